@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cukload/export.hpp>
+#include <cukload/native.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace cukload {
+
+namespace detail {
+class Context;
+struct Access;
+struct Argument;
+}  // namespace detail
+
+template <class T>
+class Buffer;
+
+/// Untyped device memory. Copies share it, and the last one frees it, after waiting for queued launches.
+class CUKLOAD_API Memory {
+public:
+  /// No memory: a null address and no bytes.
+  Memory() noexcept = default;
+
+  [[nodiscard]] DeviceAddress native() const noexcept { return address_; }
+  [[nodiscard]] std::size_t size_bytes() const noexcept { return bytes_; }
+
+  /// Overwrites the bytes from `offset` on. Waits for the context's queued work, then for the copy.
+  void write(std::span<const std::byte> from, std::size_t offset = 0) const;
+  /// Reads the bytes from `offset` on. Waits for the context's queued work, then for the copy.
+  void read(std::span<std::byte> into, std::size_t offset = 0) const;
+
+  /// The same memory as elements of `T`. Throws unless it holds a whole number of them.
+  template <class T>
+  [[nodiscard]] Buffer<T> as() const {
+    require_whole_elements(sizeof(T));
+    return Buffer<T>(*this);
+  }
+
+private:
+  friend struct detail::Access;
+  friend struct detail::Argument;
+  void require_whole_elements(std::size_t element_size) const;
+
+  std::shared_ptr<detail::Context> context_;  // Shares ownership with the allocation or module.
+  DeviceAddress address_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+/// Device memory that holds elements of `T`. It passes to a kernel as a `T*`.
+template <class T>
+class Buffer : public Memory {
+  static_assert(std::is_trivially_copyable_v<T>, "a buffer's elements are copied as bytes");
+
+public:
+  Buffer() noexcept = default;
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_bytes() / sizeof(T); }
+  [[nodiscard]] bool empty() const noexcept { return size_bytes() == 0; }
+  /// A pointer for the device: the host can't follow it.
+  [[nodiscard]] T* data() const noexcept {
+    return reinterpret_cast<T*>(native());  // NOLINT(performance-no-int-to-ptr)
+  }
+
+  /// Overwrites the first `values.size()` elements. Waits, as `write` does.
+  void upload(std::span<const T> values) const { write(std::as_bytes(values)); }
+  /// Reads the first `into.size()` elements. Waits, as `read` does.
+  void download(std::span<T> into) const { read(std::as_writable_bytes(into)); }
+
+  /// Reads every element. Waits, so it sees the result of all launches made so far, on any stream.
+  [[nodiscard]] std::vector<T> download() const {
+    if constexpr (std::is_same_v<T, bool>) {
+      const auto bytes = as<unsigned char>().download();
+      return {bytes.begin(), bytes.end()};
+    } else {
+      std::vector<T> values(size());
+      download(values);
+      return values;
+    }
+  }
+
+private:
+  friend class Memory;
+  explicit Buffer(Memory memory) noexcept : Memory(std::move(memory)) {}
+};
+
+}  // namespace cukload

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cukload/export.hpp>
+
+#include <iosfwd>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload {
+
+/// A step on the way to a kernel's first result. New phases are only ever appended.
+enum class Phase {
+  driver_init,
+  context,
+  read,
+  cache,
+  compile,
+  link,
+  module_load,
+  resolve,
+  warm_up,
+  allocate,
+  upload,
+  first_launch,  ///< The host's call alone: the kernel may not have started when it ends.
+  first_wait,
+  download,
+};
+
+/// The enumerator's own spelling, such as "module_load".
+[[nodiscard]] CUKLOAD_API std::string_view to_string(Phase phase) noexcept;
+
+/// Host wall time spent in one phase.
+struct Cost {
+  Phase phase = Phase::driver_init;
+  double start_ms = 0;  ///< On one steady clock for the whole process, so that overlap shows.
+  double ms = 0;
+};
+
+/// Phases in the order in which they started. One that didn't happen is absent; one may occur twice.
+class CUKLOAD_API Costs {
+public:
+  void add(const Cost& cost);
+  void add(const Costs& others);
+
+  [[nodiscard]] std::span<const Cost> phases() const noexcept { return phases_; }
+  [[nodiscard]] bool has(Phase phase) const noexcept;
+  /// All the time spent in `phase`: 0 if it didn't happen.
+  [[nodiscard]] double ms(Phase phase) const noexcept;
+  /// From the first start to the last end, gaps included.
+  [[nodiscard]] double elapsed_ms() const noexcept;
+
+private:
+  std::vector<Cost> phases_;
+};
+
+/// A waterfall chart in plain text, a line a phase.
+[[nodiscard]] CUKLOAD_API std::string to_string(const Costs& costs);
+CUKLOAD_API std::ostream& operator<<(std::ostream& out, const Costs& costs);
+
+}  // namespace cukload

@@ -1,0 +1,19 @@
+#pragma once
+
+// The whole public API.
+
+#include <cukload/arguments.hpp>
+#include <cukload/buffer.hpp>
+#include <cukload/compile.hpp>
+#include <cukload/costs.hpp>
+#include <cukload/device.hpp>
+#include <cukload/device_info.hpp>
+#include <cukload/dim3.hpp>
+#include <cukload/error.hpp>
+#include <cukload/image.hpp>
+#include <cukload/kernel.hpp>
+#include <cukload/launch.hpp>
+#include <cukload/module.hpp>
+#include <cukload/native.hpp>
+#include <cukload/signature.hpp>
+#include <cukload/source.hpp>

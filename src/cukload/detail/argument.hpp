@@ -1,0 +1,97 @@
+#pragma once
+
+// Nothing in this file is public API: it carries C++ types across the library's boundary.
+
+#include <cukload/buffer.hpp>
+#include <cukload/native.hpp>
+#include <cukload/signature.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+namespace cukload::detail {
+
+template <class T>
+consteval Scalar scalar_of() {
+  constexpr bool is_signed = std::is_signed_v<T>;
+  if constexpr (std::is_enum_v<T>) {
+    return scalar_of<std::underlying_type_t<T>>();
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return Scalar::boolean;
+  } else if constexpr (std::is_same_v<T, float>) {
+    return Scalar::f32;
+  } else if constexpr (std::is_same_v<T, double>) {
+    return Scalar::f64;
+  } else if constexpr (std::is_integral_v<T>) {
+    if (sizeof(T) == 1) return is_signed ? Scalar::i8 : Scalar::u8;
+    if (sizeof(T) == 2) return is_signed ? Scalar::i16 : Scalar::u16;
+    if (sizeof(T) == 4) return is_signed ? Scalar::i32 : Scalar::u32;
+    if (sizeof(T) == 8) return is_signed ? Scalar::i64 : Scalar::u64;
+  }
+  return Scalar::none;
+}
+
+/// One argument of a launch. It refers to a struct's bytes and to a buffer, and owns neither.
+struct Argument {
+  enum class Kind : std::uint8_t {
+    number,
+    address,  ///< An `unsigned long long`, which is both a number and `CUdeviceptr`.
+    pointer,
+    const_pointer,
+    object,  ///< A struct.
+    bytes,   ///< Laid out by the caller.
+  };
+
+  Kind kind = Kind::bytes;
+  Scalar scalar = Scalar::none;  ///< Of a number, or of what a pointer points to.
+  /// The value's bytes. For a pointer, those of what it points to, or 0 if it is untyped.
+  std::size_t size = 0;
+  std::uint64_t bits = 0;  ///< A number's bytes, or an address.
+  /// An object's bytes; or a buffer's context, to catch a buffer from another device.
+  const void* referent = nullptr;
+
+  template <class Element>
+  static Argument pointer_to(std::uint64_t address, const void* context) noexcept {
+    using Plain = std::remove_cv_t<Element>;
+    Argument argument{
+        .kind = std::is_const_v<Element> ? Kind::const_pointer : Kind::pointer, .bits = address, .referent = context};
+    if constexpr (!std::is_same_v<Plain, std::byte> && !std::is_void_v<Plain>) {
+      argument.scalar = scalar_of<Plain>();
+      if constexpr (requires { sizeof(Plain); }) argument.size = sizeof(Plain);
+    }
+    return argument;
+  }
+
+  static Argument of(const Memory& memory) noexcept { return pointer_to<void>(memory.address_, memory.context_.get()); }
+
+  template <class T>
+  static Argument of(const Buffer<T>& buffer) noexcept {
+    return pointer_to<T>(buffer.address_, buffer.context_.get());
+  }
+
+  template <class T>
+  static Argument of(const T& value) noexcept {
+    static_assert(std::is_trivially_copyable_v<T> && !std::is_array_v<T>,
+                  "a kernel takes numbers, device pointers, buffers and plain structs: "
+                  "upload a host container or array first");
+    if constexpr (std::is_null_pointer_v<T>) {
+      return pointer_to<void>(0, nullptr);
+    } else if constexpr (std::is_pointer_v<T>) {
+      return pointer_to<std::remove_pointer_t<T>>(reinterpret_cast<std::uintptr_t>(value), nullptr);
+    } else if constexpr (std::is_same_v<T, long double>) {
+      return of(static_cast<double>(value));
+    } else if constexpr (scalar_of<T>() != Scalar::none) {
+      Argument argument{.kind = std::is_same_v<T, DeviceAddress> ? Kind::address : Kind::number,
+                        .scalar = scalar_of<T>(),
+                        .size = sizeof(T)};
+      std::memcpy(&argument.bits, &value, sizeof(T));
+      return argument;
+    } else {
+      return {.kind = Kind::object, .size = sizeof(T), .referent = std::addressof(value)};
+    }
+  }
+};
+
+}  // namespace cukload::detail

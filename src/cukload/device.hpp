@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cukload/buffer.hpp>
+#include <cukload/compile.hpp>
+#include <cukload/costs.hpp>
+#include <cukload/device_info.hpp>
+#include <cukload/export.hpp>
+#include <cukload/image.hpp>
+#include <cukload/module.hpp>
+#include <cukload/native.hpp>
+#include <cukload/source.hpp>
+
+#include <cstddef>
+#include <filesystem>
+#include <iterator>
+#include <memory>
+#include <span>
+#include <type_traits>
+
+namespace cukload {
+
+/// A GPU with a context. Copies share it, and so does everything made from it. Any thread may use it,
+/// and each call leaves that thread's current context as it was.
+class CUKLOAD_API Device {
+public:
+  /// Device 0 and its primary context, which the CUDA runtime uses too. Throws `unavailable` without a GPU.
+  Device();
+  /// `compiler` is what `load` compiles source with.
+  explicit Device(int ordinal, Compiler compiler = {});
+
+  /// Works in the application's own `CUcontext`, which must outlive everything made from this device.
+  [[nodiscard]] static Device borrow(CUctx_st* context, Compiler compiler = {});
+
+  /// Loads source, PTX, a cubin or a fatbin, told apart by content. Source is compiled for this GPU.
+  [[nodiscard]] Module load(const std::filesystem::path& path, const CompileOptions& options = {}) const;
+  [[nodiscard]] Module load(const Source& source, const CompileOptions& options = {}) const;
+  [[nodiscard]] Module load(const Image& image) const;
+
+  /// Uninitialised memory for `count` elements.
+  template <class T>
+  [[nodiscard]] Buffer<T> allocate(std::size_t count) const {
+    return allocate_elements(count, sizeof(T)).as<T>();
+  }
+
+  /// A new buffer that holds a copy of a vector, array or span. Waits for the copy alone.
+  template <class Range>
+  [[nodiscard]] auto upload(const Range& values) const {
+    using T = std::remove_cvref_t<decltype(*std::data(values))>;
+    return upload_bytes(std::as_bytes(std::span(std::data(values), std::size(values)))).template as<T>();
+  }
+
+  /// Waits for all the context's queued work. Throws `kernel_fault` if a kernel faulted.
+  void synchronize() const;
+
+  [[nodiscard]] const DeviceInfo& info() const noexcept;
+  /// `driver_init` and `context`, as far as cukload paid for them.
+  [[nodiscard]] Costs costs() const;
+  /// The `CUcontext`.
+  [[nodiscard]] CUctx_st* native() const noexcept;
+
+private:
+  friend struct detail::Access;
+  Device(std::shared_ptr<detail::Context> context, Compiler compiler) noexcept;
+  [[nodiscard]] Memory allocate_elements(std::size_t count, std::size_t element_size) const;
+  [[nodiscard]] Memory upload_bytes(std::span<const std::byte> bytes) const;
+
+  std::shared_ptr<detail::Context> context_;
+  Compiler compiler_;
+};
+
+}  // namespace cukload

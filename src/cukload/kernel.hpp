@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cukload/arguments.hpp>
+#include <cukload/costs.hpp>
+#include <cukload/detail/argument.hpp>
+#include <cukload/export.hpp>
+#include <cukload/launch.hpp>
+#include <cukload/native.hpp>
+#include <cukload/signature.hpp>
+
+#include <array>
+#include <memory>
+#include <span>
+
+namespace cukload {
+
+namespace detail {
+class KernelState;
+struct Access;
+}  // namespace detail
+
+/// A kernel that is ready to launch. It keeps its module alive, and any thread may use it.
+class CUKLOAD_API Kernel {
+public:
+  /// Checks the arguments and the shape, then queues the kernel. It doesn't wait.
+  ///
+  /// An argument is a number, an enum, a `Buffer`, a device pointer, `nullptr` or a plain struct.
+  /// A number of another type is converted as C++ would, but an integer that doesn't fit, or a fraction
+  /// for an integer, throws `bad_argument`. A shape that can't run throws `bad_launch`.
+  template <class... Args>
+  void launch(const LaunchConfig& config, const Args&... args) const {
+    const std::array<detail::Argument, sizeof...(Args)> arguments{detail::Argument::of(args)...};
+    submit(config, arguments);
+  }
+
+  /// The same, with arguments gathered at run time.
+  void launch(const LaunchConfig& config, const ArgumentList& arguments) const;
+
+  /// The grid and block that `launch` would use, after the same checks. Zero items give a grid of 0.
+  [[nodiscard]] LaunchConfig plan(const LaunchConfig& config) const;
+
+  [[nodiscard]] const KernelInfo& info() const noexcept;
+  /// The module's costs, then `resolve` and, once it has happened, `first_launch`. It doesn't wait.
+  [[nodiscard]] Costs costs() const;
+  /// The `CUfunction`.
+  [[nodiscard]] CUfunc_st* native() const noexcept;
+
+private:
+  friend struct detail::Access;
+  explicit Kernel(std::shared_ptr<detail::KernelState> state) noexcept;
+  void submit(const LaunchConfig& config, std::span<const detail::Argument> arguments) const;
+
+  std::shared_ptr<detail::KernelState> state_;
+};
+
+}  // namespace cukload

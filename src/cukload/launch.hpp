@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cukload/dim3.hpp>
+#include <cukload/native.hpp>
+
+#include <cstddef>
+
+namespace cukload {
+
+/// The shape of a launch, and where it runs. Fields are only ever appended.
+struct LaunchConfig {
+  Dim3 grid{};
+  /// May be left out with `items`, and for a kernel that requires one block size.
+  Dim3 block{};
+  /// Dynamic shared memory for each block. Going above 48 KiB needs nothing more.
+  std::size_t shared_bytes = 0;
+  StreamView stream{};
+  /// In place of `grid`: launch at least this many threads in each dimension. See `cover`.
+  Dim3 items{};
+};
+
+/// A launch with a thread for each of `items`, rounded up to whole blocks: the kernel checks its index.
+/// Unless `config` gives the block, it follows from occupancy and launch bounds. Zero items launch nothing.
+[[nodiscard]] constexpr LaunchConfig cover(Dim3 items, LaunchConfig config = {}) noexcept {
+  config.items = items.given() ? items : Dim3(0);
+  return config;
+}
+
+}  // namespace cukload

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cukload/buffer.hpp>
+#include <cukload/costs.hpp>
+#include <cukload/export.hpp>
+#include <cukload/image.hpp>
+#include <cukload/kernel.hpp>
+#include <cukload/native.hpp>
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+namespace cukload {
+
+namespace detail {
+class ModuleState;
+struct Access;
+}  // namespace detail
+
+/// An image loaded into a context. Copies share it; the last of them and of its kernels and globals
+/// unloads it, after waiting for queued launches.
+class CUKLOAD_API Module {
+public:
+  /// Finds a kernel as `Image::kernel` does. It never compiles: instantiate templates when loading.
+  [[nodiscard]] Kernel kernel(std::string_view name) const;
+
+  /// A `__device__` or `__constant__` variable's memory.
+  [[nodiscard]] Memory global(std::string_view name) const;
+
+  /// The same as elements of `T`, checked against the variable's type where the image knows it.
+  template <class T>
+  [[nodiscard]] Buffer<T> global(std::string_view name) const {
+    return global_as(name, detail::Argument::pointer_to<T>(0, nullptr)).template as<T>();
+  }
+
+  /// The value of a variable of type `T`. Waits for the context's queued work.
+  template <class T>
+  [[nodiscard]] T get(std::string_view name) const {
+    T value{};
+    read_global(name, detail::Argument::of(value), std::as_writable_bytes(std::span(&value, 1)));
+    return value;
+  }
+
+  /// Sets a variable, checking and converting `value` as a launch does. Waits for queued work.
+  template <class T>
+  void set(std::string_view name, const T& value) const {
+    write_global(name, detail::Argument::of(value));
+  }
+
+  /// What was loaded: of a fatbin, the member chosen.
+  [[nodiscard]] const Image& image() const noexcept;
+  /// The device's and the image's costs, then `module_load`.
+  [[nodiscard]] Costs costs() const;
+  /// The `CUmodule`.
+  [[nodiscard]] CUmod_st* native() const noexcept;
+
+private:
+  friend struct detail::Access;
+  explicit Module(std::shared_ptr<detail::ModuleState> state) noexcept;
+  [[nodiscard]] Memory global_as(std::string_view name, const detail::Argument& pointer) const;
+  void read_global(std::string_view name, const detail::Argument& like, std::span<std::byte> into) const;
+  void write_global(std::string_view name, const detail::Argument& value) const;
+
+  std::shared_ptr<detail::ModuleState> state_;
+};
+
+}  // namespace cukload

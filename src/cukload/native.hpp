@@ -1,0 +1,28 @@
+#pragma once
+
+// The structs behind CUDA's handle types, so that those handles pass in and out without cuda.h.
+// NOLINTBEGIN(readability-identifier-naming): these names are NVIDIA's.
+struct CUctx_st;
+struct CUmod_st;
+struct CUfunc_st;
+struct CUstream_st;
+// NOLINTEND(readability-identifier-naming)
+
+namespace cukload {
+
+/// The same type as `CUdeviceptr`.
+using DeviceAddress = unsigned long long;
+
+/// A stream that someone else owns: a `CUstream` or a `cudaStream_t`. By default, the default stream.
+class StreamView {
+public:
+  constexpr StreamView() noexcept = default;
+  constexpr StreamView(CUstream_st* stream) noexcept : stream_(stream) {}
+
+  [[nodiscard]] constexpr CUstream_st* native() const noexcept { return stream_; }
+
+private:
+  CUstream_st* stream_ = nullptr;
+};
+
+}  // namespace cukload

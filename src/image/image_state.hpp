@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cukload/image.hpp>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload::detail {
+
+/// Everything behind an `Image`. A compiler adds what it knows to the result of `read_image`.
+struct ImageState {
+  std::string name{};
+  ImageFormat format = ImageFormat::cubin;
+  std::string bytes{};  ///< A string, for the NUL that follows PTX.
+  std::vector<std::string> targets{};
+  std::vector<KernelInfo> kernels{};
+  std::vector<GlobalInfo> globals{};
+  std::vector<Image> members{};  ///< A fatbin's cubins and PTX, decompressed, in the order of `targets`.
+  int ptx_version = 0;           ///< Of PTX: 87 for `.version 8.7`.
+  /// The qualified names of the source's template kernels, so that a miss can say how to get an instance.
+  std::vector<std::string> templates{};
+  std::vector<std::string> warnings{};
+  Costs costs{};
+};
+
+/// Whether a file's content is for the compiler: text that is neither empty nor PTX.
+[[nodiscard]] bool is_source(std::string_view bytes);
+
+/// Validates PTX, a cubin or a fatbin, and lists what it holds. Throws `bad_image` for anything else.
+[[nodiscard]] ImageState read_image(std::string name, std::string bytes);
+
+[[nodiscard]] Image make_image(ImageState state);
+
+}  // namespace cukload::detail

@@ -1,0 +1,41 @@
+#include "image/target.hpp"
+
+#include "support/fail.hpp"
+
+#include <charconv>
+
+namespace cukload::detail {
+
+std::optional<Target> try_parse_target(std::string_view text) noexcept {
+  Target target{.is_ptx = text.starts_with("compute_")};
+  if (!target.is_ptx && !text.starts_with("sm_")) return std::nullopt;
+  text.remove_prefix(text.find('_') + 1);
+  if (text.ends_with('a') || text.ends_with('f')) {
+    target.variant = static_cast<Target::Variant>(text.back());
+    text.remove_suffix(1);
+  }
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, target.number);
+  if (error != std::errc() || stop != end || target.number < 10 || target.number > 9999) return std::nullopt;
+  return target;
+}
+
+Target parse_target(std::string_view text) {
+  if (const auto target = try_parse_target(text)) return *target;
+  fail(ErrorCode::bad_option, "'{}' is not a GPU architecture; write it as sm_90, sm_90a or compute_90", text);
+}
+
+std::string to_string(const Target& target) {
+  std::string text = (target.is_ptx ? "compute_" : "sm_") + std::to_string(target.number);
+  if (target.variant != Target::Variant::plain) text += static_cast<char>(target.variant);
+  return text;
+}
+
+bool runs_on(const Target& code, int gpu) noexcept {
+  if (code.variant == Target::Variant::specific) return code.number == gpu;
+  if (code.number > gpu) return false;
+  const bool same_major = code.number / 10 == gpu / 10;
+  return same_major || (code.is_ptx && code.variant == Target::Variant::plain);
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <utility>
+
+namespace cukload::detail {
+
+/// The one friend of the public handles: how the library's own code builds them and reaches their state.
+struct Access {
+  template <class Handle, class... Parts>
+  [[nodiscard]] static Handle make(Parts&&... parts) {
+    return Handle(std::forward<Parts>(parts)...);
+  }
+
+  template <class Handle>
+  [[nodiscard]] static const auto& state(const Handle& handle) noexcept {
+    return handle.state_;
+  }
+
+  template <class Handle>
+  [[nodiscard]] static const auto& context(const Handle& handle) noexcept {
+    return handle.context_;
+  }
+
+  template <class List>
+  [[nodiscard]] static const auto& arguments(const List& list) noexcept {
+    return list.arguments_;
+  }
+};
+
+}  // namespace cukload::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace cukload::detail {
+
+/// The largest source or image that is read whole.
+inline constexpr std::size_t max_input_bytes = std::size_t{1} << 30;
+
+/// An open file descriptor, closed with its owner.
+class Descriptor {
+public:
+  Descriptor() noexcept = default;
+  explicit Descriptor(int number) noexcept : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept;
+  Descriptor& operator=(Descriptor&& other) noexcept;
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  [[nodiscard]] int get() const noexcept { return number_; }
+  explicit operator bool() const noexcept { return number_ >= 0; }
+
+private:
+  int number_ = -1;
+};
+
+/// The system's words for an `errno` value.
+[[nodiscard]] std::string system_message(int error_number);
+
+/// A whole file or pipe. Throws `io` with the cause, or `limit_exceeded` past `limit` bytes.
+[[nodiscard]] std::string read_file(const std::filesystem::path& path, std::size_t limit = max_input_bytes);
+
+/// The rest of an open file or pipe. `name` stands for it in messages.
+[[nodiscard]] std::string read_all(int descriptor, std::string_view name, std::size_t limit = max_input_bytes);
+
+/// Writes every byte. Returns false, with `errno` set, if it can't.
+[[nodiscard]] bool write_all(int descriptor, std::string_view bytes) noexcept;
+
+/// Replaces a file in one step, so that a reader sees the old content or the new and never a part.
+/// A symbolic link is followed, and a device or pipe is written to. Throws `io` with the cause.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+}  // namespace cukload::detail

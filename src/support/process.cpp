@@ -1,0 +1,81 @@
+#include "support/process.hpp"
+
+#include "support/fail.hpp"
+#include "support/file.hpp"
+
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+
+namespace cukload::detail {
+namespace {
+
+/// A file in memory never fills up as a pipe does, so nobody has to read while the child runs.
+Descriptor memory_file(std::string_view content = {}) {
+  Descriptor file(::memfd_create("cukload", MFD_CLOEXEC));
+  if (!file || !write_all(file.get(), content) || ::lseek(file.get(), 0, SEEK_SET) != 0) {
+    fail(ErrorCode::io, "can't make a file in memory: {}", system_message(errno));
+  }
+  return file;
+}
+
+std::string read_from_start(const Descriptor& file) {
+  ::lseek(file.get(), 0, SEEK_SET);
+  return read_all(file.get(), "a child process's output");
+}
+
+std::vector<std::string> child_environment(const std::vector<std::string>& changes) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  for (const std::string& change : changes) {
+    const std::string prefix = change.substr(0, change.find('=')) + '=';
+    std::erase_if(entries, [&](const std::string& entry) { return entry.starts_with(prefix); });
+    if (change.starts_with(prefix)) entries.push_back(change);
+  }
+  return entries;
+}
+
+std::vector<char*> c_strings(std::vector<std::string>& strings) {
+  std::vector<char*> pointers(strings.size() + 1, nullptr);
+  std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+}  // namespace
+
+ProcessResult run_process(const Command& command) {
+  const Descriptor in = memory_file(command.input);
+  const Descriptor out = memory_file();
+  const Descriptor err = memory_file();
+  std::vector<std::string> words = command.words;
+  std::vector<std::string> variables = child_environment(command.environment);
+  const std::vector<char*> argv = c_strings(words);
+  const std::vector<char*> envp = c_strings(variables);
+
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawn_file_actions_adddup2(&actions, in.get(), STDIN_FILENO);
+  ::posix_spawn_file_actions_adddup2(&actions, out.get(), STDOUT_FILENO);
+  ::posix_spawn_file_actions_adddup2(&actions, err.get(), STDERR_FILENO);
+  ::posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  if (!command.folder.empty()) ::posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
+  pid_t child = 0;
+  const int refused = ::posix_spawnp(&child, words.at(0).c_str(), &actions, nullptr, argv.data(), envp.data());
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (refused != 0) fail(ErrorCode::unavailable, "can't run {}: {}", words.front(), system_message(refused));
+
+  int status = 0;
+  while (::waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) fail(ErrorCode::io, "can't wait for {}: {}", words.front(), system_message(errno));
+  }
+  return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+          .out = read_from_start(out),
+          .err = read_from_start(err)};
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+// Small helpers for reading text and wording messages. None depends on the locale.
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload::detail {
+
+[[nodiscard]] constexpr bool is_digit(char c) noexcept { return c >= '0' && c <= '9'; }
+[[nodiscard]] constexpr bool is_space(char c) noexcept { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+/// A character of a C++ or PTX identifier. Every byte of a non-ASCII character counts as one.
+[[nodiscard]] constexpr bool is_word(char c) noexcept {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '$' ||
+         static_cast<unsigned char>(c) >= 0x80;
+}
+
+[[nodiscard]] constexpr bool contains(std::string_view text, std::string_view part) noexcept {
+  return text.find(part) != std::string_view::npos;
+}
+
+[[nodiscard]] std::string_view trim(std::string_view text) noexcept;
+/// The parts between separators, empty ones included.
+[[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
+[[nodiscard]] std::string join(std::span<const std::string> parts, std::string_view separator);
+
+/// "65,536".
+[[nodiscard]] std::string grouped(std::uint64_t number);
+/// "1 argument", "3 arguments".
+[[nodiscard]] std::string counted(std::uint64_t count, std::string_view noun);
+/// "12 bytes", "48 KiB", "1.5 GiB".
+[[nodiscard]] std::string byte_size(std::uint64_t bytes);
+
+/// The candidate that `typed` most likely misspells, if any is close enough.
+[[nodiscard]] std::optional<std::string> closest(std::string_view typed, std::span<const std::string> candidates);
+
+/// An environment variable's value; nothing if it is unset or empty.
+[[nodiscard]] std::optional<std::string> environment(const char* name);
+
+}  // namespace cukload::detail

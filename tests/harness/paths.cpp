@@ -1,0 +1,36 @@
+#include "harness/paths.hpp"
+
+#include "support/file.hpp"
+
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+namespace cukload::test {
+
+namespace fs = std::filesystem;
+
+fs::path project_file(std::string_view relative) { return fs::path(CUKLOAD_SOURCE_DIR) / relative; }
+fs::path case_file(std::string_view relative) { return project_file("tests/cases") / relative; }
+fs::path built_file(std::string_view relative) { return fs::path(CUKLOAD_BINARY_DIR) / relative; }
+fs::path nvcc() { return CUKLOAD_NVCC; }
+
+Scratch::Scratch() {
+  std::string pattern = fs::temp_directory_path() / "cukload-test-XXXXXX";
+  if (::mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category(), pattern);
+  path_ = fs::canonical(pattern);
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+fs::path Scratch::write(std::string_view relative, std::string_view content) const {
+  fs::path file = path_ / relative;
+  fs::create_directories(file.parent_path());
+  detail::write_file(file, content);
+  return file;
+}
+
+}  // namespace cukload::test

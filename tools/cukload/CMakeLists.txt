@@ -1,0 +1,1 @@
+# The command: see the verbs beside this file.
