@@ -1,0 +1,99 @@
+#pragma once
+
+// From the words of a command line to everything that a launch needs, with no GPU.
+
+#include <cukload/arguments.hpp>
+#include <cukload/launch.hpp>
+#include <cukload/signature.hpp>
+
+#include "values/array.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload::cli {
+
+/// What a command line, or a file's `// cukload:` comment, says about a launch, as it was written.
+struct Request {
+  std::vector<std::string> arguments{};  ///< Each `[NAME=][TYPE:]VALUE`.
+  std::vector<std::string> buffers{};    ///< Each `NAME=TYPE:VALUE`, from `--buffer`.
+  std::optional<std::string> grid{};
+  std::optional<std::string> block{};
+  std::optional<std::string> shared{};
+  std::optional<std::string> seed{};
+  /// Where relative paths start: for a file's comment, that file's folder. Empty for the current one.
+  std::filesystem::path folder{};
+};
+
+/// What the kernel's source shows and its signature doesn't.
+struct Hints {
+  /// How many of x, y and z it reads from `blockIdx` and `threadIdx`; 0 if that isn't known.
+  int dimensions = 0;
+  bool uses_dynamic_shared = false;
+};
+
+/// Device memory to allocate, and what it holds before the launch.
+struct PlannedBuffer {
+  std::string name{};      ///< Its parameter's name, `argN` where that has none, or the name given to `--buffer`.
+  Array data{};            ///< May hold no numbers at all.
+  std::string origin{};    ///< How it was made: "rand:1048576", "weights.npy".
+  bool read_only = false;  ///< Its parameter points to const.
+  bool all_zero = false;   ///< Known to be zeros, so it can be cleared on the device in place of an upload.
+};
+
+/// Eight bytes of a value that hold an address inside a buffer.
+struct AddressPlace {
+  std::size_t at = 0;      ///< Where in the value.
+  std::size_t buffer = 0;  ///< An index into `Plan::buffers`.
+  std::size_t offset = 0;  ///< Bytes from the buffer's start.
+};
+
+enum class Given : std::uint8_t { typed, by_file, assumed };
+
+/// The value of a parameter or global, complete but for the addresses of buffers.
+struct Binding {
+  std::string name{};
+  std::vector<std::byte> bytes{};
+  std::vector<AddressPlace> places{};
+  std::string text{};  ///< As it could be typed after `NAME=`: "2.5", "zeros:4", "@x+16".
+  Given given = Given::typed;
+
+  /// The bytes with their addresses. `addresses` has one for each of `Plan::buffers`.
+  [[nodiscard]] std::vector<std::byte> resolved(std::span<const std::uint64_t> addresses) const;
+};
+
+struct Plan {
+  std::vector<PlannedBuffer> buffers{};
+  std::vector<Binding> params{};  ///< One for each of the kernel's.
+  /// Has `grid` and `block`, or else `items`, with the block not given where it is automatic.
+  LaunchConfig config{};
+  std::uint64_t seed = 0;
+  /// What nobody gave, each to be printed after the word "assumed": "n=1048576, a default length".
+  std::vector<std::string> assumptions{};
+  /// Conversions and warnings, each to be printed after "note:".
+  std::vector<std::string> notes{};
+
+  /// The index of the buffer with that name. A pointer parameter's name or `argN` gives the one that it points into.
+  [[nodiscard]] std::optional<std::size_t> find_buffer(std::string_view name) const;
+
+  /// `addresses` has the device address of each of `buffers`.
+  [[nodiscard]] ArgumentList arguments(std::span<const std::uint64_t> addresses) const;
+};
+
+/// Binds what was typed, then the file's defaults, and assumes the rest. See docs/arguments.md.
+///
+/// Throws `bad_argument` for what is wrong or doesn't fit the kernel, and `io` or `bad_image` for a data file.
+[[nodiscard]] Plan make_plan(const KernelInfo& kernel, const Request& typed, const Request& file_defaults = {},
+                             const Hints& hints = {});
+
+/// The value for `--set GLOBAL=VALUE`, of exactly the global's size. Throws as `make_plan` does.
+/// It may add notes to the plan, and a buffer if the global is a pointer: call it before allocating.
+[[nodiscard]] Binding bind_global(const GlobalInfo& global, std::string_view value, Plan& plan);
+
+}  // namespace cukload::cli

@@ -1,0 +1,83 @@
+#include "values/array.hpp"
+
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+#include <new>
+#include <utility>
+
+namespace cukload::cli {
+
+using detail::fail;
+using detail::Number;
+
+std::string shape_text(const Shape& shape) {
+  std::vector<std::string> extents;
+  extents.reserve(shape.size());
+  for (const std::size_t extent : shape) extents.push_back(std::to_string(extent));
+  return shape.empty() ? "1" : detail::join(extents, "x");
+}
+
+std::size_t max_array_bytes() noexcept {
+  static const long pages = ::sysconf(_SC_PHYS_PAGES);
+  if (pages <= 0) return std::numeric_limits<std::ptrdiff_t>::max();
+  return static_cast<std::size_t>(pages) * static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+}
+
+std::size_t checked_bytes(Scalar type, const Shape& shape) {
+  if (std::ranges::count(shape, 0) != 0) return 0;
+  std::size_t bytes = detail::size_of(type);
+  bool overflows = false;
+  for (const std::size_t extent : shape) overflows = __builtin_mul_overflow(bytes, extent, &bytes) || overflows;
+  if (overflows || bytes > max_array_bytes()) {
+    fail(ErrorCode::bad_argument, "{} numbers of {} need {}, and this machine has {} of memory; give a smaller size",
+         shape_text(shape), to_string(type), overflows ? "more than 2^64 bytes" : detail::byte_size(bytes),
+         detail::byte_size(max_array_bytes()));
+  }
+  return bytes;
+}
+
+Array::Array(Scalar type, Shape shape, bool zeroed) : type_(type), shape_(std::move(shape)) {
+  const std::size_t size = checked_bytes(type_, shape_);
+  count_ = size / detail::size_of(type_);
+  // An empty array still has an address, which memcpy asks for. calloc leaves fresh pages untouched.
+  const std::size_t allocated = std::max<std::size_t>(size, 1);
+  data_.reset(static_cast<std::byte*>(zeroed ? std::calloc(allocated, 1) : std::malloc(allocated)));
+  if (!data_) throw std::bad_alloc();
+}
+
+Array Array::uninitialized(Scalar type, Shape shape) { return {type, std::move(shape), false}; }
+
+Array Array::zeros(Scalar type, Shape shape) { return {type, std::move(shape), true}; }
+
+Number Array::at(std::size_t index) const noexcept {
+  Number number{.type = type_};
+  const std::size_t size = detail::size_of(type_);
+  std::memcpy(&number.bits, data_.get() + index * size, size);
+  return number;
+}
+
+void Array::set(std::size_t index, Number number) noexcept {
+  const std::size_t size = detail::size_of(type_);
+  std::memcpy(data_.get() + index * size, &number.bits, size);
+}
+
+Array converted(const Array& array, Scalar to) {
+  Array result = Array::uninitialized(to, array.shape());
+  for (std::size_t index = 0; index < array.count(); ++index) {
+    const auto number = detail::convert(array.at(index), to);
+    if (!number) {
+      fail(ErrorCode::bad_argument, "the number at index {} doesn't fit {}: {}", index, to_string(to),
+           detail::why_not_converted(array.at(index), to));
+    }
+    result.set(index, *number);
+  }
+  return result;
+}
+
+}  // namespace cukload::cli
