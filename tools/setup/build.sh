@@ -1,0 +1,43 @@
+# Configures and builds, in silence when there is nothing to do.
+
+# Runs a step while no other tools/dev changes this checkout, and away from the caller's stdin and stdout.
+exclusively() {
+  mkdir -p "$build"
+  (
+    flock --nonblock 9 || { say "waiting for another tools/dev in this checkout" && flock 9; }
+    "$@" 9>&-
+  ) 9>"$build/.dev-lock" </dev/null >&2
+}
+
+cmake_cache_value() {
+  [[ ! -f $build/CMakeCache.txt ]] || sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"
+}
+
+configure() {
+  local toolkit configured_toolkit options=()
+  install_build_packages
+  configured_toolkit=$(cmake_cache_value CUKLOAD_CUDA_ROOT)
+  choose_toolkit "$configured_toolkit"
+
+  # The build folder may be new, left by a configuration that failed, or copied from another checkout.
+  if [[ ! $(cmake_cache_value CMAKE_HOME_DIRECTORY) -ef $root || ! (-f $build/build.ninja || -f $build/Makefile) ]]; then
+    options+=(--fresh)
+    if have ninja; then options+=(-G Ninja); fi
+    if have ccache; then options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
+  elif [[ $toolkit -ef $configured_toolkit ]]; then
+    return
+  else
+    options+=(-UCUKLOAD_CUDA_INCLUDE_DIR -UCUKLOAD_NVCC)
+  fi
+  say "configuring, with the CUDA toolkit in $toolkit"
+  cmake -S "$root" -B "$build" "${options[@]}" -DCUKLOAD_CUDA_ROOT="$toolkit" >/dev/null
+}
+
+# Builds the targets given, or all but the benchmarks.
+build_targets() {
+  local idle='Re-checking globbed directories|^ninja: (no work to do|Entering directory)|\] Built target '
+  configure
+  # With paths taken relative to the checkout, other checkouts share ccache's results.
+  CCACHE_BASEDIR=${CCACHE_BASEDIR-$root} cmake --build "$build" --parallel "$jobs" --target "${@:-all}" |
+    { grep --line-buffered --text -Ev "$idle" || true; }
+}

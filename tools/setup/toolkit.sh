@@ -1,0 +1,102 @@
+# Chooses the CUDA toolkit to build against: an installed one, or else one made of NVIDIA's wheels.
+# Versions are numbers here, as in cuda.h: 12040 is 12.4.
+
+oldest_cuda=12040
+newest_tested_cuda=13000
+last_cuda_before_turing=12090 # CUDA 13 compiles for sm_75 and newer only.
+toolkit_places=(/usr/local/cuda /opt/cuda /usr)
+
+cuda_name() { echo "$(($1 / 1000)).$(($1 % 1000 / 10))"; }
+
+is_usable_toolkit() {
+  local include version
+  for include in "$1/include" "$1"/targets/*/include; do
+    [[ -f $include/nvrtc.h && -f $include/cuda.h ]] || continue
+    version=$(awk '$1 == "#define" && $2 == "CUDA_VERSION" { print $3; exit }' "$include/cuda.h")
+    ((${version:-0} < oldest_cuda)) || return 0
+  done
+  return 1
+}
+
+# Prints the newest CUDA that the driver runs, or nothing without a driver. Asking doesn't initialise it.
+driver_cuda_version() {
+  "$venv/bin/python" - 2>/dev/null <<'END' || true
+import ctypes
+version = ctypes.c_int()
+if ctypes.CDLL("libcuda.so.1").cuDriverGetVersion(ctypes.byref(version)) == 0:
+    print(version.value)
+END
+}
+
+has_gpu_before_turing() {
+  have nvidia-smi || return 1
+  nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
+    awk '/^[0-9]/ && $1 < 7.5 { found = 1 } END { exit !found }'
+}
+
+# Installs the newest CUDA up to version $1 as the toolkit folder $2, which appears whole or not at all.
+install_wheels() {
+  local version=$1 folder=$2 staging=$deps/staging parts=nvrtc,nvjitlink,cudart,cccl,nvcc part library
+  # CUDA 12's nvcc wheel holds the crt headers and ptxas, but not nvcc itself.
+  ((version < 13000)) || parts+=,crt,nvvm
+  say "installing NVIDIA's wheels for CUDA $(cuda_name "$version") from PyPI into .deps: ${parts//,/ }"
+  rm -rf "$staging"
+  # NVIDIA's cuda-toolkit package pins the parts that were released together.
+  pip_install --no-compile --target "$staging" \
+    "cuda-toolkit[$parts]>=$(cuda_name $oldest_cuda),<$(cuda_name $((version + 10)))"
+
+  # CUDA 13's wheels unpack into one tree, and CUDA 12's into a tree each.
+  mkdir "$staging/toolkit"
+  for part in "$staging"/nvidia/*/; do cp -a --link --force "$part." "$staging/toolkit"; done
+  ln -s lib "$staging/toolkit/lib64"
+  for library in "$staging"/toolkit/lib/*.so.*; do ln -sf "${library##*/}" "${library%.so.*}.so"; done
+
+  rm -rf "$folder"
+  mv "$staging/toolkit" "$folder"
+  rm -rf "$staging"
+}
+
+use_wheels() {
+  toolkit=$deps/cuda-$(cuda_name "$1")
+  is_usable_toolkit "$toolkit" || install_wheels "$1" "$toolkit"
+}
+
+use_wheels_asked_for() {
+  [[ $1 =~ ^([1-9][0-9])\.([0-9])$ ]] || lacking "CUKLOAD_CUDA_WHEELS is '$1', but takes a version such as 12.4"
+  local version=$((BASH_REMATCH[1] * 1000 + BASH_REMATCH[2] * 10))
+  ((version >= oldest_cuda)) || lacking "CUDA $1 is too old: cukload needs $(cuda_name $oldest_cuda) or newer"
+  use_wheels "$version"
+}
+
+use_wheels_for_driver() {
+  local version=$newest_tested_cuda driver
+  make_venv
+  driver=$(driver_cuda_version)
+  if [[ -n $driver ]] && ((driver < version)); then version=$driver; fi
+  if ((version > last_cuda_before_turing)) && has_gpu_before_turing; then version=$last_cuda_before_turing; fi
+  if ((version < oldest_cuda)); then
+    say "this driver runs CUDA $(cuda_name "$version"), and cukload needs $(cuda_name $oldest_cuda)." \
+      "Compiling and inspecting will work; update the driver to launch kernels."
+    version=$oldest_cuda
+  fi
+  use_wheels "$version"
+}
+
+# Sets `toolkit`. $1 is the one that the build already uses: changing it would compile everything again.
+# Wheels are chosen anew each time, to follow the driver and to give way to a toolkit installed since.
+choose_toolkit() {
+  if [[ -n ${CUKLOAD_CUDA_WHEELS-} ]]; then
+    use_wheels_asked_for "$CUKLOAD_CUDA_WHEELS"
+    return
+  fi
+  local current=$1 beside_nvcc=''
+  [[ $current != "$deps"/* ]] || current=''
+  if have nvcc; then beside_nvcc=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc)")")"); fi
+  for toolkit in "$current" "${CUDA_HOME-}" "$beside_nvcc" "${toolkit_places[@]}"; do
+    if [[ -n $toolkit ]] && is_usable_toolkit "$toolkit"; then
+      toolkit=$(realpath --no-symlinks "$toolkit")
+      return
+    fi
+  done
+  use_wheels_for_driver
+}
