@@ -34,7 +34,7 @@ has_gpu_before_turing() {
     awk '/^[0-9]/ && $1 < 7.5 { found = 1 } END { exit !found }'
 }
 
-# Installs the newest CUDA up to version $1 as the toolkit folder $2, which appears whole or not at all.
+# Installs CUDA version $1 as the toolkit folder $2, which appears whole or not at all.
 install_wheels() {
   local version=$1 folder=$2 staging=$deps/staging parts=nvrtc,nvjitlink,cudart,cccl,nvcc part library
   # CUDA 12's nvcc wheel holds the crt headers and ptxas, but not nvcc itself.
@@ -42,8 +42,7 @@ install_wheels() {
   say "installing NVIDIA's wheels for CUDA $(cuda_name "$version") from PyPI into .deps: ${parts//,/ }"
   rm -rf "$staging"
   # NVIDIA's cuda-toolkit package pins the parts that were released together.
-  pip_install --no-compile --target "$staging" \
-    "cuda-toolkit[$parts]>=$(cuda_name $oldest_cuda),<$(cuda_name $((version + 10)))"
+  pip_install --no-compile --target "$staging" "cuda-toolkit[$parts]==$(cuda_name "$version").*"
 
   # CUDA 13's wheels unpack into one tree, and CUDA 12's into a tree each.
   mkdir "$staging/toolkit"
@@ -73,6 +72,7 @@ use_wheels_for_driver() {
   make_venv
   driver=$(driver_cuda_version)
   if [[ -n $driver ]] && ((driver < version)); then version=$driver; fi
+  if ((version == 12070)); then version=12060; fi # Drivers report 12.7, but no such toolkit was released.
   if ((version > last_cuda_before_turing)) && has_gpu_before_turing; then version=$last_cuda_before_turing; fi
   if ((version < oldest_cuda)); then
     say "this driver runs CUDA $(cuda_name "$version"), and cukload needs $(cuda_name $oldest_cuda)." \
