@@ -2,12 +2,15 @@
 
 #include <cukload/image.hpp>
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace cukload::detail {
+
+class ImageNames;
 
 /// Everything behind an `Image`. A compiler adds what it knows to the result of `read_image`.
 struct ImageState {
@@ -23,6 +26,7 @@ struct ImageState {
   std::vector<std::string> templates{};
   std::vector<std::string> warnings{};
   Costs costs{};
+  std::shared_ptr<ImageNames> names{};  ///< Set by `make_image`, since it points into the lists above.
 };
 
 /// Whether a file's content is for the compiler: text that is neither empty nor PTX.

@@ -1,0 +1,30 @@
+#pragma once
+
+// C++ names and types as text, whether a demangler or a person wrote them.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload::detail {
+
+/// The trimmed parts between the separators that lie outside any bracket, empty ones included.
+[[nodiscard]] std::vector<std::string_view> split_outside_brackets(std::string_view text, std::string_view separator);
+
+struct FunctionText {
+  std::string_view name{};                       ///< Qualified, with template arguments.
+  std::optional<std::string_view> parameters{};  ///< What stands between the parentheses, if there are any.
+};
+
+/// Takes "void geo::fill<int, 7>(int*)" apart. The return type and the parameter list may be missing.
+[[nodiscard]] FunctionText split_function(std::string_view text);
+
+/// Drops what nobody could type back: anonymous namespaces, nvcc's scope for file-local names, and ABI tags.
+[[nodiscard]] std::string without_hidden_scopes(std::string_view text);
+
+/// Reads "7", "0x10", "017", "0b11" or "7ull", as C++ and PTX write them.
+[[nodiscard]] std::optional<std::uint64_t> parse_integer_literal(std::string_view text) noexcept;
+
+}  // namespace cukload::detail

@@ -1,0 +1,264 @@
+#include "image/byte_view.hpp"
+#include "image/cxx_text.hpp"
+#include "image/ptx_lexer.hpp"
+#include "image/ptx_variable.hpp"
+#include "image/readers.hpp"
+#include "image/symbol.hpp"
+#include "image/target.hpp"
+#include "support/encoding.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace cukload::detail {
+namespace {
+
+using Kind = PtxToken::Kind;
+using namespace std::string_view_literals;
+
+constexpr std::array linkages{".visible"sv, ".weak"sv, ".common"sv, ".extern"sv};
+
+bool begins_definition(std::string_view token) {
+  constexpr std::array definitions{".entry"sv, ".func"sv, ".global"sv, ".const"sv, ".shared"sv};
+  return std::ranges::count(definitions, token) + std::ranges::count(linkages, token) != 0;
+}
+
+/// Memory in which variables are laid one after another.
+struct Extent {
+  std::size_t size = 0;
+  std::size_t alignment = 1;
+
+  /// Returns the offset of what was added.
+  std::size_t add(std::size_t added_size, std::size_t added_alignment) noexcept {
+    const std::size_t offset = round_up(size, added_alignment);
+    size = offset + added_size;
+    alignment = std::max(alignment, added_alignment);
+    return offset;
+  }
+};
+
+/// A function, or a shared variable outside any. Its shared memory counts for each kernel that reaches it.
+struct Definition {
+  Extent shared{};
+  Extent local{};
+  std::vector<const Definition*> uses{};
+};
+
+class PtxReader {
+public:
+  PtxReader(std::string_view name, std::string_view text) : lexer_(name, text), steps_left_(16 * text.size()) {}
+
+  ImageState read() {
+    read_header();
+    while (lexer_.peek().kind != Kind::end) read_statement();
+    for (KernelInfo& kernel : image_.kernels) kernel.shared_bytes = shared_bytes(definitions_[kernel.symbol]);
+    return std::move(image_);
+  }
+
+private:
+  void read_header() {
+    lexer_.expect(".version");
+    const std::vector<std::string_view> parts = split(lexer_.peek().text, '.');
+    const auto major = parse_integer_literal(parts.front());
+    const auto minor = parse_integer_literal(parts.back());
+    if (parts.size() != 2 || !major || !minor || *major > 9999) lexer_.fail_expecting("a version such as 8.0");
+    // The encoding has one digit for the minor version, and no release has needed two.
+    image_.ptx_version = static_cast<int>(*major * 10 + std::min<std::uint64_t>(*minor, 9));
+    lexer_.take();
+
+    lexer_.expect(".target");
+    read_target();
+    if (image_.targets.empty()) lexer_.fail_expecting("an architecture such as sm_75 after .target");
+  }
+
+  /// The list may also hold options such as `debug`. A later directive may raise the architecture.
+  void read_target() {
+    do {
+      if (auto target = try_parse_target(lexer_.expect(Kind::name, "an architecture such as sm_75"))) {
+        target->is_ptx = true;
+        image_.targets = {to_string(*target)};
+      }
+    } while (lexer_.accept(","));
+  }
+
+  void read_statement() {
+    bool external = false;
+    while (std::ranges::count(linkages, lexer_.peek().text) != 0) external = lexer_.take().text == ".extern";
+
+    const std::string_view directive = lexer_.expect(Kind::directive, "a directive such as .entry");
+    if (directive == ".entry") {
+      read_kernel();
+    } else if (directive == ".func") {
+      read_function();
+    } else if (directive == ".global" || directive == ".const" || directive == ".shared") {
+      for (const PtxVariable& variable : read_ptx_variables(lexer_)) {
+        if (!external && !variable.opaque) define(directive, variable);
+      }
+    } else if (directive == ".target") {
+      read_target();
+    } else if (directive == ".address_size") {
+      if (!lexer_.accept("64")) lexer_.fail_expecting("64, the only address size that CUDA still runs");
+    } else if (directive == ".file") {
+      lexer_.expect_integer("a file's number");
+      lexer_.expect(Kind::string, "a file's name");
+      while (lexer_.accept(",")) lexer_.expect(Kind::number, "a file's time or size");
+    } else {
+      skip_statement();
+    }
+  }
+
+  /// Passes over debug sections, pragmas, and whatever a later PTX adds.
+  void skip_statement() {
+    while (!lexer_.accept(";") && !begins_definition(lexer_.peek().text)) {
+      const bool block = lexer_.peek().text == "{";
+      lexer_.skip_item();
+      if (block) return;
+    }
+  }
+
+  void define(std::string_view space, const PtxVariable& variable) {
+    if (space == ".shared") {
+      definitions_[variable.name].shared.add(variable.size, variable.alignment);
+      return;
+    }
+    GlobalInfo global{.symbol = std::string(variable.name),
+                      .arch = image_.targets.front(),
+                      .space = space == ".const" ? MemorySpace::constant : MemorySpace::device,
+                      .type = variable.type,
+                      .size = variable.size};
+    if (variable.managed) global.space = MemorySpace::managed;
+    if (auto named = name_global(std::move(global))) image_.globals.push_back(std::move(*named));
+  }
+
+  void read_function() {
+    if (lexer_.accept(".attribute")) lexer_.skip_item();
+    if (lexer_.peek().text == "(") lexer_.skip_item();
+    Definition& function = definitions_[lexer_.expect(Kind::name, "a function's name")];
+    while (!lexer_.accept(";")) {
+      if (lexer_.accept("{")) {
+        read_body(function);
+        return;
+      }
+      if (lexer_.accept(".pragma")) {
+        skip_statement();
+      } else {
+        lexer_.skip_item();
+      }
+    }
+  }
+
+  void read_kernel() {
+    const std::string_view symbol = lexer_.expect(Kind::name, "a kernel's name");
+    KernelInfo kernel{.symbol = std::string(symbol), .arch = image_.targets.front()};
+    if (lexer_.accept("(")) kernel.params = read_parameters();
+    while (!lexer_.accept("{")) {
+      if (lexer_.accept(";")) return;  // Declared here, and defined later or elsewhere.
+      read_kernel_directive(kernel);
+    }
+    Definition& definition = definitions_[symbol];
+    read_body(definition);
+    kernel.local_bytes = definition.local.size;
+    apply_symbol(kernel);
+    image_.kernels.push_back(std::move(kernel));
+  }
+
+  std::vector<Parameter> read_parameters() {
+    std::vector<Parameter> params;
+    Extent layout;
+    while (!lexer_.accept(")")) {
+      if (!params.empty() && !lexer_.accept(",")) lexer_.fail_expecting("',' or ')' after a parameter");
+      lexer_.expect(".param");
+      const PtxVariable variable = read_ptx_parameter(lexer_);
+      const bool generated = variable.name.ends_with("_param_" + std::to_string(params.size()));
+      params.push_back({.name = generated ? std::string() : std::string(variable.name),
+                        .type = variable.type,
+                        .offset = layout.add(variable.size, variable.alignment),
+                        .size = variable.size});
+    }
+    return params;
+  }
+
+  void read_kernel_directive(KernelInfo& kernel) {
+    const std::string_view directive = lexer_.expect(Kind::directive, "a kernel's body");
+    if (directive == ".maxntid") {
+      kernel.max_threads = thread_count(read_extents());
+    } else if (directive == ".reqntid") {
+      kernel.required_block = read_extents();
+    } else if (directive == ".reqnctapercluster") {
+      kernel.required_cluster = read_extents();
+    } else if (directive == ".pragma") {
+      skip_statement();
+    } else {
+      while (lexer_.peek().kind == Kind::number || lexer_.peek().text == ",") lexer_.take();
+    }
+  }
+
+  Dim3 read_extents() {
+    const auto next = [&] { return std::min<std::uint64_t>(lexer_.expect_integer("an extent"), INT32_MAX); };
+    const std::uint64_t x = next();
+    const std::uint64_t y = lexer_.accept(",") ? next() : 1;
+    return {x, y, lexer_.accept(",") ? next() : 1};
+  }
+
+  /// Reads through the closing brace, noting the memory that is declared and the definitions that are used.
+  void read_body(Definition& function) {
+    // A state space also occurs within instructions, such as `ld.shared`, but there it follows a word.
+    bool after_word = false;
+    for (std::size_t depth = 1; depth > 0;) {
+      const PtxToken token = lexer_.take();
+      if (!after_word && (token.text == ".shared" || token.text == ".local")) {
+        Extent& extent = token.text == ".shared" ? function.shared : function.local;
+        for (const PtxVariable& variable : read_ptx_variables(lexer_)) extent.add(variable.size, variable.alignment);
+        continue;
+      }
+      if (token.text == "{") ++depth;
+      if (token.text == "}") --depth;
+      if (token.kind == Kind::name) {
+        const auto used = definitions_.find(token.text);
+        if (used != definitions_.end()) function.uses.push_back(&used->second);
+      }
+      after_word = token.kind == Kind::name || token.kind == Kind::directive;
+    }
+  }
+
+  std::size_t shared_bytes(const Definition& kernel) {
+    Extent total;
+    std::vector<const Definition*> reached{&kernel};
+    std::unordered_set<const Definition*> seen{&kernel};
+    for (std::size_t index = 0; index < reached.size(); ++index) {
+      const Definition& definition = *reached[index];
+      total.add(definition.shared.size, definition.shared.alignment);
+      if (definition.uses.size() > steps_left_) continue;
+      steps_left_ -= definition.uses.size();
+      for (const Definition* used : definition.uses) {
+        if (seen.insert(used).second) reached.push_back(used);
+      }
+    }
+    return total.size;
+  }
+
+  PtxLexer lexer_;
+  ImageState image_{.format = ImageFormat::ptx};
+  std::unordered_map<std::string_view, Definition> definitions_;
+  /// Many kernels over one large call graph would take quadratic time. Once this runs out, a kernel's figure
+  /// covers only its own variables; the driver gives the exact one after loading.
+  std::size_t steps_left_;
+};
+
+}  // namespace
+
+bool is_ptx(std::string_view text) { return PtxLexer({}, text).peek().kind == Kind::directive; }
+
+std::string decode_ptx(std::string_view bytes) {
+  std::string text = decode_text(bytes);
+  // The assembler refuses other characters even in a comment or a file's name, the only places they can be.
+  std::ranges::replace_if(text, [](char c) { return static_cast<unsigned char>(c) >= 0x80; }, '?');
+  return text;
+}
+
+ImageState read_ptx(std::string_view name, std::string_view text) { return PtxReader(name, text).read(); }
+
+}  // namespace cukload::detail

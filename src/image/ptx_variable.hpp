@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cukload/signature.hpp>
+
+#include "image/ptx_lexer.hpp"
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+namespace cukload::detail {
+
+/// A parameter or variable as PTX declares it.
+struct PtxVariable {
+  std::string_view name{};
+  Type type{};
+  std::size_t size = 0;
+  std::size_t alignment = 1;
+  bool managed = false;
+  bool opaque = false;  ///< A texture, sampler or surface reference.
+};
+
+/// Reads what follows `.param`, up to the comma or parenthesis.
+[[nodiscard]] PtxVariable read_ptx_parameter(PtxLexer& lexer);
+
+/// Reads what follows a state space such as `.global`, through the semicolon. It may declare several names.
+[[nodiscard]] std::vector<PtxVariable> read_ptx_variables(PtxLexer& lexer);
+
+}  // namespace cukload::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+// A reader for each format. Each fills in the format, targets, kernels and globals, and leaves the name and the
+// bytes to its caller. `name` stands for the input in messages.
+
+#include "image/image_state.hpp"
+
+#include <string>
+#include <string_view>
+
+namespace cukload::detail {
+
+/// Whether an ELF file is GPU code that has yet to be linked, as `nvcc -rdc` makes.
+[[nodiscard]] bool is_relocatable_cubin(std::string_view bytes);
+[[nodiscard]] ImageState read_cubin(std::string_view name, std::string_view bytes);
+
+/// Whether decoded text begins as PTX does, with a directive.
+[[nodiscard]] bool is_ptx(std::string_view text);
+/// PTX as an editor saved it, as the plain ASCII that the driver takes.
+[[nodiscard]] std::string decode_ptx(std::string_view bytes);
+[[nodiscard]] ImageState read_ptx(std::string_view name, std::string_view text);
+
+[[nodiscard]] ImageState read_fatbin(std::string_view name, std::string_view bytes);
+
+}  // namespace cukload::detail

@@ -1,0 +1,84 @@
+#include <cukload/image.hpp>
+
+#include "image/image_state.hpp"
+#include "image/target.hpp"
+#include "support/access.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_map>
+
+namespace cukload {
+namespace detail {
+namespace {
+
+/// Machine code needs no compiling, and code for a newer or narrower target uses more of the GPU.
+auto preference(const Target& target) noexcept {
+  return std::tuple(!target.is_ptx, target.number, target.variant == Target::Variant::specific,
+                    target.variant == Target::Variant::family);
+}
+
+std::string where_it_runs(const Target& code) {
+  if (code.variant == Target::Variant::specific) return fmt::format("needs exactly an sm_{} GPU", code.number);
+  if (code.is_ptx && code.variant == Target::Variant::plain) return fmt::format("needs sm_{} or newer", code.number);
+  return fmt::format("needs sm_{} or a later sm_{}x", code.number, code.number / 10);
+}
+
+[[noreturn]] void fail_no_target(const ImageState& image, int gpu) {
+  constexpr std::size_t most_listed = 32;
+  std::vector<std::string> held;
+  for (const std::string& target : std::span(image.targets).first(std::min(image.targets.size(), most_listed))) {
+    held.push_back(fmt::format("{} ({})", target, where_it_runs(parse_target(target))));
+  }
+  if (image.targets.size() > most_listed) held.push_back(fmt::format("{} more", image.targets.size() - most_listed));
+  fail(ErrorCode::wrong_target, "{} has no code for an sm_{} GPU: it holds {}. Build it with -arch=sm_{}", image.name,
+       gpu, join(held, ", "), gpu);
+}
+
+/// A compiler may have added names and types to the fatbin's own list, which its members don't have.
+template <class Info>
+void adopt(std::vector<Info>& of_member, const std::vector<Info>& of_fatbin) {
+  if (of_member.empty()) return;
+  std::unordered_map<std::string_view, const Info*> known;
+  for (const Info& info : of_fatbin) {
+    if (info.arch == of_member.front().arch) known.emplace(info.symbol, &info);
+  }
+  for (Info& info : of_member) {
+    if (const auto found = known.find(info.symbol); found != known.end()) info = *found->second;
+  }
+}
+
+Image as_part_of(const ImageState& fatbin, const Image& member) {
+  ImageState state = *Access::state(member);
+  state.name = fatbin.name;
+  state.templates = fatbin.templates;
+  state.warnings = fatbin.warnings;
+  state.costs = fatbin.costs;
+  adopt(state.kernels, fatbin.kernels);
+  adopt(state.globals, fatbin.globals);
+  return make_image(std::move(state));
+}
+
+Image select_for(const Image& image, int gpu) {
+  const ImageState& state = *Access::state(image);
+  std::optional<Target> best;
+  std::size_t chosen = 0;
+  for (std::size_t index = 0; index < state.targets.size(); ++index) {
+    const Target target = parse_target(state.targets[index]);
+    if (runs_on(target, gpu) && (!best || preference(target) > preference(*best))) {
+      best = target;
+      chosen = index;
+    }
+  }
+  if (!best) fail_no_target(state, gpu);
+  return state.format == ImageFormat::fatbin ? as_part_of(state, state.members.at(chosen)) : image;
+}
+
+}  // namespace
+}  // namespace detail
+
+Image Image::select(std::string_view gpu) const { return detail::select_for(*this, detail::parse_target(gpu).number); }
+
+}  // namespace cukload
