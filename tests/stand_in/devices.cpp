@@ -1,0 +1,219 @@
+// Initialisation, error names, devices and contexts.
+
+#include "stand_in/state.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace cukload::stand_in {
+namespace {
+
+/// A fixed array, so that switching contexts allocates nothing.
+struct ContextStack {
+  std::array<CUcontext, 16> contexts{};
+  std::size_t depth = 0;
+
+  CUresult push(CUcontext context) {
+    if (context == nullptr || depth == contexts.size()) return CUDA_ERROR_INVALID_VALUE;
+    contexts[depth++] = context;
+    return CUDA_SUCCESS;
+  }
+
+  CUresult pop(CUcontext* popped) {
+    if (depth == 0) return CUDA_ERROR_INVALID_CONTEXT;
+    --depth;
+    if (popped != nullptr) *popped = contexts[depth];
+    return CUDA_SUCCESS;
+  }
+};
+
+thread_local ContextStack stack;
+
+struct ErrorText {
+  CUresult result;
+  const char* name;
+  const char* meaning;
+};
+
+constexpr auto error_texts = std::to_array<ErrorText>({
+    {CUDA_SUCCESS, "CUDA_SUCCESS", "no error"},
+    {CUDA_ERROR_INVALID_VALUE, "CUDA_ERROR_INVALID_VALUE", "invalid argument"},
+    {CUDA_ERROR_OUT_OF_MEMORY, "CUDA_ERROR_OUT_OF_MEMORY", "out of memory"},
+    {CUDA_ERROR_NOT_INITIALIZED, "CUDA_ERROR_NOT_INITIALIZED", "not initialised"},
+    {CUDA_ERROR_DEINITIALIZED, "CUDA_ERROR_DEINITIALIZED", "the driver has shut down"},
+    {CUDA_ERROR_NO_DEVICE, "CUDA_ERROR_NO_DEVICE", "no device"},
+    {CUDA_ERROR_INVALID_DEVICE, "CUDA_ERROR_INVALID_DEVICE", "no such device"},
+    {CUDA_ERROR_INVALID_IMAGE, "CUDA_ERROR_INVALID_IMAGE", "invalid image"},
+    {CUDA_ERROR_INVALID_CONTEXT, "CUDA_ERROR_INVALID_CONTEXT", "invalid context"},
+    {CUDA_ERROR_NO_BINARY_FOR_GPU, "CUDA_ERROR_NO_BINARY_FOR_GPU", "no code for this device"},
+    {CUDA_ERROR_INVALID_PTX, "CUDA_ERROR_INVALID_PTX", "the PTX doesn't assemble"},
+    {CUDA_ERROR_UNSUPPORTED_PTX_VERSION, "CUDA_ERROR_UNSUPPORTED_PTX_VERSION", "the PTX is too new"},
+    {CUDA_ERROR_INVALID_HANDLE, "CUDA_ERROR_INVALID_HANDLE", "invalid handle"},
+    {CUDA_ERROR_NOT_FOUND, "CUDA_ERROR_NOT_FOUND", "no such symbol"},
+    {CUDA_ERROR_ILLEGAL_ADDRESS, "CUDA_ERROR_ILLEGAL_ADDRESS", "illegal memory access"},
+    {CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES", "too many resources"},
+    {CUDA_ERROR_CONTEXT_IS_DESTROYED, "CUDA_ERROR_CONTEXT_IS_DESTROYED", "the context is destroyed"},
+    {CUDA_ERROR_ASSERT, "CUDA_ERROR_ASSERT", "an assertion failed"},
+    {CUDA_ERROR_MISALIGNED_ADDRESS, "CUDA_ERROR_MISALIGNED_ADDRESS", "misaligned address"},
+    {CUDA_ERROR_LAUNCH_FAILED, "CUDA_ERROR_LAUNCH_FAILED", "launch failure"},
+    {CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH", "the driver's parts don't match"},
+    {CUDA_ERROR_UNKNOWN, "CUDA_ERROR_UNKNOWN", "unknown error"},
+});
+
+CUresult describe(CUresult result, const char* ErrorText::* field, const char** text) {
+  const auto* found = std::ranges::find(error_texts, result, &ErrorText::result);
+  *text = found == error_texts.end() ? nullptr : found->*field;
+  return *text == nullptr ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+}
+
+std::optional<int> attribute_of(const Gpu& gpu, CUdevice_attribute attribute) {
+  switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return gpu.arch / 10;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return gpu.arch % 10;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return limit::multiprocessors;
+    case CU_DEVICE_ATTRIBUTE_WARP_SIZE: return 32;
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return limit::threads_per_block;
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return limit::threads_per_sm;
+    case CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR: return limit::blocks_per_sm;
+    case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X: return limit::block[0];
+    case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y: return limit::block[1];
+    case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z: return limit::block[2];
+    case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: return limit::grid[0];
+    case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y: return limit::grid[1];
+    case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z: return limit::grid[2];
+    case CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK:
+    case CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR: return limit::registers;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: return limit::default_shared;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return limit::shared_per_block;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: return limit::shared_per_sm;
+    case CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK: return limit::reserved_shared;
+    default: return std::nullopt;
+  }
+}
+
+CUresult call_on_gpu(std::string_view name, CUdevice device, const std::function<CUresult(State&, Gpu&)>& body) {
+  return call(name, [&](State& driver) {
+    const auto index = static_cast<std::size_t>(device);
+    return index < driver.gpus.size() ? body(driver, driver.gpus[index]) : CUDA_ERROR_INVALID_DEVICE;
+  });
+}
+
+template <class Body>
+CUresult call_on_stack(const char* name, const Body& body) {
+  if (!recording.load(std::memory_order_relaxed)) return body();
+  return call(name, [&](State&) { return body(); });
+}
+
+template <class T>
+CUresult give(T* out, const T& value) {
+  *out = value;
+  return CUDA_SUCCESS;
+}
+
+/// Finishes the work on one stream, or on all.
+CUresult wait(std::string_view name, std::optional<CUstream> stream) {
+  unsigned seconds = 0;
+  const CUresult result = call_in_context(name, [&](State& driver, CUctx_st& context) {
+    if (stream ? !context.busy_streams.contains(*stream) : context.busy_streams.empty()) return CUDA_SUCCESS;
+    std::erase_if(context.busy_streams, [&](CUstream busy) { return !stream || busy == *stream; });
+    std::fputs(context.unprinted.c_str(), stdout);
+    context.unprinted.clear();
+    seconds = driver.effects.wait_seconds;
+    context.fault = driver.effects.fault;
+    return context.fault;
+  });
+  while (seconds > 0) seconds = ::sleep(seconds);  // NOLINT(concurrency-mt-unsafe): glibc's uses no signal.
+  return result;
+}
+
+}  // namespace
+
+CUcontext current_context() noexcept { return stack.depth == 0 ? nullptr : stack.contexts[stack.depth - 1]; }
+std::vector<CUctx_st*> context_stack() { return {stack.contexts.data(), stack.contexts.data() + stack.depth}; }
+
+}  // namespace cukload::stand_in
+
+using namespace cukload::stand_in;
+
+CUresult cuInit(unsigned /*flags*/) {
+  return call("cuInit", [](State& driver) {
+    driver.initialised = !driver.gpus.empty();
+    return driver.initialised ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
+  });
+}
+
+CUresult cuDriverGetVersion(int* version) {
+  return call("cuDriverGetVersion", [&](State&) { return give(version, CUDA_VERSION); });
+}
+
+CUresult cuGetErrorName(CUresult result, const char** text) { return describe(result, &ErrorText::name, text); }
+CUresult cuGetErrorString(CUresult result, const char** text) { return describe(result, &ErrorText::meaning, text); }
+
+CUresult cuDeviceGetCount(int* count) {
+  return call("cuDeviceGetCount", [&](State& driver) { return give(count, static_cast<int>(driver.gpus.size())); });
+}
+
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  return call_on_gpu("cuDeviceGet", ordinal, [&](State&, Gpu&) { return give(device, ordinal); });
+}
+
+CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
+  return call_on_gpu("cuDeviceGetName", device, [&](State&, Gpu&) {
+    std::snprintf(name, static_cast<std::size_t>(size), "Stand-in GPU %d", device);
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
+  return call_on_gpu("cuDeviceGetAttribute", device, [&](State& driver, Gpu& gpu) {
+    const auto known = attribute_of(gpu, attribute);
+    return known ? give(value, *known) : driver.misuse(CUDA_ERROR_INVALID_VALUE, "the stand-in lacks this attribute");
+  });
+}
+
+CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice device) {
+  return call_on_gpu("cuDeviceTotalMem", device, [&](State&, Gpu&) { return give(bytes, limit::memory); });
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  return call_on_gpu("cuDevicePrimaryCtxRetain", device, [&](State&, Gpu& gpu) {
+    ++gpu.primary.owners;
+    return give(context, &gpu.primary);
+  });
+}
+
+CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
+  return call_on_gpu("cuDevicePrimaryCtxRelease", device, [](State& driver, Gpu& gpu) {
+    if (gpu.primary.owners == 0) return driver.misuse(CUDA_ERROR_INVALID_CONTEXT, "it isn't retained");
+    driver.release(gpu.primary);
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuCtxGetCurrent(CUcontext* context) {
+  return call_on_stack("cuCtxGetCurrent", [&] { return give(context, current_context()); });
+}
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+  return call_on_stack("cuCtxSetCurrent", [&] {
+    stack.pop(nullptr);
+    return context == nullptr ? CUDA_SUCCESS : stack.push(context);
+  });
+}
+
+CUresult cuCtxPushCurrent(CUcontext context) {
+  return call_on_stack("cuCtxPushCurrent", [&] { return stack.push(context); });
+}
+
+CUresult cuCtxPopCurrent(CUcontext* context) {
+  return call_on_stack("cuCtxPopCurrent", [&] { return stack.pop(context); });
+}
+
+CUresult cuCtxGetDevice(CUdevice* device) {
+  return call_in_context("cuCtxGetDevice", [&](State&, CUctx_st& context) { return give(device, context.ordinal); });
+}
+
+CUresult cuCtxSynchronize() { return wait("cuCtxSynchronize", std::nullopt); }
+CUresult cuStreamSynchronize(CUstream stream) { return wait("cuStreamSynchronize", stream); }
