@@ -40,11 +40,12 @@ struct Hints {
 
 /// Device memory to allocate, and what it holds before the launch.
 struct PlannedBuffer {
-  std::string name{};      ///< Its parameter's name, `argN` where that has none, or the name given to `--buffer`.
-  Array data{};            ///< May hold no numbers at all.
-  std::string origin{};    ///< How it was made: "rand:1048576", "weights.npy".
-  bool read_only = false;  ///< Its parameter points to const.
-  bool all_zero = false;   ///< Known to be zeros, so it can be cleared on the device in place of an upload.
+  std::string name{};            ///< Its parameter's name, `argN` where that has none, or the name given to `--buffer`.
+  Array data{};                  ///< May hold no numbers at all.
+  std::string origin{};          ///< How it was made: "rand:1048576", "weights.npy".
+  bool read_only = false;        ///< Its parameter points to const.
+  bool all_zero = false;         ///< Known to be zeros, so it can be cleared on the device in place of an upload.
+  std::size_t element_size = 0;  ///< The bytes that `@NAME+1` moves on by.
 };
 
 /// Eight bytes of a value that hold an address inside a buffer.

@@ -1,0 +1,143 @@
+// Values for the parameters that nobody gave.
+
+#include "plan/draft.hpp"
+#include "plan/match.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace cukload::cli {
+namespace {
+
+[[noreturn]] void fail_missing(const Draft& draft, const Target& target, std::string_view why, std::string_view how) {
+  detail::fail(ErrorCode::bad_argument, "{} needs a value for {}, and none can be assumed: {}. Give {}",
+               draft.kernel->name, target.label(), why, fmt::format(fmt::runtime(how), target.name));
+}
+
+bool is_pointer(const Slot& slot) {
+  return slot.target.type.kind == TypeKind::pointer || (slot.value && slot.value->pointer);
+}
+
+bool is_output(std::span<const Slot> params, const Slot& slot) {
+  if (slot.target.type.read_only) return false;
+  if (const Flow flow = flow_of(slot.target.name); flow != Flow::unknown) return flow == Flow::output;
+  const Slot* last = nullptr;
+  bool has_const = false;
+  bool has_named_output = false;
+  std::size_t pointers = 0;
+  for (const Slot& other : params) {
+    if (!is_pointer(other)) continue;
+    ++pointers;
+    last = &other;
+    has_const = has_const || other.target.type.read_only;
+    has_named_output = has_named_output || flow_of(other.target.name) == Flow::output;
+  }
+  // Where nothing is const, a lone pointer is worked on in place, and the last of several takes the result.
+  return has_const || (!has_named_output && pointers > 1 && last == &slot);
+}
+
+/// An integer input may be an index, into any buffer or along any extent.
+std::uint64_t highest_index(const Draft& draft, std::span<const Fact> facts) {
+  std::uint64_t limit = std::min<std::uint64_t>(10, draft.problem.length);
+  for (std::size_t index = 0; index < facts.size(); ++index) {
+    if (facts[index].shape) limit = std::min(limit, facts[index].length());
+    if (is_size(facts[index].role)) {
+      limit = std::min(limit, draft.problem.values[index].value_or(facts[index].number.value_or(1)));
+    }
+  }
+  return std::max<std::uint64_t>(limit, 1) - 1;
+}
+
+struct Assumed {
+  std::string text;
+  std::string reason;
+};
+
+Assumed assume_buffer(const Draft& draft, const Slot& slot, std::span<const Fact> facts) {
+  const Type& type = slot.target.type;
+  if (type.scalar == Scalar::none) {
+    fail_missing(draft, slot.target, "what it points to isn't known to be numbers",
+                 "{0}=TYPE:VALUE, such as {0}=f32:rand:1M or {0}=u8:zeros:1M, or {0}=null");
+  }
+  const std::uint64_t length = draft.problem.length;
+  if (is_output(draft.settings.params, slot)) return {fmt::format("zeros:{}", length), "an output"};
+  if (detail::is_floating(type.scalar) || type.scalar == Scalar::boolean) {
+    return {fmt::format("rand:{}", length), "an input"};
+  }
+  return {fmt::format("rand:{}:0..{}", length, highest_index(draft, facts)),
+          "an input, small in case it holds indices"};
+}
+
+std::string reason_for(const Problem& problem, Role role) {
+  if (role == Role::stride || role == Role::offset) return "for contiguous elements";
+  if (!is_size(role)) return "for contiguous rows";
+  if (!problem.source.empty()) return problem.source;
+  return problem.kind == Problem::Kind::matrix ? "a default extent" : "a default length";
+}
+
+Assumed assume_value(const Draft& draft, std::size_t index, std::span<const Fact> facts) {
+  const Slot& slot = draft.settings.params[index];
+  const Target& target = slot.target;
+  const Type& type = target.type;
+  if (type.kind == TypeKind::pointer) return assume_buffer(draft, slot, facts);
+  if (may_be_empty(target)) return {"", "an empty struct"};
+  if (type.kind == TypeKind::aggregate && (type.scalar != Scalar::none || type.name == "dim3")) {
+    fail_missing(draft, target, "it has several components", "them in order, as in {0}=1,2,3");
+  }
+  if (type.kind == TypeKind::aggregate) {
+    fail_missing(draft, target, "its fields aren't known",
+                 "them in order, as in {0}=i64:10,f32:2.5,@buffer; or {0}=hex:BYTES; or an enum's number");
+  }
+
+  const bool untyped = type.kind == TypeKind::unknown;
+  const std::string prefix = untyped ? fmt::format("i{}:", 8 * target.size) : "";
+  if (const auto value = draft.problem.values[index]) {
+    return {prefix + std::to_string(*value), reason_for(draft.problem, facts[index].role)};
+  }
+  if (type.kind != TypeKind::scalar && target.size == pointer_size) {
+    fail_missing(draft, target, "the image doesn't say whether it is a pointer",
+                 "a buffer with its type, such as {0}=f32:rand:1M or {0}=i32:zeros:1M, or a number, such as {0}=i64:1");
+  }
+  if (detail::integer_of_size(target.size, true) == Scalar::none) {
+    fail_missing(draft, target, "only its size is known", "its fields, as in {0}=i64:10,f32:2.5, or {0}=hex:BYTES");
+  }
+  return {prefix + std::string(usual_value(target)), "a usual value"};
+}
+
+void note_short_buffers(Draft& draft, std::span<const Fact> facts) {
+  const Problem& problem = draft.problem;
+  const std::vector<Slot>& params = draft.settings.params;
+  // Sizes that the file's author chose together need no second opinion.
+  if (problem.kind == Problem::Kind::unbounded || std::ranges::count(params, Given::typed, &Slot::given) == 0) return;
+  const bool has_several = std::ranges::count_if(params, is_pointer) > 1;
+  for (std::size_t index = 0; index < facts.size(); ++index) {
+    const std::uint64_t length = facts[index].length();
+    const bool is_result = length == 1 && has_several && !params[index].target.type.read_only;
+    const bool is_row = problem.kind == Problem::Kind::matrix && has_several &&
+                        std::ranges::count(problem.values, std::optional(length)) != 0;
+    if (!facts[index].shape || length >= problem.least || is_result || is_row) continue;
+    draft.plan.notes.push_back(fmt::format("{} has {}, but the sizes come to {}: the kernel may go past its end",
+                                           facts[index].name, detail::counted(length, "element"),
+                                           detail::grouped(problem.least)));
+  }
+}
+
+}  // namespace
+
+void assume_missing(Draft& draft) {
+  const std::vector<Fact> facts = facts_of(draft.settings);
+  note_short_buffers(draft, facts);
+  std::vector<std::string> assumptions;
+  for (std::size_t index = 0; index < facts.size(); ++index) {
+    Slot& slot = draft.settings.params[index];
+    if (slot.value) continue;
+    const auto [text, reason] = assume_value(draft, index, facts);
+    slot.value = read_value(slot.target, text);
+    assumptions.push_back(fmt::format("{}={}, {}", slot.target.name, text, reason));
+  }
+  // The arguments read better before the launch.
+  draft.plan.assumptions.insert(draft.plan.assumptions.begin(), assumptions.begin(), assumptions.end());
+}
+
+}  // namespace cukload::cli

@@ -1,0 +1,180 @@
+// Puts what was typed over the file's defaults. Those were written for one another, so when a typed size
+// differs from the file's, the file's other sizes and its grid can't be taken as they are.
+
+#include "plan/draft.hpp"
+#include "plan/launch_shape.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <utility>
+
+namespace cukload::cli {
+namespace {
+
+using detail::counted;
+
+/// What the file alone would have launched.
+struct Original {
+  std::vector<Fact> facts;
+  Problem problem;
+  Dim3 block;
+};
+
+struct Change {
+  bool any = false;
+  bool in_buffer = false;  ///< A main buffer has a length that the file's size parameters don't describe.
+};
+
+Change find_change(const Settings& settings, const Original& original) {
+  const std::vector<Fact> facts = facts_of(settings);
+  Change change;
+  for (std::size_t index = 0; index < facts.size(); ++index) {
+    if (settings.params[index].given != Given::typed) continue;
+    const Fact& now = facts[index];
+    const Fact& old = original.facts[index];
+    if (now.number && now.role != Role::other && now.number != original.problem.values[index]) change.any = true;
+
+    const std::uint64_t old_length = old.shape ? old.length() : original.problem.length;
+    const bool is_main = old.shape ? old_length >= original.problem.least : now.length() != 1;
+    const bool is_matrix = original.problem.kind == Problem::Kind::matrix;
+    if (!now.shape || !is_main || now.length() == old_length) continue;
+    // Which product of a matrix's extents a buffer has is known only from the file.
+    if (is_matrix && !old.shape && now.length() >= original.problem.least) continue;
+    change = {.any = true, .in_buffer = true};
+  }
+  return change;
+}
+
+Recipe* generated_by_file(Slot& slot) {
+  const bool generated =
+      slot.given == Given::by_file && slot.value && slot.value->buffer && slot.value->buffer->generated();
+  return generated ? &*slot.value->buffer : nullptr;
+}
+
+void drop_sizes(Draft& draft, const Original& original) {
+  for (std::size_t index = 0; index < original.facts.size(); ++index) {
+    Slot& slot = draft.settings.params[index];
+    const Role role = original.facts[index].role;
+    const bool describes_buffers = is_size(role) || role == Role::leading || role == Role::pitch;
+    if (slot.given != Given::by_file || !slot.value || !describes_buffers || !original.problem.values[index]) continue;
+    draft.plan.notes.push_back(fmt::format("the file's {}={} was set aside, as a buffer has another size",
+                                           slot.target.name, slot.value->text));
+    slot = {.target = slot.target};
+  }
+}
+
+bool has_grown(const Problem& before, const Problem& after) {
+  for (std::size_t index = 0; index < after.values.size(); ++index) {
+    if (after.values[index] > before.values[index]) return true;
+  }
+  return after.length > before.length;
+}
+
+void resize_buffer(Draft& draft, Slot& slot, const Problem& before) {
+  Recipe* const recipe = generated_by_file(slot);
+  if (recipe == nullptr || !slot.value) return;
+  const Problem& after = draft.problem;
+  const std::uint64_t length = recipe->length();
+  const bool outgrown = has_grown(before, after) && length > 1 && length < after.length;
+  if (length == after.length) return;
+  if (length == before.length || (outgrown && (after.kind == Problem::Kind::matrix || length > before.length))) {
+    const std::string old_text = slot.value->text;
+    const std::string type(old_text.substr(0, old_text.size() - recipe->text().size()));
+    try {
+      recipe->resize({after.length});
+    } catch (const Error& error) {
+      detail::fail(error.code(), "can't resize the file's {}={}: {}", slot.target.name, old_text, error.what());
+    }
+    slot.value->text = type + recipe->text();
+    draft.plan.notes.push_back(fmt::format("the file's {}={} became {}, to follow the size that was given",
+                                           slot.target.name, old_text, slot.value->text));
+  } else if (outgrown) {
+    draft.plan.notes.push_back(
+        fmt::format("the file's {0}={1} was written for a smaller size; give {0}= if it must grow", slot.target.name,
+                    slot.value->text));
+  }
+}
+
+void follow_sizes(Draft& draft, const Original& original, Change change) {
+  if (change.in_buffer) drop_sizes(draft, original);
+  std::vector<Fact> facts = facts_of(draft.settings);
+  for (std::size_t index = 0; index < facts.size(); ++index) {
+    Slot& slot = draft.settings.params[index];
+    const bool refers = slot.given == Given::by_file && slot.value && !slot.value->references.empty();
+    if (refers || generated_by_file(slot) != nullptr) facts[index].shape.reset();
+  }
+  draft.problem = measure(facts, draft.hints.dimensions);
+  for (Slot& slot : draft.settings.params) resize_buffer(draft, slot, original.problem);
+  for (Slot& slot : draft.settings.buffers) resize_buffer(draft, slot, original.problem);
+}
+
+void follow_grid(Draft& draft, const Original& original) {
+  Dim3& grid = draft.settings.grid;
+  const Dim3 block = draft.settings.block.given() ? draft.settings.block : usual_block(draft, draft.problem);
+  const bool was_cover = grid == blocks_covering(original.problem.items, original.block);
+  const bool overruns = draft.problem.kind == Problem::Kind::unbounded && !draft.problem.source.empty() &&
+                        times(volume(grid), volume(block)) > draft.problem.least;
+  if (was_cover || overruns) {
+    draft.plan.notes.push_back(
+        fmt::format("the file's --grid {} was set aside, as it was for another size or block", extents_text(grid)));
+    grid = {};
+  } else {
+    draft.plan.notes.push_back(
+        fmt::format("the file's --grid {} was written for another size or block; give --grid if "
+                    "it no longer covers the work",
+                    extents_text(grid)));
+  }
+}
+
+/// A typed grid may outgrow the file's buffers where no length holds the threads back.
+void note_outgrown(Draft& draft) {
+  if (draft.problem.kind != Problem::Kind::unbounded || !draft.settings.block.given()) return;
+  const std::uint64_t threads = times(volume(draft.settings.grid), volume(draft.settings.block));
+  for (const Slot& slot : draft.settings.params) {
+    if (slot.given != Given::by_file || !slot.value || !slot.value->buffer) continue;
+    if (const std::uint64_t length = slot.value->buffer->length(); length > 1 && length < threads) {
+      draft.plan.notes.push_back(fmt::format("the file's {0} has {1} for {2}; give {0}= if each needs its own",
+                                             slot.target.name, counted(length, "element"), counted(threads, "thread")));
+    }
+  }
+}
+
+}  // namespace
+
+void merge(Draft& draft, Settings typed, Settings by_file) {
+  Original original{.facts = facts_of(by_file), .problem = {}, .block = by_file.block};
+  original.problem = measure(original.facts, draft.hints.dimensions);
+  const bool grid_by_file = by_file.grid.given() && !typed.grid.given();
+  const bool shared_by_file = by_file.shared && !typed.shared;
+  const bool block_typed = typed.block.given();
+  draft.grid_typed = typed.grid.given();
+
+  Settings& settings = draft.settings = std::move(typed);
+  for (std::size_t index = 0; index < settings.params.size(); ++index) {
+    if (!settings.params[index].value) settings.params[index] = std::move(by_file.params[index]);
+  }
+  for (Slot& slot : by_file.buffers) settings.buffers.push_back(std::move(slot));
+  if (grid_by_file) settings.grid = by_file.grid;
+  if (!block_typed) settings.block = by_file.block;
+  if (shared_by_file) settings.shared = by_file.shared;
+  if (!settings.seed) settings.seed = by_file.seed;
+  if (!original.block.given()) original.block = usual_block(draft, original.problem);
+
+  const Change change = find_change(settings, original);
+  if (change.any) {
+    follow_sizes(draft, original, change);
+  } else {
+    draft.problem = measure(facts_of(settings), draft.hints.dimensions);
+  }
+  const bool reshaped = change.any || (block_typed && settings.block != original.block);
+  if (grid_by_file && reshaped) follow_grid(draft, original);
+  if (draft.grid_typed) note_outgrown(draft);
+  if (shared_by_file && reshaped) {
+    draft.plan.notes.push_back(
+        fmt::format("the file's --shared {} was written for another size or block; give "
+                    "--shared if it depends on them",
+                    by_file.shared.value_or(0)));
+  }
+}
+
+}  // namespace cukload::cli

@@ -1,0 +1,153 @@
+#include "plan/plan.hpp"
+
+#include "plan/draft.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+#include "values/generate.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace cukload::cli {
+namespace {
+
+using detail::fail;
+
+/// Adds a value's own buffer, its notes and its assumptions to the plan. Its references are left to `follow`.
+Binding add_value(Plan& plan, const Target& target, Value& value, Given given) {
+  Binding binding{.name = target.name, .bytes = std::move(value.bytes), .text = value.text, .given = given};
+  plan.notes.insert(plan.notes.end(), value.notes.begin(), value.notes.end());
+  plan.assumptions.insert(plan.assumptions.end(), value.assumptions.begin(), value.assumptions.end());
+  if (!value.buffer) return binding;
+
+  binding.places.push_back({.buffer = plan.buffers.size()});
+  PlannedBuffer buffer{.name = target.name,
+                       .origin = value.text,
+                       .read_only = target.type.read_only,
+                       .all_zero = value.buffer->all_zero(),
+                       .element_size = value.buffer->element_size()};
+  buffer.data = std::move(*value.buffer).make(random_key(plan.seed, target.name));
+  plan.buffers.push_back(std::move(buffer));
+  return binding;
+}
+
+/// The start of the buffer with that name, or where the pointer parameter with that name points.
+std::optional<AddressPlace> place_named(const Plan& plan, std::string_view name) {
+  for (std::size_t index = 0; index < plan.params.size(); ++index) {
+    const Binding& param = plan.params[index];
+    if (param.name != name && name != fmt::format("arg{}", index)) continue;
+    if (param.places.size() != 1 || param.bytes.size() != pointer_size) return std::nullopt;
+    return param.places.front();
+  }
+  const auto buffer = plan.find_buffer(name);
+  return buffer ? std::optional(AddressPlace{.buffer = *buffer}) : std::nullopt;
+}
+
+[[noreturn]] void fail_no_buffer(const Plan& plan, const Target& target, const Reference& reference) {
+  std::vector<std::string> names;
+  names.reserve(plan.buffers.size());
+  for (const PlannedBuffer& buffer : plan.buffers) names.push_back(buffer.name);
+  const auto meant = detail::closest(reference.name, names);
+  fail(ErrorCode::bad_argument, "can't use '@{}' for {}: no buffer has that name{} {}", reference.name, target.label(),
+       meant ? fmt::format("; did you mean '{}'?", *meant) : ".",
+       names.empty() ? "Make one with --buffer NAME=TYPE:VALUE" : "The buffers are " + detail::join(names, ", "));
+}
+
+AddressPlace follow(Plan& plan, const Target& target, const Reference& reference) {
+  const auto start = place_named(plan, reference.name);
+  if (!start) fail_no_buffer(plan, target, reference);
+  PlannedBuffer& buffer = plan.buffers[start->buffer];
+  const std::size_t length = (buffer.data.bytes().size() - start->offset) / buffer.element_size;
+  if (reference.elements > length) {
+    fail(ErrorCode::bad_argument, "can't use '@{}+{}' for {}: {} has only {}", reference.name, reference.elements,
+         target.label(), reference.name, detail::counted(length, "element"));
+  }
+  const Type& type = target.type;
+  if (type.kind == TypeKind::pointer && type.scalar != Scalar::none && type.scalar != buffer.data.type()) {
+    plan.notes.push_back(fmt::format("{} reads the {} of {} as {}, unconverted", target.name,
+                                     to_string(buffer.data.type()), buffer.name, to_string(type.scalar)));
+  }
+  buffer.read_only = buffer.read_only && type.read_only;
+  return {
+      .at = reference.at, .buffer = start->buffer, .offset = start->offset + reference.elements * buffer.element_size};
+}
+
+/// A reference may name a pointer that is itself one, so each waits until all that it names have their place.
+void follow_references(Plan& plan, std::vector<Slot>& params) {
+  const auto follow_all = [&](bool only_ready) {
+    bool progressed = false;
+    for (std::size_t index = 0; index < params.size(); ++index) {
+      std::optional<Value>& value = params[index].value;
+      const auto has_place = [&](const Reference& reference) { return place_named(plan, reference.name).has_value(); };
+      if (!value || value->references.empty()) continue;
+      if (only_ready && !std::ranges::all_of(value->references, has_place)) continue;
+      for (const Reference& reference : std::exchange(value->references, {})) {
+        plan.params[index].places.push_back(follow(plan, params[index].target, reference));
+      }
+      progressed = true;
+    }
+    return progressed;
+  };
+  while (follow_all(true)) continue;
+  follow_all(false);  // What is left names no buffer, and this says which.
+}
+
+void check_total_size(const Settings& settings) {
+  std::uint64_t total = 0;
+  for (const auto* slots : {&settings.params, &settings.buffers}) {
+    for (const Slot& slot : *slots) {
+      if (slot.value && slot.value->buffer) total += slot.value->buffer->length() * slot.value->buffer->element_size();
+    }
+  }
+  if (total > max_array_bytes()) {
+    fail(ErrorCode::bad_argument, "the buffers need {} together, and this machine has {} of memory; give smaller sizes",
+         detail::byte_size(total), detail::byte_size(max_array_bytes()));
+  }
+}
+
+Settings read_defaults(const KernelInfo& kernel, const Request& file_defaults, const Settings& typed) {
+  try {
+    return read_request(kernel, file_defaults, &typed);
+  } catch (const Error& error) {
+    fail(error.code(), "in the file's '// cukload:' comment: {}", error.what());
+  }
+}
+
+}  // namespace
+
+Plan make_plan(const KernelInfo& kernel, const Request& typed, const Request& file_defaults, const Hints& hints) {
+  Draft draft{.kernel = &kernel, .hints = hints};
+  Settings by_user = read_request(kernel, typed, nullptr);
+  Settings by_file = read_defaults(kernel, file_defaults, by_user);
+  merge(draft, std::move(by_user), std::move(by_file));
+  shape_launch(draft);
+  assume_missing(draft);
+  check_total_size(draft.settings);
+
+  Plan& plan = draft.plan;
+  plan.seed = draft.settings.seed.value_or(0);
+  for (Slot& slot : draft.settings.params) {
+    if (slot.value) plan.params.push_back(add_value(plan, slot.target, *slot.value, slot.given));
+  }
+  for (Slot& slot : draft.settings.buffers) {
+    if (slot.value) add_value(plan, slot.target, *slot.value, slot.given);
+  }
+  follow_references(plan, draft.settings.params);
+  return std::move(plan);
+}
+
+Binding bind_global(const GlobalInfo& global, std::string_view value, Plan& plan) {
+  const Target target{.name = global.name, .type = global.type, .size = global.size, .global = true};
+  Value read = read_value(target, value, {}, plan.seed);
+  if (read.buffer && plan.find_buffer(global.name)) {
+    fail(ErrorCode::bad_argument,
+         "can't make a buffer for the global {0}, as another has that name; give "
+         "--buffer NAME=TYPE:VALUE and --set {0}=@NAME",
+         global.name);
+  }
+  Binding binding = add_value(plan, target, read, Given::typed);
+  for (const Reference& reference : read.references) binding.places.push_back(follow(plan, target, reference));
+  return binding;
+}
+
+}  // namespace cukload::cli

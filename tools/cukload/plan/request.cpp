@@ -1,0 +1,124 @@
+// Reads the words of one request.
+
+#include "plan/draft.hpp"
+#include "plan/match.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+#include "values/number.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace cukload::cli {
+namespace {
+
+using detail::fail;
+
+template <class Parse>
+auto read_option(std::string_view option, const std::string& text, const Parse& parse) {
+  try {
+    return parse(text);
+  } catch (const Error& error) {
+    fail(error.code(), "can't use '{}' for {}: {}", text, option, error.what());
+  }
+}
+
+Dim3 parse_extents(std::string_view text) {
+  const std::vector<std::string_view> parts = detail::split(text, ',');
+  if (parts.size() > 3 || (detail::contains(text, "x") && !detail::contains(text, "0x"))) {
+    fail(ErrorCode::bad_argument, "it takes X, X,Y or X,Y,Z");
+  }
+  std::array<std::uint64_t, 3> extents{1, 1, 1};
+  for (std::size_t axis = 0; axis < parts.size(); ++axis) {
+    extents.at(axis) = parse_count(parts[axis]);
+    if (extents.at(axis) == 0 || extents.at(axis) >= std::uint64_t{1} << 31U) {
+      fail(ErrorCode::bad_argument, "an extent is from 1 to 2,147,483,647, not {}", parts[axis]);
+    }
+  }
+  return {extents[0], extents[1], extents[2]};
+}
+
+bool has_slot(std::span<const Slot> slots, std::string_view name) {
+  return std::ranges::any_of(slots, [name](const Slot& slot) { return slot.target.name == name; });
+}
+
+Slot read_buffer(const Settings& settings, const std::string& option, const std::filesystem::path& folder) {
+  const auto [name, text] = split_name(option);
+  if (name.empty()) {
+    fail(ErrorCode::bad_argument, "--buffer takes NAME=TYPE:VALUE, such as table=f32:rand:256, not '{}'", option);
+  }
+  if (has_slot(settings.buffers, name)) fail(ErrorCode::bad_argument, "--buffer {} is given twice; keep one", name);
+  for (std::size_t index = 0; index < settings.params.size(); ++index) {
+    if (name != settings.params[index].target.name && name != fmt::format("arg{}", index)) continue;
+    fail(ErrorCode::bad_argument, "--buffer {} has a parameter's name; rename it, or leave out --buffer", name);
+  }
+  Slot slot{.target = {.name = std::string(name),
+                       .type = {.kind = TypeKind::pointer, .name = "--buffer"},
+                       .size = pointer_size}};
+  slot.value = read_value(slot.target, text, folder);
+  if (!slot.value->buffer) fail(ErrorCode::bad_argument, "--buffer {} needs numbers of its own, not '{}'", name, text);
+  return slot;
+}
+
+/// The shape of the buffer that a pointer has, or of what is left of the one that it points into.
+std::optional<Shape> shape_behind(const Settings& settings, const Value& value, std::size_t hops_left) {
+  if (value.buffer) return value.buffer->shape();
+  if (!value.pointer || value.references.empty() || hops_left == 0) return std::nullopt;
+  const Reference& reference = value.references.front();
+  for (const auto* slots : {&settings.params, &settings.buffers}) {
+    for (std::size_t index = 0; index < slots->size(); ++index) {
+      const Slot& slot = (*slots)[index];
+      const bool by_position = slots == &settings.params && reference.name == fmt::format("arg{}", index);
+      if (!slot.value || (slot.target.name != reference.name && !by_position)) continue;
+      const Fact whole{.shape = shape_behind(settings, *slot.value, hops_left - 1)};
+      if (!whole.shape || reference.elements == 0) return whole.shape;
+      return Shape{whole.length() - std::min(whole.length(), reference.elements)};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Settings read_request(const KernelInfo& kernel, const Request& request, const Settings* overriding) {
+  const Given given = overriding == nullptr ? Given::typed : Given::by_file;
+  const auto texts = match_arguments(kernel, request.arguments);
+  Settings settings;
+  for (Target& target : targets_of(kernel)) {
+    const std::size_t index = settings.params.size();
+    Slot& slot = settings.params.emplace_back(Slot{.target = std::move(target)});
+    const auto& text = texts[index];
+    if (!text || (overriding != nullptr && overriding->params[index].value && is_data_file(*text))) continue;
+    slot.value = read_value(slot.target, *text, request.folder);
+    slot.given = given;
+  }
+  for (const std::string& option : request.buffers) {
+    if (overriding != nullptr && has_slot(overriding->buffers, split_name(option).name)) continue;
+    settings.buffers.push_back(read_buffer(settings, option, request.folder));
+    settings.buffers.back().given = given;
+  }
+  if (request.grid) settings.grid = read_option("--grid", *request.grid, parse_extents);
+  if (request.block) settings.block = read_option("--block", *request.block, parse_extents);
+  if (request.shared) settings.shared = read_option("--shared", *request.shared, parse_count);
+  if (request.seed) settings.seed = read_option("--seed", *request.seed, parse_count);
+  return settings;
+}
+
+std::vector<Fact> facts_of(const Settings& settings) {
+  std::vector<Fact> facts;
+  for (const Slot& slot : settings.params) {
+    const Value* const value = slot.value ? &*slot.value : nullptr;
+    Fact& fact = facts.emplace_back(
+        Fact{.name = slot.target.name, .role = role_of(slot.target, value), .named = slot.target.named});
+    fact.size = fact.role == Role::pointer ? slot.target.type.element_size : slot.target.size;
+    if (value == nullptr) continue;
+    if (value->buffer) fact.size = value->buffer->element_size();
+    fact.shape = shape_behind(settings, *value, settings.params.size());
+    if (value->number && !detail::is_floating(value->number->type)) {
+      fact.number = detail::to_double(*value->number) < 0 ? 0 : times(value->number->bits, 1);
+    }
+  }
+  return facts;
+}
+
+}  // namespace cukload::cli

@@ -1,0 +1,64 @@
+#pragma once
+
+// Reading one `[TYPE:]VALUE` for one parameter or global.
+
+#include <cukload/signature.hpp>
+
+#include "image/scalar.hpp"
+#include "values/recipe.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload::cli {
+
+inline constexpr std::size_t pointer_size = 8;
+
+/// What a value is read for.
+struct Target {
+  std::string name{};  ///< `argN` for a parameter that has none.
+  Type type{};
+  std::size_t size = 0;
+  bool named = true;
+  bool global = false;
+
+  /// "long long count", or "arg2 (8 bytes)".
+  [[nodiscard]] std::string label() const;
+};
+
+/// `@NAME+ELEMENTS`, which can be followed only once every buffer is known.
+struct Reference {
+  std::size_t at = 0;  ///< Where in the value its address goes.
+  std::string name{};
+  std::uint64_t elements = 0;
+};
+
+struct Value {
+  std::string text{};
+  std::vector<std::byte> bytes{};
+  std::optional<detail::Number> number{};  ///< If it is one number.
+  std::optional<Recipe> buffer{};          ///< If it is a pointer to a buffer of its own.
+  std::vector<Reference> references{};
+  bool pointer = false;  ///< A buffer, `null` or a reference.
+  std::vector<std::string> assumptions{};
+  std::vector<std::string> notes{};
+};
+
+/// `[TYPE:]VALUE` in its parts.
+struct TypedText {
+  Scalar type = Scalar::none;
+  std::string_view value{};
+};
+
+[[nodiscard]] TypedText split_type(std::string_view text) noexcept;
+
+/// Errors name the target and the text. Files are looked for under `folder`, and `seed` is for a global array.
+[[nodiscard]] Value read_value(const Target& target, std::string_view text, const std::filesystem::path& folder = {},
+                               std::uint64_t seed = 0);
+
+}  // namespace cukload::cli

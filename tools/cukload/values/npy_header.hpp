@@ -1,0 +1,28 @@
+#pragma once
+
+// The Python dictionary at the start of a .npy file.
+
+#include "values/array.hpp"
+
+#include <string>
+#include <string_view>
+
+namespace cukload::cli {
+
+struct NpyHeader {
+  Scalar type = Scalar::none;  ///< Of one part, for a complex number.
+  Shape shape{};
+  bool complex = false;
+  bool big_endian = false;
+  bool fortran_order = false;
+};
+
+/// Throws `bad_image` with the cause alone, for a damaged header or a dtype that isn't a plain number.
+[[nodiscard]] NpyHeader parse_npy_header(std::string_view text);
+
+/// All that precedes the data in a version 1 file, for a type that NumPy has.
+[[nodiscard]] std::string npy_preamble(Scalar type, const Shape& shape);
+
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
+
+}  // namespace cukload::cli
