@@ -1,0 +1,12 @@
+#pragma once
+
+// Each benchmark has a file of its own name and a row in main.cpp. It prints its rows, and throws if it can't run.
+
+namespace cukload::benchmarks {
+
+void whole_process();
+void launch();
+void launch_overhead();
+void header_time();
+
+}  // namespace cukload::benchmarks

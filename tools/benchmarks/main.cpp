@@ -1,0 +1,110 @@
+// Runs each benchmark in a process of its own, so that none inherits another's driver, context or caches.
+
+#include <cukload/device_info.hpp>
+
+#include "benchmarks/benchmarks.hpp"
+#include "harness/paths.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <exception>
+
+namespace cukload::benchmarks {
+namespace {
+
+enum class Driver { none, real, stand_in };
+
+struct Benchmark {
+  std::string_view name;
+  std::string_view about;
+  Driver driver;
+  void (*run)();
+};
+
+constexpr std::array all{
+    Benchmark{"whole_process", "kernels/vadd.cu from start to exit", Driver::real, whole_process},
+    Benchmark{"launch", "the host's time for a launch with four arguments", Driver::real, launch},
+    Benchmark{"launch_overhead", "that launch over a driver that does nothing", Driver::stand_in, launch_overhead},
+    Benchmark{"header_time", "the compiler's CPU time for a file of includes", Driver::none, header_time},
+};
+
+// What this program passes to itself.
+constexpr const char* name_card = "--name-card";
+constexpr const char* run_here = "--run-here";
+
+const Benchmark* find(std::string_view name) {
+  const auto* found = std::ranges::find(all, name, &Benchmark::name);
+  return found == all.end() ? nullptr : found;
+}
+
+std::string this_program() { return std::filesystem::read_symlink("/proc/self/exe").string(); }
+
+/// Prints a benchmark's section. False if it broke; a missed target is a result like any other.
+bool run_in_child(const Benchmark& benchmark) {
+  detail::Command command{.words = {this_program(), run_here, std::string(benchmark.name)}};
+  fmt::print("{}: {}", benchmark.name, benchmark.about);
+  if (benchmark.driver == Driver::real) {
+    // A process that holds the driver open may shorten its start for others, so this one never opens it.
+    const detail::ProcessResult card = detail::run_process({.words = {this_program(), name_card}});
+    if (card.status != 0) {
+      fmt::print("\n  skipped: {}\n\n", detail::trim(card.err));
+      return true;
+    }
+    fmt::print(", on {}", card.out);
+  } else if (benchmark.driver == Driver::stand_in) {
+    command.environment = {fmt::format("LD_LIBRARY_PATH={}:{}", test::built_file("tests/stand_in").string(),
+                                       detail::environment("LD_LIBRARY_PATH").value_or("/usr/lib")),
+                           "CUKLOAD_STAND_IN_RECORD=0"};
+  }
+  fmt::print("\n");
+  std::fflush(stdout);
+
+  const detail::ProcessResult result = detail::run_process(command);
+  fmt::print("{}\n", result.out);
+  std::fflush(stdout);
+  if (result.status != 0)
+    fmt::print(stderr, "{} failed with status {}: {}\n", benchmark.name, result.status, result.err);
+  return result.status == 0;
+}
+
+int run(std::span<const std::string_view> words) {
+  if (words.size() == 1 && words[0] == name_card) {
+    const DeviceInfo card = devices().at(0);
+    fmt::print("{} ({})", card.name, card.arch);
+    return 0;
+  }
+  if (words.size() == 2 && words[0] == run_here) {
+    if (const Benchmark* benchmark = find(words[1])) {
+      benchmark->run();
+      return 0;
+    }
+  }
+  if (const auto unknown = std::ranges::find(words, nullptr, find); unknown != words.end()) {
+    fmt::print(stderr, "no benchmark '{}'. These exist:\n", *unknown);
+    for (const Benchmark& benchmark : all) fmt::print(stderr, "  {:<17} {}\n", benchmark.name, benchmark.about);
+    return 2;
+  }
+  int status = 0;
+  for (const Benchmark& benchmark : all) {
+    const bool wanted = words.empty() || std::ranges::count(words, benchmark.name) > 0;
+    if (wanted && !run_in_child(benchmark)) status = 1;
+  }
+  return status;
+}
+
+}  // namespace
+}  // namespace cukload::benchmarks
+
+int main(int argc, char** argv) {
+  try {
+    return cukload::benchmarks::run(std::vector<std::string_view>(argv + 1, argv + argc));
+  } catch (const std::exception& error) {
+    std::fputs(error.what(), stderr);
+    return 1;
+  }
+}
