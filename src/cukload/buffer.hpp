@@ -24,11 +24,11 @@ class Buffer;
 /// Untyped device memory. Copies share it, and the last one frees it, after waiting for queued launches.
 class CUKLOAD_API Memory {
 public:
-  /// No memory: a null address and no bytes.
+  /// No memory: a null address and no bytes. Moving from one leaves it so too.
   Memory() noexcept = default;
 
-  [[nodiscard]] DeviceAddress native() const noexcept { return address_; }
-  [[nodiscard]] std::size_t size_bytes() const noexcept { return bytes_; }
+  [[nodiscard]] DeviceAddress native() const noexcept { return context_ ? address_ : 0; }
+  [[nodiscard]] std::size_t size_bytes() const noexcept { return context_ ? bytes_ : 0; }
 
   /// Overwrites the bytes from `offset` on. Waits for the context's queued work, then for the copy.
   void write(std::span<const std::byte> from, std::size_t offset = 0) const;
@@ -45,6 +45,8 @@ public:
 private:
   friend struct detail::Access;
   friend struct detail::Argument;
+  Memory(std::shared_ptr<detail::Context> context, DeviceAddress address, std::size_t bytes) noexcept
+      : context_(std::move(context)), address_(address), bytes_(bytes) {}
   void require_whole_elements(std::size_t element_size) const;
 
   std::shared_ptr<detail::Context> context_;  // Shares ownership with the allocation or module.

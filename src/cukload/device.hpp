@@ -42,7 +42,7 @@ public:
     return allocate_elements(count, sizeof(T)).as<T>();
   }
 
-  /// A new buffer that holds a copy of a vector, array or span. Waits for the copy alone.
+  /// A new buffer that holds a copy of a vector, array or span. Waits for the copy, on the default stream.
   template <class Range>
   [[nodiscard]] auto upload(const Range& values) const {
     using T = std::remove_cvref_t<decltype(*std::data(values))>;

@@ -89,6 +89,12 @@ struct CUKLOAD_API KernelInfo {
 
 enum class MemorySpace : std::uint8_t { device, constant, managed };
 
+/// The enumerator's own spelling.
+[[nodiscard]] constexpr std::string_view to_string(MemorySpace space) noexcept {
+  if (space == MemorySpace::constant) return "constant";
+  return space == MemorySpace::managed ? "managed" : "device";
+}
+
 /// What an image says about one of its `__device__`, `__constant__` or `__managed__` variables.
 struct GlobalInfo {
   std::string name{};

@@ -4,6 +4,7 @@
 #include "support/text.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -65,6 +66,19 @@ std::string read_all(int descriptor, std::string_view name, std::size_t limit) {
   }
   bytes.resize(filled);
   return bytes;
+}
+
+Descriptor memory_file(std::string_view content) {
+  Descriptor file(::memfd_create("cukload", MFD_CLOEXEC));
+  if (!file || !write_all(file.get(), content) || ::lseek(file.get(), 0, SEEK_SET) != 0) {
+    fail_io("make", "a file in memory", errno);
+  }
+  return file;
+}
+
+std::string read_from_start(const Descriptor& file, std::string_view name) {
+  if (::lseek(file.get(), 0, SEEK_SET) != 0) fail_io("read", name, errno);
+  return read_all(file.get(), name);
 }
 
 bool write_all(int descriptor, std::string_view bytes) noexcept {

@@ -37,6 +37,12 @@ private:
 /// The rest of an open file or pipe. `name` stands for it in messages.
 [[nodiscard]] std::string read_all(int descriptor, std::string_view name, std::size_t limit = max_input_bytes);
 
+/// A nameless file in memory that holds `content`, positioned at its start.
+[[nodiscard]] Descriptor memory_file(std::string_view content = {});
+
+/// All of an open file, wherever its position was.
+[[nodiscard]] std::string read_from_start(const Descriptor& file, std::string_view name);
+
 /// Writes every byte. Returns false, with `errno` set, if it can't.
 [[nodiscard]] bool write_all(int descriptor, std::string_view bytes) noexcept;
 

@@ -4,7 +4,6 @@
 #include "support/file.hpp"
 
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,20 +13,6 @@
 
 namespace cukload::detail {
 namespace {
-
-/// A file in memory never fills up as a pipe does, so nobody has to read while the child runs.
-Descriptor memory_file(std::string_view content = {}) {
-  Descriptor file(::memfd_create("cukload", MFD_CLOEXEC));
-  if (!file || !write_all(file.get(), content) || ::lseek(file.get(), 0, SEEK_SET) != 0) {
-    fail(ErrorCode::io, "can't make a file in memory: {}", system_message(errno));
-  }
-  return file;
-}
-
-std::string read_from_start(const Descriptor& file) {
-  ::lseek(file.get(), 0, SEEK_SET);
-  return read_all(file.get(), "a child process's output");
-}
 
 std::vector<std::string> child_environment(const std::vector<std::string>& changes) {
   std::vector<std::string> entries;
@@ -49,6 +34,7 @@ std::vector<char*> c_strings(std::vector<std::string>& strings) {
 }  // namespace
 
 ProcessResult run_process(const Command& command) {
+  // Unlike a pipe, a file never fills up, so nobody has to read while the child runs.
   const Descriptor in = memory_file(command.input);
   const Descriptor out = memory_file();
   const Descriptor err = memory_file();
@@ -74,8 +60,8 @@ ProcessResult run_process(const Command& command) {
     if (errno != EINTR) fail(ErrorCode::io, "can't wait for {}: {}", words.front(), system_message(errno));
   }
   return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-          .out = read_from_start(out),
-          .err = read_from_start(err)};
+          .out = read_from_start(out, "a program's output"),
+          .err = read_from_start(err, "a program's errors")};
 }
 
 }  // namespace cukload::detail

@@ -78,6 +78,8 @@ std::string byte_size(std::uint64_t bytes) {
   return fmt::format("{:.1f} {}", static_cast<double>(bytes) / static_cast<double>(scale), units.at(unit));
 }
 
+std::string cuda_version(int number) { return fmt::format("{}.{}", number / 1000, number % 1000 / 10); }
+
 std::optional<std::string> closest(std::string_view typed, std::span<const std::string> candidates) {
   // Nobody misspells a name this long, and the distance is quadratic in the length.
   constexpr std::size_t longest_typed = 256;

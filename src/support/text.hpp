@@ -36,6 +36,8 @@ namespace cukload::detail {
 [[nodiscard]] std::string counted(std::uint64_t count, std::string_view noun);
 /// "12 bytes", "48 KiB", "1.5 GiB".
 [[nodiscard]] std::string byte_size(std::uint64_t bytes);
+/// "13.0" for 13000, as the driver and NVRTC count.
+[[nodiscard]] std::string cuda_version(int number);
 
 /// The candidate that `typed` most likely misspells, if any is close enough.
 [[nodiscard]] std::optional<std::string> closest(std::string_view typed, std::span<const std::string> candidates);

@@ -37,6 +37,7 @@ consteval Scalar scalar_of() {
 struct Argument {
   enum class Kind : std::uint8_t {
     number,
+    enumerator,
     address,  ///< An `unsigned long long`, which is both a number and `CUdeviceptr`.
     pointer,
     const_pointer,
@@ -64,11 +65,11 @@ struct Argument {
     return argument;
   }
 
-  static Argument of(const Memory& memory) noexcept { return pointer_to<void>(memory.address_, memory.context_.get()); }
+  static Argument of(const Memory& memory) noexcept { return pointer_to<void>(memory.native(), memory.context_.get()); }
 
   template <class T>
   static Argument of(const Buffer<T>& buffer) noexcept {
-    return pointer_to<T>(buffer.address_, buffer.context_.get());
+    return pointer_to<T>(buffer.native(), buffer.context_.get());
   }
 
   template <class T>
@@ -83,9 +84,9 @@ struct Argument {
     } else if constexpr (std::is_same_v<T, long double>) {
       return of(static_cast<double>(value));
     } else if constexpr (scalar_of<T>() != Scalar::none) {
-      Argument argument{.kind = std::is_same_v<T, DeviceAddress> ? Kind::address : Kind::number,
-                        .scalar = scalar_of<T>(),
-                        .size = sizeof(T)};
+      Argument argument{.kind = Kind::number, .scalar = scalar_of<T>(), .size = sizeof(T)};
+      if constexpr (std::is_enum_v<T>) argument.kind = Kind::enumerator;
+      if constexpr (std::is_same_v<T, DeviceAddress>) argument.kind = Kind::address;
       std::memcpy(&argument.bits, &value, sizeof(T));
       return argument;
     } else {

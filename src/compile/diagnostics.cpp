@@ -1,0 +1,58 @@
+#include "compile/diagnostics.hpp"
+
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace cukload::detail {
+namespace {
+
+/// The front end indents the source line that it quotes by this much.
+constexpr std::size_t quote_indent = 2;
+
+bool is_chatter(std::string_view line) {
+  return line.starts_with("Remark: The warnings can be suppressed") || line == "Compilation terminated." ||
+         (is_digit(line.front()) && contains(line, " detected in the compilation of "));
+}
+
+/// The column that a diagnostic's caret points at, or 0.
+std::size_t caret_column(std::string_view diagnostic) {
+  for (const std::string_view line : split(diagnostic, '\n')) {
+    if (trim(line) == "^" && line.find('^') >= quote_indent) return line.find('^') - quote_indent + 1;
+  }
+  return 0;
+}
+
+void rewrite_place(std::string& diagnostic) {
+  const std::string_view first_line = std::string_view(diagnostic).substr(0, diagnostic.find('\n'));
+  for (std::size_t close = first_line.find("): "); close != std::string::npos;
+       close = first_line.find("): ", close + 1)) {
+    const std::size_t open = first_line.rfind('(', close);
+    if (open == std::string::npos) continue;
+    const std::string_view line = first_line.substr(open + 1, close - open - 1);
+    if (line.empty() || !std::ranges::all_of(line, is_digit)) continue;
+
+    std::string place = ":" + std::string(line);
+    if (const std::size_t column = caret_column(diagnostic)) place += ":" + std::to_string(column);
+    diagnostic.replace(open, close - open + 1, place);
+    return;
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> split_diagnostics(std::string_view log) {
+  std::vector<std::string> diagnostics;
+  for (const std::string_view line : split(log, '\n')) {
+    if (trim(line).empty() || is_chatter(line)) continue;
+    if (is_space(line.front()) && !diagnostics.empty()) {
+      diagnostics.back().append("\n").append(line);
+    } else {
+      diagnostics.emplace_back(line);
+    }
+  }
+  std::ranges::for_each(diagnostics, rewrite_place);
+  return diagnostics;
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload::detail {
+
+/// Splits a compiler's log into diagnostics, each with its source line and caret, and drops its chatter.
+/// `file(12): error` becomes `file:12:7: error`, which editors and terminals follow.
+[[nodiscard]] std::vector<std::string> split_diagnostics(std::string_view log);
+
+}  // namespace cukload::detail

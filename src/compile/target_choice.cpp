@@ -1,0 +1,69 @@
+#include "compile/target_choice.hpp"
+
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace cukload::detail {
+namespace {
+
+std::string listed(std::span<const int> supported) {
+  std::vector<std::string> names;
+  for (const int number : supported) names.push_back(to_string(Target{.number = number}));
+  return join(names, ", ");
+}
+
+bool knows(std::span<const int> supported, int number) {
+  return std::ranges::find(supported, number) != supported.end();
+}
+
+}  // namespace
+
+Target target_for_gpu(int gpu, std::span<const int> supported) {
+  const auto newer = std::ranges::upper_bound(supported, gpu);
+  if (newer == supported.begin()) {
+    fail(ErrorCode::wrong_target, "this NVRTC can't compile for sm_{}, only for {}; set CUDA_HOME to an older toolkit",
+         gpu, listed(supported));
+  }
+  const int number = *std::prev(newer);
+  return {.number = number, .is_ptx = number != gpu};
+}
+
+void require_supported(const Target& target, std::span<const int> supported) {
+  if (!knows(supported, target.number)) {
+    fail(ErrorCode::wrong_target, "this NVRTC can't compile for {}, only for {}", to_string(target), listed(supported));
+  }
+}
+
+bool has_specific_variant(const Target& target) noexcept {
+  return target.number >= 90 && !target.is_ptx && target.variant == Target::Variant::plain;
+}
+
+bool asks_for_specific_variant(std::string_view code) noexcept {
+  return contains(code, "__CUDA_ARCH_FEAT_SM") || contains(code, "__CUDA_ARCH_SPECIFIC__") ||
+         contains(code, "__CUDA_ARCH_FAMILY_SPECIFIC__") || contains(code, "NV_HAS_FEATURE_SM_");
+}
+
+bool blames_target(std::string_view log) noexcept {
+  // The last two are the names of functions that libcu++ leaves undefined on purpose.
+  return contains(log, "not supported on .target") || contains(log, "requires .target") ||
+         contains(log, "cannot be compiled for architecture") || contains(log, "_is_not_supported_before_SM_") ||
+         contains(log, "_is_only_supported_on_SM_");
+}
+
+std::vector<Target> richer_targets(const Target& failed, std::span<const int> supported) {
+  constexpr auto specific = Target::Variant::specific;
+  constexpr std::array milestones{Target{80},           Target{89},  Target{90},
+                                  Target{90, specific}, Target{100}, Target{100, specific},
+                                  Target{120, specific}};
+  std::vector<Target> targets;
+  for (const Target& target : milestones) {
+    const bool may_have_more = target.variant == specific ? target != failed : target.number > failed.number;
+    if (may_have_more && knows(supported, target.number)) targets.push_back(target);
+  }
+  return targets;
+}
+
+}  // namespace cukload::detail

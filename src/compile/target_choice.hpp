@@ -1,0 +1,30 @@
+#pragma once
+
+#include "image/target.hpp"
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace cukload::detail {
+
+/// What to compile for a GPU, given the architectures that the compiler knows: its cubin, or the newest
+/// PTX that it runs if the compiler doesn't know it. Throws `wrong_target` for a GPU older than them all.
+[[nodiscard]] Target target_for_gpu(int gpu, std::span<const int> supported);
+
+/// Throws `wrong_target`, listing what the compiler knows, unless it knows `target`.
+void require_supported(const Target& target, std::span<const int> supported);
+
+/// Whether `target` has an `a` variant that it isn't already.
+[[nodiscard]] bool has_specific_variant(const Target& target) noexcept;
+
+/// Whether source tests for an `a` target's macros. It would compile without one, but to other code.
+[[nodiscard]] bool asks_for_specific_variant(std::string_view code) noexcept;
+
+/// Whether a failed compile's log blames an instruction that the target lacks.
+[[nodiscard]] bool blames_target(std::string_view log) noexcept;
+
+/// The targets on which instructions that `failed` lacks may exist, the least demanding first.
+[[nodiscard]] std::vector<Target> richer_targets(const Target& failed, std::span<const int> supported);
+
+}  // namespace cukload::detail

@@ -1,0 +1,137 @@
+#include "runtime/context.hpp"
+
+#include "runtime/device_query.hpp"
+#include "support/fail.hpp"
+#include "support/phase_timer.hpp"
+#include "support/text.hpp"
+
+#include <map>
+
+namespace cukload::detail {
+namespace {
+
+/// What outlives any one context. It is never destroyed, since handles in static storage use it at exit.
+struct Process {
+  std::mutex contexts_mutex;
+  std::map<CUcontext, std::weak_ptr<Context>> contexts;
+  std::mutex fault_mutex;
+  std::string fault;  ///< A fault spoils the process, so contexts made after it cite it too.
+};
+
+Process& process() {
+  static auto* const state = new Process;
+  return *state;
+}
+
+std::string earlier_fault() {
+  const std::scoped_lock lock(process().fault_mutex);
+  return process().fault;
+}
+
+[[noreturn]] void fail_after_fault(CUresult result, std::string_view action, std::string_view fault) {
+  throw DriverError(ErrorCode::kernel_fault, result,
+                    fmt::format("can't {}: the context was lost earlier, when {}", action, fault));
+}
+
+}  // namespace
+
+std::shared_ptr<Context> Context::borrow(CUcontext handle) {
+  if (handle == nullptr) {
+    detail::fail(ErrorCode::bad_option,
+                 "can't borrow a null context; create one first, or use Device() for the primary");
+  }
+  const std::scoped_lock lock(process().contexts_mutex);
+  std::erase_if(process().contexts, [](const auto& entry) { return entry.second.expired(); });
+  std::weak_ptr<Context>& known = process().contexts[handle];
+  std::shared_ptr<Context> context = known.lock();
+  if (!context) known = context = std::make_shared<Context>(handle);
+  return context;
+}
+
+std::shared_ptr<Context> Context::primary(int ordinal) {
+  const Driver& cuda = driver();
+  const PhaseTimer timer(Phase::context);
+  const CUdevice device = device_at(ordinal);
+  CUcontext handle = nullptr;
+  if (const CUresult result = cuda.cuDevicePrimaryCtxRetain(&handle, device); result != CUDA_SUCCESS) {
+    const std::string action = fmt::format("create a context on device {}", ordinal);
+    if (is_fault(result) && !earlier_fault().empty()) fail_after_fault(result, action, earlier_fault());
+    cuda.fail(result, action);
+  }
+
+  // A Context holds one reference to the primary context, however many Devices share it.
+  const auto release = [&](CUcontext /*handle*/) { cuda.cuDevicePrimaryCtxRelease_v2(device); };
+  std::unique_ptr<CUctx_st, decltype(release)> reference(handle, release);
+  std::shared_ptr<Context> context = borrow(handle);
+  const std::scoped_lock lock(context->mutex_);
+  if (!context->holds_primary_) {
+    context->costs_.add(timer.stop());
+    context->holds_primary_ = reference.release() != nullptr;
+  }
+  return context;
+}
+
+Context::Context(CUcontext handle) : cuda_(driver()), handle_(handle) {
+  const Scope scope(*this);
+  check(cuda_.cuCtxGetDevice(&device_), "find the context's device");
+  info_ = query_device(device_);
+  costs_.add(cuda_.init_cost);
+}
+
+Context::~Context() {
+  if (holds_primary_) cuda_.cuDevicePrimaryCtxRelease_v2(device_);
+}
+
+Costs Context::costs() const {
+  const std::scoped_lock lock(mutex_);
+  return costs_;
+}
+
+std::string Context::describe_fault(CUresult result) const {
+  constexpr std::size_t most_named = 8;
+  std::vector<std::string> names = launch_log_.unsettled();
+  const std::string cause = cuda_.describe(result);
+  if (names.empty()) return "a kernel that cukload didn't launch faulted: " + cause;
+  if (names.size() == 1) return fmt::format("kernel {} faulted: {}", names.front(), cause);
+  if (names.size() > most_named) {
+    names[most_named] = fmt::format("and {} more", names.size() - most_named);
+    names.resize(most_named + 1);
+  }
+  return fmt::format("one of the recent launches (latest first: {}) faulted: {}", join(names, ", "), cause);
+}
+
+void Context::fail(CUresult result, std::string_view action, std::string_view advice) {
+  const std::scoped_lock lock(mutex_);
+  if (!first_fault_.empty()) fail_after_fault(fault(), action, first_fault_);
+  if (!is_fault(result)) cuda_.fail(result, action, advice);
+  if (launch_log_.launches() == 0 && !earlier_fault().empty()) fail_after_fault(result, action, earlier_fault());
+
+  first_fault_ = describe_fault(result);
+  fault_.store(result, std::memory_order_relaxed);
+  const std::scoped_lock process_lock(process().fault_mutex);
+  process().fault = first_fault_;
+  throw DriverError(ErrorCode::kernel_fault, result,
+                    first_fault_ + ". The context is lost, and this process can't use CUDA again");
+}
+
+void Context::synchronize(std::string_view action) {
+  check(fault(), action);
+  const Scope scope(*this);
+  const std::uint64_t launches = launch_log_.launches();
+  check(cuda_.cuCtxSynchronize(), action);
+  launch_log_.settle(launches);
+}
+
+void Context::release(const std::function<void()>& free) noexcept {
+  try {
+    const Scope scope(*this);
+    try {
+      synchronize("release a resource");
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): `fail` has kept it if it was a fault.
+    }
+    free();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the context is gone, and its resources with it.
+  }
+}
+
+}  // namespace cukload::detail

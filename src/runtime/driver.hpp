@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cukload/costs.hpp>
+
+#include <cuda.h>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace cukload::detail {
+
+// Each name is the versioned symbol itself, so that a newer cuda.h can't change which one is meant.
+#define CUKLOAD_DRIVER_FUNCTIONS(X)              \
+  X(cuLaunchKernel)                              \
+  X(cuCtxGetCurrent)                             \
+  X(cuCtxPushCurrent_v2)                         \
+  X(cuCtxPopCurrent_v2)                          \
+  X(cuInit)                                      \
+  X(cuDriverGetVersion)                          \
+  X(cuGetErrorName)                              \
+  X(cuGetErrorString)                            \
+  X(cuDeviceGetCount)                            \
+  X(cuDeviceGet)                                 \
+  X(cuDeviceGetName)                             \
+  X(cuDeviceGetAttribute)                        \
+  X(cuDeviceTotalMem_v2)                         \
+  X(cuDevicePrimaryCtxRetain)                    \
+  X(cuDevicePrimaryCtxRelease_v2)                \
+  X(cuCtxGetDevice)                              \
+  X(cuCtxSynchronize)                            \
+  X(cuStreamSynchronize)                         \
+  X(cuModuleLoadDataEx)                          \
+  X(cuModuleUnload)                              \
+  X(cuModuleGetFunction)                         \
+  X(cuModuleGetGlobal_v2)                        \
+  X(cuFuncGetAttribute)                          \
+  X(cuFuncSetAttribute)                          \
+  X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
+  X(cuMemAlloc_v2)                               \
+  X(cuMemFree_v2)                                \
+  X(cuMemGetInfo_v2)                             \
+  X(cuMemcpyHtoD_v2)                             \
+  X(cuMemcpyDtoH_v2)
+
+/// The raw table of libcuda's functions.
+struct Driver {
+#define CUKLOAD_DECLARE(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
+  CUKLOAD_DRIVER_FUNCTIONS(CUKLOAD_DECLARE)
+#undef CUKLOAD_DECLARE
+
+  /// cuLogsDumpToMemory, which is null before CUDA 12.9.
+  CUresult (*dump_logs)(void* iterator, char* buffer, std::size_t* size, unsigned flags) = nullptr;
+
+  int version = 0;
+  Cost init_cost{};
+
+  /// "out of memory (CUDA_ERROR_OUT_OF_MEMORY)".
+  [[nodiscard]] std::string describe(CUresult result) const;
+  /// The driver's latest log line, which says why it refused a call; empty if it keeps no log.
+  [[nodiscard]] std::string last_log_line() const;
+
+  /// Throws "can't <action>: <cause>" as a `DriverError`, with `advice` after it if there is any.
+  [[noreturn]] void fail(CUresult result, std::string_view action, std::string_view advice = {}) const;
+
+  void check(CUresult result, std::string_view action) const {
+    if (result != CUDA_SUCCESS) fail(result, action);
+  }
+};
+
+/// Opens and initialises the driver on first use. Throws `unavailable` if there is no driver or no GPU.
+[[nodiscard]] const Driver& driver();
+
+/// Whether a result means that a kernel faulted, after which every call in its context fails.
+[[nodiscard]] bool is_fault(CUresult result) noexcept;
+
+}  // namespace cukload::detail

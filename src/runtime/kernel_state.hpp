@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cukload/kernel.hpp>
+
+#include "image/argument_match.hpp"
+#include "runtime/context.hpp"
+#include "runtime/launch_shape.hpp"
+
+#include <atomic>
+#include <mutex>
+#include <span>
+#include <vector>
+
+namespace cukload::detail {
+
+/// A function as the driver sees it.
+struct ResolvedFunction {
+  CUfunction handle = nullptr;
+  KernelInfo info{};
+  int max_threads = 0;
+  std::size_t shared_limit = 0;  ///< The dynamic shared memory that it may have without opting in.
+};
+
+/// Everything behind a `Kernel`. Its module owns it, and there is one for each function.
+class KernelState {
+public:
+  /// `costs` are the module's, and `resolve`.
+  KernelState(Context& context, ResolvedFunction function, Costs costs);
+
+  /// After a kernel's first launch with some amount of shared memory, this takes no lock, and allocates
+  /// nothing for up to `most_stacked_arguments`.
+  void launch(const LaunchConfig& config, std::span<const Argument> arguments);
+  [[nodiscard]] LaunchConfig plan(const LaunchConfig& config);
+
+  [[nodiscard]] const KernelInfo& info() const noexcept { return info_; }
+  [[nodiscard]] CUfunction handle() const noexcept { return handle_; }
+  [[nodiscard]] Costs costs() const;
+
+private:
+  static constexpr std::size_t most_stacked_arguments = 256;
+
+  void launch_with(const LaunchConfig& config, std::span<const Argument> arguments, const void** pointers,
+                   std::uint64_t* converted);
+  void launch_many(const LaunchConfig& config, std::span<const Argument> arguments);
+  void launch_first(const LaunchConfig& shape, const void** pointers);
+  void enqueue(const LaunchConfig& shape, const void** pointers);
+  [[nodiscard]] int automatic_threads(std::size_t shared_bytes);
+  [[nodiscard]] int best_threads(std::size_t shared_bytes);
+  void raise_shared_limit(std::size_t bytes);
+  [[noreturn, gnu::noinline]] void refuse_arguments(std::span<const Argument> arguments) const;
+  [[noreturn, gnu::noinline]] void fail_launch(CUresult result, const LaunchConfig& shape) const;
+
+  KernelInfo info_;
+  Context& context_;
+  CUfunction handle_;
+  std::vector<Slot> slots_;
+  std::atomic<std::size_t> shared_limit_;
+  /// The last answer of `best_threads`: shared bytes in the high half, threads in the low.
+  std::atomic<std::uint64_t> automatic_ = 0;
+  std::atomic<bool> has_launched_ = false;
+  ShapeRules rules_;
+  LaunchLog::Entry log_entry_;
+
+  mutable std::mutex mutex_;  // Guards `costs_`, and raising the shared limit.
+  Costs costs_;
+};
+
+}  // namespace cukload::detail

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+namespace cukload::detail {
+
+/// Remembers which of a context's kernels may still be running, so that a fault can name them.
+class LaunchLog {
+public:
+  /// One kernel's place in the log, for as long as the kernel lives.
+  class Entry {
+  public:
+    Entry(LaunchLog& log, std::string_view name);
+    Entry(const Entry&) = delete;
+    Entry(Entry&&) = delete;
+    Entry& operator=(const Entry&) = delete;
+    Entry& operator=(Entry&&) = delete;
+    ~Entry();
+
+    /// Takes no lock, and allocates nothing.
+    void record_launch() noexcept {
+      last_launch_.store(log_.launches_.fetch_add(1, std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+    }
+
+  private:
+    friend class LaunchLog;
+    LaunchLog& log_;
+    std::string_view name_;
+    std::atomic<std::uint64_t> last_launch_ = 0;
+  };
+
+  /// Read this before a wait, and give it to `settle` if the wait succeeds.
+  [[nodiscard]] std::uint64_t launches() const noexcept { return launches_.load(std::memory_order_relaxed); }
+  void settle(std::uint64_t launches) noexcept { settled_.store(launches, std::memory_order_relaxed); }
+
+  /// The kernels launched since the last successful wait, the latest first.
+  [[nodiscard]] std::vector<std::string> unsettled() const;
+
+private:
+  std::atomic<std::uint64_t> launches_ = 0;
+  std::atomic<std::uint64_t> settled_ = 0;
+  mutable std::mutex mutex_;
+  std::unordered_set<const Entry*> entries_;
+};
+
+}  // namespace cukload::detail

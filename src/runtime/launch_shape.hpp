@@ -1,0 +1,70 @@
+#pragma once
+
+// The arithmetic of grids and blocks. Nothing here calls the driver, so a plan can be checked without a GPU.
+
+#include <cukload/device_info.hpp>
+#include <cukload/launch.hpp>
+#include <cukload/signature.hpp>
+
+#include <cstdint>
+#include <string>
+
+namespace cukload::detail {
+
+/// "256" or "16x16": trailing ones are left out.
+[[nodiscard]] std::string to_string(const Dim3& extents);
+
+/// Whether each extent is from 1 to its limit.
+[[nodiscard]] constexpr bool within(const Dim3& extents, const Dim3& limit) noexcept {
+  return extents.x > 0 && extents.x <= limit.x && extents.y > 0 && extents.y <= limit.y && extents.z > 0 &&
+         extents.z <= limit.z;
+}
+
+[[nodiscard]] constexpr bool covers_nothing(const Dim3& items) noexcept {
+  return items.given() && items.x >= 0 && items.y >= 0 && items.z >= 0 &&
+         (items.x == 0 || items.y == 0 || items.z == 0);
+}
+
+/// What one kernel can be launched with on one GPU.
+class ShapeRules {
+public:
+  /// `max_threads` is the driver's figure for this kernel, which allows for its registers.
+  ShapeRules(const KernelInfo& kernel, const DeviceInfo& device, int max_threads) noexcept;
+
+  [[nodiscard]] int max_threads() const noexcept { return max_threads_; }
+
+  [[nodiscard]] bool allows_block(const Dim3& block) const noexcept {
+    return within(block, max_block_) && block.x * block.y * block.z <= max_threads_ &&
+           (!is_constrained_ || !kernel_.required_block.given() || block == kernel_.required_block);
+  }
+
+  [[nodiscard]] bool allows_grid(const Dim3& grid) const noexcept {
+    return within(grid, max_grid_) && (!is_constrained_ || fills_clusters(grid));
+  }
+
+  /// Each throws `bad_launch` with the limit and its arithmetic, unless the value is allowed.
+  void check_block(const Dim3& block) const;
+  void check_grid(const Dim3& grid) const;
+  void check_shared(std::size_t dynamic_bytes) const;
+  void check_items(const LaunchConfig& config) const;
+
+  /// A block of about `threads`, shaped to suit `items`.
+  [[nodiscard]] Dim3 block_for(const Dim3& items, int threads) const noexcept;
+  /// The fewest whole blocks, and whole clusters, that cover `items`. The block must be an allowed one.
+  [[nodiscard]] Dim3 grid_for(const Dim3& items, const Dim3& block) const noexcept;
+
+private:
+  [[nodiscard]] bool fills_clusters(const Dim3& grid) const noexcept;
+
+  Dim3 max_block_;
+  Dim3 max_grid_;
+  int max_threads_;
+  bool is_constrained_;  // The kernel requires a block or a cluster.
+  const KernelInfo& kernel_;
+  const DeviceInfo& device_;
+};
+
+/// The limits that hold on every supported GPU, with the most shared memory that any has.
+[[nodiscard]] const DeviceInfo& any_device();
+
+}  // namespace cukload::detail

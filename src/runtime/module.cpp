@@ -1,0 +1,157 @@
+#include "image/image_state.hpp"
+#include "runtime/module_state.hpp"
+#include "support/access.hpp"
+#include "support/fail.hpp"
+#include "support/phase_timer.hpp"
+#include "support/text.hpp"
+
+#include <array>
+
+namespace cukload {
+namespace detail {
+namespace {
+
+/// The newest PTX that a driver reads, as 87 for 8.7. CUDA 12.6 brought none, so 12.x lags from there on.
+int newest_ptx(int driver_version) {
+  const int major = driver_version / 1000;
+  const int minor = driver_version % 1000 / 10;
+  return (major - 4) * 10 + (major == 12 && minor >= 6 ? minor - 1 : minor);
+}
+
+void require_readable_ptx(const Image& image, int driver_version) {
+  const int version = Access::state(image)->ptx_version;
+  const int newest = newest_ptx(driver_version);
+  // The rule is known up to CUDA 13. A later driver judges for itself.
+  if (version <= newest || driver_version >= 14000) return;
+  fail(ErrorCode::wrong_target,
+       "can't load {}: it is PTX {}.{}, and the newest that this driver (CUDA {}) supports is {}.{}; "
+       "update the driver, or build with an older toolkit",
+       image.name(), version / 10, version % 10, cuda_version(driver_version), newest / 10, newest % 10);
+}
+
+[[noreturn]] void refuse_global(const GlobalInfo& info, const std::string& reason) {
+  const std::string type = info.type.name.empty() ? counted(info.size, "byte") : info.type.name;
+  fail(ErrorCode::bad_argument, "global {} ({}): {}", info.name, type, reason);
+}
+
+}  // namespace
+
+ModuleState::ModuleState(std::shared_ptr<Context> context, const Image& image)
+    : context_(std::move(context)), image_(image.select(context_->info().arch)), costs_(context_->costs()) {
+  const PhaseTimer timer(Phase::module_load);
+  const std::string action = "load " + image_.name();
+  context_->check(context_->fault(), action);
+  require_readable_ptx(image_, context_->info().driver_version);
+
+  std::array<char, 8192> log{};
+  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes a number in place of the pointer.
+  std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
+  costs_.add(image_.costs());
+  const Context::Scope scope(*context_);
+  const CUresult result = context_->cuda().cuModuleLoadDataEx(&handle_, image_.data().data(), options.size(),
+                                                              options.data(), values.data());
+  if (result != CUDA_SUCCESS) context_->fail(result, action, trim(log.data()));
+  costs_.add(timer.stop());
+}
+
+ModuleState::~ModuleState() {
+  context_->release([this] { context_->cuda().cuModuleUnload(handle_); });
+}
+
+KernelState& ModuleState::kernel(std::string_view name) {
+  const PhaseTimer timer(Phase::resolve);
+  const KernelInfo& info = image_.kernel(name);
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = kernels_.find(info.symbol); known != kernels_.end()) return known->second;
+
+  ResolvedFunction function = resolve(info);
+  Costs costs = costs_;
+  costs.add(timer.stop());
+  return kernels_.try_emplace(info.symbol, *context_, std::move(function), std::move(costs)).first->second;
+}
+
+ResolvedFunction ModuleState::resolve(const KernelInfo& info) const {
+  const Driver& cuda = context_->cuda();
+  const std::string action = fmt::format("resolve {} in {}", info.name, image_.name());
+  const Context::Scope scope(*context_);
+  ResolvedFunction function{.info = info};
+  context_->check(cuda.cuModuleGetFunction(&function.handle, handle_, info.symbol.c_str()), action);
+  const auto attribute = [&](CUfunction_attribute which) {
+    int value = 0;
+    context_->check(cuda.cuFuncGetAttribute(&value, which, function.handle), action);
+    return value;
+  };
+  function.max_threads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  function.shared_limit = static_cast<std::size_t>(attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES));
+  if (image_.format() == ImageFormat::ptx) {
+    function.info.registers = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
+    function.info.shared_bytes = static_cast<std::size_t>(attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
+    function.info.local_bytes = static_cast<std::size_t>(attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES));
+  }
+  return function;
+}
+
+}  // namespace detail
+
+Module::Module(std::shared_ptr<detail::ModuleState> state) noexcept : state_(std::move(state)) {}
+
+Kernel Module::kernel(std::string_view name) const {
+  return detail::Access::make<Kernel>(std::shared_ptr<detail::KernelState>(state_, &state_->kernel(name)));
+}
+
+Memory Module::global(std::string_view name) const {
+  const GlobalInfo& info = image().global(name);
+  detail::Context& context = state_->context();
+  const detail::Context::Scope scope(context);
+  CUdeviceptr address = 0;
+  std::size_t bytes = 0;
+  context.check(context.cuda().cuModuleGetGlobal_v2(&address, &bytes, native(), info.symbol.c_str()),
+                fmt::format("find the global {} in {}", info.name, image().name()));
+  return detail::Access::make<Memory>(std::shared_ptr<detail::Context>(state_, &context), address, bytes);
+}
+
+Memory Module::global_as(std::string_view name, const detail::Argument& pointer) const {
+  const GlobalInfo& info = image().global(name);
+  if (info.type.kind != TypeKind::pointer) {
+    // The variable is to its elements what a pointer parameter is to a buffer.
+    const detail::Slot slot({.kind = TypeKind::pointer, .scalar = info.type.scalar}, sizeof(DeviceAddress));
+    std::uint64_t unused = 0;
+    if (detail::match(slot, pointer, unused) == nullptr) {
+      detail::refuse_global(info, fmt::format("it holds {}, but was asked for as {}", to_string(info.type.scalar),
+                                              to_string(pointer.scalar)));
+    }
+  }
+  return global(name);
+}
+
+void Module::read_global(std::string_view name, const detail::Argument& like, std::span<std::byte> into) const {
+  const GlobalInfo& info = image().global(name);
+  const bool reads_number = like.scalar != Scalar::none && !detail::is_pointer(like);
+  if (reads_number && info.type.kind == TypeKind::scalar && like.scalar != info.type.scalar) {
+    detail::refuse_global(
+        info, fmt::format("it holds {}, but was asked for as {}", to_string(info.type.scalar), to_string(like.scalar)));
+  }
+  const Memory memory = global(name);
+  if (memory.size_bytes() != into.size()) {
+    detail::refuse_global(info, fmt::format("it has {}, but was asked for as a value of {}",
+                                            detail::counted(memory.size_bytes(), "byte"), into.size()));
+  }
+  memory.read(into);
+}
+
+void Module::write_global(std::string_view name, const detail::Argument& value) const {
+  const GlobalInfo& info = image().global(name);
+  const Memory memory = global(name);
+  const detail::Slot slot(info.type, memory.size_bytes());
+  std::uint64_t converted = 0;
+  const void* bytes = detail::match(slot, value, converted);
+  if (bytes == nullptr) detail::refuse_global(info, detail::why_no_match(slot, value));
+  memory.write({static_cast<const std::byte*>(bytes), memory.size_bytes()});
+}
+
+const Image& Module::image() const noexcept { return state_->image(); }
+Costs Module::costs() const { return state_->costs(); }
+CUmod_st* Module::native() const noexcept { return state_->handle(); }
+
+}  // namespace cukload

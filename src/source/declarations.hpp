@@ -1,0 +1,51 @@
+#pragma once
+
+#include "source/lexer.hpp"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace cukload::detail {
+
+/// The namespaces round a declaration, outermost first. An unnamed one is an empty string.
+using Scope = std::vector<std::string>;
+
+/// "geo::nested", leaving unnamed namespaces out.
+[[nodiscard]] std::string qualified_name(const Scope& scope, std::string_view name);
+
+struct DeclaredParameter {
+  std::string name{};  ///< Empty if it has none.
+  std::string type{};  ///< The rest of its tokens, with no spaces.
+
+  friend bool operator==(const DeclaredParameter&, const DeclaredParameter&) = default;
+};
+
+struct DeclaredKernel {
+  Scope scope{};
+  std::string name{};
+  bool is_template = false;
+  std::vector<DeclaredParameter> params{};
+  /// 2 or 3 if its own body reads the `y` or `z` of a thread or block index, else 1; 0 if it reads none.
+  int dimensions = 0;
+  bool uses_dynamic_shared = false;  ///< Its own body has an `extern __shared__`.
+};
+
+struct DeclaredVariable {
+  Scope scope{};
+  std::string name{};
+};
+
+/// The kernel definitions and device variables that are spelt out in some text.
+///
+/// The text isn't preprocessed: this includes what a conditional leaves out, and misses what a macro
+/// writes. So it supplies names, and only the compiler's output says what exists.
+struct Declarations {
+  std::vector<DeclaredKernel> kernels{};
+  std::vector<DeclaredVariable> variables{};
+};
+
+/// Appends what the tokens of one file declare.
+void find_declarations(std::span<const Token> tokens, Declarations& found);
+
+}  // namespace cukload::detail

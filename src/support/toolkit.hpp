@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload::detail {
+
+/// One CUDA install. NVRTC, its builtins, nvJitLink and the headers must all come from the same one.
+struct Toolkit {
+  std::filesystem::path root{};
+  std::filesystem::path nvrtc{};  ///< The library's file.
+  std::vector<std::filesystem::path> include_dirs{};
+  std::string found_by{};  ///< "CUDA_HOME", "nvcc on PATH" and so on.
+
+  /// The newest `lib<name>.so.N` beside NVRTC.
+  [[nodiscard]] std::optional<std::filesystem::path> library(std::string_view name) const;
+  /// A program of this install, or else one on `PATH`.
+  [[nodiscard]] std::optional<std::filesystem::path> program(std::string_view name) const;
+};
+
+/// Finds an install without opening any library. A folder that is named, by `chosen` or else by
+/// `CUDA_HOME`, is the only place tried. Throws `unavailable`, with the places tried, if none has NVRTC.
+[[nodiscard]] Toolkit find_toolkit(const std::filesystem::path& chosen);
+
+}  // namespace cukload::detail
