@@ -1,0 +1,119 @@
+#include <cukload/cukload.hpp>
+
+#include "compile/compiler_state.hpp"
+#include "output/console.hpp"
+#include "runtime/driver.hpp"
+#include "support/access.hpp"
+#include "support/build_info.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+#include "verbs.hpp"
+
+#include <functional>
+
+namespace cukload::cli {
+namespace {
+
+struct Finding {
+  std::string part;
+  bool found = false;
+  std::string detail{};  ///< What was found; or why not, and what to do.
+};
+
+class Examination {
+public:
+  /// `look` describes what it finds, or throws. Returns whether it found it.
+  bool check(std::string part, const std::function<std::string()>& look) {
+    Finding& finding = findings_.emplace_back(Finding{.part = std::move(part)});
+    try {
+      finding.detail = look();
+      finding.found = true;
+    } catch (const Error& error) {
+      finding.detail = error.what();
+    }
+    return finding.found;
+  }
+
+  [[nodiscard]] const std::vector<Finding>& findings() const noexcept { return findings_; }
+
+private:
+  std::vector<Finding> findings_;
+};
+
+std::string required(const std::optional<std::filesystem::path>& file, std::string_view consequence) {
+  if (!file) detail::fail(ErrorCode::unavailable, "{}", consequence);
+  return file->string();
+}
+
+std::vector<DeviceInfo> examine_gpus(Examination& examination) {
+  std::vector<DeviceInfo> gpus;
+  examination.check("driver", [&] {
+    gpus = devices();
+    return "runs CUDA " + detail::cuda_version(detail::driver().version);
+  });
+  for (const DeviceInfo& gpu : gpus) {
+    examination.check(fmt::format("GPU {}", gpu.ordinal), [&] {
+      return fmt::format("{}, {}, {} SMs, {}", gpu.name, gpu.arch, gpu.multiprocessors,
+                         detail::byte_size(gpu.memory_bytes));
+    });
+  }
+  return gpus;
+}
+
+/// Returns whether source can be compiled.
+bool examine_toolkit(Examination& examination, const std::vector<DeviceInfo>& gpus) {
+  const Compiler compiler;
+  detail::CompilerState& state = *detail::Access::state(compiler);
+  if (!examination.check("toolkit", [&] {
+        return fmt::format("{}, found by {}", state.toolkit().root.string(), state.toolkit().found_by);
+      })) {
+    return false;
+  }
+  const detail::Toolkit& toolkit = state.toolkit();
+  const bool compiles = examination.check("NVRTC", [&] {
+    const detail::Nvrtc& nvrtc = state.nvrtc();
+    const std::string version = detail::cuda_version(nvrtc.version());
+    if (!gpus.empty() && nvrtc.version() / 1000 > gpus.front().driver_version / 1000) {
+      detail::fail(ErrorCode::unavailable,
+                   "{} makes code too new for this driver; update it, or set CUDA_HOME to an older toolkit", version);
+    }
+    const Image trial = compiler.compile(Source::text("trial.cu", "__global__ void trial() {}"),
+                                         {.gpu = gpus.empty() ? "" : gpus.front().arch});
+    return fmt::format("{}, for sm_{} to sm_{}; it compiled a trial kernel for {}", version,
+                       nvrtc.architectures().front(), nvrtc.architectures().back(), trial.targets().front());
+  });
+  examination.check("headers", [&] {
+    return required(toolkit.include_dirs.empty() ? std::nullopt : std::optional(toolkit.include_dirs.front()),
+                    "cuda_fp16.h, libcu++ and CUB can't be included; install the toolkit's runtime and CCCL packages");
+  });
+  examination.check("nvcc", [&] { return required(toolkit.program("nvcc"), "optional"); });
+  return compiles;
+}
+
+}  // namespace
+
+void doctor(const Options& options, Json& document) {
+  Examination examination;
+  const std::vector<DeviceInfo> gpus = examine_gpus(examination);
+  const bool can_compile = examine_toolkit(examination, gpus);
+
+  if (options.json) {
+    Json checks = Json::array();
+    for (const Finding& finding : examination.findings()) {
+      checks.push(Json().set("part", finding.part).set("found", finding.found).set("detail", finding.detail));
+    }
+    document.set("version", detail::version()).set("can_compile", can_compile).set("can_launch", !gpus.empty());
+    document.set("devices", gpus).set("checks", std::move(checks));
+    return;
+  }
+  std::vector<std::vector<std::string>> rows;
+  for (const Finding& finding : examination.findings()) {
+    rows.push_back({finding.part, finding.found ? "found" : "missing", finding.detail});
+  }
+  print_heading(fmt::format("cukload {}", detail::version()));
+  print(table(rows));
+  print(fmt::format("\nThis machine {} compile source, and {} launch kernels.\n", can_compile ? "can" : "can't",
+                    gpus.empty() ? "can't" : "can"));
+}
+
+}  // namespace cukload::cli

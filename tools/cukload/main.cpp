@@ -1,0 +1,73 @@
+#include "output/console.hpp"
+#include "support/file.hpp"
+#include "verbs.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <new>
+
+namespace cukload::cli {
+namespace {
+
+enum Status : int { done = 0, input_failed = 1, wrong_command_line = 2, machine_lacks_something = 3 };
+
+Status status_for(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::not_found:
+    case ErrorCode::ambiguous:
+    case ErrorCode::bad_argument:
+    case ErrorCode::bad_launch:
+    case ErrorCode::bad_option: return wrong_command_line;
+    case ErrorCode::unavailable: return machine_lacks_something;
+    default: return input_failed;
+  }
+}
+
+void dispatch(const Options& options, Json& document) {
+  switch (options.verb) {
+    case Verb::help: print(options.help); break;
+    case Verb::run: run(options, document); break;
+    case Verb::inspect: inspect(options, document); break;
+    case Verb::doctor: doctor(options, document); break;
+  }
+}
+
+Status report(const Error& error, Json& document) {
+  document.set("error", error);
+  print_diagnostic("error", error.what());
+  return status_for(error.code());
+}
+
+Status run_command(const std::vector<std::string>& words) {
+  // A command line that can't be parsed still gets its error as JSON.
+  bool json = std::ranges::find(words, "--json") != words.end();
+  Json document = Json::document();
+  Status status = done;
+  try {
+    const Options options = parse_command_line(words);
+    json = options.json;
+    dispatch(options, document);
+  } catch (const Error& error) {
+    status = report(error, document);
+  } catch (const std::bad_alloc&) {
+    status = report(Error(ErrorCode::out_of_memory, "the host is out of memory"), document);
+  } catch (const std::exception& error) {
+    status = report(Error(ErrorCode::io, error.what()), document);
+  }
+  if (json) document.print();
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    print_diagnostic("error", "can't write to standard output: " + detail::system_message(errno));
+    return input_failed;
+  }
+  return status;
+}
+
+}  // namespace
+}  // namespace cukload::cli
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if reporting an error fails too.
+  // No exit handlers: another thread may still be starting the driver, or waiting for a kernel that runs on.
+  std::_Exit(cukload::cli::run_command({argv, argv + argc}));
+}

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cukload/compile.hpp>
+
+#include "plan/plan.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cukload::cli {
+
+enum class Verb : std::uint8_t { help, run, inspect, doctor };
+
+/// What a command line says. A file's `// cukload:` comment fills in a part of one too.
+struct Options {
+  Verb verb = Verb::help;
+  std::vector<std::string> words{};  ///< The command line itself, from the program's name on.
+  std::string help{};                ///< The text for `Verb::help`.
+  bool json = false;
+  std::string file{};
+
+  CompileOptions compile{};
+  std::optional<std::string> standard{};
+  bool no_cache = false;
+
+  std::optional<std::string> kernel{};
+  Request request{};
+  std::vector<std::string> sets{};  ///< Each `GLOBAL=VALUE`.
+  int device = 0;
+  std::uint64_t repeat = 0;
+  std::optional<double> timeout_seconds{};
+  bool dry_run = false;
+
+  std::vector<std::string> prints{};
+  std::vector<std::string> saves{};  ///< Each `NAME=FILE`.
+};
+
+/// Throws `bad_option`. `words` begins with the program's name.
+[[nodiscard]] Options parse_command_line(const std::vector<std::string>& words);
+
+/// Adds the words of a file's comment, which may only describe a launch. Throws `bad_option` for the rest.
+void parse_comment_words(const std::vector<std::string>& words, Options& into);
+
+}  // namespace cukload::cli

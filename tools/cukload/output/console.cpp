@@ -1,0 +1,87 @@
+#include "output/console.hpp"
+
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdio>
+
+namespace cukload::cli {
+namespace {
+
+bool continues_character(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80; }
+
+/// The length of the printable character at the start of `text`; 0 if there is none.
+std::size_t printable_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return (lead >= ' ' && lead != 0x7F) || lead == '\n' || lead == '\t' ? 1 : 0;
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (lead < 0xC2 || lead > 0xF4 || length > text.size()) return 0;
+  const bool is_c1_control = lead == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0;
+  return !is_c1_control && std::ranges::all_of(text.substr(1, length - 1), continues_character) ? length : 0;
+}
+
+std::size_t width(std::string_view text) {
+  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, continues_character));
+}
+
+void write(std::FILE* stream, std::string_view text, std::string_view style = {}) {
+  const bool styled = !style.empty() && ::isatty(::fileno(stream)) != 0 && !detail::environment("NO_COLOR");
+  const std::string safe = styled ? fmt::format("\x1b[{}m{}\x1b[0m", style, printable(text)) : printable(text);
+  // Results and diagnostics keep their order when both go to one place.
+  if (stream == stderr) std::fflush(stdout);
+  std::fwrite(safe.data(), 1, safe.size(), stream);
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  safe.reserve(text.size());
+  while (!text.empty()) {
+    const std::size_t length = printable_length(text);
+    if (length == 0) safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+    safe += text.substr(0, length);
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return safe;
+}
+
+void print(std::string_view text) { write(stdout, text); }
+
+void print_heading(std::string_view line) {
+  write(stdout, line, "1");
+  write(stdout, "\n");
+}
+
+void print_diagnostic(std::string_view label, std::string_view text) {
+  write(stderr, fmt::format("cukload: {}:", label), label == "error" ? "1;31" : "1;33");
+  write(stderr, fmt::format(" {}\n", text));
+}
+
+void print_compiler_warnings(std::span<const std::string> warnings) {
+  for (const std::string& warning : warnings) write(stderr, warning + '\n');
+}
+
+std::string table(const std::vector<std::vector<std::string>>& rows, std::string_view indent) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) widths[i] = std::max(widths[i], width(row[i]));
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    std::string line(indent);
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      line += row[i];
+      if (i + 1 < row.size()) line.append(widths[i] - width(row[i]) + 2, ' ');
+    }
+    text.append(line, 0, line.find_last_not_of(' ') + 1).push_back('\n');
+  }
+  return text;
+}
+
+}  // namespace cukload::cli

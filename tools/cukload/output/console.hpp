@@ -1,0 +1,28 @@
+#pragma once
+
+// All that the command prints goes through here, so that no text from a file can drive the terminal.
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload::cli {
+
+/// The text with control characters, other than tabs and line ends, and invalid UTF-8 written as `\x1b`.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// Writes to standard output.
+void print(std::string_view text);
+/// The same, in bold on a terminal.
+void print_heading(std::string_view line);
+
+/// Writes "cukload: <label>: <text>" to standard error.
+void print_diagnostic(std::string_view label, std::string_view text);
+/// Writes a compiler's own diagnostics to standard error.
+void print_compiler_warnings(std::span<const std::string> warnings);
+
+/// Rows with their columns lined up, each after `indent`.
+[[nodiscard]] std::string table(const std::vector<std::vector<std::string>>& rows, std::string_view indent = "  ");
+
+}  // namespace cukload::cli

@@ -1,0 +1,101 @@
+#include "output/json.hpp"
+
+#include "output/console.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <charconv>
+#include <cmath>
+
+namespace cukload::cli {
+namespace {
+
+constexpr int format_version = 1;
+
+nlohmann::ordered_json number_value(detail::Number number) {
+  if (number.type == Scalar::boolean) return number.bits != 0;
+  if (detail::is_signed_integer(number.type)) {
+    return static_cast<std::int64_t>(convert(number, Scalar::i64).value_or(number).bits);
+  }
+  if (!detail::is_floating(number.type)) return number.bits;
+  // By way of its shortest decimal, so that a float's 0.1 isn't written as 0.10000000149011612.
+  const std::string text = to_string(number);
+  double value = to_double(number);
+  if (!std::isfinite(value)) return text;
+  if (number.type == Scalar::f32) std::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
+}
+
+}  // namespace
+
+Json::Json() : value_(std::make_unique<nlohmann::ordered_json>()) {}
+Json::Json(std::string_view text) : value_(std::make_unique<nlohmann::ordered_json>(text)) {}
+Json::Json(detail::Number number) : value_(std::make_unique<nlohmann::ordered_json>(number_value(number))) {}
+Json::Json(Json&& other) noexcept = default;
+Json& Json::operator=(Json&& other) noexcept = default;
+Json::Json(const Json& other) : value_(std::make_unique<nlohmann::ordered_json>(*other.value_)) {}
+Json::~Json() = default;
+
+Json::Json(const Dim3& extents) : Json() {
+  if (extents.given()) push(extents.x).push(extents.y).push(extents.z);
+}
+
+Json::Json(const Costs& costs) : Json(array()) {
+  for (const Cost& cost : costs.phases()) {
+    const double start_ms = cost.start_ms - costs.phases().front().start_ms;
+    push(Json().set("phase", to_string(cost.phase)).set("start_ms", start_ms).set("ms", cost.ms));
+  }
+}
+
+Json::Json(const DeviceInfo& device) : Json() {
+  set("ordinal", device.ordinal).set("name", device.name).set("arch", device.arch);
+  set("memory_bytes", device.memory_bytes).set("multiprocessors", device.multiprocessors);
+}
+
+Json::Json(const Parameter& param) : Json() {
+  set("offset", param.offset).set("size", param.size);
+  if (!param.name.empty()) set("name", param.name);
+  if (!param.type.name.empty()) set("type", param.type.name);
+}
+
+Json::Json(const KernelInfo& kernel) : Json() {
+  set("name", kernel.name).set("symbol", kernel.symbol).set("signature", kernel.signature()).set("arch", kernel.arch);
+  set("registers", kernel.registers).set("shared_bytes", kernel.shared_bytes).set("local_bytes", kernel.local_bytes);
+  if (kernel.max_threads > 0) set("max_threads", kernel.max_threads);
+  if (kernel.required_block.given()) set("required_block", kernel.required_block);
+  if (kernel.required_cluster.given()) set("required_cluster", kernel.required_cluster);
+  set("params", kernel.params);
+}
+
+Json::Json(const GlobalInfo& global) : Json() {
+  set("name", global.name).set("symbol", global.symbol).set("arch", global.arch);
+  set("space", to_string(global.space)).set("size", global.size);
+  if (!global.type.name.empty()) set("type", global.type.name);
+}
+
+Json::Json(const Error& error) : Json() { set("code", to_string(error.code())).set("message", error.what()); }
+
+Json Json::array() {
+  Json json;
+  *json.value_ = nlohmann::ordered_json::array();
+  return json;
+}
+
+Json Json::document() { return Json().set("format", format_version); }
+
+Json& Json::set(std::string_view key, Json value) {
+  (*value_)[std::string(key)] = std::move(*value.value_);
+  return *this;
+}
+
+Json& Json::push(Json value) {
+  value_->push_back(std::move(*value.value_));
+  return *this;
+}
+
+void Json::print() const {
+  constexpr bool ascii_only = true;
+  cli::print(value_->dump(2, ' ', ascii_only, nlohmann::ordered_json::error_handler_t::replace) + '\n');
+}
+
+}  // namespace cukload::cli

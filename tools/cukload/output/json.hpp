@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cukload/costs.hpp>
+#include <cukload/device_info.hpp>
+#include <cukload/error.hpp>
+#include <cukload/signature.hpp>
+
+#include "image/scalar.hpp"
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace cukload::cli {
+
+/// A JSON value to build and print. nlohmann/json does the work, and is compiled in one file only.
+class Json {
+public:
+  Json();  ///< null
+  Json(std::string_view text);
+  Json(const std::string& text) : Json(std::string_view(text)) {}
+  Json(const char* text) : Json(std::string_view(text)) {}
+  /// Infinities and NaN become the strings "inf", "-inf" and "nan".
+  Json(detail::Number number);
+  template <class T>
+    requires std::is_arithmetic_v<T>
+  Json(T value) : Json(number_of(value)) {}
+
+  Json(const Dim3& extents);
+  Json(const Costs& costs);
+  Json(const DeviceInfo& device);
+  Json(const KernelInfo& kernel);
+  Json(const GlobalInfo& global);
+  Json(const Parameter& param);
+  Json(const Error& error);
+
+  template <class T>
+  Json(const std::vector<T>& items) : Json(array()) {
+    for (const T& item : items) push(item);
+  }
+  template <class T>
+  Json(const std::optional<T>& value) : Json(value ? Json(*value) : Json()) {}
+
+  Json(Json&& other) noexcept;
+  Json& operator=(Json&& other) noexcept;
+  Json(const Json& other);
+  Json& operator=(const Json&) = delete;
+  ~Json();
+
+  [[nodiscard]] static Json array();
+  /// The object that a verb prints, holding only "format" so far.
+  [[nodiscard]] static Json document();
+
+  Json& set(std::string_view key, Json value);
+  Json& push(Json value);
+
+  /// Writes the value and a line end to standard output.
+  void print() const;
+
+private:
+  template <class T>
+  static detail::Number number_of(T value) {
+    if constexpr (std::is_same_v<T, bool>) return {.type = Scalar::boolean, .bits = value ? 1U : 0U};
+    if constexpr (std::is_floating_point_v<T>) return detail::Number::of(static_cast<double>(value));
+    return detail::Number::of(static_cast<std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>(value));
+  }
+
+  std::unique_ptr<nlohmann::ordered_json> value_;
+};
+
+}  // namespace cukload::cli

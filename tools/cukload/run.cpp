@@ -1,0 +1,70 @@
+#include "gpu_startup.hpp"
+#include "input.hpp"
+#include "output/console.hpp"
+#include "run/execution.hpp"
+#include "run/report.hpp"
+#include "values/npy.hpp"
+#include "verbs.hpp"
+
+#include <exception>
+
+namespace cukload::cli {
+namespace {
+
+/// What the GPU would load. With no GPU, a fatbin's first member stands for them all.
+Image loadable(const Image& image, const Options& options, const std::optional<DeviceInfo>& gpu) {
+  if (gpu) return image.select(gpu->arch);
+  if (image.format() != ImageFormat::fatbin) return image;
+  return image.select(options.compile.targets.empty() ? image.targets().front() : options.compile.targets.front());
+}
+
+void save_results(const Outcome& outcome) {
+  for (const Result& result : outcome.results) {
+    if (result.wanted == nullptr) continue;
+    for (const auto& file : result.wanted->files) write_npy(file, result.data);
+  }
+}
+
+}  // namespace
+
+void run(const Options& options, Json& document) {
+  const Input input(options);
+  const GpuStartup startup(options.device, options.dry_run ? GpuStartup::Need::info : GpuStartup::Need::context);
+  input.prepare();
+  const std::optional<DeviceInfo> gpu = startup.info();
+
+  const Image built = input.build(gpu ? gpu->arch : "");
+  if (!options.json) print_compiler_warnings(built.warnings());
+  const Image image = loadable(built, options, gpu);
+  const KernelChoice choice = choose_kernel(image, options, input.defaults());
+  const Job job = make_job(image, choice, options, input.hints(*choice.kernel), gpu);
+
+  // However the launch ends, the report shows how far it came.
+  Outcome outcome;
+  std::exception_ptr failure;
+  try {
+    if (!options.dry_run) {
+      execute(startup.device(), job, options, outcome);
+      save_results(outcome);
+    }
+  } catch (const Error& error) {
+    failure = error.code() == ErrorCode::unavailable
+                  ? std::make_exception_ptr(Error(error.code(), std::string("nothing was launched: ") + error.what()))
+                  : std::current_exception();
+  }
+
+  const Report report{.job = job,
+                      .outcome = outcome,
+                      .origin = input.describe(built, gpu.has_value()),
+                      .was_compiled = input.is_source(),
+                      .gpu = gpu};
+  if (options.json) {
+    add_report(report, document);
+  } else {
+    print_report(report);
+    if (options.dry_run) print("\nA dry run: nothing was launched.\n");
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace cukload::cli

@@ -1,0 +1,120 @@
+#include "run/job.hpp"
+
+#include "runtime/launch_shape.hpp"
+#include "support/fail.hpp"
+#include "support/file.hpp"
+#include "support/text.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+namespace cukload::cli {
+namespace {
+
+using detail::fail;
+
+std::pair<std::string, std::string> split_assignment(const std::string& text, std::string_view usage) {
+  const std::size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos || equals + 1 == text.size()) {
+    fail(ErrorCode::bad_option, "can't read '{}'; write {}", text, usage);
+  }
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+/// The last setting of a global wins, so what was typed overrides the file's comment.
+void add_setting(Job& job, const std::string& text) {
+  const auto [name, value] = split_assignment(text, "--set GLOBAL=VALUE");
+  const GlobalInfo* global = &job.image.global(name);
+  std::erase_if(job.settings, [&](const GlobalSetting& setting) { return setting.global == global; });
+  job.settings.push_back({.global = global, .value = bind_global(*global, value, job.plan)});
+}
+
+const GlobalInfo& global_or_refuse(const Job& job, std::string_view name) {
+  try {
+    return job.image.global(name);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::not_found) throw;
+  }
+  std::vector<std::string> names;
+  for (const PlannedBuffer& buffer : job.plan.buffers) names.push_back(buffer.name);
+  for (const GlobalInfo& global : job.image.globals()) names.push_back(global.name);
+  if (const auto meant = detail::closest(name, names)) {
+    fail(ErrorCode::not_found, "no buffer or global '{}'; did you mean '{}'?", name, *meant);
+  }
+  fail(ErrorCode::not_found, "no buffer or global '{}'; this launch has {}", name,
+       names.empty() ? "none" : detail::join(names, ", "));
+}
+
+/// `name` is a buffer's, or a global's with an optional TYPE: in front.
+Wanted& want(Job& job, std::string_view name) {
+  Wanted wanted{.buffer = job.plan.find_buffer(name)};
+  if (!wanted.buffer) {
+    const std::size_t colon = name.find(':');
+    const auto typed = colon == std::string_view::npos ? std::nullopt : detail::parse_scalar(name.substr(0, colon));
+    wanted.global = &global_or_refuse(job, typed ? name.substr(colon + 1) : name);
+    const Type& type = wanted.global->type;
+    const Scalar known = type.kind == TypeKind::pointer ? Scalar::u64 : type.scalar;
+    wanted.global_type = typed.value_or(known == Scalar::none ? Scalar::u8 : known);
+    if (wanted.global->size % detail::size_of(wanted.global_type) != 0) {
+      fail(ErrorCode::bad_argument, "can't read {} as {}: it has {}", wanted.global->name,
+           to_string(wanted.global_type), detail::counted(wanted.global->size, "byte"));
+    }
+    if (!typed && known == Scalar::none) {
+      job.plan.notes.push_back(fmt::format("{0} is read as bytes; give its type, as in i32:{0}, for numbers", name));
+    }
+  }
+  const auto same = std::ranges::find_if(job.wanted, [&](const Wanted& other) {
+    return other.buffer == wanted.buffer && other.global == wanted.global && other.global_type == wanted.global_type;
+  });
+  return same != job.wanted.end() ? *same : job.wanted.emplace_back(std::move(wanted));
+}
+
+/// Found out now, so that a long kernel's result isn't lost to a typing mistake.
+void require_writable(const std::filesystem::path& file) {
+  const auto folder = file.has_parent_path() ? file.parent_path() : ".";
+  if (std::filesystem::is_directory(file)) fail(ErrorCode::io, "can't write {}: it is a folder", file.string());
+  if (::access(file.c_str(), W_OK) != 0 && ::access(folder.c_str(), W_OK) != 0) {
+    fail(ErrorCode::io, "can't write {}: {}", file.string(), detail::system_message(errno));
+  }
+}
+
+/// Registers limit a block further, but only the driver can say how far.
+void check_shape(const KernelInfo& kernel, const LaunchConfig& config, const DeviceInfo& gpu) {
+  const detail::ShapeRules rules(kernel, gpu, gpu.max_threads_per_block);
+  rules.check_shared(config.shared_bytes);
+  if (config.block.given()) rules.check_block(config.block);
+  if (!config.items.given()) {
+    rules.check_grid(config.grid);
+    return;
+  }
+  rules.check_items(config);
+  if (config.block.given() && !detail::covers_nothing(config.items)) {
+    rules.check_grid(rules.grid_for(config.items, config.block));
+  }
+}
+
+}  // namespace
+
+Job make_job(const Image& image, const KernelChoice& choice, const Options& options, const Hints& hints,
+             const std::optional<DeviceInfo>& gpu) {
+  Job job{.image = image,
+          .kernel = choice.kernel,
+          .plan = make_plan(*choice.kernel, options.request, choice.defaults->request, hints)};
+  for (const Options* source : {choice.defaults, &options}) {
+    for (const std::string& text : source->sets) add_setting(job, text);
+  }
+  for (const Options* source : {choice.defaults, &options}) {
+    for (const std::string& name : source->prints) want(job, name).print = true;
+  }
+  for (const std::string& text : options.saves) {
+    const auto [name, file] = split_assignment(text, "--save NAME=FILE.npy");
+    want(job, name).files.emplace_back(file);
+    require_writable(file);
+  }
+  check_shape(*job.kernel, job.plan.config, gpu ? *gpu : detail::any_device());
+  return job;
+}
+
+}  // namespace cukload::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "output/json.hpp"
+#include "run/execution.hpp"
+#include "run/job.hpp"
+
+#include <optional>
+#include <string>
+
+namespace cukload::cli {
+
+/// All that `run` has to say, whether it launched, failed to, or only planned.
+struct Report {
+  const Job& job;
+  const Outcome& outcome;
+  std::string origin;  ///< The file, and what it was compiled for.
+  bool was_compiled = false;
+  std::optional<DeviceInfo> gpu{};
+
+  /// The grid and block as far as they are known. An automatic block is undecided without a GPU.
+  [[nodiscard]] LaunchConfig shape() const;
+  [[nodiscard]] const Costs& costs() const { return outcome.kernel ? outcome.costs : job.image.costs(); }
+};
+
+void print_report(const Report& report);
+void add_report(const Report& report, Json& document);
+
+}  // namespace cukload::cli

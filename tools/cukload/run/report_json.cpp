@@ -1,0 +1,50 @@
+#include "run/report.hpp"
+#include "values/summary.hpp"
+
+namespace cukload::cli {
+namespace {
+
+Json result_json(const Result& result) {
+  const Array& data = result.data;
+  const Summary summary = summarize(data);
+  Json json;
+  json.set("name", result.name).set("type", to_string(data.type())).set("shape", data.shape());
+  json.set("count", data.count()).set("changed", result.changed).set("first", summary.first);
+  json.set("min", summary.min).set("max", summary.max).set("nans", summary.nans).set("infinities", summary.infinities);
+  if (result.wanted != nullptr && result.wanted->print) {
+    Json values = Json::array();
+    for (std::size_t i = 0; i < data.count(); ++i) values.push(data.at(i));
+    json.set("values", std::move(values));
+  }
+  return json;
+}
+
+}  // namespace
+
+void add_report(const Report& report, Json& document) {
+  const Job& job = report.job;
+  const Outcome& outcome = report.outcome;
+  const LaunchConfig shape = report.shape();
+  document.set("file", job.image.name()).set("kernel", outcome.kernel.value_or(*job.kernel));
+  document.set("compiler", report.was_compiled ? Json("nvrtc") : Json()).set("cache", "off").set("device", report.gpu);
+  document.set("grid", shape.grid).set("block", shape.block).set("shared_bytes", shape.shared_bytes);
+
+  Json arguments = Json::array();
+  for (const Binding& param : job.plan.params) {
+    arguments.push(
+        Json().set("name", param.name).set("value", param.text).set("assumed", param.given == Given::assumed));
+  }
+  document.set("arguments", std::move(arguments)).set("assumptions", job.plan.assumptions);
+  document.set("notes", job.plan.notes).set("warnings", job.image.warnings());
+  document.set("launched", outcome.launched).set("output", outcome.output);
+
+  Json buffers = Json::array();
+  for (const Result& result : outcome.results) buffers.push(result_json(result));
+  document.set("buffers", std::move(buffers)).set("costs", report.costs());
+  if (const auto& later = outcome.later) {
+    document.set("later",
+                 Json().set("count", later->count).set("launch_ms", later->launch_ms).set("wait_ms", later->wait_ms));
+  }
+}
+
+}  // namespace cukload::cli

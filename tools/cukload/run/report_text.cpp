@@ -1,0 +1,125 @@
+#include "output/console.hpp"
+#include "run/report.hpp"
+#include "runtime/launch_shape.hpp"
+#include "support/text.hpp"
+#include "values/summary.hpp"
+
+#include <fmt/core.h>
+
+namespace cukload::cli {
+namespace {
+
+std::string array_type(const Array& data) {
+  return fmt::format("{}[{}]", to_string(data.type()), shape_text(data.shape()));
+}
+
+std::string shape_line(const LaunchConfig& shape) {
+  if (shape.grid.given() && shape.grid.x == 0) return "0 items, so there is nothing to launch";
+  std::string line =
+      shape.block.given()
+          ? fmt::format("{} block{} of {} thread{}", detail::to_string(shape.grid), shape.grid == 1 ? "" : "s",
+                        detail::to_string(shape.block), shape.block == 1 ? "" : "s")
+          : fmt::format("a thread for each of {} items; the block size is left to the GPU",
+                        detail::to_string(shape.items));
+  if (shape.shared_bytes > 0)
+    line += fmt::format(", with {} of dynamic shared memory", detail::byte_size(shape.shared_bytes));
+  return line;
+}
+
+void print_plan(const Report& report) {
+  const Job& job = report.job;
+  print_heading(job.kernel->signature());
+  std::vector<std::vector<std::string>> rows{{"from", report.origin}};
+  if (report.gpu) rows.push_back({"on", fmt::format("{} (device {})", report.gpu->name, report.gpu->ordinal)});
+  std::vector<std::string> arguments;
+  for (const Binding& param : job.plan.params) arguments.push_back(param.name + '=' + param.text);
+  if (!arguments.empty()) rows.push_back({"with", detail::join(arguments, " ")});
+  for (const GlobalSetting& setting : job.settings)
+    rows.push_back({"set", setting.global->name + '=' + setting.value.text});
+  rows.push_back({"as", shape_line(report.shape())});
+  for (const std::string& assumption : job.plan.assumptions) rows.push_back({"assumed", assumption});
+  print(table(rows));
+}
+
+/// A line for each row of a matrix, or for each 16 numbers of a list.
+void print_values(const Array& data) {
+  const std::size_t row = data.shape().size() > 1 ? data.shape().back() : 16;
+  std::string line;
+  for (std::size_t i = 0; i < data.count(); ++i) {
+    line.append(line.empty() ? "  " : " ").append(to_string(data.at(i)));
+    if ((i + 1) % row == 0 || i + 1 == data.count()) print(std::exchange(line, {}) + '\n');
+  }
+}
+
+void print_result(const Result& result) {
+  const Summary summary = summarize(result.data);
+  std::vector<std::string> facts;
+  if (result.changed) facts.push_back(detail::grouped(*result.changed) + " changed");
+  if (summary.min && summary.max && result.data.count() > 1) {
+    facts.push_back(fmt::format("min {}, max {}", to_string(*summary.min), to_string(*summary.max)));
+  }
+  if (detail::is_floating(result.data.type())) facts.push_back(detail::counted(summary.nans, "NaN"));
+  if (summary.infinities > 0) facts.push_back(detail::grouped(summary.infinities) + " infinite");
+  print("\n");
+  print_heading(fmt::format("{}: {}{}{}", result.name, array_type(result.data), facts.empty() ? "" : ", ",
+                            detail::join(facts, ", ")));
+  if (result.wanted != nullptr && result.wanted->print) {
+    print_values(result.data);
+    return;
+  }
+  std::string line = " ";
+  for (const detail::Number number : summary.first) line += ' ' + to_string(number);
+  print(line + (result.data.count() > summary.first.size() ? " ...\n" : "\n"));
+}
+
+void print_results(const Outcome& outcome) {
+  if (!outcome.output.empty()) {
+    print("\n");
+    print_heading("output");
+    print(outcome.output + (outcome.output.ends_with('\n') ? "" : "\n"));
+  }
+  bool any_changed = false;
+  for (const Result& result : outcome.results) {
+    const bool has_changed = result.changed.value_or(0) > 0;
+    if (has_changed || result.wanted != nullptr) print_result(result);
+    any_changed = any_changed || has_changed;
+  }
+  if (outcome.launched && !outcome.results.empty() && !any_changed) print("\nNo buffer changed.\n");
+}
+
+void print_costs(const Report& report) {
+  const Costs& costs = report.costs();
+  print("\n");
+  print_heading("costs");
+  print(to_string(costs));
+  const std::optional<LaterLaunches>& later = report.outcome.later;
+  if (!later) return;
+  const double first_ms = costs.ms(Phase::first_launch) + costs.ms(Phase::first_wait);
+  const double later_ms = later->launch_ms + later->wait_ms;
+  print(fmt::format(
+      "\n  launch and wait: {:.3f} ms the first time, {:.3f} ms later (the median of {}); warm-up {:.3f} ms\n",
+      first_ms, later_ms, later->count, first_ms - later_ms));
+}
+
+}  // namespace
+
+LaunchConfig Report::shape() const {
+  if (outcome.shape) return *outcome.shape;
+  LaunchConfig config = job.plan.config;
+  if (detail::covers_nothing(config.items)) {
+    config.grid = 0;
+  } else if (config.items.given() && config.block.given()) {
+    const DeviceInfo& any = detail::any_device();
+    config.grid = detail::ShapeRules(*job.kernel, any, any.max_threads_per_block).grid_for(config.items, config.block);
+  }
+  return config;
+}
+
+void print_report(const Report& report) {
+  print_plan(report);
+  for (const std::string& note : report.job.plan.notes) print_diagnostic("note", note);
+  print_results(report.outcome);
+  print_costs(report);
+}
+
+}  // namespace cukload::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "options/options.hpp"
+#include "output/json.hpp"
+
+namespace cukload::cli {
+
+// A verb prints its text as it goes, or with --json adds to `document`, which the caller prints even if
+// the verb throws.
+
+void run(const Options& options, Json& document);
+void inspect(const Options& options, Json& document);
+void doctor(const Options& options, Json& document);
+
+}  // namespace cukload::cli
