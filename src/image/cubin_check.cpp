@@ -111,10 +111,9 @@ void check_extents(const ElfSection& table, const std::vector<ElfSymbol>& symbol
     // Shared memory is laid out when the code is loaded, so a symbol there has no offset yet.
     const bool placed = section->header.sh_type == SHT_PROGBITS || section->name == ".nv.global";
     if (placed && !lies_within(entry.st_value - section->header.sh_addr, entry.st_size, section->header.sh_size)) {
-      table.content.damaged(index * sizeof entry,
-                            fmt::format("symbol {} has {} at byte {} of a section of {}", index,
-                                        counted(entry.st_size, "byte"), grouped(entry.st_value),
-                                        counted(section->header.sh_size, "byte")));
+      table.content.damaged(index * sizeof entry, fmt::format("symbol {} has {} at byte {} of a section of {}", index,
+                                                              counted(entry.st_size, "byte"), grouped(entry.st_value),
+                                                              counted(section->header.sh_size, "byte")));
     }
   }
 }

@@ -57,8 +57,8 @@ void check_limit(std::string_view name, std::uint64_t size) {
 }
 
 [[noreturn]] void fail_decompression(const FatbinMember& member, std::string_view method) {
-  member.stored.damaged(0, fmt::format("a member's {} data doesn't decompress to the {} declared", method,
-                                       counted(member.size, "byte")));
+  member.stored.damaged(
+      0, fmt::format("a member's {} data doesn't decompress to the {} declared", method, counted(member.size, "byte")));
 }
 
 std::string decompress_lz4(const FatbinMember& member) {

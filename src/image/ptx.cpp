@@ -95,7 +95,7 @@ private:
       read_function();
     } else if (directive == ".global" || directive == ".const" || directive == ".shared") {
       for (const PtxVariable& variable : read_ptx_variables(lexer_)) {
-        if (!external && !variable.opaque) define(directive, variable);
+        if (!external && variable.is_named_memory) define(directive, variable);
       }
     } else if (directive == ".target") {
       read_target();

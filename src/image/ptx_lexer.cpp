@@ -18,6 +18,14 @@ std::size_t word_end(std::string_view text, std::size_t from) noexcept {
   return from;
 }
 
+/// Where a `#` line ends, or a comment begins on it. C++ is told from PTX by what follows such lines.
+std::size_t preprocessor_line_end(std::string_view rest) noexcept {
+  std::size_t end = 1;
+  while (end < rest.size() && (rest[end] != '\n' || rest[end - 1] == '\\') && !rest.substr(end).starts_with("/*"))
+    ++end;
+  return end;
+}
+
 PtxToken first_token(std::string_view rest) noexcept {
   if (rest.empty()) return {.kind = Kind::end, .text = rest};
   if (rest.starts_with("/*")) return {.kind = Kind::unclosed, .text = rest};
@@ -47,7 +55,9 @@ void PtxLexer::skip_blanks() noexcept {
     const std::string_view rest = text_.substr(position_);
     if (is_space(rest[0])) {
       ++position_;
-    } else if (rest[0] == '#' || rest.starts_with("//")) {
+    } else if (rest[0] == '#') {
+      position_ += preprocessor_line_end(rest);
+    } else if (rest.starts_with("//")) {
       position_ += std::min(rest.find('\n'), rest.size());
     } else if (const std::size_t close = rest.starts_with("/*") ? rest.find("*/", 2) : npos; close != npos) {
       position_ += close + 2;
@@ -86,7 +96,7 @@ std::string_view PtxLexer::expect(Kind kind, std::string_view what) {
 }
 
 std::uint64_t PtxLexer::expect_integer(std::string_view what) {
-  const auto value = parse_integer_literal(next_.text);
+  const std::optional<std::uint64_t> value = next_.text == "WARP_SZ" ? 32 : parse_integer_literal(next_.text);
   if (!value) fail_expecting(what);
   advance();
   return *value;

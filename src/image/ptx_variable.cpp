@@ -25,7 +25,7 @@ std::optional<PtxVariable> fundamental(std::string_view directive) {
   if (directive == ".bf16x2") return PtxVariable{.type = describe_type("__nv_bfloat162"), .size = 4};
   if (directive == ".pred") return PtxVariable{.size = 1};
   if (directive == ".texref" || directive == ".samplerref" || directive == ".surfref") {
-    return PtxVariable{.size = 8, .opaque = true};
+    return PtxVariable{.size = 8, .is_named_memory = false};
   }
   const char family = directive[1];
   const std::uint64_t bits = parse_integer_literal(directive.substr(2)).value_or(0);
@@ -117,6 +117,7 @@ PtxVariable read_declarator(PtxLexer& lexer, const PtxVariable& element) {
   if (lexer.accept("<")) {
     repeat(lexer.expect_integer("a count of variables"));
     lexer.expect(">");
+    variable.is_named_memory = false;
   }
   bool open_ended = false;
   while (lexer.accept("[")) {

@@ -17,7 +17,8 @@ struct PtxVariable {
   std::size_t size = 0;
   std::size_t alignment = 1;
   bool managed = false;
-  bool opaque = false;  ///< A texture, sampler or surface reference.
+  /// False for a texture, sampler or surface reference, and for a numbered set such as `g<3>`.
+  bool is_named_memory = true;
 };
 
 /// Reads what follows `.param`, up to the comma or parenthesis.
