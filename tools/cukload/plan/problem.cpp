@@ -74,6 +74,14 @@ private:
       const Fact& size = facts_[index];
       if (size.role == Role::length && longest > 1 && size.number == longest && !is_gemm()) return index;
     }
+    // Two lengths such as n=100M and num_bins=256 are not the sides of one matrix.
+    const Fact& first = facts_[sizes_.front()];
+    const Fact& last = facts_[sizes_.back()];
+    if (sizes_.size() == 2 && first.role == Role::length && last.role == Role::length &&
+        std::max(first.number, last.number) >= default_length &&
+        times(first.number.value_or(1), last.number.value_or(1)) >= plausible_length) {
+      return first.number >= last.number ? sizes_.front() : sizes_.back();
+    }
     return std::nullopt;
   }
 
