@@ -106,6 +106,15 @@ TEST_CASE("random numbers have their distribution") {
   CHECK(std::abs(moment(make("randn:64K"), 2) - 1) < 0.03);
 }
 
+TEST_CASE("narrowing keeps what fits and names the first number that doesn't") {
+  CHECK(numbers_of(cli::converted(make("0.1,nan,-inf", Scalar::f64), Scalar::f32)) == "0.1 nan -inf");
+  CHECK(numbers_of(cli::converted(make("-2G,7", Scalar::i64), Scalar::i32)) == "-2147483648 7");
+  check_error(ErrorCode::bad_argument, {"index 1", "largest f32"},
+              [] { (void)cli::converted(make("1,-1e39", Scalar::f64), Scalar::f32); });
+  check_error(ErrorCode::bad_argument, {"index 2", "2147483648 is outside"},
+              [] { (void)cli::converted(make("1,2,2G", Scalar::i64), Scalar::i32); });
+}
+
 TEST_CASE("a summary counts NaNs apart") {
   for (const Scalar type : {Scalar::f8e5m2, Scalar::f16, Scalar::bf16, Scalar::f32, Scalar::f64}) {
     const Array array = make("nan,-1,-4,inf,2,-nan", type);

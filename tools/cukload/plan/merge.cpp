@@ -46,9 +46,9 @@ Change find_change(const Settings& settings, const Original& original) {
 }
 
 Recipe* generated_by_file(Slot& slot) {
-  const bool generated =
-      slot.given == Given::by_file && slot.value && slot.value->buffer && slot.value->buffer->generated();
-  return generated ? &*slot.value->buffer : nullptr;
+  if (slot.given != Given::by_file || !slot.value) return nullptr;
+  std::optional<Recipe>& buffer = slot.value->buffer;
+  return buffer && buffer->generated() ? &*buffer : nullptr;
 }
 
 void drop_sizes(Draft& draft, const Original& original) {

@@ -2,19 +2,67 @@
 
 #include "support/fail.hpp"
 #include "support/text.hpp"
+#include "values/typed.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <limits>
 #include <new>
 #include <utility>
 
 namespace cukload::cli {
+namespace {
 
 using detail::fail;
 using detail::Number;
+
+/// Memory that is about to be written whole. Faulting it in page by page would take longer than filling it.
+void* allocate_to_fill(std::size_t size) noexcept {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (size < huge_page) return std::malloc(size);
+  const std::size_t whole_pages = (size + huge_page - 1) / huge_page * huge_page;
+  void* const data = std::aligned_alloc(huge_page, whole_pages);
+  if (data == nullptr) return nullptr;
+  // Both are only advice: a kernel that lacks them is slower and no less right.
+  ::madvise(data, whole_pages, MADV_HUGEPAGE);
+#ifdef MADV_POPULATE_WRITE
+  ::madvise(data, whole_pages, MADV_POPULATE_WRITE);
+#endif
+  return data;
+}
+
+/// Converts numbers up to the first that `plainly_fits` leaves in doubt, and returns how many that was.
+template <class From, class To, class Fits>
+std::size_t convert_while(const Array& array, Array& result, Fits plainly_fits) noexcept {
+  const std::byte* const source = array.bytes().data();
+  std::byte* const target = result.bytes().data();
+  for (std::size_t index = 0; index < array.count(); ++index) {
+    const From value = load<From>(source, index);
+    if (!plainly_fits(value)) return index;
+    store(target, index, static_cast<To>(value));
+  }
+  return array.count();
+}
+
+/// NumPy's default types are twice as wide as most kernels', so these conversions are the usual ones.
+std::size_t convert_usual(const Array& array, Array& result) noexcept {
+  if (array.type() == Scalar::f64 && result.type() == Scalar::f32) {
+    return convert_while<double, float>(array, result, [](double value) {
+      return !std::isfinite(value) || std::abs(value) <= std::numeric_limits<float>::max();
+    });
+  }
+  if (array.type() == Scalar::i64 && result.type() == Scalar::i32) {
+    return convert_while<std::int64_t, std::int32_t>(
+        array, result, [](std::int64_t value) { return std::in_range<std::int32_t>(value); });
+  }
+  return 0;
+}
+
+}  // namespace
 
 std::string shape_text(const Shape& shape) {
   std::vector<std::string> extents;
@@ -47,7 +95,7 @@ Array::Array(Scalar type, Shape shape, bool zeroed) : type_(type), shape_(std::m
   count_ = size / detail::size_of(type_);
   // An empty array still has an address, which memcpy asks for. calloc leaves fresh pages untouched.
   const std::size_t allocated = std::max<std::size_t>(size, 1);
-  data_.reset(static_cast<std::byte*>(zeroed ? std::calloc(allocated, 1) : std::malloc(allocated)));
+  data_.reset(static_cast<std::byte*>(zeroed ? std::calloc(allocated, 1) : allocate_to_fill(allocated)));
   if (!data_) throw std::bad_alloc();
 }
 
@@ -69,7 +117,7 @@ void Array::set(std::size_t index, Number number) noexcept {
 
 Array converted(const Array& array, Scalar to) {
   Array result = Array::uninitialized(to, array.shape());
-  for (std::size_t index = 0; index < array.count(); ++index) {
+  for (std::size_t index = convert_usual(array, result); index < array.count(); ++index) {
     const auto number = detail::convert(array.at(index), to);
     if (!number) {
       fail(ErrorCode::bad_argument, "the number at index {} doesn't fit {}: {}", index, to_string(to),

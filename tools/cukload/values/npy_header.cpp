@@ -70,7 +70,7 @@ void read_dtype(std::string_view value, NpyHeader& header) {
   }
   const bool quoted = value.starts_with('\'') || value.starts_with('"');
   const std::size_t end = quoted ? value.find(value.front(), 1) : std::string_view::npos;
-  if (end == std::string_view::npos || end > 32) fail_damaged("descr");
+  if (end > 32) fail_damaged("descr");
   const std::string_view descr = value.substr(1, end - 1);
   if (!std::ranges::all_of(descr, [](char c) { return c >= ' ' && c <= '~'; })) fail_damaged("descr");
 
