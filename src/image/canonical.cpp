@@ -186,9 +186,9 @@ bool declares(std::string_view typed, std::string_view canonical_type) {
   constexpr std::array<std::string_view, 2> opening{"(", "*"};
   auto name = std::ranges::search(tokens, opening).end();
   if (name == tokens.end()) {
-    const auto last = std::find_if(tokens.rbegin(), tokens.rend(), [](auto token) { return is_word(token[0]); });
-    if (last == tokens.rend()) return false;
-    name = last.base() - 1;
+    while (name != tokens.begin() && !is_word(name[-1].front())) --name;
+    if (name == tokens.begin()) return false;
+    --name;
   }
   if (!is_word(name->front()) || Specifiers().take(*name)) return false;
   tokens.erase(name);

@@ -27,9 +27,9 @@ std::uint64_t symbol_count(const ElfFile& elf, const ElfSection& section) {
   return elf.count_records(table, sizeof(Elf64_Sym));
 }
 
-void check_symbol(std::uint64_t symbol, std::uint64_t count, const ByteView& place, std::uint64_t offset,
+void check_symbol(std::uint64_t number, std::uint64_t symbols, const ByteView& place, std::uint64_t offset,
                   std::string_view user) {
-  if (symbol >= count) place.damaged(offset, fmt::format("{} refers to symbol {} of {}", user, symbol, count));
+  if (number >= symbols) place.damaged(offset, fmt::format("{} refers to symbol {} of {}", user, number, symbols));
 }
 
 /// The fewest bytes that a relocation writes.

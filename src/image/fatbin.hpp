@@ -15,10 +15,10 @@ inline constexpr std::string_view fatbin_magic = "\x50\xED\x55\xBA";
 
 /// One piece of code in a fatbin, still as it is stored.
 struct FatbinMember {
-  enum class Kind : std::uint16_t { ptx = 1, cubin = 2, lto_ir = 8 };
+  enum class Kind : std::uint16_t { none = 0, ptx = 1, cubin = 2, lto_ir = 8 };
   enum class Compression : std::uint8_t { none, lz4, zstd, unknown };
 
-  Kind kind = Kind::cubin;  ///< It may be none of those named.
+  Kind kind = Kind::cubin;  ///< It may have a value that isn't named.
   Compression compression = Compression::none;
   std::uint32_t architecture = 0;  ///< 90 for sm_90 and for compute_90.
   std::uint64_t size = 0;          ///< Once decompressed, as the file declares it.

@@ -147,7 +147,7 @@ std::string NameIndex::selector(const Entry& entry) const {
     choices.emplace_back(part);
     if (std::ranges::count(types, "") == 0) choices.push_back(std::string(part) + list);
   }
-  std::ranges::stable_sort(choices, {}, [](const std::string& choice) { return choice.size(); });
+  std::ranges::sort(choices, {}, [](std::string_view choice) { return std::pair(choice.size(), choice); });
   for (const std::string& choice : choices) {
     if (const Matches matches = find(choice); matches.size() == 1 && matches.front() == &entry) return choice;
   }

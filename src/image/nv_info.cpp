@@ -5,7 +5,7 @@
 namespace cukload::detail {
 namespace {
 
-enum class Format : std::uint8_t { flag = 1, byte = 2, half_word = 3, sized = 4 };
+enum class Format : std::uint8_t { none = 0, flag = 1, byte = 2, half_word = 3, sized = 4 };
 
 struct RecordHeader {
   Format format;
@@ -19,7 +19,7 @@ std::vector<Attribute> read_attributes(const ByteView& section) {
   std::vector<Attribute> attributes;
   for (std::uint64_t offset = 0; offset < section.size();) {
     const auto header = section.read<RecordHeader>(offset, "an attribute");
-    if (header.format < Format::flag || header.format > Format::sized) {
+    if (header.format == Format::none || header.format > Format::sized) {
       section.damaged(offset, fmt::format("an attribute has the unknown format {}", static_cast<int>(header.format)));
     }
     const bool sized = header.format == Format::sized;
