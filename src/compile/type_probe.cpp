@@ -34,7 +34,7 @@ template <class __T, class __E = typename __element<__T>::__type>
 using __describe = __fact<__T, typename __base<__E>::__type, sizeof(__measure<__E>(0)) - 1>;
 template <class... __A> __device__ __list<__describe<__A>...>* __of(void (*)(__A...));
 template <class __T> __device__ __list<__describe<__T>>* __of(__T*);
-__device__ __absent* __of(__absent*);
+__device__ __absent* __of(void (*)(__absent*));
 template <class> __global__ void __signature();
 }
 )";
@@ -157,7 +157,8 @@ std::string TypeProbe::code() const {
     // lookup follows a using-directive only where the namespace itself has no such name.
     for (const std::string& part : subject.scope) text += fmt::format("namespace {} {{ ", part);
     text += fmt::format(
-        "namespace __cukload_fallback {{ extern ::__cukload::__absent {}; }} using namespace __cukload_fallback; {}\n",
+        "namespace __cukload_fallback {{ __device__ void {}(::__cukload::__absent*); }} using namespace "
+        "__cukload_fallback; {}\n",
         subject.name, std::string(subject.scope.size(), '}'));
   }
   return text;

@@ -14,6 +14,7 @@ constexpr std::array type_keywords{"void"sv, "bool"sv,  "char"sv,   "short"sv,  
                                    "auto"sv, "float"sv, "double"sv, "signed"sv, "unsigned"sv, "__int128"sv};
 constexpr std::array qualifiers{"const"sv,  "volatile"sv, "__restrict__"sv, "__restrict"sv, "__grid_constant__"sv,
                                 "struct"sv, "class"sv,    "enum"sv,         "union"sv,      "typename"sv};
+constexpr std::array memory_spaces{"__device__"sv, "__constant__"sv, "__managed__"sv};
 /// Words whose parentheses aren't a parameter list.
 constexpr std::array attributes{"__launch_bounds__"sv, "__cluster_dims__"sv, "__maxnreg__"sv, "__block_size__"sv,
                                 "__attribute__"sv,     "__align__"sv,        "alignas"sv,     "decltype"sv,
@@ -193,10 +194,10 @@ private:
   }
 
   void read_variables(Tokens statement) {
-    const bool on_device =
-        has(statement, "__device__") || has(statement, "__constant__") || has(statement, "__managed__");
-    if (!on_device || has(statement, "template") || has(statement, "typedef") || scope_.size() > deepest_scope) return;
-    for (const Tokens part : split_declarators(statement)) {
+    if (has(statement, "template") || has(statement, "typedef") || scope_.size() > deepest_scope) return;
+    // What comes before the memory space may be a macro call that needs no semicolon.
+    const auto space = std::ranges::find_if(statement, [](const Token& token) { return among(token, memory_spaces); });
+    for (const Tokens part : split_declarators({space, statement.end()})) {
       if (parameter_list(part) != 0) return;
       if (const Token* name = declared_name(part, true)) found_.variables.push_back({scope_, std::string(name->text)});
     }

@@ -16,7 +16,7 @@ namespace {
 
 std::vector<std::string> child_environment(const std::vector<std::string>& changes) {
   std::vector<std::string> entries;
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  for (char* const* entry = environ; entry != nullptr && *entry != nullptr; ++entry) entries.emplace_back(*entry);
   for (const std::string& change : changes) {
     const std::string prefix = change.substr(0, change.find('=')) + '=';
     std::erase_if(entries, [&](const std::string& entry) { return entry.starts_with(prefix); });
