@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <utility>
 
 namespace cukload::stand_in {
 namespace {
@@ -55,8 +56,8 @@ CUresult call_on_function(std::string_view name, CUfunction function, const std:
 
 bool can_run(const CUfunc_st& function, const Launch& launch) {
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (launch.grid[axis] == 0 || launch.grid[axis] > static_cast<unsigned>(limit::grid[axis])) return false;
-    if (launch.block[axis] == 0 || launch.block[axis] > static_cast<unsigned>(limit::block[axis])) return false;
+    if (launch.grid[axis] == 0 || std::cmp_greater(launch.grid[axis], limit::grid[axis])) return false;
+    if (launch.block[axis] == 0 || std::cmp_greater(launch.block[axis], limit::block[axis])) return false;
   }
   const Dim3 block(launch.block[0], launch.block[1], launch.block[2]);
   if (function.info.required_block.given() && function.info.required_block != block) return false;
