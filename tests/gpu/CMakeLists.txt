@@ -1,0 +1,2 @@
+cukload_add_test(gpu cukload_test_command)
+add_dependencies(test_gpu cukload_vadd_images)
