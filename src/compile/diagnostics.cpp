@@ -1,5 +1,6 @@
 #include "compile/diagnostics.hpp"
 
+#include "image/cxx_type.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -39,6 +40,14 @@ void rewrite_place(std::string& diagnostic) {
   }
 }
 
+/// The assembler and the linker quote symbols as they are mangled.
+void demangle_symbols(std::string& diagnostic) {
+  for (auto at = diagnostic.find("'_Z"); at != std::string::npos; at = diagnostic.find("'_Z", at + 1)) {
+    const std::size_t length = diagnostic.find('\'', at + 1) - at - 1;
+    if (const auto name = demangle(diagnostic.substr(at + 1, length))) diagnostic.replace(at + 1, length, *name);
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> split_diagnostics(std::string_view log) {
@@ -52,6 +61,7 @@ std::vector<std::string> split_diagnostics(std::string_view log) {
     }
   }
   std::ranges::for_each(diagnostics, rewrite_place);
+  std::ranges::for_each(diagnostics, demangle_symbols);
   return diagnostics;
 }
 

@@ -31,7 +31,7 @@ namespace cukload::detail {
 
 struct Nvrtc::Api {
 #define CUKLOAD_DECLARE(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
-  CUKLOAD_NVRTC_FUNCTIONS(CUKLOAD_DECLARE)
+  CUKLOAD_NVRTC_FUNCTIONS(CUKLOAD_DECLARE)  // NOLINT(readability-identifier-naming): NVIDIA's names.
 #undef CUKLOAD_DECLARE
 
   explicit Api(const SharedLibrary& library) {

@@ -8,6 +8,7 @@
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace cukload::detail {
 namespace {
@@ -25,16 +26,30 @@ std::vector<std::string> nvrtc_options(const Toolkit& toolkit, const CompileOpti
   return words;
 }
 
+/// "geo::fill<int>" for "fill<int>", if that is the only template of the name: kernels are found so too.
+std::string qualified_instance(const std::string& typed, const Declarations& declared) {
+  const std::size_t open = std::min(typed.find('<'), typed.size());
+  const std::string name(trim(std::string_view(typed).substr(0, open)));
+  std::set<std::string> meant;
+  for (const DeclaredKernel& kernel : declared.kernels) {
+    const std::string full = qualified_name(kernel.scope, kernel.name);
+    if (full == name) return typed;
+    if (kernel.is_template && full.ends_with("::" + name)) meant.insert(full);
+  }
+  return meant.size() == 1 ? *meant.begin() + typed.substr(open) : typed;
+}
+
 class SourceCompile {
 public:
   SourceCompile(const Toolkit& toolkit, const Nvrtc& nvrtc, const Source& source, const CompileOptions& options)
       : toolkit_(toolkit), nvrtc_(nvrtc), source_(source), options_(options) {
     find_declarations(lex(source.code()), declared_);
+    for (const std::string& typed : options.instantiate) instances_.push_back(qualified_instance(typed, declared_));
   }
 
   ImageState run() {
     Target target = first_target();
-    TypeProbe probe = TypeProbe::before_compiling(declared_, options_.instantiate);
+    TypeProbe probe = TypeProbe::before_compiling(declared_, instances_);
     NvrtcResult result = attempt(target, probe);
     if (!result.succeeded && TypeProbe::caused(result.log)) {
       probe = {};
@@ -81,7 +96,7 @@ private:
     NvrtcJob job{.name = source_.name(),
                  .code = source_.code() + probe.code(),
                  .options = nvrtc_options(toolkit_, options_, target),
-                 .name_expressions = options_.instantiate,
+                 .name_expressions = instances_,
                  .output = target.is_ptx ? NvrtcJob::Output::ptx : NvrtcJob::Output::cubin};
     for (std::string& expression : probe.name_expressions()) job.name_expressions.push_back(std::move(expression));
     return nvrtc_.run(job);
@@ -89,7 +104,7 @@ private:
 
   void apply(const TypeProbe& probe, const NvrtcResult& result, ImageState& image) const {
     const std::span names(result.lowered_names);
-    probe.apply(names.subspan(options_.instantiate.size()), names.first(options_.instantiate.size()), image);
+    probe.apply(names.subspan(instances_.size()), names.first(instances_.size()), image);
   }
 
   [[noreturn]] void fail_to_compile(const Target& target, std::string_view log) const {
@@ -108,8 +123,8 @@ private:
           diagnostics, [&](const std::string& text) { return !is_about_name(text) && contains(text, " error"); });
       const std::string_view line = split(*first, '\n').front();
       if (is_only_error) {
-        fail(ErrorCode::not_found, "can't instantiate {} from {}: {}", join(options_.instantiate, " and "),
-             source_.name(), trim(line.substr(line.find("error:") + std::string_view("error:").size())));
+        fail(ErrorCode::not_found, "can't instantiate {} from {}: {}", join(instances_, " and "), source_.name(),
+             trim(line.substr(line.find("error:") + std::string_view("error:").size())));
       }
       std::erase_if(diagnostics, is_about_name);
     }
@@ -121,6 +136,7 @@ private:
   const Source& source_;
   const CompileOptions& options_;
   Declarations declared_;
+  std::vector<std::string> instances_;
 };
 
 }  // namespace

@@ -156,10 +156,10 @@ std::string TypeProbe::code() const {
     // One bad name fails the whole compile, and a conditional may have left this one out. Qualified
     // lookup follows a using-directive only where the namespace itself has no such name.
     for (const std::string& part : subject.scope) text += fmt::format("namespace {} {{ ", part);
-    text += fmt::format(
-        "namespace __cukload_fallback {{ __device__ void {}(::__cukload::__absent*); }} using namespace "
-        "__cukload_fallback; {}\n",
-        subject.name, std::string(subject.scope.size(), '}'));
+    // Each gets a namespace of its own, since one inside an unnamed namespace is seen from outside too.
+    text += fmt::format("namespace {0} {{ __device__ void {1}(::__cukload::__absent*); }} using namespace {0}; {2}\n",
+                        fmt::format("__cukload_fallback_{}", &subject - subjects_.data()), subject.name,
+                        std::string(subject.scope.size(), '}'));
   }
   return text;
 }
@@ -182,9 +182,10 @@ void TypeProbe::apply(std::span<const std::string> answers, std::span<const std:
     if (!types) continue;
     const Subject& subject = subjects_[i];
     const std::string& name = subject.is_instance ? instance_symbols[i] : subject.name;
-    if (KernelInfo* kernel = kernels.find(subject.scope, name); kernel && kernel->params.size() == types->size()) {
+    if (KernelInfo* kernel = kernels.find(subject.scope, name);
+        kernel != nullptr && kernel->params.size() == types->size()) {
       for (std::size_t p = 0; p < types->size(); ++p) kernel->params[p].type = (*types)[p];
-    } else if (GlobalInfo* global = globals.find(subject.scope, name); global && types->size() == 1) {
+    } else if (GlobalInfo* global = globals.find(subject.scope, name); global != nullptr && types->size() == 1) {
       global->type = types->front();
     }
   }

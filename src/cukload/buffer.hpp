@@ -21,7 +21,8 @@ struct Argument;
 template <class T>
 class Buffer;
 
-/// Untyped device memory. Copies share it, and the last one frees it, after waiting for queued launches.
+/// Untyped device memory. Copies share it, and the last one frees it. That is safe with launches still
+/// queued, and may wait for them.
 class CUKLOAD_API Memory {
 public:
   /// No memory: a null address and no bytes. Moving from one leaves it so too.

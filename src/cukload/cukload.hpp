@@ -1,6 +1,7 @@
 #pragma once
 
-// The whole public API.
+// The whole public API. As with the standard library's types, a handle that was moved from may only be
+// assigned to or destroyed.
 
 #include <cukload/arguments.hpp>
 #include <cukload/buffer.hpp>

@@ -53,7 +53,8 @@ public:
   void synchronize() const;
 
   [[nodiscard]] const DeviceInfo& info() const noexcept;
-  /// `driver_init` and `context`, as far as cukload paid for them.
+  /// `driver_init` and `context`, as far as cukload paid for them; then the context's first `allocate`,
+  /// `upload`, `first_wait` and `download`, once they have happened. It doesn't wait.
   [[nodiscard]] Costs costs() const;
   /// The `CUcontext`.
   [[nodiscard]] CUctx_st* native() const noexcept;

@@ -26,4 +26,10 @@ struct LaunchConfig {
   return config;
 }
 
+/// The same with a given block: `cover(n, 256)`.
+[[nodiscard]] constexpr LaunchConfig cover(Dim3 items, Dim3 block, LaunchConfig config = {}) noexcept {
+  config.block = block.given() ? block : Dim3(0);
+  return cover(items, config);
+}
+
 }  // namespace cukload

@@ -19,7 +19,7 @@ struct Access;
 }  // namespace detail
 
 /// An image loaded into a context. Copies share it; the last of them and of its kernels and globals
-/// unloads it, after waiting for queued launches.
+/// unloads it. That is safe with launches still queued, and may wait for them.
 class CUKLOAD_API Module {
 public:
   /// Finds a kernel as `Image::kernel` does. It never compiles: instantiate templates when loading.

@@ -48,6 +48,11 @@ bool begins_as(std::string_view bytes, std::string_view magic) noexcept {
 }
 
 [[noreturn]] void fail_unrecognised(std::string_view name, std::string_view bytes) {
+  constexpr std::size_t sample = 16;
+  if (const std::size_t nul = bytes.find('\0'); nul > sample && nul < bytes.size() && is_text(bytes.substr(0, nul))) {
+    fail(ErrorCode::bad_image, "{} begins as text, but has a NUL byte on line {}, at offset {}", name,
+         split(bytes.substr(0, nul), '\n').size(), nul);
+  }
   std::string start;
   for (const char byte : bytes.substr(0, 8)) start += fmt::format(" {:02x}", static_cast<unsigned char>(byte));
   fail(ErrorCode::bad_image, "{} is not CUDA source, PTX, a cubin or a fatbin: at offset 0 it has the bytes{}", name,

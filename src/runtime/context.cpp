@@ -71,7 +71,7 @@ std::shared_ptr<Context> Context::primary(int ordinal) {
   return context;
 }
 
-Context::Context(CUcontext handle) : cuda_(driver()), handle_(handle) {
+Context::Context(CUcontext handle) : cuda_(driver()), handle_(handle), fault_before_(earlier_fault()) {
   const Scope scope(*this);
   check(cuda_.cuCtxGetDevice(&device_), "find the context's device");
   info_ = query_device(device_);
@@ -80,6 +80,16 @@ Context::Context(CUcontext handle) : cuda_(driver()), handle_(handle) {
 
 Context::~Context() {
   if (holds_primary_) cuda_.cuDevicePrimaryCtxRelease_v2(device_);
+}
+
+void Context::record_first(const Cost& cost) {
+  const std::scoped_lock lock(mutex_);
+  if (!first_uses_.has(cost.phase)) first_uses_.add(cost);
+}
+
+Costs Context::first_uses() const {
+  const std::scoped_lock lock(mutex_);
+  return first_uses_;
 }
 
 Costs Context::costs() const {
@@ -104,22 +114,29 @@ void Context::fail(CUresult result, std::string_view action, std::string_view ad
   const std::scoped_lock lock(mutex_);
   if (!first_fault_.empty()) fail_after_fault(fault(), action, first_fault_);
   if (!is_fault(result)) cuda_.fail(result, action, advice);
-  if (launch_log_.launches() == 0 && !earlier_fault().empty()) fail_after_fault(result, action, earlier_fault());
+  const std::string elsewhere = earlier_fault();
+  const bool is_innocent = launch_log_.is_empty() || (elsewhere != fault_before_ && launch_log_.unsettled().empty());
+  if (is_innocent && !elsewhere.empty()) fail_after_fault(result, action, elsewhere);
 
   first_fault_ = describe_fault(result);
   fault_.store(result, std::memory_order_relaxed);
   const std::scoped_lock process_lock(process().fault_mutex);
   process().fault = first_fault_;
   throw DriverError(ErrorCode::kernel_fault, result,
-                    first_fault_ + ". The context is lost, and this process can't use CUDA again");
+                    first_fault_ + ". The context is lost, and this process can't use CUDA again" +
+                        (result == CUDA_ERROR_ILLEGAL_ADDRESS
+                             ? ". Look for an index out of range, or a host pointer among the arguments"
+                             : ""));
 }
 
 void Context::synchronize(std::string_view action) {
   check(fault(), action);
   const Scope scope(*this);
-  const std::uint64_t launches = launch_log_.launches();
+  const std::uint64_t wait = launch_log_.begin_wait();
+  const PhaseTimer timer(Phase::first_wait);
   check(cuda_.cuCtxSynchronize(), action);
-  launch_log_.settle(launches);
+  if (!launch_log_.is_empty()) record_first(timer.stop());
+  launch_log_.settle(wait);
 }
 
 void Context::release(const std::function<void()>& free) noexcept {

@@ -55,7 +55,11 @@ public:
   [[nodiscard]] const Driver& cuda() const noexcept { return cuda_; }
   [[nodiscard]] CUcontext handle() const noexcept { return handle_; }
   [[nodiscard]] const DeviceInfo& info() const noexcept { return info_; }
+  /// What it took to get the context.
   [[nodiscard]] Costs costs() const;
+  /// The first allocation, upload, wait after a launch and download. Later ones aren't kept.
+  [[nodiscard]] Costs first_uses() const;
+  void record_first(const Cost& cost);
   [[nodiscard]] LaunchLog& launch_log() noexcept { return launch_log_; }
 
   /// As `Driver::fail`, but a fault names its kernel, and later ones cite the first.
@@ -85,10 +89,12 @@ private:
   LaunchLog launch_log_;
   CUdevice device_ = 0;
   DeviceInfo info_;
+  std::string fault_before_;  // The process's fault, if it had one when this context was made.
 
   mutable std::mutex mutex_;  // Guards the rest.
   bool holds_primary_ = false;
   Costs costs_;
+  Costs first_uses_;
   std::string first_fault_;
 };
 

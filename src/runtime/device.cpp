@@ -57,7 +57,13 @@ Memory Device::upload_bytes(std::span<const std::byte> bytes) const {
 
 void Device::synchronize() const { context_->synchronize("wait for the GPU"); }
 const DeviceInfo& Device::info() const noexcept { return context_->info(); }
-Costs Device::costs() const { return context_->costs(); }
+
+Costs Device::costs() const {
+  Costs costs = context_->costs();
+  costs.add(context_->first_uses());
+  return costs;
+}
+
 CUctx_st* Device::native() const noexcept { return context_->handle(); }
 
 }  // namespace cukload

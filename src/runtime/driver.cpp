@@ -77,8 +77,9 @@ std::string Driver::last_log_line() const {
   std::string log(25'600, '\0');
   std::size_t size = log.size();
   if (dump_logs == nullptr || dump_logs(nullptr, log.data(), &size, 0) != CUDA_SUCCESS) return {};
+  log.resize(std::min(size, log.find('\0')));
   std::string_view reason;
-  for (const std::string_view line : split(log.c_str(), '\n')) {
+  for (const std::string_view line : split(log, '\n')) {
     // After the reason, the driver logs the code that it is about to return.
     if (!trim(line).empty() && !contains(line, "Returning ")) reason = line.substr(line.rfind(']') + 1);
   }
@@ -109,6 +110,8 @@ bool is_fault(CUresult result) noexcept {
     case CUDA_ERROR_INVALID_ADDRESS_SPACE:
     case CUDA_ERROR_INVALID_PC:
     case CUDA_ERROR_LAUNCH_FAILED:
+    case CUDA_ERROR_MPS_CLIENT_TERMINATED:
+    case CUDA_ERROR_EXTERNAL_DEVICE:
     case contained:
     case tensor_memory_leak: return true;
     default: return false;

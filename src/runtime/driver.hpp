@@ -13,6 +13,7 @@ namespace cukload::detail {
 // Each name is the versioned symbol itself, so that a newer cuda.h can't change which one is meant.
 #define CUKLOAD_DRIVER_FUNCTIONS(X)              \
   X(cuLaunchKernel)                              \
+  X(cuLaunchKernelEx)                            \
   X(cuCtxGetCurrent)                             \
   X(cuCtxPushCurrent_v2)                         \
   X(cuCtxPopCurrent_v2)                          \
@@ -46,7 +47,7 @@ namespace cukload::detail {
 /// The raw table of libcuda's functions.
 struct Driver {
 #define CUKLOAD_DECLARE(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
-  CUKLOAD_DRIVER_FUNCTIONS(CUKLOAD_DECLARE)
+  CUKLOAD_DRIVER_FUNCTIONS(CUKLOAD_DECLARE)  // NOLINT(readability-identifier-naming): NVIDIA's names.
 #undef CUKLOAD_DECLARE
 
   /// cuLogsDumpToMemory, which is null before CUDA 12.9.

@@ -43,7 +43,8 @@ private:
                    std::uint64_t* converted);
   void launch_many(const LaunchConfig& config, std::span<const Argument> arguments);
   void launch_first(const LaunchConfig& shape, const void** pointers);
-  void enqueue(const LaunchConfig& shape, const void** pointers);
+  void launch_again(const LaunchConfig& shape, const void** pointers);
+  void record(CUresult result, const LaunchConfig& shape);
   [[nodiscard]] int automatic_threads(std::size_t shared_bytes);
   [[nodiscard]] int best_threads(std::size_t shared_bytes);
   void raise_shared_limit(std::size_t bytes);

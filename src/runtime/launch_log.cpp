@@ -17,10 +17,10 @@ LaunchLog::Entry::~Entry() {
 
 std::vector<std::string> LaunchLog::unsettled() const {
   const std::scoped_lock lock(mutex_);
-  std::map<std::uint64_t, std::string_view, std::greater<>> latest_first;
+  std::multimap<std::uint64_t, std::string_view, std::greater<>> latest_first;
   for (const Entry* entry : entries_) {
-    const std::uint64_t launch = entry->last_launch_.load(std::memory_order_relaxed);
-    if (launch > settled_.load(std::memory_order_relaxed)) latest_first.emplace(launch, entry->name_);
+    if (entry->next_wait_.load(std::memory_order_relaxed) <= settled_.load(std::memory_order_relaxed)) continue;
+    latest_first.emplace(entry->order_.load(std::memory_order_relaxed), entry->name_);
   }
   std::vector<std::string> names;
   names.reserve(latest_first.size());

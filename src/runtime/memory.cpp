@@ -1,6 +1,7 @@
 #include "runtime/allocation.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
+#include "support/phase_timer.hpp"
 #include "support/text.hpp"
 
 namespace cukload {
@@ -49,16 +50,20 @@ void require_inside(std::string_view verb, std::size_t bytes, std::size_t offset
 
 Memory allocate(const std::shared_ptr<Context>& context, std::size_t bytes) {
   if (bytes == 0) return Access::make<Memory>(context, DeviceAddress{0}, bytes);  // The driver refuses zero.
+  const PhaseTimer timer(Phase::allocate);
   const auto allocation = std::make_shared<const Allocation>(context, bytes);
+  context->record_first(timer.stop());
   return Access::make<Memory>(std::shared_ptr<Context>(allocation, context.get()), allocation->address(), bytes);
 }
 
 void copy_to_device(Context& context, DeviceAddress to, std::span<const std::byte> from) {
   if (from.empty()) return;
   const Context::Scope scope(context);
+  const PhaseTimer timer(Phase::upload);
   context.check(context.cuda().cuMemcpyHtoD_v2(to, from.data(), from.size()), "upload");
   // From pageable memory, that call returns once the bytes are staged. A non-blocking stream could overtake them.
   context.check(context.cuda().cuStreamSynchronize(nullptr), "upload");
+  context.record_first(timer.stop());
 }
 
 }  // namespace detail
@@ -76,7 +81,9 @@ void Memory::read(std::span<std::byte> into, std::size_t offset) const {
   // The copy alone wouldn't wait for a non-blocking stream.
   const detail::Context::Scope scope(*context_);
   context_->synchronize("download");
+  const detail::PhaseTimer timer(Phase::download);
   context_->check(context_->cuda().cuMemcpyDtoH_v2(into.data(), address_ + offset, into.size()), "download");
+  context_->record_first(timer.stop());
 }
 
 void Memory::require_whole_elements(std::size_t element_size) const {

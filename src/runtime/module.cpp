@@ -1,4 +1,4 @@
-#include "image/image_state.hpp"
+#include "image/ptx_version.hpp"
 #include "runtime/module_state.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
@@ -10,24 +10,6 @@
 namespace cukload {
 namespace detail {
 namespace {
-
-/// The newest PTX that a driver reads, as 87 for 8.7. CUDA 12.6 brought none, so 12.x lags from there on.
-int newest_ptx(int driver_version) {
-  const int major = driver_version / 1000;
-  const int minor = driver_version % 1000 / 10;
-  return (major - 4) * 10 + (major == 12 && minor >= 6 ? minor - 1 : minor);
-}
-
-void require_readable_ptx(const Image& image, int driver_version) {
-  const int version = Access::state(image)->ptx_version;
-  const int newest = newest_ptx(driver_version);
-  // The rule is known up to CUDA 13. A later driver judges for itself.
-  if (version <= newest || driver_version >= 14000) return;
-  fail(ErrorCode::wrong_target,
-       "can't load {}: it is PTX {}.{}, and the newest that this driver (CUDA {}) supports is {}.{}; "
-       "update the driver, or build with an older toolkit",
-       image.name(), version / 10, version % 10, cuda_version(driver_version), newest / 10, newest % 10);
-}
 
 [[noreturn]] void refuse_global(const GlobalInfo& info, const std::string& reason) {
   const std::string type = info.type.name.empty() ? counted(info.size, "byte") : info.type.name;
@@ -65,7 +47,7 @@ KernelState& ModuleState::kernel(std::string_view name) {
   const std::scoped_lock lock(mutex_);
   if (const auto known = kernels_.find(info.symbol); known != kernels_.end()) return known->second;
 
-  ResolvedFunction function = resolve(info);
+  ResolvedFunction function = resolve(info);  // NOLINT(misc-const-correctness): it is moved from.
   Costs costs = costs_;
   costs.add(timer.stop());
   return kernels_.try_emplace(info.symbol, *context_, std::move(function), std::move(costs)).first->second;

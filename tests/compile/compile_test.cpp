@@ -73,6 +73,14 @@ TEST_CASE("wrong options and names are told from wrong source") {
               [&] { (void)Compiler({.toolkit = "/no/toolkit"}).compile(source); });
 }
 
+TEST_CASE("a template in a namespace is instantiated by its short name, and symbols in errors are readable") {
+  const Source source = Source::text("ns.cu", "namespace geo { template <int N> __global__ void f() {} }");
+  CHECK(compile(source, {.instantiate = {"f<3>"}}).kernel("f<3>").name == "geo::f<3>");
+  check_error(ErrorCode::compile_failed, {"'ext(int)'"}, [] {
+    (void)compile(Source::text("ext.cu", "__device__ void ext(int); __global__ void k() { ext(1); }"));
+  });
+}
+
 TEST_CASE("compiling leaves the process's stack limit alone") {
   rlimit before{};
   rlimit after{};

@@ -87,6 +87,7 @@ TEST_CASE_FIXTURE(WithStandIn, "kernels are resolved by the names that people ty
 TEST_CASE("learning a source's types adds nothing to its image") {
   const Image image = compile(Source::text("own.cu",
                                            "namespace { __device__ short count; }\n"
+                                           "#if 0\n__device__ int left_out;\n#endif\n"
                                            "extern \"C\" __global__ void next(int* out) { *out = count++; }\n"));
   CHECK_EQ(image.kernel("next").signature(), "next(int* out)");
   CHECK_EQ(image.global("count").type.name, "short");

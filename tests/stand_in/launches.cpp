@@ -154,3 +154,10 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                       .stream = stream};
   return call_on_function("cuLaunchKernel", function, [&](State& driver) { return queue(driver, launch, params); });
 }
+
+// With no attributes it is the same launch, so it is logged, and made to fail, under the plain name.
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** params, void** extra) {
+  if (config->numAttrs != 0) return CUDA_ERROR_NOT_SUPPORTED;
+  return cuLaunchKernel(function, config->gridDimX, config->gridDimY, config->gridDimZ, config->blockDimX,
+                        config->blockDimY, config->blockDimZ, config->sharedMemBytes, config->hStream, params, extra);
+}

@@ -7,11 +7,11 @@
 
 namespace cukload::cli {
 
-GpuStartup::GpuStartup(int ordinal, Need need) {
+GpuStartup::GpuStartup(int ordinal, Need need) : ordinal_(ordinal) {
   // The command uses one stream, and a context with one hardware queue takes half the time to create.
   ::setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", /*overwrite=*/0);  // NOLINT(concurrency-mt-unsafe): no thread yet.
 
-  std::packaged_task<DeviceInfo()> query([ordinal] { return detail::query_device(detail::device_at(ordinal)); });
+  std::packaged_task<std::vector<DeviceInfo>()> query(devices);
   info_ = query.get_future();
   std::packaged_task<Device()> open([ordinal, info = info_] {
     info.get();
@@ -30,11 +30,13 @@ GpuStartup::GpuStartup(int ordinal, Need need) {
 
 std::optional<DeviceInfo> GpuStartup::info() const {
   try {
-    return info_.get();
+    info_.get();
   } catch (const Error& error) {
     if (error.code() != ErrorCode::unavailable) throw;
     return std::nullopt;
   }
+  static_cast<void>(detail::device_at(ordinal_));
+  return info_.get().at(static_cast<std::size_t>(ordinal_));
 }
 
 Device GpuStartup::device() const { return device_.get(); }

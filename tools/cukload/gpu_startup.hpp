@@ -16,14 +16,15 @@ public:
 
   GpuStartup(int ordinal, Need need);
 
-  /// Waits for the driver alone. Nothing if the machine has no such GPU.
+  /// Waits for the driver alone. Nothing if the machine has no GPU; throws if it has only others.
   [[nodiscard]] std::optional<DeviceInfo> info() const;
 
   /// Waits for the context. Throws `unavailable`, saying what is missing, if there is no GPU.
   [[nodiscard]] Device device() const;
 
 private:
-  std::shared_future<DeviceInfo> info_;
+  int ordinal_;
+  std::shared_future<std::vector<DeviceInfo>> info_;
   std::shared_future<Device> device_;
 };
 

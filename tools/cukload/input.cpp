@@ -85,6 +85,7 @@ Hints Input::hints(const KernelInfo& kernel) const {
   detail::Declarations declared;
   detail::find_declarations(detail::lex(source_->code()), declared);
   std::vector<const detail::DeclaredKernel*> candidates;
+  candidates.reserve(declared.kernels.size());
   for (const detail::DeclaredKernel& candidate : declared.kernels) candidates.push_back(&candidate);
   const detail::DeclaredKernel* found = detail::declaration_of(kernel, candidates);
   if (found == nullptr) return {};

@@ -39,6 +39,7 @@ void print_kernel(const KernelInfo& kernel) {
 void print_globals(const std::vector<GlobalInfo>& globals) {
   if (globals.empty()) return;
   std::vector<std::vector<std::string>> rows;
+  rows.reserve(globals.size());
   for (const GlobalInfo& global : globals) {
     rows.push_back({global.name, fmt::format("__{}__", to_string(global.space)), detail::byte_size(global.size),
                     global.arch, global.type.name});

@@ -47,8 +47,8 @@ Status run_command(const std::vector<std::string>& words) {
   Status status = done;
   try {
     const Options options = parse_command_line(words);
-    json = options.json;
     dispatch(options, document);
+    if (options.verb == Verb::help) json = false;
   } catch (const Error& error) {
     status = report(error, document);
   } catch (const std::bad_alloc&) {

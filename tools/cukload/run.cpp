@@ -1,8 +1,11 @@
 #include "gpu_startup.hpp"
+#include "image/ptx_version.hpp"
+#include "image/target.hpp"
 #include "input.hpp"
 #include "output/console.hpp"
 #include "run/execution.hpp"
 #include "run/report.hpp"
+#include "support/fail.hpp"
 #include "values/npy.hpp"
 #include "verbs.hpp"
 
@@ -13,6 +16,12 @@ namespace {
 
 /// What the GPU would load. With no GPU, a fatbin's first member stands for them all.
 Image loadable(const Image& image, const Options& options, const std::optional<DeviceInfo>& gpu) {
+  const auto& targets = options.compile.targets;
+  if (gpu && image.costs().has(Phase::compile) && targets.size() == 1 &&
+      !runs_on(detail::parse_target(targets.front()), detail::parse_target(gpu->arch).number)) {
+    detail::fail(ErrorCode::wrong_target, "code for {} doesn't run on this {} GPU; leave out -arch", targets.front(),
+                 gpu->arch);
+  }
   if (gpu) return image.select(gpu->arch);
   if (image.format() != ImageFormat::fatbin) return image;
   return image.select(options.compile.targets.empty() ? image.targets().front() : options.compile.targets.front());
@@ -36,6 +45,7 @@ void run(const Options& options, Json& document) {
   const Image built = input.build(gpu ? gpu->arch : "");
   if (!options.json) print_compiler_warnings(built.warnings());
   const Image image = loadable(built, options, gpu);
+  if (gpu) detail::require_readable_ptx(image, gpu->driver_version);
   const KernelChoice choice = choose_kernel(image, options, input.defaults());
   const Job job = make_job(image, choice, options, input.hints(*choice.kernel), gpu);
 

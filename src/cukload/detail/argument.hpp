@@ -9,6 +9,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
+#include <string_view>
 #include <type_traits>
 
 namespace cukload::detail {
@@ -32,6 +34,12 @@ consteval Scalar scalar_of() {
   }
   return Scalar::none;
 }
+
+/// These are trivially copyable, but what they refer to would stay behind on the host.
+template <class T>
+inline constexpr bool is_host_view = std::is_same_v<T, std::string_view>;
+template <class T, std::size_t Extent>
+inline constexpr bool is_host_view<std::span<T, Extent>> = true;
 
 /// One argument of a launch. It refers to a struct's bytes and to a buffer, and owns neither.
 struct Argument {
@@ -73,8 +81,9 @@ struct Argument {
   }
 
   template <class T>
+    requires(!std::is_base_of_v<Memory, T>)
   static Argument of(const T& value) noexcept {
-    static_assert(std::is_trivially_copyable_v<T> && !std::is_array_v<T>,
+    static_assert(std::is_trivially_copyable_v<T> && !std::is_array_v<T> && !is_host_view<T>,
                   "a kernel takes numbers, device pointers, buffers and plain structs: "
                   "upload a host container or array first");
     if constexpr (std::is_null_pointer_v<T>) {
@@ -84,11 +93,13 @@ struct Argument {
     } else if constexpr (std::is_same_v<T, long double>) {
       return of(static_cast<double>(value));
     } else if constexpr (scalar_of<T>() != Scalar::none) {
-      Argument argument{.kind = Kind::number, .scalar = scalar_of<T>(), .size = sizeof(T)};
-      if constexpr (std::is_enum_v<T>) argument.kind = Kind::enumerator;
-      if constexpr (std::is_same_v<T, DeviceAddress>) argument.kind = Kind::address;
-      std::memcpy(&argument.bits, &value, sizeof(T));
-      return argument;
+      constexpr Kind plain = std::is_enum_v<T> ? Kind::enumerator : Kind::number;
+      std::uint64_t bytes = 0;
+      std::memcpy(&bytes, &value, sizeof(T));
+      return {.kind = std::is_same_v<T, DeviceAddress> ? Kind::address : plain,
+              .scalar = scalar_of<T>(),
+              .size = sizeof(T),
+              .bits = bytes};
     } else {
       return {.kind = Kind::object, .size = sizeof(T), .referent = std::addressof(value)};
     }

@@ -73,6 +73,7 @@ void add_compile_options(CLI::App& app, Options& options) {
   add_flag(app, "-G,--device-debug", "Compile for debugging", compile.debug);
   add_flag(app, "--use_fast_math", "Trade accuracy for speed", compile.fast_math);
   add(app, "--maxrregcount", "N", "Cap each thread's registers", count_up_to(compile.max_registers, 255));
+  add(app, "-O", "LEVEL", "Ignored: under nvcc too, it is for host code only", [](const std::string& /*level*/) {});
   add_flag(app, "--no-cache", "Neither read nor write the cache", options.no_cache);
   add(app, "--device", "N", "The GPU to use; by default 0", count_up_to(options.device, 1 << 16));
 }

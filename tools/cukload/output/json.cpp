@@ -19,7 +19,7 @@ nlohmann::ordered_json number_value(detail::Number number) {
   }
   if (!detail::is_floating(number.type)) return number.bits;
   // By way of its shortest decimal, so that a float's 0.1 isn't written as 0.10000000149011612.
-  const std::string text = to_string(number);
+  std::string text = to_string(number);
   double value = to_double(number);
   if (!std::isfinite(value)) return text;
   if (number.type == Scalar::f32) std::from_chars(text.data(), text.data() + text.size(), value);

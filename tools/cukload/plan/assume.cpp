@@ -63,7 +63,7 @@ Assumed assume_buffer(const Draft& draft, const Slot& slot, std::span<const Fact
   const std::uint64_t length = draft.problem.length;
   if (is_output(draft.settings.params, slot)) return {fmt::format("zeros:{}", length), "an output"};
   if (detail::is_floating(type.scalar) || type.scalar == Scalar::boolean) {
-    return {fmt::format("rand:{}", length), "an input"};
+    return {fmt::format("rand:{}", length), type.read_only ? "an input" : "in case it is read"};
   }
   return {fmt::format("rand:{}:0..{}", length, highest_index(draft, facts)),
           "an input, small in case it holds indices"};

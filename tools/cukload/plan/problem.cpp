@@ -168,7 +168,9 @@ private:
   void offer(std::optional<std::size_t> index, Count value, const Fact& buffer) {
     if (!index || problem_.values[*index]) return;
     problem_.values[*index] = value;
-    problem_.source = fmt::format("to fit {}", buffer.name);
+    const std::string source = fmt::format("to fit {}", buffer.name);
+    problem_.source = is_from_shape_ && problem_.source != source ? "to fit the buffers' shapes" : source;
+    is_from_shape_ = true;
   }
 
   [[nodiscard]] std::optional<std::size_t> size_along(Axis axis) const {
@@ -286,6 +288,7 @@ private:
   std::vector<std::size_t> sizes_;
   std::vector<const Fact*> buffers_;
   Problem problem_;
+  bool is_from_shape_ = false;
 };
 
 }  // namespace

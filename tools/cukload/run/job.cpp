@@ -38,6 +38,7 @@ const GlobalInfo& global_or_refuse(const Job& job, std::string_view name) {
     if (error.code() != ErrorCode::not_found) throw;
   }
   std::vector<std::string> names;
+  names.reserve(job.plan.buffers.size() + job.image.globals().size());
   for (const PlannedBuffer& buffer : job.plan.buffers) names.push_back(buffer.name);
   for (const GlobalInfo& global : job.image.globals()) names.push_back(global.name);
   if (const auto meant = detail::closest(name, names)) {
@@ -110,6 +111,9 @@ Job make_job(const Image& image, const KernelChoice& choice, const Options& opti
   }
   for (const std::string& text : options.saves) {
     const auto [name, file] = split_assignment(text, "--save NAME=FILE.npy");
+    // This also keeps a slip of the fingers from replacing a source file.
+    if (!file.ends_with(".npy"))
+      fail(ErrorCode::bad_option, "--save writes NumPy files, so '{}' must end in .npy", file);
     want(job, name).files.emplace_back(file);
     require_writable(file);
   }

@@ -32,6 +32,7 @@ void print_plan(const Report& report) {
   std::vector<std::vector<std::string>> rows{{"from", report.origin}};
   if (report.gpu) rows.push_back({"on", fmt::format("{} (device {})", report.gpu->name, report.gpu->ordinal)});
   std::vector<std::string> arguments;
+  arguments.reserve(job.plan.params.size());
   for (const Binding& param : job.plan.params) arguments.push_back(param.name + '=' + param.text);
   if (!arguments.empty()) rows.push_back({"with", detail::join(arguments, " ")});
   for (const GlobalSetting& setting : job.settings)

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cukload/image.hpp>
+
+namespace cukload::detail {
+
+/// Throws `wrong_target`, with both versions, if the image is PTX that is too new for a driver (13000 for 13.0).
+void require_readable_ptx(const Image& image, int driver_version);
+
+}  // namespace cukload::detail
