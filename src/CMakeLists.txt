@@ -1,15 +1,23 @@
 # The sources are compiled once, and linked into two libraries:
 #   cukload           what users link: only the public API is exported
 #   cukload_internal  what the command and the tests link: static, with the internal headers
-set(private_dependencies fmt::fmt cukload::zstd cukload::lz4 Threads::Threads ${CMAKE_DL_LIBS})
+set(private_dependencies fmt::fmt cukload::zstd cukload::lz4 OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS})
 
-cukload_sources(sources support image source compile runtime)
+cukload_sources(sources support image source compile compile/cache compile/engine compile/link runtime)
 add_library(cukload_objects OBJECT ${sources})
 cukload_target_defaults(cukload_objects)
 target_include_directories(cukload_objects PRIVATE .)
 target_link_libraries(cukload_objects PRIVATE ${private_dependencies} cukload::cuda_headers)
 set_property(SOURCE support/build_info.cpp PROPERTY COMPILE_DEFINITIONS
   CUKLOAD_VERSION="${PROJECT_VERSION}" CUKLOAD_BUILD_TOOLKIT="${CUKLOAD_CUDA_ROOT}")
+
+file(GLOB_RECURSE every_source CONFIGURE_DEPENDS *)
+set(build_id_script ${PROJECT_SOURCE_DIR}/tools/cmake/WriteBuildId.cmake)
+add_custom_command(OUTPUT generated/build_id.hpp
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=generated/build_id.hpp -P ${build_id_script}
+  DEPENDS ${every_source} ${build_id_script} VERBATIM)
+target_sources(cukload_objects PRIVATE generated/build_id.hpp)
+set_property(SOURCE support/build_info.cpp PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 add_library(cukload $<TARGET_OBJECTS:cukload_objects>)
 add_library(cukload::cukload ALIAS cukload)

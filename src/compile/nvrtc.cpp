@@ -27,6 +27,8 @@ namespace cukload::detail {
   X(nvrtcGetCUBIN)                 \
   X(nvrtcGetPTXSize)               \
   X(nvrtcGetPTX)                   \
+  X(nvrtcGetLTOIRSize)             \
+  X(nvrtcGetLTOIR)                 \
   X(nvrtcGetLoweredName)
 
 struct Nvrtc::Api {
@@ -91,7 +93,15 @@ NvrtcResult Nvrtc::run(const NvrtcJob& job) const {
 NvrtcResult Nvrtc::run_here(const NvrtcJob& job) const {
   const Api& api = *api_;
   nvrtcProgram program = nullptr;
-  api.check(api.nvrtcCreateProgram(&program, job.code.c_str(), job.name.c_str(), 0, nullptr, nullptr), "start");
+  std::vector<const char*> header_names;
+  std::vector<const char*> header_code;
+  for (const NvrtcHeader& header : job.headers) {
+    header_names.push_back(header.name.c_str());
+    header_code.push_back(header.code.c_str());
+  }
+  api.check(api.nvrtcCreateProgram(&program, job.code.c_str(), job.name.c_str(), static_cast<int>(job.headers.size()),
+                                   header_code.data(), header_names.data()),
+            "start");
   const std::unique_ptr<nvrtcProgram, decltype(api.nvrtcDestroyProgram)> owner(&program, api.nvrtcDestroyProgram);
   for (const std::string& expression : job.name_expressions) {
     api.check(api.nvrtcAddNameExpression(program, expression.c_str()), "take the name " + expression);
@@ -113,8 +123,11 @@ NvrtcResult Nvrtc::run_here(const NvrtcJob& job) const {
     return result;
   }
 
-  result.output = job.output == NvrtcJob::Output::ptx ? api.fetch_text(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX)
-                                                      : api.fetch(program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN);
+  switch (job.output) {
+    case NvrtcJob::Output::cubin: result.output = api.fetch(program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN); break;
+    case NvrtcJob::Output::ptx: result.output = api.fetch_text(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX); break;
+    case NvrtcJob::Output::lto_ir: result.output = api.fetch(program, api.nvrtcGetLTOIRSize, api.nvrtcGetLTOIR); break;
+  }
   for (const std::string& expression : job.name_expressions) {
     const char* lowered = nullptr;
     api.check(api.nvrtcGetLoweredName(program, expression.c_str(), &lowered), "give the symbol of " + expression);

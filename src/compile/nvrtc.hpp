@@ -4,18 +4,35 @@
 
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace cukload::detail {
 
+/// A header in memory. NVRTC gives it to any `#include` that spells exactly this name.
+struct NvrtcHeader {
+  std::string name{};
+  std::string code{};
+
+  static auto fields(auto& self) { return std::tie(self.name, self.code); }
+};
+
 struct NvrtcJob {
-  enum class Output { cubin, ptx };
+  enum class Output { cubin, ptx, lto_ir };
 
   std::string name{};
   std::string code{};
+  std::vector<NvrtcHeader> headers{};
   std::vector<std::string> options{};
   std::vector<std::string> name_expressions{};
   Output output = Output::cubin;
+  /// Whether it reads nothing from disk but the toolkit's headers, so that the fields above determine it.
+  bool is_self_contained = false;
+
+  static auto fields(auto& self) {
+    return std::tie(self.name, self.code, self.headers, self.options, self.name_expressions, self.output,
+                    self.is_self_contained);
+  }
 };
 
 struct NvrtcResult {
@@ -23,6 +40,8 @@ struct NvrtcResult {
   std::string log{};
   std::string output{};
   std::vector<std::string> lowered_names{};  ///< One for each name expression.
+
+  static auto fields(auto& self) { return std::tie(self.succeeded, self.log, self.output, self.lowered_names); }
 };
 
 /// One toolkit's NVRTC, opened at run time. Any thread may use it.

@@ -16,5 +16,8 @@
 #include <cukload/launch.hpp>
 #include <cukload/module.hpp>
 #include <cukload/native.hpp>
+#include <cukload/object.hpp>
+#include <cukload/origin.hpp>
+#include <cukload/pending_image.hpp>
 #include <cukload/signature.hpp>
 #include <cukload/source.hpp>

@@ -11,21 +11,24 @@ namespace cukload {
 
 /// Why a call failed. New codes are only ever appended, so give a `switch` a default.
 enum class ErrorCode {
-  io,              ///< A file can't be read or written.
-  bad_image,       ///< The input is empty, cut short, damaged, or not GPU code.
-  compile_failed,  ///< The compiler rejected the source. Thrown as `CompileError`.
-  wrong_target,    ///< The code is sound, but not for this GPU or driver.
-  not_found,       ///< No kernel or global has that name.
-  ambiguous,       ///< Several kernels or globals have that name.
-  bad_argument,    ///< An argument doesn't fit the kernel's signature, or a size doesn't fit a buffer.
-  bad_launch,      ///< The kernel can't run with that grid, block or shared memory.
-  bad_option,      ///< An option has a value that makes no sense.
-  limit_exceeded,  ///< The input is past one of cukload's stated limits.
-  unavailable,     ///< The machine lacks a GPU, a driver or a part of the toolkit.
-  out_of_memory,   ///< The GPU has too little free memory. The device stays usable.
-  kernel_fault,    ///< A kernel faulted, and the context is lost.
-  timed_out,       ///< A deadline passed.
-  driver,          ///< The driver failed in some other way.
+  io,                ///< A file can't be read or written.
+  bad_image,         ///< The input is empty, cut short, damaged, or not GPU code.
+  compile_failed,    ///< The compiler rejected the source. Thrown as `CompileError`.
+  wrong_target,      ///< The code is sound, but not for this GPU or driver.
+  not_found,         ///< No kernel or global has that name.
+  ambiguous,         ///< Several kernels or globals have that name.
+  bad_argument,      ///< An argument doesn't fit the kernel's signature, or a size doesn't fit a buffer.
+  bad_launch,        ///< The kernel can't run with that grid, block or shared memory.
+  bad_option,        ///< An option has a value that makes no sense.
+  limit_exceeded,    ///< The input is past one of cukload's stated limits.
+  unavailable,       ///< The machine lacks a GPU, a driver or a part of the toolkit.
+  out_of_memory,     ///< The GPU has too little free memory. The device stays usable.
+  kernel_fault,      ///< A kernel faulted, and the context is lost.
+  timed_out,         ///< A deadline passed.
+  driver,            ///< The driver failed in some other way.
+  link_failed,       ///< A symbol is undefined or defined twice, or the parts don't belong together.
+  cancelled,         ///< The caller cancelled it.
+  compiler_crashed,  ///< The worker process died while compiling this. Other jobs go on.
 };
 
 /// The enumerator's own spelling, such as "bad_image".

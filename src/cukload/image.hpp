@@ -2,6 +2,7 @@
 
 #include <cukload/costs.hpp>
 #include <cukload/export.hpp>
+#include <cukload/origin.hpp>
 #include <cukload/signature.hpp>
 
 #include <cstddef>
@@ -57,8 +58,9 @@ public:
   /// fatbin, or else this image. Throws `wrong_target`, listing the targets held, if none runs there.
   [[nodiscard]] Image select(std::string_view gpu) const;
 
-  /// The compiler's warnings, a diagnostic each.
+  /// The compiler's and linker's warnings, a diagnostic each, and any about the cache.
   [[nodiscard]] const std::vector<std::string>& warnings() const noexcept;
+  [[nodiscard]] const Origin& origin() const noexcept;
   /// What reading or compiling it took.
   [[nodiscard]] const Costs& costs() const noexcept;
 

@@ -19,6 +19,9 @@ std::string_view to_string(ErrorCode code) noexcept {
     case ErrorCode::kernel_fault: return "kernel_fault";
     case ErrorCode::timed_out: return "timed_out";
     case ErrorCode::driver: return "driver";
+    case ErrorCode::link_failed: return "link_failed";
+    case ErrorCode::cancelled: return "cancelled";
+    case ErrorCode::compiler_crashed: return "compiler_crashed";
   }
   return "unknown";
 }

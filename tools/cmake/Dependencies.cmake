@@ -2,6 +2,7 @@
 
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 
 # Debian's zstd and LZ4 packages have no CMake files.
 function(cukload_find_library name header)

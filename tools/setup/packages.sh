@@ -10,6 +10,7 @@ declare -A header_packages=(
   [fmt/core.h]=libfmt-dev
   [lz4.h]=liblz4-dev
   [nlohmann/json.hpp]=nlohmann-json3-dev
+  [openssl/sha.h]=libssl-dev
   [zstd.h]=libzstd-dev
 )
 

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "support/stop.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace cukload::detail {
+
+/// One thing that a result depends on.
+struct Fact {
+  std::string label{};  ///< As a person would name it: "the options", "header level.h".
+  std::string value{};  ///< Short text or a digest.
+
+  static auto fields(auto& self) { return std::tie(self.label, self.value); }
+  friend bool operator==(const Fact&, const Fact&) = default;
+};
+
+/// Two keys are the same exactly if their facts are, in order.
+struct CacheKey {
+  /// What is being built, such as a file's name without its folder. It only groups entries, so that a
+  /// miss can be compared with the entry that it most resembles.
+  std::string subject{};
+  std::vector<Fact> facts{};
+};
+
+struct CacheSettings {
+  std::filesystem::path folder{};             ///< If empty, from the environment.
+  std::optional<std::uint64_t> disk_bytes{};  ///< If not given, from the environment.
+  std::size_t memory_bytes = 0;
+  bool shared = false;  ///< Other users may read and write the entries, as far as the umask lets them.
+};
+
+/// Bytes by key, in memory and on disk, both bounded. Any thread may use it, and any number of processes
+/// may share its folder. Trouble with the disk is never an error: it makes a miss, and one warning.
+class Cache {
+public:
+  using Payload = std::shared_ptr<const std::string>;
+  /// Whether a stored payload is of use. One that isn't is a miss, and is replaced.
+  using Accept = std::function<bool(std::string_view payload)>;
+
+  /// Touches no file. Throws `bad_option` if `CUKLOAD_CACHE_SIZE` makes no sense.
+  explicit Cache(CacheSettings settings);
+  Cache(const Cache&) = delete;
+  Cache(Cache&&) = delete;
+  Cache& operator=(const Cache&) = delete;
+  Cache& operator=(Cache&&) = delete;
+  ~Cache();
+
+  /// Null on a miss. It never waits for a writer.
+  [[nodiscard]] Payload find(const CacheKey& key, const Accept& accept);
+  void store(const CacheKey& key, std::string payload);
+
+  /// For after a miss. Waits while another thread or process is making the entry, and returns that if it
+  /// appears; otherwise calls `make`, and stores and returns its result. Nothing is stored if it throws.
+  /// The wait is bounded, and ends by throwing if `stop` is requested.
+  [[nodiscard]] Payload make_once(const CacheKey& key, const Accept& accept, const Stop& stop,
+                                  const std::function<std::string()>& make);
+
+  /// "header level.h changed", "nothing is stored for k.cu", "its entry is damaged". It lists the folder.
+  [[nodiscard]] std::string why_missed(const CacheKey& key);
+
+  /// The first trouble with the disk, once.
+  [[nodiscard]] std::optional<std::string> take_warning();
+
+private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace cukload::detail

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cukload/object.hpp>
+
+#include "support/toolkit.hpp"
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace cukload::detail {
+
+struct LinkPart {
+  std::string name{};
+  ObjectFormat format = ObjectFormat::ptx;
+  std::string bytes{};
+
+  static auto fields(auto& self) { return std::tie(self.name, self.format, self.bytes); }
+};
+
+/// Parts to link into one module; or one piece of PTX to assemble.
+struct LinkJob {
+  std::vector<LinkPart> parts{};
+  std::string target{};  ///< "sm_90a" for a cubin, or "compute_90" for PTX, which takes LTO.
+  bool lto = false;      ///< Asked for. LTO-IR among the parts turns it on anyway.
+  bool debug = false;
+  bool line_info = false;
+  bool fast_math = false;
+  int max_registers = 0;
+
+  static auto fields(auto& self) {
+    return std::tie(self.parts, self.target, self.lto, self.debug, self.line_info, self.fast_math, self.max_registers);
+  }
+};
+
+struct LinkResult {
+  std::string output{};
+  std::vector<std::string> warnings{};
+
+  static auto fields(auto& self) { return std::tie(self.output, self.warnings); }
+};
+
+/// One toolkit's nvJitLink, opened at run time. Any thread may use it.
+class Linker {
+public:
+  /// Throws `unavailable` if the library is missing.
+  explicit Linker(const Toolkit& toolkit);
+
+  /// Adds cudadevrt if the code needs it. Throws `link_failed`, naming each symbol that is undefined or
+  /// defined twice; `CompileError` for PTX that doesn't assemble; and `wrong_target` for a target or a PTX
+  /// version that this toolkit doesn't know, or a part with no code for the target.
+  [[nodiscard]] LinkResult run(const LinkJob& job) const;
+
+private:
+  struct Api;
+  std::shared_ptr<const Api> api_;
+};
+
+/// What kind of linkable code a file holds, after checking its bounds: nvJitLink trusts what it is given.
+/// PTX is decoded in place. Throws `bad_image` for anything else.
+[[nodiscard]] ObjectFormat read_object(std::string_view name, std::string& bytes);
+
+/// Whether a file can only be linked, and not loaded as it is: LTO-IR, relocatable code, an object or archive.
+[[nodiscard]] bool must_be_linked(std::string_view bytes);
+
+/// Packs cubins and PTX, each for another target, through nvFatbin. Throws `unavailable` without that.
+[[nodiscard]] std::string make_fatbin(const Toolkit& toolkit, std::span<const Image> members);
+
+}  // namespace cukload::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cukload/export.hpp>
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload {
+
+enum class CacheUse {
+  off,  ///< Nothing had to be built, the cache is turned off, or the input can't be cached.
+  hit,
+  miss,
+};
+
+/// The enumerator's own spelling.
+[[nodiscard]] CUKLOAD_API std::string_view to_string(CacheUse use) noexcept;
+
+/// How an image or object came to be. Fields are only ever appended.
+struct Origin {
+  /// What compiled its source, such as "nvrtc". Empty if none of it came from source.
+  std::string compiler{};
+  /// The target that it was built for, or several joined by commas. Empty if it was only read.
+  std::string target{};
+  CacheUse cache = CacheUse::off;
+  /// Why it can't be cached; or, with `CompilerOptions::explain_misses`, why the lookup missed.
+  std::string cache_reason{};
+  /// Every file of the user's that went into it, headers included: what a build system should watch.
+  std::vector<std::filesystem::path> files{};
+};
+
+}  // namespace cukload
