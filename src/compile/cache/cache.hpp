@@ -39,6 +39,43 @@ struct CacheSettings {
   bool shared = false;  ///< Other users may read and write the entries, as far as the umask lets them.
 };
 
+struct FileTally {
+  std::uint64_t files = 0;
+  std::uint64_t bytes = 0;
+
+  friend bool operator==(const FileTally&, const FileTally&) = default;
+};
+
+struct CacheUsage {
+  std::filesystem::path folder{};  ///< Empty if the environment names none.
+  std::uint64_t bound = 0;         ///< 0 if the disk is turned off.
+  FileTally entries{};
+  FileTally side_files{};
+  FileTally leftovers{};  ///< What killed writers left behind, and `Cache::prune` takes.
+};
+
+/// The sole right to make one side file. Dropping it removes whatever was not published.
+/// It must not outlive its `Cache`.
+class FileSlot {
+public:
+  struct State;
+  explicit FileSlot(std::unique_ptr<State> state) noexcept;
+  FileSlot(FileSlot&& other) noexcept;
+  FileSlot& operator=(FileSlot&& other) noexcept;
+  FileSlot(const FileSlot&) = delete;
+  FileSlot& operator=(const FileSlot&) = delete;
+  ~FileSlot();
+
+  /// Where to write the file: an absolute path, at which nothing exists yet.
+  [[nodiscard]] const std::filesystem::path& path() const noexcept;
+  /// Moves the file to where `Cache::find_file` finds it, counts it against the bound, and returns that path.
+  /// Nothing if no file was written, it exceeds the bound, or the disk fails.
+  std::optional<std::filesystem::path> publish();
+
+private:
+  std::unique_ptr<State> state_;
+};
+
 /// Bytes by key, in memory and on disk, both bounded. Any thread may use it, and any number of processes
 /// may share its folder. Trouble with the disk is never an error: it makes a miss, and one warning.
 class Cache {
@@ -67,6 +104,22 @@ public:
 
   /// "header level.h changed", "nothing is stored for k.cu", "its entry is damaged". It lists the folder.
   [[nodiscard]] std::string why_missed(const CacheKey& key);
+
+  /// A side file is one that another program reads by its path, and that is too large to checksum at each use:
+  /// its size, time of writing and samples of its content are checked. It may be pruned at any moment.
+  [[nodiscard]] std::optional<std::filesystem::path> find_file(const CacheKey& key);
+  /// Never waits. Nothing if another thread or process is making the file, or the disk can't be written.
+  [[nodiscard]] std::optional<FileSlot> begin_file(const CacheKey& key);
+  void drop_file(const CacheKey& key);
+
+  /// The bound on the folder; 0 if the disk is turned off.
+  [[nodiscard]] std::uint64_t disk_bytes() const noexcept;
+  /// Lists the folder, and changes nothing.
+  [[nodiscard]] CacheUsage usage();
+  /// Removes leftovers, then the least recently used until the folder is within its bound. Returns what went.
+  FileTally prune();
+  /// Removes leftovers, and every entry and side file, from memory too. Returns what went from the disk.
+  FileTally clear();
 
   /// The first trouble with the disk, once.
   [[nodiscard]] std::optional<std::string> take_warning();
