@@ -16,7 +16,8 @@ set(build_id_script ${PROJECT_SOURCE_DIR}/tools/cmake/WriteBuildId.cmake)
 add_custom_command(OUTPUT generated/build_id.hpp
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=generated/build_id.hpp -P ${build_id_script}
   DEPENDS ${every_source} ${build_id_script} VERBATIM)
-target_sources(cukload_objects PRIVATE generated/build_id.hpp)
+add_custom_target(cukload_generated DEPENDS generated/build_id.hpp)
+add_dependencies(cukload_objects cukload_generated)
 set_property(SOURCE support/build_info.cpp PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 add_library(cukload $<TARGET_OBJECTS:cukload_objects>)

@@ -1,9 +1,6 @@
+#include "compile/build.hpp"
 #include "compile/compiler_state.hpp"
-#include "compile/source_compile.hpp"
-#include "image/image_state.hpp"
-#include "source/source_state.hpp"
-#include "support/file.hpp"
-#include "support/phase_timer.hpp"
+#include "support/access.hpp"
 
 namespace cukload {
 namespace detail {
@@ -15,19 +12,52 @@ const std::shared_ptr<CompilerState>& default_state() {
   return *state;
 }
 
+/// Only a worker can be stopped for certain.
+Engine::Place place_for(const CompileOptions& options) {
+  return options.timeout_seconds > 0 ? Engine::Place::worker : Engine::Place::here;
+}
+
+struct NameOf {
+  std::string operator()(const std::filesystem::path& path) const { return path; }
+  std::string operator()(const auto& content) const { return content.name(); }
+};
+
 }  // namespace
+
+CompilerState::CompilerState(CompilerOptions options)
+    : options_(std::move(options)), queue_(std::make_shared<JobQueue>(options_.workers)) {}
 
 const Toolkit& CompilerState::toolkit() {
   const std::scoped_lock lock(mutex_);
-  if (!toolkit_) toolkit_ = find_toolkit(options_.toolkit);
+  if (!toolkit_) {
+    toolkit_ = find_toolkit(options_.toolkit);
+    toolkit_identity_ = toolkit_->identity();
+  }
   return *toolkit_;
 }
 
-const Nvrtc& CompilerState::nvrtc() {
-  const Toolkit& found = toolkit();
+const std::string& CompilerState::toolkit_identity() {
+  static_cast<void>(toolkit());
+  return toolkit_identity_;
+}
+
+Cache* CompilerState::cache() {
   const std::scoped_lock lock(mutex_);
-  if (!nvrtc_) nvrtc_.emplace(found);
-  return *nvrtc_;
+  if (!cache_ && options_.cache) {
+    cache_ = std::make_unique<Cache>(CacheSettings{.folder = options_.cache_dir,
+                                                   .disk_bytes = options_.cache_bytes,
+                                                   .memory_bytes = options_.memory_cache_bytes,
+                                                   .shared = options_.shared_cache});
+  }
+  return cache_.get();
+}
+
+Engine& CompilerState::engine() {
+  const Toolkit& found = toolkit();
+  Cache* store = cache();
+  const std::scoped_lock lock(mutex_);
+  if (!engine_) engine_ = std::make_unique<Engine>(found, options_, store);
+  return *engine_;
 }
 
 }  // namespace detail
@@ -36,27 +66,38 @@ Compiler::Compiler() : state_(detail::default_state()) {}
 
 Compiler::Compiler(CompilerOptions options) : state_(std::make_shared<detail::CompilerState>(std::move(options))) {}
 
-Image Compiler::compile(const Source& source, const CompileOptions& options) const {
-  const detail::PhaseTimer timer(Phase::compile);
-  detail::ImageState image = detail::compile_source(state_->toolkit(), state_->nvrtc(), source, options);
-  image.costs = source.costs();
-  image.costs.add(timer.stop());
-  return detail::make_image(std::move(image));
+Image Compiler::compile(const Input& input, const CompileOptions& options) const {
+  detail::Stop stop;
+  stop.allow_seconds(options.timeout_seconds);
+  return detail::Build(*state_, input, options, detail::place_for(options), stop).image();
 }
 
-Image Compiler::load(const std::filesystem::path& path, const CompileOptions& options) const {
-  const detail::PhaseTimer timer(Phase::read);
-  std::string bytes = detail::read_file(path);
-  if (detail::is_source(bytes)) {
-    Costs costs;
-    costs.add(timer.stop());
-    return compile(detail::make_source(path.string(), bytes, std::move(costs)), options);
-  }
-  detail::ImageState image = detail::read_image(path.string(), std::move(bytes));
-  image.costs.add(timer.stop());
-  return detail::make_image(std::move(image));
+std::optional<Image> Compiler::find(const Input& input, const CompileOptions& options) const {
+  const detail::Stop never;
+  return detail::Build(*state_, input, options, detail::Engine::Place::here, never).find();
 }
 
-Image compile(const Source& source, const CompileOptions& options) { return Compiler().compile(source, options); }
+Object Compiler::compile_object(const Source& source, const CompileOptions& options) const {
+  detail::Stop stop;
+  stop.allow_seconds(options.timeout_seconds);
+  return detail::Build(*state_, source, options, detail::place_for(options), stop).object();
+}
+
+PendingImage Compiler::compile_async(const Input& input, const CompileOptions& options) const {
+  std::string name = std::visit(detail::NameOf(), detail::Access::state(input)->value);
+  return state_->queue().submit(std::move(name), [state = state_, input, options](detail::Stop& stop) {
+    stop.allow_seconds(options.timeout_seconds);
+    return detail::Build(*state, input, options, detail::Engine::Place::worker, stop).image();
+  });
+}
+
+std::vector<PendingImage> Compiler::compile_all(const std::vector<CompileJob>& jobs) const {
+  std::vector<PendingImage> pending;
+  pending.reserve(jobs.size());
+  for (const CompileJob& job : jobs) pending.push_back(compile_async(job.input, job.options));
+  return pending;
+}
+
+Image compile(const Input& input, const CompileOptions& options) { return Compiler().compile(input, options); }
 
 }  // namespace cukload

@@ -2,9 +2,12 @@
 
 #include <cukload/compile.hpp>
 
-#include "compile/nvrtc.hpp"
+#include "compile/cache/cache.hpp"
+#include "compile/engine/engine.hpp"
+#include "compile/job_queue.hpp"
 #include "support/toolkit.hpp"
 
+#include <memory>
 #include <mutex>
 #include <optional>
 
@@ -13,16 +16,25 @@ namespace cukload::detail {
 /// Everything behind a `Compiler`. Each part is found or opened when it is first needed.
 class CompilerState {
 public:
-  explicit CompilerState(CompilerOptions options) : options_(std::move(options)) {}
+  explicit CompilerState(CompilerOptions options);
 
+  [[nodiscard]] const CompilerOptions& options() const noexcept { return options_; }
   [[nodiscard]] const Toolkit& toolkit();
-  [[nodiscard]] const Nvrtc& nvrtc();
+  /// `Toolkit::identity`, as it was when the toolkit was found.
+  [[nodiscard]] const std::string& toolkit_identity();
+  [[nodiscard]] Engine& engine();
+  /// Null if the cache is off.
+  [[nodiscard]] Cache* cache();
+  [[nodiscard]] JobQueue& queue() noexcept { return *queue_; }
 
 private:
   CompilerOptions options_;
+  std::shared_ptr<JobQueue> queue_;
   std::mutex mutex_;
   std::optional<Toolkit> toolkit_;
-  std::optional<Nvrtc> nvrtc_;
+  std::string toolkit_identity_;
+  std::unique_ptr<Cache> cache_;
+  std::unique_ptr<Engine> engine_;
 };
 
 }  // namespace cukload::detail

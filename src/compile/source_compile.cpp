@@ -1,9 +1,8 @@
 #include "compile/source_compile.hpp"
 
 #include "compile/diagnostics.hpp"
-#include "compile/parameter_names.hpp"
-#include "compile/target_choice.hpp"
 #include "compile/type_probe.hpp"
+#include "source/snapshot.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -13,17 +12,42 @@
 namespace cukload::detail {
 namespace {
 
-std::vector<std::string> nvrtc_options(const Toolkit& toolkit, const CompileOptions& options, const Target& target) {
-  std::vector<std::string> words{"--gpu-architecture=" + to_string(target), "--std=" + options.standard};
+std::vector<std::string> nvrtc_options(const SourceRequest& request) {
+  const CompileOptions& options = request.options;
+  std::vector<std::string> words{"--std=" + options.standard};
   for (const std::string& define : options.defines) words.push_back("--define-macro=" + define);
-  for (const auto& folder : options.include_dirs) words.push_back("--include-path=" + folder.string());
-  for (const auto& folder : toolkit.include_dirs) words.push_back("--include-path=" + folder.string());
+  if (request.unit.untracked_because().empty()) {
+    words.emplace_back("--no-source-include");
+  } else {
+    for (const auto& folder : options.include_dirs) words.push_back("--include-path=" + folder.string());
+  }
+  for (const auto& folder : request.toolkit.include_dirs) words.push_back("--include-path=" + folder.string());
   if (options.debug) words.emplace_back("--device-debug");
   if (options.line_info && !options.debug) words.emplace_back("--generate-line-info");
   if (options.fast_math) words.emplace_back("--use_fast_math");
   if (options.max_registers != 0) words.push_back(fmt::format("--maxrregcount={}", options.max_registers));
+  if (request.linkage == Linkage::relocatable) {
+    words.emplace_back(options.lto ? "--dlink-time-opt" : "--relocatable-device-code=true");
+  }
   words.insert(words.end(), options.flags.begin(), options.flags.end());
   return words;
+}
+
+NvrtcJob base_job(const SourceRequest& request) {
+  const SourceTree& tree = *request.unit.tree();
+  NvrtcJob job{.name = request.unit.name(),
+               .options = nvrtc_options(request),
+               .is_self_contained = request.unit.untracked_because().empty()};
+  if (!job.is_self_contained) {
+    job.code = tree.files.front().text;
+    return job;
+  }
+  std::vector<NamedText> texts = snapshot(tree);
+  job.code = std::move(texts.front().text);
+  for (NamedText& header : std::span(texts).subspan(1)) {
+    job.headers.push_back({.name = std::move(header.name), .code = std::move(header.text)});
+  }
+  return job;
 }
 
 /// "geo::fill<int>" for "fill<int>", if that is the only template of the name: kernels are found so too.
@@ -41,81 +65,66 @@ std::string qualified_instance(const std::string& typed, const Declarations& dec
 
 class SourceCompile {
 public:
-  SourceCompile(const Toolkit& toolkit, const Nvrtc& nvrtc, const Source& source, const CompileOptions& options)
-      : toolkit_(toolkit), nvrtc_(nvrtc), source_(source), options_(options) {
-    find_declarations(lex(source.code()), declared_);
-    for (const std::string& typed : options.instantiate) instances_.push_back(qualified_instance(typed, declared_));
+  SourceCompile(const SourceRequest& request, const RunNvrtc& run)
+      : request_(request), run_(run), job_(base_job(request)) {
+    for (const SourceFile& file : request.unit.tree()->files) find_declarations(lex(file.text), declared_);
+    for (const std::string& typed : request.options.instantiate)
+      instances_.push_back(qualified_instance(typed, declared_));
   }
 
-  ImageState run() {
-    Target target = first_target();
+  [[nodiscard]] Product run() const {
     TypeProbe probe = TypeProbe::before_compiling(declared_, instances_);
-    NvrtcResult result = attempt(target, probe);
+    NvrtcResult result = attempt(request_.target, probe);
     if (!result.succeeded && TypeProbe::caused(result.log)) {
       probe = {};
-      result = attempt(target, probe);
+      result = attempt(request_.target, probe);
     }
-    if (!result.succeeded && options_.targets.empty() && has_specific_variant(target) && blames_target(result.log)) {
-      target.variant = Target::Variant::specific;
-      result = attempt(target, probe);
-    }
-    if (!result.succeeded) fail_to_compile(target, result.log);
+    if (!result.succeeded) fail_to_compile(result.log);
 
-    ImageState image = read_image(source_.name(), std::move(result.output));
-    apply(probe, result, image);
-    if (const TypeProbe late = TypeProbe::for_untyped_kernels(image, declared_); !late.empty()) {
-      // Only the answers are wanted, so stop before assembling.
-      target.is_ptx = true;
-      if (const NvrtcResult again = attempt(target, late); again.succeeded) apply(late, again, image);
-    }
-    add_declared_names(declared_, image);
-    image.warnings = split_diagnostics(result.log);
-    std::erase_if(image.warnings, TypeProbe::caused);
-    return image;
+    SourceFacts facts{
+        .target = to_string(request_.target), .kernels = declared_.kernels, .types = answers(probe, result)};
+    if (request_.linkage == Linkage::whole) ask_again(result.output, facts);
+    Product product{.bytes = std::move(result.output),
+                    .target = facts.target,
+                    .compiler = "nvrtc",
+                    .warnings = split_diagnostics(result.log)};
+    std::erase_if(product.warnings, TypeProbe::caused);
+    product.facts.push_back(std::move(facts));
+    return product;
   }
 
 private:
-  [[nodiscard]] Target first_target() const {
-    if (options_.targets.size() > 1) {
-      fail(ErrorCode::bad_option, "can't compile {} for {} at once", source_.name(), join(options_.targets, " and "));
-    }
-    if (!options_.targets.empty()) {
-      const Target target = parse_target(options_.targets.front());
-      require_supported(target, nvrtc_.architectures());
-      return target;
-    }
-    const Target gpu = parse_target(options_.gpu.empty() ? default_gpu : options_.gpu);
-    Target target = target_for_gpu(gpu.number, nvrtc_.architectures());
-    if (has_specific_variant(target) && asks_for_specific_variant(source_.code())) {
-      target.variant = Target::Variant::specific;
-    }
-    return target;
-  }
-
   [[nodiscard]] NvrtcResult attempt(const Target& target, const TypeProbe& probe) const {
-    NvrtcJob job{.name = source_.name(),
-                 .code = source_.code() + probe.code(),
-                 .options = nvrtc_options(toolkit_, options_, target),
-                 .name_expressions = instances_,
-                 .output = target.is_ptx ? NvrtcJob::Output::ptx : NvrtcJob::Output::cubin};
-    for (std::string& expression : probe.name_expressions()) job.name_expressions.push_back(std::move(expression));
-    return nvrtc_.run(job);
+    NvrtcJob job = job_;
+    job.code += probe.code();
+    job.options.insert(job.options.begin(), "--gpu-architecture=" + to_string(target));
+    job.name_expressions = instances_;
+    std::ranges::move(probe.name_expressions(), std::back_inserter(job.name_expressions));
+    job.output = target.is_ptx ? NvrtcJob::Output::ptx : NvrtcJob::Output::cubin;
+    if (request_.linkage == Linkage::relocatable && request_.options.lto) job.output = NvrtcJob::Output::lto_ir;
+    return run_(job);
   }
 
-  void apply(const TypeProbe& probe, const NvrtcResult& result, ImageState& image) const {
+  [[nodiscard]] std::vector<TypeAnswer> answers(const TypeProbe& probe, const NvrtcResult& result) const {
     const std::span names(result.lowered_names);
-    probe.apply(names.subspan(instances_.size()), names.first(instances_.size()), image);
+    return probe.answers(names.subspan(instances_.size()), names.first(instances_.size()));
   }
 
-  [[noreturn]] void fail_to_compile(const Target& target, std::string_view log) const {
-    std::string summary = fmt::format("can't compile {} for {}", source_.name(), to_string(target));
-    std::vector<std::string> diagnostics = split_diagnostics(log);
-    if (blames_target(log)) {
-      const std::vector<Target> others = richer_targets(target, nvrtc_.architectures());
-      const auto works =
-          std::ranges::find_if(others, [&](const Target& other) { return attempt(other, {}).succeeded; });
-      if (works != others.end()) summary += fmt::format(": it needs {}", to_string(*works));
+  /// The compiled code shows which kernels the first probe missed.
+  void ask_again(const std::string& output, SourceFacts& facts) const {
+    ImageState image = read_image(job_.name, output);
+    annotate(image, facts);
+    const TypeProbe probe = TypeProbe::for_untyped_kernels(image, declared_);
+    if (probe.empty()) return;
+    Target unassembled = request_.target;
+    unassembled.is_ptx = true;
+    if (const NvrtcResult result = attempt(unassembled, probe); result.succeeded) {
+      std::ranges::move(answers(probe, result), std::back_inserter(facts.types));
     }
+  }
+
+  [[noreturn]] void fail_to_compile(std::string_view log) const {
+    std::vector<std::string> diagnostics = split_diagnostics(log);
     // NVRTC reports a bad name expression several times over, in a file of its own making.
     const auto is_about_name = [](const std::string& text) { return text.starts_with("__nv_name_map"); };
     if (const auto first = std::ranges::find_if(diagnostics, is_about_name); first != diagnostics.end()) {
@@ -123,27 +132,29 @@ private:
           diagnostics, [&](const std::string& text) { return !is_about_name(text) && contains(text, " error"); });
       const std::string_view line = split(*first, '\n').front();
       if (is_only_error) {
-        fail(ErrorCode::not_found, "can't instantiate {} from {}: {}", join(instances_, " and "), source_.name(),
+        fail(ErrorCode::not_found, "can't instantiate {} from {}: {}", join(instances_, " and "), job_.name,
              trim(line.substr(line.find("error:") + std::string_view("error:").size())));
       }
       std::erase_if(diagnostics, is_about_name);
     }
-    throw CompileError(summary, join(diagnostics, "\n"));
+    throw CompileError(fmt::format("can't compile {} for {}", job_.name, to_string(request_.target)),
+                       join(diagnostics, "\n"));
   }
 
-  const Toolkit& toolkit_;
-  const Nvrtc& nvrtc_;
-  const Source& source_;
-  const CompileOptions& options_;
+  const SourceRequest& request_;
+  const RunNvrtc& run_;
+  NvrtcJob job_;
   Declarations declared_;
   std::vector<std::string> instances_;
 };
 
 }  // namespace
 
-ImageState compile_source(const Toolkit& toolkit, const Nvrtc& nvrtc, const Source& source,
-                          const CompileOptions& options) {
-  return SourceCompile(toolkit, nvrtc, source, options).run();
+Product compile_source(const SourceRequest& request, const RunNvrtc& run) { return SourceCompile(request, run).run(); }
+
+bool needs_device_runtime(std::string_view log) noexcept {
+  return contains(log, "requires separate compilation") || contains(log, "Unresolved extern function 'cuda") ||
+         contains(log, "Unresolved extern function '__cudaCDP");
 }
 
 }  // namespace cukload::detail

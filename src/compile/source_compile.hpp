@@ -3,12 +3,33 @@
 #include <cukload/compile.hpp>
 
 #include "compile/nvrtc.hpp"
-#include "image/image_state.hpp"
+#include "compile/product.hpp"
+#include "compile/unit.hpp"
+#include "image/target.hpp"
+
+#include <functional>
 
 namespace cukload::detail {
 
-/// Compiles one source with NVRTC into an image that knows its parameters' names and types.
-[[nodiscard]] ImageState compile_source(const Toolkit& toolkit, const Nvrtc& nvrtc, const Source& source,
-                                        const CompileOptions& options);
+enum class Linkage : std::uint8_t {
+  whole,        ///< A cubin or PTX that loads as it is.
+  relocatable,  ///< Code for the linker: LTO-IR if the options ask for LTO.
+};
+
+struct SourceRequest {
+  const Unit& unit;
+  const CompileOptions& options;
+  const Toolkit& toolkit;
+  Target target;
+  Linkage linkage;
+};
+
+using RunNvrtc = std::function<NvrtcResult(const NvrtcJob&)>;
+
+/// Compiles one source for one target. Throws `CompileError`, or `not_found` for a bad template instance.
+[[nodiscard]] Product compile_source(const SourceRequest& request, const RunNvrtc& run);
+
+/// Whether a source failed only because it launches kernels or calls the device runtime, and so must be linked.
+[[nodiscard]] bool needs_device_runtime(std::string_view log) noexcept;
 
 }  // namespace cukload::detail

@@ -19,6 +19,41 @@ bool knows(std::span<const int> supported, int number) {
   return std::ranges::find(supported, number) != supported.end();
 }
 
+/// Whether a failure is about an instruction that the target lacks.
+bool blames_target(std::string_view log) noexcept {
+  // The last two are the names of functions that libcu++ leaves undefined on purpose.
+  return contains(log, "not supported on .target") || contains(log, "requires .target") ||
+         contains(log, "cannot be compiled for architecture") || contains(log, "_is_not_supported_before_SM_") ||
+         contains(log, "_is_only_supported_on_SM_");
+}
+
+/// The targets on which instructions that `failed` lacks may exist, the least demanding first.
+std::vector<Target> richer_targets(const Target& failed, std::span<const int> supported) {
+  constexpr auto specific = Target::Variant::specific;
+  constexpr std::array milestones{Target{80},           Target{89},  Target{90},
+                                  Target{90, specific}, Target{100}, Target{100, specific},
+                                  Target{120, specific}};
+  std::vector<Target> targets;
+  for (const Target& target : milestones) {
+    const bool may_have_more = target.variant == specific ? target != failed : target.number > failed.number;
+    if (may_have_more && knows(supported, target.number)) targets.push_back(target);
+  }
+  return targets;
+}
+
+bool has_specific_instructions(std::string_view ptx) noexcept {
+  return contains(ptx, "wgmma.") || contains(ptx, "setmaxnreg.") || contains(ptx, "tcgen05.");
+}
+
+std::optional<Product> try_making(const Target& target, const std::function<Product(const Target&)>& make) {
+  try {
+    return make(target);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::cancelled || error.code() == ErrorCode::timed_out) throw;
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 Target target_for_gpu(int gpu, std::span<const int> supported) {
@@ -46,24 +81,26 @@ bool asks_for_specific_variant(std::string_view code) noexcept {
          contains(code, "__CUDA_ARCH_FAMILY_SPECIFIC__") || contains(code, "NV_HAS_FEATURE_SM_");
 }
 
-bool blames_target(std::string_view log) noexcept {
-  // The last two are the names of functions that libcu++ leaves undefined on purpose.
-  return contains(log, "not supported on .target") || contains(log, "requires .target") ||
-         contains(log, "cannot be compiled for architecture") || contains(log, "_is_not_supported_before_SM_") ||
-         contains(log, "_is_only_supported_on_SM_");
-}
-
-std::vector<Target> richer_targets(const Target& failed, std::span<const int> supported) {
-  constexpr auto specific = Target::Variant::specific;
-  constexpr std::array milestones{Target{80},           Target{89},  Target{90},
-                                  Target{90, specific}, Target{100}, Target{100, specific},
-                                  Target{120, specific}};
-  std::vector<Target> targets;
-  for (const Target& target : milestones) {
-    const bool may_have_more = target.variant == specific ? target != failed : target.number > failed.number;
-    if (may_have_more && knows(supported, target.number)) targets.push_back(target);
+Product make_or_name_target(Target target, bool may_adapt, std::span<const int> supported,
+                            const std::function<Product(const Target&)>& make) {
+  const Target specific{.number = target.number, .variant = Target::Variant::specific, .is_ptx = target.is_ptx};
+  may_adapt = may_adapt && target.number >= 90 && target != specific;
+  try {
+    Product product = make(target);
+    // Nothing checks PTX against its target until it is assembled.
+    return may_adapt && target.is_ptx && has_specific_instructions(product.bytes) ? make(specific) : product;
+  } catch (const Error& error) {
+    if (!blames_target(error.what())) throw;
+    if (auto product = may_adapt ? try_making(specific, make) : std::nullopt) return std::move(*product);
+    const auto* failure = dynamic_cast<const CompileError*>(&error);
+    if (failure == nullptr) throw;
+    for (const Target& other : richer_targets(target, supported)) {
+      if ((may_adapt && other == specific) || !try_making(other, make)) continue;
+      const std::string_view summary = split(error.what(), '\n').front();
+      throw CompileError(fmt::format("{}: it needs {}", summary, to_string(other)), failure->log());
+    }
+    throw;
   }
-  return targets;
 }
 
 }  // namespace cukload::detail

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "compile/product.hpp"
 #include "image/target.hpp"
 
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -21,10 +23,9 @@ void require_supported(const Target& target, std::span<const int> supported);
 /// Whether source tests for an `a` target's macros. It would compile without one, but to other code.
 [[nodiscard]] bool asks_for_specific_variant(std::string_view code) noexcept;
 
-/// Whether a failed compile's log blames an instruction that the target lacks.
-[[nodiscard]] bool blames_target(std::string_view log) noexcept;
-
-/// The targets on which instructions that `failed` lacks may exist, the least demanding first.
-[[nodiscard]] std::vector<Target> richer_targets(const Target& failed, std::span<const int> supported);
+/// Calls `make` for `target`. If the code needs instructions that the target lacks, it takes the `a` variant
+/// where `may_adapt`, and otherwise throws an error that names a target among `supported` that would do.
+[[nodiscard]] Product make_or_name_target(Target target, bool may_adapt, std::span<const int> supported,
+                                          const std::function<Product(const Target&)>& make);
 
 }  // namespace cukload::detail

@@ -65,52 +65,6 @@ std::optional<Type> read_fact(std::string_view fact) {
   return type;
 }
 
-/// Nothing for a name that the preprocessor left out.
-std::optional<std::vector<Type>> read_answer(std::string_view symbol) {
-  const std::string text = demangle(symbol).value_or("");
-  const auto list = arguments_of(arguments_of(text, "__signature<").value_or(""), "__list<");
-  if (!list) return std::nullopt;
-  std::vector<Type> types;
-  if (trim(*list).empty()) return types;
-  for (const std::string_view fact : split_list(*list)) {
-    auto type = read_fact(fact);
-    if (!type) return std::nullopt;
-    types.push_back(std::move(*type));
-  }
-  return types;
-}
-
-std::string_view without_unnamed_scopes(std::string& name) {
-  constexpr std::string_view unnamed = "(anonymous namespace)::";
-  for (auto at = name.find(unnamed); at != std::string::npos; at = name.find(unnamed, at))
-    name.erase(at, unnamed.size());
-  return name;
-}
-
-/// Finds a kernel or global by its symbol or qualified name. A name that several share finds none.
-template <class Info>
-class Index {
-public:
-  explicit Index(std::vector<Info>& infos) {
-    for (Info& info : infos) {
-      std::string name = info.name;
-      const auto [entry, is_new] = entries_.emplace(without_unnamed_scopes(name), &info);
-      if (!is_new) entry->second = nullptr;
-    }
-    for (Info& info : infos) entries_[info.symbol] = &info;
-  }
-
-  /// An `extern "C"` name in a namespace is found by its symbol, which has no scope.
-  [[nodiscard]] Info* find(const Scope& scope, const std::string& name) const {
-    auto entry = entries_.find(qualified_name(scope, name));
-    if (entry == entries_.end()) entry = entries_.find(name);
-    return entry == entries_.end() ? nullptr : entry->second;
-  }
-
-private:
-  std::map<std::string, Info*> entries_;
-};
-
 }  // namespace
 
 TypeProbe TypeProbe::before_compiling(const Declarations& declared, std::span<const std::string> instances) {
@@ -173,22 +127,30 @@ std::vector<std::string> TypeProbe::name_expressions() const {
   return expressions;
 }
 
-void TypeProbe::apply(std::span<const std::string> answers, std::span<const std::string> instance_symbols,
-                      ImageState& image) const {
-  const Index kernels(image.kernels);
-  const Index globals(image.globals);
+std::vector<TypeAnswer> TypeProbe::answers(std::span<const std::string> lowered,
+                                           std::span<const std::string> instance_symbols) const {
+  std::vector<TypeAnswer> result;
   for (std::size_t i = 0; i < subjects_.size(); ++i) {
-    const auto types = read_answer(answers[i]);
-    if (!types) continue;
     const Subject& subject = subjects_[i];
-    const std::string& name = subject.is_instance ? instance_symbols[i] : subject.name;
-    if (KernelInfo* kernel = kernels.find(subject.scope, name);
-        kernel != nullptr && kernel->params.size() == types->size()) {
-      for (std::size_t p = 0; p < types->size(); ++p) kernel->params[p].type = (*types)[p];
-    } else if (GlobalInfo* global = globals.find(subject.scope, name); global != nullptr && types->size() == 1) {
-      global->type = types->front();
-    }
+    result.push_back({.scope = subject.scope,
+                      .name = subject.is_instance ? instance_symbols[i] : subject.name,
+                      .answer = lowered[i]});
   }
+  return result;
+}
+
+std::optional<std::vector<Type>> TypeProbe::read_answer(std::string_view symbol) {
+  const std::string text = demangle(symbol).value_or("");
+  const auto list = arguments_of(arguments_of(text, "__signature<").value_or(""), "__list<");
+  if (!list) return std::nullopt;
+  std::vector<Type> types;
+  if (trim(*list).empty()) return types;
+  for (const std::string_view fact : split_list(*list)) {
+    auto type = read_fact(fact);
+    if (!type) return std::nullopt;
+    types.push_back(std::move(*type));
+  }
+  return types;
 }
 
 }  // namespace cukload::detail

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "compile/source_facts.hpp"
 #include "image/image_state.hpp"
 #include "source/declarations.hpp"
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -30,10 +32,12 @@ public:
   [[nodiscard]] std::string code() const;
   [[nodiscard]] std::vector<std::string> name_expressions() const;
 
-  /// Writes the types into `image`. `answers` are the lowered names of `name_expressions`, and
-  /// `instance_symbols` those of the instances.
-  void apply(std::span<const std::string> answers, std::span<const std::string> instance_symbols,
-             ImageState& image) const;
+  /// `lowered` are the lowered names of `name_expressions`, and `instance_symbols` those of the instances.
+  [[nodiscard]] std::vector<TypeAnswer> answers(std::span<const std::string> lowered,
+                                                std::span<const std::string> instance_symbols) const;
+
+  /// The types in an answer: one for each parameter, or a variable's. Nothing if the name didn't exist.
+  [[nodiscard]] static std::optional<std::vector<Type>> read_answer(std::string_view symbol);
 
 private:
   struct Subject {

@@ -31,10 +31,9 @@ public:
   /// Works in the application's own `CUcontext`, which must outlive everything made from this device.
   [[nodiscard]] static Device borrow(CUctx_st* context, Compiler compiler = {});
 
-  /// Loads source, PTX, a cubin or a fatbin, told apart by content. Source is compiled for this GPU.
-  [[nodiscard]] Module load(const std::filesystem::path& path, const CompileOptions& options = {}) const;
-  [[nodiscard]] Module load(const Source& source, const CompileOptions& options = {}) const;
-  [[nodiscard]] Module load(const Image& image) const;
+  /// Loads a file of any kind, a `Source`, an `Image` or an `Object`. Whatever isn't machine code yet is
+  /// first built for this GPU, through the compiler's cache.
+  [[nodiscard]] Module load(const Input& input, const CompileOptions& options = {}) const;
 
   /// Uninitialised memory for `count` elements.
   template <class T>

@@ -22,6 +22,11 @@ Image detail::make_image(ImageState state) {
   return Access::make<Image>(std::make_shared<const ImageState>(std::move(state)));
 }
 
+std::string_view to_string(CacheUse use) noexcept {
+  if (use == CacheUse::off) return "off";
+  return use == CacheUse::hit ? "hit" : "miss";
+}
+
 Image::Image(std::shared_ptr<const detail::ImageState> state) noexcept : state_(std::move(state)) {}
 
 Image Image::file(const std::filesystem::path& path) {
@@ -46,6 +51,7 @@ const std::vector<std::string>& Image::targets() const noexcept { return state_-
 const std::vector<KernelInfo>& Image::kernels() const noexcept { return state_->kernels; }
 const std::vector<GlobalInfo>& Image::globals() const noexcept { return state_->globals; }
 const std::vector<std::string>& Image::warnings() const noexcept { return state_->warnings; }
+const Origin& Image::origin() const noexcept { return state_->origin; }
 const Costs& Image::costs() const noexcept { return state_->costs; }
 
 }  // namespace cukload

@@ -2,6 +2,7 @@
 
 #include <cukload/image.hpp>
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,6 +12,12 @@
 namespace cukload::detail {
 
 class ImageNames;
+
+/// What a kernel's source shows of how it is meant to be launched.
+struct KernelHabits {
+  int dimensions = 0;  ///< How many of x, y and z it reads from its indices; 0 if none.
+  bool uses_dynamic_shared = false;
+};
 
 /// Everything behind an `Image`. A compiler adds what it knows to the result of `read_image`.
 struct ImageState {
@@ -24,7 +31,9 @@ struct ImageState {
   int ptx_version = 0;           ///< Of PTX: 87 for `.version 8.7`.
   /// The qualified names of the source's template kernels, so that a miss can say how to get an instance.
   std::vector<std::string> templates{};
+  std::map<std::string, KernelHabits> habits{};  ///< By symbol.
   std::vector<std::string> warnings{};
+  Origin origin{};
   Costs costs{};
   std::shared_ptr<ImageNames> names{};  ///< Set by `make_image`, since it points into the lists above.
 };

@@ -55,6 +55,8 @@ Image as_part_of(const ImageState& fatbin, const Image& member) {
   state.name = fatbin.name;
   state.templates = fatbin.templates;
   state.warnings = fatbin.warnings;
+  state.habits = fatbin.habits;
+  state.origin = fatbin.origin;
   state.costs = fatbin.costs;
   adopt(state.kernels, fatbin.kernels);
   adopt(state.globals, fatbin.globals);

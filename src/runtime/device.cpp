@@ -1,5 +1,6 @@
 #include <cukload/device.hpp>
 
+#include "compile/input_state.hpp"
 #include "runtime/allocation.hpp"
 #include "runtime/module_state.hpp"
 #include "support/access.hpp"
@@ -29,16 +30,25 @@ Device Device::borrow(CUctx_st* context, Compiler compiler) {
   return {detail::Context::borrow(context), std::move(compiler)};
 }
 
-Module Device::load(const std::filesystem::path& path, const CompileOptions& options) const {
-  return load(compiler_.load(path, for_gpu(options, info())));
-}
+Module Device::load(const Input& input, const CompileOptions& options) const {
+  const auto load_image = [this](const Image& image) {
+    return detail::Access::make<Module>(std::make_shared<detail::ModuleState>(context_, image));
+  };
+  const Input content = detail::with_content(input);
+  const auto* image = std::get_if<Image>(&detail::Access::state(content)->value);
+  if (image == nullptr || !options.link.empty())
+    return load_image(compiler_.compile(content, for_gpu(options, info())));
 
-Module Device::load(const Source& source, const CompileOptions& options) const {
-  return load(compiler_.compile(source, for_gpu(options, info())));
-}
-
-Module Device::load(const Image& image) const {
-  return detail::Access::make<Module>(std::make_shared<detail::ModuleState>(context_, image));
+  const Image member = image->select(info().arch);
+  const Image built = compiler_.compile(member, for_gpu(options, info()));
+  try {
+    return load_image(built);
+  } catch (const DriverError& error) {
+    // A driver older than the toolkit refuses its cubins, but may still assemble the PTX itself.
+    const bool is_refusal = error.code() == ErrorCode::bad_image || error.code() == ErrorCode::wrong_target;
+    if (!is_refusal || built.format() == member.format()) throw;
+    return load_image(member);
+  }
 }
 
 Memory Device::allocate_elements(std::size_t count, std::size_t element_size) const {

@@ -4,6 +4,7 @@
 
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace cukload::detail {
@@ -18,7 +19,7 @@ struct DeclaredParameter {
   std::string name{};  ///< Empty if it has none.
   std::string type{};  ///< The rest of its tokens, with no spaces.
 
-  friend bool operator==(const DeclaredParameter&, const DeclaredParameter&) = default;
+  static auto fields(auto& self) { return std::tie(self.name, self.type); }
 };
 
 struct DeclaredKernel {
@@ -29,6 +30,10 @@ struct DeclaredKernel {
   /// 2 or 3 if its own body reads the `y` or `z` of a thread or block index, else 1; 0 if it reads none.
   int dimensions = 0;
   bool uses_dynamic_shared = false;  ///< Its own body has an `extern __shared__`.
+
+  static auto fields(auto& self) {
+    return std::tie(self.scope, self.name, self.is_template, self.params, self.dimensions, self.uses_dynamic_shared);
+  }
 };
 
 struct DeclaredVariable {

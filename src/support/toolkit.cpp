@@ -2,8 +2,10 @@
 
 #include "support/build_info.hpp"
 #include "support/fail.hpp"
+#include "support/sha256.hpp"
 #include "support/text.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -79,6 +81,22 @@ fs::path root_of_nvcc_on_path() {
 }
 
 }  // namespace
+
+std::string Toolkit::identity() const {
+  std::vector<fs::path> files{nvrtc, library("nvJitLink").value_or(""), nvrtc.parent_path() / "libcudadevrt.a"};
+  // The runtime's headers, CCCL's and cuRAND's are packaged, and so replaced, apart from each other.
+  for (const fs::path& folder : include_dirs) {
+    for (const char* header : {"cuda_fp16.h", "crt/mma.h", "cub/version.cuh", "curand_kernel.h"})
+      files.push_back(folder / header);
+  }
+  std::string stamps;
+  for (const fs::path& file : files) {
+    // Whole seconds only, since a container's layers keep no more.
+    struct stat status{};
+    stamps += ::stat(file.c_str(), &status) == 0 ? fmt::format("{} {};", status.st_size, status.st_mtime) : ";";
+  }
+  return nvrtc.filename().string() + ' ' + sha256(stamps).substr(0, 16);
+}
 
 std::optional<fs::path> Toolkit::library(std::string_view name) const { return library_in(nvrtc.parent_path(), name); }
 

@@ -15,6 +15,9 @@ struct Toolkit {
   std::vector<std::filesystem::path> include_dirs{};
   std::string found_by{};  ///< "CUDA_HOME", "nvcc on PATH" and so on.
 
+  /// A short text that changes when the compilers or the headers are replaced, but not when they are moved.
+  /// It opens no library.
+  [[nodiscard]] std::string identity() const;
   /// The newest `lib<name>.so.N` beside NVRTC.
   [[nodiscard]] std::optional<std::filesystem::path> library(std::string_view name) const;
   /// A program of this install, or else one on `PATH`.

@@ -56,7 +56,7 @@ TEST_CASE("the toolkit's headers and the file's own need no flags") {
 #include "own.h"
 __global__ void __launch_bounds__(threads) k(__half* out) { *out = cub::BlockReduce<float, threads>().Sum(1.0f); }
 )");
-  const Image image = Compiler().load(file, {.defines = {"SIZE=64"}});
+  const Image image = compile(file, {.defines = {"SIZE=64"}});
   CHECK(image.kernel("k").max_threads == 64);
   CHECK(image.kernel("k").params.at(0).type.scalar == Scalar::f16);
   CHECK(image.costs().has(Phase::read));

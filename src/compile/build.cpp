@@ -1,0 +1,180 @@
+// A build's dealings with the cache, and its result. What it does on a miss is in build_steps.cpp.
+
+#include "compile/build.hpp"
+
+#include "compile/build_key.hpp"
+#include "support/access.hpp"
+#include "support/archive.hpp"
+#include "support/fail.hpp"
+#include "support/phase_timer.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace cukload::detail {
+namespace {
+
+std::vector<std::string> paths_of(std::span<const Unit> units) {
+  std::vector<std::string> paths;
+  for (const Unit& unit : units) {
+    if (unit.tree() == nullptr) continue;
+    for (const SourceFile& file : unit.tree()->files) paths.push_back(file.path);
+  }
+  return paths;
+}
+
+/// Makes a stored product's warnings point at the files as they are named now.
+void relocate(Product& product, const std::vector<std::string>& paths) {
+  for (std::string& warning : product.warnings) {
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      if (!warning.starts_with(product.paths[i] + ':')) continue;
+      warning.replace(0, product.paths[i].size(), paths[i]);
+      break;
+    }
+  }
+}
+
+}  // namespace
+
+Build::Build(CompilerState& compiler, const Input& input, const CompileOptions& options, Engine::Place place,
+             const Stop& stop)
+    : compiler_(compiler), options_(options), place_(place), stop_(stop) {
+  units_.reserve(options.link.size() + 1);
+  costs_.add(units_.emplace_back(input, options, compiler).costs());
+  for (const Input& more : options.link) costs_.add(units_.emplace_back(more, options, compiler).costs());
+}
+
+/// The input, if it already is what was asked for.
+const Image* Build::finished_input() const {
+  const Image* image = units_.front().image();
+  if (image == nullptr || units_.size() > 1) return nullptr;
+  if (options_.format) return image->format() == *options_.format && options_.targets.size() <= 1 ? image : nullptr;
+  const bool wants_ptx = options_.targets.size() == 1 && parse_target(options_.targets.front()).is_ptx;
+  return image->format() != ImageFormat::ptx || wants_ptx ? image : nullptr;
+}
+
+std::string Build::targets_asked() const {
+  if (!options_.targets.empty()) return join(options_.targets, ",");
+  return fmt::format("an {} GPU", options_.gpu.empty() ? default_gpu : options_.gpu);
+}
+
+std::string Build::image_kind() const { return std::string(options_.format ? to_string(*options_.format) : "image"); }
+
+std::optional<Build::Obtained> Build::obtain(std::span<const Unit> units, const CompileOptions& options,
+                                             std::string_view kind, std::string_view target, const Make& make) {
+  Obtained obtained;
+  Cache* cache = compiler_.cache();
+  if (cache != nullptr) obtained.cache_reason = why_uncacheable(units);
+  if (cache == nullptr || !obtained.cache_reason.empty()) {
+    if (!make) return std::nullopt;
+    obtained.product = make();
+    return obtained;
+  }
+
+  PhaseTimer timer(Phase::cache);
+  const CacheKey key = build_key(units, options, kind, target, compiler_.toolkit_identity());
+  const std::vector<std::string> paths = paths_of(units);
+  Product& product = obtained.product;
+  const auto accept = [&](std::string_view payload) {
+    return unpack(payload, product) && product.paths.size() == paths.size() &&
+           (!product.holds_paths || product.paths == paths);
+  };
+  obtained.cache = CacheUse::hit;
+  if (cache->find(key, accept) == nullptr) {
+    if (!make) return std::nullopt;
+    if (compiler_.options().explain_misses) {
+      obtained.cache_reason =
+          product.holds_paths ? "it has moved, and its code names its path" : cache->why_missed(key);
+    }
+    static_cast<void>(cache->make_once(key, accept, stop_, [&] {
+      costs_.add(timer.stop());
+      obtained.cache = CacheUse::miss;
+      product = make();
+      product.paths = paths;
+      product.holds_paths =
+          std::ranges::any_of(paths, [&](const std::string& path) { return contains(product.bytes, path); });
+      timer = PhaseTimer(Phase::cache);
+      return pack(product);
+    }));
+  }
+  if (obtained.cache == CacheUse::hit) {
+    obtained.cache_reason.clear();
+    relocate(product, paths);
+  }
+  costs_.add(timer.stop());
+  return obtained;
+}
+
+Origin Build::origin_of(Obtained& obtained) {
+  Origin origin{.compiler = obtained.product.compiler,
+                .target = obtained.product.target,
+                .cache = obtained.cache,
+                .cache_reason = obtained.cache_reason};
+  for (const Unit& unit : units_) {
+    origin.files.insert(origin.files.end(), unit.files().begin(), unit.files().end());
+    if (!origin.compiler.empty() || unit.tree() != nullptr) continue;
+    origin.compiler = (unit.image() != nullptr ? unit.image()->origin() : unit.object()->origin()).compiler;
+  }
+  if (Cache* cache = compiler_.cache()) {
+    if (auto warning = cache->take_warning()) obtained.product.warnings.push_back(std::move(*warning));
+  }
+  return origin;
+}
+
+Image Build::finish(Obtained obtained) {
+  ImageState image = read_image(units_.front().name(), std::move(obtained.product.bytes));
+  for (const Unit& unit : units_) {
+    if (unit.image() != nullptr) annotate(image, *Access::state(*unit.image()));
+    if (unit.object() == nullptr) continue;
+    for (const SourceFacts& facts : Access::state(*unit.object())->facts) annotate(image, facts);
+  }
+  for (const SourceFacts& facts : obtained.product.facts) annotate(image, facts);
+  image.origin = origin_of(obtained);
+  image.warnings.insert(image.warnings.end(), obtained.product.warnings.begin(), obtained.product.warnings.end());
+  image.costs = costs_;
+  return make_image(std::move(image));
+}
+
+Image Build::image() {
+  if (const Image* finished = finished_input()) return *finished;
+  try {
+    auto obtained = obtain(units_, options_, image_kind(), targets_asked(), [this] { return make_image_product(); });
+    return finish(
+        std::move(obtained).value());  // NOLINT(bugprone-unchecked-optional-access): it was told how to make one.
+  } catch (const Error& error) {
+    // The driver assembles PTX too. It needs no toolkit, and may know a newer GPU or a newer PTX.
+    const bool driver_may =
+        error.code() == ErrorCode::unavailable || (error.code() == ErrorCode::wrong_target && !options_.gpu.empty());
+    const bool is_lone_ptx =
+        units_.size() == 1 && units_.front().image() != nullptr && units_.front().format() == ObjectFormat::ptx;
+    if (!driver_may || !is_lone_ptx || options_.format || !options_.targets.empty()) throw;
+    return *units_.front().image();
+  }
+}
+
+std::optional<Image> Build::find() {
+  if (const Image* finished = finished_input()) return *finished;
+  auto obtained = obtain(units_, options_, image_kind(), targets_asked(), nullptr);
+  if (!obtained) return std::nullopt;
+  return finish(std::move(*obtained));
+}
+
+Object Build::object() {
+  const Unit& unit = units_.front();
+  if (units_.size() > 1 || options_.targets.size() > 1 || options_.format == ImageFormat::fatbin) {
+    fail(ErrorCode::bad_option, "can't make an object of {}: that takes one source and one target", unit.name());
+  }
+  const auto make = [&] {
+    return make_for_each_target([&](const Target& target) { return compile_unit(unit, options_, target, true); });
+  };
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it was told how to make one.
+  Obtained obtained = obtain(units_, options_, "object " + image_kind(), targets_asked(), make).value();
+  ObjectState object{.name = unit.name(), .origin = origin_of(obtained), .costs = costs_};
+  object.bytes = std::move(obtained.product.bytes);
+  object.format = read_object(object.name, object.bytes);
+  object.facts = std::move(obtained.product.facts);
+  object.warnings = std::move(obtained.product.warnings);
+  return make_object(std::move(object));
+}
+
+}  // namespace cukload::detail

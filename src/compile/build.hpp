@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cukload/compile.hpp>
+
+#include "compile/compiler_state.hpp"
+#include "compile/product.hpp"
+#include "compile/unit.hpp"
+#include "image/target.hpp"
+#include "support/stop.hpp"
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace cukload::detail {
+
+/// One call of a compiler: from inputs, through the cache, to an image or object.
+class Build {
+public:
+  /// Reads the inputs and their headers. Every argument must outlive the build.
+  Build(CompilerState& compiler, const Input& input, const CompileOptions& options, Engine::Place place,
+        const Stop& stop);
+
+  [[nodiscard]] Image image();
+  [[nodiscard]] std::optional<Image> find();
+  [[nodiscard]] Object object();
+
+private:
+  /// A product, and how the cache had a part in it.
+  struct Obtained {
+    Product product{};
+    CacheUse cache = CacheUse::off;
+    std::string cache_reason{};
+  };
+  using Make = std::function<Product()>;
+
+  [[nodiscard]] const Image* finished_input() const;
+  [[nodiscard]] std::string targets_asked() const;
+  [[nodiscard]] std::string image_kind() const;
+  /// With no `make`, gives nothing on a miss.
+  [[nodiscard]] std::optional<Obtained> obtain(std::span<const Unit> units, const CompileOptions& options,
+                                               std::string_view kind, std::string_view target, const Make& make);
+  [[nodiscard]] Image finish(Obtained obtained);
+  [[nodiscard]] Origin origin_of(Obtained& obtained);
+
+  [[nodiscard]] Product make_image_product();
+  [[nodiscard]] Product make_for_each_target(const std::function<Product(const Target&)>& make);
+  [[nodiscard]] Product make_for(const Target& target);
+  [[nodiscard]] Product link_for(const Target& target);
+  [[nodiscard]] Product compile_unit(const Unit& unit, const CompileOptions& options, const Target& target,
+                                     bool relocatable);
+  [[nodiscard]] Target automatic_target();
+
+  CompilerState& compiler_;
+  const CompileOptions& options_;
+  Engine::Place place_;
+  const Stop& stop_;
+  std::vector<Unit> units_;
+  Costs costs_;
+  std::optional<double> compile_start_ms_;
+};
+
+}  // namespace cukload::detail

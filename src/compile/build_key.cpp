@@ -1,0 +1,95 @@
+#include "compile/build_key.hpp"
+
+#include "support/archive.hpp"
+#include "support/build_info.hpp"
+#include "support/sha256.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace cukload::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Each word is counted, so that no two lists read the same.
+std::string listed(const std::vector<std::string>& words) {
+  const bool is_plain =
+      std::ranges::none_of(words, [](const std::string& word) { return word.empty() || contains(word, ";"); });
+  return is_plain ? join(words, "; ") : ";" + sha256(pack(words));
+}
+
+std::string switches(const CompileOptions& options) {
+  std::vector<std::string> words{"-std=" + options.standard};
+  if (options.line_info) words.emplace_back("-lineinfo");
+  if (options.debug) words.emplace_back("-G");
+  if (options.fast_math) words.emplace_back("--use_fast_math");
+  if (options.lto) words.emplace_back("--lto");
+  if (options.max_registers != 0) words.push_back(fmt::format("-maxrregcount={}", options.max_registers));
+  return listed(words);
+}
+
+bool needs_paths(const SourceTree& tree, const CompileOptions& options) {
+  // A path that a toolkit macro such as `assert` leaves in the code is looked for afterwards, but LTO-IR is compressed.
+  const auto may_hide_one = [&](const SourceFile& file) { return options.lto && contains(file.text, "assert"); };
+  return tree.names_its_paths || options.line_info || options.debug || std::ranges::any_of(tree.files, may_hide_one);
+}
+
+void add_source(const SourceTree& tree, const CompileOptions& options, std::vector<Fact>& facts) {
+  const std::string name = fs::path(tree.files.front().path).filename();
+  facts.push_back({"source " + name, sha256(tree.files.front().text)});
+  std::size_t files_seen = 1;
+  for (const Lookup& lookup : tree.lookups) {
+    std::string label = "header " + lookup.name;
+    if (lookup.folder > 0) label += fmt::format(" in include folder {}", lookup.folder);
+    if (!lookup.file) {
+      facts.push_back({std::move(label), "absent"});
+    } else if (*lookup.file == files_seen) {
+      facts.push_back({std::move(label), sha256(tree.files[files_seen++].text)});
+    } else {
+      facts.push_back({std::move(label), fmt::format("the same as file {}", *lookup.file)});
+    }
+  }
+  if (!needs_paths(tree, options)) return;
+  std::error_code ignored;
+  std::vector<std::string> paths{fs::current_path(ignored)};
+  if (!options.line_info && !options.debug) paths.clear();
+  for (const SourceFile& file : tree.files) paths.push_back(file.path);
+  facts.push_back({"the place of " + name + ", which its code names", sha256(pack(paths))});
+}
+
+}  // namespace
+
+CacheKey build_key(std::span<const Unit> units, const CompileOptions& options, std::string_view product,
+                   std::string_view target, std::string_view toolkit) {
+  CacheKey key{.subject = fs::path(units.front().name()).filename(),
+               .facts = {{"cukload", fmt::format("{} {}", version(), build_id())},
+                         {"the toolkit", std::string(toolkit)},
+                         {"the output", std::string(product)},
+                         {"the target", std::string(target)},
+                         {"the options", switches(options)},
+                         {"the macros", listed(options.defines)},
+                         {"the flags", listed(options.flags)},
+                         {"the template instances", listed(options.instantiate)}}};
+  for (const Unit& unit : units) {
+    if (unit.tree() != nullptr) {
+      add_source(*unit.tree(), options, key.facts);
+    } else {
+      key.facts.push_back({"input " + fs::path(unit.name()).filename().string(), sha256(unit.bytes())});
+    }
+  }
+  return key;
+}
+
+std::string why_uncacheable(std::span<const Unit> units) {
+  for (const Unit& unit : units) {
+    if (!unit.untracked_because().empty()) return unit.untracked_because();
+    if (unit.tree() != nullptr && unit.tree()->names_the_time)
+      return unit.name() + " uses the date or time of compiling";
+  }
+  return {};
+}
+
+}  // namespace cukload::detail

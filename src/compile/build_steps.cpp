@@ -1,0 +1,159 @@
+// What a build does when the cache has nothing: choose targets, compile, link and pack.
+
+#include "compile/build.hpp"
+#include "compile/source_compile.hpp"
+#include "compile/target_choice.hpp"
+#include "support/fail.hpp"
+#include "support/phase_timer.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace cukload::detail {
+namespace {
+
+bool has_source(std::span<const Unit> units) {
+  return std::ranges::any_of(units, [](const Unit& unit) { return unit.tree() != nullptr; });
+}
+
+bool asks_for_specific_variant(const Unit& unit, const Target& target) {
+  if (unit.tree() != nullptr) {
+    return std::ranges::any_of(unit.tree()->files,
+                               [](const SourceFile& file) { return detail::asks_for_specific_variant(file.text); });
+  }
+  const std::string& built_for =
+      unit.image() != nullptr ? unit.image()->targets().front() : unit.object()->origin().target;
+  return built_for.ends_with(fmt::format("_{}a", target.number));
+}
+
+/// Adds what `part` has besides its bytes. Several targets give the same warnings, so each is kept once.
+void merge(Product& whole, Product& part) {
+  if (whole.compiler.empty()) whole.compiler = part.compiler;
+  std::ranges::move(part.facts, std::back_inserter(whole.facts));
+  for (std::string& warning : part.warnings) {
+    if (std::ranges::find(whole.warnings, warning) == whole.warnings.end())
+      whole.warnings.push_back(std::move(warning));
+  }
+}
+
+}  // namespace
+
+Target Build::automatic_target() {
+  Target target{.number = parse_target(options_.gpu.empty() ? default_gpu : options_.gpu).number};
+  if (has_source(units_)) target = target_for_gpu(target.number, compiler_.engine().nvrtc().architectures());
+  if (has_specific_variant(target) &&
+      std::ranges::any_of(units_, [&](const Unit& unit) { return asks_for_specific_variant(unit, target); })) {
+    target.variant = Target::Variant::specific;
+  }
+  return target;
+}
+
+Product Build::make_image_product() {
+  const Unit& first = units_.front();
+  if (units_.size() == 1 && first.image() != nullptr && first.format() != ObjectFormat::ptx) {
+    const Image& image = *first.image();
+    if (options_.format == ImageFormat::fatbin && image.format() == ImageFormat::cubin) {
+      return {.bytes = make_fatbin(compiler_.toolkit(), {&image, 1}), .target = image.targets().front()};
+    }
+    fail(ErrorCode::bad_option, "can't make {} from {}, which is a finished {}; compile its source or its PTX",
+         image_kind(), first.name(), to_string(image.format()));
+  }
+  return make_for_each_target([this](const Target& target) { return make_for(target); });
+}
+
+Product Build::make_for_each_target(const std::function<Product(const Target&)>& make) {
+  const bool is_automatic = options_.targets.empty();
+  const PhaseTimer opening(Phase::compile);
+  std::vector<Target> targets;
+  if (is_automatic) targets.push_back(automatic_target());
+  for (const std::string& name : options_.targets) {
+    if (const Target target = parse_target(name); std::ranges::find(targets, target) == targets.end())
+      targets.push_back(target);
+  }
+  const bool packs = options_.format ? options_.format == ImageFormat::fatbin : targets.size() > 1;
+  if (!packs && targets.size() > 1) {
+    fail(ErrorCode::bad_option, "a {} is for one target, not {}; make a fatbin", image_kind(), targets_asked());
+  }
+
+  Product whole;
+  std::vector<Image> members;
+  for (Target target : targets) {
+    if (options_.format && !packs) target.is_ptx = options_.format == ImageFormat::ptx;
+    const auto known = has_source(units_) ? compiler_.engine().nvrtc().architectures() : std::vector<int>();
+    if (!known.empty()) require_supported(target, known);
+    compile_start_ms_ = members.empty() ? opening.stop().start_ms : now_ms();
+    Product part = make_or_name_target(target, is_automatic, known, make);
+    if (!packs) return part;
+    whole.target += (members.empty() ? "" : ",") + part.target;
+    members.push_back(make_image(read_image(units_.front().name(), std::move(part.bytes))));
+    merge(whole, part);
+  }
+  whole.bytes = make_fatbin(compiler_.toolkit(), members);
+  return whole;
+}
+
+Product Build::make_for(const Target& target) {
+  const Unit& first = units_.front();
+  if (units_.size() == 1 && target.is_ptx && first.image() != nullptr) {
+    return {.bytes = std::string(first.bytes()), .target = first.image()->targets().front()};
+  }
+  // NVRTC optimises a lone source as a whole anyway, so LTO would only add a step.
+  if (units_.size() > 1 || first.tree() == nullptr) return link_for(target);
+  try {
+    return compile_unit(first, options_, target, false);
+  } catch (const CompileError& error) {
+    if (!needs_device_runtime(error.log())) throw;
+  }
+  return link_for(target);
+}
+
+Product Build::compile_unit(const Unit& unit, const CompileOptions& options, const Target& target, bool relocatable) {
+  // Opening NVRTC is a part of the first compile.
+  const double start_ms = std::exchange(compile_start_ms_, std::nullopt).value_or(now_ms());
+  Product product = compile_source({.unit = unit,
+                                    .options = options,
+                                    .toolkit = compiler_.toolkit(),
+                                    .target = target,
+                                    .linkage = relocatable ? Linkage::relocatable : Linkage::whole},
+                                   [&](const NvrtcJob& job) { return compiler_.engine().run(job, place_, stop_); });
+  costs_.add({.phase = Phase::compile, .start_ms = start_ms, .ms = now_ms() - start_ms});
+  return product;
+}
+
+Product Build::link_for(const Target& target) {
+  // Only LTO can join code into PTX.
+  LinkJob job{.target = to_string(target),
+              .lto = options_.lto || target.is_ptx,
+              .debug = options_.debug,
+              .line_info = options_.line_info,
+              .fast_math = options_.fast_math,
+              .max_registers = options_.max_registers};
+  CompileOptions part_options = options_;
+  part_options.lto = job.lto;
+  Product whole{.target = job.target};
+  for (const Unit& unit : units_) {
+    if (unit.tree() == nullptr) {
+      job.parts.push_back({.name = unit.name(), .format = unit.format(), .bytes = std::string(unit.bytes())});
+      continue;
+    }
+    // Each source is cached by itself too, so that changing one, or linking another mix, compiles no other.
+    const auto make = [&] { return compile_unit(unit, part_options, target, true); };
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it was told how to make one.
+    Product part = obtain({&unit, 1}, part_options, "part", job.target, make).value().product;
+    compile_start_ms_.reset();
+    part_options.instantiate.clear();  // They are the first source's.
+    job.parts.push_back({.name = unit.name(),
+                         .format = job.lto ? ObjectFormat::lto_ir : ObjectFormat::cubin,
+                         .bytes = std::move(part.bytes)});
+    merge(whole, part);
+  }
+
+  const PhaseTimer timer(Phase::link);
+  LinkResult linked = compiler_.engine().run(job, place_, stop_);
+  costs_.add(timer.stop());
+  whole.bytes = std::move(linked.output);
+  std::ranges::move(linked.warnings, std::back_inserter(whole.warnings));
+  return whole;
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "compile/source_facts.hpp"
+
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace cukload::detail {
+
+/// What a compile or link makes, and the cache keeps.
+struct Product {
+  std::string bytes{};
+  std::string target{};
+  std::string compiler{};
+  std::vector<std::string> warnings{};
+  std::vector<SourceFacts> facts{};
+  /// The user's files as they were named then. The project may have moved since.
+  std::vector<std::string> paths{};
+  bool holds_paths = false;  ///< One of them ended up in `bytes`.
+
+  static auto fields(auto& self) {
+    return std::tie(self.bytes, self.target, self.compiler, self.warnings, self.facts, self.paths, self.holds_paths);
+  }
+};
+
+}  // namespace cukload::detail

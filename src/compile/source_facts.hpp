@@ -1,0 +1,36 @@
+#pragma once
+
+#include "image/image_state.hpp"
+#include "source/declarations.hpp"
+
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace cukload::detail {
+
+/// The compiler's word on the types of one kernel or variable. See `TypeProbe`.
+struct TypeAnswer {
+  Scope scope{};
+  std::string name{};    ///< A template instance's is its symbol.
+  std::string answer{};  ///< A mangled name.
+
+  static auto fields(auto& self) { return std::tie(self.scope, self.name, self.answer); }
+};
+
+/// What one source tells that its compiled code doesn't. It travels with that code through linking and the cache.
+struct SourceFacts {
+  std::string target{};  ///< A signature can depend on it.
+  std::vector<DeclaredKernel> kernels{};
+  std::vector<TypeAnswer> types{};
+
+  static auto fields(auto& self) { return std::tie(self.target, self.kernels, self.types); }
+};
+
+/// Gives an image its parameters' names and types, its globals' types, its templates and its kernels' habits.
+void annotate(ImageState& image, const SourceFacts& facts);
+
+/// Gives an image what was known of one that it was linked or assembled from.
+void annotate(ImageState& image, const ImageState& part);
+
+}  // namespace cukload::detail

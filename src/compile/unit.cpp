@@ -1,0 +1,88 @@
+#include "compile/unit.hpp"
+
+#include "compile/compiler_state.hpp"
+#include "source/snapshot.hpp"
+#include "support/access.hpp"
+#include "support/phase_timer.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace cukload::detail {
+namespace {
+
+/// A flag that goes to NVRTC unread could name a file, or a macro that names one, behind the scanner's back.
+std::string why_flags_are_untracked(const std::vector<std::string>& flags) {
+  constexpr std::array<std::string_view, 7> readers{
+      "-I", "-include", "--include-path", "--pre-include", "-use-pch", "--use-pch", "@"};
+  for (const std::string& flag : flags) {
+    const bool reads =
+        std::ranges::any_of(readers, [&](std::string_view start) { return trim(flag).starts_with(start); });
+    if (reads || contains(flag, "options-file")) return "the flag " + flag + " makes NVRTC read files itself";
+  }
+  return {};
+}
+
+std::vector<std::string> all_defines(const CompileOptions& options) {
+  std::vector<std::string> defines = options.defines;
+  for (std::size_t i = 0; i < options.flags.size(); ++i) {
+    for (const std::string_view start : {"-D", "--define-macro=", "--define-macro"}) {
+      if (!options.flags[i].starts_with(start)) continue;
+      const std::string_view rest = trim(std::string_view(options.flags[i]).substr(start.size()));
+      defines.emplace_back(rest.empty() && i + 1 < options.flags.size() ? options.flags[i + 1] : rest);
+      break;
+    }
+  }
+  return defines;
+}
+
+}  // namespace
+
+Unit::Unit(const Input& input, const CompileOptions& options, CompilerState& compiler) : input_(with_content(input)) {
+  if (const auto* source = std::get_if<Source>(&Access::state(input_)->value)) {
+    scan(*source, options, compiler);
+  } else if (image() != nullptr) {
+    name_ = image()->name();
+    files_ = image()->origin().files;
+    costs_ = image()->costs();
+  } else {
+    name_ = object()->name();
+    files_ = object()->origin().files;
+    costs_ = Access::state(*object())->costs;
+  }
+}
+
+void Unit::scan(const Source& source, const CompileOptions& options, CompilerState& compiler) {
+  name_ = source.name();
+  costs_ = source.costs();
+  const PhaseTimer timer(Phase::read);
+  tree_ = scan_includes(source, {.include_dirs = options.include_dirs,
+                                 .toolkit_dirs = compiler.toolkit().include_dirs,
+                                 .defines = all_defines(options)});
+  if (tree_->files.size() > 1) costs_.add(timer.stop());
+  untracked_because_ = why_flags_are_untracked(options.flags);
+  if (untracked_because_.empty()) untracked_because_ = why_no_snapshot(*tree_);
+
+  // Only a source that came from a file was read.
+  if (source.costs().has(Phase::read)) files_.emplace_back(name_);
+  for (std::size_t i = 1; i < tree_->files.size(); ++i) {
+    const std::string_view path = tree_->files[i].path;
+    files_.emplace_back(path.substr(path.starts_with("./") ? 2 : 0));
+  }
+}
+
+const Image* Unit::image() const noexcept { return std::get_if<Image>(&Access::state(input_)->value); }
+const Object* Unit::object() const noexcept { return std::get_if<Object>(&Access::state(input_)->value); }
+
+std::string_view Unit::bytes() const noexcept {
+  return image() != nullptr ? Access::state(*image())->bytes : Access::state(*object())->bytes;
+}
+
+ObjectFormat Unit::format() const noexcept {
+  if (image() == nullptr) return object()->format();
+  if (image()->format() == ImageFormat::ptx) return ObjectFormat::ptx;
+  return image()->format() == ImageFormat::cubin ? ObjectFormat::cubin : ObjectFormat::fatbin;
+}
+
+}  // namespace cukload::detail

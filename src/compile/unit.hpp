@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cukload/compile.hpp>
+
+#include "compile/input_state.hpp"
+#include "compile/link/linker.hpp"
+#include "source/source_tree.hpp"
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload::detail {
+
+class CompilerState;
+
+/// One input of a build, with every file that it involves read. Nothing after this looks at them again.
+class Unit {
+public:
+  Unit(const Input& input, const CompileOptions& options, CompilerState& compiler);
+
+  [[nodiscard]] const std::string& name() const noexcept { return name_; }
+  /// Exactly one of these three is not null.
+  [[nodiscard]] const SourceTree* tree() const noexcept { return tree_ ? &*tree_ : nullptr; }
+  [[nodiscard]] const Image* image() const noexcept;
+  [[nodiscard]] const Object* object() const noexcept;
+
+  /// Of an image or an object.
+  [[nodiscard]] std::string_view bytes() const noexcept;
+  [[nodiscard]] ObjectFormat format() const noexcept;
+
+  /// Why NVRTC has to read the source's headers from disk itself; empty if it doesn't.
+  [[nodiscard]] const std::string& untracked_because() const noexcept { return untracked_because_; }
+  /// The user's files that it was read from.
+  [[nodiscard]] const std::vector<std::filesystem::path>& files() const noexcept { return files_; }
+  [[nodiscard]] const Costs& costs() const noexcept { return costs_; }
+
+private:
+  void scan(const Source& source, const CompileOptions& options, CompilerState& compiler);
+
+  Input input_;
+  std::string name_;
+  std::optional<SourceTree> tree_;
+  std::string untracked_because_;
+  std::vector<std::filesystem::path> files_;
+  Costs costs_;
+};
+
+}  // namespace cukload::detail

@@ -1,0 +1,71 @@
+#include "source/header_name.hpp"
+
+#include <algorithm>
+
+namespace cukload::detail {
+namespace {
+
+/// Counts through the ways to choose a definition, or none, for each macro that an expansion meets.
+class Choices {
+public:
+  explicit Choices(const Definitions& definitions) : definitions_(definitions) {}
+
+  const Macro* lookup(std::string_view name) {
+    const auto defined = definitions_.find(name);
+    if (defined == definitions_.end()) return nullptr;
+    auto choice = std::ranges::find(choices_, name, &Choice::name);
+    if (choice == choices_.end()) {
+      choices_.push_back({.name = name});
+      choice = std::prev(choices_.end());
+      for (const Token& directive : defined->second) {
+        const std::vector<Token> tokens = lex_directive(directive);
+        if (auto macro = parse_macro(std::span(tokens).subspan(1))) choice->macros.push_back(std::move(*macro));
+      }
+    }
+    return choice->chosen < choice->macros.size() ? &choice->macros[choice->chosen] : nullptr;
+  }
+
+  /// Moves on to the next way. Which macros are met after a choice depends on it, so those are forgotten.
+  bool advance() {
+    while (!choices_.empty() && ++choices_.back().chosen > choices_.back().macros.size()) choices_.pop_back();
+    return !choices_.empty();
+  }
+
+private:
+  struct Choice {
+    std::string_view name{};
+    std::vector<Macro> macros{};
+    std::size_t chosen = 0;
+  };
+
+  const Definitions& definitions_;
+  std::deque<Choice> choices_;
+};
+
+}  // namespace
+
+std::optional<HeaderName> parse_header_name(std::string_view text) {
+  const bool is_angled = text.starts_with('<');
+  if (!is_angled && !text.starts_with('"')) return std::nullopt;
+  const std::size_t close = text.find_first_of(is_angled ? ">\n" : "\"\n", 1);
+  if (close == std::string_view::npos || close == 1 || text[close] == '\n') return std::nullopt;
+  return HeaderName{.name = std::string(text.substr(1, close - 1)), .is_angled = is_angled};
+}
+
+std::optional<std::vector<HeaderName>> possible_headers(std::string_view operand, const Definitions& definitions) {
+  constexpr int most_ways = 512;
+  const std::vector<MacroToken> tokens = macro_tokens(lex(operand));
+  std::vector<HeaderName> headers;
+  Choices choices(definitions);
+  MacroExpander expander([&](std::string_view name) { return choices.lookup(name); });
+  for (int way = 0; way < most_ways; ++way) {
+    std::vector<MacroToken> expanded;
+    expander.expand(tokens, expanded);
+    auto header = parse_header_name(spelling(expanded));
+    if (header && std::ranges::find(headers, *header) == headers.end()) headers.push_back(std::move(*header));
+    if (!choices.advance()) return headers;
+  }
+  return std::nullopt;
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "source/lexer.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload::detail {
+
+/// A token on its way through macro expansion.
+struct MacroToken {
+  std::string_view text{};
+  /// The caller's number for a token. What a macro call expands to has the number of that call's name.
+  std::uint32_t site = 0;
+  TokenKind kind = TokenKind::end;
+  bool spaced = false;   ///< White space comes before it.
+  bool painted = false;  ///< It names a macro that was being expanded, so it never will be.
+
+  [[nodiscard]] bool is(std::string_view spelling) const noexcept { return text == spelling; }
+  [[nodiscard]] bool is_word() const noexcept { return kind == TokenKind::word; }
+};
+
+/// Tokens of one text, numbered from 0.
+[[nodiscard]] std::vector<MacroToken> macro_tokens(std::span<const Token> tokens);
+
+/// The tokens as text, with a space wherever they had any.
+[[nodiscard]] std::string spelling(std::span<const MacroToken> tokens);
+
+struct Macro {
+  std::string_view name{};
+  bool takes_arguments = false;
+  bool is_variadic = false;
+  std::vector<std::string_view> parameters{};  ///< The variadic one is last.
+  std::vector<MacroToken> body{};
+};
+
+/// Reads the tokens that follow `#define`. Nothing if they are no definition.
+[[nodiscard]] std::optional<Macro> parse_macro(std::span<const Token> tokens);
+
+/// "#define NAME VALUE" for a `-D NAME=VALUE`.
+[[nodiscard]] std::string define_directive(std::string_view option);
+
+/// Expands macros as the C++ preprocessor does. A malformed call is left as it is, for the compiler to report.
+class MacroExpander {
+public:
+  /// The definition that holds for a name, or null. It must stay valid until `expand` returns.
+  using Lookup = std::function<const Macro*(std::string_view name)>;
+
+  static constexpr std::size_t max_tokens = 20'000'000;  ///< Made by one expander in all.
+  static constexpr std::size_t max_depth = 1024;
+
+  explicit MacroExpander(Lookup lookup) : lookup_(std::move(lookup)) {}
+
+  /// Appends the expansion to `out`, and to `call_parts` the site of each input token that was part of a
+  /// call without being its name. Pasted text lives as long as the expander. Throws `limit_exceeded`.
+  void expand(std::span<const MacroToken> input, std::vector<MacroToken>& out,
+              std::vector<std::uint32_t>* call_parts = nullptr);
+
+private:
+  class Reader;
+  using Arguments = std::vector<std::vector<MacroToken>>;
+
+  [[nodiscard]] std::vector<MacroToken> substitute(const Macro& macro, const Arguments& arguments,
+                                                   std::span<const MacroToken> body);
+  [[nodiscard]] MacroToken made(std::string text);
+  void paste(std::vector<MacroToken>& left, std::span<const MacroToken> right);
+  void count(std::size_t tokens);
+
+  Lookup lookup_;
+  std::vector<const Macro*> active_;
+  std::deque<std::string> texts_;
+  std::size_t tokens_ = 0;
+  std::size_t depth_ = 0;
+};
+
+}  // namespace cukload::detail

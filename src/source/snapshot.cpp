@@ -1,0 +1,81 @@
+#include "source/snapshot.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace cukload::detail {
+namespace {
+
+/// Nothing has this name, so it stands for a header that was absent when the tree was read.
+constexpr std::string_view nowhere = "/dev/null";
+
+std::string header_operand(const std::string& path) {
+  return path.find('"') == std::string::npos ? '"' + path + '"' : '<' + path + '>';
+}
+
+/// Macros that can name several headers have to stay, so each of those is offered under its bare name.
+std::map<std::string, std::size_t> forwarded(const SourceTree& tree) {
+  std::map<std::string, std::size_t> files;
+  for (const SourceFile& file : tree.files) {
+    for (const Include& include : file.includes) {
+      for (const IncludeTarget& target : include.targets) {
+        if (include.targets.size() > 1 && target.file) files.emplace(target.header.name, *target.file);
+      }
+    }
+  }
+  return files;
+}
+
+std::string rewritten(const SourceFile& file, const SourceTree& tree) {
+  std::string text;
+  const char* copied = file.text.data();
+  for (const Include& include : file.includes) {
+    if (include.targets.size() != 1) continue;
+    const IncludeTarget& target = include.targets.front();
+    if (!target.file && !target.header.name.starts_with('/')) continue;
+    text.append(copied, include.operand.data());
+    text += header_operand(target.file ? tree.files[*target.file].path : std::string(nowhere) + target.header.name);
+    for (const char c : include.operand) text += c == '\n' ? "\\\n" : "";
+    copied = std::to_address(include.operand.end());
+  }
+  return text.append(copied, file.text.data() + file.text.size());
+}
+
+}  // namespace
+
+std::string why_no_snapshot(const SourceTree& tree) {
+  if (!tree.untracked_because.empty()) return tree.untracked_because;
+  const std::map<std::string, std::size_t> offered = forwarded(tree);
+  for (const SourceFile& file : tree.files) {
+    if (&file != &tree.files.front() &&
+        !parse_header_name(header_operand(file.path)).value_or(HeaderName()).name.ends_with(file.path)) {
+      return "no #include can spell the path " + file.path;
+    }
+    for (const Include& include : file.includes) {
+      for (const IncludeTarget& target : include.targets) {
+        const auto other = offered.find(target.header.name);
+        const bool is_rewritten = include.targets.size() == 1 && target.file;
+        if (other != offered.end() && !is_rewritten && target.file != other->second) {
+          return fmt::format("macros name two different headers as {}", target.header.name);
+        }
+      }
+    }
+  }
+  return {};
+}
+
+std::vector<NamedText> snapshot(const SourceTree& tree) {
+  std::vector<NamedText> texts;
+  std::map<std::string, std::size_t> offered = forwarded(tree);
+  for (const SourceFile& file : tree.files) {
+    if (!texts.empty()) offered.erase(file.path);
+    texts.push_back({.name = file.path, .text = rewritten(file, tree)});
+  }
+  for (const auto& [name, file] : offered) {
+    texts.push_back({.name = name, .text = fmt::format("#include {}\n", header_operand(tree.files[file].path))});
+  }
+  return texts;
+}
+
+}  // namespace cukload::detail

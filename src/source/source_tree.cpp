@@ -1,0 +1,208 @@
+#include "source/source_tree.hpp"
+
+#include "support/encoding.hpp"
+#include "support/fail.hpp"
+#include "support/file.hpp"
+#include "support/text.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <map>
+
+namespace cukload::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A file that `folder` and `toolkit` both have at the same place below them.
+std::optional<fs::path> common_file(const fs::path& folder, const fs::path& toolkit) {
+  std::error_code ignored;
+  for (fs::directory_iterator entry(folder, ignored); entry != fs::directory_iterator(); entry.increment(ignored)) {
+    const fs::path twin = toolkit / entry->path().filename();
+    const fs::file_status status = fs::status(twin, ignored);
+    if (fs::is_regular_file(status) && !fs::equivalent(twin, entry->path(), ignored)) return entry->path();
+    if (!fs::is_directory(status) || fs::equivalent(twin, entry->path(), ignored)) continue;
+    if (auto file = common_file(entry->path(), twin)) return file;
+  }
+  return std::nullopt;
+}
+
+/// The text from one token to the end of another.
+std::string_view spanning(const Token& first, const Token& last) { return {first.text.begin(), last.text.end()}; }
+
+class Scanner {
+public:
+  Scanner(const Source& source, const IncludeSearch& search) {
+    for (const fs::path& folder : search.include_dirs) add_include_dir(folder, search.toolkit_dirs);
+    for (const std::string& define : search.defines) {
+      const std::string& text = command_line_.emplace_back(define_directive(define));
+      note_words(text);
+      const Token directive = Lexer(text).next();
+      note_definition(directive, lex_directive(directive));
+    }
+    add_file(source.name(), source.code());
+  }
+
+  SourceTree run() && {
+    // A header that macros name may define more macros, which may name more headers.
+    while (scanned_ < tree_.files.size()) {
+      while (scanned_ < tree_.files.size()) scan(tree_.files[scanned_++]);
+      for (std::size_t i = 0; i < scanned_; ++i) compute_includes(tree_.files[i]);
+    }
+    return std::move(tree_);
+  }
+
+private:
+  void lose_track(std::string reason) {
+    if (tree_.untracked_because.empty()) tree_.untracked_because = std::move(reason);
+  }
+
+  void add_include_dir(const fs::path& folder, const std::vector<fs::path>& toolkit_dirs) {
+    std::error_code ignored;
+    if (std::ranges::any_of(toolkit_dirs, [&](const fs::path& own) { return fs::equivalent(folder, own, ignored); }))
+      return;
+    tree_.include_dirs.push_back(folder);
+    for (const fs::path& own : toolkit_dirs) {
+      // The toolkit's headers would include it, and they aren't scanned.
+      if (const auto file = common_file(folder, own))
+        lose_track(file->string() + " replaces one of the toolkit's headers");
+    }
+  }
+
+  void add_file(std::string path, std::string text) {
+    bytes_ += text.size();
+    if (tree_.files.size() == SourceTree::max_files || bytes_ > SourceTree::max_bytes) {
+      fail(ErrorCode::limit_exceeded, "with {}, the source and its headers pass the limit of {} files or {}", path,
+           grouped(SourceTree::max_files), byte_size(SourceTree::max_bytes));
+    }
+    note_words(text);
+    tree_.files.push_back({.path = std::move(path), .text = std::move(text)});
+  }
+
+  void note_words(std::string_view text) {
+    for (const std::string_view word : {"__FILE__", "__BASE_FILE__", "__builtin_FILE", "source_location"}) {
+      tree_.names_its_paths = tree_.names_its_paths || contains(text, word);
+    }
+    for (const std::string_view word : {"__TIME__", "__DATE__", "__TIMESTAMP__"}) {
+      tree_.names_the_time = tree_.names_the_time || contains(text, word);
+    }
+  }
+
+  void note_definition(const Token& directive, std::span<const Token> words) {
+    if (words.size() >= 2 && words[0].is("define")) definitions_[words[1].text].push_back(directive);
+  }
+
+  void scan(SourceFile& file) {
+    Lexer lexer(file.text);
+    for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
+      if (token.kind != TokenKind::directive) continue;
+      const std::vector<Token> words = lex_directive(token);
+      if (words.size() < 2) continue;
+      note_definition(token, words);
+      if (words[0].is("include")) {
+        add_include(file, {.operand = spanning(words[1], words.back()), .line = token.line}, token);
+      } else if (words[0].is("include_next") || words[0].is("import") || words[0].is("embed")) {
+        lose_track(fmt::format("{}:{} has #{}", file.path, token.line, words[0].text));
+      } else if (contains(token.text, "__has_include")) {
+        add_probes(file, words, token);
+      }
+    }
+  }
+
+  void add_probes(SourceFile& file, std::span<const Token> words, const Token& directive) {
+    for (std::size_t i = 2; i + 2 < words.size(); ++i) {
+      if (!words[i].is("(") || !words[i - 1].text.starts_with("__has_include")) continue;
+      const bool is_definition = words[0].is("define");
+      if (is_definition && i == 2) continue;  // A fallback for compilers without it.
+      const std::size_t first = i + 1;
+      for (int depth = 1; depth > 0 && ++i < words.size();) depth += int{words[i].is("(")} - int{words[i].is(")")};
+      if (i == first) continue;
+      const Include probe{.operand = spanning(words[first], words[i - 1]), .line = directive.line, .is_probe = true};
+      if (!words[first - 2].is("__has_include") || (is_definition && !parse_header_name(probe.operand))) {
+        lose_track(fmt::format("{}:{} tests for a header that can't be worked out", file.path, directive.line));
+      } else {
+        add_include(file, probe, directive);
+      }
+    }
+  }
+
+  void add_include(SourceFile& file, Include include, const Token& directive) {
+    // A name is not made of tokens: `<a//b.h>` holds no comment.
+    const std::string_view rest(include.operand.begin(), directive.text.end());
+    if (const auto header = parse_header_name(rest)) {
+      include.operand = rest.substr(0, header->name.size() + 2);
+      include.targets.push_back({.header = *header, .file = resolve(file, *header)});
+    } else {
+      include.is_computed = true;
+    }
+    file.includes.push_back(std::move(include));
+  }
+
+  void compute_includes(SourceFile& file) {
+    for (Include& include : file.includes) {
+      if (!include.is_computed) continue;
+      const auto headers = possible_headers(include.operand, definitions_);
+      if (!headers) lose_track(fmt::format("{}:{} can name too many headers", file.path, include.line));
+      include.targets.clear();
+      for (const HeaderName& header : headers.value_or(std::vector<HeaderName>())) {
+        include.targets.push_back({.header = header, .file = resolve(file, header)});
+      }
+    }
+  }
+
+  std::optional<std::size_t> resolve(const SourceFile& includer, const HeaderName& header) {
+    if (!header.is_angled || header.name.starts_with('/')) {
+      if (const auto file = look(fs::path(includer.path).parent_path(), 0, header.name)) return file;
+    }
+    for (std::size_t i = 0; i < tree_.include_dirs.size(); ++i) {
+      if (const auto file = look(tree_.include_dirs[i], i + 1, header.name)) return file;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<std::size_t> look(const fs::path& folder, std::size_t number, const std::string& name) {
+    std::string path = folder / name;
+    if (!path.starts_with('/') && !path.starts_with("./") && !path.starts_with("../")) path.insert(0, "./");
+    // Every look is recorded, even a repeated one: the same folder may be another in a later run.
+    const auto [known, is_new] = by_path_.try_emplace(path);
+    if (is_new) known->second = read(path);
+    tree_.lookups.push_back({.name = name, .folder = number, .file = known->second});
+    return known->second;
+  }
+
+  std::optional<std::size_t> read(const std::string& path) {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+    // One file under two paths must stay one file, for `#pragma once`.
+    const auto [known, is_new] = by_identity_.try_emplace({status.st_dev, status.st_ino}, tree_.files.size());
+    if (is_new) add_file(path, header_text(path));
+    return known->second;
+  }
+
+  /// A header that can't be used is an error only if the preprocessor gets to it.
+  static std::string header_text(const std::string& path) {
+    try {
+      const std::string bytes = read_file(path, SourceTree::max_bytes);
+      return is_text(bytes) ? decode_text(bytes) : "#error this header is not text\n";
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::io) throw;
+      const std::string_view message = error.what();
+      return fmt::format("#error this header is unreadable{}\n", message.substr(message.rfind(':')));
+    }
+  }
+
+  SourceTree tree_;
+  std::size_t scanned_ = 0;
+  std::size_t bytes_ = 0;
+  std::deque<std::string> command_line_;
+  Definitions definitions_;
+  std::unordered_map<std::string, std::optional<std::size_t>> by_path_;
+  std::map<std::pair<dev_t, ino_t>, std::size_t> by_identity_;
+};
+
+}  // namespace
+
+SourceTree scan_includes(const Source& source, const IncludeSearch& search) { return Scanner(source, search).run(); }
+
+}  // namespace cukload::detail

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cukload/source.hpp>
+
+#include "source/header_name.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload::detail {
+
+struct IncludeTarget {
+  HeaderName header{};
+  std::optional<std::size_t> file{};  ///< An index into the tree's files, if it is one of the user's.
+};
+
+/// An `#include` or a `__has_include`.
+struct Include {
+  std::string_view operand{};  ///< In its file's text: the header's name, or the macros that give it.
+  std::uint32_t line = 0;
+  bool is_probe = false;
+  bool is_computed = false;
+  /// One for a name that is written out; for macros, as many as their definitions allow.
+  std::vector<IncludeTarget> targets{};
+};
+
+struct SourceFile {
+  std::string path{};  ///< A header's begins with `.` or `/`, so that no toolkit header spells it.
+  std::string text{};
+  std::vector<Include> includes{};  ///< In order.
+};
+
+/// One look for a header in one folder.
+struct Lookup {
+  std::string name{};
+  std::size_t folder = 0;             ///< Which `-I`, from 1; 0 for the includer's own.
+  std::optional<std::size_t> file{};  ///< Nothing if it was absent.
+};
+
+/// A source and every header of the user's that it may reach, each read exactly once.
+///
+/// Conditionals are ignored, so it may hold more than the compiler will use, but never less.
+struct SourceTree {
+  static constexpr std::size_t max_files = 20'000;
+  static constexpr std::size_t max_bytes = std::size_t{256} << 20U;
+
+  std::deque<SourceFile> files{};  ///< The source comes first. A deque, since tokens refer to the texts.
+  std::vector<Lookup> lookups{};
+  std::vector<std::filesystem::path> include_dirs{};  ///< Those that aren't the toolkit's.
+  /// Why the tree may not be all that the compiler reads; empty if it is.
+  std::string untracked_because{};
+  bool names_its_paths = false;  ///< It has `__FILE__`, `assert` or the like.
+  bool names_the_time = false;   ///< It has `__TIME__` or the like.
+
+  SourceTree() = default;
+  SourceTree(const SourceTree&) = delete;
+  SourceTree(SourceTree&&) = default;
+  SourceTree& operator=(const SourceTree&) = delete;
+  SourceTree& operator=(SourceTree&&) = default;
+  ~SourceTree() = default;
+};
+
+struct IncludeSearch {
+  std::vector<std::filesystem::path> include_dirs{};
+  std::vector<std::filesystem::path> toolkit_dirs{};
+  std::vector<std::string> defines{};
+};
+
+/// Takes time linear in the text. Throws `limit_exceeded` past the tree's limits.
+[[nodiscard]] SourceTree scan_includes(const Source& source, const IncludeSearch& search);
+
+}  // namespace cukload::detail
