@@ -37,6 +37,10 @@ struct CacheSettings {
   std::optional<std::uint64_t> disk_bytes{};  ///< If not given, from the environment.
   std::size_t memory_bytes = 0;
   bool shared = false;  ///< Other users may read and write the entries, as far as the umask lets them.
+
+  int stall_ms = 5'000;             ///< A lock whose owner shows no life for this long is taken from it.
+  int longest_wait_ms = 1'800'000;  ///< How long to wait for an owner that does.
+  int refresh_ms = 60'000;          ///< How often hits in memory mark the entry on disk as used.
 };
 
 struct FileTally {
@@ -85,7 +89,7 @@ public:
   using Accept = std::function<bool(std::string_view payload)>;
 
   /// Touches no file. Throws `bad_option` if `CUKLOAD_CACHE_SIZE` makes no sense.
-  explicit Cache(CacheSettings settings);
+  explicit Cache(const CacheSettings& settings);
   Cache(const Cache&) = delete;
   Cache(Cache&&) = delete;
   Cache& operator=(const Cache&) = delete;

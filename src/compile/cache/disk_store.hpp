@@ -1,0 +1,51 @@
+#pragma once
+
+// Entries on disk. Trouble with the folder throws `io`; trouble with one entry is a miss.
+
+#include "compile/cache/cache.hpp"
+#include "compile/cache/folder.hpp"
+#include "compile/cache/ledger.hpp"
+#include "compile/cache/settings.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace cukload::detail {
+
+/// The largest entry that is stored, or read.
+[[nodiscard]] std::uint64_t entry_limit(const DiskSettings& settings) noexcept;
+
+struct LoadedEntry {
+  std::string payload{};
+  Descriptor file{};  ///< To touch, if the payload proves to be of use.
+};
+
+/// `kind` is `entry` or `side_record`.
+[[nodiscard]] std::optional<LoadedEntry> load_entry(const Folder& store, const DiskSettings& settings,
+                                                    const CacheKey& key, StoredKind kind);
+
+/// The store, made if need be and open for writing.
+class StoreWriter {
+public:
+  explicit StoreWriter(const DiskSettings& settings);
+
+  [[nodiscard]] const Folder& store() const noexcept { return store_; }
+  [[nodiscard]] const Folder& work() const noexcept { return work_; }
+
+  /// Writes and publishes an entry, unless it is too large.
+  void write_entry(const CacheKey& key, StoredKind kind, std::string_view payload);
+  /// Moves a finished file from `work` into the store, and enters it in the ledger.
+  void publish(const std::string& work_name, const std::string& name, std::uint64_t bytes);
+  /// Makes room for what was published.
+  void settle();
+
+private:
+  const DiskSettings& settings_;
+  Folder store_;
+  Folder work_;
+  std::optional<Balance> balance_;
+};
+
+}  // namespace cukload::detail

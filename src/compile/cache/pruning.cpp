@@ -1,0 +1,180 @@
+#include "compile/cache/pruning.hpp"
+
+#include "compile/cache/lock_file.hpp"
+#include "support/sha256.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace cukload::detail {
+namespace {
+
+constexpr double day_seconds = 24 * 60 * 60;
+
+void count(FileTally& tally, std::uint64_t bytes) {
+  ++tally.files;
+  tally.bytes += bytes;
+}
+
+/// An entry, or a side file with its record.
+struct Item {
+  std::string digest{};
+  bool side = false;
+  std::uint64_t bytes = 0;
+  double used = 0;
+};
+
+std::vector<Item> list_items(const Folder& store) {
+  std::vector<StoredFile> files = store.list();
+  // This puts a side file's data straight after its record, whose time is the pair's.
+  std::ranges::sort(files, {}, [](const StoredFile& file) { return std::tie(file.digest, file.kind); });
+  const double implausible = wall_seconds() + day_seconds;
+  std::vector<Item> items;
+  for (StoredFile& file : files) {
+    const bool side = file.kind == StoredKind::side_record || file.kind == StoredKind::side_data;
+    if (side && !items.empty() && items.back().side && items.back().digest == file.digest) {
+      items.back().bytes += file.bytes;
+    } else if (side || file.kind == StoredKind::entry) {
+      // What a wrong clock has stamped would otherwise stay for good.
+      items.push_back({std::move(file.digest), side, file.bytes, file.modified > implausible ? 0 : file.modified});
+    }
+  }
+  return items;
+}
+
+/// Returns 0, or the `errno` that kept it.
+int remove_item(const Folder& store, const Item& item) {
+  if (item.side && !store.remove(stored_name(item.digest, StoredKind::side_data)) && errno != ENOENT) return errno;
+  const std::string name = stored_name(item.digest, item.side ? StoredKind::side_record : StoredKind::entry);
+  return store.remove(name) || errno == ENOENT ? 0 : errno;
+}
+
+struct Eviction {
+  FileTally removed{};
+  std::uint64_t bytes_left = 0;
+  int error = 0;  ///< The `errno` of a file that would not go.
+};
+
+/// Goes up to a tenth below `limit`, so that the next listing is many stores away.
+Eviction evict(const Folder& store, std::uint64_t limit) {
+  std::vector<Item> items = list_items(store);
+  Eviction eviction;
+  for (const Item& item : items) eviction.bytes_left += item.bytes;
+  if (limit != 0 && eviction.bytes_left <= limit) return eviction;
+
+  std::ranges::sort(items, {}, &Item::used);
+  for (const Item& item : items) {
+    if (eviction.bytes_left <= limit && eviction.bytes_left - item.bytes < limit - limit / 10) break;
+    if (const int error = remove_item(store, item); error != 0) {
+      eviction.error = error;
+    } else {
+      count(eviction.removed, item.bytes);
+      eviction.bytes_left -= item.bytes;
+    }
+  }
+  return eviction;
+}
+
+/// Writers go on meanwhile: what they publish stays on the ledger, on top of what the listing finds.
+Eviction evict_and_record(const Folder& store, std::uint64_t limit) {
+  const std::uint64_t written_before = Ledger(store).read().written;
+  const Eviction eviction = evict(store, limit);
+  const Ledger ledger(store);
+  const std::uint64_t written = ledger.read().written;
+  ledger.write({.written = written,
+                .written_at_listing = written_before,
+                .listed = eviction.bytes_left,
+                .known = written >= written_before});
+  return eviction;
+}
+
+enum class Sweep { count, remove };
+
+FileTally sweep(const Folder& work, Sweep action) {
+  FileTally tally;
+  for (const StoredFile& file : work.list()) {
+    if (file.kind < StoredKind::lock) continue;
+    const bool draft = file.kind == StoredKind::draft;
+    LockFile guard(work, stored_name(file.digest, draft ? StoredKind::part : file.kind), LockFile::Use::probe);
+    const LockFile::Outcome outcome = guard.try_lock();
+    // Where no lock can tell a dead writer from a live one, age does.
+    const bool old = outcome == LockFile::Outcome::unavailable && wall_seconds() - file.modified > day_seconds;
+    const bool orphan = draft && guard.open_error() == ENOENT;
+    if (outcome != LockFile::Outcome::held && !old && !orphan) continue;
+    if (action == Sweep::count || work.remove(stored_name(file.digest, file.kind))) count(tally, file.bytes);
+  }
+  return tally;
+}
+
+/// Adds the leftovers to what an eviction removed.
+FileTally finish(const Folder& store, const Eviction& eviction, DiskTrouble& trouble) {
+  FileTally tally = eviction.removed;
+  trouble.attempt([&] {
+    if (eviction.error != 0) store.fail_to_write(eviction.error);
+    if (const auto work = store.open_work()) {
+      const FileTally leftovers = remove_leftovers(*work);
+      tally.files += leftovers.files;
+      tally.bytes += leftovers.bytes;
+    }
+  });
+  return tally;
+}
+
+bool listing_is_due(const Balance& balance, std::uint64_t limit) {
+  // Listing now and then, even with room to spare, finds what never reached the ledger.
+  return !balance.known || balance.listed + balance.since_listing() > limit || balance.since_listing() > limit / 8;
+}
+
+/// False if another writer is at it.
+bool prune_unless_busy(const Folder& store, const Folder& work, const DiskSettings& settings) {
+  LockFile pruner(work, stored_name(sha256("pruning"), StoredKind::lock), LockFile::Use::transient);
+  const LockFile::Outcome outcome = pruner.try_lock();
+  if (outcome == LockFile::Outcome::held) touch(pruner.file());
+  if (outcome == LockFile::Outcome::busy) {
+    if (1000 * std::abs(wall_seconds() - pruner.modified()) < settings.stall_ms) return false;
+    pruner.retire();
+  }
+  const Eviction eviction = evict_and_record(store, room(settings));
+  remove_leftovers(work);
+  if (eviction.error != 0 && eviction.bytes_left > room(settings)) store.fail_to_write(eviction.error);
+  return true;
+}
+
+}  // namespace
+
+std::uint64_t room(const DiskSettings& settings) noexcept {
+  return settings.bound - std::min(settings.bound, Ledger::file_bytes);
+}
+
+void keep_within_bound(const Folder& store, const Folder& work, const DiskSettings& settings, Balance balance) {
+  // Writers that find a pruner at work leave their files to it, so it looks again after letting go.
+  for (int pass = 0; pass < 16 && listing_is_due(balance, room(settings)); ++pass) {
+    if (!prune_unless_busy(store, work, settings)) return;
+    balance = Ledger(store).read();
+    if (balance.since_listing() == 0) return;
+  }
+}
+
+FileTally remove_leftovers(const Folder& work) { return sweep(work, Sweep::remove); }
+
+void add_usage(const Folder& store, CacheUsage& usage) {
+  for (const Item& item : list_items(store)) count(item.side ? usage.side_files : usage.entries, item.bytes);
+  if (const auto work = store.open_work()) usage.leftovers = sweep(*work, Sweep::count);
+}
+
+FileTally prune_store(const Folder& store, const DiskSettings& settings, DiskTrouble& trouble) {
+  // A bound of 0 turns the disk off for one run, which is no reason to empty it.
+  return finish(store, settings.bound == 0 ? Eviction{} : evict_and_record(store, room(settings)), trouble);
+}
+
+FileTally clear_store(const Folder& store, DiskTrouble& trouble) {
+  const Eviction eviction = evict(store, 0);
+  store.remove(Ledger::file_name);
+  return finish(store, eviction, trouble);
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,143 @@
+#include "compile/cache/side_files.hpp"
+
+#include "compile/cache/disk_store.hpp"
+#include "compile/cache/entry_format.hpp"
+#include "compile/cache/lock_file.hpp"
+#include "compile/cache/pruning.hpp"
+#include "support/archive.hpp"
+#include "support/sha256.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace cukload::detail {
+namespace {
+
+/// The file's size, its time of writing, and a digest of blocks spread from its first byte to its last.
+std::string identity(const OpenedFile& file) {
+  constexpr std::uint64_t blocks = 32;
+  const auto size = static_cast<std::uint64_t>(file.status.st_size);
+  const std::uint64_t block_bytes = std::min<std::uint64_t>(size, 4096);
+  std::string samples;
+  for (std::uint64_t i = 0; i < blocks; ++i) {
+    samples += read_at(file.descriptor, (size - block_bytes) * i / (blocks - 1), block_bytes).value_or("");
+  }
+  return pack(size) + pack(file.status.st_mtim.tv_sec) + sha256(samples);
+}
+
+/// Any later write then changes the time in whole seconds, which is all that archives and some filesystems keep.
+void backdate(const Folder& folder, const std::string& name) {
+  const timespec earlier{.tv_sec = static_cast<time_t>(wall_seconds()) - 4, .tv_nsec = 0};
+  const std::array times{earlier, earlier};
+  ::utimensat(folder.descriptor(), name.c_str(), times.data(), AT_SYMLINK_NOFOLLOW);
+}
+
+}  // namespace
+
+struct FileSlot::State {
+  State(const DiskSettings& disk, DiskTrouble& disk_trouble, CacheKey file_key)
+      : settings(disk), trouble(disk_trouble), key(std::move(file_key)), writer(disk) {}
+  State(const State&) = delete;
+  State(State&&) = delete;
+  State& operator=(const State&) = delete;
+  State& operator=(State&&) = delete;
+  ~State() { release(); }
+
+  /// False if another has the claim.
+  bool begin() {
+    remove_leftovers(writer.work());
+    auto outcome = LockFile::Outcome::retired;
+    for (int attempt = 0; attempt < 3 && outcome == LockFile::Outcome::retired; ++attempt) {
+      claim = std::make_unique<LockFile>(writer.work(), stored_name(key_digest(key), StoredKind::claim),
+                                         LockFile::Use::transient);
+      outcome = claim->try_lock();
+    }
+    if (outcome == LockFile::Outcome::busy || outcome == LockFile::Outcome::retired) return false;
+    part = open_part(writer.work());
+    draft_name = stored_name(part.digest, StoredKind::draft);
+    draft_path = writer.work().path() / draft_name;
+    return true;
+  }
+
+  std::optional<std::filesystem::path> publish() {
+    const Folder& work = writer.work();
+    struct stat status{};
+    if (::fstatat(work.descriptor(), draft_name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return std::nullopt;
+    if (!S_ISREG(status.st_mode)) return std::nullopt;
+    if (!settings.shared) ::fchmodat(work.descriptor(), draft_name.c_str(), work.file_mode(), 0);
+    backdate(work, draft_name);
+    const OpenedFile file = work.open_file(draft_name);
+    if (file.state != OpenedFile::State::open) return std::nullopt;
+
+    const std::string record = identity(file);
+    const auto bytes = static_cast<std::uint64_t>(file.status.st_size);
+    if (bytes + entry_prefix(key, record).size() + record.size() > room(settings)) return std::nullopt;
+    // The record goes first, so that a kill in between strands the small file and not the large.
+    const std::string name = stored_name(key_digest(key), StoredKind::side_data);
+    writer.write_entry(key, StoredKind::side_record, record);
+    writer.publish(draft_name, name, bytes);
+    writer.settle();
+    return writer.store().path() / name;
+  }
+
+  void release() noexcept {
+    // A forked child has closed the part, and leaves the draft to its parent.
+    if (part.lock && part.lock->file()) writer.work().remove(draft_name);
+    part.lock.reset();
+    claim.reset();
+  }
+
+  const DiskSettings& settings;
+  DiskTrouble& trouble;
+  CacheKey key;
+  StoreWriter writer;
+  std::unique_ptr<LockFile> claim;
+  Part part;
+  std::string draft_name;
+  std::filesystem::path draft_path;
+};
+
+FileSlot::FileSlot(std::unique_ptr<State> state) noexcept : state_(std::move(state)) {}
+FileSlot::FileSlot(FileSlot&& other) noexcept = default;
+FileSlot& FileSlot::operator=(FileSlot&& other) noexcept = default;
+FileSlot::~FileSlot() = default;
+
+const std::filesystem::path& FileSlot::path() const noexcept { return state_->draft_path; }
+
+std::optional<std::filesystem::path> FileSlot::publish() {
+  auto published = state_->trouble.attempt([&] { return state_->publish(); });
+  state_->release();
+  return published;
+}
+
+std::optional<std::filesystem::path> find_side_file(const DiskSettings& settings, const CacheKey& key) {
+  const auto store = Folder::open_store(settings);
+  if (!store) return std::nullopt;
+  const auto record = load_entry(*store, settings, key, StoredKind::side_record);
+  if (!record || !store->has_stable_path()) return std::nullopt;
+  const std::string name = stored_name(key_digest(key), StoredKind::side_data);
+  const OpenedFile file = store->open_file(name);
+  if (file.state != OpenedFile::State::open || identity(file) != record->payload) return std::nullopt;
+  touch(record->file);
+  return store->path() / name;
+}
+
+std::optional<FileSlot> begin_side_file(const DiskSettings& settings, DiskTrouble& trouble, const CacheKey& key) {
+  auto state = std::make_unique<FileSlot::State>(settings, trouble, key);
+  if (!state->writer.store().has_stable_path() || !state->begin()) return std::nullopt;
+  return FileSlot(std::move(state));
+}
+
+void drop_side_file(const DiskSettings& settings, const CacheKey& key) {
+  const auto store = Folder::open_store(settings);
+  if (!store) return;
+  const std::string digest = key_digest(key);
+  store->remove(stored_name(digest, StoredKind::side_data));
+  store->remove(stored_name(digest, StoredKind::side_record));
+}
+
+}  // namespace cukload::detail
