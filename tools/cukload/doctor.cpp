@@ -2,12 +2,15 @@
 
 #include "compile/compiler_state.hpp"
 #include "output/console.hpp"
+#include "output/files.hpp"
 #include "runtime/driver.hpp"
 #include "support/access.hpp"
 #include "support/build_info.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "verbs.hpp"
+
+#include <unistd.h>
 
 #include <functional>
 
@@ -62,7 +65,7 @@ std::vector<DeviceInfo> examine_gpus(Examination& examination) {
 
 /// Returns whether source can be compiled.
 bool examine_toolkit(Examination& examination, const std::vector<DeviceInfo>& gpus) {
-  const Compiler compiler;
+  const Compiler compiler({.cache = false});
   detail::CompilerState& state = *detail::Access::state(compiler);
   if (!examination.check("toolkit", [&] {
         return fmt::format("{}, found by {}", state.toolkit().root.string(), state.toolkit().found_by);
@@ -71,7 +74,7 @@ bool examine_toolkit(Examination& examination, const std::vector<DeviceInfo>& gp
   }
   const detail::Toolkit& toolkit = state.toolkit();
   const bool compiles = examination.check("NVRTC", [&] {
-    const detail::Nvrtc& nvrtc = state.nvrtc();
+    const detail::Nvrtc& nvrtc = state.engine().nvrtc();
     const std::string version = detail::cuda_version(nvrtc.version());
     if (!gpus.empty() && nvrtc.version() / 1000 > gpus.front().driver_version / 1000) {
       detail::fail(ErrorCode::unavailable,
@@ -86,8 +89,30 @@ bool examine_toolkit(Examination& examination, const std::vector<DeviceInfo>& gp
     return required(toolkit.include_dirs.empty() ? std::nullopt : std::optional(toolkit.include_dirs.front()),
                     "cuda_fp16.h, libcu++ and CUB can't be included; install the toolkit's runtime and CCCL packages");
   });
+  examination.check("nvJitLink", [&] {
+    const detail::Linker opened(toolkit);
+    return required(toolkit.library("nvJitLink"), "linking needs it");
+  });
+  examination.check("nvFatbin", [&] {
+    return required(toolkit.library("nvfatbin"), "no fatbin can be written; install the toolkit's libnvfatbin package");
+  });
   examination.check("nvcc", [&] { return required(toolkit.program("nvcc"), "optional"); });
   return compiles;
+}
+
+std::string describe_cache() {
+  const Compiler compiler;
+  const detail::CacheUsage usage = detail::Access::state(compiler)->cache()->usage();
+  if (usage.folder.empty()) detail::fail(ErrorCode::unavailable, "there is no home folder; set CUKLOAD_CACHE_DIR");
+  if (usage.bound == 0) detail::fail(ErrorCode::unavailable, "CUKLOAD_CACHE_SIZE turns it off");
+
+  std::error_code ignored;
+  std::filesystem::path existing = resolved(usage.folder);
+  while (existing.has_relative_path() && !std::filesystem::exists(existing, ignored)) existing = existing.parent_path();
+  const bool is_writable = std::filesystem::is_directory(existing, ignored) && ::access(existing.c_str(), W_OK) == 0;
+  return fmt::format("{}, with {} of at most {}{}", usage.folder.string(),
+                     detail::byte_size(usage.entries.bytes + usage.side_files.bytes), detail::byte_size(usage.bound),
+                     is_writable ? "" : "; it can't be written, so it only serves hits");
 }
 
 }  // namespace
@@ -96,6 +121,7 @@ void doctor(const Options& options, Json& document) {
   Examination examination;
   const std::vector<DeviceInfo> gpus = examine_gpus(examination);
   const bool can_compile = examine_toolkit(examination, gpus);
+  examination.check("cache", describe_cache);
 
   if (options.json) {
     Json checks = Json::array();

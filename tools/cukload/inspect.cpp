@@ -1,6 +1,7 @@
-#include "gpu_startup.hpp"
+#include "compiling.hpp"
+#include "gpu_arch.hpp"
 #include "image/image_state.hpp"
-#include "input.hpp"
+#include "input_file.hpp"
 #include "output/console.hpp"
 #include "runtime/launch_shape.hpp"
 #include "support/access.hpp"
@@ -52,14 +53,15 @@ void print_globals(const std::vector<GlobalInfo>& globals) {
 }  // namespace
 
 void inspect(const Options& options, Json& document) {
-  const Input input(options);
-  std::optional<DeviceInfo> gpu;
-  if (input.is_source() && options.compile.targets.empty()) {
-    const GpuStartup startup(options.device, GpuStartup::Need::info);
-    input.prepare();
-    gpu = startup.info();
-  }
-  const Image image = input.build(gpu ? gpu->arch : "");
+  const InputFile input(options.files.front(), options);
+  std::string gpu;
+  const Image image = [&] {
+    if (input.image() != nullptr && input.links().empty()) return *input.image();
+    const Compiler compiler = make_compiler(options);
+    gpu = gpu_arch(compiler, options);
+    return compiler.compile(input.input(), input.compile_options(gpu));
+  }();
+  explain_cache(input.name(), image.origin(), options);
   const std::vector<std::string>& templates = detail::Access::state(image)->templates;
   std::vector<KernelInfo> kernels = image.kernels();
   if (options.kernel) {
@@ -68,13 +70,13 @@ void inspect(const Options& options, Json& document) {
   }
 
   if (options.json) {
-    document.set("file", image.name()).set("kind", input.is_source() ? "source" : to_string(image.format()));
+    document.set("file", image.name()).set("kind", input.kind()).set_origin(image.origin());
     document.set("targets", image.targets()).set("kernels", kernels).set("templates", templates);
     document.set("globals", image.globals()).set("warnings", image.warnings());
     return;
   }
   print_compiler_warnings(image.warnings());
-  print(input.describe(image, gpu.has_value()) + '\n');
+  print(input.describe(image, !gpu.empty()) + '\n');
   if (kernels.empty() && templates.empty()) print("\nIt has no kernels.\n");
   for (const KernelInfo& kernel : kernels) print_kernel(kernel);
   if (options.kernel) return;

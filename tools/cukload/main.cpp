@@ -29,7 +29,9 @@ void dispatch(const Options& options, Json& document) {
   switch (options.verb) {
     case Verb::help: print(options.help); break;
     case Verb::run: run(options, document); break;
+    case Verb::compile: compile_files(options, document); break;
     case Verb::inspect: inspect(options, document); break;
+    case Verb::cache: manage_cache(options, document); break;
     case Verb::doctor: doctor(options, document); break;
   }
 }

@@ -9,7 +9,9 @@ namespace cukload::cli {
 // the verb throws.
 
 void run(const Options& options, Json& document);
+void compile_files(const Options& options, Json& document);
 void inspect(const Options& options, Json& document);
+void manage_cache(const Options& options, Json& document);
 void doctor(const Options& options, Json& document);
 
 }  // namespace cukload::cli

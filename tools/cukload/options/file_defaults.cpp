@@ -14,6 +14,11 @@ void add_line(std::string_view line, FileDefaults& defaults) {
   const std::vector<std::string> words = split_words(line);
   Options alone;
   parse_comment_words(words, alone);
+  for (const std::filesystem::path& link : alone.links) {
+    if (link.is_absolute()) {
+      detail::fail(ErrorCode::bad_option, "--link takes a path relative to this file here, not {}", link.string());
+    }
+  }
   if (alone.kernel) defaults.sections.push_back(defaults.common);
   parse_comment_words(words, defaults.sections.empty() ? defaults.common : defaults.sections.back());
   if (defaults.sections.empty()) return;
@@ -22,6 +27,8 @@ void add_line(std::string_view line, FileDefaults& defaults) {
   std::vector<std::string>& defines = defaults.common.compile.defines;
   defines.insert(defines.end(), alone.compile.defines.begin(), alone.compile.defines.end());
   if (alone.standard) defaults.common.standard = alone.standard;
+  defaults.common.links.insert(defaults.common.links.end(), alone.links.begin(), alone.links.end());
+  if (alone.compile.lto) defaults.common.compile.lto = true;
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace cukload::cli {
 
 /// What a file's `// cukload:` comments say. Lines add up, and one with `-k` begins that kernel's section.
 struct FileDefaults {
-  Options common{};                 ///< The lines before any `-k`; also every line's `-D` and `-std`.
+  Options common{};                 ///< The lines before any `-k`; also what any line says about compiling.
   std::vector<Options> sections{};  ///< Each begins as a copy of `common`.
 };
 

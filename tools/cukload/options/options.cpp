@@ -55,11 +55,40 @@ void add_flag(CLI::App& app, const std::string& name, const char* help, bool& in
   app.add_flag_callback(name, [&into] { into = true; }, help);
 }
 
+/// Takes all the remaining words that are no option.
+CLI::Option* add_words(CLI::App& app, const char* name, const char* help, std::vector<std::string>& into) {
+  const auto receive = [&into](const CLI::results_t& values) {
+    for (const std::string& text : values) into.push_back(unshielded(text));
+    return true;
+  };
+  return app.add_option(name, CLI::callback_t(receive), help)->expected(0, -1)->allow_extra_args()->take_all();
+}
+
+void add_timeout(CLI::App& app, const char* help, Options& options) {
+  add(app, "--timeout", "SECONDS", help, [&](const std::string& text) {
+    const double seconds = to_double(parse_as(text, Scalar::f64));
+    const bool is_sensible = seconds > 0 && seconds <= 1e9;
+    if (!is_sensible) fail(ErrorCode::bad_option, "{} is not a positive number of seconds", text);
+    options.timeout_seconds = seconds;
+  });
+}
+
+void add_target(std::string_view text, std::vector<std::string>& targets) {
+  std::string target = to_string(detail::parse_target(text));
+  if (std::ranges::find(targets, target) == targets.end()) targets.push_back(std::move(target));
+}
+
 void add_source_options(CLI::App& app, Options& options) {
   add(app, "-k,--kernel", "NAME", "The kernel: a plain, qualified or mangled name, or 'fill<int,7>'",
-      store(options.kernel));
+      [&](const std::string& text) {
+        if (options.kernel && options.verb == Verb::compile) options.earlier_kernels.push_back(*options.kernel);
+        options.kernel = text;
+      });
   add(app, "-D,--define", "NAME[=VALUE]", "Define a macro", append(options.compile.defines));
   add(app, "--std", "c++NN", "The C++ standard; by default c++17", store(options.standard));
+  add(app, "--link", "FILE", "Link in source, PTX, a cubin, a fatbin, LTO-IR, an object or an archive",
+      append(options.links));
+  add_flag(app, "--lto,--dlto", "Optimise across all that is linked", options.compile.lto);
 }
 
 void add_compile_options(CLI::App& app, Options& options) {
@@ -67,27 +96,25 @@ void add_compile_options(CLI::App& app, Options& options) {
   add(app, "-I,--include", "FOLDER", "Search a folder for headers", append(compile.include_dirs));
   add(app, "--arch", "TARGET", "sm_90 for a cubin, compute_90 for PTX; by default the GPU's",
       [&](const std::string& text) {
-        if (text != "native") compile.targets.push_back(to_string(detail::parse_target(text)));
+        if (text == "native") return;
+        for (const std::string_view target : detail::split(text, ',')) add_target(target, compile.targets);
       });
+  add(app, "--gencode", "arch=A,code=C", "Targets, as nvcc spells them", [&](const std::string& text) {
+    for (const std::string& target : gencode_targets(text)) add_target(target, compile.targets);
+  });
   add_flag(app, "--lineinfo", "Keep line numbers in the code", compile.line_info);
   add_flag(app, "-G,--device-debug", "Compile for debugging", compile.debug);
   add_flag(app, "--use_fast_math", "Trade accuracy for speed", compile.fast_math);
   add(app, "--maxrregcount", "N", "Cap each thread's registers", count_up_to(compile.max_registers, 255));
   add(app, "-O", "LEVEL", "Ignored: under nvcc too, it is for host code only", [](const std::string& /*level*/) {});
   add_flag(app, "--no-cache", "Neither read nor write the cache", options.no_cache);
+  add_flag(app, "-v,--verbose", "Say why the cache missed, or can't be used", options.verbose);
   add(app, "--device", "N", "The GPU to use; by default 0", count_up_to(options.device, 1 << 16));
 }
 
 void add_launch_options(CLI::App& app, Options& options) {
   Request& request = options.request;
-  const auto receive = [&request](const CLI::results_t& values) {
-    for (const std::string& text : values) request.arguments.push_back(unshielded(text));
-    return true;
-  };
-  app.add_option("ARG", CLI::callback_t(receive), "[NAME=][TYPE:]VALUE, such as n=1000, x=rand:1M or weights.npy")
-      ->expected(0, -1)
-      ->allow_extra_args()
-      ->take_all();
+  add_words(app, "ARG", "[NAME=][TYPE:]VALUE, such as n=1000, x=rand:1M or weights.npy", request.arguments);
   add(app, "--grid", "X[,Y,Z]", "Blocks in the grid", store(request.grid));
   add(app, "--block", "X[,Y,Z]", "Threads in a block", store(request.block));
   add(app, "--shared", "BYTES", "Dynamic shared memory for each block", store(request.shared));
@@ -101,19 +128,38 @@ void add_run_options(CLI::App& app, Options& options) {
   add(app, "--save", "NAME=FILE.npy", "Write a buffer or global to a file", append(options.saves));
   add(app, "--repeat", "N", "Launch N more times on restored inputs, to time them",
       count_up_to(options.repeat, 1'000'000));
-  add(app, "--timeout", "SECONDS", "Give up on a launch that takes longer", [&](const std::string& text) {
-    const double seconds = to_double(parse_as(text, Scalar::f64));
-    const bool is_sensible = seconds > 0 && seconds <= 1e9;
-    if (!is_sensible) fail(ErrorCode::bad_option, "{} is not a positive number of seconds", text);
-    options.timeout_seconds = seconds;
-  });
+  add_timeout(app, "Give up on a launch that takes longer", options);
   add_flag(app, "--dry-run", "Do all but launch; needs no GPU", options.dry_run);
 }
 
-void add_file(CLI::App& app, Options& options) {
-  add(app, "FILE", "", "CUDA source, PTX, a cubin or a fatbin; - for standard input", store(options.file));
-  app.get_option("FILE")->required();
+void add_output_options(CLI::App& app, Options& options) {
+  add(app, "-o,--output", "OUT", "Link the files into one: a .cubin, .ptx, .fatbin or .ltoir", store(options.output));
+  add(app, "--out-dir", "FOLDER", "Compile each file by itself, into this folder", store(options.out_dir));
+  add(app, "--format", "FORMAT", "cubin, ptx, fatbin or ltoir; by default OUT's ending, or cubin",
+      store(options.format));
+  add_flag(app, "--dc", "Stop before linking, with relocatable code", options.relocatable);
+  add(app, "--rdc", "true|false", "The same", [&](const std::string& text) {
+    if (text != "true" && text != "false") fail(ErrorCode::bad_option, "write true or false, not '{}'", text);
+    options.relocatable = text == "true";
+  });
+  add(app, "--depfile", "FILE", "List the files that were read, for make or ninja", store(options.depfile));
+  add(app, "-j,--jobs", "N", "Compile this many files at once; by default one a core", count_up_to(options.jobs, 1024));
+  add_timeout(app, "Give up on a compile that takes longer", options);
 }
+
+void add_cache_action(CLI::App& app, Options& options) {
+  add(app, "ACTION", "", "show, the default; prune, to its bound; or clear", [&](const std::string& text) {
+    if (text == "prune") {
+      options.cache_action = CacheAction::prune;
+    } else if (text == "clear") {
+      options.cache_action = CacheAction::clear;
+    } else if (text != "show") {
+      fail(ErrorCode::bad_option, "write show, prune or clear, not '{}'", text);
+    }
+  });
+}
+
+constexpr const char* file_help = "CUDA source, PTX, a cubin, a fatbin or code to link; - for standard input";
 
 struct VerbEntry {
   Verb verb;
@@ -123,13 +169,23 @@ struct VerbEntry {
 
 constexpr std::array verbs{
     VerbEntry{Verb::run, "run", "Launch one kernel; show its results and costs"},
+    VerbEntry{Verb::compile, "compile", "Write a cubin, PTX, a fatbin or LTO-IR"},
     VerbEntry{Verb::inspect, "inspect", "List a file's kernels, signatures and resources"},
+    VerbEntry{Verb::cache, "cache", "Show, prune or clear the cache"},
     VerbEntry{Verb::doctor, "doctor", "Show what was found on this machine, and what is missing"},
 };
 
 void add_options(CLI::App& app, Options& options) {
   if (options.verb == Verb::run || options.verb == Verb::inspect) {
-    add_file(app, options);
+    add(app, "FILE", "", file_help, append(options.files));
+    app.get_option("FILE")->required();
+  }
+  if (options.verb == Verb::compile) {
+    add_words(app, "FILE", file_help, options.files)->required();
+    add_output_options(app, options);
+  }
+  if (options.verb == Verb::cache) add_cache_action(app, options);
+  if (options.verb == Verb::run || options.verb == Verb::compile || options.verb == Verb::inspect) {
     add_source_options(app, options);
     add_compile_options(app, options);
   }
@@ -201,6 +257,10 @@ Options parse_command_line(const std::vector<std::string>& words) {
   } catch (const CLI::Error& error) {
     fail(ErrorCode::bad_option, "{}; see '{} --help'", error.what(), app.get_name());
   }
+  if (options.output && options.files.size() > 1) {
+    options.links.insert(options.links.begin(), options.files.begin() + 1, options.files.end());
+    options.files.resize(1);
+  }
   return options;
 }
 
@@ -212,8 +272,8 @@ void parse_comment_words(const std::vector<std::string>& words, Options& into) {
   try {
     if (const auto unknown = parse(app, words)) {
       fail(ErrorCode::bad_option,
-           "it can't hold '{}', only arguments, -k, -D, -std, --grid, --block, --shared, --set, --buffer, --seed and "
-           "--print",
+           "it can't hold '{}', only arguments, -k, -D, -std, --link, --lto, --grid, --block, --shared, --set, "
+           "--buffer, --seed and --print",
            *unknown);
     }
   } catch (const CLI::Error& error) {

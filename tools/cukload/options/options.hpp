@@ -5,13 +5,15 @@
 #include "plan/plan.hpp"
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace cukload::cli {
 
-enum class Verb : std::uint8_t { help, run, inspect, doctor };
+enum class Verb : std::uint8_t { help, run, compile, inspect, cache, doctor };
+enum class CacheAction : std::uint8_t { show, prune, clear };
 
 /// What a command line says. A file's `// cukload:` comment fills in a part of one too.
 struct Options {
@@ -19,13 +21,25 @@ struct Options {
   std::vector<std::string> words{};  ///< The command line itself, from the program's name on.
   std::string help{};                ///< The text for `Verb::help`.
   bool json = false;
-  std::string file{};
+  bool verbose = false;
+  /// The files to work on, each by itself. Only `compile --out-dir` has more than one.
+  std::vector<std::string> files{};
 
   CompileOptions compile{};
   std::optional<std::string> standard{};
+  std::vector<std::filesystem::path> links{};
   bool no_cache = false;
 
+  std::optional<std::filesystem::path> output{};
+  std::optional<std::filesystem::path> out_dir{};
+  std::optional<std::filesystem::path> depfile{};
+  std::optional<std::string> format{};
+  bool relocatable = false;
+  int jobs = 0;
+  CacheAction cache_action = CacheAction::show;
+
   std::optional<std::string> kernel{};
+  std::vector<std::string> earlier_kernels{};  ///< `compile` heeds every `-k`, and not only the last.
   Request request{};
   std::vector<std::string> sets{};  ///< Each `GLOBAL=VALUE`.
   int device = 0;
@@ -40,7 +54,7 @@ struct Options {
 /// Throws `bad_option`. `words` begins with the program's name.
 [[nodiscard]] Options parse_command_line(const std::vector<std::string>& words);
 
-/// Adds the words of a file's comment, which may only describe a launch. Throws `bad_option` for the rest.
+/// Adds the words of a file's comment, which may only describe a build and a launch. Throws `bad_option` for the rest.
 void parse_comment_words(const std::vector<std::string>& words, Options& into);
 
 }  // namespace cukload::cli

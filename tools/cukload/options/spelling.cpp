@@ -1,5 +1,6 @@
 #include "options/spelling.hpp"
 
+#include "image/target.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -11,7 +12,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::array nvcc_options{"-arch"sv, "-std"sv, "-lineinfo"sv, "-use_fast_math"sv, "-maxrregcount"sv};
+constexpr std::array nvcc_options{"-arch"sv,    "-std"sv, "-lineinfo"sv, "-use_fast_math"sv, "-maxrregcount"sv,
+                                  "-gencode"sv, "-dc"sv,  "-rdc"sv,      "-dlto"sv};
 
 // No word of a command line can hold a NUL, so this can't be mistaken for something typed.
 constexpr char shield = '\0';
@@ -40,6 +42,31 @@ std::vector<std::string> respelled(std::span<const std::string> words) {
 std::string unshielded(std::string word) {
   if (word.starts_with(shield)) word.erase(0, 1);
   return word;
+}
+
+std::vector<std::string> gencode_targets(std::string_view value) {
+  constexpr std::string_view arch_key = "arch=";
+  constexpr std::string_view code_key = ",code=";
+  const std::size_t code_start = value.find(code_key);
+  if (!value.starts_with(arch_key) || code_start == std::string_view::npos) {
+    detail::fail(ErrorCode::bad_option, "can't read '{}'; write arch=compute_90,code=sm_90", value);
+  }
+  const detail::Target arch = detail::parse_target(value.substr(0, code_start).substr(arch_key.size()));
+  std::string codes(value.substr(code_start + code_key.size()));
+  std::erase_if(codes, [](char c) { return c == '[' || c == ']' || c == '"'; });
+
+  std::vector<std::string> targets;
+  for (const std::string_view code : detail::split(codes, ',')) {
+    detail::Target same = detail::parse_target(code);
+    same.is_ptx = true;
+    // nvcc would compile with the other architecture's __CUDA_ARCH__.
+    if (same != arch) {
+      detail::fail(ErrorCode::bad_option, "code={} is always compiled as arch={}, not {}", code, to_string(same),
+                   to_string(arch));
+    }
+    targets.emplace_back(code);
+  }
+  return targets;
 }
 
 std::vector<std::string> split_words(std::string_view line) {

@@ -16,6 +16,9 @@ namespace cukload::cli {
 /// A value from `respelled` as it was typed.
 [[nodiscard]] std::string unshielded(std::string word);
 
+/// The targets in nvcc's "arch=compute_80,code=[sm_80,compute_80]". Throws `bad_option`.
+[[nodiscard]] std::vector<std::string> gencode_targets(std::string_view value);
+
 /// Splits at spaces outside quotes, as a shell does, but expands nothing. Throws `bad_option` for an open quote.
 [[nodiscard]] std::vector<std::string> split_words(std::string_view line);
 

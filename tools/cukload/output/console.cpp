@@ -3,6 +3,7 @@
 #include "support/text.hpp"
 
 #include <fmt/core.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -64,6 +65,37 @@ void print_diagnostic(std::string_view label, std::string_view text) {
 
 void print_compiler_warnings(std::span<const std::string> warnings) {
   for (const std::string& warning : warnings) write(stderr, warning + '\n');
+}
+
+Progress::Progress(std::size_t steps)
+    : steps_(steps), redraws_(::isatty(STDERR_FILENO) != 0 && detail::environment("TERM") != "dumb") {
+  if (redraws_) draw("compiling");
+}
+
+void Progress::advance(std::string_view what) {
+  ++done_;
+  draw(what);
+}
+
+void Progress::hide() const {
+  if (redraws_) std::fputs("\r\x1b[K", stderr);
+}
+
+void Progress::draw(std::string_view what) const {
+  std::string line = printable(fmt::format("[{}/{}] {}", done_, steps_, what));
+  std::ranges::replace_if(line, detail::is_space, ' ');
+  if (!redraws_) {
+    write(stderr, line + '\n');
+    return;
+  }
+  // A line that wraps can't be redrawn.
+  winsize window{};
+  const std::size_t columns =
+      ::ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col : 80U;
+  std::size_t length = std::min(line.size(), columns - 1);
+  while (length > 0 && continues_character(line[length])) --length;
+  hide();
+  write(stderr, line.substr(0, length));
 }
 
 std::string table(const std::vector<std::vector<std::string>>& rows, std::string_view indent) {

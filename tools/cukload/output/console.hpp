@@ -2,6 +2,7 @@
 
 // All that the command prints goes through here, so that no text from a file can drive the terminal.
 
+#include <cstddef>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,6 +22,24 @@ void print_heading(std::string_view line);
 void print_diagnostic(std::string_view label, std::string_view text);
 /// Writes a compiler's own diagnostics to standard error.
 void print_compiler_warnings(std::span<const std::string> warnings);
+
+/// Tells on standard error how far a batch has come: in one redrawn line on a terminal, or else a line a step.
+class Progress {
+public:
+  explicit Progress(std::size_t steps);
+
+  /// Counts a step, and shows it.
+  void advance(std::string_view what);
+  /// Takes the line off the terminal, before anything else is printed.
+  void hide() const;
+
+private:
+  void draw(std::string_view what) const;
+
+  std::size_t steps_;
+  std::size_t done_ = 0;
+  bool redraws_;
+};
 
 /// Rows with their columns lined up, each after `indent`.
 [[nodiscard]] std::string table(const std::vector<std::vector<std::string>>& rows, std::string_view indent = "  ");

@@ -88,6 +88,11 @@ Json& Json::set(std::string_view key, Json value) {
   return *this;
 }
 
+Json& Json::set_origin(const Origin& origin) {
+  set("compiler", origin.compiler.empty() ? Json() : Json(origin.compiler)).set("cache", to_string(origin.cache));
+  return origin.cache_reason.empty() ? *this : set("cache_reason", origin.cache_reason);
+}
+
 Json& Json::push(Json value) {
   value_->push_back(std::move(*value.value_));
   return *this;

@@ -3,6 +3,7 @@
 #include <cukload/costs.hpp>
 #include <cukload/device_info.hpp>
 #include <cukload/error.hpp>
+#include <cukload/origin.hpp>
 #include <cukload/signature.hpp>
 
 #include "image/scalar.hpp"
@@ -57,6 +58,8 @@ public:
   [[nodiscard]] static Json document();
 
   Json& set(std::string_view key, Json value);
+  /// Sets "compiler", "cache" and, if there is one, "cache_reason".
+  Json& set_origin(const Origin& origin);
   Json& push(Json value);
 
   /// Writes the value and a line end to standard output.

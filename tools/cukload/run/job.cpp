@@ -1,14 +1,11 @@
 #include "run/job.hpp"
 
+#include "output/files.hpp"
 #include "runtime/launch_shape.hpp"
 #include "support/fail.hpp"
-#include "support/file.hpp"
 #include "support/text.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 
 namespace cukload::cli {
 namespace {
@@ -70,15 +67,6 @@ Wanted& want(Job& job, std::string_view name) {
     return other.buffer == wanted.buffer && other.global == wanted.global && other.global_type == wanted.global_type;
   });
   return same != job.wanted.end() ? *same : job.wanted.emplace_back(std::move(wanted));
-}
-
-/// Found out now, so that a long kernel's result isn't lost to a typing mistake.
-void require_writable(const std::filesystem::path& file) {
-  const auto folder = file.has_parent_path() ? file.parent_path() : ".";
-  if (std::filesystem::is_directory(file)) fail(ErrorCode::io, "can't write {}: it is a folder", file.string());
-  if (::access(file.c_str(), W_OK) != 0 && ::access(folder.c_str(), W_OK) != 0) {
-    fail(ErrorCode::io, "can't write {}: {}", file.string(), detail::system_message(errno));
-  }
 }
 
 /// Registers limit a block further, but only the driver can say how far.

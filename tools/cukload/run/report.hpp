@@ -13,8 +13,8 @@ namespace cukload::cli {
 struct Report {
   const Job& job;
   const Outcome& outcome;
-  std::string origin;  ///< The file, and what it was compiled for.
-  bool was_compiled = false;
+  const Origin& origin;
+  std::string description;  ///< The file, and what it was compiled for.
   std::optional<DeviceInfo> gpu{};
 
   /// The grid and block as far as they are known. An automatic block is undecided without a GPU.

@@ -26,7 +26,7 @@ void add_report(const Report& report, Json& document) {
   const Outcome& outcome = report.outcome;
   const LaunchConfig shape = report.shape();
   document.set("file", job.image.name()).set("kernel", outcome.kernel.value_or(*job.kernel));
-  document.set("compiler", report.was_compiled ? Json("nvrtc") : Json()).set("cache", "off").set("device", report.gpu);
+  document.set_origin(report.origin).set("device", report.gpu);
   document.set("grid", shape.grid).set("block", shape.block).set("shared_bytes", shape.shared_bytes);
 
   Json arguments = Json::array();

@@ -29,7 +29,7 @@ std::string shape_line(const LaunchConfig& shape) {
 void print_plan(const Report& report) {
   const Job& job = report.job;
   print_heading(job.kernel->signature());
-  std::vector<std::vector<std::string>> rows{{"from", report.origin}};
+  std::vector<std::vector<std::string>> rows{{"from", report.description}};
   if (report.gpu) rows.push_back({"on", fmt::format("{} (device {})", report.gpu->name, report.gpu->ordinal)});
   std::vector<std::string> arguments;
   arguments.reserve(job.plan.params.size());

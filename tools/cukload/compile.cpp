@@ -1,0 +1,177 @@
+#include "compiling.hpp"
+#include "gpu_arch.hpp"
+#include "output/console.hpp"
+#include "product/depfile.hpp"
+#include "product/product.hpp"
+#include "support/fail.hpp"
+#include "support/file.hpp"
+#include "support/text.hpp"
+#include "verbs.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <list>
+
+namespace cukload::cli {
+namespace {
+
+/// One input on its way to one output.
+struct Task {
+  std::size_t index;  ///< Among the options' files.
+  InputFile file;
+  CompileOptions options;
+  std::optional<PendingImage> pending{};
+};
+
+/// How one input ended.
+struct Ending {
+  Json json{};
+  std::string line{};
+  std::string rules{};
+  std::optional<ErrorCode> failure{};
+};
+
+class Compilation {
+public:
+  explicit Compilation(const Options& options)
+      : options_(options),
+        plan_(plan_destinations(options)),
+        compiler_(make_compiler(options)),
+        gpu_(gpu_arch(compiler_, options)),
+        endings_(options.files.size()) {}
+
+  void run_one() { finish(prepare(0)); }
+
+  void run_batch() {
+    Progress progress(endings_.size());
+    std::list<Task> tasks;
+    for (std::size_t i = 0; i < endings_.size(); ++i) {
+      if (!attempt(i, progress, [&] { tasks.push_back(prepare(i)); })) show_step(i, progress);
+    }
+    if (!plan_.is_object) start(tasks);
+    while (!tasks.empty()) {
+      const auto next = next_ready(tasks);
+      progress.hide();
+      attempt(next->index, progress, [&] { finish(*next); });
+      show_step(next->index, progress);
+      tasks.erase(next);
+    }
+    progress.hide();
+  }
+
+  void report(Json& document) {
+    Json outputs = Json::array();
+    std::string rules;
+    std::vector<ErrorCode> failures;
+    for (Ending& ending : endings_) {
+      if (!options_.json) print(ending.line);
+      outputs.push(std::move(ending.json));
+      rules += ending.rules;
+      if (ending.failure) failures.push_back(*ending.failure);
+    }
+    document.set("outputs", std::move(outputs));
+    if (!failures.empty()) {
+      const bool lacks_toolkit = std::ranges::count(failures, ErrorCode::unavailable) == std::ssize(failures);
+      detail::fail(lacks_toolkit ? ErrorCode::unavailable : ErrorCode::compile_failed, "{} of {} failed",
+                   failures.size(), detail::counted(endings_.size(), "file"));
+    }
+    // After a failure the older depfile stays, or the failed output would lose its rules and look up to date.
+    if (options_.depfile) detail::write_file(*options_.depfile, rules);
+  }
+
+private:
+  [[nodiscard]] Task prepare(std::size_t index) const {
+    InputFile file(options_.files[index], options_);
+    CompileOptions options = options_for(file, plan_.format, gpu_);
+    options.timeout_seconds = options_.timeout_seconds.value_or(0);
+    return {.index = index, .file = std::move(file), .options = std::move(options)};
+  }
+
+  void start(std::list<Task>& tasks) const {
+    std::vector<CompileJob> jobs;
+    jobs.reserve(tasks.size());
+    for (const Task& task : tasks) jobs.push_back({task.file.input(), task.options});
+    auto task = tasks.begin();
+    for (PendingImage& pending : compiler_.compile_all(jobs)) (task++)->pending = std::move(pending);
+  }
+
+  static std::list<Task>::iterator next_ready(std::list<Task>& tasks) {
+    constexpr double poll_seconds = 0.05;
+    while (true) {
+      const auto ready =
+          std::ranges::find_if(tasks, [](const Task& task) { return !task.pending || task.pending->ready(); });
+      if (ready != tasks.end()) return ready;
+      if (const auto& first = tasks.front().pending; first && first->wait_for(poll_seconds)) return tasks.begin();
+    }
+  }
+
+  [[nodiscard]] Product make(const Task& task) const {
+    if (plan_.is_object) return object_product(compiler_, task.file, task.options);
+    return image_product(task.file, task.options,
+                         task.pending ? task.pending->get() : compiler_.compile(task.file.input(), task.options));
+  }
+
+  void finish(const Task& task) {
+    const Product product = make(task);
+    const Origin& origin = product.origin;
+    const std::filesystem::path& output = plan_.outputs[task.index];
+    explain_cache(task.file.name(), origin, options_);
+    if (!options_.json) print_compiler_warnings(product.warnings);
+
+    // Only now are the headers known.
+    refuse_to_replace(origin.files, {&output, 1}, options_);
+    Ending& ending = endings_[task.index];
+    if (options_.depfile) ending.rules = depfile_rules(output, origin.files);
+    detail::write_file(output, product.bytes);
+
+    const std::string targets = detail::join(product.targets, ", ");
+    const bool was_built = !origin.target.empty();
+    const std::string_view remark = was_built ? default_target_remark(targets, options_, !gpu_.empty()) : "";
+    ending.line = fmt::format("{}: {}{} for {}{}, {}{}\n", output.string(), options_.relocatable ? "relocatable " : "",
+                              name_of(plan_.format), targets, remark, detail::byte_size(product.bytes.size()),
+                              origin.cache == CacheUse::hit ? ", from the cache" : "");
+    ending.json.set("file", task.file.name()).set("output", output.string()).set("kind", name_of(plan_.format));
+    ending.json.set("targets", product.targets).set("default_target", !remark.empty());
+    ending.json.set("bytes", product.bytes.size()).set_origin(origin);
+    ending.json.set("inputs", std::vector<std::string>(origin.files.begin(), origin.files.end()));
+    ending.json.set("warnings", product.warnings).set("costs", product.costs);
+  }
+
+  /// One file's failure is shown and noted, and the batch goes on.
+  bool attempt(std::size_t index, const Progress& progress, const std::function<void()>& work) {
+    try {
+      work();
+      return true;
+    } catch (const Error& error) {
+      progress.hide();
+      print_diagnostic("error", error.what());
+      endings_[index].failure = error.code();
+      endings_[index].json.set("file", options_.files[index]).set("error", error);
+      return false;
+    }
+  }
+
+  void show_step(std::size_t index, Progress& progress) const {
+    progress.advance(options_.files[index] + (endings_[index].failure ? " failed" : ""));
+  }
+
+  const Options& options_;
+  Destinations plan_;
+  Compiler compiler_;
+  std::string gpu_;
+  std::vector<Ending> endings_;
+};
+
+}  // namespace
+
+void compile_files(const Options& options, Json& document) {
+  Compilation compilation(options);
+  if (options.out_dir) {
+    compilation.run_batch();
+  } else {
+    compilation.run_one();
+  }
+  compilation.report(document);
+}
+
+}  // namespace cukload::cli

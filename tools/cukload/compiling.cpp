@@ -1,0 +1,36 @@
+#include "compiling.hpp"
+
+#include <cukload/error.hpp>
+
+#include "compile/compiler_state.hpp"
+#include "output/console.hpp"
+#include "support/access.hpp"
+
+#include <fmt/core.h>
+
+namespace cukload::cli {
+
+Compiler make_compiler(const Options& options) {
+  Compiler compiler({.cache = !options.no_cache, .explain_misses = options.verbose, .workers = options.jobs});
+  try {
+    detail::Access::state(compiler)->engine().share_precompiled_headers();
+  } catch (const Error& error) {
+    // A cubin needs no toolkit, and a compile that does will say so.
+    if (error.code() != ErrorCode::unavailable) throw;
+  }
+  return compiler;
+}
+
+void open_nvrtc_early(const Compiler& compiler) {
+  detail::CompilerState& state = *detail::Access::state(compiler);
+  if (state.cache() == nullptr) static_cast<void>(state.engine().nvrtc());
+}
+
+void explain_cache(std::string_view name, const Origin& origin, const Options& options) {
+  if (!options.verbose) return;
+  const std::string_view reason = options.no_cache ? "--no-cache was given" : std::string_view(origin.cache_reason);
+  print_diagnostic("note",
+                   fmt::format("{}: cache {}{}{}", name, to_string(origin.cache), reason.empty() ? "" : ": ", reason));
+}
+
+}  // namespace cukload::cli

@@ -1,0 +1,140 @@
+#include "product/destinations.hpp"
+
+#include "image/target.hpp"
+#include "output/files.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+namespace cukload::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using detail::fail;
+
+constexpr auto format_names = std::to_array<std::string_view>({"cubin", "ptx", "fatbin", "ltoir"});
+constexpr auto source_endings = std::to_array<std::string_view>({"cu", "cuh", "c", "cc", "cpp", "h", "hpp"});
+
+std::string ending(const fs::path& file) { return file.has_extension() ? file.extension().string().substr(1) : ""; }
+
+std::optional<OutputFormat> format_named(std::string_view name) {
+  const auto* found = std::ranges::find(format_names, name);
+  if (found == format_names.end()) return std::nullopt;
+  return static_cast<OutputFormat>(found - format_names.begin());
+}
+
+OutputFormat choose_format(const Options& options) {
+  const std::optional<OutputFormat> asked = format_named(options.format.value_or(""));
+  if (options.format && !asked) {
+    fail(ErrorCode::bad_option, "--format: write cubin, ptx, fatbin or ltoir, not '{}'", *options.format);
+  }
+  if (!options.output) return asked.value_or(OutputFormat::cubin);
+  const std::optional<OutputFormat> implied = format_named(ending(*options.output));
+  if (asked && implied && *asked != *implied) {
+    fail(ErrorCode::bad_option, "--format {} contradicts the name {}", name_of(*asked), options.output->string());
+  }
+  if (asked) return *asked;
+  if (implied) return *implied;
+  fail(ErrorCode::bad_option,
+       "can't tell what to write to '{}'; end its name in .cubin, .ptx, .fatbin or .ltoir, or give --format",
+       options.output->string());
+}
+
+void check_targets(OutputFormat format, const std::vector<std::string>& targets) {
+  if (targets.size() > 1 && format != OutputFormat::fatbin) {
+    fail(ErrorCode::bad_option, "a .{} holds one target, not {}; write a .fatbin", name_of(format),
+         detail::join(targets, " and "));
+  }
+  if (format == OutputFormat::cubin && !targets.empty() && detail::parse_target(targets.front()).is_ptx) {
+    fail(ErrorCode::bad_option, "a .cubin is for an sm_ target, and {} is PTX; write a .ptx", targets.front());
+  }
+}
+
+void check_object(OutputFormat format, const Options& options) {
+  if (!options.links.empty()) {
+    fail(ErrorCode::bad_option,
+         "{} is left unlinked, so it can't take in {}; compile each file by itself with --out-dir",
+         format == OutputFormat::ltoir ? "LTO-IR" : "code from -dc", options.links.front().string());
+  }
+  if (format == OutputFormat::fatbin) fail(ErrorCode::bad_option, "-dc writes a .cubin, .ptx or .ltoir, not a .fatbin");
+  if (options.compile.lto && format != OutputFormat::ltoir) {
+    fail(ErrorCode::bad_option, "-dc with --lto gives LTO-IR, not a .{}; write a .ltoir", name_of(format));
+  }
+}
+
+std::vector<fs::path> outputs_in(const fs::path& folder, OutputFormat format, const std::vector<std::string>& files) {
+  std::vector<fs::path> outputs;
+  std::map<fs::path, std::string> taken;
+  for (const std::string& file : files) {
+    const fs::path name = file == "-" ? "stdin" : fs::path(file).filename();
+    outputs.push_back(folder / fs::path(name).replace_extension(name_of(format)));
+    if (const auto [earlier, is_new] = taken.emplace(outputs.back(), file); !is_new) {
+      fail(ErrorCode::bad_option, "{} and {} would both be written to {}; give each a folder of its own",
+           earlier->second, file, outputs.back().string());
+    }
+  }
+  return outputs;
+}
+
+void check_name(const fs::path& file) {
+  if (file.empty() || file == "-")
+    fail(ErrorCode::bad_option, "an output is a file with a name, not '{}'", file.string());
+  // An option that has lost its value takes the next word, which may be a source.
+  if (std::ranges::find(source_endings, ending(file)) != source_endings.end()) {
+    fail(ErrorCode::bad_option, "{} is named like source, so it won't be written to", file.string());
+  }
+}
+
+}  // namespace
+
+std::string_view name_of(OutputFormat format) { return format_names.at(static_cast<std::size_t>(format)); }
+
+Destinations plan_destinations(const Options& options) {
+  if (options.files.empty()) fail(ErrorCode::bad_option, "FILE is required; see 'cukload compile --help'");
+  if (options.output.has_value() == options.out_dir.has_value()) {
+    fail(ErrorCode::bad_option, "give either -o OUT, for one file, or --out-dir FOLDER, to compile each by itself");
+  }
+  Destinations plan{.format = choose_format(options)};
+  plan.is_object = options.relocatable || plan.format == OutputFormat::ltoir;
+  check_targets(plan.format, options.compile.targets);
+  if (plan.is_object) check_object(plan.format, options);
+  if (options.output) plan.outputs = {*options.output};
+  if (options.out_dir) plan.outputs = outputs_in(*options.out_dir, plan.format, options.files);
+
+  std::vector<fs::path> inputs = options.links;
+  inputs.insert(inputs.end(), options.files.begin(), options.files.end());
+  refuse_to_replace(inputs, plan.outputs, options);
+  std::vector<fs::path> written = plan.outputs;
+  if (options.depfile) {
+    if (std::ranges::any_of(written, [&](const fs::path& output) { return is_same_file(output, *options.depfile); })) {
+      fail(ErrorCode::bad_option, "{} can't be both an output and the depfile", options.depfile->string());
+    }
+    written.push_back(*options.depfile);
+  }
+  for (const fs::path& file : written) check_name(file);
+
+  if (options.out_dir) {
+    std::error_code error;
+    fs::create_directories(*options.out_dir, error);
+    if (error) fail(ErrorCode::io, "can't make the folder '{}': {}", options.out_dir->string(), error.message());
+  }
+  for (const fs::path& file : written) require_writable(file);
+  return plan;
+}
+
+void refuse_to_replace(std::span<const fs::path> inputs, std::span<const fs::path> outputs, const Options& options) {
+  std::set<fs::path> written;
+  for (const fs::path& output : outputs) written.insert(resolved(output));
+  if (options.depfile) written.insert(resolved(*options.depfile));
+  for (const fs::path& input : inputs) {
+    if (written.contains(resolved(input))) {
+      fail(ErrorCode::bad_option, "{} is an input, and would be replaced; write to another file", input.string());
+    }
+  }
+}
+
+}  // namespace cukload::cli

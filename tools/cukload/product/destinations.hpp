@@ -1,0 +1,32 @@
+#pragma once
+
+#include "options/options.hpp"
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace cukload::cli {
+
+enum class OutputFormat : std::uint8_t { cubin, ptx, fatbin, ltoir };
+
+/// Also the ending of its files.
+[[nodiscard]] std::string_view name_of(OutputFormat format);
+
+/// What `compile` is to write.
+struct Destinations {
+  OutputFormat format = OutputFormat::cubin;
+  bool is_object = false;                        ///< The code is left unlinked.
+  std::vector<std::filesystem::path> outputs{};  ///< One for each of the options' files.
+};
+
+/// Refuses all that can be seen to be wrong before any work, and makes the folder that --out-dir names.
+[[nodiscard]] Destinations plan_destinations(const Options& options);
+
+/// Throws `bad_option` if an output or the depfile is one of `inputs`.
+void refuse_to_replace(std::span<const std::filesystem::path> inputs, std::span<const std::filesystem::path> outputs,
+                       const Options& options);
+
+}  // namespace cukload::cli
