@@ -13,6 +13,9 @@ namespace cukload::test {
 [[nodiscard]] std::filesystem::path built_file(std::string_view relative);
 [[nodiscard]] std::filesystem::path nvcc();
 
+/// Gives this process, and all that it starts, an empty cache in place of the user's. Call it before any thread.
+void use_own_cache();
+
 /// A new folder, removed with its owner.
 class Scratch {
 public:
