@@ -10,6 +10,9 @@ target_include_directories(cukload_objects PRIVATE .)
 target_link_libraries(cukload_objects PRIVATE ${private_dependencies} cukload::cuda_headers)
 set_property(SOURCE support/build_info.cpp PROPERTY COMPILE_DEFINITIONS
   CUKLOAD_VERSION="${PROJECT_VERSION}" CUKLOAD_BUILD_TOOLKIT="${CUKLOAD_CUDA_ROOT}")
+set(CUKLOAD_NVFATBIN_DIR "" CACHE PATH "A folder with libnvfatbin, for a toolkit that lacks it")
+set_property(SOURCE compile/link/make_fatbin.cpp PROPERTY COMPILE_DEFINITIONS
+  CUKLOAD_NVFATBIN_DIR="${CUKLOAD_NVFATBIN_DIR}")
 
 file(GLOB_RECURSE every_source CONFIGURE_DEPENDS *)
 set(build_id_script ${PROJECT_SOURCE_DIR}/tools/cmake/WriteBuildId.cmake)

@@ -126,7 +126,7 @@ public:
     ImageState image{.format = ImageFormat::cubin, .targets = {to_string(target_)}};
     for (std::size_t index = 0; index < symbols_.size(); ++index) {
       const ElfSymbol& symbol = symbols_[index];
-      if (symbol.section == nullptr) continue;
+      if (symbol.section == nullptr || is_device_runtime(symbol.name)) continue;
       const unsigned type = ELF64_ST_TYPE(symbol.entry.st_info);
       if (type == STT_FUNC && (symbol.entry.st_other & kernel_mark) != 0) image.kernels.push_back(read_kernel(index));
       if (type != STT_OBJECT) continue;
@@ -205,6 +205,8 @@ bool is_relocatable_cubin(std::string_view bytes) {
   const auto header = ByteView({}, bytes).read<Elf64_Ehdr>(0, "the ELF header");
   return header.e_machine == EM_CUDA && header.e_type == ET_REL;
 }
+
+std::string cubin_target(const ElfFile& elf) { return to_string(read_target(elf)); }
 
 ImageState read_cubin(std::string_view name, std::string_view bytes) {
   const ByteView file(name, bytes);

@@ -10,8 +10,12 @@
 
 namespace cukload::detail {
 
+class ElfFile;
+
 /// Whether an ELF file is GPU code that has yet to be linked, as `nvcc -rdc` makes.
 [[nodiscard]] bool is_relocatable_cubin(std::string_view bytes);
+/// "sm_90a" and the like, for relocatable code too.
+[[nodiscard]] std::string cubin_target(const ElfFile& elf);
 [[nodiscard]] ImageState read_cubin(std::string_view name, std::string_view bytes);
 
 /// Whether decoded text begins as PTX does, with a directive.

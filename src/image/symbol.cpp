@@ -120,6 +120,11 @@ std::optional<GlobalInfo> name_global(GlobalInfo global) {
   return global;
 }
 
+bool is_device_runtime(std::string_view symbol) {
+  if (symbol.starts_with("__nv_static_")) return contains(symbol, "_cuda_device_runtime_cu_");
+  return starts_with_any(symbol, {"cudartErrorTable", "cudartErrorCnpMap", "__CNPRT_"});
+}
+
 int thread_count(const Dim3& block) noexcept {
   constexpr std::int64_t most = std::numeric_limits<int>::max();
   return static_cast<int>(std::min(std::min(block.x * block.y, most) * block.z, most));

@@ -4,7 +4,9 @@
 
 #include "support/toolkit.hpp"
 
+#include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -68,5 +70,11 @@ private:
 
 /// Packs cubins and PTX, each for another target, through nvFatbin. Throws `unavailable` without that.
 [[nodiscard]] std::string make_fatbin(const Toolkit& toolkit, std::span<const Image> members);
+
+/// The file that `Linker` would open, if there is one.
+[[nodiscard]] std::optional<std::filesystem::path> find_nvjitlink(const Toolkit& toolkit);
+
+/// The file that `make_fatbin` would open, if there is one: the toolkit's, the build's, or else the system's.
+[[nodiscard]] std::optional<std::filesystem::path> find_nvfatbin(const Toolkit& toolkit);
 
 }  // namespace cukload::detail

@@ -1,0 +1,239 @@
+#include "compile/link/linker.hpp"
+
+#include "compile/link/link_log.hpp"
+#include "compile/link/tools.hpp"
+#include "compile/link/units.hpp"
+#include "image/readers.hpp"
+#include "support/fail.hpp"
+#include "support/file.hpp"
+#include "support/text.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace cukload::detail {
+namespace {
+
+namespace fs = std::filesystem;
+using Units = std::vector<const LinkUnit*>;
+
+/// Past this many, a list in a message ends with a count.
+constexpr std::size_t most_listed = 20;
+
+std::string listed(std::vector<std::string> items, std::size_t count, std::string_view separator) {
+  if (count > items.size()) items.push_back(fmt::format("and {} more", grouped(count - items.size())));
+  return join(items, separator);
+}
+
+bool is_device_runtime_call(std::string_view symbol) {
+  return symbol.starts_with("cuda") || symbol.starts_with("__cuda");
+}
+
+bool is_clean(const ToolRun& run, const LinkLog& log) {
+  return run.succeeded && log.undefined.empty() && log.errors.empty();
+}
+
+/// One job, from its units to its result.
+class Link {
+public:
+  Link(const JitLink& library, const Toolkit& toolkit, const LinkJob& job)
+      : library_(&library),
+        toolkit_(&toolkit),
+        job_(&job),
+        target_(parse_target(job.target)),
+        units_(choose_units(job, target_)) {
+    for (const LinkUnit& unit : units_) (unit.is_lto() ? lto_ : plain_).push_back(&unit);
+  }
+
+  LinkResult run() {
+    if (target_.is_ptx) return make_ptx();
+    if (units_.size() == 1) {
+      const LinkUnit& unit = units_.front();
+      if (unit.format == ObjectFormat::cubin && !is_relocatable_cubin(unit.bytes)) return {.output = unit.bytes};
+      if (auto result = assemble(unit)) return std::move(*result);
+    }
+    if (!plain_.empty()) check_symbols();
+    Units all;
+    for (const LinkUnit& unit : units_) all.push_back(&unit);
+    return make_cubin(std::move(all));
+  }
+
+private:
+  [[nodiscard]] std::string subject() const {
+    std::vector<std::string> names;
+    for (const LinkPart& part : job_->parts) {
+      if (names.size() < most_listed) names.push_back(part.name);
+    }
+    return listed(std::move(names), job_->parts.size(), ", ");
+  }
+
+  [[noreturn]] void fail_with(std::vector<std::string> sentences, std::size_t count) const {
+    sentences.resize(std::min(sentences.size(), most_listed));
+    fail(ErrorCode::link_failed, "can't link {}:{}{}", subject(), count == 1 ? " " : "\n  ",
+         listed(std::move(sentences), count, "\n  "));
+  }
+
+  /// Nothing is said about which kernels or variables are used, since the linker would drop the host's.
+  [[nodiscard]] std::vector<std::string> options(bool lto) const {
+    std::vector<std::string> words;
+    if (job_->debug || job_->line_info) words.emplace_back(job_->debug ? "-g" : "-lineinfo");
+    if (job_->max_registers > 0) words.push_back(fmt::format("-maxrregcount={}", job_->max_registers));
+    if (lto) words.emplace_back("-lto");
+    if (lto && job_->fast_math) words.insert(words.end(), {"-ftz=1", "-prec-div=0", "-prec-sqrt=0", "-fma=1"});
+    return words;
+  }
+
+  [[nodiscard]] std::string target_as(bool is_ptx) const {
+    return to_string(Target{.number = target_.number, .variant = target_.variant, .is_ptx = is_ptx});
+  }
+
+  /// nvJitLink always assembles for separate linking, where each call, even a division's slow path, follows the
+  /// ABI and costs registers and stack. Whatever ptxas can't finish is left to it, to link or to explain.
+  [[nodiscard]] std::optional<LinkResult> assemble(const LinkUnit& unit) const {
+    const fs::path ptxas = toolkit_->root / "bin" / "ptxas";
+    if (unit.format != ObjectFormat::ptx || ::access(ptxas.c_str(), X_OK) != 0) return std::nullopt;
+    std::optional<ToolRun> run = run_ptxas(ptxas, unit, *job_);
+    if (!run) return std::nullopt;
+    LinkLog log = read_log(*run);
+    if (is_clean(*run, log)) return LinkResult{.output = std::move(run->output), .warnings = std::move(log.warnings)};
+    if (log.undefined.empty() && contains(run->log, ", line ")) fail_run(*run, unit.name, job_->target);
+    return std::nullopt;
+  }
+
+  [[nodiscard]] ToolRun lto_to_ptx(bool keep_functions) const {
+    std::vector<std::string> words = options(true);
+    words.emplace_back("-ptx");
+    if (keep_functions) words.emplace_back("-Xnvvm=--device-c");
+    return library_->run(lto_, target_as(true), std::move(words));
+  }
+
+  /// LTO-IR can't be read, so its symbols are those of the PTX that it becomes.
+  void learn_lto_symbols() {
+    if (lto_.empty() || lto_as_ptx_) return;
+    ToolRun run = lto_to_ptx(true);
+    if (run.succeeded) lto_as_ptx_ = ptx_unit(lto_name(), std::move(run.output));
+  }
+
+  [[nodiscard]] std::string lto_name() const { return lto_.size() == 1 ? lto_.front()->name : "the LTO-IR"; }
+
+  [[nodiscard]] std::vector<NamedInterface> interfaces() const {
+    std::vector<NamedInterface> all;
+    if (lto_as_ptx_) all.push_back({.name = lto_as_ptx_->name, .interface = &lto_as_ptx_->interface});
+    for (const LinkUnit* unit : plain_) all.push_back({.name = unit->name, .interface = &unit->interface});
+    return all;
+  }
+
+  void check_symbols() {
+    learn_lto_symbols();
+    const std::vector<std::string> conflicts = find_conflicts(interfaces());
+    if (!conflicts.empty()) fail_with(conflicts, conflicts.size());
+  }
+
+  [[noreturn]] void fail_undefined(const std::vector<std::string>& symbols) {
+    learn_lto_symbols();
+    std::vector<std::string> sentences;
+    for (const std::string& symbol : symbols) {
+      if (sentences.size() < most_listed) sentences.push_back(explain_undefined(symbol, interfaces()));
+    }
+    fail_with(std::move(sentences), symbols.size());
+  }
+
+  const LinkUnit& device_runtime(std::string_view wanted) {
+    const fs::path file = toolkit_->nvrtc.parent_path() / "libcudadevrt.a";
+    if (::access(file.c_str(), R_OK) != 0) {
+      fail(ErrorCode::unavailable,
+           "can't link {}: it calls {} of the device runtime, and there is no {}; install the toolkit's CUDA runtime",
+           subject(), wanted, file.string());
+    }
+    return runtime_.emplace(LinkUnit{.name = file.string(), .format = ObjectFormat::archive, .bytes = read_file(file)});
+  }
+
+  LinkResult make_cubin(Units units) {
+    const bool lto = std::ranges::any_of(units, &LinkUnit::is_lto);
+    ToolRun run = library_->run(units, target_as(false), options(lto));
+    LinkLog log = read_log(run);
+    // Pure LTO stops at the first undefined function. Linking its PTX names them all.
+    if (!log.undefined.empty() && std::ranges::all_of(units, &LinkUnit::is_lto)) {
+      if (ToolRun ptx = lto_to_ptx(false); ptx.succeeded) {
+        const LinkUnit unit = ptx_unit(lto_name(), std::move(ptx.output));
+        LinkLog whole = read_log(library_->run(Units{&unit}, target_as(false), options(false)));
+        if (!whole.undefined.empty()) log.undefined = std::move(whole.undefined);
+      }
+    }
+    // cudadevrt adds 200 KB to any module, needed or not.
+    if (const auto call = std::ranges::find_if(log.undefined, is_device_runtime_call); call != log.undefined.end()) {
+      units.push_back(&device_runtime(*call));
+      run = library_->run(units, target_as(false), options(lto));
+      log = read_log(run);
+    }
+    if (!log.undefined.empty()) fail_undefined(log.undefined);
+    if (!is_clean(run, log)) fail_run(run, subject(), job_->target);
+    return {.output = std::move(run.output), .warnings = std::move(log.warnings)};
+  }
+
+  LinkResult make_ptx() {
+    LinkResult result;
+    if (units_.size() == 1 && units_.front().format == ObjectFormat::ptx) {
+      result.output = units_.front().bytes;
+    } else if (plain_.empty()) {
+      ToolRun run = lto_to_ptx(false);
+      LinkLog log = read_log(run);
+      if (!is_clean(run, log)) fail_run(run, subject(), job_->target);
+      result = {.output = std::move(run.output), .warnings = std::move(log.warnings)};
+    } else {
+      fail(ErrorCode::link_failed, "can't link {} into PTX: that takes LTO-IR, which {} lacks; choose the target {}",
+           subject(), plain_.front()->name, target_as(false));
+    }
+    require_self_contained(ptx_unit(lto_name(), result.output));
+    return result;
+  }
+
+  /// The driver supplies some externs, such as `vprintf`. Only a link tells those from undefined ones.
+  void require_self_contained(const LinkUnit& ptx) {
+    if (std::ranges::count(ptx.interface.symbols, LinkSymbol::Role::declared, &LinkSymbol::role) == 0) return;
+    const LinkLog log = read_log(library_->run(Units{&ptx}, target_as(false), options(false)));
+    if (log.undefined.empty()) return;
+    if (!std::ranges::all_of(log.undefined, is_device_runtime_call)) fail_undefined(log.undefined);
+    fail(ErrorCode::link_failed,
+         "can't link {} into PTX: it calls {} of the device runtime, which is machine code; choose the target {}",
+         subject(), log.undefined.front(), target_as(false));
+  }
+
+  const JitLink* library_;
+  const Toolkit* toolkit_;
+  const LinkJob* job_;
+  Target target_;
+  std::vector<LinkUnit> units_;
+  Units lto_;
+  Units plain_;
+  std::optional<LinkUnit> lto_as_ptx_;
+  std::optional<LinkUnit> runtime_;
+};
+
+fs::path require_nvjitlink(const Toolkit& toolkit) {
+  if (auto file = find_nvjitlink(toolkit)) return std::move(*file);
+  fail(ErrorCode::unavailable,
+       "linking and assembling need nvJitLink, and there is no libnvJitLink.so.12 or newer in {}; install it there, "
+       "or set CUDA_HOME to a whole toolkit",
+       toolkit.nvrtc.parent_path().string());
+}
+
+}  // namespace
+
+struct Linker::Api {
+  Toolkit toolkit;
+  JitLink library;
+};
+
+std::optional<fs::path> find_nvjitlink(const Toolkit& toolkit) { return toolkit.library("nvJitLink"); }
+
+Linker::Linker(const Toolkit& toolkit)
+    : api_(std::make_shared<const Api>(Api{.toolkit = toolkit, .library = JitLink(require_nvjitlink(toolkit))})) {}
+
+LinkResult Linker::run(const LinkJob& job) const {
+  if (job.parts.empty()) fail(ErrorCode::bad_option, "there is nothing to link; give at least one file");
+  return Link(api_->library, api_->toolkit, job).run();
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,203 @@
+#include <cukload/error.hpp>
+
+#include "compile/link/symbols.hpp"
+#include "image/cubin_check.hpp"
+#include "image/ptx_lexer.hpp"
+#include "image/ptx_variable.hpp"
+#include "image/readers.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <unordered_map>
+
+namespace cukload::detail {
+namespace {
+
+using Kind = LinkSymbol::Kind;
+using Role = LinkSymbol::Role;
+using Sizes = std::vector<std::uint64_t>;
+
+/// A narrower parameter is passed as a word.
+constexpr std::uint64_t word_bytes = 4;
+
+/// "#ilb20" returns a word, and takes 8 bytes and a struct of 20. `v` is no result.
+Sizes read_prototype(std::string_view text) {
+  if (!text.starts_with('#')) return {};
+  Sizes sizes;
+  const char* const end = text.data() + text.size();
+  for (const char* at = text.data() + 1; at != end;) {
+    std::uint64_t size = 0;
+    switch (*at++) {
+      case 'v': sizes.push_back(0); break;
+      case 'i': sizes.push_back(word_bytes); break;
+      case 'l': sizes.push_back(2 * word_bytes); break;
+      case 'b':
+        at = std::from_chars(at, end, size).ptr;
+        if (size == 0) return {};
+        sizes.push_back(std::max(size, word_bytes));
+        break;
+      default: return {};
+    }
+  }
+  return sizes;
+}
+
+/// By symbol number. The section is pairs of a symbol and an offset into the symbols' string table.
+std::unordered_map<std::size_t, Sizes> read_prototypes(const ElfFile& elf) {
+  std::unordered_map<std::size_t, Sizes> prototypes;
+  const ElfSection* section = elf.find(".nv.prototype");
+  if (section == nullptr) return prototypes;
+  const ByteView& strings = elf.linked(elf.linked(*section)).content;
+  const std::uint64_t symbols = elf.count_records(elf.linked(*section), sizeof(Elf64_Sym));
+  for (std::uint64_t offset = 0; offset < section->content.size(); offset += 8) {
+    const auto symbol = section->content.read<std::uint32_t>(offset, "a prototype");
+    const auto start = section->content.read<std::uint32_t>(offset + 4, "a prototype");
+    if (symbol >= symbols || start >= strings.size()) {
+      section->content.damaged(offset, "a prototype refers to a symbol or a string that isn't there");
+    }
+    constexpr std::size_t longest = 4096;
+    const std::string_view text = strings.bytes().substr(start, longest);
+    if (const std::size_t nul = text.find('\0'); nul < text.size())
+      prototypes[symbol] = read_prototype(text.substr(0, nul));
+  }
+  return prototypes;
+}
+
+std::optional<Kind> kind_of(const Elf64_Sym& entry) {
+  constexpr unsigned cuda_object = 13;
+  constexpr unsigned kernel_mark = 0x10;
+  const unsigned type = ELF64_ST_TYPE(entry.st_info);
+  if (type == STT_FUNC) return (entry.st_other & kernel_mark) != 0 ? Kind::kernel : Kind::function;
+  if (type != cuda_object) return std::nullopt;
+  switch (entry.st_other & 0xE0U) {
+    case 0x20: return Kind::global;
+    case 0x40: return Kind::shared;
+    case 0x80: return Kind::constant;
+    default: return std::nullopt;
+  }
+}
+
+class PtxScanner {
+public:
+  PtxScanner(std::string_view text, Interface& interface) : lexer_({}, text), interface_(&interface) {}
+
+  void scan() {
+    while (lexer_.peek().kind != PtxToken::Kind::end) {
+      if (lexer_.accept(".target")) {
+        read_target();
+      } else if (lexer_.accept(".extern")) {
+        read_symbol(Role::declared);
+      } else if (lexer_.accept(".visible")) {
+        read_symbol(Role::defined);
+      } else if (lexer_.accept(".weak") || lexer_.accept(".common")) {
+        read_symbol(Role::weak);
+      } else {
+        lexer_.skip_item();
+      }
+    }
+  }
+
+private:
+  void read_target() {
+    do {
+      if (auto target = try_parse_target(lexer_.take().text)) {
+        target->is_ptx = true;
+        interface_->target = target;
+      }
+    } while (lexer_.accept(","));
+  }
+
+  void read_symbol(Role role) {
+    if (lexer_.accept(".entry"))
+      read_function(Kind::kernel, role);
+    else if (lexer_.accept(".func"))
+      read_function(Kind::function, role);
+    else if (lexer_.accept(".global"))
+      read_variables(Kind::global, role);
+    else if (lexer_.accept(".const"))
+      read_variables(Kind::constant, role);
+    else if (lexer_.accept(".shared"))
+      read_variables(Kind::shared, role);
+  }
+
+  void read_variables(Kind kind, Role role) {
+    for (const PtxVariable& variable : read_ptx_variables(lexer_)) {
+      if (!variable.is_named_memory) continue;
+      interface_->symbols.push_back({.name = std::string(variable.name),
+                                     .kind = kind,
+                                     .role = role,
+                                     .sizes = variable.size == 0 ? Sizes{} : Sizes{variable.size}});
+    }
+  }
+
+  /// Reads a list in parentheses, if there is one. Returns false if a size is unknown.
+  bool read_sizes(Sizes& sizes) {
+    bool known = true;
+    if (!lexer_.accept("(")) return known;
+    while (!lexer_.accept(")")) {
+      if (lexer_.accept(".param")) {
+        const std::uint64_t size = read_ptx_parameter(lexer_).size;
+        known = known && size != 0;
+        sizes.push_back(std::max(size, word_bytes));
+      } else if (lexer_.take().text != ",") {
+        known = false;
+      }
+    }
+    return known;
+  }
+
+  void read_function(Kind kind, Role role) {
+    if (lexer_.accept(".attribute")) lexer_.skip_item();
+    LinkSymbol symbol{.kind = kind, .role = role};
+    const bool result_known = read_sizes(symbol.sizes);
+    symbol.sizes.resize(1);
+    symbol.name = lexer_.expect(PtxToken::Kind::name, "a function's name");
+    if (!read_sizes(symbol.sizes) || !result_known || kind == Kind::kernel) symbol.sizes.clear();
+    while (lexer_.peek().text != "{" && lexer_.peek().text != ";") {
+      if (lexer_.take().text != ".pragma") continue;
+      while (!lexer_.accept(";")) lexer_.take();
+    }
+    if (lexer_.peek().text == ";") symbol.role = Role::declared;
+    interface_->symbols.push_back(std::move(symbol));
+  }
+
+  PtxLexer lexer_;
+  Interface* interface_;
+};
+
+}  // namespace
+
+Interface cubin_interface(const ByteView& cubin) {
+  const ElfFile elf(cubin);
+  const std::vector<ElfSymbol> symbols = check_cubin(elf);
+  auto prototypes = read_prototypes(elf);
+  Interface interface{.target = parse_target(cubin_target(elf))};
+  for (std::size_t index = 0; index < symbols.size(); ++index) {
+    const auto& [name, entry, section] = symbols[index];
+    const unsigned binding = ELF64_ST_BIND(entry.st_info);
+    const std::optional<Kind> kind = kind_of(entry);
+    if (binding == STB_LOCAL || !kind) continue;
+    LinkSymbol symbol{.name = std::string(name), .kind = *kind};
+    if (entry.st_shndx != SHN_UNDEF)
+      symbol.role = binding == STB_WEAK || section == nullptr ? Role::weak : Role::defined;
+    if (kind == Kind::function) {
+      symbol.sizes = std::move(prototypes[index]);
+    } else if (kind != Kind::kernel && entry.st_size != 0) {
+      symbol.sizes = {entry.st_size};
+    }
+    interface.symbols.push_back(std::move(symbol));
+  }
+  return interface;
+}
+
+Interface ptx_interface(std::string_view text) {
+  Interface interface;
+  try {
+    PtxScanner(text, interface).scan();
+  } catch (const Error&) {
+    interface.symbols.clear();
+  }
+  return interface;
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,52 @@
+#pragma once
+
+// nvJitLink prints a duplicate or a mismatched declaration to stderr, and then reports success with wrong code.
+// So the parts' symbols are compared before it sees them.
+
+#include "image/elf_file.hpp"
+#include "image/target.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload::detail {
+
+/// A name that a part offers to the others, or wants from them.
+struct LinkSymbol {
+  enum class Kind : std::uint8_t { function, kernel, global, constant, shared };
+  enum class Role : std::uint8_t { declared, weak, defined };
+
+  std::string name{};
+  Kind kind = Kind::function;
+  Role role = Role::declared;
+  /// A variable's bytes; or a function's result, then each parameter. Empty if unknown.
+  std::vector<std::uint64_t> sizes{};
+};
+
+/// What a cubin or PTX says about itself.
+struct Interface {
+  std::optional<Target> target{};
+  std::vector<LinkSymbol> symbols{};
+};
+
+struct NamedInterface {
+  std::string_view name;
+  const Interface* interface;
+};
+
+/// Checks the cubin's bounds too.
+[[nodiscard]] Interface cubin_interface(const ByteView& cubin);
+/// Stops at the first thing that it can't read, which the assembler will explain better.
+[[nodiscard]] Interface ptx_interface(std::string_view text);
+
+/// A sentence for each symbol that is defined twice, or declared in two ways.
+[[nodiscard]] std::vector<std::string> find_conflicts(std::span<const NamedInterface> parts);
+
+/// A sentence that names an undefined symbol, who uses it, and any definition that was probably meant.
+[[nodiscard]] std::string explain_undefined(const std::string& symbol, std::span<const NamedInterface> parts);
+
+}  // namespace cukload::detail

@@ -1,0 +1,159 @@
+#include "compile/link/tools.hpp"
+
+#include "image/elf_file.hpp"
+#include "support/fail.hpp"
+#include "support/large_stack.hpp"
+#include "support/process.hpp"
+#include "support/shared_library.hpp"
+#include "support/text.hpp"
+
+#include <nvJitLink.h>
+
+#include <algorithm>
+
+namespace cukload::detail {
+namespace {
+
+nvJitLinkInputType input_type(ObjectFormat format) noexcept {
+  switch (format) {
+    case ObjectFormat::ptx: return NVJITLINK_INPUT_PTX;
+    case ObjectFormat::cubin: return NVJITLINK_INPUT_CUBIN;
+    case ObjectFormat::fatbin: return NVJITLINK_INPUT_FATBIN;
+    case ObjectFormat::lto_ir: return NVJITLINK_INPUT_LTOIR;
+    case ObjectFormat::host_object: return NVJITLINK_INPUT_OBJECT;
+    case ObjectFormat::archive: break;
+  }
+  return NVJITLINK_INPUT_LIBRARY;
+}
+
+/// The header's names are wrappers for one release's symbols. A library exports the plain names, or those of
+/// each release of its major version up to its own.
+template <class Function>
+void resolve(const SharedLibrary& library, Function*& function, const char* name) {
+  library.find(function, fmt::format("__{}_12_4", name).c_str());
+  if (function == nullptr) library.require(function, name);
+}
+
+std::string as_text(std::string bytes) {
+  bytes.resize(std::min(bytes.size(), bytes.find('\0')));
+  return bytes;
+}
+
+}  // namespace
+
+#define CUKLOAD_NVJITLINK_FUNCTIONS(X) \
+  X(nvJitLinkCreate)                   \
+  X(nvJitLinkDestroy)                  \
+  X(nvJitLinkAddData)                  \
+  X(nvJitLinkComplete)                 \
+  X(nvJitLinkGetLinkedCubinSize)       \
+  X(nvJitLinkGetLinkedCubin)           \
+  X(nvJitLinkGetLinkedPtxSize)         \
+  X(nvJitLinkGetLinkedPtx)             \
+  X(nvJitLinkGetErrorLogSize)          \
+  X(nvJitLinkGetErrorLog)              \
+  X(nvJitLinkGetInfoLogSize)           \
+  X(nvJitLinkGetInfoLog)
+
+struct JitLink::Api {
+#define CUKLOAD_DECLARE(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
+  CUKLOAD_NVJITLINK_FUNCTIONS(CUKLOAD_DECLARE)  // NOLINT(readability-identifier-naming): NVIDIA's names.
+#undef CUKLOAD_DECLARE
+  std::string file;
+  bool has_cache = false;
+
+  /// A link under way. Even one that can't be created has a log, and must be destroyed.
+  struct Link {
+    Link(const Api& library, std::span<const std::string> options) : api(&library) {
+      std::vector<const char*> words;
+      for (const std::string& option : options) words.push_back(option.c_str());
+      status = api->nvJitLinkCreate(&handle, static_cast<std::uint32_t>(words.size()), words.data());
+    }
+    Link(const Link&) = delete;
+    Link(Link&&) = delete;
+    Link& operator=(const Link&) = delete;
+    Link& operator=(Link&&) = delete;
+    ~Link() {
+      if (handle != nullptr) api->nvJitLinkDestroy(&handle);
+    }
+
+    template <class Get>
+    [[nodiscard]] std::string fetch(decltype(nvJitLinkGetErrorLogSize) get_size, Get get) const {
+      std::size_t size = 0;
+      if (handle == nullptr || get_size(handle, &size) != NVJITLINK_SUCCESS || size == 0) return {};
+      std::string bytes(size, '\0');
+      return get(handle, bytes.data()) == NVJITLINK_SUCCESS ? bytes : std::string();
+    }
+
+    [[nodiscard]] std::string log() const {
+      return as_text(fetch(api->nvJitLinkGetErrorLogSize, api->nvJitLinkGetErrorLog)) + '\n' +
+             as_text(fetch(api->nvJitLinkGetInfoLogSize, api->nvJitLinkGetInfoLog));
+    }
+
+    const Api* api;
+    nvJitLinkHandle handle = nullptr;
+    nvJitLinkResult status = NVJITLINK_SUCCESS;
+  };
+
+  explicit Api(std::string path) : file(std::move(path)) {
+    const SharedLibrary library(file);
+#define CUKLOAD_RESOLVE(name) resolve(library, name, #name);
+    CUKLOAD_NVJITLINK_FUNCTIONS(CUKLOAD_RESOLVE)
+#undef CUKLOAD_RESOLVE
+    const std::vector<std::string> probe{"-no-cache", "-arch=sm_90"};
+    has_cache = Link(*this, probe).status != NVJITLINK_ERROR_UNRECOGNIZED_OPTION;
+  }
+
+  [[nodiscard]] ToolRun run(std::span<const LinkUnit* const> units, const std::string& target,
+                            const std::vector<std::string>& options) const {
+    const Link link(*this, options);
+    if (link.status == NVJITLINK_ERROR_UNRECOGNIZED_OPTION && !contains(link.log(), "arch")) return {.log = link.log()};
+    if (link.status != NVJITLINK_SUCCESS) {
+      fail(ErrorCode::wrong_target, "{} can't make code for {} ({}); choose another target, or another toolkit", file,
+           target, trim(link.log()));
+    }
+    for (const LinkUnit* unit : units) {
+      const std::size_t size = unit->bytes.size() + (unit->format == ObjectFormat::ptx ? 1 : 0);
+      if (nvJitLinkAddData(link.handle, input_type(unit->format), unit->bytes.c_str(), size, unit->name.c_str()) !=
+          NVJITLINK_SUCCESS) {
+        return {.log = link.log(), .refused = unit->name};
+      }
+    }
+    if (nvJitLinkComplete(link.handle) != NVJITLINK_SUCCESS) return {.log = link.log()};
+    std::string output = std::ranges::count(options, "-ptx") != 0
+                             ? as_text(link.fetch(nvJitLinkGetLinkedPtxSize, nvJitLinkGetLinkedPtx))
+                             : link.fetch(nvJitLinkGetLinkedCubinSize, nvJitLinkGetLinkedCubin);
+    return {.succeeded = !output.empty(), .output = std::move(output), .log = link.log()};
+  }
+};
+
+JitLink::JitLink(const std::filesystem::path& file) : api_(std::make_shared<const Api>(file.string())) {}
+
+ToolRun JitLink::run(std::span<const LinkUnit* const> units, const std::string& target,
+                     std::vector<std::string> options) const {
+  options.push_back("-arch=" + target);
+  // Its cache is the driver's, which it would initialise: slow, and the end of fork().
+  if (api_->has_cache) options.emplace_back("-no-cache");
+  ToolRun result;
+  run_on_large_stack([&] { result = api_->run(units, target, options); });
+  return result;
+}
+
+std::optional<ToolRun> run_ptxas(const std::filesystem::path& ptxas, const LinkUnit& unit, const LinkJob& job) {
+  // Not /dev/stdout: after an error ptxas removes its output, and root can remove that link.
+  Command command{.words = {ptxas.string(), "-arch=" + job.target, "/proc/self/fd/0", "-o", "/proc/self/fd/1"},
+                  .input = unit.bytes};
+  if (job.debug || job.line_info) command.words.emplace_back(job.debug ? "-g" : "-lineinfo");
+  if (job.max_registers > 0) command.words.push_back(fmt::format("-maxrregcount={}", job.max_registers));
+  try {
+    ProcessResult result = run_process(command);
+    return ToolRun{.succeeded = result.status == 0 && result.out.starts_with(elf_magic),
+                   .output = std::move(result.out),
+                   .log = std::move(result.err),
+                   .refused = unit.name};
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+// NVIDIA's linker and assembler, each as a plain call. They judge nothing: see `Linker` for that.
+
+#include "compile/link/units.hpp"
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace cukload::detail {
+
+struct ToolRun {
+  bool succeeded = false;  ///< So the tool says, which its log may contradict.
+  std::string output{};
+  std::string log{};
+  std::string refused{};  ///< The name of the unit that it stopped at, if it stopped at one.
+};
+
+class JitLink {
+public:
+  explicit JitLink(const std::filesystem::path& file);
+
+  /// The output is PTX if the options hold `-ptx`. Throws `wrong_target` for an unknown architecture.
+  [[nodiscard]] ToolRun run(std::span<const LinkUnit* const> units, const std::string& target,
+                            std::vector<std::string> options) const;
+
+private:
+  struct Api;
+  std::shared_ptr<const Api> api_;
+};
+
+/// Assembles a whole program. Gives nothing if `ptxas` can't be run here.
+[[nodiscard]] std::optional<ToolRun> run_ptxas(const std::filesystem::path& ptxas, const LinkUnit& unit,
+                                               const LinkJob& job);
+
+}  // namespace cukload::detail

@@ -1,0 +1,156 @@
+#include "compile/link/units.hpp"
+
+#include "compile/link/containers.hpp"
+#include "image/readers.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace cukload::detail {
+namespace {
+
+using Kind = FatbinMember::Kind;
+
+bool links_into(const Target& code, const Target& target) noexcept {
+  if (!runs_on(code, target.number)) return false;
+  // From sm_100 on, nvJitLink takes machine code only for the very architecture.
+  if (!code.is_ptx && target.number >= 100 && code.number != target.number) return false;
+  switch (code.variant) {
+    case Target::Variant::specific: return target.variant == Target::Variant::specific;
+    case Target::Variant::family: return target.variant != Target::Variant::plain;
+    case Target::Variant::plain: break;
+  }
+  return true;
+}
+
+LinkUnit cubin_unit(std::string name, std::string bytes) {
+  Interface interface = cubin_interface(ByteView(name, bytes));
+  return {.name = std::move(name),
+          .format = ObjectFormat::cubin,
+          .bytes = std::move(bytes),
+          .interface = std::move(interface)};
+}
+
+class Chooser {
+public:
+  Chooser(const Target& target, bool alone) : target_(target), alone_(alone) {}
+
+  /// Returns the unit if it can be used as it is.
+  [[nodiscard]] LinkUnit require(LinkUnit unit) const {
+    const std::optional<Target>& code = unit.interface.target;
+    if (code && !links_into(*code, target_)) fail_no_code(unit.name, {to_string(*code)});
+    if (is_finished(unit)) fail_finished(unit.name);
+    return unit;
+  }
+
+  [[nodiscard]] LinkUnit choose(const EmbeddedFatbin& fatbin, bool lto) const {
+    const bool has_lto = std::ranges::any_of(fatbin.members, [&](const FatbinMember& member) {
+      return member.kind == Kind::lto_ir && std::cmp_less_equal(member.architecture, target_.number);
+    });
+    if (lto && has_lto) return lto_unit(fatbin);
+
+    // Machine code needs no compiling, and code for a newer architecture uses more of the GPU.
+    std::vector<FatbinMember> members = fatbin.members;
+    std::ranges::stable_sort(members, std::ranges::greater(), [](const FatbinMember& member) {
+      return std::tuple(member.kind == Kind::cubin, member.architecture);
+    });
+    std::vector<std::string> held;
+    std::optional<LinkUnit> best;
+    const FatbinMember* chosen = nullptr;
+    bool finished = false;
+    for (const FatbinMember& member : members) {
+      if (chosen != nullptr && (member.kind != chosen->kind || member.architecture != chosen->architecture)) break;
+      std::optional<LinkUnit> unit = open(fatbin.name, member);
+      const std::optional<Target> code = unit ? unit->interface.target : std::nullopt;
+      held.push_back(code ? to_string(*code) : label(member));
+      if (!unit || !code || !links_into(*code, target_)) continue;
+      if (is_finished(*unit)) {
+        finished = true;
+      } else if (!best || code->variant == target_.variant) {
+        best = std::move(unit);
+        chosen = &member;
+      }
+    }
+    if (best) return std::move(*best);
+    if (has_lto) return lto_unit(fatbin);
+    if (finished) fail_finished(fatbin.name);
+    fail_no_code(fatbin.name, held);
+  }
+
+private:
+  static LinkUnit lto_unit(const EmbeddedFatbin& fatbin) {
+    return {.name = fatbin.name, .format = ObjectFormat::fatbin, .bytes = std::string(fatbin.bytes.bytes())};
+  }
+
+  static std::string label(const FatbinMember& member) {
+    if (member.kind == Kind::lto_ir) return fmt::format("lto_{}", member.architecture);
+    return fmt::format("{}_{}", member.kind == Kind::ptx ? "compute" : "sm", member.architecture);
+  }
+
+  /// Decompresses a member, unless its header shows that it is of no use.
+  [[nodiscard]] std::optional<LinkUnit> open(const std::string& name, const FatbinMember& member) const {
+    if (std::cmp_greater(member.architecture, target_.number)) return std::nullopt;
+    if (member.kind == Kind::ptx) {
+      const std::string text = extract(member);
+      return ptx_unit(name, decode_ptx(std::string_view(text).substr(0, text.find('\0'))));
+    }
+    if (member.kind != Kind::cubin || std::cmp_not_equal(member.architecture / 10, target_.number / 10)) {
+      return std::nullopt;
+    }
+    return cubin_unit(name, extract(member));
+  }
+
+  [[nodiscard]] bool is_finished(const LinkUnit& unit) const {
+    return !alone_ && unit.format == ObjectFormat::cubin && !is_relocatable_cubin(unit.bytes);
+  }
+
+  [[noreturn]] static void fail_finished(std::string_view name) {
+    fail(ErrorCode::link_failed,
+         "can't link {} with other code: it is a finished module, not relocatable code; build it with -rdc=true", name);
+  }
+
+  [[noreturn]] void fail_no_code(std::string_view name, std::vector<std::string> held) const {
+    constexpr std::size_t most_listed = 32;
+    held.resize(std::min(held.size(), most_listed));
+    fail(ErrorCode::wrong_target,
+         "{0} has no code for {1}: it holds {2}. Build it for {1}, or choose a target that it holds", name,
+         to_string(target_), join(held, ", "));
+  }
+
+  Target target_;
+  bool alone_;
+};
+
+}  // namespace
+
+LinkUnit ptx_unit(std::string name, std::string text) {
+  // NVRTC counts the closing NUL as part of its PTX.
+  text.resize(std::min(text.size(), text.find('\0')));
+  Interface interface = ptx_interface(text);
+  return {.name = std::move(name), .bytes = std::move(text), .interface = std::move(interface)};
+}
+
+std::vector<LinkUnit> choose_units(const LinkJob& job, const Target& target) {
+  const bool lto =
+      job.lto || target.is_ptx || std::ranges::count(job.parts, ObjectFormat::lto_ir, &LinkPart::format) != 0;
+  std::vector<LinkUnit> units;
+  for (const LinkPart& part : job.parts) {
+    const Chooser chooser(target, job.parts.size() == 1);
+    if (part.format == ObjectFormat::lto_ir) {
+      units.push_back({.name = part.name, .format = part.format, .bytes = part.bytes});
+    } else if (part.format == ObjectFormat::ptx) {
+      units.push_back(chooser.require(ptx_unit(part.name, part.bytes)));
+    } else if (part.format == ObjectFormat::cubin) {
+      units.push_back(chooser.require(cubin_unit(part.name, part.bytes)));
+    } else {
+      const std::vector<EmbeddedFatbin> fatbins = find_fatbins(ByteView(part.name, part.bytes), part.format);
+      const Chooser among(target, job.parts.size() == 1 && fatbins.size() == 1);
+      for (const EmbeddedFatbin& fatbin : fatbins) units.push_back(among.choose(fatbin, lto));
+    }
+  }
+  return units;
+}
+
+}  // namespace cukload::detail

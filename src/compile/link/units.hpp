@@ -1,0 +1,33 @@
+#pragma once
+
+#include "compile/link/linker.hpp"
+#include "compile/link/symbols.hpp"
+#include "image/target.hpp"
+
+#include <string>
+#include <vector>
+
+namespace cukload::detail {
+
+/// One translation unit, in the one form that will be linked.
+struct LinkUnit {
+  std::string name{};
+  /// PTX, a cubin or LTO-IR. A fatbin stands for its LTO-IR, which only nvJitLink can take out, and an archive
+  /// for cudadevrt.
+  ObjectFormat format = ObjectFormat::ptx;
+  std::string bytes{};
+  Interface interface{};  ///< Empty for LTO-IR.
+
+  [[nodiscard]] bool is_lto() const noexcept {
+    return format == ObjectFormat::lto_ir || format == ObjectFormat::fatbin;
+  }
+};
+
+[[nodiscard]] LinkUnit ptx_unit(std::string name, std::string text);
+
+/// Opens the job's containers and picks each unit's best code for the target, where nvJitLink would pass over a
+/// unit that has none without a word. Throws `wrong_target` for such a unit, and `link_failed` for a cubin that is
+/// linked already, unless it is the only unit.
+[[nodiscard]] std::vector<LinkUnit> choose_units(const LinkJob& job, const Target& target);
+
+}  // namespace cukload::detail
