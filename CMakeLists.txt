@@ -21,6 +21,7 @@ include(tools/cmake/Dependencies.cmake)
 include(tools/cmake/TargetDefaults.cmake)
 
 add_subdirectory(src)
+add_subdirectory(tools/worker)
 if(CUKLOAD_BUILD_COMMAND OR CUKLOAD_BUILD_TESTS)
   add_subdirectory(tools/cukload)
 endif()

@@ -8,9 +8,78 @@
 #include <nvrtc.h>
 
 #include <algorithm>
+#include <array>
+#include <csignal>
+#include <ctime>
+#include <mutex>
 #include <new>
 
 namespace cukload::detail {
+namespace {
+
+/// NVRTC takes over three signals while it parses, and gives them back with `signal`, which loses a
+/// handler's flags and mask. The last compile to end restores those.
+class SignalKeeper {
+public:
+  SignalKeeper() {
+    Saved& all = saved();
+    const std::scoped_lock lock(all.mutex);
+    if (all.compiles++ > 0) return;
+    for (auto& [number, action] : all.actions) ::sigaction(number, nullptr, &action);
+  }
+  SignalKeeper(const SignalKeeper&) = delete;
+  SignalKeeper(SignalKeeper&&) = delete;
+  SignalKeeper& operator=(const SignalKeeper&) = delete;
+  SignalKeeper& operator=(SignalKeeper&&) = delete;
+
+  ~SignalKeeper() {
+    Saved& all = saved();
+    const std::scoped_lock lock(all.mutex);
+    if (--all.compiles > 0) return;
+    for (const auto& [number, action] : all.actions) {
+      struct sigaction now{};
+      ::sigaction(number, nullptr, &now);
+      if (now.sa_handler == action.sa_handler) ::sigaction(number, &action, nullptr);
+    }
+  }
+
+private:
+  struct Saved {
+    std::mutex mutex;
+    int compiles = 0;
+    std::array<std::pair<int, struct sigaction>, 3> actions{{{SIGINT, {}}, {SIGTERM, {}}, {SIGXFSZ, {}}}};
+  };
+
+  static Saved& saved() {
+    static Saved all;
+    return all;
+  }
+};
+
+double thread_cpu_ms() {
+  timespec time{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return 1e3 * static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_nsec);
+}
+
+std::string pch_path(const PchStep& step) {
+  return step.use >= 0 ? fmt::format("/proc/self/fd/{}", step.use) : step.create_at;
+}
+
+/// Removes NVRTC's announcement of the step, if the log begins with it. A diagnostic that comes first is
+/// either a refusal, or a warning that users of the precompiled header would never see.
+bool take_pch_message(std::string& log, const PchStep& step) {
+  const std::string message =
+      fmt::format(": {} precompiled header file \"{}\"\n", step.use >= 0 ? "using" : "creating", pch_path(step));
+  const std::size_t at = log.find(message);
+  if (at == std::string::npos || log.find('\n') < at) return false;
+  log.erase(0, at + message.size());
+  return true;
+}
+
+int is_stopped(void* stop, void* /*reserved*/) { return static_cast<const Stop*>(stop)->requested() ? 1 : 0; }
+
+}  // namespace
 
 #define CUKLOAD_NVRTC_FUNCTIONS(X) \
   X(nvrtcVersion)                  \
@@ -36,10 +105,18 @@ struct Nvrtc::Api {
   CUKLOAD_NVRTC_FUNCTIONS(CUKLOAD_DECLARE)  // NOLINT(readability-identifier-naming): NVIDIA's names.
 #undef CUKLOAD_DECLARE
 
+  // Null before 12.8, whose header doesn't declare them either.
+  nvrtcResult (*set_flow_callback)(nvrtcProgram, int (*)(void*, void*), const void*) = nullptr;
+  nvrtcResult (*set_pch_heap_size)(std::size_t) = nullptr;
+  nvrtcResult (*pch_create_status)(nvrtcProgram) = nullptr;
+
   explicit Api(const SharedLibrary& library) {
 #define CUKLOAD_RESOLVE(name) library.require(name, #name);
     CUKLOAD_NVRTC_FUNCTIONS(CUKLOAD_RESOLVE)
 #undef CUKLOAD_RESOLVE
+    library.find(set_flow_callback, "nvrtcSetFlowCallback");
+    library.find(set_pch_heap_size, "nvrtcSetPCHHeapSize");
+    library.find(pch_create_status, "nvrtcGetPCHCreateStatus");
   }
 
   void check(nvrtcResult result, std::string_view action) const {
@@ -84,13 +161,21 @@ Nvrtc::Nvrtc(const Toolkit& toolkit) : api_(std::make_shared<const Api>(SharedLi
   api_->check(api_->nvrtcGetSupportedArchs(architectures_.data()), "list its architectures");
 }
 
-NvrtcResult Nvrtc::run(const NvrtcJob& job) const {
-  NvrtcResult result;
-  run_on_large_stack([&] { result = run_here(job); });
-  return result;
+NvrtcResult Nvrtc::run(const NvrtcJob& job) const { return run(job, {}, Stop()).result; }
+
+NvrtcRun Nvrtc::run(const NvrtcJob& job, const PchStep& step, const Stop& stop) const {
+  NvrtcRun done;
+  if (api_->pch_create_status == nullptr && !pch_path(step).empty()) return done;
+  const SignalKeeper signals;
+  run_on_large_stack([&] { done = run_here(job, step, stop); });
+  return done;
 }
 
-NvrtcResult Nvrtc::run_here(const NvrtcJob& job) const {
+void Nvrtc::reserve_pch_heap(std::size_t bytes) const noexcept {
+  if (api_->set_pch_heap_size != nullptr) api_->set_pch_heap_size(bytes);
+}
+
+NvrtcRun Nvrtc::run_here(const NvrtcJob& job, const PchStep& step, const Stop& stop) const {
   const Api& api = *api_;
   nvrtcProgram program = nullptr;
   std::vector<const char*> header_names;
@@ -111,16 +196,28 @@ NvrtcResult Nvrtc::run_here(const NvrtcJob& job) const {
   // From 12.9 on, NVRTC initialises the driver for a cache of its own: slow, and the end of fork().
   if (version_ >= 12090) options.push_back("--no-cache");
   for (const std::string& option : job.options) options.push_back(option.c_str());
-  const nvrtcResult status = api.nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
+  const bool has_step = !pch_path(step).empty();
+  const std::string pch_option = (step.use >= 0 ? "--use-pch=" : "--create-pch=") + pch_path(step);
+  // Instantiating early would change what a template sees of the declarations that follow the headers.
+  if (has_step) options.insert(options.end(), {pch_option.c_str(), "--instantiate-templates-in-pch=false"});
+  if (api.set_flow_callback != nullptr) api.set_flow_callback(program, is_stopped, &stop);
 
-  NvrtcResult result{.succeeded = status == NVRTC_SUCCESS,
-                     .log = api.fetch_text(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog)};
+  const double start_ms = thread_cpu_ms();
+  const nvrtcResult status = api.nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
+  NvrtcRun done{.cpu_ms = thread_cpu_ms() - start_ms};
+  if (status != NVRTC_SUCCESS) stop.check("compiling " + job.name);
+
+  NvrtcResult& result = done.result;
+  result.succeeded = status == NVRTC_SUCCESS;
+  result.log = api.fetch_text(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog);
+  done.pch_worked = has_step && take_pch_message(result.log, step) &&
+                    (step.use >= 0 || api.pch_create_status(program) == NVRTC_SUCCESS);
   if (status == NVRTC_ERROR_INVALID_OPTION) {
     fail(ErrorCode::bad_option, "can't compile {}: {}", job.name, trim(result.log));
   }
   if (!result.succeeded) {
     if (trim(result.log).empty()) api.check(status, "compile " + job.name);
-    return result;
+    return done;
   }
 
   switch (job.output) {
@@ -133,7 +230,7 @@ NvrtcResult Nvrtc::run_here(const NvrtcJob& job) const {
     api.check(api.nvrtcGetLoweredName(program, expression.c_str(), &lowered), "give the symbol of " + expression);
     result.lowered_names.emplace_back(lowered);
   }
-  return result;
+  return done;
 }
 
 }  // namespace cukload::detail

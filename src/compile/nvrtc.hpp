@@ -1,7 +1,9 @@
 #pragma once
 
+#include "support/stop.hpp"
 #include "support/toolkit.hpp"
 
+#include <cstddef>
 #include <memory>
 #include <string>
 #include <tuple>
@@ -44,6 +46,21 @@ struct NvrtcResult {
   static auto fields(auto& self) { return std::tie(self.succeeded, self.log, self.output, self.lowered_names); }
 };
 
+/// What one compile does about a precompiled header: at most one of these.
+struct PchStep {
+  std::string create_at{};  ///< The path to write one to.
+  int use = -1;             ///< An open one to read.
+};
+
+struct NvrtcRun {
+  NvrtcResult result{};
+  double cpu_ms = 0;
+  /// Whether the step was done, with no diagnostic before it. If not, the log may speak of the header.
+  bool pch_worked = false;
+
+  static auto fields(auto& self) { return std::tie(self.result, self.cpu_ms, self.pch_worked); }
+};
+
 /// One toolkit's NVRTC, opened at run time. Any thread may use it.
 class Nvrtc {
 public:
@@ -57,10 +74,16 @@ public:
 
   /// Wrong source is a result, not an exception. An option that NVRTC doesn't know throws `bad_option`.
   [[nodiscard]] NvrtcResult run(const NvrtcJob& job) const;
+  /// From NVRTC 12.8 on, `stop` interrupts the compile. An older one does no `step`.
+  [[nodiscard]] NvrtcRun run(const NvrtcJob& job, const PchStep& step, const Stop& stop) const;
+
+  /// Sets aside the address space that precompiled headers live in. It spoils those that exist, whoever
+  /// made them, so it is only for a process that cukload owns.
+  void reserve_pch_heap(std::size_t bytes) const noexcept;
 
 private:
   struct Api;
-  [[nodiscard]] NvrtcResult run_here(const NvrtcJob& job) const;
+  [[nodiscard]] NvrtcRun run_here(const NvrtcJob& job, const PchStep& step, const Stop& stop) const;
 
   std::shared_ptr<const Api> api_;
   int version_ = 0;

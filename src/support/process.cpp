@@ -3,6 +3,7 @@
 #include "support/fail.hpp"
 #include "support/file.hpp"
 
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -31,33 +32,61 @@ std::vector<char*> c_strings(std::vector<std::string>& strings) {
   return pointers;
 }
 
+void add_stream(posix_spawn_file_actions_t& actions, int descriptor, int stream) {
+  if (descriptor < 0) {
+    ::posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
+  } else {
+    ::posix_spawn_file_actions_adddup2(&actions, descriptor, stream);
+  }
+}
+
 }  // namespace
+
+pid_t start_process(const Command& command, const Streams& streams, ProcessGroup group) {
+  std::vector<std::string> words = command.words;
+  std::vector<std::string> variables = child_environment(command.environment);
+  const std::vector<char*> argv = c_strings(words);
+  const std::vector<char*> envp = c_strings(variables);
+  const std::string& program = words.at(0);
+
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  add_stream(actions, streams.in, STDIN_FILENO);
+  add_stream(actions, streams.out, STDOUT_FILENO);
+  add_stream(actions, streams.err, STDERR_FILENO);
+  ::posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  if (!command.folder.empty()) ::posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
+
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  ::posix_spawnattr_setsigmask(&attributes, &signals);
+  ::sigfillset(&signals);
+  ::posix_spawnattr_setsigdefault(&attributes, &signals);
+  const int grouping = group == ProcessGroup::own ? POSIX_SPAWN_SETPGROUP : 0;
+  ::posix_spawnattr_setflags(&attributes,
+                             static_cast<short>(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | grouping));
+
+  pid_t child = 0;
+  const int refused = ::posix_spawnp(&child, program.c_str(), &actions, &attributes, argv.data(), envp.data());
+  ::posix_spawnattr_destroy(&attributes);
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (refused != 0) fail(ErrorCode::unavailable, "can't run {}: {}", program, system_message(refused));
+  return child;
+}
 
 ProcessResult run_process(const Command& command) {
   // Unlike a pipe, a file never fills up, so nobody has to read while the child runs.
   const Descriptor in = memory_file(command.input);
   const Descriptor out = memory_file();
   const Descriptor err = memory_file();
-  std::vector<std::string> words = command.words;
-  std::vector<std::string> variables = child_environment(command.environment);
-  const std::vector<char*> argv = c_strings(words);
-  const std::vector<char*> envp = c_strings(variables);
-
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, in.get(), STDIN_FILENO);
-  ::posix_spawn_file_actions_adddup2(&actions, out.get(), STDOUT_FILENO);
-  ::posix_spawn_file_actions_adddup2(&actions, err.get(), STDERR_FILENO);
-  ::posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-  if (!command.folder.empty()) ::posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
-  pid_t child = 0;
-  const int refused = ::posix_spawnp(&child, words.at(0).c_str(), &actions, nullptr, argv.data(), envp.data());
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (refused != 0) fail(ErrorCode::unavailable, "can't run {}: {}", words.front(), system_message(refused));
+  const pid_t child =
+      start_process(command, {.in = in.get(), .out = out.get(), .err = err.get()}, ProcessGroup::callers);
 
   int status = 0;
   while (::waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) fail(ErrorCode::io, "can't wait for {}: {}", words.front(), system_message(errno));
+    if (errno != EINTR) fail(ErrorCode::io, "can't wait for {}: {}", command.words.front(), system_message(errno));
   }
   return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
           .out = read_from_start(out, "a program's output"),

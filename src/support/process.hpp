@@ -1,7 +1,8 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,22 @@ struct ProcessResult {
   std::string out{};
   std::string err{};
 };
+
+/// The descriptors that become a child's standard streams. -1 stands for /dev/null.
+struct Streams {
+  int in = -1;
+  int out = -1;
+  int err = -1;
+};
+
+enum class ProcessGroup {
+  callers,
+  own,  ///< Out of reach of the terminal's signals, such as Ctrl-C.
+};
+
+/// Starts a program, which the caller must reap. It inherits no other descriptor, and no blocked or ignored
+/// signal. `Command::input` is not used. Throws `unavailable` if it can't start.
+[[nodiscard]] pid_t start_process(const Command& command, const Streams& streams, ProcessGroup group);
 
 /// Runs a program to its end. It inherits no other descriptor. Throws `unavailable` if it can't start.
 [[nodiscard]] ProcessResult run_process(const Command& command);

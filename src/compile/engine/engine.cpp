@@ -1,41 +1,96 @@
 #include "compile/engine/engine.hpp"
 
-#include <mutex>
+#include "compile/engine/pch_compile.hpp"
+#include "compile/engine/pch_prefix.hpp"
+#include "compile/engine/site.hpp"
+#include "compile/engine/worker_pool.hpp"
+#include "support/build_info.hpp"
+#include "support/text.hpp"
+
 #include <optional>
+#include <string>
 #include <utility>
 
 namespace cukload::detail {
 
 struct Engine::Parts {
-  Toolkit toolkit;
-  std::mutex mutex{};
-  std::optional<Nvrtc> nvrtc{};
-  std::optional<Linker> linker{};
+  Parts(Toolkit chosen, const CompilerOptions& options, Cache* cache)
+      : toolkit(std::move(chosen)),
+        here(toolkit),
+        workers(toolkit, options.worker_program),
+        pch_cache(options.precompiled_headers && cache != nullptr && cache->disk_bytes() > 0 ? cache : nullptr) {}
 
-  template <class Tool>
-  const Tool& opened(std::optional<Tool>& tool) {
-    const std::scoped_lock lock(mutex);
-    return tool ? *tool : tool.emplace(toolkit);
+  [[nodiscard]] std::unique_ptr<PchShelf> shelf_in_cache(const std::string& digest, std::string_view layout) const {
+    return shared_shelf(*pch_cache,
+                        {.subject = "precompiled headers",
+                         .facts = {{.label = "cukload", .value = std::string(build_id())},
+                                   {.label = "the toolkit", .value = toolkit.identity()},
+                                   {.label = "the headers and options", .value = digest}}},
+                        layout);
   }
+
+  [[nodiscard]] NvrtcResult compile(const NvrtcJob& job, Site& site, const std::optional<std::string>& digest,
+                                    bool shares, const Stop& stop) {
+    if (!digest) return site.compile(job, {}, stop).result;
+    const auto shelf = shares ? shelf_in_cache(*digest, site.layout())
+                              : site.private_headers()->shelf(*pch_cache, *digest, private_bytes);
+    return compile_with_pch(job, site, *shelf, counts, stop);
+  }
+
+  Toolkit toolkit;
+  LocalSite here;
+  WorkerPool workers;
+  Cache* pch_cache;  ///< Null if no header may be written.
+  PrivateHeaders::Total private_bytes = std::make_shared<PrivateHeaders::Total::element_type>(0);
+  PchCounts counts;
 };
 
-Engine::Engine(Toolkit toolkit, const CompilerOptions& /*options*/, Cache* /*cache*/)
-    : parts_(new Parts{.toolkit = std::move(toolkit)}) {}
+Engine::Engine(Toolkit toolkit, const CompilerOptions& options, Cache* cache)
+    : parts_(std::make_unique<Parts>(std::move(toolkit), options, cache)) {}
 
 Engine::~Engine() = default;
 
-const Nvrtc& Engine::nvrtc() { return parts_->opened(parts_->nvrtc); }
+const Nvrtc& Engine::nvrtc() { return parts_->here.nvrtc(); }
 
-NvrtcResult Engine::run(const NvrtcJob& job, Place /*place*/, const Stop& stop) {
-  stop.check("compiling " + job.name);
-  return nvrtc().run(job);
+NvrtcResult Engine::run(const NvrtcJob& job, Place place, const Stop& stop) {
+  Parts& parts = *parts_;
+  const std::string work = describe_work(job);
+  stop.check(work);
+  const std::optional<std::string> digest = parts.pch_cache != nullptr ? prefix_digest(job) : std::nullopt;
+  bool shares = digest && parts.workers.has_fixed_addresses();
+
+  if (place == Place::worker || (shares && parts.shelf_in_cache(*digest, {})->note())) {
+    NvrtcResult result;
+    bool is_first_try = true;
+    const bool has_run = parts.workers.lend(work, stop, [&](Site& worker) {
+      // A header may be what killed the worker before this one.
+      const bool may_use_header = std::exchange(is_first_try, false);
+      result =
+          parts.compile(job, worker, may_use_header ? digest : std::nullopt, !worker.layout().empty() && shares, stop);
+    });
+    if (has_run) return result;
+    shares = false;
+  }
+  return parts.compile(job, parts.here, digest, shares, stop);
 }
 
-LinkResult Engine::run(const LinkJob& job, Place /*place*/, const Stop& stop) {
-  stop.check("linking");
-  return parts_->opened(parts_->linker).run(job);
+LinkResult Engine::run(const LinkJob& job, Place place, const Stop& stop) {
+  const std::string work = describe_work(job);
+  stop.check(work);
+  LinkResult result;
+  const auto link = [&](Site& site) { result = site.link(job, stop); };
+  if (place == Place::here || !parts_->workers.lend(work, stop, link)) link(parts_->here);
+  return result;
 }
 
-void Engine::share_precompiled_headers() {}
+void Engine::share_precompiled_headers() {
+  if (parts_->pch_cache != nullptr && environment("CUKLOAD_FIXED_ADDRESSES") != "0") parts_->workers.fix_addresses();
+}
+
+Engine::Tally Engine::tally() const {
+  return {.workers_started = parts_->workers.started(),
+          .headers_made = parts_->counts.made,
+          .headers_used = parts_->counts.used};
+}
 
 }  // namespace cukload::detail

@@ -42,6 +42,14 @@ public:
   /// serve another process. The library never does so by itself.
   void share_precompiled_headers();
 
+  /// What has happened so far. No result shows it.
+  struct Tally {
+    int workers_started = 0;
+    int headers_made = 0;
+    int headers_used = 0;
+  };
+  [[nodiscard]] Tally tally() const;
+
 private:
   struct Parts;
   std::unique_ptr<Parts> parts_;

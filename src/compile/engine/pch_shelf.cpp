@@ -1,0 +1,154 @@
+#include "compile/engine/pch_shelf.hpp"
+
+#include "support/archive.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <system_error>
+#include <utility>
+
+namespace cukload::detail {
+namespace {
+
+PchFile open_header(const std::optional<std::filesystem::path>& path) {
+  if (!path) return nullptr;
+  Descriptor file(::open(path->c_str(), O_RDONLY | O_CLOEXEC));
+  return file ? std::make_shared<const Descriptor>(std::move(file)) : nullptr;
+}
+
+CacheKey with_fact(CacheKey key, Fact fact) {
+  key.facts.push_back(std::move(fact));
+  return key;
+}
+
+class SharedShelf final : public PchShelf {
+public:
+  SharedShelf(Cache& cache, const CacheKey& prefix, std::string_view layout)
+      : cache_(cache),
+        // A header that didn't fit deserves another attempt once the bound is raised.
+        note_key_(with_fact(prefix, {.label = "the cache's bound", .value = std::to_string(cache.disk_bytes())})),
+        file_key_(with_fact(prefix, {.label = "the libraries' addresses", .value = std::string(layout)})),
+        holds_file_(!layout.empty()) {}
+
+  std::optional<PchNote> note() override {
+    PchNote found;
+    const auto accept = [&](std::string_view bytes) { return unpack(bytes, found); };
+    return cache_.find(note_key_, accept) ? std::optional(found) : std::nullopt;
+  }
+
+  void set_note(const PchNote& note) override { cache_.store(note_key_, pack(note)); }
+  PchFile find() override { return holds_file_ ? open_header(cache_.find_file(file_key_)) : nullptr; }
+  std::optional<FileSlot> begin() override { return holds_file_ ? cache_.begin_file(file_key_) : std::nullopt; }
+  PchFile keep(FileSlot& slot) override { return open_header(slot.publish()); }
+  void drop() override { cache_.drop_file(file_key_); }
+
+private:
+  Cache& cache_;
+  CacheKey note_key_;
+  CacheKey file_key_;
+  bool holds_file_;
+};
+
+}  // namespace
+
+std::unique_ptr<PchShelf> shared_shelf(Cache& cache, const CacheKey& prefix, std::string_view layout) {
+  return std::make_unique<SharedShelf>(cache, prefix, layout);
+}
+
+class PrivateHeaders::Shelf final : public PchShelf {
+public:
+  Shelf(PrivateHeaders& all, Cache& cache, std::string digest, Total total)
+      : all_(all), cache_(cache), digest_(std::move(digest)), total_(std::move(total)) {}
+
+  std::optional<PchNote> note() override {
+    const std::scoped_lock lock(all_.mutex_);
+    const Entry* found = touch();
+    return found != nullptr ? std::optional(found->note) : std::nullopt;
+  }
+
+  void set_note(const PchNote& note) override {
+    const std::scoped_lock lock(all_.mutex_);
+    entry().note = note;
+  }
+
+  PchFile find() override {
+    const std::scoped_lock lock(all_.mutex_);
+    const Entry* found = touch();
+    return found != nullptr ? found->file : nullptr;
+  }
+
+  std::optional<FileSlot> begin() override { return cache_.begin_file(key()); }
+
+  PchFile keep(FileSlot& slot) override {
+    std::error_code error;
+    const std::uint64_t bytes = std::filesystem::file_size(slot.path(), error);
+    if (error || !make_room(bytes)) return nullptr;
+    // Publishing has the cache prune for it, as for any other file. Dropping then takes only its name.
+    const PchFile file = open_header(slot.publish());
+    cache_.drop_file(key());
+    if (!file) return nullptr;
+    *total_ += bytes;
+    const PchFile counted(file.get(), [file, bytes, total = total_](const Descriptor*) { *total -= bytes; });
+    const std::scoped_lock lock(all_.mutex_);
+    return entry().file = counted;
+  }
+
+  void drop() override {
+    const std::scoped_lock lock(all_.mutex_);
+    entry().file = nullptr;
+  }
+
+private:
+  static constexpr std::size_t max_entries = 64;
+
+  /// All of a host's sites use one key for a prefix, so that a batch doesn't write a copy a worker at once.
+  [[nodiscard]] CacheKey key() const {
+    return {.subject = "private headers",
+            .facts = {{.label = "the headers", .value = digest_},
+                      {.label = "the process", .value = std::to_string(::getpid())}}};
+  }
+
+  /// Private headers get half of the cache's bound. A process can give up only its own.
+  bool make_room(std::uint64_t bytes) {
+    const std::uint64_t budget = cache_.disk_bytes() / 2;
+    if (bytes > budget) return false;
+    const std::scoped_lock lock(all_.mutex_);
+    for (auto oldest = all_.entries_.rbegin(); *total_ + bytes > budget; ++oldest) {
+      if (oldest == all_.entries_.rend()) return false;
+      oldest->file = nullptr;
+    }
+    return true;
+  }
+
+  Entry* touch() {
+    std::list<Entry>& entries = all_.entries_;
+    const auto found = std::ranges::find(entries, digest_, &Entry::digest);
+    if (found == entries.end()) return nullptr;
+    entries.splice(entries.begin(), entries, found);
+    return &entries.front();
+  }
+
+  Entry& entry() {
+    if (Entry* found = touch()) return *found;
+    if (all_.entries_.size() == max_entries) all_.entries_.pop_back();
+    return all_.entries_.emplace_front(Entry{.digest = digest_});
+  }
+
+  PrivateHeaders& all_;
+  Cache& cache_;
+  std::string digest_;
+  Total total_;
+};
+
+std::unique_ptr<PchShelf> PrivateHeaders::shelf(Cache& cache, std::string digest, Total total) {
+  return std::make_unique<Shelf>(*this, cache, std::move(digest), std::move(total));
+}
+
+void PrivateHeaders::clear() noexcept {
+  const std::scoped_lock lock(mutex_);
+  entries_.clear();
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,77 @@
+#pragma once
+
+// Where precompiled headers, and what is known about the prefixes that they stand for, are kept.
+
+#include "compile/cache/cache.hpp"
+#include "support/file.hpp"
+
+#include <atomic>
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+
+namespace cukload::detail {
+
+/// An open precompiled header. Pruning can't take it from under a compile.
+using PchFile = std::shared_ptr<const Descriptor>;
+
+/// Kept for a prefix once a compile that began with it was slow.
+struct PchNote {
+  std::int32_t attempts = 0;  ///< Headers made for it since one last served a later compile.
+  std::int32_t wait = 0;      ///< Slow compiles to let pass before the next attempt.
+
+  static auto fields(auto& self) { return std::tie(self.attempts, self.wait); }
+};
+
+/// The place of one prefix's header and note.
+class PchShelf {
+public:
+  PchShelf() = default;
+  PchShelf(const PchShelf&) = delete;
+  PchShelf(PchShelf&&) = delete;
+  PchShelf& operator=(const PchShelf&) = delete;
+  PchShelf& operator=(PchShelf&&) = delete;
+  virtual ~PchShelf() = default;
+
+  [[nodiscard]] virtual std::optional<PchNote> note() = 0;
+  virtual void set_note(const PchNote& note) = 0;
+
+  /// Null if there is none.
+  [[nodiscard]] virtual PchFile find() = 0;
+  /// Nothing if a header can't be made just now.
+  [[nodiscard]] virtual std::optional<FileSlot> begin() = 0;
+  /// Null if there is no room for what was written to `slot`.
+  [[nodiscard]] virtual PchFile keep(FileSlot& slot) = 0;
+  virtual void drop() = 0;
+};
+
+/// In the cache, for every process with the same `layout`. With an empty one, it holds only the note.
+[[nodiscard]] std::unique_ptr<PchShelf> shared_shelf(Cache& cache, const CacheKey& prefix, std::string_view layout);
+
+/// The headers of one process. Their files have no name, so they go when it does, however it ends.
+class PrivateHeaders {
+public:
+  /// The bytes that all of an engine's private headers take.
+  using Total = std::shared_ptr<std::atomic<std::uint64_t>>;
+
+  [[nodiscard]] std::unique_ptr<PchShelf> shelf(Cache& cache, std::string digest, Total total);
+  void clear() noexcept;
+
+private:
+  class Shelf;
+  struct Entry {
+    std::string digest{};
+    PchNote note{};
+    PchFile file{};
+  };
+
+  std::mutex mutex_;
+  std::list<Entry> entries_;  ///< The most recently used first.
+};
+
+}  // namespace cukload::detail

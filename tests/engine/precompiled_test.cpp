@@ -1,0 +1,223 @@
+#include "compile/engine/pch_compile.hpp"
+#include "compile/engine/pch_prefix.hpp"
+#include "compile/engine/worker_pool.hpp"
+#include "fixture.hpp"
+#include "support/file.hpp"
+
+#include <sys/personality.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+namespace cukload::test {
+namespace {
+
+namespace fs = std::filesystem;
+using detail::Cache;
+using detail::Engine;
+using detail::NvrtcJob;
+
+/// Headers that are slow to read and leave little behind, so that the tests don't write hundreds of megabytes.
+/// They grow until they are slow on this machine, whatever it is.
+NvrtcJob slow_job(int version, std::string_view header = "") {
+  const auto job_with = [&](int repeats) {
+    NvrtcJob job =
+        job_for("// A comment.\n#include <cuda_fp16.h>\n#include \"slow.h\"\n\n#define VERSION " +
+                std::to_string(version) + "\n__global__ void k(__half* out) { int unused; *out = scale(VERSION); }\n");
+    std::string code(header);
+    for (int count = 0; count < repeats; ++count) code += "#include \"blank.h\"\n";
+    code += "namespace { __device__ __half scale(int x) { return x * FACTOR; } }\n";
+    job.headers = {{.name = "first.h", .code = "#define FACTOR 3\n"},
+                   {.name = "slow.h", .code = code},
+                   {.name = "blank.h", .code = "#undef X\n" + std::string(100'000, '\n')}};
+    job.options.emplace_back("--pre-include=first.h");
+    job.name_expressions = {"k"};
+    return job;
+  };
+  static const int repeats = [&] {
+    const detail::Nvrtc nvrtc(toolkit());
+    (void)nvrtc.run(small_job());
+    const auto cost = [&](int count) { return nvrtc.run(job_with(count), {}, detail::Stop()).cpu_ms; };
+    constexpr int sample = 60;
+    return static_cast<int>(sample * 400 / (cost(sample) - cost(0)));
+  }();
+  return job_with(repeats);
+}
+
+detail::NvrtcResult plain(const NvrtcJob& job) { return detail::Nvrtc(toolkit()).run(job); }
+
+bool has_pch() { return detail::Nvrtc(toolkit()).version() >= 12080; }
+
+bool can_fix_addresses() {
+  const auto before = static_cast<unsigned>(::personality(0xffffffff));
+  return ::personality(before | ADDR_NO_RANDOMIZE) != -1 && ::personality(before) != -1;
+}
+
+/// A run of the command: a new cache and engine on the same folder.
+struct CommandRun {
+  detail::NvrtcResult result;
+  Engine::Tally tally;
+
+  CommandRun(const Scratch& folder, const NvrtcJob& job) {
+    Cache cache({.folder = folder.path()});
+    Engine engine(toolkit(), {}, &cache);
+    engine.share_precompiled_headers();
+    result = run(engine, job, Place::here);
+    tally = engine.tally();
+  }
+};
+
+fs::path header_in(const Scratch& folder) {
+  for (const auto& entry : fs::recursive_directory_iterator(folder.path())) {
+    if (entry.is_regular_file() && entry.file_size() > 1'000'000) return entry;
+  }
+  return {};
+}
+
+TEST_CASE("a prefix ends with the last include that can be precompiled") {
+  using detail::leading_includes;
+  CHECK(leading_includes("// x\n#define A\n#include <a>\n#define B\nint x;\n#include <b>\n") ==
+        "// x\n#define A\n#include <a>");
+  CHECK(leading_includes("#ifdef A\n# include <a>\n#endif\nint x;") == "#ifdef A\n# include <a>\n#endif");
+  CHECK(leading_includes("#include <a>\n#if 1\n#include <b>\nint x;\n#endif") == "#include <a>");
+  CHECK(leading_includes("#include <a>\n#line 7\n#include <b>\n") == "#include <a>");
+  CHECK(leading_includes("#include <a>\n#pragma nv_hdrstop\n#include <b>\n") == "#include <a>");
+  CHECK(leading_includes("/* #include <a> */\n#define A\n").empty());
+}
+
+TEST_CASE("a prefix's digest covers all that it depends on, and nothing after it") {
+  NvrtcJob base = job_for("#define A\n#include <a>\nint x;");
+  base.headers = {{.name = "a", .code = "1"}};
+  const auto digest_after = [&](const std::function<void(NvrtcJob&)>& change) {
+    NvrtcJob job = base;
+    change(job);
+    return detail::prefix_digest(job).value_or("none");
+  };
+  const std::string digest = digest_after([](NvrtcJob&) {});
+  CHECK(digest != "none");
+  CHECK(digest_after([](NvrtcJob& job) { job.code += "int y;"; }) == digest);
+  CHECK(digest_after([](NvrtcJob& job) { job.code.insert(0, "\n"); }) != digest);
+  CHECK(digest_after([](NvrtcJob& job) { job.name = "other.cu"; }) != digest);
+  CHECK(digest_after([](NvrtcJob& job) { job.headers.front().code = "2"; }) != digest);
+  CHECK(digest_after([](NvrtcJob& job) { job.headers.front().name = "b"; }) != digest);
+  CHECK(digest_after([](NvrtcJob& job) { job.options.emplace_back("-DB"); }) != digest);
+  CHECK(digest_after([](NvrtcJob& job) { job.is_self_contained = false; }) == "none");
+  CHECK(digest_after([](NvrtcJob& job) { job.options.emplace_back("--pch"); }) == "none");
+  CHECK(digest_after([](NvrtcJob& job) { job.headers.front().code = "__TIME__"; }) == "none");
+}
+
+TEST_CASE("within a process, the second slow compile makes a header that changes no result" *
+          doctest::skip(!has_pch())) {
+  const Scratch folder;
+  Cache cache({.folder = folder.path()});
+  const detail::NvrtcResult expected = plain(slow_job(3));
+  check_contains(expected.log, {"unused"});
+  for (const Place place : {Place::here, Place::worker}) {
+    Engine engine(toolkit(), {}, &cache);
+    CHECK(run(engine, slow_job(1), place).succeeded);
+    CHECK(engine.tally().headers_made == 0);
+    CHECK(run(engine, slow_job(2), place).succeeded);
+    check_same(run(engine, slow_job(3), place), expected);
+    CHECK(engine.tally().headers_made == 1);
+    CHECK(engine.tally().headers_used == 2);
+    CHECK(header_in(folder).empty());
+    if (place == Place::worker) continue;
+
+    NvrtcJob wrong = slow_job(3);
+    wrong.code += "wrong";
+    check_same(run(engine, wrong, place), plain(wrong));
+    NvrtcJob edited = slow_job(3);
+    edited.headers.front().code = "#define FACTOR 4\n";
+    CHECK((run(engine, edited, place).output != expected.output));
+    CHECK(engine.tally().headers_used == 2);
+  }
+}
+
+TEST_CASE("no header is kept that would hide a warning, not pay or not fit" * doctest::skip(!has_pch())) {
+  const Scratch folder;
+  const auto second_result = [&](const NvrtcJob& job, std::uint64_t bound) {
+    Cache cache({.folder = folder.path(), .disk_bytes = bound});
+    Engine engine(toolkit(), {}, &cache);
+    const detail::NvrtcResult first = run(engine, job, Place::here);
+    check_same(run(engine, job, Place::here), first);
+    CHECK(engine.tally().headers_made == 0);
+    CHECK(header_in(folder).empty());
+    return first;
+  };
+  check_contains(second_result(slow_job(1, "#warning from the header\n"), 1 << 30).log, {"from the header"});
+  CHECK(second_result(slow_job(1), 1 << 20).succeeded);
+  CHECK(second_result(slow_job(1), 0).succeeded);
+
+  NvrtcJob slow_body = slow_job(1);
+  slow_body.code = "#include \"first.h\"\nstruct Stop;\n" + slow_body.code;
+  CHECK(second_result(slow_body, 1 << 30).succeeded);
+}
+
+TEST_CASE("runs of the command share a header, and survive its damage" *
+          doctest::skip(!has_pch() || !can_fix_addresses())) {
+  const Scratch folder;
+  const int persona = ::personality(0xffffffff);
+  const detail::NvrtcResult expected = plain(slow_job(3));
+  CHECK(CommandRun(folder, slow_job(1)).tally.workers_started == 0);
+  CHECK(CommandRun(folder, slow_job(2)).tally.headers_made == 1);
+  const CommandRun third(folder, slow_job(3));
+  check_same(third.result, expected);
+  CHECK(third.tally.headers_made == 0);
+  CHECK(third.tally.headers_used == 1);
+  CHECK(::personality(0xffffffff) == persona);
+  CHECK(Cache({.folder = folder.path()}).usage().side_files.files == 1);
+
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread reads the environment.
+  ::setenv("CUKLOAD_FIXED_ADDRESSES", "0", 1);
+  CHECK(CommandRun(folder, slow_job(3)).tally.workers_started == 0);
+  ::unsetenv("CUKLOAD_FIXED_ADDRESSES");
+  // NOLINTEND(concurrency-mt-unsafe)
+
+  fs::resize_file(header_in(folder), 2'000'000);
+  const CommandRun after_cut(folder, slow_job(3));
+  check_same(after_cut.result, expected);
+  CHECK(after_cut.tally.headers_made == 1);
+  fs::remove(header_in(folder));
+  check_same(CommandRun(folder, slow_job(3)).result, expected);
+}
+
+/// A shelf that vouches for whatever file it is given.
+class CredulousShelf final : public detail::PchShelf {
+public:
+  explicit CredulousShelf(std::string_view bytes)
+      : file_(std::make_shared<detail::Descriptor>(detail::memory_file(bytes))) {}
+
+  std::optional<detail::PchNote> note() override { return std::nullopt; }
+  void set_note(const detail::PchNote& /*note*/) override {}
+  detail::PchFile find() override { return file_; }
+  std::optional<detail::FileSlot> begin() override { return std::nullopt; }
+  detail::PchFile keep(detail::FileSlot& /*slot*/) override { return nullptr; }
+  void drop() override { file_ = nullptr; }
+
+private:
+  detail::PchFile file_;
+};
+
+TEST_CASE("a header that NVRTC refuses or dies of is dropped" * doctest::skip(!has_pch())) {
+  const Scratch folder;
+  const NvrtcJob job = job_for("#include <cuda_fp16.h>\n__global__ void k(__half* out) { *out = 1; }\n");
+  const detail::NvrtcResult expected = plain(job);
+  const detail::Stop stop;
+  detail::WorkerPool pool(toolkit(), {});
+  for (const std::size_t kept_bytes : {std::size_t{10}, std::size_t{4'000'000}}) {
+    std::optional<CredulousShelf> shelf;
+    detail::PchCounts counts;
+    CHECK(pool.lend("work", stop, [&](detail::Site& site) {
+      if (!shelf) {
+        REQUIRE(site.compile(job, {.create_at = folder / "made"}, stop).pch_worked);
+        shelf.emplace(detail::read_file(folder / "made").substr(0, kept_bytes));
+      }
+      check_same(detail::compile_with_pch(job, site, *shelf, counts, stop), expected);
+      CHECK(shelf->find() == nullptr);
+    }));
+    CHECK(counts.used == 0);
+  }
+}
+
+}  // namespace
+}  // namespace cukload::test

@@ -1,0 +1,146 @@
+// The process that compiles and links for a host. compile/engine/protocol.hpp has their conversation.
+
+#include "compile/engine/channel.hpp"
+#include "compile/engine/protocol.hpp"
+#include "compile/engine/site.hpp"
+#include "support/archive.hpp"
+#include "support/fail.hpp"
+#include "support/large_stack.hpp"
+
+#include <link.h>
+#include <malloc.h>
+#include <poll.h>
+#include <sys/personality.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+
+namespace cukload::detail {
+namespace {
+
+bool wait_on() { return true; }
+
+/// A host that dies closes the socket, unless a forked copy of it lives on: hence the second test.
+/// PR_SET_PDEATHSIG would fire as soon as the thread that started the worker ended.
+[[noreturn]] void end_with(pid_t host) {
+  constexpr int interval_ms = 100;
+  pollfd socket{.fd = STDIN_FILENO, .events = POLLRDHUP, .revents = 0};
+  while (::getppid() == host && ::poll(&socket, 1, interval_ms) <= 0) {
+  }
+  std::_Exit(0);
+}
+
+/// The compilers free most of their memory after each job, and would fault it all in again for the next.
+void keep_freed_memory() {
+  // NOLINTBEGIN(concurrency-mt-unsafe): there is only one thread yet.
+  ::mallopt(M_ARENA_MAX, 1);
+  ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  ::mallopt(M_TOP_PAD, 16 << 20);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
+/// Opens NVRTC before any job has mapped anything, so that every worker puts it in the same place.
+/// Returns the layout.
+std::string settle(LocalSite& site) {
+  try {
+    const Nvrtc& nvrtc = site.nvrtc();
+    // CUB alone fills two thirds of the default. Untouched address space is free, unless it is limited.
+    rlimit space{};
+    if (::getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur == RLIM_INFINITY) {
+      nvrtc.reserve_pch_heap(std::size_t{1} << 30U);
+    }
+  } catch (const Error&) {
+    return {};  // A job that needs NVRTC gets the same error.
+  }
+  const int persona = ::personality(0xffffffff);
+  if (persona == -1 || (static_cast<unsigned>(persona) & ADDR_NO_RANDOMIZE) == 0) return {};
+  std::string layout;
+  ::dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t /*size*/, void* text) {
+        *static_cast<std::string*>(text) += fmt::format("{:x} ", object->dlpi_addr);
+        return 0;
+      },
+      &layout);
+  return layout;
+}
+
+std::uint64_t resident_bytes() {
+  try {
+    const std::string pages = read_file("/proc/self/statm");
+    return std::stoul(pages.substr(pages.find(' '))) * static_cast<std::uint64_t>(::getpagesize());
+  } catch (const std::exception&) {
+    rusage usage{};
+    ::getrusage(RUSAGE_SELF, &usage);
+    return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;  // The peak errs towards retiring.
+  }
+}
+
+template <class T>
+T unpacked(std::string_view bytes) {
+  T value;
+  if (!unpack(bytes, value)) fail(ErrorCode::compiler_crashed, "a worker can't read what its host sent");
+  return value;
+}
+
+std::string perform(LocalSite& site, const Message& message) {
+  const auto request = unpacked<Request>(message.bytes);
+  const Stop never;  // The host stops a job by killing its worker.
+  if (request.kind == Request::Kind::link) return pack(site.link(unpacked<LinkJob>(request.job), never));
+  const PchStep step{.create_at = request.create_pch_at, .use = message.files.size() > 1 ? message.files[1].get() : -1};
+  return pack(site.compile(unpacked<NvrtcJob>(request.job), step, never));
+}
+
+bool is_wanted_within(int idle_ms) {
+  pollfd socket{.fd = STDIN_FILENO, .events = POLLIN, .revents = 0};
+  return ::poll(&socket, 1, idle_ms) > 0;
+}
+
+void serve(const Channel& host) {
+  if (!host.send(greeting(), {}, wait_on)) return;
+  const auto setup = unpacked<Setup>(host.receive(wait_on).value_or(Message{}).bytes);
+  std::thread(end_with, setup.host).detach();
+  LocalSite site(setup.toolkit());
+  if (!host.send(settle(site), {}, wait_on)) return;
+
+  // An idle worker must not keep the host's folder from being unmounted.
+  while (::chdir("/") == 0 && is_wanted_within(setup.idle_ms)) {
+    const std::optional<Message> message = host.receive(wait_on);
+    if (!message || message->files.empty() || ::fchdir(message->files.front().get()) != 0) return;
+    if (!host.send({}, {}, wait_on)) return;
+    Reply reply;
+    try {
+      reply.result = perform(site, *message);
+    } catch (const std::exception&) {
+      reply.failure = Failure::current();
+    }
+    reply.resident_bytes = resident_bytes();
+    if (!host.send(pack(reply), {}, wait_on)) return;
+  }
+}
+
+}  // namespace
+}  // namespace cukload::detail
+
+int main() {
+  using namespace cukload::detail;
+  struct stat input{};
+  if (::fstat(STDIN_FILENO, &input) != 0 || !S_ISSOCK(input.st_mode)) {
+    (void)std::fputs("cukload-worker compiles for the cukload library, which starts it. Run cukload instead.\n",
+                     stderr);
+    return 2;
+  }
+  keep_freed_memory();
+  try {
+    const Channel host{Descriptor(STDIN_FILENO)};
+    run_on_large_stack([&] { serve(host); });
+  } catch (const std::exception&) {
+    std::_Exit(1);
+  }
+  std::_Exit(0);  // NVRTC's destructors would only free what the system is about to.
+}
