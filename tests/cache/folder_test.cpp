@@ -38,7 +38,8 @@ bool warns_once(CacheSettings settings, std::string_view cause) {
   settings.memory_bytes = 1 << 20;
   Cache cache(settings);
   const std::string payload(5000, 'x');
-  const bool works = made(cache, key("new"), [&] { return payload; }) == payload && found(cache, key("new")) == payload;
+  const bool works =
+      made(cache, key("new"), [&] { return std::string(payload); }) == payload && found(cache, key("new")) == payload;
   const std::string warning = cache.take_warning().value_or("");
   cache.store(key("another"), payload);
   return works && detail::contains(warning, cause) && !cache.take_warning();
