@@ -1,6 +1,7 @@
 #include <cukload/cukload.hpp>
 
 #include "compile/compiler_state.hpp"
+#include "compile/engine/worker_program.hpp"
 #include "output/console.hpp"
 #include "output/files.hpp"
 #include "runtime/driver.hpp"
@@ -94,10 +95,17 @@ bool examine_toolkit(Examination& examination, const std::vector<DeviceInfo>& gp
     return required(toolkit.library("nvJitLink"), "linking needs it");
   });
   examination.check("nvFatbin", [&] {
-    return required(toolkit.library("nvfatbin"), "no fatbin can be written; install the toolkit's libnvfatbin package");
+    return required(detail::find_nvfatbin(toolkit),
+                    "no fatbin can be written; install the toolkit's libnvfatbin package");
   });
   examination.check("nvcc", [&] { return required(toolkit.program("nvcc"), "optional"); });
   return compiles;
+}
+
+std::string describe_worker() {
+  const std::filesystem::path program = detail::find_worker_program();
+  return required(program.empty() ? std::nullopt : std::optional(program),
+                  "batches are slow, and a compile can't be stopped; put cukload-worker beside cukload");
 }
 
 std::string describe_cache() {
@@ -121,6 +129,7 @@ void doctor(const Options& options, Json& document) {
   Examination examination;
   const std::vector<DeviceInfo> gpus = examine_gpus(examination);
   const bool can_compile = examine_toolkit(examination, gpus);
+  examination.check("worker", describe_worker);
   examination.check("cache", describe_cache);
 
   if (options.json) {
