@@ -9,4 +9,4 @@ target_link_libraries(cukload_benchmarks PRIVATE cukload::cukload cukload_test_h
 set_target_properties(cukload_benchmarks PROPERTIES
   OUTPUT_NAME benchmarks RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
 set_property(SOURCE header_time.cpp PROPERTY COMPILE_DEFINITIONS CUKLOAD_CXX="${CMAKE_CXX_COMPILER}")
-add_dependencies(cukload_benchmarks cukload_stand_in cukload_worker)
+add_dependencies(cukload_benchmarks cukload_stand_in cukload_command cukload_worker)

@@ -8,5 +8,9 @@ void whole_process();
 void launch();
 void launch_overhead();
 void header_time();
+void cache_hit();
+void cold_compile();
+void edit_loop();
+void many_variants();
 
 }  // namespace cukload::benchmarks

@@ -3,6 +3,8 @@
 #include <cukload/device_info.hpp>
 
 #include "benchmarks/benchmarks.hpp"
+#include "benchmarks/harness/first_compile.hpp"
+#include "benchmarks/harness/programs.hpp"
 #include "harness/paths.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -31,6 +33,10 @@ constexpr std::array all{
     Benchmark{"launch", "the host's time for a launch with four arguments", Driver::real, launch},
     Benchmark{"launch_overhead", "that launch over a driver that does nothing", Driver::stand_in, launch_overhead},
     Benchmark{"header_time", "the compiler's CPU time for a file of includes", Driver::none, header_time},
+    Benchmark{"cache_hit", "from a source's path to its image, in a new process", Driver::none, cache_hit},
+    Benchmark{"cold_compile", "kernels/vadd.cu when the cache lacks it", Driver::none, cold_compile},
+    Benchmark{"edit_loop", "the whole command, as a CUB kernel's body is edited", Driver::none, edit_loop},
+    Benchmark{"many_variants", "64 variants of kernels/matmul.cu, with an empty cache", Driver::none, many_variants},
 };
 
 // What this program passes to itself.
@@ -41,8 +47,6 @@ const Benchmark* find(std::string_view name) {
   const auto* found = std::ranges::find(all, name, &Benchmark::name);
   return found == all.end() ? nullptr : found;
 }
-
-std::string this_program() { return std::filesystem::read_symlink("/proc/self/exe").string(); }
 
 /// Prints a benchmark's section. False if it broke; a missed target is a result like any other.
 bool run_in_child(const Benchmark& benchmark) {
@@ -73,6 +77,8 @@ bool run_in_child(const Benchmark& benchmark) {
 }
 
 int run(std::span<const std::string_view> words) {
+  test::use_own_cache();
+  if (serve_first_compile(words)) return 0;
   if (words.size() == 1 && words[0] == name_card) {
     const DeviceInfo card = devices().at(0);
     fmt::print("{} ({})", card.name, card.arch);

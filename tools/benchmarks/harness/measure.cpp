@@ -4,14 +4,11 @@
 #include <chrono>
 
 namespace cukload::benchmarks {
-namespace {
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return (values.at((values.size() - 1) / 2) + values.at(values.size() / 2)) / 2;
 }
-
-}  // namespace
 
 std::vector<Result> interleave(std::span<const Contender> contenders, int rounds) {
   for (const Contender& contender : contenders) contender.sample();

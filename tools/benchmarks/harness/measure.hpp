@@ -30,6 +30,8 @@ struct Result {
 /// Samples a contender that is too slow to take part in every round, and compares it with `baseline`.
 [[nodiscard]] Result sample_apart(const Contender& contender, int runs, const Result& baseline);
 
+[[nodiscard]] double median(std::vector<double> values);
+
 /// The wall time of `work`.
 [[nodiscard]] double seconds_for(const std::function<void()>& work);
 

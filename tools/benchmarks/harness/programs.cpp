@@ -23,6 +23,8 @@ double seconds_to_run(const detail::Command& command) {
   return seconds_for([&] { run_checked(command); });
 }
 
+std::string this_program() { return std::filesystem::read_symlink("/proc/self/exe").string(); }
+
 std::filesystem::path baseline_file(std::string_view name) {
   return test::project_file("tools/benchmarks/baselines") / name;
 }

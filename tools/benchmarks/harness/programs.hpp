@@ -17,6 +17,8 @@ detail::ProcessResult run_checked(const detail::Command& command);
 /// The wall time of `run_checked`.
 [[nodiscard]] double seconds_to_run(const detail::Command& command);
 
+[[nodiscard]] std::string this_program();
+
 /// A file in tools/benchmarks/baselines.
 [[nodiscard]] std::filesystem::path baseline_file(std::string_view name);
 

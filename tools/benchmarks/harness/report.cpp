@@ -14,13 +14,18 @@ std::string_view verdict(bool met) { return met ? "met" : "MISSED"; }
 }  // namespace
 
 void print_time(std::string_view label, double seconds, Unit unit, std::string_view remark) {
-  print_row(label, fmt::format("{:8.1f} {}   {}", seconds * unit.in_a_second, unit.name, remark));
+  const double time = seconds * unit.in_a_second;
+  print_row(label, fmt::format("{:8.{}f} {}   {}", time, time < 10 ? 2 : 1, unit.name, remark));
 }
 
 void print_result(const Result& result, Unit unit) {
-  std::string remark = fmt::format("{:.3f} x", result.ratio);
-  if (result.target)
-    remark += fmt::format("   target {} x: {}", *result.target, verdict(result.ratio <= *result.target));
+  // A large gain is easier to read the other way up.
+  const bool inverted = result.target.value_or(result.ratio) < 0.5;
+  std::string remark =
+      inverted ? fmt::format("{:.1f} x faster", 1 / result.ratio) : fmt::format("{:.3f} x", result.ratio);
+  if (const auto& target = result.target) {
+    remark += fmt::format("   target {:g} x: {}", inverted ? 1 / *target : *target, verdict(result.ratio <= *target));
+  }
   print_time(result.label, result.seconds, unit, remark);
 }
 

@@ -1,0 +1,53 @@
+#include <cukload/compile.hpp>
+
+#include "benchmarks/benchmarks.hpp"
+#include "benchmarks/harness/bare_nvrtc.hpp"
+#include "benchmarks/harness/first_compile.hpp"
+#include "benchmarks/harness/report.hpp"
+#include "harness/paths.hpp"
+
+#include <stdexcept>
+
+namespace cukload::benchmarks {
+namespace {
+
+constexpr int rounds = 21;
+constexpr double target = 1.1;
+
+void measure_first(const std::filesystem::path& file) {
+  const std::vector<Contender> contenders{
+      {.label = "a process's first: bare NVRTC", .sample = [&] { return first_bare_compile(file); }},
+      {.label = "a process's first: cukload, with an empty cache",
+       .sample = [&] { return first_library_compile(file, test::Scratch().path(), CacheUse::miss); },
+       .target = target}};
+  print_results(interleave(contenders, rounds), milliseconds);
+}
+
+void measure_later(const std::filesystem::path& file) {
+  const test::Scratch cache;
+  const Compiler compiler({.cache_dir = cache.path()});
+  const BareNvrtc bare;
+  int variant = 0;
+  const auto new_defines = [&] { return std::vector{"VARIANT=" + std::to_string(++variant)}; };
+  const auto through_nvrtc = [&] { static_cast<void>(bare.compile(file, new_defines())); };
+  const auto through_library = [&] {
+    const Image image = compiler.compile(file, {.defines = new_defines()});
+    if (image.origin().cache != CacheUse::miss) throw std::runtime_error("a cold compile wasn't a miss");
+  };
+  const std::vector<Contender> contenders{
+      {.label = "a later one: bare NVRTC", .sample = [&] { return seconds_for(through_nvrtc); }},
+      {.label = "a later one: cukload, missing and storing",
+       .sample = [&] { return seconds_for(through_library); },
+       .target = target}};
+  print_results(interleave(contenders, rounds), milliseconds);
+}
+
+}  // namespace
+
+void cold_compile() {
+  const std::filesystem::path file = test::project_file("kernels/vadd.cu");
+  measure_first(file);
+  measure_later(file);
+}
+
+}  // namespace cukload::benchmarks
