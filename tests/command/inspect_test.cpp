@@ -53,7 +53,9 @@ TEST_CASE("doctor shows what was found") {
 }
 
 TEST_CASE("doctor needs no GPU, and says that there is none") {
-  without_gpu({"doctor"}).expect(0, {"NVRTC", "missing", "can compile source", "can't launch"});
+  without_gpu({"doctor"})
+      .expect(0,
+              {"NVRTC", "nvJitLink", "nvFatbin", "worker", "cache", "missing", "can compile source", "can't launch"});
   const Json result = without_gpu({"doctor", "--json"}).json();
   CHECK_EQ(result["can_compile"].dump(), "true");
   CHECK_EQ(result["can_launch"].dump(), "false");

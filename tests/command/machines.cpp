@@ -28,10 +28,12 @@ StandInOutcome record_launches(const Words& settings, const std::function<Outcom
 
 }  // namespace
 
-Outcome without_gpu(const Words& words) { return run_cukload(words, {"CUDA_VISIBLE_DEVICES=-1"}); }
+Outcome without_gpu(const Words& words, const Words& environment) {
+  return run_cukload(words, joined({"CUDA_VISIBLE_DEVICES=-1"}, environment));
+}
 
-StandInOutcome on_stand_in(const Words& words, const Words& settings) {
-  return record_launches(settings, [&](const Words& environment) { return run_cukload(words, environment); });
+StandInOutcome on_stand_in(const Words& words, const Words& settings, const Words& environment) {
+  return record_launches(settings, [&](const Words& own) { return run_cukload(words, joined(own, environment)); });
 }
 
 StandInOutcome pasted_on_stand_in(const std::string& line) {

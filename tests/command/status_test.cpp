@@ -24,7 +24,7 @@ Words gain(const Words& rest) { return joined({"run", "arguments.cu", "-k", "gai
 Words put(const Words& rest = {}) { return joined({"run", "today.ptx", "i32:zeros:1"}, rest); }
 
 TEST_CASE("help is a result") {
-  without_gpu({"--help"}).expect(0, {"run", "inspect", "doctor"});
+  without_gpu({"--help"}).expect(0, {"run", "compile", "inspect", "cache", "doctor"});
   without_gpu({"run", "--help"}).expect(0, {"--grid", "--dry-run"});
 }
 

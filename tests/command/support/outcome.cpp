@@ -1,5 +1,6 @@
 #include "command/support/outcome.hpp"
 
+#include "compile/link/linker.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
 
@@ -39,11 +40,11 @@ std::ostream& operator<<(std::ostream& out, const Outcome& outcome) {
 Outcome run_program(const detail::Command& command) { return {detail::run_process(command), command.words}; }
 
 Outcome run_cukload(Words words, Words environment) {
-  static const Scratch cache;
   words.insert(words.begin(), built_file("bin/cukload"));
-  environment.push_back("CUKLOAD_CACHE_DIR=" + cache.path().string());
   return run_program({.words = std::move(words), .environment = std::move(environment), .folder = case_file("")});
 }
+
+bool can_write_fatbins() { return detail::find_nvfatbin(detail::find_toolkit({})).has_value(); }
 
 Words joined(Words first, const Words& rest) {
   first.insert(first.end(), rest.begin(), rest.end());

@@ -33,6 +33,9 @@ std::ostream& operator<<(std::ostream& out, const Outcome& outcome);
 /// Runs the built command in tests/cases, with a cache of this process's own. `environment` is as in `Command`.
 [[nodiscard]] Outcome run_cukload(Words words, Words environment = {});
 
+/// Not every toolkit has nvFatbin.
+[[nodiscard]] bool can_write_fatbins();
+
 /// `first`, then `rest`.
 [[nodiscard]] Words joined(Words first, const Words& rest);
 
