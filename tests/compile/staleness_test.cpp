@@ -1,0 +1,106 @@
+// Every way in which a header can change must change the result.
+
+#include "compile/build.hpp"
+#include "compile/project.hpp"
+#include "support/access.hpp"
+
+namespace cukload::test {
+
+namespace fs = std::filesystem;
+using enum CacheUse;
+
+TEST_CASE_FIXTURE(Project, "an edit with the same size and time is seen, and so is a new header that shadows one") {
+  write_kernel("#include \"outer.h\"\n#define VALUE (level + offset)");
+  files.write("outer.h", "#pragma once\n#define LEVEL_FILE \"level.h\"\n#include LEVEL_FILE\n#include <offset.h>");
+  const auto written = fs::last_write_time(files.write("level.h", "constexpr int level = 1;"));
+  files.write("second/offset.h", "constexpr int offset = 10;");
+  options.include_dirs = {files / "first", files / "second"};
+  expect(11, miss);
+  expect(11, hit);
+
+  fs::last_write_time(files.write("level.h", "constexpr int level = 2;"), written);
+  check_contains(expect(12, miss), {"level.h"});
+  files.write("first/offset.h", "constexpr int offset = 20;");
+  check_contains(expect(22, miss), {"offset.h"});
+  fs::remove(files / "first/offset.h");
+  expect(12, hit);
+  CHECK(build().origin().files.size() == 4);
+}
+
+TEST_CASE_FIXTURE(Project, "a header that __has_include looks for counts, there or not") {
+  write_kernel(
+      "#define MAYBE <b.h>\n#if __has_include(\"a.h\")\n#define VALUE 1\n#elif __has_include(MAYBE)\n"
+      "#define VALUE 2\n#else\n#define VALUE 3\n#endif");
+  options.include_dirs = {files / "inc"};
+  expect(3, miss);
+  files.write("inc/b.h", "");
+  expect(2, miss);
+  files.write("a.h", "");
+  expect(1, miss);
+  expect(1, hit);
+}
+
+TEST_CASE_FIXTURE(Project, "macros may paste a header's name together, choose among several, or come from -D") {
+  write_kernel(
+      "#define Q(x) #x\n#define NAME(n) Q(v##n.h)\n#define PICK(n) NAME(n)\n#ifdef OTHER\n#define N 2\n#else\n"
+      "#define N 1\n#endif\n#include PICK(N)\n#ifdef EXTRA\n#include EXTRA\n#endif");
+  files.write("v1.h", "#define VALUE 1");
+  files.write("v2.h", "#define VALUE 2");
+  expect(1, miss);
+  files.write("v1.h", "#define VALUE 3");
+  expect(3, miss);
+  files.write("x.h", "#undef VALUE\n#define VALUE 4");
+  options.defines = {"OTHER", "EXTRA=\"x.h\""};
+  expect(4, miss);
+  files.write("x.h", "");
+  expect(2, miss);
+  expect(2, hit);
+}
+
+TEST_CASE_FIXTURE(Project, "headers of one name in two folders stay apart, and one header by two paths stays one") {
+  write_kernel("#include \"a/use.h\"\n#include \"b/use.h\"\n#include \"b/../a/own.h\"\n#define VALUE (a + b)");
+  files.write("a/use.h", "#include \"own.h\"");
+  files.write("b/use.h", "#include \"own.h\"");
+  files.write("a/own.h", "\xEF\xBB\xBF#pragma once\r\nconstexpr int a = 1;");
+  files.write("b/own.h", "#pragma once\nconstexpr int b = 20;");
+  expect(21, miss);
+}
+
+TEST_CASE_FIXTURE(Project, "a header edited during the compile doesn't reach the entry") {
+  write_kernel("#include \"v.h\"");
+  files.write("v.h", "#define VALUE 1");
+  const Compiler own = compiler();
+  const detail::Stop stop;
+  detail::Build started(*detail::Access::state(own), files / "k.cu", options, detail::Engine::Place::here, stop);
+  files.write("v.h", "#define VALUE 2");
+  CHECK(started.image().kernel("k").max_threads == 1);
+  expect(2, miss);
+  files.write("v.h", "#define VALUE 1");
+  expect(1, hit);
+}
+
+TEST_CASE_FIXTURE(Project, "what the scanner can't follow is compiled every time, and says why") {
+  options.include_dirs = {files / "first", files / "second"};
+  files.write("second/v.h", "#define VALUE 5");
+  SUBCASE("#include_next") {
+    write_kernel("#include <v.h>");
+    files.write("first/v.h", "#include_next <v.h>");
+    check_contains(expect(5, off), {"#include_next"});
+  }
+  SUBCASE("a replaced toolkit header") {
+    write_kernel("#include <cuda_fp16.h>");
+    files.write("first/cuda_fp16.h", "#include <v.h>");
+    check_contains(expect(5, off), {"cuda_fp16.h"});
+  }
+  SUBCASE("a flag that reads a file") {
+    write_kernel("");
+    options.flags = {"--pre-include=v.h"};
+    check_contains(expect(5, off), {"--pre-include"});
+  }
+  SUBCASE("the time") {
+    write_kernel("#define VALUE sizeof(__TIME__)");
+    check_contains(expect(9, off), {"time"});
+  }
+}
+
+}  // namespace cukload::test
