@@ -55,6 +55,10 @@ void fail_if_wrong_target(const ToolRun& run, std::string_view name, std::string
          "use a newer toolkit, or build it with an older one",
          name, version, between(run.log, "current version is '", "'"));
   }
+  if (contains(run.log, "is not defined for option 'gpu-name'")) {
+    fail(ErrorCode::wrong_target, "this toolkit can't make code for {}; choose another target, or another toolkit",
+         target);
+  }
   if (contains(run.log, "LTOIR arch newer than target")) {
     fail(ErrorCode::wrong_target, "{0} has no code for {1}: it holds LTO-IR for a newer GPU. Build it for {1}", name,
          target);

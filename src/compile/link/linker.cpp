@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 
 namespace cukload::detail {
 namespace {
@@ -26,8 +27,39 @@ std::string listed(std::vector<std::string> items, std::size_t count, std::strin
   return join(items, separator);
 }
 
+struct MathOption {
+  std::string_view compile_name;
+  std::string_view link_name;
+  bool with_fast_math;
+};
+
+constexpr auto math_options = std::to_array<MathOption>({
+    {"ftz", "ftz", true},
+    {"prec-div", "prec-div", false},
+    {"prec-sqrt", "prec-sqrt", false},
+    {"fmad", "fma", true},
+});
+
+/// Nothing if the job leaves it to the default. A flag of its own overrides fast math.
+std::optional<bool> value_of(const MathOption& option, const LinkJob& job) {
+  std::optional<bool> value;
+  bool fast_math = job.fast_math;
+  for (std::string_view flag : job.flags) {
+    while (flag.starts_with('-')) flag.remove_prefix(1);
+    fast_math = fast_math || flag == "use_fast_math";
+    if (flag.substr(0, flag.find('=')) == option.compile_name)
+      value = !flag.ends_with("=false") && !flag.ends_with("=0");
+  }
+  return !value && fast_math ? option.with_fast_math : value;
+}
+
 bool is_device_runtime_call(std::string_view symbol) {
   return symbol.starts_with("cuda") || symbol.starts_with("__cuda");
+}
+
+std::vector<std::string> unresolved_in(std::string_view ptx) {
+  const Interface interface = ptx_interface(ptx);
+  return find_unresolved(std::array{NamedInterface{.name = {}, .interface = &interface}});
 }
 
 bool is_clean(const ToolRun& run, const LinkLog& log) {
@@ -75,12 +107,18 @@ private:
   }
 
   /// Nothing is said about which kernels or variables are used, since the linker would drop the host's.
-  [[nodiscard]] std::vector<std::string> options(bool lto) const {
+  [[nodiscard]] std::vector<std::string> options(bool keep_functions) const {
     std::vector<std::string> words;
     if (job_->debug || job_->line_info) words.emplace_back(job_->debug ? "-g" : "-lineinfo");
     if (job_->max_registers > 0) words.push_back(fmt::format("-maxrregcount={}", job_->max_registers));
-    if (lto) words.emplace_back("-lto");
-    if (lto && job_->fast_math) words.insert(words.end(), {"-ftz=1", "-prec-div=0", "-prec-sqrt=0", "-fma=1"});
+    if (lto_.empty()) return words;
+    words.emplace_back("-lto");
+    // LTO-IR that has a kernel otherwise loses the functions that only PTX or a cubin calls.
+    if (keep_functions) words.emplace_back("-Xnvvm=--force-device-c");
+    for (const MathOption& option : math_options) {
+      if (const auto value = value_of(option, *job_))
+        words.push_back(fmt::format("-{}={:d}", option.link_name, *value));
+    }
     return words;
   }
 
@@ -102,9 +140,8 @@ private:
   }
 
   [[nodiscard]] ToolRun lto_to_ptx(bool keep_functions) const {
-    std::vector<std::string> words = options(true);
+    std::vector<std::string> words = options(keep_functions);
     words.emplace_back("-ptx");
-    if (keep_functions) words.emplace_back("-Xnvvm=--device-c");
     return library_->run(lto_, target_as(true), std::move(words));
   }
 
@@ -149,23 +186,33 @@ private:
     return runtime_.emplace(LinkUnit{.name = file.string(), .format = ObjectFormat::archive, .bytes = read_file(file)});
   }
 
+  /// Adds cudadevrt if one of `symbols` calls for it. It adds 200 KB to any module, needed or not.
+  bool add_device_runtime(Units& units, const std::vector<std::string>& symbols) {
+    const auto call = std::ranges::find_if(symbols, is_device_runtime_call);
+    if (runtime_ || call == symbols.end()) return false;
+    units.push_back(&device_runtime(*call));
+    return true;
+  }
+
+  /// Pure LTO stops at the first undefined function, and CUDA 12.4 leaves them all out of its log.
+  void complete_undefined(LinkLog& log) {
+    const bool is_silent = log.undefined.empty() && log.errors.empty();
+    if (!is_silent && (log.undefined.empty() || !plain_.empty())) return;
+    std::vector<std::string> symbols =
+        plain_.empty() ? unresolved_in(lto_to_ptx(false).output) : find_unresolved(interfaces());
+    if (runtime_) std::erase_if(symbols, is_device_runtime_call);
+    if (!symbols.empty()) log.undefined = std::move(symbols);
+  }
+
   LinkResult make_cubin(Units units) {
-    const bool lto = std::ranges::any_of(units, &LinkUnit::is_lto);
-    ToolRun run = library_->run(units, target_as(false), options(lto));
-    LinkLog log = read_log(run);
-    // Pure LTO stops at the first undefined function. Linking its PTX names them all.
-    if (!log.undefined.empty() && std::ranges::all_of(units, &LinkUnit::is_lto)) {
-      if (ToolRun ptx = lto_to_ptx(false); ptx.succeeded) {
-        const LinkUnit unit = ptx_unit(lto_name(), std::move(ptx.output));
-        LinkLog whole = read_log(library_->run(Units{&unit}, target_as(false), options(false)));
-        if (!whole.undefined.empty()) log.undefined = std::move(whole.undefined);
-      }
-    }
-    // cudadevrt adds 200 KB to any module, needed or not.
-    if (const auto call = std::ranges::find_if(log.undefined, is_device_runtime_call); call != log.undefined.end()) {
-      units.push_back(&device_runtime(*call));
-      run = library_->run(units, target_as(false), options(lto));
+    add_device_runtime(units, find_unresolved(interfaces()));
+    ToolRun run;
+    LinkLog log;
+    // What pure LTO calls is known only after a first try.
+    for (bool again = true; again; again = add_device_runtime(units, log.undefined)) {
+      run = library_->run(units, target_as(false), options(!plain_.empty()));
       log = read_log(run);
+      if (!is_clean(run, log)) complete_undefined(log);
     }
     if (!log.undefined.empty()) fail_undefined(log.undefined);
     if (!is_clean(run, log)) fail_run(run, subject(), job_->target);
@@ -173,31 +220,21 @@ private:
   }
 
   LinkResult make_ptx() {
-    LinkResult result;
-    if (units_.size() == 1 && units_.front().format == ObjectFormat::ptx) {
-      result.output = units_.front().bytes;
-    } else if (plain_.empty()) {
-      ToolRun run = lto_to_ptx(false);
-      LinkLog log = read_log(run);
-      if (!is_clean(run, log)) fail_run(run, subject(), job_->target);
-      result = {.output = std::move(run.output), .warnings = std::move(log.warnings)};
-    } else {
+    if (units_.size() == 1 && units_.front().format == ObjectFormat::ptx) return {.output = units_.front().bytes};
+    if (!plain_.empty()) {
       fail(ErrorCode::link_failed, "can't link {} into PTX: that takes LTO-IR, which {} lacks; choose the target {}",
            subject(), plain_.front()->name, target_as(false));
     }
-    require_self_contained(ptx_unit(lto_name(), result.output));
-    return result;
-  }
-
-  /// The driver supplies some externs, such as `vprintf`. Only a link tells those from undefined ones.
-  void require_self_contained(const LinkUnit& ptx) {
-    if (std::ranges::count(ptx.interface.symbols, LinkSymbol::Role::declared, &LinkSymbol::role) == 0) return;
-    const LinkLog log = read_log(library_->run(Units{&ptx}, target_as(false), options(false)));
-    if (log.undefined.empty()) return;
-    if (!std::ranges::all_of(log.undefined, is_device_runtime_call)) fail_undefined(log.undefined);
+    ToolRun run = lto_to_ptx(false);
+    LinkLog log = read_log(run);
+    if (!is_clean(run, log)) fail_run(run, subject(), job_->target);
+    LinkResult result{.output = std::move(run.output), .warnings = std::move(log.warnings)};
+    const std::vector<std::string> undefined = unresolved_in(result.output);
+    if (undefined.empty()) return result;
+    if (!std::ranges::all_of(undefined, is_device_runtime_call)) fail_undefined(undefined);
     fail(ErrorCode::link_failed,
          "can't link {} into PTX: it calls {} of the device runtime, which is machine code; choose the target {}",
-         subject(), log.undefined.front(), target_as(false));
+         subject(), undefined.front(), target_as(false));
   }
 
   const JitLink* library_;

@@ -32,9 +32,12 @@ struct LinkJob {
   bool line_info = false;
   bool fast_math = false;
   int max_registers = 0;
+  /// NVRTC's options. LTO-IR doesn't carry `--fmad` and its like, so LTO takes those from here.
+  std::vector<std::string> flags{};
 
   static auto fields(auto& self) {
-    return std::tie(self.parts, self.target, self.lto, self.debug, self.line_info, self.fast_math, self.max_registers);
+    return std::tie(self.parts, self.target, self.lto, self.debug, self.line_info, self.fast_math, self.max_registers,
+                    self.flags);
   }
 };
 

@@ -47,11 +47,15 @@ struct NvFatbin {
     const std::string arch = target.substr(target.find('_') + 1);
     // It refuses a name that is used twice.
     const std::string name = fmt::format("{}.{}", fs::path(member.name()).filename().string(), target);
-    const auto* const code = reinterpret_cast<const char*>(member.data().data());
-    check(member.format() == ImageFormat::ptx
-              ? add_ptx(handle, code, member.data().size() + 1, arch.c_str(), name.c_str(), "")
-              : add_cubin(handle, code, member.data().size(), arch.c_str(), name.c_str()),
-          fmt::format("pack {} for {}", member.name(), target));
+    const std::string_view code(reinterpret_cast<const char*>(member.data().data()), member.data().size());
+    const std::string action = fmt::format("pack {} for {}", member.name(), target);
+    if (member.format() == ImageFormat::cubin) {
+      check(add_cubin(handle, code.data(), code.size(), arch.c_str(), name.c_str()), action);
+      return;
+    }
+    // CUDA 12.4 drops the first line, where a compiler writes a comment.
+    const std::string text = (code.starts_with("//") ? "" : "//\n") + std::string(code);
+    check(add_ptx(handle, text.c_str(), text.size() + 1, arch.c_str(), name.c_str(), ""), action);
   }
 };
 

@@ -84,6 +84,24 @@ std::vector<std::string> find_conflicts(std::span<const NamedInterface> parts) {
   return conflicts;
 }
 
+std::vector<std::string> find_unresolved(std::span<const NamedInterface> parts) {
+  std::unordered_set<std::string_view> known{"vprintf", "vfprintf", "malloc", "free", "__assertfail", "__profile"};
+  for (const NamedInterface& part : parts) {
+    for (const LinkSymbol& symbol : part.interface->symbols) {
+      if (symbol.role != Role::declared) known.insert(symbol.name);
+    }
+  }
+  std::vector<std::string> unresolved;
+  for (const NamedInterface& part : parts) {
+    for (const LinkSymbol& symbol : part.interface->symbols) {
+      // Shared memory that is only declared is the launch's dynamic memory.
+      if (symbol.kind == Kind::shared || symbol.name.starts_with("__cuda_syscall")) continue;
+      if (known.insert(symbol.name).second) unresolved.push_back(symbol.name);
+    }
+  }
+  return unresolved;
+}
+
 std::string explain_undefined(const std::string& symbol, std::span<const NamedInterface> parts) {
   const std::string stem = without_parameters(symbol);
   const std::string_view own_name = std::string_view(stem).substr(stem.rfind(':') + 1);

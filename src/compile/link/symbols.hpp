@@ -46,6 +46,9 @@ struct NamedInterface {
 /// A sentence for each symbol that is defined twice, or declared in two ways.
 [[nodiscard]] std::vector<std::string> find_conflicts(std::span<const NamedInterface> parts);
 
+/// What is declared, and defined by neither a part nor the driver. The linker minds only those that a kernel reaches.
+[[nodiscard]] std::vector<std::string> find_unresolved(std::span<const NamedInterface> parts);
+
 /// A sentence that names an undefined symbol, who uses it, and any definition that was probably meant.
 [[nodiscard]] std::string explain_undefined(const std::string& symbol, std::span<const NamedInterface> parts);
 
