@@ -14,10 +14,11 @@ cmake_cache_value() {
 }
 
 configure() {
-  local toolkit configured_toolkit options=()
+  local toolkit nvfatbin configured_toolkit options=()
   install_build_packages
   configured_toolkit=$(cmake_cache_value CUKLOAD_CUDA_ROOT)
   choose_toolkit "$configured_toolkit"
+  choose_nvfatbin "$toolkit"
 
   # The build folder may be new, left by a configuration that failed, or copied from another checkout.
   if [[ ! $(cmake_cache_value CMAKE_HOME_DIRECTORY) -ef $root || ! (-f $build/build.ninja || -f $build/Makefile) ]]; then
@@ -25,12 +26,12 @@ configure() {
     if have ninja; then options+=(-G Ninja); fi
     if have ccache; then options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
   elif [[ $toolkit -ef $configured_toolkit ]]; then
-    return
+    [[ $nvfatbin != "$(cmake_cache_value CUKLOAD_NVFATBIN_DIR)" ]] || return 0
   else
     options+=(-UCUKLOAD_CUDA_INCLUDE_DIR -UCUKLOAD_NVCC)
   fi
   say "configuring, with the CUDA toolkit in $toolkit"
-  cmake -S "$root" -B "$build" "${options[@]}" -DCUKLOAD_CUDA_ROOT="$toolkit" >/dev/null
+  cmake -S "$root" -B "$build" "${options[@]}" -DCUKLOAD_CUDA_ROOT="$toolkit" -DCUKLOAD_NVFATBIN_DIR="$nvfatbin" >/dev/null
 }
 
 # Builds the targets given, or all but the benchmarks.

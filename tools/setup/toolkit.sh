@@ -8,15 +8,18 @@ toolkit_places=(/usr/local/cuda /opt/cuda /usr)
 
 cuda_name() { echo "$(($1 / 1000)).$(($1 % 1000 / 10))"; }
 
-is_usable_toolkit() {
-  local include version
+# Prints the version of toolkit $1, or 0 if it lacks the headers.
+toolkit_version() {
+  local include
   for include in "$1/include" "$1"/targets/*/include; do
     [[ -f $include/nvrtc.h && -f $include/cuda.h ]] || continue
-    version=$(awk '$1 == "#define" && $2 == "CUDA_VERSION" { print $3; exit }' "$include/cuda.h")
-    ((${version:-0} < oldest_cuda)) || return 0
+    awk '$1 == "#define" && $2 == "CUDA_VERSION" { version = $3; exit } END { print version + 0 }' "$include/cuda.h"
+    return
   done
-  return 1
+  echo 0
 }
+
+is_usable_toolkit() { (($(toolkit_version "$1") >= oldest_cuda)); }
 
 # Prints the newest CUDA that the driver runs, or nothing without a driver. Asking doesn't initialise it.
 driver_cuda_version() {
@@ -36,7 +39,7 @@ has_gpu_before_turing() {
 
 # Installs CUDA version $1 as the toolkit folder $2, which appears whole or not at all.
 install_wheels() {
-  local version=$1 folder=$2 staging=$deps/staging parts=nvrtc,nvjitlink,cudart,cccl,nvcc part library
+  local version=$1 folder=$2 staging=$deps/staging parts=nvrtc,nvjitlink,nvfatbin,cudart,cccl,nvcc part library
   # CUDA 12's nvcc wheel holds the crt headers and ptxas, but not nvcc itself.
   ((version < 13000)) || parts+=,crt,nvvm
   say "installing NVIDIA's wheels for CUDA $(cuda_name "$version") from PyPI into .deps: ${parts//,/ }"
@@ -99,4 +102,36 @@ choose_toolkit() {
     fi
   done
   use_wheels_for_driver
+}
+
+has_nvfatbin() {
+  local library
+  for library in "$1"/{lib64,lib,targets/*/lib,lib/*-linux-gnu}/libnvfatbin.so.*; do
+    [[ ! -f $library ]] || return 0
+  done
+  return 1
+}
+
+install_nvfatbin() {
+  local version=$1 folder=$2 staging=$deps/staging
+  say "this toolkit has no nvFatbin: installing NVIDIA's wheel for CUDA $version from PyPI into .deps"
+  rm -rf "$staging"
+  mkdir -p "$deps"
+  if ! (pip_install --no-compile --target "$staging" "cuda-toolkit[nvfatbin]==$version.*" &&
+    mv "$staging"/nvidia/*/lib "$folder"); then
+    mkdir -p "$folder"
+    say "going on without nvFatbin, which only writing a fatbin needs. To try again, remove $folder"
+  fi
+  rm -rf "$staging"
+}
+
+# Sets `nvfatbin` to a folder with that library if toolkit $1 lacks it, and else to nothing.
+# A failed install leaves the folder empty, so that a machine with no network waits for it only once.
+choose_nvfatbin() {
+  nvfatbin=''
+  if has_nvfatbin "$1"; then return; fi
+  local version
+  version=$(cuda_name "$(toolkit_version "$1")")
+  nvfatbin=$deps/nvfatbin-$version
+  [[ -d $nvfatbin ]] || install_nvfatbin "$version" "$nvfatbin"
 }
