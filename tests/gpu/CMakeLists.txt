@@ -1,2 +1,3 @@
 cukload_add_test(gpu cukload_test_command)
 add_dependencies(test_gpu cukload_vadd_images)
+add_dependencies(test_gpu cukload_link_inputs fused_elementwise)
