@@ -82,11 +82,11 @@ TEST_CASE("a hit gives names and warnings without opening NVRTC") {
   project.write("k.cu", "__global__ void k(float* weights) { int spare; }\n");
   const Words words{"run", project / "k.cu"};
   const Words environment{"CUKLOAD_CACHE_DIR=" + project.cache().string(), "LD_DEBUG=files"};
-  const Outcome miss = on_stand_in(words, {}, environment);
+  const StandInOutcome miss = on_stand_in(words, {}, environment);
   check_contains(miss.err, {"libnvrtc", "spare"});
   CHECK_FALSE(detail::contains(miss.out, "from the cache"));
 
-  const Outcome hit = on_stand_in(words, {}, environment);
+  const StandInOutcome hit = on_stand_in(words, {}, environment);
   hit.expect(0, {"k(float* weights)", "from the cache"});
   check_contains(hit.err, {"libcuda", "spare"});
   CHECK_FALSE(detail::contains(hit.err, "libnvrtc"));

@@ -23,7 +23,7 @@ fs::path resolved(const fs::path& file) {
   std::error_code error;
   // A relative path of which nothing exists yet would stay relative.
   const fs::path whole = fs::absolute(file, error);
-  fs::path real = fs::weakly_canonical(whole, error);
+  const fs::path real = fs::weakly_canonical(whole, error);
   return error ? whole.lexically_normal() : real;
 }
 
