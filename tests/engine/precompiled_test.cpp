@@ -69,7 +69,7 @@ struct CommandRun {
 
 fs::path header_in(const Scratch& folder) {
   for (const auto& entry : fs::recursive_directory_iterator(folder.path())) {
-    if (entry.is_regular_file() && entry.file_size() > 1'000'000) return entry;
+    if (entry.is_regular_file() && entry.file_size() > 1'000'000) return entry.path();
   }
   return {};
 }
@@ -181,6 +181,21 @@ TEST_CASE("runs of the command share a header, and survive its damage" *
   check_same(CommandRun(folder, slow_job(3)).result, expected);
 }
 
+TEST_CASE("one engine stops making shared headers at a quarter of the cache's bound") {
+  const Scratch folder;
+  Cache cache({.folder = folder.path(), .disk_bytes = 1 << 20});
+  const auto written = std::make_shared<detail::PchBytes::element_type>(0);
+  int kept = 0;
+  for (const char* prefix : {"a", "b", "c", "d"}) {
+    const auto shelf = detail::shared_shelf(cache, {.facts = {{.value = prefix}}}, "layout", written);
+    auto slot = shelf->begin();
+    if (!slot) continue;
+    detail::write_file(slot->path(), std::string(200'000, 'x'));
+    if (shelf->keep(*slot)) ++kept;
+  }
+  CHECK(kept == 2);
+}
+
 /// A shelf that vouches for whatever file it is given.
 class CredulousShelf final : public detail::PchShelf {
 public:
@@ -206,16 +221,16 @@ TEST_CASE("a header that NVRTC refuses or dies of is dropped" * doctest::skip(!h
   detail::WorkerPool pool(toolkit(), {});
   for (const std::size_t kept_bytes : {std::size_t{10}, std::size_t{4'000'000}}) {
     std::optional<CredulousShelf> shelf;
-    detail::PchCounts counts;
+    detail::PchActivity activity;
     CHECK(pool.lend("work", stop, [&](detail::Site& site) {
       if (!shelf) {
         REQUIRE(site.compile(job, {.create_at = folder / "made"}, stop).pch_worked);
         shelf.emplace(detail::read_file(folder / "made").substr(0, kept_bytes));
       }
-      check_same(detail::compile_with_pch(job, site, *shelf, counts, stop), expected);
+      check_same(detail::compile_with_pch(job, site, *shelf, activity, stop), expected);
       CHECK(shelf->find() == nullptr);
     }));
-    CHECK(counts.used == 0);
+    CHECK(activity.used == 0);
   }
 }
 

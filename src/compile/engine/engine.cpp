@@ -26,7 +26,7 @@ struct Engine::Parts {
                          .facts = {{.label = "cukload", .value = std::string(build_id())},
                                    {.label = "the toolkit", .value = toolkit.identity()},
                                    {.label = "the headers and options", .value = digest}}},
-                        layout);
+                        layout, shared_bytes);
   }
 
   [[nodiscard]] NvrtcResult compile(const NvrtcJob& job, Site& site, const std::optional<std::string>& digest,
@@ -34,15 +34,16 @@ struct Engine::Parts {
     if (!digest) return site.compile(job, {}, stop).result;
     const auto shelf = shares ? shelf_in_cache(*digest, site.layout())
                               : site.private_headers()->shelf(*pch_cache, *digest, private_bytes);
-    return compile_with_pch(job, site, *shelf, counts, stop);
+    return compile_with_pch(job, site, *shelf, activity, stop);
   }
 
   Toolkit toolkit;
   LocalSite here;
   WorkerPool workers;
   Cache* pch_cache;  ///< Null if no header may be written.
-  PrivateHeaders::Total private_bytes = std::make_shared<PrivateHeaders::Total::element_type>(0);
-  PchCounts counts;
+  PchBytes private_bytes = std::make_shared<PchBytes::element_type>(0);
+  PchBytes shared_bytes = std::make_shared<PchBytes::element_type>(0);
+  PchActivity activity;
 };
 
 Engine::Engine(Toolkit toolkit, const CompilerOptions& options, Cache* cache)
@@ -89,8 +90,8 @@ void Engine::share_precompiled_headers() {
 
 Engine::Tally Engine::tally() const {
   return {.workers_started = parts_->workers.started(),
-          .headers_made = parts_->counts.made,
-          .headers_used = parts_->counts.used};
+          .headers_made = parts_->activity.made,
+          .headers_used = parts_->activity.used};
 }
 
 }  // namespace cukload::detail

@@ -20,8 +20,8 @@ int wait_after(int attempts) { return attempts <= 1 ? 0 : 1 << (3 * (std::min(at
 
 class PchCompile {
 public:
-  PchCompile(const NvrtcJob& job, Site& site, PchShelf& shelf, PchCounts& counts, const Stop& stop)
-      : job_(job), site_(site), shelf_(shelf), counts_(counts), stop_(stop), note_(shelf.note()) {}
+  PchCompile(const NvrtcJob& job, Site& site, PchShelf& shelf, PchActivity& activity, const Stop& stop)
+      : job_(job), site_(site), shelf_(shelf), activity_(activity), stop_(stop), note_(shelf.note()) {}
 
   NvrtcResult run() {
     const PchFile found = shelf_.find();
@@ -30,7 +30,7 @@ public:
 
     NvrtcRun with = attempt(job_, {.use = header->get()});
     if (with.pch_worked && with.result.succeeded) {
-      ++counts_.used;
+      ++activity_.used;
       if (found && (!note_ || note_->attempts != 0)) shelf_.set_note({});
       return std::move(with.result);
     }
@@ -60,7 +60,8 @@ private:
   /// The prefix is compiled by itself, which tells what the headers cost and keeps the rest out of the file.
   PchFile make_if_due() {
     if (!note_ || note_->wait > 0) return nullptr;
-    std::optional<FileSlot> slot = shelf_.begin();
+    const std::unique_lock turn(activity_.making, std::try_to_lock);
+    std::optional<FileSlot> slot = turn ? shelf_.begin() : std::nullopt;
     if (!slot) return nullptr;
     if (PchFile just_made = shelf_.find()) return just_made;
 
@@ -75,7 +76,7 @@ private:
     const NvrtcRun made = attempt(prefix, {.create_at = slot->path()});
     PchFile header = made.pch_worked && made.result.succeeded && made.cpu_ms >= slow_ms ? shelf_.keep(*slot) : nullptr;
     if (header) {
-      ++counts_.made;
+      ++activity_.made;
     } else {
       shelf_.set_note({.attempts = attempts + 1, .wait = wait_after(attempts + 1)});
     }
@@ -99,15 +100,16 @@ private:
   const NvrtcJob& job_;
   Site& site_;
   PchShelf& shelf_;
-  PchCounts& counts_;
+  PchActivity& activity_;
   const Stop& stop_;
   std::optional<PchNote> note_;
 };
 
 }  // namespace
 
-NvrtcResult compile_with_pch(const NvrtcJob& job, Site& site, PchShelf& shelf, PchCounts& counts, const Stop& stop) {
-  return PchCompile(job, site, shelf, counts, stop).run();
+NvrtcResult compile_with_pch(const NvrtcJob& job, Site& site, PchShelf& shelf, PchActivity& activity,
+                             const Stop& stop) {
+  return PchCompile(job, site, shelf, activity, stop).run();
 }
 
 }  // namespace cukload::detail

@@ -18,6 +18,12 @@ PchFile open_header(const std::optional<std::filesystem::path>& path) {
   return file ? std::make_shared<const Descriptor>(std::move(file)) : nullptr;
 }
 
+std::uint64_t size_of(const FileSlot& slot) {
+  std::error_code error;
+  const std::uint64_t bytes = std::filesystem::file_size(slot.path(), error);
+  return error ? 0 : bytes;
+}
+
 CacheKey with_fact(CacheKey key, Fact fact) {
   key.facts.push_back(std::move(fact));
   return key;
@@ -25,12 +31,13 @@ CacheKey with_fact(CacheKey key, Fact fact) {
 
 class SharedShelf final : public PchShelf {
 public:
-  SharedShelf(Cache& cache, const CacheKey& prefix, std::string_view layout)
+  SharedShelf(Cache& cache, const CacheKey& prefix, std::string_view layout, PchBytes written)
       : cache_(cache),
         // A header that didn't fit deserves another attempt once the bound is raised.
         note_key_(with_fact(prefix, {.label = "the cache's bound", .value = std::to_string(cache.disk_bytes())})),
         file_key_(with_fact(prefix, {.label = "the libraries' addresses", .value = std::string(layout)})),
-        holds_file_(!layout.empty()) {}
+        holds_file_(!layout.empty()),
+        written_(std::move(written)) {}
 
   std::optional<PchNote> note() override {
     PchNote found;
@@ -40,8 +47,17 @@ public:
 
   void set_note(const PchNote& note) override { cache_.store(note_key_, pack(note)); }
   PchFile find() override { return holds_file_ ? open_header(cache_.find_file(file_key_)) : nullptr; }
-  std::optional<FileSlot> begin() override { return holds_file_ ? cache_.begin_file(file_key_) : std::nullopt; }
-  PchFile keep(FileSlot& slot) override { return open_header(slot.publish()); }
+
+  /// A batch of variants, each with a prefix of its own, would otherwise push everything out of the cache.
+  std::optional<FileSlot> begin() override {
+    return holds_file_ && *written_ < cache_.disk_bytes() / 4 ? cache_.begin_file(file_key_) : std::nullopt;
+  }
+
+  PchFile keep(FileSlot& slot) override {
+    *written_ += size_of(slot);
+    return open_header(slot.publish());
+  }
+
   void drop() override { cache_.drop_file(file_key_); }
 
 private:
@@ -49,17 +65,19 @@ private:
   CacheKey note_key_;
   CacheKey file_key_;
   bool holds_file_;
+  PchBytes written_;
 };
 
 }  // namespace
 
-std::unique_ptr<PchShelf> shared_shelf(Cache& cache, const CacheKey& prefix, std::string_view layout) {
-  return std::make_unique<SharedShelf>(cache, prefix, layout);
+std::unique_ptr<PchShelf> shared_shelf(Cache& cache, const CacheKey& prefix, std::string_view layout,
+                                       PchBytes written) {
+  return std::make_unique<SharedShelf>(cache, prefix, layout, std::move(written));
 }
 
 class PrivateHeaders::Shelf final : public PchShelf {
 public:
-  Shelf(PrivateHeaders& all, Cache& cache, std::string digest, Total total)
+  Shelf(PrivateHeaders& all, Cache& cache, std::string digest, PchBytes total)
       : all_(all), cache_(cache), digest_(std::move(digest)), total_(std::move(total)) {}
 
   std::optional<PchNote> note() override {
@@ -82,9 +100,8 @@ public:
   std::optional<FileSlot> begin() override { return cache_.begin_file(key()); }
 
   PchFile keep(FileSlot& slot) override {
-    std::error_code error;
-    const std::uint64_t bytes = std::filesystem::file_size(slot.path(), error);
-    if (error || !make_room(bytes)) return nullptr;
+    const std::uint64_t bytes = size_of(slot);
+    if (!make_room(bytes)) return nullptr;
     // Publishing has the cache prune for it, as for any other file. Dropping then takes only its name.
     const PchFile file = open_header(slot.publish());
     cache_.drop_file(key());
@@ -139,10 +156,10 @@ private:
   PrivateHeaders& all_;
   Cache& cache_;
   std::string digest_;
-  Total total_;
+  PchBytes total_;
 };
 
-std::unique_ptr<PchShelf> PrivateHeaders::shelf(Cache& cache, std::string digest, Total total) {
+std::unique_ptr<PchShelf> PrivateHeaders::shelf(Cache& cache, std::string digest, PchBytes total) {
   return std::make_unique<Shelf>(*this, cache, std::move(digest), std::move(total));
 }
 

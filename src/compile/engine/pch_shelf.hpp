@@ -20,6 +20,9 @@ namespace cukload::detail {
 /// An open precompiled header. Pruning can't take it from under a compile.
 using PchFile = std::shared_ptr<const Descriptor>;
 
+/// A sum of file sizes that a whole engine shares.
+using PchBytes = std::shared_ptr<std::atomic<std::uint64_t>>;
+
 /// Kept for a prefix once a compile that began with it was slow.
 struct PchNote {
   std::int32_t attempts = 0;  ///< Headers made for it since one last served a later compile.
@@ -51,15 +54,15 @@ public:
 };
 
 /// In the cache, for every process with the same `layout`. With an empty one, it holds only the note.
-[[nodiscard]] std::unique_ptr<PchShelf> shared_shelf(Cache& cache, const CacheKey& prefix, std::string_view layout);
+/// `written` counts the headers that were put there.
+[[nodiscard]] std::unique_ptr<PchShelf> shared_shelf(Cache& cache, const CacheKey& prefix, std::string_view layout,
+                                                     PchBytes written);
 
 /// The headers of one process. Their files have no name, so they go when it does, however it ends.
 class PrivateHeaders {
 public:
-  /// The bytes that all of an engine's private headers take.
-  using Total = std::shared_ptr<std::atomic<std::uint64_t>>;
-
-  [[nodiscard]] std::unique_ptr<PchShelf> shelf(Cache& cache, std::string digest, Total total);
+  /// `total` counts the private headers that exist.
+  [[nodiscard]] std::unique_ptr<PchShelf> shelf(Cache& cache, std::string digest, PchBytes total);
   void clear() noexcept;
 
 private:
