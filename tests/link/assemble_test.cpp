@@ -63,6 +63,7 @@ TEST_CASE("a fatbin holds each member as it was") {
   std::vector<std::string> targets{"sm_80", "sm_90", "sm_90a", "compute_75"};
   if (toolkit().nvrtc.extension() != ".12") targets.insert(targets.end(), {"sm_100f", "sm_120a"});
   std::vector<Image> members;
+  members.reserve(targets.size() + 1);
   for (const std::string& target : targets) members.push_back(link({.parts = {code}, .target = target}));
   targets.emplace_back("compute_90a");
   members.push_back(Image::text("a.ptx", case_part("globals.cu", ObjectFormat::ptx, "90a").bytes));

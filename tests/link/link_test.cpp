@@ -16,6 +16,7 @@ void check_refused(ErrorCode code, std::initializer_list<std::string_view> parts
 void check_conflict(const std::string& first, const std::string& second,
                     std::initializer_list<std::string_view> parts) {
   std::vector<LinkPart> seconds;
+  seconds.reserve(forms.size());
   for (const ObjectFormat form : forms) seconds.push_back(part("b.cu", second, form));
   for (const ObjectFormat form : forms) {
     const LinkPart one = part("a.cu", first, form);
@@ -162,6 +163,7 @@ TEST_CASE("threads link side by side, and one's failure is its own") {
   const detail::Linker linker(toolkit());
   const LinkPart caller = case_part("caller.cu", ptx);
   std::vector<std::future<int>> threads;
+  threads.reserve(forms.size());
   for (const ObjectFormat form : forms) {
     threads.push_back(std::async(std::launch::async, [&, callee = case_part("callee.cu", form)] {
       int right = 0;

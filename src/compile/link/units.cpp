@@ -53,7 +53,7 @@ public:
 
     // Machine code needs no compiling, and code for a newer architecture uses more of the GPU.
     std::vector<FatbinMember> members = fatbin.members;
-    std::ranges::stable_sort(members, std::ranges::greater(), [](const FatbinMember& member) {
+    std::ranges::sort(members, std::ranges::greater(), [](const FatbinMember& member) {
       return std::tuple(member.kind == Kind::cubin, member.architecture);
     });
     std::vector<std::string> held;
