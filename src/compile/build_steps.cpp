@@ -127,7 +127,8 @@ Product Build::link_for(const Target& target) {
               .debug = options_.debug,
               .line_info = options_.line_info,
               .fast_math = options_.fast_math,
-              .max_registers = options_.max_registers};
+              .max_registers = options_.max_registers,
+              .flags = options_.flags};
   CompileOptions part_options = options_;
   part_options.lto = job.lto;
   Product whole{.target = job.target};

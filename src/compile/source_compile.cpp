@@ -153,8 +153,8 @@ private:
 Product compile_source(const SourceRequest& request, const RunNvrtc& run) { return SourceCompile(request, run).run(); }
 
 bool needs_device_runtime(std::string_view log) noexcept {
-  return contains(log, "requires separate compilation") || contains(log, "Unresolved extern function 'cuda") ||
-         contains(log, "Unresolved extern function '__cudaCDP");
+  return contains(log, "requires separate compilation") || contains(log, "required runtime APIs are not declared") ||
+         contains(log, "Unresolved extern function 'cuda") || contains(log, "Unresolved extern function '__cudaCDP");
 }
 
 }  // namespace cukload::detail

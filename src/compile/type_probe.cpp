@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <map>
 #include <optional>
@@ -65,6 +66,19 @@ std::optional<Type> read_fact(std::string_view fact) {
   return type;
 }
 
+bool is_built_in(const DeclaredParameter& param) {
+  static constexpr std::array<std::string_view, 14> words{"*",    "const",  "float",        "int",    "unsigned",
+                                                          "long", "double", "__restrict__", "size_t", "short",
+                                                          "char", "bool",   "void",         "signed"};
+  std::string_view rest = param.type;
+  while (!rest.empty()) {
+    const auto* word = std::ranges::find_if(words, [&](std::string_view each) { return rest.starts_with(each); });
+    if (word == words.end()) return false;
+    rest.remove_prefix(word->size());
+  }
+  return true;
+}
+
 }  // namespace
 
 TypeProbe TypeProbe::before_compiling(const Declarations& declared, std::span<const std::string> instances) {
@@ -75,6 +89,8 @@ TypeProbe TypeProbe::before_compiling(const Declarations& declared, std::span<co
   TypeProbe probe;
   for (const std::string& instance : instances) probe.subjects_.push_back({.name = instance, .is_instance = true});
   for (const DeclaredKernel& kernel : declared.kernels) {
+    // A mangled name tells all there is to know of a built-in type, and asking takes a few milliseconds.
+    if (!declared.mentions_c_linkage && std::ranges::all_of(kernel.params, is_built_in)) continue;
     if (!kernel.is_template && !kernel.params.empty() && uses[qualified_name(kernel.scope, kernel.name)] == 1) {
       probe.subjects_.push_back({.scope = kernel.scope, .name = kernel.name});
     }

@@ -91,6 +91,18 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
 }
 
+/// Told without demangling, which for so many symbols would be most of a cache hit's time.
+bool is_in_toolkit_namespace(std::string_view symbol) {
+  if (!symbol.starts_with("_ZN")) return false;
+  for (symbol.remove_prefix(3);;) {
+    const std::size_t length = take_length(symbol);
+    const std::string_view scope = symbol.substr(0, length);
+    symbol.remove_prefix(scope.size());
+    if (!starts_with_any(scope, {"_INTERNAL_", "_GLOBAL__N"}))
+      return scope == "cuda" || scope == "thrust" || scope == "cub";
+  }
+}
+
 }  // namespace
 
 void apply_symbol(KernelInfo& kernel) {
@@ -113,10 +125,10 @@ std::optional<GlobalInfo> name_global(GlobalInfo global) {
                                "_ZG", "_ZZ"})) {
     return std::nullopt;
   }
+  // The toolkit's headers define hundreds of empty tag objects in every file that includes them.
+  if (global.size == 1 && is_in_toolkit_namespace(symbol)) return std::nullopt;
   const std::optional<std::string> demangled = demangle(symbol);
   global.name = demangled ? without_hidden_scopes(*demangled) : leading_name(symbol);
-  // The toolkit's headers define dozens of empty tag objects in every file that includes them.
-  if (global.size == 1 && starts_with_any(global.name, {"cuda::", "thrust::", "cub::"})) return std::nullopt;
   return global;
 }
 

@@ -1,5 +1,7 @@
 #include "source/declarations.hpp"
 
+#include "support/text.hpp"
+
 #include <algorithm>
 #include <array>
 #include <iterator>
@@ -226,6 +228,10 @@ void find_declarations(std::span<const Token> tokens, Declarations& found) {
   std::vector<Token> code;
   std::ranges::copy_if(tokens, std::back_inserter(code),
                        [](const Token& token) { return token.kind != TokenKind::directive; });
+  const auto names_c = [](const Token& token) {
+    return token.kind != TokenKind::word && contains(token.text, "\"C\"");
+  };
+  found.mentions_c_linkage = found.mentions_c_linkage || std::ranges::any_of(tokens, names_c);
   Finder(code, found).run();
 }
 

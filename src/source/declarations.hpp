@@ -48,6 +48,7 @@ struct DeclaredVariable {
 struct Declarations {
   std::vector<DeclaredKernel> kernels{};
   std::vector<DeclaredVariable> variables{};
+  bool mentions_c_linkage = false;
 };
 
 /// Appends what the tokens of one file declare.

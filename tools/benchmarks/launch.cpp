@@ -25,6 +25,7 @@ void launch() {
                          with_target(rig.checked()),
                          with_target(rig.checked_without_context()),
                          rig.checked_cover(),
+                         rig.bare_without_context(),
                          rig.bare_packed(),
                          rig.bare_extended(),
                          {.label = "the baseline again, to show the noise", .sample = rig.bare().sample}};

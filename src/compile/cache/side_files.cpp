@@ -68,7 +68,8 @@ struct FileSlot::State {
     struct stat status{};
     if (::fstatat(work.descriptor(), draft_name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return std::nullopt;
     if (!S_ISREG(status.st_mode)) return std::nullopt;
-    if (!settings.shared) ::fchmodat(work.descriptor(), draft_name.c_str(), work.file_mode(), 0);
+    if (!settings.shared && ::fchmodat(work.descriptor(), draft_name.c_str(), work.file_mode(), 0) != 0)
+      return std::nullopt;
     backdate(work, draft_name);
     const OpenedFile file = work.open_file(draft_name);
     if (file.state != OpenedFile::State::open) return std::nullopt;

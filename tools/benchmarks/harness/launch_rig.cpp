@@ -83,6 +83,23 @@ Contender LaunchRig::bare() const {
   });
 }
 
+Contender LaunchRig::bare_without_context() const {
+  auto* const launch = driver_function<decltype(cuLaunchKernel)>("cuLaunchKernel");
+  auto* const push = driver_function<decltype(cuCtxPushCurrent)>("cuCtxPushCurrent_v2");
+  auto* const pop = driver_function<decltype(cuCtxPopCurrent)>("cuCtxPopCurrent_v2");
+  return timed("bare cuLaunchKernel between a push and a pop", Context::none,
+               [this, launch, push, pop, context = device_.native(), function = kernel_.native()] {
+                 Parameters parameters{a_.native(), b_.native(), c_.native(), threads};
+                 auto pointers = parameters.pointers();
+                 CUcontext popped = nullptr;
+                 for (int i = 0; i < launches_; ++i) {
+                   check(push(context));
+                   check(launch(function, 1, 1, 1, threads, 1, 1, 0, nullptr, pointers.data(), nullptr));
+                   check(pop(&popped));
+                 }
+               });
+}
+
 Contender LaunchRig::bare_packed() const {
   auto* const launch = driver_function<decltype(cuLaunchKernel)>("cuLaunchKernel");
   return timed("bare cuLaunchKernel, arguments packed in `extra`", Context::current,

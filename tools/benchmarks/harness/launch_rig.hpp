@@ -19,6 +19,8 @@ public:
   explicit LaunchRig(int launches_in_a_batch);
 
   [[nodiscard]] Contender bare() const;
+  /// What any library must do on a thread with no context, to leave it so: push, launch and pop.
+  [[nodiscard]] Contender bare_without_context() const;
   [[nodiscard]] Contender bare_packed() const;
   [[nodiscard]] Contender bare_extended() const;
   /// `library` is baselines/chevrons.cu, built as a shared library.
