@@ -36,12 +36,10 @@ void relocate(Product& product, const std::vector<std::string>& paths) {
 
 }  // namespace
 
-Build::Build(CompilerState& compiler, const Input& input, const CompileOptions& options, Engine::Place place,
+Build::Build(CompilerState& compiler, std::vector<Unit> units, const CompileOptions& options, Engine::Place place,
              const Stop& stop)
-    : compiler_(compiler), options_(options), place_(place), stop_(stop) {
-  units_.reserve(options.link.size() + 1);
-  costs_.add(units_.emplace_back(input, options, compiler).costs());
-  for (const Input& more : options.link) costs_.add(units_.emplace_back(more, options, compiler).costs());
+    : compiler_(compiler), options_(options), place_(place), stop_(stop), units_(std::move(units)) {
+  for (const Unit& unit : units_) costs_.add(unit.costs());
 }
 
 /// The input, if it already is what was asked for.

@@ -18,8 +18,8 @@ namespace cukload::detail {
 /// One call of a compiler: from inputs, through the cache, to an image or object.
 class Build {
 public:
-  /// Reads the inputs and their headers. Every argument must outlive the build.
-  Build(CompilerState& compiler, const Input& input, const CompileOptions& options, Engine::Place place,
+  /// Every reference must outlive the build.
+  Build(CompilerState& compiler, std::vector<Unit> units, const CompileOptions& options, Engine::Place place,
         const Stop& stop);
 
   [[nodiscard]] Image image();

@@ -32,8 +32,11 @@ std::string switches(const CompileOptions& options) {
 }
 
 bool needs_paths(const SourceTree& tree, const CompileOptions& options) {
-  // A path that a toolkit macro such as `assert` leaves in the code is looked for afterwards, but LTO-IR is compressed.
-  const auto may_hide_one = [&](const SourceFile& file) { return options.lto && contains(file.text, "assert"); };
+  // A path that a toolkit macro such as `assert` leaves in a cubin is looked for afterwards. PTX spells it
+  // in numbers, and LTO-IR and fatbins are compressed.
+  const bool is_plain_cubin = !options.lto && options.format.value_or(ImageFormat::cubin) == ImageFormat::cubin &&
+                              options.targets.size() <= 1 && !contains(join(options.targets, ""), "compute_");
+  const auto may_hide_one = [&](const SourceFile& file) { return !is_plain_cubin && contains(file.text, "assert"); };
   return tree.names_its_paths || options.line_info || options.debug || std::ranges::any_of(tree.files, may_hide_one);
 }
 

@@ -69,25 +69,36 @@ Compiler::Compiler(CompilerOptions options) : state_(std::make_shared<detail::Co
 Image Compiler::compile(const Input& input, const CompileOptions& options) const {
   detail::Stop stop;
   stop.allow_seconds(options.timeout_seconds);
-  return detail::Build(*state_, input, options, detail::place_for(options), stop).image();
+  return detail::Build(*state_, read_units(input, options, *state_), options, detail::place_for(options), stop).image();
 }
 
 std::optional<Image> Compiler::find(const Input& input, const CompileOptions& options) const {
   const detail::Stop never;
-  return detail::Build(*state_, input, options, detail::Engine::Place::here, never).find();
+  return detail::Build(*state_, read_units(input, options, *state_), options, detail::Engine::Place::here, never)
+      .find();
 }
 
 Object Compiler::compile_object(const Source& source, const CompileOptions& options) const {
   detail::Stop stop;
   stop.allow_seconds(options.timeout_seconds);
-  return detail::Build(*state_, source, options, detail::place_for(options), stop).object();
+  return detail::Build(*state_, read_units(source, options, *state_), options, detail::place_for(options), stop)
+      .object();
 }
 
 PendingImage Compiler::compile_async(const Input& input, const CompileOptions& options) const {
   std::string name = std::visit(detail::NameOf(), detail::Access::state(input)->value);
-  return state_->queue().submit(std::move(name), [state = state_, input, options](detail::Stop& stop) {
+  // The files are read now: the caller may rewrite them, or change folder, before the job's turn comes.
+  auto units = std::make_shared<std::vector<detail::Unit>>();
+  std::exception_ptr unreadable;
+  try {
+    *units = read_units(input, options, *state_);
+  } catch (const Error&) {
+    unreadable = std::current_exception();
+  }
+  return state_->queue().submit(std::move(name), [state = state_, units, unreadable, options](detail::Stop& stop) {
+    if (unreadable) std::rethrow_exception(unreadable);
     stop.allow_seconds(options.timeout_seconds);
-    return detail::Build(*state, input, options, detail::Engine::Place::worker, stop).image();
+    return detail::Build(*state, std::move(*units), options, detail::Engine::Place::worker, stop).image();
   });
 }
 

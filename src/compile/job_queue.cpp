@@ -4,12 +4,14 @@
 #include "support/fail.hpp"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <condition_variable>
 #include <exception>
 #include <optional>
 #include <thread>
+#include <utility>
 
 namespace cukload {
 namespace detail {
@@ -92,6 +94,7 @@ public:
   PendingState& operator=(const PendingState&) = delete;
   PendingState& operator=(PendingState&&) = delete;
   ~PendingState() {
+    if (process_ != ::getpid()) return;  // The job is the parent's.
     task_->cancel();
     task_->wait_until_idle();
   }
@@ -100,6 +103,7 @@ public:
 
 private:
   std::shared_ptr<Task> task_;
+  pid_t process_ = ::getpid();
 };
 
 namespace {
@@ -120,6 +124,11 @@ PendingImage JobQueue::submit(std::string name, Work work) {
   const auto task = std::make_shared<Task>(std::move(name), std::move(work));
   auto pending = Access::make<PendingImage>(std::make_shared<PendingState>(task));
   const std::scoped_lock lock(mutex_);
+  if (std::exchange(process_, ::getpid()) != ::getpid()) {
+    // A forked child has the parent's counts, but not its threads.
+    threads_ = 0;
+    waiting_.clear();
+  }
   if (threads_ < most_threads_) {
     try {
       std::thread([self = shared_from_this()] { self->drain(); }).detach();

@@ -29,6 +29,7 @@ private:
 
   unsigned most_threads_;
   std::mutex mutex_;
+  int process_ = 0;
   unsigned threads_ = 0;
   std::deque<std::shared_ptr<Task>> waiting_;
 };

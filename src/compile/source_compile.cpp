@@ -16,9 +16,7 @@ std::vector<std::string> nvrtc_options(const SourceRequest& request) {
   const CompileOptions& options = request.options;
   std::vector<std::string> words{"--std=" + options.standard};
   for (const std::string& define : options.defines) words.push_back("--define-macro=" + define);
-  if (request.unit.untracked_because().empty()) {
-    words.emplace_back("--no-source-include");
-  } else {
+  if (!request.unit.untracked_because().empty()) {
     for (const auto& folder : options.include_dirs) words.push_back("--include-path=" + folder.string());
   }
   for (const auto& folder : request.toolkit.include_dirs) words.push_back("--include-path=" + folder.string());

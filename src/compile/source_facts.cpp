@@ -58,6 +58,19 @@ const DeclaredKernel* declaration_of(const KernelInfo& kernel, std::span<const D
   return is_contested ? nullptr : best;
 }
 
+/// With more definitions of a name than kernels, a conditional has left one out, and types can't tell which.
+bool has_uncompiled_rival(const DeclaredKernel& chosen, std::span<const DeclaredKernel* const> candidates,
+                          std::size_t compiled) {
+  std::size_t definitions = 0;
+  bool is_contested = false;
+  for (const DeclaredKernel* other : candidates) {
+    if (chosen.is_template || other->is_template || other->scope != chosen.scope) continue;
+    ++definitions;
+    is_contested = is_contested || (other->params.size() == chosen.params.size() && !same_names(*other, chosen));
+  }
+  return is_contested && definitions > compiled;
+}
+
 std::string_view without_unnamed_scopes(std::string& name) {
   constexpr std::string_view unnamed = "(anonymous namespace)::";
   for (auto at = name.find(unnamed); at != std::string::npos; at = name.find(unnamed, at))
@@ -140,9 +153,12 @@ void annotate(ImageState& image, const SourceFacts& facts) {
     if (kernel.is_template) image.templates.push_back(qualified_name(kernel.scope, kernel.name));
   }
   keep_each_once(image.templates);
+  std::map<std::string_view, std::size_t> compiled;
+  for (const KernelInfo* kernel : kernels) ++compiled[kernel->name];
   for (KernelInfo* kernel : kernels) {
-    const DeclaredKernel* declared = declaration_of(*kernel, by_name[base_name(kernel->name)]);
-    if (declared == nullptr) continue;
+    const std::vector<const DeclaredKernel*>& candidates = by_name[base_name(kernel->name)];
+    const DeclaredKernel* declared = declaration_of(*kernel, candidates);
+    if (declared == nullptr || has_uncompiled_rival(*declared, candidates, compiled[kernel->name])) continue;
     // Of several linked sources, the one that defines this very name has the last word.
     const bool is_own = kernel->name.starts_with(qualified_name(declared->scope, declared->name));
     if (image.habits.contains(kernel->symbol) && !is_own && image.format != ImageFormat::fatbin) continue;

@@ -72,6 +72,14 @@ void Unit::scan(const Source& source, const CompileOptions& options, CompilerSta
   }
 }
 
+std::vector<Unit> read_units(const Input& input, const CompileOptions& options, CompilerState& compiler) {
+  std::vector<Unit> units;
+  units.reserve(options.link.size() + 1);
+  units.emplace_back(input, options, compiler);
+  for (const Input& more : options.link) units.emplace_back(more, options, compiler);
+  return units;
+}
+
 const Image* Unit::image() const noexcept { return std::get_if<Image>(&Access::state(input_)->value); }
 const Object* Unit::object() const noexcept { return std::get_if<Object>(&Access::state(input_)->value); }
 

@@ -47,4 +47,7 @@ private:
   Costs costs_;
 };
 
+/// The input, then all that is to be linked to it.
+[[nodiscard]] std::vector<Unit> read_units(const Input& input, const CompileOptions& options, CompilerState& compiler);
+
 }  // namespace cukload::detail

@@ -105,7 +105,8 @@ public:
   /// Compiles for one target and stops before linking: to LTO-IR with `lto`, or else to relocatable code.
   [[nodiscard]] Object compile_object(const Source& source, const CompileOptions& options = {}) const;
 
-  /// Queues `compile` and returns. It runs in a worker process, where a crash or time-out costs only that job.
+  /// Reads the files, queues `compile`, and returns. It runs in a worker process, where a crash or time-out costs only
+  /// that job.
   [[nodiscard]] PendingImage compile_async(const Input& input, const CompileOptions& options = {}) const;
 
   /// `compile_async` for each job, in order. NVRTC doesn't scale over threads, but does over workers.

@@ -12,7 +12,8 @@ class PendingState;
 struct Access;
 }  // namespace detail
 
-/// A compile that is queued or under way. Copies share it, and dropping the last one cancels it.
+/// A compile that is queued or under way. Copies share it, and dropping the last one cancels it and waits for
+/// it to stop: a moment with a worker, but up to the whole compile without one.
 class CUKLOAD_API PendingImage {
 public:
   /// Waits, then gives the image or throws what the compile threw, as often as it is called.

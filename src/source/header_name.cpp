@@ -12,7 +12,10 @@ public:
 
   const Macro* lookup(std::string_view name) {
     const auto defined = definitions_.find(name);
-    if (defined == definitions_.end()) return nullptr;
+    if (defined == definitions_.end()) {
+      met_unknown_ = met_unknown_ || name.starts_with("__") || name.ends_with("_VERSION");
+      return nullptr;
+    }
     auto choice = std::ranges::find(choices_, name, &Choice::name);
     if (choice == choices_.end()) {
       choices_.push_back({.name = name});
@@ -24,6 +27,9 @@ public:
     }
     return choice->chosen < choice->macros.size() ? &choice->macros[choice->chosen] : nullptr;
   }
+
+  /// Whether it met what may be the compiler's or the toolkit's macro, whose value isn't known here.
+  [[nodiscard]] bool met_unknown() const noexcept { return met_unknown_; }
 
   /// Moves on to the next way. Which macros are met after a choice depends on it, so those are forgotten.
   bool advance() {
@@ -40,6 +46,7 @@ private:
 
   const Definitions& definitions_;
   std::deque<Choice> choices_;
+  bool met_unknown_ = false;
 };
 
 }  // namespace
@@ -63,6 +70,7 @@ std::optional<std::vector<HeaderName>> possible_headers(std::string_view operand
     expander.expand(tokens, expanded);
     auto header = parse_header_name(spelling(expanded));
     if (header && std::ranges::find(headers, *header) == headers.end()) headers.push_back(std::move(*header));
+    if (choices.met_unknown()) break;
     if (!choices.advance()) return headers;
   }
   return std::nullopt;

@@ -25,7 +25,7 @@ struct HeaderName {
 using Definitions = std::unordered_map<std::string_view, std::vector<Token>>;
 
 /// Every header that an `#include` of macros can name, for any choice among their definitions.
-/// Nothing if there are too many choices to try.
+/// Nothing if there are too many choices to try, or one of the compiler's own macros has a part in it.
 [[nodiscard]] std::optional<std::vector<HeaderName>> possible_headers(std::string_view operand,
                                                                       const Definitions& definitions);
 

@@ -8,10 +8,16 @@ namespace cukload::detail {
 namespace {
 
 /// Nothing has this name, so it stands for a header that was absent when the tree was read.
-constexpr std::string_view nowhere = "/dev/null";
+constexpr std::string_view nowhere = "/dev/null/";
 
 std::string header_operand(const std::string& path) {
   return path.find('"') == std::string::npos ? '"' + path + '"' : '<' + path + '>';
+}
+
+/// A header that isn't the user's can only be the toolkit's. In quotes, it would be sought beside its includer again.
+std::string outside_operand(const std::string& name) {
+  const bool is_path = name.starts_with('/') || name.starts_with("./") || name.starts_with("../");
+  return fmt::format("<{}{}>", is_path ? nowhere : "", name);
 }
 
 /// Macros that can name several headers have to stay, so each of those is offered under its bare name.
@@ -33,9 +39,8 @@ std::string rewritten(const SourceFile& file, const SourceTree& tree) {
   for (const Include& include : file.includes) {
     if (include.targets.size() != 1) continue;
     const IncludeTarget& target = include.targets.front();
-    if (!target.file && !target.header.name.starts_with('/')) continue;
     text.append(copied, include.operand.data());
-    text += header_operand(target.file ? tree.files[*target.file].path : std::string(nowhere) + target.header.name);
+    text += target.file ? header_operand(tree.files[*target.file].path) : outside_operand(target.header.name);
     for (const char c : include.operand) text += c == '\n' ? "\\\n" : "";
     copied = std::to_address(include.operand.end());
   }

@@ -31,6 +31,14 @@ std::optional<fs::path> common_file(const fs::path& folder, const fs::path& tool
 /// The text from one token to the end of another.
 std::string_view spanning(const Token& first, const Token& last) { return {first.text.begin(), last.text.end()}; }
 
+bool has_pragma_once(std::string_view text) {
+  return std::ranges::any_of(lex(text), [](const Token& token) {
+    if (token.kind != TokenKind::directive) return false;
+    const std::vector<Token> words = lex_directive(token);
+    return words.size() == 2 && words[0].is("pragma") && words[1].is("once");
+  });
+}
+
 class Scanner {
 public:
   Scanner(const Source& source, const IncludeSearch& search) {
@@ -38,6 +46,7 @@ public:
     for (const std::string& define : search.defines) {
       const std::string& text = command_line_.emplace_back(define_directive(define));
       note_words(text);
+      if (contains(text, "__has_include")) lose_track("-D" + define + " tests for a header");
       const Token directive = Lexer(text).next();
       note_definition(directive, lex_directive(directive));
     }
@@ -104,22 +113,30 @@ private:
         add_include(file, {.operand = spanning(words[1], words.back()), .line = token.line}, token);
       } else if (words[0].is("include_next") || words[0].is("import") || words[0].is("embed")) {
         lose_track(fmt::format("{}:{} has #{}", file.path, token.line, words[0].text));
-      } else if (contains(token.text, "__has_include")) {
+        // It still belongs in the list of files that a build system watches.
+        const auto header = parse_header_name(spanning(words[1], words.back()));
+        for (std::size_t i = 0; header && i < tree_.include_dirs.size(); ++i)
+          look(tree_.include_dirs[i], i + 1, header->name);
+      } else if (contains(token.text, "__has_include") || contains(token.text, "HAS_INCLUDE")) {
         add_probes(file, words, token);
       }
     }
   }
 
   void add_probes(SourceFile& file, std::span<const Token> words, const Token& directive) {
+    const bool is_definition = words[0].is("define");
+    if (is_definition && words.back().is("__has_include"))
+      lose_track(fmt::format("{}:{} renames __has_include", file.path, directive.line));
     for (std::size_t i = 2; i + 2 < words.size(); ++i) {
-      if (!words[i].is("(") || !words[i - 1].text.starts_with("__has_include")) continue;
-      const bool is_definition = words[0].is("define");
+      // libcu++ has a macro of its own for it.
+      const std::string_view before = words[i - 1].text;
+      if (!words[i].is("(") || !(before.starts_with("__has_include") || before == "_CCCL_HAS_INCLUDE")) continue;
       if (is_definition && i == 2) continue;  // A fallback for compilers without it.
       const std::size_t first = i + 1;
       for (int depth = 1; depth > 0 && ++i < words.size();) depth += int{words[i].is("(")} - int{words[i].is(")")};
       if (i == first) continue;
       const Include probe{.operand = spanning(words[first], words[i - 1]), .line = directive.line, .is_probe = true};
-      if (!words[first - 2].is("__has_include") || (is_definition && !parse_header_name(probe.operand))) {
+      if (before.ends_with("_next") || (is_definition && !parse_header_name(probe.operand))) {
         lose_track(fmt::format("{}:{} tests for a header that can't be worked out", file.path, directive.line));
       } else {
         add_include(file, probe, directive);
@@ -143,7 +160,7 @@ private:
     for (Include& include : file.includes) {
       if (!include.is_computed) continue;
       const auto headers = possible_headers(include.operand, definitions_);
-      if (!headers) lose_track(fmt::format("{}:{} can name too many headers", file.path, include.line));
+      if (!headers) lose_track(fmt::format("{}:{} names a header that can't be worked out", file.path, include.line));
       include.targets.clear();
       for (const HeaderName& header : headers.value_or(std::vector<HeaderName>())) {
         include.targets.push_back({.header = header, .file = resolve(file, header)});
@@ -174,10 +191,17 @@ private:
   std::optional<std::size_t> read(const std::string& path) {
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-    // One file under two paths must stay one file, for `#pragma once`.
-    const auto [known, is_new] = by_identity_.try_emplace({status.st_dev, status.st_ino}, tree_.files.size());
-    if (is_new) add_file(path, header_text(path));
-    return known->second;
+    // One file under two paths must stay one file for `#pragma once`. But a link to it from another
+    // folder includes that folder's headers.
+    struct stat folder{};
+    ::stat(fs::path(path).parent_path().c_str(), &folder);
+    const auto [known, is_new] =
+        by_identity_.try_emplace({status.st_dev, status.st_ino}, Known{tree_.files.size(), folder.st_ino});
+    if (!is_new && (known->second.folder == folder.st_ino || has_pragma_once(tree_.files[known->second.file].text))) {
+      return known->second.file;
+    }
+    add_file(path, header_text(path));
+    return tree_.files.size() - 1;
   }
 
   /// A header that can't be used is an error only if the preprocessor gets to it.
@@ -198,7 +222,11 @@ private:
   std::deque<std::string> command_line_;
   Definitions definitions_;
   std::unordered_map<std::string, std::optional<std::size_t>> by_path_;
-  std::map<std::pair<dev_t, ino_t>, std::size_t> by_identity_;
+  struct Known {
+    std::size_t file;
+    ino_t folder;
+  };
+  std::map<std::pair<dev_t, ino_t>, Known> by_identity_;
 };
 
 }  // namespace

@@ -28,6 +28,10 @@ TEST_CASE_FIXTURE(Project, "a moved project misses when its path ends up in the 
   std::string before = "#define VALUE 1";
   SUBCASE("by __FILE__") { before += "\n__device__ int length = sizeof(__FILE__);"; }
   SUBCASE("by assert") { before += "\n__global__ void checked(int n) { assert(n); }"; }
+  SUBCASE("by assert, in PTX") {
+    before += "\n__global__ void checked(int n) { assert(n); }";
+    options.format = ImageFormat::ptx;
+  }
   SUBCASE("by line information") { options.line_info = true; }
   write_kernel(before, "a/k.cu");
   write_kernel(before, "b/k.cu");

@@ -66,12 +66,39 @@ TEST_CASE_FIXTURE(Project, "headers of one name in two folders stay apart, and o
   expect(21, miss);
 }
 
+TEST_CASE_FIXTURE(Project, "a linked header includes from the link's folder, and an absent ./ name stays absent") {
+  write_kernel("#include \"x.h\"\n#include \"a/x.h\"\n#include \"b/x.h\"\n#define VALUE (a + b)");
+  files.write("a/x.h", "#include \"cfg.h\"\n#if __has_include(\"./top.h\")\n#error found\n#endif");
+  files.write("top.h", "");
+  files.write("a/cfg.h", "#include \"../top.h\"\nconstexpr int a = 1;");
+  files.write("b/cfg.h", "constexpr int b = 20;");
+  files.write("x.h", "#include \"top.h\"");
+  fs::create_symlink("../a/x.h", files / "b/x.h");
+  expect(21, miss);
+}
+
+TEST_CASE_FIXTURE(Project, "the toolkit's headers find their own neighbours") {
+  write_kernel("#include \"mma.h\"\n#include <cooperative_groups.h>\n#define VALUE 1");
+  expect(1, miss);
+}
+
+TEST_CASE_FIXTURE(Project, "a queued compile has the files as they were when it was queued") {
+  const Compiler own = compiler();
+  std::vector<PendingImage> pending;
+  for (const char* value : {"#define VALUE 1", "#define VALUE 2", "#define VALUE 3"}) {
+    write_kernel(value);
+    pending.push_back(own.compile_async(files / "k.cu"));
+  }
+  for (std::size_t i = 0; i < pending.size(); ++i) CHECK(pending[i].get().kernel("k").max_threads == i + 1);
+}
+
 TEST_CASE_FIXTURE(Project, "a header edited during the compile doesn't reach the entry") {
   write_kernel("#include \"v.h\"");
   files.write("v.h", "#define VALUE 1");
   const Compiler own = compiler();
   const detail::Stop stop;
-  detail::Build started(*detail::Access::state(own), files / "k.cu", options, detail::Engine::Place::here, stop);
+  detail::CompilerState& state = *detail::Access::state(own);
+  detail::Build started(state, read_units(files / "k.cu", options, state), options, detail::Engine::Place::here, stop);
   files.write("v.h", "#define VALUE 2");
   CHECK(started.image().kernel("k").max_threads == 1);
   expect(2, miss);
@@ -96,6 +123,15 @@ TEST_CASE_FIXTURE(Project, "what the scanner can't follow is compiled every time
     write_kernel("");
     options.flags = {"--pre-include=v.h"};
     check_contains(expect(5, off), {"--pre-include"});
+  }
+  SUBCASE("__has_include by another name") {
+    write_kernel("#define HAS __has_include\n#if HAS(<v.h>)\n#define VALUE 6\n#endif");
+    check_contains(expect(6, off), {"__has_include"});
+  }
+  SUBCASE("a name made of the compiler's macros") {
+    write_kernel("#define Q(x) #x\n#define S(x) Q(x)\n#include S(sm/__CUDA_ARCH__/v.h)");
+    files.write("sm/900/v.h", "#define VALUE 7");
+    check_contains(expect(7, off), {"k.cu:3"});
   }
   SUBCASE("the time") {
     write_kernel("#define VALUE sizeof(__TIME__)");

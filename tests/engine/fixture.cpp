@@ -36,10 +36,8 @@ const detail::Toolkit& toolkit() {
 }
 
 detail::NvrtcJob job_for(std::string code) {
-  detail::NvrtcJob job{.name = "k.cu",
-                       .code = std::move(code),
-                       .options = {"--gpu-architecture=sm_90", "--no-source-include"},
-                       .is_self_contained = true};
+  detail::NvrtcJob job{
+      .name = "k.cu", .code = std::move(code), .options = {"--gpu-architecture=sm_90"}, .is_self_contained = true};
   for (const auto& folder : toolkit().include_dirs) job.options.push_back("--include-path=" + folder.string());
   return job;
 }

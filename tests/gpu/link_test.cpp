@@ -64,9 +64,11 @@ TEST_CASE("a kernel launches a kernel") {
 TEST_CASE("a fatbin runs as machine code, and as PTX") {
   const std::string other = gpu().info().arch == "sm_75" ? "sm_90" : "sm_75";
   for (const std::string& target : {gpu().info().arch, std::string("compute_75")}) {
-    const Module module = gpu().load(
-        compile(case_file("caller.cu"), {.targets = {other, target}, .link = {case_file("callee.cu")}, .lto = true}));
-    CHECK_EQ(module.image().targets().at(0), target);
+    const Image fatbin =
+        compile(case_file("caller.cu"), {.targets = {other, target}, .link = {case_file("callee.cu")}, .lto = true});
+    CHECK_EQ(fatbin.select(gpu().info().arch).targets().at(0), target);
+    const Module module = gpu().load(fatbin);
+    CHECK_EQ(module.image().targets().at(0), gpu().info().arch);
     CHECK_EQ(result_of(module, "caller"), 34);
   }
 }

@@ -30,8 +30,10 @@ TEST_CASE_FIXTURE(WithStandIn, "the fatbin member that suits the device is loade
   const auto fatbin = built_file("tests/images/vadd_lz4.fatbin");
   for (const auto& [arch, member] : {std::pair{90, "sm_90"}, {86, "sm_80"}, {120, "compute_80"}}) {
     stand_in::set_arch(1, arch);
-    CHECK_EQ(loaded_target(Device(1), fatbin), member);
+    // With no toolkit to assemble it, PTX goes to the driver as it is.
+    CHECK_EQ(loaded_target(Device(1, Compiler({.toolkit = "/no/toolkit"})), fatbin), member);
   }
+  CHECK_EQ(loaded_target(Device(1), fatbin), "sm_120");
   stand_in::set_arch(1, 75);
   stand_in::clear();
   check_error(ErrorCode::wrong_target, {"sm_75", "sm_80", "sm_90", "compute_80"},
@@ -96,7 +98,7 @@ TEST_CASE("learning a source's types adds nothing to its image") {
 }
 
 TEST_CASE_FIXTURE(WithStandIn, "costs list each phase in order, and add no wait") {
-  const Device gpu;
+  const Device gpu(0, Compiler({.cache = false}));
   const Kernel kernel = gpu.load(Source::text("tiny.cu", tiny)).kernel("tiny");
   CHECK_FALSE(kernel.costs().has(Phase::first_launch));
   kernel.launch(one_thread, nullptr);

@@ -12,10 +12,11 @@ using Extents = std::array<unsigned, 3>;
 constexpr std::size_t kib = 1024;
 
 /// A kernel named `gemm`, with no parameters and these directives.
+/// With no toolkit the stand-in assembles the PTX, and so decides its registers.
 Kernel ptx_kernel(const std::string& directives) {
   const auto ptx =
       ".version 8.0\n.target sm_75\n.address_size 64\n.visible .entry gemm()\n" + directives + "\n{ ret; }";
-  return Device().load(Image::text("gemm.ptx", ptx)).kernel("gemm");
+  return Device(0, Compiler({.toolkit = "/no/toolkit"})).load(Image::text("gemm.ptx", ptx)).kernel("gemm");
 }
 
 void check_refused(const Kernel& kernel, const LaunchConfig& config, std::initializer_list<std::string_view> parts) {
