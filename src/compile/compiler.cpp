@@ -1,3 +1,5 @@
+#include <cukload/error.hpp>
+
 #include "compile/build.hpp"
 #include "compile/compiler_state.hpp"
 #include "support/access.hpp"
