@@ -66,7 +66,11 @@ bool has_uncompiled_rival(const DeclaredKernel& chosen, std::span<const Declared
   for (const DeclaredKernel* other : candidates) {
     if (chosen.is_template || other->is_template || other->scope != chosen.scope) continue;
     ++definitions;
-    is_contested = is_contested || (other->params.size() == chosen.params.size() && !same_names(*other, chosen));
+    const bool plainly_differs =
+        std::ranges::all_of(other->params, is_built_in) && std::ranges::all_of(chosen.params, is_built_in) &&
+        !std::ranges::equal(other->params, chosen.params, {}, &DeclaredParameter::type, &DeclaredParameter::type);
+    is_contested = is_contested ||
+                   (other->params.size() == chosen.params.size() && !same_names(*other, chosen) && !plainly_differs);
   }
   return is_contested && definitions > compiled;
 }

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <map>
 #include <optional>
@@ -64,19 +63,6 @@ std::optional<Type> read_fact(std::string_view fact) {
     if (!holds_elements) type.kind = TypeKind::scalar;
   }
   return type;
-}
-
-bool is_built_in(const DeclaredParameter& param) {
-  static constexpr std::array<std::string_view, 14> words{"*",    "const",  "float",        "int",    "unsigned",
-                                                          "long", "double", "__restrict__", "size_t", "short",
-                                                          "char", "bool",   "void",         "signed"};
-  std::string_view rest = param.type;
-  while (!rest.empty()) {
-    const auto* word = std::ranges::find_if(words, [&](std::string_view each) { return rest.starts_with(each); });
-    if (word == words.end()) return false;
-    rest.remove_prefix(word->size());
-  }
-  return true;
 }
 
 }  // namespace

@@ -224,6 +224,19 @@ std::string qualified_name(const Scope& scope, std::string_view name) {
   return text.append(name);
 }
 
+bool is_built_in(const DeclaredParameter& param) {
+  static constexpr std::array<std::string_view, 14> words{"*",    "const",  "float",        "int",    "unsigned",
+                                                          "long", "double", "__restrict__", "size_t", "short",
+                                                          "char", "bool",   "void",         "signed"};
+  std::string_view rest = param.type;
+  while (!rest.empty()) {
+    const auto* word = std::ranges::find_if(words, [&](std::string_view each) { return rest.starts_with(each); });
+    if (word == words.end()) return false;
+    rest.remove_prefix(word->size());
+  }
+  return true;
+}
+
 void find_declarations(std::span<const Token> tokens, Declarations& found) {
   std::vector<Token> code;
   std::ranges::copy_if(tokens, std::back_inserter(code),

@@ -22,6 +22,9 @@ struct DeclaredParameter {
   static auto fields(auto& self) { return std::tie(self.name, self.type); }
 };
 
+/// Whether its type is spelt with built-in names alone, so that no typedef can disguise it.
+[[nodiscard]] bool is_built_in(const DeclaredParameter& param);
+
 struct DeclaredKernel {
   Scope scope{};
   std::string name{};
