@@ -150,6 +150,12 @@ private:
 
 Product compile_source(const SourceRequest& request, const RunNvrtc& run) { return SourceCompile(request, run).run(); }
 
+SourceSurvey survey_source(const SourceRequest& request) {
+  SourceSurvey survey;
+  for (const SourceFile& file : request.unit.tree()->files) find_declarations(lex(file.text), survey.declared);
+  return survey;
+}
+
 bool needs_device_runtime(std::string_view log) noexcept {
   return contains(log, "requires separate compilation") || contains(log, "required runtime APIs are not declared") ||
          contains(log, "Unresolved extern function 'cuda") || contains(log, "Unresolved extern function '__cudaCDP");

@@ -22,12 +22,23 @@ struct SourceRequest {
   const Toolkit& toolkit;
   Target target;
   Linkage linkage;
+  int cuda_version = 13000;
+  /// If not null, it is set to the text that was last given to NVRTC, the user's headers included.
+  std::string* compiled_text = nullptr;
 };
 
 using RunNvrtc = std::function<NvrtcResult(const NvrtcJob&)>;
 
 /// Compiles one source for one target. Throws `CompileError`, or `not_found` for a bad template instance.
 [[nodiscard]] Product compile_source(const SourceRequest& request, const RunNvrtc& run);
+
+/// What the text alone tells, for a compiler other than NVRTC.
+struct SourceSurvey {
+  Declarations declared{};
+  std::vector<std::string> notes{};  ///< That `main()` doesn't run, and the like.
+};
+
+[[nodiscard]] SourceSurvey survey_source(const SourceRequest& request);
 
 /// Whether a source failed only because it launches kernels or calls the device runtime, and so must be linked.
 [[nodiscard]] bool needs_device_runtime(std::string_view log) noexcept;

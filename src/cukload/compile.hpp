@@ -25,6 +25,13 @@ struct Access;
 /// The GPU that is compiled for when none is named and none is at hand.
 inline constexpr std::string_view default_gpu = "sm_90";
 
+/// Which program compiles source.
+enum class CompilerChoice {
+  nvrtc,      ///< In process. Where its result may differ from nvcc's, a warning says so.
+  nvcc,       ///< An installed nvcc, as a child process.
+  automatic,  ///< NVRTC, but an installed nvcc for a file that NVRTC can't compile faithfully.
+};
+
 /// What to make of a source. Fields are only ever appended.
 struct CompileOptions {
   /// Exactly what to produce: "sm_90" for a cubin, "compute_90" for PTX, several for a fatbin.
@@ -55,6 +62,7 @@ struct CompileOptions {
   std::optional<ImageFormat> format{};
   /// Give up with `timed_out` this long after the work starts; time in a queue doesn't count. 0 never does.
   double timeout_seconds = 0;
+  CompilerChoice compiler = CompilerChoice::nvrtc;
 };
 
 /// How a `Compiler` works. Fields are only ever appended.

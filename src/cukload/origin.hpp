@@ -29,6 +29,9 @@ struct Origin {
   std::string cache_reason{};
   /// Every file of the user's that went into it, headers included: what a build system should watch.
   std::vector<std::filesystem::path> files{};
+  /// What a person should know of how it was compiled: that `main()` doesn't run, that a missing header was
+  /// skipped, that nvcc was used and why.
+  std::vector<std::string> notes{};
 };
 
 }  // namespace cukload

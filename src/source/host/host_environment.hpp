@@ -1,0 +1,70 @@
+#pragma once
+
+#include "source/snapshot.hpp"
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+namespace cukload::detail {
+
+/// What becomes of an `#include` of a header that isn't the user's.
+enum class HeaderRole : std::uint8_t {
+  toolkit,    ///< NVRTC reads it from the toolkit.
+  stand_in,   ///< NVRTC gets cukload's own text under that name.
+  host_only,  ///< nvcc would read it, but NVRTC can't, so it is left out.
+  missing,    ///< It is nowhere on this machine.
+};
+
+/// What nvcc gives a file and NVRTC doesn't: the host's headers, predefined macros, and the names that need no include.
+class HostEnvironment {
+public:
+  struct Settings {
+    std::vector<std::filesystem::path> toolkit_dirs{};
+    int cuda_version = 0;    ///< 13000 for 13.0.
+    int arch = 0;            ///< 90 for sm_90.
+    std::string standard{};  ///< "c++17".
+  };
+
+  /// The text to compile beside the user's.
+  struct Supply {
+    std::string prelude{};  ///< To come before the source. Empty if it needs none.
+    std::vector<NamedText> headers{};
+  };
+
+  explicit HostEnvironment(Settings settings);
+
+  [[nodiscard]] HeaderRole role(std::string_view header) const;
+
+  /// The `#define` lines for what nvcc's device pass has defined before the file's first line, and that the file
+  /// therefore sees here too, whether from NVRTC or from the prelude.
+  [[nodiscard]] std::string_view predefined() const;
+  /// The `#define` lines that a stand-in adds to those. Empty for any other header.
+  [[nodiscard]] std::string_view macros_of(std::string_view header) const;
+
+  /// What a word in the user's text, directives included, is to be replaced with, so that it means what it
+  /// does under nvcc while the toolkit's headers still see NVRTC: `__GNUC__`, `__CUDACC_RTC__`.
+  [[nodiscard]] std::optional<std::string_view> renamed(std::string_view word) const;
+
+  /// Only what the file can need, since every line costs compile time. `words` are all the identifiers in the text
+  /// that is compiled, before renaming; `included` are the headers that it includes and that aren't the user's.
+  [[nodiscard]] Supply supply(const std::unordered_set<std::string_view>& words,
+                              std::span<const std::string> included) const;
+
+  /// For a macro that the file tests and that isn't defined here: a header through which nvcc may have defined it.
+  /// That is one of `included`, or "cuda_runtime.h" for what nvcc includes by itself. It may read those headers.
+  [[nodiscard]] std::optional<std::string> may_define(std::string_view macro,
+                                                      std::span<const std::string> included) const;
+
+private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace cukload::detail
