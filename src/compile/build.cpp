@@ -23,23 +23,47 @@ std::vector<std::string> paths_of(std::span<const Unit> units) {
   return paths;
 }
 
-/// Makes a stored product's warnings point at the files as they are named now.
-void relocate(Product& product, const std::vector<std::string>& paths) {
-  for (std::string& warning : product.warnings) {
-    for (std::size_t i = 0; i < paths.size(); ++i) {
-      if (!warning.starts_with(product.paths[i] + ':')) continue;
-      warning.replace(0, product.paths[i].size(), paths[i]);
-      break;
-    }
+/// Makes each "path:" at the start of a word name the file as it is named now.
+void relocate(std::string& text, const std::vector<std::string>& before, const std::vector<std::string>& now) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (at > 0 && !is_space(text[at - 1])) continue;
+    const std::string_view rest = std::string_view(text).substr(at);
+    const auto named = std::ranges::find_if(before, [&](const std::string& path) {
+      return rest.starts_with(path) && rest.substr(path.size()).starts_with(':');
+    });
+    if (named == before.end()) continue;
+    const std::string& path = now[static_cast<std::size_t>(named - before.begin())];
+    text.replace(at, named->size(), path);
+    at += path.size();
   }
 }
+
+void relocate(Product& product, const std::vector<std::string>& paths) {
+  if (product.paths == paths) return;
+  for (auto* texts : {&product.warnings, &product.notes, &product.risks}) {
+    for (std::string& text : *texts) relocate(text, product.paths, paths);
+  }
+}
+
+/// What the cache holds.
+struct Entry {
+  Product& product;
+  NvccDependence& dependence;
+
+  static auto fields(auto& self) { return std::tie(self.product, self.dependence); }
+};
 
 }  // namespace
 
 Build::Build(CompilerState& compiler, std::vector<Unit> units, const CompileOptions& options, Engine::Place place,
              const Stop& stop)
-    : compiler_(compiler), options_(options), place_(place), stop_(stop), units_(std::move(units)) {
+    : compiler_(compiler), options_(options), place_(place), stop_(stop), units_(std::move(units)), chooser_(stop) {
   for (const Unit& unit : units_) costs_.add(unit.costs());
+}
+
+void Build::keep_compiled_texts(std::vector<std::string>& texts) {
+  texts.assign(units_.size(), "");
+  compiled_texts_ = &texts;
 }
 
 /// The input, if it already is what was asked for.
@@ -61,7 +85,7 @@ std::string Build::image_kind() const { return std::string(options_.format ? to_
 std::optional<Build::Obtained> Build::obtain(std::span<const Unit> units, const CompileOptions& options,
                                              std::string_view kind, std::string_view target, const Make& make) {
   Obtained obtained;
-  Cache* cache = compiler_.cache();
+  Cache* cache = compiled_texts_ == nullptr ? compiler_.cache() : nullptr;
   if (cache != nullptr) obtained.cache_reason = why_uncacheable(units);
   if (cache == nullptr || !obtained.cache_reason.empty()) {
     if (!make) return std::nullopt;
@@ -73,32 +97,41 @@ std::optional<Build::Obtained> Build::obtain(std::span<const Unit> units, const 
   const CacheKey key = build_key(units, options, kind, target, compiler_.toolkit_identity());
   const std::vector<std::string> paths = paths_of(units);
   Product& product = obtained.product;
+  NvccDependence dependence;
+  Entry entry{.product = product, .dependence = dependence};
+  std::string_view refusal;
   const auto accept = [&](std::string_view payload) {
-    return unpack(payload, product) && product.paths.size() == paths.size() &&
-           (!product.holds_paths || product.paths == paths);
+    if (!unpack(payload, entry) || product.paths.size() != paths.size()) return false;
+    refusal = {};
+    if (product.holds_paths && product.paths != paths) refusal = "it has moved, and its code names its path";
+    if (!dependence.holds(compiler_.toolkit())) refusal = "nvcc, its host compiler or a system header changed";
+    return refusal.empty();
   };
   obtained.cache = CacheUse::hit;
   if (cache->find(key, accept) == nullptr) {
     if (!make) return std::nullopt;
     if (compiler_.options().explain_misses) {
-      obtained.cache_reason =
-          product.holds_paths ? "it has moved, and its code names its path" : cache->why_missed(key);
+      obtained.cache_reason = refusal.empty() ? cache->why_missed(key) : std::string(refusal);
     }
     static_cast<void>(cache->make_once(key, accept, stop_, [&] {
       costs_.add(timer.stop());
       obtained.cache = CacheUse::miss;
+      // A part depends only on what went into it, and the whole on all of its parts.
+      dependence = std::exchange(dependence_, {});
       product = make();
+      std::swap(dependence, dependence_);
       product.paths = paths;
       product.holds_paths =
           std::ranges::any_of(paths, [&](const std::string& path) { return contains(product.bytes, path); });
       timer = PhaseTimer(Phase::cache);
-      return pack(product);
+      return pack(entry);
     }));
   }
   if (obtained.cache == CacheUse::hit) {
     obtained.cache_reason.clear();
     relocate(product, paths);
   }
+  dependence_.add(dependence);
   costs_.add(timer.stop());
   return obtained;
 }
@@ -107,11 +140,14 @@ Origin Build::origin_of(Obtained& obtained) {
   Origin origin{.compiler = obtained.product.compiler,
                 .target = obtained.product.target,
                 .cache = obtained.cache,
-                .cache_reason = obtained.cache_reason};
+                .cache_reason = obtained.cache_reason,
+                .notes = obtained.product.notes};
   for (const Unit& unit : units_) {
     origin.files.insert(origin.files.end(), unit.files().begin(), unit.files().end());
-    if (!origin.compiler.empty() || unit.tree() != nullptr) continue;
-    origin.compiler = (unit.image() != nullptr ? unit.image()->origin() : unit.object()->origin()).compiler;
+    if (unit.tree() != nullptr) continue;
+    const Origin& own = unit.image() != nullptr ? unit.image()->origin() : unit.object()->origin();
+    if (origin.compiler.empty()) origin.compiler = own.compiler;
+    origin.notes.insert(origin.notes.end(), own.notes.begin(), own.notes.end());
   }
   if (Cache* cache = compiler_.cache()) {
     if (auto warning = cache->take_warning()) obtained.product.warnings.push_back(std::move(*warning));

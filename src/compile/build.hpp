@@ -3,6 +3,7 @@
 #include <cukload/compile.hpp>
 
 #include "compile/compiler_state.hpp"
+#include "compile/nvcc/compiler_choice.hpp"
 #include "compile/product.hpp"
 #include "compile/unit.hpp"
 #include "image/target.hpp"
@@ -25,6 +26,9 @@ public:
   [[nodiscard]] Image image();
   [[nodiscard]] std::optional<Image> find();
   [[nodiscard]] Object object();
+
+  /// Leaves the cache out, and keeps in `texts` what a compiler was last given for each input, even if that fails.
+  void keep_compiled_texts(std::vector<std::string>& texts);
 
 private:
   /// A product, and how the cache had a part in it.
@@ -58,6 +62,9 @@ private:
   const Stop& stop_;
   std::vector<Unit> units_;
   Costs costs_;
+  CompilerChooser chooser_;
+  NvccDependence dependence_;  // Of the product that is being made.
+  std::vector<std::string>* compiled_texts_ = nullptr;
   std::optional<double> compile_start_ms_;
 };
 

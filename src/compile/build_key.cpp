@@ -31,6 +31,13 @@ std::string switches(const CompileOptions& options) {
   return listed(words);
 }
 
+/// Which nvcc it was is for `NvccDependence` to check.
+std::string compiler_chosen(std::span<const Unit> units, CompilerChoice choice) {
+  if (std::ranges::none_of(units, [](const Unit& unit) { return unit.tree() != nullptr; })) return "none";
+  if (choice == CompilerChoice::automatic) return "auto";
+  return choice == CompilerChoice::nvcc ? "nvcc" : "nvrtc";
+}
+
 bool needs_paths(const SourceTree& tree, const CompileOptions& options) {
   // A path that a toolkit macro such as `assert` leaves in a cubin is looked for afterwards. PTX spells it
   // in numbers, and LTO-IR and fatbins are compressed.
@@ -70,6 +77,7 @@ CacheKey build_key(std::span<const Unit> units, const CompileOptions& options, s
   CacheKey key{.subject = fs::path(units.front().name()).filename(),
                .facts = {{"cukload", fmt::format("{} {}", version(), build_id())},
                          {"the toolkit", std::string(toolkit)},
+                         {"the compiler", compiler_chosen(units, options.compiler)},
                          {"the output", std::string(product)},
                          {"the target", std::string(target)},
                          {"the options", switches(options)},

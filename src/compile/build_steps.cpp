@@ -26,14 +26,20 @@ bool asks_for_specific_variant(const Unit& unit, const Target& target) {
   return built_for.ends_with(fmt::format("_{}a", target.number));
 }
 
-/// Adds what `part` has besides its bytes. Several targets give the same warnings, so each is kept once.
-void merge(Product& whole, Product& part) {
-  if (whole.compiler.empty()) whole.compiler = part.compiler;
-  std::ranges::move(part.facts, std::back_inserter(whole.facts));
-  for (std::string& warning : part.warnings) {
-    if (std::ranges::find(whole.warnings, warning) == whole.warnings.end())
-      whole.warnings.push_back(std::move(warning));
+/// Several targets give the same warnings and notes, so each is kept once.
+void add_new(std::vector<std::string>& known, std::vector<std::string>& more) {
+  for (std::string& text : more) {
+    if (std::ranges::find(known, text) == known.end()) known.push_back(std::move(text));
   }
+}
+
+/// Adds what `part` has besides its bytes.
+void merge(Product& whole, Product& part) {
+  if (whole.compiler.empty() || part.compiler == "nvcc") whole.compiler = part.compiler;
+  std::ranges::move(part.facts, std::back_inserter(whole.facts));
+  add_new(whole.warnings, part.warnings);
+  add_new(whole.notes, part.notes);
+  add_new(whole.risks, part.risks);
 }
 
 }  // namespace
@@ -110,12 +116,16 @@ Product Build::make_for(const Target& target) {
 Product Build::compile_unit(const Unit& unit, const CompileOptions& options, const Target& target, bool relocatable) {
   // Opening NVRTC is a part of the first compile.
   const double start_ms = std::exchange(compile_start_ms_, std::nullopt).value_or(now_ms());
-  Product product = compile_source({.unit = unit,
-                                    .options = options,
-                                    .toolkit = compiler_.toolkit(),
-                                    .target = target,
-                                    .linkage = relocatable ? Linkage::relocatable : Linkage::whole},
-                                   [&](const NvrtcJob& job) { return compiler_.engine().run(job, place_, stop_); });
+  const auto index = static_cast<std::size_t>(&unit - units_.data());
+  const SourceRequest request{.unit = unit,
+                              .options = options,
+                              .toolkit = compiler_.toolkit(),
+                              .target = target,
+                              .linkage = relocatable ? Linkage::relocatable : Linkage::whole,
+                              .cuda_version = compiler_.engine().nvrtc().version(),
+                              .compiled_text = compiled_texts_ != nullptr ? &compiled_texts_->at(index) : nullptr};
+  const auto run = [&](const NvrtcJob& job) { return compiler_.engine().run(job, place_, stop_); };
+  Product product = chooser_.compile(request, run, dependence_);
   costs_.add({.phase = Phase::compile, .start_ms = start_ms, .ms = now_ms() - start_ms});
   return product;
 }

@@ -115,7 +115,7 @@ private:
     const Product product = make(task);
     const Origin& origin = product.origin;
     const std::filesystem::path& output = plan_.outputs[task.index];
-    explain_cache(task.file.name(), origin, options_);
+    explain_origin(task.file.name(), origin, options_);
     if (!options_.json) print_compiler_warnings(product.warnings);
 
     // Only now are the headers known.

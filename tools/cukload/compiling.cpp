@@ -26,7 +26,10 @@ void open_nvrtc_early(const Compiler& compiler) {
   if (state.cache() == nullptr) static_cast<void>(state.engine().nvrtc());
 }
 
-void explain_cache(std::string_view name, const Origin& origin, const Options& options) {
+void explain_origin(std::string_view name, const Origin& origin, const Options& options) {
+  if (!options.json) {
+    for (const std::string& note : origin.notes) print_diagnostic("note", note);
+  }
   if (!options.verbose) return;
   const std::string_view reason = options.no_cache ? "--no-cache was given" : std::string_view(origin.cache_reason);
   print_diagnostic("note",

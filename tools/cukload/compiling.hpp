@@ -16,7 +16,7 @@ namespace cukload::cli {
 /// so it stays closed.
 void open_nvrtc_early(const Compiler& compiler);
 
-/// With --verbose, says on standard error what the cache did for `name`, and why.
-void explain_cache(std::string_view name, const Origin& origin, const Options& options);
+/// Says on standard error how `name` was compiled, unless that goes into JSON; and with --verbose, what the cache did.
+void explain_origin(std::string_view name, const Origin& origin, const Options& options);
 
 }  // namespace cukload::cli

@@ -61,7 +61,7 @@ void inspect(const Options& options, Json& document) {
     gpu = gpu_arch(compiler, options);
     return compiler.compile(input.input(), input.compile_options(gpu));
   }();
-  explain_cache(input.name(), image.origin(), options);
+  explain_origin(input.name(), image.origin(), options);
   const std::vector<std::string>& templates = detail::Access::state(image)->templates;
   std::vector<KernelInfo> kernels = image.kernels();
   if (options.kernel) {

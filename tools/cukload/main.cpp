@@ -1,9 +1,11 @@
+#include "compile/nvcc/workspace.hpp"
 #include "output/console.hpp"
 #include "support/file.hpp"
 #include "verbs.hpp"
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
@@ -25,7 +27,24 @@ Status status_for(ErrorCode code) {
   }
 }
 
+/// nvcc is out of reach of the terminal's signals, and has a folder to remove.
+void end_after_nvcc(int signal) {
+  if (detail::close_workspaces_and_raise(signal)) return;
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void handle_interruptions() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, end_after_nvcc) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
 void dispatch(const Options& options, Json& document) {
+  if (options.show_source) {
+    show_source(options, document);
+    return;
+  }
   switch (options.verb) {
     case Verb::help: print(options.help); break;
     case Verb::run: run(options, document); break;
@@ -49,6 +68,7 @@ Status run_command(const std::vector<std::string>& words) {
   Status status = done;
   try {
     const Options options = parse_command_line(words);
+    handle_interruptions();
     dispatch(options, document);
     if (options.verb == Verb::help) json = false;
   } catch (const Error& error) {

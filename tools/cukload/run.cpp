@@ -55,7 +55,7 @@ void run(const Options& options, Json& document) {
   const std::optional<DeviceInfo> gpu = startup.info();
 
   const Image built = compiler.compile(input.input(), input.compile_options(gpu ? gpu->arch : ""));
-  explain_cache(input.name(), built.origin(), options);
+  explain_origin(input.name(), built.origin(), options);
   if (!options.json) print_compiler_warnings(built.warnings());
   const Image image = loadable(built, options, gpu);
   if (gpu) detail::require_readable_ptx(image, gpu->driver_version);

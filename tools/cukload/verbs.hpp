@@ -11,6 +11,8 @@ namespace cukload::cli {
 void run(const Options& options, Json& document);
 void compile_files(const Options& options, Json& document);
 void inspect(const Options& options, Json& document);
+/// Stands in for any of those three.
+void show_source(const Options& options, Json& document);
 void manage_cache(const Options& options, Json& document);
 void doctor(const Options& options, Json& document);
 

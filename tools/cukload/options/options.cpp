@@ -78,6 +78,13 @@ void add_target(std::string_view text, std::vector<std::string>& targets) {
   if (std::ranges::find(targets, target) == targets.end()) targets.push_back(std::move(target));
 }
 
+CompilerChoice parse_compiler(std::string_view text) {
+  if (text == "nvrtc") return CompilerChoice::nvrtc;
+  if (text == "nvcc") return CompilerChoice::nvcc;
+  if (text != "auto") fail(ErrorCode::bad_option, "write auto, nvrtc or nvcc, not '{}'", text);
+  return CompilerChoice::automatic;
+}
+
 void add_source_options(CLI::App& app, Options& options) {
   add(app, "-k,--kernel", "NAME", "The kernel: a plain, qualified or mangled name, or 'fill<int,7>'",
       [&](const std::string& text) {
@@ -107,6 +114,9 @@ void add_compile_options(CLI::App& app, Options& options) {
   add_flag(app, "--use_fast_math", "Trade accuracy for speed", compile.fast_math);
   add(app, "--maxrregcount", "N", "Cap each thread's registers", count_up_to(compile.max_registers, 255));
   add(app, "-O", "LEVEL", "Ignored: under nvcc too, it is for host code only", [](const std::string& /*level*/) {});
+  add(app, "--compiler", "auto|nvrtc|nvcc", "By default auto: NVRTC, but nvcc where that would fail or differ",
+      [&](const std::string& text) { compile.compiler = parse_compiler(text); });
+  add_flag(app, "--show-source", "Print the text that is compiled, and do nothing else", options.show_source);
   add_flag(app, "--no-cache", "Neither read nor write the cache", options.no_cache);
   add_flag(app, "-v,--verbose", "Say why the cache missed, or can't be used", options.verbose);
   add(app, "--device", "N", "The GPU to use; by default 0", count_up_to(options.device, 1 << 16));

@@ -25,10 +25,11 @@ struct Options {
   /// The files to work on, each by itself. Only `compile --out-dir` has more than one.
   std::vector<std::string> files{};
 
-  CompileOptions compile{};
+  CompileOptions compile{.compiler = CompilerChoice::automatic};
   std::optional<std::string> standard{};
   std::vector<std::filesystem::path> links{};
   bool no_cache = false;
+  bool show_source = false;
 
   std::optional<std::filesystem::path> output{};
   std::optional<std::filesystem::path> out_dir{};

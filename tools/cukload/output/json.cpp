@@ -90,6 +90,7 @@ Json& Json::set(std::string_view key, Json value) {
 
 Json& Json::set_origin(const Origin& origin) {
   set("compiler", origin.compiler.empty() ? Json() : Json(origin.compiler)).set("cache", to_string(origin.cache));
+  set("notes", origin.notes);
   return origin.cache_reason.empty() ? *this : set("cache_reason", origin.cache_reason);
 }
 

@@ -58,7 +58,7 @@ public:
   [[nodiscard]] static Json document();
 
   Json& set(std::string_view key, Json value);
-  /// Sets "compiler", "cache" and, if there is one, "cache_reason".
+  /// Sets "compiler", "cache", "notes" and, if there is one, "cache_reason".
   Json& set_origin(const Origin& origin);
   Json& push(Json value);
 

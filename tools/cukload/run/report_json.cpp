@@ -35,7 +35,9 @@ void add_report(const Report& report, Json& document) {
         Json().set("name", param.name).set("value", param.text).set("assumed", param.given == Given::assumed));
   }
   document.set("arguments", std::move(arguments)).set("assumptions", job.plan.assumptions);
-  document.set("notes", job.plan.notes).set("warnings", job.image.warnings());
+  std::vector<std::string> notes = report.origin.notes;
+  notes.insert(notes.end(), job.plan.notes.begin(), job.plan.notes.end());
+  document.set("notes", notes).set("warnings", job.image.warnings());
   document.set("launched", outcome.launched).set("output", outcome.output);
 
   Json buffers = Json::array();

@@ -1,0 +1,85 @@
+#include "compile/nvcc/installation.hpp"
+
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace cukload::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Whole seconds only, since a container's layers keep no more.
+std::string stamp_of(const fs::path& file) {
+  struct stat status{};
+  return ::stat(file.c_str(), &status) == 0 ? fmt::format("{} {};", status.st_size, status.st_mtime) : ";";
+}
+
+std::optional<fs::path> find_host_compiler(const Toolkit& toolkit) {
+  const std::string named = environment("NVCC_CCBIN").value_or("gcc");
+  if (!contains(named, "/")) return toolkit.program(named);
+  std::error_code ignored;
+  fs::path file = fs::is_directory(named, ignored) ? fs::path(named) / "gcc" : fs::path(named);
+  return ::access(file.c_str(), X_OK) == 0 ? std::optional(std::move(file)) : std::nullopt;
+}
+
+std::string identity(const Toolkit& toolkit) {
+  const std::optional<Nvcc> nvcc = find_nvcc(toolkit);
+  if (!nvcc) return "none";
+  // These are packaged, and so replaced, apart from each other. gcc without g++ can't preprocess C++.
+  const fs::path folder = nvcc->program.parent_path();
+  return stamp_of(nvcc->program) + stamp_of(folder / "nvcc.profile") + stamp_of(folder / "ptxas") +
+         stamp_of(folder / "../nvvm/bin/cicc") + stamp_of(nvcc->host_compiler) +
+         stamp_of(nvcc->host_compiler.parent_path() / "g++");
+}
+
+}  // namespace
+
+std::optional<Nvcc> find_nvcc(const Toolkit& toolkit) {
+  const auto program = toolkit.program("nvcc");
+  const auto host_compiler = program ? find_host_compiler(toolkit) : std::nullopt;
+  if (!program || !host_compiler) return std::nullopt;
+  // nvcc runs in another folder, and finds its parts beside the path that it was started by.
+  std::error_code ignored;
+  const fs::path resolved = fs::canonical(*program, ignored);
+  return Nvcc{.program = resolved.filename() == "nvcc" ? resolved : fs::absolute(*program, ignored),
+              .host_compiler = fs::absolute(*host_compiler, ignored)};
+}
+
+Nvcc require_nvcc(const Toolkit& toolkit) {
+  if (auto nvcc = find_nvcc(toolkit)) return std::move(*nvcc);
+  if (!toolkit.program("nvcc")) {
+    fail(ErrorCode::unavailable, "no nvcc in {} or on PATH; install one, or compile with NVRTC",
+         (toolkit.root / "bin").string());
+  }
+  fail(ErrorCode::unavailable, "nvcc needs a host compiler, and there is no {}; install g++, or name one in NVCC_CCBIN",
+       environment("NVCC_CCBIN").value_or("gcc on PATH"));
+}
+
+void NvccDependence::note_installation(const Toolkit& toolkit) {
+  if (installation_.empty()) installation_ = identity(toolkit);
+}
+
+void NvccDependence::note_header(const std::string& path) { insert({.path = path, .stamp = stamp_of(path)}); }
+
+void NvccDependence::insert(Header header) {
+  const auto at = std::ranges::lower_bound(headers_, header.path, {}, &Header::path);
+  if (at == headers_.end() || at->path != header.path) headers_.insert(at, std::move(header));
+}
+
+void NvccDependence::add(const NvccDependence& other) {
+  if (installation_.empty()) installation_ = other.installation_;
+  for (const Header& header : other.headers_) insert(header);
+}
+
+bool NvccDependence::holds(const Toolkit& toolkit) const {
+  if (installation_.empty()) return true;
+  return installation_ == identity(toolkit) &&
+         std::ranges::all_of(headers_, [](const Header& header) { return stamp_of(header.path) == header.stamp; });
+}
+
+}  // namespace cukload::detail

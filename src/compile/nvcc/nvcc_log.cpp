@@ -1,0 +1,113 @@
+#include "compile/nvcc/nvcc_log.hpp"
+
+#include "compile/diagnostics.hpp"
+#include "source/lexer.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace cukload::detail {
+namespace {
+
+constexpr std::string_view quote_indent = "  ";
+
+std::string with_own_paths(std::string line, std::span<const Alias> aliases) {
+  const auto replace = [&](std::string_view seen, std::string_view meant) {
+    for (auto at = line.find(seen); at != std::string::npos; at = line.find(seen, at + meant.size())) {
+      line.replace(at, seen.size(), meant);
+    }
+  };
+  for (const Alias& alias : aliases) replace(alias.seen, alias.meant);
+  replace("/dev/null/", "");  // Where the snapshot sends an include that was not found.
+  return line;
+}
+
+/// Where the token at `offset` of a preprocessed line was written. Macros, comments and spaces have moved it, so it
+/// is the one of that spelling whose neighbours agree furthest. Nothing if it came from a macro.
+std::optional<std::size_t> written_offset(std::string_view preprocessed, std::size_t offset, std::string_view written) {
+  const std::vector<Token> seen = lex(preprocessed);
+  std::vector<Token> own = lex(written);
+  std::erase_if(own, [](const Token& token) { return token.kind == TokenKind::comment; });
+  const auto meant = std::ranges::find_if(seen, [&](const Token& token) {
+    return static_cast<std::size_t>(token.text.data() - preprocessed.data()) + token.text.size() > offset;
+  });
+  if (meant == seen.end()) return std::nullopt;
+
+  constexpr std::ptrdiff_t reach = 16;
+  const auto agreement = [](auto a, auto a_end, auto b, auto b_end) {
+    std::ptrdiff_t count = 0;
+    for (; count < reach && a != a_end && b != b_end && a->text == b->text; ++a, ++b) ++count;
+    return count;
+  };
+  std::optional<std::size_t> best;
+  std::ptrdiff_t best_score = 0;
+  for (auto token = own.begin(); token != own.end(); ++token) {
+    if (token->text != meant->text) continue;
+    const std::ptrdiff_t score =
+        agreement(token, own.end(), meant, seen.end()) +
+        agreement(std::reverse_iterator(token), own.rend(), std::reverse_iterator(meant), seen.rend());
+    if (score <= best_score) continue;
+    best_score = score;
+    best = static_cast<std::size_t>(token->text.data() - written.data());
+  }
+  return best;
+}
+
+/// Puts the user's line in place of the preprocessed one that nvcc quotes.
+void requote(std::string& quote, std::string& caret, std::string_view written) {
+  const auto offset = written_offset(quote, caret.find('^'), written);
+  // One space for each character, as NVRTC counts columns.
+  const auto starts_character = [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; };
+  const auto column = std::ranges::count_if(written.substr(0, offset.value_or(0)), starts_character);
+  caret = offset ? std::string(quote_indent.size() + static_cast<std::size_t>(column), ' ') + '^' : "";
+  quote = std::string(quote_indent).append(written);
+  std::ranges::replace(quote, '\t', ' ');
+}
+
+}  // namespace
+
+std::optional<UserLine> line_named(std::string_view diagnostic, const SourceTree& tree) {
+  for (const SourceFile& file : tree.files) {
+    if (!diagnostic.starts_with(file.path)) continue;
+    const std::string_view rest = diagnostic.substr(file.path.size());
+    std::size_t number = 0;
+    if (!rest.starts_with(':') && !rest.starts_with('(')) continue;
+    std::from_chars(&rest.front() + 1, std::to_address(rest.end()), number);
+    const std::vector<std::string_view> lines = split(file.text, '\n');
+    if (number == 0 || number > lines.size()) continue;
+    return UserLine{.place = fmt::format("{}:{}", file.path, number), .text = lines[number - 1]};
+  }
+  return std::nullopt;
+}
+
+bool is_error(std::string_view diagnostic) {
+  const std::string_view line = diagnostic.substr(0, diagnostic.find('\n'));
+  const std::size_t error = std::min({line.find(" error"), line.find(" fatal"), line.find("error:")});
+  return error < std::min(line.find(": warning"), line.find(" warning "));
+}
+
+std::vector<std::string> read_nvcc_log(std::string_view log, const SourceTree& tree, std::span<const Alias> aliases) {
+  std::vector<std::string> lines;
+  std::optional<UserLine> subject;
+  bool is_chatter = false;
+  for (const std::string_view raw : split(log, '\n')) {
+    if (raw.empty()) continue;
+    std::string line = with_own_paths(std::string(raw), aliases);
+    if (!is_space(raw.front())) {
+      is_chatter = raw.starts_with("In file included from ") || raw == "compilation terminated.";
+      subject = line_named(line, tree);
+    }
+    if (is_chatter) continue;
+    if (subject && trim(line) == "^") {
+      requote(lines.back(), line, subject->text);
+      subject.reset();
+    }
+    lines.push_back(std::move(line));
+  }
+  return split_diagnostics(join(lines, "\n"));
+}
+
+}  // namespace cukload::detail

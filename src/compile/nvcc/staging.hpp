@@ -1,0 +1,32 @@
+#pragma once
+
+#include "compile/nvcc/workspace.hpp"
+#include "compile/source_compile.hpp"
+
+#include <string>
+#include <vector>
+
+namespace cukload::detail {
+
+/// The start of a path as nvcc prints it, and what the user calls that.
+struct Alias {
+  std::string seen{};
+  std::string meant{};
+};
+
+/// A source, its headers and its options, put into a workspace.
+///
+/// nvcc gives its arguments to a shell and splits them at commas, so none of them holds the user's text: files have
+/// plain names and a `#line`, and macros come from a header.
+struct Staged {
+  std::string file{};  ///< Where the source belongs. It is the caller's to write.
+  std::string code{};
+  std::string headers{};             ///< The text of all else that was written.
+  std::vector<std::string> words{};  ///< nvcc's options, but for the target and the output.
+  std::vector<Alias> aliases{};
+};
+
+/// Throws `bad_option` for a flag that has no meaning under nvcc.
+[[nodiscard]] Staged stage(const SourceRequest& request, const Workspace& workspace);
+
+}  // namespace cukload::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "support/process.hpp"
+#include "support/stop.hpp"
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace cukload::detail {
+
+/// Whether a shell, and nvcc's splitting at commas, would leave the word as it is.
+[[nodiscard]] bool is_plain_word(std::string_view word) noexcept;
+
+/// A private temporary folder to run nvcc in, removed with its owner. Its path is a plain word.
+class Workspace {
+public:
+  /// Throws `io` if it can't be made.
+  Workspace();
+  Workspace(const Workspace&) = delete;
+  Workspace(Workspace&&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  Workspace& operator=(Workspace&&) = delete;
+  ~Workspace();
+
+  [[nodiscard]] std::filesystem::path operator/(std::string_view relative) const { return path_ / relative; }
+  /// Writes a file, and the folders above it.
+  void write(std::string_view relative, std::string_view content) const;
+  /// Gives one of the user's folders a plain name.
+  void link(std::string_view relative, const std::filesystem::path& folder) const;
+
+  /// Runs a program in the folder, with all that it prints in `err`. A stop kills it and all that it started, and
+  /// throws. `work` reads like "compiling k.cu".
+  [[nodiscard]] ProcessResult run(Command command, const Stop& stop, std::string_view work) const;
+
+private:
+  std::filesystem::path path_;
+};
+
+/// For the handler of a signal that is about to end the process. If there is a workspace, it returns true: their
+/// programs are then killed, their folders removed, and the signal is raised again. Async-signal-safe.
+[[nodiscard]] bool close_workspaces_and_raise(int signal) noexcept;
+
+}  // namespace cukload::detail

@@ -1,0 +1,68 @@
+#include "compile/build.hpp"
+#include "compiling.hpp"
+#include "gpu_arch.hpp"
+#include "input_file.hpp"
+#include "output/console.hpp"
+#include "support/access.hpp"
+#include "support/fail.hpp"
+#include "verbs.hpp"
+
+#include <exception>
+
+namespace cukload::cli {
+namespace {
+
+/// Which text a compiler gets can depend on how an earlier attempt ended, so this does compile.
+void compile_for_text(const InputFile& file, const Options& options, std::vector<std::string>& texts, Json& document) {
+  const Compiler compiler = make_compiler(options);
+  detail::CompilerState& state = *detail::Access::state(compiler);
+  CompileOptions wanted = file.compile_options(gpu_arch(compiler, options));
+  if (options.relocatable) wanted.link.clear();
+  detail::Stop stop;
+  if (options.verb == Verb::compile) stop.allow_seconds(options.timeout_seconds.value_or(0));
+
+  detail::Build build(state, read_units(file.input(), wanted, state), wanted, detail::Engine::Place::here, stop);
+  build.keep_compiled_texts(texts);
+  const auto report = [&](const auto& built) {
+    explain_origin(file.name(), built.origin(), options);
+    if (!options.json) print_compiler_warnings(built.warnings());
+    document.set_origin(built.origin()).set("warnings", built.warnings());
+  };
+  if (options.relocatable) {
+    report(build.object());
+  } else {
+    report(build.image());
+  }
+}
+
+}  // namespace
+
+void show_source(const Options& options, Json& document) {
+  if (options.files.size() > 1) {
+    detail::fail(ErrorCode::bad_option, "--show-source takes one file, not {}; add others with --link",
+                 options.files.size());
+  }
+  const InputFile file(options.files.front(), options);
+  if (file.source() == nullptr) {
+    detail::fail(ErrorCode::bad_option, "--show-source is for CUDA source, and {} is {}", file.name(), file.kind());
+  }
+  document.set("file", file.name());
+
+  std::vector<std::string> texts;
+  std::exception_ptr failure;
+  try {
+    compile_for_text(file, options, texts, document);
+  } catch (const Error&) {
+    failure = std::current_exception();
+  }
+  std::string all;
+  for (const std::string& text : texts) all.append(text).append(text.empty() || text.ends_with('\n') ? "" : "\n");
+  if (options.json) {
+    document.set("source", all);
+  } else {
+    print(all);
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace cukload::cli
