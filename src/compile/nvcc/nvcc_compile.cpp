@@ -58,8 +58,8 @@ std::string in_its_scope(std::string_view typed, const Declarations& declared) {
 
 std::string answer_scope(std::size_t index) { return fmt::format("__cukload_probe_{}_", index); }
 
-/// nvcc lowers no name on request. But it lists each device function, even one that nothing calls and the code
-/// leaves out, in a file that `--keep` keeps. So each question becomes such a function.
+/// nvcc lowers no name on request. But it can list each device function, even one that nothing calls and the code
+/// leaves out. So each question becomes such a function.
 std::string questions(const TypeProbe& probe) {
   std::string code = probe.code();
   const std::vector<std::string> expressions = probe.name_expressions();
@@ -156,8 +156,14 @@ private:
 
   [[nodiscard]] Attempt attempt(const std::vector<std::string>& output, const TypeProbe& probe) const {
     workspace_.write(staged_.file, staged_.code + questions(probe) + "\n\n");
-    workspace_.write("kept/output", "");
+    for (const char* result : {"kept/output", "kept/functions.list"}) workspace_.write(result, "");
     std::vector<std::string> words{nvcc_.program, "--keep", "--keep-dir=kept", "-o", "kept/output", staged_.file};
+    if (!probe.empty()) {
+      // The list is written only together with the other two.
+      words.insert(words.end(), {"-Xcicc",
+                                 "--gen_device_file_name=kept/functions.list,"
+                                 "--gen_c_file_name=kept/host.c,--stub_file_name=kept/stubs.c"});
+    }
     words.insert(words.end(), output.begin(), output.end());
     words.insert(words.end(), staged_.words.begin(), staged_.words.end());
     const ProcessResult result = workspace_.run({.words = std::move(words), .environment = environment_for(nvcc_)},
@@ -203,7 +209,7 @@ private:
         }
       });
     }
-    return probe.answers(lowered_names(kept(".gpu"), probe.name_expressions().size()), symbols);
+    return probe.answers(lowered_names(kept("functions.list"), probe.name_expressions().size()), symbols);
   }
 
   [[nodiscard]] std::vector<TypeAnswer> ask(const TypeProbe& probe) const {

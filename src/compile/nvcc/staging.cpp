@@ -154,7 +154,10 @@ private:
   std::string link(const fs::path& folder) {
     std::string name = fmt::format("cukload_folder_{}", links_++);
     workspace_.link(name, folder);
-    staged_.aliases.push_back({.seen = name + '/', .meant = (folder.empty() ? "." : folder) / ""});
+    // As the tree spells its headers' paths.
+    std::string meant = folder / "";
+    if (!meant.starts_with('/') && !meant.starts_with("./") && !meant.starts_with("../")) meant.insert(0, "./");
+    staged_.aliases.push_back({.seen = name + '/', .meant = std::move(meant)});
     return name;
   }
 
