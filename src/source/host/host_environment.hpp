@@ -30,6 +30,9 @@ public:
     int cuda_version = 0;    ///< 13000 for 13.0.
     int arch = 0;            ///< 90 for sm_90.
     std::string standard{};  ///< "c++17".
+    char arch_suffix = '\0';  ///< 'a' for sm_90a, 'f' for sm_100f.
+    bool is_relocatable = false;  ///< -rdc
+    bool is_debug = false;  ///< -G
   };
 
   /// The text to compile beside the user's.
@@ -51,11 +54,15 @@ public:
   /// What a word in the user's text, directives included, is to be replaced with, so that it means what it
   /// does under nvcc while the toolkit's headers still see NVRTC: `__GNUC__`, `__CUDACC_RTC__`.
   [[nodiscard]] std::optional<std::string_view> renamed(std::string_view word) const;
+  /// A compiler's message, with the words as the user wrote them.
+  [[nodiscard]] std::string restored(std::string diagnostic) const;
 
   /// Only what the file can need, since every line costs compile time. `words` are all the identifiers in the text
   /// that is compiled, before renaming; `included` are the headers that it includes and that aren't the user's.
+  /// `own_types` are names that the file gives to types itself, as files written for NVRTC do with `int64_t`.
   [[nodiscard]] Supply supply(const std::unordered_set<std::string_view>& words,
-                              std::span<const std::string> included) const;
+                              std::span<const std::string> included,
+                              const std::unordered_set<std::string_view>& own_types = {}) const;
 
   /// For a macro that the file tests and that isn't defined here: a header through which nvcc may have defined it.
   /// That is one of `included`, or "cuda_runtime.h" for what nvcc includes by itself. It may read those headers.

@@ -1,0 +1,153 @@
+#include "source/host/catalogue.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+asm(".pushsection .rodata\ncukload_stand_ins:\n"
+    ".incbin \"source/host/stand_ins/10_compiler.inc\"\n.byte 10\n"
+    ".incbin \"source/host/stand_ins/20_integers.inc\"\n.byte 10\n"
+    ".incbin \"source/host/stand_ins/30_constants.inc\"\n.byte 10\n"
+    ".incbin \"source/host/stand_ins/40_c_library.inc\"\n.byte 10\n"
+    ".incbin \"source/host/stand_ins/50_type_traits.inc\"\n.byte 10\n"
+    ".incbin \"source/host/stand_ins/60_utility.inc\"\n.byte 10\n"
+    ".incbin \"source/host/stand_ins/70_containers.inc\"\n.byte 10\n"
+    ".incbin \"source/host/stand_ins/80_toolkit.inc\"\n.byte 10\n"
+    ".byte 0\ncukload_implicit_macros:\n.incbin \"source/host/implicit_macros.txt\"\n.byte 0\n.popsection");
+extern "C" [[gnu::visibility("hidden")]] const char cukload_stand_ins[], cukload_implicit_macros[];
+
+namespace cukload::detail {
+namespace {
+
+#ifdef __aarch64__
+constexpr std::string_view machine = "aarch64";
+#else
+constexpr std::string_view machine = "x86_64";
+#endif
+
+constexpr std::array<std::string_view, 9> placement_names{"builtin",  "global", "std",     "renamed", "header",
+                                                          "implicit", "part",   "adapter", "shortcut"};
+
+void append_fields(std::vector<std::string_view>& fields, std::string_view text) {
+  for (const std::string_view field : split(text, ' ')) {
+    if (!field.empty()) fields.push_back(field);
+  }
+}
+
+class Reader {
+public:
+  void read(std::string_view text) {
+    for (const std::string_view line : split(text, '\n')) {
+      if (line.starts_with("//@@ ")) {
+        read_section_line(line.substr(5));
+      } else if (line.starts_with("//@ ")) {
+        if (!is_open_ || !result_.entries.back().text.empty()) add(Entry::Form::text, {});
+        is_open_ = true;
+        append_fields(result_.entries.back().names, line.substr(4));
+      } else if (is_open_ && !line.empty()) {
+        std::string_view& body = result_.entries.back().text;
+        body = body.empty() ? line : std::string_view{body.begin(), line.end()};
+      } else {
+        is_open_ = false;
+        read_lone_line(line);
+      }
+    }
+  }
+
+  Catalogue finish() && {
+    result_.entries_by_name.reserve(2 * result_.entries.size());
+    for (std::size_t i = 0; i < result_.entries.size(); ++i) {
+      const Entry& entry = result_.entries[i];
+      const Placement placement = result_.sections[entry.section].placement;
+      for (const std::string_view name : entry.names) {
+        result_.entries_by_name.emplace(name, i);
+        if (placement == Placement::renamed) result_.new_spellings.emplace(name, respelled(name));
+      }
+    }
+    return std::move(result_);
+  }
+
+private:
+  // The length stays, and with it the columns in diagnostics.
+  static std::string respelled(std::string_view name) {
+    std::string spelling{name};
+    if (name.starts_with("__")) {
+      spelling[1] = 'Q';
+    } else {
+      spelling.back() = static_cast<char>(spelling.back() - 'a' + 'A');
+    }
+    return spelling;
+  }
+
+  void read_section_line(std::string_view line) {
+    is_open_ = false;
+    if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
+      const auto position = std::ranges::find(placement_names, line.substr(0, colon)) - placement_names.begin();
+      result_.sections.push_back({.placement = static_cast<Placement>(position),
+                                  .first_entry = result_.entries.size(),
+                                  .end_entry = result_.entries.size()});
+      line.remove_prefix(colon + 1);
+    }
+    Section& section = result_.sections.back();
+    append_fields(section.headers, line);
+    section.is_predefined = section.lists("nvcc") || section.lists(machine);
+    if (!section.is_predefined && (section.lists("x86_64") || section.lists("aarch64"))) section.headers.clear();
+  }
+
+  void read_lone_line(std::string_view line) {
+    if (line.starts_with("#define ")) {
+      const std::string_view rest = line.substr(8);
+      add(Entry::Form::macro, line).names = {rest.substr(0, rest.find_first_of(" ("))};
+    } else if (line.starts_with("typedef ")) {
+      const std::size_t start = line.rfind(' ') + 1;
+      add(Entry::Form::type, line).names = {line.substr(start, line.size() - 1 - start)};
+    }
+  }
+
+  Entry& add(Entry::Form form, std::string_view text) {
+    ++result_.sections.back().end_entry;
+    return result_.entries.emplace_back(Entry{.section = result_.sections.size() - 1, .form = form, .text = text});
+  }
+
+  Catalogue result_;
+  bool is_open_ = false;
+};
+
+}  // namespace
+
+bool Section::lists(std::string_view header) const {
+  return std::ranges::any_of(headers, [&](std::string_view pattern) { return fits(pattern, header); });
+}
+
+const Catalogue& catalogue() {
+  static const Catalogue whole = [] {
+    Reader reader;
+    reader.read(cukload_stand_ins);
+    return std::move(reader).finish();
+  }();
+  return whole;
+}
+
+bool is_implicit_macro(std::string_view name) {
+  static const std::vector<std::string_view> patterns = [] {
+    std::vector<std::string_view> fields;
+    for (const std::string_view line : split(cukload_implicit_macros, '\n')) append_fields(fields, line);
+    return fields;
+  }();
+  return std::ranges::any_of(patterns, [&](std::string_view pattern) { return fits(pattern, name); });
+}
+
+bool fits(std::string_view pattern, std::string_view text) {
+  if (!pattern.ends_with('*')) return pattern == text;
+  pattern.remove_suffix(1);
+  return pattern.starts_with('*') ? contains(text, pattern.substr(1)) : text.starts_with(pattern);
+}
+
+std::string replaced(std::string text, std::string_view mark, std::string_view replacement) {
+  for (std::size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at + replacement.size())) {
+    text.replace(at, mark.size(), replacement);
+  }
+  return text;
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+// The texts in stand_ins/, indexed by the names that they declare. docs/host-headers.md describes their format.
+
+#include "support/text.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace cukload::detail {
+
+/// Where the entries of a section go.
+enum class Placement : std::uint8_t {
+  builtin,   ///< Nowhere: NVRTC has them.
+  global,    ///< In the prelude, if the file names them.
+  std,       ///< Likewise, inside `namespace std`.
+  renamed,   ///< Likewise, under another spelling, which the user's files are given too.
+  header,    ///< In the listed headers, whole.
+  implicit,  ///< Nowhere: the listed headers are empty.
+  part,      ///< In the listed headers, if the file names them.
+  adapter,   ///< In place of a header of the toolkit, which they include.
+  shortcut,  ///< In place of a header of the toolkit, for a file that has no use for libcu++.
+};
+
+struct Section {
+  Placement placement = Placement::global;
+  std::vector<std::string_view> headers{};
+  bool is_predefined = false;  ///< nvcc has it with no include.
+  std::size_t first_entry = 0;
+  std::size_t end_entry = 0;
+
+  [[nodiscard]] bool lists(std::string_view header) const;
+};
+
+struct Entry {
+  enum class Form : std::uint8_t { macro, type, text };
+
+  std::size_t section = 0;
+  Form form = Form::text;
+  std::vector<std::string_view> names{};
+  std::string_view text{};
+};
+
+struct Catalogue {
+  std::vector<Section> sections{};
+  std::vector<Entry> entries{};  ///< Each comes after those that it uses.
+  std::unordered_multimap<std::string_view, std::size_t> entries_by_name{};
+  std::unordered_map<std::string_view, std::string> new_spellings{};
+};
+
+[[nodiscard]] const Catalogue& catalogue();
+
+/// Whether the headers that nvcc includes by itself may define a macro that the catalogue doesn't give.
+[[nodiscard]] bool is_implicit_macro(std::string_view name);
+
+/// Whether `text` fits a pattern, which is `whole`, `start*` or `*middle*`.
+[[nodiscard]] bool fits(std::string_view pattern, std::string_view text);
+
+/// `text` with `replacement` wherever `mark` stood.
+[[nodiscard]] std::string replaced(std::string text, std::string_view mark, std::string_view replacement);
+
+/// Calls `visit` with each run of identifier characters, as a view into `text`.
+void for_each_word(std::string_view text, auto visit) {
+  for (std::size_t start = 0; start < text.size(); ++start) {
+    std::size_t end = start;
+    while (end < text.size() && is_word(text[end])) ++end;
+    if (end > start) visit(text.substr(start, end - start));
+    start = end;
+  }
+}
+
+}  // namespace cukload::detail

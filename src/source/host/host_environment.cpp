@@ -1,0 +1,256 @@
+#include "source/host/host_environment.hpp"
+
+#include "source/host/catalogue.hpp"
+#include "source/host/real_headers.hpp"
+#include "source/host/stand_in_text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <mutex>
+#include <utility>
+
+namespace cukload::detail {
+namespace {
+
+using namespace std::string_view_literals;
+
+/// Headers of the toolkit that NVRTC can compile, and that bring none of the standard library under nvcc.
+constexpr std::array self_contained_headers{"cuda_fp*"sv, "cuda_bf16*"sv,       "mma.h"sv,
+                                            "nv/*"sv,     "math_constants.h"sv, "cuComplex.h"sv};
+
+/// Those that do bring some of it, but can do without libcu++.
+constexpr std::array plain_headers{"cooperative_groups*"sv, "cuda_pipeline*"sv, "cuda_awbarrier*"sv, "curand*"sv};
+
+constexpr std::array cccl_headers{"cuda/*"sv,
+                                  "cub/block/*"sv,
+                                  "cub/warp/*"sv,
+                                  "cub/thread/*"sv,
+                                  "cub/iterator/cache_modified_*"sv,
+                                  "cub/config.cuh"sv,
+                                  "cub/version.cuh"sv,
+                                  "cub/util_arch.cuh"sv,
+                                  "cub/util_macro.cuh"sv,
+                                  "cub/util_math.cuh"sv,
+                                  "cub/util_namespace.cuh"sv,
+                                  "cub/util_ptx.cuh"sv,
+                                  "cub/util_type.cuh"sv,
+                                  "thrust/detail/config.h"sv,
+                                  "thrust/detail/type_traits.h"sv,
+                                  "thrust/functional.h"sv,
+                                  "thrust/pair.h"sv,
+                                  "thrust/swap.h"sv,
+                                  "thrust/tuple.h"sv,
+                                  "thrust/version.h"sv};
+
+/// These hold host code, although their names fit the lists above.
+constexpr std::array host_exceptions{"curand_mtgp32_host.h"sv, "cuda/memory_resource"sv, "cuda/stream_ref"sv};
+
+/// What the toolkit's headers, and the adapters, include from the system.
+constexpr std::array headers_for_toolkit{"assert.h"sv,         "cassert"sv,          "math.h"sv,         "memory.h"sv,
+                                         "stddef.h"sv,         "stdint.h"sv,         "stdio.h"sv,        "stdlib.h"sv,
+                                         "string.h"sv,         "cukload/float.h"sv,  "cukload/limits.h"sv,
+                                         "cukload/stdint.h"sv, "cuda_runtime.h"sv};
+
+/// Only a compiler or its command line defines these, so no header need be read to answer for them.
+constexpr std::array never_in_headers{"_WIN*"sv,     "WIN32"sv,    "WIN64"sv,    "_MSC_*"sv,   "__APPLE__"sv,
+                                      "__clang*"sv,  "__CUDACC_*"sv, "__CUDA_ARCH*"sv, "__HIP*"sv, "NDEBUG"sv,
+                                      "DEBUG"sv,     "_DEBUG"sv,   "_OPENMP"sv,  "__QNX__"sv,  "__aarch64__"sv};
+
+bool fits_any(std::span<const std::string_view> patterns, std::string_view text) {
+  return std::ranges::any_of(patterns, [&](std::string_view pattern) { return fits(pattern, text); });
+}
+
+bool is_listed_in(Placement placement, std::string_view header) {
+  return std::ranges::any_of(catalogue().sections, [&](const Section& section) {
+    return section.placement == placement && section.lists(header);
+  });
+}
+
+bool is_c_stand_in(std::string_view header) {
+  constexpr std::array names{"assert.h"sv, "cassert"sv, "float.h"sv, "cfloat"sv, "stdint.h"sv, "cstdint"sv, "inttypes.h"sv, "cinttypes"sv};
+  return fits_any(names, header);
+}
+
+std::string_view language_version(std::string_view standard) {
+  if (standard.ends_with("03")) return "199711L";
+  if (standard.ends_with("11")) return "201103L";
+  if (standard.ends_with("14")) return "201402L";
+  if (standard.ends_with("20")) return "202002L";
+  if (standard.ends_with("23")) return "202302L";
+  return "201703L";
+}
+
+std::string filled_in(std::string text, const HostEnvironment::Settings& settings) {
+  if (!contains(text, "@")) return text;
+  text = replaced(std::move(text), "@gcc@", std::to_string(host_compiler_version()));
+  text = replaced(std::move(text), "@arch@", std::to_string(settings.arch * 10));
+  text = replaced(std::move(text), "@major@", std::to_string(settings.cuda_version / 1000));
+  text = replaced(std::move(text), "@minor@", std::to_string(settings.cuda_version % 1000 / 10));
+  text = replaced(std::move(text), "@version@", std::to_string(settings.cuda_version));
+  return replaced(std::move(text), "@standard@", language_version(settings.standard));
+}
+
+std::string macro_lines(auto is_wanted) {
+  const Catalogue& all = catalogue();
+  std::string lines;
+  for (const Section& section : all.sections) {
+    if (!is_wanted(section)) continue;
+    for (std::size_t i = section.first_entry; i < section.end_entry; ++i) {
+      if (all.entries[i].form == Entry::Form::macro) lines.append(all.entries[i].text).append("\n");
+    }
+  }
+  return lines;
+}
+
+std::string predefined_for(const HostEnvironment::Settings& settings) {
+  std::string lines = macro_lines([](const Section& section) { return section.is_predefined; });
+  if (settings.arch_suffix == 'a') lines.append("#define __CUDA_ARCH_FEAT_SM").append(std::to_string(settings.arch)).append("_ALL 1\n");
+  if (settings.cuda_version >= 12090) {
+    if (settings.arch_suffix == 'a') lines += "#define __CUDA_ARCH_SPECIFIC__ @arch@\n";
+    if (settings.arch_suffix != '\0') lines += "#define __CUDA_ARCH_FAMILY_SPECIFIC__ @arch@\n";
+  }
+  if (settings.is_relocatable) lines += "#define __CUDACC_RDC__ 1\n";
+  if (settings.is_debug) lines += "#define __CUDACC_DEBUG__ 1\n";
+  return filled_in(std::move(lines), settings);
+}
+
+bool is_stand_in_macro(std::string_view name) {
+  const Catalogue& all = catalogue();
+  const auto [first, last] = all.entries_by_name.equal_range(name);
+  return std::any_of(first, last, [&](const auto& item) {
+    const Entry& entry = all.entries[item.second];
+    const Section& section = all.sections[entry.section];
+    return entry.form == Entry::Form::macro && (section.lists("stdint.h") || section.lists("float.h"));
+  });
+}
+
+void add_header(HostEnvironment::Supply& supply, std::string_view name, const Words& words) {
+  if (std::ranges::find(supply.headers, name, &NamedText::name) != supply.headers.end()) return;
+  supply.headers.push_back({std::string{name}, header_text(name, words)});
+}
+
+void add_headers(HostEnvironment::Supply& supply, Placement placement, const Words& words) {
+  for (const Section& section : catalogue().sections) {
+    if (section.placement == placement) add_header(supply, section.headers.front(), words);
+  }
+}
+
+}  // namespace
+
+struct HostEnvironment::State {
+  explicit State(Settings given)
+      : settings(std::move(given)), predefined(predefined_for(settings)), real(settings.toolkit_dirs) {}
+
+  Settings settings;
+  std::string predefined;
+  RealHeaders real;
+  std::mutex mutex;
+  std::map<std::string, std::string, std::less<>> macros_by_header;
+};
+
+HostEnvironment::HostEnvironment(Settings settings) : state_(std::make_shared<State>(std::move(settings))) {}
+
+HeaderRole HostEnvironment::role(std::string_view header) const {
+  if (is_listed_in(Placement::implicit, header) || is_c_stand_in(header)) return HeaderRole::stand_in;
+  if (is_standard_header(header)) {
+    return is_listed_in(Placement::header, header) ? HeaderRole::stand_in : HeaderRole::host_only;
+  }
+  const bool is_in_toolkit = state_->real.in_toolkit(header);
+  if (!is_in_toolkit && !RealHeaders::in_system(header)) return HeaderRole::missing;
+  if (fits_any(host_exceptions, header)) return HeaderRole::host_only;
+  if (is_in_toolkit && (fits_any(self_contained_headers, header) || fits_any(plain_headers, header) ||
+                        fits_any(cccl_headers, header))) {
+    return HeaderRole::toolkit;
+  }
+  return is_listed_in(Placement::part, header) ? HeaderRole::stand_in : HeaderRole::host_only;
+}
+
+std::string_view HostEnvironment::predefined() const { return state_->predefined; }
+
+std::string_view HostEnvironment::macros_of(std::string_view header) const {
+  const std::scoped_lock lock{state_->mutex};
+  const auto [place, is_new] = state_->macros_by_header.try_emplace(std::string{header});
+  if (is_new && role(header) == HeaderRole::stand_in) {
+    place->second = macro_lines(
+        [&](const Section& section) { return section.placement == Placement::header && section.lists(header); });
+  }
+  return place->second;
+}
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): callers needn't know that no setting bears on it.
+std::optional<std::string_view> HostEnvironment::renamed(std::string_view word) const {
+  const auto& spellings = catalogue().new_spellings;
+  const auto place = spellings.find(word);
+  if (place == spellings.end()) return std::nullopt;
+  return place->second;
+}
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): as above.
+std::string HostEnvironment::restored(std::string diagnostic) const {
+  static const auto originals = [] {
+    std::map<std::string_view, std::string_view> reversed;
+    for (const auto& [original, spelling] : catalogue().new_spellings) reversed.emplace(spelling, original);
+    return reversed;
+  }();
+  for_each_word(diagnostic, [&](std::string_view word) {
+    const auto place = originals.find(word);
+    if (place != originals.end()) std::ranges::copy(place->second, diagnostic.begin() + (word.data() - diagnostic.data()));
+  });
+  return diagnostic;
+}
+
+HostEnvironment::Supply HostEnvironment::supply(const Words& words, std::span<const std::string> included,
+                                                const Words& own_types) const {
+  Supply supply;
+  Demand demand{.words = &words, .own_types = &own_types, .included = included};
+  demand.may_define = [&](std::string_view macro) { return may_define(macro, included).has_value(); };
+  bool uses_cccl = words.contains("cuda") || words.contains("cub") || words.contains("thrust") ||
+                   words.contains("thread_scope");
+  bool uses_groups = false;
+  for (const std::string& header : included) {
+    if (is_listed_in(Placement::implicit, header) || is_c_stand_in(header)) {
+      add_header(supply, header, words);
+      continue;
+    }
+    const HeaderRole its_role = role(header);
+    if (its_role == HeaderRole::stand_in) add_header(supply, header, words);
+    demand.has_toolkit_header |= its_role == HeaderRole::toolkit;
+    demand.has_other_header |= !fits_any(self_contained_headers, header);
+    uses_cccl |= its_role == HeaderRole::toolkit && fits_any(cccl_headers, header);
+    uses_groups |= its_role == HeaderRole::toolkit && header.starts_with("cooperative_groups");
+  }
+  for (const NamedText& header : supply.headers) {
+    demand.has_toolkit_header |= contains(header.text, "#include");
+    uses_cccl |= contains(header.text, "#include <cub/");
+  }
+
+  supply.prelude = filled_in(prelude_text(demand), state_->settings);
+  if (!demand.has_toolkit_header) return supply;
+  for (const std::string_view name : headers_for_toolkit) add_header(supply, name, words);
+  // A file that declares these itself was written for NVRTC, and expects libcu++ to agree with it.
+  if (!own_types.contains("int64_t") && !own_types.contains("uint64_t")) add_headers(supply, Placement::adapter, words);
+  if (!uses_cccl) {
+    add_headers(supply, Placement::shortcut, words);
+    if (uses_groups) supply.prelude += "#undef _CG_LIMIT_INCLUDED_DEPENDENCIES\n#define _CG_LIMIT_INCLUDED_DEPENDENCIES\n";
+  }
+  return supply;
+}
+
+std::optional<std::string> HostEnvironment::may_define(std::string_view macro,
+                                                       std::span<const std::string> included) const {
+  if (is_implicit_macro(macro)) return "cuda_runtime.h";
+  if (fits_any(never_in_headers, macro)) return std::nullopt;
+  for (const std::string& header : included) {
+    if (state_->real.may_define(header, macro)) return header;
+  }
+  if (!is_stand_in_macro(macro)) return std::nullopt;
+  // A header that isn't here to be read may well bring <stdint.h> or <float.h>.
+  for (const std::string& header : included) {
+    if (is_listed_in(Placement::implicit, header) || is_c_stand_in(header)) continue;
+    if (!state_->real.in_toolkit(header) && !RealHeaders::in_system(header)) return header;
+  }
+  return std::nullopt;
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+// Assembles the catalogue's entries into the prelude and the headers that one file needs.
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+
+namespace cukload::detail {
+
+using Words = std::unordered_set<std::string_view>;
+
+/// What decides which entries a file can see.
+struct Demand {
+  const Words* words = nullptr;
+  const Words* own_types = nullptr;
+  std::span<const std::string> included{};
+  bool has_toolkit_header = false;
+  /// It includes a header that may bring much of the standard library with it.
+  bool has_other_header = false;
+  /// Whether such a header may define a macro.
+  std::function<bool(std::string_view)> may_define{};
+};
+
+/// It may hold marks such as `@gcc@`.
+[[nodiscard]] std::string prelude_text(const Demand& demand);
+
+[[nodiscard]] std::string header_text(std::string_view header, const Words& words);
+
+}  // namespace cukload::detail
