@@ -2,7 +2,7 @@
 
 #include "compile/diagnostics.hpp"
 #include "compile/type_probe.hpp"
-#include "source/snapshot.hpp"
+#include "source/device_source.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -31,21 +31,48 @@ std::vector<std::string> nvrtc_options(const SourceRequest& request) {
   return words;
 }
 
-NvrtcJob base_job(const SourceRequest& request) {
-  const SourceTree& tree = *request.unit.tree();
+DeviceSource device_source(const SourceRequest& request) {
+  HostEnvironment host({.toolkit_dirs = request.toolkit.include_dirs,
+                        .cuda_version = request.cuda_version,
+                        .arch = request.target.number,
+                        .standard = request.options.standard});
+  std::vector<std::string> defines = all_defines(request.options);
+  if (request.target.variant == Target::Variant::specific) {
+    defines.push_back(fmt::format("__CUDA_ARCH_FEAT_SM{}_ALL", request.target.number));
+    if (request.cuda_version >= 12090)
+      defines.push_back(fmt::format("__CUDA_ARCH_SPECIFIC__={}0", request.target.number));
+  }
+  if (request.linkage == Linkage::relocatable) defines.emplace_back("__CUDACC_RDC__");
+  if (request.options.debug) defines.emplace_back("__CUDACC_DEBUG__");
+  return {*request.unit.tree(), std::move(host), defines, request.options.instantiate};
+}
+
+NvrtcJob job_for(const SourceRequest& request, DeviceSource::Text text) {
   NvrtcJob job{.name = request.unit.name(),
+               .code = text.files.front().text,
                .options = nvrtc_options(request),
                .is_self_contained = request.unit.untracked_because().empty()};
-  if (!job.is_self_contained) {
-    job.code = tree.files.front().text;
-    return job;
+  if (!job.is_self_contained) text.files.resize(1);
+  if (request.compiled_text != nullptr) {
+    request.compiled_text->clear();
+    for (const NamedText& file : text.files) {
+      *request.compiled_text +=
+          text.files.size() == 1 ? file.text : fmt::format("#line 1 \"{}\"\n{}\n", file.name, file.text);
+    }
   }
-  std::vector<NamedText> texts = snapshot(tree);
-  job.code = std::move(texts.front().text);
-  for (NamedText& header : std::span(texts).subspan(1)) {
+  if (!text.prelude.empty()) {
+    job.options.emplace_back("--pre-include=__cukload_prelude.h");
+    text.stand_ins.push_back({.name = "__cukload_prelude.h", .text = std::move(text.prelude)});
+  }
+  std::ranges::move(std::span(text.files).subspan(1), std::back_inserter(text.stand_ins));
+  for (NamedText& header : text.stand_ins)
     job.headers.push_back({.name = std::move(header.name), .code = std::move(header.text)});
-  }
   return job;
+}
+
+bool is_error(const std::string& diagnostic) {
+  const std::string_view line = split(diagnostic, '\n').front();
+  return !contains(line, ": warning") && !contains(line, ": remark") && !contains(line, ": note");
 }
 
 /// "geo::fill<int>" for "fill<int>", if that is the only template of the name: kernels are found so too.
@@ -64,34 +91,74 @@ std::string qualified_instance(const std::string& typed, const Declarations& dec
 class SourceCompile {
 public:
   SourceCompile(const SourceRequest& request, const RunNvrtc& run)
-      : request_(request), run_(run), job_(base_job(request)) {
-    for (const SourceFile& file : request.unit.tree()->files) find_declarations(lex(file.text), declared_);
+      : request_(request), run_(run), source_(device_source(request)), declared_(source_.declarations()) {
     for (const std::string& typed : request.options.instantiate)
       instances_.push_back(qualified_instance(typed, declared_));
   }
 
-  [[nodiscard]] Product run() const {
+  [[nodiscard]] Product run() {
     TypeProbe probe = TypeProbe::before_compiling(declared_, instances_);
-    NvrtcResult result = attempt(request_.target, probe);
-    if (!result.succeeded && TypeProbe::caused(result.log)) {
-      probe = {};
-      result = attempt(request_.target, probe);
-    }
-    if (!result.succeeded) fail_to_compile(result.log);
-
+    NvrtcResult result = compile_retreating(probe);
     SourceFacts facts{
         .target = to_string(request_.target), .kernels = declared_.kernels, .types = answers(probe, result)};
     if (request_.linkage == Linkage::whole) ask_again(result.output, facts);
+
     Product product{.bytes = std::move(result.output),
                     .target = facts.target,
                     .compiler = "nvrtc",
-                    .warnings = split_diagnostics(result.log)};
-    std::erase_if(product.warnings, TypeProbe::caused);
+                    .warnings = diagnostics_in(result.log),
+                    .notes = source_.notes(),
+                    .risks = source_.risks()};
+    std::erase_if(product.warnings,
+                  [this](const std::string& text) { return TypeProbe::caused(text) || source_.is_spurious(text); });
+    product.warnings.insert(product.warnings.end(), product.risks.begin(), product.risks.end());
     product.facts.push_back(std::move(facts));
     return product;
   }
 
 private:
+  [[nodiscard]] std::vector<std::string> diagnostics_in(std::string_view log) const {
+    std::vector<std::string> diagnostics = split_diagnostics(log);
+    for (std::string& text : diagnostics) text = source_.host().restored(std::move(text));
+    return diagnostics;
+  }
+
+  /// Compiles, setting aside after each failure what turns out to be host code.
+  NvrtcResult compile_retreating(TypeProbe& probe) {
+    constexpr int most_attempts = 6;
+    std::vector<std::string> reported;
+    for (int attempts = 1;; ++attempts) {
+      const bool was_default_device = has_default_device_;
+      job_ = job_for(request_, source_.text(!request_.unit.untracked_because().empty()));
+      if (has_default_device_) job_.options.emplace_back("--device-as-default-execution-space");
+      NvrtcResult result = attempt(request_.target, probe);
+      if (result.succeeded) return result;
+
+      std::vector<std::string> diagnostics = diagnostics_in(result.log);
+      std::vector<std::string> errors;
+      std::ranges::copy_if(diagnostics, std::back_inserter(errors), is_error);
+      // Only for an unannotated function that the outline missed: a host variable must stay an error.
+      has_default_device_ = has_default_device_ || (contains(result.log, "host functions are not allowed") &&
+                                                    !contains(result.log, "host variables are not allowed"));
+      const bool blames_probe = !probe.empty() && std::ranges::any_of(errors, TypeProbe::caused);
+      std::erase_if(diagnostics, [this](const std::string& text) {
+        return TypeProbe::caused(text) || source_.is_spurious(text) || source_.is_incidental(text);
+      });
+      // Later errors may only be the result of what was set aside, so the first real ones are the ones to show.
+      const bool is_clean = !blames_probe && has_default_device_ == was_default_device;
+      if (reported.empty() && is_clean && std::ranges::any_of(diagnostics, is_error))
+        reported = source_.explained(diagnostics, request_.toolkit.include_dirs);
+
+      const bool is_late = attempts >= most_attempts - 2;
+      const bool retreats = (is_late && source_.abandon_launches()) || source_.retreat(errors);
+      if (blames_probe && !retreats) probe = {};
+      const bool blames_launches = contains(result.log, "__cukload_launches");
+      if (attempts < most_attempts && (retreats || !is_clean || (blames_launches && source_.abandon_launches())))
+        continue;
+      fail_to_compile(reported.empty() ? source_.explained(errors, request_.toolkit.include_dirs) : reported);
+    }
+  }
+
   [[nodiscard]] NvrtcResult attempt(const Target& target, const TypeProbe& probe) const {
     NvrtcJob job = job_;
     job.code += probe.code();
@@ -121,8 +188,7 @@ private:
     }
   }
 
-  [[noreturn]] void fail_to_compile(std::string_view log) const {
-    std::vector<std::string> diagnostics = split_diagnostics(log);
+  [[noreturn]] void fail_to_compile(std::vector<std::string> diagnostics) const {
     // NVRTC reports a bad name expression several times over, in a file of its own making.
     const auto is_about_name = [](const std::string& text) { return text.starts_with("__nv_name_map"); };
     if (const auto first = std::ranges::find_if(diagnostics, is_about_name); first != diagnostics.end()) {
@@ -141,8 +207,10 @@ private:
 
   const SourceRequest& request_;
   const RunNvrtc& run_;
+  DeviceSource source_;
+  const Declarations& declared_;
   NvrtcJob job_;
-  Declarations declared_;
+  bool has_default_device_ = false;
   std::vector<std::string> instances_;
 };
 
@@ -151,9 +219,11 @@ private:
 Product compile_source(const SourceRequest& request, const RunNvrtc& run) { return SourceCompile(request, run).run(); }
 
 SourceSurvey survey_source(const SourceRequest& request) {
-  SourceSurvey survey;
-  for (const SourceFile& file : request.unit.tree()->files) find_declarations(lex(file.text), survey.declared);
-  return survey;
+  const DeviceSource source = device_source(request);
+  // nvcc stops at a missing header, so only the note on host code can hold for it.
+  std::vector<std::string> notes = source.notes();
+  std::erase_if(notes, [](const std::string& note) { return !note.starts_with("host code"); });
+  return {.declared = source.declarations(), .notes = std::move(notes)};
 }
 
 bool needs_device_runtime(std::string_view log) noexcept {

@@ -24,6 +24,8 @@ std::string why_flags_are_untracked(const std::vector<std::string>& flags) {
   return {};
 }
 
+}  // namespace
+
 std::vector<std::string> all_defines(const CompileOptions& options) {
   std::vector<std::string> defines = options.defines;
   for (std::size_t i = 0; i < options.flags.size(); ++i) {
@@ -36,8 +38,6 @@ std::vector<std::string> all_defines(const CompileOptions& options) {
   }
   return defines;
 }
-
-}  // namespace
 
 Unit::Unit(const Input& input, const CompileOptions& options, CompilerState& compiler) : input_(with_content(input)) {
   if (const auto* source = std::get_if<Source>(&Access::state(input_)->value)) {

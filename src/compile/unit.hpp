@@ -47,6 +47,9 @@ private:
   Costs costs_;
 };
 
+/// The options' macros, with those among the flags.
+[[nodiscard]] std::vector<std::string> all_defines(const CompileOptions& options);
+
 /// The input, then all that is to be linked to it.
 [[nodiscard]] std::vector<Unit> read_units(const Input& input, const CompileOptions& options, CompilerState& compiler);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "source/lexer.hpp"
+#include "source/macros.hpp"
 
 #include <span>
 #include <string>
@@ -44,17 +44,16 @@ struct DeclaredVariable {
   std::string name{};
 };
 
-/// The kernel definitions and device variables that are spelt out in some text.
-///
-/// The text isn't preprocessed: this includes what a conditional leaves out, and misses what a macro
-/// writes. So it supplies names, and only the compiler's output says what exists.
+/// The kernel definitions and device variables in some text. A conditional that couldn't be followed leaves both
+/// of its branches here, so this supplies names, and only the compiler's output says what exists.
 struct Declarations {
   std::vector<DeclaredKernel> kernels{};
   std::vector<DeclaredVariable> variables{};
   bool mentions_c_linkage = false;
 };
 
-/// Appends what the tokens of one file declare.
-void find_declarations(std::span<const Token> tokens, Declarations& found);
+struct Entity;
+
+[[nodiscard]] Declarations find_declarations(std::span<const MacroToken> tokens, std::span<const Entity> entities);
 
 }  // namespace cukload::detail

@@ -33,18 +33,38 @@ std::map<std::string, std::size_t> forwarded(const SourceTree& tree) {
   return files;
 }
 
-std::string rewritten(const SourceFile& file, const SourceTree& tree) {
+std::optional<std::string> new_operand(const Include& include, const SourceTree& tree, const SnapshotChanges& changes) {
+  if (include.targets.size() != 1) return std::nullopt;
+  const IncludeTarget& target = include.targets.front();
+  const auto substitute = !target.file && changes.outside ? changes.outside(include, target.header.name) : std::nullopt;
+  if (!substitute && changes.keeps_own_includes) return std::nullopt;
+  std::string operand = target.file ? header_operand(tree.files[*target.file].path)
+                                    : outside_operand(substitute.value_or(target.header.name));
+  for (const char c : include.operand) operand += c == '\n' ? "\\\n" : "";
+  return operand;
+}
+
+std::string rewritten(std::size_t index, const SourceTree& tree, const SnapshotChanges& changes) {
+  const SourceFile& file = tree.files[index];
   std::string text;
   const char* copied = file.text.data();
+  const auto replace = [&](std::string_view part, std::string_view replacement) {
+    if (part.data() < copied) return;  // It lies within a header's name, or the other way round.
+    text.append(copied, part.data()).append(replacement);
+    copied = std::to_address(part.end());
+  };
+  std::span<const Edit> edits = changes.edits.empty() ? std::span<const Edit>() : changes.edits[index];
+  const auto edit_up_to = [&](const char* place) {
+    for (; !edits.empty() && edits.front().text.data() < place; edits = edits.subspan(1))
+      replace(edits.front().text, edits.front().replacement);
+  };
   for (const Include& include : file.includes) {
-    if (include.targets.size() != 1) continue;
-    const IncludeTarget& target = include.targets.front();
-    text.append(copied, include.operand.data());
-    text += target.file ? header_operand(tree.files[*target.file].path) : outside_operand(target.header.name);
-    for (const char c : include.operand) text += c == '\n' ? "\\\n" : "";
-    copied = std::to_address(include.operand.end());
+    edit_up_to(include.operand.data());
+    replace(include.operand, new_operand(include, tree, changes).value_or(std::string(include.operand)));
   }
-  return text.append(copied, file.text.data() + file.text.size());
+  const char* const end = file.text.data() + file.text.size();
+  edit_up_to(end);
+  return text.append(copied, end);
 }
 
 }  // namespace
@@ -70,12 +90,12 @@ std::string why_no_snapshot(const SourceTree& tree) {
   return {};
 }
 
-std::vector<NamedText> snapshot(const SourceTree& tree) {
+std::vector<NamedText> snapshot(const SourceTree& tree, const SnapshotChanges& changes) {
   std::vector<NamedText> texts;
   std::map<std::string, std::size_t> offered = forwarded(tree);
   for (const SourceFile& file : tree.files) {
     if (!texts.empty()) offered.erase(file.path);
-    texts.push_back({.name = file.path, .text = rewritten(file, tree)});
+    texts.push_back({.name = file.path, .text = rewritten(texts.size(), tree, changes)});
   }
   for (const auto& [name, file] : offered) {
     texts.push_back({.name = name, .text = fmt::format("#include {}\n", header_operand(tree.files[file].path))});

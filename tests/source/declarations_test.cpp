@@ -1,14 +1,14 @@
 #include "source/declarations.hpp"
 
 #include "harness/check.hpp"
+#include "source/outline.hpp"
 
 namespace cukload::detail {
 namespace {
 
 Declarations declared(std::string_view text) {
-  Declarations found;
-  find_declarations(lex(text), found);
-  return found;
+  const std::vector<MacroToken> tokens = macro_tokens(lex(text));
+  return find_declarations(tokens, outline(tokens));
 }
 
 /// "geo::k(a,b) v" for a kernel and a variable.

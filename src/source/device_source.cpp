@@ -1,0 +1,235 @@
+#include "source/device_source.hpp"
+
+#include "source/host_code/findings.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace cukload::detail {
+namespace {
+
+using Kind = Entity::Kind;
+
+/// What is included in place of a header that is left out.
+constexpr std::string_view empty_header = "__cukload_omitted.h";
+
+bool is_omitted(HeaderRole role) { return role == HeaderRole::host_only || role == HeaderRole::missing; }
+
+std::uint32_t leading_number(std::string_view text) {
+  std::uint32_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+std::string_view first_line(std::string_view text) { return text.substr(0, text.find('\n')); }
+
+/// The name in `identifier "x" is undefined`; empty for any other diagnostic.
+std::string_view undefined_name(std::string_view error) {
+  constexpr std::string_view start = "identifier \"";
+  error = first_line(error);
+  const std::size_t begin = error.find(start);
+  const std::size_t end = error.find("\" is undefined");
+  return begin == std::string_view::npos || end == std::string_view::npos || end < begin + start.size()
+             ? std::string_view()
+             : error.substr(begin + start.size(), end - begin - start.size());
+}
+
+}  // namespace
+
+DeviceSource::DeviceSource(const SourceTree& tree, HostEnvironment host, std::span<const std::string> defines,
+                           std::vector<std::string> instances)
+    : tree_(tree),
+      host_(std::move(host)),
+      instances_(std::move(instances)),
+      text_(preprocess(tree, host_, defines)),
+      entities_(outline(text_.tokens)),
+      declarations_(find_declarations(text_.tokens, entities_)),
+      selection_(text_.tokens, entities_, std::ranges::any_of(text_.includes, is_omitted, &OutsideInclude::role)),
+      launches_(text_.tokens, entities_) {
+  choose();
+}
+
+void DeviceSource::choose() {
+  std::vector<std::string_view> wanted = launches_.names();
+  for (const std::string& instance : instances_) {
+    for (const Token& token : lex(instance)) wanted.push_back(token.text);
+  }
+  selection_.choose(wanted);
+  rewritten_ = rewrite(tree_, text_, selection_, host_);
+  rewritten_.words.insert(wanted.begin(), wanted.end());
+}
+
+DeviceSource::Text DeviceSource::text(bool headers_on_disk) const {
+  const auto outside = [this](const Include& include, const std::string& name) -> std::optional<std::string> {
+    const HeaderRole role = host_.role(name);
+    // A missing header in a branch that seemed not to be taken stays an error.
+    const bool was_met =
+        !include.is_probe && std::ranges::find(text_.includes, name, &OutsideInclude::name) != text_.includes.end();
+    if (role == HeaderRole::host_only || (role == HeaderRole::missing && was_met)) return std::string(empty_header);
+    return std::nullopt;
+  };
+  Text result{
+      .files = snapshot(tree_, {.edits = rewritten_.edits, .outside = outside, .keeps_own_includes = headers_on_disk})};
+
+  const std::string launches = launches_.code();
+  std::unordered_set<std::string_view> words = rewritten_.words;
+  words.insert(rewritten_.tested.begin(), rewritten_.tested.end());
+  for (const Token& token : lex(launches)) words.insert(token.text);
+  if (!launches.empty()) result.files.front().text.append("\n\n").append(launches);
+
+  std::vector<std::string> included;
+  included.reserve(text_.includes.size());
+  for (const OutsideInclude& include : text_.includes) included.push_back(include.name);
+  HostEnvironment::Supply supply = host_.supply(words, included);
+  result.prelude = std::move(supply.prelude);
+  result.stand_ins = std::move(supply.headers);
+  result.stand_ins.push_back({.name = std::string(empty_header)});
+  return result;
+}
+
+/// The innermost declarations that hold a line.
+std::vector<const Item*> DeviceSource::items_on_line(std::string_view file, std::uint32_t line) const {
+  std::vector<const Item*> found;
+  for (const Item& item : selection_.items()) {
+    const Site& first = site_of(*item.entity);
+    const Site& last = text_.sites[text_.tokens[item.entity->tokens.end - 1].site];
+    if (item.keep == Keep::nothing || line < first.line || line > last.line || tree_.files[first.file].path != file)
+      continue;
+    if (!found.empty() && found.back() == item.parent) found.pop_back();
+    found.push_back(&item);
+  }
+  return found;
+}
+
+/// An error in a template lies wherever the user's text first comes into its instantiation.
+std::vector<const Item*> DeviceSource::items_at(std::string_view diagnostic) const {
+  for (const SourceFile& file : tree_.files) {
+    if (diagnostic.starts_with(file.path + ':'))
+      return items_on_line(file.path, leading_number(diagnostic.substr(file.path.size() + 1)));
+  }
+  constexpr std::string_view marker = " at line ";
+  for (const std::string_view line : split(diagnostic, '\n')) {
+    const std::size_t at = line.rfind(marker);
+    const std::size_t of = line.find(" of ", at);
+    if (at == std::string_view::npos || of == std::string_view::npos) continue;
+    auto items = items_on_line(trim(line.substr(of + 4)), leading_number(line.substr(at + marker.size())));
+    if (!items.empty()) return items;
+  }
+  return {};
+}
+
+bool DeviceSource::retreat(std::span<const std::string> errors) {
+  std::unordered_set<const Item*> faulty;
+  for (const std::string& error : errors) {
+    for (const Item* item : items_at(error)) {
+      // A field can't go without its class.
+      while (item->parent != nullptr && !selection_.is_dispensable(*item) && !item->entity->on_device)
+        item = item->parent;
+      if (selection_.is_dispensable(*item)) faulty.insert(item);
+    }
+  }
+  for (Item& item : selection_.items()) {
+    if (faulty.contains(&item)) selection_.cut_back(item);
+  }
+  for (const Item& item : selection_.items()) {
+    const Entity& entity = *item.entity;
+    const bool is_device_only = entity.on_device && !entity.on_host;
+    if (!faulty.contains(&item) || !(is_device_only || selection_.has_substitute(item))) continue;
+    omissions_.push_back(fmt::format("{}: warning: this declaration of {} is left out, since NVRTC can't compile it",
+                                     place_of(tree_, site_of(entity)), entity.names.front()));
+  }
+  if (!launches_.retreat(errors) && faulty.empty()) return false;
+  choose();
+  return true;
+}
+
+bool DeviceSource::abandon_launches() {
+  if (launches_.code().empty()) return false;
+  launches_.abandon();
+  choose();
+  return true;
+}
+
+bool DeviceSource::is_incidental(std::string_view error) const {
+  const std::vector<const Item*> items = items_at(error);
+  return HostLaunches::caused(error) || (!items.empty() && std::ranges::all_of(items, [this](const Item* item) {
+           return !item->is_reached && !item->entity->on_device && selection_.has_host_code();
+         }));
+}
+
+bool DeviceSource::is_spurious(std::string_view warning) const {
+  if (HostLaunches::caused(warning)) return true;
+  const std::string_view line = first_line(warning);
+  if (!contains(line, "never referenced") && !contains(line, "never used")) return false;
+  // The host, or whoever looks a kernel or global up by name, is what refers to it.
+  return contains(line, ": function \"") ||
+         std::ranges::any_of(items_at(warning), [](const Item* item) { return item->entity->kind == Kind::variable; });
+}
+
+std::vector<std::string> DeviceSource::explained(std::vector<std::string> errors,
+                                                 std::span<const std::filesystem::path> toolkit_dirs) const {
+  bool may_need_header = false;
+  for (std::string& error : errors) {
+    const std::span declarations = selection_.named(undefined_name(error));
+    const auto hidden = std::ranges::find_if(declarations, [](const Item* item) {
+      return item->parent == nullptr && item->keep == Keep::nothing && item->at_most == Keep::whole &&
+             !item->entity->on_device;
+    });
+    if (hidden == declarations.end()) {
+      may_need_header = may_need_header || contains(first_line(error), " error");
+      continue;
+    }
+    const Entity& entity = *(*hidden)->entity;
+    const bool is_function = entity.kind == Kind::function;
+    error.insert(first_line(error).size(),
+                 fmt::format(" in device code: it is a host {}, declared at {}; mark it __device__",
+                             is_function ? "function" : "variable", place_of(tree_, site_of(entity))));
+  }
+
+  std::vector<std::string> missing;
+  for (const OutsideInclude& include : text_.includes) {
+    if (include.role != HeaderRole::missing || !may_need_header) continue;
+    const std::filesystem::path own = std::filesystem::path(tree_.files[include.directive.file].path).parent_path();
+    std::vector<std::string> folders;
+    if (!include.is_angled) folders.push_back(own.empty() ? "." : own.string());
+    folders.insert(folders.end(), tree_.include_dirs.begin(), tree_.include_dirs.end());
+    folders.insert(folders.end(), toolkit_dirs.begin(), toolkit_dirs.end());
+    missing.push_back(
+        fmt::format("{}: note: the header {} wasn't found in {} or the system's folders; if the errors need it, add "
+                    "its folder with -I",
+                    place_of(tree_, include.directive), include.name, join(folders, ", ")));
+  }
+  errors.insert(errors.begin(), missing.begin(), missing.end());
+  return errors;
+}
+
+std::vector<std::string> DeviceSource::notes() const {
+  std::vector<std::string> notes;
+  if (std::string note = host_code_note(text_, selection_); !note.empty()) notes.push_back(std::move(note));
+  for (const OutsideInclude& include : text_.includes) {
+    if (include.role != HeaderRole::missing) continue;
+    notes.push_back(fmt::format("{}: skipped {}, which wasn't found and which no kernel needs",
+                                place_of(tree_, include.directive), include.name));
+  }
+  return notes;
+}
+
+std::vector<std::string> DeviceSource::risks() const {
+  std::vector<std::string> risks = conditional_risks(tree_, text_, rewritten_, host_);
+  risks.insert(risks.end(), omissions_.begin(), omissions_.end());
+  for (const HostLaunches::Launch& launch : launches_.unresolved()) {
+    const std::string_view name = std::string_view(launch.kernel).substr(launch.kernel.rfind(':') + 1);
+    if (std::ranges::any_of(instances_, [&](const std::string& instance) { return contains(instance, name); }))
+      continue;
+    risks.push_back(
+        fmt::format("{0}: warning: can't work out the template arguments that host code gives {1}; name an instance "
+                    "with -k '{1}<...>'",
+                    place_of(tree_, text_.sites[launch.site]), launch.kernel));
+  }
+  return risks;
+}
+
+}  // namespace cukload::detail

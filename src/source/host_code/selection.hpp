@@ -1,0 +1,85 @@
+#pragma once
+
+#include "source/outline.hpp"
+
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+namespace cukload::detail {
+
+enum class Keep : std::uint8_t { nothing, declaration, whole };
+
+/// A declaration, and what becomes of it.
+struct Item {
+  const Entity* entity = nullptr;
+  const Item* parent = nullptr;  ///< A member's class.
+  std::vector<Item*> members{};
+  Keep keep = Keep::nothing;
+  /// A kernel or device variable reaches it by name. Names coincide, so that is no proof that it is needed.
+  bool is_reached = false;
+  Keep at_most = Keep::whole;  ///< Less than whole once NVRTC has failed to compile it.
+};
+
+/// Decides which declarations NVRTC gets: the device code, and whatever that reaches by name.
+class Selection {
+public:
+  /// The spans must outlive it. `omits_headers` says that the file includes a header that NVRTC won't see.
+  Selection(std::span<const MacroToken> tokens, std::span<const Entity> entities, bool omits_headers);
+  Selection(const Selection&) = delete;
+  Selection(Selection&&) = delete;
+  Selection& operator=(const Selection&) = delete;
+  Selection& operator=(Selection&&) = delete;
+  ~Selection() = default;
+
+  /// Decides afresh. `also_wanted` are names that text outside the file uses.
+  void choose(std::span<const std::string_view> also_wanted);
+
+  /// Each class is followed by its members.
+  [[nodiscard]] std::deque<Item>& items() noexcept { return items_; }
+  [[nodiscard]] const std::deque<Item>& items() const noexcept { return items_; }
+  /// Without any, every declaration is kept.
+  [[nodiscard]] bool has_host_code() const noexcept { return has_host_code_; }
+
+  /// Whether the file can be right without an item, so that an error in it may be the selection's fault.
+  [[nodiscard]] bool is_dispensable(const Item& item) const;
+  /// Keeps less of an item from the next choice on.
+  void cut_back(Item& item) const;
+  /// Whether leaving it out could make the device code mean something else, and still compile.
+  [[nodiscard]] bool has_substitute(const Item& item) const;
+  /// The items that declare a name, members too.
+  [[nodiscard]] std::span<Item* const> named(std::string_view name) const;
+
+private:
+  /// How a name is used.
+  enum Use : std::uint8_t { plain = 1, called = 2, unevaluated = 4, as_member = 8 };
+
+  void add(const Entity& entity, Item* parent);
+  [[nodiscard]] bool does_host_work(const Entity& entity) const;
+  [[nodiscard]] bool is_special_member(const Item& item) const;
+  [[nodiscard]] bool is_host_code(const Item& item) const;
+  [[nodiscard]] Keep wanted_by_name(const Item& item) const;
+  [[nodiscard]] Keep wanted_function(const Item& item, unsigned uses) const;
+  [[nodiscard]] Keep wanted_with_class(const Item& member) const;
+  [[nodiscard]] bool is_wanted_without_name(const Item& item) const;
+  void keep(Item& item, Keep how);
+  void read_uses(TokenRange range, const Entity* owner);
+  void use(std::string_view name, unsigned how);
+  void settle();
+
+  std::span<const MacroToken> tokens_;
+  std::deque<Item> items_;
+  std::unordered_map<std::string_view, std::vector<Item*>> by_name_;
+  std::unordered_set<std::string_view> on_device_;  // The names of device functions.
+  std::unordered_set<std::string_view> namespaces_;
+  std::unordered_map<std::string_view, unsigned> uses_;
+  std::vector<Item*> unread_;
+  bool has_host_code_ = false;
+  bool is_reaching_ = false;
+};
+
+}  // namespace cukload::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "source/macros.hpp"
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace cukload::detail {
+
+/// The macros that are defined at some point of a file.
+class MacroTable {
+public:
+  /// `words` are a directive's. Does nothing unless it is `#define`, `#undef`, or a pragma that pushes or pops a macro.
+  void apply(std::span<const Token> words);
+  /// Adds `#define` lines that aren't the user's. The text must outlive the table.
+  void add_environment(std::string_view lines);
+
+  /// Only the user's own are expanded in code: the compiler knows the rest.
+  [[nodiscard]] const Macro* own(std::string_view name) const;
+  [[nodiscard]] const Macro* any(std::string_view name);
+
+private:
+  std::unordered_map<std::string_view, Macro> own_;
+  std::unordered_map<std::string_view, std::vector<std::optional<Macro>>> pushed_;
+  // Most files test no macro at all, so these are indexed, and then parsed, only when one does.
+  std::vector<std::string_view> unread_;
+  std::unordered_map<std::string_view, std::string_view> environment_lines_;
+  std::unordered_map<std::string_view, std::optional<Macro>> environment_;
+};
+
+}  // namespace cukload::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "source/host/host_environment.hpp"
+#include "source/macros.hpp"
+#include "source/source_tree.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace cukload::detail {
+
+/// A piece of one of the tree's files.
+struct Site {
+  std::string_view text{};
+  std::uint32_t file = 0;
+  std::uint32_t line = 0;
+  bool is_call_part = false;  ///< It is in the parentheses of a macro call that began at an earlier site.
+};
+
+/// A header that the user's text includes, and that isn't theirs.
+struct OutsideInclude {
+  std::string name{};
+  HeaderRole role = HeaderRole::missing;
+  Site directive{};
+  bool is_angled = false;
+};
+
+/// Text that gives no tokens, and where it stands among those that do.
+struct Aside {
+  Site text{};
+  std::size_t next_site = 0;
+};
+
+/// A conditional that took a macro to be undefined. Under nvcc, a header that is left out here might define it.
+struct Doubt {
+  std::string_view macro{};
+  Site conditional{};        ///< From the directive that tests the macro to its `#endif`.
+  std::size_t includes = 0;  ///< How many outside includes came before it.
+  std::size_t first_site = 0;
+  std::size_t end_site = 0;
+};
+
+/// The user's text as nvcc's device pass would see it, with only their own macros expanded.
+///
+/// It guides what is set aside; the compiler still does the real preprocessing. Where a conditional rests on one of
+/// the toolkit's macros, every branch that may be taken is here.
+struct Preprocessed {
+  static constexpr std::size_t max_include_depth = 200;
+  static constexpr std::size_t max_conditional_depth = 256;
+  static constexpr std::size_t max_tokens = 20'000'000;
+
+  std::vector<MacroToken> tokens{};  ///< Each one's `site` is an index into `sites`.
+  std::vector<Site> sites{};         ///< The code's tokens before expansion, in order.
+  std::vector<OutsideInclude> includes{};
+  std::vector<Aside> pragmas{};
+  std::vector<Aside> skipped{};  ///< The branches not taken, each once.
+  std::vector<Doubt> doubts{};
+  /// The words in each macro's definitions, those that conditionals leave out too.
+  std::unordered_map<std::string_view, std::vector<std::string_view>> macro_words{};
+  std::vector<std::string_view> tested{};  ///< The words in conditionals.
+  std::shared_ptr<const void> storage{};   ///< Holds the text that macros made.
+};
+
+/// Throws `limit_exceeded` past the limits. The result refers to the tree and the environment.
+[[nodiscard]] Preprocessed preprocess(const SourceTree& tree, const HostEnvironment& host,
+                                      std::span<const std::string> defines);
+
+}  // namespace cukload::detail
