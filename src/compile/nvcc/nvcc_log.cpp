@@ -37,7 +37,7 @@ std::optional<std::size_t> written_offset(std::string_view preprocessed, std::si
   if (meant == seen.end()) return std::nullopt;
 
   constexpr std::ptrdiff_t reach = 16;
-  const auto agreement = [](auto a, auto a_end, auto b, auto b_end) {
+  const auto agreement = [](auto a, const auto& a_end, auto b, const auto& b_end) {
     std::ptrdiff_t count = 0;
     for (; count < reach && a != a_end && b != b_end && a->text == b->text; ++a, ++b) ++count;
     return count;

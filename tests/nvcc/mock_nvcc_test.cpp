@@ -1,0 +1,167 @@
+// What is asked of nvcc, and what becomes of its answers, with a script in its place.
+
+#include <cukload/compile.hpp>
+
+#include "command/support/mock_toolkit.hpp"
+#include "command/support/project.hpp"
+#include "support/file.hpp"
+#include "support/text.hpp"
+
+namespace cukload::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view mistaken =
+    "#include <vector>\n__global__ void k(int* p) { *p = oops; }\nint main() { slip; }\n";
+/// Only the host's header tells which branch nvcc takes.
+constexpr std::string_view risky = R"(#include <sys/utsname.h>
+#ifdef _UTSNAME_LENGTH
+__global__ void __launch_bounds__(64) k() {}
+#else
+__global__ void __launch_bounds__(32) k() {}
+#endif
+)";
+
+struct Mock {
+  MockToolkit toolkit;
+  Project project;
+
+  /// The script notes its words and its folder first.
+  void install_nvcc(const std::string& script) const {
+    toolkit.install("gcc", "");
+    toolkit.install("nvcc", "echo \"$*\" >> \"$TOOLKIT/words\"; pwd > \"$TOOLKIT/folder\"\n" + script);
+  }
+  void install_failing_nvcc(const std::string& log) const { install_nvcc("echo '" + log + "'; exit 1"); }
+  void install_working_nvcc() const {
+    fs::copy_file(case_file("today.ptx"), toolkit.path() / "result", fs::copy_options::skip_existing);
+    install_nvcc("cp \"$TOOLKIT/result\" kept/output");
+  }
+
+  [[nodiscard]] bool nvcc_ran() const { return fs::exists(toolkit.path() / "words"); }
+  [[nodiscard]] std::string noted(std::string_view file) const {
+    return std::string(detail::trim(detail::read_file(toolkit.path() / file)));
+  }
+  [[nodiscard]] Outcome inspect(std::string_view code, const Words& more = {}) const {
+    project.write("k.cu", code);
+    return project.cukload(joined({"inspect", "k.cu"}, more), toolkit.environment());
+  }
+};
+
+TEST_CASE_FIXTURE(Mock, "without nvcc or its host compiler, only --compiler nvcc is refused") {
+  constexpr std::string_view code = "__global__ void k() {}";
+  inspect(code, {"--compiler", "nvcc"}).expect(3, {"no nvcc in", "PATH"});
+  inspect(code).expect(0, {"k()"});
+  inspect(mistaken).expect(1, {"k.cu:2:34: error"});
+  toolkit.install("nvcc", "exit 1");
+  inspect(code, {"--compiler", "nvcc"}).expect(3, {"host compiler", "gcc"});
+  install_failing_nvcc("gcc: fatal error: cannot execute cc1plus");
+  inspect(code, {"--compiler", "nvcc"}).expect(3, {"cc1plus", "NVCC_CCBIN"});
+}
+
+TEST_CASE_FIXTURE(Mock, "a risky result is made again whenever nvcc appears or changes") {
+  const auto check = [&](std::string_view compiler) {
+    for (const char* use : {"miss", "hit"}) {
+      const Json result = inspect(risky, {"--json"}).json();
+      CHECK_EQ(result["cache"].text(), use);
+      CHECK_EQ(result["compiler"].text(), compiler);
+      check_contains(result[compiler == "nvcc" ? "notes" : "warnings"].dump(), {"k.cu:2"});
+    }
+  };
+  check("nvrtc");
+  install_failing_nvcc("k.cu:1:10: fatal error: sys/utsname.h: No such file or directory");
+  check("nvrtc");
+  install_working_nvcc();
+  check("nvcc");
+  toolkit.install("gcc", "# a newer one");
+  check("nvcc");
+}
+
+TEST_CASE_FIXTURE(Mock, "a result that NVRTC made faithfully outlives any change of nvcc") {
+  constexpr std::string_view code = "__global__ void k() {}";
+  CHECK_EQ(inspect(code, {"--json"}).json()["cache"].text(), "miss");
+  install_working_nvcc();
+  CHECK_EQ(inspect(code, {"--json"}).json()["cache"].text(), "hit");
+  CHECK_FALSE(nvcc_ran());
+  CHECK_EQ(inspect(code, {"--json", "--compiler", "nvcc"}).json()["cache"].text(), "miss");
+}
+
+TEST_CASE_FIXTURE(Mock, "nvcc's result is made again when a system header that it read changes") {
+  project.write("system.h", "1");
+  fs::copy_file(case_file("today.ptx"), toolkit.path() / "result");
+  install_nvcc(R"(cp "$TOOLKIT/result" kept/output; printf '\n# 1 "%s" 1 3\n' ')" + (project / "system.h").string() +
+               "' > kept/k.ii");
+  const auto cache_use = [&] {
+    return inspect("__global__ void k() {}", {"--json", "--compiler", "nvcc"}).json()["cache"].text();
+  };
+  CHECK_EQ(cache_use(), "miss");
+  CHECK_EQ(cache_use(), "hit");
+  project.write("system.h", "22");
+  CHECK_EQ(cache_use(), "miss");
+}
+
+TEST_CASE_FIXTURE(Mock, "NVRTC's error is shown if nvcc stops outside the kernels") {
+  for (const char* log : {"k.cu:1:10: fatal error: vector: No such file or directory", "k.cu(3): error: slip"}) {
+    install_failing_nvcc(log);
+    const Outcome outcome = inspect(mistaken);
+    outcome.expect(1, {"k.cu:2:34: error", "nvcc was tried too"});
+    CHECK_FALSE(detail::contains(outcome.err, "error: slip"));
+  }
+  install_failing_nvcc("k.cu(2): error: as nvcc puts it");
+  const Outcome outcome = inspect(mistaken);
+  outcome.expect(1, {"k.cu:2: error: as nvcc puts it"});
+  CHECK_FALSE(detail::contains(outcome.err, "undefined"));
+}
+
+TEST_CASE_FIXTURE(Mock, "nvcc isn't tried for what it can't mend") {
+  install_working_nvcc();
+  const auto read = [](const char* name) { return detail::read_file(case_file(name)); };
+  inspect(read("hopper_only.cu")).expect(0, {"sm_90a"});
+  inspect(read("caller.cu")).expect(1, {"supplied_elsewhere"});
+  inspect(read("names.cu"), {"-k", "fil<int>"}).expect(2, {"can't instantiate"});
+  inspect("__global__ void child() {} __global__ void parent() { child<<<1, 1>>>(); }").expect(0, {"parent"});
+  CHECK_FALSE(nvcc_ran());
+}
+
+TEST_CASE_FIXTURE(Mock, "every option reaches nvcc, and no flag that it would act on") {
+  install_working_nvcc();
+  const Compiler compiler({.toolkit = toolkit.path(), .cache = false});
+  const Source source = Source::text("k.cu", "__global__ void k() {}");
+  CompileOptions options{.targets = {"compute_75"},
+                         .standard = "c++20",
+                         .line_info = true,
+                         .fast_math = true,
+                         .max_registers = 40,
+                         .flags = {"--fmad=false", "-Xptxas", "-O1", "-default-device", "-DSECRET=a b"},
+                         .compiler = CompilerChoice::nvcc};
+  CHECK_EQ(compiler.compile(source, options).origin().compiler, "nvcc");
+  const std::string words = noted("words");
+  check_contains(words, {"-ptx -arch=compute_75", "-std=c++20", "-lineinfo", "--use_fast_math", "-maxrregcount=40",
+                         "--fmad=false", "-Xptxas=-O1", "--expt-relaxed-constexpr", "--extended-lambda"});
+  CHECK_FALSE(detail::contains(words, "SECRET"));
+  CHECK_FALSE(fs::exists(noted("folder")));
+  for (const char* flag : {"-run", "-ccbin=other", "--fmad=$(x)"}) {
+    options.flags = {flag};
+    check_error(ErrorCode::bad_option, {flag}, [&] { static_cast<void>(compiler.compile(source, options)); });
+  }
+}
+
+TEST_CASE_FIXTURE(Mock, "a time-out or a signal ends nvcc and its children, and removes its folder") {
+  project.write("k.cu", "__global__ void k() {}");
+  const Words words{"compile", "k.cu", "-o", "k.cubin", "--arch", "sm_90", "--compiler", "nvcc"};
+  // The child holds a lock for as long as it lives.
+  const std::string start_child = "exec 9> \"$TOOLKIT/lock\"; flock 9; sleep 600 &\n";
+  SUBCASE("time-out") {
+    install_nvcc(start_child + "wait");
+    project.cukload(joined(words, {"--timeout", "3"}), toolkit.environment()).expect(1, {"timed out"});
+  }
+  SUBCASE("signal") {
+    install_nvcc(start_child + "kill -TERM $PPID; wait");
+    CHECK_EQ(project.cukload(words, toolkit.environment()).status, 128 + 15);
+  }
+  CHECK_FALSE(fs::exists(noted("folder")));
+  run_program({.words = {"flock", "--timeout", "60", toolkit.path() / "lock", "true"}}).expect(0);
+}
+
+}  // namespace
+}  // namespace cukload::test
