@@ -113,6 +113,18 @@ TEST_CASE_FIXTURE(Mock, "NVRTC's error is shown if nvcc stops outside the kernel
   CHECK_FALSE(detail::contains(outcome.err, "undefined"));
 }
 
+TEST_CASE_FIXTURE(Mock, "an error from any of nvcc's stages is the source's, and a silent end is nvcc's") {
+  const auto code_after = [&](const std::string& log) {
+    install_failing_nvcc(log);
+    return inspect("__global__ void k() {}", {"--compiler", "nvcc", "--json"}).json(1)["error"]["code"].text();
+  };
+  for (const char* log : {"k.cu(1): error #20-D: x", "k.cu(1): Error: Formal parameter space overflowed",
+                          "ptxas error   : too much shared data", "ptxas fatal   : Unresolved extern function"}) {
+    CHECK_MESSAGE(code_after(log) == "compile_failed", log);
+  }
+  CHECK_EQ(code_after("k.cu(1): warning #177-D: not an error: this"), "compiler_crashed");
+}
+
 TEST_CASE_FIXTURE(Mock, "nvcc isn't tried for what it can't mend") {
   install_working_nvcc();
   const auto read = [](const char* name) { return detail::read_file(case_file(name)); };
