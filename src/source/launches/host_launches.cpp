@@ -1,39 +1,187 @@
 #include "source/launches/host_launches.hpp"
 
-#include <map>
+#include "source/launches/skeleton_writer.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <unordered_map>
+#include <unordered_set>
 
 namespace cukload::detail {
+namespace {
+
+using launches::Line;
+using launches::Use;
+using Names = std::unordered_set<std::string_view>;
+/// The names that each name leads to.
+using Edges = std::unordered_map<std::string_view, std::vector<std::string_view>>;
+
+constexpr std::string_view file_name = "__cukload_launches";
+
+Names reachable(const Edges& edges, Names names) {
+  std::vector<std::string_view> pending(names.begin(), names.end());
+  while (!pending.empty()) {
+    const auto found = edges.find(pending.back());
+    pending.pop_back();
+    if (found == edges.end()) continue;
+    for (const std::string_view next : found->second) {
+      if (names.insert(next).second) pending.push_back(next);
+    }
+  }
+  return names;
+}
+
+/// The number that the text begins with, and what follows it.
+std::pair<std::size_t, std::string_view> leading_number(std::string_view text) {
+  std::size_t number = 0;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
+  return {number, text.substr(static_cast<std::size_t>(end - text.data()))};
+}
+
+/// The line of the skeleton that an error lies in, or else the innermost that it was instantiated from; 0 if none.
+std::size_t line_to_blame(std::string_view diagnostic) {
+  const std::string_view first = diagnostic.substr(0, diagnostic.find('\n'));
+  if (!contains(first, " error")) return 0;
+  if (HostLaunches::caused(first)) return leading_number(first.substr(file_name.size() + 1)).first;
+  constexpr std::string_view lead = "at line ";
+  for (std::size_t at = diagnostic.find(lead); at != std::string_view::npos; at = diagnostic.find(lead, at + 1)) {
+    const auto [number, rest] = leading_number(diagnostic.substr(at + lead.size()));
+    if (rest.starts_with(" of ") && contains(rest.substr(0, rest.find('\n')), file_name)) return number;
+  }
+  return 0;
+}
+
+}  // namespace
 
 class HostLaunches::Skeleton {
 public:
-  std::vector<Launch> launches;
+  launches::Draft draft;
+
+  /// The names that the code holds: those that a statement of a root leads to.
+  [[nodiscard]] Names live() const {
+    Edges needs;
+    Names roots;
+    for (const Line& line : draft.lines) {
+      if (line.is_dropped) continue;
+      needs[line.group].insert(needs[line.group].end(), line.needs.begin(), line.needs.end());
+      if (line.is_statement && launches::is_root_group(line.group)) roots.insert(line.group);
+    }
+    return reachable(needs, std::move(roots));
+  }
+
+  /// Drops the groups, and every line that needs one of them.
+  void drop(Names groups) {
+    Edges dependents;
+    for (const Line& line : draft.lines) {
+      if (line.is_statement) continue;
+      for (const std::string& name : line.needs) dependents[name].push_back(line.group);
+    }
+    groups = reachable(dependents, std::move(groups));
+    const auto is_gone = [&](std::string_view name) { return groups.contains(name); };
+    for (Line& line : draft.lines) {
+      line.is_dropped = line.is_dropped || is_gone(line.group) || std::ranges::any_of(line.needs, is_gone);
+    }
+  }
 };
 
 HostLaunches::HostLaunches(std::span<const MacroToken> tokens, std::span<const Entity> entities)
     : skeleton_(std::make_unique<Skeleton>()) {
-  std::map<std::string_view, std::string> kernels;
-  for (const Entity& entity : entities) {
-    if (entity.is_kernel && entity.is_template && !entity.names.empty()) {
-      kernels[entity.names.front()] = qualified_name(entity.scope, entity.names.front());
-    }
-  }
-  for (const Entity& entity : entities) {
-    if (entity.on_device) continue;
-    for (const MacroToken& token : entity.tokens.of(tokens)) {
-      if (auto kernel = kernels.extract(token.text)) skeleton_->launches.push_back({kernel.mapped(), token.site});
-    }
-  }
+  if (std::ranges::none_of(entities, [](const Entity& entity) { return entity.is_kernel && entity.is_template; })) return;
+  skeleton_->draft = launches::write_skeletons(launches::HostProgram(tokens, entities));
 }
 
 HostLaunches::HostLaunches(HostLaunches&&) noexcept = default;
 HostLaunches& HostLaunches::operator=(HostLaunches&&) noexcept = default;
 HostLaunches::~HostLaunches() = default;
 
-std::string HostLaunches::code() const { return {}; }
-std::vector<std::string_view> HostLaunches::names() const { return {}; }
-bool HostLaunches::caused(std::string_view diagnostic) { return diagnostic.starts_with("__cukload_launches:"); }
-bool HostLaunches::retreat(std::span<const std::string> /*diagnostics*/) { return false; }
-void HostLaunches::abandon() {}
-std::vector<HostLaunches::Launch> HostLaunches::unresolved() const { return skeleton_->launches; }
+std::string HostLaunches::code() const {
+  const Names live = skeleton_->live();
+  if (live.empty()) return {};
+  std::string code = "\n#line 1 \"" + std::string(file_name) + "\"\n";
+  std::size_t number = 0;
+  bool has_gap = false;
+  // Lines keep their numbers whatever is left out, so that any compile's diagnostics can be traced.
+  for (const Line& line : skeleton_->draft.lines) {
+    ++number;
+    const bool is_written = !line.is_dropped && live.contains(line.group);
+    if (is_written && has_gap) code += "#line " + std::to_string(number) + "\n";
+    if (is_written) code.append(line.text).append("\n");
+    has_gap = !is_written;
+  }
+  return code;
+}
+
+std::vector<std::string_view> HostLaunches::names() const {
+  const Names live = skeleton_->live();
+  Names seen;
+  std::vector<std::string_view> names;
+  for (const Line& line : skeleton_->draft.lines) {
+    if (line.is_dropped || !live.contains(line.group)) continue;
+    for (const std::string_view word : launches::words_of(line.text)) {
+      if (!word.starts_with("__cukload") && seen.insert(word).second) names.push_back(word);
+    }
+  }
+  return names;
+}
+
+bool HostLaunches::caused(std::string_view diagnostic) {
+  return diagnostic.starts_with(file_name) && diagnostic.substr(file_name.size()).starts_with(':');
+}
+
+bool HostLaunches::retreat(std::span<const std::string> diagnostics) {
+  std::vector<Line>& lines = skeleton_->draft.lines;
+  Names groups;
+  bool changed = false;
+  for (const std::string& diagnostic : diagnostics) {
+    const std::size_t number = line_to_blame(diagnostic);
+    if (number == 0 || number > lines.size() || lines[number - 1].is_dropped) continue;
+    Line& line = lines[number - 1];
+    line.is_dropped = changed = true;
+    if (!line.is_statement) groups.insert(line.group);
+  }
+  skeleton_->drop(std::move(groups));
+  return changed;
+}
+
+void HostLaunches::abandon() {
+  for (Line& line : skeleton_->draft.lines) line.is_dropped = true;
+}
+
+std::vector<HostLaunches::Launch> HostLaunches::unresolved() const {
+  const std::vector<Use>& uses = skeleton_->draft.uses;
+  Edges calls;
+  Names roots;
+  for (const Use& use : uses) {
+    if (!use.callee.empty()) calls[use.group].push_back(use.callee);
+    if (launches::is_root_group(use.group)) roots.insert(use.group);
+  }
+  const Names instantiated = reachable(calls, std::move(roots));
+  const Names live = skeleton_->live();
+
+  // A template that lacks a caller may lack an instance of anything that it uses.
+  Names lacking;
+  bool lambdas_lack = false;
+  const auto is_lost = [&](const Use& use) {
+    return instantiated.contains(use.group) &&
+           (!live.contains(use.mark) || lacking.contains(use.group) || (use.is_in_lambda && lambdas_lack));
+  };
+  for (int pass = 0; pass < 2; ++pass) {
+    Names callees;
+    for (const Use& use : uses) {
+      if (!use.callee.empty() && is_lost(use)) callees.insert(use.callee);
+    }
+    lacking = reachable(calls, std::move(callees));
+    lambdas_lack = std::ranges::any_of(uses, [&](const Use& use) { return use.calls_lambda && is_lost(use); });
+  }
+
+  std::vector<Launch> launches;
+  Names seen;
+  for (const Use& use : uses) {
+    if (!use.kernel.empty() && is_lost(use) && seen.insert(use.kernel).second) launches.push_back({use.kernel, use.site});
+  }
+  return launches;
+}
 
 }  // namespace cukload::detail

@@ -1,0 +1,105 @@
+// The part of HostProgram that finds, by names alone, which code may lead to a template kernel.
+
+#include "source/launches/host_program.hpp"
+#include "source/launches/library_names.hpp"
+
+#include <algorithm>
+
+namespace cukload::detail::launches {
+namespace {
+
+/// For each word, the host templates whose bodies have it.
+using Users = std::unordered_map<std::string_view, std::vector<const Function*>>;
+
+void spread(const Users& users, std::unordered_set<std::string_view>& names) {
+  std::vector<std::string_view> pending(names.begin(), names.end());
+  while (!pending.empty()) {
+    const auto found = users.find(pending.back());
+    pending.pop_back();
+    if (found == users.end()) continue;
+    for (const Function* user : found->second) {
+      if (names.insert(user->name).second) pending.push_back(user->name);
+    }
+  }
+}
+
+}  // namespace
+
+bool HostProgram::names_a_launcher(const Function& function) const {
+  if (function.entity->is_kernel) return false;
+  for (std::size_t at = function.body.begin; at < function.body.end; ++at) {
+    if (text_[at].is_word() && launches(text_[at].text)) return true;
+  }
+  return false;
+}
+
+bool HostProgram::calls_a_parameter(const Function& function) const {
+  for (std::size_t at = function.body.begin; at < function.body.end; ++at) {
+    if (!text_[at].is_word() || !text_.is(text_.is(at + 1, ")") ? at + 2 : at + 1, "(")) continue;
+    const Symbol* symbol = locals(function).find(at);
+    if (symbol != nullptr && symbol->kind == Symbol::Kind::parameter && is_deduced(function, *symbol)) return true;
+  }
+  return false;
+}
+
+void HostProgram::find_launchers() {
+  Users users;
+  for (const Function& function : functions_) {
+    if (function.entity->is_kernel) {
+      if (function.is_template && !function.body.empty()) launching_.insert(function.name);
+    } else if (!function.is_root()) {
+      for (std::size_t at = function.body.begin; at < function.body.end; ++at) {
+        if (!text_[at].is_word()) continue;
+        std::vector<const Function*>& list = users[text_[at].text];
+        if (list.empty() || list.back() != &function) list.push_back(&function);
+      }
+    }
+  }
+  spread(users, launching_);
+
+  const auto has_lambda = [&](const Function& f) { return names_a_launcher(f) && locals(f).has_generic_lambda(); };
+  if (std::ranges::none_of(functions_, has_lambda)) return;
+  for (const Function& function : functions_) {
+    if (function.is_template && !function.entity->is_kernel && calls_a_parameter(function)) invoking_.insert(function.name);
+  }
+  spread(users, invoking_);
+}
+
+bool HostProgram::needs_host(TokenRange range) const {
+  for (std::size_t at = range.begin; at < range.end; ++at) {
+    if (!text_[at].is_word()) continue;
+    const std::string_view name = text_[at].text;
+    if (is_imitated(name)) return true;
+    const std::string_view space = text_.is(at - 1, "::") ? text_[text_.name_begin(at)].text : "";
+    if (space.empty() && globals_.contains(name)) continue;
+    if (is_host_only(space, name) || !substitute_for(space, name).empty()) return true;
+  }
+  return false;
+}
+
+void HostProgram::find_imitated(std::span<const Entity> entities) {
+  // A type that device code names is compiled in any case, and an imitation would be a different type.
+  Names on_device;
+  for (const Entity& entity : entities) {
+    if (!entity.on_device && std::ranges::none_of(entity.members, &Entity::on_device)) continue;
+    for (std::size_t at = entity.tokens.begin; at < entity.tokens.end; ++at) on_device.insert(text_[at].text);
+  }
+  Names with_launcher;
+  for (const Function& function : functions_) {
+    const bool is_method = function.owner != nullptr && function.entity->kind == Entity::Kind::function;
+    if (is_method && !function.is_root() && names_a_launcher(function)) with_launcher.insert(function.owner->name);
+  }
+  const auto member_needs_host = [&](const Symbol& member) { return needs_host(member.specifiers); };
+  for (const Entity& entity : entities) {
+    if (entity.kind != Entity::Kind::type || entity.names.empty() || entity.is_instantiation) continue;
+    if (std::ranges::any_of(entity.names, [&](std::string_view name) { return on_device.contains(name); })) continue;
+    const std::span<const Class* const> named = classes(entity.names.front());
+    const auto found = std::ranges::find(named, &entity, &Class::entity);
+    const bool imitate = found == named.end() ? entity.body.empty() && needs_host(entity.tokens)
+                                              : with_launcher.contains((*found)->name) || needs_host((*found)->bases) ||
+                                                    std::ranges::any_of((*found)->members, member_needs_host);
+    if (imitate) imitated_.insert(entity.names.begin(), entity.names.end());
+  }
+}
+
+}  // namespace cukload::detail::launches

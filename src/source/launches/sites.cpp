@@ -1,0 +1,163 @@
+#include "source/launches/sites.hpp"
+
+#include <algorithm>
+#include <optional>
+
+namespace cukload::detail::launches {
+namespace {
+
+using Kind = Site::Kind;
+using Role = Function::Role;
+
+class SiteFinder {
+public:
+  SiteFinder(const HostProgram& program, const Function& function)
+      : program_(&program), text_(&program.text()), function_(&function), locals_(&program.locals(function)) {}
+
+  std::vector<Site> find() && {
+    for (std::size_t at = function_->body.begin; at < function_->body.end; ++at) {
+      if (!(*text_)[at].is_word()) continue;
+      const Symbol* local = text_->is_member(at) ? nullptr : locals_->find(at);
+      if (local != nullptr && local->kind != Symbol::Kind::synonym) {
+        note_local(at, *local);
+      } else if (program_->launches(word(at)) || (program_->invokes(word(at)) && passes_a_lambda(at))) {
+        note_name(at);
+      }
+    }
+    return std::move(sites_);
+  }
+
+private:
+  [[nodiscard]] std::string_view word(std::size_t at) const { return (*text_)[at].text; }
+
+  [[nodiscard]] bool is_lambda(const Symbol& symbol) const {
+    return symbol.kind == Symbol::Kind::variable && locals_->lambda_at(symbol.initialiser.begin) != nullptr;
+  }
+
+  [[nodiscard]] bool may_be_lambda(const Symbol& symbol) const {
+    return symbol.kind == Symbol::Kind::parameter && symbol.lambda == nowhere && program_->invokes(function_->name) &&
+           program_->is_deduced(*function_, symbol) && !text_->has(symbol.declarator, "*");
+  }
+
+  [[nodiscard]] bool passes_a_lambda(std::size_t name) const {
+    const std::size_t open = text_->after_arguments(name + 1);
+    if (!text_->is(open, "(")) return false;
+    return std::ranges::any_of(text_->split(text_->inside(open), TokenReader::List::expressions), [&](TokenRange part) {
+      // The last word, so that std::forward<F>(f) counts.
+      const Symbol* symbol = locals_->find(text_->is(part.end - 1, ")") ? part.end - 2 : part.end - 1);
+      return locals_->lambda_at(part.begin) != nullptr ||
+             (symbol != nullptr && (is_lambda(*symbol) || may_be_lambda(*symbol)));
+    });
+  }
+
+  void note_local(std::size_t at, const Symbol& symbol) {
+    if (!text_->is(text_->is(at + 1, ")") ? at + 2 : at + 1, "(")) return;
+    if (is_lambda(symbol)) sites_.push_back({Kind::lambda_call, at});
+    if (may_be_lambda(symbol)) sites_.push_back({Kind::parameter_call, at});
+  }
+
+  void note_name(std::size_t at) {
+    const std::size_t begin = text_->name_begin(at);
+    if (text_->is_member(begin)) {
+      if (text_->is(text_->after_arguments(at + 1), "(")) note_method(at);
+      return;
+    }
+    Scope qualifier;
+    for (std::size_t i = text_->is(begin, "::") ? begin + 1 : begin; i < at; i += 2) {
+      if (is_listed(word(i), "std thrust cub cuda") && !program_->is_namespace(word(i))) return;
+      if (program_->is_namespace(word(i))) {
+        qualifier.emplace_back(word(i));
+      } else if (!is_namespace_alias(i)) {
+        note_method(at);
+        return;
+      }
+    }
+    if (begin == at && is_own_method(at)) {
+      note_method(at);
+    } else if (const Global* global = program_->global(word(at), qualifier, function_->scope)) {
+      note_global(at, global->entity->scope);
+    } else if (!program_->classes(word(at)).empty()) {
+      note_object(at);
+    }
+  }
+
+  [[nodiscard]] bool is_namespace_alias(std::size_t at) const {
+    if (const Symbol* local = locals_->find(at)) return text_->is(local->name - 1, "namespace");
+    const Global* global = program_->global(word(at), {}, function_->scope);
+    return global != nullptr && text_->is(global->entity->tokens.begin, "namespace");
+  }
+
+  [[nodiscard]] bool is_own_method(std::size_t at) const {
+    if (!program_->classes(word(at)).empty() || text_->is_chevron(text_->after_arguments(at + 1))) return false;
+    const Class* owner = function_->owner;
+    return owner != nullptr && (owner->methods.contains(word(at)) ||
+                                (!owner->bases.empty() && program_->global(word(at), {}, function_->scope) == nullptr));
+  }
+
+  void note_method(std::size_t at) {
+    if (!program_->classes(word(at)).empty()) {
+      note_object(at);
+      return;
+    }
+    const HostProgram::Functions methods = program_->methods(word(at));
+    const auto is_plain = [](const Function* method) { return !method->is_template && !method->is_root(); };
+    if (!text_->is(at + 1, "<") && std::ranges::any_of(methods, is_plain)) sites_.push_back({Kind::method, at});
+    if (std::ranges::any_of(methods, &Function::is_template)) sites_.push_back({Kind::method_template, at});
+  }
+
+  void note_global(std::size_t at, const Scope& scope) {
+    const std::size_t end = text_->after_arguments(at + 1);
+    const auto here = [&](const Function* candidate) { return qualified_name(candidate->scope, "") == qualified_name(scope, ""); };
+    const auto template_here = [&](const Function* candidate) { return candidate->is_template && here(candidate); };
+    const auto plain_here = [&](const Function* candidate) {
+      return !candidate->is_template && !candidate->is_specialisation && here(candidate);
+    };
+    const HostProgram::Functions kernels = program_->kernels(word(at));
+    const HostProgram::Functions functions = program_->free_functions(word(at));
+    // A bare name that isn't called means the overload that isn't a template, or else isn't a function's at all.
+    const bool is_bare = end == at + 1 && !text_->is(end, "(") && !text_->is_chevron(end);
+    if (is_bare && (std::ranges::any_of(kernels, plain_here) || std::ranges::any_of(functions, plain_here))) return;
+    if (!program_->classes(word(at)).empty()) {
+      note_object(at);
+    } else if (!text_->is(end, "(") && std::ranges::any_of(kernels, template_here)) {
+      sites_.push_back({Kind::kernel, at, &scope});
+    } else if (!text_->is_chevron(end) && std::ranges::any_of(functions, template_here)) {
+      sites_.push_back({functions.front()->role == Role::hidden ? Kind::hidden : Kind::function, at, &scope});
+    }
+  }
+
+  void note_object(std::size_t at) {
+    const std::size_t end = text_->after_arguments(at + 1);
+    const bool is_own_class = end == at + 1 && function_->owner != nullptr && function_->owner->name == word(at);
+    if (is_own_class || text_->is_any(end, ":: * & &&")) return;
+    const auto has = [&](Role role) {
+      return std::ranges::any_of(program_->methods(word(at)), [&](const Function* method) {
+        return method->role == role && !method->is_root() && program_->names_a_launcher(*method);
+      });
+    };
+    if (has(Role::implicit)) sites_.push_back({Kind::object, at});
+    if (has(Role::hidden)) sites_.push_back({Kind::hidden, at});
+  }
+
+  const HostProgram* program_;
+  const TokenReader* text_;
+  const Function* function_;
+  const FunctionBody* locals_;
+  std::vector<Site> sites_;
+};
+
+}  // namespace
+
+std::string own_name(Group group, std::string_view name) {
+  return std::string("__cukload_").append(1, static_cast<char>(group)).append("_").append(name);
+}
+
+std::string Site::mark() const {
+  return own_name(Group::site, std::to_string(at) + "_" + std::to_string(static_cast<int>(kind)));
+}
+
+std::vector<Site> find_sites(const HostProgram& program, const Function& function) {
+  return SiteFinder(program, function).find();
+}
+
+}  // namespace cukload::detail::launches
