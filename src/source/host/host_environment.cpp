@@ -38,8 +38,7 @@ constexpr std::array cccl_headers{"cuda/*"sv,
                                   "thrust/detail/config.h"sv,
                                   "thrust/detail/type_traits.h"sv,
                                   "thrust/functional.h"sv,
-                                  "thrust/pair.h"sv,
-                                  "thrust/swap.h"sv,
+                                  "thrust/iterator/counting_iterator.h"sv, "thrust/iterator/transform_iterator.h"sv, "thrust/iterator/zip_iterator.h"sv, "thrust/pair.h"sv,
                                   "thrust/tuple.h"sv,
                                   "thrust/version.h"sv};
 
@@ -222,7 +221,7 @@ HostEnvironment::Supply HostEnvironment::supply(const Words& words, std::span<co
   }
   for (const NamedText& header : supply.headers) {
     demand.has_toolkit_header |= contains(header.text, "#include");
-    uses_cccl |= contains(header.text, "#include <cub/");
+    uses_cccl |= contains(header.text, "#include <cub/") || contains(header.text, "#include <thrust/");
   }
 
   supply.prelude = filled_in(prelude_text(demand), state_->settings);

@@ -120,20 +120,29 @@ template <class _T> struct is_same<_T, _T> { static constexpr bool value = true;
 #define __cuda_cuda_h__
 #define CUDA_VERSION CUDART_VERSION
 
-// Only here does the header give its functions an attribute, without which NVRTC refuses them.
+// NVRTC takes the real header only with -default-device, so what kernels commonly use is spelled out.
 //@@ part: cuda.h
-//@ CUtensorMap* CU_* CUDA_SUCCESS CUDA_ERROR_* CUresult CUdevice* CUstream* CUcontext CUmodule CUfunction CUevent
-//@ CUtexObject CUsurfObject CUarray* CUmem* CUgraph* CUuuid cuuint32_t cuuint64_t
+//@ CU_* CUDA_SUCCESS CUDA_ERROR_* CUresult CUarray* CUmem* CUgraph* CUuuid CUtensorMapDataType CUtensorMapSwizzle
+//@ CUtensorMapInterleave CUtensorMapL2promotion CUtensorMapFloatOOBfill
 #ifndef CUDAAPI
 #undef __cuda_cuda_h__
 #undef CUDA_VERSION
-#define _WIN32
-#define __stdcall __device__
-#pragma nv_diagnostic push
-#pragma nv_diag_suppress 1835, 1866, 1675
 #include <./cuda.h>
-#pragma nv_diagnostic pop
-#undef _WIN32
+#endif
+
+//@ CU* cuuint32_t cuuint64_t
+#ifndef CU_TENSOR_MAP_NUM_QWORDS
+#define CU_TENSOR_MAP_NUM_QWORDS 16
+typedef unsigned int cuuint32_t;
+typedef unsigned long cuuint64_t;
+typedef unsigned long long CUdeviceptr, CUtexObject, CUsurfObject;
+typedef int CUdevice;
+typedef struct CUctx_st* CUcontext;
+typedef struct CUmod_st* CUmodule;
+typedef struct CUfunc_st* CUfunction;
+typedef struct CUevent_st* CUevent;
+typedef struct CUstream_st* CUstream;
+typedef struct CUtensorMap_st { alignas(CUDART_VERSION < 13000 ? 64 : 128) cuuint64_t opaque[16]; } CUtensorMap;
 #endif
 
 //@@ header: cublas.h cublas_v2.h cublas_api.h cublasLt.h cublasXt.h cusolverDn.h cusolverSp.h
@@ -246,7 +255,6 @@ typedef int cufftHandle;
 #include <thrust/tuple.h>
 #include <thrust/pair.h>
 #include <thrust/functional.h>
-#include <thrust/swap.h>
 
 //@@ part: thrust/*
 //@ cuda
@@ -254,3 +262,12 @@ typedef int cufftHandle;
 #include <cuda/std/functional>
 #include <cuda/std/limits>
 #include <cuda/std/tuple>
+
+//@ counting_iterator make_counting_iterator
+#include <thrust/iterator/counting_iterator.h>
+
+//@ transform_iterator make_transform_iterator
+#include <thrust/iterator/transform_iterator.h>
+
+//@ zip_iterator make_zip_iterator
+#include <thrust/iterator/zip_iterator.h>
