@@ -19,9 +19,16 @@ set(build_id_script ${PROJECT_SOURCE_DIR}/tools/cmake/WriteBuildId.cmake)
 add_custom_command(OUTPUT generated/build_id.hpp
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=generated/build_id.hpp -P ${build_id_script}
   DEPENDS ${every_source} ${build_id_script} VERBATIM)
-add_custom_target(cukload_generated DEPENDS generated/build_id.hpp)
+file(GLOB stand_ins CONFIGURE_DEPENDS source/host/stand_ins/*.inc)
+set(embed_script ${PROJECT_SOURCE_DIR}/tools/cmake/EmbedStandIns.cmake)
+add_custom_command(OUTPUT generated/stand_ins.h
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/source/host -DOUTPUT=generated/stand_ins.h
+    -P ${embed_script}
+  DEPENDS ${stand_ins} source/host/implicit_macros.txt ${embed_script} VERBATIM)
+add_custom_target(cukload_generated DEPENDS generated/build_id.hpp generated/stand_ins.h)
 add_dependencies(cukload_objects cukload_generated)
-set_property(SOURCE support/build_info.cpp PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set_property(SOURCE support/build_info.cpp source/host/catalogue.cpp
+  PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 add_library(cukload $<TARGET_OBJECTS:cukload_objects>)
 add_library(cukload::cukload ALIAS cukload)

@@ -1,20 +1,10 @@
 #include "source/host/catalogue.hpp"
 
+#include "stand_ins.h"
+
 #include <algorithm>
 #include <array>
 #include <utility>
-
-asm(".pushsection .rodata\ncukload_stand_ins:\n"
-    ".incbin \"source/host/stand_ins/10_compiler.inc\"\n.byte 10\n"
-    ".incbin \"source/host/stand_ins/20_integers.inc\"\n.byte 10\n"
-    ".incbin \"source/host/stand_ins/30_constants.inc\"\n.byte 10\n"
-    ".incbin \"source/host/stand_ins/40_c_library.inc\"\n.byte 10\n"
-    ".incbin \"source/host/stand_ins/50_type_traits.inc\"\n.byte 10\n"
-    ".incbin \"source/host/stand_ins/60_utility.inc\"\n.byte 10\n"
-    ".incbin \"source/host/stand_ins/70_containers.inc\"\n.byte 10\n"
-    ".incbin \"source/host/stand_ins/80_toolkit.inc\"\n.byte 10\n"
-    ".byte 0\ncukload_implicit_macros:\n.incbin \"source/host/implicit_macros.txt\"\n.byte 0\n.popsection");
-extern "C" [[gnu::visibility("hidden")]] const char cukload_stand_ins[], cukload_implicit_macros[];
 
 namespace cukload::detail {
 namespace {
@@ -122,7 +112,7 @@ bool Section::lists(std::string_view header) const {
 const Catalogue& catalogue() {
   static const Catalogue whole = [] {
     Reader reader;
-    reader.read(cukload_stand_ins);
+    for (const std::string_view text : embedded::stand_ins) reader.read(text);
     return std::move(reader).finish();
   }();
   return whole;
@@ -131,7 +121,7 @@ const Catalogue& catalogue() {
 bool is_implicit_macro(std::string_view name) {
   static const std::vector<std::string_view> patterns = [] {
     std::vector<std::string_view> fields;
-    for (const std::string_view line : split(cukload_implicit_macros, '\n')) append_fields(fields, line);
+    for (const std::string_view line : split(embedded::implicit_macros, '\n')) append_fields(fields, line);
     return fields;
   }();
   return std::ranges::any_of(patterns, [&](std::string_view pattern) { return fits(pattern, name); });
