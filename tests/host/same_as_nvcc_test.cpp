@@ -59,7 +59,7 @@ TEST_CASE("the standard library has nvcc's types and values, before and after li
 
   const std::string libcu = "#include <cuda/std/chrono>\n#include <cuda/std/cmath>\n#include <cuda/std/tuple>\n";
   check_facts(libcu + facts, expected, options);
-  check_facts(replaced(facts, "#include <utility>\n", "#include <utility>\n" + libcu), expected, options);
+  check_facts(replaced(facts, "#line 100\n", libcu + "#line 100\n"), expected, options);
 }
 
 TEST_CASE("every macro that is given has nvcc's type and value") {

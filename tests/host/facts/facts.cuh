@@ -1,5 +1,5 @@
 // Each fact becomes a kernel whose symbol spells out a type and a value, so that two compilers can be compared.
-template <int number, class Type, unsigned long long bits>
+template <int line, unsigned text, class Type, unsigned long long bits>
 __global__ void fact() {}
 
 template <class T>
@@ -11,7 +11,17 @@ __host__ __device__ constexpr unsigned long long bits_of(double value) {
   return __builtin_bit_cast(unsigned long long, value);
 }
 
-#define FACT(bits, ...) template __global__ void fact<__COUNTER__, __VA_ARGS__, bits>();
-#define VALUE(...) FACT(bits_of(__VA_ARGS__), decltype(__VA_ARGS__))
-#define RESULT(...) FACT(0, decltype(__VA_ARGS__))
-#define TYPE(...) FACT(sizeof(__VA_ARGS__) * 1000 + alignof(__VA_ARGS__), __VA_ARGS__)
+// Tells the facts of one line apart. It passes over the differences that renaming makes.
+__host__ __device__ constexpr unsigned digest(const char* text) {
+  unsigned sum = 0;
+  for (; *text != 0; ++text) {
+    if (*text != '_' && *text != 'Q' && *text != ' ') sum = sum * 31 + (*text | 32);
+  }
+  return sum;
+}
+
+#define FACT(text, bits, ...) template __global__ void fact<__LINE__, digest(text), __VA_ARGS__, bits>();
+#define VALUE(...) FACT(#__VA_ARGS__, bits_of(__VA_ARGS__), decltype(__VA_ARGS__))
+#define RESULT(...) FACT(#__VA_ARGS__, 0, decltype(__VA_ARGS__))
+#define NAMED(...) FACT(#__VA_ARGS__, 0, __VA_ARGS__)
+#define TYPE(...) FACT(#__VA_ARGS__, sizeof(__VA_ARGS__) * 1000 + alignof(__VA_ARGS__), __VA_ARGS__)

@@ -15,6 +15,9 @@
 #include <type_traits>
 #include <utility>
 
+// The test adds includes above this line, which must not move the facts.
+#line 100
+
 // clang-format off
 #define INTEGERS(kind) TYPE(kind##8_t) TYPE(kind##16_t) TYPE(kind##32_t) TYPE(kind##64_t)
 INTEGERS(int) INTEGERS(uint) INTEGERS(int_fast) INTEGERS(uint_fast) INTEGERS(int_least) INTEGERS(uint_least)
@@ -46,8 +49,8 @@ LIMITS(const long long) LIMITS(float) LIMITS(double) LIMITS(Plain)
   VALUE(std::is_enum_v<T>) VALUE(std::is_empty_v<T>) VALUE(std::is_trivially_copyable_v<T>) VALUE(std::rank_v<T>) \
   VALUE(std::is_copy_constructible_v<T>) VALUE(std::is_move_assignable_v<T>) VALUE(std::extent_v<T>) \
   VALUE(std::is_default_constructible_v<T>) VALUE(std::is_trivially_destructible_v<T>) \
-  VALUE(std::is_convertible_v<T, long>) FACT(0, std::decay_t<T>) FACT(0, std::remove_cv_t<T>) \
-  FACT(0, std::remove_pointer_t<T>) FACT(0, std::add_pointer_t<T>) FACT(0, std::add_lvalue_reference_t<T>)
+  VALUE(std::is_convertible_v<T, long>) NAMED(std::decay_t<T>) NAMED(std::remove_cv_t<T>) \
+  NAMED(std::remove_pointer_t<T>) NAMED(std::add_pointer_t<T>) NAMED(std::add_lvalue_reference_t<T>)
 using Row = const int[3];
 using Function = int(int);
 using Pair = std::pair<int, float>;
@@ -88,15 +91,13 @@ UNARY(nearbyint) UNARY(rint) UNARY(round) UNARY(sin) UNARY(sinh) UNARY(sqrt) UNA
 UNARY(trunc) UNARY(isnan) UNARY(isinf) UNARY(isfinite) UNARY(signbit)
 #define BINARY(f) \
   RESULT(f(1.f, 1.f)) RESULT(f(1.f, 1)) RESULT(f(1, 1.f)) RESULT(f(1, 1u)) RESULT(f(1.f, 1.0)) RESULT(f(1.0, 1)) \
-  RESULT(f(1.f, one)) RESULT(std::f(1.f, 1.f)) RESULT(std::f(1.f, 2))
+  RESULT(std::f(1.f, 1.f)) RESULT(std::f(1.f, 2))
 BINARY(pow) BINARY(atan2) BINARY(copysign) BINARY(fdim) BINARY(fmax) BINARY(fmin) BINARY(fmod) BINARY(hypot)
 BINARY(nextafter) BINARY(remainder) BINARY(ldexp) BINARY(scalbn)
-RESULT(fma(1.f, 1.f, 1.f)) RESULT(fma(1.f, 2, 1.f)) RESULT(frexp(1, static_cast<int*>(nullptr))) RESULT(sqrt(one))
+RESULT(fma(1.f, 1.f, 1.f)) RESULT(fma(1.f, 2, 1.f)) RESULT(frexp(1, static_cast<int*>(nullptr))) RESULT(pow(1.f, one))
 RESULT(std::abs(1.f)) RESULT(std::abs(1L)) RESULT(abs(1LL)) RESULT(std::abs('a')) RESULT(rsqrt(1.f)) RESULT(exp10(1.f))
 
-namespace opened {
 using namespace std;
 RESULT(min(1, 2u)) RESULT(max(1.f, 2.0)) RESULT(min(1, 2)) RESULT(pow(1.f, 2)) RESULT(sqrt(2)) RESULT(abs(1.f))
 RESULT(isnan(1.f)) TYPE(uint32_t) TYPE(size_t)
-}
 // clang-format on

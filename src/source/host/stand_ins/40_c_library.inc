@@ -40,7 +40,7 @@ struct alignas(16) max_align_t { char __bytes[32]; };
 #define le64toh(x) (static_cast<unsigned long>(x))
 
 // NVRTC has the float and double overloads alone. C++ computes every other mix of numbers in double.
-//@ __if_numbers
+//@ __if_numbers __number
 namespace __cukload {
 template <class _T> struct __number {};
 template <class _T> struct __whole { typedef _T __integer; typedef double __type; };
@@ -58,17 +58,14 @@ template <> struct __number<long> : __whole<long> {};
 template <> struct __number<unsigned long> : __whole<long> {};
 template <> struct __number<long long> : __whole<long> {};
 template <> struct __number<unsigned long long> : __whole<long> {};
-// An unscoped enumerator counts as the integer that it promotes to.
-template <class _T, bool = __is_enum(_T)> struct __promoted : __number<_T> {};
-template <class _T> struct __promoted<_T, true> { typedef double __type; };
 template <class _T, class _U, class _V = float>
-using __if_numbers = decltype(typename __promoted<_T>::__type() + typename __promoted<_U>::__type() +
-                              typename __promoted<_V>::__type());
+using __if_numbers = decltype(typename __number<_T>::__type() + typename __number<_U>::__type() +
+                              typename __number<_V>::__type());
 }
 
 //@ acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 expm1 fabs floor ilogb lgamma llrint llround
 //@ log log10 log1p log2 logb lrint lround nearbyint rint round sin sinh sqrt tan tanh tgamma trunc
-template <class _T, class = __cukload::__if_numbers<_T, _T>, class = typename __cukload::__number<_T>::__integer>
+template <class _T, class = typename __cukload::__number<_T>::__integer>
 __device__ inline auto $(_T __x) -> decltype($(0.0)) { return $(static_cast<double>(__x)); }
 
 //@ atan2 copysign fdim fmax fmin fmod hypot nextafter remainder
@@ -86,7 +83,7 @@ template <class _T, class _U, class _R = __cukload::__if_numbers<_T, _U>>
 __device__ inline _R remquo(_T __x, _U __y, int* __q) { return remquo(static_cast<_R>(__x), static_cast<_R>(__y), __q); }
 
 //@ frexp ldexp scalbln scalbn
-template <class _T, class _E, class = __cukload::__if_numbers<_T, _T>, class = typename __cukload::__number<_T>::__integer>
+template <class _T, class _E, class = typename __cukload::__number<_T>::__integer>
 __device__ inline double $(_T __x, _E __e) { return $(static_cast<double>(__x), __e); }
 
 // NVRTC's own overloads of these have other result types, and can't be replaced.
@@ -105,7 +102,7 @@ __device__ inline auto poW(const _C<_T>& __x, const _U& __y) -> decltype(pow(__x
 //@ isfinite isinf isnan signbit
 __device__ inline bool @renamed@(float __x) { return $(__x) != 0; }
 __device__ inline bool @renamed@(double __x) { return $(__x) != 0; }
-template <class _T, class = __cukload::__if_numbers<_T, _T>, class = typename __cukload::__number<_T>::__integer>
+template <class _T, class = typename __cukload::__number<_T>::__integer>
 __device__ inline bool @renamed@(_T __x) { return $(static_cast<double>(__x)) != 0; }
 
 //@@ global: toolkit

@@ -203,18 +203,18 @@ template <class _I> __device__ constexpr _I max_element(_I __at, _I __stop) {
 }
 
 //@ lower_bound upper_bound
-template <class _I, class _P> __device__ constexpr _I __bisect(_I __at, _I __stop, _P __is_early) {
+template <bool _Upper, class _I, class _T> __device__ constexpr _I __bisect(_I __at, _I __stop, const _T& __x) {
   for (auto __n = __stop - __at; __n > 0;) {
-    const auto __half = __n / 2;
-    if (__is_early(__at[__half])) { __at += __half + 1; __n -= __half + 1; } else { __n = __half; }
+    const auto __mid = __n / 2;
+    if (_Upper ? !(__x < __at[__mid]) : __at[__mid] < __x) { __at += __mid + 1; __n -= __mid + 1; } else { __n = __mid; }
   }
   return __at;
 }
 template <class _I, class _T> __device__ constexpr _I lower_bound(_I __at, _I __stop, const _T& __x) {
-  return __bisect(__at, __stop, [&](const auto& __y) { return __y < __x; });
+  return __bisect<false>(__at, __stop, __x);
 }
 template <class _I, class _T> __device__ constexpr _I upper_bound(_I __at, _I __stop, const _T& __x) {
-  return __bisect(__at, __stop, [&](const auto& __y) { return !(__x < __y); });
+  return __bisect<true>(__at, __stop, __x);
 }
 
 //@ fill fill_n
