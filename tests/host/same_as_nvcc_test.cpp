@@ -68,7 +68,8 @@ TEST_CASE("every macro that is given has nvcc's type and value") {
       std::string{host().predefined()}.append(host().macros_of("cstdint")).append(host().macros_of("float.h"));
   for (const auto& [name, text] : macros_in(lines)) {
     source.append("#ifndef ").append(name).append("\n#error ").append(name).append("\n#endif\n");
-    if (!text.starts_with(' ') || trim(text) == name || name == "__GNUC_MINOR__" || name == "__GNUC_PATCHLEVEL__") continue;
+    if (!text.starts_with(' ') || trim(text) == name || name == "__GNUC_MINOR__" || name == "__GNUC_PATCHLEVEL__")
+      continue;
     source.append(name.ends_with("_TYPE__") ? "TYPE(" : "VALUE(").append(name).append(")\n");
   }
   const Names expected = facts_in(with_nvcc(source, {"-ptx"}));

@@ -10,7 +10,8 @@ using namespace detail;
 using Headers = std::vector<std::string>;
 
 TEST_CASE("a plain kernel is given nothing") {
-  const auto supply = host().supply({"__global__", "void", "vadd", "float", "threadIdx", "x", "n", "size_t", "min"}, {});
+  const auto supply =
+      host().supply({"__global__", "void", "vadd", "float", "threadIdx", "x", "n", "size_t", "min"}, {});
   CHECK(supply.prelude == "");
   CHECK(supply.headers.empty());
 }
@@ -33,7 +34,8 @@ TEST_CASE("each name in the catalogue compiles, in each standard") {
 }
 
 TEST_CASE("headers have their roles") {
-  for (const char* name : {"cuda_fp16.h", "mma.h", "cooperative_groups/reduce.h", "cuda/atomic", "cub/block/block_scan.cuh"}) {
+  for (const char* name :
+       {"cuda_fp16.h", "mma.h", "cooperative_groups/reduce.h", "cuda/atomic", "cub/block/block_scan.cuh"}) {
     CHECK_MESSAGE(host().role(name) == HeaderRole::toolkit, std::string{name});
   }
   for (const char* name : {"cstdint", "math.h", "array", "cuda_runtime.h", "cuda.h", "cub/cub.cuh", "thrust/sort.h"}) {
@@ -131,7 +133,8 @@ __global__ void k(float* p) {
 namespace cg = cooperative_groups;
 __global__ void k(uint32_t* p) { *p = cg::reduce(cg::tiled_partition<32>(cg::this_thread_block()), *p, cg::plus<uint32_t>()); })");
   if (host().role("curand_kernel.h") != HeaderRole::missing) {
-    check_compiles("#include <curand_kernel.h>\n__global__ void k(curandState* s, float* p) { *p = curand_normal(s); }");
+    check_compiles(
+        "#include <curand_kernel.h>\n__global__ void k(curandState* s, float* p) { *p = curand_normal(s); }");
   }
 }
 

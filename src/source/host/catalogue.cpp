@@ -124,6 +124,7 @@ bool is_implicit_macro(std::string_view name) {
     for (const std::string_view line : split(embedded::implicit_macros, '\n')) append_fields(fields, line);
     return fields;
   }();
+  if (machine == "aarch64" && (name.starts_with("__ARM_") || name.starts_with("__AARCH64"))) return true;
   return std::ranges::any_of(patterns, [&](std::string_view pattern) { return fits(pattern, name); });
 }
 

@@ -38,7 +38,10 @@ constexpr std::array cccl_headers{"cuda/*"sv,
                                   "thrust/detail/config.h"sv,
                                   "thrust/detail/type_traits.h"sv,
                                   "thrust/functional.h"sv,
-                                  "thrust/iterator/counting_iterator.h"sv, "thrust/iterator/transform_iterator.h"sv, "thrust/iterator/zip_iterator.h"sv, "thrust/pair.h"sv,
+                                  "thrust/iterator/counting_iterator.h"sv,
+                                  "thrust/iterator/transform_iterator.h"sv,
+                                  "thrust/iterator/zip_iterator.h"sv,
+                                  "thrust/pair.h"sv,
                                   "thrust/tuple.h"sv,
                                   "thrust/version.h"sv};
 
@@ -46,15 +49,15 @@ constexpr std::array cccl_headers{"cuda/*"sv,
 constexpr std::array host_exceptions{"curand_mtgp32_host.h"sv, "cuda/memory_resource"sv, "cuda/stream_ref"sv};
 
 /// What the toolkit's headers, and the adapters, include from the system.
-constexpr std::array headers_for_toolkit{"assert.h"sv,         "cassert"sv,          "math.h"sv,         "memory.h"sv,
-                                         "stddef.h"sv,         "stdint.h"sv,         "stdio.h"sv,        "stdlib.h"sv,
-                                         "string.h"sv,         "cukload/float.h"sv,  "cukload/limits.h"sv,
-                                         "cukload/stdint.h"sv, "cuda_runtime.h"sv};
+constexpr std::array headers_for_toolkit{
+    "assert.h"sv,         "cassert"sv,          "math.h"sv,        "memory.h"sv, "stddef.h"sv,
+    "stdint.h"sv,         "stdio.h"sv,          "stdlib.h"sv,      "string.h"sv, "cukload/float.h"sv,
+    "cukload/limits.h"sv, "cukload/stdint.h"sv, "cuda_runtime.h"sv};
 
 /// Only a compiler or its command line defines these, so no header need be read to answer for them.
-constexpr std::array never_in_headers{"_WIN*"sv,     "WIN32"sv,    "WIN64"sv,    "_MSC_*"sv,   "__APPLE__"sv,
-                                      "__clang*"sv,  "__CUDACC_*"sv, "__CUDA_ARCH*"sv, "__HIP*"sv, "NDEBUG"sv,
-                                      "DEBUG"sv,     "_DEBUG"sv,   "_OPENMP"sv,  "__QNX__"sv,  "__aarch64__"sv};
+constexpr std::array never_in_headers{"_WIN*"sv,    "WIN32"sv,      "WIN64"sv,        "_MSC_*"sv,  "__APPLE__"sv,
+                                      "__clang*"sv, "__CUDACC_*"sv, "__CUDA_ARCH*"sv, "__HIP*"sv,  "NDEBUG"sv,
+                                      "DEBUG"sv,    "_DEBUG"sv,     "_OPENMP"sv,      "__QNX__"sv, "__aarch64__"sv};
 
 bool fits_any(std::span<const std::string_view> patterns, std::string_view text) {
   return std::ranges::any_of(patterns, [&](std::string_view pattern) { return fits(pattern, text); });
@@ -67,7 +70,8 @@ bool is_listed_in(Placement placement, std::string_view header) {
 }
 
 bool is_c_stand_in(std::string_view header) {
-  constexpr std::array names{"assert.h"sv, "cassert"sv, "float.h"sv, "cfloat"sv, "stdint.h"sv, "cstdint"sv, "inttypes.h"sv, "cinttypes"sv};
+  constexpr std::array names{"assert.h"sv, "cassert"sv, "float.h"sv,    "cfloat"sv,
+                             "stdint.h"sv, "cstdint"sv, "inttypes.h"sv, "cinttypes"sv};
   return fits_any(names, header);
 }
 
@@ -104,7 +108,8 @@ std::string macro_lines(auto is_wanted) {
 
 std::string predefined_for(const HostEnvironment::Settings& settings) {
   std::string lines = macro_lines([](const Section& section) { return section.is_predefined; });
-  if (settings.arch_suffix == 'a') lines.append("#define __CUDA_ARCH_FEAT_SM").append(std::to_string(settings.arch)).append("_ALL 1\n");
+  if (settings.arch_suffix == 'a')
+    lines.append("#define __CUDA_ARCH_FEAT_SM").append(std::to_string(settings.arch)).append("_ALL 1\n");
   if (settings.cuda_version >= 12090) {
     if (settings.arch_suffix == 'a') lines += "#define __CUDA_ARCH_SPECIFIC__ @arch@\n";
     if (settings.arch_suffix != '\0') lines += "#define __CUDA_ARCH_FAMILY_SPECIFIC__ @arch@\n";
@@ -158,8 +163,8 @@ HeaderRole HostEnvironment::role(std::string_view header) const {
   const bool is_in_toolkit = state_->real.in_toolkit(header);
   if (!is_in_toolkit && !RealHeaders::in_system(header)) return HeaderRole::missing;
   if (fits_any(host_exceptions, header)) return HeaderRole::host_only;
-  if (is_in_toolkit && (fits_any(self_contained_headers, header) || fits_any(plain_headers, header) ||
-                        fits_any(cccl_headers, header))) {
+  if (is_in_toolkit &&
+      (fits_any(self_contained_headers, header) || fits_any(plain_headers, header) || fits_any(cccl_headers, header))) {
     return HeaderRole::toolkit;
   }
   return is_listed_in(Placement::part, header) ? HeaderRole::stand_in : HeaderRole::host_only;
@@ -194,7 +199,8 @@ std::string HostEnvironment::restored(std::string diagnostic) const {
   }();
   for_each_word(diagnostic, [&](std::string_view word) {
     const auto place = originals.find(word);
-    if (place != originals.end()) std::ranges::copy(place->second, diagnostic.begin() + (word.data() - diagnostic.data()));
+    if (place != originals.end())
+      std::ranges::copy(place->second, diagnostic.begin() + (word.data() - diagnostic.data()));
   });
   return diagnostic;
 }
@@ -204,8 +210,8 @@ HostEnvironment::Supply HostEnvironment::supply(const Words& words, std::span<co
   Supply supply;
   Demand demand{.words = &words, .own_types = &own_types, .included = included};
   demand.may_define = [&](std::string_view macro) { return may_define(macro, included).has_value(); };
-  bool uses_cccl = words.contains("cuda") || words.contains("cub") || words.contains("thrust") ||
-                   words.contains("thread_scope");
+  bool uses_cccl =
+      words.contains("cuda") || words.contains("cub") || words.contains("thrust") || words.contains("thread_scope");
   bool uses_groups = false;
   for (const std::string& header : included) {
     if (is_listed_in(Placement::implicit, header) || is_c_stand_in(header)) {
@@ -231,7 +237,8 @@ HostEnvironment::Supply HostEnvironment::supply(const Words& words, std::span<co
   if (!own_types.contains("int64_t") && !own_types.contains("uint64_t")) add_headers(supply, Placement::adapter, words);
   if (!uses_cccl) {
     add_headers(supply, Placement::shortcut, words);
-    if (uses_groups) supply.prelude += "#undef _CG_LIMIT_INCLUDED_DEPENDENCIES\n#define _CG_LIMIT_INCLUDED_DEPENDENCIES\n";
+    if (uses_groups)
+      supply.prelude += "#undef _CG_LIMIT_INCLUDED_DEPENDENCIES\n#define _CG_LIMIT_INCLUDED_DEPENDENCIES\n";
   }
   return supply;
 }

@@ -27,12 +27,12 @@ class HostEnvironment {
 public:
   struct Settings {
     std::vector<std::filesystem::path> toolkit_dirs{};
-    int cuda_version = 0;    ///< 13000 for 13.0.
-    int arch = 0;            ///< 90 for sm_90.
-    std::string standard{};  ///< "c++17".
-    char arch_suffix = '\0';  ///< 'a' for sm_90a, 'f' for sm_100f.
+    int cuda_version = 0;         ///< 13000 for 13.0.
+    int arch = 0;                 ///< 90 for sm_90.
+    std::string standard{};       ///< "c++17".
+    char arch_suffix = '\0';      ///< 'a' for sm_90a, 'f' for sm_100f.
     bool is_relocatable = false;  ///< -rdc
-    bool is_debug = false;  ///< -G
+    bool is_debug = false;        ///< -G
   };
 
   /// The text to compile beside the user's.
@@ -60,8 +60,7 @@ public:
   /// Only what the file can need, since every line costs compile time. `words` are all the identifiers in the text
   /// that is compiled, before renaming; `included` are the headers that it includes and that aren't the user's.
   /// `own_types` are names that the file gives to types itself, as files written for NVRTC do with `int64_t`.
-  [[nodiscard]] Supply supply(const std::unordered_set<std::string_view>& words,
-                              std::span<const std::string> included,
+  [[nodiscard]] Supply supply(const std::unordered_set<std::string_view>& words, std::span<const std::string> included,
                               const std::unordered_set<std::string_view>& own_types = {}) const;
 
   /// For a macro that the file tests and that isn't defined here: a header through which nvcc may have defined it.

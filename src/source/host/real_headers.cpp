@@ -1,11 +1,11 @@
 #include "source/host/real_headers.hpp"
 
+#include <cukload/error.hpp>
+
 #include "source/header_name.hpp"
 #include "source/host/catalogue.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
-
-#include <cukload/error.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -53,8 +53,9 @@ const std::vector<fs::path>& system_dirs() {
     const fs::path include = "/usr/include";
     std::vector<fs::path> found{include / "c++" / version, "/usr/local/include", include};
     for (const std::string& triple : {machine + "-linux-gnu", machine + "-redhat-linux", machine + "-pc-linux-gnu"}) {
-      found.insert(found.end(), {include / triple, include / triple / "c++" / version, include / "c++" / version / triple,
-                                 fs::path{"/usr/lib/gcc"} / triple / version / "include"});
+      found.insert(found.end(),
+                   {include / triple, include / triple / "c++" / version, include / "c++" / version / triple,
+                    fs::path{"/usr/lib/gcc"} / triple / version / "include"});
     }
     std::erase_if(found, [](const fs::path& dir) {
       std::error_code ignored;
@@ -65,9 +66,7 @@ const std::vector<fs::path>& system_dirs() {
   return dirs;
 }
 
-std::string_view first_word(std::string_view text) {
-  return {text.begin(), std::ranges::find_if_not(text, is_word)};
-}
+std::string_view first_word(std::string_view text) { return {text.begin(), std::ranges::find_if_not(text, is_word)}; }
 
 bool is_implicit_header(std::string_view name) {
   return std::ranges::any_of(catalogue().sections, [&](const Section& section) {

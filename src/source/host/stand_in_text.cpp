@@ -107,7 +107,8 @@ std::string header_text(std::string_view header, const Words& words) {
     if (section.placement < Placement::header || section.first_entry == section.end_entry) continue;
     if (!section.lists(header)) continue;
     // The adapters' own copies have no guard, as they are to undo what libcu++ has just defined.
-    const bool is_guarded = all.entries[section.first_entry].form != Entry::Form::text && !header.starts_with("cukload/");
+    const bool is_guarded =
+        all.entries[section.first_entry].form != Entry::Form::text && !header.starts_with("cukload/");
     const std::string guard = "__cukload_section_" + std::to_string(section.first_entry);
     if (is_guarded) text.append("#ifndef ").append(guard).append("\n#define ").append(guard).append("\n");
     for (std::size_t i = section.first_entry; i < section.end_entry; ++i) {

@@ -100,4 +100,4 @@ RESULT(std::abs(1.f)) RESULT(std::abs(1L)) RESULT(abs(1LL)) RESULT(std::abs('a')
 using namespace std;
 RESULT(min(1, 2u)) RESULT(max(1.f, 2.0)) RESULT(min(1, 2)) RESULT(pow(1.f, 2)) RESULT(sqrt(2)) RESULT(abs(1.f))
 RESULT(isnan(1.f)) TYPE(uint32_t) TYPE(size_t)
-// clang-format on
+    // clang-format on

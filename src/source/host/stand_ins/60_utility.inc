@@ -179,7 +179,8 @@ template <class _T> __device__ constexpr _T max(initializer_list<_T> __all) {
   return *__best;
 }
 
-//@@ std: algorithm functional other
+// A file's own clamp must not meet a rival that nvcc wouldn't see, so these take the very header.
+//@@ std: algorithm functional bits/stdc++.h
 //@ clamp
 template <class _T> __device__ constexpr const _T& clamp(const _T& __x, const _T& __low, const _T& __high) {
   return __x < __low ? __low : __high < __x ? __high : __x;
@@ -202,6 +203,7 @@ template <class _I> __device__ constexpr _I max_element(_I __at, _I __stop) {
   return __best;
 }
 
+//@@ std: algorithm functional other
 //@ lower_bound upper_bound
 template <bool _Upper, class _I, class _T> __device__ constexpr _I __bisect(_I __at, _I __stop, const _T& __x) {
   for (auto __n = __stop - __at; __n > 0;) {
@@ -268,7 +270,7 @@ __CUKLOAD_FUNCTOR(logical_and, bool, &&)
 //@ logical_or
 __CUKLOAD_FUNCTOR(logical_or, bool, ||)
 
-//@@ std: numeric
+//@@ std: numeric bits/stdc++.h
 //@ accumulate
 template <class _I, class _T> __device__ constexpr _T accumulate(_I __at, _I __stop, _T __sum) {
   for (; __at != __stop; ++__at) __sum = __sum + *__at;
@@ -289,7 +291,7 @@ template <class _T, class _U, class _R = common_type_t<_T, _U>> __device__ const
   return __m == 0 || __n == 0 ? 0 : gcd(__m, _U()) / gcd(__m, __n) * gcd(_T(), __n);
 }
 
-//@@ std: bit
+//@@ std: bit bits/stdc++.h
 //@ bit_cast
 template <class _T, class _F> __device__ constexpr _T bit_cast(const _F& __x) noexcept { return __builtin_bit_cast(_T, __x); }
 

@@ -1,6 +1,6 @@
 // Each of these has libstdc++'s layout and name, so a kernel may take one as a parameter.
 
-//@@ std: array tuple functional memory map unordered_map
+//@@ std: array tuple functional memory map unordered_map bits/stdc++.h
 //@ array
 template <class _T, ::size_t _N> struct array {
   using value_type = _T;
@@ -60,7 +60,7 @@ template <class _C> __device__ constexpr auto end(_C& __c) -> decltype(__c.end()
 template <class _T, ::size_t _N> __device__ constexpr _T* begin(_T (&__a)[_N]) noexcept { return __a; }
 template <class _T, ::size_t _N> __device__ constexpr _T* end(_T (&__a)[_N]) noexcept { return __a + _N; }
 
-//@@ std: tuple functional memory map unordered_map
+//@@ std: tuple functional memory map unordered_map bits/stdc++.h
 // The last element lies first, and an empty one takes no room.
 //@ tuple make_tuple tie apply
 template <::size_t _I, class _T, bool = __is_empty(_T) && !__is_final(_T)> struct __slot {
@@ -147,7 +147,7 @@ template <class _F, class _T> __device__ constexpr decltype(auto) apply(_F&& __f
 }
 
 // Only storage and sums: nvcc's products and quotients go through the host compiler's own complex type.
-//@@ std: complex
+//@@ std: complex bits/stdc++.h
 //@ complex
 template <class _T> class complex {
   _T __re, __im;
