@@ -113,6 +113,12 @@ TEST_CASE("the stand-in for CUtensorMap is laid out as the real one") {
   CHECK(parameter(with_nvrtc(kernel)) == parameter(with_nvrtc(kernel + "// CUresult", {"-default-device"})));
 }
 
+TEST_CASE("a tuple's last element lies first, as in libstdc++") {
+  const NvrtcResult result =
+      with_nvrtc("#include <tuple>\n__global__ void k(std::tuple<int, int, int> t, int* p) { *p = std::get<0>(t); }");
+  check_contains(result.output, {"_param_0+8]"});
+}
+
 TEST_CASE("the toolkit's libraries compile beside the host's types") {
   check_compiles(R"(
 #include <cub/cub.cuh>

@@ -74,6 +74,35 @@ bool is_implicit_header(std::string_view name) {
   });
 }
 
+bool begins_line(std::string_view text, std::size_t at) {
+  while (at > 0 && (text[at - 1] == ' ' || text[at - 1] == '\t')) --at;
+  return at == 0 || text[at - 1] == '\n';
+}
+
+/// A file's macros, less its private tools: those that it undefines in the branch that defined them.
+struct LastingMacros {
+  void follow(std::string_view directive, std::string_view name) {
+    if (directive == "define") {
+      const auto place = branch_of.try_emplace(name, branches.back()).first;
+      if (place->second != branches.back()) place->second = several_branches;
+    } else if (directive == "undef") {
+      const auto place = branch_of.find(name);
+      if (place != branch_of.end() && place->second == branches.back()) branch_of.erase(place);
+    } else if (directive.starts_with("if")) {
+      branches.push_back(++branch_count);
+    } else if (directive.starts_with("el")) {
+      branches.back() = ++branch_count;
+    } else if (directive == "endif" && branches.size() > 1) {
+      branches.pop_back();
+    }
+  }
+
+  static constexpr int several_branches = -1;
+  std::unordered_map<std::string_view, int> branch_of{};
+  std::vector<int> branches{0};
+  int branch_count = 0;
+};
+
 }  // namespace
 
 int host_compiler_version() {
@@ -146,36 +175,20 @@ void RealHeaders::scan(const fs::path& path, File& into) {
   } catch (const Error&) {
     return;  // nvcc couldn't read it either.
   }
-  // A macro that is undefined again in the branch that defined it is the header's private tool.
-  std::unordered_map<std::string_view, int> branch_of;
-  std::vector<int> branches{0};
-  int branch_count = 0;
+  LastingMacros macros;
   for (std::size_t at = text.find('#'); at != std::string::npos; at = text.find('#', at + 1)) {
-    std::size_t start = at;
-    while (start > 0 && (text[start - 1] == ' ' || text[start - 1] == '\t')) --start;
-    if (start > 0 && text[start - 1] != '\n') continue;
+    if (!begins_line(text, at)) continue;
     const std::string_view line = trim(std::string_view{text}.substr(at + 1, text.find('\n', at) - at - 1));
     const std::string_view directive = first_word(line);
     const std::string_view operand = trim(line.substr(directive.size()));
-    if (directive == "define") {
-      const auto [place, is_first] = branch_of.try_emplace(first_word(operand), branches.back());
-      if (!is_first && place->second != branches.back()) place->second = -1;
-    } else if (directive == "undef") {
-      const auto place = branch_of.find(first_word(operand));
-      if (place != branch_of.end() && place->second == branches.back()) branch_of.erase(place);
-    } else if (directive.starts_with("if")) {
-      branches.push_back(++branch_count);
-    } else if (directive.starts_with("el")) {
-      branches.back() = ++branch_count;
-    } else if (directive == "endif" && branches.size() > 1) {
-      branches.pop_back();
-    } else if (const auto header = directive.starts_with("include") ? parse_header_name(operand) : std::nullopt) {
+    macros.follow(directive, first_word(operand));
+    if (const auto header = directive.starts_with("include") ? parse_header_name(operand) : std::nullopt) {
       const fs::path beside = path.parent_path() / header->name;
       const bool is_beside = !header->is_angled && !is_implicit_header(header->name) && is_file(beside);
       into.includes.push_back(is_beside ? beside.lexically_normal().string() : header->name);
     }
   }
-  for (const auto& [name, branch] : branch_of) into.macros.emplace(name);
+  for (const auto& [name, branch] : macros.branch_of) into.macros.emplace(name);
 }
 
 }  // namespace cukload::detail
