@@ -72,7 +72,8 @@ std::vector<const Function*> Translator::overloads(HostProgram::Functions all, c
   std::erase_if(defined, [](const Function* function) { return function->body.empty(); });
   std::erase_if(found, [&](const Function* prototype) {
     return prototype->body.empty() && std::ranges::any_of(defined, [&](const Function* definition) {
-             return definition->parameters.size() == prototype->parameters.size() && definition->owner == prototype->owner &&
+             return definition->parameters.size() == prototype->parameters.size() &&
+                    definition->owner == prototype->owner &&
                     definition->template_parameters.size() == prototype->template_parameters.size();
            });
   });
@@ -89,7 +90,8 @@ std::string Translator::callee(std::string_view prefix, std::size_t name) {
   return std::string(prefix) + (end == name + 1 ? "" : "< " + exact({name + 2, end - 1}) + " >");
 }
 
-std::string Translator::arguments(Candidates candidates, std::size_t name, std::size_t count, const Argument& argument) {
+std::string Translator::arguments(Candidates candidates, std::size_t name, std::size_t count,
+                                  const Argument& argument) {
   const std::size_t given = template_arguments(name).size();
   std::vector<const Function*> viable(candidates.begin(), candidates.end());
   std::erase_if(viable, [&](const Function* function) { return !takes(*function, count); });
@@ -101,7 +103,8 @@ std::string Translator::arguments(Candidates candidates, std::size_t name, std::
   std::vector<const Symbol*> doubtful;
   for (std::size_t i = 0; i < count; ++i) {
     std::vector<const Symbol*> decided;
-    for (const Function* function : viable) std::ranges::copy(decided_by(*text_, *function, i, given), std::back_inserter(decided));
+    for (const Function* function : viable)
+      std::ranges::copy(decided_by(*text_, *function, i, given), std::back_inserter(decided));
     if (decided.empty() && (viable.size() < 2 || !tells_apart(*text_, viable, i))) continue;
     const std::optional<std::string> translated = attempt([&] { return argument(i); });
     std::ranges::copy(decided, std::back_inserter(translated ? known : doubtful));
@@ -124,25 +127,32 @@ std::string Translator::arguments(Candidates candidates, std::size_t name, std::
   return arguments(candidates, name, parts.size(), [&](std::size_t i) { return typed(parts[i]); });
 }
 
+std::optional<std::string> Translator::target_type(std::size_t name) {
+  const TokenReader& text = *text_;
+  std::size_t before = text.name_begin(name) - 1;
+  if (text.is(before, "&")) --before;
+  if (text.is(before, "=")) {
+    const std::size_t left = text.operand_begin(before);
+    // In `void (*f)(int) =` that is only the parameter list.
+    const Symbol* variable = look_up(text.is(before - 1, ")") ? left - 2 : left).symbol;
+    const bool is_whole = text.is(before - 1, ")") || left + 1 == before;
+    if (is_whole && variable != nullptr && !variable->is_auto) return declaration(*variable);
+  } else if (text.is(before, ")")) {
+    const TokenRange type = text.inside(text.operand_begin(before + 1));
+    if (!text.is(type.end - 1, "*") && is_type(type)) return exact(type);
+  } else if (const std::size_t cast = text.before_arguments(before - 1); text.is(cast, "static_cast")) {
+    return exact({cast + 2, before - 1});
+  }
+  return std::nullopt;
+}
+
 std::string Translator::address(const std::string& function, Candidates candidates, std::size_t name) {
   const TokenReader& text = *text_;
   const std::size_t given = template_arguments(name).size();
   const bool has_arguments = text.after_arguments(name + 1) != name + 1;
   if (is_complete(text, candidates, given)) return "(void)&" + function + (has_arguments ? "" : "<>");
 
-  // Otherwise the type that it is converted to picks the instance.
-  std::size_t begin = text.name_begin(name);
-  if (text.is(begin - 1, "&")) --begin;
-  std::optional<std::string> target;
-  if (text.is(begin - 1, "=") || text.is(begin - 1, ")")) {
-    const std::size_t left = text.operand_begin(text.is(begin - 1, "=") ? begin - 1 : begin);
-    const Symbol* declared = text.is(left + 1, "*") || text.is(left, "(") ? nullptr : program_->locals(*place_.function).find(begin - 2);
-    if (declared == nullptr && text.is(begin - 1, "=")) declared = look_up(left).symbol;
-    if (declared != nullptr && !declared->is_auto && text.is(begin - 1, "=")) target = declaration(*declared);
-    if (text.is(begin - 1, ")") && !text.is(left + 1, "void") && is_type(text.inside(left))) target = exact(text.inside(left));
-  } else if (text.is(begin - 1, "(") && text.is(text.before_arguments(begin - 2), "static_cast")) {
-    target = exact({text.before_arguments(begin - 2) + 2, begin - 2});
-  }
+  const std::optional<std::string> target = target_type(name);
   if (target && candidates.front()->entity->is_kernel) return "(void)static_cast< " + *target + " >(" + function + ")";
   if (!has_arguments) throw Untranslatable();
   return "(void)&" + function;
@@ -153,7 +163,8 @@ std::string Translator::receiver(std::size_t name) {
   const std::size_t begin = text.name_begin(name);
   if (begin != name) {
     const std::size_t colons = text.is(name - 1, "template") ? name - 2 : name - 1;
-    const bool is_nested = text.is_member(text.before_arguments(colons - 1)) && text.before_arguments(colons - 1) != look_up(begin).at;
+    const bool is_nested =
+        text.is_member(text.before_arguments(colons - 1)) && text.before_arguments(colons - 1) != look_up(begin).at;
     return std::string("__cukload_rvalue< ") + (is_nested ? "typename " : "") + exact({begin, colons}) + "*>()";
   }
   if (!text.is_member(name)) {
@@ -161,7 +172,8 @@ std::string Translator::receiver(std::size_t name) {
     return std::string("__cukload_rvalue< ") + (is_const ? "const " : "") + self() + "*>()";
   }
   const std::size_t access = text.is(name - 1, "template") ? name - 2 : name - 1;
-  return std::string("__cukload_address(") + (text.is(access, "->") ? "*" : "") + typed({text.operand_begin(access), access}) + ")";
+  return std::string("__cukload_address(") + (text.is(access, "->") ? "*" : "") +
+         typed({text.operand_begin(access), access}) + ")";
 }
 
 std::string Translator::kernel_use(const Site& site) {
@@ -180,7 +192,9 @@ std::string Translator::kernel_use(const Site& site) {
   if (!text.is_chevron(at) || is_complete(text, candidates, template_arguments(site.at).size())) {
     return address(kernel, candidates, site.at);
   }
-  const auto closes_launch = [&] { return text.is(at, ">") && text.is(at + 1, ">") && text.is(at + 2, ">") && text.is(at + 3, "("); };
+  const auto closes_launch = [&] {
+    return text.is(at, ">") && text.is(at + 1, ">") && text.is(at + 2, ">") && text.is(at + 3, "(");
+  };
   for (; !closes_launch(); at = text.after(at)) spend(1);
   return kernel + "(" + arguments(candidates, site.at, at + 3) + ")";
 }
@@ -226,7 +240,8 @@ std::string Translator::statement(const Site& site, const Region* within) {
   for (const Region* region : locals.regions_at(site.at)) {
     if (region == within) break;
     if (region->is_lambda()) continue;
-    guards.insert(0, std::string("if constexpr (") + (region->is_else ? "!" : "!!") + "(" + exact(region->condition) + ")) ");
+    guards.insert(
+        0, std::string("if constexpr (") + (region->is_else ? "!" : "!!") + "(" + exact(region->condition) + ")) ");
   }
   has_pack_ = false;
   std::string text = use(site);
@@ -238,7 +253,9 @@ std::string Translator::statement(const Site& site, const Region* within) {
 std::string Translator::instantiation(const Site& site) {
   const Function& function = *place_.function;
   const std::string_view name = (*text_)[site.at].text;
-  const auto argument = [&](std::size_t i) { return "__cukload_lvalue< " + declaration(function.parameters[i]) + " >()"; };
+  const auto argument = [&](std::size_t i) {
+    return "__cukload_lvalue< " + declaration(function.parameters[i]) + " >()";
+  };
   const std::size_t count = function.parameters.size();
   std::string text;
   if (site.kind == Site::Kind::function) {
@@ -247,7 +264,8 @@ std::string Translator::instantiation(const Site& site) {
     text += "(" + arguments(candidates, site.at, count, argument) + ")";
   } else if (site.kind == Site::Kind::method_template) {
     const std::string rest = arguments(overloads(program_->methods(name), nullptr), site.at, count, argument);
-    text = callee(own_name(Group::method_template, name), site.at) + "(" + receiver(site.at) + (rest.empty() ? "" : ", ") + rest + ")";
+    text = callee(own_name(Group::method_template, name), site.at) + "(" + receiver(site.at) +
+           (rest.empty() ? "" : ", ") + rest + ")";
   } else {
     text = use(site);
   }

@@ -42,7 +42,8 @@ std::string Translator::typed(TokenRange range) {
   if (first.end >= range.end || !text.is(first.end, "+")) return whole();
   // An offset doesn't change a pointer's type, and may be made of anything.
   const bool is_pointer = first.text.ends_with("*  > >()") || first.text.ends_with("* >()");
-  const bool is_plain = is_pointer && (first.text.starts_with("__cukload_lvalue") || first.text.starts_with("__cukload_rvalue"));
+  const bool is_plain =
+      is_pointer && (first.text.starts_with("__cukload_lvalue") || first.text.starts_with("__cukload_rvalue"));
   const std::string pointer = "__cukload_pointer(" + first.text + ")";
   return is_plain ? pointer : attempt(whole).value_or(pointer);
 }
@@ -57,12 +58,15 @@ bool Translator::is_type(TokenRange range) {
   const TokenReader& text = *text_;
   if (range.empty()) return false;
   if (text.is_any(range.end - 1, "* &") || among(text[range.begin], qualifiers)) return true;
-  if (among(text[range.begin], type_keywords)) return !text.is_any(range.begin + 1, "( {") || text.is(range.begin + 2, "*");
+  if (among(text[range.begin], type_keywords))
+    return !text.is_any(range.begin + 1, "( {") || text.is(range.begin + 2, "*");
   if (text.is(range.begin, "decltype")) return text.after(range.begin + 1) == range.end;
-  if (text.after_name(range.begin) != range.end || text.is_any(range.begin, "this true false nullptr NULL")) return false;
+  if (text.after_name(range.begin) != range.end || text.is_any(range.begin, "this true false nullptr NULL"))
+    return false;
   const Meaning meaning = look_up(range.begin);
   if (meaning.symbol != nullptr) {
-    return meaning.symbol->is_type || meaning.symbol->kind == Symbol::Kind::alias || meaning.symbol->kind == Symbol::Kind::synonym;
+    return meaning.symbol->is_type || meaning.symbol->kind == Symbol::Kind::alias ||
+           meaning.symbol->kind == Symbol::Kind::synonym;
   }
   return !meaning.is_inherited && (meaning.global == nullptr || meaning.global->entity->kind == Entity::Kind::type);
 }
@@ -70,7 +74,8 @@ bool Translator::is_type(TokenRange range) {
 bool Translator::is_cast(std::size_t open, std::size_t end) {
   const std::size_t next = text_->after(open);
   if (!text_->is(open, "(") || next >= end) return false;
-  const bool operand_follows = (*text_)[next].kind != TokenKind::punctuation || text_->is_any(next, "( ::") || text_->is_any(next, prefixes);
+  const bool operand_follows =
+      (*text_)[next].kind != TokenKind::punctuation || text_->is_any(next, "( ::") || text_->is_any(next, prefixes);
   return operand_follows && is_type(text_->inside(open));
 }
 
@@ -118,7 +123,8 @@ Translator::Piece Translator::primary(TokenRange range) {
   if (text.is(at, "(")) return {"(" + typed(text.inside(at)) + ")", text.after(at)};
   if (text.is(at, "{")) return {"{}", text.after(at)};
   if (text.is(at, "[")) return lambda(range);
-  if (text.is_any(at, "sizeof alignof")) return {"sizeof(0)", after_operand(text.is(at + 1, "...") ? at + 2 : at + 1, range.end)};
+  if (text.is_any(at, "sizeof alignof"))
+    return {"sizeof(0)", after_operand(text.is(at + 1, "...") ? at + 2 : at + 1, range.end)};
   if (text.is_any(at, "static_cast reinterpret_cast const_cast dynamic_cast")) {
     const std::size_t open = text.after_arguments(at + 1);
     return {rvalue(exact({at + 2, open - 1})), text.after(open)};
@@ -146,10 +152,12 @@ Translator::Piece Translator::named(TokenRange range) {
   }
   const Meaning meaning = look_up(begin);
   if (const HostProgram::Functions methods = program_->methods(text[last].text);
-      is_called && !methods.empty() && !methods.front()->entity->is_constant && program_->classes(text[last].text).empty()) {
+      is_called && !methods.empty() && !methods.front()->entity->is_constant &&
+      program_->classes(text[last].text).empty()) {
     const bool is_own = last == begin && meaning.symbol == nullptr && place_.owner != nullptr &&
                         (place_.owner->methods.contains(text[last].text) || meaning.global == nullptr);
-    if (is_own || (last != meaning.at && (meaning.symbol != nullptr || meaning.global != nullptr))) return method_result(receiver(last), last);
+    if (is_own || (last != meaning.at && (meaning.symbol != nullptr || meaning.global != nullptr)))
+      return method_result(receiver(last), last);
   }
   if (const Entity* entity = meaning.global != nullptr ? meaning.global->entity : nullptr;
       entity != nullptr && entity->kind == Entity::Kind::function && !entity->on_device && !entity->is_constant) {
@@ -158,14 +166,16 @@ Translator::Piece Translator::named(TokenRange range) {
 
   Piece piece = head(begin, Need::type);
   if (piece.kind == Piece::Kind::value) return piece;
-  const bool is_temporary = end < range.end && text.is_any(end, "( {") && (end == piece.end || last + 1 == piece.end || begin != range.begin);
+  const bool is_temporary =
+      end < range.end && text.is_any(end, "( {") && (end == piece.end || last + 1 == piece.end || begin != range.begin);
   const bool deduces_class = end == piece.end && meaning.global != nullptr && meaning.global->entity->is_template;
   piece.text = end == piece.end && begin == range.begin ? piece.text : exact({range.begin, end});
   piece.end = std::max(piece.end, end);
   if (piece.kind == Piece::Kind::type && is_temporary && !deduces_class) return {rvalue(piece.text), text.after(end)};
   if (piece.text.starts_with("__cukload_make")) return {piece.text + "()", text.after(end)};
   if (end < range.end && text.is(end, "{")) {
-    return {deduces_class ? piece.text + "{" + typed_list(text.inside(end)) + "}" : rvalue(piece.text), text.after(end)};
+    return {deduces_class ? piece.text + "{" + typed_list(text.inside(end)) + "}" : rvalue(piece.text),
+            text.after(end)};
   }
   return piece;
 }
@@ -212,7 +222,8 @@ Translator::Piece Translator::lambda(TokenRange range) {
   if (brace == range.end || text.has({range.begin, brace}, "__device__")) throw Untranslatable();
   const std::size_t end = text.after(brace);
   if (text.is(end, "(") && end < range.end) throw Untranslatable();
-  const Region* region = place_.function != nullptr ? program_->locals(*place_.function).lambda_at(range.begin) : nullptr;
+  const Region* region =
+      place_.function != nullptr ? program_->locals(*place_.function).lambda_at(range.begin) : nullptr;
   if (region == nullptr || !lambda_is_called_ || region->parameters.empty() ||
       region->parameters.front().kind == Symbol::Kind::template_parameter) {
     return {"__cukload_callable()", end};
@@ -224,7 +235,8 @@ Translator::Piece Translator::lambda(TokenRange range) {
   const bool had_pack = has_pack_;
   lambdas_.push_back(range.begin);
   std::string body;
-  for (auto site = std::ranges::lower_bound(sites_, brace, {}, &Site::at); site != sites_.end() && site->at < end; ++site) {
+  for (auto site = std::ranges::lower_bound(sites_, brace, {}, &Site::at); site != sites_.end() && site->at < end;
+       ++site) {
     spend(1);
     body += attempt([&] { return statement(*site, region); }).value_or("");
   }

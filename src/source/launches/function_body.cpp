@@ -102,7 +102,8 @@ std::size_t FunctionBody::read_any_statement(TokenRange range) {
     close_scope(outer_count, end);
     return end;
   }
-  if (text.is_any(at, "do try else") || text[at].kind == TokenKind::directive) return read_statement({at + 1, range.end});
+  if (text.is_any(at, "do try else") || text[at].kind == TokenKind::directive)
+    return read_statement({at + 1, range.end});
   if (text.is(at, "_Pragma")) return read_statement({text.after(at + 1), range.end});
   if (text.is(at, "case") || (text[at].is_word() && text.is(at + 1, ":"))) return text.find(range, ":") + 1;
   const std::size_t end = text.find(range, ";");
@@ -154,7 +155,7 @@ void FunctionBody::read_simple(TokenRange range) {
   const std::vector<Symbol> symbols = begins_with_variable ? std::vector<Symbol>{} : read_declaration(text, range);
   auto next = symbols.begin();
   for (std::size_t at = range.begin; at < range.end;) {
-    for (; next != symbols.end() && next->name <= at; ++next) declare(*next, at + 1);
+    for (; next != symbols.end() && next->name <= at; ++next) declare(*next, next->name);
     const bool follows_operand = (text[at - 1].is_word() && !text.is(at - 1, "return")) || text.is_any(at - 1, ") ] >");
     if (text.is(at, "[") && !follows_operand) {
       at = read_lambda({at, range.end});

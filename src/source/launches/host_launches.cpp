@@ -43,7 +43,9 @@ std::pair<std::size_t, std::string_view> leading_number(std::string_view text) {
 /// The line of the skeleton that an error lies in, or else the innermost that it was instantiated from; 0 if none.
 std::size_t line_to_blame(std::string_view diagnostic) {
   const std::string_view first = diagnostic.substr(0, diagnostic.find('\n'));
-  if (!contains(first, " error")) return 0;
+  if (std::min(first.find(" error"), first.size()) >= std::min(first.find(": warning"), first.size())) return 0;
+  // NVRTC says this of any generic lambda, and the caller mends it with an option.
+  if (contains(first, "host functions are not allowed")) return 0;
   if (HostLaunches::caused(first)) return leading_number(first.substr(file_name.size() + 1)).first;
   constexpr std::string_view lead = "at line ";
   for (std::size_t at = diagnostic.find(lead); at != std::string_view::npos; at = diagnostic.find(lead, at + 1)) {
@@ -88,7 +90,8 @@ public:
 
 HostLaunches::HostLaunches(std::span<const MacroToken> tokens, std::span<const Entity> entities)
     : skeleton_(std::make_unique<Skeleton>()) {
-  if (std::ranges::none_of(entities, [](const Entity& entity) { return entity.is_kernel && entity.is_template; })) return;
+  if (std::ranges::none_of(entities, [](const Entity& entity) { return entity.is_kernel && entity.is_template; }))
+    return;
   skeleton_->draft = launches::write_skeletons(launches::HostProgram(tokens, entities));
 }
 
@@ -179,7 +182,8 @@ std::vector<HostLaunches::Launch> HostLaunches::unresolved() const {
   std::vector<Launch> launches;
   Names seen;
   for (const Use& use : uses) {
-    if (!use.kernel.empty() && is_lost(use) && seen.insert(use.kernel).second) launches.push_back({use.kernel, use.site});
+    if (!use.kernel.empty() && is_lost(use) && seen.insert(use.kernel).second)
+      launches.push_back({use.kernel, use.site});
   }
   return launches;
 }

@@ -3,8 +3,10 @@
 #include "source/keywords.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <tuple>
+#include <utility>
 
 namespace cukload::detail::launches {
 namespace {
@@ -27,11 +29,21 @@ Scope named_part(const Scope& scope) {
   return named;
 }
 
+/// The last of the name's places before `at`; 0 if there is none.
+std::size_t latest(const std::unordered_map<std::string_view, std::vector<std::size_t>>& places, std::string_view name,
+                   std::size_t at) {
+  const auto found = places.find(name);
+  if (found == places.end()) return 0;
+  const auto later = std::ranges::lower_bound(found->second, at);
+  return later == found->second.begin() ? 0 : *std::prev(later);
+}
+
 }  // namespace
 
 HostProgram::HostProgram(std::span<const MacroToken> tokens, std::span<const Entity> entities) : text_(tokens) {
   for (const Entity& entity : entities) add(entity);
   share_defaults();
+  find_namespace_uses(tokens.size());
   find_launchers();
   find_imitated(entities);
 }
@@ -57,13 +69,15 @@ void HostProgram::add(const Entity& entity) {
 void HostProgram::add_globals(const Entity& entity) {
   const bool is_simple = entity.kind != Entity::Kind::function && entity.body.empty() && !entity.is_template;
   const std::vector<Symbol> symbols = is_simple ? read_declaration(text_, entity.tokens) : std::vector<Symbol>{};
-  if (text_.is(entity.tokens.begin, "using") && !symbols.empty() && symbols.front().kind == Symbol::Kind::synonym) return;
+  if (text_.is(entity.tokens.begin, "using") && !symbols.empty() && symbols.front().kind == Symbol::Kind::synonym)
+    return;
   const auto insert = [&](std::string_view name, const std::optional<Symbol>& symbol) {
     std::vector<Global>& rivals = globals_[name];
     if (rivals.empty() || rivals.back().entity->scope != entity.scope) rivals.push_back({&entity, symbol});
   };
   for (const Symbol& symbol : symbols) insert(text_[symbol.name].text, symbol);
-  const bool is_scoped_enum = text_.is(entity.tokens.begin, "enum") && text_.is_any(entity.tokens.begin + 1, "class struct");
+  const bool is_scoped_enum =
+      text_.is(entity.tokens.begin, "enum") && text_.is_any(entity.tokens.begin + 1, "class struct");
   for (const std::string_view name : entity.names) {
     insert(name, std::nullopt);
     if (is_scoped_enum) break;
@@ -177,8 +191,10 @@ void HostProgram::add_function(const Entity& entity, const Class* owner) {
   function.is_const = text_.is(entity.parameters.end + 1, "const");
   function.body = entity.body;
   read_qualifier(function);
-  function.is_template = !function.template_parameters.empty() || std::ranges::any_of(function.parameters, &Symbol::is_auto);
-  if (const TokenRange trailer{entity.parameters.end + 1, entity.body.empty() ? entity.tokens.end - 1 : entity.body.begin};
+  function.is_template =
+      !function.template_parameters.empty() || std::ranges::any_of(function.parameters, &Symbol::is_auto);
+  if (const TokenRange trailer{entity.parameters.end + 1,
+                               entity.body.empty() ? entity.tokens.end - 1 : entity.body.begin};
       text_.find(trailer, "->") < trailer.end) {
     function.result = {text_.find(trailer, "->") + 1, trailer.end};
   }
@@ -201,7 +217,8 @@ void HostProgram::share_defaults() {
     const Function& first = *prototypes.emplace(key, &function).first->second;
     if (!first.body.empty()) continue;
     for (Symbol& own : function.parameters) own.is_optional |= first.parameters[own.index].is_optional;
-    for (Symbol& own : function.template_parameters) own.is_optional |= first.template_parameters[own.index].is_optional;
+    for (Symbol& own : function.template_parameters)
+      own.is_optional |= first.template_parameters[own.index].is_optional;
   }
 }
 
@@ -233,21 +250,43 @@ std::span<const Class* const> HostProgram::classes(std::string_view name) const 
   return found->second;
 }
 
-const Global* HostProgram::global(std::string_view name, const Scope& qualifier, const Scope& from) const {
-  const auto found = globals_.find(name);
+void HostProgram::find_namespace_uses(std::size_t token_count) {
+  for (std::size_t at = 0; at < token_count; ++at) {
+    if (!text_.is(at, "namespace")) continue;
+    if (text_.is(at - 1, "using")) directives_[text_[text_.after_name(at + 1) - 1].text].push_back(at);
+    if (text_.is(at + 2, "=")) namespace_aliases_[text_[at + 1].text].push_back(at + 1);
+  }
+}
+
+Scope HostProgram::read_namespaces(std::size_t& at) const {
+  Scope names;
+  for (; text_.is(at + 1, "::"); at += 2) {
+    const std::size_t alias = latest(namespace_aliases_, text_[at].text, at);
+    const std::size_t end = alias != 0 ? text_.after_name(alias + 2) : at + 1;
+    if (!is_namespace(text_[end - 1].text)) break;
+    for (std::size_t part = alias != 0 ? alias + 2 : at; part < end; ++part) {
+      if (is_namespace(text_[part].text)) names.emplace_back(text_[part].text);
+    }
+  }
+  return names;
+}
+
+const Global* HostProgram::global(std::size_t at, const Scope& qualifier, const Scope& from) const {
+  const auto found = globals_.find(text_[at].text);
   if (found == globals_.end()) return nullptr;
   const Scope here = named_part(from);
   const Global* best = nullptr;
-  std::size_t best_rank = 0;
+  std::pair<std::size_t, std::size_t> best_rank;
   for (const Global& candidate : found->second) {
     Scope scope = named_part(candidate.entity->scope);
     const auto match = std::find_end(scope.begin(), scope.end(), qualifier.begin(), qualifier.end());
     if (!qualifier.empty() && match == scope.end()) continue;
-    // What isn't in an enclosing namespace may be visible by a using-directive or an inline namespace.
     const bool is_exact = static_cast<std::size_t>(scope.end() - match) == qualifier.size();
     scope.erase(match, scope.end());
     const bool encloses = scope.size() <= here.size() && std::equal(scope.begin(), scope.end(), here.begin());
-    const std::size_t rank = is_exact && encloses ? scope.size() + 2 : 1;
+    // Failing an enclosing namespace, it is the one that a using-directive named last.
+    const std::pair rank{is_exact && encloses ? scope.size() + 2 : 1,
+                         scope.empty() ? 0 : latest(directives_, scope.back(), at)};
     if (rank > best_rank) {
       best = &candidate;
       best_rank = rank;

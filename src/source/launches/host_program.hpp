@@ -50,6 +50,7 @@ struct Function {
   bool is_template = false;  ///< In its own right.
   bool is_specialisation = false;
   bool is_const = false;
+  bool names_a_launcher = false;                   ///< A template kernel, or a host template that leads to one.
   mutable std::unique_ptr<FunctionBody> locals{};  ///< Read on demand.
 
   /// Whether the compiler instantiates what it uses even if nothing calls it.
@@ -81,15 +82,16 @@ public:
   [[nodiscard]] Functions methods(std::string_view name) const { return listed(methods_, name); }
   /// The template and its specialisations.
   [[nodiscard]] std::span<const Class* const> classes(std::string_view name) const;
-  /// What `qualifier::name` most likely means in `from`.
-  [[nodiscard]] const Global* global(std::string_view name, const Scope& qualifier, const Scope& from) const;
+  /// What the word at `at` most likely means in `from`, after that qualifier.
+  [[nodiscard]] const Global* global(std::size_t at, const Scope& qualifier, const Scope& from) const;
+  /// Moves `at` past the file's own namespaces that a name begins with, and gives them with aliases replaced.
+  [[nodiscard]] Scope read_namespaces(std::size_t& at) const;
   [[nodiscard]] bool is_namespace(std::string_view name) const { return namespaces_.contains(name); }
 
   /// Whether naming this may instantiate a kernel.
   [[nodiscard]] bool launches(std::string_view name) const { return launching_.contains(name); }
   /// Whether a template of this name may call one of its arguments, and so a lambda that launches.
   [[nodiscard]] bool invokes(std::string_view name) const { return invoking_.contains(name); }
-  [[nodiscard]] bool names_a_launcher(const Function& function) const;
   /// Whether the class or typedef can't be compiled for the device, so that skeletons must imitate it.
   [[nodiscard]] bool is_imitated(std::string_view name) const { return imitated_.contains(name); }
   /// Whether the parameter's type depends on the function's own template parameters.
@@ -108,6 +110,7 @@ private:
   void read_qualifier(Function& function) const;
   void choose_role(Function& function);
   void share_defaults();
+  void find_namespace_uses(std::size_t token_count);
 
   void find_launchers();
   void find_imitated(std::span<const Entity> entities);
@@ -124,6 +127,9 @@ private:
   std::unordered_map<std::string_view, std::vector<const Class*>> classes_;
   std::unordered_map<std::string_view, std::vector<Global>> globals_;
   Names namespaces_;
+  /// By name, the places of `using namespace name` and of `namespace name =`, in order.
+  std::unordered_map<std::string_view, std::vector<std::size_t>> directives_;
+  std::unordered_map<std::string_view, std::vector<std::size_t>> namespace_aliases_;
   Names virtuals_;
   Names launching_;
   Names invoking_;

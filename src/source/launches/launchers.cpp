@@ -25,14 +25,6 @@ void spread(const Users& users, std::unordered_set<std::string_view>& names) {
 
 }  // namespace
 
-bool HostProgram::names_a_launcher(const Function& function) const {
-  if (function.entity->is_kernel) return false;
-  for (std::size_t at = function.body.begin; at < function.body.end; ++at) {
-    if (text_[at].is_word() && launches(text_[at].text)) return true;
-  }
-  return false;
-}
-
 bool HostProgram::calls_a_parameter(const Function& function) const {
   for (std::size_t at = function.body.begin; at < function.body.end; ++at) {
     if (!text_[at].is_word() || !text_.is(text_.is(at + 1, ")") ? at + 2 : at + 1, "(")) continue;
@@ -56,11 +48,17 @@ void HostProgram::find_launchers() {
     }
   }
   spread(users, launching_);
+  for (Function& function : functions_) {
+    for (std::size_t at = function.body.begin; at < function.body.end && !function.entity->is_kernel; ++at) {
+      function.names_a_launcher = function.names_a_launcher || (text_[at].is_word() && launches(text_[at].text));
+    }
+  }
 
-  const auto has_lambda = [&](const Function& f) { return names_a_launcher(f) && locals(f).has_generic_lambda(); };
+  const auto has_lambda = [&](const Function& f) { return f.names_a_launcher && locals(f).has_generic_lambda(); };
   if (std::ranges::none_of(functions_, has_lambda)) return;
   for (const Function& function : functions_) {
-    if (function.is_template && !function.entity->is_kernel && calls_a_parameter(function)) invoking_.insert(function.name);
+    if (function.is_template && !function.entity->is_kernel && calls_a_parameter(function))
+      invoking_.insert(function.name);
   }
   spread(users, invoking_);
 }
@@ -87,7 +85,12 @@ void HostProgram::find_imitated(std::span<const Entity> entities) {
   Names with_launcher;
   for (const Function& function : functions_) {
     const bool is_method = function.owner != nullptr && function.entity->kind == Entity::Kind::function;
-    if (is_method && !function.is_root() && names_a_launcher(function)) with_launcher.insert(function.owner->name);
+    if (!is_method || !function.names_a_launcher) continue;
+    if (!function.is_root()) with_launcher.insert(function.owner->name);
+    for (std::size_t at = function.body.begin; at < function.body.end; ++at) {
+      // The object itself may be a kernel's argument.
+      if (text_.is(at, "this") && text_.is_any(at + 1, ", )")) on_device.insert(function.owner->name);
+    }
   }
   const auto member_needs_host = [&](const Symbol& member) { return needs_host(member.specifiers); };
   for (const Entity& entity : entities) {

@@ -21,26 +21,33 @@ constexpr std::string_view host_globals =
 constexpr auto host_prefixes =
     std::to_array<std::string_view>({"cublas", "cudnn", "cusparse", "cusolver", "nccl", "nvml", "MPI_", "pthread_"});
 
-// Functions are only declared: no code is ever generated for their callers.
+// No code is ever generated for these, but a function that is given a lambda's type must have a body.
 constexpr auto all_helpers = std::to_array<Helper>({
     {"__cukload_id", "template <class __cukload_T> using __cukload_id = __cukload_T;"},
     {"__cukload_void", "template <class> struct __cukload_void { typedef void __cukload_type; };"},
     {"__cukload_callable", "struct __cukload_callable {};"},
     {"__cukload_any",
-     "struct __cukload_any { __device__ __cukload_any(); "
-     "template <class __cukload_T> __device__ __cukload_any(const __cukload_T&); "
-     "template <class __cukload_T> __device__ operator __cukload_T&() const; };"},
-    {"__cukload_lvalue", "template <class __cukload_T> __device__ __cukload_T& __cukload_lvalue();"},
-    {"__cukload_rvalue", "template <class __cukload_T> __device__ __cukload_T __cukload_rvalue();"},
-    {"__cukload_copy", "template <class __cukload_T> __device__ __cukload_T& __cukload_copy(__cukload_T);"},
-    {"__cukload_decay", "template <class __cukload_T> __device__ __cukload_T __cukload_decay(__cukload_T);"},
-    {"__cukload_pointer", "template <class __cukload_T> __device__ __cukload_T* __cukload_pointer(__cukload_T*);"},
+     "struct __cukload_any { __device__ __cukload_any() { for (;;); } "
+     "template <class __cukload_T> __device__ __cukload_any(const __cukload_T&) { for (;;); } "
+     "template <class __cukload_T> __device__ operator __cukload_T&() const { for (;;); } };"},
+    {"__cukload_lvalue",
+     "template <class __cukload_T> inline __device__ __cukload_T& __cukload_lvalue() { for (;;); }"},
+    {"__cukload_rvalue", "template <class __cukload_T> inline __device__ __cukload_T __cukload_rvalue() { for (;;); }"},
+    {"__cukload_copy",
+     "template <class __cukload_T> inline __device__ __cukload_T& __cukload_copy(__cukload_T) { for (;;); }"},
+    {"__cukload_decay",
+     "template <class __cukload_T> inline __device__ __cukload_T __cukload_decay(__cukload_T) { for (;;); }"},
+    {"__cukload_pointer",
+     "template <class __cukload_T> inline __device__ __cukload_T* __cukload_pointer(__cukload_T*) { for (;;); }"},
     {"__cukload_address",
-     "template <class __cukload_T> __device__ __cukload_T* __cukload_address(__cukload_T&); "
-     "template <class __cukload_T> __device__ __cukload_T* __cukload_address(__cukload_T&&);"},
-    {"__cukload_each", "template <class... __cukload_T> __device__ void __cukload_each(__cukload_T...);"},
+     "template <class __cukload_T> inline __device__ __cukload_T* __cukload_address(__cukload_T&) { for (;;); } "
+     "template <class __cukload_T> inline __device__ __cukload_T* __cukload_address(__cukload_T&&) { for (;;); }"},
+    {"__cukload_each",
+     "template <class... __cukload_T> inline __device__ void __cukload_each(__cukload_T...) { for (;;); }"},
     {"__cukload_lambda", "template <class __cukload_T> struct __cukload_lambda { __cukload_T* __cukload_body; };"},
-    {"__cukload_wrap", "template <class __cukload_T> __device__ __cukload_lambda<__cukload_T> __cukload_wrap(__cukload_T);"},
+    {"__cukload_wrap",
+     "template <class __cukload_T> inline __device__ __cukload_lambda<__cukload_T> __cukload_wrap(__cukload_T) { for "
+     "(;;); }"},
     {"__cukload_call",
      "template <class __cukload_T, class... __cukload_A> "
      "inline __device__ void __cukload_call(const __cukload_T&, __cukload_A...) {} "
@@ -48,25 +55,30 @@ constexpr auto all_helpers = std::to_array<Helper>({
      "const __cukload_lambda<__cukload_T>& __cukload_l, __cukload_A... __cukload_a) "
      "{ (*__cukload_l.__cukload_body)(__cukload_a...); }"},
     {"__cukload_handle",
-     "template <class __cukload_T, class = void> struct __cukload_handle { __device__ __cukload_T* get() const; "
-     "__device__ __cukload_T* operator->() const; __device__ __cukload_T& operator*() const; "
-     "__device__ __cukload_T& operator[](long) const; __device__ __cukload_handle operator+(long) const; }; "
+     "template <class __cukload_T, class = void> struct __cukload_handle { __device__ __cukload_T* get() const { for "
+     "(;;); } "
+     "__device__ __cukload_T* operator->() const { for (;;); } __device__ __cukload_T& operator*() const { for (;;); } "
+     "__device__ __cukload_T& operator[](long) const { for (;;); } __device__ __cukload_handle operator+(long) const { "
+     "for (;;); } }; "
      "template <class __cukload_T, class __cukload_D> "
      "struct __cukload_handle<__cukload_T[], __cukload_D> : __cukload_handle<__cukload_T> {};"},
     {"__cukload_make",
-     "template <class __cukload_T> __device__ __cukload_handle<__cukload_T> __cukload_make();"},
+     "template <class __cukload_T> inline __device__ __cukload_handle<__cukload_T> __cukload_make() { for (;;); }"},
     {"__cukload_raw",
-     "template <class __cukload_T> __device__ __cukload_T* __cukload_raw(__cukload_T*); "
-     "template <class __cukload_T> __device__ __cukload_T* __cukload_raw(__cukload_handle<__cukload_T>);"},
+     "template <class __cukload_T> inline __device__ __cukload_T* __cukload_raw(__cukload_T*) { for (;;); } "
+     "template <class __cukload_T> inline __device__ __cukload_T* __cukload_raw(__cukload_handle<__cukload_T>) { for "
+     "(;;); }"},
     {"__cukload_vector",
      "template <class __cukload_T, class = void> struct __cukload_vector { typedef __cukload_T value_type; "
-     "__device__ __cukload_T* data(); __device__ const __cukload_T* data() const; "
-     "__device__ decltype(sizeof 0) size() const; __device__ __cukload_T& at(long); "
-     "__device__ __cukload_T& front(); __device__ __cukload_T& back(); "
-     "__device__ __cukload_T& operator[](long); __device__ const __cukload_T& operator[](long) const; };"},
+     "__device__ __cukload_T* data() { for (;;); } __device__ const __cukload_T* data() const { for (;;); } "
+     "__device__ decltype(sizeof 0) size() const { for (;;); } __device__ __cukload_T& at(long) { for (;;); } "
+     "__device__ __cukload_T& front() { for (;;); } __device__ __cukload_T& back() { for (;;); } "
+     "__device__ __cukload_T& operator[](long) { for (;;); } __device__ const __cukload_T& operator[](long) const { "
+     "for (;;); } };"},
     {"__cukload_device_vector",
      "template <class __cukload_T, class = void> struct __cukload_device_vector : __cukload_vector<__cukload_T> { "
-     "__device__ __cukload_handle<__cukload_T> data(); __device__ __cukload_handle<const __cukload_T> data() const; };"},
+     "__device__ __cukload_handle<__cukload_T> data() { for (;;); } __device__ __cukload_handle<const __cukload_T> "
+     "data() const { for (;;); } };"},
 });
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "source/launches/sites.hpp"
 
 #include <algorithm>
-#include <optional>
 
 namespace cukload::detail::launches {
 namespace {
@@ -62,36 +61,23 @@ private:
       if (text_->is(text_->after_arguments(at + 1), "(")) note_method(at);
       return;
     }
-    Scope qualifier;
-    for (std::size_t i = text_->is(begin, "::") ? begin + 1 : begin; i < at; i += 2) {
-      if (is_listed(word(i), "std thrust cub cuda") && !program_->is_namespace(word(i))) return;
-      if (program_->is_namespace(word(i))) {
-        qualifier.emplace_back(word(i));
-      } else if (!is_namespace_alias(i)) {
-        note_method(at);
-        return;
-      }
-    }
-    if (begin == at && is_own_method(at)) {
+    std::size_t first = text_->is(begin, "::") ? begin + 1 : begin;
+    const Scope qualifier = program_->read_namespaces(first);
+    if (first > at || (first < at && is_listed(word(first), "std thrust cub cuda"))) return;
+    if (first < at || (begin == at && is_own_method(at))) {
       note_method(at);
-    } else if (const Global* global = program_->global(word(at), qualifier, function_->scope)) {
+    } else if (const Global* global = program_->global(at, qualifier, function_->scope)) {
       note_global(at, global->entity->scope);
     } else if (!program_->classes(word(at)).empty()) {
       note_object(at);
     }
   }
 
-  [[nodiscard]] bool is_namespace_alias(std::size_t at) const {
-    if (const Symbol* local = locals_->find(at)) return text_->is(local->name - 1, "namespace");
-    const Global* global = program_->global(word(at), {}, function_->scope);
-    return global != nullptr && text_->is(global->entity->tokens.begin, "namespace");
-  }
-
   [[nodiscard]] bool is_own_method(std::size_t at) const {
     if (!program_->classes(word(at)).empty() || text_->is_chevron(text_->after_arguments(at + 1))) return false;
     const Class* owner = function_->owner;
     return owner != nullptr && (owner->methods.contains(word(at)) ||
-                                (!owner->bases.empty() && program_->global(word(at), {}, function_->scope) == nullptr));
+                                (!owner->bases.empty() && program_->global(at, {}, function_->scope) == nullptr));
   }
 
   void note_method(std::size_t at) {
@@ -107,7 +93,9 @@ private:
 
   void note_global(std::size_t at, const Scope& scope) {
     const std::size_t end = text_->after_arguments(at + 1);
-    const auto here = [&](const Function* candidate) { return qualified_name(candidate->scope, "") == qualified_name(scope, ""); };
+    const auto here = [&](const Function* candidate) {
+      return qualified_name(candidate->scope, "") == qualified_name(scope, "");
+    };
     const auto template_here = [&](const Function* candidate) { return candidate->is_template && here(candidate); };
     const auto plain_here = [&](const Function* candidate) {
       return !candidate->is_template && !candidate->is_specialisation && here(candidate);
@@ -132,7 +120,7 @@ private:
     if (is_own_class || text_->is_any(end, ":: * & &&")) return;
     const auto has = [&](Role role) {
       return std::ranges::any_of(program_->methods(word(at)), [&](const Function* method) {
-        return method->role == role && !method->is_root() && program_->names_a_launcher(*method);
+        return method->role == role && !method->is_root() && method->names_a_launcher;
       });
     };
     if (has(Role::implicit)) sites_.push_back({Kind::object, at});

@@ -39,8 +39,8 @@ struct Site {
   };
 
   Kind kind = Kind::kernel;
-  std::size_t at = 0;             ///< Its name.
-  const Scope* scope = nullptr;   ///< Where a kernel or a function is declared.
+  std::size_t at = 0;            ///< Its name.
+  const Scope* scope = nullptr;  ///< Where a kernel or a function is declared.
 
   /// The name of the comment that marks its statement.
   [[nodiscard]] std::string mark() const;

@@ -21,7 +21,8 @@ constexpr std::string_view own_prefix = "__cukload_";
 constexpr std::size_t max_bytes = std::size_t{16} << 20U;
 
 std::optional<Group> group_of(std::string_view word) {
-  const bool is_grouped = word.starts_with(own_prefix) && word.size() > own_prefix.size() + 2 && word[own_prefix.size() + 1] == '_';
+  const bool is_grouped =
+      word.starts_with(own_prefix) && word.size() > own_prefix.size() + 2 && word[own_prefix.size() + 1] == '_';
   return is_grouped ? std::optional(static_cast<Group>(word[own_prefix.size()])) : std::nullopt;
 }
 
@@ -37,7 +38,7 @@ public:
 
   Draft write() && {
     for (const Function& function : program_->functions()) {
-      if (!program_->names_a_launcher(function)) continue;
+      if (!function.names_a_launcher) continue;
       if (function.is_root()) write_root(function);
       if (function.owner == nullptr && function.name == "operator" && function.is_template) note_operator();
     }
@@ -49,7 +50,8 @@ public:
     }
     Draft draft{.uses = std::move(uses_)};
     const std::vector<Line> imitations = write_imitations();
-    for (const Helper& helper : helpers()) draft.lines.push_back(line(std::string(helper.code), std::string(helper.name)));
+    for (const Helper& helper : helpers())
+      draft.lines.push_back(line(std::string(helper.code), std::string(helper.name)));
     std::ranges::copy(imitations, std::back_inserter(draft.lines));
     std::ranges::move(declarations_, std::back_inserter(draft.lines));
     std::ranges::move(definitions_, std::back_inserter(draft.lines));
@@ -101,9 +103,11 @@ private:
     const std::vector<Site> sites = find_sites(*program_, function);
     Translator translator(*program_, function, sites);
     for (const Site& site : sites) {
-      const auto text = bytes_ > max_bytes ? std::nullopt : translator.attempt([&] { return translator.statement(site); });
+      const auto text =
+          bytes_ > max_bytes ? std::nullopt : translator.attempt([&] { return translator.statement(site); });
       if (text) lines.push_back(line(*text, group, true));
-      const bool is_in_lambda = !text && std::ranges::any_of(program_->locals(function).regions_at(site.at), &Region::is_lambda);
+      const bool is_in_lambda =
+          !text && std::ranges::any_of(program_->locals(function).regions_at(site.at), &Region::is_lambda);
       note(group, site, is_in_lambda);
     }
     return lines;
@@ -139,7 +143,8 @@ private:
     Translator translator(*program_, function);
     std::vector<Line> body;
     for (const Site& site : sites) {
-      if (auto text = translator.attempt([&] { return translator.instantiation(site); })) body.push_back(line(*text, group, true));
+      if (auto text = translator.attempt([&] { return translator.instantiation(site); }))
+        body.push_back(line(*text, group, true));
       note(group, site);
     }
     define_root(entity.scope, group, std::move(body));
@@ -150,7 +155,8 @@ private:
     const TokenRange type{entity.tokens.begin + 2, text_->after_name(entity.tokens.begin + 2)};
     const std::size_t name = text_->before_arguments(type.end - 1);
     std::set<std::string_view> methods{(*text_)[name].text};
-    for (const Class* named : program_->classes((*text_)[name].text)) methods.insert(named->methods.begin(), named->methods.end());
+    for (const Class* named : program_->classes((*text_)[name].text))
+      methods.insert(named->methods.begin(), named->methods.end());
     const Function function{.entity = &entity, .scope = entity.scope};
     Translator translator(*program_, function);
     const std::optional<std::string> object = translator.attempt([&] { return translator.exact(type); });
@@ -160,7 +166,9 @@ private:
       if (!program_->launches(method)) continue;
       const std::string callee = own_name(Group::method, method);
       const std::string mark = own_name(Group::site, std::to_string(name).append("_").append(method));
-      if (object) body.push_back(line(std::string(callee).append("(__cukload_rvalue< " + *object + "*>()); /* " + mark + " */"), group, true));
+      if (object)
+        body.push_back(line(std::string(callee).append("(__cukload_rvalue< " + *object + "*>()); /* " + mark + " */"),
+                            group, true));
       uses_.push_back({.group = group, .mark = mark, .callee = callee});
       demand(callee);
     }
@@ -175,7 +183,7 @@ private:
     if (group == Group::hidden) std::ranges::copy(program_->free_functions(name), std::back_inserter(found));
     std::set<std::string_view> launching_classes;
     for (const Function* function : found) {
-      if (function->owner != nullptr && program_->names_a_launcher(*function)) launching_classes.insert(function->owner->name);
+      if (function->owner != nullptr && function->names_a_launcher) launching_classes.insert(function->owner->name);
     }
     std::erase_if(found, [&](const Function* function) {
       if ((function->role == Role::hidden) != (group == Group::hidden)) return true;
@@ -242,7 +250,8 @@ private:
       if (!prototype || !head) continue;
       const std::string declaration = in_namespaces(function->scope, *prototype + ";");
       if (declared.insert(declaration).second) declarations_.push_back(line(declaration, own));
-      if (has_bodies && !function->body.empty()) std::ranges::move(body, std::back_inserter(bodies[{function->scope, *head}]));
+      if (has_bodies && !function->body.empty())
+        std::ranges::move(body, std::back_inserter(bodies[{function->scope, *head}]));
     }
     for (auto& [head, body] : bodies) define(head.first, head.second, own, std::move(body));
   }
@@ -264,7 +273,8 @@ private:
       for (const bool defines : {false, true}) {
         for (const auto& [at, named] : in_order) {
           if (defines && named->entity->body.empty()) continue;
-          const auto text = defines ? imitation_definition(*program_, *named, words_) : imitation_declaration(*program_, *named);
+          const auto text =
+              defines ? imitation_definition(*program_, *named, words_) : imitation_declaration(*program_, *named);
           if (text) lines.push_back(line(*text, own_name(Group::imitation, named->name)));
         }
       }

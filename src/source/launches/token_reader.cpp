@@ -62,13 +62,17 @@ bool TokenReader::is_member(std::size_t at) const noexcept {
   return is_any(is(at - 1, "template") ? at - 2 : at - 1, ". -> ::");
 }
 
-bool TokenReader::is_chevron(std::size_t at) const noexcept { return is(at, "<") && is(at + 1, "<") && is(at + 2, "<"); }
+bool TokenReader::is_chevron(std::size_t at) const noexcept {
+  return is(at, "<") && is(at + 1, "<") && is(at + 2, "<");
+}
 
 std::size_t TokenReader::after(std::size_t at) const noexcept {
   return (at < partners_.size() ? std::max(at, partners_[at]) : at) + 1;
 }
 
-TokenRange TokenReader::inside(std::size_t open) const noexcept { return {open + 1, std::max(after(open) - 1, open + 1)}; }
+TokenRange TokenReader::inside(std::size_t open) const noexcept {
+  return {open + 1, std::max(after(open) - 1, open + 1)};
+}
 
 std::size_t TokenReader::after_arguments(std::size_t at) const noexcept {
   if (!is(at, "<") || is_any(at + 1, "< =")) return at;
@@ -126,7 +130,8 @@ std::size_t TokenReader::name_begin(std::size_t at) const noexcept {
     const std::size_t colons = is(at - 1, "template") ? at - 2 : at - 1;
     if (!is(colons, "::")) break;
     const std::size_t qualifier = before_arguments(colons - 1);
-    const bool is_keyword = is_any(qualifier, "return else do new typename") || among((*this)[qualifier], type_keywords);
+    const bool is_keyword =
+        is_any(qualifier, "return else do new typename") || among((*this)[qualifier], type_keywords);
     if (!(*this)[qualifier].is_word() || is_keyword) return colons;
     at = qualifier;
   }

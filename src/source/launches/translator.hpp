@@ -89,10 +89,14 @@ private:
   /// Gives the translation of one argument of a call.
   using Argument = std::function<std::string(std::size_t index)>;
 
-  // Names and types: translator.cpp.
+  // Types and constants: translator.cpp.
   void spend(std::size_t steps);
   void append(std::string& out, std::size_t at);
   [[nodiscard]] std::string class_name(const Class& owner, bool is_original);
+  [[nodiscard]] std::string variable(const Symbol& symbol, bool is_const);
+  [[nodiscard]] std::string unevaluated(std::size_t keyword);
+
+  // Names: names.cpp.
   [[nodiscard]] bool inherits(const Class& owner, std::string_view name, std::size_t depth) const;
   [[nodiscard]] Meaning look_up(std::size_t begin) const;
   [[nodiscard]] Piece head(std::size_t begin, Need need);
@@ -100,8 +104,6 @@ private:
   [[nodiscard]] Piece global_head(const Meaning& meaning, Need need);
   [[nodiscard]] Piece symbol_head(const Meaning& meaning, Need need);
   [[nodiscard]] Piece variable_head(const Meaning& meaning, Need need);
-  [[nodiscard]] std::string variable(const Symbol& symbol, bool is_const);
-  [[nodiscard]] std::string unevaluated(std::size_t keyword);
 
   // Expressions: expressions.cpp.
   /// An expression with the same type.
@@ -122,9 +124,11 @@ private:
   [[nodiscard]] std::vector<const Function*> overloads(HostProgram::Functions all, const Scope* scope) const;
   [[nodiscard]] std::vector<TokenRange> template_arguments(std::size_t name) const;
   [[nodiscard]] std::string callee(std::string_view prefix, std::size_t name);
-  [[nodiscard]] std::string arguments(std::span<const Function* const> candidates, std::size_t name,
-                                      std::size_t count, const Argument& argument);
+  [[nodiscard]] std::string arguments(std::span<const Function* const> candidates, std::size_t name, std::size_t count,
+                                      const Argument& argument);
   [[nodiscard]] std::string arguments(std::span<const Function* const> candidates, std::size_t name, std::size_t open);
+  /// The type that a function's name is converted to, which picks the instance where no call does.
+  [[nodiscard]] std::optional<std::string> target_type(std::size_t name);
   [[nodiscard]] std::string address(const std::string& function, std::span<const Function* const> candidates,
                                     std::size_t name);
   [[nodiscard]] std::string receiver(std::size_t name);
