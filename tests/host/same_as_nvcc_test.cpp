@@ -57,7 +57,7 @@ TEST_CASE("the standard library has nvcc's types and values, before and after li
   CHECK(expected.size() > 1000);
   check_facts(facts, expected, options);
 
-  const std::string libcu = "#include <cuda/std/chrono>\n#include <cuda/std/cmath>\n#include <cuda/std/tuple>\n";
+  const std::string libcu = "#include <cuda/std/ctime>\n#include <cuda/std/cmath>\n#include <cuda/std/tuple>\n";
   check_facts(libcu + facts, expected, options);
   check_facts(replaced(facts, "#line 100\n", libcu + "#line 100\n"), expected, options);
 }
