@@ -36,6 +36,8 @@ TEST_CASE("host templates launch only as they are instantiated") { check_instanc
 TEST_CASE("taking a kernel's address instantiates it") { check_instances("addresses"); }
 TEST_CASE("methods of classes and class templates launch") { check_instances("classes"); }
 TEST_CASE("generic lambdas launch for each call") { check_instances("lambdas"); }
+TEST_CASE("lambdas nest, and take template parameters") { check_instances("template_lambdas", "c++20"); }
+TEST_CASE("packs reach a launch") { check_instances("packs"); }
 TEST_CASE("names are looked up in their own namespaces") { check_instances("namespaces"); }
 TEST_CASE("overloaded, variadic and tagged kernels are told apart") { check_instances("kernel_kinds"); }
 

@@ -32,7 +32,8 @@ std::vector<const Symbol*> decided_by(const TokenReader& text, const Function& f
   if (parameter == nullptr) return decided;
   if (parameter->is_auto) decided.push_back(parameter);
   for (const Symbol& own : function.template_parameters) {
-    if ((own.index >= given || own.is_pack) && mentions(text, *parameter, text[own.name].text)) decided.push_back(&own);
+    if ((own.index >= given || (own.is_pack && given != nowhere)) && mentions(text, *parameter, text[own.name].text))
+      decided.push_back(&own);
   }
   return decided;
 }
@@ -85,6 +86,11 @@ std::vector<TokenRange> Translator::template_arguments(std::size_t name) const {
   return end == name + 1 ? std::vector<TokenRange>{} : text_->split({name + 2, end - 1}, List::declarations);
 }
 
+std::size_t Translator::given_count(std::size_t name) const {
+  const std::vector<TokenRange> given = template_arguments(name);
+  return !given.empty() && text_->is(given.back().end - 1, "...") ? nowhere : given.size();
+}
+
 std::string Translator::callee(std::string_view prefix, std::size_t name) {
   const std::size_t end = text_->after_arguments(name + 1);
   return std::string(prefix) + (end == name + 1 ? "" : "< " + exact({name + 2, end - 1}) + " >");
@@ -92,7 +98,7 @@ std::string Translator::callee(std::string_view prefix, std::size_t name) {
 
 std::string Translator::arguments(Candidates candidates, std::size_t name, std::size_t count,
                                   const Argument& argument) {
-  const std::size_t given = template_arguments(name).size();
+  const std::size_t given = given_count(name);
   std::vector<const Function*> viable(candidates.begin(), candidates.end());
   std::erase_if(viable, [&](const Function* function) { return !takes(*function, count); });
   if (viable.empty()) viable.assign(candidates.begin(), candidates.end());
@@ -148,7 +154,7 @@ std::optional<std::string> Translator::target_type(std::size_t name) {
 
 std::string Translator::address(const std::string& function, Candidates candidates, std::size_t name) {
   const TokenReader& text = *text_;
-  const std::size_t given = template_arguments(name).size();
+  const std::size_t given = given_count(name);
   const bool has_arguments = text.after_arguments(name + 1) != name + 1;
   if (is_complete(text, candidates, given)) return "(void)&" + function + (has_arguments ? "" : "<>");
 
@@ -189,7 +195,7 @@ std::string Translator::kernel_use(const Site& site) {
     }
   }
   std::size_t at = text.after_arguments(site.at + 1);
-  if (!text.is_chevron(at) || is_complete(text, candidates, template_arguments(site.at).size())) {
+  if (!text.is_chevron(at) || is_complete(text, candidates, given_count(site.at))) {
     return address(kernel, candidates, site.at);
   }
   const auto closes_launch = [&] {
@@ -209,7 +215,7 @@ std::string Translator::use(const Site& site) {
     case Site::Kind::function: {
       const std::vector<const Function*> candidates = overloads(program_->free_functions(name), site.scope);
       const std::string function = callee("::" + qualified_name(*site.scope, own_name(Group::function, name)), site.at);
-      if (!text.is(end, "(") || is_complete(text, candidates, template_arguments(site.at).size())) {
+      if (!text.is(end, "(") || is_complete(text, candidates, given_count(site.at))) {
         return address(function, candidates, site.at);
       }
       return function + "(" + arguments(candidates, site.at, end) + ")";
@@ -225,7 +231,13 @@ std::string Translator::use(const Site& site) {
       return own_name(Group::method, name) + "(__cukload_rvalue< " + exact({text.name_begin(site.at), end}) + "*>())";
     case Site::Kind::lambda_call:
     case Site::Kind::parameter_call: {
-      const std::string rest = typed_list(text.inside(text.is(end, ")") ? end + 1 : end));
+      const std::size_t begin = text.call_of(site.at);
+      const std::size_t open = text.after_arguments(begin);
+      const std::string rest = typed_list(text.inside(open));
+      if (open != begin) {
+        const std::string call = typed({site.at, site.at + 1}) + ".__cukload_body->template operator()";
+        return callee(call, begin - 1) + "(" + rest + ")";
+      }
       return "__cukload_call(" + typed({site.at, site.at + 1}) + (rest.empty() ? "" : ", ") + rest + ")";
     }
     case Site::Kind::hidden: break;

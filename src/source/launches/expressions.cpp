@@ -224,16 +224,14 @@ Translator::Piece Translator::lambda(TokenRange range) {
   if (text.is(end, "(") && end < range.end) throw Untranslatable();
   const Region* region =
       place_.function != nullptr ? program_->locals(*place_.function).lambda_at(range.begin) : nullptr;
-  if (region == nullptr || !lambda_is_called_ || region->parameters.empty() ||
-      region->parameters.front().kind == Symbol::Kind::template_parameter) {
-    return {"__cukload_callable()", end};
-  }
-  std::vector<std::string> parameters;
-  for (const Symbol& parameter : region->parameters) {
-    parameters.push_back(parameter.is_auto ? declaration(parameter, parameter_name(parameter)) : "__cukload_any");
-  }
+  if (region == nullptr || !lambda_is_called_) return {"__cukload_callable()", end};
   const bool had_pack = has_pack_;
   lambdas_.push_back(range.begin);
+  std::vector<std::string> parameters;
+  for (const Symbol& parameter : region->parameters) {
+    parameters.push_back(parameter.is_generic ? declaration(parameter, parameter_name(parameter)) : "__cukload_any");
+  }
+  const std::string header = template_parameters(region->template_parameters, true);
   std::string body;
   for (auto site = std::ranges::lower_bound(sites_, brace, {}, &Site::at); site != sites_.end() && site->at < end;
        ++site) {
@@ -243,7 +241,9 @@ Translator::Piece Translator::lambda(TokenRange range) {
   lambdas_.pop_back();
   has_pack_ = had_pack;
   lambda_is_called_ = true;
-  return {"__cukload_wrap([&](" + join(parameters, ", ") + ") { " + body + " })", end};
+  return {"__cukload_wrap([&]" + (header.empty() ? "" : "< " + header + " >") + "(" + join(parameters, ", ") + ") { " +
+              body + " })",
+          end};
 }
 
 }  // namespace cukload::detail::launches

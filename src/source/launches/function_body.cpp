@@ -176,16 +176,19 @@ std::size_t FunctionBody::read_lambda(TokenRange range) {
   const std::size_t brace = text.find({open, range.end}, "{");
   if (brace == range.end) return range.begin + 1;
 
-  std::vector<Symbol> parameters;
-  if (open != at) parameters = read_template_parameters(text, {at + 1, open - 1});
-  if (text.is(open, "(")) std::ranges::copy(read_parameters(text, text.inside(open)), std::back_inserter(parameters));
-  const bool is_generic = open != at || std::ranges::any_of(parameters, &Symbol::is_auto);
+  Region region{.tokens = range};
+  if (open != at) region.template_parameters = read_template_parameters(text, {at + 1, open - 1});
+  if (text.is(open, "(")) region.parameters = read_parameters(text, text.inside(open));
   const std::size_t outer_count = in_scope_.size();
-  for (Symbol& parameter : parameters) {
-    parameter.lambda = range.begin;
-    declare(parameter, at);
+  for (std::vector<Symbol>* list : {&region.template_parameters, &region.parameters}) {
+    for (Symbol& parameter : *list) {
+      parameter.lambda = range.begin;
+      parameter.is_generic = parameter.is_auto || mentions_any(text, parameter, region.template_parameters);
+      declare(parameter, at);
+    }
   }
-  if (is_generic) open_region({.tokens = range, .parameters = std::move(parameters)});
+  const bool is_generic = open != at || std::ranges::any_of(region.parameters, &Symbol::is_generic);
+  if (is_generic) open_region(std::move(region));
   const std::size_t end = read_statement({brace, range.end});
   if (is_generic) close_region(end);
   close_scope(outer_count, end);

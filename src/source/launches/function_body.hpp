@@ -16,7 +16,8 @@ struct Region {
   std::size_t parent = nowhere;
   TokenRange condition{};  ///< Empty for a lambda.
   bool is_else = false;
-  std::vector<Symbol> parameters{};  ///< Of a lambda.
+  std::vector<Symbol> template_parameters{};  ///< Of a lambda.
+  std::vector<Symbol> parameters{};
 
   [[nodiscard]] bool is_lambda() const noexcept { return condition.empty(); }
 };

@@ -296,9 +296,7 @@ const Global* HostProgram::global(std::size_t at, const Scope& qualifier, const 
 }
 
 bool HostProgram::is_deduced(const Function& function, const Symbol& parameter) const {
-  return parameter.is_auto || std::ranges::any_of(function.template_parameters, [&](const Symbol& own) {
-           return mentions(text_, parameter, text_[own.name].text);
-         });
+  return parameter.is_auto || mentions_any(text_, parameter, function.template_parameters);
 }
 
 }  // namespace cukload::detail::launches

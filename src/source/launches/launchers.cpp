@@ -27,7 +27,7 @@ void spread(const Users& users, std::unordered_set<std::string_view>& names) {
 
 bool HostProgram::calls_a_parameter(const Function& function) const {
   for (std::size_t at = function.body.begin; at < function.body.end; ++at) {
-    if (!text_[at].is_word() || !text_.is(text_.is(at + 1, ")") ? at + 2 : at + 1, "(")) continue;
+    if (!text_[at].is_word() || text_.call_of(at) == nowhere) continue;
     const Symbol* symbol = locals(function).find(at);
     if (symbol != nullptr && symbol->kind == Symbol::Kind::parameter && is_deduced(function, *symbol)) return true;
   }

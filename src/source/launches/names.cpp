@@ -20,6 +20,10 @@ bool Translator::inherits(const Class& owner, std::string_view name, std::size_t
   return false;
 }
 
+bool Translator::is_in_reach(const Symbol& parameter) const {
+  return parameter.lambda == nowhere || std::ranges::find(lambdas_, parameter.lambda) != lambdas_.end();
+}
+
 Translator::Meaning Translator::look_up(std::size_t begin) const {
   constexpr std::size_t deepest_base = 6;
   const TokenReader& text = *text_;
@@ -121,7 +125,7 @@ Translator::Piece Translator::symbol_head(const Meaning& meaning, Need need) {
     // The parameters of a class that the function is specialised for have no names here.
     const bool is_lost =
         meaning.place.function == nullptr && place_.function != nullptr && !place_.function->specialised_owner.empty();
-    if (symbol.lambda != nowhere || is_lost) throw Untranslatable();
+    if (!is_in_reach(symbol) || is_lost) throw Untranslatable();
     has_pack_ = has_pack_ || symbol.is_pack;
     return {name, end, kind};
   }
@@ -149,13 +153,13 @@ Translator::Piece Translator::variable_head(const Meaning& meaning, Need need) {
   const bool is_const = meaning.place.function == nullptr && meaning.place.owner != nullptr && !symbol.is_static &&
                         place_.function != nullptr && place_.function->is_const;
   const Visit visit(*this, meaning.place);
+  has_pack_ = has_pack_ || symbol.is_pack;
   if (symbol.kind == Kind::parameter) {
     const bool is_lambdas = symbol.lambda != nowhere;
-    if (is_lambdas ? symbol.is_auto : program_->is_deduced(*place_.function, symbol)) {
-      if (is_lambdas && std::ranges::find(lambdas_, symbol.lambda) == lambdas_.end()) throw Untranslatable();
+    if (is_lambdas ? symbol.is_generic : program_->is_deduced(*place_.function, symbol)) {
+      if (!is_in_reach(symbol)) throw Untranslatable();
       // The skeleton has the parameter only if its type can be written.
       std::ignore = declaration(symbol);
-      has_pack_ = has_pack_ || symbol.is_pack;
       return {parameter_name(symbol), end};
     }
   }

@@ -50,14 +50,15 @@ private:
   }
 
   void note_local(std::size_t at, const Symbol& symbol) {
-    if (!text_->is(text_->is(at + 1, ")") ? at + 2 : at + 1, "(")) return;
+    if (text_->call_of(at) == nowhere) return;
     if (is_lambda(symbol)) sites_.push_back({Kind::lambda_call, at});
     if (may_be_lambda(symbol)) sites_.push_back({Kind::parameter_call, at});
   }
 
   void note_name(std::size_t at) {
     const std::size_t begin = text_->name_begin(at);
-    if (text_->is_member(begin)) {
+    const bool follows_decltype = text_->is(begin, "::") && text_->is(text_->operand_begin(begin), "decltype");
+    if (text_->is_member(begin) || follows_decltype) {
       if (text_->is(text_->after_arguments(at + 1), "(")) note_method(at);
       return;
     }

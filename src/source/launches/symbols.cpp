@@ -177,4 +177,9 @@ bool mentions(const TokenReader& text, const Symbol& symbol, std::string_view wo
   return !word.empty() && (text.has(symbol.specifiers, word) || text.has(symbol.declarator, word));
 }
 
+bool mentions_any(const TokenReader& text, const Symbol& symbol, const std::vector<Symbol>& others) {
+  return std::ranges::any_of(others,
+                             [&](const Symbol& other) { return mentions(text, symbol, text[other.name].text); });
+}
+
 }  // namespace cukload::detail::launches

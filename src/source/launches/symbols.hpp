@@ -31,6 +31,7 @@ struct Symbol {
   bool is_constant = false;
   bool is_static = false;
   bool is_auto = false;
+  bool is_generic = false;  ///< A lambda's parameter whose type each call decides.
   bool is_pack = false;
   bool is_type = false;      ///< A template parameter that stands for one.
   bool is_direct = false;    ///< Its initialiser is a list in brackets.
@@ -45,5 +46,6 @@ struct Symbol {
 
 /// Whether the word occurs in the symbol's type.
 [[nodiscard]] bool mentions(const TokenReader& text, const Symbol& symbol, std::string_view word);
+[[nodiscard]] bool mentions_any(const TokenReader& text, const Symbol& symbol, const std::vector<Symbol>& others);
 
 }  // namespace cukload::detail::launches

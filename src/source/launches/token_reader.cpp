@@ -90,6 +90,13 @@ std::size_t TokenReader::after_name(std::size_t at) const noexcept {
   return at;
 }
 
+std::size_t TokenReader::call_of(std::size_t at) const noexcept {
+  at += is(at + 1, ")") ? 2U : 1U;
+  if (is(at, "(")) return at;
+  const std::size_t name = is(at + 1, "template") ? at + 2 : at + 1;
+  return is(at, ".") && is(name, "operator") && is(name + 1, "(") ? name + 3 : nowhere;
+}
+
 std::size_t TokenReader::find(TokenRange range, std::string_view text) const noexcept {
   std::size_t at = range.begin;
   while (at < range.end && !is(at, text)) at = after(at);

@@ -37,6 +37,9 @@ public:
   [[nodiscard]] std::size_t after_arguments(std::size_t at) const noexcept;
   /// Past a name such as `a::b<c>::d`.
   [[nodiscard]] std::size_t after_name(std::size_t at) const noexcept;
+  /// Where the arguments of a call of the object at `at` begin, template arguments included: in `f(`, in
+  /// `forward<F>(f)(` or in `f.operator()<`. `nowhere` if it isn't called.
+  [[nodiscard]] std::size_t call_of(std::size_t at) const noexcept;
   /// The first `text` outside brackets; the range's end if there is none.
   [[nodiscard]] std::size_t find(TokenRange range, std::string_view text) const noexcept;
   [[nodiscard]] std::vector<TokenRange> split(TokenRange range, List list) const;

@@ -90,7 +90,8 @@ std::string Translator::unevaluated(std::size_t keyword) {
   if (text_->is(keyword, "decltype") && inside.end == inside.begin + 1) {
     const Meaning meaning = look_up(inside.begin);
     const Symbol* symbol = meaning.symbol;
-    if (symbol != nullptr && !symbol->is_auto && !symbol->is_pack && symbol->kind != Kind::template_parameter) {
+    if (symbol != nullptr && !symbol->is_auto && !symbol->is_generic && !symbol->is_pack &&
+        symbol->kind != Kind::template_parameter) {
       const Visit visit(*this, meaning.place);
       return "__cukload_id<" + declaration(*symbol) + " >";
     }
@@ -115,7 +116,8 @@ std::string Translator::declaration(const Symbol& symbol, std::string_view name)
         end = text.after(at);
         // An array whose length is known only at run time decays like any other.
         if (!text.is(at + 1, "[")) out += "[" + attempt([&] { return exact(text.inside(at)); }).value_or("1") + "]";
-      } else if (text.is_any(at, storage_words) || text[at].kind == TokenKind::literal) {
+      } else if (text.is_any(at, storage_words) || text[at].kind == TokenKind::literal ||
+                 (name.empty() && text.is(at, "..."))) {
         continue;
       } else if (text[at].is_word() || text.is(at, "::")) {
         if (!among(text[at], qualifiers) && !among(text[at], type_keywords)) end = text.after_name(at);

@@ -98,6 +98,8 @@ private:
 
   // Names: names.cpp.
   [[nodiscard]] bool inherits(const Class& owner, std::string_view name, std::size_t depth) const;
+  /// False for a lambda's parameter, unless that lambda is being written.
+  [[nodiscard]] bool is_in_reach(const Symbol& parameter) const;
   [[nodiscard]] Meaning look_up(std::size_t begin) const;
   [[nodiscard]] Piece head(std::size_t begin, Need need);
   [[nodiscard]] Piece library_head(std::size_t begin);
@@ -123,6 +125,8 @@ private:
   // Calls: calls.cpp.
   [[nodiscard]] std::vector<const Function*> overloads(HostProgram::Functions all, const Scope* scope) const;
   [[nodiscard]] std::vector<TokenRange> template_arguments(std::size_t name) const;
+  /// How many there are; `nowhere` if they end in a pack, which is taken to leave nothing to deduce.
+  [[nodiscard]] std::size_t given_count(std::size_t name) const;
   [[nodiscard]] std::string callee(std::string_view prefix, std::size_t name);
   [[nodiscard]] std::string arguments(std::span<const Function* const> candidates, std::size_t name, std::size_t count,
                                       const Argument& argument);
