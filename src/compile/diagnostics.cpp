@@ -50,6 +50,14 @@ void demangle_symbols(std::string& diagnostic) {
 
 }  // namespace
 
+bool is_error(std::string_view diagnostic) {
+  const std::string_view line = diagnostic.substr(0, diagnostic.find('\n'));
+  // As the front end, gcc, the optimiser, ptxas and nvcc itself write it.
+  const std::size_t error = std::min(
+      {line.find("error:"), line.find("error #"), line.find("Error:"), line.find("error   :"), line.find("fatal   :")});
+  return error < std::min({line.find(": warning"), line.find("warning :"), line.find(": note"), line.find(": remark")});
+}
+
 std::vector<std::string> split_diagnostics(std::string_view log) {
   std::vector<std::string> diagnostics;
   for (const std::string_view line : split(log, '\n')) {

@@ -10,4 +10,7 @@ namespace cukload::detail {
 /// `file(12): error` becomes `file:12:7: error`, which editors and terminals follow.
 [[nodiscard]] std::vector<std::string> split_diagnostics(std::string_view log);
 
+/// Whether a diagnostic is an error, and not a warning or a note.
+[[nodiscard]] bool is_error(std::string_view diagnostic);
+
 }  // namespace cukload::detail

@@ -7,15 +7,25 @@
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace cukload::detail {
 namespace {
 
-std::vector<std::string> nvrtc_options(const SourceRequest& request) {
+/// A macro's value is the user's text too.
+std::string renamed(const std::string& define, const HostEnvironment& host) {
+  std::string text;
+  const char* copied = define.data();
+  for (const Token& token : lex(define)) {
+    text.append(copied, token.text.data()).append(host.renamed(token.text).value_or(token.text));
+    copied = std::to_address(token.text.end());
+  }
+  return text.append(copied, define.data() + define.size());
+}
+
+std::vector<std::string> nvrtc_options(const SourceRequest& request, const HostEnvironment& host) {
   const CompileOptions& options = request.options;
   std::vector<std::string> words{"--std=" + options.standard};
-  for (const std::string& define : options.defines) words.push_back("--define-macro=" + define);
+  for (const std::string& define : options.defines) words.push_back("--define-macro=" + renamed(define, host));
   if (!request.unit.untracked_because().empty()) {
     for (const auto& folder : options.include_dirs) words.push_back("--include-path=" + folder.string());
   }
@@ -35,22 +45,18 @@ DeviceSource device_source(const SourceRequest& request) {
   HostEnvironment host({.toolkit_dirs = request.toolkit.include_dirs,
                         .cuda_version = request.cuda_version,
                         .arch = request.target.number,
-                        .standard = request.options.standard});
-  std::vector<std::string> defines = all_defines(request.options);
-  if (request.target.variant == Target::Variant::specific) {
-    defines.push_back(fmt::format("__CUDA_ARCH_FEAT_SM{}_ALL", request.target.number));
-    if (request.cuda_version >= 12090)
-      defines.push_back(fmt::format("__CUDA_ARCH_SPECIFIC__={}0", request.target.number));
-  }
-  if (request.linkage == Linkage::relocatable) defines.emplace_back("__CUDACC_RDC__");
-  if (request.options.debug) defines.emplace_back("__CUDACC_DEBUG__");
-  return {*request.unit.tree(), std::move(host), defines, request.options.instantiate};
+                        .standard = request.options.standard,
+                        .arch_suffix = static_cast<char>(request.target.variant),
+                        .is_relocatable = request.linkage == Linkage::relocatable,
+                        .is_debug = request.options.debug});
+  return {*request.unit.tree(), std::move(host), all_defines(request.options), request.options.instantiate};
 }
 
-NvrtcJob job_for(const SourceRequest& request, DeviceSource::Text text) {
+NvrtcJob job_for(const SourceRequest& request, const DeviceSource& source) {
+  DeviceSource::Text text = source.text(!request.unit.untracked_because().empty());
   NvrtcJob job{.name = request.unit.name(),
                .code = text.files.front().text,
-               .options = nvrtc_options(request),
+               .options = nvrtc_options(request, source.host()),
                .is_self_contained = request.unit.untracked_because().empty()};
   if (!job.is_self_contained) text.files.resize(1);
   if (request.compiled_text != nullptr) {
@@ -68,24 +74,6 @@ NvrtcJob job_for(const SourceRequest& request, DeviceSource::Text text) {
   for (NamedText& header : text.stand_ins)
     job.headers.push_back({.name = std::move(header.name), .code = std::move(header.text)});
   return job;
-}
-
-bool is_error(const std::string& diagnostic) {
-  const std::string_view line = split(diagnostic, '\n').front();
-  return !contains(line, ": warning") && !contains(line, ": remark") && !contains(line, ": note");
-}
-
-/// "geo::fill<int>" for "fill<int>", if that is the only template of the name: kernels are found so too.
-std::string qualified_instance(const std::string& typed, const Declarations& declared) {
-  const std::size_t open = std::min(typed.find('<'), typed.size());
-  const std::string name(trim(std::string_view(typed).substr(0, open)));
-  std::set<std::string> meant;
-  for (const DeclaredKernel& kernel : declared.kernels) {
-    const std::string full = qualified_name(kernel.scope, kernel.name);
-    if (full == name) return typed;
-    if (kernel.is_template && full.ends_with("::" + name)) meant.insert(full);
-  }
-  return meant.size() == 1 ? *meant.begin() + typed.substr(open) : typed;
 }
 
 class SourceCompile {
@@ -129,7 +117,7 @@ private:
     std::vector<std::string> reported;
     for (int attempts = 1;; ++attempts) {
       const bool was_default_device = has_default_device_;
-      job_ = job_for(request_, source_.text(!request_.unit.untracked_because().empty()));
+      job_ = job_for(request_, source_);
       if (has_default_device_) job_.options.emplace_back("--device-as-default-execution-space");
       NvrtcResult result = attempt(request_.target, probe);
       if (result.succeeded) return result;
@@ -138,8 +126,8 @@ private:
       std::vector<std::string> errors;
       std::ranges::copy_if(diagnostics, std::back_inserter(errors), is_error);
       // Only for an unannotated function that the outline missed: a host variable must stay an error.
-      has_default_device_ = has_default_device_ || (contains(result.log, "host functions are not allowed") &&
-                                                    !contains(result.log, "host variables are not allowed"));
+      has_default_device_ =
+          has_default_device_ || (contains(result.log, "-default-device") && !contains(result.log, "host variable"));
       const bool blames_probe = !probe.empty() && std::ranges::any_of(errors, TypeProbe::caused);
       std::erase_if(diagnostics, [this](const std::string& text) {
         return TypeProbe::caused(text) || source_.is_spurious(text) || source_.is_incidental(text);

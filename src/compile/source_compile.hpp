@@ -21,7 +21,7 @@ struct SourceRequest {
   const CompileOptions& options;
   const Toolkit& toolkit;
   Target target;
-  Linkage linkage;
+  Linkage linkage = Linkage::whole;
   int cuda_version = 13000;
   /// If not null, it is set to the text that was last given to NVRTC, the user's headers included.
   std::string* compiled_text = nullptr;

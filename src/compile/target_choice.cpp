@@ -88,7 +88,8 @@ Product make_or_name_target(Target target, bool may_adapt, std::span<const int> 
   try {
     Product product = make(target);
     // Nothing checks PTX against its target until it is assembled.
-    return may_adapt && target.is_ptx && has_specific_instructions(product.bytes) ? make(specific) : product;
+    if (may_adapt && target.is_ptx && has_specific_instructions(product.bytes)) product = make(specific);
+    return product;
   } catch (const Error& error) {
     if (!blames_target(error.what())) throw;
     if (auto product = may_adapt ? try_making(specific, make) : std::nullopt) return std::move(*product);

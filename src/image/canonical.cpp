@@ -1,6 +1,7 @@
 #include "image/canonical.hpp"
 
 #include "image/cxx_text.hpp"
+#include "support/integer_literal.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

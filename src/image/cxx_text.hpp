@@ -24,7 +24,4 @@ struct FunctionText {
 /// Drops what nobody could type back: anonymous namespaces, nvcc's scope for file-local names, and ABI tags.
 [[nodiscard]] std::string without_hidden_scopes(std::string_view text);
 
-/// Reads "7", "0x10", "017", "0b11" or "7ull", as C++ and PTX write them.
-[[nodiscard]] std::optional<std::uint64_t> parse_integer_literal(std::string_view text) noexcept;
-
 }  // namespace cukload::detail

@@ -2,6 +2,7 @@
 
 #include "image/cxx_text.hpp"
 #include "image/scalar.hpp"
+#include "support/integer_literal.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

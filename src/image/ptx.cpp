@@ -6,6 +6,7 @@
 #include "image/symbol.hpp"
 #include "image/target.hpp"
 #include "support/encoding.hpp"
+#include "support/integer_literal.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

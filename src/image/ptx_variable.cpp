@@ -2,6 +2,7 @@
 
 #include "image/cxx_text.hpp"
 #include "image/cxx_type.hpp"
+#include "support/integer_literal.hpp"
 
 #include <algorithm>
 #include <bit>

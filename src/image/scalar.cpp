@@ -179,7 +179,9 @@ std::string to_string(Number number) {
   if (!is_floating(number.type)) return std::to_string(number.bits);
   const double value = to_double(number);
   if (std::isnan(value)) return "nan";
-  if (number.type == Scalar::f64) return fmt::format("{}", value);
+  // A float's shortest form would pad 2147483648 out to 2147483600.
+  const bool is_whole_float = number.type == Scalar::f32 && std::trunc(value) == value && std::abs(value) < 1e16;
+  if (number.type == Scalar::f64 || is_whole_float) return fmt::format("{}", value);
   return number.type == Scalar::f32 ? fmt::format("{}", static_cast<float>(value)) : shortest_narrow(number);
 }
 

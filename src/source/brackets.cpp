@@ -27,6 +27,8 @@ std::size_t skip_angles(std::span<const MacroToken> tokens, std::size_t open) no
     const bool joins_next = i + 1 < tokens.size() && !tokens[i + 1].spaced;
     if (i > open && token.is("<") && joins_next && (tokens[i + 1].is("<") || tokens[i + 1].is("="))) {
       ++i;
+    } else if (token.is(">") && joins_next && tokens[i + 1].is("=")) {
+      continue;
     } else if (token.is("<") && (i == open || tokens[i - 1].is_word())) {
       ++depth;
     } else if (token.is(">") && --depth == 0) {

@@ -2,6 +2,9 @@
 
 #include "source/keywords.hpp"
 #include "source/outline.hpp"
+#include "support/text.hpp"
+
+#include <set>
 
 namespace cukload::detail {
 namespace {
@@ -63,6 +66,19 @@ bool is_built_in(const DeclaredParameter& param) {
     rest.remove_prefix(word->size());
   }
   return true;
+}
+
+std::string qualified_instance(std::string_view typed, const Declarations& declared) {
+  typed = trim(typed.substr(typed.starts_with('&') ? 1 : 0));
+  const std::size_t open = std::min(typed.find('<'), typed.size());
+  const std::string name(trim(typed.substr(0, open)));
+  std::set<std::string> meant;
+  for (const DeclaredKernel& kernel : declared.kernels) {
+    const std::string full = qualified_name(kernel.scope, kernel.name);
+    if (full == name) return std::string(typed);
+    if (kernel.is_template && full.ends_with("::" + name)) meant.insert(full);
+  }
+  return meant.size() == 1 ? *meant.begin() + std::string(typed.substr(open)) : std::string(typed);
 }
 
 Declarations find_declarations(std::span<const MacroToken> tokens, std::span<const Entity> entities) {

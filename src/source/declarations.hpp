@@ -52,6 +52,9 @@ struct Declarations {
   bool mentions_c_linkage = false;
 };
 
+/// "geo::fill<int>" for "fill<int>", if that is the only template of the name: kernels are found so too.
+[[nodiscard]] std::string qualified_instance(std::string_view typed, const Declarations& declared);
+
 struct Entity;
 
 [[nodiscard]] Declarations find_declarations(std::span<const MacroToken> tokens, std::span<const Entity> entities);

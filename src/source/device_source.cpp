@@ -1,12 +1,15 @@
 #include "source/device_source.hpp"
 
 #include "source/host_code/findings.hpp"
+#include "source/keywords.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <functional>
 
 namespace cukload::detail {
 namespace {
@@ -25,6 +28,15 @@ std::uint32_t leading_number(std::string_view text) {
 }
 
 std::string_view first_line(std::string_view text) { return text.substr(0, text.find('\n')); }
+
+bool is_failed_assertion(std::string_view error) { return contains(first_line(error), "static assertion failed"); }
+
+/// Whether an error could come from a header or a declaration that was left out.
+bool lacks_name(std::string_view error) {
+  return std::ranges::any_of(std::array{"is undefined", "namespace \"", "name followed by", "is not a template",
+                                        "incomplete type", "exception", "global scope has no"},
+                             [&](std::string_view words) { return contains(first_line(error), words); });
+}
 
 /// The name in `identifier "x" is undefined`; empty for any other diagnostic.
 std::string_view undefined_name(std::string_view error) {
@@ -83,7 +95,15 @@ DeviceSource::Text DeviceSource::text(bool headers_on_disk) const {
   std::vector<std::string> included;
   included.reserve(text_.includes.size());
   for (const OutsideInclude& include : text_.includes) included.push_back(include.name);
-  HostEnvironment::Supply supply = host_.supply(words, included);
+  std::unordered_set<std::string_view> own_types;
+  for (const Item& item : selection_.items()) {
+    const bool is_global_type = item.parent == nullptr && item.entity->kind == Kind::type && item.entity->scope.empty();
+    const bool is_own =
+        !text_.tokens[item.entity->tokens.begin].is("using") || has(item.entity->tokens.of(text_.tokens), "=");
+    if (is_global_type && is_own && item.keep != Keep::nothing)
+      own_types.insert(item.entity->names.begin(), item.entity->names.end());
+  }
+  HostEnvironment::Supply supply = host_.supply(words, included, own_types);
   result.prelude = std::move(supply.prelude);
   result.stand_ins = std::move(supply.headers);
   result.stand_ins.push_back({.name = std::string(empty_header)});
@@ -121,25 +141,42 @@ std::vector<const Item*> DeviceSource::items_at(std::string_view diagnostic) con
   return {};
 }
 
+/// With no header to have come from, a name that the file doesn't declare is the user's own mistake.
+bool DeviceSource::is_typo(std::string_view undefined) const {
+  return !undefined.empty() && text_.includes.empty() && selection_.named(undefined).empty() &&
+         !undefined.starts_with("cu");
+}
+
 bool DeviceSource::retreat(std::span<const std::string> errors) {
-  std::unordered_set<const Item*> faulty;
+  std::unordered_map<const Item*, std::string_view> faulty;
   for (const std::string& error : errors) {
-    for (const Item* item : items_at(error)) {
+    if (is_failed_assertion(error)) continue;
+    std::vector<const Item*> items = items_at(error);
+    // Of several on one line, host code is the likelier.
+    const auto is_host_function = [](const Item* item) {
+      return item->entity->kind == Kind::function && !item->entity->on_device;
+    };
+    if (std::ranges::any_of(items, is_host_function)) std::erase_if(items, std::not_fn(is_host_function));
+    for (const Item* item : items) {
       // A field can't go without its class.
       while (item->parent != nullptr && !selection_.is_dispensable(*item) && !item->entity->on_device)
         item = item->parent;
-      if (selection_.is_dispensable(*item)) faulty.insert(item);
+      const Entity& entity = *item->entity;
+      const bool is_users_mistake =
+          ((entity.on_device || entity.is_constant) && !lacks_name(error)) ||
+          (is_typo(undefined_name(error)) && (entity.on_device || entity.kind != Kind::function));
+      if (selection_.is_dispensable(*item) && !is_users_mistake) faulty.emplace(item, first_line(error));
     }
   }
   for (Item& item : selection_.items()) {
     if (faulty.contains(&item)) selection_.cut_back(item);
   }
   for (const Item& item : selection_.items()) {
-    const Entity& entity = *item.entity;
-    const bool is_device_only = entity.on_device && !entity.on_host;
-    if (!faulty.contains(&item) || !(is_device_only || selection_.has_substitute(item))) continue;
-    omissions_.push_back(fmt::format("{}: warning: this declaration of {} is left out, since NVRTC can't compile it",
-                                     place_of(tree_, site_of(entity)), entity.names.front()));
+    const auto fault = faulty.find(&item);
+    if (fault == faulty.end() || !selection_.has_substitute(item)) continue;
+    const std::string_view cause = fault->second.substr(fault->second.find("error") + std::string_view("error").size());
+    omissions_.push_back(fmt::format("{}: warning: this declaration of {} is left out, since NVRTC can't compile it{}",
+                                     place_of(tree_, site_of(*item.entity)), item.entity->names.front(), cause));
   }
   if (!launches_.retreat(errors) && faulty.empty()) return false;
   choose();
@@ -154,6 +191,7 @@ bool DeviceSource::abandon_launches() {
 }
 
 bool DeviceSource::is_incidental(std::string_view error) const {
+  if (is_failed_assertion(error) && !HostLaunches::caused(error)) return false;
   const std::vector<const Item*> items = items_at(error);
   return HostLaunches::caused(error) || (!items.empty() && std::ranges::all_of(items, [this](const Item* item) {
            return !item->is_reached && !item->entity->on_device && selection_.has_host_code();
@@ -163,6 +201,7 @@ bool DeviceSource::is_incidental(std::string_view error) const {
 bool DeviceSource::is_spurious(std::string_view warning) const {
   if (HostLaunches::caused(warning)) return true;
   const std::string_view line = first_line(warning);
+  if (contains(line, "redeclared with __host__ __device__")) return true;
   if (!contains(line, "never referenced") && !contains(line, "never used")) return false;
   // The host, or whoever looks a kernel or global up by name, is what refers to it.
   return contains(line, ": function \"") ||
@@ -175,8 +214,8 @@ std::vector<std::string> DeviceSource::explained(std::vector<std::string> errors
   for (std::string& error : errors) {
     const std::span declarations = selection_.named(undefined_name(error));
     const auto hidden = std::ranges::find_if(declarations, [](const Item* item) {
-      return item->parent == nullptr && item->keep == Keep::nothing && item->at_most == Keep::whole &&
-             !item->entity->on_device;
+      return item->parent == nullptr && item->entity->kind != Kind::type && item->keep == Keep::nothing &&
+             item->at_most == Keep::whole && !item->entity->on_device;
     });
     if (hidden == declarations.end()) {
       may_need_header = may_need_header || contains(first_line(error), " error");
@@ -220,6 +259,13 @@ std::vector<std::string> DeviceSource::notes() const {
 std::vector<std::string> DeviceSource::risks() const {
   std::vector<std::string> risks = conditional_risks(tree_, text_, rewritten_, host_);
   risks.insert(risks.end(), omissions_.begin(), omissions_.end());
+  for (const Entity& entity : entities_) {
+    const bool has_symbol = entity.is_kernel || (entity.on_device && entity.kind == Kind::variable);
+    const auto name = has_symbol && !entity.names.empty() ? host_.renamed(entity.names.front()) : std::nullopt;
+    if (name)
+      risks.push_back(fmt::format("{}: warning: under NVRTC, {} has the name {}", place_of(tree_, site_of(entity)),
+                                  entity.names.front(), *name));
+  }
   for (const HostLaunches::Launch& launch : launches_.unresolved()) {
     const std::string_view name = std::string_view(launch.kernel).substr(launch.kernel.rfind(':') + 1);
     if (std::ranges::any_of(instances_, [&](const std::string& instance) { return contains(instance, name); }))

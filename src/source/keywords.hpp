@@ -45,9 +45,13 @@ inline constexpr auto class_keys = std::to_array<std::string_view>({"struct", "c
   return token.is(")") || token.is("]") || token.is("}");
 }
 
-/// Whether the token at `open` is the first parenthesis of `int (*name)(int)`.
+/// Whether the token at `open` is the first parenthesis of `int (*name)(int)`, `int (T::*name)()` or `int (name)[4]`.
 [[nodiscard]] inline bool wraps_name(std::span<const MacroToken> tokens, std::size_t open) noexcept {
-  return tokens[open].is("(") && open + 1 < tokens.size() && (tokens[open + 1].is("*") || tokens[open + 1].is("&"));
+  const auto is_at = [&](std::size_t ahead, std::string_view text) {
+    return open + ahead < tokens.size() && tokens[open + ahead].is(text);
+  };
+  return is_at(0, "(") && (is_at(1, "*") || is_at(1, "&") || (is_at(2, "::") && is_at(3, "*")) ||
+                           (is_at(2, ")") && is_at(3, "[") && !is_at(4, "[")));
 }
 
 }  // namespace cukload::detail

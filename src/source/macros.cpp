@@ -30,6 +30,14 @@ std::size_t closing(std::span<const MacroToken> tokens, std::size_t open) {
   return tokens.size();
 }
 
+/// The argument that a token of a macro's body stands for, or null.
+const std::vector<MacroToken>* argument_for(const MacroToken& token, const Macro& macro,
+                                            std::span<const std::vector<MacroToken>> arguments) {
+  const auto found = std::ranges::find(macro.parameters, token.text);
+  return found == macro.parameters.end() ? nullptr
+                                         : &arguments[static_cast<std::size_t>(found - macro.parameters.begin())];
+}
+
 }  // namespace
 
 std::vector<MacroToken> macro_tokens(std::span<const Token> tokens) {
@@ -199,14 +207,23 @@ void MacroExpander::paste(std::vector<MacroToken>& left, std::span<const MacroTo
   left.insert(left.end(), right.begin(), right.end());
 }
 
-/// An empty argument leaves a token with no text, so that `##` pastes to nothing and not to its neighbour.
+/// An empty piece leaves a token with no text, so that `##` pastes to nothing and not to its neighbour.
+void MacroExpander::add_piece(std::vector<MacroToken>& result, std::vector<MacroToken> piece, bool spaced,
+                              bool pastes) {
+  count(piece.size());
+  if (piece.empty()) piece.emplace_back();
+  piece.front().spaced = spaced;
+  if (pastes) {
+    paste(result, piece);
+  } else {
+    result.insert(result.end(), piece.begin(), piece.end());
+  }
+}
+
 std::vector<MacroToken> MacroExpander::substitute(const Macro& macro, const Arguments& arguments,
                                                   std::span<const MacroToken> body) {
-  const auto argument_at = [&](std::size_t i) -> const std::vector<MacroToken>* {
-    if (i >= body.size() || !body[i].is_word()) return nullptr;
-    const auto found = std::ranges::find(macro.parameters, body[i].text);
-    return found == macro.parameters.end() ? nullptr
-                                           : &arguments[static_cast<std::size_t>(found - macro.parameters.begin())];
+  const auto argument_at = [&](std::size_t i) {
+    return i < body.size() ? argument_for(body[i], macro, arguments) : nullptr;
   };
   const auto is_at = [&](std::size_t i, std::string_view text) { return i < body.size() && body[i].is(text); };
 
@@ -235,14 +252,7 @@ std::vector<MacroToken> MacroExpander::substitute(const Macro& macro, const Argu
     } else {
       expand(*argument, piece);
     }
-    count(piece.size());
-    if (piece.empty()) piece.emplace_back();
-    piece.front().spaced = spaced;
-    if (pastes) {
-      paste(result, piece);
-    } else {
-      result.insert(result.end(), piece.begin(), piece.end());
-    }
+    add_piece(result, std::move(piece), spaced, pastes);
   }
   return result;
 }

@@ -71,6 +71,7 @@ private:
                                                    std::span<const MacroToken> body);
   [[nodiscard]] MacroToken made(std::string text);
   void paste(std::vector<MacroToken>& left, std::span<const MacroToken> right);
+  void add_piece(std::vector<MacroToken>& result, std::vector<MacroToken> piece, bool spaced, bool pastes);
   void count(std::size_t tokens);
 
   Lookup lookup_;

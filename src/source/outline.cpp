@@ -74,7 +74,8 @@ private:
     if (token.is("{")) return read_braces();
     if (token.is(":") && is_function_ && !in_initialiser_) return read_constructor_body();
     if (token.is("(") && !in_initialiser_) note_parentheses();
-    if (token.is("=")) in_initialiser_ = true;
+    // Without a class key, a colon begins a bit-field's width.
+    if (token.is("=") || (token.is(":") && !class_key_)) in_initialiser_ = true;
     if (token.is("->") || token.is("requires")) in_trailer_ = is_function_;
     if (token.is_word() && !in_initialiser_) {
       if (token.is("operator")) return read_operator();
@@ -98,11 +99,33 @@ private:
     entity_.is_kernel = entity_.is_kernel || word.is("__global__");
     entity_.is_inline = entity_.is_inline || among(word, inline_words);
     entity_.is_constant = entity_.is_constant || word.is("constexpr") || word.is("consteval");
+    if (word.is("__attribute__") && is("(", 1))
+      note_attribute(tokens_.subspan(at_, skip_group(tokens_, at_ + 1) - at_));
     if (among(word, attributes) || among(word, trailing_words) || in_trailer_) return;
     if (among(word, class_keys) && !class_key_) class_key_ = at_;
     // What seemed a function was a macro call in front of the real declaration.
-    if (!is_macro || !(is("{", 1) || is(";", 1))) is_function_ = false;
+    const bool is_trailing_macro = is_macro && (is("{", 1) || is(";", 1));
+    if (!is_trailing_macro) is_function_ = false;
     if (!is_function_) last_word_ = at_;
+  }
+
+  void note_attribute(Tokens attribute) {
+    entity_.is_kernel = entity_.is_kernel || has(attribute, "global");
+    entity_.on_device =
+        entity_.on_device || entity_.is_kernel || has(attribute, "device") || has(attribute, "constant");
+  }
+
+  /// `constexpr int b(a);` declares no function, unless `a` is a type.
+  [[nodiscard]] bool is_initialised_constant() const {
+    const Tokens inside = entity_.parameters.of(tokens_);
+    if (is_member_ || entity_.is_template || entity_.on_device || !entity_.is_constant || !entity_.body.empty() ||
+        inside.empty())
+      return false;
+    const auto declares = [](const MacroToken& a, const MacroToken& b) {
+      return a.is_word() && (b.is_word() || b.is("&"));
+    };
+    return std::ranges::adjacent_find(inside, declares) == inside.end() &&
+           std::ranges::none_of(inside, [](const MacroToken& token) { return among(token, type_keywords); });
   }
 
   void note_parentheses() {
@@ -233,7 +256,7 @@ private:
       entity_.kind = Kind::assertion;
     } else if (first.is("using") || first.is("namespace") || first.is("concept")) {
       classify_alias(all);
-    } else if (is_function_) {
+    } else if (is_function_ && !is_initialised_constant()) {
       entity_.kind = first.is("typedef") ? Kind::type : Kind::function;
       entity_.names.push_back(tokens_[entity_.name_at].text);
       entity_.is_inline = entity_.is_inline || entity_.is_template || (is_member_ && !entity_.body.empty());

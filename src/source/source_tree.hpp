@@ -60,7 +60,7 @@ struct SourceTree {
 
   SourceTree() = default;
   SourceTree(const SourceTree&) = delete;
-  SourceTree(SourceTree&&) = default;
+  SourceTree(SourceTree&&) = default;  // NOLINT(performance-noexcept-move-constructor): a deque's can throw.
   SourceTree& operator=(const SourceTree&) = delete;
   SourceTree& operator=(SourceTree&&) = default;
   ~SourceTree() = default;

@@ -129,6 +129,54 @@ TEST_CASE("a conditional that a left-out header may turn is a warning, but only 
   CHECK(program(std::string(fallback) + "__global__ void k() {}\nint main() { return TILE; }").warnings().empty());
 }
 
+TEST_CASE("declarations that act without being called keep their effect") {
+  CHECK(bound_in(R"(
+template <class T> __device__ constexpr int rank() { return 1; }
+template <> constexpr int rank<float>() { return 2; }
+template <class T> struct Box { __device__ Box(T) {} T value; };
+Box(float) -> Box<double>;
+struct Field { double (Field::*method)(int); long (pad)[2]; unsigned bits : sizeof(int); };
+struct Result { int v; };
+__device__ auto make() -> Result { return {}; }
+template <int A, bool = A >= 2> __device__ int wide() { register int r = A; return r; }
+constexpr int base = 1, copy(base);
+extern "C"__global__ void __launch_bounds__(100 * rank<float>() + sizeof(Box(1.0f)) + sizeof(Field) + copy) k() {}
+int main() {}
+)") == 249);
+}
+
+TEST_CASE("a class keeps its layout when a constructor or virtual function can't be compiled") {
+  CHECK(bound_in(R"(
+#include <iostream>
+struct Base { Base(const std::string&); int a; char c; };
+struct Derived : Base { char d; };
+struct Shape { virtual void print(std::ostream&) const; int sides; };
+__global__ void __launch_bounds__(10 * sizeof(Derived) + sizeof(Shape)) k() {}
+)") == 96);
+}
+
+TEST_CASE("leaving out a declaration that hid another is a warning") {
+  const Image image = program(R"(#include <iostream>
+typedef float T;
+namespace inner {
+typedef std::streamsize T;
+__global__ void k(T* out) {}
+})");
+  check_contains(image.warnings().at(0), {"p.cu:4: warning", "T is left out"});
+}
+
+TEST_CASE("setting host code aside hides none of the user's mistakes in device code") {
+  const auto refuses = [](std::string_view code, std::string_view place) {
+    check_error(ErrorCode::compile_failed, {place}, [&] { (void)program(std::string(code) + "\nint main() {}"); });
+  };
+  refuses("constexpr int tile = 33;\nstatic_assert(tile % 32 == 0);\n__global__ void k(int* p) { *p = tile; }",
+          "p.cu:2:");
+  refuses("__device__ int unused() { return typo; }\n__global__ void k() {}", "p.cu:1:");
+  refuses("struct V { int x; };\n__host__ __device__ int operator*(V a, V b) { return b.y; }", "p.cu:2:");
+  refuses("void host() { if (1) {\n}\n__global__ void k() {}", "p.cu:3:");
+  refuses("__globa__ void k(int* p) { p[threadIdx.x] = 1; }", "p.cu:1:");
+}
+
 TEST_CASE("input past a limit is refused") {
   const Scratch folder;
   const auto refuses = [&](const std::string& code, std::string_view what) {

@@ -1,5 +1,6 @@
 #include "compile/nvcc/nvcc_compile.hpp"
 
+#include "compile/diagnostics.hpp"
 #include "compile/nvcc/nvcc_log.hpp"
 #include "compile/nvcc/staging.hpp"
 #include "compile/type_probe.hpp"
@@ -42,20 +43,6 @@ std::vector<std::string> environment_for(const Nvcc& nvcc) {
   return changes;
 }
 
-/// "geo::fill<int>" for "fill<int>", if that is the only template of the name.
-std::string in_its_scope(std::string_view typed, const Declarations& declared) {
-  typed = trim(typed.substr(typed.starts_with('&') ? 1 : 0));
-  const std::size_t open = std::min(typed.find('<'), typed.size());
-  const std::string name(trim(typed.substr(0, open)));
-  std::set<std::string> meant;
-  for (const DeclaredKernel& kernel : declared.kernels) {
-    const std::string full = qualified_name(kernel.scope, kernel.name);
-    if (full == name) return std::string(typed);
-    if (kernel.is_template && full.ends_with("::" + name)) meant.insert(full);
-  }
-  return meant.size() == 1 ? *meant.begin() + std::string(typed.substr(open)) : std::string(typed);
-}
-
 std::string answer_scope(std::size_t index) { return fmt::format("__cukload_probe_{}_", index); }
 
 /// nvcc lowers no name on request. But it can list each device function, even one that nothing calls and the code
@@ -96,7 +83,7 @@ public:
         staged_(stage(request, workspace_)) {
     // Taking its address in host code instantiates a kernel. The blank line ends a last line with a backslash.
     for (const std::string& typed : request.options.instantiate) {
-      instances_.push_back(in_its_scope(typed, survey_.declared));
+      instances_.push_back(qualified_instance(typed, survey_.declared));
       staged_.code += fmt::format("\n\n#line 1 \"{0}\"\nvoid* {0}_{1} = (void*)&{2};", instances_file,
                                   instances_.size(), instances_.back());
     }

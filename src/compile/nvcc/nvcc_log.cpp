@@ -83,14 +83,6 @@ std::optional<UserLine> line_named(std::string_view diagnostic, const SourceTree
   return std::nullopt;
 }
 
-bool is_error(std::string_view diagnostic) {
-  const std::string_view line = diagnostic.substr(0, diagnostic.find('\n'));
-  // As the front end, gcc, the optimiser, ptxas and nvcc itself write it.
-  const std::size_t error = std::min(
-      {line.find("error:"), line.find("error #"), line.find("Error:"), line.find("error   :"), line.find("fatal   :")});
-  return error < std::min({line.find(": warning"), line.find("warning :"), line.find(": note"), line.find(": remark")});
-}
-
 std::vector<std::string> read_nvcc_log(std::string_view log, const SourceTree& tree, std::span<const Alias> aliases) {
   std::vector<std::string> lines;
   std::optional<UserLine> subject;

@@ -15,9 +15,6 @@ namespace cukload::detail {
 [[nodiscard]] std::vector<std::string> read_nvcc_log(std::string_view log, const SourceTree& tree,
                                                      std::span<const Alias> aliases);
 
-/// Whether a diagnostic, of either compiler, is an error.
-[[nodiscard]] bool is_error(std::string_view diagnostic);
-
 /// A line of one of the user's files.
 struct UserLine {
   std::string place{};  ///< "k.cu:12".

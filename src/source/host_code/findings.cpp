@@ -32,6 +32,15 @@ void add_filled_globals(std::span<const MacroToken> body, std::span<const MacroT
   }
 }
 
+bool directive_bears(std::span<const Token> words, const Doubt& doubt, const Rewrite& rewritten) {
+  if (words.size() < 2) return false;
+  const std::string_view name = words[1].text;
+  if (words[0].is("define") || words[0].is("undef")) {
+    return rewritten.words.contains(name) || (name != doubt.macro && rewritten.tested.contains(name));
+  }
+  return (words[0].is("include") && words[1].kind == TokenKind::literal) || (words[0].is("pragma") && name == "pack");
+}
+
 bool bears_on_device_code(const Doubt& doubt, const Rewrite& rewritten) {
   const std::vector<bool>& kept = rewritten.kept_sites;
   for (std::size_t site = doubt.first_site; site < doubt.end_site; ++site) {
@@ -40,22 +49,11 @@ bool bears_on_device_code(const Doubt& doubt, const Rewrite& rewritten) {
   const bool follows_kept = doubt.first_site > 0 && kept[doubt.first_site - 1];
   const bool precedes_kept = doubt.end_site < kept.size() && kept[doubt.end_site];
   // The branch that wasn't taken is only text.
-  for (const Token& token : lex(doubt.conditional.text)) {
-    if (token.kind != TokenKind::directive) {
-      if ((follows_kept && precedes_kept) || token.is("__global__") || token.is("__device__") ||
-          token.is("__constant__"))
-        return true;
-      continue;
-    }
-    const std::vector<Token> words = lex_directive(token);
-    if (words.size() < 2) continue;
-    const std::string_view name = words[1].text;
-    const bool is_used = rewritten.words.contains(name) || (name != doubt.macro && rewritten.tested.contains(name));
-    const bool changes_macro = (words[0].is("define") || words[0].is("undef")) && is_used;
-    const bool includes_own = words[0].is("include") && words[1].kind == TokenKind::literal;
-    if (changes_macro || includes_own || (words[0].is("pragma") && words[1].is("pack"))) return true;
-  }
-  return false;
+  return std::ranges::any_of(lex(doubt.conditional.text), [&](const Token& token) {
+    if (token.kind == TokenKind::directive) return directive_bears(lex_directive(token), doubt, rewritten);
+    return (follows_kept && precedes_kept) || token.is("__global__") || token.is("__device__") ||
+           token.is("__constant__");
+  });
 }
 
 /// Compilers and systems that nvcc on Linux is not. No header defines these.
@@ -98,12 +96,24 @@ std::vector<std::string> conditional_risks(const SourceTree& tree, const Preproc
   const auto missing = std::ranges::find(text.includes, HeaderRole::missing, &OutsideInclude::role);
 
   std::vector<std::string> risks;
+  if (rewritten.written_out && rewritten.words.contains(text.undecided_macro)) {
+    risks.push_back(
+        fmt::format("{}: warning: this macro had to be expanded, and which definition of {} holds isn't known",
+                    place_of(tree, *rewritten.written_out), text.undecided_macro));
+  }
+  std::unordered_map<const char*, bool> bears;
   std::set<std::pair<std::string_view, std::size_t>> settled;
   for (const Doubt& doubt : text.doubts) {
-    if (names_another_platform(doubt.macro) || settled.contains({doubt.macro, doubt.includes}) ||
-        !bears_on_device_code(doubt, rewritten))
-      continue;
+    if (names_another_platform(doubt.macro) || settled.contains({doubt.macro, doubt.includes})) continue;
+    const auto [known, is_new] = bears.try_emplace(doubt.conditional.text.data());
+    if (is_new) known->second = bears_on_device_code(doubt, rewritten);
+    if (!known->second) continue;
     settled.emplace(doubt.macro, doubt.includes);
+    if (doubt.macro.starts_with("__has_") || doubt.macro.starts_with("__cpp_")) {
+      risks.push_back(fmt::format("{}: warning: nvcc may answer {} otherwise than NVRTC",
+                                  place_of(tree, doubt.conditional), doubt.macro));
+      continue;
+    }
     std::optional<std::string> header = host.may_define(doubt.macro, std::span(names).first(doubt.includes));
     if (!header && missing - text.includes.begin() < static_cast<std::ptrdiff_t>(doubt.includes))
       header = "the missing " + missing->name;

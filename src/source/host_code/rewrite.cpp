@@ -30,6 +30,8 @@ public:
     for (const Item& item : selection.items()) {
       if (item.parent == nullptr || item.parent->keep != Keep::nothing) apply(item);
     }
+    // nvcc still takes this keyword in C++17, and NVRTC doesn't.
+    for (std::size_t i = 0; i < kept_.size(); ++i) kept_[i] = kept_[i] && !text_.tokens[i].is("register");
     keep_lasting_pragmas();
     out_.kept_sites.assign(text_.sites.size(), false);
     edit_sites();
@@ -53,6 +55,7 @@ private:
     const std::span tokens = entity.tokens.of(text_.tokens);
     if (item.keep == Keep::nothing) {
       drop(entity.tokens);
+      if (!item.placeholder.empty()) inserted_[entity.tokens.begin] = item.placeholder;
       return;
     }
     if (item.keep == Keep::declaration && !entity.body.empty()) {
@@ -65,6 +68,8 @@ private:
       const bool is_typedef = has(TokenRange{entity.tokens.begin, entity.body.begin}.of(text_.tokens), "typedef");
       const std::span tail =
           TokenRange{entity.body.end, std::max(entity.body.end, entity.tokens.end - 1)}.of(text_.tokens);
+      if (item.parent == nullptr && !is_typedef && !tail.empty() && tokens.front().is("static"))
+        kept_[entity.tokens.begin] = false;
       if (item.parent == nullptr && !is_typedef && !has(tail, "__attribute__") && !has(tail, "__align__"))
         drop({entity.body.end, entity.body.end + tail.size()});
     }
@@ -109,7 +114,8 @@ private:
     std::string text;
     for (std::size_t i = range.begin; i < range.end; ++i) {
       const MacroToken& token = text_.tokens[i];
-      if (i > range.begin && (token.spaced || token.is_word() || token.kind == TokenKind::number)) text += ' ';
+      // Only tokens that touched where they were written may touch here: `- -a` is not `--a`.
+      if (i > range.begin && std::to_address(text_.tokens[i - 1].text.end()) != token.text.data()) text += ' ';
       if (const auto insertion = inserted_.find(i); insertion != inserted_.end()) text += insertion->second;
       if (kept_[i]) text += token.is_word() ? host_.renamed(token.text).value_or(token.text) : token.text;
     }
@@ -153,6 +159,8 @@ private:
                          : std::nullopt);
       } else if (i == 0 && (kept > 0 || inserts > 0)) {
         change(site, written_out(given));
+        for (const Site& part : sites) out_.words.insert(part.text);
+        if (given.end - given.begin > 1 && !out_.written_out) out_.written_out = site;
       } else {
         change(site, blanked(site.text), kept == 0);
       }
@@ -218,6 +226,8 @@ private:
         edits.push_back({token.text, std::move(change->second.replacement).value_or("")});
       } else if (token.kind != TokenKind::directive) {
         rename(token, edits);
+        // In `extern "C"__global__`, nvcc sees a macro where NVRTC sees a literal's suffix.
+        if (token.is("\"C\"") && *std::to_address(token.text.end()) == '_') edits.push_back({token.text, "\"C\" "});
       } else {
         for (const Token& word : lex_directive(token)) rename(word, edits);
       }

@@ -14,6 +14,7 @@ namespace cukload::detail {
 struct Rewrite {
   std::vector<std::vector<Edit>> edits{};  ///< For each of the tree's files.
   std::vector<bool> kept_sites{};
+  std::optional<Site> written_out{};  ///< The first macro call that is replaced by a part of what it gives.
   /// The identifiers that the kept code uses, before and after its macros are expanded.
   std::unordered_set<std::string_view> words{};
   std::unordered_set<std::string_view> tested{};  ///< Those that conditionals use.

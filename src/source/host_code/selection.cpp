@@ -2,6 +2,8 @@
 
 #include "source/keywords.hpp"
 
+#include <fmt/core.h>
+
 namespace cukload::detail {
 namespace {
 
@@ -55,6 +57,25 @@ TokenRange head_of(const Entity& entity) {
   return {entity.tokens.begin, entity.body.empty() ? entity.tokens.end : entity.body.begin};
 }
 
+bool holds_host_work(std::span<const MacroToken> tokens) {
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const bool launches = i + 2 < tokens.size() && tokens[i].is("<") && tokens[i + 1].is("<") && tokens[i + 2].is("<");
+    const bool is_member = i > 0 && (tokens[i - 1].is(".") || tokens[i - 1].is("->"));
+    if (launches || (tokens[i].is_word() && !is_member && among(tokens[i], host_words))) return true;
+  }
+  return false;
+}
+
+std::string parameter_types(const Entity& function, std::span<const MacroToken> tokens) {
+  std::string types;
+  for (const std::span part : split_declarators(function.parameters.of(tokens))) {
+    const MacroToken* name = declared_name(part, false);
+    for (const MacroToken& token : part) types += &token == name ? "" : token.text;
+    types += ',';
+  }
+  return types;
+}
+
 }  // namespace
 
 Selection::Selection(std::span<const MacroToken> tokens, std::span<const Entity> entities, bool omits_headers)
@@ -81,12 +102,41 @@ std::span<Item* const> Selection::named(std::string_view name) const {
 }
 
 bool Selection::does_host_work(const Entity& entity) const {
-  const std::span tokens = entity.tokens.of(tokens_);
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    const bool launches = i + 2 < tokens.size() && tokens[i].is("<") && tokens[i + 1].is("<") && tokens[i + 2].is("<");
-    if (launches || (tokens[i].is_word() && among(tokens[i], host_words))) return true;
-  }
-  return false;
+  return !entity.is_constant && holds_host_work(entity.tokens.of(tokens_));
+}
+
+/// A mistake, such as a bracket left open or a misspelt `__global__`, must be reported and not set aside.
+bool Selection::may_hold_kernel(const Item& item) const {
+  const Entity& entity = *item.entity;
+  const std::span all = entity.tokens.of(tokens_);
+  const bool has_odd_mark =
+      all.front().text.starts_with("__") && !entity.is_inline && !entity.on_host && !entity.on_device;
+  return item.parent == nullptr &&
+         (entity.is_kernel || has(all, "__global__") || (has_odd_mark && has(all, "threadIdx")));
+}
+
+/// A specialisation, or the definition of a prototype, runs where its first declaration says.
+bool Selection::completes_device_function(const Item& item) const {
+  const Entity& entity = *item.entity;
+  if (entity.kind != Kind::function || entity.body.empty() || item.parent != nullptr) return false;
+  const bool is_specialisation = entity.is_template && entity.template_parameters.empty();
+  const bool is_qualified = entity.name_at > 0 && tokens_[entity.name_at - 1].is("::");
+  return std::ranges::any_of(named(entity.names.front()), [&](const Item* other) {
+    const Entity& first = *other->entity;
+    if (!first.on_device || first.kind != Kind::function || entity.on_host) return false;
+    if (is_specialisation) return first.is_template || other->parent != nullptr;
+    const bool is_own_class =
+        other->parent == nullptr
+            ? first.scope == entity.scope && !is_qualified
+            : is_qualified && std::ranges::count(other->parent->entity->names, tokens_[entity.name_at - 2].text) > 0;
+    return is_own_class && first.body.empty() && parameter_types(first, tokens_) == parameter_types(entity, tokens_);
+  });
+}
+
+/// Detection idioms can see an operator that the device can't call.
+Keep Selection::wanted_operator(const Entity& entity) const {
+  if (entity.is_inline && !does_host_work(entity)) return Keep::whole;
+  return holds_host_work(head_of(entity).of(tokens_)) ? Keep::nothing : Keep::declaration;
 }
 
 bool Selection::is_host_code(const Item& item) const {
@@ -112,6 +162,10 @@ Keep Selection::wanted_function(const Item& item, unsigned uses) const {
   if (entity.on_device || entity.is_constant) return Keep::whole;
   const bool is_meant = (uses & called) != 0 && (item.parent != nullptr || !on_device_.contains(entity.names.front()));
   if (entity.is_instantiation) return Keep::nothing;
+  const bool is_deduction_guide = entity.body.empty() && entity.parameters.end + 1 < entity.tokens.end &&
+                                  tokens_[entity.parameters.end + 1].is("->") &&
+                                  tokens_[entity.parameters.end + 2].is(entity.names.front());
+  if (is_deduction_guide) return Keep::whole;
   // A member's declaration goes with a definition outside the class, and `const T x(a)` is no function at all.
   const bool may_be_more =
       entity.body.empty() && (item.parent != nullptr || has(head_of(entity).of(tokens_).first(2), "const"));
@@ -119,7 +173,9 @@ Keep Selection::wanted_function(const Item& item, unsigned uses) const {
     if (!does_host_work(entity)) return Keep::whole;
   }
   const bool is_qualified = entity.name_at > 0 && tokens_[entity.name_at - 1].is("::");
-  return (uses & unevaluated) != 0 && !is_qualified ? Keep::declaration : Keep::nothing;
+  const bool may_be_detected =
+      (uses & unevaluated) != 0 || (item.parent != nullptr && !holds_host_work(head_of(entity).of(tokens_)));
+  return may_be_detected && !is_qualified ? Keep::declaration : Keep::nothing;
 }
 
 Keep Selection::wanted_by_name(const Item& item) const {
@@ -131,6 +187,7 @@ Keep Selection::wanted_by_name(const Item& item) const {
   }
   if (item.parent != nullptr && (uses & as_member) != 0) uses |= called;
   if (item.parent == nullptr) uses &= ~unsigned{as_member};
+  if (entity.kind != Kind::type) uses &= ~unsigned{as_type};
   if (uses == 0) return Keep::nothing;
   if (is_mutable_host_variable(item, tokens_)) return uses == unevaluated ? Keep::whole : Keep::nothing;
   return entity.kind == Kind::function && !is_special_member(item) ? wanted_function(item, uses) : Keep::whole;
@@ -143,7 +200,7 @@ Keep Selection::wanted_with_class(const Item& member) const {
   if (entity.on_device || entity.is_constant) return Keep::whole;
   if (is_special_member(member))
     return entity.body.empty() || !does_host_work(entity) ? Keep::whole : Keep::declaration;
-  if (entity.names.front() == "operator") return does_host_work(entity) ? Keep::nothing : Keep::whole;
+  if (entity.names.front() == "operator") return wanted_operator(entity);
   return wanted_by_name(member);
 }
 
@@ -155,12 +212,15 @@ bool Selection::is_wanted_without_name(const Item& item) const {
     const std::string_view name = entity.names.front();
     return head.size() <= 4 || !has(head, "std") || has(head, "cuda") || namespaces_.contains(name);
   }
-  const bool is_operator = entity.kind == Kind::function && entity.names.front() == "operator" && entity.is_inline;
+  const bool is_operator = entity.kind == Kind::function && entity.name_at > 0 && entity.names.front() == "operator" &&
+                           !tokens_[entity.name_at - 1].is("::");
+  if (entity.kind == Kind::type && !entity.names.empty() && entity.names.front() == "operator")
+    return !has(head, "std");
   const bool is_specialisation = entity.kind == Kind::type && entity.is_template && !entity.body.empty() &&
                                  entity.template_parameters.end < head.size() + entity.tokens.begin &&
                                  head.back().is(">");
   if (!is_operator && !is_specialisation && entity.kind != Kind::assertion) return false;
-  if (does_host_work(entity)) return false;
+  if (is_operator ? wanted_operator(entity) == Keep::nothing : does_host_work(entity)) return false;
   return std::ranges::all_of(head, [&](const MacroToken& token) {
     const std::span declarations =
         token.is_word() && !token.is("operator") ? named(token.text) : std::span<Item* const>();
@@ -187,26 +247,34 @@ void Selection::use(std::string_view name, unsigned how) {
   if ((uses & how) == how) return;
   uses |= how;
   for (Item* item : declared->second) {
-    if (item->entity->kind != Kind::directive && !is_special_member(*item)) keep(*item, wanted_by_name(*item));
+    if (item->keep != Keep::whole && item->entity->kind != Kind::directive && !is_special_member(*item))
+      keep(*item, wanted_by_name(*item));
   }
 }
 
+unsigned Selection::use_at(std::size_t at) const {
+  const bool is_call = at + 1 < tokens_.size() && (tokens_[at + 1].is("(") || tokens_[at + 1].is("<"));
+  const bool follows_arrow = at > 0 && tokens_[at - 1].is("->");
+  if (!follows_arrow && (at == 0 || !tokens_[at - 1].is("."))) return is_call ? called : plain;
+  // An arrow also comes before a trailing return type.
+  return (is_call ? unsigned{as_member} : 0U) | (follows_arrow ? unsigned{as_type} : 0U);
+}
+
 void Selection::read_uses(TokenRange range, const Entity* owner) {
+  const bool is_variable = owner != nullptr && owner->kind == Kind::variable;
   std::size_t unevaluated_end = 0;
   for (std::size_t i = range.begin; i < range.end; ++i) {
     const MacroToken& token = tokens_[i];
-    if (!token.is_word()) continue;
-    const bool is_call = i + 1 < tokens_.size() && (tokens_[i + 1].is("(") || tokens_[i + 1].is("<"));
-    if (is_call && i >= unevaluated_end && among(token, unevaluating)) unevaluated_end = skip_group(tokens_, i + 1);
-    const bool is_member = i > 0 && (tokens_[i - 1].is(".") || tokens_[i - 1].is("->"));
-    unsigned how = is_call ? called : plain;
-    if (is_member) how = is_call ? as_member : 0;
-    if (i < unevaluated_end) how = unevaluated;
     // Declaring a variable is no use of it.
-    if (owner != nullptr && owner->kind == Kind::variable &&
-        std::ranges::find(owner->names, token.text) != owner->names.end())
-      continue;
-    if (how != 0) use(token.text, how);
+    if (!token.is_word() || (is_variable && std::ranges::count(owner->names, token.text) > 0)) continue;
+    if (i >= unevaluated_end && i + 1 < range.end && among(token, unevaluating)) {
+      unevaluated_end = tokens_[i + 1].is("(") ? skip_group(tokens_, i + 1) : i + 2;
+    }
+    if (token.is("for")) {
+      use("begin", called);
+      use("end", called);
+    }
+    use(token.text, i < unevaluated_end ? unsigned{unevaluated} : use_at(i));
   }
 }
 
@@ -241,18 +309,24 @@ void Selection::choose(std::span<const std::string_view> also_wanted) {
     settle();
   };
   const auto keep_nameless = [&] {
-    keep_all([this](const Item& item) { return item.parent == nullptr && is_wanted_without_name(item); });
+    for (Item& item : items_) {
+      if (item.parent != nullptr || item.keep != Keep::nothing || !is_wanted_without_name(item)) continue;
+      keep(item, item.entity->kind == Kind::function ? wanted_operator(*item.entity) : Keep::whole);
+    }
+    settle();
   };
 
   is_reaching_ = true;
-  keep_all([](const Item& item) {
-    return item.parent == nullptr &&
-           (item.entity->is_kernel || (item.entity->on_device && item.entity->kind == Kind::variable));
+  keep_all([this](const Item& item) {
+    return may_hold_kernel(item) ||
+           (item.parent == nullptr && item.entity->on_device && item.entity->kind == Kind::variable);
   });
   is_reaching_ = false;
   for (const std::string_view name : also_wanted) use(name, called);
   // The toolkit's templates and the linker can call a device function that the file never names.
-  keep_all([](const Item& item) { return item.parent == nullptr && item.entity->on_device; });
+  keep_all([this](const Item& item) {
+    return item.parent == nullptr && (item.entity->on_device || completes_device_function(item));
+  });
   keep_nameless();
   keep_nameless();
   if (has_host_code_) return;
@@ -262,35 +336,45 @@ void Selection::choose(std::span<const std::string_view> also_wanted) {
 
 bool Selection::is_dispensable(const Item& item) const {
   const Entity& entity = *item.entity;
-  if (item.keep == Keep::nothing || entity.is_kernel) return false;
+  if (item.keep == Keep::nothing || may_hold_kernel(item)) return false;
   if (entity.on_device)
-    return has_host_code_ && entity.kind == Kind::function && (!item.is_reached || item.parent != nullptr) &&
-           (entity.on_host || !item.is_reached);
-  if (entity.kind == Kind::function) {
-    const bool has_body = item.keep == Keep::whole && !entity.body.empty();
-    return has_body || !has(head_of(entity).of(tokens_), "virtual");
-  }
+    return has_host_code_ && entity.kind == Kind::function &&
+           (!item.is_reached || (item.parent != nullptr && entity.on_host));
+  if (entity.kind == Kind::function) return true;
   const bool is_field =
       item.parent != nullptr && entity.kind != Kind::type && !has(entity.tokens.of(tokens_), "static");
-  return has_host_code_ && !is_field && !(entity.kind == Kind::assertion && item.parent != nullptr);
+  return has_host_code_ && !is_field;
 }
 
 void Selection::cut_back(Item& item) const {
-  // Without its declaration, the class might be laid out or copied differently.
-  const bool keeps_declaration = is_special_member(item) && item.keep == Keep::whole && !item.entity->body.empty();
-  item.at_most = keeps_declaration ? Keep::declaration : Keep::nothing;
+  const Entity& entity = *item.entity;
+  const bool is_special = is_special_member(item);
+  item.at_most = is_special && item.keep == Keep::whole && !entity.body.empty() ? Keep::declaration : Keep::nothing;
+  if (!is_special || item.at_most != Keep::nothing) return;
+  // A virtual function or a constructor changes a class's layout just by being there.
+  const std::span head = head_of(entity).of(tokens_);
+  if (has(head, "virtual") || has(head, "override")) {
+    item.placeholder = fmt::format("__device__ virtual void __cukload_virtual_{}() {{}}", entity.name_at);
+  } else if (entity.names.front() != "operator") {
+    item.placeholder =
+        fmt::format("__device__ explicit {}(char (*)[{}], char*, char*);", entity.names.front(), entity.name_at);
+  }
 }
 
 bool Selection::has_substitute(const Item& item) const {
   const Entity& entity = *item.entity;
-  if (!item.is_reached || entity.names.empty() ||
-      (entity.kind == Kind::function && !entity.is_constant && !entity.on_device))
-    return false;
-  return std::ranges::any_of(named(entity.names.front()), [&](const Item* other) {
-    const bool is_rival = other != &item && other->parent == item.parent && other->entity->kind == entity.kind;
-    return is_rival && other->keep == Keep::whole && other->at_most == Keep::whole &&
-           (entity.kind == Kind::variable || !other->entity->body.empty());
-  });
+  if (entity.on_device) return true;
+  if (entity.names.empty() || entity.kind == Kind::directive || is_special_member(item)) return false;
+  const auto found = uses_.find(entity.names.front());
+  const unsigned uses = found == uses_.end() ? 0 : found->second;
+  // nvcc's device code can't call it, so it can only have been looked at.
+  if (entity.kind == Kind::function && !entity.is_constant) return (uses & unevaluated) != 0;
+  if (entity.names.front() == "operator") return true;
+  if (uses == 0 || !item.is_reached) return false;
+  return item.parent != nullptr || std::ranges::any_of(named(entity.names.front()), [&](const Item* other) {
+           return other != &item && other->keep == Keep::whole && other->at_most == Keep::whole &&
+                  other->parent == nullptr;
+         });
 }
 
 }  // namespace cukload::detail

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <span>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
@@ -23,6 +24,7 @@ struct Item {
   /// A kernel or device variable reaches it by name. Names coincide, so that is no proof that it is needed.
   bool is_reached = false;
   Keep at_most = Keep::whole;  ///< Less than whole once NVRTC has failed to compile it.
+  std::string placeholder{};   ///< What keeps its class's layout, if it is left out.
 };
 
 /// Decides which declarations NVRTC gets: the device code, and whatever that reaches by name.
@@ -56,10 +58,14 @@ public:
 
 private:
   /// How a name is used.
-  enum Use : std::uint8_t { plain = 1, called = 2, unevaluated = 4, as_member = 8 };
+  enum Use : std::uint8_t { plain = 1, called = 2, unevaluated = 4, as_member = 8, as_type = 16 };
 
   void add(const Entity& entity, Item* parent);
   [[nodiscard]] bool does_host_work(const Entity& entity) const;
+  [[nodiscard]] Keep wanted_operator(const Entity& entity) const;
+  [[nodiscard]] bool may_hold_kernel(const Item& item) const;
+  [[nodiscard]] bool completes_device_function(const Item& item) const;
+  [[nodiscard]] unsigned use_at(std::size_t at) const;
   [[nodiscard]] bool is_special_member(const Item& item) const;
   [[nodiscard]] bool is_host_code(const Item& item) const;
   [[nodiscard]] Keep wanted_by_name(const Item& item) const;

@@ -1,7 +1,7 @@
 #include "source/preprocess/condition.hpp"
 
-#include "image/cxx_text.hpp"
 #include "source/outline.hpp"
+#include "support/integer_literal.hpp"
 
 #include <algorithm>
 #include <array>

@@ -38,6 +38,7 @@ struct Aside {
 };
 
 /// A conditional that took a macro to be undefined. Under nvcc, a header that is left out here might define it.
+/// Or one that asks what the compiler can do, as `__has_builtin` does.
 struct Doubt {
   std::string_view macro{};
   Site conditional{};        ///< From the directive that tests the macro to its `#endif`.
@@ -61,6 +62,7 @@ struct Preprocessed {
   std::vector<Aside> pragmas{};
   std::vector<Aside> skipped{};  ///< The branches not taken, each once.
   std::vector<Doubt> doubts{};
+  std::string_view undecided_macro{};  ///< One that has two definitions, under a conditional that couldn't be followed.
   /// The words in each macro's definitions, those that conditionals leave out too.
   std::unordered_map<std::string_view, std::vector<std::string_view>> macro_words{};
   std::vector<std::string_view> tested{};  ///< The words in conditionals.

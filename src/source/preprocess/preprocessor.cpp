@@ -90,6 +90,7 @@ public:
 
 private:
   struct Conditional {
+    bool is_unsure = false;   ///< A branch that may or may not be taken has been met.
     bool is_decided = false;  ///< A branch that is certainly taken has been met.
     std::vector<std::size_t> doubts{};
   };
@@ -166,11 +167,19 @@ private:
       include(reading, depth);
     } else if (name == "define" || name == "undef" || (is_pragma && directive.words[1].text.ends_with("_macro"))) {
       flush();
+      note_rival_definition(reading, directive);
       storage_->macros.apply(directive.words);
     } else if (is_pragma && directive.words[1].is("once")) {
       reading.lexed.is_once = true;
     } else if (is_pragma) {
       out_.pragmas.push_back({.text = reading.site(), .next_site = out_.sites.size()});
+    }
+  }
+
+  void note_rival_definition(const Reading& reading, const LexedFile::Directive& directive) {
+    const bool is_unsure = std::ranges::any_of(reading.open, &Conditional::is_unsure);
+    if (is_unsure && directive.words.size() > 1 && storage_->macros.own(directive.words[1].text) != nullptr) {
+      out_.undecided_macro = directive.words[1].text;
     }
   }
 
@@ -194,6 +203,7 @@ private:
       holds = evaluate(reading, macro_tokens(rest));
     }
     reading.open.back().is_decided = holds.value_or(false);
+    reading.open.back().is_unsure = reading.open.back().is_unsure || !holds;
     return holds.value_or(true);
   }
 
@@ -210,15 +220,18 @@ private:
     out_.tested.push_back(name);
     if (storage_->macros.any(name) != nullptr || name == "__has_include") return true;
     if (reading.lexed.is_guard(reading.at, name)) return false;
-    if ((has_toolkit_header_ && may_be_toolkits(name)) || name.starts_with("__has_") || name.starts_with("__cpp_"))
-      return std::nullopt;
+    if ((has_toolkit_header_ && may_be_toolkits(name)) || name.starts_with("__has_")) return std::nullopt;
+    doubt(reading, name);
+    return name.starts_with("__cpp_") ? std::nullopt : std::optional(false);
+  }
+
+  void doubt(Reading& reading, std::string_view name) {
     reading.open.back().doubts.push_back(out_.doubts.size());
     out_.doubts.push_back({.macro = name,
                            .conditional = reading.site(),
                            .includes = out_.includes.size(),
                            .first_site = out_.sites.size(),
                            .end_site = out_.sites.size()});
-    return false;
   }
 
   static MacroToken literal(std::optional<bool> value) {
@@ -248,6 +261,7 @@ private:
       MacroToken& token = expanded[i];
       if (token.is("defined")) return std::nullopt;
       if (i + 1 < expanded.size() && expanded[i + 1].is("(") && token.is_word() && !is_operator_word(token)) {
+        if (token.text.starts_with("__has_") && !token.is("__has_cpp_attribute")) doubt(reading, token.text);
         i = skip_group(expanded, i + 1) - 1;
       } else if (token.is_word() && !token.painted && !is_operator_word(token) &&
                  is_defined(reading, token.text) == false) {

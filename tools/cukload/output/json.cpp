@@ -22,9 +22,7 @@ nlohmann::ordered_json number_value(detail::Number number) {
   std::string text = to_string(number);
   double value = to_double(number);
   if (!std::isfinite(value)) return text;
-  // But that would pad 2147483648 out to 2147483600.
-  const bool is_whole = std::trunc(value) == value && std::abs(value) < 1e16;
-  if (number.type == Scalar::f32 && !is_whole) std::from_chars(text.data(), text.data() + text.size(), value);
+  if (number.type == Scalar::f32) std::from_chars(text.data(), text.data() + text.size(), value);
   return value;
 }
 

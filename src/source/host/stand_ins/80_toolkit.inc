@@ -185,6 +185,14 @@ typedef double cufftDoubleReal;
 typedef cuComplex cufftComplex;
 typedef cuDoubleComplex cufftDoubleComplex;
 typedef int cufftHandle;
+typedef cufftComplex (*cufftCallbackLoadC)(void*, size_t, void*, void*);
+typedef cufftDoubleComplex (*cufftCallbackLoadZ)(void*, size_t, void*, void*);
+typedef cufftReal (*cufftCallbackLoadR)(void*, size_t, void*, void*);
+typedef cufftDoubleReal (*cufftCallbackLoadD)(void*, size_t, void*, void*);
+typedef void (*cufftCallbackStoreC)(void*, size_t, cufftComplex, void*, void*);
+typedef void (*cufftCallbackStoreZ)(void*, size_t, cufftDoubleComplex, void*, void*);
+typedef void (*cufftCallbackStoreR)(void*, size_t, cufftReal, void*, void*);
+typedef void (*cufftCallbackStoreD)(void*, size_t, cufftDoubleReal, void*, void*);
 
 // The umbrella and the device-wide algorithms hold host code, so only the parts that the file names are read.
 //@@ part: cub/*
