@@ -60,7 +60,7 @@ bool tells_apart(const TokenReader& text, Candidates candidates, std::size_t ind
 
 }  // namespace
 
-std::vector<const Function*> Translator::overloads(HostProgram::Functions all, const Scope* scope) const {
+std::vector<const Function*> Translator::overloads(HostProgram::Functions all, const Scope* scope) {
   std::vector<const Function*> found;
   const std::string space = scope != nullptr ? qualified_name(*scope, "") : "";
   for (const Function* function : all) {

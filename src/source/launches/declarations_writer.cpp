@@ -61,8 +61,7 @@ std::string parameter_list(const HostProgram& program, const Function& function,
 }
 
 std::string class_header(const Class& original, Translator& translator, bool with_defaults) {
-  const std::string name =
-      "struct " + own_name(Group::imitation, original.name) + translator.exact(original.specialised_for);
+  std::string name = "struct " + own_name(Group::imitation, original.name) + translator.exact(original.specialised_for);
   if (!original.entity->is_template) return name;
   return "template < " + translator.template_parameters(original.template_parameters, with_defaults) + " > " + name;
 }

@@ -41,11 +41,10 @@ std::string Translator::typed(TokenRange range) {
   };
   if (first.end >= range.end || !text.is(first.end, "+")) return whole();
   // An offset doesn't change a pointer's type, and may be made of anything.
-  const bool is_pointer = first.text.ends_with("*  > >()") || first.text.ends_with("* >()");
-  const bool is_plain =
-      is_pointer && (first.text.starts_with("__cukload_lvalue") || first.text.starts_with("__cukload_rvalue"));
+  const bool is_pointer = (first.text.starts_with("__cukload_lvalue") && first.text.ends_with("*  > >()")) ||
+                          (first.text.starts_with("__cukload_rvalue") && first.text.ends_with("* >()"));
   const std::string pointer = "__cukload_pointer(" + first.text + ")";
-  return is_plain ? pointer : attempt(whole).value_or(pointer);
+  return is_pointer ? pointer : attempt(whole).value_or(pointer);
 }
 
 std::string Translator::typed_list(TokenRange range) {
@@ -141,6 +140,15 @@ Translator::Piece Translator::primary(TokenRange range) {
   return piece;
 }
 
+bool Translator::is_host_method(const Meaning& meaning, std::size_t begin, std::size_t last) const {
+  const std::string_view name = (*text_)[last].text;
+  const HostProgram::Functions methods = program_->methods(name);
+  if (methods.empty() || methods.front()->entity->is_constant || !program_->classes(name).empty()) return false;
+  if (last != meaning.at) return meaning.symbol != nullptr || meaning.global != nullptr;
+  return last == begin && meaning.symbol == nullptr && place_.owner != nullptr &&
+         (place_.owner->methods.contains(name) || meaning.global == nullptr);
+}
+
 Translator::Piece Translator::named(TokenRange range) {
   const TokenReader& text = *text_;
   const std::size_t begin = text.is(range.begin, "typename") ? range.begin + 1 : range.begin;
@@ -151,14 +159,7 @@ Translator::Piece Translator::named(TokenRange range) {
     return {"(" + typed(text.inside(end)) + ")", text.after(end)};
   }
   const Meaning meaning = look_up(begin);
-  if (const HostProgram::Functions methods = program_->methods(text[last].text);
-      is_called && !methods.empty() && !methods.front()->entity->is_constant &&
-      program_->classes(text[last].text).empty()) {
-    const bool is_own = last == begin && meaning.symbol == nullptr && place_.owner != nullptr &&
-                        (place_.owner->methods.contains(text[last].text) || meaning.global == nullptr);
-    if (is_own || (last != meaning.at && (meaning.symbol != nullptr || meaning.global != nullptr)))
-      return method_result(receiver(last), last);
-  }
+  if (is_called && is_host_method(meaning, begin, last)) return method_result(receiver(last), last);
   if (const Entity* entity = meaning.global != nullptr ? meaning.global->entity : nullptr;
       entity != nullptr && entity->kind == Entity::Kind::function && !entity->on_device && !entity->is_constant) {
     return is_called ? function_result(meaning.at, entity->scope) : Piece{"__cukload_callable()", end};
@@ -228,6 +229,7 @@ Translator::Piece Translator::lambda(TokenRange range) {
   const bool had_pack = has_pack_;
   lambdas_.push_back(range.begin);
   std::vector<std::string> parameters;
+  parameters.reserve(region->parameters.size());
   for (const Symbol& parameter : region->parameters) {
     parameters.push_back(parameter.is_generic ? declaration(parameter, parameter_name(parameter)) : "__cukload_any");
   }

@@ -279,7 +279,7 @@ const Global* HostProgram::global(std::size_t at, const Scope& qualifier, const 
   std::pair<std::size_t, std::size_t> best_rank;
   for (const Global& candidate : found->second) {
     Scope scope = named_part(candidate.entity->scope);
-    const auto match = std::find_end(scope.begin(), scope.end(), qualifier.begin(), qualifier.end());
+    const auto match = std::ranges::find_end(scope, qualifier).begin();
     if (!qualifier.empty() && match == scope.end()) continue;
     const bool is_exact = static_cast<std::size_t>(scope.end() - match) == qualifier.size();
     scope.erase(match, scope.end());

@@ -11,6 +11,36 @@ namespace {
 /// For each word, the host templates whose bodies have it.
 using Users = std::unordered_map<std::string_view, std::vector<const Function*>>;
 
+Users find_users(const TokenReader& text, const std::deque<Function>& functions) {
+  Users users;
+  for (const Function& function : functions) {
+    if (function.entity->is_kernel || function.is_root()) continue;
+    for (std::size_t at = function.body.begin; at < function.body.end; ++at) {
+      if (!text[at].is_word()) continue;
+      std::vector<const Function*>& list = users[text[at].text];
+      if (list.empty() || list.back() != &function) list.push_back(&function);
+    }
+  }
+  return users;
+}
+
+/// The names that device code has, and the classes that may give a kernel their own objects.
+std::unordered_set<std::string_view> find_device_names(const TokenReader& text, std::span<const Entity> entities,
+                                                       const std::deque<Function>& functions) {
+  std::unordered_set<std::string_view> names;
+  for (const Entity& entity : entities) {
+    if (!entity.on_device && std::ranges::none_of(entity.members, &Entity::on_device)) continue;
+    for (std::size_t at = entity.tokens.begin; at < entity.tokens.end; ++at) names.insert(text[at].text);
+  }
+  for (const Function& function : functions) {
+    if (function.owner == nullptr || !function.names_a_launcher) continue;
+    for (std::size_t at = function.body.begin; at < function.body.end; ++at) {
+      if (text.is(at, "this") && text.is_any(at + 1, ", )")) names.insert(function.owner->name);
+    }
+  }
+  return names;
+}
+
 void spread(const Users& users, std::unordered_set<std::string_view>& names) {
   std::vector<std::string_view> pending(names.begin(), names.end());
   while (!pending.empty()) {
@@ -35,18 +65,10 @@ bool HostProgram::calls_a_parameter(const Function& function) const {
 }
 
 void HostProgram::find_launchers() {
-  Users users;
   for (const Function& function : functions_) {
-    if (function.entity->is_kernel) {
-      if (function.is_template && !function.body.empty()) launching_.insert(function.name);
-    } else if (!function.is_root()) {
-      for (std::size_t at = function.body.begin; at < function.body.end; ++at) {
-        if (!text_[at].is_word()) continue;
-        std::vector<const Function*>& list = users[text_[at].text];
-        if (list.empty() || list.back() != &function) list.push_back(&function);
-      }
-    }
+    if (function.entity->is_kernel && function.is_template && !function.body.empty()) launching_.insert(function.name);
   }
+  const Users users = find_users(text_, functions_);
   spread(users, launching_);
   for (Function& function : functions_) {
     for (std::size_t at = function.body.begin; at < function.body.end && !function.entity->is_kernel; ++at) {
@@ -77,20 +99,11 @@ bool HostProgram::needs_host(TokenRange range) const {
 
 void HostProgram::find_imitated(std::span<const Entity> entities) {
   // A type that device code names is compiled in any case, and an imitation would be a different type.
-  Names on_device;
-  for (const Entity& entity : entities) {
-    if (!entity.on_device && std::ranges::none_of(entity.members, &Entity::on_device)) continue;
-    for (std::size_t at = entity.tokens.begin; at < entity.tokens.end; ++at) on_device.insert(text_[at].text);
-  }
+  const Names on_device = find_device_names(text_, entities, functions_);
   Names with_launcher;
   for (const Function& function : functions_) {
     const bool is_method = function.owner != nullptr && function.entity->kind == Entity::Kind::function;
-    if (!is_method || !function.names_a_launcher) continue;
-    if (!function.is_root()) with_launcher.insert(function.owner->name);
-    for (std::size_t at = function.body.begin; at < function.body.end; ++at) {
-      // The object itself may be a kernel's argument.
-      if (text_.is(at, "this") && text_.is_any(at + 1, ", )")) on_device.insert(function.owner->name);
-    }
+    if (is_method && function.names_a_launcher && !function.is_root()) with_launcher.insert(function.owner->name);
   }
   const auto member_needs_host = [&](const Symbol& member) { return needs_host(member.specifiers); };
   for (const Entity& entity : entities) {

@@ -256,6 +256,24 @@ private:
     for (auto& [head, body] : bodies) define(head.first, head.second, own, std::move(body));
   }
 
+  std::vector<Line> imitation_lines() {
+    std::map<std::size_t, const Class*> in_order;
+    for (const std::string& name : imitated_) {
+      for (const Class* named : program_->classes(name)) {
+        if (named->outer == nullptr) in_order[named->entity->tokens.begin] = named;
+      }
+    }
+    std::vector<Line> lines;
+    const auto add = [&](const Class& named, const std::optional<std::string>& text) {
+      if (text) lines.push_back(line(*text, own_name(Group::imitation, named.name)));
+    };
+    for (const auto& [at, named] : in_order) add(*named, imitation_declaration(*program_, *named));
+    for (const auto& [at, named] : in_order) {
+      if (!named->entity->body.empty()) add(*named, imitation_definition(*program_, *named, words_));
+    }
+    return lines;
+  }
+
   /// A member's type may name more classes and members, so this repeats until it names nothing new.
   std::vector<Line> write_imitations() {
     constexpr int max_rounds = 16;
@@ -263,21 +281,7 @@ private:
     std::size_t word_count = 0;
     for (int round = 0; round < max_rounds && word_count != words_.size(); ++round) {
       word_count = words_.size();
-      std::map<std::size_t, const Class*> in_order;
-      for (const std::string& name : imitated_) {
-        for (const Class* named : program_->classes(name)) {
-          if (named->outer == nullptr) in_order[named->entity->tokens.begin] = named;
-        }
-      }
-      lines.clear();
-      for (const bool defines : {false, true}) {
-        for (const auto& [at, named] : in_order) {
-          if (defines && named->entity->body.empty()) continue;
-          const auto text =
-              defines ? imitation_definition(*program_, *named, words_) : imitation_declaration(*program_, *named);
-          if (text) lines.push_back(line(*text, own_name(Group::imitation, named->name)));
-        }
-      }
+      lines = imitation_lines();
       for (const std::string& name : std::exchange(pending_, {})) {
         if (group_of(name) == Group::imitation) write_group(name);
       }

@@ -100,33 +100,35 @@ std::string Translator::unevaluated(std::size_t keyword) {
   return std::string((*text_)[keyword].text) + "(" + (is_type(inside) ? exact(inside) : typed(inside)) + ")";
 }
 
+std::size_t Translator::append_type_part(std::string& out, TokenRange range) {
+  const TokenReader& text = *text_;
+  const std::size_t at = range.begin;
+  if (text.is_any(at, "alignas __align__ __attribute__")) return text.after(at + 1);
+  if (text.is_any(at, storage_words) || text[at].kind == TokenKind::literal) return at + 1;
+  if (text.is(at, "[")) {
+    // An array whose length is known only at run time decays like any other.
+    if (!text.is(at + 1, "[")) out += "[" + attempt([&] { return exact(text.inside(at)); }).value_or("1") + "]";
+    return text.after(at);
+  }
+  if ((!text[at].is_word() && !text.is(at, "::")) || among(text[at], qualifiers) || among(text[at], type_keywords)) {
+    append(out, at);
+    return at + 1;
+  }
+  std::size_t end = text.is(at, "decltype") ? text.after(at + 1) : text.after_name(at);
+  if (text.is(end, "::")) end = text.after_name(end);
+  out += " " + exact({at, std::min(end, range.end)});
+  return end;
+}
+
 std::string Translator::declaration(const Symbol& symbol, std::string_view name) {
   const TokenReader& text = *text_;
-  std::string out;
+  const bool is_const = text.has(symbol.specifiers, "const") || text.has(symbol.declarator, "*");
+  std::string out = text.has(symbol.specifiers, "constexpr") && !is_const ? "const" : "";
   for (const TokenRange range : {symbol.specifiers, symbol.declarator}) {
-    for (std::size_t at = range.begin, end = 0; at < range.end; at = end) {
-      end = at + 1;
-      if (at == symbol.name) {
-        out.append(" ").append(name);
-      } else if (text.is(at, "constexpr")) {
-        out += text.has(symbol.specifiers, "const") || text.has(symbol.declarator, "*") ? "" : " const";
-      } else if (text.is_any(at, "alignas __align__ __attribute__")) {
-        end = text.after(at + 1);
-      } else if (text.is(at, "[")) {
-        end = text.after(at);
-        // An array whose length is known only at run time decays like any other.
-        if (!text.is(at + 1, "[")) out += "[" + attempt([&] { return exact(text.inside(at)); }).value_or("1") + "]";
-      } else if (text.is_any(at, storage_words) || text[at].kind == TokenKind::literal ||
-                 (name.empty() && text.is(at, "..."))) {
-        continue;
-      } else if (text[at].is_word() || text.is(at, "::")) {
-        if (!among(text[at], qualifiers) && !among(text[at], type_keywords)) end = text.after_name(at);
-        if (text.is(at, "decltype")) end = text.after_name(text.after(at + 1));
-        if (text.is(at, "decltype") && !text.is(text.after(at + 1), "::")) end = text.after(at + 1);
-        out += " " + exact({at, std::min(end, range.end)});
-      } else {
-        append(out, at);
-      }
+    for (std::size_t at = range.begin; at < range.end;) {
+      if (at == symbol.name) out.append(" ").append(name);
+      const bool is_skipped = at == symbol.name || text.is(at, "constexpr") || (name.empty() && text.is(at, "..."));
+      at = is_skipped ? at + 1 : append_type_part(out, {at, range.end});
     }
   }
   return out;
@@ -155,7 +157,7 @@ std::string Translator::variable(const Symbol& symbol, bool is_const) {
   if (value.empty()) throw Untranslatable();
   if (symbol.is_direct) value = text_->inside(value.begin);
   value.end = symbol.is_direct ? text_->find(value, ",") : value.end;
-  const std::string source = "(" + typed(value) + (symbol.is_element && !symbol.is_direct ? ")[0]" : ")");
+  std::string source = "(" + typed(value) + (symbol.is_element && !symbol.is_direct ? ")[0]" : ")");
   const bool is_reference = text_->is_any(symbol.declarator.begin, "& &&");
   if (is_reference) return source;
   if (symbol.is_constant && text_->is(symbol.declarator.begin, "*")) {

@@ -92,6 +92,8 @@ private:
   // Types and constants: translator.cpp.
   void spend(std::size_t steps);
   void append(std::string& out, std::size_t at);
+  /// Appends one word, bracket or qualified name of a declaration. Gives the index after it.
+  [[nodiscard]] std::size_t append_type_part(std::string& out, TokenRange range);
   [[nodiscard]] std::string class_name(const Class& owner, bool is_original);
   [[nodiscard]] std::string variable(const Symbol& symbol, bool is_const);
   [[nodiscard]] std::string unevaluated(std::size_t keyword);
@@ -116,6 +118,7 @@ private:
   [[nodiscard]] std::size_t after_operand(std::size_t at, std::size_t end);
   [[nodiscard]] Piece operand(TokenRange range);
   [[nodiscard]] Piece primary(TokenRange range);
+  [[nodiscard]] bool is_host_method(const Meaning& meaning, std::size_t begin, std::size_t last) const;
   [[nodiscard]] Piece named(TokenRange range);
   [[nodiscard]] Piece function_result(std::size_t name, const Scope& scope);
   [[nodiscard]] Piece member(const std::string& object, std::size_t access);
@@ -123,7 +126,7 @@ private:
   [[nodiscard]] Piece lambda(TokenRange range);
 
   // Calls: calls.cpp.
-  [[nodiscard]] std::vector<const Function*> overloads(HostProgram::Functions all, const Scope* scope) const;
+  [[nodiscard]] static std::vector<const Function*> overloads(HostProgram::Functions all, const Scope* scope);
   [[nodiscard]] std::vector<TokenRange> template_arguments(std::size_t name) const;
   /// How many there are; `nowhere` if they end in a pack, which is taken to leave nothing to deduce.
   [[nodiscard]] std::size_t given_count(std::size_t name) const;
