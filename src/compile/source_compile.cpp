@@ -7,6 +7,7 @@
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace cukload::detail {
 namespace {
@@ -89,14 +90,23 @@ public:
     NvrtcResult result = compile_retreating(probe);
     SourceFacts facts{
         .target = to_string(request_.target), .kernels = declared_.kernels, .types = answers(probe, result)};
-    if (request_.linkage == Linkage::whole) ask_again(result.output, facts);
+    std::vector<std::string> risks = source_.risks();
+    if (request_.linkage == Linkage::whole) {
+      ImageState image = read_image(job_.name, result.output);
+      for (const KernelInfo& kernel : image.kernels) {
+        if (!contains(kernel.symbol, "__cukload")) continue;
+        risks.push_back(
+            fmt::format("{}:1: warning: {} has a stand-in for a host class as its argument", job_.name, kernel.name));
+      }
+      ask_again(std::move(image), facts);
+    }
 
     Product product{.bytes = std::move(result.output),
                     .target = facts.target,
                     .compiler = "nvrtc",
                     .warnings = diagnostics_in(result.log),
                     .notes = source_.notes(),
-                    .risks = source_.risks()};
+                    .risks = std::move(risks)};
     std::erase_if(product.warnings,
                   [this](const std::string& text) { return TypeProbe::caused(text) || source_.is_spurious(text); });
     product.warnings.insert(product.warnings.end(), product.risks.begin(), product.risks.end());
@@ -113,10 +123,9 @@ private:
 
   /// Compiles, setting aside after each failure what turns out to be host code.
   NvrtcResult compile_retreating(TypeProbe& probe) {
-    constexpr int most_attempts = 6;
+    constexpr int most_attempts = 7;
     std::vector<std::string> reported;
     for (int attempts = 1;; ++attempts) {
-      const bool was_default_device = has_default_device_;
       job_ = job_for(request_, source_);
       if (has_default_device_) job_.options.emplace_back("--device-as-default-execution-space");
       NvrtcResult result = attempt(request_.target, probe);
@@ -125,26 +134,32 @@ private:
       std::vector<std::string> diagnostics = diagnostics_in(result.log);
       std::vector<std::string> errors;
       std::ranges::copy_if(diagnostics, std::back_inserter(errors), is_error);
-      // Only for an unannotated function that the outline missed: a host variable must stay an error.
-      has_default_device_ =
-          has_default_device_ || (contains(result.log, "-default-device") && !contains(result.log, "host variable"));
+      if (adapt(result.log, errors)) continue;
       const bool blames_probe = !probe.empty() && std::ranges::any_of(errors, TypeProbe::caused);
       std::erase_if(diagnostics, [this](const std::string& text) {
         return TypeProbe::caused(text) || source_.is_spurious(text) || source_.is_incidental(text);
       });
       // Later errors may only be the result of what was set aside, so the first real ones are the ones to show.
-      const bool is_clean = !blames_probe && has_default_device_ == was_default_device;
-      if (reported.empty() && is_clean && std::ranges::any_of(diagnostics, is_error))
+      if (reported.empty() && !blames_probe && std::ranges::any_of(diagnostics, is_error)) {
         reported = source_.explained(diagnostics, request_.toolkit.include_dirs);
+      }
 
       const bool is_late = attempts >= most_attempts - 2;
       const bool retreats = (is_late && source_.abandon_launches()) || source_.retreat(errors);
       if (blames_probe && !retreats) probe = {};
       const bool blames_launches = contains(result.log, "__cukload_launches");
-      if (attempts < most_attempts && (retreats || !is_clean || (blames_launches && source_.abandon_launches())))
-        continue;
+      const bool has_changed = retreats || blames_probe || (blames_launches && source_.abandon_launches());
+      if (attempts < most_attempts && has_changed) continue;
       fail_to_compile(reported.empty() ? source_.explained(errors, request_.toolkit.include_dirs) : reported);
     }
+  }
+
+  /// Mends, once each, what NVRTC refuses and nvcc takes, without setting anything aside.
+  bool adapt(std::string_view log, std::span<const std::string> errors) {
+    // Only for a lambda, or a function that the outline missed: a host variable must stay an error.
+    const bool needs_default_device = contains(log, "-default-device") && !contains(log, "host variable");
+    if (needs_default_device && !std::exchange(has_default_device_, true)) return true;
+    return source_.fold_constants(errors);
   }
 
   [[nodiscard]] NvrtcResult attempt(const Target& target, const TypeProbe& probe) const {
@@ -164,8 +179,7 @@ private:
   }
 
   /// The compiled code shows which kernels the first probe missed.
-  void ask_again(const std::string& output, SourceFacts& facts) const {
-    ImageState image = read_image(job_.name, output);
+  void ask_again(ImageState image, SourceFacts& facts) const {
     annotate(image, facts);
     const TypeProbe probe = TypeProbe::for_untyped_kernels(image, declared_);
     if (probe.empty()) return;

@@ -147,6 +147,28 @@ bool DeviceSource::is_typo(std::string_view undefined) const {
          !undefined.starts_with("cu");
 }
 
+/// nvcc works out one const float from another while compiling. NVRTC does that only for constexpr ones.
+bool DeviceSource::fold_constants(std::span<const std::string> errors) {
+  if (std::ranges::none_of(
+          errors, [](const std::string& error) { return contains(first_line(error), "dynamic initialization"); }))
+    return false;
+  bool has_changed = false;
+  for (Item& item : selection_.items()) {
+    const Entity& entity = *item.entity;
+    const std::span tokens = entity.tokens.of(text_.tokens);
+    const bool is_host_constant =
+        item.parent == nullptr && entity.kind == Kind::variable && entity.is_constant && !entity.on_device;
+    const auto is_call = [](const MacroToken& name, const MacroToken& next) { return name.is_word() && next.is("("); };
+    if (!is_host_constant || item.is_folded || entity.is_template || has(tokens, "constexpr") ||
+        has(tokens, "extern") || !has(tokens, "="))
+      continue;
+    item.is_folded = std::ranges::adjacent_find(tokens, is_call) == tokens.end();
+    has_changed = has_changed || item.is_folded;
+  }
+  if (has_changed) choose();
+  return has_changed;
+}
+
 bool DeviceSource::retreat(std::span<const std::string> errors) {
   std::unordered_map<const Item*, std::string_view> faulty;
   for (const std::string& error : errors) {

@@ -35,6 +35,8 @@ public:
 
   /// Sets aside what errors lie in, if the file can be right without it. False if that changes nothing.
   bool retreat(std::span<const std::string> errors);
+  /// Makes const variables constexpr, if an error calls for that. False if that changes nothing.
+  bool fold_constants(std::span<const std::string> errors);
   /// Gives up on instantiating what host code launches. False if that changes nothing.
   bool abandon_launches();
 

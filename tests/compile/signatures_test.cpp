@@ -45,7 +45,7 @@ __constant__ float weights[2][3];
   CHECK(params.at(4).type.element_size == 0);
   CHECK(params.at(5).type.element_size == 0);
   CHECK(image.kernel("either").signature() == "either(int narrow)");
-  CHECK(image.kernel("by_macro").signature() == "by_macro(short*)");
+  CHECK(image.kernel("by_macro").signature() == "by_macro(short* p)");
   CHECK(image.global("weights").type.scalar == Scalar::f32);
   CHECK(image.kernels().size() == 3);
 }

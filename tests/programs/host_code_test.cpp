@@ -155,6 +155,16 @@ __global__ void __launch_bounds__(10 * sizeof(Derived) + sizeof(Shape)) k() {}
 )") == 96);
 }
 
+TEST_CASE("constants that depend on each other, and defaulted virtual destructors, work as under nvcc") {
+  CHECK(bound_in(R"(
+const float scale = 1.25f;
+const float inverse = 1.0 / scale;
+struct Base { virtual ~Base() = default; };
+__global__ void __launch_bounds__(sizeof(Base)) k(float* out) { *out = inverse; }
+int main() {}
+)") == 8);
+}
+
 TEST_CASE("leaving out a declaration that hid another is a warning") {
   const Image image = program(R"(#include <iostream>
 typedef float T;

@@ -73,6 +73,7 @@ private:
       if (item.parent == nullptr && !is_typedef && !has(tail, "__attribute__") && !has(tail, "__align__"))
         drop({entity.body.end, entity.body.end + tail.size()});
     }
+    if (item.is_folded) inserted_[entity.tokens.begin] = "constexpr ";
     annotate(item);
   }
 
@@ -80,7 +81,8 @@ private:
   void annotate(const Item& item) {
     const Entity& entity = *item.entity;
     const std::span tokens = entity.tokens.of(text_.tokens);
-    const bool is_defaulted = tokens.size() > 2 && tokens[tokens.size() - 2].is("default");
+    const bool is_defaulted = tokens.size() > 2 && tokens[tokens.size() - 2].is("default") && !has(tokens, "virtual") &&
+                              !has(tokens, "override");
     const bool is_stored = item.parent == nullptr && entity.kind == Kind::variable && !entity.is_constant;
     if (entity.on_device || (!is_stored && (entity.kind != Kind::function || is_defaulted))) return;
     std::size_t at = entity.is_template ? entity.template_parameters.end + 1 : entity.tokens.begin;

@@ -24,6 +24,7 @@ struct Item {
   /// A kernel or device variable reaches it by name. Names coincide, so that is no proof that it is needed.
   bool is_reached = false;
   Keep at_most = Keep::whole;  ///< Less than whole once NVRTC has failed to compile it.
+  bool is_folded = false;      ///< A const variable that is made constexpr, so that another can be worked out from it.
   std::string placeholder{};   ///< What keeps its class's layout, if it is left out.
 };
 
