@@ -169,26 +169,33 @@ bool DeviceSource::fold_constants(std::span<const std::string> errors) {
   return has_changed;
 }
 
+/// What to set aside for an error, unless it is the user's own mistake.
+std::vector<const Item*> DeviceSource::culprits(std::string_view error) const {
+  if (is_failed_assertion(error)) return {};
+  std::vector<const Item*> items = items_at(error);
+  // Of several on one line, host code is the likelier.
+  const auto is_host_function = [](const Item* item) {
+    return item->entity->kind == Kind::function && !item->entity->on_device;
+  };
+  if (std::ranges::any_of(items, is_host_function)) std::erase_if(items, std::not_fn(is_host_function));
+  for (const Item*& item : items) {
+    // A field can't go without its class.
+    while (item->parent != nullptr && !selection_.is_dispensable(*item) && !item->entity->on_device) {
+      item = item->parent;
+    }
+  }
+  std::erase_if(items, [&](const Item* item) {
+    const bool is_for_device = item->entity->on_device || item->entity->is_constant;
+    return !selection_.is_dispensable(*item) || (is_for_device && !lacks_name(error)) ||
+           (is_typo(undefined_name(error)) && !is_host_function(item));
+  });
+  return items;
+}
+
 bool DeviceSource::retreat(std::span<const std::string> errors) {
   std::unordered_map<const Item*, std::string_view> faulty;
   for (const std::string& error : errors) {
-    if (is_failed_assertion(error)) continue;
-    std::vector<const Item*> items = items_at(error);
-    // Of several on one line, host code is the likelier.
-    const auto is_host_function = [](const Item* item) {
-      return item->entity->kind == Kind::function && !item->entity->on_device;
-    };
-    if (std::ranges::any_of(items, is_host_function)) std::erase_if(items, std::not_fn(is_host_function));
-    for (const Item* item : items) {
-      // A field can't go without its class.
-      while (item->parent != nullptr && !selection_.is_dispensable(*item) && !item->entity->on_device)
-        item = item->parent;
-      const Entity& entity = *item->entity;
-      const bool is_users_mistake =
-          ((entity.on_device || entity.is_constant) && !lacks_name(error)) ||
-          (is_typo(undefined_name(error)) && (entity.on_device || entity.kind != Kind::function));
-      if (selection_.is_dispensable(*item) && !is_users_mistake) faulty.emplace(item, first_line(error));
-    }
+    for (const Item* item : culprits(error)) faulty.emplace(item, first_line(error));
   }
   for (Item& item : selection_.items()) {
     if (faulty.contains(&item)) selection_.cut_back(item);

@@ -56,6 +56,7 @@ public:
 
 private:
   void choose();
+  [[nodiscard]] std::vector<const Item*> culprits(std::string_view error) const;
   [[nodiscard]] bool is_typo(std::string_view undefined) const;
   [[nodiscard]] std::vector<const Item*> items_at(std::string_view diagnostic) const;
   [[nodiscard]] std::vector<const Item*> items_on_line(std::string_view file, std::uint32_t line) const;

@@ -159,7 +159,8 @@ private:
   bool read_constructor_body() {
     const std::size_t colon = at_;
     // A brace after a name opens that member's initialiser. Any other opens the body.
-    while (at_ < tokens_.size() && !is(";") && !(is("{") && !tokens_[at_ - 1].is_word() && !tokens_[at_ - 1].is(">"))) {
+    const auto opens_body = [this] { return is("{") && !tokens_[at_ - 1].is_word() && !tokens_[at_ - 1].is(">"); };
+    while (at_ < tokens_.size() && !is(";") && !opens_body()) {
       at_ = opens(tokens_[at_]) ? skip_group(tokens_, at_) : at_ + 1;
     }
     if (!is("{")) return true;

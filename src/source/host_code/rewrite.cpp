@@ -136,14 +136,20 @@ private:
     }
   }
 
-  /// `sites` are one token or one macro call, and `given` what they expand to.
-  void edit_call(std::span<const Site> sites, std::size_t first_site, TokenRange given) {
+  /// Notes the words among the kept tokens, and counts those tokens.
+  std::size_t note_kept(TokenRange range) {
     std::size_t kept = 0;
-    for (std::size_t i = given.begin; i < given.end; ++i) {
+    for (std::size_t i = range.begin; i < range.end; ++i) {
       if (!kept_[i]) continue;
       ++kept;
       if (text_.tokens[i].is_word()) out_.words.insert(text_.tokens[i].text);
     }
+    return kept;
+  }
+
+  /// `sites` are one token or one macro call, and `given` what they expand to.
+  void edit_call(std::span<const Site> sites, std::size_t first_site, TokenRange given) {
+    const std::size_t kept = note_kept(given);
     // A macro that gives nothing goes with the token after it.
     const bool is_whole =
         given.empty() ? given.end == kept_.size() || kept_[given.end] : kept == given.end - given.begin;

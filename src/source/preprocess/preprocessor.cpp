@@ -239,7 +239,8 @@ private:
     return {.text = *value ? "1" : "0", .kind = TokenKind::number, .spaced = true};
   }
 
-  std::optional<bool> evaluate(Reading& reading, std::span<const MacroToken> tokens) {
+  /// Answers `defined` and `__has_include`, whose operands must not be expanded.
+  std::vector<MacroToken> with_answers(Reading& reading, std::span<const MacroToken> tokens) {
     std::vector<MacroToken> asked;
     for (std::size_t i = 0; i < tokens.size();) {
       const bool has_parentheses = i + 2 < tokens.size() && tokens[i + 1].is("(");
@@ -255,8 +256,12 @@ private:
         asked.push_back(tokens[i++]);
       }
     }
+    return asked;
+  }
+
+  std::optional<bool> evaluate(Reading& reading, std::span<const MacroToken> tokens) {
     std::vector<MacroToken> expanded;
-    storage_->conditions.expand(asked, expanded);
+    storage_->conditions.expand(with_answers(reading, tokens), expanded);
     for (std::size_t i = 0; i < expanded.size(); ++i) {
       MacroToken& token = expanded[i];
       if (token.is("defined")) return std::nullopt;

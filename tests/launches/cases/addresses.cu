@@ -5,7 +5,10 @@
 typedef void (*Kernel)(int*);
 static Kernel table[] = {num<1>, &num<2>};
 
-template <int N> void launch() { num<N><<<1, 1>>>(nullptr); }
+template <int N>
+void launch() {
+  num<N><<<1, 1>>>(nullptr);
+}
 void (*const launchers[])() = {launch<7>, &launch<8>};
 
 void run(void** arguments, cudaLaunchConfig_t* config) {

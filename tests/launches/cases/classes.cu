@@ -6,12 +6,16 @@
 #include <string>
 #include <vector>
 
-template <class T> class Buffer {
+template <class T>
+class Buffer {
 public:
   Buffer() { num<sizeof(T)><<<1, 1>>>(nullptr); }
   void clear();
   void rarely() { num<100 + sizeof(T)><<<1, 1>>>(nullptr); }
-  template <class U> void fill(U value) { two<<<1, 1>>>(data_, value); }
+  template <class U>
+  void fill(U value) {
+    two<<<1, 1>>>(data_, value);
+  }
   T* data() { return data_; }
 
 private:
@@ -19,29 +23,43 @@ private:
   T* data_;
 };
 
-template <class Element> void Buffer<Element>::clear() { type<Element><<<1, 1>>>(data(), 0); }
+template <class Element>
+void Buffer<Element>::clear() {
+  type<Element><<<1, 1>>>(data(), 0);
+}
 template class Buffer<double>;
 
-template <int N, bool Fast> struct Plan {
+template <int N, bool Fast>
+struct Plan {
   static constexpr int width = N;
   static void run() { num<width><<<1, 1>>>(nullptr); }
 };
-template <int N> struct Plan<N, true> {
+template <int N>
+struct Plan<N, true> {
   static void run() { num<N + 1><<<1, 1>>>(nullptr); }
 };
 
-struct Step { virtual void apply() = 0; };
-template <int N> struct NumberedStep : Step {
+struct Step {
+  virtual void apply() = 0;
+};
+template <int N>
+struct NumberedStep : Step {
   void apply() override { num<N + 1><<<1, 1>>>(nullptr); }
 };
 
-struct Storage { std::vector<int> sizes; long* longs; };
+struct Storage {
+  std::vector<int> sizes;
+  long* longs;
+};
 class Layer : Storage {
   using Value = char;
   Value* values_;
   Buffer<short> scratch_;
   void forward();
-  template <class T> static void reset(T* data) { type<<<1, 1>>>(data, 0); }
+  template <class T>
+  static void reset(T* data) {
+    type<<<1, 1>>>(data, 0);
+  }
 };
 
 void Layer::forward() {

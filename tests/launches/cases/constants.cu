@@ -4,7 +4,9 @@
 
 constexpr int twice(int n) { return 2 * n; }
 static const int six = 6;
-struct Tile { int rows, columns; };
+struct Tile {
+  int rows, columns;
+};
 
 void run(int* out, int size) {
   const int width = 4, unused = size;

@@ -6,7 +6,8 @@
 #include <thrust/device_vector.h>
 #include <vector>
 
-template <class T> void clear(thrust::device_vector<T>& values) {
+template <class T>
+void clear(thrust::device_vector<T>& values) {
   type<<<1, 1>>>(thrust::raw_pointer_cast(&values[0]), values.size());
 }
 

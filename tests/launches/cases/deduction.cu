@@ -5,13 +5,23 @@
 #include <cstdlib>
 #include <string>
 
-struct Pixel { unsigned char r, g, b; };
-struct Buffers { std::string label; long* values[2]; };
-typedef struct { Buffers buffers; } Model;
+struct Pixel {
+  unsigned char r, g, b;
+};
+struct Buffers {
+  std::string label;
+  long* values[2];
+};
+typedef struct {
+  Buffers buffers;
+} Model;
 
 static unsigned* counters = nullptr;
 bool* flags(const std::string& name);
-template <class T> T* allocate(size_t count) { return static_cast<T*>(malloc(count * sizeof(T))); }
+template <class T>
+T* allocate(size_t count) {
+  return static_cast<T*>(malloc(count * sizeof(T)));
+}
 
 void run(double input[], Model* model, void* raw, const std::string& name) {
   float scale = 1, *data;
@@ -29,7 +39,7 @@ void run(double input[], Model* model, void* raw, const std::string& name) {
   for (auto plane : planes) type<<<1, 1>>>(plane, 0);
   type<<<1, 1>>>(new Pixel[4], 0);
   decltype(1LL)* wide = nullptr;
-  type<<<dim3(1, 2), 1, sizeof(int) >> 1>>>(wide, 0);
+  type < < < dim3(1, 2), 1, sizeof(int) >> 1 >>> (wide, 0);
   auto later = [&](int* numbers) { type<<<1, 1>>>(numbers, 0); };
   two<<<1, 1>>>(data, scale * 2.0);
   two<int><<<1, 1>>>(nullptr, sizeof(Pixel));

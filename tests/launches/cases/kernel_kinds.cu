@@ -4,19 +4,41 @@
 
 #include <type_traits>
 
-struct Negate { __device__ float operator()(float x) const { return -x; } };
-template <class T> struct View { T* data; int size; };
+struct Negate {
+  __device__ float operator()(float x) const { return -x; }
+};
+template <class T>
+struct View {
+  T* data;
+  int size;
+};
 __device__ float halve(float x) { return x / 2; }
 constexpr std::true_type yes{};
 
-template <class F> __global__ void apply(float* x, F f) { *x = f(*x); }
-template <float (*F)(float)> __global__ void through(float* x) { *x = F(*x); }
-template <class... T> __global__ void many(T... values) {}
-template <bool B> __global__ void tagged(int* x, dim3 shape, std::integral_constant<bool, B>) { *x = B; }
-template <class T> __global__ void over(T* x) {}
-template <class T> __global__ void over(T* x, int) {}
-template <class T> __global__ void wrapped(View<T> view) {}
-template <int N = 5> __global__ void defaulted(int* x) { *x = N; }
+template <class F>
+__global__ void apply(float* x, F f) {
+  *x = f(*x);
+}
+template <float (*F)(float)>
+__global__ void through(float* x) {
+  *x = F(*x);
+}
+template <class... T>
+__global__ void many(T... values) {}
+template <bool B>
+__global__ void tagged(int* x, dim3 shape, std::integral_constant<bool, B>) {
+  *x = B;
+}
+template <class T>
+__global__ void over(T* x) {}
+template <class T>
+__global__ void over(T* x, int) {}
+template <class T>
+__global__ void wrapped(View<T> view) {}
+template <int N = 5>
+__global__ void defaulted(int* x) {
+  *x = N;
+}
 
 void run(float* x, int* n) {
   apply<<<1, 1>>>(x, Negate());

@@ -2,11 +2,24 @@
 // Instances: two<float, char>; two<double, char>; type<float>; type<double>; num<44>; num<45>; num<46>
 #include "kernels.cuh"
 
-template <class T> struct Tag { using type = T; };
+template <class T>
+struct Tag {
+  using type = T;
+};
 
-template <class F> void for_reals(F&& f) { f(Tag<float>{}); f(Tag<double>{}); }
-template <class F> void for_char(F f) { f(Tag<char>{}); }
-template <class F> void for_46(F f) { f.template operator()<46>(); }
+template <class F>
+void for_reals(F&& f) {
+  f(Tag<float>{});
+  f(Tag<double>{});
+}
+template <class F>
+void for_char(F f) {
+  f(Tag<char>{});
+}
+template <class F>
+void for_46(F f) {
+  f.template operator()<46>();
+}
 
 void run() {
   for_reals([&](auto first) {
