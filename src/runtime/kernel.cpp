@@ -49,18 +49,29 @@ Costs KernelState::costs() const {
 void KernelState::launch(const LaunchConfig& config, std::span<const Argument> arguments) {
   if (arguments.size() != slots_.size()) [[unlikely]]
     refuse_arguments(arguments);
-  if (arguments.size() > most_stacked_arguments) [[unlikely]] {
+  // Room for the usual few keeps this frame small, and the driver's own frames near it in the cache.
+  constexpr std::size_t usual_arguments = 16;
+  if (arguments.size() > usual_arguments) [[unlikely]] {
     launch_many(config, arguments);
     return;
   }
+  launch_on_stack<usual_arguments>(config, arguments);
+}
+
+template <std::size_t Capacity>
+void KernelState::launch_on_stack(const LaunchConfig& config, std::span<const Argument> arguments) {
   // NOLINTBEGIN(cppcoreguidelines-pro-type-member-init): clearing them would cost more than all the checks.
-  std::array<const void*, most_stacked_arguments> pointers;
-  std::array<std::uint64_t, most_stacked_arguments> converted;
+  std::array<const void*, Capacity> pointers;
+  std::array<std::uint64_t, Capacity> converted;
   // NOLINTEND(cppcoreguidelines-pro-type-member-init)
   launch_with(config, arguments, pointers.data(), converted.data());
 }
 
 [[gnu::noinline]] void KernelState::launch_many(const LaunchConfig& config, std::span<const Argument> arguments) {
+  if (arguments.size() <= most_stacked_arguments) {
+    launch_on_stack<most_stacked_arguments>(config, arguments);
+    return;
+  }
   std::vector<const void*> pointers(arguments.size());
   std::vector<std::uint64_t> converted(arguments.size());
   launch_with(config, arguments, pointers.data(), converted.data());

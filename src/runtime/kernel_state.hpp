@@ -41,6 +41,8 @@ private:
 
   void launch_with(const LaunchConfig& config, std::span<const Argument> arguments, const void** pointers,
                    std::uint64_t* converted);
+  template <std::size_t Capacity>
+  void launch_on_stack(const LaunchConfig& config, std::span<const Argument> arguments);
   void launch_many(const LaunchConfig& config, std::span<const Argument> arguments);
   void launch_first(const LaunchConfig& shape, const void** pointers);
   void launch_again(const LaunchConfig& shape, const void** pointers);
