@@ -81,7 +81,8 @@ DeviceSource::Text DeviceSource::text(bool headers_on_disk) const {
     const bool was_met =
         !include.is_probe && std::ranges::find(text_.includes, name, &OutsideInclude::name) != text_.includes.end();
     if (role == HeaderRole::host_only || (role == HeaderRole::missing && was_met)) return std::string(empty_header);
-    return std::nullopt;
+
+    return role == HeaderRole::stand_in ? host_.private_name(name) : std::nullopt;
   };
   Text result{
       .files = snapshot(tree_, {.edits = rewritten_.edits, .outside = outside, .keeps_own_includes = headers_on_disk})};

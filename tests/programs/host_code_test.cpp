@@ -1,5 +1,8 @@
 #include "harness/paths.hpp"
 #include "programs/program.hpp"
+#include "source/host/host_environment.hpp"
+
+#include <algorithm>
 
 namespace cukload::test {
 
@@ -185,6 +188,17 @@ TEST_CASE("setting host code aside hides none of the user's mistakes in device c
   refuses("struct V { int x; };\n__host__ __device__ int operator*(V a, V b) { return b.y; }", "p.cu:2:");
   refuses("void host() { if (1) {\n}\n__global__ void k() {}", "p.cu:3:");
   refuses("__globa__ void k(int* p) { p[threadIdx.x] = 1; }", "p.cu:1:");
+}
+
+TEST_CASE("under CUDA 12, a stand-in never has a name that libcu++ includes its own headers by") {
+  const std::vector<std::string> included{"type_traits", "cuda/std/limits"};
+  const detail::HostEnvironment old({.cuda_version = 12040, .arch = 90, .standard = "c++17"});
+  const auto headers = old.supply({"cuda"}, included).headers;
+  const auto count = [&](const std::string& name) {
+    return std::ranges::count(headers, name, &detail::NamedText::name);
+  };
+  CHECK(count("type_traits") == 0);
+  CHECK(count(old.private_name("type_traits").value_or("")) == 1);
 }
 
 TEST_CASE("input past a limit is refused") {

@@ -205,6 +205,13 @@ std::string HostEnvironment::restored(std::string diagnostic) const {
   return diagnostic;
 }
 
+/// CUDA 12's libcu++ includes its own "type_traits" and the like by bare name, and must not get a stand-in.
+std::optional<std::string> HostEnvironment::private_name(std::string_view header) const {
+  const bool is_bare = header.find_first_of("./") == std::string_view::npos;
+  if (state_->settings.cuda_version >= 13000 || !is_bare) return std::nullopt;
+  return "__cukload_" + std::string(header);
+}
+
 HostEnvironment::Supply HostEnvironment::supply(const Words& words, std::span<const std::string> included,
                                                 const Words& own_types) const {
   Supply supply;
@@ -231,8 +238,11 @@ HostEnvironment::Supply HostEnvironment::supply(const Words& words, std::span<co
   }
 
   supply.prelude = filled_in(prelude_text(demand), state_->settings);
+  for (NamedText& header : supply.headers) header.name = private_name(header.name).value_or(header.name);
   if (!demand.has_toolkit_header) return supply;
-  for (const std::string_view name : headers_for_toolkit) add_header(supply, name, words);
+  for (const std::string_view name : headers_for_toolkit) {
+    if (!private_name(name) || (!uses_cccl && !uses_groups)) add_header(supply, name, words);
+  }
   // A file that declares these itself was written for NVRTC, and expects libcu++ to agree with it.
   if (!own_types.contains("int64_t") && !own_types.contains("uint64_t")) add_headers(supply, Placement::adapter, words);
   if (!uses_cccl) {

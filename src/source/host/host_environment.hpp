@@ -45,6 +45,9 @@ public:
 
   [[nodiscard]] HeaderRole role(std::string_view header) const;
 
+  /// The name that the user's text is to include a stand-in by, where that isn't its own.
+  [[nodiscard]] std::optional<std::string> private_name(std::string_view header) const;
+
   /// The `#define` lines for what nvcc's device pass has defined before the file's first line, and that the file
   /// therefore sees here too, whether from NVRTC or from the prelude.
   [[nodiscard]] std::string_view predefined() const;
