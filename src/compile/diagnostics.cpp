@@ -1,6 +1,7 @@
 #include "compile/diagnostics.hpp"
 
 #include "image/cxx_type.hpp"
+#include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -25,12 +26,11 @@ std::size_t caret_column(std::string_view diagnostic) {
 }
 
 void rewrite_place(std::string& diagnostic) {
-  const std::string_view first_line = std::string_view(diagnostic).substr(0, diagnostic.find('\n'));
-  for (std::size_t close = first_line.find("): "); close != std::string::npos;
-       close = first_line.find("): ", close + 1)) {
-    const std::size_t open = first_line.rfind('(', close);
+  const std::string_view head = first_line(diagnostic);
+  for (std::size_t close = head.find("): "); close != std::string::npos; close = head.find("): ", close + 1)) {
+    const std::size_t open = head.rfind('(', close);
     if (open == std::string::npos) continue;
-    const std::string_view line = first_line.substr(open + 1, close - open - 1);
+    const std::string_view line = head.substr(open + 1, close - open - 1);
     if (line.empty() || !std::ranges::all_of(line, is_digit)) continue;
 
     std::string place = ":" + std::string(line);
@@ -51,7 +51,7 @@ void demangle_symbols(std::string& diagnostic) {
 }  // namespace
 
 bool is_error(std::string_view diagnostic) {
-  const std::string_view line = diagnostic.substr(0, diagnostic.find('\n'));
+  const std::string_view line = first_line(diagnostic);
   // As the front end, gcc, the optimiser, ptxas and nvcc itself write it.
   const std::size_t error = std::min(
       {line.find("error:"), line.find("error #"), line.find("Error:"), line.find("error   :"), line.find("fatal   :")});

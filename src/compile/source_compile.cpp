@@ -4,6 +4,7 @@
 #include "compile/type_probe.hpp"
 #include "source/device_source.hpp"
 #include "support/fail.hpp"
+#include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -196,7 +197,7 @@ private:
     if (const auto first = std::ranges::find_if(diagnostics, is_about_name); first != diagnostics.end()) {
       const bool is_only_error = std::ranges::none_of(
           diagnostics, [&](const std::string& text) { return !is_about_name(text) && contains(text, " error"); });
-      const std::string_view line = split(*first, '\n').front();
+      const std::string_view line = first_line(*first);
       if (is_only_error) {
         fail(ErrorCode::not_found, "can't instantiate {} from {}: {}", join(instances_, " and "), job_.name,
              trim(line.substr(line.find("error:") + std::string_view("error:").size())));

@@ -1,6 +1,7 @@
 #include "compile/target_choice.hpp"
 
 #include "support/fail.hpp"
+#include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -97,7 +98,7 @@ Product make_or_name_target(Target target, bool may_adapt, std::span<const int> 
     if (failure == nullptr) throw;
     for (const Target& other : richer_targets(target, supported)) {
       if ((may_adapt && other == specific) || !try_making(other, make)) continue;
-      const std::string_view summary = split(error.what(), '\n').front();
+      const std::string_view summary = first_line(error.what());
       throw CompileError(fmt::format("{}: it needs {}", summary, to_string(other)), failure->log());
     }
     throw;

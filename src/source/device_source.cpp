@@ -2,6 +2,7 @@
 
 #include "source/host_code/findings.hpp"
 #include "source/keywords.hpp"
+#include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -26,8 +27,6 @@ std::uint32_t leading_number(std::string_view text) {
   std::from_chars(text.data(), text.data() + text.size(), number);
   return number;
 }
-
-std::string_view first_line(std::string_view text) { return text.substr(0, text.find('\n')); }
 
 bool is_failed_assertion(std::string_view error) { return contains(first_line(error), "static assertion failed"); }
 

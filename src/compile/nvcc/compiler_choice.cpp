@@ -3,6 +3,7 @@
 #include "compile/diagnostics.hpp"
 #include "compile/nvcc/nvcc_compile.hpp"
 #include "compile/nvcc/nvcc_log.hpp"
+#include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -28,8 +29,6 @@ bool got_past_front_end(const CompileError& error, Linkage linkage) {
 bool is_stop(const Error& error) {
   return error.code() == ErrorCode::cancelled || error.code() == ErrorCode::timed_out;
 }
-
-std::string_view first_line(std::string_view text) { return text.substr(0, text.find('\n')); }
 
 Product with_note(Product product, std::string note) {
   product.notes.insert(product.notes.begin(), std::move(note));

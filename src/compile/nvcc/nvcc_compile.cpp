@@ -6,6 +6,7 @@
 #include "compile/type_probe.hpp"
 #include "support/fail.hpp"
 #include "support/file.hpp"
+#include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -222,7 +223,7 @@ private:
       fail(ErrorCode::compiler_crashed, "nvcc ended with status {} while compiling {}{}{}", failed.status, name,
            diagnostics.empty() ? "" : ":\n", join(diagnostics, "\n"));
     }
-    const std::string line = first->substr(0, first->find('\n'));
+    const std::string line(first_line(*first));
     if (contains(line, "cc1plus") || contains(line, "host_config.h") || contains(line, "host compiler")) {
       fail(ErrorCode::unavailable, "nvcc can't work with {}: {}; name another host compiler in NVCC_CCBIN",
            nvcc_.host_compiler.string(), line);

@@ -1,6 +1,7 @@
 #include "source/launches/host_launches.hpp"
 
 #include "source/launches/skeleton_writer.hpp"
+#include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -42,7 +43,7 @@ std::pair<std::size_t, std::string_view> leading_number(std::string_view text) {
 
 /// The line of the skeleton that an error lies in, or else the innermost that it was instantiated from; 0 if none.
 std::size_t line_to_blame(std::string_view diagnostic) {
-  const std::string_view first = diagnostic.substr(0, diagnostic.find('\n'));
+  const std::string_view first = first_line(diagnostic);
   if (std::min(first.find(" error"), first.size()) >= std::min(first.find(": warning"), first.size())) return 0;
   // NVRTC says this of any generic lambda, and the caller mends it with an option.
   if (contains(first, "host functions are not allowed")) return 0;
@@ -50,7 +51,7 @@ std::size_t line_to_blame(std::string_view diagnostic) {
   constexpr std::string_view lead = "at line ";
   for (std::size_t at = diagnostic.find(lead); at != std::string_view::npos; at = diagnostic.find(lead, at + 1)) {
     const auto [number, rest] = leading_number(diagnostic.substr(at + lead.size()));
-    if (rest.starts_with(" of ") && contains(rest.substr(0, rest.find('\n')), file_name)) return number;
+    if (rest.starts_with(" of ") && contains(first_line(rest), file_name)) return number;
   }
   return 0;
 }
