@@ -21,6 +21,7 @@ public:
   template <class T>
   ArgumentList& add(const T& value) {
     if constexpr (std::is_base_of_v<Memory, T>) buffers_.push_back(value);
+    if constexpr (std::is_same_v<T, TensorMap>) buffers_.push_back(value.memory());
     return append(detail::Argument::of(value));
   }
 

@@ -36,12 +36,20 @@ public:
   /// Reads the bytes from `offset` on. Waits for the context's queued work, then for the copy.
   void read(std::span<std::byte> into, std::size_t offset = 0) const;
 
+  /// A part of this memory, which keeps the whole alive. Throws `bad_argument` unless it lies inside.
+  [[nodiscard]] Memory view_bytes(std::size_t offset, std::size_t bytes) const {
+    return view_elements(offset, bytes, 1);
+  }
+
   /// The same memory as elements of `T`. Throws unless it holds a whole number of them.
   template <class T>
   [[nodiscard]] Buffer<T> as() const {
     require_whole_elements(sizeof(T));
     return Buffer<T>(*this);
   }
+
+protected:
+  [[nodiscard]] Memory view_elements(std::size_t first, std::size_t count, std::size_t element_size) const;
 
 private:
   friend struct detail::Access;
@@ -69,6 +77,13 @@ public:
   [[nodiscard]] T* data() const noexcept {
     return reinterpret_cast<T*>(native());  // NOLINT(performance-no-int-to-ptr)
   }
+
+  /// `count` elements from `first` on, which keep the whole alive. Throws `bad_argument` unless they lie inside.
+  [[nodiscard]] Buffer view(std::size_t first, std::size_t count) const {
+    return Buffer(view_elements(first, count, sizeof(T)));
+  }
+  /// The elements from `first` to the end.
+  [[nodiscard]] Buffer view(std::size_t first) const { return view(first, first < size() ? size() - first : 0); }
 
   /// Overwrites the first `values.size()` elements. Waits, as `write` does.
   void upload(std::span<const T> values) const { write(std::as_bytes(values)); }

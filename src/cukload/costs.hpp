@@ -26,6 +26,8 @@ enum class Phase {
   first_launch,  ///< The host's call alone: the kernel may not have started when it ends.
   first_wait,
   download,
+  instantiate,  ///< Making a recorded graph executable.
+  graph_upload,
 };
 
 /// The enumerator's own spelling, such as "module_load".
@@ -36,6 +38,8 @@ struct Cost {
   Phase phase = Phase::driver_init;
   double start_ms = 0;  ///< On one steady clock for the whole process, so that overlap shows.
   double ms = 0;
+  /// "lazy" or "eager" for `module_load`, and the step for `warm_up`. The text lasts as long as the process.
+  std::string_view note{};
 };
 
 /// Phases in the order in which they started. One that didn't happen is absent; one may occur twice.

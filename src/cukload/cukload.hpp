@@ -11,6 +11,8 @@
 #include <cukload/device_info.hpp>
 #include <cukload/dim3.hpp>
 #include <cukload/error.hpp>
+#include <cukload/event.hpp>
+#include <cukload/graph.hpp>
 #include <cukload/image.hpp>
 #include <cukload/kernel.hpp>
 #include <cukload/launch.hpp>
@@ -19,5 +21,9 @@
 #include <cukload/object.hpp>
 #include <cukload/origin.hpp>
 #include <cukload/pending_image.hpp>
+#include <cukload/pinned.hpp>
 #include <cukload/signature.hpp>
 #include <cukload/source.hpp>
+#include <cukload/stream.hpp>
+#include <cukload/tensor_map.hpp>
+#include <cukload/warm_up.hpp>

@@ -41,7 +41,13 @@ public:
     return allocate_elements(count, sizeof(T)).as<T>();
   }
 
-  /// A new buffer that holds a copy of a vector, array or span. Waits for the copy, on the default stream.
+  /// Device memory that the application owns, as from `cudaMalloc`, and keeps for as long as it is in use.
+  template <class T>
+  [[nodiscard]] Buffer<T> view(T* memory, std::size_t count) const {
+    return view_elements(reinterpret_cast<DeviceAddress>(memory), count, sizeof(T)).template as<T>();
+  }
+
+  /// A new buffer that holds a copy of a vector, array or span. Waits for the copy alone.
   template <class Range>
   [[nodiscard]] auto upload(const Range& values) const {
     using T = std::remove_cvref_t<decltype(*std::data(values))>;
@@ -62,6 +68,7 @@ private:
   friend struct detail::Access;
   Device(std::shared_ptr<detail::Context> context, Compiler compiler) noexcept;
   [[nodiscard]] Memory allocate_elements(std::size_t count, std::size_t element_size) const;
+  [[nodiscard]] Memory view_elements(DeviceAddress address, std::size_t count, std::size_t element_size) const;
   [[nodiscard]] Memory upload_bytes(std::span<const std::byte> bytes) const;
 
   std::shared_ptr<detail::Context> context_;

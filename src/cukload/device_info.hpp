@@ -22,6 +22,8 @@ struct DeviceInfo {
   std::size_t max_shared_bytes_per_block = 0;  ///< Static and dynamic together, once opted into.
   Dim3 max_block{};
   Dim3 max_grid{};
+  bool has_clusters = false;
+  bool has_cooperative_launch = false;
 };
 
 /// Every GPU that the process can see. It initialises the driver but creates no context.

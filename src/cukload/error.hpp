@@ -22,13 +22,15 @@ enum class ErrorCode {
   bad_option,        ///< An option has a value that makes no sense.
   limit_exceeded,    ///< The input is past one of cukload's stated limits.
   unavailable,       ///< The machine lacks a GPU, a driver or a part of the toolkit.
-  out_of_memory,     ///< The GPU has too little free memory. The device stays usable.
+  out_of_memory,     ///< The GPU or a pinned pool has too little free memory. Both stay usable.
   kernel_fault,      ///< A kernel faulted, and the context is lost.
   timed_out,         ///< A deadline passed.
   driver,            ///< The driver failed in some other way.
   link_failed,       ///< A symbol is undefined or defined twice, or the parts don't belong together.
   cancelled,         ///< The caller cancelled it.
   compiler_crashed,  ///< The worker process died while compiling this. Other jobs go on.
+  bad_capture,       ///< The call can't be made while a graph is recorded, or the recording can't become one.
+  forked,            ///< The process was forked after CUDA had started, so it can't use CUDA.
 };
 
 /// The enumerator's own spelling, such as "bad_image".

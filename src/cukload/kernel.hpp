@@ -7,8 +7,10 @@
 #include <cukload/launch.hpp>
 #include <cukload/native.hpp>
 #include <cukload/signature.hpp>
+#include <cukload/warm_up.hpp>
 
 #include <array>
+#include <cstdint>
 #include <memory>
 #include <span>
 
@@ -24,7 +26,7 @@ class CUKLOAD_API Kernel {
 public:
   /// Checks the arguments and the shape, then queues the kernel. It doesn't wait.
   ///
-  /// An argument is a number, an enum, a `Buffer`, a device pointer, `nullptr` or a plain struct.
+  /// An argument is a number, an enum, a `Buffer`, a `TensorMap`, a device pointer, `nullptr` or a plain struct.
   /// A number of another type is converted as C++ would, but an integer that doesn't fit, or a fraction
   /// for an integer, throws `bad_argument`. A shape that can't run throws `bad_launch`.
   template <class... Args>
@@ -39,8 +41,15 @@ public:
   /// The grid and block that `launch` would use, after the same checks. Zero items give a grid of 0.
   [[nodiscard]] LaunchConfig plan(const LaunchConfig& config) const;
 
+  /// The most blocks that a cooperative launch can have with this block, shared memory and cluster.
+  [[nodiscard]] std::int64_t max_cooperative_blocks(const LaunchConfig& config) const;
+
+  /// Pays now what the first launch would otherwise pay, without running this kernel. It may wait for the
+  /// context's queued work. After it, a launch neither waits nor changes the context.
+  WarmUp warm_up(const WarmUpOptions& options = {}) const;  // NOLINT(modernize-use-nodiscard): it is a report.
+
   [[nodiscard]] const KernelInfo& info() const noexcept;
-  /// The module's costs, then `resolve` and, once it has happened, `first_launch`. It doesn't wait.
+  /// The module's costs, then `resolve` and, once they have happened, `warm_up` and `first_launch`. It doesn't wait.
   [[nodiscard]] Costs costs() const;
   /// The `CUfunction`.
   [[nodiscard]] CUfunc_st* native() const noexcept;

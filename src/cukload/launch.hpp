@@ -4,6 +4,7 @@
 #include <cukload/native.hpp>
 
 #include <cstddef>
+#include <optional>
 
 namespace cukload {
 
@@ -17,6 +18,17 @@ struct LaunchConfig {
   StreamView stream{};
   /// In place of `grid`: launch at least this many threads in each dimension. See `cover`.
   Dim3 items{};
+  /// The blocks in a cluster, from sm_90 on. The grid must be a whole number of them.
+  Dim3 cluster{};
+  /// All blocks run at once, so that the grid can synchronise. With no grid or items, the largest that fits.
+  bool cooperative = false;
+  /// Programmatic dependent launch, from sm_90 on: the kernel may start before the one ahead of it in the
+  /// stream has ended, and must call `cudaGridDependencySynchronize` before it reads that one's results.
+  bool dependent = false;
+  /// In place of the stream's. As in CUDA, 0 is the lowest and each negative number is higher.
+  std::optional<int> priority{};
+  /// The percentage of an SM's L1 cache that the kernel would like as shared memory.
+  std::optional<int> carveout{};
 };
 
 /// A launch with a thread for each of `items`, rounded up to whole blocks: the kernel checks its index.

@@ -6,6 +6,7 @@
 #include <cukload/image.hpp>
 #include <cukload/kernel.hpp>
 #include <cukload/native.hpp>
+#include <cukload/warm_up.hpp>
 
 #include <memory>
 #include <span>
@@ -47,6 +48,9 @@ public:
   void set(std::string_view name, const T& value) const {
     write_global(name, detail::Argument::of(value));
   }
+
+  /// Does `Kernel::warm_up` for each of its kernels, and adds up the steps of each kind.
+  WarmUp warm_up(const WarmUpOptions& options = {}) const;  // NOLINT(modernize-use-nodiscard): it is a report.
 
   /// What was loaded: of a fatbin, the member chosen.
   [[nodiscard]] const Image& image() const noexcept;

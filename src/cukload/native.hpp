@@ -6,6 +6,10 @@ struct CUctx_st;
 struct CUmod_st;
 struct CUfunc_st;
 struct CUstream_st;
+struct CUevent_st;
+struct CUgraph_st;
+struct CUgraphExec_st;
+struct CUtensorMap_st;
 // NOLINTEND(readability-identifier-naming)
 
 namespace cukload {

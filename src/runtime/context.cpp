@@ -131,7 +131,12 @@ void Context::fail(CUresult result, std::string_view action, std::string_view ad
 
 void Context::synchronize(std::string_view action) {
   check(fault(), action);
-  const Scope scope(*this);
+  const CaptureSafeScope scope(*this);
+  const RecordingGate::Wait no_recordings(recordings_, action);
+  wait_for_work(action);
+}
+
+void Context::wait_for_work(std::string_view action) {
   const std::uint64_t wait = launch_log_.begin_wait();
   const PhaseTimer timer(Phase::first_wait);
   check(cuda_.cuCtxSynchronize(), action);
@@ -139,13 +144,25 @@ void Context::synchronize(std::string_view action) {
   launch_log_.settle(wait);
 }
 
-void Context::release(const std::function<void()>& free) noexcept {
+void Context::release(std::function<void()> free) noexcept {
+  if (is_forked_child()) return;
   try {
-    const Scope scope(*this);
-    try {
-      synchronize("release a resource");
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): `fail` has kept it if it was a fault.
-    }
+    recordings_.outside_recordings([this, free = std::move(free)] {
+      release_now([&] {
+        try {
+          wait_for_work("release a resource");
+        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): `fail` has kept it if it was a fault.
+        }
+        free();
+      });
+    });
+  } catch (...) {  // NOLINT(bugprone-empty-catch): with no memory to put it off, it stays until the context goes.
+  }
+}
+
+void Context::release_now(const std::function<void()>& free) noexcept {
+  try {
+    const CaptureSafeScope scope(*this);
     free();
   } catch (...) {  // NOLINT(bugprone-empty-catch): the context is gone, and its resources with it.
   }

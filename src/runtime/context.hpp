@@ -5,6 +5,8 @@
 
 #include "runtime/driver.hpp"
 #include "runtime/launch_log.hpp"
+#include "runtime/memory_owners.hpp"
+#include "runtime/recording_gate.hpp"
 
 #include <atomic>
 #include <functional>
@@ -32,6 +34,7 @@ public:
   class Scope {
   public:
     explicit Scope(Context& context) : cuda_(context.cuda_) {
+      refuse_forked_child();
       CUcontext current = nullptr;
       context.check(cuda_.cuCtxGetCurrent(&current), "read the current context");
       if (current == context.handle_) return;
@@ -52,6 +55,25 @@ public:
     bool pushed_ = false;
   };
 
+  /// A `Scope` in which this thread may also allocate, free and load while any stream is being captured.
+  /// Otherwise the driver would refuse those calls, and spoil a capture of the application's.
+  class CaptureSafeScope {
+  public:
+    explicit CaptureSafeScope(Context& context) : scope_(context), cuda_(context.cuda_) {
+      context.check(cuda_.cuThreadExchangeStreamCaptureMode(&mode_), "set the thread's capture mode");
+    }
+    CaptureSafeScope(const CaptureSafeScope&) = delete;
+    CaptureSafeScope(CaptureSafeScope&&) = delete;
+    CaptureSafeScope& operator=(const CaptureSafeScope&) = delete;
+    CaptureSafeScope& operator=(CaptureSafeScope&&) = delete;
+    ~CaptureSafeScope() { cuda_.cuThreadExchangeStreamCaptureMode(&mode_); }
+
+  private:
+    Scope scope_;
+    const Driver& cuda_;
+    CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+  };
+
   [[nodiscard]] const Driver& cuda() const noexcept { return cuda_; }
   [[nodiscard]] CUcontext handle() const noexcept { return handle_; }
   [[nodiscard]] const DeviceInfo& info() const noexcept { return info_; }
@@ -61,6 +83,8 @@ public:
   [[nodiscard]] Costs first_uses() const;
   void record_first(const Cost& cost);
   [[nodiscard]] LaunchLog& launch_log() noexcept { return launch_log_; }
+  [[nodiscard]] MemoryOwners& owners() noexcept { return owners_; }
+  [[nodiscard]] RecordingGate& recordings() noexcept { return recordings_; }
 
   /// As `Driver::fail`, but a fault names its kernel, and later ones cite the first.
   [[noreturn]] void fail(CUresult result, std::string_view action, std::string_view advice = {});
@@ -73,20 +97,28 @@ public:
   /// The first fault's result, or `CUDA_SUCCESS`.
   [[nodiscard]] CUresult fault() const noexcept { return fault_.load(std::memory_order_relaxed); }
 
-  /// Waits for all queued work. `action` is what the wait is for.
+  /// Waits for all queued work. `action` is what the wait is for. That would spoil a recording, so it first
+  /// waits for those of other threads to end, and throws `bad_capture` inside one of this thread's.
   void synchronize(std::string_view action);
 
-  /// Waits for all queued work, then calls `free` with the context current. For destructors: a failure,
-  /// as after the driver has shut down, is dropped, but a fault is kept for the next call to report.
-  void release(const std::function<void()>& free) noexcept;
+  /// Calls `free` in a `CaptureSafeScope` once all queued work has ended. While a graph is being recorded
+  /// that is put off, so `free` must own what it captures. For destructors: a failure, as after the driver
+  /// has shut down, is dropped, but a fault is kept for the next call to report.
+  void release(std::function<void()> free) noexcept;
+
+  /// The same without the wait, for what the driver itself keeps until its work ends: a stream, an event.
+  void release_now(const std::function<void()>& free) noexcept;
 
 private:
+  void wait_for_work(std::string_view action);
   [[nodiscard]] std::string describe_fault(CUresult result) const;
 
   const Driver& cuda_;
   CUcontext handle_;
   std::atomic<CUresult> fault_ = CUDA_SUCCESS;
+  RecordingGate recordings_;
   LaunchLog launch_log_;
+  MemoryOwners owners_;
   CUdevice device_ = 0;
   DeviceInfo info_;
   std::string fault_before_;  // The process's fault, if it had one when this context was made.

@@ -59,6 +59,8 @@ DeviceInfo query_device(CUdevice device) {
                     attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)},
       .max_grid = {attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X), attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
                    attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)},
+      .has_clusters = attribute(CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) != 0,
+      .has_cooperative_launch = attribute(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) != 0,
   };
 }
 

@@ -5,6 +5,8 @@
 #include "support/shared_library.hpp"
 #include "support/text.hpp"
 
+#include <pthread.h>
+
 #include <type_traits>
 
 namespace cukload::detail {
@@ -20,7 +22,17 @@ ErrorCode code_of(CUresult result) noexcept {
     case CUDA_ERROR_UNSUPPORTED_PTX_VERSION: return ErrorCode::wrong_target;
     case CUDA_ERROR_NOT_FOUND: return ErrorCode::not_found;
     case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
+    case CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE:
     case CUDA_ERROR_INVALID_CLUSTER_SIZE: return ErrorCode::bad_launch;
+    case CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED:
+    case CUDA_ERROR_STREAM_CAPTURE_INVALIDATED:
+    case CUDA_ERROR_STREAM_CAPTURE_MERGE:
+    case CUDA_ERROR_STREAM_CAPTURE_UNMATCHED:
+    case CUDA_ERROR_STREAM_CAPTURE_UNJOINED:
+    case CUDA_ERROR_STREAM_CAPTURE_ISOLATION:
+    case CUDA_ERROR_STREAM_CAPTURE_IMPLICIT:
+    case CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD:
+    case CUDA_ERROR_CAPTURED_EVENT: return ErrorCode::bad_capture;
     case CUDA_ERROR_NO_DEVICE:
     case CUDA_ERROR_DEVICE_UNAVAILABLE:
     case CUDA_ERROR_JIT_COMPILER_NOT_FOUND: return ErrorCode::unavailable;
@@ -56,6 +68,7 @@ Driver open_driver() {
   library.find(table.dump_logs, "cuLogsDumpToMemory");
 
   if (const CUresult result = table.cuInit(0); result != CUDA_SUCCESS) fail_to_initialise(table, result);
+  pthread_atfork(nullptr, nullptr, [] { forked_after_start.store(true, std::memory_order_relaxed); });
   table.check(table.cuDriverGetVersion(&table.version), "read the driver's version");
   table.init_cost = timer.stop();
   return table;
@@ -91,7 +104,16 @@ void Driver::fail(CUresult result, std::string_view action, std::string_view adv
                     fmt::format("can't {}: {}{}{}", action, describe(result), advice.empty() ? "" : "; ", advice));
 }
 
+std::atomic<bool> forked_after_start = false;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+void fail_in_forked_child() {
+  fail(ErrorCode::forked,
+       "can't use CUDA in this process: it was forked after its parent had started CUDA. "
+       "Fork before making the first Device, or start the child with exec or posix_spawn");
+}
+
 const Driver& driver() {
+  refuse_forked_child();
   static_assert(std::is_trivially_destructible_v<Driver>, "handles in static storage use the table at exit");
   static const Driver table = open_driver();
   return table;

@@ -4,9 +4,15 @@
 
 #include <cuda.h>
 
+#include <atomic>
 #include <cstddef>
 #include <string>
 #include <string_view>
+
+// CUDA 13 gives this name to a second version, which older drivers lack, and no longer declares the first.
+#undef cuEventElapsedTime
+// NOLINTNEXTLINE(readability-identifier-naming, readability-redundant-declaration)
+extern "C" CUresult cuEventElapsedTime(float* pMilliseconds, CUevent hStart, CUevent hEnd);
 
 namespace cukload::detail {
 
@@ -42,7 +48,49 @@ namespace cukload::detail {
   X(cuMemFree_v2)                                \
   X(cuMemGetInfo_v2)                             \
   X(cuMemcpyHtoD_v2)                             \
-  X(cuMemcpyDtoH_v2)
+  X(cuMemcpyDtoH_v2)                             \
+  X(cuCtxGetLimit)                               \
+  X(cuCtxSetLimit)                               \
+  X(cuCtxGetStreamPriorityRange)                 \
+  X(cuModuleGetLoadingMode)                      \
+  X(cuOccupancyMaxActiveClusters)                \
+  X(cuThreadExchangeStreamCaptureMode)           \
+  X(cuStreamCreateWithPriority)                  \
+  X(cuStreamDestroy_v2)                          \
+  X(cuStreamQuery)                               \
+  X(cuStreamWaitEvent)                           \
+  X(cuStreamGetCtx)                              \
+  X(cuStreamIsCapturing)                         \
+  X(cuStreamBeginCapture_v2)                     \
+  X(cuStreamEndCapture)                          \
+  X(cuStreamGetCaptureInfo_v3)                   \
+  X(cuEventCreate)                               \
+  X(cuEventDestroy_v2)                           \
+  X(cuEventRecord)                               \
+  X(cuEventQuery)                                \
+  X(cuEventSynchronize)                          \
+  X(cuEventElapsedTime)                          \
+  X(cuGraphDestroy)                              \
+  X(cuGraphInstantiateWithFlags)                 \
+  X(cuGraphUpload)                               \
+  X(cuGraphLaunch)                               \
+  X(cuGraphExecDestroy)                          \
+  X(cuGraphExecKernelNodeSetParams_v2)           \
+  X(cuGraphKernelNodeSetParams_v2)               \
+  X(cuMemAllocAsync)                             \
+  X(cuMemFreeAsync)                              \
+  X(cuMemHostAlloc)                              \
+  X(cuMemFreeHost)                               \
+  X(cuMemHostRegister_v2)                        \
+  X(cuMemHostUnregister)                         \
+  X(cuPointerGetAttributes)                      \
+  X(cuMemcpyHtoDAsync_v2)                        \
+  X(cuMemcpyDtoHAsync_v2)                        \
+  X(cuMemcpyDtoDAsync_v2)                        \
+  X(cuMemsetD8Async)                             \
+  X(cuMemsetD16Async)                            \
+  X(cuMemsetD32Async)                            \
+  X(cuTensorMapEncodeTiled)
 
 /// The raw table of libcuda's functions.
 struct Driver {
@@ -71,6 +119,19 @@ struct Driver {
 
 /// Opens and initialises the driver on first use. Throws `unavailable` if there is no driver or no GPU.
 [[nodiscard]] const Driver& driver();
+
+/// Set in a child that was forked after the driver had started.
+extern std::atomic<bool> forked_after_start;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+/// Such a child has none of its parent's threads, and their locks stay locked: ask before taking or joining any.
+[[nodiscard]] inline bool is_forked_child() noexcept { return forked_after_start.load(std::memory_order_relaxed); }
+
+[[noreturn]] void fail_in_forked_child();
+
+inline void refuse_forked_child() {
+  if (is_forked_child()) [[unlikely]]
+    fail_in_forked_child();
+}
 
 /// Whether a result means that a kernel faulted, after which every call in its context fails.
 [[nodiscard]] bool is_fault(CUresult result) noexcept;

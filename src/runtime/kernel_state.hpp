@@ -21,6 +21,13 @@ struct ResolvedFunction {
   std::size_t shared_limit = 0;  ///< The dynamic shared memory that it may have without opting in.
 };
 
+/// A launch that has passed every check, in the form that a graph's node takes. It points into its arguments.
+struct CheckedLaunch {
+  LaunchConfig shape{};
+  std::vector<const void*> pointers{};     ///< To each parameter's bytes.
+  std::vector<std::uint64_t> converted{};  ///< What some of `pointers` point to, so a copy isn't valid.
+};
+
 /// Everything behind a `Kernel`. Its module owns it, and there is one for each function.
 class KernelState {
 public:
@@ -31,7 +38,12 @@ public:
   /// nothing for up to `most_stacked_arguments`.
   void launch(const LaunchConfig& config, std::span<const Argument> arguments);
   [[nodiscard]] LaunchConfig plan(const LaunchConfig& config);
+  /// Checks all that `launch` does, and launches nothing.
+  [[nodiscard]] CheckedLaunch check(const LaunchConfig& config, std::span<const Argument> arguments);
 
+  /// A pointer to this that keeps its module alive.
+  [[nodiscard]] std::shared_ptr<KernelState> share();
+  [[nodiscard]] Context& context() const noexcept { return context_; }
   [[nodiscard]] const KernelInfo& info() const noexcept { return info_; }
   [[nodiscard]] CUfunction handle() const noexcept { return handle_; }
   [[nodiscard]] Costs costs() const;

@@ -30,7 +30,7 @@ public:
   Allocation& operator=(const Allocation&) = delete;
   Allocation& operator=(Allocation&&) = delete;
   ~Allocation() {
-    context_->release([this] { context_->cuda().cuMemFree_v2(address_); });
+    context_->release([&cuda = context_->cuda(), address = address_] { cuda.cuMemFree_v2(address); });
   }
 
   [[nodiscard]] CUdeviceptr address() const noexcept { return address_; }

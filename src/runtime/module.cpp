@@ -38,7 +38,7 @@ ModuleState::ModuleState(std::shared_ptr<Context> context, const Image& image)
 }
 
 ModuleState::~ModuleState() {
-  context_->release([this] { context_->cuda().cuModuleUnload(handle_); });
+  context_->release([&cuda = context_->cuda(), handle = handle_] { cuda.cuModuleUnload(handle); });
 }
 
 KernelState& ModuleState::kernel(std::string_view name) {

@@ -37,6 +37,8 @@ std::string_view to_string(Phase phase) noexcept {
     case Phase::first_launch: return "first_launch";
     case Phase::first_wait: return "first_wait";
     case Phase::download: return "download";
+    case Phase::instantiate: return "instantiate";
+    case Phase::graph_upload: return "graph_upload";
   }
   return "unknown";
 }
@@ -74,8 +76,9 @@ std::string to_string(const Costs& costs) {
   std::string text;
   for (const Cost& cost : costs.phases()) {
     const double start = cost.start_ms - costs.phases().front().start_ms;
-    text += fmt::format("  {:<13}{:>9.3f} ms  {}\n", to_string(cost.phase), cost.ms,
-                        bar(start * columns_per_ms, cost.ms * columns_per_ms));
+    text += fmt::format("  {:<13}{:>9.3f} ms  {}{}\n", to_string(cost.phase), cost.ms,
+                        bar(start * columns_per_ms, cost.ms * columns_per_ms),
+                        cost.note.empty() ? "" : fmt::format(" ({})", cost.note));
   }
   return text + fmt::format("  {:<13}{:>9.3f} ms\n", "elapsed", elapsed);
 }

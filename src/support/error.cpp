@@ -22,6 +22,8 @@ std::string_view to_string(ErrorCode code) noexcept {
     case ErrorCode::link_failed: return "link_failed";
     case ErrorCode::cancelled: return "cancelled";
     case ErrorCode::compiler_crashed: return "compiler_crashed";
+    case ErrorCode::bad_capture: return "bad_capture";
+    case ErrorCode::forked: return "forked";
   }
   return "unknown";
 }

@@ -12,8 +12,8 @@ class PhaseTimer {
 public:
   explicit PhaseTimer(Phase phase) noexcept : phase_(phase), start_ms_(now_ms()) {}
 
-  [[nodiscard]] Cost stop() const noexcept {
-    return {.phase = phase_, .start_ms = start_ms_, .ms = now_ms() - start_ms_};
+  [[nodiscard]] Cost stop(std::string_view note = {}) const noexcept {
+    return {.phase = phase_, .start_ms = start_ms_, .ms = now_ms() - start_ms_, .note = note};
   }
 
 private:

@@ -3,6 +3,7 @@
 // Nothing in this file is public API: it carries C++ types across the library's boundary.
 
 #include <cukload/buffer.hpp>
+#include <cukload/export.hpp>
 #include <cukload/native.hpp>
 #include <cukload/signature.hpp>
 
@@ -12,6 +13,10 @@
 #include <span>
 #include <string_view>
 #include <type_traits>
+
+namespace cukload {
+class TensorMap;
+}  // namespace cukload
 
 namespace cukload::detail {
 
@@ -57,7 +62,7 @@ struct Argument {
   Scalar scalar = Scalar::none;  ///< Of a number, or of what a pointer points to.
   /// The value's bytes. For a pointer, those of what it points to, or 0 if it is untyped.
   std::size_t size = 0;
-  std::uint64_t bits = 0;  ///< A number's bytes, or an address.
+  std::uint64_t bits = 0;  ///< A number's bytes, or an address: for a tensor map, that of its tensor.
   /// An object's bytes; or a buffer's context, to catch a buffer from another device.
   const void* referent = nullptr;
 
@@ -79,6 +84,8 @@ struct Argument {
   static Argument of(const Buffer<T>& buffer) noexcept {
     return pointer_to<T>(buffer.native(), buffer.context_.get());
   }
+
+  CUKLOAD_API static Argument of(const TensorMap& map) noexcept;
 
   template <class T>
     requires(!std::is_base_of_v<Memory, T>)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cukload/native.hpp>
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <mutex>
+
+namespace cukload::detail {
+
+/// Finds what owns an address: an allocation, a module's global or a pinned block. That is how a graph keeps
+/// alive whatever its arguments point to, also through a raw pointer or a struct's field.
+class MemoryOwners {
+public:
+  /// Replaces whatever was noted at that address.
+  void add(DeviceAddress address, std::size_t bytes, std::weak_ptr<const void> owner);
+  /// Call it before the memory is freed, since another thread may then get the same address.
+  void remove(DeviceAddress address) noexcept;
+  /// Null for memory that cukload doesn't own.
+  [[nodiscard]] std::shared_ptr<const void> find(DeviceAddress address) const;
+
+private:
+  struct Range {
+    std::size_t bytes = 0;
+    std::weak_ptr<const void> owner{};
+  };
+
+  mutable std::mutex mutex_;
+  std::map<DeviceAddress, Range> ranges_;
+};
+
+}  // namespace cukload::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cukload/stream.hpp>
+
+#include "runtime/context.hpp"
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+
+namespace cukload::detail {
+
+/// Everything behind a `Stream`.
+class StreamState {
+public:
+  /// Creates a stream, and owns it.
+  StreamState(std::shared_ptr<Context> context, const StreamOptions& options);
+  /// Borrows one.
+  StreamState(std::shared_ptr<Context> context, CUstream handle);
+  StreamState(const StreamState&) = delete;
+  StreamState(StreamState&&) = delete;
+  StreamState& operator=(const StreamState&) = delete;
+  StreamState& operator=(StreamState&&) = delete;
+  ~StreamState();
+
+  [[nodiscard]] const std::shared_ptr<Context>& context() const noexcept { return context_; }
+  [[nodiscard]] CUstream handle() const noexcept { return handle_; }
+  [[nodiscard]] bool is_owned() const noexcept { return is_owned_; }
+
+  void synchronize();
+  [[nodiscard]] bool is_done();
+
+  /// Stands for the work queued so far. Take it after queuing.
+  [[nodiscard]] std::uint64_t ticket() const noexcept { return waits_begun_.load() + 1; }
+  /// Whether a wait has shown that work to have ended, which spares an event. False says nothing.
+  [[nodiscard]] bool has_passed(std::uint64_t ticket) const noexcept { return waits_ended_.load() >= ticket; }
+
+private:
+  std::shared_ptr<Context> context_;
+  CUstream handle_ = nullptr;
+  bool is_owned_;
+  std::atomic<std::uint64_t> waits_begun_ = 0;
+  std::atomic<std::uint64_t> waits_ended_ = 0;
+};
+
+}  // namespace cukload::detail
