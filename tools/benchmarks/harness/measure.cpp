@@ -4,10 +4,37 @@
 #include <chrono>
 
 namespace cukload::benchmarks {
+namespace {
+
+/// By nearest rank.
+std::optional<double> percentile(std::span<const double> sorted, std::size_t percent) {
+  const std::size_t rank = (sorted.size() * percent + 99) / 100;
+  if (rank >= sorted.size()) return std::nullopt;
+  return sorted[rank - 1];
+}
+
+}  // namespace
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return (values.at((values.size() - 1) / 2) + values.at(values.size() / 2)) / 2;
+}
+
+Result summarize(std::string label, std::vector<double> samples) {
+  std::ranges::sort(samples);
+  return {.label = std::move(label),
+          .seconds = median(samples),
+          .samples = samples.size(),
+          .p95 = percentile(samples, 95),
+          .p99 = percentile(samples, 99)};
+}
+
+Result summarize(std::string label, std::vector<double> samples, const Result& baseline, std::optional<Target> target) {
+  Result result = summarize(std::move(label), std::move(samples));
+  result.ratio = result.seconds / baseline.seconds;
+  if (result.p99 && baseline.p99) result.p99_ratio = *result.p99 / *baseline.p99;
+  result.target = target;
+  return result;
 }
 
 std::vector<Result> interleave(std::span<const Contender> contenders, int rounds) {
@@ -22,15 +49,14 @@ std::vector<Result> interleave(std::span<const Contender> contenders, int rounds
     }
   }
 
+  const Result baseline = summarize({}, samples.front());
   std::vector<Result> results;
   results.reserve(count);
   for (std::size_t i = 0; i < count; ++i) {
     std::vector<double> ratios(samples[i].size());
     std::ranges::transform(samples[i], samples.front(), ratios.begin(), std::divides{});
-    results.push_back({.label = contenders[i].label,
-                       .seconds = median(samples[i]),
-                       .ratio = median(ratios),
-                       .target = contenders[i].target});
+    results.push_back(summarize(contenders[i].label, samples[i], baseline, contenders[i].target));
+    results.back().ratio = median(ratios);
   }
   return results;
 }
@@ -38,9 +64,7 @@ std::vector<Result> interleave(std::span<const Contender> contenders, int rounds
 Result sample_apart(const Contender& contender, int runs, const Result& baseline) {
   std::vector<double> samples(static_cast<std::size_t>(runs));
   std::ranges::generate(samples, contender.sample);
-  const double seconds = median(samples);
-  return {
-      .label = contender.label, .seconds = seconds, .ratio = seconds / baseline.seconds, .target = contender.target};
+  return summarize(contender.label, std::move(samples), baseline, contender.target);
 }
 
 double seconds_for(const std::function<void()>& work) {

@@ -11,22 +11,44 @@ void print_row(std::string_view label, std::string_view rest) { fmt::print("  {:
 
 std::string_view verdict(bool met) { return met ? "met" : "MISSED"; }
 
+std::string figure(std::optional<double> seconds, Unit unit) {
+  if (!seconds) return fmt::format("{:>8}", "-");
+  const double value = unit.is_rate ? unit.in_a_second / *seconds : *seconds * unit.in_a_second;
+  return fmt::format("{:8.{}f}", value, value < 10 ? 2 : 1);
+}
+
+std::string comparison(const Result& result, Unit unit) {
+  const auto& target = result.target;
+  const bool on_p99 = target && target->on == Percentile::p99;
+  if (on_p99 && !result.p99_ratio) return "too few samples to judge p99: MISSED";
+  const double ratio = on_p99 ? result.p99_ratio.value_or(0) : result.ratio;
+  // A rate, or a large gain, is easier to read the other way up.
+  const bool inverted = unit.is_rate || (target ? target->ratio : ratio) < 0.5;
+  std::string remark = fmt::format("{:.3f} x", inverted ? 1 / ratio : ratio);
+  if (inverted && !unit.is_rate) remark = fmt::format("{:.1f} x faster", 1 / ratio);
+  if (on_p99) remark += " at p99";
+  if (!target) return remark;
+  return fmt::format("{}   target {:g} x: {}", remark, inverted ? 1 / target->ratio : target->ratio,
+                     verdict(ratio <= target->ratio));
+}
+
 }  // namespace
 
 void print_time(std::string_view label, double seconds, Unit unit, std::string_view remark) {
-  const double time = seconds * unit.in_a_second;
-  print_row(label, fmt::format("{:8.{}f} {}   {}", time, time < 10 ? 2 : 1, unit.name, remark));
+  print_row(label, fmt::format("{} {}   {}", figure(seconds, unit), unit.name, remark));
 }
 
 void print_result(const Result& result, Unit unit) {
-  // A large gain is easier to read the other way up.
-  const bool inverted = result.target.value_or(result.ratio) < 0.5;
-  std::string remark =
-      inverted ? fmt::format("{:.1f} x faster", 1 / result.ratio) : fmt::format("{:.3f} x", result.ratio);
-  if (const auto& target = result.target) {
-    remark += fmt::format("   target {:g} x: {}", inverted ? 1 / *target : *target, verdict(result.ratio <= *target));
+  print_time(result.label, result.seconds, unit, comparison(result, unit));
+}
+
+void print_percentiles(std::span<const Result> results, Unit unit) {
+  print_row("", fmt::format("{:>8} {:>8} {:>8}   of {} samples", "p50", "p95", "p99", results.front().samples));
+  for (const Result& result : results) {
+    print_row(result.label, fmt::format("{} {} {} {}   {}", figure(result.seconds, unit), figure(result.p95, unit),
+                                        figure(result.p99, unit), unit.name,
+                                        &result == results.data() ? "baseline" : comparison(result, unit)));
   }
-  print_time(result.label, result.seconds, unit, remark);
 }
 
 void print_results(std::span<const Result> results, Unit unit) {
