@@ -40,6 +40,7 @@ std::shared_ptr<Context> Context::borrow(CUcontext handle) {
     detail::fail(ErrorCode::bad_option,
                  "can't borrow a null context; create one first, or use Device() for the primary");
   }
+  refuse_forked_child();
   const std::scoped_lock lock(process().contexts_mutex);
   std::erase_if(process().contexts, [](const auto& entry) { return entry.second.expired(); });
   std::weak_ptr<Context>& known = process().contexts[handle];
@@ -79,7 +80,7 @@ Context::Context(CUcontext handle) : cuda_(driver()), handle_(handle), fault_bef
 }
 
 Context::~Context() {
-  if (holds_primary_) cuda_.cuDevicePrimaryCtxRelease_v2(device_);
+  if (holds_primary_ && !is_forked_child()) cuda_.cuDevicePrimaryCtxRelease_v2(device_);
 }
 
 void Context::record_first(const Cost& cost) {
@@ -133,10 +134,6 @@ void Context::synchronize(std::string_view action) {
   check(fault(), action);
   const CaptureSafeScope scope(*this);
   const RecordingGate::Wait no_recordings(recordings_, action);
-  wait_for_work(action);
-}
-
-void Context::wait_for_work(std::string_view action) {
   const std::uint64_t wait = launch_log_.begin_wait();
   const PhaseTimer timer(Phase::first_wait);
   check(cuda_.cuCtxSynchronize(), action);
@@ -144,17 +141,34 @@ void Context::wait_for_work(std::string_view action) {
   launch_log_.settle(wait);
 }
 
+/// cuCtxSynchronize would spoil a capture of the application's, which nothing tells of. Freeing memory waits
+/// for the same work, and spoils none.
+void Context::wait_beside_captures() noexcept {
+  CUdeviceptr scratch = 0;
+  if (cuda_.cuMemAlloc_v2(&scratch, 1) == CUDA_SUCCESS) {
+    cuda_.cuMemFree_v2(scratch);
+  } else {
+    cuda_.cuCtxSynchronize();
+  }
+}
+
 void Context::release(std::function<void()> free) noexcept {
+  try {
+    release_by_driver([this, free = std::move(free)] {
+      wait_beside_captures();
+      free();
+      return CUDA_SUCCESS;
+    });
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it stays until the context goes.
+  }
+}
+
+void Context::release_by_driver(std::function<CUresult()> free) noexcept {
   if (is_forked_child()) return;
   try {
     recordings_.outside_recordings([this, free = std::move(free)] {
-      release_now([&] {
-        try {
-          wait_for_work("release a resource");
-        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): `fail` has kept it if it was a fault.
-        }
-        free();
-      });
+      // `check` keeps a fault, with the names of the kernels, for the next call to report.
+      release_now([&] { check(free(), "release a resource"); });
     });
   } catch (...) {  // NOLINT(bugprone-empty-catch): with no memory to put it off, it stays until the context goes.
   }

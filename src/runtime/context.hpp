@@ -17,6 +17,13 @@
 
 namespace cukload::detail {
 
+/// Which of a context's shared costs a warm-up has paid.
+struct WarmedUp {
+  std::mutex mutex{};  ///< Held throughout a warm-up, so that none undoes a limit that another has raised.
+  bool printf_buffer = false;
+  bool heap = false;
+};
+
 /// cukload's state for one `CUcontext`. Every `Device` on that context shares it, and so its first fault.
 class Context {
 public:
@@ -85,6 +92,7 @@ public:
   [[nodiscard]] LaunchLog& launch_log() noexcept { return launch_log_; }
   [[nodiscard]] MemoryOwners& owners() noexcept { return owners_; }
   [[nodiscard]] RecordingGate& recordings() noexcept { return recordings_; }
+  [[nodiscard]] WarmedUp& warmed_up() noexcept { return warmed_up_; }
 
   /// As `Driver::fail`, but a fault names its kernel, and later ones cite the first.
   [[noreturn]] void fail(CUresult result, std::string_view action, std::string_view advice = {});
@@ -106,11 +114,14 @@ public:
   /// has shut down, is dropped, but a fault is kept for the next call to report.
   void release(std::function<void()> free) noexcept;
 
+  /// The same for cuMemFree, cuMemFreeHost and cuModuleUnload, which wait for queued work themselves.
+  void release_by_driver(std::function<CUresult()> free) noexcept;
+
   /// The same without the wait, for what the driver itself keeps until its work ends: a stream, an event.
   void release_now(const std::function<void()>& free) noexcept;
 
 private:
-  void wait_for_work(std::string_view action);
+  void wait_beside_captures() noexcept;
   [[nodiscard]] std::string describe_fault(CUresult result) const;
 
   const Driver& cuda_;
@@ -119,6 +130,7 @@ private:
   RecordingGate recordings_;
   LaunchLog launch_log_;
   MemoryOwners owners_;
+  WarmedUp warmed_up_;
   CUdevice device_ = 0;
   DeviceInfo info_;
   std::string fault_before_;  // The process's fault, if it had one when this context was made.

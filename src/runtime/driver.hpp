@@ -70,6 +70,8 @@ namespace cukload::detail {
   X(cuEventQuery)                                \
   X(cuEventSynchronize)                          \
   X(cuEventElapsedTime)                          \
+  X(cuGraphCreate)                               \
+  X(cuGraphAddKernelNode_v2)                     \
   X(cuGraphDestroy)                              \
   X(cuGraphInstantiateWithFlags)                 \
   X(cuGraphUpload)                               \

@@ -1,4 +1,6 @@
 #include "runtime/kernel_state.hpp"
+#include "runtime/native_launch.hpp"
+#include "runtime/recording.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
@@ -10,36 +12,25 @@ namespace cukload {
 namespace detail {
 namespace {
 
-/// The shape must have been checked, so that each number fits.
-CUlaunchConfig native_config(const LaunchConfig& shape) noexcept {
-  const auto narrow = [](auto checked) { return static_cast<unsigned>(checked); };
-  return {.gridDimX = narrow(shape.grid.x),
-          .gridDimY = narrow(shape.grid.y),
-          .gridDimZ = narrow(shape.grid.z),
-          .blockDimX = narrow(shape.block.x),
-          .blockDimY = narrow(shape.block.y),
-          .blockDimZ = narrow(shape.block.z),
-          .sharedMemBytes = narrow(shape.shared_bytes),
-          .hStream = shape.stream.native(),
-          .attrs = nullptr,
-          .numAttrs = 0};
-}
-
 /// The driver only reads through them.
 void** as_driver_takes(const void** pointers) noexcept { return const_cast<void**>(pointers); }
 
 }  // namespace
 
-KernelState::KernelState(Context& context, ResolvedFunction function, Costs costs)
+KernelState::KernelState(Context& context, std::weak_ptr<const void> module, ResolvedFunction function, Costs costs)
     : info_(std::move(function.info)),
       context_(context),
       handle_(function.handle),
       shared_limit_(function.shared_limit),
       rules_(info_, context.info(), function.max_threads),
       log_entry_(context.launch_log(), info_.name),
+      module_(std::move(module)),
+      system_calls_(std::move(function.system_calls)),
       costs_(std::move(costs)) {
   for (const Parameter& param : info_.params) slots_.emplace_back(param.type, param.size);
 }
+
+std::shared_ptr<KernelState> KernelState::share() { return {module_.lock(), this}; }
 
 Costs KernelState::costs() const {
   const std::scoped_lock lock(mutex_);
@@ -77,8 +68,8 @@ void KernelState::launch_on_stack(const LaunchConfig& config, std::span<const Ar
   launch_with(config, arguments, pointers.data(), converted.data());
 }
 
-void KernelState::launch_with(const LaunchConfig& config, std::span<const Argument> arguments, const void** pointers,
-                              std::uint64_t* converted) {
+void KernelState::match_arguments(std::span<const Argument> arguments, const void** pointers,
+                                  std::uint64_t* converted) const {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const Argument& argument = arguments[i];
     pointers[i] = match(slots_[i], argument, converted[i]);
@@ -86,27 +77,42 @@ void KernelState::launch_with(const LaunchConfig& config, std::span<const Argume
     if (pointers[i] == nullptr || is_foreign) [[unlikely]]
       refuse_arguments(arguments);
   }
+}
+
+CheckedLaunch KernelState::check(const LaunchConfig& config, std::span<const Argument> arguments) {
+  if (arguments.size() != slots_.size()) refuse_arguments(arguments);
+  CheckedLaunch checked{.pointers = std::vector<const void*>(arguments.size()),
+                        .converted = std::vector<std::uint64_t>(arguments.size())};
+  match_arguments(arguments, checked.pointers.data(), checked.converted.data());
+  checked.shape = plan(config);
+  return checked;
+}
+
+void KernelState::launch_with(const LaunchConfig& config, std::span<const Argument> arguments, const void** pointers,
+                              std::uint64_t* converted) {
+  match_arguments(arguments, pointers, converted);
   if (context_.fault() != CUDA_SUCCESS) [[unlikely]]
     fail_launch(context_.fault(), config);
 
-  const bool is_ready = !config.items.given() && rules_.allows_block(config.block) && rules_.allows_grid(config.grid) &&
-                        config.shared_bytes <= shared_limit_.load(std::memory_order_acquire) &&
-                        has_launched_.load(std::memory_order_relaxed);
-  if (is_ready) {
+  if (!has_launched_.load(std::memory_order_relaxed) || has_attributes(config) || context_.recordings().any())
+      [[unlikely]] {
+    launch_unusual(config, arguments, pointers);
+    return;
+  }
+  if (!config.items.given() && rules_.allows_block(config.block) && rules_.allows_grid(config.grid) &&
+      config.shared_bytes <= shared_limit_.load(std::memory_order_acquire)) {
     launch_again(config, pointers);
     return;
   }
-
-  const LaunchConfig shape = plan(config);
-  if (shape.grid.x == 0) return;
-  if (has_launched_.load(std::memory_order_relaxed)) [[likely]] {
-    launch_again(shape, pointers);
-  } else {
-    launch_first(shape, pointers);
-  }
+  const LaunchConfig shape = plan_extents(config);
+  if (shape.grid.x != 0) launch_again(shape, pointers);
 }
 
 LaunchConfig KernelState::plan(const LaunchConfig& config) {
+  return has_attributes(config) ? plan_attributes(config) : plan_extents(config);
+}
+
+LaunchConfig KernelState::plan_extents(const LaunchConfig& config) {
   // The limit belongs to the function, not the launch: lowering it would break another thread's larger launch.
   if (config.shared_bytes > shared_limit_.load(std::memory_order_acquire)) [[unlikely]] {
     raise_shared_limit(config.shared_bytes);
@@ -126,19 +132,41 @@ LaunchConfig KernelState::plan(const LaunchConfig& config) {
   }
   if (!rules_.allows_block(shape.block)) [[unlikely]]
     rules_.check_block(shape.block);
-  if (items.given()) shape.grid = rules_.grid_for(items, shape.block);
+  if (items.given()) shape.grid = rules_.grid_for(items, shape.block, config.cluster);
   if (!rules_.allows_grid(shape.grid)) [[unlikely]]
     rules_.check_grid(shape.grid);
   return shape;
 }
 
-[[gnu::noinline]] void KernelState::launch_first(const LaunchConfig& shape, const void** pointers) {
-  const PhaseTimer timer(Phase::first_launch);
-  const CUlaunchConfig native = native_config(shape);
+/// A first launch, one with attributes, or one that a graph may be recording.
+[[gnu::noinline]] void KernelState::launch_unusual(const LaunchConfig& config, std::span<const Argument> arguments,
+                                                   const void** pointers) {
+  const LaunchConfig shape = plan(config);
   const Context::Scope scope(context_);
-  record(context_.cuda().cuLaunchKernel(handle_, native.gridDimX, native.gridDimY, native.gridDimZ, native.blockDimX,
-                                        native.blockDimY, native.blockDimZ, native.sharedMemBytes, native.hStream,
-                                        as_driver_takes(pointers), nullptr),
+  const bool is_recorded = context_.recordings().any() && is_capturing(context_, shape.stream.native());
+  if (shape.grid.x != 0) {
+    // A launch that is only recorded is no first launch: nothing runs.
+    if (is_recorded || has_launched_.load(std::memory_order_relaxed)) {
+      record(
+          context_.cuda().cuLaunchKernelEx(NativeLaunch(shape).config(), handle_, as_driver_takes(pointers), nullptr),
+          shape);
+    } else {
+      launch_first(shape, pointers);
+    }
+  }
+  if (is_recorded) note_recorded_launch(*this, shape, arguments, pointers);
+}
+
+void KernelState::launch_first(const LaunchConfig& shape, const void** pointers) {
+  const PhaseTimer timer(Phase::first_launch);
+  const NativeLaunch launch(shape);
+  const CUlaunchConfig& native = *launch.config();
+  const Driver& cuda = context_.cuda();
+  record(native.numAttrs != 0
+             ? cuda.cuLaunchKernelEx(&native, handle_, as_driver_takes(pointers), nullptr)
+             : cuda.cuLaunchKernel(handle_, native.gridDimX, native.gridDimY, native.gridDimZ, native.blockDimX,
+                                   native.blockDimY, native.blockDimZ, native.sharedMemBytes, native.hStream,
+                                   as_driver_takes(pointers), nullptr),
          shape);
   const Cost cost = timer.stop();
   const std::scoped_lock lock(mutex_);
@@ -165,36 +193,6 @@ int KernelState::automatic_threads(std::size_t shared_bytes) {
   const int threads = best_threads(shared_bytes);
   automatic_.store(std::uint64_t{shared_bytes} << 32U | static_cast<unsigned>(threads), std::memory_order_relaxed);
   return threads;
-}
-
-/// The power of two that keeps the most threads on an SM. Of equals, the one nearest 256 wins: larger
-/// blocks leave SMs idle on small problems. Other sizes would break the many kernels that halve the block.
-[[gnu::noinline]] int KernelState::best_threads(std::size_t shared_bytes) {
-  const Context::Scope scope(context_);
-  int best = std::min(32, rules_.max_threads());
-  int best_resident = 0;
-  for (const int threads : {256, 128, 512, 64, 1024, 32}) {
-    if (threads > rules_.max_threads()) continue;
-    int blocks = 0;
-    context_.check(context_.cuda().cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, handle_, threads, shared_bytes),
-                   "work out a kernel's occupancy");
-    if (blocks * threads > best_resident) {
-      best = threads;
-      best_resident = blocks * threads;
-    }
-  }
-  return best;
-}
-
-[[gnu::noinline]] void KernelState::raise_shared_limit(std::size_t bytes) {
-  rules_.check_shared(bytes);
-  const std::scoped_lock lock(mutex_);
-  if (bytes <= shared_limit_.load(std::memory_order_relaxed)) return;
-  const Context::Scope scope(context_);
-  context_.check(context_.cuda().cuFuncSetAttribute(handle_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                                    static_cast<int>(bytes)),
-                 fmt::format("give {} {} bytes of dynamic shared memory", info_.name, bytes));
-  shared_limit_.store(bytes, std::memory_order_release);
 }
 
 void KernelState::refuse_arguments(std::span<const Argument> arguments) const {
@@ -231,6 +229,12 @@ void Kernel::launch(const LaunchConfig& config, const ArgumentList& arguments) c
 }
 
 LaunchConfig Kernel::plan(const LaunchConfig& config) const { return state_->plan(config); }
+
+std::int64_t Kernel::max_cooperative_blocks(const LaunchConfig& config) const {
+  return state_->max_cooperative_blocks(config);
+}
+
+WarmUp Kernel::warm_up(const WarmUpOptions& options) const { return state_->warm_up(options); }
 const KernelInfo& Kernel::info() const noexcept { return state_->info(); }
 Costs Kernel::costs() const { return state_->costs(); }
 CUfunc_st* Kernel::native() const noexcept { return state_->handle(); }

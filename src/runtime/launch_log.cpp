@@ -1,5 +1,7 @@
 #include "runtime/launch_log.hpp"
 
+#include "runtime/driver.hpp"
+
 #include <functional>
 #include <map>
 
@@ -11,6 +13,7 @@ LaunchLog::Entry::Entry(LaunchLog& log, std::string_view name) : log_(log), name
 }
 
 LaunchLog::Entry::~Entry() {
+  if (is_forked_child()) return;
   const std::scoped_lock lock(log_.mutex_);
   log_.entries_.erase(this);
 }

@@ -11,6 +11,8 @@ namespace cukload::detail {
 namespace {
 
 constexpr std::int64_t warp = 32;
+constexpr std::int64_t most_cluster_blocks = 16;
+constexpr int first_driver_with_carveout = 12050;
 
 std::array<std::int64_t, 3> axes(const Dim3& extents) { return {extents.x, extents.y, extents.z}; }
 
@@ -30,6 +32,10 @@ std::int64_t steps(std::int64_t count, std::int64_t step) noexcept {
   // Dividing is the slowest thing in a launch's checks, and nearly every step is a power of two.
   const auto bits = static_cast<std::uint64_t>(step);
   return ((bits & (bits - 1)) == 0 ? (count - 1) >> std::countr_zero(bits) : (count - 1) / step) + 1;
+}
+
+bool is_multiple(const Dim3& grid, const Dim3& cluster) noexcept {
+  return grid.x % cluster.x == 0 && grid.y % cluster.y == 0 && grid.z % cluster.z == 0;
 }
 
 /// The least power of two that is at least `count`, but at most `limit`.
@@ -54,7 +60,7 @@ ShapeRules::ShapeRules(const KernelInfo& kernel, const DeviceInfo& device, int m
 
 bool ShapeRules::fills_clusters(const Dim3& grid) const noexcept {
   const Dim3& cluster = kernel_.required_cluster;
-  return !within(cluster, max_grid_) || (grid.x % cluster.x == 0 && grid.y % cluster.y == 0 && grid.z % cluster.z == 0);
+  return !within(cluster, max_grid_) || is_multiple(grid, cluster);
 }
 
 void ShapeRules::check_block(const Dim3& block) const {
@@ -114,6 +120,52 @@ void ShapeRules::check_items(const LaunchConfig& config) const {
   }
 }
 
+void ShapeRules::check_cluster(const Dim3& cluster, const Dim3& grid) const {
+  const std::string& name = kernel_.name;
+  if (!device_.has_clusters) {
+    fail(ErrorCode::bad_launch, "{} can't run in clusters on {} ({}): they need sm_90 or later", name, device_.name,
+         device_.arch);
+  }
+  check_extents(kernel_, "cluster", cluster, {most_cluster_blocks, most_cluster_blocks, most_cluster_blocks});
+  if (volume(cluster) > most_cluster_blocks) {
+    fail(ErrorCode::bad_launch, "{} can't run a cluster of {}: that is {} blocks, and no GPU allows more than {}", name,
+         to_string(cluster), volume(cluster), most_cluster_blocks);
+  }
+  if (kernel_.required_cluster.given() && cluster != kernel_.required_cluster) {
+    fail(ErrorCode::bad_launch, "{} can't run a cluster of {}: its __cluster_dims__ require {}", name,
+         to_string(cluster), to_string(kernel_.required_cluster));
+  }
+  if (!is_multiple(grid, cluster)) {
+    fail(ErrorCode::bad_launch, "{} can't run a grid of {}: it must be a whole number of its clusters of {}", name,
+         to_string(grid), to_string(cluster));
+  }
+}
+
+void ShapeRules::check_attributes(const LaunchConfig& shape) const {
+  const std::string& name = kernel_.name;
+  if (shape.cluster.given()) check_cluster(shape.cluster, shape.grid);
+  if (shape.cooperative && !device_.has_cooperative_launch) {
+    fail(ErrorCode::bad_launch, "{} can't run cooperatively: {} doesn't support that", name, device_.name);
+  }
+  // Both came with sm_90, and the driver has no attribute for this one.
+  if (shape.dependent && !device_.has_clusters) {
+    fail(ErrorCode::bad_launch, "{} can't have a dependent launch on {} ({}): that needs sm_90 or later", name,
+         device_.name, device_.arch);
+  }
+  if (shape.priority.value_or(0) > 0) {
+    fail(ErrorCode::bad_launch, "{} can't have a priority of {}: 0 is the lowest, and negative numbers are higher",
+         name, shape.priority.value_or(0));
+  }
+  if (!shape.carveout) return;
+  if (*shape.carveout < 0 || *shape.carveout > 100) {
+    fail(ErrorCode::bad_launch, "{} can't have a carve-out of {}: it is a percentage, from 0 to 100", name,
+         *shape.carveout);
+  }
+  if (device_.driver_version != 0 && device_.driver_version < first_driver_with_carveout) {
+    fail(ErrorCode::unavailable, "{} can't have a carve-out for one launch: that needs a driver for CUDA 12.5", name);
+  }
+}
+
 Dim3 ShapeRules::block_for(const Dim3& items, int threads) const noexcept {
   if (items.y == 1 && items.z == 1) return {threads};
   // A warp along x keeps neighbouring threads on neighbouring elements of a row.
@@ -123,12 +175,12 @@ Dim3 ShapeRules::block_for(const Dim3& items, int threads) const noexcept {
   return {side(items.x, threads / y / z), y, z};
 }
 
-Dim3 ShapeRules::grid_for(const Dim3& items, const Dim3& block) const noexcept {
+Dim3 ShapeRules::grid_for(const Dim3& items, const Dim3& block, const Dim3& cluster) const noexcept {
   const Dim3 grid(steps(items.x, block.x), steps(items.y, block.y), steps(items.z, block.z));
-  if (!is_constrained_ || !within(grid, max_grid_) || fills_clusters(grid)) return grid;
-  const Dim3& cluster = kernel_.required_cluster;
-  return {steps(grid.x, cluster.x) * cluster.x, steps(grid.y, cluster.y) * cluster.y,
-          steps(grid.z, cluster.z) * cluster.z};
+  if (!is_constrained_ && !cluster.given()) return grid;
+  const Dim3& unit = cluster.given() ? cluster : kernel_.required_cluster;
+  if (!within(grid, max_grid_) || !within(unit, max_grid_)) return grid;
+  return {steps(grid.x, unit.x) * unit.x, steps(grid.y, unit.y) * unit.y, steps(grid.z, unit.z) * unit.z};
 }
 
 const DeviceInfo& any_device() {
@@ -137,7 +189,9 @@ const DeviceInfo& any_device() {
                                .max_registers_per_block = 65'536,
                                .max_shared_bytes_per_block = std::size_t{227} * 1024,
                                .max_block = {1024, 1024, 64},
-                               .max_grid = {2'147'483'647, 65'535, 65'535}};
+                               .max_grid = {2'147'483'647, 65'535, 65'535},
+                               .has_clusters = true,
+                               .has_cooperative_launch = true};
   return info;
 }
 

@@ -25,6 +25,15 @@ namespace cukload::detail {
          (items.x == 0 || items.y == 0 || items.z == 0);
 }
 
+[[nodiscard]] constexpr bool has_attributes(const LaunchConfig& config) noexcept {
+  return config.cluster.given() || config.cooperative || config.dependent || config.priority || config.carveout;
+}
+
+[[nodiscard]] constexpr std::int64_t volume(const Dim3& extents) noexcept { return extents.x * extents.y * extents.z; }
+
+/// Every GPU with clusters runs this many blocks as one. Larger ones have to be asked for, and may not fit.
+inline constexpr std::int64_t portable_cluster_blocks = 8;
+
 /// What one kernel can be launched with on one GPU.
 class ShapeRules {
 public:
@@ -47,14 +56,17 @@ public:
   void check_grid(const Dim3& grid) const;
   void check_shared(std::size_t dynamic_bytes) const;
   void check_items(const LaunchConfig& config) const;
+  /// The cluster, against the grid too if there is one, and the other attributes.
+  void check_attributes(const LaunchConfig& shape) const;
 
   /// A block of about `threads`, shaped to suit `items`.
   [[nodiscard]] Dim3 block_for(const Dim3& items, int threads) const noexcept;
   /// The fewest whole blocks, and whole clusters, that cover `items`. The block must be an allowed one.
-  [[nodiscard]] Dim3 grid_for(const Dim3& items, const Dim3& block) const noexcept;
+  [[nodiscard]] Dim3 grid_for(const Dim3& items, const Dim3& block, const Dim3& cluster = {}) const noexcept;
 
 private:
   [[nodiscard]] bool fills_clusters(const Dim3& grid) const noexcept;
+  void check_cluster(const Dim3& cluster, const Dim3& grid) const;
 
   Dim3 max_block_;
   Dim3 max_grid_;

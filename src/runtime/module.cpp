@@ -16,6 +16,12 @@ namespace {
   fail(ErrorCode::bad_argument, "global {} ({}): {}", info.name, type, reason);
 }
 
+std::string_view loading_mode(Context& context) {
+  CUmoduleLoadingMode mode = CU_MODULE_LAZY_LOADING;
+  context.check(context.cuda().cuModuleGetLoadingMode(&mode), "read the loading mode");
+  return mode == CU_MODULE_LAZY_LOADING ? "lazy" : "eager";
+}
+
 }  // namespace
 
 ModuleState::ModuleState(std::shared_ptr<Context> context, const Image& image)
@@ -30,34 +36,48 @@ ModuleState::ModuleState(std::shared_ptr<Context> context, const Image& image)
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes a number in place of the pointer.
   std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
   costs_.add(image_.costs());
-  const Context::Scope scope(*context_);
+  const Context::CaptureSafeScope scope(*context_);
+  const std::string_view mode = loading_mode(*context_);
   const CUresult result = context_->cuda().cuModuleLoadDataEx(&handle_, image_.data().data(), options.size(),
                                                               options.data(), values.data());
   if (result != CUDA_SUCCESS) context_->fail(result, action, trim(log.data()));
-  costs_.add(timer.stop());
+  costs_.add(timer.stop(mode));
 }
 
 ModuleState::~ModuleState() {
-  context_->release([&cuda = context_->cuda(), handle = handle_] { cuda.cuModuleUnload(handle); });
+  for (const DeviceAddress address : globals_) context_->owners().remove(address);
+  context_->release_by_driver([&cuda = context_->cuda(), handle = handle_] { return cuda.cuModuleUnload(handle); });
+}
+
+Costs ModuleState::costs() const {
+  const std::scoped_lock lock(mutex_);
+  Costs costs = costs_;
+  costs.add(warm_up_costs_);
+  return costs;
 }
 
 KernelState& ModuleState::kernel(std::string_view name) {
   const PhaseTimer timer(Phase::resolve);
-  const KernelInfo& info = image_.kernel(name);
+  return kernel(image_.kernel(name), timer);
+}
+
+KernelState& ModuleState::kernel(const KernelInfo& info, const PhaseTimer& timer) {
+  refuse_forked_child();
   const std::scoped_lock lock(mutex_);
   if (const auto known = kernels_.find(info.symbol); known != kernels_.end()) return known->second;
 
   ResolvedFunction function = resolve(info);  // NOLINT(misc-const-correctness): it is moved from.
   Costs costs = costs_;
   costs.add(timer.stop());
-  return kernels_.try_emplace(info.symbol, *context_, std::move(function), std::move(costs)).first->second;
+  return kernels_.try_emplace(info.symbol, *context_, weak_from_this(), std::move(function), std::move(costs))
+      .first->second;
 }
 
-ResolvedFunction ModuleState::resolve(const KernelInfo& info) const {
+ResolvedFunction ModuleState::resolve(const KernelInfo& info) {
   const Driver& cuda = context_->cuda();
   const std::string action = fmt::format("resolve {} in {}", info.name, image_.name());
-  const Context::Scope scope(*context_);
-  ResolvedFunction function{.info = info};
+  const Context::CaptureSafeScope scope(*context_);
+  ResolvedFunction function{.info = info, .system_calls = [this, &info] { return system_calls(info.symbol); }};
   context_->check(cuda.cuModuleGetFunction(&function.handle, handle_, info.symbol.c_str()), action);
   const auto attribute = [&](CUfunction_attribute which) {
     int value = 0;
@@ -74,6 +94,23 @@ ResolvedFunction ModuleState::resolve(const KernelInfo& info) const {
   return function;
 }
 
+SystemCalls ModuleState::system_calls(const std::string& symbol) {
+  const std::scoped_lock lock(mutex_);
+  if (!system_calls_) system_calls_.emplace(image_);
+  return system_calls_->of(symbol);
+}
+
+Memory ModuleState::global(const GlobalInfo& info) {
+  const Context::CaptureSafeScope scope(*context_);
+  CUdeviceptr address = 0;
+  std::size_t bytes = 0;
+  context_->check(context_->cuda().cuModuleGetGlobal_v2(&address, &bytes, handle_, info.symbol.c_str()),
+                  fmt::format("find the global {} in {}", info.name, image_.name()));
+  const std::scoped_lock lock(mutex_);
+  if (globals_.insert(address).second) context_->owners().add(address, bytes, weak_from_this());
+  return Access::make<Memory>(std::shared_ptr<Context>(shared_from_this(), context_.get()), address, bytes);
+}
+
 }  // namespace detail
 
 Module::Module(std::shared_ptr<detail::ModuleState> state) noexcept : state_(std::move(state)) {}
@@ -82,16 +119,8 @@ Kernel Module::kernel(std::string_view name) const {
   return detail::Access::make<Kernel>(std::shared_ptr<detail::KernelState>(state_, &state_->kernel(name)));
 }
 
-Memory Module::global(std::string_view name) const {
-  const GlobalInfo& info = image().global(name);
-  detail::Context& context = state_->context();
-  const detail::Context::Scope scope(context);
-  CUdeviceptr address = 0;
-  std::size_t bytes = 0;
-  context.check(context.cuda().cuModuleGetGlobal_v2(&address, &bytes, native(), info.symbol.c_str()),
-                fmt::format("find the global {} in {}", info.name, image().name()));
-  return detail::Access::make<Memory>(std::shared_ptr<detail::Context>(state_, &context), address, bytes);
-}
+Memory Module::global(std::string_view name) const { return state_->global(image().global(name)); }
+WarmUp Module::warm_up(const WarmUpOptions& options) const { return state_->warm_up(options); }
 
 Memory Module::global_as(std::string_view name, const detail::Argument& pointer) const {
   const GlobalInfo& info = image().global(name);

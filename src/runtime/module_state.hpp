@@ -4,16 +4,19 @@
 
 #include "runtime/context.hpp"
 #include "runtime/kernel_state.hpp"
+#include "support/phase_timer.hpp"
 
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <set>
 #include <string>
 
 namespace cukload::detail {
 
 /// Everything behind a `Module`.
-class ModuleState {
+class ModuleState : public std::enable_shared_from_this<ModuleState> {
 public:
   /// Loads the part of `image` that suits the context's GPU.
   ModuleState(std::shared_ptr<Context> context, const Image& image);
@@ -25,21 +28,29 @@ public:
 
   /// Resolves a kernel the first time, and gives the same state after that.
   [[nodiscard]] KernelState& kernel(std::string_view name);
+  /// Finds a variable, and notes this module as its owner.
+  [[nodiscard]] Memory global(const GlobalInfo& info);
+  [[nodiscard]] WarmUp warm_up(const WarmUpOptions& options);
 
   [[nodiscard]] Context& context() const noexcept { return *context_; }
   [[nodiscard]] const Image& image() const noexcept { return image_; }
-  [[nodiscard]] const Costs& costs() const noexcept { return costs_; }
+  [[nodiscard]] Costs costs() const;
   [[nodiscard]] CUmodule handle() const noexcept { return handle_; }
 
 private:
-  [[nodiscard]] ResolvedFunction resolve(const KernelInfo& info) const;
+  [[nodiscard]] KernelState& kernel(const KernelInfo& info, const PhaseTimer& timer);
+  [[nodiscard]] ResolvedFunction resolve(const KernelInfo& info);
+  [[nodiscard]] SystemCalls system_calls(const std::string& symbol);
 
   std::shared_ptr<Context> context_;
   Image image_;
   Costs costs_;
   CUmodule handle_ = nullptr;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;  // Guards the rest.
+  Costs warm_up_costs_;
+  std::set<DeviceAddress> globals_;
+  std::optional<SystemCallTable> system_calls_;
   std::map<std::string, KernelState> kernels_;  // By symbol.
 };
 
