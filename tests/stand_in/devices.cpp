@@ -2,10 +2,9 @@
 
 #include "stand_in/state.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
 namespace cukload::stand_in {
 namespace {
@@ -59,6 +58,23 @@ constexpr auto error_texts = std::to_array<ErrorText>({
     {CUDA_ERROR_MISALIGNED_ADDRESS, "CUDA_ERROR_MISALIGNED_ADDRESS", "misaligned address"},
     {CUDA_ERROR_LAUNCH_FAILED, "CUDA_ERROR_LAUNCH_FAILED", "launch failure"},
     {CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH", "the driver's parts don't match"},
+    {CUDA_ERROR_NOT_READY, "CUDA_ERROR_NOT_READY", "not ready"},
+    {CUDA_ERROR_NOT_SUPPORTED, "CUDA_ERROR_NOT_SUPPORTED", "not supported"},
+    {CUDA_ERROR_ILLEGAL_STATE, "CUDA_ERROR_ILLEGAL_STATE", "not in this state"},
+    {CUDA_ERROR_UNSUPPORTED_LIMIT, "CUDA_ERROR_UNSUPPORTED_LIMIT", "no such limit"},
+    {CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, "CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED", "already pinned"},
+    {CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED, "CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED", "not pinned"},
+    {CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, "CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE", "too many blocks"},
+    {CUDA_ERROR_INVALID_CLUSTER_SIZE, "CUDA_ERROR_INVALID_CLUSTER_SIZE", "invalid cluster"},
+    {CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED", "not while capturing"},
+    {CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, "CUDA_ERROR_STREAM_CAPTURE_INVALIDATED", "the capture is spoilt"},
+    {CUDA_ERROR_STREAM_CAPTURE_MERGE, "CUDA_ERROR_STREAM_CAPTURE_MERGE", "two captures would merge"},
+    {CUDA_ERROR_STREAM_CAPTURE_UNMATCHED, "CUDA_ERROR_STREAM_CAPTURE_UNMATCHED", "begun on another stream"},
+    {CUDA_ERROR_STREAM_CAPTURE_UNJOINED, "CUDA_ERROR_STREAM_CAPTURE_UNJOINED", "unjoined work"},
+    {CUDA_ERROR_STREAM_CAPTURE_ISOLATION, "CUDA_ERROR_STREAM_CAPTURE_ISOLATION", "depends on uncaptured work"},
+    {CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, "CUDA_ERROR_STREAM_CAPTURE_IMPLICIT", "depends on a capture"},
+    {CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD, "CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD", "begun by another thread"},
+    {CUDA_ERROR_CAPTURED_EVENT, "CUDA_ERROR_CAPTURED_EVENT", "the event was captured"},
     {CUDA_ERROR_UNKNOWN, "CUDA_ERROR_UNKNOWN", "unknown error"},
 });
 
@@ -89,6 +105,12 @@ std::optional<int> attribute_of(const Gpu& gpu, CUdevice_attribute attribute) {
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return limit::shared_per_block;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: return limit::shared_per_sm;
     case CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK: return limit::reserved_shared;
+    case CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH:
+    case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING: return 1;
+    case CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH:
+    case CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED: return gpu.arch >= 90 ? 1 : 0;
     default: return std::nullopt;
   }
 }
@@ -106,26 +128,13 @@ CUresult call_on_stack(const char* name, const Body& body) {
   return call(name, [&](State&) { return body(); });
 }
 
-template <class T>
-CUresult give(T* out, const T& value) {
-  *out = value;
-  return CUDA_SUCCESS;
-}
-
-/// Finishes the work on one stream, or on all.
-CUresult wait(std::string_view name, std::optional<CUstream> stream) {
-  unsigned seconds = 0;
-  const CUresult result = call_in_context(name, [&](State& driver, CUctx_st& context) {
-    if (stream ? !context.busy_streams.contains(*stream) : context.busy_streams.empty()) return CUDA_SUCCESS;
-    std::erase_if(context.busy_streams, [&](CUstream busy) { return !stream || busy == *stream; });
-    std::fputs(context.unprinted.c_str(), stdout);
-    context.unprinted.clear();
-    seconds = driver.effects.wait_seconds;
-    context.fault = driver.effects.fault;
-    return context.fault;
-  });
-  while (seconds > 0) seconds = ::sleep(seconds);  // NOLINT(concurrency-mt-unsafe): glibc's uses no signal.
-  return result;
+std::size_t* limit_of(CUctx_st& context, CUlimit which) {
+  switch (which) {
+    case CU_LIMIT_STACK_SIZE: return &context.stack_limit;
+    case CU_LIMIT_PRINTF_FIFO_SIZE: return &context.printf_limit;
+    case CU_LIMIT_MALLOC_HEAP_SIZE: return &context.heap_limit;
+    default: return nullptr;
+  }
 }
 
 }  // namespace
@@ -174,7 +183,8 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 }
 
 CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice device) {
-  return call_on_gpu("cuDeviceTotalMem", device, [&](State&, Gpu&) { return give(bytes, limit::memory); });
+  return call_on_gpu("cuDeviceTotalMem", device,
+                     [&](State& driver, Gpu&) { return give(bytes, driver.device_memory); });
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
@@ -215,5 +225,30 @@ CUresult cuCtxGetDevice(CUdevice* device) {
   return call_in_context("cuCtxGetDevice", [&](State&, CUctx_st& context) { return give(device, context.ordinal); });
 }
 
-CUresult cuCtxSynchronize() { return wait("cuCtxSynchronize", std::nullopt); }
-CUresult cuStreamSynchronize(CUstream stream) { return wait("cuStreamSynchronize", stream); }
+CUresult cuCtxGetLimit(std::size_t* value, CUlimit which) {
+  return call_in_context("cuCtxGetLimit", [&](State&, CUctx_st& context) {
+    const std::size_t* known = limit_of(context, which);
+    return known != nullptr ? give(value, *known) : CUDA_ERROR_UNSUPPORTED_LIMIT;
+  });
+}
+
+CUresult cuCtxSetLimit(CUlimit which, std::size_t value) {
+  return unsafe_call("cuCtxSetLimit", [&](State& driver, CUctx_st& context) {
+    std::size_t* known = limit_of(context, which);
+    if (known == nullptr) return CUDA_ERROR_UNSUPPORTED_LIMIT;
+    if (which == CU_LIMIT_PRINTF_FIFO_SIZE && context.has_printed) return CUDA_ERROR_INVALID_VALUE;
+    if (which == CU_LIMIT_MALLOC_HEAP_SIZE && context.has_heap) return CUDA_ERROR_INVALID_VALUE;
+    if (which == CU_LIMIT_STACK_SIZE && value > limit::stack) return CUDA_ERROR_INVALID_VALUE;
+    const std::size_t before = std::exchange(*known, value);
+    if (driver.used_bytes(context.ordinal) <= driver.device_memory) return CUDA_SUCCESS;
+    *known = before;
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  });
+}
+
+CUresult cuCtxGetStreamPriorityRange(int* least, int* greatest) {
+  return call_in_context("cuCtxGetStreamPriorityRange", [&](State&, CUctx_st&) {
+    give(least, 0);
+    return give(greatest, limit::highest_priority);
+  });
+}

@@ -1,4 +1,4 @@
-// Kernels: their attributes, their occupancy, and launches, which are checked and recorded but not run.
+// Kernels: their attributes, their occupancy, and launches, which are checked, recorded and queued.
 
 #include "stand_in/state.hpp"
 
@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <span>
 #include <utility>
 
 namespace cukload::stand_in {
@@ -39,19 +40,70 @@ std::optional<int> attribute_of(const CUfunc_st& function, CUfunction_attribute 
     case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: return static_cast<int>(function.info.shared_bytes);
     case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: return static_cast<int>(function.info.local_bytes);
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: return static_cast<int>(function.max_dynamic_shared);
+    case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: return function.carveout.value_or(-1);
+    case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: return function.allows_large_clusters ? 1 : 0;
     default: return std::nullopt;
   }
 }
 
 CUresult call_on_function(std::string_view name, CUfunction function, const std::function<CUresult(State&)>& body) {
   return call_in_context(name, [&](State& driver, CUctx_st& context) {
-    for (const CUmod_st& module : driver.modules) {
-      for (const auto& [symbol, known] : module.functions) {
-        if (&known == function && module.context == &context) return body(driver);
-      }
-    }
+    if (is_live(driver, function, context)) return body(driver);
     return driver.misuse(CUDA_ERROR_INVALID_HANDLE, "not a live kernel of this context");
   });
+}
+
+std::uint64_t volume(const std::array<unsigned, 3>& size) { return std::uint64_t{size[0]} * size[1] * size[2]; }
+
+/// The launch's cluster or the kernel's own; zeros if there is neither.
+std::array<unsigned, 3> cluster_of(const Launch& launch) {
+  const Dim3 required = launch.function->info.required_cluster;
+  if (volume(launch.cluster) != 0 || !required.given()) return launch.cluster;
+  return {static_cast<unsigned>(required.x), static_cast<unsigned>(required.y), static_cast<unsigned>(required.z)};
+}
+
+bool has_valid_cluster(const Launch& launch) {
+  const auto cluster = cluster_of(launch);
+  if (volume(cluster) == 0) return true;
+  const CUfunc_st& function = *launch.function;
+  const Dim3 required = function.info.required_cluster;
+  if (required.given() && required != Dim3(cluster[0], cluster[1], cluster[2])) return false;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (launch.grid[axis] % cluster[axis] != 0) return false;
+  }
+  return volume(cluster) <= (function.allows_large_clusters ? limit::largest_cluster : limit::portable_cluster);
+}
+
+/// The blocks that the whole GPU holds at once.
+std::uint64_t resident_blocks(const Launch& launch) {
+  const int threads = static_cast<int>(volume(launch.block));
+  return static_cast<std::uint64_t>(resident_blocks(*launch.function, threads, launch.shared_bytes)) *
+         limit::multiprocessors;
+}
+
+Launch read_config(const CUlaunchConfig& config, CUfunction function) {
+  Launch launch{.function = function,
+                .grid = {config.gridDimX, config.gridDimY, config.gridDimZ},
+                .block = {config.blockDimX, config.blockDimY, config.blockDimZ},
+                .shared_bytes = config.sharedMemBytes,
+                .stream = config.hStream};
+  constexpr int carveout = 14;  // CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, which CUDA 12.4 lacks.
+  for (const CUlaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
+    const CUlaunchAttributeValue& value = attribute.value;
+    switch (static_cast<int>(attribute.id)) {
+      case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
+        launch.cluster = {value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
+        break;
+      case CU_LAUNCH_ATTRIBUTE_COOPERATIVE: launch.cooperative = value.cooperative != 0; break;
+      case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION:
+        launch.dependent = value.programmaticStreamSerializationAllowed != 0;
+        break;
+      case CU_LAUNCH_ATTRIBUTE_PRIORITY: launch.priority = value.priority; break;
+      case carveout: std::memcpy(&launch.carveout.emplace(), &value, sizeof(int)); break;
+      default: break;
+    }
+  }
+  return launch;
 }
 
 bool can_run(const CUfunc_st& function, const Launch& launch) {
@@ -90,24 +142,73 @@ void apply(const Scribble& scribble, const State& driver, const Launch& launch) 
   for (std::size_t i = 0; i < scribble.bytes; ++i) bytes[i] = static_cast<char>(~bytes[i]);
 }
 
-CUresult queue(State& driver, Launch launch, void** params) {
-  const CUfunc_st& function = *launch.function;
-  if (!can_run(function, launch)) return driver.misuse(CUDA_ERROR_INVALID_VALUE, "a shape that can't run");
-  if (params == nullptr && !function.info.params.empty()) return driver.misuse(CUDA_ERROR_INVALID_VALUE, "no params");
-  launch.symbol = function.info.symbol;
-  launch.context = function.context;
-  for (std::size_t i = 0; i < function.info.params.size(); ++i) {
-    launch.params.emplace_back(static_cast<const char*>(params[i]), function.info.params[i].size);
-  }
-  launch.context->busy_streams.insert(launch.stream);
-  launch.context->unprinted += driver.effects.print;
-  if (driver.effects.scribble) apply(*driver.effects.scribble, driver, launch);
-  if (!driver.effects.launch_file.empty()) append_to_file(driver.effects.launch_file, launch);
-  driver.record.launches.push_back(std::move(launch));
-  return CUDA_SUCCESS;
+CUresult launch_kernel(Launch launch, void** params) {
+  return call_on_stream("cuLaunchKernel", launch.stream, [&](State& driver, Queue& queue) {
+    if (const CUresult result = complete_launch(driver, *queue.context, launch, params); result != CUDA_SUCCESS)
+      return result;
+    return submit(driver, queue, {.launch = std::move(launch)});
+  });
 }
 
 }  // namespace
+
+bool is_live(const State& driver, CUfunction function, const CUctx_st& context) {
+  for (const CUmod_st& module : driver.modules) {
+    for (const auto& [symbol, known] : module.functions) {
+      if (&known == function) return module.context == &context;
+    }
+  }
+  return false;
+}
+
+CUresult complete_launch(State& driver, CUctx_st& context, Launch& launch, void** params) {
+  if (!is_live(driver, launch.function, context))
+    return driver.misuse(CUDA_ERROR_INVALID_HANDLE, "not a live kernel of this context");
+  const CUfunc_st& function = *launch.function;
+  if (!can_run(function, launch)) return driver.misuse(CUDA_ERROR_INVALID_VALUE, "a shape that can't run");
+  if (!has_valid_cluster(launch)) return driver.misuse(CUDA_ERROR_INVALID_CLUSTER_SIZE, "a cluster that can't run");
+  if (launch.cooperative && volume(launch.grid) > resident_blocks(launch)) {
+    return driver.misuse(CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, "more blocks than can run at once");
+  }
+  if (params == nullptr && !function.info.params.empty()) return driver.misuse(CUDA_ERROR_INVALID_VALUE, "no params");
+  launch.symbol = function.info.symbol;
+  launch.context = &context;
+  if (!launch.carveout) launch.carveout = function.carveout;
+  launch.params.clear();
+  for (std::size_t i = 0; i < function.info.params.size(); ++i) {
+    launch.params.emplace_back(static_cast<const char*>(params[i]), function.info.params[i].size);
+  }
+  return CUDA_SUCCESS;
+}
+
+std::vector<std::string> reserve_for(const CUfunc_st& function) {
+  CUctx_st& context = *function.context;
+  std::vector<std::string> reserved;
+  if (function.prints && !std::exchange(context.has_printed, true)) reserved.emplace_back("printf");
+  if (function.allocates && !std::exchange(context.has_heap, true)) reserved.emplace_back("heap");
+  if (function.info.local_bytes > context.stack_limit) {
+    context.stack_limit = function.info.local_bytes;
+    reserved.emplace_back("stack");
+  }
+  return reserved;
+}
+
+void begin_launch(State& driver, const Launch& launch) {
+  ++launch.context->queued_kernels;
+  for (const std::string& what : reserve_for(*launch.function)) driver.record.reserved_by_launches.push_back(what);
+  if (driver.effects.scribble) apply(*driver.effects.scribble, driver, launch);
+  if (!driver.effects.launch_file.empty()) append_to_file(driver.effects.launch_file, launch);
+  driver.record.launches.push_back(launch);
+}
+
+void run_launch(State& driver, const Launch& launch) {
+  CUctx_st& context = *launch.context;
+  --context.queued_kernels;
+  context.has_unreported_kernel = true;
+  context.unprinted += driver.effects.print;
+  if (const auto body = driver.bodies.find(launch.symbol); body != driver.bodies.end()) body->second(launch);
+}
+
 }  // namespace cukload::stand_in
 
 using namespace cukload::stand_in;
@@ -123,6 +224,12 @@ CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfuncti
 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
   return call_on_function("cuFuncSetAttribute", function, [&](State& driver) {
+    if (attribute == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED)
+      return give(&function->allows_large_clusters, value != 0);
+    if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) {
+      if (value < -1 || value > 100) return driver.misuse(CUDA_ERROR_INVALID_VALUE, "not a percentage");
+      return give(&function->carveout, value < 0 ? std::nullopt : std::optional(value));
+    }
     if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
       return driver.misuse(CUDA_ERROR_INVALID_VALUE, "the stand-in lacks this attribute");
     }
@@ -143,21 +250,30 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction fun
   });
 }
 
+CUresult cuOccupancyMaxActiveClusters(int* clusters, CUfunction function, const CUlaunchConfig* config) {
+  return call_on_function("cuOccupancyMaxActiveClusters", function, [&](State& driver) {
+    const Launch launch = read_config(*config, function);
+    const std::uint64_t blocks = volume(cluster_of(launch));
+    if (volume(launch.block) == 0) return driver.misuse(CUDA_ERROR_INVALID_VALUE, "no threads");
+    if (blocks == 0 || !has_valid_cluster(launch)) return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+    return give(clusters, static_cast<int>(resident_blocks(launch) / blocks));
+  });
+}
+
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
                         unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream, void** params,
                         void** /*extra*/) {
   if (!recording.load(std::memory_order_relaxed)) return CUDA_SUCCESS;
-  const Launch launch{.function = function,
-                      .grid = {grid_x, grid_y, grid_z},
-                      .block = {block_x, block_y, block_z},
-                      .shared_bytes = shared_bytes,
-                      .stream = stream};
-  return call_on_function("cuLaunchKernel", function, [&](State& driver) { return queue(driver, launch, params); });
+  return launch_kernel({.function = function,
+                        .grid = {grid_x, grid_y, grid_z},
+                        .block = {block_x, block_y, block_z},
+                        .shared_bytes = shared_bytes,
+                        .stream = stream},
+                       params);
 }
 
-// With no attributes it is the same launch, so it is logged, and made to fail, under the plain name.
-CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** params, void** extra) {
-  if (config->numAttrs != 0) return CUDA_ERROR_NOT_SUPPORTED;
-  return cuLaunchKernel(function, config->gridDimX, config->gridDimY, config->gridDimZ, config->blockDimX,
-                        config->blockDimY, config->blockDimZ, config->sharedMemBytes, config->hStream, params, extra);
+// It is logged, and made to fail, under the plain name.
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** params, void** /*extra*/) {
+  if (!recording.load(std::memory_order_relaxed)) return CUDA_SUCCESS;
+  return launch_kernel(read_config(*config, function), params);
 }

@@ -5,6 +5,7 @@
 #include "image/image_state.hpp"
 #include "image/target.hpp"
 #include "stand_in/state.hpp"
+#include "support/text.hpp"
 
 #include <elf.h>
 #include <fmt/core.h>
@@ -54,13 +55,16 @@ void write_error_log(std::span<const CUjit_option> options, void** values, const
   *size = reinterpret_cast<void*>(std::strlen(log));  // NOLINT(performance-no-int-to-ptr)
 }
 
-CUmodule install(State& driver, CUctx_st& context, const Image& image) {
+CUmodule install(State& driver, CUctx_st& context, const Image& image, std::string_view bytes) {
   CUmod_st& module = driver.modules.emplace_back(CUmod_st{.context = &context});
   for (const KernelInfo& kernel : image.kernels()) {
-    module.functions[kernel.symbol] = {.info = kernel,
-                                       .context = &context,
-                                       .registers = kernel.registers.value_or(driver.ptx_registers),
-                                       .max_dynamic_shared = limit::default_shared - kernel.shared_bytes};
+    module.functions[kernel.symbol] = {
+        .info = kernel,
+        .context = &context,
+        .registers = kernel.registers.value_or(driver.ptx_registers),
+        .max_dynamic_shared = limit::default_shared - kernel.shared_bytes,
+        .prints = detail::contains(bytes, "vprintf") || detail::contains(bytes, "__assertfail"),
+        .allocates = detail::contains(bytes, "malloc")};
   }
   for (const GlobalInfo& global : image.globals()) {
     const CUdeviceptr address = driver.allocate({.size = global.size, .context = &context, .is_global = true});
@@ -84,7 +88,7 @@ using namespace cukload;
 using namespace cukload::stand_in;
 
 CUresult cuModuleLoadDataEx(CUmodule* module, const void* data, unsigned count, CUjit_option* options, void** values) {
-  return call_in_context("cuModuleLoadDataEx", [&](State& driver, CUctx_st& context) {
+  return unsafe_call("cuModuleLoadDataEx", [&](State& driver, CUctx_st& context) {
     const auto* bytes = static_cast<const char*>(data);
     try {
       detail::ImageState read = detail::read_image("the image", std::string(bytes, image_length(bytes)));
@@ -96,7 +100,8 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* data, unsigned count, 
         return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
       }
       const detail::Target gpu{.number = driver.gpus.at(static_cast<std::size_t>(context.ordinal)).arch};
-      *module = install(driver, context, detail::make_image(std::move(read)).select(to_string(gpu)));
+      *module = install(driver, context, detail::make_image(std::move(read)).select(to_string(gpu)),
+                        {bytes, image_length(bytes)});
       return CUDA_SUCCESS;
     } catch (const Error& error) {
       if (error.code() == ErrorCode::wrong_target) return CUDA_ERROR_NO_BINARY_FOR_GPU;
@@ -111,7 +116,8 @@ CUresult cuModuleLoadData(CUmodule* module, const void* data) {
 
 CUresult cuModuleUnload(CUmodule module) {
   return call_on_module("cuModuleUnload", module, [&](State& driver) {
-    driver.note_if_busy(*module->context);
+    if (const CUresult refusal = refuse_unsafe_call(driver); refusal != CUDA_SUCCESS) return refusal;
+    if (const CUresult fault = wait_for_context(driver, *module->context); fault != CUDA_SUCCESS) return fault;
     for (const auto& [symbol, address] : module->globals) driver.free(address);
     driver.modules.remove_if([&](const CUmod_st& known) { return &known == module; });
     return CUDA_SUCCESS;
@@ -134,5 +140,12 @@ CUresult cuModuleGetGlobal(CUdeviceptr* address, std::size_t* size, CUmodule mod
     if (address != nullptr) *address = found->second;
     if (size != nullptr) *size = driver.allocations.at(found->second).size;
     return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode* mode) {
+  return call("cuModuleGetLoadingMode", [&](State& driver) {
+    const bool lazy = driver.lazy_loading.value_or(detail::environment("CUDA_MODULE_LOADING") != "EAGER");
+    return give(mode, lazy ? CU_MODULE_LAZY_LOADING : CU_MODULE_EAGER_LOADING);
   });
 }

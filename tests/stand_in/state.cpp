@@ -5,10 +5,23 @@
 #include "image/target.hpp"
 #include "support/text.hpp"
 
+// NOLINTBEGIN(readability-identifier-naming): ThreadSanitizer's names. They are null without it.
+#pragma GCC visibility push(default)
+extern "C" {
+[[gnu::weak]] void AnnotateIgnoreSyncBegin(const char* file, int line);
+[[gnu::weak]] void AnnotateIgnoreSyncEnd(const char* file, int line);
+[[gnu::weak]] void AnnotateIgnoreWritesBegin(const char* file, int line);
+[[gnu::weak]] void AnnotateIgnoreWritesEnd(const char* file, int line);
+}
+#pragma GCC visibility pop
+// NOLINTEND(readability-identifier-naming)
+
 namespace cukload::stand_in {
 namespace {
 
 using detail::environment;
+
+thread_local std::string_view call_in_progress;
 
 std::string_view documented_name(std::string_view symbol) { return symbol.substr(0, symbol.find("_v")); }
 int number(std::string_view text) { return std::stoi(std::string(text)); }
@@ -60,33 +73,62 @@ State& state() {
   return *only;
 }
 
+Lock::Lock() {
+  if (AnnotateIgnoreSyncBegin != nullptr) {
+    AnnotateIgnoreSyncBegin(__FILE__, __LINE__);
+    AnnotateIgnoreWritesBegin(__FILE__, __LINE__);  // It covers reads too.
+  }
+  state().mutex.lock();
+}
+
+Lock::~Lock() {
+  state().mutex.unlock();
+  if (AnnotateIgnoreSyncBegin != nullptr) {
+    AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
+    AnnotateIgnoreSyncEnd(__FILE__, __LINE__);
+  }
+}
+
 CUresult State::misuse(CUresult result, std::string_view what) {
-  if (recording) record.misuses.push_back((record.calls.empty() ? "" : record.calls.back() + ": ").append(what));
+  if (recording) record.misuses.push_back(std::string(call_in_progress).append(": ").append(what));
   return result;
 }
 
 void State::note_if_busy(const CUctx_st& context) {
-  if (recording && !context.busy_streams.empty()) record.unwaited.push_back(record.calls.back());
+  if (recording && context.queued_kernels > 0) record.unwaited.emplace_back(call_in_progress);
 }
 
 void State::release(CUctx_st& context) {
   if (--context.owners > 0) return;
+  run_what_can(*this, &context);
+  const auto is_here = [&](const auto& entry) { return entry.second.context == &context; };
   std::size_t left = modules.remove_if([&](const CUmod_st& module) { return module.context == &context; });
   for (auto next = allocations.begin(); next != allocations.end();) {
     const auto [address, allocation] = *next++;
     if (allocation.context != &context) continue;
     free(address);
-    ++left;
+    left += allocation.is_of_graph ? 0 : 1;
   }
+  left += std::erase_if(events, is_here) + std::erase_if(graphs, is_here) + std::erase_if(executables, is_here);
+  left += std::erase_if(pinned, is_here);
+  for (const auto& queue : queues) {
+    if (queue->context != &context) continue;
+    queue->pending.clear();
+    left += queue->is_created && !queue->is_destroyed ? 1U : 0U;
+  }
+  queues.remove_if([&](const auto& queue) { return queue->context == &context; });
+  captures.remove_if([&](const auto& capture) { return capture->context == &context; });
   // After a fault nothing can be freed by itself.
-  if (left > 0 && context.fault == CUDA_SUCCESS) misuse(CUDA_SUCCESS, "a context ended with memory or modules in it");
+  if (left > 0 && context.fault == CUDA_SUCCESS)
+    misuse(CUDA_SUCCESS, "a context ended with memory, modules or handles in it");
   context = {.ordinal = context.ordinal};
 }
 
 CUresult call(std::string_view name, const std::function<CUresult(State&)>& body) {
   name = documented_name(name);
   State& driver = state();
-  const std::scoped_lock lock(driver.mutex);
+  const Lock lock;
+  call_in_progress = name;
   if (recording) driver.record.calls.emplace_back(name);
   if (const auto found = driver.failures.find(name); found != driver.failures.end() && found->second.skipped-- == 0) {
     const CUresult result = found->second.result;
@@ -109,66 +151,110 @@ CUresult call_in_context(std::string_view name, const std::function<CUresult(Sta
   });
 }
 
+CUresult unsafe_call(std::string_view name, const std::function<CUresult(State&, CUctx_st&)>& body) {
+  return call_in_context(name, [&](State& driver, CUctx_st& context) {
+    const CUresult refusal = refuse_unsafe_call(driver);
+    return refusal != CUDA_SUCCESS ? refusal : body(driver, context);
+  });
+}
+
 Record record() {
-  const std::scoped_lock lock(state().mutex);
+  const Lock lock;
   return state().record;
 }
 
 Live live() {
-  const std::scoped_lock lock(state().mutex);
+  const Lock lock;
   Live counts{.modules = state().modules.size()};
-  for (const auto& [address, allocation] : state().allocations) counts.allocations += allocation.is_global ? 0 : 1;
+  for (const auto& [address, allocation] : state().allocations) {
+    if (allocation.is_global || allocation.is_of_graph || allocation.is_leaving) continue;
+    ++counts.allocations;
+    counts.device_bytes += allocation.size;
+  }
+  for (const auto& [address, range] : state().pinned) {
+    (range.is_registered ? counts.registered_bytes : counts.pinned_bytes) += range.size;
+  }
+  for (const auto& queue : state().queues) counts.streams += queue->is_created && !queue->is_destroyed ? 1U : 0U;
+  counts.events = state().events.size();
+  counts.graphs = state().graphs.size() + state().executables.size();
   for (const Gpu& gpu : state().gpus) counts.primary_retains += gpu.primary.owners;
   return counts;
 }
 
 void clear() {
-  const std::scoped_lock lock(state().mutex);
+  const Lock lock;
   state().record = {};
 }
 
 void reset() {
-  const std::scoped_lock lock(state().mutex);
+  const Lock lock;
   state().record = {};
   state().failures.clear();
   state().ptx_registers = 32;
+  state().device_memory = limit::memory;
+  state().pinnable_memory = std::numeric_limits<std::size_t>::max();
+  state().lazy_loading.reset();
+  state().bodies.clear();
+  state().eager = false;
+  state().held.clear();
+  state().released.notify_all();
   for (Gpu& gpu : state().gpus) gpu.arch = 90;
   recording = true;
 }
 
 void fail_next(std::string_view call, int result, int skipped) {
-  const std::scoped_lock lock(state().mutex);
+  const Lock lock;
   state().failures[std::string(documented_name(call))] = {.result = static_cast<CUresult>(result), .skipped = skipped};
 }
 
 void fault(CUctx_st* context, int result) {
-  const std::scoped_lock lock(state().mutex);
+  const Lock lock;
   context->fault = static_cast<CUresult>(result);
 }
 
 void set_recording(bool on) {
-  const std::scoped_lock lock(state().mutex);
+  const Lock lock;
   recording = on;
 }
 
 void set_arch(int ordinal, int arch) {
-  const std::scoped_lock lock(state().mutex);
+  const Lock lock;
   state().gpus.at(static_cast<std::size_t>(ordinal)).arch = arch;
 }
 
 void set_ptx_registers(int registers) {
-  const std::scoped_lock lock(state().mutex);
+  const Lock lock;
   state().ptx_registers = registers;
 }
 
+void set_device_memory(std::size_t bytes) {
+  const Lock lock;
+  state().device_memory = bytes;
+}
+
+void set_pinnable_memory(std::size_t bytes) {
+  const Lock lock;
+  state().pinnable_memory = bytes;
+}
+
+void set_lazy_loading(bool lazy) {
+  const Lock lock;
+  state().lazy_loading = lazy;
+}
+
+void set_body(std::string_view symbol, std::function<void(const Launch&)> body) {
+  const Lock lock;
+  state().bodies[std::string(symbol)] = std::move(body);
+}
+
 CUctx_st* create_context(int ordinal) {
-  const std::scoped_lock lock(state().mutex);
+  const Lock lock;
   state().initialised = true;
   return &state().created_contexts.emplace_back(CUctx_st{.ordinal = ordinal, .owners = 1});
 }
 
 void destroy_context(CUctx_st* context) {
-  const std::scoped_lock lock(state().mutex);
+  const Lock lock;
   state().release(*context);
 }
 

@@ -3,13 +3,12 @@
 #include <cukload/signature.hpp>
 
 #include "stand_in/stand_in.hpp"
-
-#pragma GCC visibility push(default)
-#include <cuda.h>
-#pragma GCC visibility pop
+#include "stand_in/work.hpp"
 
 #include <atomic>
+#include <condition_variable>
 #include <functional>
+#include <limits>
 #include <list>
 #include <map>
 #include <mutex>
@@ -21,8 +20,14 @@ struct CUctx_st {
   int ordinal = 0;
   std::size_t owners = 0;  ///< At 0 it is destroyed, but its address stays valid.
   CUresult fault = CUDA_SUCCESS;
-  std::set<CUstream> busy_streams{};
+  std::size_t queued_kernels = 0;
+  bool has_unreported_kernel = false;  ///< One has run since the last wait.
   std::string unprinted{};
+  std::size_t stack_limit = 1024;
+  std::size_t printf_limit = 1'310'720;
+  std::size_t heap_limit = std::size_t{8} << 20;
+  bool has_printed = false;  ///< Its buffer is reserved, and its limit fixed. Likewise the next.
+  bool has_heap = false;
 };
 
 struct CUfunc_st {
@@ -30,6 +35,10 @@ struct CUfunc_st {
   CUcontext context = nullptr;
   int registers = 0;
   std::size_t max_dynamic_shared = 0;
+  bool prints = false;
+  bool allocates = false;
+  bool allows_large_clusters = false;
+  std::optional<int> carveout{};
 };
 
 struct CUmod_st {
@@ -44,6 +53,8 @@ namespace cukload::stand_in {
 /// An H100's limits.
 namespace limit {
 inline constexpr std::size_t memory = std::size_t{80} << 30;
+inline constexpr std::size_t stack = std::size_t{512} << 10;
+inline constexpr std::size_t first_stack = 1024;
 inline constexpr int multiprocessors = 132;
 inline constexpr int threads_per_block = 1024;
 inline constexpr int threads_per_sm = 2048;
@@ -53,6 +64,9 @@ inline constexpr int default_shared = 48 * 1024;
 inline constexpr int shared_per_block = 227 * 1024;
 inline constexpr int shared_per_sm = 228 * 1024;
 inline constexpr int reserved_shared = 1024;
+inline constexpr int highest_priority = -5;
+inline constexpr unsigned portable_cluster = 8;
+inline constexpr unsigned largest_cluster = 16;
 inline constexpr std::array<int, 3> block{1024, 1024, 64};
 inline constexpr std::array<int, 3> grid{2147483647, 65535, 65535};
 }  // namespace limit
@@ -66,6 +80,14 @@ struct Allocation {
   std::size_t size = 0;
   CUcontext context = nullptr;
   bool is_global = false;
+  bool is_of_graph = false;  ///< Allocated in a capture. It stays until its context ends.
+  bool is_leaving = false;   ///< Its free is queued.
+};
+
+struct PinnedRange {
+  std::size_t size = 0;
+  CUcontext context = nullptr;
+  bool is_registered = false;
 };
 
 struct Failure {
@@ -100,17 +122,46 @@ struct State {
   Effects effects;
   Record record;
 
+  std::size_t device_memory = limit::memory;
+  std::size_t pinnable_memory = std::numeric_limits<std::size_t>::max();
+  std::optional<bool> lazy_loading;
+  std::map<CUdeviceptr, PinnedRange> pinned;
+  std::map<std::string, std::function<void(const Launch&)>, std::less<>> bodies;
+
+  bool eager = false;
+  std::set<CUstream> held;
+  std::size_t blocked_threads = 0;
+  std::condition_variable_any released;
+  std::uintptr_t handles_made = 0;
+  std::list<std::shared_ptr<Queue>> queues;
+  std::list<std::shared_ptr<Capture>> captures;
+  std::map<CUevent, EventRecord> events;
+  std::map<CUgraph, GraphRecord> graphs;
+  std::map<CUgraphExec, GraphRecord> executables;
+
+  /// No handle is given twice, so a stale one is always noticed.
+  template <class Handle>
+  [[nodiscard]] Handle new_handle() {
+    return reinterpret_cast<Handle>(first_handle + 16 * handles_made++);  // NOLINT(performance-no-int-to-ptr)
+  }
+
   /// Records what the call in progress did wrong, and returns `result`.
   CUresult misuse(CUresult result, std::string_view what);
   /// Records the call in progress if `context` has work queued.
   void note_if_busy(const CUctx_st& context);
+  /// Records the call in progress as a misuse if a queued copy uses any of these bytes.
+  void require_unused(Range range);
   /// Drops one owner of `context`. The last takes its modules and memory with it.
   void release(CUctx_st& context);
 
+  /// A GPU's allocations, and what its contexts have reserved for stacks, printf and the heap.
+  [[nodiscard]] std::size_t used_bytes(int ordinal) const;
   [[nodiscard]] CUdeviceptr allocate(const Allocation& allocation);
   void free(CUdeviceptr address);
   /// The host's view of device memory; null unless all of it lies in one allocation of `context`.
   [[nodiscard]] char* bytes_at(CUdeviceptr address, std::size_t size, const CUctx_st& context) const;
+  /// The pinned range that holds this byte, or `pinned.end()`.
+  [[nodiscard]] std::map<CUdeviceptr, PinnedRange>::const_iterator pinned_at(CUdeviceptr address) const;
 };
 
 extern std::atomic<bool> recording;
@@ -118,9 +169,35 @@ extern std::atomic<bool> recording;
 [[nodiscard]] State& state();
 [[nodiscard]] CUcontext current_context() noexcept;
 
+[[nodiscard]] inline char* on_host(CUdeviceptr address) {
+  return reinterpret_cast<char*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+template <class T>
+CUresult give(T* out, const std::type_identity_t<T>& value) {
+  if (out != nullptr) *out = value;
+  return CUDA_SUCCESS;
+}
+
+/// Holds the stand-in's one lock, unseen by ThreadSanitizer. Seen, it would order every two calls into the driver,
+/// and so hide the races between them.
+class Lock {
+public:
+  Lock();
+  Lock(const Lock&) = delete;
+  Lock(Lock&&) = delete;
+  Lock& operator=(const Lock&) = delete;
+  Lock& operator=(Lock&&) = delete;
+  ~Lock();
+};
+
 /// Runs an entry point under the lock: records it, and gives an injected failure in its place.
 CUresult call(std::string_view name, const std::function<CUresult(State&)>& body);
 /// The same for one that needs a current context, which must not have faulted.
 CUresult call_in_context(std::string_view name, const std::function<CUresult(State&, CUctx_st&)>& body);
+/// The same for one that a capture may forbid: see `refuse_unsafe_call`.
+CUresult unsafe_call(std::string_view name, const std::function<CUresult(State&, CUctx_st&)>& body);
+/// The same for one on a stream, which must be live and of the current context.
+CUresult call_on_stream(std::string_view name, CUstream stream, const std::function<CUresult(State&, Queue&)>& body);
 
 }  // namespace cukload::stand_in
