@@ -1,9 +1,9 @@
 #include "compile/job_queue.hpp"
 
 #include "support/access.hpp"
+#include "support/cores.hpp"
 #include "support/fail.hpp"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -105,17 +105,6 @@ private:
   std::shared_ptr<Task> task_;
   pid_t process_ = ::getpid();
 };
-
-namespace {
-
-/// The cores that this process may use, which under mpirun or a container can be few of the machine's.
-unsigned usable_cores() {
-  cpu_set_t cores{};
-  if (::sched_getaffinity(0, sizeof cores, &cores) == 0) return static_cast<unsigned>(CPU_COUNT(&cores));
-  return std::max(1U, std::thread::hardware_concurrency());
-}
-
-}  // namespace
 
 JobQueue::JobQueue(int most_threads)
     : most_threads_(most_threads > 0 ? static_cast<unsigned>(most_threads) : usable_cores()) {}

@@ -1,11 +1,13 @@
 #include "runtime/context.hpp"
 
 #include "runtime/device_query.hpp"
+#include "runtime/memory/context_memory.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"
 
 #include <map>
+#include <tuple>
 
 namespace cukload::detail {
 namespace {
@@ -77,9 +79,13 @@ Context::Context(CUcontext handle) : cuda_(driver()), handle_(handle), fault_bef
   check(cuda_.cuCtxGetDevice(&device_), "find the context's device");
   info_ = query_device(device_);
   costs_.add(cuda_.init_cost);
+  memory_ = std::make_unique<ContextMemory>(*this);
 }
 
 Context::~Context() {
+  // A forked child can't join the staging threads, which it doesn't have.
+  if (is_forked_child()) std::ignore = memory_.release();
+  memory_.reset();
   if (holds_primary_ && !is_forked_child()) cuda_.cuDevicePrimaryCtxRelease_v2(device_);
 }
 

@@ -17,6 +17,8 @@
 
 namespace cukload::detail {
 
+class ContextMemory;
+
 /// Which of a context's shared costs a warm-up has paid.
 struct WarmedUp {
   std::mutex mutex{};  ///< Held throughout a warm-up, so that none undoes a limit that another has raised.
@@ -91,6 +93,7 @@ public:
   void record_first(const Cost& cost);
   [[nodiscard]] LaunchLog& launch_log() noexcept { return launch_log_; }
   [[nodiscard]] MemoryOwners& owners() noexcept { return owners_; }
+  [[nodiscard]] ContextMemory& memory() noexcept { return *memory_; }
   [[nodiscard]] RecordingGate& recordings() noexcept { return recordings_; }
   [[nodiscard]] WarmedUp& warmed_up() noexcept { return warmed_up_; }
 
@@ -130,6 +133,7 @@ private:
   RecordingGate recordings_;
   LaunchLog launch_log_;
   MemoryOwners owners_;
+  std::unique_ptr<ContextMemory> memory_;
   WarmedUp warmed_up_;
   CUdevice device_ = 0;
   DeviceInfo info_;

@@ -52,16 +52,20 @@ Module Device::load(const Input& input, const CompileOptions& options) const {
 }
 
 Memory Device::allocate_elements(std::size_t count, std::size_t element_size) const {
+  return detail::allocate(context_, detail::bytes_to_allocate(count, element_size));
+}
+
+Memory Device::view_elements(DeviceAddress address, std::size_t count, std::size_t element_size) const {
   if (count > std::numeric_limits<std::size_t>::max() / element_size) {
-    detail::fail(ErrorCode::out_of_memory, "can't allocate {} of {} each: the size overflows. Was the count negative?",
+    detail::fail(ErrorCode::bad_argument, "can't view {} of {} each: the size overflows. Was the count negative?",
                  detail::counted(count, "element"), detail::counted(element_size, "byte"));
   }
-  return detail::allocate(context_, count * element_size);
+  return detail::view_foreign(context_, address, count * element_size);
 }
 
 Memory Device::upload_bytes(std::span<const std::byte> bytes) const {
   Memory memory = detail::allocate(context_, bytes.size());
-  detail::copy_to_device(*context_, memory.native(), bytes);
+  detail::copy_to_new_memory(*context_, memory.native(), bytes);
   return memory;
 }
 

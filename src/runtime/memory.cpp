@@ -1,44 +1,81 @@
 #include "runtime/allocation.hpp"
+#include "runtime/memory/context_memory.hpp"
+#include "runtime/recording.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"
 
+#include <array>
+#include <limits>
+
 namespace cukload {
 namespace detail {
 namespace {
 
+[[noreturn]] void fail_to_allocate(Context& context, CUresult result, std::size_t bytes) {
+  std::string advice;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  if (result == CUDA_ERROR_OUT_OF_MEMORY && context.cuda().cuMemGetInfo_v2(&free, &total) == CUDA_SUCCESS) {
+    advice = fmt::format("{} of {} is free", byte_size(free), byte_size(total));
+  }
+  context.fail(result, fmt::format("allocate {} on device {}", byte_size(bytes), context.info().ordinal), advice);
+}
+
 class Allocation {
 public:
-  Allocation(std::shared_ptr<Context> context, std::size_t bytes) : context_(std::move(context)) {
+  /// With a stream, it is allocated and freed in that stream's order.
+  Allocation(std::shared_ptr<Context> context, std::shared_ptr<StreamState> stream, std::size_t bytes)
+      : context_(std::move(context)), stream_(std::move(stream)) {
     const Driver& cuda = context_->cuda();
-    const Context::Scope scope(*context_);
-    const CUresult result =
-        context_->fault() != CUDA_SUCCESS ? context_->fault() : cuda.cuMemAlloc_v2(&address_, bytes);
-    if (result == CUDA_SUCCESS) return;
-
-    std::string advice;
-    std::size_t free = 0;
-    std::size_t total = 0;
-    if (result == CUDA_ERROR_OUT_OF_MEMORY && cuda.cuMemGetInfo_v2(&free, &total) == CUDA_SUCCESS) {
-      advice = fmt::format("{} of {} is free", byte_size(free), byte_size(total));
+    CUresult result = context_->fault();
+    if (result == CUDA_SUCCESS) {
+      result =
+          stream_ ? cuda.cuMemAllocAsync(&address_, bytes, stream_->handle()) : cuda.cuMemAlloc_v2(&address_, bytes);
     }
-    context_->fail(result, fmt::format("allocate {} on device {}", byte_size(bytes), context_->info().ordinal), advice);
+    if (result != CUDA_SUCCESS) fail_to_allocate(*context_, result, bytes);
   }
   Allocation(const Allocation&) = delete;
   Allocation(Allocation&&) = delete;
   Allocation& operator=(const Allocation&) = delete;
   Allocation& operator=(Allocation&&) = delete;
   ~Allocation() {
-    context_->release([&cuda = context_->cuda(), address = address_] { cuda.cuMemFree_v2(address); });
+    if (is_forked_child()) return;
+    context_->owners().remove(address_);
+    if (stream_) {
+      context_->memory().free_in_order(stream_, address_);
+    } else {
+      context_->release_by_driver(
+          [&cuda = context_->cuda(), address = address_] { return cuda.cuMemFree_v2(address); });
+    }
   }
 
   [[nodiscard]] CUdeviceptr address() const noexcept { return address_; }
 
 private:
   std::shared_ptr<Context> context_;
+  std::shared_ptr<StreamState> stream_;
   CUdeviceptr address_ = 0;
 };
+
+Memory make_allocation(const std::shared_ptr<Context>& context, std::shared_ptr<StreamState> stream,
+                       std::size_t bytes) {
+  if (bytes == 0) return Access::make<Memory>(context, DeviceAddress{0}, bytes);  // The driver refuses zero.
+  const auto allocation = std::make_shared<const Allocation>(context, std::move(stream), bytes);
+  context->owners().add(allocation->address(), bytes, allocation);
+  return Access::make<Memory>(std::shared_ptr<Context>(allocation, context.get()), allocation->address(), bytes);
+}
+
+}  // namespace
+
+std::size_t bytes_to_allocate(std::size_t count, std::size_t element_size) {
+  if (count > std::numeric_limits<std::size_t>::max() / element_size) {
+    fail(ErrorCode::out_of_memory, "can't allocate {} of {} each: the size overflows. Was the count negative?",
+         counted(count, "element"), counted(element_size, "byte"));
+  }
+  return count * element_size;
+}
 
 void require_inside(std::string_view verb, std::size_t bytes, std::size_t offset, std::size_t size) {
   if (offset <= size && bytes <= size - offset) return;
@@ -46,23 +83,58 @@ void require_inside(std::string_view verb, std::size_t bytes, std::size_t offset
        grouped(offset), counted(size, "byte"));
 }
 
-}  // namespace
-
 Memory allocate(const std::shared_ptr<Context>& context, std::size_t bytes) {
-  if (bytes == 0) return Access::make<Memory>(context, DeviceAddress{0}, bytes);  // The driver refuses zero.
+  const Context::CaptureSafeScope scope(*context);
   const PhaseTimer timer(Phase::allocate);
-  const auto allocation = std::make_shared<const Allocation>(context, bytes);
-  context->record_first(timer.stop());
-  return Access::make<Memory>(std::shared_ptr<Context>(allocation, context.get()), allocation->address(), bytes);
+  Memory memory = make_allocation(context, nullptr, bytes);
+  if (bytes != 0) context->record_first(timer.stop());
+  return memory;
 }
 
-void copy_to_device(Context& context, DeviceAddress to, std::span<const std::byte> from) {
+Memory allocate(const std::shared_ptr<StreamState>& stream, std::size_t bytes) {
+  const std::shared_ptr<Context>& context = stream->context();
+  const Context::CaptureSafeScope scope(*context);
+  if (is_capturing(*context, stream->handle())) {
+    fail(ErrorCode::bad_capture,
+         "can't allocate {} in a stream's order while it is being recorded: the memory would exist only during a "
+         "replay. Use Device::allocate, or allocate before the recording",
+         byte_size(bytes));
+  }
+  context->memory().free_left_over(stream);
+  return make_allocation(context, stream, bytes);
+}
+
+Memory view_foreign(const std::shared_ptr<Context>& context, DeviceAddress address, std::size_t bytes) {
+  if (bytes == 0) return Access::make<Memory>(context, address, bytes);
+  const Context::Scope scope(*context);
+  unsigned type = 0;
+  CUdeviceptr start = 0;
+  std::size_t size = 0;
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                        CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  std::array<void*, 3> values{&type, &start, &size};
+  if (address != 0) {
+    context->check(context->cuda().cuPointerGetAttributes(attributes.size(), attributes.data(), values.data(), address),
+                   "look up a device address");
+  }
+  if (type == 0) {
+    fail(ErrorCode::bad_argument,
+         "can't view {} at {:#x}: the driver knows no memory there. For host memory, use Device::upload",
+         counted(bytes, "byte"), address);
+  }
+  if (size != 0) require_inside("view", bytes, address - start, size);
+  return Access::make<Memory>(context, address, bytes);
+}
+
+void copy_to_new_memory(Context& context, DeviceAddress to, std::span<const std::byte> from) {
   if (from.empty()) return;
-  const Context::Scope scope(context);
+  const Context::CaptureSafeScope scope(context);
   const PhaseTimer timer(Phase::upload);
-  context.check(context.cuda().cuMemcpyHtoD_v2(to, from.data(), from.size()), "upload");
-  // From pageable memory, that call returns once the bytes are staged. A non-blocking stream could overtake them.
-  context.check(context.cuda().cuStreamSynchronize(nullptr), "upload");
+  CUstream stream = context.memory().upload_stream();
+  if (!context.memory().stager().upload(to, from, stream)) {
+    context.check(context.cuda().cuMemcpyHtoDAsync_v2(to, from.data(), from.size(), stream), "upload");
+    context.check(context.cuda().cuStreamSynchronize(stream), "upload");
+  }
   context.record_first(timer.stop());
 }
 
@@ -71,19 +143,41 @@ void copy_to_device(Context& context, DeviceAddress to, std::span<const std::byt
 void Memory::write(std::span<const std::byte> from, std::size_t offset) const {
   detail::require_inside("write", from.size(), offset, size_bytes());
   if (from.empty()) return;
+  const detail::Context::CaptureSafeScope scope(*context_);
   context_->synchronize("upload");
-  detail::copy_to_device(*context_, address_ + offset, from);
+  // Work on the default stream would spoil the recording of a stream that follows it.
+  const detail::RecordingGate::Wait no_recordings(context_->recordings(), "upload");
+  const detail::PhaseTimer timer(Phase::upload);
+  if (!context_->memory().stager().upload(address_ + offset, from, nullptr)) {
+    context_->check(context_->cuda().cuMemcpyHtoD_v2(address_ + offset, from.data(), from.size()), "upload");
+    // From pageable memory, that call returns once the bytes are staged. A non-blocking stream could overtake them.
+    context_->check(context_->cuda().cuStreamSynchronize(nullptr), "upload");
+  }
+  context_->record_first(timer.stop());
 }
 
 void Memory::read(std::span<std::byte> into, std::size_t offset) const {
   detail::require_inside("read", into.size(), offset, size_bytes());
   if (into.empty()) return;
+  const detail::Context::CaptureSafeScope scope(*context_);
   // The copy alone wouldn't wait for a non-blocking stream.
-  const detail::Context::Scope scope(*context_);
   context_->synchronize("download");
+  const detail::RecordingGate::Wait no_recordings(context_->recordings(), "download");
   const detail::PhaseTimer timer(Phase::download);
-  context_->check(context_->cuda().cuMemcpyDtoH_v2(into.data(), address_ + offset, into.size()), "download");
+  if (!context_->memory().stager().download(into, address_ + offset, nullptr)) {
+    context_->check(context_->cuda().cuMemcpyDtoH_v2(into.data(), address_ + offset, into.size()), "download");
+  }
   context_->record_first(timer.stop());
+}
+
+Memory Memory::view_elements(std::size_t first, std::size_t count, std::size_t element_size) const {
+  const std::size_t size = size_bytes() / element_size;
+  if (first > size || count > size - first) {
+    const std::string_view unit = element_size == 1 ? "byte" : "element";
+    detail::fail(ErrorCode::bad_argument, "can't view {} from index {} on: the buffer has {}",
+                 detail::counted(count, unit), detail::grouped(first), detail::counted(size, unit));
+  }
+  return {context_, native() + first * element_size, count * element_size};
 }
 
 void Memory::require_whole_elements(std::size_t element_size) const {

@@ -69,8 +69,9 @@ TEST_CASE_FIXTURE(WithKernels, "copies wait for work on any stream") {
 
 TEST_CASE_FIXTURE(WithKernels, "a new buffer's upload doesn't wait for kernels") {
   module.kernel("idle").launch({.grid = 1, .block = 1, .stream = side_stream()});
+  stand_in::clear();
   const auto buffer = gpu.upload(std::array{1});
-  CHECK_EQ(unwaited_calls(), "cuMemcpyHtoD");
+  CHECK_EQ(count_calls("cuCtxSynchronize"), 0);
 }
 
 TEST_CASE_FIXTURE(WithKernels, "globals are read and written by name") {

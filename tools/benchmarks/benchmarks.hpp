@@ -7,6 +7,8 @@ namespace cukload::benchmarks {
 void whole_process();
 void launch();
 void launch_overhead();
+void copies();
+void pinned_pool();
 void header_time();
 void cache_hit();
 void cold_compile();

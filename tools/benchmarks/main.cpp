@@ -32,6 +32,8 @@ constexpr std::array all{
     Benchmark{"whole_process", "kernels/vadd.cu from start to exit", Driver::real, whole_process},
     Benchmark{"launch", "the host's time for a launch with four arguments", Driver::real, launch},
     Benchmark{"launch_overhead", "that launch over a driver that does nothing", Driver::stand_in, launch_overhead},
+    Benchmark{"copies", "uploads and downloads from 4 KiB to 1 GiB", Driver::real, copies},
+    Benchmark{"pinned_pool", "taking 4 MiB of pinned memory", Driver::real, pinned_pool},
     Benchmark{"header_time", "the compiler's CPU time for a file of includes", Driver::none, header_time},
     Benchmark{"cache_hit", "from a source's path to its image, in a new process", Driver::none, cache_hit},
     Benchmark{"cold_compile", "kernels/vadd.cu when the cache lacks it", Driver::none, cold_compile},

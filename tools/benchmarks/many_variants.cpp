@@ -4,9 +4,9 @@
 #include "benchmarks/harness/bare_nvrtc.hpp"
 #include "benchmarks/harness/report.hpp"
 #include "harness/paths.hpp"
+#include "support/cores.hpp"
 
 #include <fmt/core.h>
-#include <sched.h>
 
 #include <future>
 #include <stdexcept>
@@ -22,11 +22,6 @@ std::filesystem::path matmul() { return test::project_file("kernels/matmul.cu");
 /// Tiles from 17 to 32, in four versions each.
 std::vector<std::string> defines_of(int variant) {
   return {fmt::format("TILE={}", 17 + variant % 16), fmt::format("VERSION={}", variant / 16)};
-}
-
-int usable_cores() {
-  cpu_set_t cores;
-  return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 /// With an empty cache, and no worker started yet.
@@ -62,7 +57,7 @@ double seconds_on_threads() {
 }  // namespace
 
 void many_variants() {
-  const int cores = usable_cores();
+  const auto cores = static_cast<int>(detail::usable_cores());
   const Result one{.label = "compile_all on one worker",
                    .seconds = median({seconds_on_workers(1), seconds_on_workers(1)})};
   print_results({&one, 1}, milliseconds);

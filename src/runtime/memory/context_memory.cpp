@@ -1,0 +1,58 @@
+#include "runtime/memory/context_memory.hpp"
+
+#include "runtime/recording.hpp"
+
+namespace cukload::detail {
+
+ContextMemory::ContextMemory(Context& context) noexcept
+    : context_(context), pool_(context, PinnedPoolOptions{}.max_bytes), stager_(context, pool_) {}
+
+ContextMemory::~ContextMemory() {
+  const Driver& cuda = context_.cuda();
+  if (upload_stream_ != nullptr) context_.release_now([&] { cuda.cuStreamDestroy_v2(upload_stream_); });
+  for (const LeftOver& left : left_over_) {
+    context_.release_by_driver([&cuda, left] { return cuda.cuMemFree_v2(left.address); });
+  }
+}
+
+CUstream ContextMemory::upload_stream() {
+  const std::scoped_lock lock(mutex_);
+  if (upload_stream_ == nullptr) {
+    context_.check(context_.cuda().cuStreamCreateWithPriority(&upload_stream_, CU_STREAM_NON_BLOCKING, 0),
+                   "create a stream for uploads");
+  }
+  return upload_stream_;
+}
+
+void ContextMemory::free_in_order(const std::shared_ptr<StreamState>& stream, DeviceAddress address) noexcept {
+  const auto free = [this, stream, address] {
+    if (!is_capturing(context_, stream->handle())) {
+      context_.cuda().cuMemFreeAsync(address, stream->handle());
+      return;
+    }
+    // Nothing tells when a capture of the application's ends.
+    const std::scoped_lock lock(mutex_);
+    left_over_.push_back({.stream = stream->handle(), .address = address});
+    has_left_over_ = true;
+  };
+  try {
+    if (!stream->is_owned() && context_.recordings().any()) {
+      // This is put off, and by then the application may have destroyed its stream.
+      context_.release_by_driver([&cuda = context_.cuda(), address] { return cuda.cuMemFree_v2(address); });
+    } else {
+      context_.recordings().outside_recordings([this, free] { context_.release_now(free); });
+    }
+  } catch (...) {  // NOLINT(bugprone-empty-catch): with no memory to put it off, it stays allocated.
+  }
+}
+
+void ContextMemory::free_left_over(const std::shared_ptr<StreamState>& stream) {
+  if (!has_left_over_) return;
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(left_over_, [&](const LeftOver& left) {
+    return left.stream == stream->handle() && context_.cuda().cuMemFreeAsync(left.address, left.stream) == CUDA_SUCCESS;
+  });
+  has_left_over_ = !left_over_.empty();
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,245 @@
+#include "runtime/memory/pinned_pool.hpp"
+
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace cukload::detail {
+namespace {
+
+constexpr std::size_t smallest_block = 256;
+/// Pinning a little takes nearly as long as pinning this much.
+constexpr std::size_t slab_bytes = std::size_t{1} << 20U;
+/// So that a few small blocks of different sizes can't fill a small pool with their slabs.
+constexpr std::size_t fewest_slabs = 32;
+/// Blocks in flight that are asked before more is pinned.
+constexpr std::size_t most_asked = 8;
+
+void unpin(Slab& slab) noexcept {
+  slab.withdraw();
+  slab.destroy_events();
+  slab.context().cuda().cuMemFreeHost(slab.memory().data());
+}
+
+}  // namespace
+
+/// Drops the pool's lock for a driver call, and tells threads that find no room that there may soon be some.
+class PinnedPoolState::Unlocked {
+public:
+  Unlocked(PinnedPoolState& pool, Lock& lock) : pool_(pool), lock_(lock) {
+    ++pool_.unlocked_;
+    lock_.unlock();
+  }
+  Unlocked(const Unlocked&) = delete;
+  Unlocked(Unlocked&&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+  Unlocked& operator=(Unlocked&&) = delete;
+  ~Unlocked() {
+    lock_.lock();
+    --pool_.unlocked_;
+    ++pool_.changes_;
+    pool_.changes_.notify_all();
+  }
+
+private:
+  PinnedPoolState& pool_;
+  Lock& lock_;
+};
+
+PinnedPoolState::~PinnedPoolState() {
+  if (slabs_.empty()) return;
+  context_.release([slabs = std::move(slabs_)] {
+    for (const auto& entry : slabs) unpin(*entry.second);
+  });
+}
+
+std::size_t PinnedPoolState::block_bytes_for(std::size_t bytes) const noexcept {
+  // Four sizes to each doubling waste at most a fifth of a block.
+  const std::size_t step = std::max(smallest_block, std::bit_floor(bytes) / 4);
+  return bytes + std::min((step - bytes % step) % step, usage_.max_bytes - bytes);
+}
+
+PinnedSlot* PinnedPoolState::take_idle(SizeClass& blocks) noexcept {
+  if (blocks.idle.empty()) return nullptr;
+  PinnedSlot* slot = blocks.idle.back();
+  blocks.idle.pop_back();
+  usage_.held_bytes += slot->bytes.size();
+  return slot;
+}
+
+PinnedSlot* PinnedPoolState::take_any_idle(std::size_t bytes) noexcept {
+  for (auto larger = classes_.lower_bound(bytes); larger != classes_.end(); ++larger) {
+    if (PinnedSlot* slot = take_idle(larger->second)) return slot;
+  }
+  return nullptr;
+}
+
+void PinnedPoolState::pin_slab(Lock& lock, std::size_t block_bytes) {
+  const std::size_t most =
+      std::min({slab_bytes, usage_.max_bytes / fewest_slabs, usage_.max_bytes - usage_.pinned_bytes});
+  const std::size_t bytes = std::max<std::size_t>(1, most / block_bytes) * block_bytes;
+  std::shared_ptr<Slab> slab;
+  usage_.pinned_bytes += bytes;
+  try {
+    const Unlocked unlocked(*this, lock);
+    const Context::CaptureSafeScope scope(context_);
+    void* memory = nullptr;
+    const CUresult result = context_.cuda().cuMemHostAlloc(&memory, bytes, CU_MEMHOSTALLOC_PORTABLE);
+    if (result != CUDA_SUCCESS) context_.fail(result, fmt::format("pin {} of host memory", byte_size(bytes)));
+    slab = std::make_shared<Slab>(context_, std::span(static_cast<std::byte*>(memory), bytes), block_bytes);
+  } catch (...) {
+    usage_.pinned_bytes -= bytes;
+    throw;
+  }
+  usage_.peak_bytes = std::max(usage_.peak_bytes, usage_.pinned_bytes);
+  slabs_.emplace(slab.get(), slab);
+  for (PinnedSlot& slot : slab->slots()) classes_[block_bytes].idle.push_back(&slot);
+}
+
+bool PinnedPoolState::settle_oldest(Lock& lock, SizeClass& blocks, Patience patience) {
+  if (blocks.in_flight.empty()) return false;
+  PinnedSlot* slot = blocks.in_flight.front();
+  blocks.in_flight.pop_front();
+  bool has_ended = false;
+  try {
+    const Unlocked unlocked(*this, lock);
+    if (patience == Patience::wait) slot->uses.wait(context_);
+    has_ended = slot->uses.have_ended(context_);
+  } catch (...) {
+    blocks.in_flight.push_back(slot);
+    throw;
+  }
+  if (has_ended) {
+    blocks.idle.push_back(slot);
+  } else {
+    blocks.in_flight.push_back(slot);
+  }
+  return has_ended;
+}
+
+bool PinnedPoolState::settle_ended(Lock& lock) {
+  bool any = false;
+  for (auto& [bytes, blocks] : classes_) {
+    for (std::size_t left = blocks.in_flight.size(); left > 0; --left)
+      any |= settle_oldest(lock, blocks, Patience::ask);
+  }
+  return any;
+}
+
+bool PinnedPoolState::wait_for_one(Lock& lock) {
+  return std::ranges::any_of(classes_, [&](auto& entry) { return settle_oldest(lock, entry.second, Patience::wait); });
+}
+
+std::vector<Slab*> PinnedPoolState::idle_slabs() const {
+  std::map<Slab*, std::size_t> idle_slots;
+  std::vector<Slab*> slabs;
+  for (const auto& [bytes, blocks] : classes_) {
+    for (const PinnedSlot* slot : blocks.idle) {
+      if (++idle_slots[slot->slab] == slot->slab->slots().size()) slabs.push_back(slot->slab);
+    }
+  }
+  return slabs;
+}
+
+void PinnedPoolState::unpin_idle(Lock& lock, std::size_t room_wanted) {
+  const Context::CaptureSafeScope scope(context_);
+  std::vector<std::shared_ptr<Slab>> leaving;
+  std::size_t bytes = 0;
+  for (Slab* slab : idle_slabs()) {
+    if (usage_.max_bytes - usage_.pinned_bytes + bytes >= room_wanted) break;
+    bytes += slab->memory().size();
+    std::erase_if(classes_[slab->slots().front().bytes.size()].idle,
+                  [&](const PinnedSlot* slot) { return slot->slab == slab; });
+    leaving.push_back(std::move(slabs_.extract(slab).mapped()));
+  }
+  {
+    const Unlocked unlocked(*this, lock);
+    for (const auto& slab : leaving) unpin(*slab);
+  }
+  usage_.pinned_bytes -= bytes;
+}
+
+PinnedSlot* PinnedPoolState::take_or_pin(Lock& lock, std::size_t block_bytes) {
+  SizeClass& blocks = classes_[block_bytes];
+  for (std::size_t left = std::min(most_asked, blocks.in_flight.size()); left > 0 && blocks.idle.empty(); --left) {
+    settle_oldest(lock, blocks, Patience::ask);
+  }
+  if (blocks.idle.empty() && block_bytes <= usage_.max_bytes - usage_.pinned_bytes) pin_slab(lock, block_bytes);
+  return take_idle(blocks);
+}
+
+PinnedSlot& PinnedPoolState::take(std::size_t bytes) {
+  refuse_forked_child();
+  Lock lock(mutex_);
+  while (bytes <= usage_.max_bytes) {
+    const std::size_t block_bytes = block_bytes_for(bytes);
+    if (PinnedSlot* slot = take_or_pin(lock, block_bytes)) return *slot;
+    // Unpinning waits for all the context's work, so it comes after the wait for a block of this size.
+    if (settle_ended(lock) || settle_oldest(lock, classes_[block_bytes], Patience::wait)) continue;
+    if (!idle_slabs().empty()) {
+      unpin_idle(lock, block_bytes);
+      continue;
+    }
+    if (PinnedSlot* slot = take_any_idle(bytes)) return *slot;
+    if (wait_for_one(lock)) continue;
+    if (unlocked_ > 0) {
+      const unsigned seen = changes_;
+      lock.unlock();
+      changes_.wait(seen);
+      lock.lock();
+      continue;
+    }
+    // Rounding up mustn't be what refuses a block.
+    if (bytes > usage_.max_bytes - usage_.pinned_bytes) break;
+    pin_slab(lock, bytes);
+    return *take_idle(classes_[bytes]);
+  }
+  fail(ErrorCode::out_of_memory,
+       "can't take {} from a pinned pool of {}: {} is held, and {} is free to pin. Drop some blocks, or make a pool "
+       "with a larger max_bytes",
+       byte_size(bytes), byte_size(usage_.max_bytes), byte_size(usage_.held_bytes),
+       byte_size(usage_.max_bytes - usage_.pinned_bytes));
+}
+
+PinnedSlot* PinnedPoolState::try_take(std::size_t bytes) {
+  Lock lock(mutex_);
+  try {
+    return bytes <= usage_.max_bytes ? take_or_pin(lock, block_bytes_for(bytes)) : nullptr;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::out_of_memory) throw;
+    return nullptr;
+  }
+}
+
+void PinnedPoolState::give_back(PinnedSlot& slot) noexcept {
+  if (is_forked_child()) return;
+  const bool is_idle = slot.uses.close();
+  const std::scoped_lock lock(mutex_);
+  usage_.held_bytes -= slot.bytes.size();
+  try {
+    SizeClass& blocks = classes_[slot.bytes.size()];
+    if (is_idle) {
+      blocks.idle.push_back(&slot);
+    } else {
+      blocks.in_flight.push_back(&slot);
+    }
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the block stays unused until the pool goes.
+  }
+}
+
+PinnedPoolUsage PinnedPoolState::usage() const {
+  refuse_forked_child();
+  const std::scoped_lock lock(mutex_);
+  return usage_;
+}
+
+void PinnedPoolState::trim() {
+  refuse_forked_child();
+  Lock lock(mutex_);
+  settle_ended(lock);
+  unpin_idle(lock, usage_.max_bytes);
+}
+
+}  // namespace cukload::detail

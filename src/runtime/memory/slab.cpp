@@ -1,0 +1,76 @@
+#include "runtime/memory/slab.hpp"
+
+#include "runtime/recording.hpp"
+
+#include <map>
+#include <shared_mutex>
+#include <utility>
+
+namespace cukload::detail {
+namespace {
+
+struct Directory {
+  std::shared_mutex mutex;
+  std::map<DeviceAddress, Slab*> slabs;
+};
+
+/// It is never destroyed, since handles in static storage use it at exit.
+Directory& directory() {
+  static auto* const all = new Directory;
+  return *all;
+}
+
+DeviceAddress address_of(const void* pointer) { return reinterpret_cast<DeviceAddress>(pointer); }
+
+}  // namespace
+
+Slab::Slab(Context& context, std::span<std::byte> memory, std::size_t block_bytes)
+    : context_(context), memory_(memory), slots_(memory.size() / block_bytes) {
+  for (std::size_t i = 0; i < slots_.size(); ++i) {
+    slots_[i].slab = this;
+    slots_[i].bytes = memory.subspan(i * block_bytes, block_bytes);
+  }
+  const std::scoped_lock lock(directory().mutex);
+  directory().slabs.insert_or_assign(address_of(memory.data()), this);
+}
+
+PinnedSlot* Slab::slot_at(const void* address) {
+  const std::shared_lock lock(directory().mutex);
+  auto after = directory().slabs.upper_bound(address_of(address));
+  if (after == directory().slabs.begin()) return nullptr;
+  const auto& [start, slab] = *--after;
+  const std::size_t index = (address_of(address) - start) / slab->slots_.front().bytes.size();
+  return index < slab->slots_.size() ? &slab->slots_[index] : nullptr;
+}
+
+Slab::~Slab() { withdraw(); }
+
+void Slab::withdraw() noexcept {
+  if (!std::exchange(is_listed_, false) || is_forked_child()) return;
+  for (const PinnedSlot& slot : slots_) context_.owners().remove(address_of(slot.bytes.data()));
+  const std::scoped_lock lock(directory().mutex);
+  directory().slabs.erase(address_of(memory_.data()));
+}
+
+void Slab::destroy_events() noexcept {
+  for (PinnedSlot& slot : slots_) slot.uses.destroy_events(context_.cuda());
+}
+
+void announce(const std::shared_ptr<PinnedBlock>& block) {
+  PinnedSlot& slot = block->slot();
+  slot.block = block;
+  slot.slab->context().owners().add(address_of(slot.bytes.data()), slot.bytes.size(), block);
+}
+
+void note_use(PinnedSlot& slot, const std::shared_ptr<StreamState>& stream) {
+  Context& context = *stream->context();
+  if (context.recordings().any() && keep_if_recording(context, stream->handle(), slot.block.lock())) return;
+  if (&context == &slot.slab->context()) {
+    slot.uses.add(stream);
+  } else if (!is_capturing(context, stream->handle())) {
+    // To keep an event of that context, the block's pool would have to keep the context alive.
+    stream->synchronize();
+  }
+}
+
+}  // namespace cukload::detail

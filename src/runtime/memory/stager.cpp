@@ -1,0 +1,169 @@
+#include "runtime/memory/stager.hpp"
+
+#include "runtime/memory/host_memory.hpp"
+#include "support/cores.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+namespace cukload::detail {
+namespace {
+
+struct Piece {
+  std::size_t offset = 0;
+  std::size_t bytes = 0;
+};
+
+}  // namespace
+
+std::size_t StagingSettings::default_threads() noexcept {
+  constexpr std::size_t most = 12;  // Enough to fill a PCIe 5 link.
+  const std::size_t cores = usable_cores();
+  return std::min(most, cores - cores / 4);
+}
+
+/// What the threads of one copy share.
+struct Stager::Copy {
+  Context& context;
+  CUstream stream;
+  std::size_t bytes;
+  std::size_t piece_bytes;
+  std::atomic<std::size_t> next = 0;
+};
+
+/// One thread's two chunks. All lanes queue on the caller's stream, which is what keeps its order.
+class Stager::Lane {
+public:
+  Lane(Copy& copy, std::span<std::byte> memory, std::span<const CUevent, 2> events) noexcept
+      : copy_(copy), memory_(memory), events_(events) {}
+
+  void upload(DeviceAddress to, std::span<const std::byte> from, Stores stores) {
+    for (Piece piece = claim(); piece.bytes != 0; piece = claim()) {
+      await();
+      copy_on_host(chunk(), from.subspan(piece.offset, piece.bytes), stores);
+      queued(piece, cuda().cuMemcpyHtoDAsync_v2(to + piece.offset, chunk(), piece.bytes, copy_.stream));
+    }
+  }
+
+  void download(std::span<std::byte> to, DeviceAddress from, Stores stores) {
+    // Two more turns empty the chunks that are in flight when the pieces run out.
+    for (int last_turns = 2; last_turns > 0;) {
+      if (const Piece arrived = await(); arrived.bytes != 0) {
+        copy_on_host(to.data() + arrived.offset, {chunk(), arrived.bytes}, stores);
+      }
+      if (const Piece piece = claim(); piece.bytes != 0) {
+        queued(piece, cuda().cuMemcpyDtoHAsync_v2(chunk(), from + piece.offset, piece.bytes, copy_.stream));
+      } else {
+        side_ ^= 1U;
+        --last_turns;
+      }
+    }
+  }
+
+private:
+  [[nodiscard]] const Driver& cuda() const noexcept { return copy_.context.cuda(); }
+  [[nodiscard]] std::byte* chunk() const noexcept { return memory_.data() + side_ * (memory_.size() / 2); }
+
+  [[nodiscard]] Piece claim() const noexcept {
+    const std::size_t offset = std::min(copy_.next.fetch_add(copy_.piece_bytes), copy_.bytes);
+    return {.offset = offset, .bytes = std::min(copy_.piece_bytes, copy_.bytes - offset)};
+  }
+
+  /// Waits for this chunk's piece, if it has one.
+  Piece await() {
+    const Piece piece = std::exchange(in_flight_.at(side_), {});
+    if (piece.bytes != 0) copy_.context.check(cuda().cuEventSynchronize(events_[side_]), "wait for a staged copy");
+    return piece;
+  }
+
+  /// Turns to the other chunk.
+  void queued(Piece piece, CUresult result) {
+    copy_.context.check(result, "queue a staged copy");
+    copy_.context.check(cuda().cuEventRecord(events_[side_], copy_.stream), "record an event");
+    in_flight_.at(side_) = piece;
+    side_ ^= 1U;
+  }
+
+  Copy& copy_;
+  std::span<std::byte> memory_;
+  std::span<const CUevent, 2> events_;
+  std::array<Piece, 2> in_flight_{};
+  std::size_t side_ = 0;
+};
+
+Stager::~Stager() {
+  if (events_.empty()) return;
+  context_.release_now([this] {
+    for (const auto& pair : events_) {
+      for (CUevent event : pair) {
+        if (event != nullptr) context_.cuda().cuEventDestroy_v2(event);
+      }
+    }
+  });
+}
+
+std::size_t Stager::lanes_for(std::span<const std::byte> host, CUstream stream) {
+  // On each of the other threads, the per-thread stream would be another one.
+  if (stream == CU_STREAM_PER_THREAD) return 0;
+  if (kind_of_memory(context_, host.data()) != MemoryKind::pageable) return 0;
+  const std::size_t earned = (traffic_ += host.size()) / settings_.traffic_per_pinned_byte;
+  return std::min(
+      {settings_.threads, earned / (2 * settings_.chunk_bytes), host.size() / (2 * settings_.smallest_piece)});
+}
+
+bool Stager::run(std::span<const std::byte> host, CUstream stream, const std::function<void(Lane&)>& move) {
+  const std::size_t lanes = lanes_for(host, stream);
+  if (lanes < 2) return false;
+  // Otherwise every thread would spin behind a long kernel, and keep other streams from staging.
+  const Driver& cuda = context_.cuda();
+  context_.check(cuda.cuStreamSynchronize(stream), "wait for a stream before a copy");
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return false;
+
+  const auto give_back = [this](PinnedSlot* slot) { pool_.give_back(*slot); };
+  std::vector<std::unique_ptr<PinnedSlot, decltype(give_back)>> slots;
+  while (slots.size() < lanes) {
+    PinnedSlot* slot = pool_.try_take(2 * settings_.chunk_bytes);
+    if (slot == nullptr) break;
+    slots.emplace_back(slot, give_back);
+    if (events_.size() < slots.size()) events_.emplace_back();
+    for (CUevent& event : events_[slots.size() - 1]) {
+      if (event == nullptr) context_.check(cuda.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING), "create an event");
+    }
+  }
+  if (slots.size() < 2) return false;
+
+  // A few pieces for each lane, so that the host's copies and the GPU's overlap.
+  constexpr std::size_t pieces_a_lane = 4;
+  const std::size_t units = host.size() / (slots.size() * pieces_a_lane * settings_.smallest_piece);
+  const std::size_t piece_bytes =
+      std::min(std::max<std::size_t>(units, 1) * settings_.smallest_piece, settings_.chunk_bytes);
+  Copy copy{.context = context_, .stream = stream, .bytes = host.size(), .piece_bytes = piece_bytes};
+  try {
+    crew_.run(slots.size(), [&](std::size_t member) {
+      const Context::CaptureSafeScope scope(context_);
+      Lane lane(copy, slots[member]->bytes, events_[member]);
+      move(lane);
+    });
+  } catch (...) {
+    cuda.cuStreamSynchronize(stream);  // The chunks may not go back in flight.
+    throw;
+  }
+  context_.check(cuda.cuStreamSynchronize(stream), "wait for a staged copy");
+  return true;
+}
+
+bool Stager::upload(DeviceAddress to, std::span<const std::byte> from, CUstream stream) {
+  if (from.size() < settings_.threshold) return false;
+  const Stores stores = from.size() < settings_.uncached_upload ? Stores::cached : Stores::uncached;
+  return run(from, stream, [&](Lane& lane) { lane.upload(to, from, stores); });
+}
+
+bool Stager::download(std::span<std::byte> to, DeviceAddress from, CUstream stream) {
+  if (to.size() < settings_.threshold) return false;
+  const Stores stores = to.size() < settings_.uncached_download ? Stores::cached : Stores::uncached;
+  return run(to, stream, [&](Lane& lane) { lane.download(to, from, stores); });
+}
+
+}  // namespace cukload::detail

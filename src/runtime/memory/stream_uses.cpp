@@ -1,0 +1,114 @@
+#include "runtime/memory/stream_uses.hpp"
+
+#include "runtime/recording.hpp"
+#include "support/fail.hpp"
+
+#include <algorithm>
+
+namespace cukload::detail {
+
+bool StreamUses::Use::has_passed() {
+  if (!is_open) return true;
+  const std::shared_ptr<StreamState> state = stream.lock();
+  if (state && state->has_passed(ticket)) end();
+  return !is_open;
+}
+
+void StreamUses::Use::mark() {
+  const std::shared_ptr<StreamState> state = stream.lock();
+  if (is_marked || !state) return;
+  Context& context = *state->context();
+  const Context::CaptureSafeScope scope(context);
+  // An event that is recorded during a capture says nothing of the work queued before it.
+  if (is_capturing(context, state->handle())) return;
+  if (event == nullptr) context.check(context.cuda().cuEventCreate(&event, CU_EVENT_DISABLE_TIMING), "create an event");
+  context.check(context.cuda().cuEventRecord(event, state->handle()), "record an event");
+  // Another thread may have begun to record this stream meanwhile.
+  is_marked = !context.recordings().any() || !is_capturing(context, state->handle());
+}
+
+bool StreamUses::Use::has_ended(Context& context) {
+  if (has_passed()) return true;
+  mark();
+  if (!is_marked) return false;
+  const Context::CaptureSafeScope scope(context);
+  const CUresult result = context.cuda().cuEventQuery(event);
+  if (result == CUDA_ERROR_NOT_READY) return false;
+  context.check(result, "ask whether a copy has ended");
+  end();
+  return true;
+}
+
+StreamUses::Use& StreamUses::entry_for(const std::shared_ptr<StreamState>& stream) {
+  // This handle means another stream on each thread, so later work on it may not follow the earlier.
+  const bool is_one_queue = stream->handle() != CU_STREAM_PER_THREAD;
+  for (Use& use : uses_) {
+    if (is_one_queue && use.is_open && use.stream.lock() == stream) return use;
+  }
+  constexpr std::size_t most_unasked = 4;
+  for (Use& use : uses_) {
+    if (uses_.size() < most_unasked ? use.has_passed() : use.has_ended(*stream->context())) return use;
+  }
+  return uses_.emplace_back();
+}
+
+void StreamUses::add(const std::shared_ptr<StreamState>& stream) {
+  if (!stream->is_owned()) {
+    const Context::Scope scope(*stream->context());
+    if (is_capturing(*stream->context(), stream->handle())) return;
+  }
+  const std::scoped_lock lock(mutex_);
+  Use& use = entry_for(stream);
+  use = {.stream = stream, .ticket = stream->ticket(), .event = use.event, .is_open = true};
+  if (stream->is_owned()) {
+    use.kept = stream;
+    return;
+  }
+  // The application may destroy its stream before the block is dropped.
+  use.mark();
+  if (stream->handle() == CU_STREAM_PER_THREAD) use.stream.reset();
+}
+
+bool StreamUses::close() noexcept {
+  const std::scoped_lock lock(mutex_);
+  for (Use& use : uses_) {
+    try {
+      if (!use.has_passed()) use.mark();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): it stays in flight, and whoever needs the block asks again.
+    }
+    use.kept.reset();
+  }
+  return std::ranges::none_of(uses_, &Use::is_open);
+}
+
+bool StreamUses::have_ended(Context& context) {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::all_of(uses_, [&](Use& use) { return use.has_ended(context); });
+}
+
+void StreamUses::wait(Context& context) {
+  constexpr std::string_view action = "wait for a copy of pinned memory";
+  const std::scoped_lock lock(mutex_);
+  for (Use& use : uses_) {
+    if (use.has_ended(context)) continue;
+    if (use.is_marked) {
+      const Context::CaptureSafeScope scope(context);
+      context.check(context.cuda().cuEventSynchronize(use.event), action);
+    } else if (use.stream.expired()) {
+      context.synchronize(action);
+    } else {
+      fail(ErrorCode::bad_capture, "can't {}: its stream is being captured. Wait for the stream before the capture",
+           action);
+    }
+    use.end();
+  }
+}
+
+void StreamUses::destroy_events(const Driver& cuda) noexcept {
+  for (const Use& use : uses_) {
+    if (use.event != nullptr) cuda.cuEventDestroy_v2(use.event);
+  }
+  uses_.clear();
+}
+
+}  // namespace cukload::detail
