@@ -2,6 +2,9 @@
 
 // Each benchmark has a file of its own name and a row in main.cpp. It prints its rows, and throws if it can't run.
 
+#include <span>
+#include <string_view>
+
 namespace cukload::benchmarks {
 
 void whole_process();
@@ -14,5 +17,9 @@ void cache_hit();
 void cold_compile();
 void edit_loop();
 void many_variants();
+void warm_up();
+
+/// The new process's side of `warm_up`. False if `words` aren't those that it passes.
+bool serve_first_launch(std::span<const std::string_view> words);
 
 }  // namespace cukload::benchmarks

@@ -34,6 +34,7 @@ constexpr std::array all{
     Benchmark{"launch_overhead", "that launch over a driver that does nothing", Driver::stand_in, launch_overhead},
     Benchmark{"copies", "uploads and downloads from 4 KiB to 1 GiB", Driver::real, copies},
     Benchmark{"pinned_pool", "taking 4 MiB of pinned memory", Driver::real, pinned_pool},
+    Benchmark{"warm_up", "a first launch and wait, in a new process", Driver::real, warm_up},
     Benchmark{"header_time", "the compiler's CPU time for a file of includes", Driver::none, header_time},
     Benchmark{"cache_hit", "from a source's path to its image, in a new process", Driver::none, cache_hit},
     Benchmark{"cold_compile", "kernels/vadd.cu when the cache lacks it", Driver::none, cold_compile},
@@ -80,7 +81,7 @@ bool run_in_child(const Benchmark& benchmark) {
 
 int run(std::span<const std::string_view> words) {
   test::use_own_cache();
-  if (serve_first_compile(words)) return 0;
+  if (serve_first_compile(words) || serve_first_launch(words)) return 0;
   if (words.size() == 1 && words[0] == name_card) {
     const DeviceInfo card = devices().at(0);
     fmt::print("{} ({})", card.name, card.arch);
