@@ -128,6 +128,12 @@ void add_launch_options(CLI::App& app, Options& options) {
   add(app, "--grid", "X[,Y,Z]", "Blocks in the grid", store(request.grid));
   add(app, "--block", "X[,Y,Z]", "Threads in a block", store(request.block));
   add(app, "--shared", "BYTES", "Dynamic shared memory for each block", store(request.shared));
+  add(app, "--cluster", "X[,Y,Z]", "Blocks in a cluster", store(request.cluster));
+  add_flag(app, "--cooperative", "Let the grid synchronise; by default the largest that fits", request.cooperative);
+  add_flag(app, "--dependent", "Allow programmatic dependent launch", request.dependent);
+  add(app, "--priority", "N", "0 is the lowest, and each negative number is higher", store(request.priority));
+  add(app, "--carveout", "PERCENT", "The part of L1 to prefer as shared memory", store(request.carveout));
+  add_flag(app, "--warm-up", "Pay the first launch's hidden costs first, and show them", options.warm_up);
   add(app, "--set", "GLOBAL=VALUE", "Set a __device__ or __constant__ variable", append(options.sets));
   add(app, "--buffer", "NAME=TYPE:VALUE", "A buffer that is no parameter, for @NAME", append(request.buffers));
   add(app, "--seed", "N", "The seed of random values", store(request.seed));
@@ -282,7 +288,7 @@ void parse_comment_words(const std::vector<std::string>& words, Options& into) {
   try {
     if (const auto unknown = parse(app, words)) {
       fail(ErrorCode::bad_option,
-           "it can't hold '{}', only arguments, -k, -D, -std, --link, --lto, --grid, --block, --shared, --set, "
+           "it can't hold '{}', only arguments, -k, -D, -std, --link, --lto, --grid, --block, --shared, --cluster, --cooperative, --dependent, --priority, --carveout, --warm-up, --set, "
            "--buffer, --seed and --print",
            *unknown);
     }

@@ -46,6 +46,7 @@ struct Options {
   int device = 0;
   std::uint64_t repeat = 0;
   std::optional<double> timeout_seconds{};
+  bool warm_up = false;
   bool dry_run = false;
 
   std::vector<std::string> prints{};

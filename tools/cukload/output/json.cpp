@@ -43,7 +43,10 @@ Json::Json(const Dim3& extents) : Json() {
 Json::Json(const Costs& costs) : Json(array()) {
   for (const Cost& cost : costs.phases()) {
     const double start_ms = cost.start_ms - costs.phases().front().start_ms;
-    push(Json().set("phase", to_string(cost.phase)).set("start_ms", start_ms).set("ms", cost.ms));
+    Json json;
+    json.set("phase", to_string(cost.phase)).set("start_ms", start_ms).set("ms", cost.ms);
+    if (!cost.note.empty()) json.set("note", cost.note);
+    push(std::move(json));
   }
 }
 

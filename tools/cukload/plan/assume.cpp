@@ -2,6 +2,7 @@
 
 #include "plan/draft.hpp"
 #include "plan/match.hpp"
+#include "plan/tensor.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -81,6 +82,9 @@ Assumed assume_value(const Draft& draft, std::size_t index, std::span<const Fact
   const Target& target = slot.target;
   const Type& type = target.type;
   if (type.kind == TypeKind::pointer) return assume_buffer(draft, slot, facts);
+  if (is_tensor_map(target)) {
+    fail_missing(draft, target, "its tensor and box aren't known", "them as in --buffer x=f32:rand:512x512 {0}=tma:@x:64x64");
+  }
   if (may_be_empty(target)) return {"", "an empty struct"};
   if (type.kind == TypeKind::aggregate && (type.scalar != Scalar::none || type.name == "dim3")) {
     fail_missing(draft, target, "it has several components", "them in order, as in {0}=1,2,3");

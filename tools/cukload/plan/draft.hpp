@@ -26,6 +26,11 @@ struct Settings {
   Dim3 grid{};
   Dim3 block{};
   std::optional<std::size_t> shared{};
+  Dim3 cluster{};
+  bool cooperative = false;
+  bool dependent = false;
+  std::optional<int> priority{};
+  std::optional<int> carveout{};
   std::optional<std::uint64_t> seed{};
 };
 

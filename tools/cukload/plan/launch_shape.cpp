@@ -99,6 +99,17 @@ void launch_covering(Draft& draft) {
   draft.plan.assumptions.push_back(std::move(words));
 }
 
+/// Only the GPU can say how many blocks it runs at once.
+void launch_largest_grid(Draft& draft) {
+  LaunchConfig& config = draft.plan.config;
+  std::string words = "the largest grid that runs at once, as the launch is cooperative";
+  if (!config.block.given()) {
+    config.block = usual_block(draft, draft.problem);
+    words += ", with --block " + extents_text(config.block);
+  }
+  draft.plan.assumptions.push_back(std::move(words));
+}
+
 void assume_shared(Draft& draft) {
   // Two elements a thread or a column serve most reductions and tiles. Beyond the budget, a launch must opt in.
   constexpr std::uint64_t least = 16 << 10;
@@ -150,6 +161,11 @@ void shape_launch(Draft& draft) {
   LaunchConfig& config = draft.plan.config;
   config.grid = draft.settings.grid;
   config.block = draft.settings.block;
+  config.cluster = draft.settings.cluster;
+  config.cooperative = draft.settings.cooperative;
+  config.dependent = draft.settings.dependent;
+  config.priority = draft.settings.priority;
+  config.carveout = draft.settings.carveout;
   if (!config.block.given() && draft.kernel->required_block.given()) {
     config.block = draft.kernel->required_block;
     draft.plan.assumptions.push_back(fmt::format("--block {}, which the kernel requires", extents_text(config.block)));
@@ -159,6 +175,8 @@ void shape_launch(Draft& draft) {
   const bool unbounded = problem.kind == Problem::Kind::unbounded;
   if (config.grid.given()) {
     launch_given_grid(draft);
+  } else if (config.cooperative) {
+    launch_largest_grid(draft);
   } else if (unbounded) {
     launch_within_buffers(draft);
   } else {

@@ -6,6 +6,7 @@
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace cukload::cli {
@@ -70,9 +71,16 @@ bool has_grown(const Problem& before, const Problem& after) {
   return after.length > before.length;
 }
 
+/// A tensor map's box was written for its buffer's shape, which resizing would flatten.
+bool is_mapped(const Settings& settings, const Slot& buffer) {
+  return std::ranges::any_of(settings.params, [&](const Slot& slot) {
+    return slot.value && slot.value->tensor && slot.value->references.front().name == buffer.target.name;
+  });
+}
+
 void resize_buffer(Draft& draft, Slot& slot, const Problem& before) {
   Recipe* const recipe = generated_by_file(slot);
-  if (recipe == nullptr || !slot.value) return;
+  if (recipe == nullptr || !slot.value || is_mapped(draft.settings, slot)) return;
   const Problem& after = draft.problem;
   const std::uint64_t length = recipe->length();
   const bool outgrown = has_grown(before, after) && length > 1 && length < after.length;
@@ -100,7 +108,7 @@ void follow_sizes(Draft& draft, const Original& original, Change change) {
   std::vector<Fact> facts = facts_of(draft.settings);
   for (std::size_t index = 0; index < facts.size(); ++index) {
     Slot& slot = draft.settings.params[index];
-    const bool refers = slot.given == Given::by_file && slot.value && !slot.value->references.empty();
+    const bool refers = slot.given == Given::by_file && slot.value && !slot.value->references.empty() && !slot.value->tensor;
     if (refers || generated_by_file(slot) != nullptr) facts[index].shape.reset();
   }
   draft.problem = measure(facts, draft.hints.dimensions);
@@ -139,6 +147,14 @@ void note_outgrown(Draft& draft) {
   }
 }
 
+void merge_attributes(Settings& typed, const Settings& by_file) {
+  if (!typed.cluster.given()) typed.cluster = by_file.cluster;
+  typed.cooperative = typed.cooperative || by_file.cooperative;
+  typed.dependent = typed.dependent || by_file.dependent;
+  if (!typed.priority) typed.priority = by_file.priority;
+  if (!typed.carveout) typed.carveout = by_file.carveout;
+}
+
 }  // namespace
 
 void merge(Draft& draft, Settings typed, Settings by_file) {
@@ -157,6 +173,7 @@ void merge(Draft& draft, Settings typed, Settings by_file) {
   if (grid_by_file) settings.grid = by_file.grid;
   if (!block_typed) settings.block = by_file.block;
   if (shared_by_file) settings.shared = by_file.shared;
+  merge_attributes(settings, by_file);
   if (!settings.seed) settings.seed = by_file.seed;
   if (!original.block.given()) original.block = usual_block(draft, original.problem);
 

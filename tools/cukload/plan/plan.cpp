@@ -1,6 +1,7 @@
 #include "plan/plan.hpp"
 
 #include "plan/draft.hpp"
+#include "plan/tensor.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "values/generate.hpp"
@@ -15,7 +16,7 @@ using detail::fail;
 
 /// Adds a value's own buffer, its notes and its assumptions to the plan. Its references are left to `follow`.
 Binding add_value(Plan& plan, const Target& target, Value& value, Given given) {
-  Binding binding{.name = target.name, .bytes = std::move(value.bytes), .text = value.text, .given = given};
+  Binding binding{.name = target.name, .bytes = std::move(value.bytes), .text = value.text, .given = given, .tensor = value.tensor};
   plan.notes.insert(plan.notes.end(), value.notes.begin(), value.notes.end());
   plan.assumptions.insert(plan.assumptions.end(), value.assumptions.begin(), value.assumptions.end());
   if (!value.buffer) return binding;
@@ -84,6 +85,7 @@ void follow_references(Plan& plan, std::vector<Slot>& params) {
       for (const Reference& reference : std::exchange(value->references, {})) {
         plan.params[index].places.push_back(follow(plan, params[index].target, reference));
       }
+      complete_tensor(plan, params[index].target, plan.params[index]);
       progressed = true;
     }
     return progressed;
@@ -147,6 +149,7 @@ Binding bind_global(const GlobalInfo& global, std::string_view value, Plan& plan
   }
   Binding binding = add_value(plan, target, read, Given::typed);
   for (const Reference& reference : read.references) binding.places.push_back(follow(plan, target, reference));
+  complete_tensor(plan, target, binding);
   return binding;
 }
 

@@ -5,6 +5,7 @@
 #include <cukload/arguments.hpp>
 #include <cukload/launch.hpp>
 #include <cukload/signature.hpp>
+#include <cukload/tensor_map.hpp>
 
 #include "values/array.hpp"
 
@@ -26,6 +27,11 @@ struct Request {
   std::optional<std::string> grid{};
   std::optional<std::string> block{};
   std::optional<std::string> shared{};
+  std::optional<std::string> cluster{};
+  bool cooperative = false;
+  bool dependent = false;
+  std::optional<std::string> priority{};
+  std::optional<std::string> carveout{};
   std::optional<std::string> seed{};
   /// Where relative paths start: for a file's comment, that file's folder. Empty for the current one.
   std::filesystem::path folder{};
@@ -64,15 +70,19 @@ struct Binding {
   std::vector<AddressPlace> places{};
   std::string text{};  ///< As it could be typed after `NAME=`: "2.5", "zeros:4", "@x+16".
   Given given = Given::typed;
+  std::optional<TensorLayout> tensor{};  ///< For a tensor map, whose one place is where its tensor starts.
 
   /// The bytes with their addresses. `addresses` has one for each of `Plan::buffers`.
   [[nodiscard]] std::vector<std::byte> resolved(std::span<const std::uint64_t> addresses) const;
+  /// The same once the buffers are allocated, which a tensor map has to wait for.
+  [[nodiscard]] std::vector<std::byte> on_device(std::span<const Memory> memories) const;
 };
 
 struct Plan {
   std::vector<PlannedBuffer> buffers{};
   std::vector<Binding> params{};  ///< One for each of the kernel's.
   /// Has `grid` and `block`, or else `items`, with the block not given where it is automatic.
+  /// A cooperative launch may have a block alone, which leaves the grid to the GPU.
   LaunchConfig config{};
   std::uint64_t seed = 0;
   /// What nobody gave, each to be printed after the word "assumed": "n=1048576, a default length".
@@ -83,8 +93,8 @@ struct Plan {
   /// The index of the buffer with that name. A pointer parameter's name or `argN` gives the one that it points into.
   [[nodiscard]] std::optional<std::size_t> find_buffer(std::string_view name) const;
 
-  /// `addresses` has the device address of each of `buffers`.
-  [[nodiscard]] ArgumentList arguments(std::span<const std::uint64_t> addresses) const;
+  /// `memories` has one for each of `buffers`.
+  [[nodiscard]] ArgumentList arguments(std::span<const Memory> memories) const;
 };
 
 /// Binds what was typed, then the file's defaults, and assumes the rest. See docs/arguments.md.

@@ -38,6 +38,8 @@ Dim3 parse_extents(std::string_view text) {
   return {extents[0], extents[1], extents[2]};
 }
 
+int parse_int(std::string_view text) { return static_cast<int>(detail::to_double(parse_as(text, Scalar::i32))); }
+
 bool has_slot(std::span<const Slot> slots, std::string_view name) {
   return std::ranges::any_of(slots, [name](const Slot& slot) { return slot.target.name == name; });
 }
@@ -60,10 +62,10 @@ Slot read_buffer(const Settings& settings, const std::string& option, const std:
   return slot;
 }
 
-/// The shape of the buffer that a pointer has, or of what is left of the one that it points into.
+/// The shape of the buffer that a pointer or tensor map has, or of what is left of the one that it points into.
 std::optional<Shape> shape_behind(const Settings& settings, const Value& value, std::size_t hops_left) {
   if (value.buffer) return value.buffer->shape();
-  if (!value.pointer || value.references.empty() || hops_left == 0) return std::nullopt;
+  if ((!value.pointer && !value.tensor) || value.references.empty() || hops_left == 0) return std::nullopt;
   const Reference& reference = value.references.front();
   for (const auto* slots : {&settings.params, &settings.buffers}) {
     for (std::size_t index = 0; index < slots->size(); ++index) {
@@ -100,6 +102,11 @@ Settings read_request(const KernelInfo& kernel, const Request& request, const Se
   if (request.grid) settings.grid = read_option("--grid", *request.grid, parse_extents);
   if (request.block) settings.block = read_option("--block", *request.block, parse_extents);
   if (request.shared) settings.shared = read_option("--shared", *request.shared, parse_count);
+  if (request.cluster) settings.cluster = read_option("--cluster", *request.cluster, parse_extents);
+  settings.cooperative = request.cooperative;
+  settings.dependent = request.dependent;
+  if (request.priority) settings.priority = read_option("--priority", *request.priority, parse_int);
+  if (request.carveout) settings.carveout = read_option("--carveout", *request.carveout, parse_int);
   if (request.seed) settings.seed = read_option("--seed", *request.seed, parse_count);
   return settings;
 }
@@ -112,6 +119,7 @@ std::vector<Fact> facts_of(const Settings& settings) {
         Fact{.name = slot.target.name, .role = role_of(slot.target, value), .named = slot.target.named});
     fact.size = fact.role == Role::pointer ? slot.target.type.element_size : slot.target.size;
     if (value == nullptr) continue;
+    if (value->tensor) fact.role = Role::pointer;  // Its shape tells the sizes, as a buffer's does.
     if (value->buffer) fact.size = value->buffer->element_size();
     fact.shape = shape_behind(settings, *value, settings.params.size());
     if (value->number && !detail::is_floating(value->number->type)) {

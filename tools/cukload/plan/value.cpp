@@ -1,5 +1,6 @@
 #include "plan/value.hpp"
 
+#include "plan/tensor.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "values/generate.hpp"
@@ -235,12 +236,17 @@ Form form_of(const Target& target, TypedText typed) {
 
 void read_into(Value& value, const Target& target, const std::filesystem::path& folder, std::uint64_t seed) {
   const TypedText typed = split_type(value.text);
-  if (typed.value.starts_with("tma:")) fail(refused, "tensor maps (tma:) are not supported");
+  if (typed.value.starts_with(tensor_prefix)) {
+    if (typed.type != Scalar::none) fail(refused, "a tensor map has its buffer's type; leave the type out");
+    read_tensor(target, typed.value.substr(tensor_prefix.size()), value);
+    return;
+  }
   if (typed.value.starts_with("tex:")) fail(refused, "textures (tex:) are not supported");
   if (typed.value.starts_with("hex:") && target.type.kind != TypeKind::pointer) {
     read_hex(target, typed.value.substr(4), value);
     return;
   }
+  if (is_tensor_map(target)) fail(refused, "it takes a tensor map, as in tma:@x:64x64 with --buffer x=f32:rand:512x512");
   switch (form_of(target, typed)) {
     case Form::scalar: read_scalar(target, typed, value); break;
     case Form::pointer: read_pointer(target, typed, folder, value); break;

@@ -43,6 +43,10 @@ public:
   }
 
   void run() {
+    if (job_.warm_up) {
+      outcome_.warm_up = kernel_.warm_up({.shared_bytes = shape_.shared_bytes});
+      outcome_.costs = kernel_.costs();
+    }
     timed(Phase::allocate, [&] { allocate(); });
     timed(Phase::upload, [&] { upload(); });
     if (shape_.grid.x != 0) {
@@ -67,9 +71,9 @@ private:
 
   void allocate() {
     for (const PlannedBuffer& planned : job_.plan.buffers) {
-      addresses_.push_back(buffers_.emplace_back(device_, planned, addresses_.size()).address());
+      memories_.push_back(buffers_.emplace_back(device_, planned, memories_.size()).inside());
     }
-    arguments_ = job_.plan.arguments(addresses_);
+    arguments_ = job_.plan.arguments(memories_);
   }
 
   void upload() {
@@ -78,7 +82,7 @@ private:
       buffer.upload();
     }
     for (const GlobalSetting& setting : job_.settings) {
-      module_.global(setting.global->symbol).write(setting.value.resolved(addresses_));
+      module_.global(setting.global->symbol).write(setting.value.on_device(memories_));
     }
     if (options_.repeat == 0) return;
     for (const GlobalInfo& global : job_.image.globals()) {
@@ -162,7 +166,7 @@ private:
   Kernel kernel_;
   LaunchConfig shape_;
   std::vector<GuardedBuffer> buffers_;
-  std::vector<std::uint64_t> addresses_;
+  std::vector<Memory> memories_;
   ArgumentList arguments_;
   std::vector<std::pair<Memory, std::vector<std::byte>>> initial_globals_;
 };

@@ -30,6 +30,7 @@ struct LaterLaunches {
 struct Outcome {
   std::optional<KernelInfo> kernel{};  ///< As the driver sees it.
   std::optional<LaunchConfig> shape{};
+  std::optional<WarmUp> warm_up{};
   bool launched = false;
   std::string output{};
   std::vector<Result> results{};

@@ -19,7 +19,8 @@ public:
   /// Only allocates. `planned` must outlive it. Buffers with different `number`s get different guards.
   GuardedBuffer(const Device& device, const PlannedBuffer& planned, std::size_t number);
 
-  [[nodiscard]] DeviceAddress address() const noexcept { return memory_.native() + guard_bytes; }
+  /// What lies between the guards.
+  [[nodiscard]] Memory inside() const { return memory_.view_bytes(guard_bytes, planned_->data.bytes().size()); }
 
   void upload_guards() const;
   void upload() const;

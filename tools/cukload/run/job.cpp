@@ -2,6 +2,7 @@
 
 #include "output/files.hpp"
 #include "runtime/launch_shape.hpp"
+#include "runtime/tensor_map_rules.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -74,14 +75,18 @@ void check_shape(const KernelInfo& kernel, const LaunchConfig& config, const Dev
   const detail::ShapeRules rules(kernel, gpu, gpu.max_threads_per_block);
   rules.check_shared(config.shared_bytes);
   if (config.block.given()) rules.check_block(config.block);
-  if (!config.items.given()) {
-    rules.check_grid(config.grid);
-    return;
-  }
+  rules.check_attributes(config);
+  if (config.grid.given()) rules.check_grid(config.grid);
+  if (!config.items.given()) return;
   rules.check_items(config);
   if (config.block.given() && !detail::covers_nothing(config.items)) {
-    rules.check_grid(rules.grid_for(config.items, config.block));
+    rules.check_grid(rules.grid_for(config.items, config.block, config.cluster));
   }
+}
+
+bool has_tensor_map(const Job& job) {
+  return std::ranges::any_of(job.plan.params, [](const Binding& param) { return param.tensor.has_value(); }) ||
+         std::ranges::any_of(job.settings, [](const GlobalSetting& set) { return set.value.tensor.has_value(); });
 }
 
 }  // namespace
@@ -90,7 +95,8 @@ Job make_job(const Image& image, const KernelChoice& choice, const Options& opti
              const std::optional<DeviceInfo>& gpu) {
   Job job{.image = image,
           .kernel = choice.kernel,
-          .plan = make_plan(*choice.kernel, options.request, choice.defaults->request, hints)};
+          .plan = make_plan(*choice.kernel, options.request, choice.defaults->request, hints),
+.warm_up = options.warm_up || choice.defaults->warm_up};
   for (const Options* source : {choice.defaults, &options}) {
     for (const std::string& text : source->sets) add_setting(job, text);
   }
@@ -106,6 +112,7 @@ Job make_job(const Image& image, const KernelChoice& choice, const Options& opti
     require_writable(file);
   }
   check_shape(*job.kernel, job.plan.config, gpu ? *gpu : detail::any_device());
+  if (gpu && has_tensor_map(job)) detail::require_tensor_maps(*gpu);
   return job;
 }
 

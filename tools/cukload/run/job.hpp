@@ -35,6 +35,7 @@ struct Job {
   Plan plan{};
   std::vector<GlobalSetting> settings{};
   std::vector<Wanted> wanted{};
+  bool warm_up = false;
 };
 
 /// Binds the command line to the kernel. `gpu` gives the limits; without one, those of any GPU apply.

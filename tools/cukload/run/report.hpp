@@ -17,7 +17,7 @@ struct Report {
   std::string description;  ///< The file, and what it was compiled for.
   std::optional<DeviceInfo> gpu{};
 
-  /// The grid and block as far as they are known. An automatic block is undecided without a GPU.
+  /// The grid and block as far as they are known. An automatic block or cooperative grid is undecided in a dry run.
   [[nodiscard]] LaunchConfig shape() const;
   [[nodiscard]] const Costs& costs() const { return outcome.kernel ? outcome.costs : job.image.costs(); }
 };

@@ -19,6 +19,16 @@ Json result_json(const Result& result) {
   return json;
 }
 
+Json warm_up_json(const WarmUp& warm_up) {
+  Json steps = Json::array();
+  for (const WarmUpCost& cost : warm_up.steps) {
+    Json step;
+    step.set("step", to_string(cost.step)).set("ms", cost.ms);
+    steps.push(step.set("reserved_bytes", cost.reserved_bytes).set("limit_bytes", cost.limit_bytes));
+  }
+  return Json().set("ms", warm_up.ms()).set("reserved_bytes", warm_up.reserved_bytes()).set("steps", std::move(steps));
+}
+
 }  // namespace
 
 void add_report(const Report& report, Json& document) {
@@ -28,6 +38,8 @@ void add_report(const Report& report, Json& document) {
   document.set("file", job.image.name()).set("kernel", outcome.kernel.value_or(*job.kernel));
   document.set_origin(report.origin).set("device", report.gpu);
   document.set("grid", shape.grid).set("block", shape.block).set("shared_bytes", shape.shared_bytes);
+  document.set("cluster", shape.cluster).set("cooperative", shape.cooperative).set("dependent", shape.dependent);
+  document.set("priority", shape.priority).set("carveout", shape.carveout);
 
   Json arguments = Json::array();
   for (const Binding& param : job.plan.params) {
@@ -43,6 +55,7 @@ void add_report(const Report& report, Json& document) {
   Json buffers = Json::array();
   for (const Result& result : outcome.results) buffers.push(result_json(result));
   document.set("buffers", std::move(buffers)).set("costs", report.costs());
+  if (job.warm_up) document.set("warm_up", outcome.warm_up ? warm_up_json(*outcome.warm_up) : Json());
   if (const auto& later = outcome.later) {
     document.set("later",
                  Json().set("count", later->count).set("launch_ms", later->launch_ms).set("wait_ms", later->wait_ms));

@@ -13,17 +13,27 @@ std::string array_type(const Array& data) {
   return fmt::format("{}[{}]", to_string(data.type()), shape_text(data.shape()));
 }
 
+std::string threads_text(const LaunchConfig& shape) {
+  if (!shape.block.given()) {
+    return fmt::format("a thread for each of {} items; the block size is left to the GPU", detail::to_string(shape.items));
+  }
+  const std::string threads = fmt::format("{} thread{}", detail::to_string(shape.block), shape.block == 1 ? "" : "s");
+  if (!shape.grid.given()) return fmt::format("as many blocks of {} as the GPU runs at once", threads);
+  return fmt::format("{} block{} of {}", detail::to_string(shape.grid), shape.grid == 1 ? "" : "s", threads);
+}
+
 std::string shape_line(const LaunchConfig& shape) {
   if (shape.grid.given() && shape.grid.x == 0) return "0 items, so there is nothing to launch";
-  std::string line =
-      shape.block.given()
-          ? fmt::format("{} block{} of {} thread{}", detail::to_string(shape.grid), shape.grid == 1 ? "" : "s",
-                        detail::to_string(shape.block), shape.block == 1 ? "" : "s")
-          : fmt::format("a thread for each of {} items; the block size is left to the GPU",
-                        detail::to_string(shape.items));
-  if (shape.shared_bytes > 0)
-    line += fmt::format(", with {} of dynamic shared memory", detail::byte_size(shape.shared_bytes));
-  return line;
+  std::vector<std::string> parts{threads_text(shape)};
+  if (shape.cluster.given()) parts.push_back("in clusters of " + detail::to_string(shape.cluster));
+  if (shape.shared_bytes > 0) {
+    parts.push_back(fmt::format("with {} of dynamic shared memory", detail::byte_size(shape.shared_bytes)));
+  }
+  if (shape.cooperative) parts.emplace_back("cooperative");
+  if (shape.dependent) parts.emplace_back("dependent");
+  if (shape.priority) parts.push_back(fmt::format("priority {}", *shape.priority));
+  if (shape.carveout) parts.push_back(fmt::format("carve-out {}%", *shape.carveout));
+  return detail::join(parts, ", ");
 }
 
 void print_plan(const Report& report) {
@@ -37,7 +47,7 @@ void print_plan(const Report& report) {
   if (!arguments.empty()) rows.push_back({"with", detail::join(arguments, " ")});
   for (const GlobalSetting& setting : job.settings)
     rows.push_back({"set", setting.global->name + '=' + setting.value.text});
-  rows.push_back({"as", shape_line(report.shape())});
+  rows.push_back({"as", shape_line(report.shape()) + (job.warm_up ? ", after a warm-up" : "")});
   for (const std::string& assumption : job.plan.assumptions) rows.push_back({"assumed", assumption});
   print(table(rows));
 }
@@ -111,7 +121,7 @@ LaunchConfig Report::shape() const {
     config.grid = 0;
   } else if (config.items.given() && config.block.given()) {
     const DeviceInfo& any = detail::any_device();
-    config.grid = detail::ShapeRules(*job.kernel, any, any.max_threads_per_block).grid_for(config.items, config.block);
+    config.grid = detail::ShapeRules(*job.kernel, any, any.max_threads_per_block).grid_for(config.items, config.block, config.cluster);
   }
   return config;
 }
@@ -120,6 +130,11 @@ void print_report(const Report& report) {
   print_plan(report);
   for (const std::string& note : report.job.plan.notes) print_diagnostic("note", note);
   print_results(report.outcome);
+  if (const auto& warm_up = report.outcome.warm_up) {
+    print("\n");
+    print_heading("warm-up");
+    print(to_string(*warm_up));
+  }
   print_costs(report);
 }
 
