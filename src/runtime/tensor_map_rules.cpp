@@ -36,7 +36,8 @@ Scalar element_type(Scalar given, const TensorMemory& memory) {
     return own;
   }
   if (size_of(given) == 0) fail(refused, "the layout's type is no Scalar");
-  const bool holds_bits = memory.element == Scalar::none || memory.element == integer_of_size(memory.element_size, false);
+  const bool holds_bits =
+      memory.element == Scalar::none || memory.element == integer_of_size(memory.element_size, false);
   if (!holds_bits && given != memory.element) {
     fail(refused, "the buffer holds {}, not {}; leave the type out, or reinterpret the buffer with as<T>()",
          to_string(memory.element), to_string(given));
@@ -75,14 +76,16 @@ void check_strides(const TensorLayout& layout) {
   const Extents& strides = layout.strides;
   const std::int64_t size = element_bytes(layout);
   if (strides.back() != 1) {
-    fail(refused, "the last stride must be 1, not {}, as TMA copies rows of neighbouring elements; put that dimension last",
+    fail(refused,
+         "the last stride must be 1, not {}, as TMA copies rows of neighbouring elements; put that dimension last",
          strides.back());
   }
   for (std::size_t axis = strides.size() - 1; axis-- > 0;) {
     const std::int64_t stride = strides[axis];
     if (stride >= stride_limit / size) {
-      fail(refused, "a stride must be below 2^40 bytes, but dimension {} has at least {} x {}; map a part of the tensor",
-           axis, stride, counted(size_of(layout.type), "byte"));
+      fail(refused,
+           "a stride must be below 2^40 bytes, but dimension {} has at least {} x {}; map a part of the tensor", axis,
+           stride, counted(size_of(layout.type), "byte"));
     }
     if (const std::int64_t inner = capped_product(strides[axis + 1], layout.shape[axis + 1]); stride < inner) {
       fail(refused,
@@ -108,7 +111,8 @@ void check_fits(const TensorLayout& layout, std::size_t bytes) {
                          __builtin_add_overflow(needed, inner, &needed);
   const std::uint64_t held = bytes / size_of(layout.type);
   if (!overflows && needed <= held) return;
-  fail(refused, "the tensor must fit its buffer, but {} spans {} {} and the buffer holds {}; shrink the shape or strides",
+  fail(refused,
+       "the tensor must fit its buffer, but {} spans {} {} and the buffer holds {}; shrink the shape or strides",
        text_of(layout.shape), overflows ? "over 2^64" : grouped(needed), to_string(layout.type), grouped(held));
 }
 
@@ -131,8 +135,8 @@ void check_box(const TensorLayout& layout) {
   const std::int64_t size = element_bytes(layout);
   const std::int64_t row = layout.box.back();
   if (const std::int64_t unit = alignment / size; row % unit != 0) {
-    fail(refused, "a row of the box must be a multiple of 16 bytes, but it has {} x {} = {}; make its last extent {}", row,
-         size, row * size, (row / unit + 1) * unit);
+    fail(refused, "a row of the box must be a multiple of 16 bytes, but it has {} x {} = {}; make its last extent {}",
+         row, size, row * size, (row / unit + 1) * unit);
   }
   if (const std::int64_t span = swizzle_bytes(layout.swizzle); span != 0 && row * size > span) {
     fail(refused,

@@ -12,8 +12,8 @@ Words shipped(const std::string& name, const Words& rest = {}) {
 }
 
 TEST_CASE("a dry run shows each attribute, in text and in JSON") {
-  const Words words =
-      put({"--grid", "8", "--cluster", "4", "--dependent", "--priority", "-1", "--carveout", "50", "--warm-up", "--dry-run"});
+  const Words words = put({"--grid", "8", "--cluster", "4", "--dependent", "--priority", "-1", "--carveout", "50",
+                           "--warm-up", "--dry-run"});
   without_gpu(words).expect(0, {"in clusters of 4, dependent, priority -1, carve-out 50%, after a warm-up"});
   const Json result = without_gpu(joined(words, {"--json"})).json();
   CHECK_EQ(result["cluster"].dump(), "[4,1,1]");
@@ -63,7 +63,8 @@ TEST_CASE("a file's comment may hold attributes") {
 TEST_CASE("a tensor map binds to a kernel from source, PTX or a cubin") {
   const Scratch scratch;
   const auto source = scratch.write(
-      "k.cu", "#include <cuda.h>\n__global__ void k(int first, const __grid_constant__ CUtensorMap map, int last) {}\n");
+      "k.cu",
+      "#include <cuda.h>\n__global__ void k(int first, const __grid_constant__ CUtensorMap map, int last) {}\n");
   for (const char* name : {"k.ptx", "k.cubin"}) without_gpu({"compile", source, "-o", scratch / name}).expect(0);
   for (const char* name : {"k.cu", "k.ptx", "k.cubin"}) {
     const StandInOutcome outcome =

@@ -25,7 +25,9 @@ Kernel own(const char* name) { return gpu().load(project_file("tests/gpu/attribu
 /// Runs a shipped kernel through the command, and returns the buffers that are named.
 std::vector<Floats> run_for(const std::string& kernel, Words words, const Words& names) {
   for (const std::string& name : names) words.insert(words.end(), {"--print", name});
-  const Json result = run_cukload(joined({"run", project_file("kernels/" + kernel + ".cu"), "--json", "--timeout", "20"}, words)).json();
+  const Json result =
+      run_cukload(joined({"run", project_file("kernels/" + kernel + ".cu"), "--json", "--timeout", "20"}, words))
+          .json();
   std::vector<Floats> buffers;
   for (const std::string& name : names) {
     Floats& values = buffers.emplace_back();
@@ -211,8 +213,9 @@ TEST_CASE("a smaller carve-out leaves room for fewer blocks with shared memory")
   const Kernel linger = own("linger");
   const auto most_at_once = [&](int carveout) {
     const auto counts = gpu().upload(std::vector<int>(4));
-    linger.launch({.grid = 16 * gpu().info().multiprocessors, .block = 32, .shared_bytes = 24 << 10, .carveout = carveout},
-                  counts);
+    linger.launch(
+        {.grid = 16 * gpu().info().multiprocessors, .block = 32, .shared_bytes = 24 << 10, .carveout = carveout},
+        counts);
     return counts.download().at(2);
   };
   const int few = most_at_once(10);

@@ -45,10 +45,11 @@ TEST_CASE("memcheck finds no error in any example, and finds a planted one") {
   }
   const Scratch scratch;
   const auto start = [&](const Words& words) {
-    const detail::Command command{.words = joined({*sanitizer, "--tool", "memcheck", "--target-processes",
-                                                   "application-only", "--error-exitcode", std::to_string(found_errors)},
-                                                  words),
-                                  .environment = {"CUKLOAD_CACHE_DIR=" + (scratch / "cache").string()}};
+    const detail::Command command{
+        .words = joined({*sanitizer, "--tool", "memcheck", "--target-processes", "application-only", "--error-exitcode",
+                         std::to_string(found_errors)},
+                        words),
+        .environment = {"CUKLOAD_CACHE_DIR=" + (scratch / "cache").string()}};
     return std::async(std::launch::async, [command] { return run_program(command); });
   };
   // It writes just beyond the command's own guard zone of 64 KiB.

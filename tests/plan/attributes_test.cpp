@@ -42,10 +42,9 @@ TEST_CASE("a wrong tensor map is refused with its parameter and the rule") {
 }
 
 TEST_CASE("typed attributes override the file's, one by one") {
-  const LaunchConfig config =
-      cli::make_plan(kernel_taking("f32* x, i32 n"), {.cluster = "2,2", .priority = "-3"},
-                     {.cluster = "8", .dependent = true, .priority = "-1", .carveout = "25"})
-          .config;
+  const LaunchConfig config = cli::make_plan(kernel_taking("f32* x, i32 n"), {.cluster = "2,2", .priority = "-3"},
+                                             {.cluster = "8", .dependent = true, .priority = "-1", .carveout = "25"})
+                                  .config;
   CHECK(config.cluster == Dim3(2, 2));
   CHECK(config.dependent);
   CHECK(config.priority == -3);

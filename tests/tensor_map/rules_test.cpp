@@ -11,7 +11,8 @@ using detail::TensorMemory;
 using Extents = std::vector<std::int64_t>;
 
 constexpr std::int64_t two_to_32 = std::int64_t{1} << 32;
-constexpr TensorMemory floats{.address = 0x1000, .bytes = std::size_t{4} << 20, .element = Scalar::f32, .element_size = 4};
+constexpr TensorMemory floats{
+    .address = 0x1000, .bytes = std::size_t{4} << 20, .element = Scalar::f32, .element_size = 4};
 constexpr TensorMemory endless{.bytes = std::numeric_limits<std::size_t>::max()};
 
 void refused(const TensorLayout& layout, std::initializer_list<std::string_view> parts,

@@ -31,6 +31,7 @@ struct Benchmark {
 constexpr std::array all{
     Benchmark{"whole_process", "kernels/vadd.cu from start to exit", Driver::real, whole_process},
     Benchmark{"launch", "the host's time for a launch with four arguments", Driver::real, launch},
+    Benchmark{"tma_pipeline", "1 GiB scaled through TMA, in bytes read and written", Driver::real, tma_pipeline},
     Benchmark{"launch_overhead", "that launch over a driver that does nothing", Driver::stand_in, launch_overhead},
     Benchmark{"copies", "uploads and downloads from 4 KiB to 1 GiB", Driver::real, copies},
     Benchmark{"pinned_pool", "taking 4 MiB of pinned memory", Driver::real, pinned_pool},

@@ -288,7 +288,8 @@ void parse_comment_words(const std::vector<std::string>& words, Options& into) {
   try {
     if (const auto unknown = parse(app, words)) {
       fail(ErrorCode::bad_option,
-           "it can't hold '{}', only arguments, -k, -D, -std, --link, --lto, --grid, --block, --shared, --cluster, --cooperative, --dependent, --priority, --carveout, --warm-up, --set, "
+           "it can't hold '{}', only arguments, -k, -D, -std, --link, --lto, --grid, --block, --shared, --cluster, "
+           "--cooperative, --dependent, --priority, --carveout, --warm-up, --set, "
            "--buffer, --seed and --print",
            *unknown);
     }

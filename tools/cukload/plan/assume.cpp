@@ -83,7 +83,8 @@ Assumed assume_value(const Draft& draft, std::size_t index, std::span<const Fact
   const Type& type = target.type;
   if (type.kind == TypeKind::pointer) return assume_buffer(draft, slot, facts);
   if (is_tensor_map(target)) {
-    fail_missing(draft, target, "its tensor and box aren't known", "them as in --buffer x=f32:rand:512x512 {0}=tma:@x:64x64");
+    fail_missing(draft, target, "its tensor and box aren't known",
+                 "them as in --buffer x=f32:rand:512x512 {0}=tma:@x:64x64");
   }
   if (may_be_empty(target)) return {"", "an empty struct"};
   if (type.kind == TypeKind::aggregate && (type.scalar != Scalar::none || type.name == "dim3")) {

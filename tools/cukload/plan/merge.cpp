@@ -108,7 +108,8 @@ void follow_sizes(Draft& draft, const Original& original, Change change) {
   std::vector<Fact> facts = facts_of(draft.settings);
   for (std::size_t index = 0; index < facts.size(); ++index) {
     Slot& slot = draft.settings.params[index];
-    const bool refers = slot.given == Given::by_file && slot.value && !slot.value->references.empty() && !slot.value->tensor;
+    const bool refers =
+        slot.given == Given::by_file && slot.value && !slot.value->references.empty() && !slot.value->tensor;
     if (refers || generated_by_file(slot) != nullptr) facts[index].shape.reset();
   }
   draft.problem = measure(facts, draft.hints.dimensions);

@@ -16,7 +16,8 @@ using detail::fail;
 
 /// Adds a value's own buffer, its notes and its assumptions to the plan. Its references are left to `follow`.
 Binding add_value(Plan& plan, const Target& target, Value& value, Given given) {
-  Binding binding{.name = target.name, .bytes = std::move(value.bytes), .text = value.text, .given = given, .tensor = value.tensor};
+  Binding binding{
+      .name = target.name, .bytes = std::move(value.bytes), .text = value.text, .given = given, .tensor = value.tensor};
   plan.notes.insert(plan.notes.end(), value.notes.begin(), value.notes.end());
   plan.assumptions.insert(plan.assumptions.end(), value.assumptions.begin(), value.assumptions.end());
   if (!value.buffer) return binding;

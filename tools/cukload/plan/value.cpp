@@ -246,7 +246,8 @@ void read_into(Value& value, const Target& target, const std::filesystem::path& 
     read_hex(target, typed.value.substr(4), value);
     return;
   }
-  if (is_tensor_map(target)) fail(refused, "it takes a tensor map, as in tma:@x:64x64 with --buffer x=f32:rand:512x512");
+  if (is_tensor_map(target))
+    fail(refused, "it takes a tensor map, as in tma:@x:64x64 with --buffer x=f32:rand:512x512");
   switch (form_of(target, typed)) {
     case Form::scalar: read_scalar(target, typed, value); break;
     case Form::pointer: read_pointer(target, typed, folder, value); break;

@@ -44,7 +44,7 @@ struct Value {
   std::vector<std::byte> bytes{};
   std::optional<detail::Number> number{};  ///< If it is one number.
   std::optional<Recipe> buffer{};          ///< If it is a pointer to a buffer of its own.
-  std::optional<TensorLayout> tensor{};  ///< If it is a tensor map of its one reference.
+  std::optional<TensorLayout> tensor{};    ///< If it is a tensor map of its one reference.
   std::vector<Reference> references{};
   bool pointer = false;  ///< A buffer, `null` or a reference.
   std::vector<std::string> assumptions{};

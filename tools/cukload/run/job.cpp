@@ -96,7 +96,7 @@ Job make_job(const Image& image, const KernelChoice& choice, const Options& opti
   Job job{.image = image,
           .kernel = choice.kernel,
           .plan = make_plan(*choice.kernel, options.request, choice.defaults->request, hints),
-.warm_up = options.warm_up || choice.defaults->warm_up};
+          .warm_up = options.warm_up || choice.defaults->warm_up};
   for (const Options* source : {choice.defaults, &options}) {
     for (const std::string& text : source->sets) add_setting(job, text);
   }

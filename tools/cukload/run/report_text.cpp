@@ -15,7 +15,8 @@ std::string array_type(const Array& data) {
 
 std::string threads_text(const LaunchConfig& shape) {
   if (!shape.block.given()) {
-    return fmt::format("a thread for each of {} items; the block size is left to the GPU", detail::to_string(shape.items));
+    return fmt::format("a thread for each of {} items; the block size is left to the GPU",
+                       detail::to_string(shape.items));
   }
   const std::string threads = fmt::format("{} thread{}", detail::to_string(shape.block), shape.block == 1 ? "" : "s");
   if (!shape.grid.given()) return fmt::format("as many blocks of {} as the GPU runs at once", threads);
@@ -121,7 +122,8 @@ LaunchConfig Report::shape() const {
     config.grid = 0;
   } else if (config.items.given() && config.block.given()) {
     const DeviceInfo& any = detail::any_device();
-    config.grid = detail::ShapeRules(*job.kernel, any, any.max_threads_per_block).grid_for(config.items, config.block, config.cluster);
+    config.grid = detail::ShapeRules(*job.kernel, any, any.max_threads_per_block)
+                      .grid_for(config.items, config.block, config.cluster);
   }
   return config;
 }
