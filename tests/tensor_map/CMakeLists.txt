@@ -1,1 +1,1 @@
-cukload_add_test(tensor_map)
+cukload_add_test(tensor_map cukload_stand_in)
