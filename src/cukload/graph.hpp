@@ -22,7 +22,7 @@ class GraphState;
 }  // namespace detail
 
 /// Launches and copies, recorded once and replayed by one call. Copies share it, and any thread may use it.
-/// It keeps alive the kernels, buffers and pinned blocks that it uses, and may be dropped while it runs.
+/// It keeps alive the kernels, buffers and pinned blocks that it uses. Dropping it waits for queued work.
 class CUKLOAD_API Graph {
 public:
   /// Calls `work`, and records what it queues on `stream` instead of running it. Another stream joins in by
@@ -47,7 +47,8 @@ public:
   [[nodiscard]] LaunchConfig config(std::size_t launch) const;
 
   /// Gives a recorded launch another shape and other arguments, checked as `Kernel::launch` checks them.
-  /// Replays that are already queued keep the old ones. `config.stream` is ignored. It doesn't wait.
+  /// Replays that are already queued keep the old ones. `config.stream` is ignored, and the attributes stay
+  /// as recorded. It doesn't wait, unless it comes to drop the last copy of a `Device::allocate` buffer.
   template <class... Args>
   void update(std::size_t launch, const LaunchConfig& config, const Args&... args) const {
     const std::array<detail::Argument, sizeof...(Args)> arguments{detail::Argument::of(args)...};

@@ -79,6 +79,14 @@ namespace cukload::detail {
   X(cuGraphExecDestroy)                          \
   X(cuGraphExecKernelNodeSetParams_v2)           \
   X(cuGraphKernelNodeSetParams_v2)               \
+  X(cuGraphNodeSetEnabled)                       \
+  X(cuGraphGetNodes)                             \
+  X(cuGraphGetEdges_v2)                          \
+  X(cuGraphNodeGetType)                          \
+  X(cuGraphKernelNodeGetParams_v2)               \
+  X(cuGraphMemcpyNodeGetParams)                  \
+  X(cuGraphMemsetNodeGetParams)                  \
+  X(cuFuncGetName)                               \
   X(cuMemAllocAsync)                             \
   X(cuMemFreeAsync)                              \
   X(cuMemHostAlloc)                              \

@@ -3,12 +3,18 @@
 #include <cukload/stream.hpp>
 
 #include "runtime/context.hpp"
+#include "runtime/first_wait.hpp"
 
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <string_view>
 
 namespace cukload::detail {
+
+[[nodiscard]] inline bool is_default_stream(CUstream stream) noexcept {
+  return stream == nullptr || stream == CU_STREAM_LEGACY;
+}
 
 /// Everything behind a `Stream`.
 class StreamState {
@@ -27,6 +33,9 @@ public:
   [[nodiscard]] CUstream handle() const noexcept { return handle_; }
   [[nodiscard]] bool is_owned() const noexcept { return is_owned_; }
 
+  /// Later work here starts after the event's mark, or after what `other` holds now.
+  void wait_for(CUevent event);
+  void wait_for(const StreamState& other);
   void synchronize();
   [[nodiscard]] bool is_done();
 
@@ -36,11 +45,15 @@ public:
   [[nodiscard]] bool has_passed(std::uint64_t ticket) const noexcept { return waits_ended_.load() >= ticket; }
 
 private:
+  void refuse_while_captured(std::string_view action) const;
+  void note_passed(std::uint64_t wait) noexcept;
+
   std::shared_ptr<Context> context_;
   CUstream handle_ = nullptr;
   bool is_owned_;
   std::atomic<std::uint64_t> waits_begun_ = 0;
   std::atomic<std::uint64_t> waits_ended_ = 0;
+  FirstWait first_wait_;
 };
 
 }  // namespace cukload::detail

@@ -119,8 +119,11 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
 }
 
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
-  return call_on_stream("cuStreamIsCapturing", stream,
-                        [&](State& driver, Queue& queue) { return read_status(driver, queue, status); });
+  return call_in_context("cuStreamIsCapturing", [&](State& driver, CUctx_st& context) {
+    Queue* queue = find_any_queue(driver, stream, context);
+    return queue != nullptr ? read_status(driver, *queue, status)
+                            : driver.misuse(CUDA_ERROR_INVALID_HANDLE, "not a live stream");
+  });
 }
 
 CUresult cuStreamGetCaptureInfo_v3(CUstream stream, CUstreamCaptureStatus* status, cuuint64_t* id, CUgraph* graph,

@@ -113,7 +113,8 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph handle, un
 CUresult cuGraphUpload(CUgraphExec executable, CUstream stream) {
   return call_on_stream("cuGraphUpload", stream, [&](State& driver, Queue& queue) {
     if (queue.capture) return queue.capture->spoil(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
-    return with_graph(driver.executables, executable, [&](GraphRecord&) { return submit(driver, queue, {}); });
+    return with_graph(driver.executables, executable,
+                      [&](const GraphRecord& graph) { return submit(driver, queue, {.after = {graph.last_replay}}); });
   });
 }
 

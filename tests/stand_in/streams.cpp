@@ -69,9 +69,13 @@ CUresult marks_to_await(State& driver, Queue& queue, std::vector<Mark>& marks) {
 
 }  // namespace
 
+Queue* find_any_queue(State& driver, CUstream stream, CUctx_st& context) {
+  return find_queue(driver, plain_handle(stream), context);
+}
+
 CUresult call_on_stream(std::string_view name, CUstream stream, const std::function<CUresult(State&, Queue&)>& body) {
   return call_in_context(name, [&](State& driver, CUctx_st& context) {
-    Queue* queue = find_queue(driver, plain_handle(stream), context);
+    Queue* queue = find_any_queue(driver, stream, context);
     if (queue != nullptr && queue->context == &context) return body(driver, *queue);
     return driver.misuse(CUDA_ERROR_INVALID_HANDLE, "not a live stream of this context");
   });
@@ -220,7 +224,7 @@ CUresult cuStreamGetFlags(CUstream stream, unsigned* flags) {
 
 CUresult cuStreamGetCtx(CUstream stream, CUcontext* owner) {
   return call_in_context("cuStreamGetCtx", [&](State& driver, CUctx_st& context) {
-    const Queue* queue = find_queue(driver, plain_handle(stream), context);
+    const Queue* queue = find_any_queue(driver, stream, context);
     return queue != nullptr ? give(owner, queue->context)
                             : driver.misuse(CUDA_ERROR_INVALID_HANDLE, "not a live stream");
   });

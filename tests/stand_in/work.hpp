@@ -98,6 +98,8 @@ struct EventRecord {
   std::vector<CUgraphNode> last_nodes{};
 };
 
+/// A live stream of any context, or null. `context` says whose default stream is meant.
+[[nodiscard]] Queue* find_any_queue(State& driver, CUstream stream, CUctx_st& context);
 /// Queues `work`, or adds it to the stream's capture.
 CUresult submit(State& driver, Queue& queue, Work work);
 /// Runs the work up to `mark`. False if a hold stops it.

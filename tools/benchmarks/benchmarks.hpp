@@ -12,6 +12,7 @@ void launch();
 void launch_overhead();
 void copies();
 void pinned_pool();
+void graph_chain();
 void header_time();
 void cache_hit();
 void cold_compile();

@@ -8,3 +8,12 @@ add_test(NAME fused_elementwise COMMAND fused_elementwise square negate sigmoid 
 set_tests_properties(fused_elementwise PROPERTIES
   ENVIRONMENT CUKLOAD_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache
   PASS_REGULAR_EXPRESSION "before linking: 5 calls\nwith LTO: 0 calls.*(match the CPU|not run: )")
+
+add_executable(graph_example graph/main.cpp)
+cukload_target_defaults(graph_example)
+target_link_libraries(graph_example PRIVATE cukload::cukload)
+set_target_properties(graph_example PROPERTIES OUTPUT_NAME graph RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+
+add_test(NAME graph_example COMMAND graph_example)
+set_tests_properties(graph_example PROPERTIES
+  ENVIRONMENT CUKLOAD_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache SKIP_RETURN_CODE 77)

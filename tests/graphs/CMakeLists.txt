@@ -1,0 +1,1 @@
+cukload_add_test(graphs cukload_stand_in)
