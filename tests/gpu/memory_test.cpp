@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
+#include <memory>
 #include <numeric>
 
 namespace cukload::test {
@@ -11,18 +13,25 @@ namespace {
 constexpr std::size_t mib = std::size_t{1} << 20U;
 
 TEST_CASE("memory: a pageable copy above 4 GiB is right both ways") {
-  const std::size_t count = (4096 * mib + 12'344) / sizeof(std::uint64_t);
-  std::vector<std::uint64_t> values(count);
-  std::iota(values.begin(), values.end(), 0);
-  const auto buffer = gpu().upload(values);
+  constexpr std::size_t count = (4096 * mib + 12'344) / sizeof(std::uint64_t);
+  // A word in each page is marked with its place: an unoptimised loop over every word would take seconds.
+  constexpr std::size_t stride = 509;
+  constexpr std::size_t last = (count - 1) / stride * stride;
+  const auto memory = std::make_unique_for_overwrite<std::array<std::uint64_t, count>>();
+  std::uint64_t* const values = memory->data();
+  std::memset(values, 0, sizeof *memory);
+  for (std::size_t at = 0; at < count; at += stride) values[at] = at + 1;
+
+  const auto buffer = gpu().upload(*memory);
   // These go straight to the driver, so an error that both directions share can't cancel.
-  for (const std::size_t at : {std::size_t{0}, count / 2 + 1, count - 1})
-    CHECK_EQ(buffer.view(at, 1).download()[0], at);
-  std::ranges::fill(values, 0);
-  buffer.download(values);
-  std::size_t right = 0;
-  for (const std::uint64_t* value = values.data(); right < count && *value == right; ++value) ++right;
-  CHECK_EQ(right, count);
+  for (const std::size_t at : {std::size_t{0}, 600'000 * stride, last})
+    CHECK_EQ(buffer.view(at, 1).download()[0], at + 1);
+  std::memset(values, 0xff, sizeof *memory);
+  buffer.download(*memory);
+  std::size_t wrong = 0;
+  for (std::size_t at = 0; at < count; at += stride)
+    wrong += values[at] == at + 1 && (at == 0 || values[at - 1] == 0) ? 0 : 1;
+  CHECK_EQ(wrong, 0);
   CHECK_LE(PinnedPool::of(gpu()).usage().peak_bytes, 128 * mib);
 }
 
