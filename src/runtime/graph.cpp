@@ -66,7 +66,8 @@ void GraphState::instantiate() {
   costs_.add(instantiation.stop());
 
   const PhaseTimer upload(Phase::graph_upload);
-  fences_.emplace(context_).upload(executable_);
+  fences_ = std::make_unique<ReplayFences>(context_);
+  fences_->upload(executable_);
   costs_.add(upload.stop());
 }
 

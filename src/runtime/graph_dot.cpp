@@ -52,7 +52,7 @@ std::string describe_node(Context& context, CUgraphNode node) {
   switch (type) {
     case CU_GRAPH_NODE_TYPE_KERNEL: return describe_kernel(cuda, node);
     case CU_GRAPH_NODE_TYPE_MEMCPY: {
-      CUDA_MEMCPY3D copy{};
+      CUDA_MEMCPY3D copy{};  // NOLINT(bugprone-invalid-enum-default-initialization): the driver fills it in.
       if (cuda.cuGraphMemcpyNodeGetParams(node, &copy) != CUDA_SUCCESS) return "copy";
       return "copy\n" + byte_size(copy.WidthInBytes * copy.Height * copy.Depth);
     }

@@ -57,7 +57,7 @@ private:
   mutable std::mutex mutex_;  // Guards the rest, and the driver's graphs, which have no lock of their own.
   Recorded recorded_;
   std::uint64_t replays_ = 0;
-  std::optional<ReplayFences> fences_;
+  std::unique_ptr<ReplayFences> fences_;
   bool has_launched_ = false;
   Costs costs_;
 };

@@ -63,6 +63,25 @@ TEST_CASE_FIXTURE(WithStreams, "a graph keeps its kernels, and buffers however t
   CHECK(stand_in::live().modules == 1);
 }
 
+TEST_CASE_FIXTURE(WithStreams, "a graph keeps what its copies use") {
+  const PinnedPool pool(gpu);
+  {
+    const auto graph = Graph::record(stream, [&] {
+      const auto request = pool.allocate<int>(1);
+      request[0] = 7;
+      const auto between = zero();
+      stream.upload(between, request);
+      stream.copy(x, between);
+    });
+    CHECK(pool.usage().held_bytes != 0);
+    CHECK(stand_in::live().allocations == 2);
+    check_contains(graph.dot(), {"copy\\n4 bytes"});
+    graph.launch(side);
+  }
+  CHECK(pool.usage().held_bytes == 0);
+  CHECK(value_of(x) == 7);
+}
+
 TEST_CASE_FIXTURE(WithGraph, "a replaced buffer is held until its replay has ended, and no longer") {
   const auto live = [&] {
     stream.synchronize();
