@@ -95,5 +95,24 @@ TEST_CASE_FIXTURE(WithStream, "memory comes and goes beside the application's ca
   CHECK_EQ(count_calls("cuMemFreeAsync"), 2);
 }
 
+TEST_CASE_FIXTURE(WithStream, "a graph keeps the blocks and buffers of its copies, and only those") {
+  const PinnedPool pool(gpu);
+  const auto out = pool.allocate<int>(4);
+  auto kept = stream.allocate<int>(4);
+  auto unused = stream.allocate<int>(4);
+  const Graph graph = Graph::record(stream, [&] {
+    const auto in = pool.allocate<int>(4);
+    std::iota(in.begin(), in.end(), 0);
+    stream.upload(kept, in);
+    stream.download(out, kept);
+    kept = unused = {};
+  });
+  CHECK_EQ(count_calls("cuMemFreeAsync"), 1);
+  std::ranges::fill(pool.allocate<int>(4), -1);
+  graph.launch(stream);
+  stream.synchronize();
+  CHECK(std::ranges::equal(out, counting(4)));
+}
+
 }  // namespace
 }  // namespace cukload::test

@@ -107,7 +107,7 @@ TEST_CASE_FIXTURE(WithStream, "threads that share a small pool never see each ot
   const auto serve = [&](int first) {
     const Stream own(gpu);
     for (int request = first; request < first + 100; ++request) {
-      const auto count = static_cast<std::size_t>(64 << (request % 4));
+      const auto count = std::size_t{64} << (request % 4);
       const auto buffer = own.allocate<int>(count);
       {
         const auto in = pool.allocate<int>(count);
