@@ -51,7 +51,9 @@ TEST_CASE("threads: they share a small pinned pool") { check_shared_pool(gpu(), 
 
 TEST_CASE("threads: they stage large copies at once") { check_staged_copies(gpu()); }
 
-TEST_CASE("threads: some record while others load, drop and download") { check_recording_beside_others(gpu(), vadd_image()); }
+TEST_CASE("threads: some record while others load, drop and download") {
+  check_recording_beside_others(gpu(), vadd_image());
+}
 
 TEST_CASE("threads: they make every call on the same handles") { check_shared_handles(gpu(), vadd_image()); }
 

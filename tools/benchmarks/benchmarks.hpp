@@ -23,5 +23,6 @@ void warm_up();
 /// The new process's side of `warm_up`. False if `words` aren't those that it passes.
 bool serve_first_launch(std::span<const std::string_view> words);
 void tma_pipeline();
+void production_load();
 
 }  // namespace cukload::benchmarks

@@ -37,6 +37,7 @@ constexpr std::array all{
     Benchmark{"pinned_pool", "taking 4 MiB of pinned memory", Driver::real, pinned_pool},
     Benchmark{"warm_up", "a first launch and wait, in a new process", Driver::real, warm_up},
     Benchmark{"graph_chain", "a chain of 100 small kernels", Driver::real, graph_chain},
+    Benchmark{"production_load", "10,000 requests in flight from 16 threads", Driver::real, production_load},
     Benchmark{"header_time", "the compiler's CPU time for a file of includes", Driver::none, header_time},
     Benchmark{"cache_hit", "from a source's path to its image, in a new process", Driver::none, cache_hit},
     Benchmark{"cold_compile", "kernels/vadd.cu when the cache lacks it", Driver::none, cold_compile},

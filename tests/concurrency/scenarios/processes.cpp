@@ -89,7 +89,9 @@ TEST_CASE("alone: fork" * doctest::skip()) {
 
 TEST_CASE("handles of every kind are safe in static storage at exit") { check_in_own_process("alone: exit"); }
 
-TEST_CASE("a forked child is told so by every call, drops its handles and exits") { check_in_own_process("alone: fork"); }
+TEST_CASE("a forked child is told so by every call, drops its handles and exits") {
+  check_in_own_process("alone: fork");
+}
 
 struct Usage {
   std::size_t heap = 0;

@@ -1,0 +1,247 @@
+// A request uploads 1 KiB, doubles it with a kernel and downloads it. In a wave, 16 threads queue 10,000 of them,
+// and none collects a result until all are in flight. A request's latency runs from its start to its checked result.
+
+#include <cukload/cukload.hpp>
+
+#include "benchmarks/benchmarks.hpp"
+#include "benchmarks/harness/report.hpp"
+#include "harness/paths.hpp"
+#include "runtime/driver.hpp"
+
+#include <fmt/core.h>
+#include <malloc.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <future>
+#include <latch>
+#include <numeric>
+
+namespace cukload::benchmarks {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t threads = 16;
+constexpr std::size_t in_flight = 10'000;
+constexpr std::size_t each_thread = in_flight / threads;
+constexpr int elements = 256;
+constexpr std::size_t request_bytes = elements * sizeof(float);
+constexpr std::size_t single_waves = 5;
+constexpr std::size_t sustained_waves = 10;
+constexpr Target target = at_most(1.05, Percentile::p99);
+constexpr const char* bare_label = "bare driver, pinned beforehand";
+constexpr const char* cukload_label = "cukload, blocks from a pool";
+
+void check(CUresult result) { detail::driver().check(result, "run the baseline"); }
+
+/// One thread's share of the work, written by hand. What it takes lasts until the context ends.
+class BareWorker {
+public:
+  BareWorker(const Device& gpu, const Kernel& vadd) : context_(gpu.native()), function_(vadd.native()) {
+    begin();
+    check(cuda_->cuStreamCreateWithPriority(&stream_, CU_STREAM_NON_BLOCKING, 0));
+    check(cuda_->cuMemAlloc_v2(&in_, request_bytes));
+    check(cuda_->cuMemAlloc_v2(&out_, request_bytes));
+    check(cuda_->cuMemHostAlloc(&pinned_, each_thread * request_bytes, 0));
+    end();
+  }
+
+  void begin() const { check(cuda_->cuCtxPushCurrent_v2(context_)); }
+  void end() { check(cuda_->cuCtxPopCurrent_v2(&context_)); }
+
+  [[nodiscard]] std::span<float> take(std::size_t request) const { return data(request); }
+  [[nodiscard]] std::span<float> data(std::size_t request) const {
+    return {static_cast<float*>(pinned_) + request * elements, elements};
+  }
+  void drop(std::size_t /*request*/) const {}
+
+  void submit(std::size_t request) {
+    int count = elements;
+    std::array<void*, 4> parameters{&in_, &in_, &out_, &count};
+    check(cuda_->cuMemcpyHtoDAsync_v2(in_, data(request).data(), request_bytes, stream_));
+    check(cuda_->cuLaunchKernel(function_, 1, 1, 1, elements, 1, 1, 0, stream_, parameters.data(), nullptr));
+    check(cuda_->cuMemcpyDtoHAsync_v2(data(request).data(), out_, request_bytes, stream_));
+  }
+
+  void wait() const { check(cuda_->cuStreamSynchronize(stream_)); }
+
+private:
+  const detail::Driver* cuda_ = &detail::driver();
+  CUcontext context_;
+  CUfunction function_;
+  CUstream stream_ = nullptr;
+  CUdeviceptr in_ = 0;
+  CUdeviceptr out_ = 0;
+  void* pinned_ = nullptr;
+};
+
+/// The same with cukload, on a thread that has no context of its own.
+class CukloadWorker {
+public:
+  CukloadWorker(const Device& gpu, Kernel vadd, PinnedPool pool)
+      : vadd_(std::move(vadd)),
+        pool_(std::move(pool)),
+        stream_(gpu),
+        in_(gpu.allocate<float>(elements)),
+        out_(gpu.allocate<float>(elements)) {}
+
+  void begin() const {}
+  void end() const {}
+
+  [[nodiscard]] std::span<float> take(std::size_t request) {
+    return blocks_[request] = pool_.allocate<float>(elements);
+  }
+  [[nodiscard]] std::span<float> data(std::size_t request) const { return blocks_[request]; }
+  void drop(std::size_t request) { blocks_[request] = {}; }
+
+  void submit(std::size_t request) const {
+    stream_.upload(in_, blocks_[request]);
+    vadd_.launch({.grid = 1, .block = elements, .stream = stream_}, in_, in_, out_, elements);
+    stream_.download(blocks_[request], out_);
+  }
+
+  void wait() const { stream_.synchronize(); }
+
+private:
+  Kernel vadd_;
+  PinnedPool pool_;
+  Stream stream_;
+  Buffer<float> in_;
+  Buffer<float> out_;
+  std::vector<Pinned<float>> blocks_{each_thread};
+};
+
+/// One side's workers, and the latency of each request that they have served, wave after wave.
+template <class Worker>
+class Side {
+public:
+  template <class... Args>
+  explicit Side(const Args&... args) {
+    workers_.reserve(threads);
+    for (std::size_t i = 0; i < threads; ++i) workers_.emplace_back(args...);
+  }
+
+  void run_wave() {
+    std::latch ready(threads);
+    std::latch queued(threads);
+    std::vector<std::future<void>> running;
+    running.reserve(threads);
+    for (std::size_t i = 0; i < threads; ++i) {
+      running.push_back(
+          std::async(std::launch::async, [&, i] { serve(workers_[i], served_ + i * each_thread, ready, queued); }));
+    }
+    for (auto& thread : running) thread.get();
+    served_ += in_flight;
+  }
+
+  [[nodiscard]] std::vector<double> latencies(std::size_t first_wave, std::size_t waves) const {
+    const auto part = std::span(seconds_).subspan(first_wave * in_flight, waves * in_flight);
+    return {part.begin(), part.end()};
+  }
+  [[nodiscard]] std::size_t wrong() const { return wrong_; }
+
+private:
+  /// Each request's numbers start at its own, so a stale or a misplaced result is a wrong one.
+  void serve(Worker& worker, std::size_t first, std::latch& ready, std::latch& queued) {
+    std::array<Clock::time_point, each_thread> starts{};
+    ready.arrive_and_wait();
+    try {
+      worker.begin();
+      for (std::size_t i = 0; i < each_thread; ++i) {
+        starts[i] = Clock::now();
+        const std::span<float> values = worker.take(i);
+        std::iota(values.begin(), values.end(), static_cast<float>(first + i));
+        worker.submit(i);
+      }
+    } catch (...) {
+      queued.count_down();
+      throw;
+    }
+    queued.arrive_and_wait();
+    worker.wait();
+    for (std::size_t i = 0; i < each_thread; ++i) {
+      auto input = static_cast<float>(first + i);
+      if (!std::ranges::all_of(worker.data(i), [&](float result) { return result == 2 * input++; })) ++wrong_;
+      worker.drop(i);
+      seconds_[first + i] = std::chrono::duration<double>(Clock::now() - starts[i]).count();
+    }
+    worker.end();
+  }
+
+  std::vector<Worker> workers_;
+  std::vector<double> seconds_ = std::vector<double>((1 + single_waves + sustained_waves) * in_flight);
+  std::size_t served_ = 0;
+  std::atomic<std::size_t> wrong_ = 0;
+};
+
+/// Of the single waves, the one with the middle p99.
+template <class Worker>
+std::vector<double> typical_wave(const Side<Worker>& side) {
+  std::vector<std::vector<double>> waves;
+  for (std::size_t wave = 1; wave <= single_waves; ++wave) waves.push_back(side.latencies(wave, 1));
+  std::ranges::sort(waves, {}, [](const std::vector<double>& wave) { return summarize({}, wave).p99; });
+  return waves[single_waves / 2];
+}
+
+void print_pair(std::string_view heading, std::vector<double> bare, std::vector<double> with_cukload) {
+  fmt::print("  {}\n", heading);
+  const Result baseline = summarize(bare_label, std::move(bare));
+  print_percentiles(std::array{baseline, summarize(cukload_label, std::move(with_cukload), baseline, target)},
+                    milliseconds);
+}
+
+struct Usage {
+  std::size_t heap = 0;
+  std::size_t pinned = 0;
+  std::size_t device = 0;
+};
+
+Usage usage_of(const Device& gpu, const PinnedPool& pool) {
+  const detail::Driver& cuda = detail::driver();
+  std::size_t free = 0;
+  std::size_t total = 0;
+  CUcontext context = gpu.native();
+  check(cuda.cuCtxPushCurrent_v2(context));
+  check(cuda.cuMemGetInfo_v2(&free, &total));
+  check(cuda.cuCtxPopCurrent_v2(&context));
+  const auto heap = ::mallinfo2();
+  return {.heap = heap.uordblks + heap.hblkhd, .pinned = pool.usage().pinned_bytes, .device = total - free};
+}
+
+std::size_t growth(std::size_t before, std::size_t after) { return std::max(before, after) - before; }
+
+}  // namespace
+
+void production_load() {
+  const Device gpu;
+  const Kernel vadd = gpu.load(test::project_file("kernels/vadd.cu")).kernel("vadd");
+  const PinnedPool pool(gpu);
+  Side<BareWorker> bare(gpu, vadd);
+  Side<CukloadWorker> with_cukload(gpu, vadd, pool);
+  const auto alternate = [&](std::size_t waves) {
+    for (std::size_t wave = 0; wave < waves; ++wave) {
+      if (wave % 2 == 0) bare.run_wave();
+      with_cukload.run_wave();
+      if (wave % 2 != 0) bare.run_wave();
+    }
+  };
+
+  alternate(1 + single_waves);  // The first warms both up, and is not counted.
+  const Usage before = usage_of(gpu, pool);
+  alternate(sustained_waves);
+  const Usage after = usage_of(gpu, pool);
+
+  print_pair(fmt::format("10,000 requests, the middle of {} rounds:", single_waves), typical_wave(bare),
+             typical_wave(with_cukload));
+  print_pair("100,000 requests, 10,000 at a time:", bare.latencies(1 + single_waves, sustained_waves),
+             with_cukload.latencies(1 + single_waves, sustained_waves));
+  print_must_be_zero("wrong results, on either side", bare.wrong() + with_cukload.wrong());
+  print_must_be_zero("heap growth, whole bytes a request",
+                     growth(before.heap, after.heap) / (sustained_waves * in_flight));
+  print_must_be_zero("pinned memory's growth, bytes", growth(before.pinned, after.pinned));
+  print_must_be_zero("device memory's growth, bytes", growth(before.device, after.device));
+}
+
+}  // namespace cukload::benchmarks
