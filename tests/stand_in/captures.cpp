@@ -18,9 +18,10 @@ bool forbids_unsafe_calls(const Capture& capture) {
 
 bool all_lead_to(const GraphRecord& graph, const std::vector<CUgraphNode>& last_nodes) {
   std::set<CUgraphNode> reached(last_nodes.begin(), last_nodes.end());
-  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    if (!reached.contains(node->handle)) return false;
-    reached.insert(node->after.begin(), node->after.end());
+  for (std::size_t left = graph.nodes.size(); left > 0; --left) {
+    const Node& node = graph.nodes[left - 1];
+    if (!reached.contains(node.handle)) return false;
+    reached.insert(node.after.begin(), node.after.end());
   }
   return true;
 }
@@ -120,7 +121,7 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
 
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
   return call_in_context("cuStreamIsCapturing", [&](State& driver, CUctx_st& context) {
-    Queue* queue = find_any_queue(driver, stream, context);
+    const Queue* queue = find_any_queue(driver, stream, context);
     return queue != nullptr ? read_status(driver, *queue, status)
                             : driver.misuse(CUDA_ERROR_INVALID_HANDLE, "not a live stream");
   });

@@ -15,7 +15,7 @@ std::size_t free_bytes(const State& driver, int ordinal) {
 
 /// Pages that nobody touches cost nothing, so a test may fill a whole GPU. Gives 0 if it fails.
 CUdeviceptr map_pages(std::size_t size) {
-  void* bytes = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  const void* bytes = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return bytes == MAP_FAILED ? 0 : reinterpret_cast<CUdeviceptr>(bytes);
 }
 
