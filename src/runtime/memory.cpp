@@ -7,6 +7,8 @@
 #include "support/text.hpp"
 
 #include <array>
+#include <atomic>
+#include <cstdint>
 #include <limits>
 
 namespace cukload {
@@ -21,6 +23,13 @@ namespace {
     advice = fmt::format("{} of {} is free", byte_size(free), byte_size(total));
   }
   context.fail(result, fmt::format("allocate {} on device {}", byte_size(bytes), context.info().ordinal), advice);
+}
+
+/// Unlike a thread's id, it isn't given out again when the thread ends.
+std::uint64_t thread_number() noexcept {
+  static std::atomic<std::uint64_t> count = 0;
+  thread_local const std::uint64_t number = ++count;
+  return number;
 }
 
 class Allocation {
@@ -43,7 +52,10 @@ public:
   ~Allocation() {
     if (is_forked_child()) return;
     context_->owners().remove(address_);
-    if (stream_) {
+    if (stream_ && stream_->handle() == CU_STREAM_PER_THREAD && thread_ != thread_number()) {
+      // Here that handle means another stream, which doesn't follow the work on this buffer.
+      context_->memory().free_after_all_work(address_);
+    } else if (stream_) {
       context_->memory().free_in_order(stream_, address_);
     } else {
       context_->release_by_driver(
@@ -56,6 +68,7 @@ public:
 private:
   std::shared_ptr<Context> context_;
   std::shared_ptr<StreamState> stream_;
+  std::uint64_t thread_ = thread_number();
   CUdeviceptr address_ = 0;
 };
 

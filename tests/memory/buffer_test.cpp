@@ -1,6 +1,7 @@
 #include "memory/fixture.hpp"
 
 #include <array>
+#include <thread>
 
 namespace cukload::test {
 namespace {
@@ -40,6 +41,28 @@ TEST_CASE_FIXTURE(WithStream, "a stream-ordered buffer comes and goes without a 
   CHECK_EQ(stand_in::live().allocations, 1);
   check_error(ErrorCode::out_of_memory, {"90 GiB", "is free"}, [&] { (void)stream.allocate<char>(90 * kib * mib); });
   CHECK_EQ(stream.allocate<int>(1).size(), 1);
+}
+
+TEST_CASE_FIXTURE(WithStream, "a stream-ordered buffer that can't be freed on its stream outlasts its work") {
+  const auto kept = gpu.allocate<int>(3);
+  const auto in_use_on = [&](StreamView native) {
+    const Stream borrowed = Stream::borrow(gpu, native);
+    auto passing = borrowed.allocate<int>(3);
+    borrowed.fill(passing, 7);
+    borrowed.copy(kept, passing);
+    return passing;
+  };
+  SUBCASE("dropped during a recording") {
+    auto passing = in_use_on(stream);
+    (void)Graph::record(Stream(gpu), [&] { passing = {}; });
+  }
+  SUBCASE("dropped by a thread with another per-thread stream") {
+    auto passing = in_use_on(CU_STREAM_PER_THREAD);
+    std::jthread([&] { passing = {}; }).join();
+  }
+  CHECK_EQ(count_calls("cuMemFreeAsync"), 0);
+  CHECK_EQ(stand_in::live().allocations, 1);
+  CHECK(kept.download() == std::vector(3, 7));
 }
 
 TEST_CASE_FIXTURE(WithStream, "fill takes an element of any size, at any address") {

@@ -80,6 +80,13 @@ TEST_CASE_FIXTURE(WithStream, "at its bound a pool unpins, then waits, then refu
   CHECK_EQ(pool.usage().peak_bytes, 4 * mib);
 }
 
+TEST_CASE_FIXTURE(WithStream, "the last bytes of a pool are aligned too") {
+  const PinnedPool pool(gpu, {.max_bytes = 1000});
+  const auto most = pool.allocate<char>(768);
+  const auto odd = pool.allocate<char>(9);
+  CHECK_EQ(reinterpret_cast<std::uintptr_t>(pool.allocate<double>(1).data()) % alignof(double), 0);
+}
+
 TEST_CASE_FIXTURE(WithStream, "a pool outlasts the driver's refusal to pin") {
   const PinnedPool pool(gpu);
   stand_in::fail_next("cuMemHostAlloc", CUDA_ERROR_OUT_OF_MEMORY);

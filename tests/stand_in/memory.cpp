@@ -149,7 +149,11 @@ CUresult cuMemFree(CUdeviceptr address) {
     if (address == 0) return CUDA_SUCCESS;
     const Allocation* allocation = to_be_freed(driver, address, context);
     if (allocation == nullptr) return driver.misuse(CUDA_ERROR_INVALID_VALUE, "not a live allocation of this context");
-    if (const CUresult fault = wait_for_context(driver, context); fault != CUDA_SUCCESS) return fault;
+    if (allocation->is_of_pool) {
+      driver.require_unused({.start = address, .size = allocation->size});
+    } else if (const CUresult fault = wait_for_context(driver, context); fault != CUDA_SUCCESS) {
+      return fault;
+    }
     driver.free(address);
     return CUDA_SUCCESS;
   });
@@ -160,7 +164,9 @@ CUresult cuMemAllocAsync(CUdeviceptr* address, std::size_t size, CUstream stream
     if (size == 0) return give(address, 0);
     const CUresult result = queue.capture ? submit(driver, queue, {}) : refuse_unsafe_call(driver);
     if (result != CUDA_SUCCESS) return result;
-    return allocate(driver, {.size = size, .context = queue.context, .is_of_graph = queue.capture != nullptr}, address);
+    return allocate(
+        driver, {.size = size, .context = queue.context, .is_of_pool = true, .is_of_graph = queue.capture != nullptr},
+        address);
   });
 }
 

@@ -80,6 +80,7 @@ struct Allocation {
   std::size_t size = 0;
   CUcontext context = nullptr;
   bool is_global = false;
+  bool is_of_pool = false;   ///< From cuMemAllocAsync, so cuMemFree waits for nothing.
   bool is_of_graph = false;  ///< Allocated in a capture. It stays until its context ends.
   bool is_leaving = false;   ///< Its free is queued.
 };

@@ -8,11 +8,13 @@ ContextMemory::ContextMemory(Context& context) noexcept
     : context_(context), pool_(context, PinnedPoolOptions{}.max_bytes), stager_(context, pool_) {}
 
 ContextMemory::~ContextMemory() {
-  const Driver& cuda = context_.cuda();
-  if (upload_stream_ != nullptr) context_.release_now([&] { cuda.cuStreamDestroy_v2(upload_stream_); });
-  for (const LeftOver& left : left_over_) {
-    context_.release_by_driver([&cuda, left] { return cuda.cuMemFree_v2(left.address); });
-  }
+  if (upload_stream_ != nullptr) context_.release_now([this] { context_.cuda().cuStreamDestroy_v2(upload_stream_); });
+  for (const LeftOver& left : left_over_) free_after_all_work(left.address);
+}
+
+void ContextMemory::free_after_all_work(DeviceAddress address) noexcept {
+  // For memory from the driver's pool, cuMemFree itself waits for nothing.
+  context_.release([&cuda = context_.cuda(), address] { cuda.cuMemFree_v2(address); });
 }
 
 CUstream ContextMemory::upload_stream() {
@@ -38,7 +40,7 @@ void ContextMemory::free_in_order(const std::shared_ptr<StreamState>& stream, De
   try {
     if (!stream->is_owned() && context_.recordings().any()) {
       // This is put off, and by then the application may have destroyed its stream.
-      context_.release_by_driver([&cuda = context_.cuda(), address] { return cuda.cuMemFree_v2(address); });
+      free_after_all_work(address);
     } else {
       context_.recordings().outside_recordings([this, free] { context_.release_now(free); });
     }
@@ -47,7 +49,8 @@ void ContextMemory::free_in_order(const std::shared_ptr<StreamState>& stream, De
 }
 
 void ContextMemory::free_left_over(const std::shared_ptr<StreamState>& stream) {
-  if (!has_left_over_) return;
+  // What was left on the per-thread stream may be another thread's.
+  if (!has_left_over_ || stream->handle() == CU_STREAM_PER_THREAD) return;
   const std::scoped_lock lock(mutex_);
   std::erase_if(left_over_, [&](const LeftOver& left) {
     return left.stream == stream->handle() && context_.cuda().cuMemFreeAsync(left.address, left.stream) == CUDA_SUCCESS;

@@ -28,6 +28,8 @@ public:
 
   /// Frees a stream-ordered buffer in its stream's order, but never as a part of a capture.
   void free_in_order(const std::shared_ptr<StreamState>& stream, DeviceAddress address) noexcept;
+  /// Frees one whose stream can't be reached, once the context's queued work has ended.
+  void free_after_all_work(DeviceAddress address) noexcept;
   /// Frees what was dropped during the application's capture of this stream, which must have ended.
   void free_left_over(const std::shared_ptr<StreamState>& stream);
 

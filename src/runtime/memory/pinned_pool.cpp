@@ -79,7 +79,9 @@ PinnedSlot* PinnedPoolState::take_any_idle(std::size_t bytes) noexcept {
 void PinnedPoolState::pin_slab(Lock& lock, std::size_t block_bytes) {
   const std::size_t most =
       std::min({slab_bytes, usage_.max_bytes / fewest_slabs, usage_.max_bytes - usage_.pinned_bytes});
-  const std::size_t bytes = std::max<std::size_t>(1, most / block_bytes) * block_bytes;
+  // A block of an unrounded size stands alone, since those after it would be misaligned.
+  const std::size_t blocks = block_bytes % smallest_block == 0 ? std::max<std::size_t>(1, most / block_bytes) : 1;
+  const std::size_t bytes = blocks * block_bytes;
   std::shared_ptr<Slab> slab;
   usage_.pinned_bytes += bytes;
   try {
