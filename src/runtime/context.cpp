@@ -92,6 +92,7 @@ Context::~Context() {
 void Context::record_first(const Cost& cost) {
   const std::scoped_lock lock(mutex_);
   if (!first_uses_.has(cost.phase)) first_uses_.add(cost);
+  first_phases_.fetch_or(bit_of(cost.phase), std::memory_order_relaxed);
 }
 
 Costs Context::first_uses() const {
@@ -137,13 +138,14 @@ void Context::fail(CUresult result, std::string_view action, std::string_view ad
 }
 
 void Context::synchronize(std::string_view action) {
-  check(fault(), action);
   const CaptureSafeScope scope(*this);
-  const RecordingGate::Wait no_recordings(recordings_, action);
+  synchronize(action, RecordingGate::Wait(recordings_, action));
+}
+
+void Context::synchronize(std::string_view action, const RecordingGate::Wait& /*no_recordings*/) {
+  check(fault(), action);
   const std::uint64_t wait = launch_log_.begin_wait();
-  const PhaseTimer timer(Phase::first_wait);
-  check(cuda_.cuCtxSynchronize(), action);
-  if (!launch_log_.is_empty()) record_first(timer.stop());
+  timing_first_wait([&] { check(cuda_.cuCtxSynchronize(), action); });
   launch_log_.settle(wait);
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/launch_log.hpp"
 #include "runtime/memory_owners.hpp"
 #include "runtime/recording_gate.hpp"
+#include "support/phase_timer.hpp"
 
 #include <atomic>
 #include <functional>
@@ -91,6 +92,26 @@ public:
   /// The first allocation, upload, wait after a launch and download. Later ones aren't kept.
   [[nodiscard]] Costs first_uses() const;
   void record_first(const Cost& cost);
+  /// Does `work`, and times it if it is the first of its phase. Later ones read no clock and take no lock.
+  template <class Work>
+  void timing_first(Phase phase, const Work& work) {
+    if ((first_phases_.load(std::memory_order_relaxed) & bit_of(phase)) != 0) {
+      work();
+      return;
+    }
+    const PhaseTimer timer(phase);
+    work();
+    record_first(timer.stop());
+  }
+  /// The same for a wait, which counts as the first only once there has been a launch.
+  template <class Wait>
+  void timing_first_wait(const Wait& wait) {
+    if (launch_log_.is_empty()) {
+      wait();
+    } else {
+      timing_first(Phase::first_wait, wait);
+    }
+  }
   [[nodiscard]] LaunchLog& launch_log() noexcept { return launch_log_; }
   [[nodiscard]] MemoryOwners& owners() noexcept { return owners_; }
   [[nodiscard]] ContextMemory& memory() noexcept { return *memory_; }
@@ -111,6 +132,8 @@ public:
   /// Waits for all queued work. `action` is what the wait is for. That would spoil a recording, so it first
   /// waits for those of other threads to end, and throws `bad_capture` inside one of this thread's.
   void synchronize(std::string_view action);
+  /// The same for a caller that has the context current, and keeps recordings away for longer than the wait.
+  void synchronize(std::string_view action, const RecordingGate::Wait& no_recordings);
 
   /// Calls `free` in a `CaptureSafeScope` once all queued work has ended. While a graph is being recorded
   /// that is put off, so `free` must own what it captures. For destructors: a failure, as after the driver
@@ -124,6 +147,7 @@ public:
   void release_now(const std::function<void()>& free) noexcept;
 
 private:
+  [[nodiscard]] static constexpr unsigned bit_of(Phase phase) noexcept { return 1U << static_cast<unsigned>(phase); }
   void wait_beside_captures() noexcept;
   [[nodiscard]] std::string describe_fault(CUresult result) const;
 
@@ -135,6 +159,7 @@ private:
   MemoryOwners owners_;
   std::unique_ptr<ContextMemory> memory_;
   WarmedUp warmed_up_;
+  std::atomic<unsigned> first_phases_ = 0;  // Those in `first_uses_`, a bit each.
   CUdevice device_ = 0;
   DeviceInfo info_;
   std::string fault_before_;  // The process's fault, if it had one when this context was made.

@@ -61,8 +61,8 @@ bool EventState::is_done() {
 void EventState::synchronize() {
   const Context::CaptureSafeScope scope(*context_);
   refuse_recorded_mark("wait for an event");
-  first_wait_.around(*context_,
-                     [this] { context_->check(context_->cuda().cuEventSynchronize(handle_), "wait for an event"); });
+  context_->timing_first_wait(
+      [this] { context_->check(context_->cuda().cuEventSynchronize(handle_), "wait for an event"); });
 }
 
 double EventState::ms_since(EventState& start) {

@@ -3,7 +3,6 @@
 #include <cukload/event.hpp>
 
 #include "runtime/context.hpp"
-#include "runtime/first_wait.hpp"
 
 #include <atomic>
 #include <cstdint>
@@ -46,7 +45,6 @@ private:
   bool lacks_timing_ = false;
   /// The recording that holds its mark. Not kept for a borrowed event, which may be marked again unseen.
   std::atomic<std::uint64_t> recording_ = no_recording;
-  FirstWait first_wait_;
 };
 
 }  // namespace cukload::detail

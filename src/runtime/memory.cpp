@@ -157,30 +157,28 @@ void Memory::write(std::span<const std::byte> from, std::size_t offset) const {
   detail::require_inside("write", from.size(), offset, size_bytes());
   if (from.empty()) return;
   const detail::Context::CaptureSafeScope scope(*context_);
-  context_->synchronize("upload");
-  // Work on the default stream would spoil the recording of a stream that follows it.
+  // Work on the default stream, too, would spoil the recording of a stream that follows it.
   const detail::RecordingGate::Wait no_recordings(context_->recordings(), "upload");
-  const detail::PhaseTimer timer(Phase::upload);
-  if (!context_->memory().stager().upload(address_ + offset, from, nullptr)) {
+  context_->synchronize("upload", no_recordings);
+  context_->timing_first(Phase::upload, [&] {
+    if (context_->memory().stager().upload(address_ + offset, from, nullptr)) return;
     context_->check(context_->cuda().cuMemcpyHtoD_v2(address_ + offset, from.data(), from.size()), "upload");
     // From pageable memory, that call returns once the bytes are staged. A non-blocking stream could overtake them.
     context_->check(context_->cuda().cuStreamSynchronize(nullptr), "upload");
-  }
-  context_->record_first(timer.stop());
+  });
 }
 
 void Memory::read(std::span<std::byte> into, std::size_t offset) const {
   detail::require_inside("read", into.size(), offset, size_bytes());
   if (into.empty()) return;
   const detail::Context::CaptureSafeScope scope(*context_);
-  // The copy alone wouldn't wait for a non-blocking stream.
-  context_->synchronize("download");
   const detail::RecordingGate::Wait no_recordings(context_->recordings(), "download");
-  const detail::PhaseTimer timer(Phase::download);
-  if (!context_->memory().stager().download(into, address_ + offset, nullptr)) {
+  // The copy alone wouldn't wait for a non-blocking stream.
+  context_->synchronize("download", no_recordings);
+  context_->timing_first(Phase::download, [&] {
+    if (context_->memory().stager().download(into, address_ + offset, nullptr)) return;
     context_->check(context_->cuda().cuMemcpyDtoH_v2(into.data(), address_ + offset, into.size()), "download");
-  }
-  context_->record_first(timer.stop());
+  });
 }
 
 Memory Memory::view_elements(std::size_t first, std::size_t count, std::size_t element_size) const {

@@ -79,8 +79,8 @@ void StreamState::synchronize() {
   const Context::CaptureSafeScope scope(*context_);
   refuse_while_captured("wait for a stream");
   const std::uint64_t wait = ++waits_begun_;
-  first_wait_.around(*context_,
-                     [this] { context_->check(context_->cuda().cuStreamSynchronize(handle_), "wait for a stream"); });
+  context_->timing_first_wait(
+      [this] { context_->check(context_->cuda().cuStreamSynchronize(handle_), "wait for a stream"); });
   note_passed(wait);
 }
 

@@ -3,7 +3,6 @@
 #include <cukload/stream.hpp>
 
 #include "runtime/context.hpp"
-#include "runtime/first_wait.hpp"
 
 #include <atomic>
 #include <cstdint>
@@ -53,7 +52,6 @@ private:
   bool is_owned_;
   std::atomic<std::uint64_t> waits_begun_ = 0;
   std::atomic<std::uint64_t> waits_ended_ = 0;
-  FirstWait first_wait_;
 };
 
 }  // namespace cukload::detail

@@ -13,12 +13,11 @@ detail::StagingSettings& settings_of(const Device& gpu) {
 struct WithStaging : WithStream {
   WithStaging() {
     settings_of(gpu) = {.threads = 3,
-                        .threshold = 64 * kib,
+                        .upload_threshold = 64 * kib,
+                        .download_threshold = 64 * kib,
                         .chunk_bytes = 8 * kib,
                         .smallest_piece = 4 * kib,
-                        .traffic_per_pinned_byte = 1,
-                        .uncached_upload = 0,
-                        .uncached_download = 0};
+                        .traffic_per_pinned_byte = 1};
   }
 
   std::vector<int> values = counting(50'001);

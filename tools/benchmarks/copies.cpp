@@ -19,8 +19,8 @@ namespace {
 constexpr std::size_t kib = 1024;
 constexpr std::size_t mib = kib * kib;
 constexpr std::size_t gib = kib * mib;
-constexpr std::array sizes{4 * kib, 16 * kib, 64 * kib, 256 * kib, mib,       2 * mib,
-                           4 * mib, 8 * mib,  16 * mib, 64 * mib,  256 * mib, gib};
+constexpr std::array sizes{4 * kib, 16 * kib, 64 * kib, 256 * kib, mib,       2 * mib, 4 * mib,
+                           8 * mib, 16 * mib, 32 * mib, 64 * mib,  256 * mib, gib};
 constexpr double no_slower = 1.05;
 constexpr std::size_t most_pinned = 128 * mib;
 
@@ -30,7 +30,7 @@ Contender timed(std::string label, std::function<void()> work, std::optional<Tar
 }
 
 void compare(std::size_t bytes, const std::vector<Contender>& contenders) {
-  const auto rounds = static_cast<int>(std::clamp<std::size_t>(512 * mib / bytes, 5, 301));
+  const auto rounds = static_cast<int>(std::clamp<std::size_t>(gib / bytes, 5, 301));
   print_percentiles(interleave(contenders, rounds), bytes < mib ? microseconds : gigabytes_a_second(bytes));
 }
 

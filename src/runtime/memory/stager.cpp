@@ -46,11 +46,11 @@ public:
     }
   }
 
-  void download(std::span<std::byte> to, DeviceAddress from, Stores stores) {
+  void download(std::span<std::byte> to, DeviceAddress from) {
     // Two more turns empty the chunks that are in flight when the pieces run out.
     for (int last_turns = 2; last_turns > 0;) {
       if (const Piece arrived = await(); arrived.bytes != 0) {
-        copy_on_host(to.data() + arrived.offset, {chunk(), arrived.bytes}, stores);
+        copy_on_host(to.data() + arrived.offset, {chunk(), arrived.bytes}, Stores::uncached);
       }
       if (const Piece piece = claim(); piece.bytes != 0) {
         queued(piece, cuda().cuMemcpyDtoHAsync_v2(chunk(), from + piece.offset, piece.bytes, copy_.stream));
@@ -155,15 +155,14 @@ bool Stager::run(std::span<const std::byte> host, CUstream stream, const std::fu
 }
 
 bool Stager::upload(DeviceAddress to, std::span<const std::byte> from, CUstream stream) {
-  if (from.size() < settings_.threshold) return false;
-  const Stores stores = from.size() < settings_.uncached_upload ? Stores::cached : Stores::uncached;
+  if (from.size() < settings_.upload_threshold) return false;
+  const Stores stores = from.size() < settings_.cached_upload ? Stores::uncached : Stores::cached;
   return run(from, stream, [&](Lane& lane) { lane.upload(to, from, stores); });
 }
 
 bool Stager::download(std::span<std::byte> to, DeviceAddress from, CUstream stream) {
-  if (to.size() < settings_.threshold) return false;
-  const Stores stores = to.size() < settings_.uncached_download ? Stores::cached : Stores::uncached;
-  return run(to, stream, [&](Lane& lane) { lane.download(to, from, stores); });
+  if (to.size() < settings_.download_threshold) return false;
+  return run(to, stream, [&](Lane& lane) { lane.download(to, from); });
 }
 
 }  // namespace cukload::detail

@@ -16,15 +16,18 @@ struct StagingSettings {
   /// A quarter of the cores is left to the application and the driver.
   [[nodiscard]] static std::size_t default_threads() noexcept;
 
-  std::size_t threads = default_threads();          ///< The caller's included. One alone is no faster than the driver.
-  std::size_t threshold = std::size_t{4} << 20U;    ///< Smaller copies aren't staged.
-  std::size_t chunk_bytes = std::size_t{2} << 20U;  ///< Each thread has two.
+  std::size_t threads = default_threads();  ///< The caller's included. One alone is no faster than the driver.
+  /// Smaller copies aren't staged: the CPU's caches hold them, and the driver's one thread does as well.
+  std::size_t upload_threshold = std::size_t{8} << 20U;
+  std::size_t download_threshold = std::size_t{32} << 20U;
+  std::size_t chunk_bytes = std::size_t{2} << 20U;       ///< Each thread has two.
   std::size_t smallest_piece = std::size_t{256} << 10U;  ///< Below this, driver calls outweigh copying.
   /// Pinning a byte takes as long as staging saves on seven, so staging memory grows with the bytes copied.
   std::size_t traffic_per_pinned_byte = 16;
-  /// From these sizes on, the host's copy writes past the CPU's caches.
-  std::size_t uncached_upload = ~std::size_t{0};
-  std::size_t uncached_download = std::size_t{32} << 20U;
+  /// On an H100's host, uncached stores double the rate of uploads below this size, and cost a tenth above it.
+  std::size_t cached_upload = std::size_t{256} << 20U;
+};
+std::size_t uncached_download = std::size_t{32} << 20U;
 };
 
 /// Copies pageable memory through pinned chunks, with a few threads that each fill one while the GPU empties another.

@@ -28,16 +28,14 @@ void admit(const StreamState& stream, const Memory& memory, std::string_view act
   if (context.recordings().any()) keep_if_recording(context, stream.handle(), owner);
 }
 
-/// What a copy must know of host memory that cukload didn't pin.
-MemoryKind admit_unknown(const StreamState& stream, std::span<const std::byte> host, std::string_view action) {
-  const MemoryKind kind = kind_of_memory(*stream.context(), host.data());
-  if (kind == MemoryKind::pageable && is_capturing(*stream.context(), stream.handle())) {
-    fail(ErrorCode::bad_capture,
-         "can't {} {} of pageable memory while recording a graph: each replay would use that memory again. "
-         "Use memory from a PinnedPool, or pin your own with Pinned",
-         action, byte_size(host.size()));
-  }
-  return kind;
+/// Whether the stream is being captured, for a copy of host memory that cukload didn't pin.
+bool is_captured_copy(const StreamState& stream, std::span<const std::byte> host, std::string_view action) {
+  if (!is_capturing(*stream.context(), stream.handle())) return false;
+  if (kind_of_memory(*stream.context(), host.data()) != MemoryKind::pageable) return true;
+  fail(ErrorCode::bad_capture,
+       "can't {} {} of pageable memory while recording a graph: each replay would use that memory again. "
+       "Use memory from a PinnedPool, or pin your own with Pinned",
+       action, byte_size(host.size()));
 }
 
 /// The size of the shortest pattern that repeats to give `element`, if that is a word or less.
@@ -82,13 +80,15 @@ void Stream::write(const Memory& to, std::span<const std::byte> from) const {
   const Context::CaptureSafeScope scope(context);
   detail::admit(*state_, to, "upload");
   detail::PinnedSlot* const slot = detail::Slab::slot_at(from.data());
-  const MemoryKind kind = slot != nullptr ? MemoryKind::pinned : detail::admit_unknown(*state_, from, "upload");
-  if (kind == MemoryKind::pageable && context.memory().stager().upload(to.native(), from, native_)) return;
+  const bool is_unknown = slot == nullptr && !detail::is_captured_copy(*state_, from, "upload");
+  if (is_unknown && context.memory().stager().upload(to.native(), from, native_)) return;
 
   context.check(context.cuda().cuMemcpyHtoDAsync_v2(to.native(), from.data(), from.size(), native_), "upload");
   if (slot != nullptr) detail::note_use(*slot, state_);
-  // The driver has staged pageable memory by now, but reads managed memory when the copy runs.
-  if (kind == MemoryKind::managed_or_device && !detail::is_capturing(context, native_)) state_->synchronize();
+  // The driver has staged pageable memory by now, but reads managed memory when the copy runs. Asking which it
+  // is takes a twentieth of a small copy's time, so it is done while the copy is under way.
+  if (is_unknown && detail::kind_of_memory(context, from.data()) == MemoryKind::managed_or_device)
+    state_->synchronize();
 }
 
 void Stream::read(std::span<std::byte> to, const Memory& from) const {
@@ -98,12 +98,14 @@ void Stream::read(std::span<std::byte> to, const Memory& from) const {
   const Context::CaptureSafeScope scope(context);
   detail::admit(*state_, from, "download");
   detail::PinnedSlot* const slot = detail::Slab::slot_at(to.data());
-  const MemoryKind kind = slot != nullptr ? MemoryKind::pinned : detail::admit_unknown(*state_, to, "download");
-  if (kind == MemoryKind::pageable && context.memory().stager().download(to, from.native(), native_)) return;
+  const bool is_unknown = slot == nullptr && !detail::is_captured_copy(*state_, to, "download");
+  if (is_unknown && context.memory().stager().download(to, from.native(), native_)) return;
 
   context.check(context.cuda().cuMemcpyDtoHAsync_v2(to.data(), from.native(), to.size(), native_), "download");
   if (slot != nullptr) detail::note_use(*slot, state_);
-  if (kind != MemoryKind::pinned && !detail::is_capturing(context, native_)) state_->synchronize();
+  // A copy into pageable memory has nearly always ended by now, which is quicker to ask than the memory's kind.
+  if (!is_unknown || context.cuda().cuStreamQuery(native_) == CUDA_SUCCESS) return;
+  if (detail::kind_of_memory(context, to.data()) != MemoryKind::pinned) state_->synchronize();
 }
 
 void Stream::copy(const Memory& to, const Memory& from) const {

@@ -28,7 +28,7 @@ std::string comparison(const Result& result, Unit unit) {
   if (inverted && !unit.is_rate) remark = fmt::format("{:.1f} x faster", 1 / ratio);
   if (on_p99) remark += " at p99";
   if (!target) return remark;
-  return fmt::format("{}   target {:g} x: {}", remark, inverted ? 1 / target->ratio : target->ratio,
+  return fmt::format("{}   target {:.4g} x: {}", remark, inverted ? 1 / target->ratio : target->ratio,
                      verdict(ratio <= target->ratio));
 }
 
