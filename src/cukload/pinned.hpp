@@ -48,8 +48,8 @@ class Pinned : public PinnedMemory {
 
 public:
   Pinned() noexcept = default;
-  /// Pins memory that the caller owns, and that must outlive every copy of this. Dropping the last one
-  /// waits for the copies that use it.
+  /// Pins memory that the caller owns, and that must outlive every copy of this and every `Graph` that uses it.
+  /// Dropping the last of those waits for the queued work that uses it.
   Pinned(const Device& device, std::span<T> memory) : PinnedMemory(pin_bytes(device, std::as_writable_bytes(memory))) {}
 
   [[nodiscard]] T* data() const noexcept { return reinterpret_cast<T*>(bytes().data()); }

@@ -31,6 +31,8 @@ public:
   /// The application's own `CUstream` or `cudaStream_t`, or the default stream. It must outlive every copy of
   /// this, and whatever was allocated from it.
   [[nodiscard]] static Stream borrow(const Device& device, StreamView stream = {});
+  /// A temporary would end before what borrows it.
+  static Stream borrow(const Device& device, const Stream&& stream) = delete;
 
   /// So that it goes wherever a stream is asked for: `{.grid = 4, .block = 256, .stream = stream}`.
   operator StreamView() const noexcept { return native_; }

@@ -25,7 +25,7 @@ class StreamState;
 
 /// Copies to memory that no queued work uses, and returns when the bytes are there for a kernel on any stream
 /// to read. It waits for nothing else, and spoils no capture.
-void copy_to_new_memory(Context& context, DeviceAddress to, std::span<const std::byte> from);
+void upload_privately(Context& context, DeviceAddress to, std::span<const std::byte> from);
 
 /// Throws `bad_argument`, "can't <verb> ...", unless `bytes` from `offset` on lie within `size`.
 void require_inside(std::string_view verb, std::size_t bytes, std::size_t offset, std::size_t size);

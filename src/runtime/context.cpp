@@ -96,11 +96,13 @@ void Context::record_first(const Cost& cost) {
 }
 
 Costs Context::first_uses() const {
+  refuse_forked_child();
   const std::scoped_lock lock(mutex_);
   return first_uses_;
 }
 
 Costs Context::costs() const {
+  refuse_forked_child();
   const std::scoped_lock lock(mutex_);
   return costs_;
 }
@@ -142,22 +144,18 @@ void Context::synchronize(std::string_view action) {
   synchronize(action, RecordingGate::Wait(recordings_, action));
 }
 
-void Context::synchronize(std::string_view action, const RecordingGate::Wait& /*no_recordings*/) {
+void Context::synchronize(std::string_view action, const RecordingGate::Wait& gate) {
   check(fault(), action);
   const std::uint64_t wait = launch_log_.begin_wait();
-  timing_first_wait([&] { check(cuda_.cuCtxSynchronize(), action); });
+  timing_first_wait([&] { check(gate.is_alone() ? cuda_.cuCtxSynchronize() : wait_beside_captures(), action); });
   launch_log_.settle(wait);
 }
 
-/// cuCtxSynchronize would spoil a capture of the application's, which nothing tells of. Freeing memory waits
-/// for the same work, and spoils none.
-void Context::wait_beside_captures() noexcept {
+/// cuCtxSynchronize spoils every capture in the context, and nothing tells of the application's. Freeing memory
+/// waits for the same work, and spoils none. Only a GPU without a byte to spare leaves no choice.
+CUresult Context::wait_beside_captures() noexcept {
   CUdeviceptr scratch = 0;
-  if (cuda_.cuMemAlloc_v2(&scratch, 1) == CUDA_SUCCESS) {
-    cuda_.cuMemFree_v2(scratch);
-  } else {
-    cuda_.cuCtxSynchronize();
-  }
+  return cuda_.cuMemAlloc_v2(&scratch, 1) == CUDA_SUCCESS ? cuda_.cuMemFree_v2(scratch) : cuda_.cuCtxSynchronize();
 }
 
 void Context::release(std::function<void()> free) noexcept {

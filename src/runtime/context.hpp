@@ -129,11 +129,11 @@ public:
   /// The first fault's result, or `CUDA_SUCCESS`.
   [[nodiscard]] CUresult fault() const noexcept { return fault_.load(std::memory_order_relaxed); }
 
-  /// Waits for all queued work. `action` is what the wait is for. That would spoil a recording, so it first
-  /// waits for those of other threads to end, and throws `bad_capture` inside one of this thread's.
+  /// Waits for all queued work. `action` is what the wait is for. It spoils no recording of another thread's, and
+  /// throws `bad_capture` inside one of this thread's.
   void synchronize(std::string_view action);
-  /// The same for a caller that has the context current, and keeps recordings away for longer than the wait.
-  void synchronize(std::string_view action, const RecordingGate::Wait& no_recordings);
+  /// The same for a caller that has a `CaptureSafeScope`, and goes on using `gate` after the wait.
+  void synchronize(std::string_view action, const RecordingGate::Wait& gate);
 
   /// Calls `free` in a `CaptureSafeScope` once all queued work has ended. While a graph is being recorded
   /// that is put off, so `free` must own what it captures. For destructors: a failure, as after the driver
@@ -148,7 +148,7 @@ public:
 
 private:
   [[nodiscard]] static constexpr unsigned bit_of(Phase phase) noexcept { return 1U << static_cast<unsigned>(phase); }
-  void wait_beside_captures() noexcept;
+  CUresult wait_beside_captures() noexcept;
   [[nodiscard]] std::string describe_fault(CUresult result) const;
 
   const Driver& cuda_;

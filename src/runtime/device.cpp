@@ -65,7 +65,7 @@ Memory Device::view_elements(DeviceAddress address, std::size_t count, std::size
 
 Memory Device::upload_bytes(std::span<const std::byte> bytes) const {
   Memory memory = detail::allocate(context_, bytes.size());
-  detail::copy_to_new_memory(*context_, memory.native(), bytes);
+  detail::upload_privately(*context_, memory.native(), bytes);
   return memory;
 }
 

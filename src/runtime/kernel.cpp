@@ -33,6 +33,7 @@ KernelState::KernelState(Context& context, std::weak_ptr<const void> module, Res
 std::shared_ptr<KernelState> KernelState::share() { return {module_.lock(), this}; }
 
 Costs KernelState::costs() const {
+  refuse_forked_child();
   const std::scoped_lock lock(mutex_);
   return costs_;
 }

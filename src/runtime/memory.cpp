@@ -139,11 +139,11 @@ Memory view_foreign(const std::shared_ptr<Context>& context, DeviceAddress addre
   return Access::make<Memory>(context, address, bytes);
 }
 
-void copy_to_new_memory(Context& context, DeviceAddress to, std::span<const std::byte> from) {
+void upload_privately(Context& context, DeviceAddress to, std::span<const std::byte> from) {
   if (from.empty()) return;
   const Context::CaptureSafeScope scope(context);
   const PhaseTimer timer(Phase::upload);
-  CUstream stream = context.memory().upload_stream();
+  CUstream stream = context.memory().private_stream();
   if (!context.memory().stager().upload(to, from, stream)) {
     context.check(context.cuda().cuMemcpyHtoDAsync_v2(to, from.data(), from.size(), stream), "upload");
     context.check(context.cuda().cuStreamSynchronize(stream), "upload");
@@ -157,9 +157,13 @@ void Memory::write(std::span<const std::byte> from, std::size_t offset) const {
   detail::require_inside("write", from.size(), offset, size_bytes());
   if (from.empty()) return;
   const detail::Context::CaptureSafeScope scope(*context_);
-  // Work on the default stream, too, would spoil the recording of a stream that follows it.
-  const detail::RecordingGate::Wait no_recordings(context_->recordings(), "upload");
-  context_->synchronize("upload", no_recordings);
+  const detail::RecordingGate::Wait gate(context_->recordings(), "upload");
+  context_->synchronize("upload", gate);
+  // Work on the default stream would spoil the recording of a stream that follows it.
+  if (!gate.is_alone()) {
+    detail::upload_privately(*context_, address_ + offset, from);
+    return;
+  }
   context_->timing_first(Phase::upload, [&] {
     if (context_->memory().stager().upload(address_ + offset, from, nullptr)) return;
     context_->check(context_->cuda().cuMemcpyHtoD_v2(address_ + offset, from.data(), from.size()), "upload");
@@ -172,12 +176,19 @@ void Memory::read(std::span<std::byte> into, std::size_t offset) const {
   detail::require_inside("read", into.size(), offset, size_bytes());
   if (into.empty()) return;
   const detail::Context::CaptureSafeScope scope(*context_);
-  const detail::RecordingGate::Wait no_recordings(context_->recordings(), "download");
+  const detail::RecordingGate::Wait gate(context_->recordings(), "download");
   // The copy alone wouldn't wait for a non-blocking stream.
-  context_->synchronize("download", no_recordings);
+  context_->synchronize("download", gate);
   context_->timing_first(Phase::download, [&] {
-    if (context_->memory().stager().download(into, address_ + offset, nullptr)) return;
-    context_->check(context_->cuda().cuMemcpyDtoH_v2(into.data(), address_ + offset, into.size()), "download");
+    const detail::Driver& cuda = context_->cuda();
+    CUstream stream = gate.is_alone() ? nullptr : context_->memory().private_stream();
+    if (context_->memory().stager().download(into, address_ + offset, stream)) return;
+    if (gate.is_alone()) {
+      context_->check(cuda.cuMemcpyDtoH_v2(into.data(), address_ + offset, into.size()), "download");
+      return;
+    }
+    context_->check(cuda.cuMemcpyDtoHAsync_v2(into.data(), address_ + offset, into.size(), stream), "download");
+    context_->check(cuda.cuStreamSynchronize(stream), "download");
   });
 }
 

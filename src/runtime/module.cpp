@@ -50,6 +50,7 @@ ModuleState::~ModuleState() {
 }
 
 Costs ModuleState::costs() const {
+  refuse_forked_child();
   const std::scoped_lock lock(mutex_);
   Costs costs = costs_;
   costs.add(warm_up_costs_);

@@ -66,7 +66,7 @@ void record_empty_launch(KernelState& kernel, LaunchConfig shape, std::span<cons
   const Dim3 cluster = shape.cluster.given() ? shape.cluster : kernel.info().required_cluster;
   shape.items = {};
   shape.grid = cluster.given() ? cluster : Dim3(1);
-  if (!shape.block.given()) shape.block = 1;
+  if (!shape.block.given()) shape.block = kernel.plan(cover(1, {.shared_bytes = shape.shared_bytes})).block;
   kernel.launch(shape, arguments);
   const auto capture = capture_of(kernel.context(), shape.stream.native());
   if (!capture) return;

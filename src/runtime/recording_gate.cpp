@@ -26,29 +26,23 @@ RecordingGate::Recording::~Recording() {
     gate_.count_.store(gate_.recorders_.size(), std::memory_order_relaxed);
     if (!gate_.recorders_.empty()) return;
     due.swap(gate_.put_off_);
-    // The waits that were held up get their turn before the next recording does.
-    gate_.waits_ += 1 + std::exchange(gate_.held_up_, 0);
-    ++gate_.openings_;
+    ++gate_.waits_;
   }
-  gate_.changed_.notify_all();
   for (const auto& work : due) work();
   gate_.end_wait();
 }
 
 RecordingGate::Wait::Wait(RecordingGate& gate, std::string_view action) : gate_(gate) {
-  std::unique_lock lock(gate_.mutex_);
-  if (gate_.recorders_.empty()) {
+  const std::scoped_lock lock(gate_.mutex_);
+  is_alone_ = gate_.recorders_.empty();
+  if (is_alone_) {
     ++gate_.waits_;
-    return;
-  }
-  if (std::ranges::count(gate_.recorders_, std::this_thread::get_id()) != 0) {
+  } else if (std::ranges::count(gate_.recorders_, std::this_thread::get_id()) != 0) {
     fail(ErrorCode::bad_capture,
          "can't {} while recording a graph: that waits for the GPU, and recorded work doesn't run yet. "
          "Do it before or after the recording, or record a copy with Stream::upload or Stream::download",
          action);
   }
-  ++gate_.held_up_;
-  gate_.changed_.wait(lock, [this, opening = gate_.openings_] { return gate_.openings_ != opening; });
 }
 
 bool RecordingGate::is_this_thread_recording() const {

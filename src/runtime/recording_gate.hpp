@@ -32,16 +32,23 @@ public:
   /// Held around a call that waits for the whole context.
   class Wait {
   public:
-    /// Waits for other threads' recordings. Inside one of this thread's, throws `bad_capture`: "can't <action>".
+    /// Inside one of this thread's recordings, throws `bad_capture`: "can't <action>". It never waits for another
+    /// thread's, which might be waiting for this thread.
     Wait(RecordingGate& gate, std::string_view action);
     Wait(const Wait&) = delete;
     Wait(Wait&&) = delete;
     Wait& operator=(const Wait&) = delete;
     Wait& operator=(Wait&&) = delete;
-    ~Wait() { gate_.end_wait(); }
+    ~Wait() {
+      if (is_alone_) gate_.end_wait();
+    }
+
+    /// True if no recording is under way, and then none begins. Otherwise only capture-safe calls may be made.
+    [[nodiscard]] bool is_alone() const noexcept { return is_alone_; }
 
   private:
     RecordingGate& gate_;
+    bool is_alone_ = false;
   };
 
   /// Whether any thread is recording. It takes no lock.
@@ -60,8 +67,6 @@ private:
   std::condition_variable changed_;
   std::vector<std::thread::id> recorders_;
   int waits_ = 0;
-  int held_up_ = 0;           // Waits that a recording keeps from beginning.
-  std::size_t openings_ = 0;  // How often the last recording has ended.
   std::vector<std::function<void()>> put_off_;
 };
 

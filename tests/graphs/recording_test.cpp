@@ -30,6 +30,20 @@ TEST_CASE_FIXTURE(WithStreams, "another thread records on a stream that never jo
   CHECK(value_of(x) == 11);
 }
 
+TEST_CASE_FIXTURE(WithStreams, "another thread may wait and copy while the recording waits for it") {
+  const auto graph = Graph::record(stream, [&] {
+    add.launch(on(stream), x, 1);
+    std::jthread([&] {
+      x.upload(std::array{5});
+      add.launch(on(side), x, 10);
+      CHECK(x.download().at(0) == 15);
+      gpu.synchronize();
+    }).join();
+  });
+  graph.launch(stream);
+  CHECK(value_of(x) == 16);
+}
+
 TEST_CASE_FIXTURE(WithStreams, "work on a stream that hasn't joined runs at once") {
   CHECK(Graph::record(stream, [&] { add.launch(on(side), x, 1); }).launch_count() == 0);
   CHECK(value_of(x) == 1);

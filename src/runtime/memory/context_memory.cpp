@@ -8,7 +8,7 @@ ContextMemory::ContextMemory(Context& context) noexcept
     : context_(context), pool_(context, PinnedPoolOptions{}.max_bytes), stager_(context, pool_) {}
 
 ContextMemory::~ContextMemory() {
-  if (upload_stream_ != nullptr) context_.release_now([this] { context_.cuda().cuStreamDestroy_v2(upload_stream_); });
+  if (private_stream_ != nullptr) context_.release_now([this] { context_.cuda().cuStreamDestroy_v2(private_stream_); });
   for (const LeftOver& left : left_over_) free_after_all_work(left.address);
 }
 
@@ -17,13 +17,13 @@ void ContextMemory::free_after_all_work(DeviceAddress address) noexcept {
   context_.release([&cuda = context_.cuda(), address] { cuda.cuMemFree_v2(address); });
 }
 
-CUstream ContextMemory::upload_stream() {
+CUstream ContextMemory::private_stream() {
   const std::scoped_lock lock(mutex_);
-  if (upload_stream_ == nullptr) {
-    context_.check(context_.cuda().cuStreamCreateWithPriority(&upload_stream_, CU_STREAM_NON_BLOCKING, 0),
-                   "create a stream for uploads");
+  if (private_stream_ == nullptr) {
+    context_.check(context_.cuda().cuStreamCreateWithPriority(&private_stream_, CU_STREAM_NON_BLOCKING, 0),
+                   "create a stream for copies");
   }
-  return upload_stream_;
+  return private_stream_;
 }
 
 void ContextMemory::free_in_order(const std::shared_ptr<StreamState>& stream, DeviceAddress address) noexcept {

@@ -24,7 +24,7 @@ public:
   [[nodiscard]] PinnedPoolState& pool() noexcept { return pool_; }
   [[nodiscard]] Stager& stager() noexcept { return stager_; }
   /// A stream that waits for no other, and that nobody captures. It needs a `CaptureSafeScope`.
-  [[nodiscard]] CUstream upload_stream();
+  [[nodiscard]] CUstream private_stream();
 
   /// Frees a stream-ordered buffer in its stream's order, but never as a part of a capture.
   void free_in_order(const std::shared_ptr<StreamState>& stream, DeviceAddress address) noexcept;
@@ -44,7 +44,7 @@ private:
   Stager stager_;
   std::atomic<bool> has_left_over_ = false;
   std::mutex mutex_;  // Guards the rest.
-  CUstream upload_stream_ = nullptr;
+  CUstream private_stream_ = nullptr;
   std::vector<LeftOver> left_over_;
 };
 

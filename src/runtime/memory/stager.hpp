@@ -27,8 +27,6 @@ struct StagingSettings {
   /// On an H100's host, uncached stores double the rate of uploads below this size, and cost a tenth above it.
   std::size_t cached_upload = std::size_t{256} << 20U;
 };
-std::size_t uncached_download = std::size_t{32} << 20U;
-};
 
 /// Copies pageable memory through pinned chunks, with a few threads that each fill one while the GPU empties another.
 class Stager {
