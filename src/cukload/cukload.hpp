@@ -3,7 +3,9 @@
 // The whole public API. As with the standard library's types, a handle that was moved from may only be
 // assigned to or destroyed.
 
+#include <cukload/advice.hpp>
 #include <cukload/arguments.hpp>
+#include <cukload/binary.hpp>
 #include <cukload/buffer.hpp>
 #include <cukload/compile.hpp>
 #include <cukload/costs.hpp>
@@ -16,9 +18,11 @@
 #include <cukload/image.hpp>
 #include <cukload/kernel.hpp>
 #include <cukload/launch.hpp>
+#include <cukload/listing.hpp>
 #include <cukload/module.hpp>
 #include <cukload/native.hpp>
 #include <cukload/object.hpp>
+#include <cukload/occupancy.hpp>
 #include <cukload/origin.hpp>
 #include <cukload/pending_image.hpp>
 #include <cukload/pinned.hpp>

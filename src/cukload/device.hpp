@@ -75,4 +75,19 @@ private:
   Compiler compiler_;
 };
 
+/// Makes a device's context current on this thread while it lives, and then puts back what was. No call needs
+/// that, but each is quicker for not switching contexts itself. It must end on the thread where it began.
+class CUKLOAD_API CurrentContext {
+public:
+  explicit CurrentContext(const Device& device);
+  CurrentContext(const CurrentContext&) = delete;
+  CurrentContext(CurrentContext&&) = delete;
+  CurrentContext& operator=(const CurrentContext&) = delete;
+  CurrentContext& operator=(CurrentContext&&) = delete;
+  ~CurrentContext();
+
+private:
+  std::shared_ptr<detail::Context> context_;
+};
+
 }  // namespace cukload

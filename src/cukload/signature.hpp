@@ -68,6 +68,15 @@ struct Parameter {
   friend bool operator==(const Parameter&, const Parameter&) = default;
 };
 
+/// Registers that didn't fit, and go through local memory. The bytes are those that one thread's spill
+/// instructions move if each runs once, as ptxas counts them.
+struct Spills {
+  std::size_t store_bytes = 0;
+  std::size_t load_bytes = 0;
+
+  friend bool operator==(const Spills&, const Spills&) = default;
+};
+
 /// What an image says about one of its kernels.
 struct CUKLOAD_API KernelInfo {
   std::string name{};    ///< Qualified, with template arguments, without parameters: "geo::fill<int, 7>".
@@ -80,6 +89,11 @@ struct CUKLOAD_API KernelInfo {
   int max_threads = 0;             ///< From `__launch_bounds__`; 0 without.
   Dim3 required_block{};           ///< Given if the kernel runs with this block only.
   Dim3 required_cluster{};         ///< Given if the kernel has `__cluster_dims__`.
+  std::size_t constant_bytes = 0;  ///< Its own constant banks: parameters, the driver's fields and literals.
+  int min_blocks = 0;              ///< From `__launch_bounds__`, where the image keeps it; else 0.
+  int max_cluster_blocks = 0;      ///< Likewise.
+  int barriers = 0;                ///< The block-wide barriers that it uses.
+  std::optional<Spills> spills{};  ///< Given where the image or the compiler tells.
 
   /// "gain(float* out, float factor, long long count)", as far as the image knows it.
   [[nodiscard]] std::string signature() const;

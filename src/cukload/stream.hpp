@@ -55,8 +55,9 @@ public:
     return allocate_elements(count, sizeof(T)).template as<T>();
   }
 
-  /// Queues a copy into the first `from.size()` elements. From pinned memory it doesn't wait. From other
-  /// memory it returns once `from` may be changed, which for a large copy is after the stream's earlier work.
+  /// Queues a copy into the first `from.size()` elements. From pinned or managed memory it doesn't wait.
+  /// From other memory it returns once `from` may be changed, which for a large copy is after the stream's earlier
+  /// work.
   template <class T>
   void upload(const Buffer<T>& to, std::type_identity_t<std::span<const T>> from) const {
     write(to, std::as_bytes(from));

@@ -80,4 +80,14 @@ Costs Device::costs() const {
 
 CUctx_st* Device::native() const noexcept { return context_->handle(); }
 
+CurrentContext::CurrentContext(const Device& device) : context_(detail::Access::context(device)) {
+  detail::refuse_forked_child();
+  context_->check(context_->cuda().cuCtxPushCurrent_v2(context_->handle()), "make the context current");
+}
+
+CurrentContext::~CurrentContext() {
+  CUcontext popped = nullptr;
+  if (!detail::is_forked_child()) context_->cuda().cuCtxPopCurrent_v2(&popped);
+}
+
 }  // namespace cukload

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cukload/export.hpp>
+#include <cukload/listing.hpp>
+#include <cukload/signature.hpp>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload {
+
+/// New kinds are only ever appended.
+enum class AdviceKind { spills, local_array, double_precision, occupancy_cliff, partial_warp };
+
+/// The enumerator's own spelling.
+[[nodiscard]] CUKLOAD_API std::string_view to_string(AdviceKind kind) noexcept;
+
+/// Something that a kernel's code shows to be costly. Fields are only ever appended.
+struct Advice {
+  AdviceKind kind = AdviceKind::spills;
+  std::string message{};            ///< What was found, and what to try.
+  std::string evidence{};           ///< The figures or instructions that show it.
+  std::vector<SourceLine> lines{};  ///< Where it comes from, if the code has line information.
+};
+
+/// Fields are only ever appended.
+struct AdviceOptions {
+  int threads = 0;               ///< The block that it is launched with. By default, what its bounds tell.
+  std::size_t shared_bytes = 0;  ///< Dynamic shared memory for each block.
+};
+
+/// What the kernel's resources and its machine code show. With an empty listing, what its resources alone do.
+[[nodiscard]] CUKLOAD_API std::vector<Advice> advise(const KernelInfo& kernel, const SassListing& sass = {},
+                                                     const AdviceOptions& options = {});
+
+}  // namespace cukload

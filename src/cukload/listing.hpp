@@ -1,0 +1,94 @@
+#pragma once
+
+// A kernel's code, line by line. Nothing here needs a GPU. Fields are only ever appended.
+
+#include <cukload/export.hpp>
+#include <cukload/image.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload {
+
+/// Where code came from. Without line information the file is empty and the line is 0.
+struct SourceLine {
+  std::string file{};
+  int line = 0;
+
+  friend bool operator==(const SourceLine&, const SourceLine&) = default;
+};
+
+/// What the assembler tells the warp scheduler about one instruction.
+struct ControlCode {
+  int stall = 0;                       ///< Cycles before the warp's next instruction may issue: 0 to 15.
+  bool yield = false;                  ///< The scheduler should prefer another warp next.
+  std::optional<int> write_barrier{};  ///< Set until the result has been written: 0 to 5.
+  std::optional<int> read_barrier{};   ///< Set until the operands have been read.
+  unsigned wait_mask = 0;              ///< Bit n: it waits until barrier n is clear.
+
+  friend bool operator==(const ControlCode&, const ControlCode&) = default;
+};
+
+/// A wait for one scoreboard barrier.
+struct BarrierWait {
+  int barrier = 0;
+  /// The addresses of the instructions that may have set it since it was last waited for, on any path here.
+  std::vector<std::uint32_t> setters{};
+};
+
+struct Instruction {
+  std::uint32_t address = 0;  ///< From the kernel's start.
+  std::string label{};        ///< If a branch or a call leads here.
+  std::string predicate{};    ///< "@!P0", or empty.
+  std::string opcode{};       ///< With its modifiers: "LDG.E.128".
+  std::string operands{};
+  ControlCode control{};
+  std::vector<BarrierWait> waits{};
+  SourceLine source{};     ///< The innermost place, which may be in a header.
+  SourceLine call_site{};  ///< For inlined code, the outermost place: the kernel's own line. Otherwise `source`.
+  bool is_spill = false;   ///< The cubin marks it as storing or reloading a register that didn't fit.
+};
+
+struct SassListing {
+  std::string symbol{};
+  std::string arch{};
+  std::vector<Instruction> instructions{};
+};
+
+struct DisassembleOptions {
+  std::vector<std::string> kernels{};  ///< Named as for `Image::kernel`. By default, all.
+  std::filesystem::path nvdisasm{};    ///< By default the toolkit's, or else the one on `PATH`.
+};
+
+/// The machine code of a cubin's kernels, in the order of `Image::kernels`. It runs NVIDIA's nvdisasm for the
+/// text, and throws `unavailable`, naming the package, if there is none. Of a fatbin, `select` a member first.
+[[nodiscard]] CUKLOAD_API std::vector<SassListing> disassemble(const Image& cubin,
+                                                               const DisassembleOptions& options = {});
+
+struct PtxLine {
+  std::string text{};
+  SourceLine source{};
+  SourceLine call_site{};  ///< As in `Instruction`.
+};
+
+/// One kernel of a PTX image, then the functions that it calls. The `.loc` directives become each line's source.
+[[nodiscard]] CUKLOAD_API std::vector<PtxLine> ptx_listing(const Image& ptx, std::string_view kernel);
+
+/// How many of a listing's instructions are of one sort. They are counted as written, not as executed.
+struct MixEntry {
+  std::string group{};  ///< "load", "store", "atomic", "float", "integer", "tensor_core", "tma", "barrier", ...
+  std::string kind{};   ///< "global 128-bit" or "f64". It may be empty.
+  std::size_t count = 0;
+
+  friend bool operator==(const MixEntry&, const MixEntry&) = default;
+};
+
+/// In a fixed order of groups. The padding after a kernel's end isn't counted.
+[[nodiscard]] CUKLOAD_API std::vector<MixEntry> instruction_mix(const SassListing& listing);
+
+}  // namespace cukload
