@@ -4,7 +4,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 add_subdirectory(values)
 add_subdirectory(plan)
 
-cukload_sources(sources ${CMAKE_CURRENT_SOURCE_DIR} options output product run)
+cukload_sources(sources ${CMAKE_CURRENT_SOURCE_DIR} inspect options output product run)
 add_executable(cukload_command ${sources})
 cukload_target_defaults(cukload_command)
 set_target_properties(cukload_command PROPERTIES OUTPUT_NAME cukload)
