@@ -13,6 +13,10 @@ set_property(SOURCE support/build_info.cpp PROPERTY COMPILE_DEFINITIONS
 set(CUKLOAD_NVFATBIN_DIR "" CACHE PATH "A folder with libnvfatbin, for a toolkit that lacks it")
 set_property(SOURCE compile/link/make_fatbin.cpp PROPERTY COMPILE_DEFINITIONS
   CUKLOAD_NVFATBIN_DIR="${CUKLOAD_NVFATBIN_DIR}")
+set(CUKLOAD_CUDA_PROGRAMS_DIR ${PROJECT_SOURCE_DIR}/.deps/cuda-programs CACHE PATH
+  "A folder with nvdisasm, for a toolkit that lacks it")
+set_property(SOURCE inspect/cuda_programs.cpp PROPERTY COMPILE_DEFINITIONS
+  CUKLOAD_CUDA_PROGRAMS_DIR="${CUKLOAD_CUDA_PROGRAMS_DIR}")
 
 file(GLOB_RECURSE every_source CONFIGURE_DEPENDS *)
 set(build_id_script ${PROJECT_SOURCE_DIR}/tools/cmake/WriteBuildId.cmake)

@@ -19,6 +19,7 @@ configure() {
   configured_toolkit=$(cmake_cache_value CUKLOAD_CUDA_ROOT)
   choose_toolkit "$configured_toolkit"
   choose_nvfatbin "$toolkit"
+  provide_nvdisasm "$toolkit"
 
   # The build folder may be new, left by a configuration that failed, or copied from another checkout.
   if [[ ! $(cmake_cache_value CMAKE_HOME_DIRECTORY) -ef $root || ! (-f $build/build.ninja || -f $build/Makefile) ]]; then

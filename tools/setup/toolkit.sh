@@ -135,3 +135,26 @@ choose_nvfatbin() {
   nvfatbin=$deps/nvfatbin-$version
   [[ -d $nvfatbin ]] || install_nvfatbin "$version" "$nvfatbin"
 }
+
+# Puts program $1 of NVIDIA's binary utilities in .deps, unless toolkit $2 or PATH has it. The build looks there.
+# The newest release is taken, since it reads what any older toolkit wrote. A failed install leaves a mark, so that
+# a machine with no network waits for it only once.
+provide_cuda_program() {
+  local name=$1 folder=$deps/cuda-programs staging=$deps/staging
+  if [[ -x $2/bin/$name || -x $folder/$name || -e $folder/$name.failed ]] || have "$name"; then return; fi
+  say "this toolkit has no $name: installing NVIDIA's wheel from PyPI into .deps"
+  rm -rf "$staging"
+  mkdir -p "$folder"
+  if ! (pip_install --no-compile --retries 1 --timeout 10 --target "$staging" "nvidia-cuda-$name" &&
+    mv "$staging"/nvidia/*/bin/"$name" "$folder"); then
+    touch "$folder/$name.failed"
+    say "going on without $name, which only $3. To try again, remove $folder/$name.failed"
+  fi
+  rm -rf "$staging"
+}
+
+provide_nvdisasm() { provide_cuda_program nvdisasm "$1" "listing machine code needs"; }
+
+provide_cuobjdump() {
+  provide_cuda_program cuobjdump "$(cmake_cache_value CUKLOAD_CUDA_ROOT)" "some tests and benchmarks need"
+}
