@@ -18,6 +18,7 @@ enum class OccupancyLimit {
   shared_memory,
   blocks,  ///< The most blocks that an SM holds, however small.
   barriers,
+  launch_bounds,  ///< The kernel's own, which rule such a block out.
 };
 
 /// The enumerator's own spelling.

@@ -209,6 +209,16 @@ bool is_relocatable_cubin(std::string_view bytes) {
 std::string cubin_target(const ElfFile& elf) { return to_string(read_target(elf)); }
 
 ImageState read_cubin(std::string_view name, std::string_view bytes) {
+  if (is_relocatable_cubin(bytes)) {
+    fail(ErrorCode::bad_image,
+         "{} is relocatable device code (so its ELF header says at offset {}), and must be linked first: "
+         "run `nvcc -dlink -cubin` on it, or build it without -rdc",
+         name, offsetof(Elf64_Ehdr, e_type));
+  }
+  return read_cubin_contents(name, bytes);
+}
+
+ImageState read_cubin_contents(std::string_view name, std::string_view bytes) {
   const ByteView file(name, bytes);
   const Elf64_Ehdr header = read_elf_header(file);
   if (header.e_machine != EM_CUDA) {
@@ -217,13 +227,7 @@ ImageState read_cubin(std::string_view name, std::string_view bytes) {
          "and a cubin's names {}. Build a cubin with `nvcc -cubin`, or take one out with `cuobjdump -xelf all`",
          name, offsetof(Elf64_Ehdr, e_machine), header.e_machine, EM_CUDA);
   }
-  if (header.e_type == ET_REL) {
-    fail(ErrorCode::bad_image,
-         "{} is relocatable device code (so its ELF header says at offset {}), and must be linked first: "
-         "run `nvcc -dlink -cubin` on it, or build it without -rdc",
-         name, offsetof(Elf64_Ehdr, e_type));
-  }
-  if (header.e_type != ET_EXEC) {
+  if (header.e_type != ET_EXEC && header.e_type != ET_REL) {
     file.damaged(offsetof(Elf64_Ehdr, e_type), fmt::format("the ELF header has the file type {}", header.e_type));
   }
   return CubinReader(file).read();

@@ -17,6 +17,8 @@ class ElfFile;
 /// "sm_90a" and the like, for relocatable code too.
 [[nodiscard]] std::string cubin_target(const ElfFile& elf);
 [[nodiscard]] ImageState read_cubin(std::string_view name, std::string_view bytes);
+/// The same, but relocatable code is listed too. Its resources are those before linking, and it can't be loaded.
+[[nodiscard]] ImageState read_cubin_contents(std::string_view name, std::string_view bytes);
 
 /// Whether decoded text begins as PTX does, with a directive.
 [[nodiscard]] bool is_ptx(std::string_view text);

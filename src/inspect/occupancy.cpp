@@ -1,0 +1,215 @@
+#include <cukload/occupancy.hpp>
+
+#include "image/symbol.hpp"
+#include "image/target.hpp"
+#include "support/fail.hpp"
+
+#include <cuda_occupancy.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+namespace cukload {
+namespace detail {
+namespace {
+
+constexpr int warp_threads = 32;
+constexpr int most_threads = 1024;
+constexpr int sm_registers = 65536;
+constexpr std::size_t kib = 1024;
+/// More than any SM has, and little enough for the toolkit's calculator, which adds sizes as ints.
+constexpr std::size_t too_much_shared = 1024 * kib;
+
+/// The limits that `cuda_occupancy.h` expects from a device, and so doesn't know by itself. They are those of the
+/// CUDA C++ Programming Guide's table "Technical Specifications per Compute Capability".
+struct Architecture {
+  int number = 0;
+  int warps = 0;
+  std::size_t shared_kib = 0;
+  int block_registers = sm_registers;
+};
+
+constexpr auto architectures = std::to_array<Architecture>({
+    {50, 64, 64},   {52, 64, 96},   {53, 64, 64, 32768},  // Maxwell
+    {60, 64, 64},   {61, 64, 96},   {62, 64, 64, 32768},  // Pascal
+    {70, 64, 96},   {72, 64, 96},   {75, 32, 64},         // Volta and Turing
+    {80, 64, 164},  {86, 48, 100},  {87, 48, 164},        // Ampere
+    {88, 48, 100},  {89, 48, 100},  {90, 64, 228},        // Ampere, Ada and Hopper
+    {100, 64, 228}, {101, 48, 228}, {103, 64, 228},       // Blackwell
+    {110, 48, 228}, {120, 48, 100}, {121, 48, 100},
+});
+
+cudaOccDeviceProp describe_gpu(std::string_view name) {
+  const int number = parse_target(name).number;
+  const auto* const found = std::ranges::find(architectures, number, &Architecture::number);
+  if (found == architectures.end()) {
+    fail(
+        ErrorCode::wrong_target,
+        "can't work out occupancy on {}: its limits aren't known. Name an architecture of NVIDIA's from sm_{} to sm_{}",
+        name, architectures.front().number, architectures.back().number);
+  }
+  cudaOccDeviceProp gpu;
+  gpu.computeMajor = number / 10;
+  gpu.computeMinor = number % 10;
+  gpu.maxThreadsPerBlock = most_threads;
+  gpu.maxThreadsPerMultiprocessor = found->warps * warp_threads;
+  gpu.regsPerBlock = found->block_registers;
+  gpu.regsPerMultiprocessor = sm_registers;
+  gpu.warpSize = warp_threads;
+  gpu.numSms = 1;
+  gpu.sharedMemPerMultiprocessor = found->shared_kib * kib;
+  gpu.reservedSharedMemPerBlock = number >= 80 ? kib : 0;
+  gpu.sharedMemPerBlock = 48 * kib;
+  gpu.sharedMemPerBlockOptin = gpu.sharedMemPerMultiprocessor - gpu.reservedSharedMemPerBlock;
+  return gpu;
+}
+
+/// The largest value below `failing` that passes, given that 0 does.
+template <class Number, class Test>
+Number largest_passing(Number failing, const Test& passes) {
+  Number passing = 0;
+  while (failing - passing > 1) {
+    const Number middle = passing + (failing - passing) / 2;
+    (passes(middle) ? passing : failing) = middle;
+  }
+  return passing;
+}
+
+/// One kernel on one architecture.
+class Calculator {
+public:
+  Calculator(const KernelInfo& kernel, const OccupancyOptions& options)
+      : gpu_(describe_gpu(options.gpu.empty() ? kernel.arch : options.gpu)),
+        registers_(kernel.registers.value_or(0)),
+        shared_bytes_(std::min(kernel.shared_bytes, too_much_shared) + std::min(options.shared_bytes, too_much_shared)),
+        barriers_(kernel.barriers) {
+    if (!kernel.registers) {
+      fail(ErrorCode::bad_argument,
+           "can't work out the occupancy of {}: it is PTX, which has no register count. Compile it for a GPU first",
+           kernel.name);
+    }
+    if (options.carveout && (*options.carveout < 0 || *options.carveout > 100)) {
+      fail(ErrorCode::bad_argument,
+           "can't work out the occupancy of {}: the carveout is {}; give a percentage from 0 to 100", kernel.name,
+           *options.carveout);
+    }
+    if (options.carveout) preference_.carveoutConfig = *options.carveout;
+  }
+
+  [[nodiscard]] Occupancy at(int threads) const {
+    const cudaOccResult fit = calculate(threads, registers_, shared_bytes_);
+    Occupancy result{.threads = threads,
+                     .blocks = fit.activeBlocksPerMultiprocessor,
+                     .warps = fit.activeBlocksPerMultiprocessor * warps_in(threads),
+                     .max_warps = gpu_.maxThreadsPerMultiprocessor / warp_threads,
+                     .next = next_step(threads, fit)};
+    // Not from `limitingFactors`, which keeps the others' bits when barriers allow fewer blocks than they do.
+    const auto note = [&](OccupancyLimit limit, int blocks) {
+      if (blocks == result.blocks) result.limits.push_back(limit);
+    };
+    note(OccupancyLimit::warps, fit.blockLimitWarps);
+    note(OccupancyLimit::registers, fit.blockLimitRegs);
+    note(OccupancyLimit::shared_memory, fit.blockLimitSharedMem);
+    note(OccupancyLimit::blocks, fit.blockLimitBlocks);
+    // Some GPUs have a barrier for each block. A kernel that uses just one is held back by the blocks alone.
+    if (barriers_ > 1) note(OccupancyLimit::barriers, fit.blockLimitBarriers);
+    return result;
+  }
+
+private:
+  /// A block that is too large stays too large, but can't overflow.
+  [[nodiscard]] static int bounded(int threads) noexcept { return std::min(threads, most_threads + 1); }
+  [[nodiscard]] static int warps_in(int threads) noexcept {
+    return (bounded(threads) + warp_threads - 1) / warp_threads;
+  }
+
+  [[nodiscard]] cudaOccResult calculate(int threads, int registers, std::size_t shared_bytes) const {
+    constexpr int too_many_registers = 257;
+    cudaOccFuncAttributes kernel;
+    kernel.maxThreadsPerBlock = most_threads;
+    kernel.numRegs = std::clamp(registers, 0, too_many_registers);
+    kernel.numBlockBarriers = barriers_;
+    // A launch opts in to as much shared memory as it asks for.
+    kernel.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
+    kernel.maxDynamicSharedSizeBytes = shared_bytes;
+    cudaOccResult result{};
+    if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &gpu_, &kernel, &preference_, bounded(threads),
+                                                shared_bytes) != CUDA_OCC_SUCCESS) {
+      fail(ErrorCode::wrong_target,
+           "can't work out occupancy on sm_{}{}: cukload was built with a CUDA toolkit whose cuda_occupancy.h doesn't "
+           "know that architecture. Build cukload with CUDA 13 or later",
+           gpu_.computeMajor, gpu_.computeMinor);
+    }
+    return result;
+  }
+
+  [[nodiscard]] std::optional<OccupancyStep> next_step(int threads, const cudaOccResult& now) const {
+    const int wanted = now.activeBlocksPerMultiprocessor + 1;
+    if (calculate(threads, 0, 0).activeBlocksPerMultiprocessor < wanted) return std::nullopt;
+    OccupancyStep step;
+    if (now.blockLimitRegs < wanted) {
+      step.registers = largest_passing(
+          registers_, [&](int registers) { return calculate(threads, registers, 0).blockLimitRegs >= wanted; });
+    }
+    if (now.blockLimitSharedMem < wanted) {
+      step.shared_bytes = largest_passing(
+          shared_bytes_, [&](std::size_t bytes) { return calculate(threads, 0, bytes).blockLimitSharedMem >= wanted; });
+    }
+    // Both are handed out in large units, so a step can gain more than one block.
+    const cudaOccResult then =
+        calculate(threads, step.registers.value_or(registers_), step.shared_bytes.value_or(shared_bytes_));
+    step.warps = then.activeBlocksPerMultiprocessor * warps_in(threads);
+    return step;
+  }
+
+  cudaOccDeviceProp gpu_;
+  cudaOccDeviceState preference_;
+  int registers_;
+  std::size_t shared_bytes_;
+  int barriers_;
+};
+
+bool bounds_allow(const KernelInfo& kernel, int threads) noexcept {
+  if (kernel.required_block.given()) return threads == thread_count(kernel.required_block);
+  return kernel.max_threads == 0 || threads <= kernel.max_threads;
+}
+
+}  // namespace
+}  // namespace detail
+
+std::string_view to_string(OccupancyLimit limit) noexcept {
+  switch (limit) {
+    case OccupancyLimit::warps: return "warps";
+    case OccupancyLimit::registers: return "registers";
+    case OccupancyLimit::shared_memory: return "shared_memory";
+    case OccupancyLimit::blocks: return "blocks";
+    case OccupancyLimit::barriers: return "barriers";
+    case OccupancyLimit::launch_bounds: return "launch_bounds";
+  }
+  return "unknown";
+}
+
+Occupancy occupancy(const KernelInfo& kernel, int threads, const OccupancyOptions& options) {
+  if (threads < 1) {
+    detail::fail(ErrorCode::bad_argument, "can't work out the occupancy of {} with {} threads a block; give at least 1",
+                 kernel.name, threads);
+  }
+  Occupancy result = detail::Calculator(kernel, options).at(threads);
+  if (detail::bounds_allow(kernel, threads)) return result;
+  return {.threads = threads, .max_warps = result.max_warps, .limits = {OccupancyLimit::launch_bounds}};
+}
+
+std::vector<Occupancy> occupancy_by_block(const KernelInfo& kernel, const OccupancyOptions& options) {
+  using detail::warp_threads;
+  const detail::Calculator calculator(kernel, options);
+  if (kernel.required_block.given()) return {calculator.at(std::max(detail::thread_count(kernel.required_block), 1))};
+  if (kernel.max_threads > 0 && kernel.max_threads < warp_threads) return {calculator.at(kernel.max_threads)};
+  std::vector<Occupancy> blocks;
+  for (int threads = warp_threads; threads <= detail::most_threads; threads += warp_threads) {
+    if (detail::bounds_allow(kernel, threads)) blocks.push_back(calculator.at(threads));
+  }
+  return blocks;
+}
+
+}  // namespace cukload
