@@ -153,7 +153,7 @@ void Context::synchronize(std::string_view action, const RecordingGate::Wait& ga
 
 /// cuCtxSynchronize spoils every capture in the context, and nothing tells of the application's. Freeing memory
 /// waits for the same work, and spoils none. Only a GPU without a byte to spare leaves no choice.
-CUresult Context::wait_beside_captures() noexcept {
+CUresult Context::wait_beside_captures() const noexcept {
   CUdeviceptr scratch = 0;
   return cuda_.cuMemAlloc_v2(&scratch, 1) == CUDA_SUCCESS ? cuda_.cuMemFree_v2(scratch) : cuda_.cuCtxSynchronize();
 }
@@ -161,9 +161,9 @@ CUresult Context::wait_beside_captures() noexcept {
 void Context::release(std::function<void()> free) noexcept {
   try {
     release_by_driver([this, free = std::move(free)] {
-      wait_beside_captures();
+      const CUresult waited = wait_beside_captures();
       free();
-      return CUDA_SUCCESS;
+      return waited;
     });
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it stays until the context goes.
   }

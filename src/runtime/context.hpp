@@ -148,7 +148,7 @@ public:
 
 private:
   [[nodiscard]] static constexpr unsigned bit_of(Phase phase) noexcept { return 1U << static_cast<unsigned>(phase); }
-  CUresult wait_beside_captures() noexcept;
+  [[nodiscard]] CUresult wait_beside_captures() const noexcept;
   [[nodiscard]] std::string describe_fault(CUresult result) const;
 
   const Driver& cuda_;

@@ -1,11 +1,12 @@
 #include "runtime/memory_owners.hpp"
 
 #include "runtime/driver.hpp"
+#include "runtime/eager_lock.hpp"
 
 namespace cukload::detail {
 
 void MemoryOwners::add(DeviceAddress address, std::size_t bytes, std::weak_ptr<const void> owner) {
-  const std::scoped_lock lock(mutex_);
+  const auto lock = lock_eagerly(mutex_);
   ranges_.insert_or_assign(address, Range{.bytes = bytes, .owner = std::move(owner)});
 }
 

@@ -48,7 +48,7 @@ struct Cold {
   }
 
   /// Whether each kernel's first launch ends while another stream's kernel is still spinning.
-  bool run_beside_spin(const std::vector<Kernel>& kernels) const {
+  [[nodiscard]] bool run_beside_spin(const std::vector<Kernel>& kernels) const {
     module.kernel("spin").launch({.grid = 1, .block = 1, .stream = busy}, 1'000'000'000LL);
     for (const Kernel& kernel : kernels) kernel.launch({.grid = 1, .block = 1, .stream = stream}, runs, 1);
     stream.synchronize();

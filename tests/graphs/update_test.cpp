@@ -87,7 +87,7 @@ TEST_CASE_FIXTURE(WithGraph, "a replaced buffer is held until its replay has end
     stream.synchronize();
     return stand_in::live().allocations;
   };
-  int* first = nullptr;
+  const int* first = nullptr;
   {
     const auto buffer = stream.allocate<int>(1);
     first = buffer.data();

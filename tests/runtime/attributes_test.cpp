@@ -62,7 +62,7 @@ TEST_CASE_FIXTURE(WithIdle, "attributes that can't run are refused with their ru
 }
 
 TEST_CASE_FIXTURE(WithIdle, "a cooperative launch takes the largest grid that fits, and no larger") {
-  const std::int64_t most = 132 * (2048 / 256);
+  const std::int64_t most = std::int64_t{132} * (2048 / 256);
   CHECK_EQ(idle.max_cooperative_blocks({.block = 256}), most);
   CHECK_EQ(idle.max_cooperative_blocks({.grid = 1, .block = 256, .shared_bytes = 200'000}), 132);
   idle.launch({.cooperative = true});

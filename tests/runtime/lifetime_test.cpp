@@ -105,6 +105,18 @@ TEST_CASE_FIXTURE(WithStandIn, "the caller's contexts are left as they were") {
   stand_in::destroy_context(own);
 }
 
+TEST_CASE_FIXTURE(WithKernels, "with its context made current, a launch switches none") {
+  const Kernel idle = module.kernel("idle");
+  {
+    const CurrentContext current(gpu);
+    CHECK(stand_in::context_stack() == std::vector{gpu.native()});
+    stand_in::clear();
+    idle.launch(one_thread);
+    CHECK_EQ(count_calls("cuCtxPushCurrent"), 0);
+  }
+  CHECK(stand_in::context_stack().empty());
+}
+
 TEST_CASE_FIXTURE(WithStandIn, "a borrowed context is used, current or not, and never released") {
   CUctx_st* own = stand_in::create_context(1);
   {

@@ -54,7 +54,7 @@ struct Launch {
   template <class T>
   [[nodiscard]] T param(std::size_t index) const {
     T value{};
-    std::memcpy(&value, params.at(index).data(), sizeof(T));
+    std::memcpy(static_cast<void*>(&value), params.at(index).data(), sizeof(T));
     return value;
   }
 };

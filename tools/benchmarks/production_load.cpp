@@ -31,8 +31,6 @@ constexpr std::size_t request_bytes = elements * sizeof(float);
 constexpr std::size_t single_waves = 5;
 constexpr std::size_t sustained_waves = 10;
 constexpr Target target = at_most(1.05, Percentile::p99);
-constexpr const char* bare_label = "bare driver, pinned beforehand";
-constexpr const char* cukload_label = "cukload, blocks from a pool";
 
 void check(CUresult result) { detail::driver().check(result, "run the baseline"); }
 
@@ -77,18 +75,24 @@ private:
   void* pinned_ = nullptr;
 };
 
-/// The same with cukload, on a thread that has no context of its own.
+enum class Context { current, none };
+
+/// The same with cukload.
 class CukloadWorker {
 public:
-  CukloadWorker(const Device& gpu, Kernel vadd, PinnedPool pool)
-      : vadd_(std::move(vadd)),
+  CukloadWorker(const Device& gpu, Kernel vadd, PinnedPool pool, Context context)
+      : gpu_(gpu),
+        context_(context),
+        vadd_(std::move(vadd)),
         pool_(std::move(pool)),
         stream_(gpu),
         in_(gpu.allocate<float>(elements)),
         out_(gpu.allocate<float>(elements)) {}
 
-  void begin() const {}
-  void end() const {}
+  void begin() {
+    if (context_ == Context::current) current_ = std::make_unique<CurrentContext>(gpu_);
+  }
+  void end() { current_.reset(); }
 
   [[nodiscard]] std::span<float> take(std::size_t request) {
     return blocks_[request] = pool_.allocate<float>(elements);
@@ -105,6 +109,9 @@ public:
   void wait() const { stream_.synchronize(); }
 
 private:
+  Device gpu_;
+  Context context_;
+  std::unique_ptr<CurrentContext> current_;
   Kernel vadd_;
   PinnedPool pool_;
   Stream stream_;
@@ -185,11 +192,14 @@ std::vector<double> typical_wave(const Side<Worker>& side) {
   return waves[single_waves / 2];
 }
 
-void print_pair(std::string_view heading, std::vector<double> bare, std::vector<double> with_cukload) {
+void print_sides(std::string_view heading, std::vector<double> bare, std::vector<double> with_cukload,
+                 std::vector<double> without_context) {
   fmt::print("  {}\n", heading);
-  const Result baseline = summarize(bare_label, std::move(bare));
-  print_percentiles(std::array{baseline, summarize(cukload_label, std::move(with_cukload), baseline, target)},
-                    milliseconds);
+  const Result baseline = summarize("bare driver, pinned beforehand", std::move(bare));
+  print_percentiles(
+      std::array{baseline, summarize("cukload, blocks from a pool", std::move(with_cukload), baseline, target),
+                 summarize("the same, no context current", std::move(without_context), baseline, target)},
+      milliseconds);
 }
 
 struct Usage {
@@ -219,12 +229,13 @@ void production_load() {
   const Kernel vadd = gpu.load(test::project_file("kernels/vadd.cu")).kernel("vadd");
   const PinnedPool pool(gpu);
   Side<BareWorker> bare(gpu, vadd);
-  Side<CukloadWorker> with_cukload(gpu, vadd, pool);
+  Side<CukloadWorker> with_cukload(gpu, vadd, pool, Context::current);
+  Side<CukloadWorker> without_context(gpu, vadd, pool, Context::none);
+  const std::array<std::function<void()>, 3> sides{[&] { bare.run_wave(); }, [&] { with_cukload.run_wave(); },
+                                                   [&] { without_context.run_wave(); }};
   const auto alternate = [&](std::size_t waves) {
     for (std::size_t wave = 0; wave < waves; ++wave) {
-      if (wave % 2 == 0) bare.run_wave();
-      with_cukload.run_wave();
-      if (wave % 2 != 0) bare.run_wave();
+      for (std::size_t turn = 0; turn < sides.size(); ++turn) sides.at((wave + turn) % sides.size())();
     }
   };
 
@@ -233,11 +244,12 @@ void production_load() {
   alternate(sustained_waves);
   const Usage after = usage_of(gpu, pool);
 
-  print_pair(fmt::format("10,000 requests, the middle of {} rounds:", single_waves), typical_wave(bare),
-             typical_wave(with_cukload));
-  print_pair("100,000 requests, 10,000 at a time:", bare.latencies(1 + single_waves, sustained_waves),
-             with_cukload.latencies(1 + single_waves, sustained_waves));
-  print_must_be_zero("wrong results, on either side", bare.wrong() + with_cukload.wrong());
+  print_sides(fmt::format("10,000 requests, the middle of {} rounds:", single_waves), typical_wave(bare),
+              typical_wave(with_cukload), typical_wave(without_context));
+  print_sides("100,000 requests, 10,000 at a time:", bare.latencies(1 + single_waves, sustained_waves),
+              with_cukload.latencies(1 + single_waves, sustained_waves),
+              without_context.latencies(1 + single_waves, sustained_waves));
+  print_must_be_zero("wrong results, on any side", bare.wrong() + with_cukload.wrong() + without_context.wrong());
   print_must_be_zero("heap growth, whole bytes a request",
                      growth(before.heap, after.heap) / (sustained_waves * in_flight));
   print_must_be_zero("pinned memory's growth, bytes", growth(before.pinned, after.pinned));

@@ -1,5 +1,6 @@
 #include "runtime/memory/pinned_pool.hpp"
 
+#include "runtime/eager_lock.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -174,7 +175,7 @@ PinnedSlot* PinnedPoolState::take_or_pin(Lock& lock, std::size_t block_bytes) {
 
 PinnedSlot& PinnedPoolState::take(std::size_t bytes) {
   refuse_forked_child();
-  Lock lock(mutex_);
+  Lock lock = lock_eagerly(mutex_);
   while (bytes <= usage_.max_bytes) {
     const std::size_t block_bytes = block_bytes_for(bytes);
     if (PinnedSlot* slot = take_or_pin(lock, block_bytes)) return *slot;
@@ -218,7 +219,7 @@ PinnedSlot* PinnedPoolState::try_take(std::size_t bytes) {
 void PinnedPoolState::give_back(PinnedSlot& slot) noexcept {
   if (is_forked_child()) return;
   const bool is_idle = slot.uses.close();
-  const std::scoped_lock lock(mutex_);
+  const Lock lock = lock_eagerly(mutex_);
   usage_.held_bytes -= slot.bytes.size();
   try {
     SizeClass& blocks = classes_[slot.bytes.size()];

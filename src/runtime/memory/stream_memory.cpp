@@ -85,10 +85,6 @@ void Stream::write(const Memory& to, std::span<const std::byte> from) const {
 
   context.check(context.cuda().cuMemcpyHtoDAsync_v2(to.native(), from.data(), from.size(), native_), "upload");
   if (slot != nullptr) detail::note_use(*slot, state_);
-  // The driver has staged pageable memory by now, but reads managed memory when the copy runs. Asking which it
-  // is takes a twentieth of a small copy's time, so it is done while the copy is under way.
-  if (is_unknown && detail::kind_of_memory(context, from.data()) == MemoryKind::managed_or_device)
-    state_->synchronize();
 }
 
 void Stream::read(std::span<std::byte> to, const Memory& from) const {
