@@ -26,6 +26,11 @@ nlohmann::ordered_json number_value(detail::Number number) {
   return value;
 }
 
+std::string ascii_text(const nlohmann::ordered_json& value, int indent) {
+  constexpr bool ascii_only = true;
+  return value.dump(indent, ' ', ascii_only, nlohmann::ordered_json::error_handler_t::replace);
+}
+
 }  // namespace
 
 Json::Json() : value_(std::make_unique<nlohmann::ordered_json>()) {}
@@ -102,9 +107,8 @@ Json& Json::push(Json value) {
   return *this;
 }
 
-void Json::print() const {
-  constexpr bool ascii_only = true;
-  cli::print(value_->dump(2, ' ', ascii_only, nlohmann::ordered_json::error_handler_t::replace) + '\n');
-}
+std::string Json::compact() const { return ascii_text(*value_, -1); }
+
+void Json::print() const { cli::print(ascii_text(*value_, 2) + '\n'); }
 
 }  // namespace cukload::cli

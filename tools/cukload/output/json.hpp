@@ -62,6 +62,8 @@ public:
   Json& set_origin(const Origin& origin);
   Json& push(Json value);
 
+  /// The value on one line, in ASCII.
+  [[nodiscard]] std::string compact() const;
   /// Writes the value and a line end to standard output.
   void print() const;
 
