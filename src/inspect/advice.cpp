@@ -1,0 +1,114 @@
+#include <cukload/advice.hpp>
+#include <cukload/error.hpp>
+#include <cukload/occupancy.hpp>
+
+#include "inspect/advice_code.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace cukload {
+namespace {
+
+constexpr int warp_size = 32;
+constexpr int usual_block = 256;
+
+// A step is a cliff if it is this near, and adds at least an eighth to the warps.
+constexpr int few_registers = 4;
+constexpr std::size_t little_shared_divisor = 32;
+constexpr int least_gain_divisor = 8;
+
+/// 0 if nothing tells.
+int block_threads(const KernelInfo& kernel, const AdviceOptions& options) {
+  if (options.threads > 0) return options.threads;
+  const Dim3& block = kernel.required_block;
+  return block.given() ? static_cast<int>(block.x * block.y * block.z) : kernel.max_threads;
+}
+
+/// With no block known, that of the best: a cliff that another block size avoids is none of the kernel's.
+std::optional<Occupancy> occupancy_to_judge(const KernelInfo& kernel, int threads, std::size_t shared_bytes) {
+  if (!kernel.registers) return std::nullopt;
+  try {
+    if (threads > 0) return occupancy(kernel, threads, {.shared_bytes = shared_bytes});
+    const std::vector<Occupancy> all = occupancy_by_block(kernel, {.shared_bytes = shared_bytes});
+    if (all.empty()) return std::nullopt;
+    return std::ranges::max(
+        all, {}, [](const Occupancy& each) { return std::pair(each.warps, -std::abs(each.threads - usual_block)); });
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::wrong_target) throw;
+    return std::nullopt;
+  }
+}
+
+std::optional<Advice> cliff_advice(const KernelInfo& kernel, int threads, std::size_t dynamic_bytes, bool spills) {
+  const std::optional<Occupancy> now = occupancy_to_judge(kernel, threads, dynamic_bytes);
+  if (!now || now->blocks == 0 || !now->next) return std::nullopt;
+  const OccupancyStep& next = *now->next;
+  if ((next.warps - now->warps) * least_gain_divisor < now->warps) return std::nullopt;
+
+  std::vector<std::string> savings;
+  std::vector<std::string> figures;
+  if (const int used = kernel.registers.value_or(0); next.registers && used > *next.registers) {
+    if (spills || used - *next.registers > few_registers) return std::nullopt;
+    savings.push_back(detail::counted(static_cast<unsigned>(used - *next.registers), "register"));
+    figures.push_back(fmt::format("{} registers, where the step is at {}", used, *next.registers));
+  }
+  if (const std::size_t used = kernel.shared_bytes + dynamic_bytes; next.shared_bytes && used > *next.shared_bytes) {
+    if (used - *next.shared_bytes > used / little_shared_divisor) return std::nullopt;
+    savings.push_back(detail::counted(used - *next.shared_bytes, "byte") + " of shared memory");
+    figures.push_back(fmt::format("{} shared bytes, where the step is at {}", detail::grouped(used),
+                                  detail::grouped(*next.shared_bytes)));
+  }
+  if (savings.empty()) return std::nullopt;
+  return Advice{
+      .kind = AdviceKind::occupancy_cliff,
+      .message = fmt::format("Saving {} would let an SM hold {} warps in place of {}.{}",
+                             detail::join(savings, " and "), next.warps, now->warps,
+                             next.registers ? " Try a cap with __launch_bounds__, and see that nothing spills." : ""),
+      .evidence = fmt::format("{}, for blocks of {} on {}", detail::join(figures, "; "), now->threads, kernel.arch)};
+}
+
+std::optional<Advice> partial_warp_advice(int threads) {
+  // A block of one thread is no oversight.
+  if (threads <= 1 || threads % warp_size == 0) return std::nullopt;
+  const int below = threads - threads % warp_size;
+  const std::int64_t above = std::int64_t{below} + warp_size;
+  return Advice{.kind = AdviceKind::partial_warp,
+                .message = fmt::format("A block of {} threads leaves part of a warp idle. Use {}{}.", threads,
+                                       below > 0 ? fmt::format("{} or ", below) : "", above),
+                .evidence = fmt::format("its last warp uses {} of {} lanes", threads - below, warp_size)};
+}
+
+}  // namespace
+
+std::string_view to_string(AdviceKind kind) noexcept {
+  switch (kind) {
+    case AdviceKind::spills: return "spills";
+    case AdviceKind::local_array: return "local_array";
+    case AdviceKind::double_precision: return "double_precision";
+    case AdviceKind::occupancy_cliff: return "occupancy_cliff";
+    case AdviceKind::partial_warp: return "partial_warp";
+  }
+  return "unknown";
+}
+
+std::vector<Advice> advise(const KernelInfo& kernel, const SassListing& sass, const AdviceOptions& options) {
+  std::vector<Advice> advice;
+  const auto add = [&](std::optional<Advice> item) {
+    if (item) advice.push_back(std::move(*item));
+  };
+  add(detail::spill_advice(kernel, sass));
+  const bool spills = !advice.empty();
+  const detail::Instructions code = detail::own_code(sass);
+  add(detail::local_array_advice(kernel, code));
+  add(detail::double_precision_advice(kernel, code));
+  const int threads = block_threads(kernel, options);
+  add(cliff_advice(kernel, threads, options.shared_bytes, spills));
+  add(partial_warp_advice(threads));
+  return advice;
+}
+
+}  // namespace cukload

@@ -1,0 +1,22 @@
+#pragma once
+
+// The advice that rests on a kernel's instructions.
+
+#include <cukload/advice.hpp>
+
+#include <optional>
+#include <vector>
+
+namespace cukload::detail {
+
+using Instructions = std::vector<const Instruction*>;
+
+/// The instructions that the kernel's author can change: all but the toolkit's own subroutines and the path that
+/// `sinf`, `cosf` and `tanf` take for huge arguments, which uses both a local array and double precision.
+[[nodiscard]] Instructions own_code(const SassListing& sass);
+
+[[nodiscard]] std::optional<Advice> spill_advice(const KernelInfo& kernel, const SassListing& sass);
+[[nodiscard]] std::optional<Advice> local_array_advice(const KernelInfo& kernel, const Instructions& code);
+[[nodiscard]] std::optional<Advice> double_precision_advice(const KernelInfo& kernel, const Instructions& code);
+
+}  // namespace cukload::detail
