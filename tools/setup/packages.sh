@@ -89,3 +89,14 @@ pip_install_program() {
   say "installing from PyPI into .deps: $name $version"
   pip_install "$name==$version"
 }
+
+# Only the test of inspect's page needs a browser, and it skips without one. A failed install leaves a mark, so that
+# a machine with no network or no such package waits for it only once.
+provide_chromium() {
+  local mark=$deps/chromium.failed
+  if have chromium || have chromium-headless-shell || have google-chrome || [[ -e $mark ]]; then return; fi
+  can_use_apt || return 0
+  (apt_install chromium) && return
+  touch "$mark"
+  say "going on without Chromium, which only the page's test needs. To try again, remove $mark"
+}
