@@ -1,3 +1,4 @@
+#include "compile/input_file.hpp"
 #include "compile/input_state.hpp"
 #include "compile/link/linker.hpp"
 #include "source/source_state.hpp"
@@ -39,10 +40,9 @@ Input with_content(const Input& input) {
   const auto* path = std::get_if<std::filesystem::path>(&Access::state(input)->value);
   if (path == nullptr) return input;
   const PhaseTimer timer(Phase::read);
-  std::string bytes = read_file(*path);
-  Costs costs;
-  costs.add(timer.stop());
-  return read_input(path->string(), std::move(bytes), std::move(costs));
+  const std::variant<Input, Binary> opened = open_input(path->string(), FileBytes::open(*path), timer);
+  const auto* binary = std::get_if<Binary>(&opened);
+  return binary != nullptr ? whole_input(*binary) : std::get<Input>(opened);
 }
 
 }  // namespace detail

@@ -20,6 +20,8 @@ public:
   [[nodiscard]] std::string_view file_name() const noexcept { return file_name_; }
   [[nodiscard]] std::string_view bytes() const noexcept { return bytes_; }
   [[nodiscard]] std::uint64_t size() const noexcept { return bytes_.size(); }
+  /// Where it lies in the file.
+  [[nodiscard]] std::uint64_t start() const noexcept { return start_; }
 
   /// `part` says in a message what was expected there: "the section table".
   [[nodiscard]] ByteView slice(std::uint64_t offset, std::uint64_t size, std::string_view part) const;

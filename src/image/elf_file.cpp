@@ -95,7 +95,9 @@ void ElfFile::read_sections() {
       damaged(section, fmt::format("belongs to section {} of {}", header.sh_info, count));
     }
     if (!takes_room(header, header_.e_machine)) continue;
-    section.content = file_.slice(header.sh_offset, header.sh_size, fmt::format("section {}", index));
+    // A library has a million sections, so one is named only if it is at fault.
+    const bool fits = lies_within(header.sh_offset, header.sh_size, file_.size());
+    section.content = file_.slice(header.sh_offset, header.sh_size, fits ? "" : fmt::format("section {}", index));
     content_bytes += header.sh_size;
     if (content_bytes > most_reuse * file_.size()) damaged(section, "overlaps the others many times over");
   }
@@ -116,12 +118,24 @@ void ElfFile::name_sections() {
   }
 }
 
-void ElfFile::check_segments() const {
+ByteView ElfFile::segment_table() const {
   const std::uint64_t count =
       header_.e_phnum == PN_XNUM && !sections_.empty() ? sections_[0].header.sh_info : header_.e_phnum;
   if (count != 0) check_record_size(file_, offsetof(Elf64_Ehdr, e_phentsize), "a segment header", sizeof(Elf64_Phdr));
-  const ByteView table = file_.table(header_.e_phoff, count, sizeof(Elf64_Phdr), "the segment table");
-  for (std::uint64_t index = 0; index < count; ++index) {
+  return file_.table(header_.e_phoff, count, sizeof(Elf64_Phdr), "the segment table");
+}
+
+bool ElfFile::has_segment(std::uint32_t type) const {
+  const ByteView table = segment_table();
+  for (std::uint64_t offset = 0; offset < table.size(); offset += sizeof(Elf64_Phdr)) {
+    if (table.read<Elf64_Phdr>(offset, "a segment header").p_type == type) return true;
+  }
+  return false;
+}
+
+void ElfFile::check_segments() const {
+  const ByteView table = segment_table();
+  for (std::uint64_t index = 0; index < table.size() / sizeof(Elf64_Phdr); ++index) {
     const auto segment = table.read<Elf64_Phdr>(index * sizeof(Elf64_Phdr), "a segment header");
     static_cast<void>(file_.slice(segment.p_offset, segment.p_filesz, fmt::format("segment {}", index)));
   }

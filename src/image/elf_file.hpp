@@ -38,6 +38,7 @@ public:
   [[nodiscard]] const std::vector<ElfSection>& sections() const noexcept { return sections_; }
   /// The first section of that name, or null.
   [[nodiscard]] const ElfSection* find(std::string_view name) const noexcept;
+  [[nodiscard]] bool has_segment(std::uint32_t type) const;
   /// The section that another names in its `sh_link`.
   [[nodiscard]] const ElfSection& linked(const ElfSection& section) const { return sections_[section.header.sh_link]; }
 
@@ -52,6 +53,7 @@ public:
 private:
   void read_sections();
   void name_sections();
+  [[nodiscard]] ByteView segment_table() const;
   void check_segments() const;
 
   ByteView file_;

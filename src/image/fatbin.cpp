@@ -31,7 +31,8 @@ struct MemberHeader {
   std::uint64_t padded_size;
   std::uint32_t compressed_size;
   std::uint32_t options_offset;
-  std::uint32_t code_version;
+  std::uint16_t minor_version;
+  std::uint16_t major_version;
   std::uint32_t architecture;
   std::uint32_t name_offset;
   std::uint32_t name_size;
@@ -50,6 +51,18 @@ Compression compression_of(const MemberHeader& header) noexcept {
   }
 }
 
+Target::Variant variant_of(const MemberHeader& header) noexcept {
+  if ((header.flags & 0x100000U) != 0) return Target::Variant::specific;
+  return (header.flags & 0x200000U) != 0 ? Target::Variant::family : Target::Variant::plain;
+}
+
+/// The driver has no use for the name, so one that lies outside the header is only left out.
+std::string_view source_of(const MemberHeader& header, std::string_view whole_header) noexcept {
+  if (!lies_within(header.name_offset, header.name_size, whole_header.size())) return {};
+  const std::string_view name = whole_header.substr(header.name_offset, header.name_size);
+  return trim(name.substr(0, name.find('\0')));
+}
+
 void check_limit(std::string_view name, std::uint64_t size) {
   if (size <= max_input_bytes) return;
   fail(ErrorCode::limit_exceeded, "{} declares {} of code, and the limit is {}; build it for fewer targets", name,
@@ -61,45 +74,46 @@ void check_limit(std::string_view name, std::uint64_t size) {
       0, fmt::format("a member's {} data doesn't decompress to the {} declared", method, counted(member.size, "byte")));
 }
 
-std::string decompress_lz4(const FatbinMember& member) {
-  constexpr std::uint64_t best_ratio = 255;
-  const std::string_view stored = member.stored.bytes();
-  if (stored.size() > LZ4_MAX_INPUT_SIZE || member.size > best_ratio * stored.size()) fail_decompression(member, "LZ4");
-  std::string content(member.size, '\0');
-  const auto size = static_cast<int>(content.size());
-  if (LZ4_decompress_safe(stored.data(), content.data(), static_cast<int>(stored.size()), size) != size) {
-    fail_decompression(member, "LZ4");
+/// Refuses a size that is past the limit, or that the stored bytes can't come to, before anything is allocated.
+void check_size(const FatbinMember& member) {
+  if (member.size > max_input_bytes) {
+    check_limit(fmt::format("the member at offset {} of {}", grouped(member.stored.start()), member.stored.file_name()),
+                member.size);
   }
-  return content;
+  constexpr std::uint64_t best_lz4_ratio = 255;
+  constexpr std::uint64_t best_zstd_ratio = 32768;
+  const std::string_view stored = member.stored.bytes();
+  if (member.compression == Compression::lz4) {
+    if (stored.size() > LZ4_MAX_INPUT_SIZE || member.size > best_lz4_ratio * stored.size()) {
+      fail_decompression(member, "LZ4");
+    }
+  } else if (member.compression == Compression::zstd) {
+    const std::uint64_t framed = ZSTD_getFrameContentSize(stored.data(), stored.size());
+    if ((framed != member.size && framed != ZSTD_CONTENTSIZE_UNKNOWN) || member.size > best_zstd_ratio * stored.size()) {
+      fail_decompression(member, "zstd");
+    }
+  } else if (member.compression == Compression::unknown) {
+    member.stored.damaged(0, "a member is compressed with neither LZ4 nor zstd");
+  }
 }
 
-std::string decompress_zstd(const FatbinMember& member) {
+/// `content` has room for the member's declared size.
+void decompress(const FatbinMember& member, char* content) {
   const std::string_view stored = member.stored.bytes();
-  const std::uint64_t framed = ZSTD_getFrameContentSize(stored.data(), stored.size());
-  if (framed != member.size && framed != ZSTD_CONTENTSIZE_UNKNOWN) fail_decompression(member, "zstd");
-  std::string content(member.size, '\0');
-  if (ZSTD_decompress(content.data(), content.size(), stored.data(), stored.size()) != content.size()) {
+  if (member.compression == Compression::lz4) {
+    const auto size = static_cast<int>(member.size);
+    if (LZ4_decompress_safe(stored.data(), content, static_cast<int>(stored.size()), size) != size) {
+      fail_decompression(member, "LZ4");
+    }
+  } else if (ZSTD_decompress(content, member.size, stored.data(), stored.size()) != member.size) {
     fail_decompression(member, "zstd");
   }
-  return content;
-}
-
-/// What a member is, if its header shows that it can't be loaded.
-std::optional<std::string> unloadable_kind(const FatbinMember& member) {
-  if (member.kind == Kind::lto_ir) return "LTO-IR";
-  if (member.kind != Kind::ptx && member.kind != Kind::cubin) {
-    return fmt::format("code of the unknown kind {}", static_cast<int>(member.kind));
-  }
-  if (member.compression == Compression::unknown) return "code compressed in an unknown way";
-  return std::nullopt;
 }
 
 void add_member(ImageState& fatbin, std::string_view name, Kind kind, std::string content) {
   const std::string place = fmt::format("member {} of {}", fatbin.members.size() + 1, name);
-  if (kind == Kind::ptx) content = decode_ptx(std::string_view(content).substr(0, content.find('\0')));
-  ImageState member = kind == Kind::ptx ? read_ptx(place, content) : read_cubin(place, content);
+  ImageState member = read_member(place, kind, std::move(content));
   member.name = name;
-  member.bytes = std::move(content);
   fatbin.targets.push_back(member.targets.front());
   fatbin.kernels.insert(fatbin.kernels.end(), member.kernels.begin(), member.kernels.end());
   fatbin.globals.insert(fatbin.globals.end(), member.globals.begin(), member.globals.end());
@@ -136,7 +150,11 @@ Fatbin list_fatbin(const ByteView& bytes) {
                         .compression = compression_of(header),
                         .architecture = header.architecture,
                         .size = header.padded_size,
-                        .stored = members.slice(offset + header.header_size, header.padded_size, "a member")};
+                        .stored = members.slice(offset + header.header_size, header.padded_size, "a member"),
+                        .variant = variant_of(header),
+                        .major_version = header.major_version,
+                        .minor_version = header.minor_version,
+                        .source = source_of(header, members.bytes().substr(offset, header.header_size))};
     if (member.compression != Compression::none) {
       member.size = header.decompressed_size;
       member.stored = member.stored.slice(0, header.compressed_size, "a member's compressed data");
@@ -148,22 +166,51 @@ Fatbin list_fatbin(const ByteView& bytes) {
 }
 
 std::string extract(const FatbinMember& member) {
-  check_limit(member.stored.file_name(), member.size);
-  switch (member.compression) {
-    case Compression::none: return std::string(member.stored.bytes());
-    case Compression::lz4: return decompress_lz4(member);
-    case Compression::zstd: return decompress_zstd(member);
-    case Compression::unknown: break;
+  check_size(member);
+  if (member.compression == Compression::none) return std::string(member.stored.bytes());
+  std::string content(member.size, '\0');
+  decompress(member, content.data());
+  return content;
+}
+
+Unpacked::Unpacked(const FatbinMember& member) : view_(member.stored.bytes()) {
+  check_size(member);
+  if (member.compression == Compression::none) return;
+  buffer_ = std::make_unique_for_overwrite<char[]>(member.size);  // NOLINT(*-avoid-c-arrays)
+  decompress(member, buffer_.get());
+  view_ = {buffer_.get(), member.size};
+}
+
+std::optional<std::string> unloadable_kind(const FatbinMember& member) {
+  if (member.kind == Kind::lto_ir) return "LTO-IR";
+  if (member.kind != Kind::ptx && member.kind != Kind::cubin) {
+    return fmt::format("code of the unknown kind {}", static_cast<int>(member.kind));
   }
-  member.stored.damaged(0, "a member is compressed with neither LZ4 nor zstd");
+  if (member.compression == Compression::unknown) return "code compressed in an unknown way";
+  return std::nullopt;
+}
+
+ImageState read_member(std::string_view place, Kind kind, std::string content) {
+  if (kind == Kind::ptx) content = decode_ptx(std::string_view(content).substr(0, content.find('\0')));
+  ImageState member = kind == Kind::ptx ? read_ptx(place, content) : read_cubin(place, content);
+  member.bytes = std::move(content);
+  return member;
+}
+
+std::optional<std::size_t> second_fatbin(std::string_view bytes) {
+  if (bytes.size() < sizeof(FileHeader)) return std::nullopt;
+  const auto file = ByteView({}, bytes).read<FileHeader>(0, "the fatbin header");
+  if (!lies_within(file.header_size, file.members_size, bytes.size())) return std::nullopt;
+  const std::size_t next = bytes.find_first_not_of('\0', file.header_size + file.members_size);
+  if (next == std::string_view::npos || !bytes.substr(next).starts_with(fatbin_magic)) return std::nullopt;
+  return next;
 }
 
 ImageState read_fatbin(std::string_view name, std::string_view bytes) {
   const Fatbin fatbin = list_fatbin(ByteView(name, bytes));
-  if (const std::size_t next = bytes.find_first_not_of('\0', fatbin.size);
-      next != std::string_view::npos && bytes.substr(next).starts_with(fatbin_magic)) {
-    fail(ErrorCode::bad_image, "{} holds several modules: a second fatbin begins at offset {}. Give one at a time",
-         name, grouped(next));
+  if (const auto next = second_fatbin(bytes)) {
+    fail(ErrorCode::bad_image, "{} holds several modules: a second fatbin begins at offset {}; {}", name,
+         grouped(*next), open_as_binary);
   }
   std::uint64_t total = 0;
   for (const FatbinMember& member : fatbin.members) {

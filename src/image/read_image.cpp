@@ -1,3 +1,4 @@
+#include "image/containers.hpp"
 #include "image/elf_file.hpp"
 #include "image/fatbin.hpp"
 #include "image/image_state.hpp"
@@ -7,6 +8,7 @@
 #include "support/text.hpp"
 
 #include <array>
+#include <cstddef>
 
 namespace cukload::detail {
 namespace {
@@ -19,12 +21,11 @@ struct Foreign {
 };
 
 constexpr std::string_view unpack = "unpack it first";
-constexpr std::string_view take_out = "take the cubins out with `cuobjdump -xelf all`";
 
 constexpr auto foreign_kinds = std::to_array<Foreign>({
-    {"!<arch>\n", "a static library or archive", take_out},
-    {"!<thin>\n", "a thin archive", "give the files that it lists"},
-    {"MZ\x90", "a Windows program or library", take_out},
+    {"!<arch>\n", "a static library or archive", open_as_binary},
+    {"!<thin>\n", "a thin archive", open_as_binary},
+    {"MZ\x90", "a Windows program or library", "build a cubin, fatbin or PTX from its source"},
     {"\x1F\x8B", "a gzip file", unpack},
     {"PK\x03\x04", "a zip archive", unpack},
     {"\x28\xB5\x2F\xFD", "a zstd file", unpack},
@@ -61,6 +62,12 @@ bool begins_as(std::string_view bytes, std::string_view magic) noexcept {
 
 /// Leaves in `bytes` what the driver is to be given.
 ImageState read_content(std::string_view name, std::string& bytes) {
+  if (is_host_elf(bytes)) {
+    fail(ErrorCode::bad_image,
+         "{} is a host program, library or object, not GPU code, by the machine that its ELF header names at offset "
+         "{}; {}",
+         name, offsetof(Elf64_Ehdr, e_machine), open_as_binary);
+  }
   if (begins_as(bytes, elf_magic)) return read_cubin(name, bytes);
   if (begins_as(bytes, fatbin_magic)) return read_fatbin(name, bytes);
   if (const Foreign* foreign = find_foreign(bytes)) {

@@ -1,3 +1,5 @@
+#include "image/select.hpp"
+
 #include <cukload/image.hpp>
 
 #include "image/image_state.hpp"
@@ -24,17 +26,6 @@ std::string where_it_runs(const Target& code) {
   if (code.variant == Target::Variant::specific) return fmt::format("needs exactly an sm_{} GPU", code.number);
   if (code.is_ptx && code.variant == Target::Variant::plain) return fmt::format("needs sm_{} or newer", code.number);
   return fmt::format("needs sm_{} or a later sm_{}x", code.number, code.number / 10);
-}
-
-[[noreturn]] void fail_no_target(const ImageState& image, int gpu) {
-  constexpr std::size_t most_listed = 32;
-  std::vector<std::string> held;
-  for (const std::string& target : std::span(image.targets).first(std::min(image.targets.size(), most_listed))) {
-    held.push_back(fmt::format("{} ({})", target, where_it_runs(parse_target(target))));
-  }
-  if (image.targets.size() > most_listed) held.push_back(fmt::format("{} more", image.targets.size() - most_listed));
-  fail(ErrorCode::wrong_target, "{} has no code for an sm_{} GPU: it holds {}. Build it with -arch=sm_{}", image.name,
-       gpu, join(held, ", "), gpu);
 }
 
 /// A compiler may have added names and types to the fatbin's own list, which its members don't have.
@@ -65,20 +56,37 @@ Image as_part_of(const ImageState& fatbin, const Image& member) {
 
 Image select_for(const Image& image, int gpu) {
   const ImageState& state = *Access::state(image);
+  const std::optional<std::size_t> chosen = best_target(state.targets, gpu);
+  if (!chosen) fail_no_target(state.name, state.targets, gpu);
+  return state.format == ImageFormat::fatbin ? as_part_of(state, state.members.at(*chosen)) : image;
+}
+
+}  // namespace
+
+std::optional<std::size_t> best_target(std::span<const std::string> targets, int gpu) {
   std::optional<Target> best;
-  std::size_t chosen = 0;
-  for (std::size_t index = 0; index < state.targets.size(); ++index) {
-    const Target target = parse_target(state.targets[index]);
+  std::optional<std::size_t> chosen;
+  for (std::size_t index = 0; index < targets.size(); ++index) {
+    const Target target = parse_target(targets[index]);
     if (runs_on(target, gpu) && (!best || preference(target) > preference(*best))) {
       best = target;
       chosen = index;
     }
   }
-  if (!best) fail_no_target(state, gpu);
-  return state.format == ImageFormat::fatbin ? as_part_of(state, state.members.at(chosen)) : image;
+  return chosen;
 }
 
-}  // namespace
+void fail_no_target(std::string_view name, std::span<const std::string> targets, int gpu) {
+  constexpr std::size_t most_listed = 32;
+  std::vector<std::string> held;
+  for (const std::string& target : targets.first(std::min(targets.size(), most_listed))) {
+    held.push_back(fmt::format("{} ({})", target, where_it_runs(parse_target(target))));
+  }
+  if (targets.size() > most_listed) held.push_back(fmt::format("{} more", targets.size() - most_listed));
+  fail(ErrorCode::wrong_target, "{} has no code for an sm_{} GPU: it holds {}. Build it with -arch=sm_{}", name,
+       gpu, join(held, ", "), gpu);
+}
+
 }  // namespace detail
 
 Image Image::select(std::string_view gpu) const { return detail::select_for(*this, detail::parse_target(gpu).number); }

@@ -1,5 +1,6 @@
 #include "input_file.hpp"
 
+#include "compile/input_file.hpp"
 #include "compile/input_state.hpp"
 #include "image/target.hpp"
 #include "output/files.hpp"
@@ -30,17 +31,18 @@ std::optional<std::string> instance_named(std::string_view kernel) {
 
 std::string_view macro_name(std::string_view define) { return define.substr(0, define.find_first_of("=(")); }
 
-Input read(const std::string& file, const std::string& name) {
+std::variant<Input, Binary> read(const std::string& file, const std::string& name) {
   const detail::PhaseTimer timer(Phase::read);
-  std::string bytes = file == "-" ? detail::read_all(STDIN_FILENO, "standard input") : detail::read_file(file);
-  Costs costs;
-  costs.add(timer.stop());
-  return detail::read_input(name, std::move(bytes), std::move(costs));
+  return detail::open_input(
+      name,
+      file == "-" ? detail::FileBytes(detail::read_all(STDIN_FILENO, "standard input")) : detail::FileBytes::open(file),
+      timer);
 }
 
 template <class Kind>
-const Kind* held(const Input& input) noexcept {
-  return std::get_if<Kind>(&detail::Access::state(input)->value);
+const Kind* held(const std::variant<Input, Binary>& content) noexcept {
+  const auto* input = std::get_if<Input>(&content);
+  return input == nullptr ? nullptr : std::get_if<Kind>(&detail::Access::state(*input)->value);
 }
 
 /// The default, unless the PTX can't be assembled for that.
@@ -56,7 +58,7 @@ std::string target_without_gpu(const Image& ptx) {
 }  // namespace
 
 InputFile::InputFile(const std::string& file, const Options& options)
-    : options_(options), name_(file == "-" ? "stdin" : file), input_(read(file, name_)) {
+    : options_(options), name_(file == "-" ? "stdin" : file), content_(read(file, name_)) {
   if (const Source* code = source()) defaults_ = read_file_defaults(code->code(), name_);
   if (is_ptx()) defaults_ = read_file_defaults(as_text(image()->data()), name_);
 
@@ -68,14 +70,18 @@ InputFile::InputFile(const std::string& file, const Options& options)
   for (const auto& link : defaults_.common.links) add_link(defaults_.common.request.folder / link);
 }
 
-const Source* InputFile::source() const noexcept { return held<Source>(input_); }
-const Image* InputFile::image() const noexcept { return held<Image>(input_); }
+Input InputFile::input() const {
+  return binary() != nullptr ? detail::whole_input(*binary()) : std::get<Input>(content_);
+}
+
+const Source* InputFile::source() const noexcept { return held<Source>(content_); }
+const Image* InputFile::image() const noexcept { return held<Image>(content_); }
 bool InputFile::is_ptx() const noexcept { return image() != nullptr && image()->format() == ImageFormat::ptx; }
 
 std::string_view InputFile::kind() const noexcept {
   if (const Image* loadable = image()) return to_string(loadable->format());
-  if (const auto* object = held<Object>(input_)) return to_string(object->format());
-  return "source";
+  if (const auto* object = held<Object>(content_)) return to_string(object->format());
+  return binary() != nullptr ? to_string(binary()->format()) : "source";
 }
 
 CompileOptions InputFile::compile_options(const std::string& gpu) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cukload/binary.hpp>
 #include <cukload/compile.hpp>
 
 #include "options/file_defaults.hpp"
@@ -8,6 +9,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace cukload::cli {
@@ -19,10 +21,13 @@ public:
   InputFile(const std::string& file, const Options& options);
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
-  [[nodiscard]] const Input& input() const noexcept { return input_; }
+  /// For the compiler. Throws `bad_image` for a program or a shared library.
+  [[nodiscard]] Input input() const;
   /// Null unless the file is one.
   [[nodiscard]] const Source* source() const noexcept;
   [[nodiscard]] const Image* image() const noexcept;
+  /// Null unless it is an object, archive, shared library or program, or several fatbins. Those are only mapped.
+  [[nodiscard]] const Binary* binary() const noexcept { return std::get_if<Binary>(&content_); }
   [[nodiscard]] bool is_ptx() const noexcept;
   /// "source", "ptx", "lto_ir" and so on.
   [[nodiscard]] std::string_view kind() const noexcept;
@@ -40,7 +45,7 @@ public:
 private:
   const Options& options_;
   std::string name_;
-  Input input_;
+  std::variant<Input, Binary> content_;
   FileDefaults defaults_;
   std::vector<std::filesystem::path> links_;
 };

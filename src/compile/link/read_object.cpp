@@ -1,4 +1,4 @@
-#include "compile/link/containers.hpp"
+#include "image/containers.hpp"
 #include "compile/link/linker.hpp"
 #include "image/cubin_check.hpp"
 #include "image/elf_file.hpp"
@@ -32,7 +32,7 @@ ObjectFormat read_elf(const ByteView& file) {
          "give the objects or the static library from `nvcc -dc`",
          file.file_name());
   }
-  static_cast<void>(find_fatbins(file, ObjectFormat::host_object));
+  static_cast<void>(find_fatbins(file));
   return ObjectFormat::host_object;
 }
 
@@ -55,7 +55,7 @@ ObjectFormat read_object(std::string_view name, std::string& bytes) {
   }
   if (bytes.starts_with(archive_magic) || bytes.starts_with(fatbin_magic)) {
     const ObjectFormat format = bytes.starts_with(archive_magic) ? ObjectFormat::archive : ObjectFormat::fatbin;
-    static_cast<void>(find_fatbins(file, format));
+    static_cast<void>(find_fatbins(file));
     return format;
   }
   // Only PTX is left, and the image reader knows what to say about everything else.

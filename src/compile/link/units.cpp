@@ -1,6 +1,6 @@
 #include "compile/link/units.hpp"
 
-#include "compile/link/containers.hpp"
+#include "image/containers.hpp"
 #include "image/readers.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -145,7 +145,7 @@ std::vector<LinkUnit> choose_units(const LinkJob& job, const Target& target) {
     } else if (part.format == ObjectFormat::cubin) {
       units.push_back(chooser.require(cubin_unit(part.name, part.bytes)));
     } else {
-      const std::vector<EmbeddedFatbin> fatbins = find_fatbins(ByteView(part.name, part.bytes), part.format);
+      const std::vector<EmbeddedFatbin> fatbins = find_fatbins(ByteView(part.name, part.bytes));
       const Chooser among(target, job.parts.size() == 1 && fatbins.size() == 1);
       for (const EmbeddedFatbin& fatbin : fatbins) units.push_back(among.choose(fatbin, lto));
     }

@@ -1,0 +1,221 @@
+#include "image/catalog.hpp"
+
+#include "image/binary_state.hpp"
+#include "image/image_state.hpp"
+#include "image/read_members.hpp"
+#include "image/select.hpp"
+#include "image/target.hpp"
+#include "support/access.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+#include <unordered_set>
+
+namespace cukload::detail {
+namespace {
+
+int gpu_number(std::string_view gpu) { return gpu.empty() ? 0 : parse_target(gpu).number; }
+
+/// The members of a module that can be read.
+struct Builds {
+  std::vector<std::size_t> members{};
+  std::vector<std::string> targets{};
+};
+
+Builds builds_of(const Binary& binary, std::size_t module) {
+  const std::vector<MemberInfo>& members = binary.members();
+  Builds builds;
+  for (const MemberInfo& info : std::ranges::equal_range(members, module, {}, &MemberInfo::module)) {
+    const auto member = static_cast<std::size_t>(&info - members.data());
+    if (!is_readable(Access::state(binary)->stored(member)) || !try_parse_target(info.target)) continue;
+    builds.members.push_back(member);
+    builds.targets.push_back(info.target);
+  }
+  return builds;
+}
+
+std::optional<std::size_t> best_build(const Builds& builds, int gpu) {
+  if (builds.members.empty()) return std::nullopt;
+  const std::optional<std::size_t> best = gpu == 0 ? 0 : best_target(builds.targets, gpu);
+  return best ? std::optional(builds.members[*best]) : std::nullopt;
+}
+
+/// "twin" and 3 from "twin@3".
+std::pair<std::string_view, std::optional<std::size_t>> split_module(std::string_view typed) {
+  const std::size_t mark = typed.rfind('@');
+  if (mark == std::string_view::npos) return {typed, std::nullopt};
+  std::size_t module = 0;
+  const char* const end = typed.data() + typed.size();
+  const auto [stop, error] = std::from_chars(typed.data() + mark + 1, end, module);
+  if (error != std::errc() || stop != end) return {typed, std::nullopt};
+  return {typed.substr(0, mark), module};
+}
+
+template <class Info>
+class Search {
+public:
+  Search(const Binary& binary, const Catalog::List<Info>& list, const NameIndex& index)
+      : binary_(binary), list_(list), index_(index) {}
+
+  [[nodiscard]] Found find(std::string_view typed, int gpu) const {
+    const auto [name, module] = split_module(typed);
+    const std::vector<std::size_t> found = positions(name, module);
+    if (found.empty()) fail_miss(name, module);
+    const Location& location = list_.locations[found.front()];
+    const Info& info = list_.infos[found.front()];
+    if (location.fitness == Fitness::wrong_target) {
+      std::vector<std::string> held;
+      for (const std::size_t position : found) {
+        for (std::string& target : builds_of(binary_, module_of(position)).targets) {
+          if (std::ranges::count(held, target) == 0) held.push_back(std::move(target));
+        }
+      }
+      fail_no_target(fmt::format("{} in {}", info.name, binary_.name()), held, gpu);
+    }
+    if (found.size() > 1) fail_ambiguous(typed, found);
+    return {.location = location, .symbol = info.symbol};
+  }
+
+  [[nodiscard]] std::string selector(std::size_t position) const {
+    const std::string name = index_.selector(*index_.find(list_.infos[position].symbol).front());
+    return positions(name, std::nullopt) == std::vector{position} ? name
+                                                                  : fmt::format("{}@{}", name, module_of(position));
+  }
+
+private:
+  static constexpr bool is_kernel = std::is_same_v<Info, KernelInfo>;
+  static constexpr std::string_view noun = is_kernel ? "kernel" : "global";
+
+  [[nodiscard]] std::size_t module_of(std::size_t position) const {
+    return binary_.members()[list_.locations[position].member].module;
+  }
+
+  /// Of the entries that have this name, those that are fittest.
+  [[nodiscard]] std::vector<std::size_t> positions(std::string_view name, std::optional<std::size_t> module) const {
+    std::unordered_set<std::string_view> symbols;
+    for (const NameIndex::Entry* entry : index_.find(name)) symbols.insert(entry->symbol);
+    std::vector<std::size_t> found;
+    std::unordered_set<std::string_view> linked;
+    Fitness best = Fitness::wrong_target;
+    for (std::size_t position = 0; position < list_.infos.size(); ++position) {
+      const std::string_view symbol = list_.infos[position].symbol;
+      if (!symbols.contains(symbol) || (module && module_of(position) != *module)) continue;
+      const Fitness fitness = list_.locations[position].fitness;
+      // The linker keeps one of a symbol's copies.
+      if (fitness == Fitness::links && !linked.insert(symbol).second) continue;
+      best = std::min(best, fitness);
+      found.push_back(position);
+    }
+    std::erase_if(found, [&](std::size_t position) { return list_.locations[position].fitness != best; });
+    return found;
+  }
+
+  /// An image knows how to word a miss, and what was likely meant.
+  [[noreturn]] void fail_miss(std::string_view name, std::optional<std::size_t> module) const {
+    ImageState image{.name = module ? fmt::format("module {} of {}", *module, binary_.name()) : binary_.name()};
+    std::vector<Info> infos;
+    for (std::size_t position = 0; position < list_.infos.size(); ++position) {
+      if (!module || module_of(position) == *module) infos.push_back(list_.infos[position]);
+    }
+    std::string symbol;
+    if constexpr (is_kernel) {
+      image.kernels = std::move(infos);
+      symbol = make_image(std::move(image)).kernel(name).symbol;
+    } else {
+      image.globals = std::move(infos);
+      symbol = make_image(std::move(image)).global(name).symbol;
+    }
+    fail(ErrorCode::not_found, "'{}' best fits a {} in another module of {}; did you mean '{}'?", name, noun,
+         binary_.name(), symbol);
+  }
+
+  [[noreturn]] void fail_ambiguous(std::string_view typed, const std::vector<std::size_t>& found) const {
+    constexpr std::size_t most_listed = 20;
+    std::string text;
+    for (const std::size_t position : std::span(found).first(std::min(found.size(), most_listed))) {
+      const std::string& origin = binary_.members()[list_.locations[position].member].origin;
+      text += fmt::format("\n  {}{}", selector(position), origin.empty() ? "" : "  (from " + origin + ")");
+    }
+    if (found.size() > most_listed) text += fmt::format("\n  and {} more", grouped(found.size() - most_listed));
+    fail(ErrorCode::ambiguous, "'{}' names {} in {}; choose one of:{}", typed, counted(found.size(), noun),
+         binary_.name(), text);
+  }
+
+  const Binary& binary_;
+  const Catalog::List<Info>& list_;
+  const NameIndex& index_;
+};
+
+template <class Info>
+void append(Catalog::List<Info>& list, std::vector<Info>& infos, const Location& location) {
+  std::ranges::move(infos, std::back_inserter(list.infos));
+  list.locations.resize(list.infos.size(), location);
+}
+
+}  // namespace
+
+Catalog::Catalog(const Binary& binary, int gpu) : gpu_(gpu) {
+  std::vector<std::size_t> members;
+  std::unordered_set<std::size_t> unfit;
+  for (std::size_t module = 0; module < binary.module_count(); ++module) {
+    const Builds builds = builds_of(binary, module);
+    if (builds.members.empty()) continue;
+    const std::optional<std::size_t> best = best_build(builds, gpu);
+    members.push_back(best.value_or(builds.members.front()));
+    if (!best) unfit.insert(members.back());
+  }
+  read_members(binary, members, [&](std::size_t member, MemberContents contents) {
+    Location location{.member = member, .fitness = contents.relocatable ? Fitness::links : Fitness::loads};
+    if (unfit.contains(member)) location.fitness = Fitness::wrong_target;
+    append(kernels_, contents.kernels, location);
+    append(globals_, contents.globals, location);
+  });
+  kernel_index_ = std::make_unique<const NameIndex>(kernels_.infos);
+  global_index_ = std::make_unique<const NameIndex>(globals_.infos);
+}
+
+Found Catalog::kernel(const Binary& binary, std::string_view name) const {
+  return Search(binary, kernels_, *kernel_index_).find(name, gpu_);
+}
+
+Found Catalog::global(const Binary& binary, std::string_view name) const {
+  return Search(binary, globals_, *global_index_).find(name, gpu_);
+}
+
+std::vector<std::string> Catalog::kernel_choices(const Binary& binary, std::size_t most) const {
+  std::vector<std::size_t> positions(kernel_count());
+  std::iota(positions.begin(), positions.end(), 0);
+  std::ranges::sort(positions, {},
+                    [this](std::size_t position) { return std::pair(kernels_.locations[position].fitness, position); });
+  const Search search(binary, kernels_, *kernel_index_);
+  std::vector<std::string> choices;
+  for (const std::size_t position : std::span(positions).first(std::min(most, positions.size()))) {
+    choices.push_back(search.selector(position));
+  }
+  return choices;
+}
+
+const Catalog& catalog_of(const Binary& binary, std::string_view gpu) {
+  const BinaryState& state = *Access::state(binary);
+  const int number = gpu_number(gpu);
+  const std::scoped_lock lock(state.mutex_);
+  std::shared_ptr<const Catalog>& catalog = state.catalogs_[number];
+  if (!catalog) catalog = std::make_shared<const Catalog>(binary, number);
+  return *catalog;
+}
+
+std::size_t member_for(const Binary& binary, std::size_t module, std::string_view gpu) {
+  const Builds builds = builds_of(binary, module);
+  if (const auto best = best_build(builds, gpu_number(gpu))) return *best;
+  if (builds.members.empty()) fail(ErrorCode::bad_image, "{} holds no cubin or PTX that can be loaded", binary.name());
+  fail_no_target(binary.name(), builds.targets, gpu_number(gpu));
+}
+
+}  // namespace cukload::detail
+
+cukload::Image cukload::Binary::image_with(std::string_view kernel, std::string_view gpu) const {
+  return image(detail::catalog_of(*this, gpu).kernel(*this, kernel).location.member);
+}
