@@ -43,9 +43,8 @@ Compression public_compression(FatbinMember::Compression compression) noexcept {
 
 std::string target_of(const FatbinMember& member) {
   if (member.kind == Kind::lto_ir) return fmt::format("lto_{}", member.architecture);
-  return to_string(Target{.number = static_cast<int>(member.architecture),
-                          .variant = member.variant,
-                          .is_ptx = member.kind == Kind::ptx});
+  return to_string(Target{
+      .number = static_cast<int>(member.architecture), .variant = member.variant, .is_ptx = member.kind == Kind::ptx});
 }
 
 bool is_bare(const BinaryState& binary) noexcept {
@@ -226,10 +225,9 @@ MemberContents Binary::contents(std::size_t member) const {
   const detail::Unpacked content(stored);
   const std::string place = detail::place_of(*state_, member);
   const bool relocatable = state_->modules()[info.module].relocatable || detail::is_relocatable_cubin(content.view());
-  if (info.kind == MemberKind::cubin && detail::is_relocatable_cubin(content.view())) return {.relocatable = true};  //TEMP
   detail::ImageState read =
       info.kind == MemberKind::cubin
-          ? detail::read_cubin(place, content.view())
+          ? detail::read_cubin_contents(place, content.view())
           : detail::read_ptx(place, detail::decode_ptx(detail::without_padding(*state_, content.view())));
   return {.kernels = std::move(read.kernels), .globals = std::move(read.globals), .relocatable = relocatable};
 }
@@ -251,8 +249,9 @@ Image Binary::image(std::size_t member) const {
     detail::fail(ErrorCode::bad_image, "{} is {}, which can't be loaded as it is; choose a cubin or PTX member", place,
                  *kind);
   }
-  detail::ImageState image = detail::is_bare(*state_) ? detail::read_image(place, detail::extract(stored))
-                                                      : detail::read_member(place, stored.kind, detail::extract(stored));
+  detail::ImageState image = detail::is_bare(*state_)
+                                 ? detail::read_image(place, detail::extract(stored))
+                                 : detail::read_member(place, stored.kind, detail::extract(stored));
   image.name = state_->modules()[members()[member].module].name;
   image.costs.add(timer.stop());
   return detail::make_image(std::move(image));

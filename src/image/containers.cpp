@@ -55,8 +55,8 @@ private:
   void add_unmarked(const ByteView& file) {
     const std::string header = std::string(fatbin_magic).append("\x01\x00\x10\x00", 4);
     for (std::size_t offset = file.bytes().find(header); offset != std::string_view::npos;) {
-      offset = file.bytes().find(header, offset % alignof(std::uint64_t) == 0 ? add_fatbin(file, offset, false)
-                                                                              : offset + 1);
+      offset = file.bytes().find(header,
+                                 offset % alignof(std::uint64_t) == 0 ? add_fatbin(file, offset, false) : offset + 1);
     }
   }
 

@@ -89,7 +89,8 @@ void check_size(const FatbinMember& member) {
     }
   } else if (member.compression == Compression::zstd) {
     const std::uint64_t framed = ZSTD_getFrameContentSize(stored.data(), stored.size());
-    if ((framed != member.size && framed != ZSTD_CONTENTSIZE_UNKNOWN) || member.size > best_zstd_ratio * stored.size()) {
+    if ((framed != member.size && framed != ZSTD_CONTENTSIZE_UNKNOWN) ||
+        member.size > best_zstd_ratio * stored.size()) {
       fail_decompression(member, "zstd");
     }
   } else if (member.compression == Compression::unknown) {

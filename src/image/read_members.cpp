@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <condition_variable>
 #include <exception>
-#include <utility>
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace cukload::detail {
@@ -29,7 +29,8 @@ public:
   Readers(const Binary& binary, std::span<const std::size_t> members, std::size_t threads)
       : binary_(binary), members_(members) {
     threads_.reserve(threads);
-    while (threads_.size() < threads && start_thread()) {}
+    while (threads_.size() < threads && start_thread()) {
+    }
   }
   Readers(const Readers&) = delete;
   Readers(Readers&&) = delete;

@@ -83,8 +83,8 @@ void fail_no_target(std::string_view name, std::span<const std::string> targets,
     held.push_back(fmt::format("{} ({})", target, where_it_runs(parse_target(target))));
   }
   if (targets.size() > most_listed) held.push_back(fmt::format("{} more", targets.size() - most_listed));
-  fail(ErrorCode::wrong_target, "{} has no code for an sm_{} GPU: it holds {}. Build it with -arch=sm_{}", name,
-       gpu, join(held, ", "), gpu);
+  fail(ErrorCode::wrong_target, "{} has no code for an sm_{} GPU: it holds {}. Build it with -arch=sm_{}", name, gpu,
+       join(held, ", "), gpu);
 }
 
 }  // namespace detail

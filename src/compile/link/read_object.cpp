@@ -1,5 +1,5 @@
-#include "image/containers.hpp"
 #include "compile/link/linker.hpp"
+#include "image/containers.hpp"
 #include "image/cubin_check.hpp"
 #include "image/elf_file.hpp"
 #include "image/readers.hpp"
