@@ -1,6 +1,7 @@
 #include "compile/source_compile.hpp"
 
 #include "compile/diagnostics.hpp"
+#include "compile/spill_log.hpp"
 #include "compile/type_probe.hpp"
 #include "source/device_source.hpp"
 #include "support/fail.hpp"
@@ -39,6 +40,7 @@ std::vector<std::string> nvrtc_options(const SourceRequest& request, const HostE
   if (request.linkage == Linkage::relocatable) {
     words.emplace_back(options.lto ? "--dlink-time-opt" : "--relocatable-device-code=true");
   }
+  if (needs_spill_log(request)) words.emplace_back("--ptxas-options=-v");
   words.insert(words.end(), options.flags.begin(), options.flags.end());
   return words;
 }
@@ -91,6 +93,7 @@ public:
     NvrtcResult result = compile_retreating(probe);
     SourceFacts facts{
         .target = to_string(request_.target), .kernels = declared_.kernels, .types = answers(probe, result)};
+    if (needs_spill_log(request_)) facts.spills = read_spill_log(result.log, result.output);
     std::vector<std::string> risks = source_.risks();
     if (request_.linkage == Linkage::whole) {
       ImageState image = read_image(job_.name, result.output);
@@ -118,6 +121,7 @@ public:
 private:
   [[nodiscard]] std::vector<std::string> diagnostics_in(std::string_view log) const {
     std::vector<std::string> diagnostics = split_diagnostics(log);
+    drop_spill_log(diagnostics, request_);
     for (std::string& text : diagnostics) text = source_.host().restored(std::move(text));
     return diagnostics;
   }

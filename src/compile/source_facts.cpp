@@ -133,6 +133,14 @@ void add_types(std::span<KernelInfo* const> kernel_list, std::span<GlobalInfo* c
   }
 }
 
+void add_spills(std::span<KernelInfo* const> kernels, const SourceFacts& facts) {
+  std::map<std::string_view, Spills> reported;
+  for (const auto& [symbol, store_bytes, load_bytes] : facts.spills) reported[symbol] = {store_bytes, load_bytes};
+  for (KernelInfo* kernel : kernels) {
+    if (const auto found = reported.find(kernel->symbol); found != reported.end()) kernel->spills = found->second;
+  }
+}
+
 void keep_each_once(std::vector<std::string>& names) {
   std::ranges::sort(names);
   names.erase(std::ranges::unique(names).begin(), names.end());
@@ -150,6 +158,7 @@ std::map<std::string_view, const Info*> by_symbol(const std::vector<Info>& infos
 void annotate(ImageState& image, const SourceFacts& facts) {
   const std::vector<KernelInfo*> kernels = for_target(image.kernels, image, facts.target);
   add_types(kernels, for_target(image.globals, image, facts.target), facts);
+  add_spills(kernels, facts);
 
   std::map<std::string_view, std::vector<const DeclaredKernel*>> by_name;
   for (const DeclaredKernel& kernel : facts.kernels) {
@@ -177,6 +186,8 @@ void annotate(ImageState& image, const ImageState& part) {
   for (KernelInfo& kernel : image.kernels) {
     const auto known = kernels.find(kernel.symbol);
     if (known == kernels.end() || known->second->params.size() != kernel.params.size()) continue;
+    if (!kernel.spills && kernel.arch == known->second->arch) kernel.spills = known->second->spills;
+    if (kernel.min_blocks == 0) kernel.min_blocks = known->second->min_blocks;  // PTX keeps it, and a cubin doesn't.
     for (std::size_t i = 0; i < kernel.params.size(); ++i) {
       kernel.params[i].name = known->second->params[i].name;
       kernel.params[i].type = known->second->params[i].type;

@@ -18,16 +18,27 @@ struct TypeAnswer {
   static auto fields(auto& self) { return std::tie(self.scope, self.name, self.answer); }
 };
 
+/// What the assembler reported of one kernel.
+struct KernelSpills {
+  std::string symbol{};
+  std::size_t store_bytes = 0;
+  std::size_t load_bytes = 0;
+
+  static auto fields(auto& self) { return std::tie(self.symbol, self.store_bytes, self.load_bytes); }
+};
+
 /// What one source tells that its compiled code doesn't. It travels with that code through linking and the cache.
 struct SourceFacts {
   std::string target{};  ///< A signature can depend on it.
   std::vector<DeclaredKernel> kernels{};
   std::vector<TypeAnswer> types{};
+  std::vector<KernelSpills> spills{};  ///< Only where the cubin doesn't tell.
 
-  static auto fields(auto& self) { return std::tie(self.target, self.kernels, self.types); }
+  static auto fields(auto& self) { return std::tie(self.target, self.kernels, self.types, self.spills); }
 };
 
-/// Gives an image its parameters' names and types, its globals' types, its templates and its kernels' habits.
+/// Gives an image its parameters' names and types, its globals' types, its templates and its kernels' habits and
+/// spills.
 void annotate(ImageState& image, const SourceFacts& facts);
 
 /// Gives an image what was known of one that it was linked or assembled from.

@@ -227,7 +227,7 @@ MemberContents Binary::contents(std::size_t member) const {
   const bool relocatable = state_->modules()[info.module].relocatable || detail::is_relocatable_cubin(content.view());
   detail::ImageState read =
       info.kind == MemberKind::cubin
-          ? detail::read_cubin_contents(place, content.view())
+          ? detail::read_cubin_contents(place, content.view(), &state_->symbols())
           : detail::read_ptx(place, detail::decode_ptx(detail::without_padding(*state_, content.view())));
   return {.kernels = std::move(read.kernels), .globals = std::move(read.globals), .relocatable = relocatable};
 }

@@ -4,6 +4,7 @@
 
 #include "image/containers.hpp"
 #include "image/file_bytes.hpp"
+#include "image/symbol_memo.hpp"
 
 #include <deque>
 #include <map>
@@ -31,6 +32,7 @@ public:
   [[nodiscard]] const FatbinMember& stored(std::size_t member) const;
   /// The file itself, then those that a thin archive lists.
   [[nodiscard]] std::vector<std::filesystem::path> paths() const;
+  [[nodiscard]] SymbolMemo& symbols() const noexcept { return symbols_; }
 
 private:
   friend const Catalog& catalog_of(const Binary& binary, std::string_view gpu);
@@ -49,6 +51,7 @@ private:
   std::vector<EmbeddedFatbin> modules_;
   std::vector<MemberInfo> members_;
   std::vector<const FatbinMember*> stored_;
+  mutable SymbolMemo symbols_;
 
   mutable std::mutex mutex_;                                        // Guards the catalogs.
   mutable std::map<int, std::shared_ptr<const Catalog>> catalogs_;  // By the GPU's architecture; 0 for none.

@@ -1,8 +1,10 @@
 #include "image/cubin_check.hpp"
+#include "image/cubin_spills.hpp"
 #include "image/elf_file.hpp"
 #include "image/nv_info.hpp"
 #include "image/readers.hpp"
 #include "image/symbol.hpp"
+#include "image/symbol_memo.hpp"
 #include "image/target.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -19,7 +21,7 @@ namespace {
 constexpr unsigned managed_mark = 0x04;
 constexpr unsigned kernel_mark = 0x10;
 
-/// From sm_90 on, a kernel's shared section begins with memory that the system keeps for itself.
+/// From sm_90 on, a linked kernel's shared section begins with memory that the system keeps for itself.
 constexpr std::uint64_t reserved_shared_bytes = 1024;
 
 bool is_specific(const ElfFile& elf, bool old_abi) {
@@ -54,6 +56,7 @@ Target read_target(const ElfFile& elf) {
 struct Resources {
   std::optional<int> registers{};
   std::size_t stack_bytes = 0;
+  bool stack_is_known = true;
 };
 
 int read_count(const Attribute& attribute, std::uint64_t index) {
@@ -77,8 +80,12 @@ std::unordered_map<std::size_t, Resources> read_resources(const ElfFile& elf) {
     if (code != InfoCode::frame_size && code != InfoCode::stack_size) continue;
     // The stack includes the frames of callees. Recursion leaves it unknown, and then the frame is all there is.
     constexpr std::uint32_t unknown = 0xFFFFFFFF;
-    std::size_t& bytes = resources[attribute.word(0)].stack_bytes;
-    if (attribute.word(1) != unknown) bytes = std::max<std::size_t>(bytes, attribute.word(1));
+    Resources& function = resources[attribute.word(0)];
+    if (attribute.word(1) == unknown) {
+      function.stack_is_known = false;
+    } else {
+      function.stack_bytes = std::max<std::size_t>(function.stack_bytes, attribute.word(1));
+    }
   }
   return resources;
 }
@@ -115,12 +122,53 @@ std::vector<Parameter> read_parameters(const ByteView& info, const std::vector<A
   return params;
 }
 
+/// What the sections that are named after one function hold.
+struct OwnSections {
+  const ElfSection* info = nullptr;
+  std::size_t local_bytes = 0;
+  std::size_t shared_bytes = 0;
+  std::size_t constant_bytes = 0;
+};
+
+/// By symbol. Their names are `.nv.KIND.SYMBOL`.
+std::unordered_map<std::string_view, OwnSections> read_own_sections(const ElfFile& elf) {
+  constexpr std::string_view prefix = ".nv.";
+  std::unordered_map<std::string_view, OwnSections> functions;
+  for (const ElfSection& section : elf.sections()) {
+    const std::size_t dot = section.name.find('.', prefix.size());
+    if (!section.name.starts_with(prefix) || dot == std::string_view::npos) continue;
+    const std::string_view kind = section.name.substr(prefix.size(), dot - prefix.size());
+    const std::string_view symbol = section.name.substr(dot + 1);
+    if (kind == "info") functions[symbol].info = &section;
+    if (kind == "local") functions[symbol].local_bytes = section.header.sh_size;
+    if (kind == "shared") functions[symbol].shared_bytes = section.header.sh_size;
+    if (kind.starts_with("constant")) functions[symbol].constant_bytes += section.header.sh_size;
+  }
+  return functions;
+}
+
+void read_launch_facts(KernelInfo& kernel, const std::vector<Attribute>& attributes) {
+  for (const Attribute& attribute : attributes) {
+    switch (static_cast<InfoCode>(attribute.code)) {
+      case InfoCode::max_threads: kernel.max_threads = thread_count(read_extents(attribute)); break;
+      case InfoCode::required_block: kernel.required_block = read_extents(attribute); break;
+      case InfoCode::required_cluster: kernel.required_cluster = read_extents(attribute); break;
+      case InfoCode::max_cluster_blocks: kernel.max_cluster_blocks = read_count(attribute, 0); break;
+      case InfoCode::barriers: kernel.barriers = attribute.value.read<std::uint8_t>(0, "a count of barriers"); break;
+      default: break;
+    }
+  }
+}
+
 class CubinReader {
 public:
-  explicit CubinReader(const ByteView& file)
-      : elf_(file), symbols_(check_cubin(elf_)), target_(read_target(elf_)), resources_(read_resources(elf_)) {
-    for (const ElfSection& section : elf_.sections()) unclaimed_.emplace(section.name, &section);
-  }
+  CubinReader(const ByteView& file, SymbolMemo* memo)
+      : elf_(file),
+        symbols_(check_cubin(elf_)),
+        target_(read_target(elf_)),
+        resources_(read_resources(elf_)),
+        unclaimed_(read_own_sections(elf_)),
+        memo_(memo) {}
 
   ImageState read() {
     ImageState image{.format = ImageFormat::cubin, .targets = {to_string(target_)}};
@@ -136,11 +184,19 @@ public:
   }
 
 private:
-  /// The section that belongs to a kernel, or null. Each is given out once, so that a repeated symbol can't have
-  /// it read again and again.
-  const ElfSection* claim(std::string_view prefix, std::string_view kernel) {
-    const auto node = unclaimed_.extract(std::string(prefix).append(kernel));
-    return node ? node.mapped() : nullptr;
+  /// Each kernel's are given out once, so that a repeated symbol can't have them read again and again.
+  OwnSections claim(std::string_view kernel) {
+    const auto node = unclaimed_.extract(kernel);
+    return node ? node.mapped() : OwnSections{};
+  }
+
+  [[nodiscard]] bool is_linked() const noexcept { return elf_.header().e_type == ET_EXEC; }
+
+  std::optional<Spills> count_spills(std::size_t index, std::size_t local_bytes) {
+    const bool has_no_stack = local_bytes == 0 && resources_[index].stack_is_known && is_linked();
+    if (has_no_stack) return Spills{};
+    if (!spills_) spills_.emplace(elf_, symbols_, target_.number);
+    return spills_->of(static_cast<std::uint32_t>(index));
   }
 
   [[nodiscard]] std::string checked_name(const ElfSymbol& symbol) const {
@@ -153,31 +209,31 @@ private:
   KernelInfo read_kernel(std::size_t index) {
     const ElfSymbol& symbol = symbols_[index];
     KernelInfo kernel{.symbol = checked_name(symbol), .arch = to_string(target_)};
-    const ElfSection* info = claim(".nv.info.", kernel.symbol);
-    if (info == nullptr) elf_.damaged(*symbol.section, fmt::format("holds {}, which has no attributes", kernel.symbol));
+    const OwnSections own = claim(symbol.name);
+    if (own.info == nullptr)
+      elf_.damaged(*symbol.section, fmt::format("holds {}, which has no attributes", kernel.symbol));
 
-    const std::vector<Attribute> attributes = read_attributes(info->content);
-    kernel.params = read_parameters(info->content, attributes);
-    for (const Attribute& attribute : attributes) {
-      switch (static_cast<InfoCode>(attribute.code)) {
-        case InfoCode::max_threads: kernel.max_threads = thread_count(read_extents(attribute)); break;
-        case InfoCode::required_block: kernel.required_block = read_extents(attribute); break;
-        case InfoCode::required_cluster: kernel.required_cluster = read_extents(attribute); break;
-        default: break;
-      }
-    }
+    // Older cubins keep the counts of barriers and registers in the header of the code's section.
+    const Elf64_Shdr& code = symbol.section->header;
+    kernel.barriers = static_cast<int>((code.sh_flags >> 20U) & 0x1FU);
+    const std::vector<Attribute> attributes = read_attributes(own.info->content);
+    kernel.params = read_parameters(own.info->content, attributes);
+    read_launch_facts(kernel, attributes);
 
     const Resources& resources = resources_[index];
-    kernel.registers = resources.registers.value_or(static_cast<int>(symbol.section->header.sh_info >> 24U));
-    kernel.local_bytes = resources.stack_bytes;
-    if (const ElfSection* local = claim(".nv.local.", kernel.symbol)) kernel.local_bytes += local->header.sh_size;
-    if (const ElfSection* shared = claim(".nv.shared.", kernel.symbol)) {
-      kernel.shared_bytes = shared->header.sh_size;
-      if (target_.number >= 90 && kernel.shared_bytes >= reserved_shared_bytes) {
-        kernel.shared_bytes -= reserved_shared_bytes;
-      }
+    kernel.registers = resources.registers.value_or(static_cast<int>(code.sh_info >> 24U));
+    kernel.local_bytes = resources.stack_bytes + own.local_bytes;
+    kernel.constant_bytes = own.constant_bytes;
+    kernel.shared_bytes = own.shared_bytes;
+    if (is_linked() && target_.number >= 90 && kernel.shared_bytes >= reserved_shared_bytes) {
+      kernel.shared_bytes -= reserved_shared_bytes;
     }
-    apply_symbol(kernel);
+    kernel.spills = count_spills(index, kernel.local_bytes);
+    if (memo_ != nullptr) {
+      memo_->apply(kernel);
+    } else {
+      apply_symbol(kernel);
+    }
     return kernel;
   }
 
@@ -195,7 +251,9 @@ private:
   std::vector<ElfSymbol> symbols_;
   Target target_;
   std::unordered_map<std::size_t, Resources> resources_;
-  std::unordered_map<std::string_view, const ElfSection*> unclaimed_;
+  std::unordered_map<std::string_view, OwnSections> unclaimed_;
+  std::optional<SpillCounter> spills_;  ///< Made for the first kernel that has a stack.
+  SymbolMemo* memo_;
 };
 
 }  // namespace
@@ -218,19 +276,19 @@ ImageState read_cubin(std::string_view name, std::string_view bytes) {
   return read_cubin_contents(name, bytes);
 }
 
-ImageState read_cubin_contents(std::string_view name, std::string_view bytes) {
+ImageState read_cubin_contents(std::string_view name, std::string_view bytes, SymbolMemo* memo) {
   const ByteView file(name, bytes);
   const Elf64_Ehdr header = read_elf_header(file);
   if (header.e_machine != EM_CUDA) {
     fail(ErrorCode::bad_image,
          "{} is a host program, library or object, not GPU code: at offset {} its ELF header names machine {}, "
-         "and a cubin's names {}. Build a cubin with `nvcc -cubin`, or take one out with `cuobjdump -xelf all`",
+         "and a cubin's names {}. Build a cubin with `nvcc -cubin`",
          name, offsetof(Elf64_Ehdr, e_machine), header.e_machine, EM_CUDA);
   }
   if (header.e_type != ET_EXEC && header.e_type != ET_REL) {
     file.damaged(offsetof(Elf64_Ehdr, e_type), fmt::format("the ELF header has the file type {}", header.e_type));
   }
-  return CubinReader(file).read();
+  return CubinReader(file, memo).read();
 }
 
 }  // namespace cukload::detail

@@ -17,6 +17,7 @@ struct RecordHeader {
 
 std::vector<Attribute> read_attributes(const ByteView& section) {
   std::vector<Attribute> attributes;
+  attributes.reserve(32);  // As many as a usual kernel has.
   for (std::uint64_t offset = 0; offset < section.size();) {
     const auto header = section.read<RecordHeader>(offset, "an attribute");
     if (header.format == Format::none || header.format > Format::sized) {

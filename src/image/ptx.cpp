@@ -41,10 +41,11 @@ struct Extent {
   }
 };
 
-/// A function, or a shared variable outside any. Its shared memory counts for each kernel that reaches it.
+/// A function, or a shared variable outside any. Its shared memory and barriers count for each kernel that reaches it.
 struct Definition {
   Extent shared{};
   Extent local{};
+  int barriers = 0;
   std::vector<const Definition*> uses{};
 };
 
@@ -55,7 +56,7 @@ public:
   ImageState read() {
     read_header();
     while (lexer_.peek().kind != Kind::end) read_statement();
-    for (KernelInfo& kernel : image_.kernels) kernel.shared_bytes = shared_bytes(definitions_[kernel.symbol]);
+    for (KernelInfo& kernel : image_.kernels) add_what_it_reaches(kernel);
     return std::move(image_);
   }
 
@@ -190,6 +191,10 @@ private:
       kernel.required_block = read_extents();
     } else if (directive == ".reqnctapercluster") {
       kernel.required_cluster = read_extents();
+    } else if (directive == ".minnctapersm") {
+      kernel.min_blocks = read_count("a count of blocks");
+    } else if (directive == ".maxclusterrank") {
+      kernel.max_cluster_blocks = read_count("a count of blocks");
     } else if (directive == ".pragma") {
       skip_statement();
     } else {
@@ -197,11 +202,27 @@ private:
     }
   }
 
+  int read_count(std::string_view what) {
+    return static_cast<int>(std::min<std::uint64_t>(lexer_.expect_integer(what), INT32_MAX));
+  }
+
   Dim3 read_extents() {
-    const auto next = [&] { return std::min<std::uint64_t>(lexer_.expect_integer("an extent"), INT32_MAX); };
-    const std::uint64_t x = next();
-    const std::uint64_t y = lexer_.accept(",") ? next() : 1;
-    return {x, y, lexer_.accept(",") ? next() : 1};
+    const int x = read_count("an extent");
+    const int y = lexer_.accept(",") ? read_count("an extent") : 1;
+    return {x, y, lexer_.accept(",") ? read_count("an extent") : 1};
+  }
+
+  /// How many barriers the instruction after `bar` or `barrier` needs: all those up to the one that it names.
+  int read_barriers() {
+    constexpr std::uint64_t all = 16;
+    lexer_.accept(".cta");
+    const bool has_result = lexer_.accept(".red");
+    if (!has_result && !lexer_.accept(".sync") && !lexer_.accept(".arrive")) return 0;
+    while (lexer_.peek().kind == Kind::directive) lexer_.take();
+    if (has_result && lexer_.peek().kind == Kind::name) lexer_.take();
+    lexer_.accept(",");
+    // One that a register chooses may be any.
+    return static_cast<int>(std::min(parse_integer_literal(lexer_.peek().text).value_or(all), all - 1) + 1);
   }
 
   /// Reads through the closing brace, noting the memory that is declared and the definitions that are used.
@@ -215,6 +236,8 @@ private:
         for (const PtxVariable& variable : read_ptx_variables(lexer_)) extent.add(variable.size, variable.alignment);
         continue;
       }
+      if (token.text == "bar" || token.text == "barrier")
+        function.barriers = std::max(function.barriers, read_barriers());
       if (token.text == "{") ++depth;
       if (token.text == "}") --depth;
       if (token.kind == Kind::name) {
@@ -225,20 +248,21 @@ private:
     }
   }
 
-  std::size_t shared_bytes(const Definition& kernel) {
+  void add_what_it_reaches(KernelInfo& kernel) {
     Extent total;
-    std::vector<const Definition*> reached{&kernel};
-    std::unordered_set<const Definition*> seen{&kernel};
+    std::vector<const Definition*> reached{&definitions_[kernel.symbol]};
+    std::unordered_set<const Definition*> seen{reached.front()};
     for (std::size_t index = 0; index < reached.size(); ++index) {
       const Definition& definition = *reached[index];
       total.add(definition.shared.size, definition.shared.alignment);
+      kernel.barriers = std::max(kernel.barriers, definition.barriers);
       if (definition.uses.size() > steps_left_) continue;
       steps_left_ -= definition.uses.size();
       for (const Definition* used : definition.uses) {
         if (seen.insert(used).second) reached.push_back(used);
       }
     }
-    return total.size;
+    kernel.shared_bytes = total.size;
   }
 
   PtxLexer lexer_;

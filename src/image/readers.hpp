@@ -11,6 +11,7 @@
 namespace cukload::detail {
 
 class ElfFile;
+class SymbolMemo;
 
 /// Whether an ELF file is GPU code that has yet to be linked, as `nvcc -rdc` makes.
 [[nodiscard]] bool is_relocatable_cubin(std::string_view bytes);
@@ -18,7 +19,7 @@ class ElfFile;
 [[nodiscard]] std::string cubin_target(const ElfFile& elf);
 [[nodiscard]] ImageState read_cubin(std::string_view name, std::string_view bytes);
 /// The same, but relocatable code is listed too. Its resources are those before linking, and it can't be loaded.
-[[nodiscard]] ImageState read_cubin_contents(std::string_view name, std::string_view bytes);
+[[nodiscard]] ImageState read_cubin_contents(std::string_view name, std::string_view bytes, SymbolMemo* memo = nullptr);
 
 /// Whether decoded text begins as PTX does, with a directive.
 [[nodiscard]] bool is_ptx(std::string_view text);

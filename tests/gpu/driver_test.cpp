@@ -1,33 +1,21 @@
 // What only the real driver can show: ordering, contexts, resources and faults.
 
 #include "command/support/outcome.hpp"
+#include "gpu/driver_call.hpp"
 #include "gpu/fixture.hpp"
 
 #include <cuda.h>
-#include <dlfcn.h>
 
 #include <array>
 
 namespace cukload::test {
 namespace {
 
-/// Calls the driver as an application would. `Function` is the type of `symbol`.
-template <class Function, class... Args>
-void call(const char* symbol, Args... args) {
-  static void* const driver = ::dlopen("libcuda.so.1", RTLD_NOW);
-  auto* function = reinterpret_cast<Function*>(::dlsym(driver, symbol));
-  INFO(std::string_view(symbol));
-  REQUIRE((function != nullptr));
-  REQUIRE_EQ(function(args...), CUDA_SUCCESS);
-}
-
 CUcontext current_context() {
   CUcontext context = nullptr;
   call<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent", &context);
   return context;
 }
-
-void make_current(CUcontext context) { call<decltype(cuCtxSetCurrent)>("cuCtxSetCurrent", context); }
 
 /// A launch of one thread on a stream that the default stream doesn't wait for.
 LaunchConfig aside() {

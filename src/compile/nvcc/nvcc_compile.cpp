@@ -3,6 +3,7 @@
 #include "compile/diagnostics.hpp"
 #include "compile/nvcc/nvcc_log.hpp"
 #include "compile/nvcc/staging.hpp"
+#include "compile/spill_log.hpp"
 #include "compile/type_probe.hpp"
 #include "support/fail.hpp"
 #include "support/file.hpp"
@@ -101,11 +102,14 @@ public:
       asks_now = false;
       made = attempt(output_words(), {});
     }
+    const std::string log = join(made.diagnostics, "\n");
+    drop_spill_log(made.diagnostics, request_);
     if (made.output.empty()) fail_to_compile(made);
     note_system_headers();
 
     SourceFacts facts{.target = to_string(request_.target), .kernels = survey_.declared.kernels};
     facts.types = asks_now ? answers(probe, made.output) : ask(probe);
+    if (needs_spill_log(request_)) facts.spills = read_spill_log(log, made.output);
     if (is_whole) {
       ImageState image = read_image(request_.unit.name(), made.output);
       annotate(image, facts);
@@ -139,6 +143,7 @@ private:
     if (is_relocatable && request_.options.lto) return {"-ltoir", "-dlto", "-rdc=true", architecture(false)};
     std::vector<std::string> words{request_.target.is_ptx ? "-ptx" : "-cubin", architecture(request_.target.is_ptx)};
     if (is_relocatable) words.emplace_back("-rdc=true");
+    if (needs_spill_log(request_)) words.emplace_back("-Xptxas=-v");
     return words;
   }
 
