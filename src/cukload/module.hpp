@@ -15,16 +15,23 @@
 namespace cukload {
 
 namespace detail {
+class ModuleSet;
 class ModuleState;
 struct Access;
 }  // namespace detail
 
 /// An image loaded into a context. Copies share it; the last of them and of its kernels and globals
 /// unloads it. That is safe with launches still queued, and may wait for them.
+///
+/// A library or program often holds several modules, one for each source. Each is then loaded when one of its
+/// kernels or globals is first asked for, and a name that several have takes a module's number: "scale@2".
 class CUKLOAD_API Module {
 public:
   /// Finds a kernel as `Image::kernel` does. It never compiles: instantiate templates when loading.
   [[nodiscard]] Kernel kernel(std::string_view name) const;
+
+  /// The one module that holds a kernel, and so the globals that it uses. If there is only one, that is this.
+  [[nodiscard]] Module holding(std::string_view kernel) const;
 
   /// A `__device__` or `__constant__` variable's memory.
   [[nodiscard]] Memory global(std::string_view name) const;
@@ -49,24 +56,27 @@ public:
     write_global(name, detail::Argument::of(value));
   }
 
-  /// Does `Kernel::warm_up` for each of its kernels, and adds up the steps of each kind.
+  /// Does `Kernel::warm_up` for each of its kernels, and adds up the steps of each kind. Of several modules, it
+  /// covers those that are loaded so far.
   WarmUp warm_up(const WarmUpOptions& options = {}) const;  // NOLINT(modernize-use-nodiscard): it is a report.
 
-  /// What was loaded: of a fatbin, the member chosen.
-  [[nodiscard]] const Image& image() const noexcept;
+  /// What was loaded: of a fatbin, the member chosen. Of several modules, throws `ambiguous`: see `holding`.
+  [[nodiscard]] const Image& image() const;
   /// The device's and the image's costs, then `module_load`.
   [[nodiscard]] Costs costs() const;
-  /// The `CUmodule`.
-  [[nodiscard]] CUmod_st* native() const noexcept;
+  /// The `CUmodule`. Of several modules, it throws as `image` does.
+  [[nodiscard]] CUmod_st* native() const;
 
 private:
   friend struct detail::Access;
   explicit Module(std::shared_ptr<detail::ModuleState> state) noexcept;
+  explicit Module(std::shared_ptr<detail::ModuleSet> set) noexcept;
   [[nodiscard]] Memory global_as(std::string_view name, const detail::Argument& pointer) const;
   void read_global(std::string_view name, const detail::Argument& like, std::span<std::byte> into) const;
   void write_global(std::string_view name, const detail::Argument& value) const;
 
-  std::shared_ptr<detail::ModuleState> state_;
+  std::shared_ptr<detail::ModuleState> state_;  // One of these two is set.
+  std::shared_ptr<detail::ModuleSet> set_;
 };
 
 }  // namespace cukload

@@ -43,6 +43,16 @@ std::optional<std::size_t> best_build(const Builds& builds, int gpu) {
   return best ? std::optional(builds.members[*best]) : std::nullopt;
 }
 
+[[noreturn]] void fail_unfit(const Binary& binary, std::string_view name, std::span<const Location> locations, int gpu) {
+  std::vector<std::string> held;
+  for (const Location& location : locations) {
+    for (std::string& target : builds_of(binary, binary.members()[location.member].module).targets) {
+      if (std::ranges::count(held, target) == 0) held.push_back(std::move(target));
+    }
+  }
+  fail_no_target(name, held, gpu);
+}
+
 /// "twin" and 3 from "twin@3".
 std::pair<std::string_view, std::optional<std::size_t>> split_module(std::string_view typed) {
   const std::size_t mark = typed.rfind('@');
@@ -67,13 +77,10 @@ public:
     const Location& location = list_.locations[found.front()];
     const Info& info = list_.infos[found.front()];
     if (location.fitness == Fitness::wrong_target) {
-      std::vector<std::string> held;
-      for (const std::size_t position : found) {
-        for (std::string& target : builds_of(binary_, module_of(position)).targets) {
-          if (std::ranges::count(held, target) == 0) held.push_back(std::move(target));
-        }
-      }
-      fail_no_target(fmt::format("{} in {}", info.name, binary_.name()), held, gpu);
+      std::vector<Location> unfit;
+      unfit.reserve(found.size());
+      for (const std::size_t position : found) unfit.push_back(list_.locations[position]);
+      fail_unfit(binary_, fmt::format("{} in {}", info.name, binary_.name()), unfit, gpu);
     }
     if (found.size() > 1) fail_ambiguous(typed, found);
     return {.location = location, .symbol = info.symbol};
@@ -98,15 +105,11 @@ private:
     std::unordered_set<std::string_view> symbols;
     for (const NameIndex::Entry* entry : index_.find(name)) symbols.insert(entry->symbol);
     std::vector<std::size_t> found;
-    std::unordered_set<std::string_view> linked;
     Fitness best = Fitness::wrong_target;
     for (std::size_t position = 0; position < list_.infos.size(); ++position) {
       const std::string_view symbol = list_.infos[position].symbol;
       if (!symbols.contains(symbol) || (module && module_of(position) != *module)) continue;
-      const Fitness fitness = list_.locations[position].fitness;
-      // The linker keeps one of a symbol's copies.
-      if (fitness == Fitness::links && !linked.insert(symbol).second) continue;
-      best = std::min(best, fitness);
+      best = std::min(best, list_.locations[position].fitness);
       found.push_back(position);
     }
     std::erase_if(found, [&](std::size_t position) { return list_.locations[position].fitness != best; });
@@ -155,6 +158,23 @@ void append(Catalog::List<Info>& list, std::vector<Info>& infos, const Location&
   list.locations.resize(list.infos.size(), location);
 }
 
+/// The linker keeps one of a symbol's relocatable copies, and `nvcc -dlink` may already have made a finished one.
+template <class Info>
+void drop_repeats(Catalog::List<Info>& list) {
+  std::unordered_set<std::string> known;
+  for (std::size_t position = 0; position < list.infos.size(); ++position) {
+    if (list.locations[position].fitness == Fitness::loads) known.insert(list.infos[position].symbol);
+  }
+  Catalog::List<Info> kept;
+  for (std::size_t position = 0; position < list.infos.size(); ++position) {
+    const Location& location = list.locations[position];
+    if (location.fitness == Fitness::links && !known.insert(list.infos[position].symbol).second) continue;
+    kept.infos.push_back(std::move(list.infos[position]));
+    kept.locations.push_back(location);
+  }
+  list = std::move(kept);
+}
+
 }  // namespace
 
 Catalog::Catalog(const Binary& binary, int gpu) : gpu_(gpu) {
@@ -170,9 +190,12 @@ Catalog::Catalog(const Binary& binary, int gpu) : gpu_(gpu) {
   read_members(binary, members, [&](std::size_t member, MemberContents contents) {
     Location location{.member = member, .fitness = contents.relocatable ? Fitness::links : Fitness::loads};
     if (unfit.contains(member)) location.fitness = Fitness::wrong_target;
+    if (!contents.kernels.empty() || !contents.globals.empty()) occupied_.push_back(location);
     append(kernels_, contents.kernels, location);
     append(globals_, contents.globals, location);
   });
+  drop_repeats(kernels_);
+  drop_repeats(globals_);
   kernel_index_ = std::make_unique<const NameIndex>(kernels_.infos);
   global_index_ = std::make_unique<const NameIndex>(globals_.infos);
 }
@@ -185,14 +208,24 @@ Found Catalog::global(const Binary& binary, std::string_view name) const {
   return Search(binary, globals_, *global_index_).find(name, gpu_);
 }
 
+std::optional<Location> Catalog::only_location(const Binary& binary) const {
+  if (occupied_.empty()) return std::nullopt;
+  if (std::ranges::count(occupied_, Fitness::wrong_target, &Location::fitness) == std::ssize(occupied_)) {
+    fail_unfit(binary, binary.name(), occupied_, gpu_);
+  }
+  return occupied_.size() == 1 ? std::optional(occupied_.front()) : std::nullopt;
+}
+
 std::vector<std::string> Catalog::kernel_choices(const Binary& binary, std::size_t most) const {
   std::vector<std::size_t> positions(kernel_count());
   std::iota(positions.begin(), positions.end(), 0);
   std::ranges::sort(positions, {},
                     [this](std::size_t position) { return std::pair(kernels_.locations[position].fitness, position); });
+  positions.resize(std::min(most, positions.size()));
   const Search search(binary, kernels_, *kernel_index_);
   std::vector<std::string> choices;
-  for (const std::size_t position : std::span(positions).first(std::min(most, positions.size()))) {
+  choices.reserve(positions.size());
+  for (const std::size_t position : positions) {
     choices.push_back(search.selector(position));
   }
   return choices;
@@ -205,13 +238,6 @@ const Catalog& catalog_of(const Binary& binary, std::string_view gpu) {
   std::shared_ptr<const Catalog>& catalog = state.catalogs_[number];
   if (!catalog) catalog = std::make_shared<const Catalog>(binary, number);
   return *catalog;
-}
-
-std::size_t member_for(const Binary& binary, std::size_t module, std::string_view gpu) {
-  const Builds builds = builds_of(binary, module);
-  if (const auto best = best_build(builds, gpu_number(gpu))) return *best;
-  if (builds.members.empty()) fail(ErrorCode::bad_image, "{} holds no cubin or PTX that can be loaded", binary.name());
-  fail_no_target(binary.name(), builds.targets, gpu_number(gpu));
 }
 
 }  // namespace cukload::detail

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +40,10 @@ public:
   [[nodiscard]] Found kernel(const Binary& binary, std::string_view name) const;
   [[nodiscard]] Found global(const Binary& binary, std::string_view name) const;
 
+  /// Where the code is, if one module has it all, as in a program built from one source.
+  /// Throws `wrong_target` if no module runs on the GPU.
+  [[nodiscard]] std::optional<Location> only_location(const Binary& binary) const;
+
   /// A name for each kernel that finds it alone, up to `most` of them. Those that the GPU can run come first.
   [[nodiscard]] std::vector<std::string> kernel_choices(const Binary& binary, std::size_t most) const;
   [[nodiscard]] std::size_t kernel_count() const noexcept { return kernels_.infos.size(); }
@@ -51,6 +56,7 @@ public:
 
 private:
   int gpu_;
+  std::vector<Location> occupied_;  ///< The members that have a kernel or a global.
   List<KernelInfo> kernels_;
   List<GlobalInfo> globals_;
   std::unique_ptr<const NameIndex> kernel_index_;
@@ -59,8 +65,5 @@ private:
 
 /// It is read once for each GPU, and lasts as long as the binary. `gpu` may be empty.
 [[nodiscard]] const Catalog& catalog_of(const Binary& binary, std::string_view gpu);
-
-/// The member of a module that suits the GPU best. Throws `wrong_target` if none runs there.
-[[nodiscard]] std::size_t member_for(const Binary& binary, std::size_t module, std::string_view gpu);
 
 }  // namespace cukload::detail

@@ -1,8 +1,9 @@
 #include <cukload/device.hpp>
 
+#include "compile/input_file.hpp"
 #include "compile/input_state.hpp"
 #include "runtime/allocation.hpp"
-#include "runtime/module_state.hpp"
+#include "runtime/module_set.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -15,6 +16,41 @@ namespace {
 CompileOptions for_gpu(CompileOptions options, const DeviceInfo& gpu) {
   if (options.gpu.empty()) options.gpu = gpu.arch;
   return options;
+}
+
+struct Loader {
+  std::shared_ptr<detail::Context> context;
+  Compiler compiler;
+  CompileOptions options;
+
+  [[nodiscard]] std::shared_ptr<detail::ModuleState> load(const Input& content) const {
+    const auto load_image = [this](const Image& image) { return std::make_shared<detail::ModuleState>(context, image); };
+    const auto* image = std::get_if<Image>(&detail::Access::state(content)->value);
+    if (image == nullptr || !options.link.empty()) return load_image(compiler.compile(content, options));
+
+    const Image member = image->select(context->info().arch);
+    const Image built = compiler.compile(member, options);
+  try {
+    return load_image(built);
+  } catch (const DriverError& error) {
+    // A driver older than the toolkit refuses its cubins, but may still assemble the PTX itself.
+    const bool is_refusal = error.code() == ErrorCode::bad_image || error.code() == ErrorCode::wrong_target;
+    if (!is_refusal || built.format() == member.format()) throw;
+    return load_image(member);
+  }
+}
+};
+
+Module load_binary(const Loader& loader, const Binary& binary, const detail::PhaseTimer& timer) {
+  if (!loader.options.link.empty() || detail::is_relocatable(binary)) {
+    return detail::Access::make<Module>(loader.load(detail::whole_input(binary)));
+  }
+  const std::string& gpu = loader.context->info().arch;
+  const auto load = [loader, binary](const detail::Location& at) { return loader.load(detail::input_at(binary, at)); };
+  if (const auto only = detail::catalog_of(binary, gpu).only_location(binary)) return detail::Access::make<Module>(load(*only));
+  Costs costs = loader.context->costs();
+  costs.add(timer.stop());
+  return detail::Access::make<Module>(std::make_shared<detail::ModuleSet>(binary, gpu, load, std::move(costs)));
 }
 
 }  // namespace
@@ -31,24 +67,14 @@ Device Device::borrow(CUctx_st* context, Compiler compiler) {
 }
 
 Module Device::load(const Input& input, const CompileOptions& options) const {
-  const auto load_image = [this](const Image& image) {
-    return detail::Access::make<Module>(std::make_shared<detail::ModuleState>(context_, image));
-  };
-  const Input content = detail::with_content(input);
-  const auto* image = std::get_if<Image>(&detail::Access::state(content)->value);
-  if (image == nullptr || !options.link.empty())
-    return load_image(compiler_.compile(content, for_gpu(options, info())));
+  const Loader loader{.context = context_, .compiler = compiler_, .options = for_gpu(options, info())};
+  const auto* path = std::get_if<std::filesystem::path>(&detail::Access::state(input)->value);
+  if (path == nullptr) return detail::Access::make<Module>(loader.load(input));
 
-  const Image member = image->select(info().arch);
-  const Image built = compiler_.compile(member, for_gpu(options, info()));
-  try {
-    return load_image(built);
-  } catch (const DriverError& error) {
-    // A driver older than the toolkit refuses its cubins, but may still assemble the PTX itself.
-    const bool is_refusal = error.code() == ErrorCode::bad_image || error.code() == ErrorCode::wrong_target;
-    if (!is_refusal || built.format() == member.format()) throw;
-    return load_image(member);
-  }
+  const detail::PhaseTimer timer(Phase::read);
+  const std::variant<Input, Binary> opened = detail::open_input(path->string(), detail::FileBytes::open(*path), timer);
+  if (const auto* binary = std::get_if<Binary>(&opened)) return load_binary(loader, *binary, timer);
+  return detail::Access::make<Module>(loader.load(std::get<Input>(opened)));
 }
 
 Memory Device::allocate_elements(std::size_t count, std::size_t element_size) const {

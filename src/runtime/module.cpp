@@ -1,4 +1,5 @@
 #include "image/ptx_version.hpp"
+#include "runtime/module_set.hpp"
 #include "runtime/module_state.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
@@ -14,6 +15,18 @@ namespace {
 [[noreturn]] void refuse_global(const GlobalInfo& info, const std::string& reason) {
   const std::string type = info.type.name.empty() ? counted(info.size, "byte") : info.type.name;
   fail(ErrorCode::bad_argument, "global {} ({}): {}", info.name, type, reason);
+}
+
+struct ModuleGlobal {
+  std::shared_ptr<ModuleState> module;
+  const GlobalInfo& info;  // NOLINT(*-ref-data-members): it lies in the module's image.
+};
+
+/// One of `only` and `set` is null.
+ModuleGlobal find_global(const std::shared_ptr<ModuleState>& only, ModuleSet* set, std::string_view name) {
+  if (set == nullptr) return {.module = only, .info = only->image().global(name)};
+  const InModule found = set->global(name);
+  return {.module = found.module, .info = found.module->image().global(found.name)};
 }
 
 std::string_view loading_mode(Context& context) {
@@ -115,16 +128,30 @@ Memory ModuleState::global(const GlobalInfo& info) {
 }  // namespace detail
 
 Module::Module(std::shared_ptr<detail::ModuleState> state) noexcept : state_(std::move(state)) {}
+Module::Module(std::shared_ptr<detail::ModuleSet> set) noexcept : set_(std::move(set)) {}
 
 Kernel Module::kernel(std::string_view name) const {
-  return detail::Access::make<Kernel>(std::shared_ptr<detail::KernelState>(state_, &state_->kernel(name)));
+  const detail::InModule found = set_ ? set_->kernel(name) : detail::InModule{state_, std::string(name)};
+  return detail::Access::make<Kernel>(std::shared_ptr<detail::KernelState>(found.module, &found.module->kernel(found.name)));
 }
 
-Memory Module::global(std::string_view name) const { return state_->global(image().global(name)); }
-WarmUp Module::warm_up(const WarmUpOptions& options) const { return state_->warm_up(options); }
+Module Module::holding(std::string_view kernel) const {
+  if (set_) return Module(set_->kernel(kernel).module);
+  static_cast<void>(image().kernel(kernel));
+  return *this;
+}
+
+Memory Module::global(std::string_view name) const {
+  const auto [module, info] = detail::find_global(state_, set_.get(), name);
+  return module->global(info);
+}
+
+WarmUp Module::warm_up(const WarmUpOptions& options) const {
+  return set_ ? set_->warm_up(options) : state_->warm_up(options);
+}
 
 Memory Module::global_as(std::string_view name, const detail::Argument& pointer) const {
-  const GlobalInfo& info = image().global(name);
+  const auto [module, info] = detail::find_global(state_, set_.get(), name);
   if (info.type.kind != TypeKind::pointer) {
     // The variable is to its elements what a pointer parameter is to a buffer.
     const detail::Slot slot({.kind = TypeKind::pointer, .scalar = info.type.scalar}, sizeof(DeviceAddress));
@@ -134,17 +161,17 @@ Memory Module::global_as(std::string_view name, const detail::Argument& pointer)
                                               to_string(pointer.scalar)));
     }
   }
-  return global(name);
+  return module->global(info);
 }
 
 void Module::read_global(std::string_view name, const detail::Argument& like, std::span<std::byte> into) const {
-  const GlobalInfo& info = image().global(name);
+  const auto [module, info] = detail::find_global(state_, set_.get(), name);
   const bool reads_number = like.scalar != Scalar::none && !detail::is_pointer(like);
   if (reads_number && info.type.kind == TypeKind::scalar && like.scalar != info.type.scalar) {
     detail::refuse_global(
         info, fmt::format("it holds {}, but was asked for as {}", to_string(info.type.scalar), to_string(like.scalar)));
   }
-  const Memory memory = global(name);
+  const Memory memory = module->global(info);
   if (memory.size_bytes() != into.size()) {
     detail::refuse_global(info, fmt::format("it has {}, but was asked for as a value of {}",
                                             detail::counted(memory.size_bytes(), "byte"), into.size()));
@@ -153,8 +180,8 @@ void Module::read_global(std::string_view name, const detail::Argument& like, st
 }
 
 void Module::write_global(std::string_view name, const detail::Argument& value) const {
-  const GlobalInfo& info = image().global(name);
-  const Memory memory = global(name);
+  const auto [module, info] = detail::find_global(state_, set_.get(), name);
+  const Memory memory = module->global(info);
   const detail::Slot slot(info.type, memory.size_bytes());
   std::uint64_t converted = 0;
   const void* bytes = detail::match(slot, value, converted);
@@ -162,8 +189,16 @@ void Module::write_global(std::string_view name, const detail::Argument& value) 
   memory.write({static_cast<const std::byte*>(bytes), memory.size_bytes()});
 }
 
-const Image& Module::image() const noexcept { return state_->image(); }
-Costs Module::costs() const { return state_->costs(); }
-CUmod_st* Module::native() const noexcept { return state_->handle(); }
+const Image& Module::image() const {
+  if (set_) set_->refuse("image()");
+  return state_->image();
+}
+
+Costs Module::costs() const { return set_ ? set_->costs() : state_->costs(); }
+
+CUmod_st* Module::native() const {
+  if (set_) set_->refuse("native()");
+  return state_->handle();
+}
 
 }  // namespace cukload

@@ -15,6 +15,9 @@
 
 namespace cukload::detail {
 
+/// Steps of one kind add up.
+void add_step(WarmUp& report, const WarmUpCost& cost);
+
 /// Everything behind a `Module`.
 class ModuleState : public std::enable_shared_from_this<ModuleState> {
 public:

@@ -31,17 +31,7 @@ public:
          .limit_bytes = limit_bytes});
   }
 
-  /// Steps of one kind add up.
-  void add(const WarmUpCost& cost) {
-    const auto known = std::ranges::lower_bound(report_.steps, cost.step, {}, &WarmUpCost::step);
-    if (known == report_.steps.end() || known->step != cost.step) {
-      report_.steps.insert(known, cost);
-      return;
-    }
-    known->ms += cost.ms;
-    known->reserved_bytes += cost.reserved_bytes;
-    known->limit_bytes = std::max(known->limit_bytes, cost.limit_bytes);
-  }
+  void add(const WarmUpCost& cost) { add_step(report_, cost); }
 
   /// The one call that sets up both the printf buffer and the heap was paid as the former. That lies in the
   /// host's memory, so what the GPU lost is the heap.
@@ -172,6 +162,17 @@ WarmUp KernelState::warm_up(const WarmUpOptions& options) {
   const std::scoped_lock lock(mutex_);
   costs_.add(ledger.costs());
   return ledger.report();
+}
+
+void add_step(WarmUp& report, const WarmUpCost& cost) {
+  const auto known = std::ranges::lower_bound(report.steps, cost.step, {}, &WarmUpCost::step);
+  if (known == report.steps.end() || known->step != cost.step) {
+    report.steps.insert(known, cost);
+    return;
+  }
+  known->ms += cost.ms;
+  known->reserved_bytes += cost.reserved_bytes;
+  known->limit_bytes = std::max(known->limit_bytes, cost.limit_bytes);
 }
 
 WarmUp ModuleState::warm_up(const WarmUpOptions& options) {

@@ -25,7 +25,7 @@ TEST_CASE("a file that is no GPU code is refused as what it is") {
     check_refused(bytes, {words});
     CHECK_FALSE(detail::is_source(bytes));
   }
-  check_refused(detail::read_file("/proc/self/exe"), {"host program", "nvcc -cubin"});
+  check_refused(detail::read_file("/proc/self/exe"), {"host program", "Binary::file"});
 }
 
 TEST_CASE("random bytes are refused") {

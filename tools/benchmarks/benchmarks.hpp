@@ -18,6 +18,7 @@ void cache_hit();
 void cold_compile();
 void edit_loop();
 void many_variants();
+void library_listing();
 void warm_up();
 
 /// The new process's side of `warm_up`. False if `words` aren't those that it passes.

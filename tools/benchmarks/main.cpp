@@ -43,6 +43,7 @@ constexpr std::array all{
     Benchmark{"cold_compile", "kernels/vadd.cu when the cache lacks it", Driver::none, cold_compile},
     Benchmark{"edit_loop", "the whole command, as a CUB kernel's body is edited", Driver::none, edit_loop},
     Benchmark{"many_variants", "64 variants of kernels/matmul.cu, with an empty cache", Driver::none, many_variants},
+    Benchmark{"library_listing", "the kernels of libcusparse, for every target", Driver::none, library_listing},
 };
 
 // What this program passes to itself.

@@ -32,6 +32,9 @@ public:
   /// "source", "ptx", "lto_ir" and so on.
   [[nodiscard]] std::string_view kind() const noexcept;
 
+  /// Makes it stand for one of its binary's modules from now on.
+  void narrow(Input module) { content_ = std::move(module); }
+
   [[nodiscard]] const FileDefaults& defaults() const noexcept { return defaults_; }
   /// The other files to link, each once.
   [[nodiscard]] const std::vector<std::filesystem::path>& links() const noexcept { return links_; }

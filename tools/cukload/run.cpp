@@ -48,18 +48,20 @@ void save_results(const Outcome& outcome) {
 }  // namespace
 
 void run(const Options& options, Json& document) {
-  const InputFile input(options.files.front(), options);
+  InputFile input(options.files.front(), options);
   const GpuStartup startup(options.device, options.dry_run ? GpuStartup::Need::info : GpuStartup::Need::context);
   const Compiler compiler = make_compiler(options);
   if (input.source() != nullptr) open_nvrtc_early(compiler);
   const std::optional<DeviceInfo> gpu = startup.info();
+  const std::string asked = options.compile.targets.empty() ? "" : options.compile.targets.front();
+  const std::optional<std::string> kernel = choose_module(input, options, gpu ? gpu->arch : asked);
 
   const Image built = compiler.compile(input.input(), input.compile_options(gpu ? gpu->arch : ""));
   explain_origin(input.name(), built.origin(), options);
   if (!options.json) print_compiler_warnings(built.warnings());
   const Image image = loadable(built, options, gpu);
   if (gpu) detail::require_readable_ptx(image, gpu->driver_version);
-  const KernelChoice choice = choose_kernel(image, options, input.defaults());
+  const KernelChoice choice = choose_kernel(image, kernel, options, input.defaults());
   const Job job = make_job(image, choice, options, hints_for(built, *choice.kernel), gpu);
 
   // However the launch ends, the report shows how far it came.

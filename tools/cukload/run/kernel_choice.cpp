@@ -1,5 +1,6 @@
 #include "run/kernel_choice.hpp"
 
+#include "compile/input_file.hpp"
 #include "image/image_state.hpp"
 #include "image/lookup.hpp"
 #include "options/spelling.hpp"
@@ -12,24 +13,33 @@
 namespace cukload::cli {
 namespace {
 
-[[noreturn]] void ask_which(const Image& image, const Options& options) {
-  constexpr std::size_t most_listed = 50;
-  const std::vector<KernelInfo>& kernels = image.kernels();
-  const std::vector<std::string>& templates = detail::Access::state(image)->templates;
-  if (kernels.empty() && templates.empty()) {
-    detail::fail(ErrorCode::bad_image, "{} has no kernel; a kernel is a __global__ function", image.name());
-  }
+constexpr std::size_t most_listed = 50;
 
+[[noreturn]] void fail_no_kernel(std::string_view file) {
+  detail::fail(ErrorCode::bad_image, "{} has no kernel; a kernel is a __global__ function", file);
+}
+
+/// A command to paste for each of `choices`, which are the first of `count` kernels.
+std::string offer(const std::vector<std::string>& choices, std::size_t count, const Options& options) {
   std::string command;
   for (const std::string& word : options.words) command += shell_quoted(word) + ' ';
-  std::string text = kernels.empty() ? "only template kernels" : detail::counted(kernels.size(), "kernel");
+  std::string text = count == 0 ? "only template kernels" : detail::counted(count, "kernel");
   text += "; choose one with -k:";
+  for (const std::string& choice : choices) text += fmt::format("\n  {}-k {}", command, shell_quoted(choice));
+  if (count > choices.size()) text += fmt::format("\nand {} more, which 'cukload inspect' lists", count - choices.size());
+  return text;
+}
+
+[[noreturn]] void ask_which(const Image& image, const Options& options) {
+  const std::vector<KernelInfo>& kernels = image.kernels();
+  const std::vector<std::string>& templates = detail::Access::state(image)->templates;
+  if (kernels.empty() && templates.empty()) fail_no_kernel(image.name());
+
+  std::vector<std::string> choices;
   for (const KernelInfo& kernel : std::span(kernels).first(std::min(kernels.size(), most_listed))) {
-    text += fmt::format("\n  {}-k {}", command, shell_quoted(detail::selector(image, kernel)));
+    choices.push_back(detail::selector(image, kernel));
   }
-  if (kernels.size() > most_listed) {
-    text += fmt::format("\nand {} more, which 'cukload inspect' lists", kernels.size() - most_listed);
-  }
+  std::string text = offer(choices, kernels.size(), options);
   for (const std::string& name : templates) {
     text += fmt::format("\n{} is a template: put its arguments in -k {}", name, shell_quoted(name + "<...>"));
   }
@@ -47,10 +57,25 @@ bool is_section_for(const Options& section, const Image& image, const KernelInfo
 
 }  // namespace
 
-KernelChoice choose_kernel(const Image& image, const Options& options, const FileDefaults& defaults) {
+std::optional<std::string> choose_module(InputFile& input, const Options& options, std::string_view gpu) {
+  if (input.binary() == nullptr || !input.links().empty() || detail::is_relocatable(*input.binary())) return options.kernel;
+  const Binary binary = *input.binary();
+  const detail::Catalog& catalog = detail::catalog_of(binary, gpu);
+  if (catalog.kernel_count() == 0) fail_no_kernel(binary.name());
+  if (!options.kernel && catalog.kernel_count() > 1) {
+    detail::fail(ErrorCode::ambiguous, "{} has {}", binary.name(),
+                 offer(catalog.kernel_choices(binary, most_listed), catalog.kernel_count(), options));
+  }
+  const detail::Found found =
+      catalog.kernel(binary, options.kernel ? *options.kernel : catalog.kernel_choices(binary, 1).front());
+  input.narrow(detail::input_at(binary, found.location));
+  return found.symbol;
+}
+
+KernelChoice choose_kernel(const Image& image, const std::optional<std::string>& name, const Options& options, const FileDefaults& defaults) {
   const KernelInfo* kernel = nullptr;
-  if (options.kernel) {
-    kernel = &image.kernel(*options.kernel);
+  if (name) {
+    kernel = &image.kernel(*name);
   } else if (defaults.sections.size() == 1) {
     kernel = &image.kernel(defaults.sections.front().kernel.value_or(""));
   } else if (image.kernels().size() == 1) {

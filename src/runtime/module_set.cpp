@@ -1,0 +1,63 @@
+#include "runtime/module_set.hpp"
+
+#include "image/catalog.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+
+namespace cukload::detail {
+
+InModule ModuleSet::kernel(std::string_view name) {
+  refuse_forked_child();
+  return load(catalog_of(binary_, gpu_).kernel(binary_, name));
+}
+
+InModule ModuleSet::global(std::string_view name) {
+  refuse_forked_child();
+  return load(catalog_of(binary_, gpu_).global(binary_, name));
+}
+
+InModule ModuleSet::load(Found found) {
+  const Location& location = found.location;
+  const auto key = location.fitness == Fitness::links ? std::nullopt : std::optional(location.member);
+  const std::scoped_lock lock(mutex_);
+  auto known = loaded_.find(key);
+  if (known == loaded_.end()) known = loaded_.emplace(key, load_(location)).first;
+  return {.module = known->second, .name = std::move(found.symbol)};
+}
+
+std::vector<std::shared_ptr<ModuleState>> ModuleSet::loaded() const {
+  refuse_forked_child();
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::shared_ptr<ModuleState>> modules;
+  modules.reserve(loaded_.size());
+  for (const auto& [member, module] : loaded_) modules.push_back(module);
+  return modules;
+}
+
+WarmUp ModuleSet::warm_up(const WarmUpOptions& options) const {
+  WarmUp total;
+  for (const auto& module : loaded()) {
+    for (const WarmUpCost& cost : module->warm_up(options).steps) add_step(total, cost);
+  }
+  return total;
+}
+
+Costs ModuleSet::costs() const {
+  Costs costs = costs_;
+  for (const auto& module : loaded()) {
+    const Costs own = module->costs();
+    for (const Cost& cost : own.phases()) {
+      // Each module's costs begin with the device's, which are here already.
+      if (cost.phase != Phase::driver_init && cost.phase != Phase::context) costs.add(cost);
+    }
+  }
+  return costs;
+}
+
+void ModuleSet::refuse(std::string_view call) const {
+  fail(ErrorCode::ambiguous, "{0} holds {1}, so {2} has no one answer; choose with holding(kernel).{2}", binary_.name(),
+       counted(binary_.module_count(), "module"), call);
+}
+
+}  // namespace cukload::detail

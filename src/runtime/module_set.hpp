@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cukload/binary.hpp>
+
+#include "runtime/module_state.hpp"
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload::detail {
+
+struct Found;
+struct Location;
+
+/// A module, and the name by which it knows a kernel or global.
+struct InModule {
+  std::shared_ptr<ModuleState> module{};
+  std::string name{};
+};
+
+/// Behind a `Module` whose file holds several. Each is loaded once, when something in it is first asked for.
+class ModuleSet {
+public:
+  using Loader = std::function<std::shared_ptr<ModuleState>(const Location&)>;
+
+  ModuleSet(Binary binary, std::string gpu, Loader load, Costs costs) noexcept
+      : binary_(std::move(binary)), gpu_(std::move(gpu)), load_(std::move(load)), costs_(std::move(costs)) {}
+
+  [[nodiscard]] InModule kernel(std::string_view name);
+  [[nodiscard]] InModule global(std::string_view name);
+
+  /// Each covers the modules that are loaded so far.
+  [[nodiscard]] WarmUp warm_up(const WarmUpOptions& options) const;
+  [[nodiscard]] Costs costs() const;
+
+  /// Throws `ambiguous` for a call that makes sense for one module only.
+  [[noreturn]] void refuse(std::string_view call) const;
+
+private:
+  [[nodiscard]] InModule load(Found found);
+  [[nodiscard]] std::vector<std::shared_ptr<ModuleState>> loaded() const;
+
+  Binary binary_;
+  std::string gpu_;
+  Loader load_;
+  Costs costs_;
+
+  mutable std::mutex mutex_;
+  /// By member. The relocatable code is linked into one module, which has none.
+  std::map<std::optional<std::size_t>, std::shared_ptr<ModuleState>> loaded_;
+};
+
+}  // namespace cukload::detail
