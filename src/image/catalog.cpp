@@ -43,7 +43,8 @@ std::optional<std::size_t> best_build(const Builds& builds, int gpu) {
   return best ? std::optional(builds.members[*best]) : std::nullopt;
 }
 
-[[noreturn]] void fail_unfit(const Binary& binary, std::string_view name, std::span<const Location> locations, int gpu) {
+[[noreturn]] void fail_unfit(const Binary& binary, std::string_view name, std::span<const Location> locations,
+                             int gpu) {
   std::vector<std::string> held;
   for (const Location& location : locations) {
     for (std::string& target : builds_of(binary, binary.members()[location.member].module).targets) {

@@ -24,21 +24,23 @@ struct Loader {
   CompileOptions options;
 
   [[nodiscard]] std::shared_ptr<detail::ModuleState> load(const Input& content) const {
-    const auto load_image = [this](const Image& image) { return std::make_shared<detail::ModuleState>(context, image); };
+    const auto load_image = [this](const Image& image) {
+      return std::make_shared<detail::ModuleState>(context, image);
+    };
     const auto* image = std::get_if<Image>(&detail::Access::state(content)->value);
     if (image == nullptr || !options.link.empty()) return load_image(compiler.compile(content, options));
 
     const Image member = image->select(context->info().arch);
     const Image built = compiler.compile(member, options);
-  try {
-    return load_image(built);
-  } catch (const DriverError& error) {
-    // A driver older than the toolkit refuses its cubins, but may still assemble the PTX itself.
-    const bool is_refusal = error.code() == ErrorCode::bad_image || error.code() == ErrorCode::wrong_target;
-    if (!is_refusal || built.format() == member.format()) throw;
-    return load_image(member);
+    try {
+      return load_image(built);
+    } catch (const DriverError& error) {
+      // A driver older than the toolkit refuses its cubins, but may still assemble the PTX itself.
+      const bool is_refusal = error.code() == ErrorCode::bad_image || error.code() == ErrorCode::wrong_target;
+      if (!is_refusal || built.format() == member.format()) throw;
+      return load_image(member);
+    }
   }
-}
 };
 
 Module load_binary(const Loader& loader, const Binary& binary, const detail::PhaseTimer& timer) {
@@ -47,7 +49,8 @@ Module load_binary(const Loader& loader, const Binary& binary, const detail::Pha
   }
   const std::string& gpu = loader.context->info().arch;
   const auto load = [loader, binary](const detail::Location& at) { return loader.load(detail::input_at(binary, at)); };
-  if (const auto only = detail::catalog_of(binary, gpu).only_location(binary)) return detail::Access::make<Module>(load(*only));
+  if (const auto only = detail::catalog_of(binary, gpu).only_location(binary))
+    return detail::Access::make<Module>(load(*only));
   Costs costs = loader.context->costs();
   costs.add(timer.stop());
   return detail::Access::make<Module>(std::make_shared<detail::ModuleSet>(binary, gpu, load, std::move(costs)));

@@ -132,7 +132,8 @@ Module::Module(std::shared_ptr<detail::ModuleSet> set) noexcept : set_(std::move
 
 Kernel Module::kernel(std::string_view name) const {
   const detail::InModule found = set_ ? set_->kernel(name) : detail::InModule{state_, std::string(name)};
-  return detail::Access::make<Kernel>(std::shared_ptr<detail::KernelState>(found.module, &found.module->kernel(found.name)));
+  return detail::Access::make<Kernel>(
+      std::shared_ptr<detail::KernelState>(found.module, &found.module->kernel(found.name)));
 }
 
 Module Module::holding(std::string_view kernel) const {

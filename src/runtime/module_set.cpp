@@ -4,7 +4,6 @@
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
-
 namespace cukload::detail {
 
 InModule ModuleSet::kernel(std::string_view name) {

@@ -35,7 +35,8 @@ std::string fatbin_of(std::string_view name) {
 void check_holds_both(const Binary& binary) {
   REQUIRE_EQ(binary.module_count(), 2);
   std::vector<std::string> targets;
-  for (const MemberInfo& member : binary.members()) targets.push_back(fmt::format("{} {}", member.module, member.target));
+  for (const MemberInfo& member : binary.members())
+    targets.push_back(fmt::format("{} {}", member.module, member.target));
   std::ranges::sort(targets);
   CHECK(targets == std::vector<std::string>{"0 compute_80", "0 sm_80", "0 sm_90a", "1 compute_75"});
   CHECK_EQ(binary.image_with("first", "sm_86").targets().at(0), "sm_80");

@@ -29,7 +29,8 @@ void list_kernels(const std::filesystem::path& library) {
   std::vector<std::size_t> members(binary.members().size());
   std::iota(members.begin(), members.end(), 0);
   std::size_t kernels = 0;
-  detail::read_members(binary, members, [&](std::size_t, const MemberContents& held) { kernels += held.kernels.size(); });
+  detail::read_members(binary, members,
+                       [&](std::size_t, const MemberContents& held) { kernels += held.kernels.size(); });
   if (kernels == 0) throw std::runtime_error("no kernels were found in " + library.string());
 }
 
@@ -102,9 +103,12 @@ void compare_times(const std::filesystem::path& library) {
     return;
   }
   const std::vector<Contender> contenders{
-      {.label = "cuobjdump -res-usage", .sample = [&] { return seconds_quietly({.words = {*cuobjdump, "-res-usage", library}}); }},
+      {.label = "cuobjdump -res-usage",
+       .sample = [&] { return seconds_quietly({.words = {*cuobjdump, "-res-usage", library}}); }},
       {.label = "cukload inspect", .sample = [&] { return seconds_quietly(inspect(library)); }, .target = 0.5},
-      {.label = "the library, every member", .sample = [&] { return seconds_for([&] { list_kernels(library); }); }, .target = 0.5}};
+      {.label = "the library, every member",
+       .sample = [&] { return seconds_for([&] { list_kernels(library); }); },
+       .target = 0.5}};
   print_results(interleave(contenders, rounds), milliseconds);
 }
 
@@ -112,7 +116,8 @@ void compare_times(const std::filesystem::path& library) {
 std::optional<std::filesystem::path> toolkit_library(const std::string& name) {
   for (const char* folder : {"lib64", "lib"}) {
     std::error_code missing;
-    for (const auto& file : std::filesystem::directory_iterator(test::nvcc().parent_path().parent_path() / folder, missing)) {
+    for (const auto& file :
+         std::filesystem::directory_iterator(test::nvcc().parent_path().parent_path() / folder, missing)) {
       if (file.path().filename().native().starts_with(name)) return file.path();
     }
   }

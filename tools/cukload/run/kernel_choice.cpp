@@ -26,7 +26,8 @@ std::string offer(const std::vector<std::string>& choices, std::size_t count, co
   std::string text = count == 0 ? "only template kernels" : detail::counted(count, "kernel");
   text += "; choose one with -k:";
   for (const std::string& choice : choices) text += fmt::format("\n  {}-k {}", command, shell_quoted(choice));
-  if (count > choices.size()) text += fmt::format("\nand {} more, which 'cukload inspect' lists", count - choices.size());
+  if (count > choices.size())
+    text += fmt::format("\nand {} more, which 'cukload inspect' lists", count - choices.size());
   return text;
 }
 
@@ -58,7 +59,8 @@ bool is_section_for(const Options& section, const Image& image, const KernelInfo
 }  // namespace
 
 std::optional<std::string> choose_module(InputFile& input, const Options& options, std::string_view gpu) {
-  if (input.binary() == nullptr || !input.links().empty() || detail::is_relocatable(*input.binary())) return options.kernel;
+  if (input.binary() == nullptr || !input.links().empty() || detail::is_relocatable(*input.binary()))
+    return options.kernel;
   const Binary binary = *input.binary();
   const detail::Catalog& catalog = detail::catalog_of(binary, gpu);
   if (catalog.kernel_count() == 0) fail_no_kernel(binary.name());
@@ -72,7 +74,8 @@ std::optional<std::string> choose_module(InputFile& input, const Options& option
   return found.symbol;
 }
 
-KernelChoice choose_kernel(const Image& image, const std::optional<std::string>& name, const Options& options, const FileDefaults& defaults) {
+KernelChoice choose_kernel(const Image& image, const std::optional<std::string>& name, const Options& options,
+                           const FileDefaults& defaults) {
   const KernelInfo* kernel = nullptr;
   if (name) {
     kernel = &image.kernel(*name);

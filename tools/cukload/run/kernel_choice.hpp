@@ -19,6 +19,7 @@ struct KernelChoice {
 
 /// The kernel that `name` gives, or the file's comment, or else the only one.
 /// With several to choose from, throws `ambiguous` with a command to paste for each.
-[[nodiscard]] KernelChoice choose_kernel(const Image& image, const std::optional<std::string>& name, const Options& options, const FileDefaults& defaults);
+[[nodiscard]] KernelChoice choose_kernel(const Image& image, const std::optional<std::string>& name,
+                                         const Options& options, const FileDefaults& defaults);
 
 }  // namespace cukload::cli
