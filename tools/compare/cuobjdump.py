@@ -117,15 +117,16 @@ def differences(ours: list[Kernel], theirs: list[Kernel]) -> list[str]:
 
 def compare(file: Path, listed: Future[list[Kernel]], cuobjdump: Path, pool: Executor) -> bool:
     with tempfile.TemporaryDirectory() as folder:
-        output_of([cuobjdump, "-xelf", "all", file], Path(folder))
+        output_of([cuobjdump, "-xelf", "all", file.absolute()], Path(folder))
         cubins = sorted(Path(folder).iterdir(), key=lambda cubin: -cubin.stat().st_size)
         dumps = [pool.submit(listed_by_cuobjdump, cuobjdump, cubin) for cubin in cubins]
         theirs = [kernel for dump in dumps for kernel in dump.result()]
     lines = differences(listed.result(), theirs)
     targets = sorted({kernel.arch for kernel in theirs}, key=lambda arch: (int(arch[3:].rstrip("a")), arch))
+    params = sum(len(kernel.params) for kernel in theirs)
     print(
         f"{file}: {len(lines):,} differences in {len(theirs):,} kernels with "
-        f"{sum(len(kernel.params) for kernel in theirs):,} parameters, in {len(cubins):,} cubins for {' '.join(targets)}",
+        f"{params:,} parameters, in {len(cubins):,} cubins for {' '.join(targets)}",
         *lines[:MOST_DIFFERENCES_SHOWN],
         sep="\n  ",
         flush=True,
@@ -153,7 +154,7 @@ def main() -> int:
         return 3
     try:
         with ProcessPoolExecutor(max(options.jobs, 1)) as pool:
-            listings = {file.absolute(): pool.submit(listed_by_cukload, options.cukload, file) for file in options.files}
+            listings = {file: pool.submit(listed_by_cukload, options.cukload, file) for file in options.files}
             agree = [compare(file, listed, Path(cuobjdump).absolute(), pool) for file, listed in listings.items()]
     except ToolError as error:
         print(f"can't compare: {error}", file=sys.stderr)
