@@ -1,0 +1,46 @@
+#include <cukload/listing.hpp>
+
+#include "inspect/opcode.hpp"
+#include "inspect/sass_text.hpp"
+
+#include <map>
+#include <tuple>
+
+namespace cukload {
+namespace {
+
+using detail::MemorySpace;
+
+/// A function's code ends with a branch to itself that is never reached, and is then filled up with NOPs.
+bool begins_padding(const Instruction& instruction) {
+  return instruction.opcode == "BRA" && instruction.predicate.empty() && instruction.operands.starts_with('`') &&
+         detail::named_labels(instruction.operands) == std::vector<std::string_view>{instruction.label};
+}
+
+std::string describe(MemorySpace space, int bits, std::string_view detail) {
+  std::string kind(space == MemorySpace::none ? detail : to_string(space));
+  if (bits > 0) kind += (kind.empty() ? "" : " ") + std::to_string(bits) + "-bit";
+  return kind;
+}
+
+}  // namespace
+
+std::vector<MixEntry> instruction_mix(const SassListing& listing) {
+  std::map<std::tuple<detail::OpcodeGroup, MemorySpace, int, std::string_view>, std::size_t> counts;
+  bool in_padding = false;
+  for (const Instruction& instruction : listing.instructions) {
+    in_padding = begins_padding(instruction) || (in_padding && instruction.opcode == "NOP");
+    if (in_padding) continue;
+    const detail::OpcodeClass sort = detail::classify(instruction.opcode);
+    ++counts[{sort.group, sort.space, sort.bits, sort.detail}];
+  }
+  std::vector<MixEntry> mix;
+  mix.reserve(counts.size());
+  for (const auto& [key, count] : counts) {
+    const auto& [group, space, bits, detail] = key;
+    mix.push_back({.group = std::string(to_string(group)), .kind = describe(space, bits, detail), .count = count});
+  }
+  return mix;
+}
+
+}  // namespace cukload
