@@ -1,5 +1,6 @@
 #include <cukload/listing.hpp>
 
+#include "image/cubin_spills.hpp"
 #include "image/elf_file.hpp"
 #include "image/target.hpp"
 #include "inspect/control_code.hpp"
@@ -151,12 +152,14 @@ bool lists_whole_section(const LabelledCode& code, const ElfSection& section) {
 }
 
 /// Adds a section's code after what `whole` has, as if it lay there.
-void append(LabelledCode& whole, const LabelledCode& part, const Function& function) {
+void append(LabelledCode& whole, const LabelledCode& part, const ElfFile& elf, const Function& function) {
+  const std::vector<std::uint32_t> spills = spill_offsets(elf, function.symbol);
   const std::size_t first = whole.instructions.size();
   for (const auto& [label, index] : part.labels) whole.labels.emplace(label, first + index);
   for (Instruction instruction : part.instructions) {
     instruction.control =
         decode_control(function.section->content.read<std::uint64_t>(instruction.address + 8, "an instruction"));
+    instruction.is_spill = std::ranges::binary_search(spills, instruction.address);
     if (first > 0 && instruction.address == 0) instruction.label = function.symbol;
     instruction.address += static_cast<std::uint32_t>(first) * instruction_bytes;
     whole.instructions.push_back(std::move(instruction));
@@ -189,7 +192,7 @@ std::vector<SassListing> disassemble(const Image& cubin, const DisassembleOption
                      fmt::format("it listed {} for {}, which has {}", counted(part.instructions.size(), "instruction"),
                                  function.symbol, grouped(function.section->content.size() / instruction_bytes)));
       }
-      append(code, part, function);
+      append(code, part, elf, function);
     }
     // No other kernel needs it, and a whole library's text is large.
     sections.erase(std::string(functions.front().section->name));

@@ -9,16 +9,14 @@
 namespace cukload {
 namespace {
 
-using detail::MemorySpace;
-
 /// A function's code ends with a branch to itself that is never reached, and is then filled up with NOPs.
 bool begins_padding(const Instruction& instruction) {
   return instruction.opcode == "BRA" && instruction.predicate.empty() && instruction.operands.starts_with('`') &&
          detail::named_labels(instruction.operands) == std::vector<std::string_view>{instruction.label};
 }
 
-std::string describe(MemorySpace space, int bits, std::string_view detail) {
-  std::string kind(space == MemorySpace::none ? detail : to_string(space));
+std::string describe(detail::MemorySpace space, int bits, std::string_view detail) {
+  std::string kind(space == detail::MemorySpace::none ? detail : to_string(space));
   if (bits > 0) kind += (kind.empty() ? "" : " ") + std::to_string(bits) + "-bit";
   return kind;
 }
@@ -26,7 +24,7 @@ std::string describe(MemorySpace space, int bits, std::string_view detail) {
 }  // namespace
 
 std::vector<MixEntry> instruction_mix(const SassListing& listing) {
-  std::map<std::tuple<detail::OpcodeGroup, MemorySpace, int, std::string_view>, std::size_t> counts;
+  std::map<std::tuple<detail::OpcodeGroup, detail::MemorySpace, int, std::string_view>, std::size_t> counts;
   bool in_padding = false;
   for (const Instruction& instruction : listing.instructions) {
     in_padding = begins_padding(instruction) || (in_padding && instruction.opcode == "NOP");

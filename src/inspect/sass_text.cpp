@@ -88,8 +88,7 @@ private:
     if (text.starts_with('@')) instruction.predicate = take_word(text);
     instruction.opcode = take_word(text);
     constexpr std::string_view spill_mark = "(*\"SpillRefill\"*)";
-    instruction.is_spill = text.ends_with(spill_mark);
-    if (instruction.is_spill) text = trim(text.substr(0, text.size() - spill_mark.size()));
+    if (text.ends_with(spill_mark)) text = trim(text.substr(0, text.size() - spill_mark.size()));
     // Notes are set off in a column of their own.
     const auto both_spaces = [](char a, char b) { return a == ' ' && b == ' '; };
     std::ranges::unique_copy(text, std::back_inserter(instruction.operands), both_spaces);

@@ -7,6 +7,8 @@
 #include "inspect/opcode.hpp"
 #include "support/text.hpp"
 
+#include <cuda.h>
+
 #include <algorithm>
 
 using namespace cukload;
@@ -34,8 +36,7 @@ extern "C" __global__ void __launch_bounds__(1024, 2) spills(volatile float* p) 
 })";
 
 Image build(const std::string& target, const std::string& name = "k.cu", bool debug = false) {
-  return compile(Source::text(name, std::string(code)),
-                 {.targets = {target}, .line_info = !debug, .debug = debug, .cache = false});
+  return compile(Source::text(name, std::string(code)), {.targets = {target}, .line_info = !debug, .debug = debug});
 }
 
 SassListing list(const Image& cubin, const std::string& kernel) {
@@ -68,7 +69,7 @@ bool waits_for(const Instruction& waiter, const Instruction& setter) {
 
 TEST_CASE("known loads are counted and waited for, from Turing to Blackwell" * doctest::skip(no_nvdisasm)) {
   std::vector<std::string> targets{"sm_75", "sm_86", "sm_90"};
-  if (build("sm_75").origin().compiler_version >= "12.8") targets.insert(targets.end(), {"sm_100", "sm_120"});
+  if (CUDA_VERSION >= 12080) targets.insert(targets.end(), {"sm_100", "sm_120"});
   for (const std::string& target : targets) {
     CAPTURE(target);
     const SassListing listing = list(build(target), "widths");
@@ -104,7 +105,7 @@ TEST_CASE("a function that isn't inlined follows its kernel" * doctest::skip(no_
   }
 }
 
-TEST_CASE("spills are marked" * doctest::skip(no_nvdisasm)) {
+TEST_CASE("spills are marked" * doctest::skip(no_nvdisasm || CUDA_VERSION < 12060)) {
   const SassListing listing = list(build("sm_90"), "spills");
   CHECK(count(listing, "store", "local 32-bit") > 0);
   for (const Instruction& each : listing.instructions) {
@@ -115,7 +116,7 @@ TEST_CASE("spills are marked" * doctest::skip(no_nvdisasm)) {
 
 TEST_CASE("the mix shows tensor cores and TMA" * doctest::skip(no_nvdisasm)) {
   const auto listing = [](std::string_view file) {
-    return disassemble(compile(Source::file(test::project_file(file)), {.targets = {"sm_90"}, .cache = false})).at(0);
+    return disassemble(compile(Source::file(test::project_file(file)), {.targets = {"sm_90"}})).at(0);
   };
   CHECK(count(listing("kernels/tensor_matmul.cu"), "tensor_core", "f16") > 0);
   CHECK(count(listing("kernels/tma_pipeline.cu"), "tma", "tensor load") > 0);
