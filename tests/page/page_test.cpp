@@ -119,7 +119,7 @@ TEST_CASE("inlined code belongs to its call, and links to its header") {
 TEST_CASE("the picker shows each kernel's overview") {
   const KernelReport second{.kernel = {.name = "second", .arch = "compute_90"}};
   browser->open(cli::html_page("a.cu", std::array{report(), second}, sources()));
-  check_contains(browser->texts("#overview"), {"registers24", "32 of 64 warps", "7 global 128-bit", "Mind this."});
+  check_contains(browser->texts("#overview"), {"registers24", "32 of 64 warps", "7load global 128-bit", "Mind this."});
   CHECK(browser->texts(".chart div") == "|");
   browser->evaluate("(kernel.value = 1, kernel.dispatchEvent(new Event('change')))");
   check_contains(browser->texts("#signature, #resources, #status"), {"second(", "compute_90", "no listing"});
@@ -141,6 +141,14 @@ TEST_CASE("what is missing is said, and the rest still works") {
 
   browser->open(cli::html_page("empty", {}, {}));
   check_contains(browser->texts("#status"), {"no kernels"});
+}
+
+TEST_CASE("a pane can be hidden, to give the others room") {
+  open(report());
+  browser->click("#ptx .heading .link");
+  CHECK_FALSE(browser->shows(row("ptx", 1)));
+  browser->click("#ptx .heading .link");
+  CHECK(browser->shows(row("ptx", 1)));
 }
 
 TEST_CASE("the end of 20,000 instructions is reached") {

@@ -46,7 +46,7 @@ function resourcesCard(kernel) {
     ['shared', counted(kernel.shared, 'byte')],
     ['local', counted(kernel.local, 'byte')],
     ['constant', kernel.constant && counted(kernel.constant, 'byte')],
-    ['spills', kernel.spills && (stored + loaded ? `${counted(stored, 'byte')} out, ${grouped(loaded)} in` : 'none')],
+    ['spills', kernel.spills && (stored + loaded ? `${grouped(stored)} B out, ${grouped(loaded)} B in` : 'none')],
     ['block', kernel.block?.join(' × ') ?? (kernel.maxThreads && `at most ${grouped(kernel.maxThreads)}`)],
     ['cluster', kernel.cluster?.join(' × ')],
   ]));
@@ -84,11 +84,8 @@ function occupancyCard({occupancy, byBlock}) {
 
 function mixCard({mix}) {
   if (!mix.length) return [];
-  const groups = new Map();
-  for (const [group, kind, count] of mix) {
-    groups.set(group, [...groups.get(group) ?? [], `${grouped(count)} ${kind}`.trim()]);
-  }
-  return card('mix', 'Instruction mix', definitions([...groups].map(([name, all]) => [spaced(name), all.join(', ')])));
+  const counts = mix.map(([group, kind, count]) => [grouped(count), `${spaced(group)} ${kind}`]);
+  return card('mix', 'Instruction mix', definitions(counts));
 }
 
 function adviceCard({advice}, linkTo) {

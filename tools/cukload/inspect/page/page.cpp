@@ -18,9 +18,9 @@ namespace {
 Json text(std::string_view raw) { return printable(raw); }
 
 template <class... Values>
-Json row(Values... values) {
+Json row(const Values&... values) {
   Json json = Json::array();
-  (json.push(std::move(values)), ...);
+  (json.push(values), ...);
   return json;
 }
 

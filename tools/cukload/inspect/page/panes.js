@@ -13,7 +13,9 @@ class Pane {
     this.list.tabIndex = 0;
     this.list.setAttribute('role', 'group');
     this.list.setAttribute('aria-label', name);
-    this.section = element('section', 'pane', element('div', 'heading', element('h2', '', name), ...heading), this.list);
+    const fold = link('hide', () => { fold.textContent = this.section.classList.toggle('folded') ? 'show' : 'hide'; });
+    this.section = element('section', 'pane',
+      element('div', 'heading', element('h2', '', name), heading, fold), this.list);
     this.section.id = id;
   }
 
@@ -102,7 +104,7 @@ function sassRows(sass, followWait) {
       element('span', '', predicate && `${predicate} `, element('span', 'opcode', opcode), ` ${operands}`),
     ];
     if (spill) cells.push(element('span', 'spill', '  spill'));
-    const columns = 28 + textColumns(predicate + opcode + operands);
+    const columns = 29 + textColumns(predicate + opcode + operands);
     rows.push({places: distinctPlaces(source, callSite), cells, columns, address, opcode, waits});
   }
   return rows;
