@@ -8,7 +8,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
+#include <tuple>
 
 namespace cukload {
 namespace {
@@ -35,8 +37,11 @@ std::optional<Occupancy> occupancy_to_judge(const KernelInfo& kernel, int thread
     if (threads > 0) return occupancy(kernel, threads, {.shared_bytes = shared_bytes});
     const std::vector<Occupancy> all = occupancy_by_block(kernel, {.shared_bytes = shared_bytes});
     if (all.empty()) return std::nullopt;
-    return std::ranges::max(
-        all, {}, [](const Occupancy& each) { return std::pair(each.warps, -std::abs(each.threads - usual_block)); });
+    // Of equals, a power of two, as most blocks are, and then the one with the nearest step.
+    return std::ranges::min(all, {}, [](const Occupancy& each) {
+      return std::tuple(-each.warps, !std::has_single_bit(static_cast<unsigned>(each.threads)),
+                        each.next ? each.next->warps : each.max_warps + 1, std::abs(each.threads - usual_block));
+    });
   } catch (const Error& error) {
     if (error.code() != ErrorCode::wrong_target) throw;
     return std::nullopt;

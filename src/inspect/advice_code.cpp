@@ -71,11 +71,12 @@ std::vector<bool> in_slow_paths(const std::vector<Instruction>& all) {
   return inside;
 }
 
-/// The kernel's own lines, in order and each once.
+/// In order and each once. Code inlined from another file, which may be the toolkit's, is placed at its call.
 std::vector<SourceLine> lines_of(const Instructions& code) {
   std::set<std::pair<std::string, int>> places;
   for (const Instruction* each : code) {
-    if (each->call_site.line > 0) places.emplace(each->call_site.file, each->call_site.line);
+    const SourceLine& place = each->source.file == each->call_site.file ? each->source : each->call_site;
+    if (place.line > 0) places.emplace(place.file, place.line);
   }
   std::vector<SourceLine> lines;
   lines.reserve(places.size());
