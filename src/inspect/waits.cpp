@@ -61,7 +61,7 @@ public:
       return !node.pending;
     });
     std::ranges::sort(found);
-    found.erase(std::unique(found.begin(), found.end()), found.end());
+    found.erase(std::ranges::unique(found).begin(), found.end());
     if (spared == 0) nodes_[entering_[at]].pending = found;
     return found;
   }
