@@ -60,8 +60,7 @@ void check_relocations(const ElfFile& elf, const ElfSection& section) {
   }
 }
 
-void check_attributes(const ElfFile& elf, const ElfSection& section) {
-  const std::uint64_t symbols = symbol_count(elf, section);
+void check_attributes(const ElfSection& section, std::uint64_t symbols) {
   for (const Attribute& attribute : read_attributes(section.content)) {
     std::uint64_t references = 0;
     switch (static_cast<InfoCode>(attribute.code)) {
@@ -81,8 +80,7 @@ void check_attributes(const ElfFile& elf, const ElfSection& section) {
 
 /// The graph is pairs of words, in lists that each begin with a zero and a negative mark. Every pair starts with
 /// a symbol, and in the first list, of direct calls, it ends with one too.
-void check_call_graph(const ElfFile& elf, const ElfSection& section) {
-  const std::uint64_t symbols = symbol_count(elf, section);
+void check_call_graph(const ElfSection& section, std::uint64_t symbols) {
   bool direct_calls = false;
   for (std::uint64_t offset = 0; offset < section.content.size(); offset += 8) {
     const auto caller = section.content.read<std::uint32_t>(offset, "the call graph");
@@ -139,15 +137,19 @@ std::vector<ElfSymbol> check_cubin(const ElfFile& elf) {
   check_extents(*table, symbols);
   if (const ElfSection* mercury = only_section(elf, mercury_symbols_type)) static_cast<void>(elf.symbols(*mercury));
 
+  // Some of the cubins in NVIDIA's own libraries leave these sections' links out.
+  const auto symbols_of = [&](const ElfSection& section) -> std::uint64_t {
+    return section.header.sh_link == SHN_UNDEF ? symbols.size() : symbol_count(elf, section);
+  };
   for (const ElfSection& section : elf.sections()) {
     switch (section.header.sh_type) {
       case SHT_REL:
       case SHT_RELA:
       case mercury_relocations_type: check_relocations(elf, section); break;
       case info_type:
-      case mercury_info_type: check_attributes(elf, section); break;
+      case mercury_info_type: check_attributes(section, symbols_of(section)); break;
       case compat_type: static_cast<void>(read_attributes(section.content)); break;
-      case call_graph_type: check_call_graph(elf, section); break;
+      case call_graph_type: check_call_graph(section, symbols_of(section)); break;
       case SHT_NOTE: check_notes(section.content); break;
       default: break;
     }

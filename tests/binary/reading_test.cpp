@@ -2,6 +2,7 @@
 
 #include "binary/files.hpp"
 #include "harness/check.hpp"
+#include "image/elf_file.hpp"
 #include "image/read_members.hpp"
 #include "support/file.hpp"
 
@@ -87,6 +88,15 @@ TEST_CASE("an extracted member is a file of its kind") {
     CHECK_EQ(binary.contents(member).relocatable, info.module == 1);
   }
   check_error(ErrorCode::bad_argument, {"no member 99"}, [&] { (void)binary.extract(99); });
+}
+
+TEST_CASE("attributes need no link to the symbol table, as in cuBLASLt") {
+  const Image image = Binary::file(host_binary("first.o")).image_with("first", "sm_80");
+  std::string cubin(reinterpret_cast<const char*>(image.data().data()), image.data().size());
+  const detail::ElfFile elf(detail::ByteView("first.cubin", cubin));
+  const auto index = static_cast<std::size_t>(elf.find(".nv.info") - elf.sections().data());
+  put(cubin, elf.header().e_shoff + index * sizeof(Elf64_Shdr) + offsetof(Elf64_Shdr, sh_link), Elf64_Word{0});
+  CHECK(from(cubin).contents(0).kernels == image.kernels());
 }
 
 TEST_CASE("a name that fits no kernel, several, or none for the GPU says so") {
