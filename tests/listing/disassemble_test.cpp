@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-const bool no_nvdisasm = !detail::find_cuda_program("nvdisasm");
+bool no_nvdisasm() { return !detail::find_cuda_program("nvdisasm"); }
 
 constexpr std::string_view code = R"(__device__ __forceinline__ float inner(const float* p) { return *p; }
 __device__ __forceinline__ float outer(const float* p) { return inner(p) + 1; }
@@ -67,7 +67,7 @@ bool waits_for(const Instruction& waiter, const Instruction& setter) {
 
 }  // namespace
 
-TEST_CASE("known loads are counted and waited for, from Turing to Blackwell" * doctest::skip(no_nvdisasm)) {
+TEST_CASE("known loads are counted and waited for, from Turing to Blackwell" * doctest::skip(no_nvdisasm())) {
   std::vector<std::string> targets{"sm_75", "sm_86", "sm_90"};
   if (CUDA_VERSION >= 12080) targets.insert(targets.end(), {"sm_100", "sm_120"});
   for (const std::string& target : targets) {
@@ -85,7 +85,7 @@ TEST_CASE("known loads are counted and waited for, from Turing to Blackwell" * d
   }
 }
 
-TEST_CASE("inlined code has both its lines, whatever the file's name" * doctest::skip(no_nvdisasm)) {
+TEST_CASE("inlined code has both its lines, whatever the file's name" * doctest::skip(no_nvdisasm())) {
   for (const std::string name : {"it's a café.cu", "日本/k.cu"}) {
     const Instruction load = first(list(build("sm_90", name), "calls"), "LDG");
     CAPTURE(load.source.file);
@@ -95,7 +95,7 @@ TEST_CASE("inlined code has both its lines, whatever the file's name" * doctest:
   }
 }
 
-TEST_CASE("a function that isn't inlined follows its kernel" * doctest::skip(no_nvdisasm)) {
+TEST_CASE("a function that isn't inlined follows its kernel" * doctest::skip(no_nvdisasm())) {
   for (const bool debug : {false, true}) {
     const SassListing listing = list(build("sm_80", "k.cu", debug), "calls");
     CHECK(first(listing, "MUFU.SIN").address > first(listing, "EXIT").address);
@@ -105,7 +105,7 @@ TEST_CASE("a function that isn't inlined follows its kernel" * doctest::skip(no_
   }
 }
 
-TEST_CASE("spills are marked" * doctest::skip(no_nvdisasm || CUDA_VERSION < 12060)) {
+TEST_CASE("spills are marked" * doctest::skip(no_nvdisasm() || CUDA_VERSION < 12060)) {
   const SassListing listing = list(build("sm_90"), "spills");
   CHECK(count(listing, "store", "local 32-bit") > 0);
   for (const Instruction& each : listing.instructions) {
@@ -114,7 +114,7 @@ TEST_CASE("spills are marked" * doctest::skip(no_nvdisasm || CUDA_VERSION < 1206
   }
 }
 
-TEST_CASE("the mix shows tensor cores and TMA" * doctest::skip(no_nvdisasm)) {
+TEST_CASE("the mix shows tensor cores and TMA" * doctest::skip(no_nvdisasm())) {
   const auto listing = [](std::string_view file) {
     return disassemble(compile(Source::file(test::project_file(file)), {.targets = {"sm_90"}})).at(0);
   };
