@@ -3,6 +3,7 @@
 #include "compile/input_file.hpp"
 #include "compile/input_state.hpp"
 #include "image/target.hpp"
+#include "options/spelling.hpp"
 #include "output/files.hpp"
 #include "support/access.hpp"
 #include "support/file.hpp"
@@ -28,8 +29,6 @@ std::optional<std::string> instance_named(std::string_view kernel) {
   }
   return std::string(kernel);
 }
-
-std::string_view macro_name(std::string_view define) { return define.substr(0, define.find_first_of("=(")); }
 
 std::variant<Input, Binary> read(const std::string& file, const std::string& name) {
   const detail::PhaseTimer timer(Phase::read);

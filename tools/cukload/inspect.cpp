@@ -1,89 +1,145 @@
 #include "compiling.hpp"
-#include "gpu_arch.hpp"
-#include "image/image_state.hpp"
-#include "input_file.hpp"
+#include "inspect/diff.hpp"
+#include "inspect/extract.hpp"
+#include "inspect/gate.hpp"
+#include "inspect/overview_text.hpp"
+#include "inspect/page.hpp"
+#include "inspect/report_json.hpp"
 #include "output/console.hpp"
-#include "runtime/launch_shape.hpp"
-#include "support/access.hpp"
+#include "output/files.hpp"
+#include "support/fail.hpp"
+#include "support/file.hpp"
 #include "support/text.hpp"
 #include "verbs.hpp"
 
-#include <fmt/core.h>
+#include <csignal>
 
 namespace cukload::cli {
 namespace {
 
-std::string resources(const KernelInfo& kernel) {
-  std::vector<std::string> facts{kernel.arch};
-  if (kernel.registers) facts.push_back(detail::counted(static_cast<unsigned>(*kernel.registers), "register"));
-  facts.push_back(detail::byte_size(kernel.shared_bytes) + " shared");
-  facts.push_back(detail::byte_size(kernel.local_bytes) + " local");
-  if (kernel.max_threads > 0) facts.push_back(fmt::format("at most {} threads a block", kernel.max_threads));
-  if (kernel.required_block.given()) facts.push_back("blocks of " + detail::to_string(kernel.required_block));
-  if (kernel.required_cluster.given()) facts.push_back("clusters of " + detail::to_string(kernel.required_cluster));
-  return detail::join(facts, ", ");
+using detail::fail;
+
+void check_page(const std::filesystem::path& page, const Subject& subject, const Survey& survey) {
+  std::vector<std::filesystem::path> inputs = subject.origin().files;
+  inputs.emplace_back(subject.input().name());
+  if (const auto& other = subject.options().inspect.diff) inputs.emplace_back(*other);
+  for (const std::filesystem::path& input : inputs) {
+    if (is_same_file(page, input)) fail(ErrorCode::bad_option, "--html would overwrite {}", input.string());
+  }
+  require_writable(page);
+  if (survey.is_small()) return;
+  fail(ErrorCode::bad_option, "--html takes at most {} kernels, counted for each target; narrow {} with -k and --arch",
+       Survey::most_analysed, subject.input().name());
 }
 
-void print_kernel(const KernelInfo& kernel) {
-  print("\n");
-  print_heading(kernel.signature());
-  print(fmt::format("  symbol {}\n  {}\n", kernel.symbol, resources(kernel)));
-  if (kernel.params.empty()) return;
-  std::vector<std::vector<std::string>> rows{{"offset", "size", "name", "type"}};
-  for (const Parameter& param : kernel.params) {
-    const std::string name = param.name.empty() ? fmt::format("arg{}", rows.size() - 1) : param.name;
-    rows.push_back({std::to_string(param.offset), std::to_string(param.size), name, param.type.name});
-  }
-  print(table(rows));
+void begin_json(const Subject& subject, const Survey& survey, Json& document) {
+  document.set("file", subject.input().name()).set("kind", subject.input().kind()).set_origin(subject.origin());
+  document.set("targets", subject.targets()).set("templates", subject.templates()).set("warnings", subject.warnings());
+  document.begin_array("members");
+  for (const std::size_t member : subject.chosen())
+    document.print_item(member_json(subject, member), !survey.is_small());
+  document.begin_array("kernels");
 }
 
-void print_globals(const std::vector<GlobalInfo>& globals) {
-  if (globals.empty()) return;
-  std::vector<std::vector<std::string>> rows;
-  rows.reserve(globals.size());
-  for (const GlobalInfo& global : globals) {
-    rows.push_back({global.name, fmt::format("__{}__", to_string(global.space)), detail::byte_size(global.size),
-                    global.arch, global.type.name});
+/// Everything that is made of the kernels, as they go by.
+class Outputs {
+public:
+  Outputs(Subject& subject, const Survey& survey, Json& document)
+      : subject_(subject),
+        survey_(survey),
+        document_(document),
+        asked_(subject.options().inspect),
+        sources_(subject.input()) {
+    if (subject.options().json) {
+      begin_json(subject, survey, document);
+    } else {
+      print_compiler_warnings(subject.warnings());
+      if (!asked_.diff) overview_.emplace(subject, survey, sources_);
+    }
   }
-  print("\n");
-  print_heading("globals");
-  print(table(rows));
+
+  void add(const Finding& finding) {
+    has_ptx_ = has_ptx_ || !finding.ptx.empty();
+    has_sass_ = has_sass_ || !finding.sass.instructions.empty();
+    has_kernels_ = true;
+    if (overview_ || asked_.html) sources_.read_for(finding);
+    if (overview_) overview_->add(finding);
+    if (subject_.options().json) document_.print_item(finding_json(finding, subject_), !survey_.is_small());
+    if (asked_.html) paged_.push_back(static_cast<const KernelReport&>(finding));
+    if (asked_.diff) measures_.emplace_back(finding);
+  }
+
+  void finish() {
+    if (overview_) overview_->finish();
+    if (subject_.options().json) {
+      document_.begin_array("globals");
+      for (const GlobalInfo& global : survey_.globals()) document_.print_item(global, !survey_.is_small());
+    }
+    if (asked_.diff) compare(subject_, measures_, document_);
+    if (asked_.html) {
+      detail::write_file(*asked_.html, html_page(subject_.input().name(), paged_, sources_.texts()));
+      document_.set("html", asked_.html->string());
+      if (!subject_.options().json) print(fmt::format("\nWrote {}\n", asked_.html->string()));
+    }
+    if (has_kernels_ && ((asked_.ptx && !has_ptx_) || (asked_.sass && !has_sass_))) {
+      const bool lacks_ptx = asked_.ptx && !has_ptx_;
+      fail(ErrorCode::not_found, "{} has no {} for {}; {}", subject_.input().name(), lacks_ptx ? "PTX" : "machine code",
+           detail::join(subject_.targets(), ", "),
+           lacks_ptx ? "--sass lists its machine code"
+                     : "inspect its source or its --extract'ed PTX with an sm_ target");
+    }
+  }
+
+private:
+  Subject& subject_;
+  const Survey& survey_;
+  Json& document_;
+  const InspectOptions& asked_;
+  SourceFiles sources_;
+  std::optional<Overview> overview_;
+  std::vector<KernelReport> paged_;
+  std::vector<Measures> measures_;
+  bool has_kernels_ = false;
+  bool has_ptx_ = false;
+  bool has_sass_ = false;
+};
+
+void extract(const Subject& subject, const std::filesystem::path& folder, Json& document) {
+  const std::vector<std::string> files = extract_members(subject, folder);
+  document.set("extracted", files);
+  if (subject.options().json) return;
+  for (const std::string& file : files) print(file + '\n');
 }
 
 }  // namespace
 
 void inspect(const Options& options, Json& document) {
-  const InputFile input(options.files.front(), options);
-  std::string gpu;
-  const Image image = [&] {
-    if (input.image() != nullptr && input.links().empty()) return *input.image();
-    const Compiler compiler = make_compiler(options);
-    gpu = gpu_arch(compiler, options);
-    return compiler.compile(input.input(), input.compile_options(gpu));
-  }();
-  explain_origin(input.name(), image.origin(), options);
-  const std::vector<std::string>& templates = detail::Access::state(image)->templates;
-  std::vector<KernelInfo> kernels = image.kernels();
-  if (options.kernel) {
-    const std::string symbol = image.kernel(*options.kernel).symbol;
-    std::erase_if(kernels, [&](const KernelInfo& kernel) { return kernel.symbol != symbol; });
+  // A reader that has seen enough ends a long listing, even if the caller ignores the signal.
+  std::signal(SIGPIPE, SIG_DFL);
+  const InspectOptions& asked = options.inspect;
+  Subject subject(options.files.front(), options);
+  explain_origin(subject.input().name(), subject.origin(), options);
+  if (asked.extract) {
+    extract(subject, *asked.extract, document);
+    if (!options.json && !asked.html && !asked.diff && !asked.max_registers && asked.fail_on.empty() && !asked.ptx &&
+        !asked.sass)
+      return;
   }
 
-  if (options.json) {
-    document.set("file", image.name()).set("kind", input.kind()).set_origin(image.origin());
-    document.set("targets", image.targets()).set("kernels", kernels).set("templates", templates);
-    document.set("globals", image.globals()).set("warnings", image.warnings());
-    return;
+  Survey survey(subject);
+  if (asked.html) check_page(*asked.html, subject, survey);
+  Outputs outputs(subject, survey, document);
+  Gate gate(asked);
+  survey.run([&](const Finding& finding) {
+    outputs.add(finding);
+    gate.check(finding);
+  });
+  outputs.finish();
+  document.set("left_out", subject.left_out());
+  for (const std::string& what : subject.left_out()) {
+    if (!options.json) print_diagnostic("note", "left out " + what);
   }
-  print_compiler_warnings(image.warnings());
-  print(input.describe(image, !gpu.empty()) + '\n');
-  if (kernels.empty() && templates.empty()) print("\nIt has no kernels.\n");
-  for (const KernelInfo& kernel : kernels) print_kernel(kernel);
-  if (options.kernel) return;
-  for (const std::string& name : templates) {
-    print(fmt::format("\n{0} is a template: name an instance with -k '{0}<...>'\n", name));
-  }
-  print_globals(image.globals());
+  gate.conclude(subject.input().name(), document);
 }
 
 }  // namespace cukload::cli

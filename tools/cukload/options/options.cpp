@@ -163,6 +163,37 @@ void add_output_options(CLI::App& app, Options& options) {
   add_timeout(app, "Give up on a compile that takes longer", options);
 }
 
+AdviceKind parse_advice_kind(std::string_view text) {
+  std::string name(text);
+  std::ranges::replace(name, '-', '_');
+  std::vector<std::string> names;
+  for (const AdviceKind kind : {AdviceKind::spills, AdviceKind::local_array, AdviceKind::double_precision,
+                                AdviceKind::occupancy_cliff, AdviceKind::partial_warp}) {
+    if (name == names.emplace_back(to_string(kind))) return kind;
+  }
+  fail(ErrorCode::bad_option, "write one of {}, not '{}'", detail::join(names, ", "), text);
+}
+
+void add_inspect_options(CLI::App& app, Options& options) {
+  InspectOptions& inspect = options.inspect;
+  app.get_option("--kernel")->description("Only this kernel; or else those that contain NAME, or match it as a glob");
+  app.get_option("--arch")->description("The target to compile for; of a built file, the one to show");
+  add_flag(app, "--ptx", "List the PTX, with its source lines", inspect.ptx);
+  add_flag(app, "--sass", "List the machine code, with control codes and the instruction mix", inspect.sass);
+  add_flag(app, "--full", "Show everything about every kernel, however many there are", inspect.full);
+  add(app, "--block", "X[,Y,Z]", "Threads in a block, for occupancy and advice", store(options.request.block));
+  add(app, "--shared", "BYTES", "Dynamic shared memory for each block, likewise", store(options.request.shared));
+  add(app, "--fail-on", "KIND", "Fail on spills, local_array, double_precision, occupancy_cliff or partial_warp",
+      [&](const std::string& text) {
+        for (const std::string_view kind : detail::split(text, ',')) inspect.fail_on.push_back(parse_advice_kind(kind));
+      });
+  add(app, "--max-registers", "N", "Fail if a kernel uses more registers",
+      [&](const std::string& text) { count_up_to(inspect.max_registers.emplace(), 255)(text); });
+  add(app, "--diff", "OTHER", "Compare with another file, or with further options: '-DTILE=32'", store(inspect.diff));
+  add(app, "--html", "FILE", "Write a page with source, PTX and SASS side by side", store(inspect.html));
+  add(app, "--extract", "FOLDER", "Write each cubin and PTX that the file holds", store(inspect.extract));
+}
+
 void add_cache_action(CLI::App& app, Options& options) {
   add(app, "ACTION", "", "show, the default; prune, to its bound; or clear", [&](const std::string& text) {
     if (text == "prune") {
@@ -186,7 +217,7 @@ struct VerbEntry {
 constexpr std::array verbs{
     VerbEntry{Verb::run, "run", "Launch one kernel; show its results and costs"},
     VerbEntry{Verb::compile, "compile", "Write a cubin, PTX, a fatbin or LTO-IR"},
-    VerbEntry{Verb::inspect, "inspect", "List a file's kernels, signatures and resources"},
+    VerbEntry{Verb::inspect, "inspect", "Show a file's kernels, resources, occupancy, PTX and SASS, with advice"},
     VerbEntry{Verb::cache, "cache", "Show, prune or clear the cache"},
     VerbEntry{Verb::doctor, "doctor", "Show what was found on this machine, and what is missing"},
 };
@@ -205,6 +236,7 @@ void add_options(CLI::App& app, Options& options) {
     add_source_options(app, options);
     add_compile_options(app, options);
   }
+  if (options.verb == Verb::inspect) add_inspect_options(app, options);
   if (options.verb == Verb::run) {
     add_launch_options(app, options);
     add_run_options(app, options);

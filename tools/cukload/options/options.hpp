@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cukload/advice.hpp>
 #include <cukload/compile.hpp>
 
 #include "plan/plan.hpp"
@@ -14,6 +15,18 @@ namespace cukload::cli {
 
 enum class Verb : std::uint8_t { help, run, compile, inspect, cache, doctor };
 enum class CacheAction : std::uint8_t { show, prune, clear };
+
+/// What only `inspect` takes.
+struct InspectOptions {
+  bool ptx = false;
+  bool sass = false;
+  bool full = false;
+  std::vector<AdviceKind> fail_on{};
+  std::optional<int> max_registers{};
+  std::optional<std::filesystem::path> extract{};
+  std::optional<std::filesystem::path> html{};
+  std::optional<std::string> diff{};  ///< Another file, or further options for the same one.
+};
 
 /// What a command line says. A file's `// cukload:` comment fills in a part of one too.
 struct Options {
@@ -38,6 +51,7 @@ struct Options {
   bool relocatable = false;
   int jobs = 0;
   CacheAction cache_action = CacheAction::show;
+  InspectOptions inspect{};
 
   std::optional<std::string> kernel{};
   std::vector<std::string> earlier_kernels{};  ///< `compile` heeds every `-k`, and not only the last.

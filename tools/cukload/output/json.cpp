@@ -1,6 +1,7 @@
 #include "output/json.hpp"
 
 #include "output/console.hpp"
+#include "support/text.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -69,6 +70,12 @@ Json::Json(const Parameter& param) : Json() {
 Json::Json(const KernelInfo& kernel) : Json() {
   set("name", kernel.name).set("symbol", kernel.symbol).set("signature", kernel.signature()).set("arch", kernel.arch);
   set("registers", kernel.registers).set("shared_bytes", kernel.shared_bytes).set("local_bytes", kernel.local_bytes);
+  set("constant_bytes", kernel.constant_bytes).set("barriers", kernel.barriers).set("spills", Json());
+  if (const auto& spills = kernel.spills) {
+    set("spills", Json().set("store_bytes", spills->store_bytes).set("load_bytes", spills->load_bytes));
+  }
+  if (kernel.min_blocks > 0) set("min_blocks", kernel.min_blocks);
+  if (kernel.max_cluster_blocks > 0) set("max_cluster_blocks", kernel.max_cluster_blocks);
   if (kernel.max_threads > 0) set("max_threads", kernel.max_threads);
   if (kernel.required_block.given()) set("required_block", kernel.required_block);
   if (kernel.required_cluster.given()) set("required_cluster", kernel.required_cluster);
@@ -109,6 +116,29 @@ Json& Json::push(Json value) {
 
 std::string Json::compact() const { return ascii_text(*value_, -1); }
 
-void Json::print() const { cli::print(ascii_text(*value_, 2) + '\n'); }
+std::string Json::unprinted_keys() const {
+  std::string keys = ascii_text(*value_, 2);
+  keys = value_->empty() ? "" : keys.substr(1, keys.size() - 3);
+  if (last_printed_ == Printed::nothing) return '{' + keys;
+  return (last_printed_ == Printed::item ? "\n  ]" : "]") + (keys.empty() ? "" : ',' + keys);
+}
+
+void Json::begin_array(std::string_view key) {
+  cli::print(unprinted_keys() + ",\n  " + ascii_text(key, -1) + ": [");
+  value_->clear();
+  last_printed_ = Printed::bracket;
+}
+
+void Json::print_item(const Json& item, bool on_one_line) {
+  const std::string whole = ascii_text(*item.value_, on_one_line ? -1 : 2);
+  std::string text = last_printed_ == Printed::item ? "," : "";
+  for (const std::string_view line : detail::split(whole, '\n')) text.append("\n    ").append(line);
+  cli::print(text);
+  last_printed_ = Printed::item;
+}
+
+void Json::print() const {
+  cli::print(last_printed_ == Printed::nothing ? ascii_text(*value_, 2) + '\n' : unprinted_keys() + "\n}\n");
+}
 
 }  // namespace cukload::cli

@@ -64,7 +64,13 @@ public:
 
   /// The value on one line, in ASCII.
   [[nodiscard]] std::string compact() const;
-  /// Writes the value and a line end to standard output.
+
+  /// For an object too large to hold: prints its keys so far, and opens an array. Those keys can't be set again.
+  void begin_array(std::string_view key);
+  /// Prints the next item of that array.
+  void print_item(const Json& item, bool on_one_line);
+
+  /// Writes the value, or what is left of it, and a line end to standard output.
   void print() const;
 
 private:
@@ -75,7 +81,13 @@ private:
     return detail::Number::of(static_cast<std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>(value));
   }
 
+  enum class Printed : std::uint8_t { nothing, bracket, item };
+
+  /// The text that closes the open array, if there is one, and goes on with the keys that haven't been printed.
+  [[nodiscard]] std::string unprinted_keys() const;
+
   std::unique_ptr<nlohmann::ordered_json> value_;
+  Printed last_printed_ = Printed::nothing;
 };
 
 }  // namespace cukload::cli

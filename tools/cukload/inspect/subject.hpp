@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cukload/binary.hpp>
+#include <cukload/compile.hpp>
+
+#include "input_file.hpp"
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace cukload::cli {
+
+/// A file of any kind as members with kernels, narrowed by `-k` and `--arch`. Source is compiled, and PTX assembled.
+class Subject {
+public:
+  /// `options` must outlive it. Throws `not_found` if a filter leaves nothing.
+  Subject(const std::string& file, const Options& options);
+
+  [[nodiscard]] const Options& options() const noexcept { return options_; }
+  [[nodiscard]] const InputFile& input() const noexcept { return input_; }
+  /// The file itself, or what it was compiled or linked to.
+  [[nodiscard]] const Binary& binary() const noexcept { return binary_; }
+  /// The members that the filters leave.
+  [[nodiscard]] const std::vector<std::size_t>& chosen() const noexcept { return chosen_; }
+  [[nodiscard]] std::vector<std::string> targets() const;
+
+  /// "kernels/vadd.cu, compiled for sm_90" or "libk.so, shared library".
+  [[nodiscard]] std::string description() const;
+  [[nodiscard]] Origin origin() const;
+  [[nodiscard]] std::vector<std::string> warnings() const;
+  [[nodiscard]] std::vector<std::string> templates() const;
+  /// Whether the file is PTX whose kernels are given as they were assembled.
+  [[nodiscard]] bool is_assembled() const noexcept { return built_ && is_bare_ptx(); }
+
+  using Receiver = std::function<void(std::size_t member, MemberContents contents)>;
+  /// Gives each member's globals, and the kernels that `-k` leaves, in order.
+  void read(std::span<const std::size_t> members, const Receiver& take) const;
+  [[nodiscard]] bool has_machine_code(std::size_t member) const;
+  /// For a member that `has_machine_code`.
+  [[nodiscard]] Image machine_code(std::size_t member, bool relocatable) const;
+  /// The PTX that goes with a member. One that is `chosen` itself is given for another member only if `even_chosen`.
+  [[nodiscard]] std::optional<Image> ptx(std::size_t member, bool even_chosen) const;
+  /// Gives source's machine code line information. False if it has that already, or can't be given any.
+  bool add_line_information();
+
+  /// Records, once, something that was asked for or is usual and that the output lacks, with the reason.
+  void leave_out(const std::string& what);
+  [[nodiscard]] const std::vector<std::string>& left_out() const noexcept { return left_out_; }
+
+private:
+  [[nodiscard]] bool is_bare_ptx() const noexcept { return input_.is_ptx() && input_.links().empty(); }
+  [[nodiscard]] Binary build();
+  void assemble();
+  void choose_targets();
+  /// Heeds the end of `NAME@MODULE`, and returns the name.
+  [[nodiscard]] std::string choose_module(const std::string& typed);
+  void choose_kernels(const std::string& typed);
+
+  const Options& options_;
+  InputFile input_;
+  std::vector<std::string> left_out_;
+  std::optional<Compiler> compiler_;
+  CompileOptions compile_;
+  std::optional<Image> built_;
+  std::optional<Image> with_lines_;
+  Binary binary_;
+  std::vector<std::size_t> chosen_;
+  std::optional<std::set<std::string>> symbols_;
+};
+
+}  // namespace cukload::cli

@@ -1,0 +1,176 @@
+#include "inspect/survey.hpp"
+
+#include "image/name_index.hpp"
+#include "inspect/gate.hpp"
+#include "plan/draft.hpp"
+#include "support/fail.hpp"
+#include "support/first_line.hpp"
+
+#include <algorithm>
+
+namespace cukload::cli {
+namespace {
+
+// nvdisasm is slow to start, and reads the whole of each cubin.
+constexpr std::size_t most_disassembled_members = 4;
+constexpr std::size_t most_disassembled_bytes = std::size_t{4} << 20U;
+
+void take_launch(const Request& request, Finding& finding) {
+  if (!request.block && !request.shared) return;
+  const Settings settings = read_request(finding.kernel, {.block = request.block, .shared = request.shared}, nullptr);
+  if (const std::uint64_t threads = volume(settings.block); settings.block.given()) {
+    if (threads > 1024) {
+      detail::fail(ErrorCode::bad_launch, "--block {} has more threads than the limit of 1,024",
+                   request.block.value_or(""));
+    }
+    finding.launch.threads = static_cast<int>(threads);
+  }
+  finding.launch.shared_bytes = settings.shared.value_or(finding.launch.shared_bytes);
+}
+
+/// Of blocks that do equally well, the one nearest to the usual size.
+Occupancy best_of(const std::vector<Occupancy>& blocks) {
+  return std::ranges::max(blocks, {},
+                          [](const Occupancy& one) { return std::pair(one.warps, -std::abs(one.threads - 256)); });
+}
+
+}  // namespace
+
+Survey::Survey(Subject& subject) : subject_(subject), asked_(subject.options().inspect) { plan_depth(); }
+
+void Survey::plan_depth() {
+  std::size_t kernels = 0;
+  std::size_t cubins = 0;
+  std::size_t cubin_bytes = 0;
+  for (const std::size_t& member : subject_.chosen()) {
+    subject_.read({&member, 1}, [this](std::size_t /*member*/, MemberContents contents) {
+      read_ahead_.push_back(std::move(contents));
+    });
+    const std::size_t count = read_ahead_.back().kernels.size();
+    kernels += count;
+    if (kernels > most_analysed) break;
+    if (count == 0 || !subject_.has_machine_code(member)) continue;
+    ++cubins;
+    cubin_bytes += subject_.binary().members()[member].bytes;
+  }
+  is_small_ = kernels <= most_analysed;
+  const Request& request = subject_.options().request;
+  const bool wants_sass = asked_.sass || asked_.html || asked_.full;
+  analyses_ = is_small_ || wants_sass || request.block || request.shared || asked_.diff || !asked_.fail_on.empty();
+  disassembles_ =
+      wants_sass || (is_small_ && cubins <= most_disassembled_members && cubin_bytes <= most_disassembled_bytes);
+  if (disassembles_) return;
+  subject_.leave_out(fmt::format("{}, as there is so much code; narrow it with -k and --arch, or give --full",
+                                 analyses_ ? "what only the machine code shows" : "occupancy and advice"));
+}
+
+void Survey::run(const std::function<void(const Finding&)>& take) {
+  const auto take_member = [&](std::size_t member, MemberContents contents) {
+    for (const Finding& finding : findings_in(member, std::move(contents))) take(finding);
+  };
+  const std::span members(subject_.chosen());
+  for (std::size_t index = 0; index < read_ahead_.size(); ++index)
+    take_member(members[index], std::move(read_ahead_[index]));
+  subject_.read(members.subspan(read_ahead_.size()), take_member);
+}
+
+std::vector<Finding> Survey::findings_in(std::size_t member, MemberContents contents) {
+  for (GlobalInfo& global : contents.globals) {
+    // Only JSON repeats a global for each target.
+    if (subject_.options().json || known_globals_.emplace(global.symbol, global.size).second)
+      globals_.push_back(std::move(global));
+  }
+
+  std::vector<Finding> findings(contents.kernels.size());
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    findings[index].kernel = std::move(contents.kernels[index]);
+    findings[index].member = member;
+    if (subject_.binary().module_count() > 1) findings[index].module = subject_.binary().members()[member].module;
+    findings[index].relocatable = contents.relocatable;
+  }
+  if (findings.empty()) return findings;
+  if (asked_.ptx || asked_.html) add_ptx(findings);
+  if (!analyses_ || !subject_.has_machine_code(member)) return findings;
+
+  add_launches(findings);
+  add_sass(findings);
+  for (Finding& finding : findings) analyse(finding);
+  // Line information ties a cache entry to its folder, so source gets it only once there is a line to show.
+  const auto has_lines = [](const Finding& one) { return !one.advice.empty() && !one.sass.instructions.empty(); };
+  if (std::ranges::any_of(findings, has_lines) && subject_.add_line_information()) {
+    add_sass(findings);
+    for (Finding& finding : findings) analyse(finding);
+  }
+  return findings;
+}
+
+void Survey::add_launches(std::vector<Finding>& findings) const {
+  const FileDefaults& defaults = subject_.input().defaults();
+  for (Finding& finding : findings) {
+    const Options* comment = &defaults.common;
+    for (const Options& section : defaults.sections) {
+      const detail::NameIndex index(std::span(&finding.kernel, 1));
+      if (!index.find(section.kernel.value_or("")).empty()) comment = &section;
+    }
+    const Request& typed = subject_.options().request;
+    take_launch({.block = typed.block ? typed.block : comment->request.block,
+                 .shared = typed.shared ? typed.shared : comment->request.shared},
+                finding);
+  }
+}
+
+void Survey::add_ptx(std::vector<Finding>& findings) {
+  const std::optional<Image> ptx = subject_.ptx(findings.front().member, asked_.html.has_value());
+  if (!ptx) return;
+  for (Finding& finding : findings) {
+    // Linking brings in kernels of other files.
+    if (std::ranges::count(ptx->kernels(), finding.kernel.symbol, &KernelInfo::symbol) == 0) continue;
+    finding.ptx = ptx_listing(*ptx, finding.kernel.symbol);
+  }
+}
+
+bool Survey::must_disassemble(const Finding& finding) const {
+  return asked_.sass ||
+         std::ranges::any_of(asked_.fail_on, [&](AdviceKind kind) { return needs_sass(kind, finding.kernel); });
+}
+
+void Survey::add_sass(std::vector<Finding>& findings) {
+  DisassembleOptions which;
+  for (const Finding& finding : findings) {
+    if (disassembles_ || must_disassemble(finding)) which.kernels.push_back(finding.kernel.symbol);
+  }
+  if (which.kernels.empty()) return;
+  try {
+    const Finding& first = findings.front();
+    for (SassListing& listing : disassemble(subject_.machine_code(first.member, first.relocatable), which)) {
+      const auto owner =
+          std::ranges::find(findings, listing.symbol, [](const Finding& one) { return one.kernel.symbol; });
+      if (owner == findings.end()) continue;
+      owner->mix = instruction_mix(listing);
+      owner->sass = std::move(listing);
+    }
+  } catch (const Error& error) {
+    if (std::ranges::any_of(findings, [&](const Finding& one) { return must_disassemble(one); })) throw;
+    if (error.code() == ErrorCode::unavailable) disassembles_ = false;
+    subject_.leave_out(fmt::format("what only the machine code shows: {}", detail::first_line(error.what())));
+  }
+}
+
+void Survey::analyse(Finding& finding) {
+  const OccupancyOptions options{.shared_bytes = finding.launch.shared_bytes};
+  try {
+    finding.by_block = occupancy_by_block(finding.kernel, options);
+    if (finding.launch.threads > 0) {
+      finding.occupancy = occupancy(finding.kernel, finding.launch.threads, options);
+    } else if (!finding.by_block.empty()) {
+      finding.occupancy = best_of(finding.by_block);
+    }
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::wrong_target) throw;
+    subject_.leave_out(fmt::format("occupancy for {}, whose limits aren't known", finding.kernel.arch));
+  }
+  finding.advice = advise(finding.kernel, finding.sass, finding.launch);
+  finding.is_advised = true;
+}
+
+}  // namespace cukload::cli
