@@ -75,7 +75,7 @@ private:
   void read_global(std::string_view name, const detail::Argument& like, std::span<std::byte> into) const;
   void write_global(std::string_view name, const detail::Argument& value) const;
 
-  std::shared_ptr<detail::ModuleState> state_;  // One of these two is set.
+  std::shared_ptr<detail::ModuleState> state_;  // Null if `set_` has several modules.
   std::shared_ptr<detail::ModuleSet> set_;
 };
 

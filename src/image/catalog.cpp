@@ -87,6 +87,11 @@ public:
     return {.location = location, .symbol = info.symbol};
   }
 
+  [[nodiscard]] bool knows(std::string_view typed) const {
+    const auto [name, module] = split_module(typed);
+    return !positions(name, module).empty();
+  }
+
   [[nodiscard]] std::string selector(std::size_t position) const {
     const std::string name = index_.selector(*index_.find(list_.infos[position].symbol).front());
     return positions(name, std::nullopt) == std::vector{position} ? name
@@ -153,6 +158,31 @@ private:
   const NameIndex& index_;
 };
 
+/// Every member that has such a kernel. `#if __CUDA_ARCH__` can leave one out of a module's other members.
+std::vector<Found> find_in_any_member(const Binary& binary, std::string_view typed) {
+  // A mistyped name shouldn't cost the reading of a whole large library.
+  constexpr std::size_t most_bytes = std::size_t{256} << 20;
+  const auto wanted = split_module(typed);
+  std::vector<std::size_t> members;
+  std::size_t bytes = 0;
+  for (std::size_t module = 0; module < binary.module_count(); ++module) {
+    if (wanted.second && module != *wanted.second) continue;
+    for (const std::size_t member : builds_of(binary, module).members) {
+      members.push_back(member);
+      bytes += binary.members()[member].bytes;
+      if (bytes > most_bytes) return {};
+    }
+  }
+  std::vector<Found> found;
+  read_members(binary, members, [&](std::size_t member, const MemberContents& contents) {
+    const NameIndex index(contents.kernels);
+    for (const NameIndex::Entry* entry : index.find(wanted.first)) {
+      found.push_back({.location = {.member = member}, .symbol = std::string(entry->symbol)});
+    }
+  });
+  return found;
+}
+
 template <class Info>
 void append(Catalog::List<Info>& list, std::vector<Info>& infos, const Location& location) {
   std::ranges::move(infos, std::back_inserter(list.infos));
@@ -202,7 +232,27 @@ Catalog::Catalog(const Binary& binary, int gpu) : gpu_(gpu) {
 }
 
 Found Catalog::kernel(const Binary& binary, std::string_view name) const {
-  return Search(binary, kernels_, *kernel_index_).find(name, gpu_);
+  const Search search(binary, kernels_, *kernel_index_);
+  const std::vector<Found> elsewhere = search.knows(name) ? std::vector<Found>() : find_in_any_member(binary, name);
+  if (elsewhere.empty()) return search.find(name, gpu_);
+  if (gpu_ == 0) {
+    const auto identity = [&](const Found& one) {
+      return fmt::format("{}@{}", one.symbol, binary.members()[one.location.member].module);
+    };
+    const std::string first = identity(elsewhere.front());
+    const auto other = std::ranges::find_if(elsewhere, [&](const Found& one) { return identity(one) != first; });
+    if (other == elsewhere.end()) return elsewhere.front();
+    fail(ErrorCode::ambiguous, "'{}' names several kernels in {}; choose one, such as {} or {}", name, binary.name(),
+         first, identity(*other));
+  }
+  std::vector<std::string> held;
+  for (const Found& found : elsewhere) {
+    const std::string& target = binary.members()[found.location.member].target;
+    if (std::ranges::count(held, target) == 0) held.push_back(target);
+  }
+  fail(ErrorCode::wrong_target,
+       "{0} has '{1}' only in its code for {2}, not in the code that sm_{3} loads; build that kernel for sm_{3} too",
+       binary.name(), name, join(held, ", "), gpu_);
 }
 
 Found Catalog::global(const Binary& binary, std::string_view name) const {

@@ -15,8 +15,8 @@ bool begins_padding(const Instruction& instruction) {
          detail::named_labels(instruction.operands) == std::vector<std::string_view>{instruction.label};
 }
 
-std::string describe(detail::MemorySpace space, int bits, std::string_view detail) {
-  std::string kind(space == detail::MemorySpace::none ? detail : to_string(space));
+std::string describe(detail::AccessSpace space, int bits, std::string_view detail) {
+  std::string kind(space == detail::AccessSpace::none ? detail : to_string(space));
   if (bits > 0) kind += (kind.empty() ? "" : " ") + std::to_string(bits) + "-bit";
   return kind;
 }
@@ -24,7 +24,7 @@ std::string describe(detail::MemorySpace space, int bits, std::string_view detai
 }  // namespace
 
 std::vector<MixEntry> instruction_mix(const SassListing& listing) {
-  std::map<std::tuple<detail::OpcodeGroup, detail::MemorySpace, int, std::string_view>, std::size_t> counts;
+  std::map<std::tuple<detail::OpcodeGroup, detail::AccessSpace, int, std::string_view>, std::size_t> counts;
   bool in_padding = false;
   for (const Instruction& instruction : listing.instructions) {
     in_padding = begins_padding(instruction) || (in_padding && instruction.opcode == "NOP");

@@ -15,25 +15,25 @@ struct Row {
   OpcodeGroup group;
   std::string_view detail;
   std::string_view mnemonics;
-  MemorySpace space = MemorySpace::none;
+  AccessSpace space = AccessSpace::none;
 };
 
 // A leading U marks the uniform data path, which computes one value for the whole warp.
 constexpr auto rows = std::to_array<Row>({
-    {load, "", "LDG LDGMC", MemorySpace::global},
-    {load, "", "LDS LDSM", MemorySpace::shared},
-    {load, "", "LDL", MemorySpace::local},
-    {load, "", "LDC ULDC LDCU", MemorySpace::constant},
-    {load, "", "LD", MemorySpace::generic},
-    {load, "", "LDT LDTM", MemorySpace::tensor},
-    {store, "", "STG", MemorySpace::global},
-    {store, "", "STS STSM STAS", MemorySpace::shared},
-    {store, "", "STL", MemorySpace::local},
-    {store, "", "ST", MemorySpace::generic},
-    {store, "", "STT STTM", MemorySpace::tensor},
-    {atomic, "", "ATOMG RED REDG", MemorySpace::global},
-    {atomic, "", "ATOMS REDAS", MemorySpace::shared},
-    {atomic, "", "ATOM", MemorySpace::generic},
+    {load, "", "LDG LDGMC", AccessSpace::global},
+    {load, "", "LDS LDSM", AccessSpace::shared},
+    {load, "", "LDL", AccessSpace::local},
+    {load, "", "LDC ULDC LDCU", AccessSpace::constant},
+    {load, "", "LD", AccessSpace::generic},
+    {load, "", "LDT LDTM", AccessSpace::tensor},
+    {store, "", "STG", AccessSpace::global},
+    {store, "", "STS STSM STAS", AccessSpace::shared},
+    {store, "", "STL", AccessSpace::local},
+    {store, "", "ST", AccessSpace::generic},
+    {store, "", "STT STTM", AccessSpace::tensor},
+    {atomic, "", "ATOMG RED REDG", AccessSpace::global},
+    {atomic, "", "ATOMS REDAS", AccessSpace::shared},
+    {atomic, "", "ATOM", AccessSpace::generic},
     {async_copy, "", "LDGSTS"},
     {tma, "tensor load", "UTMALDG"},
     {tma, "tensor store", "UTMASTG UTMAREDG"},
@@ -121,7 +121,7 @@ OpcodeClass classify(std::string_view opcode) {
 
   OpcodeClass result{.group = row->group, .space = row->space, .detail = row->detail};
   const bool moves_data = row->group == load || row->group == store || row->group == async_copy;
-  if (moves_data && row->space != MemorySpace::tensor) result.bits = access_bits(opcode);
+  if (moves_data && row->space != AccessSpace::tensor) result.bits = access_bits(opcode);
   if (row->detail == "f16") result.detail = half_format(opcode);
   if ((row->group == conversion && has_modifier(opcode, "F64")) ||
       (row->group == special_function && contains(opcode, "64H")))
@@ -138,7 +138,7 @@ std::string_view to_string(OpcodeGroup group) noexcept {
   return names[static_cast<std::size_t>(group)];
 }
 
-std::string_view to_string(MemorySpace space) noexcept {
+std::string_view to_string(AccessSpace space) noexcept {
   constexpr auto names =
       std::to_array<std::string_view>({"", "global", "shared", "local", "constant", "generic", "tensor memory"});
   return names[static_cast<std::size_t>(space)];

@@ -27,11 +27,11 @@ enum class OpcodeGroup : std::uint8_t {
   other,
 };
 
-enum class MemorySpace : std::uint8_t { none, global, shared, local, constant, generic, tensor };
+enum class AccessSpace : std::uint8_t { none, global, shared, local, constant, generic, tensor };
 
 struct OpcodeClass {
   OpcodeGroup group = OpcodeGroup::other;
-  MemorySpace space = MemorySpace::none;  ///< Of a load, a store or an atomic.
+  AccessSpace space = AccessSpace::none;  ///< Of a load, a store or an atomic.
   int bits = 0;                           ///< What a load, a store or an asynchronous copy moves for each thread.
   std::string_view detail{};              ///< "f64", "shuffle" and the like. It is static text, and may be empty.
   bool is_double = false;                 ///< It computes in double precision, or converts to or from it.
@@ -49,6 +49,6 @@ struct OpcodeClass {
 
 /// As `MixEntry` spells them.
 [[nodiscard]] std::string_view to_string(OpcodeGroup group) noexcept;
-[[nodiscard]] std::string_view to_string(MemorySpace space) noexcept;
+[[nodiscard]] std::string_view to_string(AccessSpace space) noexcept;
 
 }  // namespace cukload::detail

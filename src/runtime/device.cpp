@@ -49,11 +49,12 @@ Module load_binary(const Loader& loader, const Binary& binary, const detail::Pha
   }
   const std::string& gpu = loader.context->info().arch;
   const auto load = [loader, binary](const detail::Location& at) { return loader.load(detail::input_at(binary, at)); };
-  if (const auto only = detail::catalog_of(binary, gpu).only_location(binary))
-    return detail::Access::make<Module>(load(*only));
+  const auto only = detail::catalog_of(binary, gpu).only_location(binary);
   Costs costs = loader.context->costs();
   costs.add(timer.stop());
-  return detail::Access::make<Module>(std::make_shared<detail::ModuleSet>(binary, gpu, load, std::move(costs)));
+  auto set = std::make_shared<detail::ModuleSet>(binary, gpu, load, std::move(costs));
+  if (only) set->load_sole(*only);
+  return detail::Access::make<Module>(std::move(set));
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ struct ModuleGlobal {
   const GlobalInfo& info;  // NOLINT(*-ref-data-members): it lies in the module's image.
 };
 
-/// One of `only` and `set` is null.
+/// `only` counts if there is no `set`.
 ModuleGlobal find_global(const std::shared_ptr<ModuleState>& only, ModuleSet* set, std::string_view name) {
   if (set == nullptr) return {.module = only, .info = only->image().global(name)};
   const InModule found = set->global(name);
@@ -128,7 +128,7 @@ Memory ModuleState::global(const GlobalInfo& info) {
 }  // namespace detail
 
 Module::Module(std::shared_ptr<detail::ModuleState> state) noexcept : state_(std::move(state)) {}
-Module::Module(std::shared_ptr<detail::ModuleSet> set) noexcept : set_(std::move(set)) {}
+Module::Module(std::shared_ptr<detail::ModuleSet> set) noexcept : state_(set->sole()), set_(std::move(set)) {}
 
 Kernel Module::kernel(std::string_view name) const {
   const detail::InModule found = set_ ? set_->kernel(name) : detail::InModule{state_, std::string(name)};
@@ -137,9 +137,12 @@ Kernel Module::kernel(std::string_view name) const {
 }
 
 Module Module::holding(std::string_view kernel) const {
-  if (set_) return Module(set_->kernel(kernel).module);
-  static_cast<void>(image().kernel(kernel));
-  return *this;
+  if (!set_) {
+    static_cast<void>(image().kernel(kernel));
+    return *this;
+  }
+  const detail::InModule found = set_->kernel(kernel);
+  return found.module == state_ ? *this : Module(found.module);
 }
 
 Memory Module::global(std::string_view name) const {
@@ -148,7 +151,7 @@ Memory Module::global(std::string_view name) const {
 }
 
 WarmUp Module::warm_up(const WarmUpOptions& options) const {
-  return set_ ? set_->warm_up(options) : state_->warm_up(options);
+  return state_ ? state_->warm_up(options) : set_->warm_up(options);
 }
 
 Memory Module::global_as(std::string_view name, const detail::Argument& pointer) const {
@@ -191,14 +194,14 @@ void Module::write_global(std::string_view name, const detail::Argument& value) 
 }
 
 const Image& Module::image() const {
-  if (set_) set_->refuse("image()");
+  if (!state_) set_->refuse("image()");
   return state_->image();
 }
 
-Costs Module::costs() const { return set_ ? set_->costs() : state_->costs(); }
+Costs Module::costs() const { return state_ ? state_->costs() : set_->costs(); }
 
 CUmod_st* Module::native() const {
-  if (set_) set_->refuse("native()");
+  if (!state_) set_->refuse("native()");
   return state_->handle();
 }
 

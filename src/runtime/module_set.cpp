@@ -5,14 +5,32 @@
 #include "support/text.hpp"
 
 namespace cukload::detail {
+namespace {
+
+/// A loaded image knows neither its module's number nor the other targets, so a miss is the catalog's to judge.
+bool finds(const std::function<void()>& look) {
+  try {
+    look();
+    return true;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::not_found) throw;
+    return false;
+  }
+}
+
+}  // namespace
+
+void ModuleSet::load_sole(const Location& location) { sole_ = load({.location = location}).module; }
 
 InModule ModuleSet::kernel(std::string_view name) {
   refuse_forked_child();
+  if (sole_ && finds([&] { static_cast<void>(sole_->image().kernel(name)); })) return {sole_, std::string(name)};
   return load(catalog_of(binary_, gpu_).kernel(binary_, name));
 }
 
 InModule ModuleSet::global(std::string_view name) {
   refuse_forked_child();
+  if (sole_ && finds([&] { static_cast<void>(sole_->image().global(name)); })) return {sole_, std::string(name)};
   return load(catalog_of(binary_, gpu_).global(binary_, name));
 }
 

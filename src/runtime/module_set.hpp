@@ -24,13 +24,18 @@ struct InModule {
   std::string name{};
 };
 
-/// Behind a `Module` whose file holds several. Each is loaded once, when something in it is first asked for.
+/// Behind a `Module` whose file can hold several. Each is loaded once, when something in it is first asked for.
 class ModuleSet {
 public:
   using Loader = std::function<std::shared_ptr<ModuleState>(const Location&)>;
 
   ModuleSet(Binary binary, std::string gpu, Loader load, Costs costs) noexcept
       : binary_(std::move(binary)), gpu_(std::move(gpu)), load_(std::move(load)), costs_(std::move(costs)) {}
+
+  /// Loads the one module that has all the code. Call it before the set is shared.
+  void load_sole(const Location& location);
+  /// Null if the code is spread over several modules.
+  [[nodiscard]] const std::shared_ptr<ModuleState>& sole() const noexcept { return sole_; }
 
   [[nodiscard]] InModule kernel(std::string_view name);
   [[nodiscard]] InModule global(std::string_view name);
@@ -50,6 +55,7 @@ private:
   std::string gpu_;
   Loader load_;
   Costs costs_;
+  std::shared_ptr<ModuleState> sole_;
 
   mutable std::mutex mutex_;
   /// By member. The relocatable code is linked into one module, which has none.

@@ -35,6 +35,16 @@ TEST_CASE_FIXTURE(WithStandIn, "a binary of one module is that module") {
   check_error(ErrorCode::wrong_target, {"first.o", "sm_75"}, [] { (void)Device(1).load(host_binary("first.o")); });
 }
 
+TEST_CASE_FIXTURE(WithStandIn, "a file's only module may be named by its number") {
+  const Module module = Device().load(host_binary("first.o"));
+  CHECK_EQ(module.kernel("twin@0").native(), module.kernel("twin").native());
+  CHECK_EQ(module.holding("first@0").native(), module.native());
+  module.set("first_step@0", 5);
+  CHECK_EQ(module.get<int>("first_step"), 5);
+  CHECK_EQ(count_calls("cuModuleLoadDataEx"), 1);
+  check_error(ErrorCode::not_found, {"module 1 of"}, [&] { (void)module.kernel("twin@1"); });
+}
+
 TEST_CASE_FIXTURE(WithStandIn, "relocatable code beside finished code is linked") {
   const Module module = Device().load(host_binary("libmixed.a"));
   CHECK_EQ(module.kernel("first").info().arch, "sm_90a");

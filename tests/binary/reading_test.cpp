@@ -1,4 +1,5 @@
 #include <cukload/binary.hpp>
+#include <cukload/compile.hpp>
 
 #include "binary/files.hpp"
 #include "harness/check.hpp"
@@ -108,6 +109,18 @@ TEST_CASE("a name that fits no kernel, several, or none for the GPU says so") {
   check_error(ErrorCode::wrong_target, {"first in", "sm_75", "sm_80", "sm_90a"}, find("first", "sm_75"));
   CHECK_EQ(binary.image_with("twin@1", "sm_90").targets().at(0), "compute_75");
   CHECK_EQ(binary.image_with("twin", "sm_75").targets().at(0), "compute_75");
+}
+
+TEST_CASE("a kernel that only another target has is found there") {
+  const Source source = Source::text("some.cu",
+                                     "__global__ void always() {}\n"
+                                     "#if __CUDA_ARCH__ >= 900\n__global__ void newer() {}\n#endif\n");
+  const Image built = Compiler({.cache = false}).compile(source, {.targets = {"sm_80", "sm_90"}});
+  const Binary binary = Binary::bytes("some.fatbin", built.data());
+  CHECK_EQ(binary.image_with("newer").targets().at(0), "sm_90");
+  check_error(ErrorCode::wrong_target, {"'newer' only in its code for sm_90", "sm_86"},
+              [&] { (void)binary.image_with("newer", "sm_86"); });
+  check_error(ErrorCode::not_found, {"never"}, [&] { (void)binary.image_with("never", "sm_86"); });
 }
 
 TEST_CASE("a thin archive names the file that it misses") {

@@ -48,7 +48,8 @@ TEST_CASE("inspect reads prebuilt images") {
 }
 
 TEST_CASE("doctor shows what was found") {
-  on_stand_in({"doctor"}, {"DEVICES=sm_86,sm_90"}).expect(0, {"NVRTC", "Stand-in GPU 0", "sm_86", "Stand-in GPU 1"});
+  on_stand_in({"doctor"}, {"DEVICES=sm_86,sm_90"})
+      .expect(0, {"NVRTC", "nvdisasm", "Stand-in GPU 0", "sm_86", "Stand-in GPU 1"});
   check_contains(on_stand_in({"doctor", "--json"}).json().dump(), {"Stand-in GPU 1"});
 }
 

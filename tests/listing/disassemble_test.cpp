@@ -109,7 +109,7 @@ TEST_CASE("spills are marked" * doctest::skip(no_nvdisasm() || CUDA_VERSION < 12
   const SassListing listing = list(build("sm_90"), "spills");
   CHECK(count(listing, "store", "local 32-bit") > 0);
   for (const Instruction& each : listing.instructions) {
-    CHECK(each.is_spill == (detail::classify(each.opcode).space == detail::MemorySpace::local));
+    CHECK(each.is_spill == (detail::classify(each.opcode).space == detail::AccessSpace::local));
     CHECK(!detail::contains(each.operands, "Spill"));
   }
 }

@@ -2,6 +2,7 @@
 
 #include "compile/compiler_state.hpp"
 #include "compile/engine/worker_program.hpp"
+#include "inspect/cuda_programs.hpp"
 #include "output/console.hpp"
 #include "output/files.hpp"
 #include "runtime/driver.hpp"
@@ -129,6 +130,7 @@ void doctor(const Options& options, Json& document) {
   Examination examination;
   const std::vector<DeviceInfo> gpus = examine_gpus(examination);
   const bool can_compile = examine_toolkit(examination, gpus);
+  examination.check("nvdisasm", [] { return detail::find_nvdisasm().string(); });
   examination.check("worker", describe_worker);
   examination.check("cache", describe_cache);
 
