@@ -33,9 +33,9 @@ struct OccupancyOptions {
 
 /// What would let an SM hold more blocks of the same size. Each figure that is given must be met.
 struct OccupancyStep {
-  int warps = 0;                              ///< What it would then hold.
-  std::optional<int> registers{};             ///< The most that a thread may use.
-  std::optional<std::size_t> shared_bytes{};  ///< The most that a block may use, static and dynamic together.
+  int warps = 0;                                    ///< What it would then hold.
+  std::optional<int> registers{};                   ///< The most that a thread may use.
+  std::optional<std::size_t> total_shared_bytes{};  ///< The most that a block may use, static and dynamic together.
 };
 
 /// How much of a kernel one SM holds at once. Fields are only ever appended.

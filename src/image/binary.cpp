@@ -225,10 +225,13 @@ MemberContents Binary::contents(std::size_t member) const {
   const detail::Unpacked content(stored);
   const std::string place = detail::place_of(*state_, member);
   const bool relocatable = state_->modules()[info.module].relocatable || detail::is_relocatable_cubin(content.view());
-  detail::ImageState read =
-      info.kind == MemberKind::cubin
-          ? detail::read_cubin_contents(place, content.view(), &state_->symbols())
-          : detail::read_ptx(place, detail::decode_ptx(detail::without_padding(*state_, content.view())));
+  const auto read_ptx = [&](std::string_view text) {
+    return detail::is_plain_ascii(text) ? detail::read_ptx(place, text)
+                                        : detail::read_ptx(place, detail::decode_ptx(text));
+  };
+  detail::ImageState read = info.kind == MemberKind::cubin
+                                ? detail::read_cubin_contents(place, content.view(), &state_->symbols())
+                                : read_ptx(detail::without_padding(*state_, content.view()));
   return {.kernels = std::move(read.kernels), .globals = std::move(read.globals), .relocatable = relocatable};
 }
 

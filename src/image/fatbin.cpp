@@ -6,6 +6,7 @@
 #include "support/text.hpp"
 
 #include <lz4.h>
+#include <sys/mman.h>
 #include <zstd.h>
 
 #include <algorithm>
@@ -174,10 +175,25 @@ std::string extract(const FatbinMember& member) {
   return content;
 }
 
+namespace {
+
+/// Once malloc has seen large blocks freed, it keeps them for each thread that had one. So those are mapped.
+std::shared_ptr<char> scratch_memory(std::size_t bytes) {
+  constexpr std::size_t large = std::size_t{8} << 20U;
+  if (bytes < large)
+    return {static_cast<char*>(::operator new(bytes)), [](char* memory) { ::operator delete(memory); }};
+  void* const pages = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) throw std::bad_alloc();
+  ::madvise(pages, bytes, MADV_HUGEPAGE);
+  return {static_cast<char*>(pages), [bytes](char* memory) { ::munmap(memory, bytes); }};
+}
+
+}  // namespace
+
 Unpacked::Unpacked(const FatbinMember& member) : view_(member.stored.bytes()) {
   check_size(member);
   if (member.compression == Compression::none) return;
-  buffer_ = std::make_unique_for_overwrite<char[]>(member.size);  // NOLINT(*-avoid-c-arrays)
+  buffer_ = scratch_memory(member.size);
   decompress(member, buffer_.get());
   view_ = {buffer_.get(), member.size};
 }

@@ -56,7 +56,7 @@ public:
   [[nodiscard]] std::string_view view() const noexcept { return view_; }
 
 private:
-  std::unique_ptr<char[]> buffer_;  // NOLINT(*-avoid-c-arrays): no container leaves its bytes uninitialised.
+  std::shared_ptr<char> buffer_;
   std::string_view view_;
 };
 

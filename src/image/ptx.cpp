@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -123,7 +124,7 @@ private:
 
   void define(std::string_view space, const PtxVariable& variable) {
     if (space == ".shared") {
-      definitions_[variable.name].shared.add(variable.size, variable.alignment);
+      definition_of(variable.name).shared.add(variable.size, variable.alignment);
       return;
     }
     GlobalInfo global{.symbol = std::string(variable.name),
@@ -138,7 +139,7 @@ private:
   void read_function() {
     if (lexer_.accept(".attribute")) lexer_.skip_item();
     if (lexer_.peek().text == "(") lexer_.skip_item();
-    Definition& function = definitions_[lexer_.expect(Kind::name, "a function's name")];
+    Definition& function = definition_of(lexer_.expect(Kind::name, "a function's name"));
     while (!lexer_.accept(";")) {
       if (lexer_.accept("{")) {
         read_body(function);
@@ -240,12 +241,18 @@ private:
         function.barriers = std::max(function.barriers, read_barriers());
       if (token.text == "{") ++depth;
       if (token.text == "}") --depth;
-      if (token.kind == Kind::name) {
-        const auto used = definitions_.find(token.text);
-        if (used != definitions_.end()) function.uses.push_back(&used->second);
-      }
       after_word = token.kind == Kind::name || token.kind == Kind::directive;
+      if (token.kind != Kind::name) continue;
+      if (const auto used = definitions_.find(token.text); used != definitions_.end()) {
+        function.uses.push_back(&used->second);
+      }
+      if (!has_register_like_names_) after_word = lexer_.skip_plain_operands();
     }
+  }
+
+  Definition& definition_of(std::string_view name) {
+    has_register_like_names_ = has_register_like_names_ || name.starts_with('%');
+    return definitions_[name];
   }
 
   void add_what_it_reaches(KernelInfo& kernel) {
@@ -268,6 +275,7 @@ private:
   PtxLexer lexer_;
   ImageState image_{.format = ImageFormat::ptx};
   std::unordered_map<std::string_view, Definition> definitions_;
+  bool has_register_like_names_ = false;  ///< Some definition's name begins with `%`.
   /// Many kernels over one large call graph would take quadratic time. Once this runs out, a kernel's figure
   /// covers only its own variables; the driver gives the exact one after loading.
   std::size_t steps_left_;
@@ -277,7 +285,19 @@ private:
 
 bool is_ptx(std::string_view text) { return PtxLexer({}, text).peek().kind == Kind::directive; }
 
+bool is_plain_ascii(std::string_view bytes) noexcept {
+  std::uint64_t seen = 0;
+  std::size_t at = 0;
+  for (std::uint64_t word = 0; at + sizeof word <= bytes.size(); at += sizeof word) {
+    std::memcpy(&word, bytes.data() + at, sizeof word);
+    seen |= word;
+  }
+  for (const char c : bytes.substr(at)) seen |= static_cast<unsigned char>(c);
+  return (seen & 0x8080'8080'8080'8080U) == 0 && !contains(bytes, "\r") && bytes.find('\0') == std::string_view::npos;
+}
+
 std::string decode_ptx(std::string_view bytes) {
+  if (is_plain_ascii(bytes)) return std::string(bytes);
   std::string text = decode_text(bytes);
   // The assembler refuses other characters even in a comment or a file's name, the only places they can be.
   std::ranges::replace_if(text, [](char c) { return static_cast<unsigned char>(c) >= 0x80; }, '?');

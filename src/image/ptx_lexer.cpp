@@ -112,6 +112,29 @@ void PtxLexer::skip_item() {
   } while (depth > 0);
 }
 
+bool PtxLexer::skip_plain_operands() noexcept {
+  std::size_t at = position_ - next_.text.size();
+  bool after_word = true;
+  while (at < text_.size()) {
+    const char c = text_[at];
+    if (c == '.' || c == '%' || is_digit(c)) {
+      at = word_end(text_, at + 1);
+      after_word = !is_digit(c);
+    } else if (c == ',' || c == '[' || c == ']' || c == '+' || c == '-') {
+      ++at;
+      after_word = false;
+    } else if (c == ' ' || c == '\t') {
+      ++at;
+    } else {
+      break;
+    }
+  }
+  if (at == position_ - next_.text.size()) return true;
+  position_ = at;
+  advance();
+  return after_word;
+}
+
 void PtxLexer::fail_expecting(std::string_view expected) const {
   const std::size_t offset = position_ - next_.text.size();
   const auto line = 1 + std::ranges::count(text_.substr(0, offset), '\n');

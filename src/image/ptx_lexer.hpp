@@ -37,6 +37,9 @@ public:
   std::uint64_t expect_integer(std::string_view what);
   /// Takes a token; if it is an opening bracket, also everything up to its partner.
   void skip_item();
+  /// Passes quickly over the modifiers, registers, numbers and commas that follow on this line, which are most of
+  /// any PTX. True if the last thing passed, or nothing, was a word.
+  bool skip_plain_operands() noexcept;
 
   /// Throws, saying that `expected` should stand where the next token does.
   [[noreturn]] void fail_expecting(std::string_view expected) const;

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t most_threads = 8;
 constexpr std::size_t most_bytes = std::size_t{128} << 20U;
-constexpr std::size_t most_ahead = 64;
+constexpr std::size_t most_ahead = 96;
 /// Less than this is read before a thread has started.
 constexpr std::size_t bytes_per_thread = std::size_t{1} << 20U;
 

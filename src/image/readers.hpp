@@ -23,6 +23,8 @@ class SymbolMemo;
 
 /// Whether decoded text begins as PTX does, with a directive.
 [[nodiscard]] bool is_ptx(std::string_view text);
+/// Whether `decode_ptx` would change nothing.
+[[nodiscard]] bool is_plain_ascii(std::string_view bytes) noexcept;
 /// PTX as an editor saved it, as the plain ASCII that the driver takes.
 [[nodiscard]] std::string decode_ptx(std::string_view bytes);
 [[nodiscard]] ImageState read_ptx(std::string_view name, std::string_view text);

@@ -99,7 +99,7 @@ bool is_in_toolkit_namespace(std::string_view symbol) {
     const std::string_view scope = symbol.substr(0, length);
     symbol.remove_prefix(scope.size());
     if (!starts_with_any(scope, {"_INTERNAL_", "_GLOBAL__N"}))
-      return scope == "cuda" || scope == "thrust" || scope == "cub";
+      return scope == "cuda" || scope == "thrust" || scope == "cub" || scope == "cooperative_groups";
   }
 }
 

@@ -61,11 +61,12 @@ std::optional<Advice> cliff_advice(const KernelInfo& kernel, int threads, std::s
     savings.push_back(detail::counted(static_cast<unsigned>(used - *next.registers), "register"));
     figures.push_back(fmt::format("{} registers, where the step is at {}", used, *next.registers));
   }
-  if (const std::size_t used = kernel.shared_bytes + dynamic_bytes; next.shared_bytes && used > *next.shared_bytes) {
-    if (used - *next.shared_bytes > used / little_shared_divisor) return std::nullopt;
-    savings.push_back(detail::counted(used - *next.shared_bytes, "byte") + " of shared memory");
+  if (const std::size_t used = kernel.shared_bytes + dynamic_bytes;
+      next.total_shared_bytes && used > *next.total_shared_bytes) {
+    if (used - *next.total_shared_bytes > used / little_shared_divisor) return std::nullopt;
+    savings.push_back(detail::counted(used - *next.total_shared_bytes, "byte") + " of shared memory");
     figures.push_back(fmt::format("{} shared bytes, where the step is at {}", detail::grouped(used),
-                                  detail::grouped(*next.shared_bytes)));
+                                  detail::grouped(*next.total_shared_bytes)));
   }
   if (savings.empty()) return std::nullopt;
   return Advice{

@@ -153,12 +153,12 @@ private:
           registers_, [&](int registers) { return calculate(threads, registers, 0).blockLimitRegs >= wanted; });
     }
     if (now.blockLimitSharedMem < wanted) {
-      step.shared_bytes = largest_passing(
+      step.total_shared_bytes = largest_passing(
           shared_bytes_, [&](std::size_t bytes) { return calculate(threads, 0, bytes).blockLimitSharedMem >= wanted; });
     }
     // Both are handed out in large units, so a step can gain more than one block.
     const cudaOccResult then =
-        calculate(threads, step.registers.value_or(registers_), step.shared_bytes.value_or(shared_bytes_));
+        calculate(threads, step.registers.value_or(registers_), step.total_shared_bytes.value_or(shared_bytes_));
     step.warps = then.activeBlocksPerMultiprocessor * warps_in(threads);
     return step;
   }

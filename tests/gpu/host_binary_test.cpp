@@ -46,8 +46,8 @@ TEST_CASE("a host binary of one object, or with relocatable code, launches") {
 TEST_CASE("run launches out of a host binary") {
   for (const char* name : {"second.o", "libboth.a", "libboth.so", "program"}) {
     run_cukload({"run", host_binary(name), "-k", "second", "zeros:1", "--grid", "1", "--block", "1", "--set",
-                 "second_step=i32:41", "--expect", "arg0=41,"})
-        .expect(0);
+                 "second_step=i32:41", "--print", "arg0"})
+        .expect(0, {"min 41, max 41"});
   }
 }
 

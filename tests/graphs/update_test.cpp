@@ -87,7 +87,7 @@ TEST_CASE_FIXTURE(WithGraph, "a replaced buffer is held until its replay has end
     stream.synchronize();
     return stand_in::live().allocations;
   };
-  const int* first = nullptr;
+  int* first = nullptr;  // NOLINT(misc-const-correctness): the kernel writes through it.
   {
     const auto buffer = stream.allocate<int>(1);
     first = buffer.data();

@@ -80,7 +80,7 @@ TEST_CASE("shared memory counts static, dynamic and reserved bytes") {
 TEST_CASE("a step names both resources when both hold a kernel back") {
   const OccupancyStep next = step(occupancy(kernel("sm_90", 64, 57344), 256));
   CHECK((next.registers == 48));
-  CHECK((next.shared_bytes == 45568));
+  CHECK((next.total_shared_bytes == 45568));
   CHECK_EQ(next.warps, 40);
 }
 

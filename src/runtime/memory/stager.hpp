@@ -18,7 +18,7 @@ struct StagingSettings {
 
   std::size_t threads = default_threads();  ///< The caller's included. One alone is no faster than the driver.
   /// Smaller copies aren't staged: the CPU's caches hold them, and the driver's one thread does as well.
-  std::size_t upload_threshold = std::size_t{8} << 20U;
+  std::size_t upload_threshold = std::size_t{16} << 20U;
   std::size_t download_threshold = std::size_t{32} << 20U;
   std::size_t chunk_bytes = std::size_t{2} << 20U;       ///< Each thread has two.
   std::size_t smallest_piece = std::size_t{256} << 10U;  ///< Below this, driver calls outweigh copying.

@@ -73,7 +73,7 @@ std::string occupancy_text(const Occupancy& occupancy, const Finding& finding) {
 std::string step_text(const OccupancyStep& step) {
   std::vector<std::string> needs;
   if (step.registers) needs.push_back(fmt::format("{} registers", *step.registers));
-  if (step.shared_bytes) needs.push_back(detail::grouped(*step.shared_bytes) + " bytes of shared memory");
+  if (step.total_shared_bytes) needs.push_back(detail::grouped(*step.total_shared_bytes) + " bytes of shared memory");
   return fmt::format("{} warps with at most {}", step.warps, detail::join(needs, " and "));
 }
 

@@ -29,7 +29,9 @@ Json occupancy_json(const Finding& finding) {
   json.set("limits", array_of(occupancy.limits, [](OccupancyLimit limit) { return to_string(limit); }));
   Json next;
   if (const auto& step = occupancy.next) {
-    next.set("warps", step->warps).set("registers", step->registers).set("shared_bytes", step->shared_bytes);
+    next.set("warps", step->warps)
+        .set("registers", step->registers)
+        .set("total_shared_bytes", step->total_shared_bytes);
   }
   json.set("next", std::move(next)).set("by_block", array_of(finding.by_block, block_json));
   return json;

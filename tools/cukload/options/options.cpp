@@ -206,7 +206,8 @@ void add_cache_action(CLI::App& app, Options& options) {
   });
 }
 
-constexpr const char* file_help = "CUDA source, PTX, a cubin, a fatbin or code to link; - for standard input";
+constexpr const char* file_help =
+    "Source, PTX, a cubin, a fatbin, an object, a library or a program; - for standard input";
 
 struct VerbEntry {
   Verb verb;

@@ -36,7 +36,7 @@ Json occupancy_json(const Occupancy& occupancy) {
   json.set("threads", occupancy.threads).set("blocks", occupancy.blocks);
   json.set("warps", occupancy.warps).set("maxWarps", occupancy.max_warps);
   json.set("limits", each(occupancy.limits, [](OccupancyLimit limit) { return to_string(limit); }));
-  if (const auto& next = occupancy.next) json.set("next", row(next->warps, next->registers, next->shared_bytes));
+  if (const auto& next = occupancy.next) json.set("next", row(next->warps, next->registers, next->total_shared_bytes));
   return json;
 }
 
