@@ -31,6 +31,7 @@ enum class ErrorCode {
   compiler_crashed,  ///< The worker process died while compiling this. Other jobs go on.
   bad_capture,       ///< The call can't be made while a graph is recorded, or the recording can't become one.
   forked,            ///< The process was forked after CUDA had started, so it can't use CUDA.
+  check_failed,      ///< A result differs from what was expected, or a figure is past a bound that the caller set.
 };
 
 /// The enumerator's own spelling, such as "bad_image".

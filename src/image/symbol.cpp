@@ -99,7 +99,7 @@ bool is_in_toolkit_namespace(std::string_view symbol) {
     const std::string_view scope = symbol.substr(0, length);
     symbol.remove_prefix(scope.size());
     if (!starts_with_any(scope, {"_INTERNAL_", "_GLOBAL__N"}))
-      return scope == "cuda" || scope == "thrust" || scope == "cub" || scope == "cooperative_groups";
+      return scope == "cuda" || scope == "thrust" || scope == "cub";
   }
 }
 
@@ -127,6 +127,7 @@ std::optional<GlobalInfo> name_global(GlobalInfo global) {
   }
   // The toolkit's headers define hundreds of empty tag objects in every file that includes them.
   if (global.size == 1 && is_in_toolkit_namespace(symbol)) return std::nullopt;
+  if (contains(symbol, "18cooperative_groups4__v17details")) return std::nullopt;
   const std::optional<std::string> demangled = demangle(symbol);
   global.name = demangled ? without_hidden_scopes(*demangled) : leading_name(symbol);
   return global;

@@ -24,6 +24,7 @@ std::string_view to_string(ErrorCode code) noexcept {
     case ErrorCode::compiler_crashed: return "compiler_crashed";
     case ErrorCode::bad_capture: return "bad_capture";
     case ErrorCode::forked: return "forked";
+    case ErrorCode::check_failed: return "check_failed";
   }
   return "unknown";
 }

@@ -77,7 +77,7 @@ void Gate::conclude(const std::string& file, Json& document) const {
   }
   document.set("offenders", std::move(offenders));
   if (!offenders_.empty()) {
-    detail::fail(ErrorCode::limit_exceeded, "{} fails {}:{}", file, detail::counted(offenders_.size(), "check"),
+    detail::fail(ErrorCode::check_failed, "{} fails {}:{}", file, detail::counted(offenders_.size(), "check"),
                  listed(offenders_));
   }
   std::vector<Verdict> unjudged = unjudged_;
