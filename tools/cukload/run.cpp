@@ -1,13 +1,9 @@
 #include "compiling.hpp"
 #include "gpu_startup.hpp"
-#include "image/image_state.hpp"
-#include "image/ptx_version.hpp"
-#include "image/target.hpp"
-#include "input_file.hpp"
 #include "output/console.hpp"
 #include "run/execution.hpp"
+#include "run/prepare.hpp"
 #include "run/report.hpp"
-#include "support/access.hpp"
 #include "support/fail.hpp"
 #include "values/npy.hpp"
 #include "verbs.hpp"
@@ -17,25 +13,9 @@
 namespace cukload::cli {
 namespace {
 
-/// What the GPU would load. With no GPU, a fatbin's first member stands for them all.
-Image loadable(const Image& image, const Options& options, const std::optional<DeviceInfo>& gpu) {
-  const auto& targets = options.compile.targets;
-  if (gpu && !image.origin().target.empty() && targets.size() == 1 &&
-      !runs_on(detail::parse_target(targets.front()), detail::parse_target(gpu->arch).number)) {
-    detail::fail(ErrorCode::wrong_target, "code for {} doesn't run on this {} GPU; leave out -arch", targets.front(),
-                 gpu->arch);
-  }
-  if (gpu) return image.select(gpu->arch);
-  if (image.format() != ImageFormat::fatbin) return image;
-  return image.select(options.compile.targets.empty() ? image.targets().front() : options.compile.targets.front());
-}
-
-/// What the source showed of how a kernel is meant to be launched.
-Hints hints_for(const Image& built, const KernelInfo& kernel) {
-  const auto& habits = detail::Access::state(built)->habits;
-  const auto found = habits.find(kernel.symbol);
-  if (found == habits.end()) return {};
-  return {.dimensions = found->second.dimensions, .uses_dynamic_shared = found->second.uses_dynamic_shared};
+void explain_build(const Build& build, const Options& options) {
+  explain_origin(build.name, build.image.origin(), options);
+  if (!options.json) print_compiler_warnings(build.image.warnings());
 }
 
 void save_results(const Outcome& outcome) {
@@ -48,21 +28,10 @@ void save_results(const Outcome& outcome) {
 }  // namespace
 
 void run(const Options& options, Json& document) {
-  InputFile input(options.files.front(), options);
   const GpuStartup startup(options.device, options.dry_run ? GpuStartup::Need::info : GpuStartup::Need::context);
   const Compiler compiler = make_compiler(options);
-  if (input.source() != nullptr) open_nvrtc_early(compiler);
-  const std::optional<DeviceInfo> gpu = startup.info();
-  const std::string asked = options.compile.targets.empty() ? "" : options.compile.targets.front();
-  const std::optional<std::string> kernel = choose_module(input, options, gpu ? gpu->arch : asked);
-
-  const Image built = compiler.compile(input.input(), input.compile_options(gpu ? gpu->arch : ""));
-  explain_origin(input.name(), built.origin(), options);
-  if (!options.json) print_compiler_warnings(built.warnings());
-  const Image image = loadable(built, options, gpu);
-  if (gpu) detail::require_readable_ptx(image, gpu->driver_version);
-  const KernelChoice choice = choose_kernel(image, kernel, options, input.defaults());
-  const Job job = make_job(image, choice, options, hints_for(built, *choice.kernel), gpu);
+  const auto [build, job] =
+      prepare(options, compiler, startup, [&](const Build& built) { explain_build(built, options); });
 
   // However the launch ends, the report shows how far it came.
   Outcome outcome;
@@ -80,9 +49,9 @@ void run(const Options& options, Json& document) {
 
   const Report report{.job = job,
                       .outcome = outcome,
-                      .origin = built.origin(),
-                      .description = input.describe(built, gpu.has_value()),
-                      .gpu = gpu};
+                      .origin = build.image.origin(),
+                      .description = build.description,
+                      .gpu = build.gpu};
   if (options.json) {
     add_report(report, document);
   } else {

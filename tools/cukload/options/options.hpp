@@ -62,9 +62,15 @@ struct Options {
   std::optional<double> timeout_seconds{};
   bool warm_up = false;
   bool dry_run = false;
+  bool no_guards = false;
+  bool show_command = false;
 
   std::vector<std::string> prints{};
-  std::vector<std::string> saves{};  ///< Each `NAME=FILE`.
+  std::vector<std::string> saves{};    ///< Each `NAME=FILE`.
+  std::vector<std::string> expects{};  ///< Each `NAME=VALUE`.
+  std::vector<std::string> rtols{};    ///< Each `[NAME=]X`.
+  std::vector<std::string> atols{};    ///< Each `[NAME=]X`.
+  std::vector<std::string> against{};  ///< Each `[FILE:]KERNEL [WORD...]`.
 };
 
 /// Throws `bad_option`. `words` begins with the program's name.
@@ -72,5 +78,8 @@ struct Options {
 
 /// Adds the words of a file's comment, which may only describe a build and a launch. Throws `bad_option` for the rest.
 void parse_comment_words(const std::vector<std::string>& words, Options& into);
+
+/// Adds the words that follow a kernel's name in `--against`: those of a comment, and any for the compiler.
+void parse_reference_words(const std::vector<std::string>& words, Options& into);
 
 }  // namespace cukload::cli

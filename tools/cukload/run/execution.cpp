@@ -1,10 +1,9 @@
 #include "run/execution.hpp"
 
-#include "run/guarded_buffer.hpp"
+#include "run/loaded_job.hpp"
 #include "run/printf_capture.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
-#include "support/text.hpp"
 #include "values/summary.hpp"
 
 #include <algorithm>
@@ -30,26 +29,21 @@ double median(std::vector<double> values) {
 class Execution : public std::enable_shared_from_this<Execution> {
 public:
   Execution(const Device& device, const Job& job, const Options& options, Outcome& outcome)
-      : device_(device),
-        job_(job),
-        options_(options),
-        outcome_(outcome),
-        module_(device.load(job.image)),
-        kernel_(module_.kernel(job.kernel->symbol)) {
-    outcome.kernel = kernel_.info();
-    outcome.costs = kernel_.costs();
-    shape_ = kernel_.plan(job.plan.config);
-    outcome.shape = shape_;
+      : device_(device), job_(job), options_(options), outcome_(outcome), loaded_(device, job) {
+    outcome.kernel = loaded_.kernel().info();
+    outcome.costs = loaded_.kernel().costs();
+    outcome.shape = loaded_.plan_launch();
   }
 
   void run() {
     if (job_.warm_up) {
-      outcome_.warm_up = kernel_.warm_up({.shared_bytes = shape_.shared_bytes});
-      outcome_.costs = kernel_.costs();
+      outcome_.warm_up = loaded_.kernel().warm_up({.shared_bytes = loaded_.shape().shared_bytes});
+      outcome_.costs = loaded_.kernel().costs();
     }
-    timed(Phase::allocate, [&] { allocate(); });
-    timed(Phase::upload, [&] { upload(); });
-    if (shape_.grid.x != 0) {
+    timed(Phase::allocate, [&] { loaded_.allocate(options_.no_guards ? Guards::off : Guards::on); });
+    timed(Phase::upload, [&] { loaded_.upload(); });
+    if (options_.repeat > 0) loaded_.remember_globals();
+    if (loaded_.shape().grid.x != 0) {
       const PrintfCapture capture(outcome_.output);
       outcome_.launched = true;
       const Timing first = launch_in_time();
@@ -57,7 +51,7 @@ public:
       outcome_.costs.add(first.wait);
     }
     timed(Phase::download, [&] { download(); });
-    check_guards();
+    loaded_.check_guards();
     if (outcome_.launched && options_.repeat > 0) repeat();
   }
 
@@ -69,31 +63,9 @@ private:
     outcome_.costs.add(timer.stop());
   }
 
-  void allocate() {
-    for (const PlannedBuffer& planned : job_.plan.buffers) {
-      memories_.push_back(buffers_.emplace_back(device_, planned, memories_.size()).inside());
-    }
-    arguments_ = job_.plan.arguments(memories_);
-  }
-
-  void upload() {
-    for (const GuardedBuffer& buffer : buffers_) {
-      buffer.upload_guards();
-      buffer.upload();
-    }
-    for (const GlobalSetting& setting : job_.settings) {
-      module_.global(setting.global->symbol).write(setting.value.on_device(memories_));
-    }
-    if (options_.repeat == 0) return;
-    for (const GlobalInfo& global : job_.image.globals()) {
-      const auto memory = module_.global(global.symbol).as<std::byte>();
-      initial_globals_.emplace_back(memory, memory.download());
-    }
-  }
-
   [[nodiscard]] Timing launch_and_wait() const {
     const PhaseTimer launch(Phase::first_launch);
-    kernel_.launch(shape_, arguments_);
+    loaded_.launch();
     const Cost launched = launch.stop();
     const PhaseTimer wait(Phase::first_wait);
     device_.synchronize();
@@ -115,9 +87,9 @@ private:
   }
 
   void download() {
-    for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    for (std::size_t i = 0; i < job_.plan.buffers.size(); ++i) {
       const PlannedBuffer& planned = job_.plan.buffers[i];
-      Result result{.name = planned.name, .data = buffers_[i].download()};
+      Result result{.name = planned.name, .data = loaded_.download(i)};
       result.changed = count_changed(planned.data, result.data);
       const auto wanted = std::ranges::find(job_.wanted, std::optional(i), &Wanted::buffer);
       if (wanted != job_.wanted.end()) result.wanted = &*wanted;
@@ -125,29 +97,17 @@ private:
     }
     for (const Wanted& wanted : job_.wanted) {
       if (wanted.global == nullptr) continue;
-      Array data =
-          Array::uninitialized(wanted.global_type, {wanted.global->size / detail::size_of(wanted.global_type)});
-      module_.global(wanted.global->symbol).read(data.bytes());
-      outcome_.results.push_back({.name = wanted.global->name, .data = std::move(data), .wanted = &wanted});
+      outcome_.results.push_back({.name = wanted.global->name,
+                                  .data = loaded_.download(*wanted.global, wanted.global_type),
+                                  .wanted = &wanted});
     }
-  }
-
-  void check_guards() const {
-    std::vector<std::string> overruns;
-    for (const GuardedBuffer& buffer : buffers_) {
-      if (auto overrun = buffer.overrun()) overruns.push_back(std::move(*overrun));
-    }
-    if (overruns.empty()) return;
-    detail::fail(ErrorCode::kernel_fault, "kernel {} wrote out of bounds: {}", job_.kernel->name,
-                 detail::join(overruns, "; "));
   }
 
   void repeat() {
     std::vector<double> launch_ms;
     std::vector<double> wait_ms;
     for (std::uint64_t round = 0; round < options_.repeat; ++round) {
-      for (const GuardedBuffer& buffer : buffers_) buffer.upload();
-      for (const auto& [memory, bytes] : initial_globals_) memory.write(bytes);
+      loaded_.restore();
       std::string repeated_output;
       const PrintfCapture capture(repeated_output);
       const Timing timing = launch_in_time();
@@ -155,20 +115,14 @@ private:
       wait_ms.push_back(timing.wait.ms);
     }
     outcome_.later = {.count = options_.repeat, .launch_ms = median(launch_ms), .wait_ms = median(wait_ms)};
-    check_guards();
+    loaded_.check_guards();
   }
 
   Device device_;
   const Job& job_;
   const Options& options_;
   Outcome& outcome_;
-  Module module_;
-  Kernel kernel_;
-  LaunchConfig shape_;
-  std::vector<GuardedBuffer> buffers_;
-  std::vector<Memory> memories_;
-  ArgumentList arguments_;
-  std::vector<std::pair<Memory, std::vector<std::byte>>> initial_globals_;
+  LoadedJob loaded_;
 };
 
 }  // namespace

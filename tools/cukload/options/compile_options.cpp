@@ -1,0 +1,81 @@
+#include "image/target.hpp"
+#include "options/groups.hpp"
+#include "options/spelling.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace cukload::cli {
+namespace {
+
+using detail::fail;
+
+void add_target(std::string_view text, std::vector<std::string>& targets) {
+  std::string target = to_string(detail::parse_target(text));
+  if (std::ranges::find(targets, target) == targets.end()) targets.push_back(std::move(target));
+}
+
+CompilerChoice parse_compiler(std::string_view text) {
+  if (text == "nvrtc") return CompilerChoice::nvrtc;
+  if (text == "nvcc") return CompilerChoice::nvcc;
+  if (text != "auto") fail(ErrorCode::bad_option, "write auto, nvrtc or nvcc, not '{}'", text);
+  return CompilerChoice::automatic;
+}
+
+}  // namespace
+
+void add_source_options(Parser& parser, Options& options) {
+  parser.add("-k,--kernel", "NAME", "The kernel: a plain, qualified or mangled name, or 'fill<int,7>'",
+             [&](const std::string& text) {
+               if (options.kernel && options.verb == Verb::compile) options.earlier_kernels.push_back(*options.kernel);
+               options.kernel = text;
+             });
+  parser.add("-D,--define", "NAME[=VALUE]", "Define a macro", append(options.compile.defines));
+  parser.add("--std", "c++NN", "The C++ standard; by default c++17", store(options.standard));
+  parser.add("--link", "FILE", "Link in source, PTX, a cubin, a fatbin, LTO-IR, an object or an archive",
+             append(options.links));
+  parser.add_flag("--lto,--dlto", "Optimise across all that is linked", options.compile.lto);
+}
+
+void add_compile_options(Parser& parser, Options& options) {
+  CompileOptions& compile = options.compile;
+  parser.add("-I,--include", "FOLDER", "Search a folder for headers", append(compile.include_dirs));
+  parser.add("--arch", "TARGET", "sm_90 for a cubin, compute_90 for PTX; by default the GPU's",
+             [&](const std::string& text) {
+               if (text == "native") return;
+               for (const std::string_view target : detail::split(text, ',')) add_target(target, compile.targets);
+             });
+  parser.add("--gencode", "arch=A,code=C", "Targets, as nvcc spells them", [&](const std::string& text) {
+    for (const std::string& target : gencode_targets(text)) add_target(target, compile.targets);
+  });
+  parser.add_flag("--lineinfo", "Keep line numbers in the code", compile.line_info);
+  parser.add_flag("-G,--device-debug", "Compile for debugging", compile.debug);
+  parser.add_flag("--use_fast_math", "Trade accuracy for speed", compile.fast_math);
+  parser.add("--maxrregcount", "N", "Cap each thread's registers", count_up_to(compile.max_registers, 255));
+  parser.add("-O", "LEVEL", "Ignored: under nvcc too, it is for host code only", [](const std::string& /*level*/) {});
+  parser.add("--compiler", "auto|nvrtc|nvcc", "By default auto: NVRTC, but nvcc where that would fail or differ",
+             [&](const std::string& text) { compile.compiler = parse_compiler(text); });
+  parser.add_flag("--show-source", "Print the text that is compiled, and do nothing else", options.show_source);
+  parser.add_flag("--no-cache", "Neither read nor write the cache", options.no_cache);
+  parser.add_flag("-v,--verbose", "Say why the cache missed, or can't be used", options.verbose);
+  parser.add("--device", "N", "The GPU to use; by default 0", count_up_to(options.device, 1 << 16));
+}
+
+void add_output_options(Parser& parser, Options& options) {
+  parser.add("-o,--output", "OUT", "Link the files into one: a .cubin, .ptx, .fatbin or .ltoir", store(options.output));
+  parser.add("--out-dir", "FOLDER", "Compile each file by itself, into this folder", store(options.out_dir));
+  parser.add("--format", "FORMAT", "cubin, ptx, fatbin or ltoir; by default OUT's ending, or cubin",
+             store(options.format));
+  parser.add_flag("--dc", "Stop before linking, with relocatable code", options.relocatable);
+  parser.add("--rdc", "true|false", "The same", [&](const std::string& text) {
+    if (text != "true" && text != "false") fail(ErrorCode::bad_option, "write true or false, not '{}'", text);
+    options.relocatable = text == "true";
+  });
+  parser.add("--depfile", "FILE", "List the files that were read, for make or ninja", store(options.depfile));
+  parser.add("-j,--jobs", "N", "Compile this many files at once; by default one a core",
+             count_up_to(options.jobs, 1024));
+  add_timeout(parser, "Give up on a compile that takes longer", options);
+}
+
+}  // namespace cukload::cli

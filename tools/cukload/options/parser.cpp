@@ -1,0 +1,84 @@
+#include "options/parser.hpp"
+
+#include "options/spelling.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+#include "values/number.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+
+namespace cukload::cli {
+
+using detail::fail;
+
+Parser::Parser() : app_(std::make_unique<CLI::App>()) { app_->set_help_flag(); }
+Parser::Parser(const std::string& command, const char* help) : app_(std::make_unique<CLI::App>(help, command)) {}
+Parser::~Parser() = default;
+
+void Parser::add(const std::string& name, const char* value, const char* help, const Receiver& receive) {
+  const auto receive_all = [name, receive](const CLI::results_t& values) {
+    try {
+      for (const std::string& text : values) receive(unshielded(text));
+    } catch (const Error& error) {
+      fail(ErrorCode::bad_option, "{}: {}", detail::split(name, ',').back(), error.what());
+    }
+    return true;
+  };
+  app_->add_option(name, CLI::callback_t(receive_all), help)->type_name(value)->take_all();
+}
+
+void Parser::add_flag(const std::string& name, const char* help, bool& into) {
+  app_->add_flag_callback(name, [&into] { into = true; }, help);
+}
+
+void Parser::add_words(const char* name, const char* help, std::vector<std::string>& into) {
+  const auto receive = [&into](const CLI::results_t& values) {
+    for (const std::string& text : values) into.push_back(unshielded(text));
+    return true;
+  };
+  app_->add_option(name, CLI::callback_t(receive), help)->expected(0, -1)->allow_extra_args()->take_all();
+}
+
+void Parser::describe(const char* name, const char* help) { app_->get_option(name)->description(help); }
+void Parser::require(const char* name) { app_->get_option(name)->required(); }
+
+Parser::Result Parser::parse(std::span<const std::string> words) {
+  std::vector<std::string> reversed = respelled(words);
+  std::ranges::reverse(reversed);
+  app_->allow_extras();
+  try {
+    app_->parse(reversed);
+  } catch (const CLI::CallForHelp&) {
+    app_->get_formatter()->column_width(32);
+    return {.help = app_->help()};
+  } catch (const CLI::Error& error) {
+    if (app_->get_name().empty()) fail(ErrorCode::bad_option, "{}", error.what());
+    fail(ErrorCode::bad_option, "{}; see '{} --help'", error.what(), app_->get_name());
+  }
+  for (const std::string& word : app_->remaining()) {
+    if (word != "--") return {.unknown = unshielded(word)};
+  }
+  return {};
+}
+
+void Parser::refuse(const std::string& word) const {
+  std::vector<std::string> names;
+  for (const CLI::Option* option : app_->get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  if (const auto meant = detail::closest(word.substr(0, word.find('=')), names)) {
+    fail(ErrorCode::bad_option, "no option '{}'; did you mean '{}'?", word, *meant);
+  }
+  if (app_->get_name().empty()) fail(ErrorCode::bad_option, "'{}' can't stand here", word);
+  fail(ErrorCode::bad_option, "'{0}' doesn't take '{1}'; see '{0} --help'", app_->get_name(), word);
+}
+
+std::uint64_t parse_count_up_to(const std::string& text, std::uint64_t most) {
+  const std::uint64_t count = parse_count(text);
+  if (count > most) fail(ErrorCode::bad_option, "{} is more than the limit of {}", text, detail::grouped(most));
+  return count;
+}
+
+}  // namespace cukload::cli

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace CLI {  // NOLINT(readability-identifier-naming): CLI11's own.
+class App;
+}
+
+namespace cukload::cli {
+
+using Receiver = std::function<void(const std::string&)>;
+
+/// A set of options. CLI11 does the work, and is compiled in one file only.
+class Parser {
+public:
+  struct Result {
+    std::optional<std::string> unknown{};  ///< The first word that nothing took.
+    std::optional<std::string> help{};     ///< The text, if `--help` asked for it.
+  };
+
+  /// For words inside a comment or a value, which have no `--help`.
+  Parser();
+  Parser(const std::string& command, const char* help);
+  Parser(const Parser&) = delete;
+  Parser& operator=(const Parser&) = delete;
+  ~Parser();
+
+  /// Every option takes one value and may be repeated; `receive` gets each in turn.
+  void add(const std::string& name, const char* value, const char* help, const Receiver& receive);
+  void add_flag(const std::string& name, const char* help, bool& into);
+  /// Takes all the remaining words that are no option.
+  void add_words(const char* name, const char* help, std::vector<std::string>& into);
+  void describe(const char* name, const char* help);
+  void require(const char* name);
+
+  /// Throws `bad_option`.
+  [[nodiscard]] Result parse(std::span<const std::string> words);
+  /// Throws `bad_option` for an unknown word, with the option that may have been meant.
+  [[noreturn]] void refuse(const std::string& word) const;
+
+private:
+  std::unique_ptr<CLI::App> app_;
+};
+
+/// Throws `bad_option` past `most`.
+[[nodiscard]] std::uint64_t parse_count_up_to(const std::string& text, std::uint64_t most);
+
+template <class Text>
+Receiver store(Text& into) {
+  return [&into](const std::string& text) { into = text; };
+}
+
+template <class List>
+Receiver append(List& into) {
+  return [&into](const std::string& text) { into.emplace_back(text); };
+}
+
+template <class Integer>
+Receiver count_up_to(Integer& into, std::uint64_t most) {
+  return [&into, most](const std::string& text) { into = static_cast<Integer>(parse_count_up_to(text, most)); };
+}
+
+}  // namespace cukload::cli

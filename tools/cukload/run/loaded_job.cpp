@@ -1,0 +1,75 @@
+#include "run/loaded_job.hpp"
+
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace cukload::cli {
+
+LoadedJob::LoadedJob(const Device& device, const Job& job)
+    : device_(device), job_(job), module_(device.load(job.image)), kernel_(module_.kernel(job.kernel->symbol)) {}
+
+const LaunchConfig& LoadedJob::plan_launch() { return shape_ = kernel_.plan(job_.plan.config); }
+
+void LoadedJob::allocate(Guards guards) {
+  for (const PlannedBuffer& planned : job_.plan.buffers) {
+    const std::size_t bytes = planned.data.bytes().size();
+    memories_.push_back(guards == Guards::on
+                            ? guarded_.emplace_back(device_, planned, memories_.size()).inside()
+                            : device_.allocate<std::byte>(std::max<std::size_t>(bytes, 1)).view_bytes(0, bytes));
+  }
+  arguments_ = job_.plan.arguments(memories_);
+}
+
+void LoadedJob::upload() {
+  for (const GuardedBuffer& buffer : guarded_) buffer.upload_guards();
+  for (std::size_t i = 0; i < memories_.size(); ++i) memories_[i].write(job_.plan.buffers[i].data.bytes());
+  for (const GlobalSetting& setting : job_.settings) {
+    module_.global(setting.global->symbol).write(setting.value.on_device(memories_));
+  }
+}
+
+void LoadedJob::remember_globals() {
+  for (const GlobalInfo& global : job_.image.globals()) {
+    const auto memory = module_.global(global.symbol).as<std::byte>();
+    initial_globals_.emplace_back(memory, memory.download());
+  }
+}
+
+void LoadedJob::restore() const {
+  // A pointer to const is no promise: a kernel can cast it away, or reach the buffer by another.
+  for (std::size_t i = 0; i < memories_.size(); ++i) memories_[i].write(job_.plan.buffers[i].data.bytes());
+  for (const auto& [memory, bytes] : initial_globals_) memory.write(bytes);
+}
+
+void LoadedJob::launch(StreamView stream) const {
+  LaunchConfig config = shape_;
+  config.stream = stream;
+  kernel_.launch(config, arguments_);
+}
+
+Array LoadedJob::download(std::size_t buffer) const {
+  const Array& before = job_.plan.buffers[buffer].data;
+  Array data = Array::uninitialized(before.type(), before.shape());
+  memories_[buffer].read(data.bytes());
+  return data;
+}
+
+Array LoadedJob::download(const GlobalInfo& global, Scalar type) const {
+  Array data = Array::uninitialized(type, {global.size / detail::size_of(type)});
+  module_.global(global.symbol).read(data.bytes());
+  return data;
+}
+
+void LoadedJob::check_guards() const {
+  std::vector<std::string> overruns;
+  for (const GuardedBuffer& buffer : guarded_) {
+    if (auto overrun = buffer.overrun()) overruns.push_back(std::move(*overrun));
+  }
+  if (overruns.empty()) return;
+  detail::fail(ErrorCode::kernel_fault, "kernel {} wrote out of bounds: {}", job_.kernel->name,
+               detail::join(overruns, "; "));
+}
+
+}  // namespace cukload::cli

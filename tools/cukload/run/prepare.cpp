@@ -1,0 +1,71 @@
+#include "run/prepare.hpp"
+
+#include "compiling.hpp"
+#include "image/image_state.hpp"
+#include "image/ptx_version.hpp"
+#include "image/target.hpp"
+#include "input_file.hpp"
+#include "support/access.hpp"
+#include "support/fail.hpp"
+
+namespace cukload::cli {
+namespace {
+
+/// What the GPU would load. With no GPU, a fatbin's first member stands for them all.
+Image loadable(const Image& image, const Options& options, const std::optional<DeviceInfo>& gpu) {
+  const auto& targets = options.compile.targets;
+  if (gpu && !image.origin().target.empty() && targets.size() == 1 &&
+      !runs_on(detail::parse_target(targets.front()), detail::parse_target(gpu->arch).number)) {
+    detail::fail(ErrorCode::wrong_target, "code for {} doesn't run on this {} GPU; leave out -arch", targets.front(),
+                 gpu->arch);
+  }
+  if (gpu) return image.select(gpu->arch);
+  if (image.format() != ImageFormat::fatbin) return image;
+  return image.select(options.compile.targets.empty() ? image.targets().front() : options.compile.targets.front());
+}
+
+/// What the source showed of how a kernel is meant to be launched.
+Hints hints_for(const Image& built, const KernelInfo& kernel) {
+  const auto& habits = detail::Access::state(built)->habits;
+  const auto found = habits.find(kernel.symbol);
+  if (found == habits.end()) return {};
+  return {.dimensions = found->second.dimensions, .uses_dynamic_shared = found->second.uses_dynamic_shared};
+}
+
+}  // namespace
+
+Build build_file(const Options& options, const Compiler& compiler, const GpuStartup& startup) {
+  InputFile input(options.files.front(), options);
+  if (input.source() != nullptr) open_nvrtc_early(compiler);
+  const std::optional<DeviceInfo> gpu = startup.info();
+  const std::string asked = options.compile.targets.empty() ? "" : options.compile.targets.front();
+  std::optional<std::string> kernel = choose_module(input, options, gpu ? gpu->arch : asked);
+  CompileOptions compile = input.compile_options(gpu ? gpu->arch : "");
+  const Image image = compiler.compile(input.input(), compile);
+  return {.image = image,
+          .name = input.name(),
+          .description = input.describe(image, gpu.has_value()),
+          .kernel = std::move(kernel),
+          .defaults = input.defaults(),
+          .compile = std::move(compile),
+          .links = input.links(),
+          .gpu = gpu};
+}
+
+Selection select_kernel(const Build& build, const Options& options) {
+  const Image image = loadable(build.image, options, build.gpu);
+  if (build.gpu) detail::require_readable_ptx(image, build.gpu->driver_version);
+  const KernelChoice choice = choose_kernel(image, build.kernel, options, build.defaults);
+  return {.image = image, .choice = choice, .hints = hints_for(build.image, *choice.kernel)};
+}
+
+Prepared prepare(const Options& options, const Compiler& compiler, const GpuStartup& startup,
+                 const BuildObserver& on_built) {
+  Build build = build_file(options, compiler, startup);
+  if (on_built) on_built(build);
+  const Selection selection = select_kernel(build, options);
+  Job job = make_job(selection.image, selection.choice, options, selection.hints, build.gpu);
+  return {.build = std::move(build), .job = std::move(job)};
+}
+
+}  // namespace cukload::cli

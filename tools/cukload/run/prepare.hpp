@@ -1,0 +1,53 @@
+#pragma once
+
+// From a command line to a job, for every verb that launches. Nothing here prints.
+
+#include <cukload/compile.hpp>
+
+#include "gpu_startup.hpp"
+#include "options/file_defaults.hpp"
+#include "run/job.hpp"
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cukload::cli {
+
+/// A file, compiled as the command line and its own comments ask.
+struct Build {
+  Image image;  ///< With its origin and warnings. It may be a whole fatbin.
+  std::string name{};
+  std::string description{};            ///< The file, and what it was compiled for.
+  std::optional<std::string> kernel{};  ///< What `-k` comes to in `image`.
+  FileDefaults defaults{};
+  CompileOptions compile{};
+  std::vector<std::filesystem::path> links{};
+  std::optional<DeviceInfo> gpu{};
+};
+
+/// A kernel in the code that the GPU would load. It points into the build's defaults.
+struct Selection {
+  Image image;
+  KernelChoice choice{};
+  Hints hints{};
+};
+
+struct Prepared {
+  Build build;
+  Job job;
+};
+
+using BuildObserver = std::function<void(const Build&)>;
+
+/// Reads and compiles the file, chooses the kernel and binds the arguments. `on_built` is called before the last
+/// two, so that the compiler's warnings can be shown even if they fail.
+[[nodiscard]] Prepared prepare(const Options& options, const Compiler& compiler, const GpuStartup& startup,
+                               const BuildObserver& on_built = {});
+
+/// The steps of `prepare` before `make_job`.
+[[nodiscard]] Build build_file(const Options& options, const Compiler& compiler, const GpuStartup& startup);
+[[nodiscard]] Selection select_kernel(const Build& build, const Options& options);
+
+}  // namespace cukload::cli
