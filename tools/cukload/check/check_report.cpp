@@ -1,0 +1,82 @@
+#include "check/check_report.hpp"
+
+#include "output/console.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace cukload::cli {
+namespace {
+
+std::string tolerance_text(const Tolerance& tolerance) {
+  if (tolerance == Tolerance{}) return "compared exactly";
+  return fmt::format("rtol {:g}, atol {:g}", tolerance.rtol, tolerance.atol);
+}
+
+Json mismatch_json(const Mismatch& mismatch) {
+  Json json;
+  json.set("index", mismatch.index).set("coordinates", mismatch.coordinates);
+  json.set("actual", mismatch.actual).set("expected", mismatch.expected);
+  return json;
+}
+
+}  // namespace
+
+std::string place_text(std::size_t index, std::span<const std::size_t> coordinates) {
+  if (coordinates.size() < 2) return fmt::format("[{}]", index);
+  std::vector<std::string> parts;
+  for (const std::size_t coordinate : coordinates) parts.push_back(std::to_string(coordinate));
+  return fmt::format("[{}] (index {})", detail::join(parts, ", "), index);
+}
+
+std::string check_text(const Check& check) {
+  const Comparison& found = check.comparison;
+  const std::string numbers = detail::counted(found.count, "number");
+  std::string terms = tolerance_text(found.tolerance);
+  if (found.max_difference > 0) terms += fmt::format("; largest difference {:.3g}", found.max_difference);
+  if (!found.worst)
+    return fmt::format("  passed  {} matches {} in {} ({})\n", check.name, check.reference, numbers, terms);
+
+  const Mismatch& worst = *found.worst;
+  std::string text = fmt::format("  FAILED  {} differs from {} in {} of {} ({})\n", check.name, check.reference,
+                                 detail::grouped(found.mismatches), numbers, terms);
+  text += fmt::format("          worst: {}{} is {}, expected {}\n", check.name,
+                      place_text(worst.index, worst.coordinates), to_string(worst.actual), to_string(worst.expected));
+  if (found.unexpected_nans > 0) {
+    text += fmt::format("          {}\n", detail::counted(found.unexpected_nans, "unexpected NaN"));
+  }
+  return text;
+}
+
+Json check_json(const Check& check) {
+  const Comparison& found = check.comparison;
+  Json json;
+  json.set("name", check.name).set("reference", check.reference).set("passed", found.passed());
+  json.set("count", found.count).set("mismatches", found.mismatches).set("unexpected_nans", found.unexpected_nans);
+  json.set("worst", found.worst ? mismatch_json(*found.worst) : Json()).set("max_difference", found.max_difference);
+  json.set("rtol", found.tolerance.rtol).set("atol", found.tolerance.atol);
+  json.set("zeros_would_pass", found.zeros_would_pass);
+  return json;
+}
+
+void print_checks(std::span<const Check> checks) {
+  if (checks.empty()) return;
+  print("\n");
+  print_heading("checks");
+  for (const Check& check : checks) print(check_text(check));
+  for (const Check& check : checks) {
+    if (!check.comparison.zeros_would_pass) continue;
+    print_diagnostic("warning",
+                     fmt::format("an all-zero {} would have passed: every number of {} is within the tolerance of "
+                                 "zero ({}); if that isn't meant, use larger inputs or a smaller tolerance",
+                                 check.name, check.reference, tolerance_text(check.comparison.tolerance)));
+  }
+}
+
+Json checks_json(std::span<const Check> checks) {
+  Json json = Json::array();
+  for (const Check& check : checks) json.push(check_json(check));
+  return json;
+}
+
+}  // namespace cukload::cli

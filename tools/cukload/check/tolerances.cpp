@@ -1,0 +1,47 @@
+#include "check/tolerances.hpp"
+
+#include "support/fail.hpp"
+#include "values/number.hpp"
+
+#include <cmath>
+
+namespace cukload::cli {
+
+void Tolerances::Setting::add(std::string_view option, std::string_view text, const Resolve& resolve) {
+  const std::size_t equals = text.find('=');
+  const bool named = equals != std::string_view::npos;
+  const auto number = parse_number(named ? text.substr(equals + 1) : text);
+  const double value = number && number->type != Scalar::boolean ? detail::to_double(*number) : -1;
+  if (equals == 0 || !std::isfinite(value) || value < 0) {
+    detail::fail(ErrorCode::bad_option,
+                 "can't use {0} '{1}': a tolerance is a finite number that isn't negative; write {0} 1e-3, or {0} "
+                 "NAME=1e-3 for one buffer",
+                 option, text);
+  }
+  if (!named) {
+    for_all = value;
+    return;
+  }
+  try {
+    by_name[resolve(text.substr(0, equals))] = value;
+  } catch (const Error& error) {
+    detail::fail(ErrorCode::bad_option, "can't use {} '{}': {}", option, text, error.what());
+  }
+}
+
+double Tolerances::Setting::of(std::string_view name, double otherwise) const {
+  const auto found = by_name.find(name);
+  return found != by_name.end() ? found->second : for_all.value_or(otherwise);
+}
+
+void Tolerances::add(std::span<const std::string> rtols, std::span<const std::string> atols, const Resolve& resolve) {
+  for (const std::string& text : rtols) rtol_.add("--rtol", text, resolve);
+  for (const std::string& text : atols) atol_.add("--atol", text, resolve);
+}
+
+Tolerance Tolerances::of(std::string_view name, Scalar type) const {
+  const Tolerance usual = default_tolerance(type);
+  return {.rtol = rtol_.of(name, usual.rtol), .atol = atol_.of(name, usual.atol)};
+}
+
+}  // namespace cukload::cli

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "values/compare.hpp"
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace cukload::cli {
+
+/// What `--rtol` and `--atol` say, over the defaults for each type.
+class Tolerances {
+public:
+  /// Gives the name under which a buffer or global is compared, for any that the user may call it. Throws if there is
+  /// none.
+  using Resolve = std::function<std::string(std::string_view)>;
+
+  /// Each text is `1e-3`, for every buffer, or `NAME=1e-3`. Later ones win. Throws `bad_option`.
+  void add(std::span<const std::string> rtols, std::span<const std::string> atols, const Resolve& resolve);
+
+  [[nodiscard]] Tolerance of(std::string_view name, Scalar type) const;
+
+private:
+  struct Setting {
+    std::optional<double> for_all{};
+    std::map<std::string, double, std::less<>> by_name{};
+
+    void add(std::string_view option, std::string_view text, const Resolve& resolve);
+    [[nodiscard]] double of(std::string_view name, double otherwise) const;
+  };
+
+  Setting rtol_;
+  Setting atol_;
+};
+
+}  // namespace cukload::cli
