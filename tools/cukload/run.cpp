@@ -59,6 +59,7 @@ void run(const Options& options, Json& document) {
     if (options.dry_run) print("\nA dry run: nothing was launched.\n");
   }
   if (failure) std::rethrow_exception(failure);
+  require_passed(outcome.checks);
 }
 
 }  // namespace cukload::cli

@@ -1,8 +1,10 @@
 #include "check/tolerances.hpp"
 
 #include "support/fail.hpp"
+#include "support/text.hpp"
 #include "values/number.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace cukload::cli {
@@ -35,8 +37,12 @@ double Tolerances::Setting::of(std::string_view name, double otherwise) const {
 }
 
 void Tolerances::add(std::span<const std::string> rtols, std::span<const std::string> atols, const Resolve& resolve) {
-  for (const std::string& text : rtols) rtol_.add("--rtol", text, resolve);
-  for (const std::string& text : atols) atol_.add("--atol", text, resolve);
+  const auto add_all = [&](Setting& setting, std::string_view option, std::span<const std::string> texts) {
+    if (std::ranges::any_of(texts, [](const std::string& text) { return !detail::contains(text, "="); })) setting = {};
+    for (const std::string& text : texts) setting.add(option, text, resolve);
+  };
+  add_all(rtol_, "--rtol", rtols);
+  add_all(atol_, "--atol", atols);
 }
 
 Tolerance Tolerances::of(std::string_view name, Scalar type) const {

@@ -18,7 +18,8 @@ public:
   /// none.
   using Resolve = std::function<std::string(std::string_view)>;
 
-  /// Each text is `1e-3`, for every buffer, or `NAME=1e-3`. Later ones win. Throws `bad_option`.
+  /// Each text is `1e-3`, for every buffer, or `NAME=1e-3`, which wins over that. A later call overrides an earlier
+  /// one. Throws `bad_option`.
   void add(std::span<const std::string> rtols, std::span<const std::string> atols, const Resolve& resolve);
 
   [[nodiscard]] Tolerance of(std::string_view name, Scalar type) const;

@@ -4,7 +4,6 @@
 #include "run/printf_capture.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
-#include "values/summary.hpp"
 
 #include <algorithm>
 #include <future>
@@ -52,6 +51,7 @@ public:
     }
     timed(Phase::download, [&] { download(); });
     loaded_.check_guards();
+    check_expectations();
     if (outcome_.launched && options_.repeat > 0) repeat();
   }
 
@@ -90,7 +90,8 @@ private:
     for (std::size_t i = 0; i < job_.plan.buffers.size(); ++i) {
       const PlannedBuffer& planned = job_.plan.buffers[i];
       Result result{.name = planned.name, .data = loaded_.download(i)};
-      result.changed = count_changed(planned.data, result.data);
+      result.coverage = measure_coverage(planned.data, result.data, std::ranges::count(job_.marked, i) != 0);
+      result.changed = result.coverage->marked ? clear_marks(result.data) : result.coverage->touched;
       const auto wanted = std::ranges::find(job_.wanted, std::optional(i), &Wanted::buffer);
       if (wanted != job_.wanted.end()) result.wanted = &*wanted;
       outcome_.results.push_back(std::move(result));
@@ -100,6 +101,15 @@ private:
       outcome_.results.push_back({.name = wanted.global->name,
                                   .data = loaded_.download(*wanted.global, wanted.global_type),
                                   .wanted = &wanted});
+    }
+  }
+
+  void check_expectations() {
+    for (const Result& result : outcome_.results) {
+      if (result.wanted == nullptr) continue;
+      for (const Expectation& expectation : result.wanted->expectations) {
+        outcome_.checks.push_back(expectation.check(result.data, job_.plan, job_.tolerances));
+      }
     }
   }
 

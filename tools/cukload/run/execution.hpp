@@ -2,6 +2,8 @@
 
 #include <cukload/device.hpp>
 
+#include "check/check.hpp"
+#include "check/coverage.hpp"
 #include "run/job.hpp"
 #include "values/array.hpp"
 
@@ -16,6 +18,7 @@ struct Result {
   std::string name{};
   Array data{};
   std::optional<std::size_t> changed{};  ///< How many of a buffer's numbers differ from its input.
+  std::optional<Coverage> coverage{};    ///< Of a buffer.
   const Wanted* wanted = nullptr;        ///< If it was asked for.
 };
 
@@ -34,12 +37,14 @@ struct Outcome {
   bool launched = false;
   std::string output{};
   std::vector<Result> results{};
+  std::vector<Check> checks{};
   std::optional<LaterLaunches> later{};
   Costs costs{};
 };
 
-/// Loads, uploads, launches once, and downloads; then repeats the launch if the options ask for that.
-/// Throws `kernel_fault` for a fault or a write outside a buffer, and `timed_out`.
+/// Loads, uploads, launches once, downloads, and makes the checks of `--expect`; then repeats the launch if the options
+/// ask for that. An unmet check is only recorded. Throws `kernel_fault` for a fault or a write outside a buffer, and
+/// `timed_out`.
 void execute(const Device& device, const Job& job, const Options& options, Outcome& outcome);
 
 }  // namespace cukload::cli

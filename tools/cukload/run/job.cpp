@@ -1,12 +1,15 @@
 #include "run/job.hpp"
 
+#include "check/coverage.hpp"
 #include "output/files.hpp"
+#include "plan/value.hpp"
 #include "runtime/launch_shape.hpp"
 #include "runtime/tensor_map_rules.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace cukload::cli {
 namespace {
@@ -70,6 +73,55 @@ Wanted& want(Job& job, std::string_view name) {
   return same != job.wanted.end() ? *same : job.wanted.emplace_back(std::move(wanted));
 }
 
+Checked checked_of(const Job& job, const Wanted& wanted) {
+  if (!wanted.buffer) {
+    return {.name = wanted.global->name,
+            .type = wanted.global_type,
+            .shape = {wanted.global->size / detail::size_of(wanted.global_type)}};
+  }
+  const PlannedBuffer& buffer = job.plan.buffers[*wanted.buffer];
+  return {.name = buffer.name,
+          .type = buffer.data.type(),
+          .shape = buffer.data.shape(),
+          .element_size = buffer.element_size};
+}
+
+/// Whether the launch still has the inputs and sizes that the file's author wrote expectations for.
+bool has_inputs_of_file(const Job& job, const Options& typed) {
+  const Request& request = typed.request;
+  // Sizes that are assumed can follow the launch's shape.
+  const bool moves_sizes =
+      (request.grid || request.block) && std::ranges::count(job.plan.params, Given::assumed, &Binding::given) != 0;
+  return request.arguments.empty() && request.buffers.empty() && !request.seed && typed.sets.empty() &&
+         typed.compile.defines.empty() && !moves_sizes;
+}
+
+void add_expectation(Job& job, const std::string& text, const Request& source, bool by_file) {
+  const auto [name, value] = split_assignment(text, "--expect NAME=VALUE");
+  try {
+    Wanted& wanted = want(job, name);
+    if (by_file && !wanted.expectations.empty()) return;
+    wanted.expectations.emplace_back(checked_of(job, wanted), value, job.plan, source.folder);
+  } catch (const Error& error) {
+    fail(error.code(), "can't use {}--expect for {}: {}", by_file ? "the file's " : "", name, error.what());
+  }
+}
+
+void add_checks(Job& job, const Options& typed, const Options& by_file) {
+  for (const std::string& text : typed.expects) add_expectation(job, text, typed.request, false);
+  if (has_inputs_of_file(job, typed)) {
+    for (const std::string& text : by_file.expects | std::views::reverse)
+      add_expectation(job, text, by_file.request, true);
+  } else if (!by_file.expects.empty()) {
+    job.plan.notes.emplace_back("the file's --expect isn't checked, since what you typed can change the result");
+  }
+  const auto resolve = [&](std::string_view name) {
+    const auto buffer = job.plan.find_buffer(name);
+    return buffer ? job.plan.buffers[*buffer].name : global_or_refuse(job, split_type(name).value).name;
+  };
+  for (const Options* source : {&by_file, &typed}) job.tolerances.add(source->rtols, source->atols, resolve);
+}
+
 /// Registers limit a block further, but only the driver can say how far.
 void check_shape(const KernelInfo& kernel, const LaunchConfig& config, const DeviceInfo& gpu) {
   const detail::ShapeRules rules(kernel, gpu, gpu.max_threads_per_block);
@@ -111,6 +163,8 @@ Job make_job(const Image& image, const KernelChoice& choice, const Options& opti
     want(job, name).files.emplace_back(file);
     require_writable(file);
   }
+  add_checks(job, options, *choice.defaults);
+  job.marked = mark_outputs(job.plan);
   check_shape(*job.kernel, job.plan.config, gpu ? *gpu : detail::any_device());
   if (gpu && has_tensor_map(job)) detail::require_tensor_maps(*gpu);
   return job;

@@ -3,6 +3,8 @@
 #include <cukload/device_info.hpp>
 #include <cukload/image.hpp>
 
+#include "check/expectation.hpp"
+#include "check/tolerances.hpp"
 #include "options/options.hpp"
 #include "plan/plan.hpp"
 #include "run/kernel_choice.hpp"
@@ -19,13 +21,14 @@ struct GlobalSetting {
   Binding value{};
 };
 
-/// A buffer or global that `--print` or `--save` asks for.
+/// A buffer or global that `--print`, `--save` or `--expect` asks for.
 struct Wanted {
   std::optional<std::size_t> buffer{};  ///< An index into the plan's buffers.
   const GlobalInfo* global = nullptr;   ///< Otherwise.
   Scalar global_type = Scalar::u8;      ///< What to read the global as.
   bool print = false;
   std::vector<std::filesystem::path> files{};
+  std::vector<Expectation> expectations{};
 };
 
 /// One launch with everything round it, checked as far as that can be without a GPU.
@@ -35,6 +38,8 @@ struct Job {
   Plan plan{};
   std::vector<GlobalSetting> settings{};
   std::vector<Wanted> wanted{};
+  Tolerances tolerances{};
+  std::vector<std::size_t> marked{};  ///< The buffers that `mark_outputs` filled.
   bool warm_up = false;
 };
 

@@ -6,6 +6,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace cukload::cli {
 
@@ -19,6 +20,8 @@ struct Report {
 
   /// The grid and block as far as they are known. An automatic block or cooperative grid is undecided in a dry run.
   [[nodiscard]] LaunchConfig shape() const;
+  /// One for each buffer that the launch looks too small for.
+  [[nodiscard]] std::vector<std::string> shape_warnings() const;
   [[nodiscard]] const Costs& costs() const { return outcome.kernel ? outcome.costs : job.image.costs(); }
 };
 

@@ -1,8 +1,17 @@
+#include "check/check_report.hpp"
 #include "run/report.hpp"
 #include "values/summary.hpp"
 
 namespace cukload::cli {
 namespace {
+
+void add_coverage(const Coverage& coverage, Json& json) {
+  json.set("written", coverage.marked ? Json(coverage.touched) : Json());
+  json.set("share",
+           coverage.count == 0 ? 0 : static_cast<double>(coverage.touched) / static_cast<double>(coverage.count));
+  const std::optional<Stretch>& gap = coverage.gap;
+  json.set("gap", gap ? Json().set("start", gap->start).set("length", gap->length) : Json());
+}
 
 Json result_json(const Result& result) {
   const Array& data = result.data;
@@ -10,6 +19,7 @@ Json result_json(const Result& result) {
   Json json;
   json.set("name", result.name).set("type", to_string(data.type())).set("shape", data.shape());
   json.set("count", data.count()).set("changed", result.changed).set("first", summary.first);
+  if (result.coverage) add_coverage(*result.coverage, json);
   json.set("min", summary.min).set("max", summary.max).set("nans", summary.nans).set("infinities", summary.infinities);
   if (result.wanted != nullptr && result.wanted->print) {
     Json values = Json::array();
@@ -49,12 +59,13 @@ void add_report(const Report& report, Json& document) {
   document.set("arguments", std::move(arguments)).set("assumptions", job.plan.assumptions);
   std::vector<std::string> notes = report.origin.notes;
   notes.insert(notes.end(), job.plan.notes.begin(), job.plan.notes.end());
+  for (std::string& warning : report.shape_warnings()) notes.push_back(std::move(warning));
   document.set("notes", notes).set("warnings", job.image.warnings());
   document.set("launched", outcome.launched).set("output", outcome.output);
 
   Json buffers = Json::array();
   for (const Result& result : outcome.results) buffers.push(result_json(result));
-  document.set("buffers", std::move(buffers)).set("costs", report.costs());
+  document.set("buffers", std::move(buffers)).set("checks", checks_json(outcome.checks)).set("costs", report.costs());
   if (job.warm_up) document.set("warm_up", outcome.warm_up ? warm_up_json(*outcome.warm_up) : Json());
   if (const auto& later = outcome.later) {
     document.set("later",

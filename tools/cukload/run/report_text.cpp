@@ -1,3 +1,5 @@
+#include "check/check_report.hpp"
+#include "check/coverage_report.hpp"
 #include "output/console.hpp"
 #include "run/report.hpp"
 #include "runtime/launch_shape.hpp"
@@ -5,6 +7,8 @@
 #include "values/summary.hpp"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace cukload::cli {
 namespace {
@@ -66,7 +70,7 @@ void print_values(const Array& data) {
 void print_result(const Result& result) {
   const Summary summary = summarize(result.data);
   std::vector<std::string> facts;
-  if (result.changed) facts.push_back(detail::grouped(*result.changed) + " changed");
+  if (result.coverage) facts.push_back(coverage_text(*result.coverage));
   if (summary.min && summary.max && result.data.count() > 1) {
     facts.push_back(fmt::format("min {}, max {}", to_string(*summary.min), to_string(*summary.max)));
   }
@@ -75,6 +79,9 @@ void print_result(const Result& result) {
   print("\n");
   print_heading(fmt::format("{}: {}{}{}", result.name, array_type(result.data), facts.empty() ? "" : ", ",
                             detail::join(facts, ", ")));
+  if (const auto gap = result.coverage ? gap_text(*result.coverage, result.data.shape()) : std::nullopt) {
+    print("  " + *gap + '\n');
+  }
   if (result.wanted != nullptr && result.wanted->print) {
     print_values(result.data);
     return;
@@ -92,8 +99,9 @@ void print_results(const Outcome& outcome) {
   }
   bool any_changed = false;
   for (const Result& result : outcome.results) {
-    const bool has_changed = result.changed.value_or(0) > 0;
-    if (has_changed || result.wanted != nullptr) print_result(result);
+    const bool has_changed = result.coverage && result.coverage->touched > 0;
+    const bool is_output = outcome.launched && result.coverage && result.coverage->marked;
+    if (has_changed || is_output || result.wanted != nullptr) print_result(result);
     any_changed = any_changed || has_changed;
   }
   if (outcome.launched && !outcome.results.empty() && !any_changed) print("\nNo buffer changed.\n");
@@ -128,10 +136,26 @@ LaunchConfig Report::shape() const {
   return config;
 }
 
+std::vector<std::string> Report::shape_warnings() const {
+  std::vector<std::string> warnings;
+  for (const Result& result : outcome.results) {
+    const auto names_it = [&](const Check& check) { return check.name == result.name && check.comparison.passed(); };
+    // What a check accepts was meant to be so, unless a reference left the same part alone.
+    const bool was_expected = result.wanted != nullptr && !result.wanted->expectations.empty() &&
+                              std::ranges::any_of(outcome.checks, names_it);
+    if (!outcome.launched || !result.coverage || was_expected) continue;
+    auto warning = shape_warning(result.name, *result.coverage, result.data.shape(), shape());
+    if (warning) warnings.push_back(std::move(*warning));
+  }
+  return warnings;
+}
+
 void print_report(const Report& report) {
   print_plan(report);
   for (const std::string& note : report.job.plan.notes) print_diagnostic("note", note);
   print_results(report.outcome);
+  for (const std::string& warning : report.shape_warnings()) print_diagnostic("warning", warning);
+  print_checks(report.outcome.checks);
   if (const auto& warm_up = report.outcome.warm_up) {
     print("\n");
     print_heading("warm-up");

@@ -1,0 +1,47 @@
+// `--expect` and the share of an output that was written, on a real GPU.
+
+#include "command/support/outcome.hpp"
+#include "gpu/fixture.hpp"
+#include "support/text.hpp"
+
+namespace cukload::test {
+namespace {
+
+Outcome run(const std::string& kernel, const Words& rest) {
+  return run_cukload(joined({"run", project_file("tests/gpu/expect.cu"), "-k", kernel}, rest));
+}
+
+TEST_CASE("zeros that are written over zeros count as written") {
+  const Outcome outcome = run("clear", {"n=1000", "--json"});
+  INFO(outcome);
+  const Json out = outcome.json()["buffers"].named("out");
+  CHECK_EQ(out["written"].dump(), "1000");
+  CHECK_EQ(out["changed"].dump(), "0");
+}
+
+TEST_CASE("a kernel that accumulates starts from zero and runs once") {
+  const Outcome outcome = run("sum", {"in=ones:1000", "n=1000"});
+  INFO(outcome);
+  outcome.expect(0, {"1 written", "  1000"});
+  CHECK_FALSE(detail::contains(outcome.err, "launch shape"));
+  run("sum", {"in=ones:1000", "out=zeros:1", "n=1000", "--expect", "out=1000"}).expect(0, {"passed"});
+  run("sum", {"in=ones:1000", "out=zeros:1", "n=1000", "--expect", "out=999"}).expect(1, {"1 of 1"});
+}
+
+TEST_CASE("a grid that covers a thirty-second of the rows stands out, and fails its check") {
+  const Words words{"in=rand:256x64:1..2",
+                    "out=zeros:256x64",
+                    "rows=256",
+                    "columns=64",
+                    "--expect",
+                    "out=@in",
+                    "--block",
+                    "256",
+                    "--grid"};
+  run("copy_rows", joined(words, {"32"})).expect(0, {"(100%)", "passed"});
+  const Outcome outcome = run("copy_rows", joined(words, {"1"}));
+  outcome.expect(1, {"launch shape", "3.1%", "[8, 0]", "15,872 of 16,384"});
+}
+
+}  // namespace
+}  // namespace cukload::test

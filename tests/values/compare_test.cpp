@@ -1,0 +1,72 @@
+#include "values/compare.hpp"
+
+#include "harness/check.hpp"
+#include "values/recipe.hpp"
+
+namespace cukload::test {
+namespace {
+
+using cli::Array;
+using cli::compare;
+using cli::Comparison;
+
+Array make(std::string_view text, Scalar type = Scalar::f32) { return cli::Recipe(text, {.type = type}).make(1); }
+
+std::string worst_of(const Comparison& found) {
+  if (!found.worst) return "none";
+  return std::to_string(found.worst->index) + ": " + to_string(found.worst->actual) + " for " +
+         to_string(found.worst->expected);
+}
+
+TEST_CASE("the worst mismatch is the one furthest outside the tolerance") {
+  const Comparison found = compare(make("1009,2,4,0.25"), make("1000,1,1,0"), {.rtol = 0.01, .atol = 0.25});
+  CHECK_EQ(found.mismatches, 2);
+  CHECK_EQ(worst_of(found), "2: 4 for 1");
+  CHECK_EQ(found.max_difference, 9);
+}
+
+TEST_CASE("a NaN matches only a NaN, and an infinity only itself") {
+  const cli::Tolerance loose{.rtol = 10, .atol = 1e30};
+  CHECK(compare(make("nan,inf,-inf,-0"), make("nan,inf,-inf,0", Scalar::f64), {}).passed());
+  const Comparison found = compare(make("1,nan,inf,1,1"), make("1,1,-inf,nan,inf"), loose);
+  CHECK_EQ(found.mismatches, 4);
+  CHECK_EQ(found.unexpected_nans, 1);
+  CHECK_EQ(worst_of(found), "1: nan for 1");
+}
+
+TEST_CASE("neither side is rounded") {
+  const cli::Tolerance exact = cli::default_tolerance(Scalar::i64);
+  CHECK_FALSE(compare(make("9007199254740993", Scalar::i64), make("9007199254740992", Scalar::i64), exact).passed());
+  CHECK_FALSE(compare(make("-1", Scalar::i64), make("18446744073709551615", Scalar::u64), exact).passed());
+  CHECK_FALSE(compare(make("2", Scalar::i32), make("2.25"), exact).passed());
+  CHECK_FALSE(compare(make("2048", Scalar::f16), make("2049"), {}).passed());
+}
+
+TEST_CASE("each floating type's default allows for rounding to it, and not for much more") {
+  const Array exact = make("rand:70000:1..4", Scalar::f64);
+  for (const Scalar type : {Scalar::f32, Scalar::f16, Scalar::bf16, Scalar::f8e4m3, Scalar::f8e5m2}) {
+    CHECK(compare(cli::converted(exact, type), exact, cli::default_tolerance(type)).passed());
+    CHECK_FALSE(compare(make("3", type), make("2"), cli::default_tolerance(type)).passed());
+  }
+}
+
+TEST_CASE("one number stands for all, and a mismatch has coordinates") {
+  Array actual = make("ones:50x100");
+  actual.set(4203, make("7").at(0));
+  const Comparison found = compare(actual, make("1"), {});
+  CHECK_EQ(found.mismatches, 1);
+  CHECK_EQ(worst_of(found), "4203: 7 for 1");
+  CHECK(found.worst.value_or(cli::Mismatch{}).coordinates == std::vector<std::size_t>{42, 3});
+  CHECK_THROWS_AS((void)compare(actual, make("1,1"), {}), Error);
+}
+
+TEST_CASE("a reference that zeros would match is noticed") {
+  Array small = make("full:5000:1e-6");
+  CHECK(compare(small, small, {.atol = 1e-5}).zeros_would_pass);
+  CHECK_FALSE(compare(small, small, {.atol = 1e-7}).zeros_would_pass);
+  small.set(4999, make("1").at(0));
+  CHECK_FALSE(compare(small, small, {.atol = 1e-5}).zeros_would_pass);
+}
+
+}  // namespace
+}  // namespace cukload::test

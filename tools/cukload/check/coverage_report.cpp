@@ -1,0 +1,62 @@
+#include "check/coverage_report.hpp"
+
+#include "check/check_report.hpp"
+#include "runtime/launch_shape.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace cukload::cli {
+namespace {
+
+std::string_view verb(const Coverage& coverage) { return coverage.marked ? "written" : "changed"; }
+
+std::string share_text(const Coverage& coverage) {
+  if (coverage.touched == 0) return "0%";
+  if (coverage.touched == coverage.count) return "100%";
+  const double percent = 100 * static_cast<double>(coverage.touched) / static_cast<double>(coverage.count);
+  if (percent < 0.1) return "under 0.1%";
+  return percent > 99.9 ? "over 99.9%" : fmt::format("{:.1f}%", percent);
+}
+
+double volume(const Dim3& extents) {
+  return static_cast<double>(extents.x) * static_cast<double>(extents.y) * static_cast<double>(extents.z);
+}
+
+bool blames_launch(const Coverage& coverage, const LaunchConfig& launch) {
+  if (!coverage.gap) return false;
+  const double blocks = volume(launch.grid);
+  const auto touched = static_cast<double>(coverage.touched);
+  // A marked buffer's length was assumed, and a reduction fills only its start: with one number, or one for each block.
+  if (coverage.marked) return coverage.touched != 1 && touched != blocks;
+  // With a thread for each number, it is likelier that the rest was meant to keep its values.
+  return blocks * volume(launch.block) < static_cast<double>(coverage.count);
+}
+
+}  // namespace
+
+std::string coverage_text(const Coverage& coverage) {
+  return fmt::format("{} {} ({})", detail::grouped(coverage.touched), verb(coverage), share_text(coverage));
+}
+
+std::optional<std::string> gap_text(const Coverage& coverage, const Shape& shape) {
+  if (!coverage.gap) return std::nullopt;
+  const auto place = [&](std::size_t index) { return place_text(index, coordinates_of(index, shape)); };
+  const auto [start, length] = *coverage.gap;
+  const bool has_others = coverage.touched + length < coverage.count;
+  return fmt::format("nothing {} from {} to {}{}", coverage.marked ? "was written" : "changed", place(start),
+                     start + length == coverage.count ? "the end" : place(start + length - 1),
+                     has_others ? ", among other places" : "");
+}
+
+std::optional<std::string> shape_warning(std::string_view name, const Coverage& coverage, const Shape& shape,
+                                         const LaunchConfig& launch) {
+  const std::optional<std::string> gap = gap_text(coverage, shape);
+  if (!gap || !blames_launch(coverage, launch)) return std::nullopt;
+  return fmt::format(
+      "{}{} of {} {}: {}. If the kernel should fill it, check the launch shape (grid {}, block {}) and the sizes",
+      coverage.touched == 0 ? "" : "only ", share_text(coverage), name, coverage.marked ? "was written" : "changed",
+      *gap, detail::to_string(launch.grid), detail::to_string(launch.block));
+}
+
+}  // namespace cukload::cli
