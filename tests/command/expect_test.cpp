@@ -95,7 +95,12 @@ TEST_CASE("of a buffer that was given, only what changed is known") {
   const StandInOutcome small = on_stand_in(joined(words, {"1"}), {"SCRIBBLE=0:0:128"});
   small.expect(0, {"32 changed (3.1%)", "from [1, 0] (index 32) to the end"});
   check_contains(small.err, {"launch shape"});
-  CHECK_FALSE(detail::contains(on_stand_in(joined(words, {"32"}), {"SCRIBBLE=0:0:128"}).err, "launch shape"));
+  check_contains(on_stand_in(joined(words, {"32"}), {"SCRIBBLE=0:0:128"}).err, {"launch shape"});
+
+  const StandInOutcome in_place =
+      on_stand_in(with("f32:iota:1024", {"--block", "32", "--grid", "32"}), {"SCRIBBLE=0:0:128"});
+  in_place.expect(0, {"32 changed (3.1%)"});
+  CHECK_FALSE(detail::contains(in_place.err, "launch shape"));
 }
 
 TEST_CASE("a reduction's one number doesn't look like a wrong grid") {

@@ -69,8 +69,12 @@ std::size_t clear_marks(Array& array) noexcept {
   });
 }
 
-Coverage measure_coverage(const Array& before, const Array& after, bool marked) {
-  Coverage coverage{.count = after.count(), .touched = count_changed(before, after), .marked = marked};
+Coverage measure_coverage(const PlannedBuffer& planned, const Array& after, bool marked) {
+  const Array& before = planned.data;
+  Coverage coverage{.count = after.count(),
+                    .touched = count_changed(before, after),
+                    .marked = marked,
+                    .from_zeros = planned.all_zero};
   if (coverage.touched == coverage.count || (coverage.touched == 0 && !marked)) return coverage;
   const Stretch gap = longest_unchanged(before, after);
   const bool is_unwritten_end = marked && gap.start == coverage.touched && gap.start + gap.length == coverage.count;

@@ -21,6 +21,7 @@ struct Coverage {
   std::size_t count = 0;
   std::size_t touched = 0;  ///< The numbers whose bits differ from before.
   bool marked = false;      ///< Then `touched` counts all that were written, and not only those that changed.
+  bool from_zeros = false;  ///< It was given as zeros, as outputs are.
   /// The longest stretch that wasn't touched, if it is too long to be numbers that happened to keep their values.
   std::optional<Stretch> gap{};
 };
@@ -32,7 +33,7 @@ struct Coverage {
 /// Turns the marks that are left into plain zeros. Returns how many numbers then differ from zero.
 std::size_t clear_marks(Array& array) noexcept;
 
-/// The two arrays have one type and size.
-[[nodiscard]] Coverage measure_coverage(const Array& before, const Array& after, bool marked);
+/// `after` is what the buffer held after the launch, with any marks still in it.
+[[nodiscard]] Coverage measure_coverage(const PlannedBuffer& planned, const Array& after, bool marked);
 
 }  // namespace cukload::cli

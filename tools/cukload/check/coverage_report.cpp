@@ -29,6 +29,7 @@ bool blames_launch(const Coverage& coverage, const LaunchConfig& launch) {
   const auto touched = static_cast<double>(coverage.touched);
   // A marked buffer's length was assumed, and a reduction fills only its start: with one number, or one for each block.
   if (coverage.marked) return coverage.touched != 1 && touched != blocks;
+  if (coverage.from_zeros && coverage.gap->start + coverage.gap->length == coverage.count) return true;
   // With a thread for each number, it is likelier that the rest was meant to keep its values.
   return blocks * volume(launch.block) < static_cast<double>(coverage.count);
 }

@@ -90,7 +90,7 @@ private:
     for (std::size_t i = 0; i < job_.plan.buffers.size(); ++i) {
       const PlannedBuffer& planned = job_.plan.buffers[i];
       Result result{.name = planned.name, .data = loaded_.download(i)};
-      result.coverage = measure_coverage(planned.data, result.data, std::ranges::count(job_.marked, i) != 0);
+      result.coverage = measure_coverage(planned, result.data, std::ranges::count(job_.marked, i) != 0);
       result.changed = result.coverage->marked ? clear_marks(result.data) : result.coverage->touched;
       const auto wanted = std::ranges::find(job_.wanted, std::optional(i), &Wanted::buffer);
       if (wanted != job_.wanted.end()) result.wanted = &*wanted;

@@ -173,7 +173,8 @@ Comparison compare(const Array& actual, const Array& expected, Tolerance toleran
 
 std::vector<std::size_t> coordinates_of(std::size_t index, const Shape& shape) {
   std::vector<std::size_t> coordinates(shape.size());
-  for (std::size_t axis = shape.size(); axis-- > 0 && shape[axis] != 0;) {
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    if (shape[axis] == 0) break;
     coordinates[axis] = index % shape[axis];
     index /= shape[axis];
   }
