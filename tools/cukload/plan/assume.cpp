@@ -110,6 +110,14 @@ Assumed assume_value(const Draft& draft, std::size_t index, std::span<const Fact
   return {prefix + std::string(usual_value(target)), "a usual value"};
 }
 
+/// Returns the words for the assumption.
+std::string give_assumed(Draft& draft, std::size_t index, std::span<const Fact> facts) {
+  Slot& slot = draft.settings.params[index];
+  const auto [text, reason] = assume_value(draft, index, facts);
+  slot.value = read_value(slot.target, text);
+  return fmt::format("{}={}, {}", slot.target.name, text, reason);
+}
+
 void note_short_buffers(Draft& draft, std::span<const Fact> facts) {
   const Problem& problem = draft.problem;
   const std::vector<Slot>& params = draft.settings.params;
@@ -121,7 +129,7 @@ void note_short_buffers(Draft& draft, std::span<const Fact> facts) {
     const bool is_result = length == 1 && has_several && !params[index].target.type.read_only;
     const bool is_row = problem.kind == Problem::Kind::matrix && has_several &&
                         std::ranges::count(problem.values, std::optional(length)) != 0;
-    if (!facts[index].shape || length >= problem.least || is_result || is_row) continue;
+    if (!facts[index].shape || length >= problem.least || is_result || is_row || params[index].size_follows) continue;
     draft.plan.notes.push_back(fmt::format("{} has {}, but the sizes come to {}: the kernel may go past its end",
                                            facts[index].name, detail::counted(length, "element"),
                                            detail::grouped(problem.least)));
@@ -130,16 +138,17 @@ void note_short_buffers(Draft& draft, std::span<const Fact> facts) {
 
 }  // namespace
 
+void assume_param(Draft& draft, Slot& slot) {
+  const auto index = static_cast<std::size_t>(&slot - draft.settings.params.data());
+  draft.plan.assumptions.push_back(give_assumed(draft, index, facts_of(draft.settings)));
+}
+
 void assume_missing(Draft& draft) {
   const std::vector<Fact> facts = facts_of(draft.settings);
   note_short_buffers(draft, facts);
   std::vector<std::string> assumptions;
   for (std::size_t index = 0; index < facts.size(); ++index) {
-    Slot& slot = draft.settings.params[index];
-    if (slot.value) continue;
-    const auto [text, reason] = assume_value(draft, index, facts);
-    slot.value = read_value(slot.target, text);
-    assumptions.push_back(fmt::format("{}={}, {}", slot.target.name, text, reason));
+    if (!draft.settings.params[index].value) assumptions.push_back(give_assumed(draft, index, facts));
   }
   // The arguments read better before the launch.
   draft.plan.assumptions.insert(draft.plan.assumptions.begin(), assumptions.begin(), assumptions.end());

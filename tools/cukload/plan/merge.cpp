@@ -2,6 +2,7 @@
 // differs from the file's, the file's other sizes and its grid can't be taken as they are.
 
 #include "plan/draft.hpp"
+#include "plan/expand.hpp"
 #include "plan/launch_shape.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -38,7 +39,7 @@ Change find_change(const Settings& settings, const Original& original) {
     const std::uint64_t old_length = old.shape ? old.length() : original.problem.length;
     const bool is_main = old.shape ? old_length >= original.problem.least : now.length() != 1;
     const bool is_matrix = original.problem.kind == Problem::Kind::matrix;
-    if (!now.shape || !is_main || now.length() == old_length) continue;
+    if (!now.shape || !is_main || now.length() == old_length || settings.params[index].size_follows) continue;
     // Which product of a matrix's extents a buffer has is known only from the file.
     if (is_matrix && !old.shape && now.length() >= original.problem.least) continue;
     change = {.any = true, .in_buffer = true};
@@ -57,7 +58,9 @@ void drop_sizes(Draft& draft, const Original& original) {
     Slot& slot = draft.settings.params[index];
     const Role role = original.facts[index].role;
     const bool describes_buffers = is_size(role) || role == Role::leading || role == Role::pitch;
-    if (slot.given != Given::by_file || !slot.value || !describes_buffers || !original.problem.values[index]) continue;
+    if (slot.given != Given::by_file || !slot.value || slot.follows || !describes_buffers ||
+        !original.problem.values[index])
+      continue;
     draft.plan.notes.push_back(fmt::format("the file's {}={} was set aside, as a buffer has another size",
                                            slot.target.name, slot.value->text));
     slot = {.target = slot.target};
@@ -80,7 +83,7 @@ bool is_mapped(const Settings& settings, const Slot& buffer) {
 
 void resize_buffer(Draft& draft, Slot& slot, const Problem& before) {
   Recipe* const recipe = generated_by_file(slot);
-  if (recipe == nullptr || !slot.value || is_mapped(draft.settings, slot)) return;
+  if (recipe == nullptr || !slot.value || slot.size_follows || is_mapped(draft.settings, slot)) return;
   const Problem& after = draft.problem;
   const std::uint64_t length = recipe->length();
   const bool outgrown = has_grown(before, after) && length > 1 && length < after.length;
@@ -105,14 +108,8 @@ void resize_buffer(Draft& draft, Slot& slot, const Problem& before) {
 
 void follow_sizes(Draft& draft, const Original& original, Change change) {
   if (change.in_buffer) drop_sizes(draft, original);
-  std::vector<Fact> facts = facts_of(draft.settings);
-  for (std::size_t index = 0; index < facts.size(); ++index) {
-    Slot& slot = draft.settings.params[index];
-    const bool refers =
-        slot.given == Given::by_file && slot.value && !slot.value->references.empty() && !slot.value->tensor;
-    if (refers || generated_by_file(slot) != nullptr) facts[index].shape.reset();
-  }
-  draft.problem = measure(facts, draft.hints.dimensions);
+  follow_names(draft.settings);
+  measure_draft(draft);
   for (Slot& slot : draft.settings.params) resize_buffer(draft, slot, original.problem);
   for (Slot& slot : draft.settings.buffers) resize_buffer(draft, slot, original.problem);
 }
@@ -148,6 +145,18 @@ void note_outgrown(Draft& draft) {
   }
 }
 
+/// Whether the file has the option, and it won't follow a size or the block by itself.
+bool is_fixed(const std::optional<std::string>& option, const Settings& by_file) {
+  return option && !expand_integers(*option, names_of(by_file)).follows;
+}
+
+/// An expression such as `cdiv(n,256)` follows n, but not the block that it was written for.
+void note_other_block(Draft& draft, std::string_view name, const std::optional<std::string>& option) {
+  if (!option || detail::contains(*option, "block.")) return;
+  draft.plan.notes.push_back(
+      fmt::format("the file's {0} {1} was written for another block; give {0} if it depends on that", name, *option));
+}
+
 void merge_attributes(Settings& typed, const Settings& by_file) {
   if (!typed.cluster.given()) typed.cluster = by_file.cluster;
   typed.cooperative = typed.cooperative || by_file.cooperative;
@@ -158,17 +167,30 @@ void merge_attributes(Settings& typed, const Settings& by_file) {
 
 }  // namespace
 
+void measure_draft(Draft& draft) {
+  std::vector<Fact> facts = facts_of(draft.settings);
+  for (std::size_t index = 0; draft.resized && index < facts.size(); ++index) {
+    Slot& slot = draft.settings.params[index];
+    const bool refers =
+        slot.given == Given::by_file && slot.value && !slot.value->references.empty() && !slot.value->tensor;
+    if (refers || (generated_by_file(slot) != nullptr && !slot.size_follows)) facts[index].shape.reset();
+  }
+  draft.problem = measure(facts, draft.hints.dimensions);
+}
+
 void merge(Draft& draft, Settings typed, Settings by_file) {
   Original original{.facts = facts_of(by_file), .problem = {}, .block = by_file.block};
   original.problem = measure(original.facts, draft.hints.dimensions);
-  const bool grid_by_file = by_file.grid.given() && !typed.grid.given();
-  const bool shared_by_file = by_file.shared && !typed.shared;
-  const bool block_typed = typed.block.given();
-  draft.grid_typed = typed.grid.given();
+  if (typed.written.grid) by_file.written.grid.reset();
+  if (typed.written.shared) by_file.written.shared.reset();
+  const bool grid_by_file = is_fixed(by_file.written.grid, by_file);
+  const bool shared_by_file = is_fixed(by_file.written.shared, by_file);
+  const bool block_typed = typed.written.block.has_value();
+  draft.grid_typed = typed.written.grid.has_value();
 
   Settings& settings = draft.settings = std::move(typed);
   for (std::size_t index = 0; index < settings.params.size(); ++index) {
-    if (!settings.params[index].value) settings.params[index] = std::move(by_file.params[index]);
+    if (!settings.params[index].stated()) settings.params[index] = std::move(by_file.params[index]);
   }
   for (Slot& slot : by_file.buffers) settings.buffers.push_back(std::move(slot));
   if (grid_by_file) settings.grid = by_file.grid;
@@ -177,14 +199,20 @@ void merge(Draft& draft, Settings typed, Settings by_file) {
   merge_attributes(settings, by_file);
   if (!settings.seed) settings.seed = by_file.seed;
   if (!original.block.given()) original.block = usual_block(draft, original.problem);
+  merge_written(settings.written, by_file.written);
+  follow_names(settings);
 
   const Change change = find_change(settings, original);
+  draft.resized = change.any;
   if (change.any) {
     follow_sizes(draft, original, change);
   } else {
-    draft.problem = measure(facts_of(settings), draft.hints.dimensions);
+    measure_draft(draft);
   }
-  const bool reshaped = change.any || (block_typed && settings.block != original.block);
+  const bool other_block = block_typed && settings.block != original.block;
+  const bool reshaped = change.any || other_block;
+  if (other_block && !grid_by_file) note_other_block(draft, "--grid", by_file.written.grid);
+  if (other_block && !shared_by_file) note_other_block(draft, "--shared", by_file.written.shared);
   if (grid_by_file && reshaped) follow_grid(draft, original);
   if (draft.grid_typed) note_outgrown(draft);
   if (shared_by_file && reshaped) {

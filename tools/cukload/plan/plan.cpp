@@ -1,6 +1,7 @@
 #include "plan/plan.hpp"
 
 #include "plan/draft.hpp"
+#include "plan/expand.hpp"
 #include "plan/tensor.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -112,22 +113,32 @@ Settings read_defaults(const KernelInfo& kernel, const Request& file_defaults, c
   try {
     return read_request(kernel, file_defaults, &typed);
   } catch (const Error& error) {
-    fail(error.code(), "in the file's '// cukload:' comment: {}", error.what());
+    fail_in_comment(error);
   }
 }
 
 }  // namespace
 
+void fail_in_comment(const Error& error) {
+  fail(error.code(), "in the file's '// cukload:' comment: {}", error.what());
+}
+
 Plan make_plan(const KernelInfo& kernel, const Request& typed, const Request& file_defaults, const Hints& hints) {
   Draft draft{.kernel = &kernel, .hints = hints};
-  Settings by_user = read_request(kernel, typed, nullptr);
-  Settings by_file = read_defaults(kernel, file_defaults, by_user);
+  Request user = typed;
+  Request file = file_defaults;
+  user.names.insert(file.names.begin(), file.names.end());
+  file.names = user.names;
+  Settings by_user = read_request(kernel, user, nullptr);
+  Settings by_file = read_defaults(kernel, file, by_user);
   merge(draft, std::move(by_user), std::move(by_file));
+  settle_names(draft);
   shape_launch(draft);
   assume_missing(draft);
   check_total_size(draft.settings);
 
   Plan& plan = draft.plan;
+  plan.names = final_names(draft);
   plan.seed = draft.settings.seed.value_or(0);
   for (Slot& slot : draft.settings.params) {
     if (slot.value) plan.params.push_back(add_value(plan, slot.target, *slot.value, slot.given));
@@ -141,7 +152,7 @@ Plan make_plan(const KernelInfo& kernel, const Request& typed, const Request& fi
 
 Binding bind_global(const GlobalInfo& global, std::string_view value, Plan& plan) {
   const Target target{.name = global.name, .type = global.type, .size = global.size, .global = true};
-  Value read = read_value(target, value, {}, plan.seed);
+  Value read = read_value(target, expanded(target, value, plan.names), {}, plan.seed);
   if (read.buffer && plan.find_buffer(global.name)) {
     fail(ErrorCode::bad_argument,
          "can't make a buffer for the global {0}, as another has that name; give "

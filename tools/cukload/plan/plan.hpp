@@ -8,6 +8,7 @@
 #include <cukload/tensor_map.hpp>
 
 #include "values/array.hpp"
+#include "values/expression.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -35,6 +36,8 @@ struct Request {
   std::optional<std::string> seed{};
   /// Where relative paths start: for a file's comment, that file's folder. Empty for the current one.
   std::filesystem::path folder{};
+  /// What expressions may use besides the parameters, such as `-D` values. Those typed hold for the file's too.
+  Names names{};
 };
 
 /// What the kernel's source shows and its signature doesn't.
@@ -85,6 +88,8 @@ struct Plan {
   /// A cooperative launch may have a block alone, which leaves the grid to the GPU.
   LaunchConfig config{};
   std::uint64_t seed = 0;
+  /// For expressions over the finished plan: the requests' names, the scalar parameters, `block.x` and `grid.x`.
+  Names names{};
   /// What nobody gave, each to be printed after the word "assumed": "n=1048576, a default length".
   std::vector<std::string> assumptions{};
   /// Conversions and warnings, each to be printed after "note:".

@@ -1,6 +1,7 @@
 // Reads the words of one request.
 
 #include "plan/draft.hpp"
+#include "plan/expand.hpp"
 #include "plan/match.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -13,15 +14,6 @@ namespace cukload::cli {
 namespace {
 
 using detail::fail;
-
-template <class Parse>
-auto read_option(std::string_view option, const std::string& text, const Parse& parse) {
-  try {
-    return parse(text);
-  } catch (const Error& error) {
-    fail(error.code(), "can't use '{}' for {}: {}", text, option, error.what());
-  }
-}
 
 Dim3 parse_extents(std::string_view text) {
   const std::vector<std::string_view> parts = detail::split(text, ',');
@@ -40,11 +32,35 @@ Dim3 parse_extents(std::string_view text) {
 
 int parse_int(std::string_view text) { return static_cast<int>(detail::to_double(parse_as(text, Scalar::i32))); }
 
+/// An option that takes numbers.
+struct Option {
+  std::string_view name;
+  std::optional<std::string> Request::* written;
+  /// With no text, it unsets the option.
+  void (*set)(Settings&, const std::string* text);
+};
+
+template <auto Member, auto Parse>
+void set(Settings& settings, const std::string* text) {
+  settings.*Member = {};
+  if (text != nullptr) settings.*Member = Parse(*text);
+}
+
+constexpr auto options = std::to_array<Option>({
+    {"--block", &Request::block, set<&Settings::block, parse_extents>},
+    {"--grid", &Request::grid, set<&Settings::grid, parse_extents>},
+    {"--shared", &Request::shared, set<&Settings::shared, parse_count>},
+    {"--cluster", &Request::cluster, set<&Settings::cluster, parse_extents>},
+    {"--priority", &Request::priority, set<&Settings::priority, parse_int>},
+    {"--carveout", &Request::carveout, set<&Settings::carveout, parse_int>},
+    {"--seed", &Request::seed, set<&Settings::seed, parse_count>},
+});
+
 bool has_slot(std::span<const Slot> slots, std::string_view name) {
   return std::ranges::any_of(slots, [name](const Slot& slot) { return slot.target.name == name; });
 }
 
-Slot read_buffer(const Settings& settings, const std::string& option, const std::filesystem::path& folder) {
+Slot read_buffer(const Settings& settings, const std::string& option, const Names& names) {
   const auto [name, text] = split_name(option);
   if (name.empty()) {
     fail(ErrorCode::bad_argument, "--buffer takes NAME=TYPE:VALUE, such as table=f32:rand:256, not '{}'", option);
@@ -57,8 +73,11 @@ Slot read_buffer(const Settings& settings, const std::string& option, const std:
   Slot slot{.target = {.name = std::string(name),
                        .type = {.kind = TypeKind::pointer, .name = "--buffer"},
                        .size = pointer_size}};
-  slot.value = read_value(slot.target, text, folder);
-  if (!slot.value->buffer) fail(ErrorCode::bad_argument, "--buffer {} needs numbers of its own, not '{}'", name, text);
+  slot.written = text;
+  read_slot(slot, names, settings.written.folder);
+  if (slot.value ? !slot.value->buffer : split_type(text).value.starts_with('@')) {
+    fail(ErrorCode::bad_argument, "--buffer {} needs numbers of its own, not '{}'", name, text);
+  }
   return slot;
 }
 
@@ -82,32 +101,70 @@ std::optional<Shape> shape_behind(const Settings& settings, const Value& value, 
 
 }  // namespace
 
+std::string read_slot(Slot& slot, const Names& names, const std::filesystem::path& folder) {
+  const std::string written = slot.written.value_or("");
+  Expansion expansion = expand_value(slot.target, written, names);
+  slot.follows = expansion.follows;
+  slot.size_follows = expansion.size_follows;
+  if (!expansion.undecided.empty()) {
+    slot.value.reset();
+  } else if (!slot.value || expansion.text != slot.numbers) {
+    try {
+      slot.value = read_value(slot.target, expansion.text, folder);
+    } catch (const Error& error) {
+      if (expansion.text == written) throw;
+      fail(error.code(), "{} (from '{}')", error.what(), written);
+    }
+    slot.numbers = std::move(expansion.text);
+  }
+  return expansion.undecided;
+}
+
+std::string read_options(Settings& settings, const Names& names, Reading reading) {
+  std::string undecided;
+  for (const Option& option : options) {
+    const std::optional<std::string>& text = settings.written.*option.written;
+    if (!text) continue;
+    try {
+      const Expansion expansion = expand_integers(*text, names);
+      if (reading == Reading::those_that_follow && !expansion.follows) continue;
+      option.set(settings, expansion.undecided.empty() ? &expansion.text : nullptr);
+      if (undecided.empty()) undecided = expansion.undecided;
+    } catch (const Error& error) {
+      fail(error.code(), "can't use '{}' for {}: {}", *text, option.name, error.what());
+    }
+  }
+  return undecided;
+}
+
+void merge_written(Request& typed, const Request& by_file) {
+  for (const Option& option : options) {
+    if (!(typed.*option.written)) typed.*option.written = by_file.*option.written;
+  }
+}
+
 Settings read_request(const KernelInfo& kernel, const Request& request, const Settings* overriding) {
   const Given given = overriding == nullptr ? Given::typed : Given::by_file;
   const auto texts = match_arguments(kernel, request.arguments);
-  Settings settings;
+  Settings settings{.cooperative = request.cooperative, .dependent = request.dependent, .written = request};
   for (Target& target : targets_of(kernel)) {
     const std::size_t index = settings.params.size();
     Slot& slot = settings.params.emplace_back(Slot{.target = std::move(target)});
     const auto& text = texts[index];
-    if (!text || (overriding != nullptr && overriding->params[index].value && is_data_file(*text))) continue;
-    slot.value = read_value(slot.target, *text, request.folder);
+    if (!text || (overriding != nullptr && overriding->params[index].stated() && is_data_file(*text))) continue;
+    slot.written = *text;
     slot.given = given;
+  }
+  const Names names = names_of(settings);
+  for (Slot& slot : settings.params) {
+    if (slot.written) read_slot(slot, names, request.folder);
   }
   for (const std::string& option : request.buffers) {
     if (overriding != nullptr && has_slot(overriding->buffers, split_name(option).name)) continue;
-    settings.buffers.push_back(read_buffer(settings, option, request.folder));
+    settings.buffers.push_back(read_buffer(settings, option, names));
     settings.buffers.back().given = given;
   }
-  if (request.grid) settings.grid = read_option("--grid", *request.grid, parse_extents);
-  if (request.block) settings.block = read_option("--block", *request.block, parse_extents);
-  if (request.shared) settings.shared = read_option("--shared", *request.shared, parse_count);
-  if (request.cluster) settings.cluster = read_option("--cluster", *request.cluster, parse_extents);
-  settings.cooperative = request.cooperative;
-  settings.dependent = request.dependent;
-  if (request.priority) settings.priority = read_option("--priority", *request.priority, parse_int);
-  if (request.carveout) settings.carveout = read_option("--carveout", *request.carveout, parse_int);
-  if (request.seed) settings.seed = read_option("--seed", *request.seed, parse_count);
+  read_options(settings, names, Reading::all);
   return settings;
 }
 
