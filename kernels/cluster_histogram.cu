@@ -3,7 +3,7 @@
 // The blocks of a cluster pool their shared memory: each holds one slice of the bins, and counts into the others'
 // slices directly. Any grid, block and cluster will do, but a cluster too small for all the bins takes several passes.
 //
-// cukload: values=rand:1M:0..16383 counts=zeros:16384 n=1M --grid 64 --block 256 --cluster 4
+// cukload: values=rand:n:0..16383 counts=zeros:16384 n=1M --grid 64 --block 256 --cluster 4
 
 #ifndef BINS
 #define BINS 16384

@@ -141,13 +141,19 @@ bool has_tensor_map(const Job& job) {
          std::ranges::any_of(job.settings, [](const GlobalSetting& set) { return set.value.tensor.has_value(); });
 }
 
+Request request_of(const Options& options) {
+  Request request = options.request;
+  for (const std::string& definition : options.compile.defines) define(request.names, definition);
+  return request;
+}
+
 }  // namespace
 
 Job make_job(const Image& image, const KernelChoice& choice, const Options& options, const Hints& hints,
              const std::optional<DeviceInfo>& gpu) {
   Job job{.image = image,
           .kernel = choice.kernel,
-          .plan = make_plan(*choice.kernel, options.request, choice.defaults->request, hints),
+          .plan = make_plan(*choice.kernel, request_of(options), request_of(*choice.defaults), hints),
           .warm_up = options.warm_up || choice.defaults->warm_up};
   for (const Options* source : {choice.defaults, &options}) {
     for (const std::string& text : source->sets) add_setting(job, text);
