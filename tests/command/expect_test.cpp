@@ -15,6 +15,14 @@ TEST_CASE("a buffer is compared with a number, a list, a generator or another bu
   on_stand_in(with("i32:1,2", {"--buffer", "r=f64:1,2.5", "--expect", "arg0=@r"})).expect(1, {"1 of 2"});
 }
 
+TEST_CASE("an expected value may hold expressions") {
+  const Words words{
+      "run", project_file("kernels/vadd.cu"), "n=4", "a=full:4:0.25", "b=iota:4", "--expect", "b=iota:n", "--expect"};
+  on_stand_in(joined(words, {"a=1/n"})).expect(0);
+  on_stand_in(joined(words, {"a=n"})).expect(1, {"4 of 4"});
+  on_stand_in(joined(words, {"a=n/m"})).expect(2, {"--expect for a", "n/m"});
+}
+
 TEST_CASE("an unmet check fails after the report and the saving") {
   const Scratch scratch;
   const Words words =

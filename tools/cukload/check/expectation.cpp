@@ -1,5 +1,6 @@
 #include "check/expectation.hpp"
 
+#include "plan/expand.hpp"
 #include "plan/value.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -48,7 +49,12 @@ Expectation::Expectation(Checked checked, std::string_view text, const Plan& pla
     follow(text.substr(1), plan);
     return;
   }
-  const auto [given_type, value] = split_type(text);
+  Target target{.name = checked_.name};
+  target.type.kind = TypeKind::pointer;
+  target.type.scalar = checked_.type;
+  target.type.name = to_string(checked_.type);
+  const std::string plain = expanded(target, text, plan.names);
+  const auto [given_type, value] = split_type(plain);
   const Scalar type = given_type != Scalar::none ? given_type : checked_.type;
   if (parse_number(value)) {
     values_ = Array::uninitialized(type, {});

@@ -103,7 +103,7 @@ void add_expectation(Job& job, const std::string& text, const Request& source, b
     if (by_file && !wanted.expectations.empty()) return;
     wanted.expectations.emplace_back(checked_of(job, wanted), value, job.plan, source.folder);
   } catch (const Error& error) {
-    fail(error.code(), "can't use {}--expect for {}: {}", by_file ? "the file's " : "", name, error.what());
+    fail(error.code(), "in {}--expect for {}: {}", by_file ? "the file's " : "", name, error.what());
   }
 }
 
