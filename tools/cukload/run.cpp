@@ -1,9 +1,12 @@
+#include "against/verdict.hpp"
 #include "compiling.hpp"
 #include "gpu_startup.hpp"
 #include "output/console.hpp"
+#include "run/command_line.hpp"
 #include "run/execution.hpp"
 #include "run/prepare.hpp"
 #include "run/report.hpp"
+#include "run/show_command.hpp"
 #include "support/fail.hpp"
 #include "values/npy.hpp"
 #include "verbs.hpp"
@@ -25,26 +28,46 @@ void save_results(const Outcome& outcome) {
   }
 }
 
+/// The error, with what the user can do about it.
+std::exception_ptr explained(const Error& error, const Options& options) {
+  std::string text = error.what();
+  if (error.code() == ErrorCode::unavailable) {
+    text = "nothing was launched: " + text;
+  } else if (error.code() == ErrorCode::kernel_fault) {
+    text += "\nTo find the line, run:\n  " + sanitizer_command(options);
+  }
+  return std::make_exception_ptr(Error(error.code(), text));
+}
+
 }  // namespace
 
 void run(const Options& options, Json& document) {
   const GpuStartup startup(options.device, options.dry_run ? GpuStartup::Need::info : GpuStartup::Need::context);
   const Compiler compiler = make_compiler(options);
-  const auto [build, job] =
-      prepare(options, compiler, startup, [&](const Build& built) { explain_build(built, options); });
+  const BuildObserver explain = [&](const Build& built) { explain_build(built, options); };
+  const Prepared prepared = prepare(options, compiler, startup, explain);
+  const std::vector<ReferenceJob> references = prepare_references(prepared, options, compiler, startup, explain);
+  if (options.show_command) {
+    show_command(prepared, references, options, startup, document);
+    return;
+  }
+  const Build& build = prepared.build;
+  const Job& job = prepared.job;
 
   // However the launch ends, the report shows how far it came.
   Outcome outcome;
+  std::vector<Verdict> verdicts;
   std::exception_ptr failure;
   try {
     if (!options.dry_run) {
       execute(startup.device(), job, options, outcome);
       save_results(outcome);
+      for (const ReferenceJob& reference : references) {
+        verdicts.push_back(judge(startup.device(), reference, job, outcome, options));
+      }
     }
   } catch (const Error& error) {
-    failure = error.code() == ErrorCode::unavailable
-                  ? std::make_exception_ptr(Error(error.code(), std::string("nothing was launched: ") + error.what()))
-                  : std::current_exception();
+    failure = explained(error, options);
   }
 
   const Report report{.job = job,
@@ -54,11 +77,14 @@ void run(const Options& options, Json& document) {
                       .gpu = build.gpu};
   if (options.json) {
     add_report(report, document);
+    if (!references.empty()) document.set("against", references_json(references, verdicts));
   } else {
     print_report(report);
+    print_references(references, verdicts);
     if (options.dry_run) print("\nA dry run: nothing was launched.\n");
   }
   if (failure) std::rethrow_exception(failure);
+  require_agreement(job, references, verdicts);
   require_passed(outcome.checks);
 }
 

@@ -25,6 +25,12 @@ struct Report {
   [[nodiscard]] const Costs& costs() const { return outcome.kernel ? outcome.costs : job.image.costs(); }
 };
 
+/// As `Report::shape`, before any launch.
+[[nodiscard]] LaunchConfig planned_shape(const Job& job);
+/// A table's rows for the job's arguments, globals, shape and assumptions.
+[[nodiscard]] std::vector<std::vector<std::string>> launch_rows(const Job& job, const LaunchConfig& shape);
+[[nodiscard]] Json arguments_json(const Plan& plan);
+
 void print_report(const Report& report);
 void add_report(const Report& report, Json& document);
 

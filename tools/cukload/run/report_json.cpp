@@ -41,6 +41,15 @@ Json warm_up_json(const WarmUp& warm_up) {
 
 }  // namespace
 
+Json arguments_json(const Plan& plan) {
+  Json arguments = Json::array();
+  for (const Binding& param : plan.params) {
+    arguments.push(
+        Json().set("name", param.name).set("value", param.text).set("assumed", param.given == Given::assumed));
+  }
+  return arguments;
+}
+
 void add_report(const Report& report, Json& document) {
   const Job& job = report.job;
   const Outcome& outcome = report.outcome;
@@ -51,12 +60,7 @@ void add_report(const Report& report, Json& document) {
   document.set("cluster", shape.cluster).set("cooperative", shape.cooperative).set("dependent", shape.dependent);
   document.set("priority", shape.priority).set("carveout", shape.carveout);
 
-  Json arguments = Json::array();
-  for (const Binding& param : job.plan.params) {
-    arguments.push(
-        Json().set("name", param.name).set("value", param.text).set("assumed", param.given == Given::assumed));
-  }
-  document.set("arguments", std::move(arguments)).set("assumptions", job.plan.assumptions);
+  document.set("arguments", arguments_json(job.plan)).set("assumptions", job.plan.assumptions);
   std::vector<std::string> notes = report.origin.notes;
   notes.insert(notes.end(), job.plan.notes.begin(), job.plan.notes.end());
   for (std::string& warning : report.shape_warnings()) notes.push_back(std::move(warning));

@@ -46,14 +46,7 @@ void print_plan(const Report& report) {
   print_heading(job.kernel->signature());
   std::vector<std::vector<std::string>> rows{{"from", report.description}};
   if (report.gpu) rows.push_back({"on", fmt::format("{} (device {})", report.gpu->name, report.gpu->ordinal)});
-  std::vector<std::string> arguments;
-  arguments.reserve(job.plan.params.size());
-  for (const Binding& param : job.plan.params) arguments.push_back(param.name + '=' + param.text);
-  if (!arguments.empty()) rows.push_back({"with", detail::join(arguments, " ")});
-  for (const GlobalSetting& setting : job.settings)
-    rows.push_back({"set", setting.global->name + '=' + setting.value.text});
-  rows.push_back({"as", shape_line(report.shape()) + (job.warm_up ? ", after a warm-up" : "")});
-  for (const std::string& assumption : job.plan.assumptions) rows.push_back({"assumed", assumption});
+  for (auto& row : launch_rows(job, report.shape())) rows.push_back(std::move(row));
   print(table(rows));
 }
 
@@ -123,8 +116,22 @@ void print_costs(const Report& report) {
 
 }  // namespace
 
-LaunchConfig Report::shape() const {
-  if (outcome.shape) return *outcome.shape;
+std::vector<std::vector<std::string>> launch_rows(const Job& job, const LaunchConfig& shape) {
+  std::vector<std::vector<std::string>> rows;
+  std::vector<std::string> arguments;
+  arguments.reserve(job.plan.params.size());
+  for (const Binding& param : job.plan.params) arguments.push_back(param.name + '=' + param.text);
+  if (!arguments.empty()) rows.push_back({"with", detail::join(arguments, " ")});
+  for (const GlobalSetting& setting : job.settings)
+    rows.push_back({"set", setting.global->name + '=' + setting.value.text});
+  rows.push_back({"as", shape_line(shape) + (job.warm_up ? ", after a warm-up" : "")});
+  for (const std::string& assumption : job.plan.assumptions) rows.push_back({"assumed", assumption});
+  return rows;
+}
+
+LaunchConfig Report::shape() const { return outcome.shape ? *outcome.shape : planned_shape(job); }
+
+LaunchConfig planned_shape(const Job& job) {
   LaunchConfig config = job.plan.config;
   if (detail::covers_nothing(config.items)) {
     config.grid = 0;

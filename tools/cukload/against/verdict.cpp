@@ -1,0 +1,155 @@
+#include "against/verdict.hpp"
+
+#include "check/check_report.hpp"
+#include "output/console.hpp"
+#include "run/report.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace cukload::cli {
+namespace {
+
+bool has_changed(const Result& result) { return result.changed.value_or(0) > 0; }
+
+/// The less precise of the two types limits how close they can be.
+Tolerance tolerance_for(const Job& checked, const Result& mine, const Result& theirs) {
+  const Tolerance first = checked.tolerances.of(mine.name, mine.data.type());
+  const Tolerance second = checked.tolerances.of(mine.name, theirs.data.type());
+  return {.rtol = std::max(first.rtol, second.rtol), .atol = std::max(first.atol, second.atol)};
+}
+
+std::vector<std::string> names_where(const Verdict& verdict, bool passed) {
+  std::vector<std::string> names;
+  for (const Check& check : verdict.checks) {
+    if (check.comparison.passed() == passed) names.push_back(check.name);
+  }
+  return names;
+}
+
+std::vector<std::string> summary_row(const ReferenceJob& reference, const Verdict* verdict) {
+  if (verdict == nullptr) return {reference.label, "no result", ""};
+  if (verdict->checks.empty()) return {reference.label, "nothing compared", ""};
+  if (const auto failed = names_where(*verdict, false); !failed.empty()) {
+    return {reference.label, "DIFFERS", "in " + detail::join(failed, ", ")};
+  }
+  double largest = 0;
+  for (const Check& check : verdict->checks) largest = std::max(largest, check.comparison.max_difference);
+  return {
+      reference.label, "agrees",
+      fmt::format("in {}; the largest difference is {:.3g}", detail::join(names_where(*verdict, true), ", "), largest)};
+}
+
+LaunchConfig shape_of(const ReferenceJob& reference, const Verdict* verdict) {
+  return verdict != nullptr && verdict->shape ? *verdict->shape : planned_shape(reference.job);
+}
+
+void print_reference(const ReferenceJob& reference, const Verdict* verdict) {
+  const Job& job = reference.job;
+  print("\n");
+  print_heading("against " + job.kernel->signature());
+  std::vector<std::vector<std::string>> rows{{"from", reference.build.description}};
+  for (auto& row : launch_rows(job, shape_of(reference, verdict))) rows.push_back(std::move(row));
+  if (!reference.inherited.empty()) rows.push_back({"inherited", detail::join(reference.inherited, " ")});
+  for (const std::string& note : job.plan.notes) rows.push_back({"note", note});
+  if (verdict != nullptr && !verdict->unpaired.empty()) {
+    rows.push_back({"left out", detail::join(verdict->unpaired, ", ") + ", which only one of the two has"});
+  }
+  print(table(rows));
+  if (verdict == nullptr) return;
+  for (const Check& check : verdict->checks) print(check_text(check));
+}
+
+const Verdict* verdict_at(std::span<const Verdict> verdicts, std::size_t index) {
+  return index < verdicts.size() ? &verdicts[index] : nullptr;
+}
+
+}  // namespace
+
+Verdict judge(const Device& device, const ReferenceJob& reference, const Job& checked, const Outcome& outcome,
+              const Options& options) {
+  Outcome theirs;
+  try {
+    execute(device, reference.job, {.timeout_seconds = options.timeout_seconds, .no_guards = options.no_guards},
+            theirs);
+  } catch (const Error& error) {
+    detail::fail(error.code(), "in the reference {}: {}", reference.label, error.what());
+  }
+
+  Verdict verdict{.shape = theirs.shape};
+  for (const BufferPair& pair : reference.pairs) {
+    const Result& mine = outcome.results[pair.checked];
+    const Result& other = theirs.results[pair.reference];
+    if (!has_changed(mine) && !has_changed(other)) continue;
+    verdict.checks.push_back({.name = mine.name,
+                              .reference = reference.label,
+                              .comparison = compare(mine.data, other.data, tolerance_for(checked, mine, other))});
+  }
+  const auto add_unpaired = [&](const Outcome& of, std::size_t BufferPair::* side) {
+    for (std::size_t i = 0; i < of.results.size(); ++i) {
+      const bool is_paired = std::ranges::find(reference.pairs, i, side) != reference.pairs.end();
+      if (!is_paired && has_changed(of.results[i])) verdict.unpaired.push_back(of.results[i].name);
+    }
+  };
+  add_unpaired(outcome, &BufferPair::checked);
+  add_unpaired(theirs, &BufferPair::reference);
+  return verdict;
+}
+
+void print_references(std::span<const ReferenceJob> references, std::span<const Verdict> verdicts) {
+  std::vector<std::vector<std::string>> summary;
+  for (std::size_t i = 0; i < references.size(); ++i) {
+    print_reference(references[i], verdict_at(verdicts, i));
+    summary.push_back(summary_row(references[i], verdict_at(verdicts, i)));
+  }
+  if (verdicts.empty()) return;
+  print("\n");
+  print_heading("references");
+  print(table(summary));
+}
+
+Json references_json(std::span<const ReferenceJob> references, std::span<const Verdict> verdicts) {
+  Json list = Json::array();
+  for (std::size_t i = 0; i < references.size(); ++i) {
+    const ReferenceJob& reference = references[i];
+    const Plan& plan = reference.job.plan;
+    const Verdict* verdict = verdict_at(verdicts, i);
+    const LaunchConfig shape = shape_of(reference, verdict);
+    Json json;
+    json.set("name", reference.label).set("file", reference.build.name).set("kernel", *reference.job.kernel);
+    json.set("grid", shape.grid).set("block", shape.block).set("shared_bytes", shape.shared_bytes);
+    json.set("arguments", arguments_json(plan)).set("inherited", reference.inherited);
+    json.set("assumptions", plan.assumptions).set("notes", plan.notes);
+    const Verdict none;
+    const Verdict& known = verdict != nullptr ? *verdict : none;
+    json.set("checks", checks_json(known.checks)).set("left_out", known.unpaired);
+    list.push(json.set("agrees", known.checks.empty() ? Json() : Json(names_where(known, false).empty())));
+  }
+  return list;
+}
+
+void require_agreement(const Job& checked, std::span<const ReferenceJob> references,
+                       std::span<const Verdict> verdicts) {
+  std::vector<std::string> disagreements;
+  for (std::size_t i = 0; i < verdicts.size(); ++i) {
+    const std::string& label = references[i].label;
+    const std::vector<Check>& checks = verdicts[i].checks;
+    if (checks.empty()) {
+      print_diagnostic("warning", fmt::format("nothing was compared with {}: neither kernel changed a buffer that both "
+                                              "have. Check the launch's shape and the parameters' names",
+                                              label));
+    }
+    for (const Check& check : checks) {
+      if (!check.comparison.passed() || !check.comparison.zeros_would_pass) continue;
+      print_diagnostic("warning", fmt::format("an all-zero {} would also have agreed with {}", check.name, label));
+    }
+    if (const auto failed = names_where(verdicts[i], false); !failed.empty()) {
+      disagreements.push_back(fmt::format("from {} in {}", label, detail::join(failed, ", ")));
+    }
+  }
+  if (disagreements.empty()) return;
+  detail::fail(ErrorCode::check_failed, "{} differs {}", checked.kernel->name, detail::join(disagreements, "; "));
+}
+
+}  // namespace cukload::cli
