@@ -180,6 +180,7 @@ ExplicitCommand explicit_command(const Prepared& prepared, const Options& option
 
   const Paths beside_file{fs::path(build.name).parent_path()};
   std::vector<fs::path> links;
+  links.reserve(build.links.size());
   for (const fs::path& link : build.links) links.push_back(fs::proximate(link, fs::absolute(build.name).parent_path()));
   Words comment{"-k", kernel};
   append(comment, compile_words({.defines = compile.defines, .lto = compile.lto, .compiler = CompilerChoice::automatic},
@@ -187,7 +188,7 @@ ExplicitCommand explicit_command(const Prepared& prepared, const Options& option
   append(comment, input_words(job, options, by_file, beside_file));
   append(comment, shape_words(shape));
   for (const Options* source : {&by_file, &options}) append_checks(comment, *source, beside_file);
-  if (std::ranges::any_of(comment, has_control)) return {.words = std::move(words)};
+  if (!build.has_text || std::ranges::any_of(comment, has_control)) return {.words = std::move(words)};
   return {.words = std::move(words), .comment = "// cukload: " + shell_line(comment)};
 }
 

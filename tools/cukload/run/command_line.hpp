@@ -28,7 +28,7 @@ using Words = std::vector<std::string>;
 /// A run with nothing left to assume.
 struct ExplicitCommand {
   Words words{};
-  /// As much of it as a `// cukload:` comment can hold; nothing if a word has a control character.
+  /// As much of it as a `// cukload:` comment can hold; nothing for a binary, or if a word has a control character.
   std::optional<std::string> comment{};
 };
 

@@ -60,14 +60,6 @@ void GuardedBuffer::upload_guards() const {
   memory_.write(bytes, end());
 }
 
-void GuardedBuffer::upload() const { memory_.write(planned_->data.bytes(), guard_bytes); }
-
-Array GuardedBuffer::download() const {
-  Array data = Array::uninitialized(planned_->data.type(), planned_->data.shape());
-  memory_.read(data.bytes(), guard_bytes);
-  return data;
-}
-
 std::optional<std::string> GuardedBuffer::overrun() const {
   const std::vector<std::byte> expected = guard();
   const std::size_t element_size = detail::size_of(planned_->data.type());

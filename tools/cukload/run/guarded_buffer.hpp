@@ -23,8 +23,6 @@ public:
   [[nodiscard]] Memory inside() const { return memory_.view_bytes(guard_bytes, planned_->data.bytes().size()); }
 
   void upload_guards() const;
-  void upload() const;
-  [[nodiscard]] Array download() const;
 
   /// Says what was written outside the buffer, if anything was.
   [[nodiscard]] std::optional<std::string> overrun() const;

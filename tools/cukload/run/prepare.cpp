@@ -46,6 +46,7 @@ Build build_file(const Options& options, const Compiler& compiler, const GpuStar
           .name = input.name(),
           .description = input.describe(image, gpu.has_value()),
           .kernel = std::move(kernel),
+          .has_text = input.source() != nullptr || input.is_ptx(),
           .defaults = input.defaults(),
           .compile = std::move(compile),
           .links = input.links(),

@@ -21,6 +21,7 @@ struct Build {
   std::string name{};
   std::string description{};            ///< The file, and what it was compiled for.
   std::optional<std::string> kernel{};  ///< What `-k` comes to in `image`.
+  bool has_text = false;                ///< Source or PTX, which can hold a comment.
   FileDefaults defaults{};
   CompileOptions compile{};
   std::vector<std::filesystem::path> links{};
