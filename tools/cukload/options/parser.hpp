@@ -29,6 +29,8 @@ public:
   Parser(const std::string& command, const char* help);
   Parser(const Parser&) = delete;
   Parser& operator=(const Parser&) = delete;
+  Parser(Parser&&) = delete;
+  Parser& operator=(Parser&&) = delete;
   ~Parser();
 
   /// Every option takes one value and may be repeated; `receive` gets each in turn.
