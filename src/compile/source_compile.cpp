@@ -91,8 +91,10 @@ public:
   [[nodiscard]] Product run() {
     TypeProbe probe = TypeProbe::before_compiling(declared_, instances_);
     NvrtcResult result = compile_retreating(probe);
-    SourceFacts facts{
-        .target = to_string(request_.target), .kernels = declared_.kernels, .types = answers(probe, result)};
+    SourceFacts facts{.target = to_string(request_.target),
+                      .kernels = declared_.kernels,
+                      .types = answers(probe, result),
+                      .enumerators = declared_.enumerators};
     if (needs_spill_log(request_)) facts.spills = read_spill_log(result.log, result.output);
     std::vector<std::string> risks = source_.risks();
     if (request_.linkage == Linkage::whole) {

@@ -141,6 +141,23 @@ void add_spills(std::span<KernelInfo* const> kernels, const SourceFacts& facts) 
   }
 }
 
+/// To the compiler, a texture or surface object is only an `unsigned long long`.
+void add_spelling(Parameter& param, const DeclaredParameter& declared) {
+  param.name = declared.name;
+  for (const char* handle : {"cudaTextureObject_t", "CUtexObject", "cudaSurfaceObject_t", "CUsurfObject"}) {
+    if (comparable(declared.type) == handle) param.type.name = handle;
+  }
+}
+
+std::vector<Enumerator> enumerators_of(const KernelInfo& kernel, const SourceFacts& facts) {
+  std::vector<Enumerator> used;
+  for (const Enumerator& enumerator : facts.enumerators) {
+    const auto has_its_type = [&](const Parameter& param) { return param.type.name == enumerator.type; };
+    if (std::ranges::any_of(kernel.params, has_its_type)) used.push_back(enumerator);
+  }
+  return used;
+}
+
 void keep_each_once(std::vector<std::string>& names) {
   std::ranges::sort(names);
   names.erase(std::ranges::unique(names).begin(), names.end());
@@ -175,9 +192,10 @@ void annotate(ImageState& image, const SourceFacts& facts) {
     // Of several linked sources, the one that defines this very name has the last word.
     const bool is_own = kernel->name.starts_with(qualified_name(declared->scope, declared->name));
     if (image.habits.contains(kernel->symbol) && !is_own && image.format != ImageFormat::fatbin) continue;
-    for (std::size_t i = 0; i < kernel->params.size(); ++i) kernel->params[i].name = declared->params[i].name;
+    for (std::size_t i = 0; i < kernel->params.size(); ++i) add_spelling(kernel->params[i], declared->params[i]);
     image.habits[kernel->symbol] = {.dimensions = declared->dimensions,
-                                    .uses_dynamic_shared = declared->uses_dynamic_shared};
+                                    .uses_dynamic_shared = declared->uses_dynamic_shared,
+                                    .enumerators = enumerators_of(*kernel, facts)};
   }
 }
 

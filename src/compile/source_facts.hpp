@@ -33,8 +33,11 @@ struct SourceFacts {
   std::vector<DeclaredKernel> kernels{};
   std::vector<TypeAnswer> types{};
   std::vector<KernelSpills> spills{};  ///< Only where the cubin doesn't tell.
+  std::vector<Enumerator> enumerators{};
 
-  static auto fields(auto& self) { return std::tie(self.target, self.kernels, self.types, self.spills); }
+  static auto fields(auto& self) {
+    return std::tie(self.target, self.kernels, self.types, self.spills, self.enumerators);
+  }
 };
 
 /// Gives an image its parameters' names and types, its globals' types, its templates and its kernels' habits and

@@ -2,6 +2,8 @@
 
 #include <cukload/image.hpp>
 
+#include "support/enumerator.hpp"
+
 #include <map>
 #include <memory>
 #include <optional>
@@ -17,6 +19,7 @@ class ImageNames;
 struct KernelHabits {
   int dimensions = 0;  ///< How many of x, y and z it reads from its indices; 0 if none.
   bool uses_dynamic_shared = false;
+  std::vector<Enumerator> enumerators{};  ///< Of its parameters' types.
 };
 
 /// Everything behind an `Image`. A compiler adds what it knows to the result of `read_image`.

@@ -100,6 +100,11 @@ namespace cukload::detail {
   X(cuMemsetD8Async)                             \
   X(cuMemsetD16Async)                            \
   X(cuMemsetD32Async)                            \
+  X(cuArray3DCreate_v2)                          \
+  X(cuArrayDestroy)                              \
+  X(cuMemcpy3D_v2)                               \
+  X(cuTexObjectCreate)                           \
+  X(cuTexObjectDestroy)                          \
   X(cuTensorMapEncodeTiled)
 
 /// The raw table of libcuda's functions.

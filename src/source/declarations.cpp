@@ -1,5 +1,6 @@
 #include "source/declarations.hpp"
 
+#include "source/enumerators.hpp"
 #include "source/keywords.hpp"
 #include "source/outline.hpp"
 #include "support/text.hpp"
@@ -82,7 +83,7 @@ std::string qualified_instance(std::string_view typed, const Declarations& decla
 }
 
 Declarations find_declarations(std::span<const MacroToken> tokens, std::span<const Entity> entities) {
-  Declarations found{.mentions_c_linkage = has(tokens, "\"C\"")};
+  Declarations found{.enumerators = find_enumerators(tokens, entities), .mentions_c_linkage = has(tokens, "\"C\"")};
   for (const Entity& entity : entities) {
     if (entity.is_kernel && entity.kind == Entity::Kind::function && !entity.body.empty()) {
       found.kernels.push_back(read_kernel(tokens, entity));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "source/macros.hpp"
+#include "support/enumerator.hpp"
 
 #include <span>
 #include <string>
@@ -49,6 +50,7 @@ struct DeclaredVariable {
 struct Declarations {
   std::vector<DeclaredKernel> kernels{};
   std::vector<DeclaredVariable> variables{};
+  std::vector<Enumerator> enumerators{};
   bool mentions_c_linkage = false;
 };
 

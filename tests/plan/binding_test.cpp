@@ -44,7 +44,7 @@ TEST_CASE("a value that doesn't fit is refused by name") {
   check_refused(gain, "out=i32:zeros:4", {"out", "f32, not i32"});
   check_refused(gain, "factor=zeros:4", {"factor", "one number"});
   check_refused(gain, "out=tma:@x:64", {"out", "8 bytes", "a tensor map has 128"});
-  check_refused(gain, "count=tex:@x", {"count", "tex:", "not supported"});
+  check_refused(gain, "count=tex:@x", {"count", "tex:", "cudaTextureObject_t"});
   check_refused(gain, "count=1e15", {"of memory"});
   check_refused(gain, "--grid 0", {"--grid", "from 1"});
   check_refused(gain, "--block 16x16", {"--block", "X,Y"});

@@ -107,7 +107,9 @@ public:
     if (made.output.empty()) fail_to_compile(made);
     note_system_headers();
 
-    SourceFacts facts{.target = to_string(request_.target), .kernels = survey_.declared.kernels};
+    SourceFacts facts{.target = to_string(request_.target),
+                      .kernels = survey_.declared.kernels,
+                      .enumerators = survey_.declared.enumerators};
     facts.types = asks_now ? answers(probe, made.output) : ask(probe);
     if (needs_spill_log(request_)) facts.spills = read_spill_log(log, made.output);
     if (is_whole) {

@@ -1,6 +1,7 @@
 #include "output/json.hpp"
 
 #include "output/console.hpp"
+#include "output/json_fields.hpp"
 #include "support/text.hpp"
 
 #include <nlohmann/json.hpp>
@@ -139,6 +140,17 @@ void Json::print_item(const Json& item, bool on_one_line) {
 
 void Json::print() const {
   cli::print(last_printed_ == Printed::nothing ? ascii_text(*value_, 2) + '\n' : unprinted_keys() + "\n}\n");
+}
+
+std::map<std::string, std::string> json_fields(std::string_view text) {
+  const auto document = nlohmann::ordered_json::parse(text, nullptr, false);
+  std::map<std::string, std::string> fields;
+  if (!document.is_object()) return fields;
+  for (const auto& [key, value] : document.items()) {
+    if (value.is_string()) fields[key] = value.get<std::string>();
+    if (value.is_number()) fields[key] = value.dump();
+  }
+  return fields;
 }
 
 }  // namespace cukload::cli

@@ -16,10 +16,4 @@ std::vector<std::byte> Binding::on_device(std::span<const Memory> memories) cons
   return resolved(addresses);
 }
 
-ArgumentList Plan::arguments(std::span<const Memory> memories) const {
-  ArgumentList list;
-  for (const Binding& param : params) list.add_bytes(param.on_device(memories));
-  return list;
-}
-
 }  // namespace cukload::cli

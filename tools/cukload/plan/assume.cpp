@@ -1,8 +1,10 @@
 // Values for the parameters that nobody gave.
 
 #include "plan/draft.hpp"
+#include "plan/kinds.hpp"
 #include "plan/match.hpp"
 #include "plan/tensor.hpp"
+#include "plan/texture.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -77,10 +79,25 @@ std::string reason_for(const Problem& problem, Role role) {
   return problem.kind == Problem::Kind::matrix ? "a default extent" : "a default length";
 }
 
+void refuse_opaque(const Draft& draft, const Target& target) {
+  if (const auto why = why_not_givable(target)) {
+    detail::fail(ErrorCode::bad_argument, "{} needs a value for {}, but {}", draft.kernel->name, target.label(), *why);
+  }
+  if (is_texture(target)) {
+    fail_missing(draft, target, "it is a texture", "one as in --buffer x=f32:rand:512x512 {0}=tex:@x");
+  }
+}
+
 Assumed assume_value(const Draft& draft, std::size_t index, std::span<const Fact> facts) {
   const Slot& slot = draft.settings.params[index];
   const Target& target = slot.target;
   const Type& type = target.type;
+  if (const auto hidden = draft.hints.hidden.find(index); hidden != draft.hints.hidden.end()) {
+    const auto& [value, reason] = hidden->second;
+    if (value.empty()) fail_missing(draft, target, reason, "{0}=u8:zeros:BYTES");
+    return {value, reason};
+  }
+  refuse_opaque(draft, target);
   if (type.kind == TypeKind::pointer) return assume_buffer(draft, slot, facts);
   if (is_tensor_map(target)) {
     fail_missing(draft, target, "its tensor and box aren't known",
@@ -102,7 +119,8 @@ Assumed assume_value(const Draft& draft, std::size_t index, std::span<const Fact
   }
   if (type.kind != TypeKind::scalar && target.size == pointer_size) {
     fail_missing(draft, target, "the image doesn't say whether it is a pointer",
-                 "a buffer with its type, such as {0}=f32:rand:1M or {0}=i32:zeros:1M, or a number, such as {0}=i64:1");
+                 "a buffer with its type, such as {0}=f32:rand:1M or {0}=i32:zeros:1M, a number, such as {0}=i64:1, or "
+                 "{0}=null");
   }
   if (detail::integer_of_size(target.size, true) == Scalar::none) {
     fail_missing(draft, target, "only its size is known", "its fields, as in {0}=i64:10,f32:2.5, or {0}=hex:BYTES");
@@ -130,6 +148,8 @@ void note_short_buffers(Draft& draft, std::span<const Fact> facts) {
     const bool is_row = problem.kind == Problem::Kind::matrix && has_several &&
                         std::ranges::count(problem.values, std::optional(length)) != 0;
     if (!facts[index].shape || length >= problem.least || is_result || is_row || params[index].size_follows) continue;
+    // A shape that was given says more than a guess at what nameless integers mean.
+    if (!facts[index].named && facts[index].shape.value_or(Shape()).size() > 1) continue;
     draft.plan.notes.push_back(fmt::format("{} has {}, but the sizes come to {}: the kernel may go past its end",
                                            facts[index].name, detail::counted(length, "element"),
                                            detail::grouped(problem.least)));

@@ -1,6 +1,8 @@
 #include "plan/launch_shape.hpp"
 
+#include "support/fail.hpp"
 #include "support/text.hpp"
+#include "values/number.hpp"
 
 #include <fmt/core.h>
 
@@ -110,6 +112,14 @@ void launch_largest_grid(Draft& draft) {
   draft.plan.assumptions.push_back(std::move(words));
 }
 
+void imply_shared(Draft& draft, const Implied& shared) {
+  if (shared.value.empty()) {
+    detail::fail(ErrorCode::bad_argument, "{} uses dynamic shared memory, and {}", draft.kernel->name, shared.reason);
+  }
+  draft.plan.config.shared_bytes = parse_count(shared.value);
+  draft.plan.assumptions.push_back(fmt::format("--shared {}, {}", shared.value, shared.reason));
+}
+
 void assume_shared(Draft& draft) {
   // Two elements a thread or a column serve most reductions and tiles. Beyond the budget, a launch must opt in.
   constexpr std::uint64_t least = 16 << 10;
@@ -188,6 +198,7 @@ void shape_launch(Draft& draft) {
   }
 
   config.shared_bytes = draft.settings.shared.value_or(0);
+  if (!draft.settings.shared && draft.hints.shared) imply_shared(draft, *draft.hints.shared);
   if (!draft.settings.shared && draft.hints.uses_dynamic_shared) assume_shared(draft);
 }
 

@@ -2,7 +2,9 @@
 
 #include "plan/draft.hpp"
 #include "plan/expand.hpp"
+#include "plan/kinds.hpp"
 #include "plan/tensor.hpp"
+#include "plan/texture.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "values/generate.hpp"
@@ -65,6 +67,11 @@ AddressPlace follow(Plan& plan, const Target& target, const Reference& reference
     fail(ErrorCode::bad_argument, "can't use '@{}+{}' for {}: {} has only {}", reference.name, reference.elements,
          target.label(), reference.name, detail::counted(length, "element"));
   }
+  if (reference.texture) {
+    return {.at = reference.at,
+            .buffer = start->buffer,
+            .texture = complete_texture(*reference.texture, target, buffer, start->offset)};
+  }
   const Type& type = target.type;
   if (type.kind == TypeKind::pointer && type.scalar != Scalar::none && type.scalar != buffer.data.type()) {
     plan.notes.push_back(fmt::format("{} reads the {} of {} as {}, unconverted", target.name,
@@ -125,8 +132,8 @@ void fail_in_comment(const Error& error) {
 
 Plan make_plan(const KernelInfo& kernel, const Request& typed, const Request& file_defaults, const Hints& hints) {
   Draft draft{.kernel = &kernel, .hints = hints};
-  Request user = typed;
-  Request file = file_defaults;
+  Request user = with_enumerator_numbers(kernel, typed, hints.enumerators);
+  Request file = with_enumerator_numbers(kernel, file_defaults, hints.enumerators);
   user.names.insert(file.names.begin(), file.names.end());
   file.names = user.names;
   Settings by_user = read_request(kernel, user, nullptr);

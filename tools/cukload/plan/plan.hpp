@@ -7,12 +7,15 @@
 #include <cukload/signature.hpp>
 #include <cukload/tensor_map.hpp>
 
+#include "plan/sampling.hpp"
+#include "support/enumerator.hpp"
 #include "values/array.hpp"
 #include "values/expression.hpp"
 
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -40,11 +43,20 @@ struct Request {
   Names names{};
 };
 
-/// What the kernel's source shows and its signature doesn't.
+/// A value that the kernel's compiler leaves to its own launcher.
+struct Implied {
+  std::string value{};   ///< Empty if it is needed and isn't known.
+  std::string reason{};  ///< Where the value is from, or why there is none.
+};
+
+/// What the kernel's source or metadata shows and its signature doesn't.
 struct Hints {
   /// How many of x, y and z it reads from `blockIdx` and `threadIdx`; 0 if that isn't known.
   int dimensions = 0;
   bool uses_dynamic_shared = false;
+  std::vector<detail::Enumerator> enumerators{};
+  std::map<std::size_t, Implied> hidden{};  ///< The parameters that its author never wrote, by index.
+  std::optional<Implied> shared{};
 };
 
 /// Device memory to allocate, and what it holds before the launch.
@@ -59,9 +71,10 @@ struct PlannedBuffer {
 
 /// Eight bytes of a value that hold an address inside a buffer.
 struct AddressPlace {
-  std::size_t at = 0;      ///< Where in the value.
-  std::size_t buffer = 0;  ///< An index into `Plan::buffers`.
-  std::size_t offset = 0;  ///< Bytes from the buffer's start.
+  std::size_t at = 0;                 ///< Where in the value.
+  std::size_t buffer = 0;             ///< An index into `Plan::buffers`.
+  std::size_t offset = 0;             ///< Bytes from the buffer's start.
+  std::optional<Sampling> texture{};  ///< If they hold a texture of that buffer instead.
 };
 
 enum class Given : std::uint8_t { typed, by_file, assumed };
@@ -97,9 +110,6 @@ struct Plan {
 
   /// The index of the buffer with that name. A pointer parameter's name or `argN` gives the one that it points into.
   [[nodiscard]] std::optional<std::size_t> find_buffer(std::string_view name) const;
-
-  /// `memories` has one for each of `buffers`.
-  [[nodiscard]] ArgumentList arguments(std::span<const Memory> memories) const;
 };
 
 /// Binds what was typed, then the file's defaults, and assumes the rest. See docs/arguments.md.

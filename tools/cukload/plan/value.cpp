@@ -1,6 +1,8 @@
 #include "plan/value.hpp"
 
+#include "plan/kinds.hpp"
 #include "plan/tensor.hpp"
+#include "plan/texture.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "values/generate.hpp"
@@ -122,6 +124,9 @@ void read_pointer(const Target& target, TypedText typed, const std::filesystem::
     fail(refused, "it has {}, and a pointer to a buffer has {}", counted(target.size, "byte"), pointer_size);
   }
   value.pointer = true;
+  if (typed.value.starts_with('@') && contains(typed.value, ",@")) {
+    fail(refused, "a buffer can't hold addresses; pass each buffer as a parameter, or as a field of a struct");
+  }
   if (is_address(typed.value)) {
     if (target.type.kind == TypeKind::pointer) agreed_type(target, typed.type);
     append_address(value, typed.value);
@@ -154,6 +159,17 @@ void read_in_place(const Target& target, TypedText typed, const std::filesystem:
   value.bytes.resize(target.size);
 }
 
+void read_texture(const Target& target, TypedText typed, Value& value) {
+  const Scalar known = target.type.scalar;
+  if (target.size != pointer_size || target.type.kind == TypeKind::pointer ||
+      (known != Scalar::none && known != Scalar::u64)) {
+    fail(refused, "a texture is for a cudaTextureObject_t");
+  }
+  if (typed.type != Scalar::none) fail(refused, "a texture has its buffer's type; leave the type out");
+  value.pointer = true;
+  append_texture(value, typed.value);
+}
+
 void check_layout(const Target& target, std::size_t fields, std::size_t size) {
   if (size == target.size) return;
   if (target.type.scalar != Scalar::none) {
@@ -176,7 +192,8 @@ void read_fields(Target target, std::string_view text, Value& value) {
   Scalar type = Scalar::none;
   for (const std::string_view field : fields) {
     const TypedText typed = split_type(detail::trim(field));
-    const bool address = is_address(typed.value);
+    const bool texture = typed.value.starts_with(texture_prefix);
+    const bool address = texture || is_address(typed.value);
     if (const Scalar stated = agreed_type(target, typed.type); stated != Scalar::none) type = stated;
     if (is_generator(typed.value) || is_data_file(typed.value)) {
       fail(refused, "it is passed by value; for a pointer field, give --buffer NAME=TYPE:VALUE and the field as @NAME");
@@ -188,7 +205,9 @@ void read_fields(Target target, std::string_view text, Value& value) {
     const std::size_t size = address ? pointer_size : detail::size_of(type);
     alignment = std::max(alignment, size);
     value.bytes.resize(rounded_up(value.bytes.size(), size));
-    if (address) {
+    if (texture) {
+      append_texture(value, typed.value);
+    } else if (address) {
       append_address(value, typed.value);
     } else {
       append(value, parse_as(typed.value, type));
@@ -241,10 +260,17 @@ void read_into(Value& value, const Target& target, const std::filesystem::path& 
     read_tensor(target, typed.value.substr(tensor_prefix.size()), value);
     return;
   }
-  if (typed.value.starts_with("tex:")) fail(refused, "textures (tex:) are not supported");
+  if (typed.value.starts_with(texture_prefix) && !contains(typed.value, ",")) {
+    read_texture(target, typed, value);
+    return;
+  }
   if (typed.value.starts_with("hex:") && target.type.kind != TypeKind::pointer) {
     read_hex(target, typed.value.substr(4), value);
     return;
+  }
+  if (const auto why = why_not_givable(target); why && typed.value != "null") fail(refused, "{}", *why);
+  if (is_texture(target) && typed.value != "0") {
+    fail(refused, "it takes a texture, as in tex:@x with --buffer x=f32:rand:512x512, or 0 for none");
   }
   if (is_tensor_map(target))
     fail(refused, "it takes a tensor map, as in tma:@x:64x64 with --buffer x=f32:rand:512x512");

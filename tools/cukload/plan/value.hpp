@@ -6,6 +6,7 @@
 #include <cukload/tensor_map.hpp>
 
 #include "image/scalar.hpp"
+#include "plan/sampling.hpp"
 #include "values/recipe.hpp"
 
 #include <cstddef>
@@ -37,6 +38,7 @@ struct Reference {
   std::size_t at = 0;  ///< Where in the value its address goes.
   std::string name{};
   std::uint64_t elements = 0;
+  std::optional<Sampling> texture{};  ///< For `tex:@NAME`.
 };
 
 struct Value {
@@ -46,7 +48,7 @@ struct Value {
   std::optional<Recipe> buffer{};          ///< If it is a pointer to a buffer of its own.
   std::optional<TensorLayout> tensor{};    ///< If it is a tensor map of its one reference.
   std::vector<Reference> references{};
-  bool pointer = false;  ///< A buffer, `null` or a reference.
+  bool pointer = false;  ///< A buffer, `null`, a reference or a texture.
   std::vector<std::string> assumptions{};
   std::vector<std::string> notes{};
 };

@@ -19,14 +19,14 @@ void LoadedJob::allocate(Guards guards) {
                             ? guarded_.emplace_back(device_, planned, memories_.size()).inside()
                             : device_.allocate<std::byte>(std::max<std::size_t>(bytes, 1)).view_bytes(0, bytes));
   }
-  arguments_ = job_.plan.arguments(memories_);
+  for (const Binding& param : job_.plan.params) arguments_.add_bytes(textures_.bind(param, job_.plan, memories_));
 }
 
 void LoadedJob::upload() {
   for (const GuardedBuffer& buffer : guarded_) buffer.upload_guards();
   for (std::size_t i = 0; i < memories_.size(); ++i) memories_[i].write(job_.plan.buffers[i].data.bytes());
   for (const GlobalSetting& setting : job_.settings) {
-    module_.global(setting.global->symbol).write(setting.value.on_device(memories_));
+    module_.global(setting.global->symbol).write(textures_.bind(setting.value, job_.plan, memories_));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "run/guarded_buffer.hpp"
 #include "run/job.hpp"
+#include "run/textures.hpp"
 
 #include <cstdint>
 #include <utility>
@@ -54,6 +55,7 @@ private:
   LaunchConfig shape_;
   std::vector<GuardedBuffer> guarded_;
   std::vector<Memory> memories_;
+  Textures textures_;
   ArgumentList arguments_;
   std::vector<std::pair<Memory, std::vector<std::byte>>> initial_globals_;
 };

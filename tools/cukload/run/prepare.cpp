@@ -5,6 +5,7 @@
 #include "image/ptx_version.hpp"
 #include "image/target.hpp"
 #include "input_file.hpp"
+#include "run/triton.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
 
@@ -28,8 +29,10 @@ Image loadable(const Image& image, const Options& options, const std::optional<D
 Hints hints_for(const Image& built, const KernelInfo& kernel) {
   const auto& habits = detail::Access::state(built)->habits;
   const auto found = habits.find(kernel.symbol);
-  if (found == habits.end()) return {};
-  return {.dimensions = found->second.dimensions, .uses_dynamic_shared = found->second.uses_dynamic_shared};
+  if (found == habits.end()) return triton_hints(built, kernel);
+  return {.dimensions = found->second.dimensions,
+          .uses_dynamic_shared = found->second.uses_dynamic_shared,
+          .enumerators = found->second.enumerators};
 }
 
 }  // namespace
