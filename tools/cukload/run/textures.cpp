@@ -93,8 +93,8 @@ private:
   /// An array takes any width, where a pitched texture over the buffer itself needs aligned rows.
   void fill_array(const Sampling& sampling, const Array& data, std::string_view action) {
     std::vector<std::size_t> extents = sampling.extents;
-    extents.resize(3);  // The driver takes 0 for a dimension that isn't there.
-    CUDA_ARRAY3D_DESCRIPTOR shape{};
+    extents.resize(3);                // The driver takes 0 for a dimension that isn't there.
+    CUDA_ARRAY3D_DESCRIPTOR shape{};  // NOLINT(bugprone-invalid-enum-default-initialization): set below.
     shape.Width = extents[0];
     shape.Height = extents[1];
     shape.Depth = extents[2];
@@ -102,7 +102,7 @@ private:
     shape.NumChannels = static_cast<unsigned>(sampling.channels);
     context_.check(context_.cuda().cuArray3DCreate_v2(&array_, &shape), action);
 
-    CUDA_MEMCPY3D copy{};
+    CUDA_MEMCPY3D copy{};  // NOLINT(bugprone-invalid-enum-default-initialization): set below.
     copy.srcMemoryType = CU_MEMORYTYPE_HOST;
     copy.srcHost = data.bytes().data();
     copy.dstMemoryType = CU_MEMORYTYPE_ARRAY;
