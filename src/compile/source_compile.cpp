@@ -56,6 +56,28 @@ DeviceSource device_source(const SourceRequest& request) {
   return {*request.unit.tree(), std::move(host), all_defines(request.options), request.options.instantiate};
 }
 
+/// NVRTC reads a header of its own after the command line's macros, and names things `T`, `a` or `x` there. This
+/// moves the macros behind that header, but for those that are meant to configure it.
+void define_macros_late(NvrtcJob& job) {
+  std::string lines;
+  std::vector<std::string> kept;
+  for (const std::string& option : job.options) {
+    constexpr std::string_view start = "--define-macro=";
+    const std::string define = option.starts_with(start) ? option.substr(start.size()) : "";
+    const std::size_t equals = define.find('=');
+    const std::string name = define.substr(0, equals);
+    if (name.empty() || name.starts_with('_') || name.starts_with("CUDA") || name == "NDEBUG") {
+      kept.push_back(option);
+      continue;
+    }
+    lines += fmt::format("#undef {}\n#define {} {}\n", name.substr(0, name.find('(')), name,
+                         equals == std::string::npos ? "1" : define.substr(equals + 1));
+  }
+  job.options = std::move(kept);
+  job.options.emplace_back("--pre-include=__cukload_macros.h");
+  job.headers.push_back({.name = "__cukload_macros.h", .code = std::move(lines)});
+}
+
 NvrtcJob job_for(const SourceRequest& request, const DeviceSource& source) {
   DeviceSource::Text text = source.text(!request.unit.untracked_because().empty());
   NvrtcJob job{.name = request.unit.name(),
@@ -134,6 +156,7 @@ private:
     std::vector<std::string> reported;
     for (int attempts = 1;; ++attempts) {
       job_ = job_for(request_, source_);
+      if (has_late_macros_) define_macros_late(job_);
       if (has_default_device_) job_.options.emplace_back("--device-as-default-execution-space");
       NvrtcResult result = attempt(request_.target, probe);
       if (result.succeeded) return result;
@@ -163,6 +186,10 @@ private:
 
   /// Mends, once each, what NVRTC refuses and nvcc takes, without setting anything aside.
   bool adapt(std::string_view log, std::span<const std::string> errors) {
+    const bool has_broken_builtins = std::ranges::any_of(errors, [](const std::string& error) {
+      return error.starts_with("__nv_nvrtc_builtin_header.h") || error.starts_with("__cukload_prelude.h");
+    });
+    if (has_broken_builtins && !request_.options.defines.empty() && !std::exchange(has_late_macros_, true)) return true;
     // Only for a lambda, or a function that the outline missed: a host variable must stay an error.
     const bool needs_default_device = contains(log, "-default-device") && !contains(log, "host variable");
     if (needs_default_device && !std::exchange(has_default_device_, true)) return true;
@@ -220,6 +247,7 @@ private:
   const Declarations& declared_;
   NvrtcJob job_;
   bool has_default_device_ = false;
+  bool has_late_macros_ = false;
   std::vector<std::string> instances_;
 };
 

@@ -11,7 +11,8 @@
 namespace cukload::cli {
 namespace {
 
-bool has_changed(const Result& result) { return result.changed.value_or(0) > 0; }
+/// Zeros written over a marked output count too.
+bool has_changed(const Result& result) { return result.coverage && result.coverage->touched > 0; }
 
 /// The less precise of the two types limits how close they can be.
 Tolerance tolerance_for(const Job& checked, const Result& mine, const Result& theirs) {

@@ -5,12 +5,14 @@
 #include "output/console.hpp"
 #include "plan/launch_shape.hpp"
 #include "plan/match.hpp"
+#include "run/file_inputs.hpp"
 #include "support/text.hpp"
 #include "values/number.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace cukload::cli {
 namespace {
@@ -88,6 +90,21 @@ Words input_words(const Job& job, const Options& typed, const Options& by_file, 
     append(words, {"--set", setting.global->name + '=' + setting.value.text});
   append(words, {"--seed", std::to_string(job.plan.seed)});
   if (job.warm_up) words.emplace_back("--warm-up");
+  return words;
+}
+
+/// The file's expectations that this launch checks. Spelling out its inputs would otherwise switch them off.
+Words expects_of_file(const Job& job, const Options& typed, const Options& by_file, const Paths& paths) {
+  Words words;
+  if (!has_inputs_of_file(job, typed)) return words;
+  const auto name_of = [](const std::string& text) { return text.substr(0, text.find('=')); };
+  Words taken;
+  std::ranges::transform(typed.expects, std::back_inserter(taken), name_of);
+  for (const std::string& text : by_file.expects | std::views::reverse) {
+    if (std::ranges::count(taken, name_of(text)) != 0) continue;
+    taken.push_back(name_of(text));
+    append(words, {"--expect", paths.assignment(text, by_file.request.folder)});
+  }
   return words;
 }
 
@@ -170,6 +187,7 @@ ExplicitCommand explicit_command(const Prepared& prepared, const Options& option
   append(words, compile_words(compile, standard, build.links));
   append(words, input_words(job, options, by_file, {}));
   append(words, shape_words(shape));
+  append(words, expects_of_file(job, options, by_file, {}));
   append_checks(words, options, {});
   append_each(words, "--against", against);
   append_each(words, "--save", options.saves);
@@ -187,7 +205,9 @@ ExplicitCommand explicit_command(const Prepared& prepared, const Options& option
                                 standard, links));
   append(comment, input_words(job, options, by_file, beside_file));
   append(comment, shape_words(shape));
-  for (const Options* source : {&by_file, &options}) append_checks(comment, *source, beside_file);
+  append(comment, expects_of_file(job, options, by_file, beside_file));
+  append_checks(comment, {.prints = by_file.prints, .rtols = by_file.rtols, .atols = by_file.atols}, beside_file);
+  append_checks(comment, options, beside_file);
   if (!build.has_text || std::ranges::any_of(comment, has_control)) return {.words = std::move(words)};
   return {.words = std::move(words), .comment = "// cukload: " + shell_line(comment)};
 }

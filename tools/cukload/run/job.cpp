@@ -3,6 +3,7 @@
 #include "check/coverage.hpp"
 #include "output/files.hpp"
 #include "plan/value.hpp"
+#include "run/file_inputs.hpp"
 #include "runtime/launch_shape.hpp"
 #include "runtime/tensor_map_rules.hpp"
 #include "support/fail.hpp"
@@ -84,16 +85,6 @@ Checked checked_of(const Job& job, const Wanted& wanted) {
           .type = buffer.data.type(),
           .shape = buffer.data.shape(),
           .element_size = buffer.element_size};
-}
-
-/// Whether the launch still has the inputs and sizes that the file's author wrote expectations for.
-bool has_inputs_of_file(const Job& job, const Options& typed) {
-  const Request& request = typed.request;
-  // Sizes that are assumed can follow the launch's shape.
-  const bool moves_sizes =
-      (request.grid || request.block) && std::ranges::count(job.plan.params, Given::assumed, &Binding::given) != 0;
-  return request.arguments.empty() && request.buffers.empty() && !request.seed && typed.sets.empty() &&
-         typed.compile.defines.empty() && !moves_sizes;
 }
 
 void add_expectation(Job& job, const std::string& text, const Request& source, bool by_file) {
