@@ -30,4 +30,5 @@
 #include <cukload/source.hpp>
 #include <cukload/stream.hpp>
 #include <cukload/tensor_map.hpp>
+#include <cukload/timing.hpp>
 #include <cukload/warm_up.hpp>

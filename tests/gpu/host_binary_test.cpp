@@ -47,7 +47,7 @@ TEST_CASE("run launches out of a host binary") {
   for (const char* name : {"second.o", "libboth.a", "libboth.so", "program"}) {
     run_cukload({"run", host_binary(name), "-k", "second", "zeros:1", "--grid", "1", "--block", "1", "--set",
                  "second_step=i32:41", "--print", "arg0"})
-        .expect(0, {"min 41, max 41"});
+        .expect(0, {"\n  41\n"});
   }
 }
 

@@ -7,7 +7,7 @@ add_subdirectory(output)
 add_subdirectory(check)
 add_subdirectory(inspect/page)
 
-cukload_sources(sources ${CMAKE_CURRENT_SOURCE_DIR} against inspect options product run)
+cukload_sources(sources ${CMAKE_CURRENT_SOURCE_DIR} against bench inspect options product profile run trace tune)
 add_executable(cukload_command ${sources})
 cukload_target_defaults(cukload_command)
 set_target_properties(cukload_command PROPERTIES OUTPUT_NAME cukload)

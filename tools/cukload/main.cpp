@@ -50,6 +50,9 @@ void dispatch(const Options& options, Json& document) {
     case Verb::run: run(options, document); break;
     case Verb::compile: compile_files(options, document); break;
     case Verb::inspect: inspect(options, document); break;
+    case Verb::bench: bench(options, document); break;
+    case Verb::profile: profile(options, document); break;
+    case Verb::tune: tune(options, document); break;
     case Verb::cache: manage_cache(options, document); break;
     case Verb::doctor: doctor(options, document); break;
   }

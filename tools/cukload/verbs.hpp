@@ -11,7 +11,10 @@ namespace cukload::cli {
 void run(const Options& options, Json& document);
 void compile_files(const Options& options, Json& document);
 void inspect(const Options& options, Json& document);
-/// Stands in for any of those three.
+void bench(const Options& options, Json& document);
+void profile(const Options& options, Json& document);
+void tune(const Options& options, Json& document);
+/// Stands in for any of those.
 void show_source(const Options& options, Json& document);
 void manage_cache(const Options& options, Json& document);
 void doctor(const Options& options, Json& document);

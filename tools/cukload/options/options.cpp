@@ -37,14 +37,20 @@ constexpr std::array verbs{
     VerbEntry{Verb::run, "run", "Launch one kernel; show its results and costs"},
     VerbEntry{Verb::compile, "compile", "Write a cubin, PTX, a fatbin or LTO-IR"},
     VerbEntry{Verb::inspect, "inspect", "Show a file's kernels, resources, occupancy, PTX and SASS, with advice"},
+    VerbEntry{Verb::bench, "bench", "Time a kernel, and show what bounds it"},
+    VerbEntry{Verb::profile, "profile", "Read a kernel's hardware counters with Nsight Compute"},
+    VerbEntry{Verb::tune, "tune", "Find a kernel's fastest correct variant"},
     VerbEntry{Verb::cache, "cache", "Show, prune or clear the cache"},
     VerbEntry{Verb::doctor, "doctor", "Show what was found on this machine, and what is missing"},
 };
 
 void add_options(Parser& parser, Options& options) {
-  if (options.verb == Verb::run || options.verb == Verb::inspect) {
+  const bool launches = options.verb == Verb::run || options.verb == Verb::bench || options.verb == Verb::profile ||
+                        options.verb == Verb::tune;
+  if (launches || options.verb == Verb::inspect) {
     parser.add("FILE", "", file_help, append(options.files));
-    parser.require("FILE");
+    // `bench --transfers` needs none.
+    if (options.verb != Verb::bench) parser.require("FILE");
   }
   if (options.verb == Verb::compile) {
     parser.add_words("FILE", file_help, options.files);
@@ -52,15 +58,16 @@ void add_options(Parser& parser, Options& options) {
     add_output_options(parser, options);
   }
   if (options.verb == Verb::cache) add_cache_action(parser, options);
-  if (options.verb == Verb::run || options.verb == Verb::compile || options.verb == Verb::inspect) {
+  if (launches || options.verb == Verb::compile || options.verb == Verb::inspect) {
     add_source_options(parser, options);
     add_compile_options(parser, options);
   }
   if (options.verb == Verb::inspect) add_inspect_options(parser, options);
-  if (options.verb == Verb::run) {
-    add_launch_options(parser, options);
-    add_run_options(parser, options);
-  }
+  if (launches) add_launch_options(parser, options);
+  if (options.verb == Verb::run) add_run_options(parser, options);
+  if (options.verb == Verb::bench) add_bench_options(parser, options);
+  if (options.verb == Verb::profile) add_profile_options(parser, options);
+  if (options.verb == Verb::tune) add_tune_options(parser, options);
   parser.add_flag("--json", "Print one JSON object", options.json);
 }
 
@@ -97,6 +104,7 @@ Options parse_command_line(const std::vector<std::string>& words) {
   const Parser::Result parsed = parser.parse(std::span(words).subspan(2));
   if (parsed.help) return {.verb = Verb::help, .help = *parsed.help};
   if (parsed.unknown) parser.refuse(*parsed.unknown);
+  if (options.verb == Verb::bench) check_bench_options(options);
   if (options.output && options.files.size() > 1) {
     options.links.insert(options.links.begin(), options.files.begin() + 1, options.files.end());
     options.files.resize(1);

@@ -3,6 +3,9 @@
 #include <cukload/advice.hpp>
 #include <cukload/compile.hpp>
 
+#include "options/bench_options.hpp"
+#include "options/profile_options.hpp"
+#include "options/tune_options.hpp"
 #include "plan/plan.hpp"
 
 #include <cstdint>
@@ -13,7 +16,7 @@
 
 namespace cukload::cli {
 
-enum class Verb : std::uint8_t { help, run, compile, inspect, cache, doctor };
+enum class Verb : std::uint8_t { help, run, compile, inspect, bench, profile, tune, cache, doctor };
 enum class CacheAction : std::uint8_t { show, prune, clear };
 
 /// What only `inspect` takes.
@@ -52,6 +55,9 @@ struct Options {
   int jobs = 0;
   CacheAction cache_action = CacheAction::show;
   InspectOptions inspect{};
+  BenchOptions bench{};
+  ProfileOptions profile{};
+  TuneOptions tune{};
 
   std::optional<std::string> kernel{};
   std::vector<std::string> earlier_kernels{};  ///< `compile` heeds every `-k`, and not only the last.
@@ -64,6 +70,8 @@ struct Options {
   bool dry_run = false;
   bool no_guards = false;
   bool show_command = false;
+  bool tuned = false;
+  std::optional<std::filesystem::path> trace{};
 
   std::vector<std::string> prints{};
   std::vector<std::string> saves{};    ///< Each `NAME=FILE`.

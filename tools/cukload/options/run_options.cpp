@@ -38,18 +38,31 @@ void add_launch_options(Parser& parser, Options& options) {
   parser.add("--atol", "[NAME=]X", "The absolute tolerance, likewise", append(options.atols));
 }
 
+void add_against(Parser& parser, const char* help, Options& options) {
+  parser.add("--against", "'[FILE:]KERNEL [WORD...]'", help, append(options.against));
+}
+
+void add_dry_run(Parser& parser, Options& options) {
+  parser.add_flag("--dry-run", "Do all but launch; needs no GPU", options.dry_run);
+}
+
+void add_trace(Parser& parser, Options& options) {
+  parser.add("--trace", "FILE", "Write a timeline that Perfetto opens", store(options.trace));
+}
+
 void add_run_options(Parser& parser, Options& options) {
   parser.add("--save", "NAME=FILE.npy", "Write a buffer or global to a file", append(options.saves));
   parser.add("--repeat", "N", "Launch N more times on restored inputs, to time them",
              count_up_to(options.repeat, 1'000'000));
   add_timeout(parser, "Give up on a launch that takes longer", options);
-  parser.add("--against", "'[FILE:]KERNEL [WORD...]'",
-             "Fail unless this kernel gives the same results from the same inputs", append(options.against));
+  add_against(parser, "Fail unless this kernel gives the same results from the same inputs", options);
   parser.add_flag("--no-guards", "Put no guard zones round buffers, so that compute-sanitizer sees their ends",
                   options.no_guards);
   parser.add_flag("--show-command", "Print the command with nothing left to assume, and launch nothing",
                   options.show_command);
-  parser.add_flag("--dry-run", "Do all but launch; needs no GPU", options.dry_run);
+  add_tuned(parser, options);
+  add_trace(parser, options);
+  add_dry_run(parser, options);
 }
 
 }  // namespace cukload::cli

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace cukload::cli {
+
+/// What only `bench` takes.
+struct BenchOptions {};
+
+}  // namespace cukload::cli
