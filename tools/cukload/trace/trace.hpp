@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cukload/costs.hpp>
+
+#include "options/options.hpp"
+
+#include <memory>
+
+namespace cukload::cli {
+
+/// What `--trace` writes. Without that option, it does nothing.
+class Trace {
+public:
+  /// Make it before the `GpuStartup`. Throws `io` if the file can't be written, and `bad_option` if it is an input.
+  explicit Trace(const Options& options);
+  Trace(const Trace&) = delete;
+  Trace& operator=(const Trace&) = delete;
+  Trace(Trace&&) = delete;
+  Trace& operator=(Trace&&) = delete;
+  /// If a failure came before `finish`, writes what is known.
+  ~Trace();
+
+  /// Host phases to show. One that is added twice shows once.
+  void add(const Costs& costs);
+  /// Writes the file, with these phases too and the GPU's kernels and copies so far. Throws `io`.
+  void finish(const Costs& costs);
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace cukload::cli
