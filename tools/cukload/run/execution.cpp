@@ -14,7 +14,7 @@ namespace {
 
 using detail::PhaseTimer;
 
-struct Timing {
+struct LaunchCosts {
   Cost launch;
   Cost wait;
 };
@@ -45,7 +45,7 @@ public:
     if (loaded_.shape().grid.x != 0) {
       const PrintfCapture capture(outcome_.output);
       outcome_.launched = true;
-      const Timing first = launch_in_time();
+      const LaunchCosts first = launch_in_time();
       outcome_.costs.add(first.launch);
       outcome_.costs.add(first.wait);
     }
@@ -63,7 +63,7 @@ private:
     outcome_.costs.add(timer.stop());
   }
 
-  [[nodiscard]] Timing launch_and_wait() const {
+  [[nodiscard]] LaunchCosts launch_and_wait() const {
     const PhaseTimer launch(Phase::first_launch);
     loaded_.launch();
     const Cost launched = launch.stop();
@@ -72,12 +72,12 @@ private:
     return {.launch = launched, .wait = wait.stop()};
   }
 
-  Timing launch_in_time() {
+  LaunchCosts launch_in_time() {
     if (!options_.timeout_seconds) return launch_and_wait();
     // Nothing cancels a kernel but the process's exit. Until then the thread keeps the module and the
     // buffers alive, since freeing them would wait for the kernel.
-    std::packaged_task<Timing()> task([self = shared_from_this()] { return self->launch_and_wait(); });
-    std::future<Timing> timing = task.get_future();
+    std::packaged_task<LaunchCosts()> task([self = shared_from_this()] { return self->launch_and_wait(); });
+    std::future<LaunchCosts> timing = task.get_future();
     std::thread(std::move(task)).detach();
     if (timing.wait_for(std::chrono::duration<double>(*options_.timeout_seconds)) == std::future_status::timeout) {
       detail::fail(ErrorCode::timed_out, "kernel {} timed out: it was still running after {} s", job_.kernel->name,
@@ -120,7 +120,7 @@ private:
       loaded_.restore();
       std::string repeated_output;
       const PrintfCapture capture(repeated_output);
-      const Timing timing = launch_in_time();
+      const LaunchCosts timing = launch_in_time();
       launch_ms.push_back(timing.launch.ms);
       wait_ms.push_back(timing.wait.ms);
     }

@@ -4,6 +4,7 @@
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace cukload::cli {
 
@@ -41,6 +42,20 @@ void LoadedJob::restore() const {
   // A pointer to const is no promise: a kernel can cast it away, or reach the buffer by another.
   for (std::size_t i = 0; i < memories_.size(); ++i) memories_[i].write(job_.plan.buffers[i].data.bytes());
   for (const auto& [memory, bytes] : initial_globals_) memory.write(bytes);
+}
+
+std::vector<LoadedJob::Change> LoadedJob::changes() const {
+  std::vector<Change> changes;
+  const auto add_if_changed = [&](const Memory& memory, std::span<const std::byte> before) {
+    if (before.empty()) return;
+    Array now = Array::uninitialized(Scalar::u8, {before.size()});
+    memory.read(now.bytes());
+    if (std::memcmp(now.bytes().data(), before.data(), before.size()) == 0) return;
+    changes.push_back({.memory = memory, .before = before});
+  };
+  for (std::size_t i = 0; i < memories_.size(); ++i) add_if_changed(memories_[i], job_.plan.buffers[i].data.bytes());
+  for (const auto& [memory, bytes] : initial_globals_) add_if_changed(memory, bytes);
+  return changes;
 }
 
 void LoadedJob::launch(StreamView stream) const {

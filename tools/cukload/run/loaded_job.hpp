@@ -7,6 +7,7 @@
 #include "run/textures.hpp"
 
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -18,6 +19,12 @@ enum class Guards : std::uint8_t { on, off };
 /// each can be timed.
 class LoadedJob {
 public:
+  /// A buffer or global, and what it held before any launch.
+  struct Change {
+    Memory memory;
+    std::span<const std::byte> before;
+  };
+
   /// Loads the module and finds the kernel. `job` must outlive it.
   LoadedJob(const Device& device, const Job& job);
 
@@ -31,6 +38,8 @@ public:
   void remember_globals();
   /// Puts back the buffers and the remembered globals. Waits.
   void restore() const;
+  /// Those of them that no longer hold their first values. Waits.
+  [[nodiscard]] std::vector<Change> changes() const;
 
   /// Queues one launch, and doesn't wait.
   void launch(StreamView stream = {}) const;
