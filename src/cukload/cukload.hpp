@@ -31,4 +31,6 @@
 #include <cukload/stream.hpp>
 #include <cukload/tensor_map.hpp>
 #include <cukload/timing.hpp>
+#include <cukload/tuning.hpp>
+#include <cukload/variant.hpp>
 #include <cukload/warm_up.hpp>
