@@ -104,6 +104,22 @@ TEST_CASE("against: an overrun names the reference, and gives a sanitizer's comm
   CHECK_EQ(pasted.launches.size(), 2);
 }
 
+TEST_CASE("show-command: the file's own checks stay in the command") {
+  const Scratch scratch;
+  const auto file = scratch.write("one.cu",
+                                  "// cukload: out=zeros:1 --expect out=1\n"
+                                  "__global__ void one(int* out) { *out = 1; }\n");
+  CHECK(detail::contains(on_stand_in({"run", file, "--show-command", "--json"}).json()["command"].text(),
+                         "--expect out=1"));
+}
+
+TEST_CASE("a macro may have a name that NVRTC's own header uses") {
+  const Scratch scratch;
+  const auto file = scratch.write("tile.cu", "static_assert(T == 64 && a == 2);\n__global__ void tile() {}\n");
+  const Json inspected = run_cukload({"inspect", file, "-DT=64", "-Da=2", "--compiler", "nvrtc", "--json"}).json();
+  CHECK_EQ(inspected["kernels"].at(0)["name"].text(), "tile");
+}
+
 TEST_CASE("show-command: the command and the comment each give the same plan, with nothing assumed") {
   const Versions source;
   const auto data = source.scratch.write("my $data's.npy", npy_file("<f4", 1, std::string("\0\0\x80\x3f", 4)));
