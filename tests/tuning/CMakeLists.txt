@@ -1,0 +1,1 @@
+cukload_add_test(tuning cukload_stand_in)
