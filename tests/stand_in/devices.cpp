@@ -93,6 +93,9 @@ std::optional<int> attribute_of(const Gpu& gpu, CUdevice_attribute attribute) {
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return limit::threads_per_block;
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return limit::threads_per_sm;
     case CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR: return limit::blocks_per_sm;
+    case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return 1'980'000;
+    case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: return 2'619'000;
+    case CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH: return 5120;
     case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X: return limit::block[0];
     case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y: return limit::block[1];
     case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z: return limit::block[2];

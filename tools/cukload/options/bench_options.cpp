@@ -1,12 +1,72 @@
 #include "options/groups.hpp"
 #include "support/fail.hpp"
+#include "values/number.hpp"
+
+#include <cmath>
 
 namespace cukload::cli {
+namespace {
 
-void add_bench_options(Parser& parser, Options& options) { add_dry_run(parser, options); }
+using detail::fail;
+
+double parse_positive(const std::string& text) {
+  const double number = to_double(parse_as(text, Scalar::f64));
+  if (!std::isfinite(number) || number <= 0) fail(ErrorCode::bad_option, "{} is not a positive number", text);
+  return number;
+}
+
+double parse_percent(const std::string& text) {
+  return parse_positive(text.ends_with('%') ? text.substr(0, text.size() - 1) : text);
+}
+
+TimerChoice parse_timer(const std::string& text) {
+  if (text == "cupti") return TimerChoice::cupti;
+  if (text == "events") return TimerChoice::events;
+  if (text != "auto") fail(ErrorCode::bad_option, "write auto, cupti or events, not '{}'", text);
+  return TimerChoice::automatic;
+}
+
+}  // namespace
+
+void add_bench_options(Parser& parser, Options& options) {
+  BenchOptions& bench = options.bench;
+  parser.add("--timer", "auto|cupti|events", "What times the kernel; by default CUPTI, if it is there",
+             [&](const std::string& text) { bench.timer = parse_timer(text); });
+  parser.add_flag("--warm-cache", "Leave L2 as it is between samples", bench.warm_cache);
+  parser.add("--max-seconds", "SECONDS", "Stop sampling after this long, stable or not; by default 1",
+             [&](const std::string& text) {
+               bench.max_seconds = parse_positive(text);
+               if (bench.max_seconds > 86'400) fail(ErrorCode::bad_option, "{} seconds is more than a day", text);
+             });
+  add_timeout(parser, "Give up on a launch that takes longer", options);
+  parser.add("--bytes", "EXPRESSION", "Bytes that a launch reads and writes; by default the buffers' sizes",
+             store(bench.bytes));
+  parser.add("--flops", "EXPRESSION", "Floating-point operations in a launch, such as 2*M*N*K", store(bench.flops));
+  parser.add("--peak-flops", "FLOP/S", "The peak to compare with, as for tensor cores; by default FP32's or FP64's",
+             [&](const std::string& text) { bench.peak_flops = parse_positive(text); });
+  parser.add_flag("--transfers", "Compare pageable, staged and pinned copies; needs no FILE", bench.transfers);
+  add_against(parser, "Time this kernel in turn on the same inputs, and compare its results", options);
+  parser.add("--save-result", "FILE", "Write the samples, with what they were taken on", store(bench.save_result));
+  parser.add("--baseline", "FILE", "Compare with a saved result", store(bench.baseline));
+  parser.add("--fail-if-slower", "PERCENT", "Fail if the kernel is slower than the baseline by more than this",
+             [&](const std::string& text) { bench.fail_if_slower = parse_percent(text); });
+  add_tuned(parser, options);
+  add_dry_run(parser, options);
+}
 
 void check_bench_options(const Options& options) {
-  if (options.files.empty()) detail::fail(ErrorCode::bad_option, "FILE is required");
+  const BenchOptions& bench = options.bench;
+  if (options.files.empty()) {
+    if (!bench.transfers) fail(ErrorCode::bad_option, "FILE is required, unless --transfers is given");
+    if (bench.save_result || bench.baseline || bench.bytes || bench.flops || !options.against.empty() ||
+        options.tuned || options.show_source) {
+      fail(ErrorCode::bad_option,
+           "--save-result, --baseline, --bytes, --flops, --against, --tuned and --show-source are about a kernel; "
+           "give its FILE");
+    }
+  }
+  if (bench.fail_if_slower && !bench.baseline) fail(ErrorCode::bad_option, "--fail-if-slower needs --baseline FILE");
+  if (bench.peak_flops && !bench.flops) fail(ErrorCode::bad_option, "--peak-flops needs --flops");
 }
 
 }  // namespace cukload::cli

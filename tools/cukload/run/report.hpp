@@ -32,6 +32,8 @@ struct Report {
 [[nodiscard]] Json arguments_json(const Plan& plan);
 
 void print_report(const Report& report);
+/// The same without the costs, the buffers that nobody asked for, or more than the start of the kernel's output.
+void print_launch_briefly(const Report& report);
 void add_report(const Report& report, Json& document);
 
 }  // namespace cukload::cli

@@ -48,6 +48,7 @@ void print_plan(const Report& report) {
   if (report.gpu) rows.push_back({"on", fmt::format("{} (device {})", report.gpu->name, report.gpu->ordinal)});
   for (auto& row : launch_rows(job, report.shape())) rows.push_back(std::move(row));
   print(table(rows));
+  for (const std::string& note : job.plan.notes) print_diagnostic("note", note);
 }
 
 /// A line for each row of a matrix, or for each 16 numbers of a list.
@@ -84,12 +85,27 @@ void print_result(const Result& result) {
   print(line + (result.data.count() > summary.first.size() ? " ...\n" : "\n"));
 }
 
-void print_results(const Outcome& outcome) {
-  if (!outcome.output.empty()) {
-    print("\n");
-    print_heading("output");
-    print(outcome.output + (outcome.output.ends_with('\n') ? "" : "\n"));
+void print_output(const std::string& output) {
+  if (output.empty()) return;
+  print("\n");
+  print_heading("output");
+  print(output + (output.ends_with('\n') ? "" : "\n"));
+}
+
+std::string start_of(const std::string& output) {
+  constexpr int most_lines = 5;
+  constexpr std::size_t most_bytes = 500;
+  std::size_t end = 0;
+  for (int line = 0; line < most_lines && end < output.size(); ++line) {
+    end = std::min(output.find('\n', end), output.size() - 1) + 1;
   }
+  end = std::min(end, most_bytes);
+  if (end == output.size()) return output;
+  return fmt::format("{}... and {} more", output.substr(0, end), detail::byte_size(output.size() - end));
+}
+
+void print_results(const Outcome& outcome) {
+  print_output(outcome.output);
   bool any_changed = false;
   for (const Result& result : outcome.results) {
     const bool has_changed = result.coverage && result.coverage->touched > 0;
@@ -98,6 +114,16 @@ void print_results(const Outcome& outcome) {
     any_changed = any_changed || has_changed;
   }
   if (outcome.launched && !outcome.results.empty() && !any_changed) print("\nNo buffer changed.\n");
+}
+
+void print_findings(const Report& report) {
+  for (const std::string& warning : report.shape_warnings()) print_diagnostic("warning", warning);
+  print_checks(report.outcome.checks);
+  if (const auto& warm_up = report.outcome.warm_up) {
+    print("\n");
+    print_heading("warm-up");
+    print(to_string(*warm_up));
+  }
 }
 
 void print_costs(const Report& report) {
@@ -159,16 +185,18 @@ std::vector<std::string> Report::shape_warnings() const {
 
 void print_report(const Report& report) {
   print_plan(report);
-  for (const std::string& note : report.job.plan.notes) print_diagnostic("note", note);
   print_results(report.outcome);
-  for (const std::string& warning : report.shape_warnings()) print_diagnostic("warning", warning);
-  print_checks(report.outcome.checks);
-  if (const auto& warm_up = report.outcome.warm_up) {
-    print("\n");
-    print_heading("warm-up");
-    print(to_string(*warm_up));
-  }
+  print_findings(report);
   print_costs(report);
+}
+
+void print_launch_briefly(const Report& report) {
+  print_plan(report);
+  print_output(start_of(report.outcome.output));
+  for (const Result& result : report.outcome.results) {
+    if (result.wanted != nullptr && result.wanted->print) print_result(result);
+  }
+  print_findings(report);
 }
 
 }  // namespace cukload::cli

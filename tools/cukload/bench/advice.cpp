@@ -1,0 +1,44 @@
+#include "bench/report.hpp"
+#include "bench/units.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace cukload::cli {
+
+std::vector<std::string> doubts(const BenchReport& report) {
+  if (!report.measurement) return {};
+  const Timing& timing = report.measurement->timing;
+  std::vector<std::string> sentences;
+  if (!timing.throttling.empty()) {
+    sentences.push_back("the GPU was throttled while it was timed: " + detail::join(timing.throttling, ", "));
+  }
+  if (!timing.stable) {
+    sentences.push_back(fmt::format("the median is not stable: it lies between {} and {}; --max-seconds allows longer",
+                                    duration_text(timing.us.p50_low), duration_text(timing.us.p50_high)));
+  }
+  const std::optional<Throughput>& throughput = report.measurement->throughput;
+  if (!throughput) return sentences;
+  const Roofs& roofs = throughput->roofs;
+  if (roofs.peak_bytes && throughput->bytes_per_second > *roofs.peak_bytes) {
+    sentences.emplace_back(
+        "the rate is above the memory's peak: L2 served some of the bytes, or the kernel moves "
+        "fewer; --bytes says how many");
+  }
+  if (roofs.peak_flops && throughput->flops_per_second.value_or(0) > *roofs.peak_flops) {
+    sentences.emplace_back("the FLOP/s are above the peak: check --flops, or give tensor cores' peak as --peak-flops");
+  }
+  return sentences;
+}
+
+std::optional<std::string> launch_advice(const Measurement& measurement) {
+  const Replay& replay = measurement.replay;
+  if (!replay.overhead_dominates(measurement.timing.us.p50)) return std::nullopt;
+  const std::string remedy = replay.graph_pays() && replay.graph.done_us > 0
+                                 ? fmt::format("A graph runs these {:.1f}x as fast; fusing kernels would pay too.",
+                                               replay.plain.done_us / replay.graph.done_us)
+                                 : "Fuse it with its neighbours, or give each launch more work.";
+  return "Launch overhead dominates: the call takes longer than the kernel. " + remedy;
+}
+
+}  // namespace cukload::cli

@@ -1,0 +1,88 @@
+#include "bench/replay.hpp"
+
+#include <cukload/error.hpp>
+
+#include "measure/activity.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+namespace cukload::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Batch = std::vector<const TimedWork*>;
+
+constexpr double most_launches = 50;
+constexpr double batch_us = 2000;
+constexpr double batch_bytes = 256 << 20;
+constexpr std::size_t most_rounds = 25;
+constexpr std::chrono::milliseconds time_limit{100};
+
+std::size_t batch_size(const Job& job, double kernel_us) {
+  std::size_t bytes = job.image.data().size();
+  for (const PlannedBuffer& buffer : job.plan.buffers) bytes += buffer.data.bytes().size();
+  for (const GlobalInfo& global : job.image.globals()) bytes += global.size;
+  const double fitting = std::min(batch_us / std::max(kernel_us, 1.0), batch_bytes / static_cast<double>(bytes));
+  return static_cast<std::size_t>(std::clamp(fitting, 1.0, most_launches));
+}
+
+void fill_batch(Rig& rig, const Job& job, std::size_t size, Batch& batch) {
+  try {
+    while (batch.size() < size) batch.push_back(&rig.add(job));
+  } catch (const Error& error) {
+    // A smaller batch will do.
+    if (error.code() != ErrorCode::out_of_memory) throw;
+  }
+}
+
+class PaceSamples {
+public:
+  void take(const Rig& rig, const Batch& batch, const std::function<void()>& launch) {
+    {
+      const detail::ActivityTag tag(detail::housekeeping_tag);
+      for (const TimedWork* work : batch) work->restore(rig.stream());
+    }
+    rig.stream().synchronize();
+    const Clock::time_point start = Clock::now();
+    const auto each_us = [&] {
+      return std::chrono::duration<double, std::micro>(Clock::now() - start).count() /
+             static_cast<double>(batch.size());
+    };
+    launch();
+    const double host_us = each_us();
+    rig.wait(batch.size());
+    done_us_.push_back(each_us());
+    host_us_.push_back(host_us);
+  }
+
+  [[nodiscard]] LaunchPace median() const {
+    return {.host_us = distribution(host_us_).p50, .done_us = distribution(done_us_).p50};
+  }
+
+private:
+  std::vector<double> host_us_;
+  std::vector<double> done_us_;
+};
+
+}  // namespace
+
+Replay compare_replay(Rig& rig, const Job& job, const TimedWork& work, double kernel_us) {
+  Batch batch{&work};
+  fill_batch(rig, job, batch_size(job, kernel_us), batch);
+  const auto launch_each = [&] {
+    for (const TimedWork* each : batch) each->launch(rig.stream());
+  };
+  const Graph& graph = rig.record(launch_each);
+
+  PaceSamples plain;
+  PaceSamples replayed;
+  const Clock::time_point end = Clock::now() + time_limit;
+  for (std::size_t round = 0; round < most_rounds && (round == 0 || Clock::now() < end); ++round) {
+    plain.take(rig, batch, launch_each);
+    replayed.take(rig, batch, [&] { graph.launch(rig.stream()); });
+  }
+  return {.launches = batch.size(), .plain = plain.median(), .graph = replayed.median()};
+}
+
+}  // namespace cukload::cli

@@ -1,0 +1,142 @@
+#include "bench/roofline.hpp"
+
+#include <cukload/stream.hpp>
+#include <cukload/timing.hpp>
+
+#include "runtime/device_query.hpp"
+#include "support/fail.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace cukload::cli {
+namespace {
+
+/// Fused multiply-adds that an SM finishes in a cycle; 0 where that isn't known.
+struct Lanes {
+  std::string_view arch;
+  int fp32;
+  int fp64;
+};
+
+constexpr auto lanes = std::to_array<Lanes>({
+    {"sm_70", 64, 32},
+    {"sm_75", 64, 2},
+    {"sm_80", 64, 32},
+    {"sm_86", 128, 2},
+    {"sm_87", 128, 2},
+    {"sm_89", 128, 2},
+    {"sm_90", 128, 64},
+    {"sm_100", 128, 64},
+    {"sm_103", 128, 2},
+    {"sm_110", 128, 0},
+    {"sm_120", 128, 2},
+    {"sm_121", 128, 2},
+});
+
+double evaluate_amount(std::string_view option, const std::string& text, const Names& names) {
+  std::optional<detail::Number> number;
+  try {
+    number = Evaluator(names).evaluate(text, text, Division::exact);
+  } catch (const Error& error) {
+    detail::fail(error.code(), "{}: {}", option, error.what());
+  }
+  if (!number) detail::fail(ErrorCode::bad_argument, "{} {} needs a value that is left to the GPU", option, text);
+  const double amount = to_double(*number);
+  if (!std::isfinite(amount) || amount <= 0) {
+    detail::fail(ErrorCode::bad_argument, "{} {} comes to {}, and must be positive", option, text, amount);
+  }
+  return amount;
+}
+
+/// 0 if the driver doesn't tell.
+double attribute(const Device& device, CUdevice_attribute which) {
+  int value = 0;
+  const CUresult result =
+      detail::driver().cuDeviceGetAttribute(&value, which, detail::device_at(device.info().ordinal));
+  return result == CUDA_SUCCESS ? value : 0;
+}
+
+std::optional<double> if_positive(double value) { return value > 0 ? std::optional(value) : std::nullopt; }
+
+std::optional<double> peak_flops(const Device& device, bool is_double) {
+  for (const Lanes& entry : lanes) {
+    if (entry.arch != device.info().arch) continue;
+    const double hertz = attribute(device, CU_DEVICE_ATTRIBUTE_CLOCK_RATE) * 1e3;
+    return if_positive(2 * hertz * device.info().multiprocessors * (is_double ? entry.fp64 : entry.fp32));
+  }
+  return std::nullopt;
+}
+
+std::optional<double> peak_bytes(const Device& device) {
+  // Memory moves a word on both edges of its clock.
+  const double words = 2 * attribute(device, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) * 1e3;
+  return if_positive(words * attribute(device, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8);
+}
+
+std::optional<double> copy_rate(const Device& device) {
+  // Large enough that what stays in L2 hardly counts.
+  const auto l2_bytes = static_cast<std::size_t>(attribute(device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE));
+  const std::size_t bytes = std::min(std::max(8 * l2_bytes, std::size_t{64} << 20U), device.info().memory_bytes / 16);
+  try {
+    const auto from = device.allocate<std::byte>(bytes);
+    const auto to = device.allocate<std::byte>(bytes);
+    const TimedWork copy{.launch = [&](StreamView stream) { Stream::borrow(device, stream).copy(to, from); }};
+    const double us = measure(device, copy, {.max_seconds = 0.05, .min_samples = 20, .cold_cache = false}).us.p50;
+    return us > 0 ? std::optional(2e6 * static_cast<double>(bytes) / us) : std::nullopt;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::out_of_memory) throw;
+    return std::nullopt;
+  }
+}
+
+std::optional<double> memory_roof(const Roofs& roofs) { return roofs.copy_bytes ? roofs.copy_bytes : roofs.peak_bytes; }
+
+}  // namespace
+
+std::optional<double> Workload::intensity() const {
+  return flops && bytes > 0 ? std::optional(*flops / bytes) : std::nullopt;
+}
+
+Workload workload_of(const Plan& plan, const BenchOptions& options) {
+  Workload workload{.bytes_assumed = !options.bytes};
+  for (const PlannedBuffer& buffer : plan.buffers) {
+    workload.bytes += static_cast<double>(buffer.data.bytes().size());
+    workload.is_double = workload.is_double || buffer.data.type() == Scalar::f64;
+  }
+  if (options.bytes) workload.bytes = evaluate_amount("--bytes", *options.bytes, plan.names);
+  if (options.flops) workload.flops = evaluate_amount("--flops", *options.flops, plan.names);
+  return workload;
+}
+
+std::optional<double> Roofs::ridge() const {
+  const std::optional<double> bytes = memory_roof(*this);
+  return bytes && peak_flops ? std::optional(*peak_flops / *bytes) : std::nullopt;
+}
+
+Roofs find_roofs(const Device& device, const Workload& workload, const BenchOptions& options) {
+  Roofs roofs{.peak_bytes = peak_bytes(device), .peak_flops = options.peak_flops, .precision = "given"};
+  if (workload.bytes > 0) roofs.copy_bytes = copy_rate(device);
+  if (!options.peak_flops) {
+    roofs.peak_flops = peak_flops(device, workload.is_double);
+    roofs.precision = workload.is_double ? "FP64" : "FP32";
+  }
+  return roofs;
+}
+
+Throughput throughput_of(const Workload& workload, const Roofs& roofs, double kernel_us) {
+  Throughput throughput{.roofs = roofs, .bytes_per_second = workload.bytes * 1e6 / kernel_us};
+  if (!workload.flops) return throughput;
+  const double flops_per_second = *workload.flops * 1e6 / kernel_us;
+  throughput.flops_per_second = flops_per_second;
+  const std::optional<double> bytes_roof = memory_roof(roofs);
+  if (!bytes_roof || !roofs.peak_flops) return throughput;
+  const double memory_share = throughput.bytes_per_second / *bytes_roof;
+  const double compute_share = flops_per_second / *roofs.peak_flops;
+  throughput.bound = memory_share >= compute_share ? Bound::memory : Bound::compute;
+  throughput.share_of_bound = std::max(memory_share, compute_share);
+  return throughput;
+}
+
+}  // namespace cukload::cli

@@ -1,0 +1,71 @@
+#include "bench/saved_result.hpp"
+
+#include <cukload/timing.hpp>
+
+#include "support/encoding.hpp"
+#include "support/fail.hpp"
+#include "support/file.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace cukload::cli {
+namespace {
+
+using Document = nlohmann::ordered_json;
+
+constexpr int format = 1;
+constexpr const char* kind = "cukload bench result";
+constexpr std::size_t max_result_bytes = std::size_t{16} << 20U;
+
+[[noreturn]] void refuse(const std::filesystem::path& file, std::string_view why) {
+  detail::fail(ErrorCode::bad_option, "{} can't be a baseline: {}. Write one with --save-result", file.string(), why);
+}
+
+/// Deep nesting would overflow the stack when a value is copied.
+bool is_shallow(int depth, Document::parse_event_t /*event*/, const Document& /*value*/) { return depth < 8; }
+
+}  // namespace
+
+void write_result(const std::filesystem::path& file, const SavedResult& result) {
+  const Document document{{"format", format},
+                          {"kind", kind},
+                          {"source_sha256", result.source_sha256},
+                          {"options", result.options},
+                          {"environment", result.environment},
+                          {"p50_us", distribution(result.samples_us).p50},
+                          {"samples_us", result.samples_us}};
+  detail::write_file(file, document.dump(2, ' ', false, Document::error_handler_t::replace) + '\n');
+}
+
+SavedResult read_result(const std::filesystem::path& file) {
+  const std::string text = detail::decode_text(detail::read_file(file, max_result_bytes));
+  const Document document = Document::parse(text, is_shallow, false);
+  if (!document.is_object()) refuse(file, "it is not a JSON object");
+  if (document.value("kind", Document()) != kind) refuse(file, "it is not a saved result");
+  if (const Document found = document.value("format", Document()); found != format) {
+    refuse(file, fmt::format("its format is {}, and this cukload reads {}", found.dump(), format));
+  }
+  SavedResult result;
+  const auto read = [&](const char* key, auto& into) {
+    try {
+      document.at(key).get_to(into);
+    } catch (const Document::exception&) {
+      refuse(file, fmt::format("its \"{}\" is missing or damaged", key));
+    }
+  };
+  read("source_sha256", result.source_sha256);
+  read("options", result.options);
+  read("environment", result.environment);
+  read("samples_us", result.samples_us);
+  const auto is_time = [](double us) { return std::isfinite(us) && us >= 0; };
+  if (result.samples_us.empty() || !std::ranges::all_of(result.samples_us, is_time) ||
+      distribution(result.samples_us).p50 <= 0) {
+    refuse(file, "its samples are not positive times");
+  }
+  return result;
+}
+
+}  // namespace cukload::cli
