@@ -25,5 +25,7 @@ void warm_up();
 bool serve_first_launch(std::span<const std::string_view> words);
 void tma_pipeline();
 void production_load();
+void timing_accuracy();
+void tuning_sweep();
 
 }  // namespace cukload::benchmarks

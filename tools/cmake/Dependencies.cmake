@@ -34,3 +34,7 @@ find_path(CUKLOAD_CUDA_INCLUDE_DIR nvrtc.h HINTS ${CUKLOAD_CUDA_ROOT}
   PATH_SUFFIXES include targets/x86_64-linux/include NO_DEFAULT_PATH REQUIRED)
 add_library(cukload::cuda_headers INTERFACE IMPORTED)
 target_include_directories(cukload::cuda_headers INTERFACE ${CUKLOAD_CUDA_INCLUDE_DIR})
+# NVIDIA's installer keeps CUPTI apart. Without its headers, or NVTX's, the library does without.
+if(EXISTS ${CUKLOAD_CUDA_ROOT}/extras/CUPTI/include)
+  target_include_directories(cukload::cuda_headers INTERFACE ${CUKLOAD_CUDA_ROOT}/extras/CUPTI/include)
+endif()

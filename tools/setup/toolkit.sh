@@ -39,7 +39,7 @@ has_gpu_before_turing() {
 
 # Installs CUDA version $1 as the toolkit folder $2, which appears whole or not at all.
 install_wheels() {
-  local version=$1 folder=$2 staging=$deps/staging parts=nvrtc,nvjitlink,nvfatbin,cudart,cccl,nvcc part library
+  local version=$1 folder=$2 staging=$deps/staging parts=nvrtc,nvjitlink,nvfatbin,cudart,cccl,nvcc,cupti,nvtx part library
   # CUDA 12's nvcc wheel holds the crt headers and ptxas, but not nvcc itself.
   ((version < 13000)) || parts+=,crt,nvvm
   say "installing NVIDIA's wheels for CUDA $(cuda_name "$version") from PyPI into .deps: ${parts//,/ }"

@@ -1,0 +1,1 @@
+cukload_add_test(timing cukload_stand_in)
