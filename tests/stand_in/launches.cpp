@@ -130,6 +130,9 @@ void append_to_file(const std::string& path, const Launch& launch) {
   }
 }
 
+/// The kernels that go around timed work neither scribble nor print.
+bool is_the_timers(const Launch& launch) { return launch.symbol.starts_with("cukload_"); }
+
 void apply(const Scribble& scribble, const State& driver, const Launch& launch) {
   CUdeviceptr address = 0;
   if (scribble.param >= launch.params.size() || launch.params[scribble.param].size() != sizeof(address)) return;
@@ -196,7 +199,7 @@ std::vector<std::string> reserve_for(const CUfunc_st& function) {
 void begin_launch(State& driver, const Launch& launch) {
   ++launch.context->queued_kernels;
   for (const std::string& what : reserve_for(*launch.function)) driver.record.reserved_by_launches.push_back(what);
-  if (driver.effects.scribble) apply(*driver.effects.scribble, driver, launch);
+  if (driver.effects.scribble && !is_the_timers(launch)) apply(*driver.effects.scribble, driver, launch);
   if (!driver.effects.launch_file.empty()) append_to_file(driver.effects.launch_file, launch);
   driver.record.launches.push_back(launch);
 }
@@ -205,7 +208,7 @@ void run_launch(State& driver, const Launch& launch) {
   CUctx_st& context = *launch.context;
   --context.queued_kernels;
   context.has_unreported_kernel = true;
-  context.unprinted += driver.effects.print;
+  if (!is_the_timers(launch)) context.unprinted += driver.effects.print;
   if (const auto body = driver.bodies.find(launch.symbol); body != driver.bodies.end()) body->second(launch);
 }
 
