@@ -100,3 +100,13 @@ provide_chromium() {
   touch "$mark"
   say "going on without Chromium, which only the page's test needs. To try again, remove $mark"
 }
+
+# Only the test of tuning under mpirun needs it, and that skips without it. A failure leaves a mark, as above.
+provide_open_mpi() {
+  local mark=$deps/open-mpi.failed
+  if have mpirun || [[ -e $mark ]]; then return; fi
+  can_use_apt || return 0
+  (apt_install openmpi-bin) && return
+  touch "$mark"
+  say "going on without Open MPI, which only one test of tune needs. To try again, remove $mark"
+}

@@ -23,6 +23,18 @@ CompilerChoice parse_compiler(std::string_view text) {
   return CompilerChoice::automatic;
 }
 
+/// Only a launch has names for an expression to use.
+void set_register_cap(const std::string& text, Options& options) {
+  options.tune.register_cap.reset();
+  options.compile.max_registers = 0;
+  const bool launches = options.verb != Verb::compile && options.verb != Verb::inspect;
+  if (launches && !std::ranges::all_of(text, detail::is_digit)) {
+    options.tune.register_cap = text;
+  } else {
+    options.compile.max_registers = static_cast<int>(parse_count_up_to(text, 255));
+  }
+}
+
 }  // namespace
 
 void add_source_options(Parser& parser, Options& options) {
@@ -52,7 +64,7 @@ void add_compile_options(Parser& parser, Options& options) {
   parser.add_flag("--lineinfo", "Keep line numbers in the code", compile.line_info);
   parser.add_flag("-G,--device-debug", "Compile for debugging", compile.debug);
   parser.add_flag("--use_fast_math", "Trade accuracy for speed", compile.fast_math);
-  parser.add("--maxrregcount", "N", "Cap each thread's registers", count_up_to(compile.max_registers, 255));
+  parser.add("--maxrregcount", "N", "Cap each thread's registers", [&](const std::string& text) { set_register_cap(text, options); });
   parser.add("-O", "LEVEL", "Ignored: under nvcc too, it is for host code only", [](const std::string& /*level*/) {});
   parser.add("--compiler", "auto|nvrtc|nvcc", "By default auto: NVRTC, but nvcc where that would fail or differ",
              [&](const std::string& text) { compile.compiler = parse_compiler(text); });

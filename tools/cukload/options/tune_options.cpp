@@ -1,9 +1,36 @@
 #include "options/groups.hpp"
 #include "support/fail.hpp"
+#include "values/number.hpp"
 
 namespace cukload::cli {
 
-void add_tune_options(Parser& parser, Options& options) { add_dry_run(parser, options); }
+using detail::fail;
+
+void add_tune_options(Parser& parser, Options& options) {
+  TuneOptions& tune = options.tune;
+  parser.add("--vary", "NAME=A,B,C", "A macro's values; it may stand in -k, the shape and -maxrregcount",
+             append(tune.vary));
+  parser.add("--where", "EXPRESSION", "Try only the variants for which this holds", append(tune.where));
+  parser.add("--budget", "N", "Try a sample of N variants", [&](const std::string& text) {
+    tune.budget = parse_count_up_to(text, 1'000'000'000);
+    if (tune.budget == 0) fail(ErrorCode::bad_option, "it must be at least 1");
+  });
+  parser.add("--max-seconds", "SECONDS", "Start no further variant after this long", [&](const std::string& text) {
+    const double seconds = to_double(parse_as(text, Scalar::f64));
+    const bool is_sensible = seconds > 0 && seconds <= 1e9;
+    if (!is_sensible) fail(ErrorCode::bad_option, "{} is not a positive number of seconds", text);
+    tune.max_seconds = seconds;
+  });
+  add_against(parser, "Check each variant with this kernel; by default with --expect or the first variant", options);
+  add_timeout(parser, "Give up on a variant whose launch takes longer; by default 10", options);
+  parser.add("-j,--jobs", "N", "Compile this many variants at once; by default one a core",
+             count_up_to(options.jobs, 1024));
+  parser.add("--shard", "I/N", "Take one of N shares of the variants; under mpirun or srun, the rank's",
+             store(tune.shard));
+  parser.add("--merge", "PATH", "First take in another machine's results, a file or a folder", append(tune.merges));
+  parser.add_flag("--fresh", "Try again the variants that have a stored result", tune.fresh);
+  parser.add_flag("--dry-run", "List the variants; needs no GPU", options.dry_run);
+}
 
 void add_tuned(Parser& parser, Options& options) {
   parser.add_flag("--tuned", "Use the variant that tune found fastest", options.tuned);

@@ -1,8 +1,24 @@
 #pragma once
 
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
 namespace cukload::cli {
 
-/// What only `tune` takes.
-struct TuneOptions {};
+/// What only `tune` takes, but for the cap.
+struct TuneOptions {
+  std::vector<std::string> vary{};  ///< Each `NAME=A,B,C`.
+  std::vector<std::string> where{};
+  std::size_t budget = 0;  ///< 0 tries every variant.
+  std::optional<double> max_seconds{};
+  std::optional<std::string> shard{};
+  std::vector<std::filesystem::path> merges{};
+  bool fresh = false;
+  /// `-maxrregcount`, where it is an expression.
+  std::optional<std::string> register_cap{};
+};
 
 }  // namespace cukload::cli

@@ -17,8 +17,23 @@ namespace {
 
 using detail::fail;
 
+Array make_data(Recipe recipe, const PlannedBuffer& buffer, std::uint64_t seed, Plan* spent) {
+  if (spent != nullptr && spent->seed == seed && recipe.generated() && !recipe.all_zero()) {
+    const auto same = std::ranges::find_if(spent->buffers, [&](const PlannedBuffer& old) {
+      return old.name == buffer.name && old.origin == buffer.origin && old.data.type() == recipe.type() &&
+             old.data.bytes().size() == recipe.length() * recipe.element_size();
+    });
+    if (same != spent->buffers.end()) {
+      Array data = std::move(same->data);
+      spent->buffers.erase(same);
+      return data;
+    }
+  }
+  return std::move(recipe).make(random_key(seed, buffer.name));
+}
+
 /// Adds a value's own buffer, its notes and its assumptions to the plan. Its references are left to `follow`.
-Binding add_value(Plan& plan, const Target& target, Value& value, Given given) {
+Binding add_value(Plan& plan, const Target& target, Value& value, Given given, Plan* spent = nullptr) {
   Binding binding{
       .name = target.name, .bytes = std::move(value.bytes), .text = value.text, .given = given, .tensor = value.tensor};
   plan.notes.insert(plan.notes.end(), value.notes.begin(), value.notes.end());
@@ -31,7 +46,7 @@ Binding add_value(Plan& plan, const Target& target, Value& value, Given given) {
                        .read_only = target.type.read_only,
                        .all_zero = value.buffer->all_zero(),
                        .element_size = value.buffer->element_size()};
-  buffer.data = std::move(*value.buffer).make(random_key(plan.seed, target.name));
+  buffer.data = make_data(std::move(*value.buffer), buffer, plan.seed, spent);
   plan.buffers.push_back(std::move(buffer));
   return binding;
 }
@@ -130,7 +145,7 @@ void fail_in_comment(const Error& error) {
   fail(error.code(), "in the file's '// cukload:' comment: {}", error.what());
 }
 
-Plan make_plan(const KernelInfo& kernel, const Request& typed, const Request& file_defaults, const Hints& hints) {
+Plan make_plan(const KernelInfo& kernel, const Request& typed, const Request& file_defaults, const Hints& hints, Plan* spent) {
   Draft draft{.kernel = &kernel, .hints = hints};
   Request user = with_enumerator_numbers(kernel, typed, hints.enumerators);
   Request file = with_enumerator_numbers(kernel, file_defaults, hints.enumerators);
@@ -148,10 +163,10 @@ Plan make_plan(const KernelInfo& kernel, const Request& typed, const Request& fi
   plan.names = final_names(draft);
   plan.seed = draft.settings.seed.value_or(0);
   for (Slot& slot : draft.settings.params) {
-    if (slot.value) plan.params.push_back(add_value(plan, slot.target, *slot.value, slot.given));
+    if (slot.value) plan.params.push_back(add_value(plan, slot.target, *slot.value, slot.given, spent));
   }
   for (Slot& slot : draft.settings.buffers) {
-    if (slot.value) add_value(plan, slot.target, *slot.value, slot.given);
+    if (slot.value) add_value(plan, slot.target, *slot.value, slot.given, spent);
   }
   follow_references(plan, draft.settings.params);
   return std::move(plan);

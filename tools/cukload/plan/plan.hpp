@@ -113,10 +113,11 @@ struct Plan {
 };
 
 /// Binds what was typed, then the file's defaults, and assumes the rest. See docs/arguments.md.
+/// A buffer that would be generated just as one of `spent` was is taken out of that plan instead.
 ///
 /// Throws `bad_argument` for what is wrong or doesn't fit the kernel, and `io` or `bad_image` for a data file.
 [[nodiscard]] Plan make_plan(const KernelInfo& kernel, const Request& typed, const Request& file_defaults = {},
-                             const Hints& hints = {});
+                             const Hints& hints = {}, Plan* spent = nullptr);
 
 /// The value for `--set GLOBAL=VALUE`, of exactly the global's size. Throws as `make_plan` does.
 /// It may add notes to the plan, and a buffer if the global is a pointer: call it before allocating.

@@ -141,10 +141,10 @@ Request request_of(const Options& options) {
 }  // namespace
 
 Job make_job(const Image& image, const KernelChoice& choice, const Options& options, const Hints& hints,
-             const std::optional<DeviceInfo>& gpu) {
+             const std::optional<DeviceInfo>& gpu, Plan* spent) {
   Job job{.image = image,
           .kernel = choice.kernel,
-          .plan = make_plan(*choice.kernel, request_of(options), request_of(*choice.defaults), hints),
+          .plan = make_plan(*choice.kernel, request_of(options), request_of(*choice.defaults), hints, spent),
           .warm_up = options.warm_up || choice.defaults->warm_up};
   for (const Options* source : {choice.defaults, &options}) {
     for (const std::string& text : source->sets) add_setting(job, text);

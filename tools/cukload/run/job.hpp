@@ -44,7 +44,8 @@ struct Job {
 };
 
 /// Binds the command line to the kernel. `gpu` gives the limits; without one, those of any GPU apply.
+/// `spent` is as for `make_plan`.
 [[nodiscard]] Job make_job(const Image& image, const KernelChoice& choice, const Options& options, const Hints& hints,
-                           const std::optional<DeviceInfo>& gpu);
+                           const std::optional<DeviceInfo>& gpu, Plan* spent = nullptr);
 
 }  // namespace cukload::cli

@@ -35,25 +35,46 @@ Hints hints_for(const Image& built, const KernelInfo& kernel) {
           .enumerators = found->second.enumerators};
 }
 
+int register_cap(const std::string& expression, Names names, const CompileOptions& compile) {
+  for (const std::string& definition : compile.defines) define(names, definition);
+  try {
+    const std::int64_t cap = evaluate_integer(expression, names);
+    if (cap < 0 || cap > 255) detail::fail(ErrorCode::bad_option, "{} is not from 0 to 255", cap);
+    return static_cast<int>(cap);
+  } catch (const Error& error) {
+    detail::fail(ErrorCode::bad_option, "--maxrregcount: {}", error.what());
+  }
+}
+
 }  // namespace
 
-Build build_file(const Options& options, const Compiler& compiler, const GpuStartup& startup) {
-  InputFile input(options.files.front(), options);
-  if (input.source() != nullptr) open_nvrtc_early(compiler);
-  const std::optional<DeviceInfo> gpu = startup.info();
+BuildOrder::BuildOrder(const Options& options, const Compiler& compiler, const GpuStartup& startup)
+    : file_(options.files.front(), options) {
+  if (file_.source() != nullptr) open_nvrtc_early(compiler);
+  gpu_ = startup.info();
   const std::string asked = options.compile.targets.empty() ? "" : options.compile.targets.front();
-  std::optional<std::string> kernel = choose_module(input, options, gpu ? gpu->arch : asked);
-  CompileOptions compile = input.compile_options(gpu ? gpu->arch : "");
-  const Image image = compiler.compile(input.input(), compile);
+  kernel_ = choose_module(file_, options, gpu_ ? gpu_->arch : asked);
+  compile_ = file_.compile_options(gpu_ ? gpu_->arch : "");
+  if (const auto& cap = options.tune.register_cap) {
+    compile_.max_registers = register_cap(*cap, options.request.names, compile_);
+  }
+}
+
+Build BuildOrder::finish(const Image& image) const {
   return {.image = image,
-          .name = input.name(),
-          .description = input.describe(image, gpu.has_value()),
-          .kernel = std::move(kernel),
-          .has_text = input.source() != nullptr || input.is_ptx(),
-          .defaults = input.defaults(),
-          .compile = std::move(compile),
-          .links = input.links(),
-          .gpu = gpu};
+          .name = file_.name(),
+          .description = file_.describe(image, gpu_.has_value()),
+          .kernel = kernel_,
+          .has_text = file_.source() != nullptr || file_.is_ptx(),
+          .defaults = file_.defaults(),
+          .compile = compile_,
+          .links = file_.links(),
+          .gpu = gpu_};
+}
+
+Build build_file(const Options& options, const Compiler& compiler, const GpuStartup& startup) {
+  const BuildOrder order(options, compiler, startup);
+  return order.finish(compiler.compile(order.input(), order.compile()));
 }
 
 Selection select_kernel(const Build& build, const Options& options) {

@@ -47,6 +47,23 @@ using BuildObserver = std::function<void(const Build&)>;
 [[nodiscard]] Prepared prepare(const Options& options, const Compiler& compiler, const GpuStartup& startup,
                                const BuildObserver& on_built = {});
 
+/// A file that is read and ready to compile: the halves of `build_file`, for a caller that compiles in between.
+class BuildOrder {
+public:
+  /// `options` must outlive it.
+  BuildOrder(const Options& options, const Compiler& compiler, const GpuStartup& startup);
+
+  [[nodiscard]] Input input() const { return file_.input(); }
+  [[nodiscard]] const CompileOptions& compile() const noexcept { return compile_; }
+  [[nodiscard]] Build finish(const Image& image) const;
+
+private:
+  InputFile file_;
+  std::optional<DeviceInfo> gpu_;
+  std::optional<std::string> kernel_;
+  CompileOptions compile_;
+};
+
 /// The steps of `prepare` before `make_job`.
 [[nodiscard]] Build build_file(const Options& options, const Compiler& compiler, const GpuStartup& startup);
 [[nodiscard]] Selection select_kernel(const Build& build, const Options& options);

@@ -1,12 +1,35 @@
 #include "tune/tuned.hpp"
 
+#include "measure/tuning_store.hpp"
+#include "output/console.hpp"
 #include "support/fail.hpp"
+#include "tune/identity.hpp"
+#include "tune/variants.hpp"
 
 namespace cukload::cli {
 
-Options with_tuned(const Options& options, const Compiler& /*compiler*/, const GpuStartup& /*startup*/) {
-  if (options.tuned) detail::fail(ErrorCode::not_found, "no tuning result for {}", options.files.front());
-  return options;
+using detail::fail;
+
+Options with_tuned(const Options& options, const Compiler& compiler, const GpuStartup& startup) {
+  if (!options.tuned) return options;
+  if (options.files.front() == "-") fail(ErrorCode::bad_option, "--tuned needs a file, not standard input");
+  const std::optional<DeviceInfo> gpu = startup.info();
+  if (!gpu) fail(ErrorCode::unavailable, "--tuned needs a GPU, since each has a winner of its own");
+
+  const detail::TuningKey key = key_of(options, *gpu, compiler);
+  const detail::TuningStore store({}, key);
+  const std::optional<VariantResult> winner = store.winner();
+  if (!winner) {
+    fail(ErrorCode::not_found, "--tuned: {} has no winner: {}. Run 'cukload tune' with the same kernel and arguments",
+         options.files.front(), store.why_no_winner());
+  }
+  Options tuned = with_variant(options, winner->variant, template_parameters(options, compiler));
+  apply_launch(store.folder(), key, winner->variant, tuned);
+  tuned.tuned = false;
+  tuned.tune.register_cap.reset();
+  if (winner->max_registers != 0) tuned.compile.max_registers = winner->max_registers;
+  print_diagnostic("note", fmt::format("using the tuned variant {}", winner->variant.label()));
+  return tuned;
 }
 
 }  // namespace cukload::cli

@@ -1,0 +1,240 @@
+#include "tune/child.hpp"
+
+#include "compile/engine/channel.hpp"
+#include "compiling.hpp"
+#include "measure/tuning_ranking.hpp"
+#include "run/prepare.hpp"
+#include "run/timed_work.hpp"
+#include "support/archive.hpp"
+#include "support/phase_timer.hpp"
+#include "tune/protocol.hpp"
+#include "tune/variants.hpp"
+#include "tune/yardstick.hpp"
+
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <deque>
+#include <map>
+
+namespace cukload::cli {
+namespace {
+
+/// Enough to tell the leaders from the rest, which are then timed properly.
+constexpr TimingOptions first_pass{.max_seconds = 0.003, .precision = 0.02, .min_samples = 5, .max_samples = 15};
+constexpr TimingOptions second_pass{.max_seconds = 0.2, .precision = 0.005, .min_samples = 30, .max_samples = 1000};
+constexpr double compile_timeout_seconds = 600;
+/// More launches than a timing makes of a kernel that is too slow for its time limit.
+constexpr double slow_launches = 30;
+
+bool forever() { return true; }
+
+/// A variant on its way through the compiler. The order refers to the options, so it stays where it is made.
+struct Compiling {
+  Compiling(Options own, const Compiler& compiler, const GpuStartup& startup)
+      : options(std::move(own)),
+        order(options, compiler, startup),
+        image(compiler.compile_async(order.input(), order.compile())) {}
+
+  Options options;
+  BuildOrder order;
+  PendingImage image;
+};
+
+/// The parameters that nobody gave, as they could be typed.
+std::vector<std::string> assumed_arguments(const Plan& plan) {
+  std::vector<std::string> arguments;
+  for (const Binding& param : plan.params) {
+    if (param.given == Given::assumed) arguments.push_back(param.name + '=' + param.text);
+  }
+  return arguments;
+}
+
+Answer answer_for(const Error& error) {
+  std::optional<VariantStatus> status = detail::status_for(error.code());
+  // The variant's values go into the kernel's name, the arguments and the shape, so any of those can be its fault.
+  for (const ErrorCode code : {ErrorCode::bad_argument, ErrorCode::bad_option, ErrorCode::not_found}) {
+    if (error.code() == code) status = VariantStatus::cannot_launch;
+  }
+  return {.kind = status ? Answer::Kind::rejected : Answer::Kind::failed,
+          .status = status.value_or(VariantStatus::ok),
+          .code = error.code(),
+          .text = error.what()};
+}
+
+class Server {
+public:
+  Server(Options options, int device, std::function<void(const Answer&)> tell)
+      : tell_(std::move(tell)), options_(std::move(options)),
+        startup_(device, GpuStartup::Need::context),
+        compiler_(make_compiler(options_)),
+        variants_(read_variants(options_)),
+        not_macros_(template_parameters(options_, compiler_)) {
+    options_.device = device;
+    options_.compile.timeout_seconds = compile_timeout_seconds;
+  }
+
+  [[nodiscard]] Answer carry_out(const Order& order) {
+    for (const auto* list : {&order.variants, &order.upcoming}) {
+      for (const std::size_t variant : *list) start_early(variant);
+    }
+    if (order.errand == Errand::anchor) return anchor(order.variants.front());
+    return time(order.variants, order.errand == Errand::trial ? first_pass : second_pass);
+  }
+
+private:
+  Compiling& compiling(std::size_t variant) {
+    if (const auto found = compiling_.find(variant); found != compiling_.end()) return found->second;
+    Options own = with_variant(options_, variants_.at(variant), not_macros_);
+    return compiling_.try_emplace(variant, std::move(own), compiler_, startup_).first->second;
+  }
+
+  void start_early(std::size_t variant) {
+    try {
+      compiling(variant);
+    } catch (const Error&) {
+      return;  // It is thrown again when the variant's turn comes.
+    }
+  }
+
+  Prepared prepare_variant(const Compiling& variant) {
+    Build build = variant.order.finish(variant.image.get());
+    const Selection selection = select_kernel(build, variant.options);
+    const auto bind = [&](const Options& options) {
+      return make_job(selection.image, selection.choice, options, selection.hints, build.gpu, &spent_);
+    };
+    Job job = bind(variant.options);
+    // Assumed sizes follow the launch's shape, but every variant must solve the same problem.
+    if (assumed_ && *assumed_ != assumed_arguments(job.plan)) {
+      Options pinned = variant.options;
+      pinned.request.arguments.insert(pinned.request.arguments.end(), assumed_->begin(), assumed_->end());
+      job = bind(pinned);
+    }
+    return {.build = std::move(build), .job = std::move(job)};
+  }
+
+  [[nodiscard]] double timeout() const { return options_.timeout_seconds.value_or(default_timeout_seconds); }
+
+  /// Returns the seconds that the launch took.
+  double launch_once(LoadedJob& loaded) const {
+    loaded.plan_launch();
+    loaded.allocate();
+    loaded.upload();
+    loaded.remember_globals();
+    tell_({.kind = Answer::Kind::waiting, .seconds = timeout()});
+    const detail::PhaseTimer timer(Phase::first_wait);
+    loaded.launch();
+    startup_.device().synchronize();
+    const double seconds = timer.stop().ms / 1e3;
+    tell_({.kind = Answer::Kind::waiting});
+    loaded.check_guards();
+    return seconds;
+  }
+
+  void run_references(const Prepared& first, const Options& options) {
+    for (const ReferenceJob& reference : prepare_references(first, options, compiler_, startup_)) {
+      const Device device = startup_.device();
+      Outcome outcome;
+      tell_({.kind = Answer::Kind::waiting, .seconds = std::max(timeout(), default_timeout_seconds), .is_reference = true});
+      execute(device, reference.job, {}, outcome);
+      tell_({.kind = Answer::Kind::waiting});
+      yardsticks_.push_back(yardstick_of(reference, std::move(outcome), first.job));
+    }
+  }
+
+  Answer anchor(std::size_t variant) {
+    const Compiling& compiled = compiling(variant);
+    Prepared first = prepare_variant(compiled);
+    try {
+      run_references(first, compiled.options);
+    } catch (const Error& error) {
+      return {.kind = Answer::Kind::failed,
+              .code = error.code(),
+              .text = std::string("the reference gave no result: ") + error.what()};
+    }
+    if (options_.against.empty() && options_.expects.empty()) {
+      LoadedJob loaded(startup_.device(), first.job);
+      launch_once(loaded);
+      yardsticks_.push_back({.label = "the first variant", .outputs = download_outputs(first.job, loaded)});
+    }
+    assumed_ = assumed_arguments(first.job.plan);
+    spent_ = std::move(first.job.plan);
+    const bool is_blind = std::ranges::any_of(yardsticks_, [](const Yardstick& yardstick) {
+      return std::ranges::none_of(yardstick.outputs, &Output::changed);
+    });
+    return {.text = is_blind ? "what the variants are compared with changed no buffer, so the check proves little. "
+                               "Check the arguments, or name a global with --print or --expect"
+                             : ""};
+  }
+
+  Answer time(const std::vector<std::size_t>& variants, const TimingOptions& timing) {
+    // Deques, since each refers to the one before.
+    std::deque<Prepared> prepared;
+    std::deque<LoadedJob> loaded;
+    std::vector<TimedWork> works;
+    double seconds = 0;
+    for (const std::size_t variant : variants) {
+      compiling(variant);
+      const auto compiled = compiling_.extract(variant);
+      const Job& job = prepared.emplace_back(prepare_variant(compiled.mapped())).job;
+      LoadedJob& on_gpu = loaded.emplace_back(startup_.device(), job);
+      seconds += launch_once(on_gpu);
+      require_right(job, download_outputs(job, on_gpu), yardsticks_);
+      works.push_back(timed_work(startup_.device(), on_gpu));
+    }
+    tell_({.kind = Answer::Kind::waiting, .seconds = timeout() + 1 + timing.max_seconds + (slow_launches * seconds)});
+    std::vector<Timing> timings = measure(startup_.device(), works, timing);
+    tell_({.kind = Answer::Kind::waiting});
+
+    Answer answer;
+    for (std::size_t i = 0; i < timings.size(); ++i) {
+      answer.measured.push_back({.samples_us = std::move(timings[i].samples_us),
+                                 .max_registers = options_.tune.register_cap ? prepared[i].build.compile.max_registers : 0});
+    }
+    spent_ = std::move(prepared.back().job.plan);
+    return answer;
+  }
+
+  std::function<void(const Answer&)> tell_;
+  Options options_;
+  GpuStartup startup_;
+  Compiler compiler_;
+  std::vector<Variant> variants_;
+  std::set<std::string> not_macros_;
+  std::map<std::size_t, Compiling> compiling_;
+  std::optional<std::vector<std::string>> assumed_;
+  std::vector<Yardstick> yardsticks_;
+  Plan spent_;  ///< The last variant's, whose inputs the next takes over.
+};
+
+}  // namespace
+
+void serve_sweep(const Options& options, int device) {
+  // A kernel that hangs must not keep the GPU once the sweep has gone. If it has gone already, sending fails.
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // NOLINT(*-vararg)
+  const detail::Channel channel{detail::Descriptor(STDIN_FILENO)};
+  const auto tell = [&](const Answer& answer) {
+    if (!channel.send(detail::pack(answer), {}, forever)) std::_Exit(EXIT_FAILURE);
+  };
+  std::optional<Server> server;
+  try {
+    server.emplace(options, device, tell);
+  } catch (const Error& error) {
+    if (channel.receive(forever)) tell({.kind = Answer::Kind::failed, .code = error.code(), .text = error.what()});
+    return;
+  }
+  Order order;
+  for (auto message = channel.receive(forever); message && detail::unpack(message->bytes, order);
+       message = channel.receive(forever)) {
+    try {
+      tell(server->carry_out(order));
+    } catch (const Error& error) {
+      tell(answer_for(error));
+    }
+  }
+}
+
+}  // namespace cukload::cli

@@ -1,0 +1,131 @@
+#include "tune/identity.hpp"
+
+#include "against/request.hpp"
+#include "input_file.hpp"
+#include "measure/tuning_space.hpp"
+#include "options/spelling.hpp"
+#include "plan/value.hpp"
+#include "run/command_line.hpp"
+#include "support/archive.hpp"
+#include "support/fail.hpp"
+#include "support/file.hpp"
+#include "support/sha256.hpp"
+#include "support/text.hpp"
+#include "values/recipe.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace cukload::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using detail::fail;
+
+constexpr std::string_view launch_format = "cukload-launch-1";
+
+constexpr std::array<std::pair<const char*, std::optional<std::string> Request::*>, 5> shape_parts{
+    {{"--grid", &Request::grid},
+     {"--block", &Request::block},
+     {"--shared", &Request::shared},
+     {"--cluster", &Request::cluster},
+     {"--carveout", &Request::carveout}}};
+
+std::string without_spaces(std::string text) {
+  std::erase_if(text, detail::is_space);
+  return text;
+}
+
+Words launch_words(const Request& request) {
+  Words words;
+  for (const auto& [option, part] : shape_parts) {
+    if (const auto& text = request.*part) words.insert(words.end(), {option, without_spaces(*text)});
+  }
+  if (request.cooperative) words.emplace_back("--cooperative");
+  return words;
+}
+
+/// The file in `[NAME=][TYPE:]VALUE`, if it names one.
+std::optional<fs::path> data_file(std::string_view text) {
+  const std::string_view value = split_type(text.substr(text.find('=') + 1)).value;
+  std::error_code ignored;
+  return is_data_file(value) && fs::is_regular_file(value, ignored) ? std::optional<fs::path>(value) : std::nullopt;
+}
+
+std::string digest_of(const fs::path& file) { return detail::sha256(detail::read_file(file, max_array_bytes())); }
+
+fs::path launch_file(const fs::path& folder, const detail::TuningKey& key) { return folder / "launches" / key.digest(); }
+
+}  // namespace
+
+std::string problem_size(const Options& options) {
+  Words parts = options.request.arguments;
+  const auto named = std::ranges::stable_partition(parts, [](const auto& text) { return !detail::contains(text, "="); });
+  std::ranges::sort(named);
+  for (const std::string& buffer : options.request.buffers) parts.push_back("--buffer " + buffer);
+  for (const std::string& setting : options.sets) parts.push_back("--set " + setting);
+  for (std::string& part : parts) {
+    if (const auto file = data_file(part)) part += fmt::format(" ({} bytes)", fs::file_size(*file));
+  }
+  return detail::join(parts, " ");
+}
+
+detail::TuningKey key_of(const Options& options, const DeviceInfo& gpu, const Compiler& compiler) {
+  const InputFile file(options.files.front(), options);
+  CompileOptions compile = file.compile_options(gpu.arch);
+  if (options.kernel) compile.instantiate.clear();
+  // A program or a library is no input of the compiler's, and may be too large to read for each variant.
+  const auto stamp = [&] {
+    return fmt::format("// {} {}", fs::file_size(file.name()), fs::last_write_time(file.name()).time_since_epoch().count());
+  };
+  const Input source = file.binary() != nullptr ? Input(Source::text(file.name(), stamp())) : file.input();
+  return detail::tuning_key(
+      {.source = source, .kernel = options.kernel.value_or(""), .size = problem_size(options), .options = compile}, gpu,
+      compiler);
+}
+
+std::string method_of(const Options& options) {
+  Words contents;
+  for (const Words* list : {&options.request.arguments, &options.request.buffers, &options.sets, &options.expects}) {
+    for (const std::string& text : *list) {
+      if (const auto file = data_file(text)) contents.push_back(digest_of(*file));
+    }
+  }
+  for (const std::string& text : options.against) {
+    if (const auto file = read_reference(text).file) contents.push_back(digest_of(*file));
+  }
+  const Words others{options.tune.register_cap.value_or(""), options.request.seed.value_or("")};
+  return detail::sha256(detail::pack(std::vector{launch_words(options.request), others, options.expects, options.against,
+                                                 options.prints, options.rtols, options.atols, contents}));
+}
+
+void save_launch(const fs::path& folder, const detail::TuningKey& key, const Variant& winner, const Options& options) {
+  const fs::path file = launch_file(folder, key);
+  fs::create_directories(file.parent_path());
+  detail::write_file(file, fmt::format("{} {} {}\n", launch_format, detail::sha256(detail::variant_id(winner)),
+                                       shell_line(launch_words(options.request))));
+}
+
+void apply_launch(const fs::path& folder, const detail::TuningKey& key, const Variant& winner, Options& options) {
+  const fs::path file = launch_file(folder, key);
+  if (!fs::exists(file)) return;  // The library tuned it, or it was merged in.
+  const Words words = split_words(detail::trim(detail::read_file(file)));
+  if (words.size() < 2 || words.front() != launch_format) {
+    fail(ErrorCode::io, "{} is damaged, or from a newer cukload; run the tune command again", file.string());
+  }
+  if (words[1] != detail::sha256(detail::variant_id(winner))) return;
+  Options stored;
+  parse_comment_words({words.begin() + 2, words.end()}, stored);
+  for (const auto& [option, part] : shape_parts) {
+    std::optional<std::string>& typed = options.request.*part;
+    const std::optional<std::string>& tuned = stored.request.*part;
+    if (typed && without_spaces(*typed) != tuned) {
+      fail(ErrorCode::not_found, "--tuned: the winner was timed {}, not with {} {}; leave that out, or tune with it",
+           tuned ? fmt::format("with {} {}", option, *tuned) : fmt::format("without {}", option), option, *typed);
+    }
+    typed = tuned;
+  }
+  options.request.cooperative = options.request.cooperative || stored.request.cooperative;
+}
+
+}  // namespace cukload::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+// What a command line's results are stored under.
+
+#include "measure/tuning_key.hpp"
+#include "options/options.hpp"
+
+#include <filesystem>
+#include <string>
+
+namespace cukload::cli {
+
+/// The typed arguments, as `TuningProblem::size`: those in order, then the named ones sorted.
+[[nodiscard]] std::string problem_size(const Options& options);
+
+/// It reads the source anew. The launch's shape and the checks are no part of it.
+[[nodiscard]] detail::TuningKey key_of(const Options& options, const DeviceInfo& gpu, const Compiler& compiler);
+
+/// What else a sweep's results depend on: the shape and the checks.
+[[nodiscard]] std::string method_of(const Options& options);
+
+/// Keeps the launch that a winner was timed with, so that `--tuned` needn't repeat it.
+void save_launch(const std::filesystem::path& folder, const detail::TuningKey& key, const Variant& winner,
+                 const Options& options);
+
+/// Adds that launch to `options`. Throws `not_found` if they ask for another.
+void apply_launch(const std::filesystem::path& folder, const detail::TuningKey& key, const Variant& winner,
+                  Options& options);
+
+}  // namespace cukload::cli

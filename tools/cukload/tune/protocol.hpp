@@ -1,0 +1,63 @@
+#pragma once
+
+// What `tune` and the child that runs its variants say to each other. Both are the same program.
+
+#include <cukload/error.hpp>
+#include <cukload/variant.hpp>
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace cukload::cli {
+
+/// Makes `cukload tune` the child, on the GPU that it names and with a socket for its standard input.
+inline constexpr const char* child_variable = "CUKLOAD_TUNE_CHILD";
+
+enum class Errand : std::uint8_t {
+  anchor,  ///< Take this variant's inputs, and its results unless the user gave others, as those of all.
+  trial,   ///< Check a variant, and time it briefly.
+  retime,  ///< Check several, and time them in turn.
+};
+
+/// Variants go by their place in `read_variants`.
+struct Order {
+  Errand errand = Errand::trial;
+  std::vector<std::size_t> variants{};
+  std::vector<std::size_t> upcoming{};  ///< To compile meanwhile.
+
+  static auto fields(auto& self) { return std::tie(self.errand, self.variants, self.upcoming); }
+};
+
+struct Measured {
+  std::vector<double> samples_us{};
+  int max_registers = 0;
+
+  static auto fields(auto& self) { return std::tie(self.samples_us, self.max_registers); }
+};
+
+struct Answer {
+  enum class Kind : std::uint8_t {
+    waiting,   ///< Not an answer yet: it waits for the GPU, for at most `seconds`, or for no kernel if that is 0.
+    done,      ///< With one `measured` for each variant that was timed.
+    rejected,  ///< The variant's fault.
+    failed,    ///< The command's or the machine's.
+  };
+
+  Kind kind = Kind::done;
+  double seconds = 0;
+  bool is_reference = false;  ///< What it waits for is a kernel of `--against`.
+  std::vector<Measured> measured{};
+  VariantStatus status = VariantStatus::ok;
+  ErrorCode code = ErrorCode::check_failed;
+  std::string text{};  ///< The reason; or with `done`, a warning.
+
+  static auto fields(auto& self) {
+    return std::tie(self.kind, self.seconds, self.is_reference, self.measured, self.status, self.code, self.text);
+  }
+};
+
+inline constexpr double default_timeout_seconds = 10;
+
+}  // namespace cukload::cli
