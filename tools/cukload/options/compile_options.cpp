@@ -64,7 +64,8 @@ void add_compile_options(Parser& parser, Options& options) {
   parser.add_flag("--lineinfo", "Keep line numbers in the code", compile.line_info);
   parser.add_flag("-G,--device-debug", "Compile for debugging", compile.debug);
   parser.add_flag("--use_fast_math", "Trade accuracy for speed", compile.fast_math);
-  parser.add("--maxrregcount", "N", "Cap each thread's registers", [&](const std::string& text) { set_register_cap(text, options); });
+  parser.add("--maxrregcount", "N", "Cap each thread's registers",
+             [&](const std::string& text) { set_register_cap(text, options); });
   parser.add("-O", "LEVEL", "Ignored: under nvcc too, it is for host code only", [](const std::string& /*level*/) {});
   parser.add("--compiler", "auto|nvrtc|nvcc", "By default auto: NVRTC, but nvcc where that would fail or differ",
              [&](const std::string& text) { compile.compiler = parse_compiler(text); });

@@ -145,7 +145,8 @@ void fail_in_comment(const Error& error) {
   fail(error.code(), "in the file's '// cukload:' comment: {}", error.what());
 }
 
-Plan make_plan(const KernelInfo& kernel, const Request& typed, const Request& file_defaults, const Hints& hints, Plan* spent) {
+Plan make_plan(const KernelInfo& kernel, const Request& typed, const Request& file_defaults, const Hints& hints,
+               Plan* spent) {
   Draft draft{.kernel = &kernel, .hints = hints};
   Request user = with_enumerator_numbers(kernel, typed, hints.enumerators);
   Request file = with_enumerator_numbers(kernel, file_defaults, hints.enumerators);

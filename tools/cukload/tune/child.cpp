@@ -2,9 +2,12 @@
 
 #include "compile/engine/channel.hpp"
 #include "compiling.hpp"
+#include "measure/timing_rig.hpp"
 #include "measure/tuning_ranking.hpp"
 #include "run/prepare.hpp"
 #include "run/timed_work.hpp"
+#include "runtime/context.hpp"
+#include "support/access.hpp"
 #include "support/archive.hpp"
 #include "support/phase_timer.hpp"
 #include "tune/protocol.hpp"
@@ -23,12 +26,14 @@
 namespace cukload::cli {
 namespace {
 
-/// Enough to tell the leaders from the rest, which are then timed properly.
-constexpr TimingOptions first_pass{.max_seconds = 0.003, .precision = 0.02, .min_samples = 5, .max_samples = 15};
+/// The first pass only tells the leaders from the rest: it takes from 3 to 9 samples, as fit into this.
+constexpr double first_pass_seconds = 0.002;
 constexpr TimingOptions second_pass{.max_seconds = 0.2, .precision = 0.005, .min_samples = 30, .max_samples = 1000};
 constexpr double compile_timeout_seconds = 600;
 /// More launches than a timing makes of a kernel that is too slow for its time limit.
 constexpr double slow_launches = 30;
+/// What a timing may take besides the launches.
+constexpr double set_up_seconds = 5;
 
 bool forever() { return true; }
 
@@ -68,7 +73,8 @@ Answer answer_for(const Error& error) {
 class Server {
 public:
   Server(Options options, int device, std::function<void(const Answer&)> tell)
-      : tell_(std::move(tell)), options_(std::move(options)),
+      : tell_(std::move(tell)),
+        options_(std::move(options)),
         startup_(device, GpuStartup::Need::context),
         compiler_(make_compiler(options_)),
         variants_(read_variants(options_)),
@@ -82,7 +88,7 @@ public:
       for (const std::size_t variant : *list) start_early(variant);
     }
     if (order.errand == Errand::anchor) return anchor(order.variants.front());
-    return time(order.variants, order.errand == Errand::trial ? first_pass : second_pass);
+    return time(order.variants, order.errand);
   }
 
 private:
@@ -138,7 +144,9 @@ private:
     for (const ReferenceJob& reference : prepare_references(first, options, compiler_, startup_)) {
       const Device device = startup_.device();
       Outcome outcome;
-      tell_({.kind = Answer::Kind::waiting, .seconds = std::max(timeout(), default_timeout_seconds), .is_reference = true});
+      tell_({.kind = Answer::Kind::waiting,
+             .seconds = std::max(timeout(), default_timeout_seconds),
+             .is_reference = true});
       execute(device, reference.job, {}, outcome);
       tell_({.kind = Answer::Kind::waiting});
       yardsticks_.push_back(yardstick_of(reference, std::move(outcome), first.job));
@@ -170,7 +178,16 @@ private:
                              : ""};
   }
 
-  Answer time(const std::vector<std::size_t>& variants, const TimingOptions& timing) {
+  /// One rig serves every variant, since setting it up takes longer than these samples.
+  Timing time_briefly(const TimedWork& work, double launch_seconds) {
+    const Device device = startup_.device();
+    const detail::Context::Scope scope(*detail::Access::context(device));
+    if (!rig_) rig_.emplace(device, detail::SamplingOptions{}).prepare(std::span(&work, 1));
+    const auto count = static_cast<std::size_t>(std::clamp(first_pass_seconds / launch_seconds, 3.0, 9.0));
+    return {.samples_us = rig_->take(std::vector(count, &work), {})};
+  }
+
+  Answer time(const std::vector<std::size_t>& variants, Errand errand) {
     // Deques, since each refers to the one before.
     std::deque<Prepared> prepared;
     std::deque<LoadedJob> loaded;
@@ -185,14 +202,16 @@ private:
       require_right(job, download_outputs(job, on_gpu), yardsticks_);
       works.push_back(timed_work(startup_.device(), on_gpu));
     }
-    tell_({.kind = Answer::Kind::waiting, .seconds = timeout() + 1 + timing.max_seconds + (slow_launches * seconds)});
-    std::vector<Timing> timings = measure(startup_.device(), works, timing);
+    tell_({.kind = Answer::Kind::waiting, .seconds = timeout() + set_up_seconds + (slow_launches * seconds)});
+    std::vector<Timing> timings = errand == Errand::trial ? std::vector{time_briefly(works.front(), seconds)}
+                                                          : measure(startup_.device(), works, second_pass);
     tell_({.kind = Answer::Kind::waiting});
 
     Answer answer;
     for (std::size_t i = 0; i < timings.size(); ++i) {
-      answer.measured.push_back({.samples_us = std::move(timings[i].samples_us),
-                                 .max_registers = options_.tune.register_cap ? prepared[i].build.compile.max_registers : 0});
+      answer.measured.push_back(
+          {.samples_us = std::move(timings[i].samples_us),
+           .max_registers = options_.tune.register_cap ? prepared[i].build.compile.max_registers : 0});
     }
     spent_ = std::move(prepared.back().job.plan);
     return answer;
@@ -207,6 +226,7 @@ private:
   std::map<std::size_t, Compiling> compiling_;
   std::optional<std::vector<std::string>> assumed_;
   std::vector<Yardstick> yardsticks_;
+  std::optional<detail::TimingRig> rig_;
   Plan spent_;  ///< The last variant's, whose inputs the next takes over.
 };
 

@@ -54,13 +54,16 @@ std::optional<fs::path> data_file(std::string_view text) {
 
 std::string digest_of(const fs::path& file) { return detail::sha256(detail::read_file(file, max_array_bytes())); }
 
-fs::path launch_file(const fs::path& folder, const detail::TuningKey& key) { return folder / "launches" / key.digest(); }
+fs::path launch_file(const fs::path& folder, const detail::TuningKey& key) {
+  return folder / "launches" / key.digest();
+}
 
 }  // namespace
 
 std::string problem_size(const Options& options) {
   Words parts = options.request.arguments;
-  const auto named = std::ranges::stable_partition(parts, [](const auto& text) { return !detail::contains(text, "="); });
+  const auto named =
+      std::ranges::stable_partition(parts, [](const auto& text) { return !detail::contains(text, "="); });
   std::ranges::sort(named);
   for (const std::string& buffer : options.request.buffers) parts.push_back("--buffer " + buffer);
   for (const std::string& setting : options.sets) parts.push_back("--set " + setting);
@@ -76,7 +79,8 @@ detail::TuningKey key_of(const Options& options, const DeviceInfo& gpu, const Co
   if (options.kernel) compile.instantiate.clear();
   // A program or a library is no input of the compiler's, and may be too large to read for each variant.
   const auto stamp = [&] {
-    return fmt::format("// {} {}", fs::file_size(file.name()), fs::last_write_time(file.name()).time_since_epoch().count());
+    return fmt::format("// {} {}", fs::file_size(file.name()),
+                       fs::last_write_time(file.name()).time_since_epoch().count());
   };
   const Input source = file.binary() != nullptr ? Input(Source::text(file.name(), stamp())) : file.input();
   return detail::tuning_key(
@@ -95,8 +99,9 @@ std::string method_of(const Options& options) {
     if (const auto file = read_reference(text).file) contents.push_back(digest_of(*file));
   }
   const Words others{options.tune.register_cap.value_or(""), options.request.seed.value_or("")};
-  return detail::sha256(detail::pack(std::vector{launch_words(options.request), others, options.expects, options.against,
-                                                 options.prints, options.rtols, options.atols, contents}));
+  return detail::sha256(
+      detail::pack(std::vector{launch_words(options.request), others, options.expects, options.against, options.prints,
+                               options.rtols, options.atols, contents}));
 }
 
 void save_launch(const fs::path& folder, const detail::TuningKey& key, const Variant& winner, const Options& options) {

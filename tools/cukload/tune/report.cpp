@@ -17,7 +17,9 @@ using Rows = std::vector<std::vector<std::string>>;
 
 constexpr std::size_t most_rows = 100;
 
-std::string time_text(double us) { return us < 1e4 ? fmt::format("{:.2f} us", us) : fmt::format("{:.2f} ms", us / 1e3); }
+std::string time_text(double us) {
+  return us < 1e4 ? fmt::format("{:.2f} us", us) : fmt::format("{:.2f} ms", us / 1e3);
+}
 
 std::string status_text(VariantStatus status) {
   std::string text(to_string(status));
@@ -111,10 +113,12 @@ void add_counts(const Agenda& agenda, Json& document) {
 void SweepProgress::advance(const VariantResult& result) {
   constexpr std::size_t width = 24;
   const std::size_t filled = ++done_ * width / variants_;
-  const std::string bar =
-      ::isatty(STDERR_FILENO) != 0 ? fmt::format("[{}{}] ", std::string(filled, '#'), std::string(width - filled, '.')) : "";
-  progress_.advance(fmt::format("{}{}: {}", bar, result.variant.label(),
-                                result.status == VariantStatus::ok ? time_text(result.us.p50) : status_text(result.status)));
+  const std::string bar = ::isatty(STDERR_FILENO) != 0
+                              ? fmt::format("[{}{}] ", std::string(filled, '#'), std::string(width - filled, '.'))
+                              : "";
+  progress_.advance(
+      fmt::format("{}{}: {}", bar, result.variant.label(),
+                  result.status == VariantStatus::ok ? time_text(result.us.p50) : status_text(result.status)));
 }
 
 void print_agenda(const Agenda& agenda) {

@@ -83,7 +83,7 @@ public:
         runner_(options, device),
         places_(agenda.all),
         id_(detail::sweep_id(agenda.all, method_of(options))),
-        outcome_{.gpu = detail::device_at(device)},
+        outcome_{.gpu = detail::query_device(detail::device_at(device))},
         key_(key_of(options, outcome_.gpu, compiler_)),
         store_({}, key_) {}
 
@@ -165,7 +165,8 @@ private:
   /// The child reads the source as it goes, and what it compiled after an edit doesn't belong under this key.
   void require_same_key() const {
     if (key_of(options_, outcome_.gpu, compiler_).facts == key_.facts) return;
-    detail::fail(ErrorCode::io, "{} or one of its inputs changed during the sweep; run it again", options_.files.front());
+    detail::fail(ErrorCode::io, "{} or one of its inputs changed during the sweep; run it again",
+                 options_.files.front());
   }
 
   void record(std::size_t variant, const Answer& answer) {

@@ -28,9 +28,9 @@ struct SweepResult {
   std::filesystem::path folder{};
   std::vector<VariantResult> results{};  ///< Ranked, with those of earlier runs and other shards.
   std::optional<VariantResult> winner{};
-  std::size_t tried = 0;    ///< By this process.
-  std::size_t resumed = 0;  ///< Of its share, those that had a result already.
-  std::size_t untried = 0;  ///< Over all shards.
+  std::size_t tried = 0;           ///< By this process.
+  std::size_t resumed = 0;         ///< Of its share, those that had a result already.
+  std::size_t untried = 0;         ///< Over all shards.
   std::optional<Variant> first{};  ///< The first that runs.
   std::optional<Error> first_failure{};
   std::vector<std::string> warnings{};
