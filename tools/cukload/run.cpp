@@ -8,6 +8,7 @@
 #include "run/report.hpp"
 #include "run/show_command.hpp"
 #include "support/fail.hpp"
+#include "tune/tuned.hpp"
 #include "values/npy.hpp"
 #include "verbs.hpp"
 
@@ -41,9 +42,10 @@ std::exception_ptr explained(const Error& error, const Options& options) {
 
 }  // namespace
 
-void run(const Options& options, Json& document) {
-  const GpuStartup startup(options.device, options.dry_run ? GpuStartup::Need::info : GpuStartup::Need::context);
-  const Compiler compiler = make_compiler(options);
+void run(const Options& typed, Json& document) {
+  const GpuStartup startup(typed.device, typed.dry_run ? GpuStartup::Need::info : GpuStartup::Need::context);
+  const Compiler compiler = make_compiler(typed);
+  const Options options = with_tuned(typed, compiler, startup);
   const BuildObserver explain = [&](const Build& built) { explain_build(built, options); };
   const Prepared prepared = prepare(options, compiler, startup, explain);
   const std::vector<ReferenceJob> references = prepare_references(prepared, options, compiler, startup, explain);
