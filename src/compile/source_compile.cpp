@@ -150,14 +150,19 @@ private:
     return diagnostics;
   }
 
+  [[nodiscard]] NvrtcJob adapted_job() const {
+    NvrtcJob job = job_for(request_, source_);
+    if (has_late_macros_) define_macros_late(job);
+    if (has_default_device_) job.options.emplace_back("--device-as-default-execution-space");
+    return job;
+  }
+
   /// Compiles, setting aside after each failure what turns out to be host code.
   NvrtcResult compile_retreating(TypeProbe& probe) {
     constexpr int most_attempts = 7;
     std::vector<std::string> reported;
     for (int attempts = 1;; ++attempts) {
-      job_ = job_for(request_, source_);
-      if (has_late_macros_) define_macros_late(job_);
-      if (has_default_device_) job_.options.emplace_back("--device-as-default-execution-space");
+      job_ = adapted_job();
       NvrtcResult result = attempt(request_.target, probe);
       if (result.succeeded) return result;
 

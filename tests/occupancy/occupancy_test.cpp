@@ -52,7 +52,7 @@ TEST_CASE("registers are handed out eight a thread at a time, in each quarter of
   CHECK_EQ(result.warps, 48);
   CHECK((result.limits == std::vector{Limit::registers}));
   CHECK((step(result).registers == 32));
-  CHECK_FALSE(step(result).shared_bytes.has_value());
+  CHECK_FALSE(step(result).total_shared_bytes.has_value());
   CHECK_EQ(step(result).warps, 64);
 
   const Occupancy full = occupancy(kernel("sm_90", 32), 256);
@@ -70,7 +70,7 @@ TEST_CASE("shared memory counts static, dynamic and reserved bytes") {
   const Occupancy result = occupancy(kernel("sm_90", 32, 8193), 128, {.shared_bytes = 49152});
   CHECK_EQ(result.blocks, 3);
   CHECK((result.limits == std::vector{Limit::shared_memory}));
-  CHECK((step(result).shared_bytes == 57344));
+  CHECK((step(result).total_shared_bytes == 57344));
   CHECK_EQ(step(result).warps, 16);
   // A quarter of 228 KiB is rounded up to 64.
   CHECK_EQ(occupancy(kernel("sm_90", 32, 15360), 128, {.carveout = 25}).blocks, 4);

@@ -27,8 +27,8 @@ CUresult cuArrayDestroy(CUarray array) {
   });
 }
 
-CUresult cuTexObjectCreate(CUtexObject* texture, const CUDA_RESOURCE_DESC* resource, const CUDA_TEXTURE_DESC*,
-                           const CUDA_RESOURCE_VIEW_DESC*) {
+CUresult cuTexObjectCreate(CUtexObject* texture, const CUDA_RESOURCE_DESC* resource,
+                           const CUDA_TEXTURE_DESC* /*sampling*/, const CUDA_RESOURCE_VIEW_DESC*) {
   return call_in_context("cuTexObjectCreate", [&](State& driver, CUctx_st&) {
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-union-access)
     if (resource->resType == CU_RESOURCE_TYPE_LINEAR && resource->res.linear.sizeInBytes == 0)
