@@ -3,8 +3,10 @@
 #include "compile/compiler_state.hpp"
 #include "compile/engine/worker_program.hpp"
 #include "inspect/cuda_programs.hpp"
+#include "measure/activity.hpp"
 #include "output/console.hpp"
 #include "output/files.hpp"
+#include "profile/access.hpp"
 #include "runtime/driver.hpp"
 #include "support/access.hpp"
 #include "support/build_info.hpp"
@@ -103,6 +105,15 @@ bool examine_toolkit(Examination& examination, const std::vector<DeviceInfo>& gp
   return compiles;
 }
 
+std::string describe_cupti() {
+  const detail::ActivitySupport support = detail::probe_activity();
+  if (!support.available) {
+    detail::fail(ErrorCode::unavailable, "bench times with events, and a trace shows only the host: {}",
+                 support.reason);
+  }
+  return support.library.string();
+}
+
 std::string describe_worker() {
   const std::filesystem::path program = detail::find_worker_program();
   return required(program.empty() ? std::nullopt : std::optional(program),
@@ -131,6 +142,9 @@ void doctor(const Options& options, Json& document) {
   const std::vector<DeviceInfo> gpus = examine_gpus(examination);
   const bool can_compile = examine_toolkit(examination, gpus);
   examination.check("nvdisasm", [] { return detail::find_nvdisasm().string(); });
+  examination.check("CUPTI", describe_cupti);
+  examination.check("ncu", [] { return find_ncu().string(); });
+  examination.check("counters", describe_counter_permission);
   examination.check("worker", describe_worker);
   examination.check("cache", describe_cache);
 

@@ -1,10 +1,110 @@
+#include "check/check_report.hpp"
+#include "compiling.hpp"
+#include "gpu_startup.hpp"
+#include "output/console.hpp"
+#include "profile/access.hpp"
+#include "profile/ncu.hpp"
+#include "profile/summary.hpp"
+#include "run/command_line.hpp"
+#include "run/destination.hpp"
+#include "run/explain.hpp"
+#include "run/prepare.hpp"
+#include "run/report.hpp"
 #include "support/fail.hpp"
+#include "tune/tuned.hpp"
 #include "verbs.hpp"
 
-namespace cukload::cli {
+#include <exception>
 
-void profile(const Options& /*options*/, Json& /*document*/) {
-  detail::fail(ErrorCode::unavailable, "profile is not built yet");
+namespace cukload::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// For advice that quotes the command: compute-sanitizer can't watch a profiler.
+Options as_run(Options options) {
+  options.words = run_words(options);
+  return options;
+}
+
+void require_rereadable(const std::string& file) {
+  std::error_code ignored;
+  if (file != "-" && !fs::is_other(file, ignored)) return;
+  detail::fail(ErrorCode::bad_option, "profile reads its file twice, so it can't take {}; save the kernel to a file",
+               file == "-" ? "standard input" : "a pipe or a device");
+}
+
+void show_launch(const Report& report, const Options& options, Json& document) {
+  if (options.json) {
+    add_report(report, document);
+    return;
+  }
+  print_plan(report);
+  for (const std::string& note : report.job.plan.notes) print_diagnostic("note", note);
+  for (const std::string& warning : report.shape_warnings()) print_diagnostic("warning", warning);
+  print_checks(report.outcome.checks);
+}
+
+void show_dry_run(const Job& job, const Options& options, Json& document) {
+  const auto& report = options.profile.report;
+  const Words words =
+      ncu_command("ncu", job.kernel->symbol, options, report ? Words{"--export", report->string()} : Words{});
+  if (options.json) {
+    document.set("command", words);
+  } else {
+    print(fmt::format("\nA dry run: nothing was launched. The counters would come from:\n  {}\n", shell_line(words)));
+  }
+}
+
+}  // namespace
+
+void profile(const Options& typed, Json& document) {
+  require_rereadable(typed.files.front());
+  if (typed.profile.report) require_destination("--report", *typed.profile.report, typed);
+  const GpuStartup startup(typed.device, GpuStartup::Need::info);
+  const Compiler compiler = make_compiler(typed);
+  const Options options = with_tuned(typed, compiler, startup);
+  const Prepared prepared =
+      prepare(options, compiler, startup, [&](const Build& built) { explain_build(built, options); });
+  const auto& [build, job] = prepared;
+
+  // A plain launch comes first, so that a fault, a hang or a wrong result is reported as `run` would. Its context is
+  // gone before ncu starts, since a GPU in exclusive mode allows only one.
+  fs::path ncu;
+  Outcome outcome;
+  std::exception_ptr failure;
+  try {
+    if (!options.dry_run) {
+      const Device device(options.device);
+      ncu = find_ncu();
+      execute(device, job, options, outcome);
+    }
+  } catch (const Error& error) {
+    failure = explained(error, as_run(options));
+  }
+  show_launch({.job = job,
+               .outcome = outcome,
+               .origin = build.image.origin(),
+               .description = build.description,
+               .gpu = build.gpu},
+              options, document);
+  if (failure) std::rethrow_exception(failure);
+  if (options.dry_run) {
+    show_dry_run(job, typed, document);
+    return;
+  }
+  if (!outcome.launched) detail::fail(ErrorCode::bad_launch, "the grid is empty, so there is nothing to profile");
+
+  const Counters counters = read_counters(collect_metrics(ncu, job.kernel->symbol, typed));
+  const auto& report = options.profile.report;
+  if (options.json) {
+    add_summary(counters, document);
+    document.set("report", report ? Json(report->string()) : Json());
+  } else {
+    print_summary(counters);
+    if (report) print(fmt::format("\nThe full report is in {}; ncu-ui opens it.\n", report->string()));
+  }
+  require_passed(outcome.checks);
 }
 
 }  // namespace cukload::cli

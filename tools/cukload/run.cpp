@@ -2,12 +2,12 @@
 #include "compiling.hpp"
 #include "gpu_startup.hpp"
 #include "output/console.hpp"
-#include "run/command_line.hpp"
 #include "run/execution.hpp"
+#include "run/explain.hpp"
 #include "run/prepare.hpp"
 #include "run/report.hpp"
 #include "run/show_command.hpp"
-#include "support/fail.hpp"
+#include "trace/trace.hpp"
 #include "tune/tuned.hpp"
 #include "values/npy.hpp"
 #include "verbs.hpp"
@@ -17,11 +17,6 @@
 namespace cukload::cli {
 namespace {
 
-void explain_build(const Build& build, const Options& options) {
-  explain_origin(build.name, build.image.origin(), options);
-  if (!options.json) print_compiler_warnings(build.image.warnings());
-}
-
 void save_results(const Outcome& outcome) {
   for (const Result& result : outcome.results) {
     if (result.wanted == nullptr) continue;
@@ -29,24 +24,17 @@ void save_results(const Outcome& outcome) {
   }
 }
 
-/// The error, with what the user can do about it.
-std::exception_ptr explained(const Error& error, const Options& options) {
-  std::string text = error.what();
-  if (error.code() == ErrorCode::unavailable) {
-    text = "nothing was launched: " + text;
-  } else if (error.code() == ErrorCode::kernel_fault) {
-    text += "\nTo find the line, run:\n  " + sanitizer_command(options);
-  }
-  return std::make_exception_ptr(Error(error.code(), text));
-}
-
 }  // namespace
 
 void run(const Options& typed, Json& document) {
+  Trace trace(typed);
   const GpuStartup startup(typed.device, typed.dry_run ? GpuStartup::Need::info : GpuStartup::Need::context);
   const Compiler compiler = make_compiler(typed);
   const Options options = with_tuned(typed, compiler, startup);
-  const BuildObserver explain = [&](const Build& built) { explain_build(built, options); };
+  const BuildObserver explain = [&](const Build& built) {
+    trace.add(built.image.costs());
+    explain_build(built, options);
+  };
   const Prepared prepared = prepare(options, compiler, startup, explain);
   const std::vector<ReferenceJob> references = prepare_references(prepared, options, compiler, startup, explain);
   if (options.show_command) {
@@ -85,7 +73,9 @@ void run(const Options& typed, Json& document) {
     print_references(references, verdicts);
     if (options.dry_run) print("\nA dry run: nothing was launched.\n");
   }
+  trace.add(report.costs());
   if (failure) std::rethrow_exception(failure);
+  trace.finish({});
   require_agreement(job, references, verdicts);
   require_passed(outcome.checks);
 }

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
+
 namespace cukload::cli {
 
 /// What only `profile` takes.
-struct ProfileOptions {};
+struct ProfileOptions {
+  std::optional<std::filesystem::path> report{};
+};
 
 }  // namespace cukload::cli

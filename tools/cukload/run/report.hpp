@@ -31,6 +31,8 @@ struct Report {
 [[nodiscard]] std::vector<std::vector<std::string>> launch_rows(const Job& job, const LaunchConfig& shape);
 [[nodiscard]] Json arguments_json(const Plan& plan);
 
+/// The report's first part: the kernel, and how it is launched.
+void print_plan(const Report& report);
 void print_report(const Report& report);
 /// The same without the costs, the buffers that nobody asked for, or more than the start of the kernel's output.
 void print_launch_briefly(const Report& report);

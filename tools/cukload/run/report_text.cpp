@@ -41,16 +41,6 @@ std::string shape_line(const LaunchConfig& shape) {
   return detail::join(parts, ", ");
 }
 
-void print_plan(const Report& report) {
-  const Job& job = report.job;
-  print_heading(job.kernel->signature());
-  std::vector<std::vector<std::string>> rows{{"from", report.description}};
-  if (report.gpu) rows.push_back({"on", fmt::format("{} (device {})", report.gpu->name, report.gpu->ordinal)});
-  for (auto& row : launch_rows(job, report.shape())) rows.push_back(std::move(row));
-  print(table(rows));
-  for (const std::string& note : job.plan.notes) print_diagnostic("note", note);
-}
-
 /// A line for each row of a matrix, or for each 16 numbers of a list.
 void print_values(const Array& data) {
   const std::size_t row = data.shape().size() > 1 ? data.shape().back() : 16;
@@ -181,6 +171,16 @@ std::vector<std::string> Report::shape_warnings() const {
     if (warning) warnings.push_back(std::move(*warning));
   }
   return warnings;
+}
+
+void print_plan(const Report& report) {
+  const Job& job = report.job;
+  print_heading(job.kernel->signature());
+  std::vector<std::vector<std::string>> rows{{"from", report.description}};
+  if (report.gpu) rows.push_back({"on", fmt::format("{} (device {})", report.gpu->name, report.gpu->ordinal)});
+  for (auto& row : launch_rows(job, report.shape())) rows.push_back(std::move(row));
+  print(table(rows));
+  for (const std::string& note : job.plan.notes) print_diagnostic("note", note);
 }
 
 void print_report(const Report& report) {
