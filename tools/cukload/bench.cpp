@@ -7,6 +7,7 @@
 #include "output/console.hpp"
 #include "output/files.hpp"
 #include "support/fail.hpp"
+#include "trace/trace.hpp"
 #include "tune/tuned.hpp"
 #include "verbs.hpp"
 
@@ -35,10 +36,12 @@ void report_transfers(const GpuStartup& startup, const Options& options, Json& d
 }
 
 void bench_transfers(const Options& options, Json& document) {
+  Trace trace(options);
   const GpuStartup startup = start_gpu(options);
   if (options.json) document.set("device", startup.info());
   report_transfers(startup, options, document);
   if (options.dry_run && !options.json) print("A dry run: nothing was copied.\n");
+  trace.finish(options.dry_run ? Costs() : startup.device().costs());
 }
 
 void require_no_input(const std::filesystem::path& result, const Build& build, const Options& options) {
@@ -169,6 +172,7 @@ void bench_kernel(const Options& typed, Json& document) {
     fail(ErrorCode::bad_option, "--trace would overwrite the baseline, {}", typed.trace->string());
   }
 
+  Trace trace(typed);
   ChosenTimer timer = choose_timer(typed);
   const GpuStartup startup = start_gpu(typed);
   const Compiler compiler = make_compiler(typed);
@@ -181,10 +185,12 @@ void bench_kernel(const Options& typed, Json& document) {
   } catch (const Error& error) {
     failure = explained(error);
   }
+  trace.add(benchmark.costs());
   benchmark.report(document);
   if (failure) std::rethrow_exception(failure);
   benchmark.conclude();
   if (options.bench.transfers) report_transfers(startup, options, document);
+  trace.finish(benchmark.costs());
 }
 
 }  // namespace

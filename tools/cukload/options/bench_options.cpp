@@ -51,6 +51,7 @@ void add_bench_options(Parser& parser, Options& options) {
   parser.add("--fail-if-slower", "PERCENT", "Fail if the kernel is slower than the baseline by more than this",
              [&](const std::string& text) { bench.fail_if_slower = parse_percent(text); });
   add_tuned(parser, options);
+  add_trace(parser, options);
   add_dry_run(parser, options);
 }
 
