@@ -82,7 +82,7 @@ TEST_CASE("timing with CUPTI works in a process that starts it first") {
                            .environment = {std::string(cupti_variable) + "=1"}});
   MESSAGE(child.out, child.err);
   CHECK_EQ(child.status, 0);
-  check_contains(child.out, {"| 3 passed"});
+  check_contains(child.out, {" 3 passed | 0 failed"});
 }
 
 TEST_CASE("under CUPTI, plain launches, several launches and graphs are timed" * doctest::skip(!in_cupti_process)) {
