@@ -92,14 +92,15 @@ std::vector<VariantResult> latest_results(std::span<const TuningRecord> records,
 
 bool is_conclusion(const TuningRecord& record) { return !record.result; }
 
-/// The variants whose last result, in any sweep, is a failure.
+/// The variants whose last result, in any sweep, is a failure. A launch that doesn't fit speaks only of its own
+/// sweep's shape.
 std::set<std::string> failed_variants(std::span<const TuningRecord> records) {
   std::set<std::string> failed;
   for (const TuningRecord& record : records) {
     if (!record.result) continue;
     if (record.result->status == VariantStatus::ok) {
       failed.erase(variant_id(record.result->variant));
-    } else {
+    } else if (record.result->status != VariantStatus::cannot_launch) {
       failed.insert(variant_id(record.result->variant));
     }
   }
@@ -153,6 +154,12 @@ std::optional<VariantResult> TuningStore::winner() const {
   const std::set<std::string> failed = failed_variants({last.base(), records.end()});
   std::erase_if(results, [&](const VariantResult& result) { return failed.contains(variant_id(result.variant)); });
   return detail::winner(results);
+}
+
+std::string TuningStore::concluded_sweep() const {
+  const std::vector<TuningRecord> records = read_records(folder_, key_);
+  const auto last = std::find_if(records.rbegin(), records.rend(), is_conclusion);
+  return last == records.rend() ? "" : last->sweep;
 }
 
 std::string TuningStore::why_no_winner() const {

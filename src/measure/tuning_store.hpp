@@ -25,6 +25,8 @@ public:
   [[nodiscard]] std::vector<VariantResult> results(std::string_view sweep) const;
   /// The winner of the sweep that was concluded last, over all its shards; never one that has failed since.
   [[nodiscard]] std::optional<VariantResult> winner() const;
+  /// The sweep that `winner` comes from; empty if none was concluded.
+  [[nodiscard]] std::string concluded_sweep() const;
   /// Why there is no winner, such as how the nearest stored key differs.
   [[nodiscard]] std::string why_no_winner() const;
 

@@ -1,6 +1,7 @@
 #include <cukload/stream.hpp>
 #include <cukload/tuning.hpp>
 
+#include "compile/template_parameters.hpp"
 #include "measure/tuning_ranking.hpp"
 #include "measure/tuning_space.hpp"
 #include "measure/tuning_store.hpp"
@@ -31,11 +32,17 @@ TuningKey key_on(const Device& device, const TuningProblem& problem) {
   return tuning_key(problem, device.info(), Access::make<Compiler>(device));
 }
 
-std::optional<Tuned> ready_to_load(const TuningProblem& problem, const std::optional<VariantResult>& best) {
+std::set<std::string> not_macros(const Device& device, const TuningProblem& problem) {
+  return template_parameters(problem.kernel, problem.source, problem.options, Access::make<Compiler>(device));
+}
+
+std::optional<Tuned> ready_to_load(const Device& device, const TuningProblem& problem,
+                                   const std::optional<VariantResult>& best) {
   if (!best) return std::nullopt;
   return Tuned{.variant = best->variant,
                .kernel = variant_kernel(problem.kernel, best->variant),
-               .options = variant_options(problem.options, problem.kernel, best->variant, best->max_registers),
+               .options = variant_options(problem.options, problem.kernel, best->variant, best->max_registers,
+                                          not_macros(device, problem)),
                .us = best->us};
 }
 
@@ -57,6 +64,7 @@ public:
         variants_(enumerate_variants(options.vary, options.where)),
         id_(sweep_id(variants_, method())),
         key_(key_on(device, problem)),
+        not_macros_(not_macros(device, problem)),
         store_(problem.folder, key_),
         stream_(device) {}
 
@@ -71,7 +79,7 @@ public:
     conclude(share);
 
     Tuning tuning{.results = store_.results(id_)};
-    tuning.winner = ready_to_load(problem_, winner(tuning.results));
+    tuning.winner = ready_to_load(device_, problem_, winner(tuning.results));
     tuning.untried = untried(variants_, tuning.results).size();
     return tuning;
   }
@@ -93,7 +101,7 @@ private:
   }
 
   [[nodiscard]] PendingImage start_compile(const Variant& variant) const {
-    CompileOptions options = variant_options(problem_.options, problem_.kernel, variant, cap_of(variant));
+    CompileOptions options = variant_options(problem_.options, problem_.kernel, variant, cap_of(variant), not_macros_);
     if (options.gpu.empty()) options.gpu = device_.info().arch;
     return Access::make<Compiler>(device_).compile_async(problem_.source, options);
   }
@@ -216,6 +224,7 @@ private:
   std::vector<Variant> variants_;
   std::string id_;
   TuningKey key_;
+  std::set<std::string> not_macros_;
   TuningStore store_;
   Stream stream_;
 };
@@ -232,7 +241,7 @@ std::optional<Tuned> find_tuned(const Device& device, const TuningProblem& probl
   const detail::TuningStore store(problem.folder, detail::key_on(device, problem));
   const std::optional<VariantResult> best = store.winner();
   if (why_not != nullptr) *why_not = best ? "" : store.why_no_winner();
-  return detail::ready_to_load(problem, best);
+  return detail::ready_to_load(device, problem, best);
 }
 
 }  // namespace cukload

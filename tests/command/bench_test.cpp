@@ -74,6 +74,11 @@ TEST_CASE("bench: the peak follows the buffers' type, unless it is given") {
   CHECK_EQ(given["throughput"]["peak_gflop_s"].number(), 9e5);
 }
 
+TEST_CASE("bench: a rate above the peak names no bound") {
+  const Bench bench;
+  on_stand_in(bench.words({"--bytes", "1e15", "--flops", "n"}), scribbles()).expect(0, {"don't tell what bounds it"});
+}
+
 TEST_CASE("bench: the text keeps cold costs, the first launch and the steady state apart") {
   const Bench bench;
   on_stand_in(bench.words({"--against", "other"}), scribbles())

@@ -92,6 +92,12 @@ TEST_CASE_FIXTURE(Folder, "the block and shared memory come from the command lin
   inspect({"b.cu", "--block", "64,64"}).expect(2, {"1,024"});
 }
 
+TEST_CASE_FIXTURE(Folder, "the block may use macros, of the comment or the command line") {
+  project.write("m.cu", "// cukload: -D TILE=8 --block TILE,TILE\n__global__ void k(int* p) { *p = TILE; }\n");
+  CHECK_EQ(inspect({"m.cu", "--json"}).json()["kernels"].at(0)["occupancy"]["threads"].dump(), "64");
+  CHECK_EQ(inspect({"m.cu", "-DTILE=16", "--json"}).json()["kernels"].at(0)["occupancy"]["threads"].dump(), "256");
+}
+
 TEST_CASE_FIXTURE(Folder, "PTX is assembled for its resources, and listed even if it can't be") {
   const Json put = inspect({case_file("today.ptx"), "--json"}).json()["kernels"].named("put");
   CHECK_EQ(put["assembled_for"].text(), "sm_90");

@@ -88,6 +88,18 @@ TEST_CASE_FIXTURE(MockNcu, "profile runs the same launch under ncu, and shows on
                            "--launch-count 1", dram, " run today.ptx i32:zeros:10 --block 5"});
 }
 
+TEST_CASE_FIXTURE(MockNcu, "profile --tuned launches the winner, by itself and under ncu") {
+  const Scratch scratch;
+  const Words kernel{scratch.write("k.cu", "__global__ void k(int* out) { *out = B; }"), "zeros:64"};
+  const Words environment = joined(toolkit.environment(), {"CUKLOAD_TUNING_DIR=" + (scratch / "store").string()});
+  on_stand_in(joined({"tune", "--vary", "B=48", "--block", "B"}, kernel), {}, environment).expect(0);
+  detail::write_file(toolkit.path() / "page", raw_page({}));
+  const StandInOutcome outcome = on_stand_in(joined({"profile", "--tuned"}, kernel), {}, environment);
+  outcome.expect(0, {"likely bottleneck"});
+  REQUIRE_EQ(outcome.launches.size(), 2);
+  for (const std::string& launch : outcome.launches) check_contains(launch, {" 48,1,1 "});
+}
+
 TEST_CASE_FIXTURE(MockNcu, "profile names the bottleneck that the counters show") {
   CHECK_EQ(bottleneck({{"memory_l2_theoretical_sectors_global", "2,097,152"}, {dram, "90"}}), "uncoalesced");
   CHECK_EQ(bottleneck({{"memory_l1_wavefronts_shared", "8,000,000"}}), "bank_conflicts");

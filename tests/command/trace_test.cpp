@@ -57,5 +57,17 @@ TEST_CASE("a trace that can't be written, or would replace the source, is refuse
   CHECK_EQ(detail::read_file(source), code);
 }
 
+TEST_CASE("neither a trace nor a saved result replaces a header or an array") {
+  const Scratch scratch;
+  const auto source = scratch.write("k.cu", "#include \"k.cuh\"\n__global__ void k(char* in) {}");
+  const auto header = scratch.write("k.cuh", "// kept");
+  const auto data = scratch.write("in.bin", "// kept");
+  for (const auto& input : {header, data}) {
+    on_stand_in({"run", source, data, "--trace", input}).expect(2, {"overwrite"});
+    on_stand_in({"bench", source, data, "--save-result", input}).expect(2, {"overwrite"});
+    CHECK_EQ(detail::read_file(input), "// kept");
+  }
+}
+
 }  // namespace
 }  // namespace cukload::test

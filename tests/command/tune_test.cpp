@@ -112,6 +112,34 @@ TEST_CASE("--tuned takes no winner from another key") {
   workshop.call("run", tuned).expect(2, {"k.cu has changed"});
 }
 
+TEST_CASE("--tuned finds the winner however the sizes are spelt and ordered") {
+  const Workshop workshop;
+  const auto call = [&](const char* verb, const Words& words) {
+    return on_stand_in(joined({verb, workshop.folder() / "k.cu", "-k", "fill"}, words), {}, {workshop.store()});
+  };
+  const Json sweep = call("tune", {"out=zeros:1K", "n=1K", "--vary", "B=32", "--json"}).json();
+  CHECK_EQ(sweep["problem_size"].text(), "n=1024 out=zeros:1024");
+  call("run", {"n=1024", "out=zeros:1024", "--tuned"}).expect(0);
+  call("run", {"n=1000", "out=zeros:1024", "--tuned"}).expect(2, {"problem size"});
+}
+
+TEST_CASE("a sweep with a mistyped shape leaves the winner and its launch in place") {
+  const Workshop workshop;
+  const std::string block = workshop.sweep().json()["winner"]["values"]["B"].text();
+  workshop.call("tune", {"-k", "fill", "--vary", "B=32,64,128,256", "--block", "B*100"}).expect(2, {"no variant"});
+  CHECK(launched(workshop.call("run", {"-k", "fill", "--tuned"}), ' ' + block + ",1,1 0"));
+}
+
+TEST_CASE("a merged winner comes with its launch, and --tuned warns if it has none") {
+  const Workshop here;
+  const Workshop there;
+  there.call("tune", {"-k", "fill", "--vary", "B=48", "--block", "B"}).expect(0);
+  here.call("tune", {"-k", "scale<EACH>", "--vary", "EACH=1", "--merge", there.folder() / "store"}).expect(0);
+  CHECK(launched(here.call("run", {"-k", "fill", "--tuned"}), " 48,1,1 "));
+  std::filesystem::remove_all(here.folder() / "store/launches");
+  check_contains(here.call("run", {"-k", "fill", "--tuned"}).err, {"shape isn't stored"});
+}
+
 TEST_CASE("tune resumes, unless it is told to start afresh or checks in another way") {
   const Workshop workshop;
   CHECK_EQ(workshop.sweep({"--max-seconds", "1e-6"}).json()["untried"].dump(), "3");

@@ -1,1 +1,2 @@
 cukload_add_test(tuning cukload_stand_in)
+add_dependencies(test_tuning cukload_command)

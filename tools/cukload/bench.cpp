@@ -6,6 +6,7 @@
 #include "compiling.hpp"
 #include "output/console.hpp"
 #include "output/files.hpp"
+#include "run/destination.hpp"
 #include "support/fail.hpp"
 #include "trace/trace.hpp"
 #include "tune/tuned.hpp"
@@ -46,7 +47,6 @@ void bench_transfers(const Options& options, Json& document) {
 
 void require_no_input(const std::filesystem::path& result, const Build& build, const Options& options) {
   std::vector<std::filesystem::path> others = build.image.origin().files;
-  others.insert(others.end(), options.files.begin(), options.files.end());
   others.insert(others.end(), build.links.begin(), build.links.end());
   if (options.trace) others.push_back(*options.trace);
   for (const std::filesystem::path& other : others) {
@@ -167,7 +167,7 @@ private:
 void bench_kernel(const Options& typed, Json& document) {
   std::optional<SavedResult> baseline;
   if (typed.bench.baseline) baseline = read_result(*typed.bench.baseline);
-  if (typed.bench.save_result) require_writable(*typed.bench.save_result);
+  if (typed.bench.save_result) require_destination("--save-result", *typed.bench.save_result, typed);
   if (typed.trace && typed.bench.baseline && is_same_file(*typed.trace, *typed.bench.baseline)) {
     fail(ErrorCode::bad_option, "--trace would overwrite the baseline, {}", typed.trace->string());
   }

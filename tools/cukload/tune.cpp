@@ -4,6 +4,7 @@
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "tune/child.hpp"
+#include "tune/identity.hpp"
 #include "tune/protocol.hpp"
 #include "tune/report.hpp"
 #include "tune/sweep.hpp"
@@ -28,6 +29,7 @@ void require_rereadable(const Options& options) {
 void merge_results(const Options& options) {
   for (const std::filesystem::path& from : options.tune.merges) {
     const std::size_t count = detail::merge_tuning(from, {});
+    merge_launches(from, detail::tuning_folder());
     print_diagnostic("note", fmt::format("took in {} from {}", detail::counted(count, "new file"), from.string()));
   }
 }

@@ -19,13 +19,12 @@ std::vector<std::string> doubts(const BenchReport& report) {
   }
   const std::optional<Throughput>& throughput = report.measurement->throughput;
   if (!throughput) return sentences;
-  const Roofs& roofs = throughput->roofs;
-  if (roofs.peak_bytes && throughput->bytes_per_second > *roofs.peak_bytes) {
+  if (throughput->passes_memory_peak()) {
     sentences.emplace_back(
         "the rate is above the memory's peak: L2 served some of the bytes, or the kernel moves "
         "fewer; --bytes says how many");
   }
-  if (roofs.peak_flops && throughput->flops_per_second.value_or(0) > *roofs.peak_flops) {
+  if (throughput->passes_arithmetic_peak()) {
     sentences.emplace_back("the FLOP/s are above the peak: check --flops, or give tensor cores' peak as --peak-flops");
   }
   return sentences;

@@ -99,7 +99,8 @@ void print_launch(const Measurement& measurement) {
   print(stages_text(measurement.stages));
 
   const Replay& replay = measurement.replay;
-  print_section(fmt::format("each launch in a batch of {}", replay.launches));
+  print_section(replay.launches == 1 ? "a lone launch, as the kernel is too slow or large for a batch"
+                                     : fmt::format("each launch in a batch of {}", replay.launches));
   const auto row = [](const char* name, const LaunchPace& pace) {
     return std::vector<std::string>{name, duration_text(pace.host_us) + " on the host",
                                     duration_text(pace.done_us) + " until done"};
@@ -135,6 +136,8 @@ std::string bound_text(const Workload& workload, const Throughput& throughput) {
   if (!workload.flops) return "Give --flops to see whether memory or arithmetic bounds it.";
   if (!throughput.bound) return "This GPU's limits aren't known; --peak-flops gives its arithmetic's.";
   const char* bound = *throughput.bound == Bound::memory ? "memory" : "arithmetic";
+  if (throughput.passes_memory_peak() || throughput.passes_arithmetic_peak())
+    return "A rate is above its peak, so these figures don't tell what bounds it.";
   if (throughput.share_of_bound >= 0.5) return fmt::format("It is bound by {}.", bound);
   return fmt::format("Of the two, {} bounds it, but it reaches only {:.1f}% of that; 'cukload profile' tells why.",
                      bound, 100 * throughput.share_of_bound);

@@ -48,6 +48,11 @@ struct Throughput {
   std::optional<double> flops_per_second{};
   std::optional<Bound> bound{};
   double share_of_bound = 0;  ///< How much of that limit is reached.
+
+  [[nodiscard]] bool passes_memory_peak() const { return roofs.peak_bytes && bytes_per_second > *roofs.peak_bytes; }
+  [[nodiscard]] bool passes_arithmetic_peak() const {
+    return roofs.peak_flops && flops_per_second.value_or(0) > *roofs.peak_flops;
+  }
 };
 
 /// `kernel_us` must be positive.

@@ -17,7 +17,7 @@ constexpr std::size_t most_disassembled_bytes = std::size_t{4} << 20U;
 
 void take_launch(const Request& request, Finding& finding) {
   if (!request.block && !request.shared) return;
-  const Settings settings = read_request(finding.kernel, {.block = request.block, .shared = request.shared}, nullptr);
+  const Settings settings = read_request(finding.kernel, request, nullptr);
   if (const std::uint64_t threads = volume(settings.block); settings.block.given()) {
     if (threads > 1024) {
       detail::fail(ErrorCode::bad_launch, "--block {} has more threads than the limit of 1,024",
@@ -106,6 +106,9 @@ std::vector<Finding> Survey::findings_in(std::size_t member, MemberContents cont
 
 void Survey::add_launches(std::vector<Finding>& findings) const {
   const FileDefaults& defaults = subject_.input().defaults();
+  Request launch;
+  const CompileOptions compile = subject_.input().compile_options("");
+  for (const std::string& macro : compile.defines) define(launch.names, macro);
   for (Finding& finding : findings) {
     const Options* comment = &defaults.common;
     for (const Options& section : defaults.sections) {
@@ -113,9 +116,9 @@ void Survey::add_launches(std::vector<Finding>& findings) const {
       if (!index.find(section.kernel.value_or("")).empty()) comment = &section;
     }
     const Request& typed = subject_.options().request;
-    take_launch({.block = typed.block ? typed.block : comment->request.block,
-                 .shared = typed.shared ? typed.shared : comment->request.shared},
-                finding);
+    launch.block = typed.block ? typed.block : comment->request.block;
+    launch.shared = typed.shared ? typed.shared : comment->request.shared;
+    take_launch(launch, finding);
   }
 }
 

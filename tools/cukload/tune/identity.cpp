@@ -2,7 +2,6 @@
 
 #include "against/request.hpp"
 #include "input_file.hpp"
-#include "measure/tuning_space.hpp"
 #include "options/spelling.hpp"
 #include "plan/value.hpp"
 #include "run/command_line.hpp"
@@ -11,6 +10,7 @@
 #include "support/file.hpp"
 #include "support/sha256.hpp"
 #include "support/text.hpp"
+#include "values/number.hpp"
 #include "values/recipe.hpp"
 
 #include <algorithm>
@@ -54,8 +54,22 @@ std::optional<fs::path> data_file(std::string_view text) {
 
 std::string digest_of(const fs::path& file) { return detail::sha256(detail::read_file(file, max_array_bytes())); }
 
-fs::path launch_file(const fs::path& folder, const detail::TuningKey& key) {
-  return folder / "launches" / key.digest();
+fs::path launches_in(const fs::path& folder) { return folder / "launches"; }
+
+fs::path launch_file(const fs::path& folder, const detail::TuningKey& key, std::string_view sweep) {
+  return launches_in(folder) / fmt::format("{}-{}", key.digest(), detail::sha256(sweep).substr(0, 16));
+}
+
+/// "n=1024" for "n=1K", and "a=rand:1024" for "a=rand:1K".
+std::string without_multipliers(std::string_view text) {
+  const std::size_t value = text.find('=') + 1;
+  Words fields;
+  for (const std::string_view field : detail::split(text.substr(value), ':')) {
+    const bool is_multiple = field.ends_with('K') || field.ends_with('M') || field.ends_with('G');
+    const auto number = is_multiple ? parse_number(field) : std::nullopt;
+    fields.push_back(number ? detail::to_string(*number) : std::string(field));
+  }
+  return std::string(text.substr(0, value)) + detail::join(fields, ":");
 }
 
 }  // namespace
@@ -68,7 +82,8 @@ std::string problem_size(const Options& options) {
   for (const std::string& buffer : options.request.buffers) parts.push_back("--buffer " + buffer);
   for (const std::string& setting : options.sets) parts.push_back("--set " + setting);
   for (std::string& part : parts) {
-    if (const auto file = data_file(part)) part += fmt::format(" ({} bytes)", fs::file_size(*file));
+    const auto file = data_file(part);
+    part = file ? fmt::format("{} ({} bytes)", part, fs::file_size(*file)) : without_multipliers(part);
   }
   return detail::join(parts, " ");
 }
@@ -104,23 +119,21 @@ std::string method_of(const Options& options) {
                                options.rtols, options.atols, contents}));
 }
 
-void save_launch(const fs::path& folder, const detail::TuningKey& key, const Variant& winner, const Options& options) {
-  const fs::path file = launch_file(folder, key);
-  fs::create_directories(file.parent_path());
-  detail::write_file(file, fmt::format("{} {} {}\n", launch_format, detail::sha256(detail::variant_id(winner)),
-                                       shell_line(launch_words(options.request))));
+void save_launch(const fs::path& folder, const detail::TuningKey& key, std::string_view sweep, const Options& options) {
+  fs::create_directories(launches_in(folder));
+  detail::write_file(launch_file(folder, key, sweep),
+                     fmt::format("{} {}\n", launch_format, shell_line(launch_words(options.request))));
 }
 
-void apply_launch(const fs::path& folder, const detail::TuningKey& key, const Variant& winner, Options& options) {
-  const fs::path file = launch_file(folder, key);
-  if (!fs::exists(file)) return;  // The library tuned it, or it was merged in.
+bool apply_launch(const fs::path& folder, const detail::TuningKey& key, std::string_view sweep, Options& options) {
+  const fs::path file = launch_file(folder, key, sweep);
+  if (!fs::exists(file)) return false;
   const Words words = split_words(detail::trim(detail::read_file(file)));
-  if (words.size() < 2 || words.front() != launch_format) {
+  if (words.empty() || words.front() != launch_format) {
     fail(ErrorCode::io, "{} is damaged, or from a newer cukload; run the tune command again", file.string());
   }
-  if (words[1] != detail::sha256(detail::variant_id(winner))) return;
   Options stored;
-  parse_comment_words({words.begin() + 2, words.end()}, stored);
+  parse_comment_words({words.begin() + 1, words.end()}, stored);
   for (const auto& [option, part] : shape_parts) {
     std::optional<std::string>& typed = options.request.*part;
     const std::optional<std::string>& tuned = stored.request.*part;
@@ -131,6 +144,16 @@ void apply_launch(const fs::path& folder, const detail::TuningKey& key, const Va
     typed = tuned;
   }
   options.request.cooperative = options.request.cooperative || stored.request.cooperative;
+  return true;
+}
+
+void merge_launches(const fs::path& from, const fs::path& folder) {
+  if (!fs::is_directory(launches_in(from))) return;
+  fs::create_directories(launches_in(folder));
+  for (const fs::directory_entry& entry : fs::directory_iterator(launches_in(from))) {
+    const fs::path own = launches_in(folder) / entry.path().filename();
+    if (entry.is_regular_file() && !fs::exists(own)) detail::write_file(own, detail::read_file(entry.path()));
+  }
 }
 
 }  // namespace cukload::cli

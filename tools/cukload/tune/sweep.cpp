@@ -216,10 +216,11 @@ private:
       is_due = std::erase_if(retimed, std::not_fn(is_ok)) > 0 && retimed.empty();
       if (is_due) results = store_.results(id_);
     }
+    // First, so that no winner is ever without its launch.
+    save_launch(store_.folder(), key_, id_, options_);
     store_.conclude(id_, retimed);
     results = store_.results(id_);
     outcome_.winner = detail::winner(results);
-    if (outcome_.winner) save_launch(store_.folder(), key_, outcome_.winner->variant, options_);
   }
 
   const Options& options_;

@@ -24,7 +24,12 @@ Options with_tuned(const Options& options, const Compiler& compiler, const GpuSt
          options.files.front(), store.why_no_winner());
   }
   Options tuned = with_variant(options, winner->variant, template_parameters(options, compiler));
-  apply_launch(store.folder(), key, winner->variant, tuned);
+  const bool has_launch = apply_launch(store.folder(), key, store.concluded_sweep(), tuned);
+  if (!has_launch && !options.request.grid && !options.request.block) {
+    print_diagnostic("warning",
+                     "--tuned: the winner's launch shape isn't stored, as when the library tuned it; if the shape "
+                     "depends on the variant, give --grid and --block");
+  }
   tuned.tuned = false;
   tuned.tune.register_cap.reset();
   if (winner->max_registers != 0) tuned.compile.max_registers = winner->max_registers;

@@ -1,12 +1,9 @@
 #include "tune/variants.hpp"
 
-#include "compile/compiler_state.hpp"
-#include "compile/unit.hpp"
+#include "compile/template_parameters.hpp"
 #include "input_file.hpp"
 #include "measure/tuning_space.hpp"
 #include "options/spelling.hpp"
-#include "source/lexer.hpp"
-#include "support/access.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -59,21 +56,6 @@ bool holds(const std::string& condition, const Names& names) {
   }
 }
 
-void add_template_parameters(std::string_view code, std::set<std::string>& names) {
-  const std::vector<detail::Token> tokens = detail::lex(code);
-  int depth = 0;
-  for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
-    const detail::Token& token = tokens[i];
-    const detail::Token& before = tokens[i - 1];
-    const detail::Token& after = tokens[i + 1];
-    if (token.is("<") && (depth > 0 || before.is("template"))) ++depth;
-    if (token.is(">") && depth > 0) --depth;
-    if (token.is(";") || token.is("{")) depth = 0;
-    const bool is_declared = before.is_word() && (after.is(",") || after.is(">") || after.is("="));
-    if (depth == 1 && token.is_word() && is_declared) names.emplace(token.text);
-  }
-}
-
 /// A kernel is found by its arguments' values, so "gemm<16,16/4>" has to become "gemm<16,4>".
 std::string with_arithmetic_done(const std::string& kernel) {
   const std::size_t open = kernel.find('<');
@@ -110,15 +92,7 @@ std::set<std::string> template_parameters(const Options& options, const Compiler
   if (!detail::contains(kernel, "<")) return {};
   const InputFile file(options.files.front(), options);
   if (file.source() == nullptr) return {};
-  std::set<std::string> declared;
-  const detail::Unit unit(file.input(), file.compile_options(""), *detail::Access::state(compiler));
-  for (const detail::SourceFile& part : unit.tree()->files) add_template_parameters(part.text, declared);
-
-  std::set<std::string> used;
-  for (const detail::Token& token : detail::lex(kernel)) {
-    if (declared.contains(std::string(token.text))) used.emplace(token.text);
-  }
-  return used;
+  return detail::template_parameters(kernel, file.input(), file.compile_options(""), compiler);
 }
 
 Options with_variant(Options options, const Variant& variant, const std::set<std::string>& not_macros) {
