@@ -4,6 +4,7 @@ project(cukload VERSION 0.1.0 DESCRIPTION "Load and launch CUDA kernels at run t
 option(CUKLOAD_BUILD_COMMAND "Build the cukload command" ${PROJECT_IS_TOP_LEVEL})
 option(CUKLOAD_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(CUKLOAD_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+set(CUKLOAD_SANITIZE "" CACHE STRING "The sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_SHARED_LIBS "Build cukload as a shared library" ON)
@@ -19,6 +20,7 @@ endif()
 
 include(tools/cmake/Dependencies.cmake)
 include(tools/cmake/TargetDefaults.cmake)
+cukload_precompile(cukload_standard_headers)
 
 add_subdirectory(src)
 add_subdirectory(tools/worker)

@@ -158,8 +158,11 @@ std::optional<VariantResult> TuningStore::winner() const {
 
 std::string TuningStore::concluded_sweep() const {
   const std::vector<TuningRecord> records = read_records(folder_, key_);
-  const auto last = std::find_if(records.rbegin(), records.rend(), is_conclusion);
-  return last == records.rend() ? "" : last->sweep;
+  std::string last;
+  for (const TuningRecord& record : records) {
+    if (is_conclusion(record)) last = record.sweep;
+  }
+  return last;
 }
 
 std::string TuningStore::why_no_winner() const {

@@ -17,23 +17,17 @@
 namespace cukload {
 namespace detail {
 
-/// The compiler that a device loads with.
-template <>
-Compiler Access::make<Compiler, const Device&>(const Device& device) {
-  return device.compiler_;
-}
-
 namespace {
 
 /// A compiler's log can run to megabytes, and its start names the cause.
 constexpr std::size_t max_reason_bytes = 2000;
 
 TuningKey key_on(const Device& device, const TuningProblem& problem) {
-  return tuning_key(problem, device.info(), Access::make<Compiler>(device));
+  return tuning_key(problem, device.info(), Access::compiler(device));
 }
 
 std::set<std::string> not_macros(const Device& device, const TuningProblem& problem) {
-  return template_parameters(problem.kernel, problem.source, problem.options, Access::make<Compiler>(device));
+  return template_parameters(problem.kernel, problem.source, problem.options, Access::compiler(device));
 }
 
 std::optional<Tuned> ready_to_load(const Device& device, const TuningProblem& problem,
@@ -103,7 +97,7 @@ private:
   [[nodiscard]] PendingImage start_compile(const Variant& variant) const {
     CompileOptions options = variant_options(problem_.options, problem_.kernel, variant, cap_of(variant), not_macros_);
     if (options.gpu.empty()) options.gpu = device_.info().arch;
-    return Access::make<Compiler>(device_).compile_async(problem_.source, options);
+    return Access::compiler(device_).compile_async(problem_.source, options);
   }
 
   /// Each compile reads the files anew, so what was compiled after an edit doesn't belong under this key.

@@ -21,6 +21,11 @@ struct Access {
     return handle.context_;
   }
 
+  template <class Handle>
+  [[nodiscard]] static const auto& compiler(const Handle& device) noexcept {
+    return device.compiler_;
+  }
+
   template <class List>
   [[nodiscard]] static const auto& arguments(const List& list) noexcept {
     return list.arguments_;

@@ -3,7 +3,6 @@ find_package(nlohmann_json 3 REQUIRED)
 cukload_sources(sources support)
 add_library(cukload_test_command STATIC ${sources})
 cukload_target_defaults(cukload_test_command)
-target_compile_options(cukload_test_command PRIVATE -O0)
 target_link_libraries(cukload_test_command PUBLIC cukload_test_harness nlohmann_json::nlohmann_json)
 add_dependencies(cukload_test_command cukload_command)
 

@@ -2,11 +2,15 @@
 cukload_sources(scenarios scenarios)
 add_library(cukload_test_scenarios OBJECT ${scenarios})
 cukload_target_defaults(cukload_test_scenarios)
-target_compile_options(cukload_test_scenarios PRIVATE -O0)
 target_link_libraries(cukload_test_scenarios PUBLIC cukload_test_harness)
 
 cukload_add_test(concurrency cukload_test_scenarios cukload_stand_in)
 add_dependencies(test_concurrency cukload_vadd_images)
+
+# It can't be combined with another sanitizer.
+if(CUKLOAD_SANITIZE)
+  return()
+endif()
 
 include(CheckCXXSourceCompiles)
 set(CMAKE_REQUIRED_FLAGS -fsanitize=thread)
@@ -21,10 +25,10 @@ endif()
 
 # Only the runtime is compiled again; the linker takes the rest from the ordinary library. The stand-in hides
 # itself from the sanitizer: see its `Lock`.
+cukload_precompile(cukload_thread_standard_headers -fsanitize=thread -O0 -g1)
 file(GLOB_RECURSE runtime CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/runtime/*.cpp)
 add_executable(test_thread_sanitizer ${runtime} scenarios/handles.cpp scenarios/threads.cpp threads_test.cpp)
 cukload_target_defaults(test_thread_sanitizer)
-target_compile_options(test_thread_sanitizer PRIVATE -fsanitize=thread -O0 -g1)
 target_link_options(test_thread_sanitizer PRIVATE -fsanitize=thread)
 target_link_libraries(test_thread_sanitizer PRIVATE cukload_test_harness cukload_stand_in)
 set_target_properties(test_thread_sanitizer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)

@@ -1,4 +1,7 @@
 # A recording stand-in for the driver: see stand_in.hpp.
+# The benchmarks time launches through it, so it is optimised like the library.
+set(cukload_precompiled cukload_standard_headers)
+set(cukload_precompiled_options "")
 cukload_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 add_library(cukload_stand_in SHARED ${sources})
 cukload_target_defaults(cukload_stand_in)

@@ -40,6 +40,8 @@ build_targets() {
   local idle='Re-checking globbed directories|^ninja: (no work to do|Entering directory)|\] Built target '
   configure
   # With paths taken relative to the checkout, other checkouts share ccache's results.
-  CCACHE_BASEDIR=${CCACHE_BASEDIR-$root} cmake --build "$build" --parallel "$jobs" --target "${@:-all}" |
+  # Without the sloppiness, ccache declines whatever uses a precompiled header.
+  CCACHE_BASEDIR=${CCACHE_BASEDIR-$root} CCACHE_SLOPPINESS=${CCACHE_SLOPPINESS-pch_defines,time_macros} \
+    cmake --build "$build" --parallel "$jobs" --target "${@:-all}" |
     { grep --line-buffered --text -Ev "$idle" || true; }
 }
