@@ -174,10 +174,11 @@ std::vector<StoredFile> Folder::list() const {
     struct stat status{};
     if (!kind || ::fstatat(number, item->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
     if (!S_ISREG(status.st_mode)) continue;
-    files.push_back({.digest = std::string(item->d_name, digest_length),
-                     .kind = *kind,
-                     .bytes = static_cast<std::uint64_t>(status.st_size),
-                     .modified = modified_seconds(status)});
+    const StoredFile file{.digest = std::string(item->d_name, digest_length),
+                          .kind = *kind,
+                          .bytes = static_cast<std::uint64_t>(status.st_size),
+                          .modified = modified_seconds(status)};
+    files.push_back(file);
   }
   return files;
 }
