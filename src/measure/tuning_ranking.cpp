@@ -1,6 +1,7 @@
 #include "measure/tuning_ranking.hpp"
 
 #include "measure/tuning_space.hpp"
+#include "support/sort_stably.hpp"
 
 #include <algorithm>
 #include <iterator>
@@ -33,14 +34,14 @@ std::pair<int, double> rank_of(const VariantResult& result) {
 }  // namespace
 
 std::vector<VariantResult> ranked(std::vector<VariantResult> results) {
-  std::ranges::stable_sort(results, {}, rank_of);
+  sort_stably(results, rank_of);
   return results;
 }
 
 std::vector<VariantResult> leaders(std::span<const VariantResult> results, std::size_t count) {
   std::vector<VariantResult> good;
   std::ranges::copy_if(results, std::back_inserter(good), is_ok);
-  std::ranges::stable_sort(good, {}, [](const VariantResult& result) { return result.us.p50; });
+  sort_stably(good, [](const VariantResult& result) { return result.us.p50; });
   if (count < good.size()) good.resize(count);
   return good;
 }

@@ -6,6 +6,7 @@
 #include "measure/tuning_space.hpp"
 #include "support/fail.hpp"
 #include "support/sha256.hpp"
+#include "support/sort_stably.hpp"
 #include "support/text.hpp"
 
 #include <fcntl.h>
@@ -73,7 +74,7 @@ std::vector<TuningRecord> read_records(const fs::path& folder, const TuningKey& 
     refuse_newer(path, file);
     if (file.key.facts == key.facts) std::ranges::move(file.records, std::back_inserter(records));
   }
-  std::ranges::stable_sort(records, {}, &TuningRecord::time);
+  sort_stably(records, &TuningRecord::time);
   return records;
 }
 

@@ -2,6 +2,7 @@
 #include "bench/report.hpp"
 #include "bench/units.hpp"
 #include "output/console.hpp"
+#include "support/sort_stably.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -83,7 +84,7 @@ std::string stages_text(const detail::LaunchStages& stages) {
   if (stages.submitted_us) moments.emplace_back(*stages.submitted_us, "submitted");
   if (stages.started_us) moments.emplace_back(*stages.started_us, "started");
   if (stages.ended_us) moments.emplace_back(*stages.ended_us, "ended");
-  std::ranges::stable_sort(moments, {}, &std::pair<double, const char*>::first);
+  detail::sort_stably(moments, &std::pair<double, const char*>::first);
   Rows rows(2);
   for (const auto& [us, name] : moments) {
     rows[0].emplace_back(name);

@@ -1,5 +1,7 @@
 #include "trace/timeline.hpp"
 
+#include "support/sort_stably.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -32,7 +34,7 @@ std::string timeline_text(const std::vector<Slice>& slices, const Json& metadata
   std::vector<const Slice*> by_start;
   by_start.reserve(slices.size());
   for (const Slice& slice : slices) by_start.push_back(&slice);
-  std::ranges::stable_sort(by_start, {}, &Slice::start_ms);
+  detail::sort_stably(by_start, &Slice::start_ms);
 
   std::string events = naming("process_name", 1, "cukload");
   std::vector<Lane> lanes;

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+#include <list>
+#include <vector>
+
+namespace cukload::detail {
+
+/// `std::ranges::stable_sort` by a key. In libstdc++ 12 that calls a deprecated function, which clang warns of.
+template <class Item, class Key>
+void sort_stably(std::vector<Item>& items, Key key) {
+  std::list<Item> sorted(std::make_move_iterator(items.begin()), std::make_move_iterator(items.end()));
+  sorted.sort([&](const Item& left, const Item& right) { return std::invoke(key, left) < std::invoke(key, right); });
+  std::ranges::move(sorted, items.begin());
+}
+
+}  // namespace cukload::detail
