@@ -19,6 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 INCLUDE = re.compile(rb'^\s*#\s*include\s*[<"]([^>"\n]+)[>"]', re.MULTILINE)
+PRECOMPILED = re.compile(r" -Winvalid-pch| (-Xclang )?-include(-pch)? (-Xclang )?(\"[^\"]*|\S*)cmake_pch\S*")
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,17 @@ class Source:
         facts = [tool_version, *self.command]
         facts += [f"{file} {hashlib.sha256(file.read_bytes()).hexdigest()}" for file in files]
         return hashlib.sha256(os.fsencode("\0".join(facts).replace(str(ROOT), "."))).hexdigest()
+
+
+def without_precompiled_headers(build: Path) -> Path:
+    """A folder with the build's commands, less those headers: they would hide a missing include."""
+    entries = json.loads((build / "compile_commands.json").read_bytes())
+    for entry in entries:
+        entry["command"] = PRECOMPILED.sub("", entry["command"])
+    folder = build / "tidy-commands"
+    folder.mkdir(exist_ok=True)
+    (folder / "compile_commands.json").write_text(json.dumps(entries))
+    return folder
 
 
 def compiled_sources(build: Path) -> dict[Path, Source]:
@@ -115,8 +127,9 @@ def main() -> int:
     parser.add_argument("files", type=Path, nargs="+")
     arguments = parser.parse_args()
 
-    tidy = Tidy(arguments.clang_tidy, arguments.build)
-    sources = sources_for([file.resolve() for file in arguments.files], arguments.build)
+    commands = without_precompiled_headers(arguments.build)
+    tidy = Tidy(arguments.clang_tidy, commands)
+    sources = sources_for([file.resolve() for file in arguments.files], commands)
     stale = [source for source in sources if not tidy.stamp(source).exists()]
     print(f"  {len(sources) - len(stale)} of {len(sources)} sources are unchanged since they passed", flush=True)
     # With the long ones first, no core is left waiting for another at the end.

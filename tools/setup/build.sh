@@ -23,7 +23,7 @@ configure() {
 
   # The build folder may be new, left by a configuration that failed, or copied from another checkout.
   if [[ ! $(cmake_cache_value CMAKE_HOME_DIRECTORY) -ef $root || ! (-f $build/build.ninja || -f $build/Makefile) ]]; then
-    options+=(--fresh)
+    options+=(--fresh "${cmake_options[@]}")
     if have ninja; then options+=(-G Ninja); fi
     if have ccache; then options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
   elif [[ $toolkit -ef $configured_toolkit ]]; then
