@@ -103,7 +103,7 @@ public:
   explicit Compiler(CompilerOptions options);
 
   /// Makes an image for the options' targets: compiles source, assembles PTX, and links what needs it.
-  /// A cubin or fatbin with nothing to link to it is returned as it is.
+  /// A cubin or fatbin with nothing to link to it is returned as it is. It waits, also for a like compile elsewhere.
   /// Throws `CompileError` for wrong code, `link_failed`, and `unavailable` without a toolkit.
   [[nodiscard]] Image compile(const Input& input, const CompileOptions& options = {}) const;
 

@@ -1,7 +1,9 @@
 #pragma once
 
-// The whole public API. As with the standard library's types, a handle that was moved from may only be
-// assigned to or destroyed.
+// The whole public API; nothing in `cukload::detail` is part of it. Throughout:
+// - A call waits for the GPU only where its comment, or its class's, says so.
+// - Structs and enums only ever grow at their end: name the fields that you set, and give a `switch` a default.
+// - As with the standard library's types, a handle that was moved from may only be assigned to or destroyed.
 
 #include <cukload/advice.hpp>
 #include <cukload/arguments.hpp>

@@ -32,10 +32,10 @@ public:
   [[nodiscard]] static Device borrow(CUctx_st* context, Compiler compiler = {});
 
   /// Loads a file of any kind, a `Source`, an `Image` or an `Object`. Whatever isn't machine code yet is
-  /// first built for this GPU, through the compiler's cache.
+  /// first built for this GPU, through the compiler's cache. It may wait for the context's running kernels.
   [[nodiscard]] Module load(const Input& input, const CompileOptions& options = {}) const;
 
-  /// Uninitialised memory for `count` elements.
+  /// Uninitialised memory for `count` elements. It doesn't wait, but dropping the last copy does.
   template <class T>
   [[nodiscard]] Buffer<T> allocate(std::size_t count) const {
     return allocate_elements(count, sizeof(T)).as<T>();

@@ -22,7 +22,7 @@ class GraphState;
 }  // namespace detail
 
 /// Launches and copies, recorded once and replayed by one call. Copies share it, and any thread may use it.
-/// It keeps alive the kernels, buffers and pinned blocks that it uses. Dropping it waits for queued work.
+/// It keeps alive the kernels, buffers and pinned blocks it uses. Making it may wait for queued work; dropping it does.
 class CUKLOAD_API Graph {
 public:
   /// Calls `work`, and records what it queues on `stream` instead of running it. Another stream joins in by
@@ -56,12 +56,12 @@ public:
   }
   /// The same, with arguments gathered at run time.
   void update(std::size_t launch, const LaunchConfig& config, const ArgumentList& arguments) const;
-  /// Changes the shape alone.
+  /// Changes the shape alone. It doesn't wait.
   void reshape(std::size_t launch, const LaunchConfig& config) const;
 
   /// Its nodes and their order, in Graphviz's language.
   [[nodiscard]] std::string dot() const;
-  /// `instantiate` and `graph_upload`, then `first_launch` once it has happened.
+  /// `instantiate` and `graph_upload`, then `first_launch` once it has happened. It doesn't wait.
   [[nodiscard]] Costs costs() const;
 
   /// The `CUgraphExec`.

@@ -41,7 +41,8 @@ struct BarrierWait {
   std::vector<std::uint32_t> setters{};
 };
 
-struct Instruction {
+/// One machine instruction, as nvdisasm writes it.
+struct SassInstruction {
   std::uint32_t address = 0;  ///< From the kernel's start.
   std::string label{};        ///< If a branch or a call leads here.
   std::string predicate{};    ///< "@!P0", or empty.
@@ -54,10 +55,11 @@ struct Instruction {
   bool is_spill = false;   ///< The cubin marks it as storing or reloading a register that didn't fit.
 };
 
+/// One kernel's machine code.
 struct SassListing {
   std::string symbol{};
   std::string arch{};
-  std::vector<Instruction> instructions{};
+  std::vector<SassInstruction> instructions{};
 };
 
 struct DisassembleOptions {
@@ -73,7 +75,7 @@ struct DisassembleOptions {
 struct PtxLine {
   std::string text{};
   SourceLine source{};
-  SourceLine call_site{};  ///< As in `Instruction`.
+  SourceLine call_site{};  ///< As in `SassInstruction`.
 };
 
 /// One kernel of a PTX image, then the functions that it calls. The `.loc` directives become each line's source.

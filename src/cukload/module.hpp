@@ -20,8 +20,8 @@ class ModuleState;
 struct Access;
 }  // namespace detail
 
-/// An image loaded into a context. Copies share it; the last of them and of its kernels and globals
-/// unloads it. That is safe with launches still queued, and may wait for them.
+/// An image loaded into a context. Copies share it; the last of them and of its kernels and globals unloads it. That
+/// is safe with launches still queued, and may wait for them. So may looking up a name, as code is loaded lazily.
 ///
 /// A library or program often holds several modules, one for each source. Each is then loaded when one of its
 /// kernels or globals is first asked for, and a name that several have takes a module's number: "scale@2".
@@ -62,7 +62,7 @@ public:
 
   /// What was loaded: of a fatbin, the member chosen. Of several modules, throws `ambiguous`: see `holding`.
   [[nodiscard]] const Image& image() const;
-  /// The device's and the image's costs, then `module_load`.
+  /// The device's and the image's costs, then `module_load`. It doesn't wait.
   [[nodiscard]] Costs costs() const;
   /// The `CUmodule`. Of several modules, it throws as `image` does.
   [[nodiscard]] CUmod_st* native() const;

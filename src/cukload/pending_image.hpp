@@ -18,7 +18,7 @@ class CUKLOAD_API PendingImage {
 public:
   /// Waits, then gives the image or throws what the compile threw, as often as it is called.
   [[nodiscard]] Image get() const;
-  /// Whether `get` would return or throw at once.
+  /// Whether `get` would return or throw at once. It doesn't wait.
   [[nodiscard]] bool ready() const;
   /// Waits for at most that long, and returns `ready()`.
   [[nodiscard]] bool wait_for(double seconds) const;

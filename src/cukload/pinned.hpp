@@ -26,7 +26,7 @@ public:
   [[nodiscard]] std::span<std::byte> bytes() const noexcept { return block_ ? bytes_ : std::span<std::byte>(); }
 
   /// Tells of work on `stream` that uses this memory without cukload knowing: a kernel that was given its
-  /// address, or a copy of the application's own. Call it after queuing that work.
+  /// address, or a copy of the application's own. Call it after queuing that work. It doesn't wait.
   void used_by(const Stream& stream) const;
 
 protected:
@@ -49,7 +49,7 @@ class Pinned : public PinnedMemory {
 public:
   Pinned() noexcept = default;
   /// Pins memory that the caller owns, and that must outlive every copy of this and every `Graph` that uses it.
-  /// Dropping the last of those waits for the queued work that uses it.
+  /// Dropping the last of those waits for the queued work that uses it. Pinning may wait too.
   Pinned(const Device& device, std::span<T> memory) : PinnedMemory(pin_bytes(device, std::as_writable_bytes(memory))) {}
 
   [[nodiscard]] T* data() const noexcept { return reinterpret_cast<T*>(bytes().data()); }

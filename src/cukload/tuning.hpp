@@ -29,7 +29,7 @@ struct TuningProblem {
 };
 
 /// Share `index` of `count`, from 0. The shares are disjoint, and together complete.
-struct Shard {
+struct TuningShard {
   std::size_t index = 0;
   std::size_t count = 1;
 };
@@ -52,7 +52,7 @@ struct TuningOptions {
   std::size_t max_variants = 0;  ///< Try a sample of this many, over all shards; 0 tries all.
   double max_seconds = 0;        ///< Start no further variant after this long; 0 sets no limit.
   std::uint64_t seed = 0;        ///< Decides the sample.
-  Shard shard{};
+  TuningShard shard{};
   std::size_t leaders = 5;  ///< How many of the fastest are timed again, in turn.
   bool resume = true;       ///< Skip the variants that already have a result.
   TimingOptions timing{.max_seconds = 0.1, .precision = 0.02, .min_samples = 20};

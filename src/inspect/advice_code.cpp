@@ -20,24 +20,24 @@ constexpr std::string_view huge_angle = "105615";
 template <class Test>
 Instructions those(const Instructions& code, Test test) {
   Instructions found;
-  std::ranges::copy_if(code, std::back_inserter(found), [&](const Instruction* each) { return test(*each); });
+  std::ranges::copy_if(code, std::back_inserter(found), [&](const SassInstruction* each) { return test(*each); });
   return found;
 }
 
 template <class Test>
 bool any(const Instructions& code, Test test) {
-  return std::ranges::any_of(code, [&](const Instruction* each) { return test(*each); });
+  return std::ranges::any_of(code, [&](const SassInstruction* each) { return test(*each); });
 }
 
-bool is_double(const Instruction& instruction) { return classify(instruction.opcode).is_double; }
+bool is_double(const SassInstruction& instruction) { return classify(instruction.opcode).is_double; }
 
-bool is_double_arithmetic(const Instruction& instruction) {
+bool is_double_arithmetic(const SassInstruction& instruction) {
   const OpcodeClass sort = classify(instruction.opcode);
   return sort.is_double && sort.group == OpcodeGroup::floating;
 }
 
 /// "x" of "`(x)".
-std::string_view branch_target(const Instruction& instruction) {
+std::string_view branch_target(const SassInstruction& instruction) {
   const std::string_view operands = instruction.operands;
   const std::size_t open = operands.find("`(");
   if (mnemonic(instruction.opcode) != "BRA" || open == std::string_view::npos) return {};
@@ -46,9 +46,9 @@ std::string_view branch_target(const Instruction& instruction) {
 
 /// A slow path ends by scaling a 64-bit integer in double precision, in three instructions, and is the innermost
 /// stretch around them that a branch skips.
-std::vector<bool> in_slow_paths(const std::vector<Instruction>& all) {
+std::vector<bool> in_slow_paths(const std::vector<SassInstruction>& all) {
   std::vector<bool> inside(all.size());
-  if (std::ranges::none_of(all, [](const Instruction& each) { return contains(each.operands, huge_angle); })) {
+  if (std::ranges::none_of(all, [](const SassInstruction& each) { return contains(each.operands, huge_angle); })) {
     return inside;
   }
   std::map<std::string_view, std::size_t> labels;
@@ -74,7 +74,7 @@ std::vector<bool> in_slow_paths(const std::vector<Instruction>& all) {
 /// In order and each once. Code inlined from another file, which may be the toolkit's, is placed at its call.
 std::vector<SourceLine> lines_of(const Instructions& code) {
   std::set<std::pair<std::string, int>> places;
-  for (const Instruction* each : code) {
+  for (const SassInstruction* each : code) {
     const SourceLine& place = each->source.file == each->call_site.file ? each->source : each->call_site;
     if (place.line > 0) places.emplace(place.file, place.line);
   }
@@ -84,18 +84,18 @@ std::vector<SourceLine> lines_of(const Instructions& code) {
   return lines;
 }
 
-std::string example(const Instruction& instruction) {
+std::string example(const SassInstruction& instruction) {
   return fmt::format("`{} {}` at {:#06x}", instruction.opcode, instruction.operands, instruction.address);
 }
 
 /// Spills, saved registers and printf's arguments all lie at fixed offsets from the stack pointer, R1.
-bool has_computed_address(const Instruction& instruction) {
+bool has_computed_address(const SassInstruction& instruction) {
   constexpr std::array fixed{"[R1]", "[R1+0x", "[R1+-0x"};
   return std::ranges::none_of(fixed, [&](const char* form) { return contains(instruction.operands, form); });
 }
 
 /// A literal is an immediate, or comes from a constant bank or a uniform register.
-bool takes_literal(const Instruction& instruction) {
+bool takes_literal(const SassInstruction& instruction) {
   return std::ranges::any_of(split(instruction.operands, ','), [](std::string_view operand) {
     const std::size_t start = operand.find_first_not_of(" +-|");
     if (start == std::string_view::npos) return false;
@@ -104,7 +104,7 @@ bool takes_literal(const Instruction& instruction) {
   });
 }
 
-bool may_move_double(const Instruction& instruction) {
+bool may_move_double(const SassInstruction& instruction) {
   const OpcodeClass sort = classify(instruction.opcode);
   if (sort.group == OpcodeGroup::atomic) return has_modifier(instruction.opcode, "F64");
   return sort.bits >= 64 && !contains(instruction.operands, "c[0x") && mnemonic(instruction.opcode) != "LDL" &&
@@ -127,7 +127,7 @@ Instructions own_code(const SassListing& sass) {
   Instructions code;
   bool in_toolkit = false;
   for (std::size_t index = 0; index < slow.size(); ++index) {
-    const Instruction& instruction = sass.instructions[index];
+    const SassInstruction& instruction = sass.instructions[index];
     if (instruction.label.starts_with('$')) {
       in_toolkit = contains(instruction.label, "$__internal_") || contains(instruction.label, "$__cuda_");
     }
@@ -138,7 +138,7 @@ Instructions own_code(const SassListing& sass) {
 
 std::optional<Advice> spill_advice(const KernelInfo& kernel, const SassListing& sass) {
   Instructions marked;
-  for (const Instruction& each : sass.instructions) {
+  for (const SassInstruction& each : sass.instructions) {
     if (each.is_spill) marked.push_back(&each);
   }
   std::vector<std::string> evidence;
@@ -163,12 +163,12 @@ std::optional<Advice> spill_advice(const KernelInfo& kernel, const SassListing& 
 }
 
 std::optional<Advice> local_array_advice(const KernelInfo& kernel, const Instructions& code) {
-  const Instructions local = those(code, [](const Instruction& each) {
+  const Instructions local = those(code, [](const SassInstruction& each) {
     return !each.is_spill && (mnemonic(each.opcode) == "LDL" || mnemonic(each.opcode) == "STL");
   });
   const Instructions computed = those(local, has_computed_address);
   // What is only ever stored is for a callee to read, as printf's arguments are.
-  const bool is_read = any(local, [](const Instruction& each) { return mnemonic(each.opcode) == "LDL"; });
+  const bool is_read = any(local, [](const SassInstruction& each) { return mnemonic(each.opcode) == "LDL"; });
   if (computed.empty() || !is_read) return std::nullopt;
   return Advice{.kind = AdviceKind::local_array,
                 .message =
@@ -185,8 +185,8 @@ std::optional<Advice> double_precision_advice(const KernelInfo& kernel, const In
   // in double on purpose meets no literal, and printf's argument never comes back.
   const Instructions arithmetic = those(code, is_double_arithmetic);
   const Instructions with_literal = those(arithmetic, takes_literal);
-  const bool widens = any(code, [](const Instruction& each) { return each.opcode.starts_with("F2F.F64.F32"); });
-  const bool narrows = any(code, [](const Instruction& each) {
+  const bool widens = any(code, [](const SassInstruction& each) { return each.opcode.starts_with("F2F.F64.F32"); });
+  const bool narrows = any(code, [](const SassInstruction& each) {
     return each.opcode.starts_with("F2F.F32.F64") || mnemonic(each.opcode) == "DSETP";
   });
   if (with_literal.empty() || !widens || !narrows || may_hold_doubles(kernel, code)) return std::nullopt;

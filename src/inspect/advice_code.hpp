@@ -9,7 +9,7 @@
 
 namespace cukload::detail {
 
-using Instructions = std::vector<const Instruction*>;
+using Instructions = std::vector<const SassInstruction*>;
 
 /// The instructions that the kernel's author can change: all but the toolkit's own subroutines and the path that
 /// `sinf`, `cosf` and `tanf` take for huge arguments, which uses both a local array and double precision.

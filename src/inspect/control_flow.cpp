@@ -7,7 +7,7 @@ namespace cukload::detail {
 namespace {
 
 /// A condition may also be an operand, as in `BRA.U !UP0, ...`, or be the state of the warp.
-bool is_conditional(const Instruction& instruction) {
+bool is_conditional(const SassInstruction& instruction) {
   std::string_view operands = instruction.operands;
   if (operands.starts_with('!')) operands.remove_prefix(1);
   return !instruction.predicate.empty() || operands.starts_with('P') || operands.starts_with("UP") ||
@@ -18,7 +18,7 @@ class FlowBuilder {
 public:
   explicit FlowBuilder(const LabelledCode& code)
       : code_(code), any_label_(code.instructions.size()), before_(any_label_ + 1) {
-    for (const Instruction& instruction : code.instructions) {
+    for (const SassInstruction& instruction : code.instructions) {
       if (returns_.empty() || (!instruction.label.empty() && !is_local_label(instruction.label)))
         before_.emplace_back();
       returns_.push_back(before_.size() - 1);
@@ -43,7 +43,7 @@ private:
     if (at + 1 < code_.instructions.size()) before_[at + 1].push_back(from);
   }
 
-  [[nodiscard]] std::vector<std::size_t> targets_of(const Instruction& instruction) const {
+  [[nodiscard]] std::vector<std::size_t> targets_of(const SassInstruction& instruction) const {
     std::vector<std::size_t> targets;
     for (const std::string_view label : named_labels(instruction.operands)) {
       const auto found = code_.labels.find(std::string(label));
@@ -54,7 +54,7 @@ private:
 
   /// Returns whether the instruction, if it takes effect, goes elsewhere than to the next.
   bool add_jumps(std::size_t at) {
-    const Instruction& instruction = code_.instructions[at];
+    const SassInstruction& instruction = code_.instructions[at];
     const std::string_view name = mnemonic(instruction.opcode);
     if (name == "EXIT" || name == "KILL") return true;
     if (name == "RET") {
@@ -74,7 +74,7 @@ private:
 
   /// A call through a pointer, or into the driver's code, is stepped over.
   bool add_call(std::size_t at) {
-    const Instruction& instruction = code_.instructions[at];
+    const SassInstruction& instruction = code_.instructions[at];
     // After a register, the label is only the base that the register's offset counts from.
     if (instruction.operands.starts_with('R') || instruction.operands.starts_with("UR")) return false;
     const std::vector<std::size_t> targets = targets_of(instruction);

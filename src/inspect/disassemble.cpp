@@ -144,7 +144,7 @@ std::string run_nvdisasm(const std::string& program, const Image& cubin,
 
 bool lists_whole_section(const LabelledCode& code, const ElfSection& section) {
   std::uint64_t address = 0;
-  for (const Instruction& instruction : code.instructions) {
+  for (const SassInstruction& instruction : code.instructions) {
     if (instruction.address != address) return false;
     address += instruction_bytes;
   }
@@ -156,7 +156,7 @@ void append(LabelledCode& whole, const LabelledCode& part, const ElfFile& elf, c
   const std::vector<std::uint32_t> spills = spill_offsets(elf, function.symbol);
   const std::size_t first = whole.instructions.size();
   for (const auto& [label, index] : part.labels) whole.labels.emplace(label, first + index);
-  for (Instruction instruction : part.instructions) {
+  for (SassInstruction instruction : part.instructions) {
     instruction.control =
         decode_control(function.section->content.read<std::uint64_t>(instruction.address + 8, "an instruction"));
     instruction.is_spill = std::ranges::binary_search(spills, instruction.address);

@@ -10,7 +10,7 @@ namespace cukload {
 namespace {
 
 /// A function's code ends with a branch to itself that is never reached, and is then filled up with NOPs.
-bool begins_padding(const Instruction& instruction) {
+bool begins_padding(const SassInstruction& instruction) {
   return instruction.opcode == "BRA" && instruction.predicate.empty() && instruction.operands.starts_with('`') &&
          detail::named_labels(instruction.operands) == std::vector<std::string_view>{instruction.label};
 }
@@ -26,7 +26,7 @@ std::string describe(detail::AccessSpace space, int bits, std::string_view detai
 std::vector<MixEntry> instruction_mix(const SassListing& listing) {
   std::map<std::tuple<detail::OpcodeGroup, detail::AccessSpace, int, std::string_view>, std::size_t> counts;
   bool in_padding = false;
-  for (const Instruction& instruction : listing.instructions) {
+  for (const SassInstruction& instruction : listing.instructions) {
     in_padding = begins_padding(instruction) || (in_padding && instruction.opcode == "NOP");
     if (in_padding) continue;
     const detail::OpcodeClass sort = detail::classify(instruction.opcode);

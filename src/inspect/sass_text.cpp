@@ -61,7 +61,7 @@ public:
   LabelledCode finish() && {
     std::erase_if(code_.labels, [&](const auto& label) { return label.second == code_.instructions.size(); });
     // nvdisasm also labels whatever the cubin's tables point at, which would only be noise.
-    for (const Instruction& instruction : code_.instructions) {
+    for (const SassInstruction& instruction : code_.instructions) {
       for (const std::string_view label : named_labels(instruction.operands)) {
         const auto found = code_.labels.find(std::string(label));
         if (found == code_.labels.end() || !is_local_label(label)) continue;
@@ -82,7 +82,7 @@ private:
   }
 
   void read_instruction(std::string_view text) {
-    Instruction instruction{.source = source_, .call_site = call_site_};
+    SassInstruction instruction{.source = source_, .call_site = call_site_};
     if (!take_number(text, instruction.address, 16) || !take_prefix(text, "*/")) return;
     text = trim(text.substr(0, text.rfind(';')));
     if (text.starts_with('@')) instruction.predicate = take_word(text);

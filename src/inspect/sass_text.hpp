@@ -14,7 +14,7 @@ namespace cukload::detail {
 
 /// Instructions, and for each label the index of the one that it stands before. Several labels may share one.
 struct LabelledCode {
-  std::vector<Instruction> instructions{};
+  std::vector<SassInstruction> instructions{};
   std::unordered_map<std::string, std::size_t> labels{};
 };
 

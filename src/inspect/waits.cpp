@@ -12,7 +12,7 @@ namespace {
 
 /// A barrier is a counter. If the instruction waits for it: how many setters may still be under way afterwards.
 /// `DEPBAR.LE SB0, 0x2, {4,3}` waits until barrier 0 is down to two, and until 4 and 3 are clear.
-std::optional<std::uint64_t> waits_down_to(const Instruction& instruction, int barrier) {
+std::optional<std::uint64_t> waits_down_to(const SassInstruction& instruction, int barrier) {
   if (((instruction.control.wait_mask >> static_cast<unsigned>(barrier)) & 1U) != 0) return 0;
   if (!instruction.opcode.starts_with("DEPBAR")) return std::nullopt;
   const std::string_view operands = instruction.operands;
@@ -30,7 +30,8 @@ std::optional<std::uint64_t> waits_down_to(const Instruction& instruction, int b
 /// earlier state, or joins several, and code that leaves the barrier alone shares its state.
 class BarrierHistory {
 public:
-  BarrierHistory(const std::vector<Instruction>& code, const Predecessors& flow, int barrier) : entering_(flow.size()) {
+  BarrierHistory(const std::vector<SassInstruction>& code, const Predecessors& flow, int barrier)
+      : entering_(flow.size()) {
     std::vector<State> leaving(flow.size());
     std::vector<std::size_t> joins;
     for (std::size_t at = 0; at < flow.size(); ++at) {
@@ -83,7 +84,7 @@ private:
   }
 
   /// An instruction waits before it sets, and does both whatever its predicate.
-  State step(const Instruction& instruction, int barrier, State state) {
+  State step(const SassInstruction& instruction, int barrier, State state) {
     if (waits_down_to(instruction, barrier) == 0U) state = clear;
     const bool sets = instruction.control.write_barrier == barrier || instruction.control.read_barrier == barrier;
     return sets ? add({.setter = instruction.address, .earlier = {state}}) : state;
@@ -123,7 +124,7 @@ void trace_waits(LabelledCode& code) {
   for (int barrier = 0; barrier < scoreboard_barriers; ++barrier) {
     BarrierHistory history(code.instructions, flow, barrier);
     for (std::size_t at = 0; at < code.instructions.size(); ++at) {
-      Instruction& instruction = code.instructions[at];
+      SassInstruction& instruction = code.instructions[at];
       if (const auto spared = waits_down_to(instruction, barrier))
         instruction.waits.push_back({.barrier = barrier, .setters = history.setters(at, *spared)});
     }

@@ -112,7 +112,7 @@ std::vector<Variant> sample_variants(std::vector<Variant> variants, std::size_t 
   return sample;
 }
 
-std::vector<Variant> shard_variants(std::span<const Variant> variants, Shard shard) {
+std::vector<Variant> shard_variants(std::span<const Variant> variants, TuningShard shard) {
   if (shard.index >= shard.count) {
     fail(ErrorCode::bad_option, "there is no shard {}/{}: the index counts from 0, and must be less than the count",
          shard.index, shard.count);

@@ -23,7 +23,7 @@ inline constexpr std::size_t max_combinations = 100'000;
                                                    std::uint64_t seed = 0);
 
 /// Every `count`th variant from `index` on. Throws `bad_option` unless `index < count`.
-[[nodiscard]] std::vector<Variant> shard_variants(std::span<const Variant> variants, Shard shard);
+[[nodiscard]] std::vector<Variant> shard_variants(std::span<const Variant> variants, TuningShard shard);
 
 /// Equal for the same values, in whatever order the parameters were given.
 [[nodiscard]] std::string variant_id(const Variant& variant);

@@ -45,9 +45,9 @@ SassListing list(const Image& cubin, const std::string& kernel) {
   return std::move(listings.front());
 }
 
-Instruction first(const SassListing& listing, std::string_view opcode) {
+SassInstruction first(const SassListing& listing, std::string_view opcode) {
   const auto found = std::ranges::find_if(listing.instructions,
-                                          [&](const Instruction& each) { return each.opcode.starts_with(opcode); });
+                                          [&](const SassInstruction& each) { return each.opcode.starts_with(opcode); });
   REQUIRE(found != listing.instructions.end());
   return *found;
 }
@@ -59,7 +59,7 @@ std::size_t count(const SassListing& listing, std::string_view group, std::strin
   return 0;
 }
 
-bool waits_for(const Instruction& waiter, const Instruction& setter) {
+bool waits_for(const SassInstruction& waiter, const SassInstruction& setter) {
   return std::ranges::any_of(waiter.waits, [&](const BarrierWait& wait) {
     return wait.barrier == setter.control.write_barrier && std::ranges::count(wait.setters, setter.address) == 1;
   });
@@ -87,7 +87,7 @@ TEST_CASE("known loads are counted and waited for, from Turing to Blackwell" * d
 
 TEST_CASE("inlined code has both its lines, whatever the file's name" * doctest::skip(no_nvdisasm())) {
   for (const std::string name : {"it's a café.cu", "日本/k.cu"}) {
-    const Instruction load = first(list(build("sm_90", name), "calls"), "LDG");
+    const SassInstruction load = first(list(build("sm_90", name), "calls"), "LDG");
     CAPTURE(load.source.file);
     CHECK(load.source.file.ends_with(name));
     CHECK(load.source.line == 1);
@@ -100,7 +100,7 @@ TEST_CASE("a function that isn't inlined follows its kernel" * doctest::skip(no_
     const SassListing listing = list(build("sm_80", "k.cu", debug), "calls");
     CHECK(first(listing, "MUFU.SIN").address > first(listing, "EXIT").address);
     CHECK(std::ranges::count_if(listing.instructions,
-                                [](const Instruction& each) { return each.label.ends_with("_Z3farf"); }) == 1);
+                                [](const SassInstruction& each) { return each.label.ends_with("_Z3farf"); }) == 1);
     CHECK(listing.instructions.back().address == 16 * (listing.instructions.size() - 1));
   }
 }
@@ -108,7 +108,7 @@ TEST_CASE("a function that isn't inlined follows its kernel" * doctest::skip(no_
 TEST_CASE("spills are marked" * doctest::skip(no_nvdisasm() || CUDA_VERSION < 12060)) {
   const SassListing listing = list(build("sm_90"), "spills");
   CHECK(count(listing, "store", "local 32-bit") > 0);
-  for (const Instruction& each : listing.instructions) {
+  for (const SassInstruction& each : listing.instructions) {
     CHECK(each.is_spill == (detail::classify(each.opcode).space == detail::AccessSpace::local));
     CHECK(!detail::contains(each.operands, "Spill"));
   }

@@ -26,7 +26,7 @@ struct Tally {
   void add(const SassListing& listing) {
     // Loads finish in order, so a later one's barrier covers those before it.
     std::size_t uncovered = 0;
-    for (const Instruction& instruction : listing.instructions) {
+    for (const SassInstruction& instruction : listing.instructions) {
       ++instructions;
       if (detail::classify(instruction.opcode).group == detail::OpcodeGroup::other && instruction.opcode != "NOP")
         ++unclassified;

@@ -14,7 +14,7 @@ namespace {
 using Indices = std::vector<std::uint32_t>;
 
 /// Traces code whose addresses count instructions. A leading "w" waits for barrier 0, and a leading "s" sets it.
-std::vector<Instruction> trace(const std::vector<std::string>& lines) {
+std::vector<SassInstruction> trace(const std::vector<std::string>& lines) {
   std::string text = ".section .text.k,\"ax\"\n";
   std::vector<ControlCode> controls;
   for (const std::string& line : lines) {

@@ -133,7 +133,7 @@ TEST_CASE("what is missing is said, and the rest still works") {
   CHECK(browser->texts(".marked .opcode") == "OP150.0|OP150.1");
 
   kernel.ptx.clear();
-  for (Instruction& instruction : kernel.sass.instructions) instruction.source = instruction.call_site = {};
+  for (SassInstruction& instruction : kernel.sass.instructions) instruction.source = instruction.call_site = {};
   open(kernel);
   check_contains(browser->texts("#status"), {"-lineinfo"});
   browser->click("#sass .waits .link");

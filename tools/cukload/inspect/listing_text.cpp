@@ -46,14 +46,14 @@ std::string mask_text(unsigned mask) {
   return text;
 }
 
-std::string remarks(const Instruction& instruction, const std::vector<Instruction>& all) {
+std::string remarks(const SassInstruction& instruction, const std::vector<SassInstruction>& all) {
   constexpr std::size_t most_listed = 3;
   std::vector<std::string> waits;
   for (const BarrierWait& wait : instruction.waits) {
     if (wait.setters.empty()) continue;
     std::vector<std::string> setters;
     for (const std::uint32_t address : std::span(wait.setters).last(std::min(wait.setters.size(), most_listed))) {
-      const auto setter = std::ranges::lower_bound(all, address, {}, &Instruction::address);
+      const auto setter = std::ranges::lower_bound(all, address, {}, &SassInstruction::address);
       const std::string opcode = setter == all.end() ? "" : setter->opcode.substr(0, setter->opcode.find('.'));
       setters.push_back(fmt::format("{} {:04x}", opcode, address));
     }
@@ -85,7 +85,7 @@ void print_sass(const KernelReport& report, const SourceFiles& sources) {
   Interleaver interleaver(sources);
   std::span unpadded(report.sass.instructions);
   while (!unpadded.empty() && unpadded.back().opcode == "NOP") unpadded = unpadded.first(unpadded.size() - 1);
-  for (const Instruction& instruction : unpadded) {
+  for (const SassInstruction& instruction : unpadded) {
     if (!instruction.label.empty()) print(instruction.label + ":\n");
     interleaver.reach(instruction.source, instruction.call_site);
     const ControlCode& code = instruction.control;

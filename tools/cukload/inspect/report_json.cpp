@@ -50,7 +50,7 @@ Json ptx_json(const PtxLine& line) {
   return json;
 }
 
-Json instruction_json(const Instruction& instruction) {
+Json instruction_json(const SassInstruction& instruction) {
   Json json;
   json.set("address", instruction.address);
   if (!instruction.label.empty()) json.set("label", instruction.label);

@@ -48,7 +48,7 @@ std::optional<Placement> placement_by(const Launcher& launcher) {
   return Placement{.shard = {.index = *rank, .count = *size}, .local_rank = local};
 }
 
-Shard read_shard(const std::string& text) {
+TuningShard read_shard(const std::string& text) {
   const auto parts = detail::split(text, '/');
   const auto index = whole_number(parts.front());
   const auto count = whole_number(parts.back());

@@ -11,7 +11,7 @@
 namespace cukload::cli {
 
 struct Placement {
-  Shard shard{};
+  TuningShard shard{};
   std::optional<std::size_t> local_rank{};  ///< Among the ranks on this machine, under mpirun or srun.
 };
 

@@ -45,7 +45,7 @@ std::string check_name(const Options& options) {
 std::string count_text(const Agenda& agenda) {
   std::string text = detail::counted(agenda.all.size(), "variant");
   if (agenda.chosen.size() < agenda.all.size()) text += fmt::format(", {} sampled", agenda.chosen.size());
-  const Shard& shard = agenda.placement.shard;
+  const TuningShard& shard = agenda.placement.shard;
   if (shard.count > 1) text += fmt::format(", {} in shard {}/{}", agenda.own.size(), shard.index, shard.count);
   return text;
 }

@@ -58,7 +58,7 @@ public:
     json.set("ptx", each(report.ptx, [this](const PtxLine& line) {
                return row(place(line.source), place(line.call_site), text(line.text));
              }));
-    json.set("sass", each(report.sass.instructions, [this](const Instruction& item) { return instruction(item); }));
+    json.set("sass", each(report.sass.instructions, [this](const SassInstruction& item) { return instruction(item); }));
     return json;
   }
 
@@ -87,7 +87,7 @@ private:
                each(item.lines, [this](const SourceLine& line) { return place(line); }));
   }
 
-  Json instruction(const Instruction& item) {
+  Json instruction(const SassInstruction& item) {
     const ControlCode& control = item.control;
     return row(place(item.source), place(item.call_site), item.address, text(item.label), text(item.predicate),
                text(item.opcode), text(item.operands), control.stall, control.yield, control.write_barrier,
