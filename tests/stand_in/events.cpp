@@ -70,8 +70,9 @@ using namespace cukload::stand_in;
 CUresult cuEventCreate(CUevent* event, unsigned flags) {
   return call_in_context("cuEventCreate", [&](State& driver, CUctx_st& context) {
     *event = driver.new_handle<CUevent>();
-    const bool is_timed = (flags & CU_EVENT_DISABLE_TIMING) == 0;
-    driver.events[*event] = {.context = &context, .time = is_timed ? std::make_shared<Clock::time_point>() : nullptr};
+    EventRecord& record = driver.events[*event];
+    record.context = &context;
+    if ((flags & CU_EVENT_DISABLE_TIMING) == 0) record.time = std::make_shared<Clock::time_point>();
     return CUDA_SUCCESS;
   });
 }
