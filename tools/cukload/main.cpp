@@ -55,6 +55,7 @@ void dispatch(const Options& options, Json& document) {
     case Verb::tune: tune(options, document); break;
     case Verb::cache: manage_cache(options, document); break;
     case Verb::doctor: doctor(options, document); break;
+    case Verb::completion: completion(options, document); break;
   }
 }
 

@@ -18,5 +18,6 @@ void tune(const Options& options, Json& document);
 void show_source(const Options& options, Json& document);
 void manage_cache(const Options& options, Json& document);
 void doctor(const Options& options, Json& document);
+void completion(const Options& options, Json& document);
 
 }  // namespace cukload::cli

@@ -80,6 +80,7 @@ void add_output_options(Parser& parser, Options& options) {
   parser.add("--out-dir", "FOLDER", "Compile each file by itself, into this folder", store(options.out_dir));
   parser.add("--format", "FORMAT", "cubin, ptx, fatbin or ltoir; by default OUT's ending, or cubin",
              store(options.format));
+  parser.offer("--format", {"cubin", "ptx", "fatbin", "ltoir"});
   parser.add_flag("--dc", "Stop before linking, with relocatable code", options.relocatable);
   parser.add("--rdc", "true|false", "The same", [&](const std::string& text) {
     if (text != "true" && text != "false") fail(ErrorCode::bad_option, "write true or false, not '{}'", text);

@@ -3,21 +3,30 @@
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace cukload::cli {
 namespace {
 
 using detail::fail;
 
+constexpr std::array advice_kinds{AdviceKind::spills, AdviceKind::local_array, AdviceKind::double_precision,
+                                  AdviceKind::occupancy_cliff, AdviceKind::partial_warp};
+
+std::vector<std::string> advice_names() {
+  std::vector<std::string> names;
+  names.reserve(advice_kinds.size());
+  for (const AdviceKind kind : advice_kinds) names.emplace_back(to_string(kind));
+  return names;
+}
+
 AdviceKind parse_advice_kind(std::string_view text) {
   std::string name(text);
   std::ranges::replace(name, '-', '_');
-  std::vector<std::string> names;
-  for (const AdviceKind kind : {AdviceKind::spills, AdviceKind::local_array, AdviceKind::double_precision,
-                                AdviceKind::occupancy_cliff, AdviceKind::partial_warp}) {
-    if (name == names.emplace_back(to_string(kind))) return kind;
+  for (const AdviceKind kind : advice_kinds) {
+    if (name == to_string(kind)) return kind;
   }
-  fail(ErrorCode::bad_option, "write one of {}, not '{}'", detail::join(names, ", "), text);
+  fail(ErrorCode::bad_option, "write one of {}, not '{}'", detail::join(advice_names(), ", "), text);
 }
 
 }  // namespace
@@ -36,6 +45,7 @@ void add_inspect_options(Parser& parser, Options& options) {
                for (const std::string_view kind : detail::split(text, ','))
                  inspect.fail_on.push_back(parse_advice_kind(kind));
              });
+  parser.offer("--fail-on", advice_names());
   parser.add("--max-registers", "N", "Fail if a kernel uses more registers",
              [&](const std::string& text) { count_up_to(inspect.max_registers.emplace(), 255)(text); });
   parser.add("--diff", "OTHER", "Compare with another file, or with further options: '-DTILE=32'", store(inspect.diff));

@@ -1,5 +1,7 @@
 #include "options/options.hpp"
 
+#include "completion/answer.hpp"
+#include "completion/scripts.hpp"
 #include "options/groups.hpp"
 #include "support/build_info.hpp"
 #include "support/fail.hpp"
@@ -22,6 +24,13 @@ void add_cache_action(Parser& parser, Options& options) {
       fail(ErrorCode::bad_option, "write show, prune or clear, not '{}'", text);
     }
   });
+  parser.offer("ACTION", {"show", "prune", "clear"});
+}
+
+void add_shell(Parser& parser, Options& options) {
+  parser.add("SHELL", "", "bash, zsh or fish", store(options.shell));
+  parser.require("SHELL");
+  parser.offer("SHELL", shell_names());
 }
 
 constexpr const char* file_help =
@@ -42,6 +51,7 @@ constexpr std::array verbs{
     VerbEntry{Verb::tune, "tune", "Find a kernel's fastest correct variant"},
     VerbEntry{Verb::cache, "cache", "Show, prune or clear the cache"},
     VerbEntry{Verb::doctor, "doctor", "Show what was found on this machine, and what is missing"},
+    VerbEntry{Verb::completion, "completion", "Print the script with which a shell completes cukload's words"},
 };
 
 void add_options(Parser& parser, Options& options) {
@@ -58,6 +68,7 @@ void add_options(Parser& parser, Options& options) {
     add_output_options(parser, options);
   }
   if (options.verb == Verb::cache) add_cache_action(parser, options);
+  if (options.verb == Verb::completion) add_shell(parser, options);
   if (launches || options.verb == Verb::compile || options.verb == Verb::inspect) {
     add_source_options(parser, options);
     add_compile_options(parser, options);
@@ -72,9 +83,10 @@ void add_options(Parser& parser, Options& options) {
 }
 
 std::string overview() {
-  std::string text =
-      fmt::format("cukload {} loads and launches CUDA kernels.\n\nUsage: cukload VERB ...\n\n", detail::version());
-  for (const VerbEntry& entry : verbs) text += fmt::format("  {:<10}{}\n", entry.name, entry.help);
+  std::string text = fmt::format(
+      "cukload {} loads and launches CUDA kernels.\n\nUsage: cukload VERB ...\n       cukload --version\n\n",
+      detail::version());
+  for (const VerbEntry& entry : verbs) text += fmt::format("  {:<12}{}\n", entry.name, entry.help);
   return text + "\nTry 'cukload run kernel.cu', or 'cukload VERB --help'.\n";
 }
 
@@ -90,12 +102,33 @@ const VerbEntry& find_verb(const std::string& word) {
   fail(ErrorCode::bad_option, "no verb '{}'; begin with one of {}", word, detail::join(names, ", "));
 }
 
+/// `typed` runs from the verb to the word at the cursor, which may be empty.
+std::string complete(std::span<const std::string> typed) {
+  std::vector<OptionFacts> choices;
+  if (typed.size() < 2) {
+    for (const VerbEntry& entry : verbs) choices.push_back({.names = {entry.name}, .help = entry.help});
+    choices.push_back({.names = {"--help"}, .help = "List the verbs"});
+    choices.push_back({.names = {"--version"}, .help = "Print the version"});
+    return complete_name(choices, typed.empty() ? "" : typed.front());
+  }
+  for (const VerbEntry& entry : verbs) {
+    if (typed.front() != entry.name) continue;
+    Options unused{.verb = entry.verb};
+    Parser parser(entry.name, entry.help);
+    add_options(parser, unused);
+    choices = parser.facts();
+  }
+  return complete_word(choices, typed.subspan(1));
+}
+
 }  // namespace
 
 Options parse_command_line(const std::vector<std::string>& words) {
   Options options{.words = words, .help = overview()};
   if (words.size() < 2) fail(ErrorCode::bad_option, "no verb was given\n\n{}", detail::trim(options.help));
   if (words[1] == "help" || words[1] == "--help" || words[1] == "-h") return options;
+  if (words[1] == "--version") return {.help = fmt::format("cukload {}\n", detail::version())};
+  if (words[1] == "--complete") return {.help = complete(std::span(words).subspan(2))};
 
   const VerbEntry& entry = find_verb(words[1]);
   options.verb = entry.verb;

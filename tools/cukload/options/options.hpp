@@ -16,7 +16,7 @@
 
 namespace cukload::cli {
 
-enum class Verb : std::uint8_t { help, run, compile, inspect, bench, profile, tune, cache, doctor };
+enum class Verb : std::uint8_t { help, run, compile, inspect, bench, profile, tune, cache, doctor, completion };
 enum class CacheAction : std::uint8_t { show, prune, clear };
 
 /// What only `inspect` takes.
@@ -35,7 +35,7 @@ struct InspectOptions {
 struct Options {
   Verb verb = Verb::help;
   std::vector<std::string> words{};  ///< The command line itself, from the program's name on.
-  std::string help{};                ///< The text for `Verb::help`.
+  std::string help{};                ///< The text for `Verb::help`: help, the version, or what completes a word.
   bool json = false;
   bool verbose = false;
   /// The files to work on, each by itself. Only `compile --out-dir` has more than one.
@@ -54,6 +54,7 @@ struct Options {
   bool relocatable = false;
   int jobs = 0;
   CacheAction cache_action = CacheAction::show;
+  std::string shell{};
   InspectOptions inspect{};
   BenchOptions bench{};
   ProfileOptions profile{};

@@ -44,6 +44,28 @@ void Parser::add_words(const char* name, const char* help, std::vector<std::stri
 void Parser::describe(const char* name, const char* help) { app_->get_option(name)->description(help); }
 void Parser::require(const char* name) { app_->get_option(name)->required(); }
 
+void Parser::offer(const char* name, std::vector<std::string> choices) {
+  choices_[app_->get_option(name)] = std::move(choices);
+}
+
+std::vector<OptionFacts> Parser::facts() const {
+  std::vector<OptionFacts> all;
+  for (const CLI::Option* option : app_->get_options()) {
+    OptionFacts& one = all.emplace_back();
+    for (const std::string& name : option->get_lnames()) one.names.push_back("--" + name);
+    for (const std::string& name : option->get_snames()) one.names.push_back("-" + name);
+    one.value = one.names.empty() ? option->get_name() : option->get_type_name();
+    one.help = option->get_description();
+    one.takes_the_rest = option->get_allow_extra_args();
+    if (choices_.contains(option)) {
+      one.choices = choices_.at(option);
+    } else if (detail::contains(one.value, "|")) {
+      for (const std::string_view choice : detail::split(one.value, '|')) one.choices.emplace_back(choice);
+    }
+  }
+  return all;
+}
+
 Parser::Result Parser::parse(std::span<const std::string> words) {
   std::vector<std::string> reversed = respelled(words);
   std::ranges::reverse(reversed);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,11 +11,21 @@
 
 namespace CLI {  // NOLINT(readability-identifier-naming): CLI11's own.
 class App;
-}
+class Option;
+}  // namespace CLI
 
 namespace cukload::cli {
 
 using Receiver = std::function<void(const std::string&)>;
+
+/// An option or a positional word, as completion sees it.
+struct OptionFacts {
+  std::vector<std::string> names{};  ///< With their dashes; none for a positional word.
+  std::string value{};               ///< What the help calls its value or the word, such as FILE; empty for a flag.
+  std::string help{};
+  std::vector<std::string> choices{};
+  bool takes_the_rest = false;
+};
 
 /// A set of options. CLI11 does the work, and is compiled in one file only.
 class Parser {
@@ -40,6 +51,9 @@ public:
   void add_words(const char* name, const char* help, std::vector<std::string>& into);
   void describe(const char* name, const char* help);
   void require(const char* name);
+  /// Gives completion an option's values. A value that the help spells `one|other` needs no such call.
+  void offer(const char* name, std::vector<std::string> choices);
+  [[nodiscard]] std::vector<OptionFacts> facts() const;
 
   /// Throws `bad_option`.
   [[nodiscard]] Result parse(std::span<const std::string> words);
@@ -48,6 +62,7 @@ public:
 
 private:
   std::unique_ptr<CLI::App> app_;
+  std::map<const CLI::Option*, std::vector<std::string>> choices_;
 };
 
 /// Throws `bad_option` past `most`.
