@@ -3,6 +3,7 @@ project(cukload VERSION 0.1.0 DESCRIPTION "Load and launch CUDA kernels at run t
 
 option(CUKLOAD_BUILD_COMMAND "Build the cukload command" ${PROJECT_IS_TOP_LEVEL})
 option(CUKLOAD_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CUKLOAD_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(CUKLOAD_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 set(CUKLOAD_SANITIZE "" CACHE STRING "The sanitizers to build with, such as address,undefined")
 
@@ -32,4 +33,10 @@ if(CUKLOAD_BUILD_TESTS)
   add_subdirectory(tests)
   add_subdirectory(tools/benchmarks)
   add_subdirectory(tools/examples)
+endif()
+if(CUKLOAD_INSTALL)
+  include(tools/cmake/Install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(tools/cmake/Packages.cmake)
+  endif()
 endif()

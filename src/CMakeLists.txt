@@ -8,15 +8,11 @@ add_library(cukload_objects OBJECT ${sources})
 cukload_target_defaults(cukload_objects)
 target_include_directories(cukload_objects PRIVATE .)
 target_link_libraries(cukload_objects PRIVATE ${private_dependencies} cukload::cuda_headers)
-set_property(SOURCE support/build_info.cpp PROPERTY COMPILE_DEFINITIONS
-  CUKLOAD_VERSION="${PROJECT_VERSION}" CUKLOAD_BUILD_TOOLKIT="${CUKLOAD_CUDA_ROOT}")
 set(CUKLOAD_NVFATBIN_DIR "" CACHE PATH "A folder with libnvfatbin, for a toolkit that lacks it")
-set_property(SOURCE compile/link/make_fatbin.cpp PROPERTY COMPILE_DEFINITIONS
-  CUKLOAD_NVFATBIN_DIR="${CUKLOAD_NVFATBIN_DIR}")
 set(CUKLOAD_CUDA_PROGRAMS_DIR ${PROJECT_SOURCE_DIR}/.deps/cuda-programs CACHE PATH
   "A folder with nvdisasm, for a toolkit that lacks it")
-set_property(SOURCE inspect/cuda_programs.cpp PROPERTY COMPILE_DEFINITIONS
-  CUKLOAD_CUDA_PROGRAMS_DIR="${CUKLOAD_CUDA_PROGRAMS_DIR}")
+include(${PROJECT_SOURCE_DIR}/tools/cmake/BuildInfo.cmake)
+cukload_define_build_info(support/build_info.cpp)
 
 file(GLOB_RECURSE every_source CONFIGURE_DEPENDS *)
 set(build_id_script ${PROJECT_SOURCE_DIR}/tools/cmake/WriteBuildId.cmake)
@@ -37,9 +33,20 @@ set_property(SOURCE support/build_info.cpp source/host/catalogue.cpp
 add_library(cukload $<TARGET_OBJECTS:cukload_objects>)
 add_library(cukload::cukload ALIAS cukload)
 cukload_target_defaults(cukload)
-target_include_directories(cukload PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+# This folder as an include path would show a consumer the internal headers too.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/cukload ${PROJECT_BINARY_DIR}/include/cukload SYMBOLIC)
+target_include_directories(cukload PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 target_compile_features(cukload PUBLIC cxx_std_20)
-target_link_libraries(cukload PRIVATE ${private_dependencies})
+add_dependencies(cukload cukload_worker)
+if(BUILD_SHARED_LIBS)
+  target_link_libraries(cukload PRIVATE "$<BUILD_INTERFACE:${private_dependencies}>")
+else()
+  target_link_libraries(cukload PRIVATE ${private_dependencies})
+  # CMake puts a link folder in a program's run path, until that is installed. The library seeks its worker there.
+  target_link_directories(cukload INTERFACE
+    $<BUILD_INTERFACE:$<TARGET_FILE_DIR:cukload_worker>> $<INSTALL_INTERFACE:$<TARGET_FILE_DIR:cukload::worker>>)
+endif()
 set_target_properties(cukload PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 

@@ -1,5 +1,6 @@
 #include "inspect/cuda_programs.hpp"
 
+#include "support/build_info.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "support/toolkit.hpp"
@@ -31,7 +32,7 @@ std::optional<fs::path> find_cuda_program(std::string_view name) {
   std::vector<fs::path> folders = toolkit_folders();
   const std::string search = environment("PATH").value_or("");
   for (const std::string_view folder : split(search, ':')) folders.emplace_back(folder);
-  folders.emplace_back(CUKLOAD_CUDA_PROGRAMS_DIR);
+  folders.push_back(build_programs_folder());
   for (const fs::path& folder : folders) {
     fs::path file = folder / name;
     if (!folder.empty() && ::access(file.c_str(), X_OK) == 0) return file;

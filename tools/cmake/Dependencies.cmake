@@ -1,7 +1,9 @@
 # Finds what the library needs. Nothing is downloaded: `tools/dev` installs what is missing.
 
 find_package(Threads REQUIRED)
-find_package(fmt 9 REQUIRED)
+if(NOT TARGET fmt::fmt) # A project that includes this one may build its own.
+  find_package(fmt 9 REQUIRED)
+endif()
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 
 # Debian's zstd and LZ4 packages have no CMake files.

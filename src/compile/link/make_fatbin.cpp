@@ -1,4 +1,5 @@
 #include "compile/link/linker.hpp"
+#include "support/build_info.hpp"
 #include "support/fail.hpp"
 #include "support/shared_library.hpp"
 
@@ -73,7 +74,7 @@ std::optional<fs::path> find_nvfatbin(const Toolkit& toolkit) {
   if (auto own = toolkit.library("nvfatbin")) return own;
   // One of another major version may not know this toolkit's cubins.
   const std::string file_name = "libnvfatbin.so" + toolkit.nvrtc.extension().string();
-  const fs::path folder = CUKLOAD_NVFATBIN_DIR;
+  const fs::path folder = build_nvfatbin_folder();
   std::error_code ignored;
   if (!folder.empty() && fs::exists(folder / file_name, ignored)) return folder / file_name;
   return find_in_system(file_name);
