@@ -110,3 +110,16 @@ provide_open_mpi() {
   touch "$mark"
   say "going on without Open MPI, which only one test of tune needs. To try again, remove $mark"
 }
+
+# The tests of the package skip what needs one of these. A failure leaves a mark, as above.
+provide_package_tools() {
+  local mark=$deps/package-tools.failed pair missing=()
+  for pair in git:git pkg-config:pkg-config dpkg-shlibdeps:dpkg-dev file:file zsh:zsh fish:fish; do
+    have "${pair%:*}" || missing+=("${pair#*:}")
+  done
+  if ((${#missing[@]} == 0)) || [[ -e $mark ]]; then return; fi
+  can_use_apt || return 0
+  (apt_install "${missing[@]}") && return
+  mkdir -p "$deps" && touch "$mark"
+  say "going on without ${missing[*]}, which only the package's tests need. To try again, remove $mark"
+}
