@@ -1,0 +1,1 @@
+cukload_add_test(docs cukload_test_command)
