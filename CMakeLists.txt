@@ -19,6 +19,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 endif()
 
+include(tools/cmake/CukloadEmbed.cmake)
 include(tools/cmake/Dependencies.cmake)
 include(tools/cmake/TargetDefaults.cmake)
 cukload_precompile(cukload_standard_headers)

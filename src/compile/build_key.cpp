@@ -85,7 +85,12 @@ CacheKey build_key(std::span<const Unit> units, const CompileOptions& options, s
                          {"the flags", listed(options.flags)},
                          {"the template instances", listed(options.instantiate)}}};
   for (const Unit& unit : units) {
-    if (unit.tree() != nullptr) {
+    if (unit.embedding() != nullptr) {
+      const CompileOptions own = unit.own_options(options);
+      key.facts.push_back({"the options embedded with " + unit.name(),
+                           listed({switches(own), listed(own.defines), listed(own.instantiate)})});
+      add_source(*unit.tree(), own, key.facts);
+    } else if (unit.tree() != nullptr) {
       add_source(*unit.tree(), options, key.facts);
     } else {
       key.facts.push_back({"input " + fs::path(unit.name()).filename().string(), sha256(unit.bytes())});

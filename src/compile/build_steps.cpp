@@ -117,8 +117,9 @@ Product Build::compile_unit(const Unit& unit, const CompileOptions& options, con
   // Opening NVRTC is a part of the first compile.
   const double start_ms = std::exchange(compile_start_ms_, std::nullopt).value_or(now_ms());
   const auto index = static_cast<std::size_t>(&unit - units_.data());
+  const CompileOptions own_options = unit.own_options(options);
   const SourceRequest request{.unit = unit,
-                              .options = options,
+                              .options = own_options,
                               .toolkit = compiler_.toolkit(),
                               .target = target,
                               .linkage = relocatable ? Linkage::relocatable : Linkage::whole,

@@ -1,8 +1,12 @@
 #include "compile/unit.hpp"
 
 #include "compile/compiler_state.hpp"
+#include "source/embedding.hpp"
+#include "source/macro_name.hpp"
 #include "source/snapshot.hpp"
+#include "source/source_state.hpp"
 #include "support/access.hpp"
+#include "support/fail.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"
 
@@ -41,7 +45,7 @@ std::vector<std::string> all_defines(const CompileOptions& options) {
 
 Unit::Unit(const Input& input, const CompileOptions& options, CompilerState& compiler) : input_(with_content(input)) {
   if (const auto* source = std::get_if<Source>(&Access::state(input_)->value)) {
-    scan(*source, options, compiler);
+    scan(*source, own_options(options), compiler);
   } else if (image() != nullptr) {
     name_ = image()->name();
     files_ = image()->origin().files;
@@ -63,11 +67,15 @@ void Unit::scan(const Source& source, const CompileOptions& options, CompilerSta
   if (tree_->files.size() > 1) costs_.add(timer.stop());
   untracked_because_ = why_flags_are_untracked(options.flags);
   if (untracked_because_.empty()) untracked_because_ = why_no_snapshot(*tree_);
+  if (!untracked_because_.empty() && embedding() != nullptr && embedding()->files.size() > 1) {
+    fail(ErrorCode::bad_option, "can't compile {} with its embedded headers, since {}", name_, untracked_because_);
+  }
 
   // Only a source that came from a file was read.
   if (source.costs().has(Phase::read)) files_.emplace_back(name_);
   for (std::size_t i = 1; i < tree_->files.size(); ++i) {
     const std::string_view path = tree_->files[i].path;
+    if (embedding() != nullptr && path.starts_with(embedded_folder)) continue;
     files_.emplace_back(path.substr(path.starts_with("./") ? 2 : 0));
   }
 }
@@ -82,6 +90,29 @@ std::vector<Unit> read_units(const Input& input, const CompileOptions& options, 
 
 const Image* Unit::image() const noexcept { return std::get_if<Image>(&Access::state(input_)->value); }
 const Object* Unit::object() const noexcept { return std::get_if<Object>(&Access::state(input_)->value); }
+
+const Embedding* Unit::embedding() const noexcept {
+  const auto* source = std::get_if<Source>(&Access::state(input_)->value);
+  return source != nullptr ? Access::state(*source)->embedding.get() : nullptr;
+}
+
+CompileOptions Unit::own_options(CompileOptions given) const {
+  const Embedding* own = embedding();
+  if (own == nullptr) return given;
+  const std::vector<std::string> overriding = all_defines(given);
+  for (const std::string& define : own->defines) {
+    if (std::ranges::count(overriding, macro_name(define), macro_name) == 0) given.defines.push_back(define);
+  }
+  for (const std::string& instance : own->instantiate) {
+    if (std::ranges::count(given.instantiate, instance) == 0) given.instantiate.push_back(instance);
+  }
+  if (given.standard == CompileOptions().standard) given.standard = own->standard;
+  given.line_info = given.line_info || own->line_info;
+  given.debug = given.debug || own->debug;
+  given.fast_math = given.fast_math || own->fast_math;
+  if (given.max_registers == 0) given.max_registers = own->max_registers;
+  return given;
+}
 
 std::string_view Unit::bytes() const noexcept {
   return image() != nullptr ? Access::state(*image())->bytes : Access::state(*object())->bytes;

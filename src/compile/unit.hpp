@@ -14,6 +14,7 @@
 namespace cukload::detail {
 
 class CompilerState;
+struct Embedding;
 
 /// One input of a build, with every file that it involves read. Nothing after this looks at them again.
 class Unit {
@@ -25,6 +26,11 @@ public:
   [[nodiscard]] const SourceTree* tree() const noexcept { return tree_ ? &*tree_ : nullptr; }
   [[nodiscard]] const Image* image() const noexcept;
   [[nodiscard]] const Object* object() const noexcept;
+
+  /// Null unless it is a source that was built into the program.
+  [[nodiscard]] const Embedding* embedding() const noexcept;
+  /// The options to compile it with: `given`, on top of those that it was embedded with.
+  [[nodiscard]] CompileOptions own_options(CompileOptions given) const;
 
   /// Of an image or an object.
   [[nodiscard]] std::string_view bytes() const noexcept;

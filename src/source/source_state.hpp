@@ -2,15 +2,19 @@
 
 #include <cukload/source.hpp>
 
+#include <memory>
 #include <string>
 
 namespace cukload::detail {
+
+struct Embedding;
 
 /// Everything behind a `Source`.
 struct SourceState {
   std::string name{};
   std::string code{};
   Costs costs{};
+  std::shared_ptr<const Embedding> embedding{};  ///< Null unless it was built into the program.
 };
 
 /// A source from a file's bytes, in any encoding. Throws `bad_image` if they aren't text.

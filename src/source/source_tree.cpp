@@ -1,5 +1,8 @@
 #include "source/source_tree.hpp"
 
+#include "source/embedding.hpp"
+#include "source/source_state.hpp"
+#include "support/access.hpp"
 #include "support/encoding.hpp"
 #include "support/fail.hpp"
 #include "support/file.hpp"
@@ -41,7 +44,7 @@ bool has_pragma_once(std::string_view text) {
 
 class Scanner {
 public:
-  Scanner(const Source& source, const IncludeSearch& search) {
+  Scanner(const Source& source, const IncludeSearch& search) : embedding_(Access::state(source)->embedding.get()) {
     for (const fs::path& folder : search.include_dirs) add_include_dir(folder, search.toolkit_dirs);
     for (const std::string& define : search.defines) {
       const std::string& text = command_line_.emplace_back(define_directive(define));
@@ -50,7 +53,11 @@ public:
       const Token directive = Lexer(text).next();
       note_definition(directive, lex_directive(directive));
     }
-    add_file(source.name(), source.code());
+    if (embedding_ != nullptr) {
+      add_embedded(0);
+    } else {
+      add_file(source.name(), source.code());
+    }
   }
 
   SourceTree run() && {
@@ -87,6 +94,17 @@ private:
     }
     note_words(text);
     tree_.files.push_back({.path = std::move(path), .text = std::move(text)});
+  }
+
+  /// Gives the place in the tree of one of the embedding's files, which is added once.
+  std::size_t add_embedded(std::uint64_t index) {
+    const auto [known, is_new] = by_embedded_index_.try_emplace(index, tree_.files.size());
+    if (is_new) {
+      const EmbeddedFile& file = embedding_->files[index];
+      add_file(file.path, file.text);
+      embedded_as_.emplace(&tree_.files.back(), &file);
+    }
+    return known->second;
   }
 
   void note_words(std::string_view text) {
@@ -169,7 +187,13 @@ private:
   }
 
   std::optional<std::size_t> resolve(const SourceFile& includer, const HeaderName& header) {
-    if (!header.is_angled || header.name.starts_with('/')) {
+    // An embedded file has no folder on disk, and its own headers come before any there.
+    if (const auto embedded = embedded_as_.find(&includer); embedded != embedded_as_.end()) {
+      const auto index = embedded->second->find(header);
+      const auto file = index ? std::optional(add_embedded(*index)) : std::nullopt;
+      tree_.lookups.push_back({.name = header.name, .file = file});
+      if (file) return file;
+    } else if (!header.is_angled || header.name.starts_with('/')) {
       if (const auto file = look(fs::path(includer.path).parent_path(), 0, header.name)) return file;
     }
     for (std::size_t i = 0; i < tree_.include_dirs.size(); ++i) {
@@ -216,6 +240,9 @@ private:
     }
   }
 
+  const Embedding* embedding_;
+  std::map<std::uint64_t, std::size_t> by_embedded_index_;
+  std::map<const SourceFile*, const EmbeddedFile*> embedded_as_;
   SourceTree tree_;
   std::size_t scanned_ = 0;
   std::size_t bytes_ = 0;

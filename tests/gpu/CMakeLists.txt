@@ -1,3 +1,3 @@
 cukload_add_test(gpu cukload_test_command cukload_test_scenarios)
 add_dependencies(test_gpu cukload_vadd_images)
-add_dependencies(test_gpu cukload_link_inputs cukload_host_binaries fused_elementwise graph_example)
+add_dependencies(test_gpu cukload_link_inputs cukload_host_binaries cukload_examples)

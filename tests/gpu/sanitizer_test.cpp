@@ -31,7 +31,10 @@ std::vector<Words> examples() {
   }
   for (const auto& entry : fs::directory_iterator(project_file("tools/examples"))) {
     if (!entry.is_directory()) continue;
-    Words& words = commands.emplace_back(Words{built_file("examples") / entry.path().filename()});
+    const fs::path program = built_file("examples") / entry.path().filename();
+    // It is built only where the toolkit has libcudart.
+    if (program.filename() == "cuda_runtime" && !fs::exists(program)) continue;
+    Words& words = commands.emplace_back(Words{program});
     if (entry.path().filename() == "fused_elementwise") words.insert(words.end(), {"square", "negate"});
   }
   return commands;

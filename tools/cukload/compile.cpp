@@ -2,6 +2,7 @@
 #include "gpu_arch.hpp"
 #include "output/console.hpp"
 #include "product/depfile.hpp"
+#include "product/embedded.hpp"
 #include "product/product.hpp"
 #include "support/fail.hpp"
 #include "support/file.hpp"
@@ -37,7 +38,7 @@ public:
       : options_(options),
         plan_(plan_destinations(options)),
         compiler_(make_compiler(options)),
-        gpu_(gpu_arch(compiler_, options)),
+        gpu_(is_embedded(plan_.format) ? "" : gpu_arch(compiler_, options)),
         endings_(options.files.size()) {}
 
   void run_one() { finish(prepare(0)); }
@@ -48,7 +49,7 @@ public:
     for (std::size_t i = 0; i < endings_.size(); ++i) {
       if (!attempt(i, progress, [&] { tasks.push_back(prepare(i)); })) show_step(i, progress);
     }
-    if (!plan_.is_object) start(tasks);
+    if (!plan_.is_object && !is_embedded(plan_.format)) start(tasks);
     while (!tasks.empty()) {
       const auto next = next_ready(tasks);
       progress.hide();
@@ -83,6 +84,8 @@ private:
   [[nodiscard]] Task prepare(std::size_t index) const {
     InputFile file(options_.files[index], options_);
     CompileOptions options = options_for(file, plan_.format, gpu_);
+    // What is embedded runs on other machines, so no target is assumed for it.
+    if (is_embedded(plan_.format)) options.targets = options_.compile.targets;
     options.timeout_seconds = options_.timeout_seconds.value_or(0);
     return {.index = index, .file = std::move(file), .options = std::move(options)};
   }
@@ -106,6 +109,9 @@ private:
   }
 
   [[nodiscard]] Product make(const Task& task) const {
+    if (plan_.format == OutputFormat::embedded_source)
+      return embedded_source_product(compiler_, task.file, task.options);
+    if (plan_.format == OutputFormat::embedded_image) return embedded_image_product(compiler_, task.file, task.options);
     if (plan_.is_object) return object_product(compiler_, task.file, task.options);
     return image_product(task.file, task.options,
                          task.pending ? task.pending->get() : compiler_.compile(task.file.input(), task.options));
@@ -127,9 +133,10 @@ private:
     const std::string targets = detail::join(product.targets, ", ");
     const bool was_built = !origin.target.empty();
     const std::string_view remark = was_built ? default_target_remark(targets, options_, !gpu_.empty()) : "";
-    ending.line = fmt::format("{}: {}{} for {}{}, {}{}\n", output.string(), options_.relocatable ? "relocatable " : "",
-                              name_of(plan_.format), targets, remark, detail::byte_size(product.bytes.size()),
-                              origin.cache == CacheUse::hit ? ", from the cache" : "");
+    ending.line =
+        fmt::format("{}: {}{}{}{}{}, {}{}\n", output.string(), options_.relocatable ? "relocatable " : "",
+                    name_of(plan_.format), targets.empty() ? "" : " for ", targets, remark,
+                    detail::byte_size(product.bytes.size()), origin.cache == CacheUse::hit ? ", from the cache" : "");
     ending.json.set("file", task.file.name()).set("output", output.string()).set("kind", name_of(plan_.format));
     ending.json.set("targets", product.targets).set("default_target", !remark.empty());
     ending.json.set("bytes", product.bytes.size()).set_origin(origin);

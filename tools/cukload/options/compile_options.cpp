@@ -78,7 +78,8 @@ void add_compile_options(Parser& parser, Options& options) {
 void add_output_options(Parser& parser, Options& options) {
   parser.add("-o,--output", "OUT", "Link the files into one: a .cubin, .ptx, .fatbin or .ltoir", store(options.output));
   parser.add("--out-dir", "FOLDER", "Compile each file by itself, into this folder", store(options.out_dir));
-  parser.add("--format", "FORMAT", "cubin, ptx, fatbin or ltoir; by default OUT's ending, or cubin",
+  parser.add("--format", "FORMAT",
+             "cubin, ptx, fatbin, ltoir, embedded-source or embedded-image; by default OUT's ending, or cubin",
              store(options.format));
   parser.offer("--format", {"cubin", "ptx", "fatbin", "ltoir"});
   parser.add_flag("--dc", "Stop before linking, with relocatable code", options.relocatable);

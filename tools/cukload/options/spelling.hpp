@@ -2,6 +2,8 @@
 
 // How words are written: nvcc's spellings of options, and the shell's quoting.
 
+#include "source/macro_name.hpp"
+
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,10 +21,7 @@ namespace cukload::cli {
 /// The targets in nvcc's "arch=compute_80,code=[sm_80,compute_80]". Throws `bad_option`.
 [[nodiscard]] std::vector<std::string> gencode_targets(std::string_view value);
 
-/// "TILE" for what follows `-D` in "-DTILE=32".
-[[nodiscard]] inline std::string_view macro_name(std::string_view define) {
-  return define.substr(0, define.find_first_of("=("));
-}
+using detail::macro_name;
 
 /// Splits at spaces outside quotes, as a shell does, but expands nothing. Throws `bad_option` for an open quote.
 [[nodiscard]] std::vector<std::string> split_words(std::string_view line);

@@ -16,7 +16,8 @@ namespace {
 namespace fs = std::filesystem;
 using detail::fail;
 
-constexpr auto format_names = std::to_array<std::string_view>({"cubin", "ptx", "fatbin", "ltoir"});
+constexpr auto format_names =
+    std::to_array<std::string_view>({"cubin", "ptx", "fatbin", "ltoir", "embedded-source", "embedded-image"});
 constexpr auto source_endings = std::to_array<std::string_view>({"cu", "cuh", "c", "cc", "cpp", "h", "hpp"});
 
 std::string ending(const fs::path& file) { return file.has_extension() ? file.extension().string().substr(1) : ""; }
@@ -30,7 +31,8 @@ std::optional<OutputFormat> format_named(std::string_view name) {
 OutputFormat choose_format(const Options& options) {
   const std::optional<OutputFormat> asked = format_named(options.format.value_or(""));
   if (options.format && !asked) {
-    fail(ErrorCode::bad_option, "--format: write cubin, ptx, fatbin or ltoir, not '{}'", *options.format);
+    fail(ErrorCode::bad_option,
+         "--format: write cubin, ptx, fatbin, ltoir, embedded-source or embedded-image, not '{}'", *options.format);
   }
   if (!options.output) return asked.value_or(OutputFormat::cubin);
   const std::optional<OutputFormat> implied = format_named(ending(*options.output));
@@ -45,7 +47,7 @@ OutputFormat choose_format(const Options& options) {
 }
 
 void check_targets(OutputFormat format, const std::vector<std::string>& targets) {
-  if (targets.size() > 1 && format != OutputFormat::fatbin) {
+  if (targets.size() > 1 && format != OutputFormat::fatbin && !is_embedded(format)) {
     fail(ErrorCode::bad_option, "a .{} holds one target, not {}; write a .fatbin", name_of(format),
          detail::join(targets, " and "));
   }
@@ -55,6 +57,7 @@ void check_targets(OutputFormat format, const std::vector<std::string>& targets)
 }
 
 void check_object(OutputFormat format, const Options& options) {
+  if (is_embedded(format)) fail(ErrorCode::bad_option, "code from -dc can't be embedded; link it with --link");
   if (!options.links.empty()) {
     fail(ErrorCode::bad_option,
          "{} is left unlinked, so it can't take in {}; compile each file by itself with --out-dir",

@@ -10,7 +10,11 @@
 
 namespace cukload::cli {
 
-enum class OutputFormat : std::uint8_t { cubin, ptx, fatbin, ltoir };
+enum class OutputFormat : std::uint8_t { cubin, ptx, fatbin, ltoir, embedded_source, embedded_image };
+
+[[nodiscard]] constexpr bool is_embedded(OutputFormat format) noexcept {
+  return format == OutputFormat::embedded_source || format == OutputFormat::embedded_image;
+}
 
 /// Also the ending of its files.
 [[nodiscard]] std::string_view name_of(OutputFormat format);

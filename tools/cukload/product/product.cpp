@@ -15,17 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Origin with_input(Origin origin, const InputFile& file) {
-  origin.files.insert(origin.files.begin(), file.name());
-  std::set<fs::path> seen;
-  // Standard input and pipes are nothing that a build system could watch.
-  std::erase_if(origin.files, [&](const fs::path& path) {
-    std::error_code ignored;
-    return !fs::is_regular_file(path, ignored) || !seen.insert(resolved(path)).second;
-  });
-  return origin;
-}
-
 void require_targets(const Image& image, const std::vector<std::string>& targets) {
   for (const std::string& wanted : targets) {
     const auto is_it = [&](const std::string& held) {
@@ -40,12 +29,25 @@ void require_targets(const Image& image, const std::vector<std::string>& targets
 
 }  // namespace
 
+Origin with_input(Origin origin, const InputFile& file) {
+  origin.files.insert(origin.files.begin(), file.name());
+  std::set<fs::path> seen;
+  // Standard input and pipes are nothing that a build system could watch.
+  std::erase_if(origin.files, [&](const fs::path& path) {
+    std::error_code ignored;
+    return !fs::is_regular_file(path, ignored) || !seen.insert(resolved(path)).second;
+  });
+  return origin;
+}
+
 CompileOptions options_for(const InputFile& file, OutputFormat format, const std::string& gpu) {
   CompileOptions options = file.compile_options(gpu);
   switch (format) {
     case OutputFormat::cubin: options.format = ImageFormat::cubin; break;
     case OutputFormat::ptx: options.format = ImageFormat::ptx; break;
     case OutputFormat::fatbin: options.format = ImageFormat::fatbin; break;
+    case OutputFormat::embedded_image:
+    case OutputFormat::embedded_source:
     case OutputFormat::ltoir: break;
   }
   return options;

@@ -20,6 +20,9 @@ struct Product {
   Costs costs{};
 };
 
+/// Puts the input first among the files, and keeps each once.
+[[nodiscard]] Origin with_input(Origin origin, const InputFile& file);
+
 /// The options that make `format` of a file.
 [[nodiscard]] CompileOptions options_for(const InputFile& file, OutputFormat format, const std::string& gpu);
 

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "source/source_tree.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace cukload::detail {
+
+/// What an embedded header's path begins with. It is only a name: nothing is read from there.
+inline constexpr std::string_view embedded_folder = "/embedded/";
+
+/// Where an `#include` led when the source was embedded.
+struct EmbeddedInclude {
+  std::string name{};
+  bool is_angled = false;
+  std::uint64_t file = 0;
+
+  static auto fields(auto& self) { return std::tie(self.name, self.is_angled, self.file); }
+};
+
+struct EmbeddedFile {
+  std::string path{};
+  std::string text{};
+  std::vector<EmbeddedInclude> includes{};  ///< Sorted.
+
+  /// The index of the file that `header` names here, if that was embedded.
+  [[nodiscard]] std::optional<std::uint64_t> find(const HeaderName& header) const;
+
+  static auto fields(auto& self) { return std::tie(self.path, self.text, self.includes); }
+};
+
+/// A source that needs no file: it has its headers, and the options that it was embedded with.
+/// Programs hold these fields, so a change to them takes a new version in compile/embedded.cpp.
+struct Embedding {
+  std::vector<EmbeddedFile> files{};  ///< The source comes first.
+  std::vector<std::string> defines{};
+  std::vector<std::string> instantiate{};
+  std::string standard{};
+  bool line_info = false;
+  bool debug = false;
+  bool fast_math = false;
+  std::int32_t max_registers = 0;
+
+  static auto fields(auto& self) {
+    return std::tie(self.files, self.defines, self.instantiate, self.standard, self.line_info, self.debug,
+                    self.fast_math, self.max_registers);
+  }
+};
+
+/// The tree's files, under paths that don't tell where the project lay.
+[[nodiscard]] std::vector<EmbeddedFile> embedded_files(const SourceTree& tree);
+
+}  // namespace cukload::detail
