@@ -32,12 +32,11 @@ Recorder& recorder() noexcept {
 fs::path find_cupti(const fs::path& chosen) {
   const Toolkit toolkit = find_toolkit(chosen);
   if (const auto beside = toolkit.library("cupti")) return *beside;
-  // NVIDIA's installer keeps it apart, and the wheels of CUDA 12 have a folder each.
+  // NVIDIA's installer keeps it apart.
   const std::string file = "libcupti.so" + toolkit.nvrtc.extension().string();
-  for (const fs::path& folder : {toolkit.root / "extras/CUPTI/lib64", toolkit.root.parent_path() / "cuda_cupti/lib"}) {
-    std::error_code ignored;
-    if (fs::exists(folder / file, ignored)) return folder / file;
-  }
+  const fs::path folder = toolkit.root / "extras/CUPTI/lib64";
+  std::error_code ignored;
+  if (fs::exists(folder / file, ignored)) return folder / file;
   fail(ErrorCode::unavailable, "no CUPTI ({}) in {}; install the toolkit's cuda-cupti package", file,
        toolkit.root.string());
 }

@@ -1,4 +1,5 @@
 #include "cache/fixture.hpp"
+#include "harness/variable.hpp"
 #include "support/text.hpp"
 
 #include <sys/resource.h>
@@ -12,26 +13,6 @@ namespace cukload::test {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Sets or, given null, removes an environment variable for as long as it lives.
-class Variable {
-public:
-  Variable(const char* name, const char* value) : name_(name), before_(detail::environment(name)) { set(value); }
-  Variable(const Variable&) = delete;
-  Variable(Variable&&) = delete;
-  Variable& operator=(const Variable&) = delete;
-  Variable& operator=(Variable&&) = delete;
-  ~Variable() { set(before_ ? before_->c_str() : nullptr); }
-
-  void set(const char* value) const {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): these tests start no thread that reads the environment.
-    static_cast<void>(value != nullptr ? ::setenv(name_, value, 1) : ::unsetenv(name_));
-  }
-
-private:
-  const char* name_;
-  std::optional<std::string> before_;
-};
 
 /// Whether the cache goes on in memory, with one warning, which holds `cause`.
 bool warns_once(CacheSettings settings, std::string_view cause) {

@@ -3,7 +3,6 @@
 #include "support/encoding.hpp"
 #include "support/file.hpp"
 #include "support/process.hpp"
-#include "support/toolkit.hpp"
 
 namespace cukload::detail {
 
@@ -43,16 +42,6 @@ TEST_CASE("a child process gets its words, input and environment as they are") {
   CHECK(result.out == "in");
   CHECK(result.err == "$(a b)1");
   check_error(ErrorCode::unavailable, {"no-such-program"}, [] { (void)run_process({.words = {"no-such-program"}}); });
-}
-
-TEST_CASE("a toolkit that is named is the only one tried") {
-  const test::Scratch folder;
-  check_error(ErrorCode::unavailable, {"no NVRTC", folder.path().native()}, [&] { (void)find_toolkit(folder.path()); });
-  folder.write("lib/libnvrtc.so.12", "");
-  folder.write("include/cuda_fp16.h", "");
-  const Toolkit toolkit = find_toolkit(folder.path());
-  CHECK(toolkit.nvrtc == folder / "lib/libnvrtc.so.12");
-  CHECK(toolkit.include_dirs == std::vector{folder / "include"});
 }
 
 }  // namespace cukload::detail

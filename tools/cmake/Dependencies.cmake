@@ -20,20 +20,47 @@ cukload_find_library(lz4 lz4.h)
 
 # Only the toolkit's headers are used at build time; its libraries are opened at run time.
 # FindCUDAToolkit would insist on nvcc and on libcudart, which NVIDIA's wheels needn't include.
-find_program(CUKLOAD_NVCC nvcc HINTS ${CUKLOAD_CUDA_ROOT} ENV CUDA_HOME PATHS /usr/local/cuda /opt/cuda
-  PATH_SUFFIXES bin DOC "nvcc, which builds the images of the tests and the baselines of the benchmarks")
+find_program(CUKLOAD_NVCC nvcc HINTS ${CUKLOAD_CUDA_ROOT} ENV CUDA_HOME ENV CONDA_PREFIX
+  PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES bin
+  DOC "nvcc, which builds the images of the tests and the baselines of the benchmarks")
 if(NOT CUKLOAD_CUDA_ROOT)
   set(beside_nvcc "")
   if(CUKLOAD_NVCC)
     file(REAL_PATH ${CUKLOAD_NVCC} real_nvcc)
     get_filename_component(beside_nvcc ${real_nvcc}/../.. ABSOLUTE)
   endif()
-  find_path(CUKLOAD_CUDA_ROOT NAMES include/nvrtc.h targets/x86_64-linux/include/nvrtc.h
-    HINTS ENV CUDA_HOME ${beside_nvcc} PATHS /usr/local/cuda /opt/cuda /usr NO_DEFAULT_PATH REQUIRED
-    DOC "The CUDA toolkit to build against, and to fall back on at run time")
+  set(places $ENV{CUDA_HOME} $ENV{CONDA_PREFIX} ${beside_nvcc} /usr/local/cuda /opt/cuda /usr)
+else()
+  set(places ${CUKLOAD_CUDA_ROOT})
 endif()
-find_path(CUKLOAD_CUDA_INCLUDE_DIR nvrtc.h HINTS ${CUKLOAD_CUDA_ROOT}
-  PATH_SUFFIXES include targets/x86_64-linux/include NO_DEFAULT_PATH REQUIRED)
+
+# Sets `variable` to the folder of that toolkit's headers, or to nothing if they are missing or too old.
+function(cukload_cuda_headers variable root)
+  set(${variable} "" PARENT_SCOPE)
+  string(REPLACE aarch64 sbsa platform "${CMAKE_SYSTEM_PROCESSOR}")
+  foreach(folder ${root}/include ${root}/targets/${platform}-linux/include)
+    if(EXISTS ${folder}/nvrtc.h AND EXISTS ${folder}/cuda.h)
+      file(STRINGS ${folder}/cuda.h line REGEX "^#define CUDA_VERSION ")
+      if(line MATCHES "[0-9]+" AND CMAKE_MATCH_0 GREATER_EQUAL 12040)
+        set(${variable} ${folder} PARENT_SCOPE)
+        return()
+      endif()
+    endif()
+  endforeach()
+endfunction()
+
+foreach(place IN LISTS places)
+  cukload_cuda_headers(CUKLOAD_CUDA_INCLUDE_DIR ${place})
+  if(CUKLOAD_CUDA_INCLUDE_DIR)
+    set(CUKLOAD_CUDA_ROOT ${place} CACHE PATH "The CUDA toolkit to build against, and to fall back on at run time" FORCE)
+    break()
+  endif()
+endforeach()
+if(NOT CUKLOAD_CUDA_INCLUDE_DIR)
+  list(JOIN places ", " places)
+  message(FATAL_ERROR "cukload needs cuda.h and nvrtc.h of CUDA 12.4 or newer, and found none in ${places}. "
+    "Install a toolkit, or set CUKLOAD_CUDA_ROOT to its folder.")
+endif()
 add_library(cukload::cuda_headers INTERFACE IMPORTED)
 target_include_directories(cukload::cuda_headers INTERFACE ${CUKLOAD_CUDA_INCLUDE_DIR})
 # NVIDIA's installer keeps CUPTI apart. Without its headers, or NVTX's, the library does without.

@@ -29,7 +29,7 @@ configure() {
   elif [[ $toolkit -ef $configured_toolkit ]]; then
     [[ $nvfatbin != "$(cmake_cache_value CUKLOAD_NVFATBIN_DIR)" ]] || return 0
   else
-    options+=(-UCUKLOAD_CUDA_INCLUDE_DIR -UCUKLOAD_NVCC)
+    options+=(-UCUKLOAD_NVCC)
   fi
   say "configuring, with the CUDA toolkit in $toolkit"
   cmake -S "$root" -B "$build" "${options[@]}" -DCUKLOAD_CUDA_ROOT="$toolkit" -DCUKLOAD_NVFATBIN_DIR="$nvfatbin" >/dev/null

@@ -95,13 +95,30 @@ choose_toolkit() {
   local current=$1 beside_nvcc=''
   [[ $current != "$deps"/* ]] || current=''
   if have nvcc; then beside_nvcc=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc)")")"); fi
-  for toolkit in "$current" "${CUDA_HOME-}" "$beside_nvcc" "${toolkit_places[@]}"; do
+  for toolkit in "$current" "${CUDA_HOME-}" "${CONDA_PREFIX-}" "$beside_nvcc" "${toolkit_places[@]}"; do
     if [[ -n $toolkit ]] && is_usable_toolkit "$toolkit"; then
       toolkit=$(realpath --no-symlinks "$toolkit")
       return
     fi
   done
   use_wheels_for_driver
+}
+
+# Wheels were either asked for or taken for want of a usable toolkit, so what the environment names mustn't displace them.
+run_with_toolkit() {
+  local toolkit
+  toolkit=$(cmake_cache_value CUKLOAD_CUDA_ROOT)
+  if [[ $toolkit == "$deps"/* ]]; then export CUDA_HOME=$toolkit; fi
+  exec "$@"
+}
+
+# The tests need nvcc, which only the wheels of CUDA 13 have.
+provide_nvcc() {
+  local toolkit
+  configure
+  [[ ! -x $(cmake_cache_value CUKLOAD_NVCC) ]] || return 0
+  use_wheels "$newest_tested_cuda"
+  cmake -S "$root" -B "$build" -DCUKLOAD_NVCC="$toolkit/bin/nvcc" >/dev/null
 }
 
 has_nvfatbin() {

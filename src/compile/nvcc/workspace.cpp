@@ -39,7 +39,8 @@ fs::path make_folder() {
     if (!error && ::mkdtemp(path.data()) != nullptr) return path;
     failure = fmt::format("{}: {}", parent, system_message(error ? error.value() : errno));
   }
-  fail(ErrorCode::io, "can't make a folder for nvcc in {}; set TMPDIR to one whose path has no spaces or symbols",
+  fail(ErrorCode::io,
+       "can't make a folder for nvcc in {}; set TMPDIR to a writable one with no spaces or symbols in its path",
        failure);
 }
 

@@ -62,6 +62,21 @@ using ::intptr_t; using ::uintptr_t;
 using ::intmax_t; using ::uintmax_t;
 } } }
 
+// CUDA 12.4's libcu++ includes its own headers by relative paths, which pass the two adapters above.
+//@@ adapter: __cuda/climits_prelude.h
+//@ -
+#pragma once
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 47
+#include <cuda/std/detail/libcxx/include/__cuda/climits_prelude.h>
+#pragma nv_diagnostic pop
+#include <cukload/limits.h>
+
+//@@ adapter: __cuda/cstdint_prelude.h
+//@ -
+#pragma once
+#include <cukload/stdint.h>
+
 //@@ adapter: cuda/std/ctime
 //@ -
 #pragma once
