@@ -45,6 +45,11 @@ std::vector<std::string> nvrtc_options(const SourceRequest& request, const HostE
   return words;
 }
 
+bool is_host_include_of_cub(const std::string& diagnostic) {
+  const std::string_view line = first_line(diagnostic);
+  return contains(line, "/cub/") && contains(line, "cannot open source file");
+}
+
 DeviceSource device_source(const SourceRequest& request) {
   HostEnvironment host({.toolkit_dirs = request.toolkit.include_dirs,
                         .cuda_version = request.cuda_version,
@@ -241,6 +246,9 @@ private:
              trim(line.substr(line.find("error:") + std::string_view("error:").size())));
       }
       std::erase_if(diagnostics, is_about_name);
+    }
+    if (request_.cuda_version < 12050 && std::ranges::any_of(diagnostics, is_host_include_of_cub)) {
+      diagnostics.emplace_back("note: NVRTC can compile CUB from CUDA 12.5 on; use a newer toolkit, or nvcc");
     }
     throw CompileError(fmt::format("can't compile {} for {}", job_.name, to_string(request_.target)),
                        join(diagnostics, "\n"));

@@ -3,6 +3,7 @@
 #include "compile/target_choice.hpp"
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
+#include "harness/toolkit.hpp"
 #include "support/text.hpp"
 
 #include <sys/resource.h>
@@ -56,6 +57,11 @@ TEST_CASE("the toolkit's headers and the file's own need no flags") {
 #include "own.h"
 __global__ void __launch_bounds__(threads) k(__half* out) { *out = cub::BlockReduce<float, threads>().Sum(1.0f); }
 )");
+  if (!test::nvrtc_compiles_cub()) {
+    check_error(ErrorCode::compile_failed, {"CUB from CUDA 12.5 on"},
+                [&] { (void)compile(file, {.defines = {"SIZE=64"}}); });
+    return;
+  }
   const Image image = compile(file, {.defines = {"SIZE=64"}});
   CHECK(image.kernel("k").max_threads == 64);
   CHECK(image.kernel("k").params.at(0).type.scalar == Scalar::f16);

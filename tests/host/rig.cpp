@@ -38,7 +38,10 @@ NvrtcResult with_nvrtc(std::string_view source, const std::vector<std::string>& 
     std::string text{line};
     if (line.starts_with("#include <")) {
       included.emplace_back(line.substr(10, line.size() - 11));
-      if (host().role(included.back()) >= HeaderRole::host_only) text.clear();
+      const HeaderRole role = host().role(included.back());
+      const auto own_name = host().private_name(included.back());
+      if (role == HeaderRole::stand_in && own_name) text = "#include <" + *own_name + '>';
+      if (role >= HeaderRole::host_only) text.clear();
     } else {
       for_each_word(line, [&](std::string_view word) {
         words.insert(word);

@@ -1,5 +1,6 @@
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
+#include "harness/toolkit.hpp"
 #include "rig.hpp"
 #include "source/host/catalogue.hpp"
 
@@ -119,7 +120,7 @@ TEST_CASE("a tuple's last element lies first, as in libstdc++") {
   check_contains(result.output, {"_param_0+8]"});
 }
 
-TEST_CASE("the toolkit's libraries compile beside the host's types") {
+TEST_CASE("CUB compiles beside the host's types" * doctest::skip(!nvrtc_compiles_cub())) {
   check_compiles(R"(
 #include <cub/cub.cuh>
 #include <cuda/barrier>
@@ -132,6 +133,17 @@ __global__ void k(float* p) {
   cuda::ptx::mbarrier_init(&gate, 1);
   *p = cub::BlockReduce<float, 64>(storage).Sum(cuda::std::isnan(*p) ? FLT_MAX : cuda::std::pow(*p, 2.f));
 })");
+}
+
+TEST_CASE("the toolkit's other libraries compile beside the host's types") {
+  check_compiles(R"(
+#include <cstdint>
+#include <cuda/atomic>
+#include <cuda/barrier>
+#include <cuda/std/chrono>
+static_assert(std::is_same_v<cuda::std::int64_t, long> && std::is_same_v<cuda::std::time_t, long>);
+static_assert(std::is_same_v<decltype(INT64_MAX), long> && std::is_same_v<decltype(LONG_MAX), long>);
+__global__ void k(uint64_t* p, time_t t) { cuda::atomic_ref<uint64_t>(*p) += t; })");
   check_compiles(R"(
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>

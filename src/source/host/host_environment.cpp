@@ -244,7 +244,11 @@ HostEnvironment::Supply HostEnvironment::supply(const Words& words, std::span<co
     if (!private_name(name) || (!uses_cccl && !uses_groups)) add_header(supply, name, words);
   }
   // A file that declares these itself was written for NVRTC, and expects libcu++ to agree with it.
-  if (!own_types.contains("int64_t") && !own_types.contains("uint64_t")) add_headers(supply, Placement::adapter, words);
+  if (!own_types.contains("int64_t") && !own_types.contains("uint64_t")) {
+    add_headers(supply, Placement::adapter, words);
+    // Before CUDA 12.6, libcu++ includes its own by this name, which would pass the adapter by.
+    if (state_->settings.cuda_version < 12060) supply.headers.push_back({"ctime", "#include <cuda/std/ctime>\n"});
+  }
   if (!uses_cccl) {
     add_headers(supply, Placement::shortcut, words);
     if (uses_groups)

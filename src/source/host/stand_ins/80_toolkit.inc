@@ -62,7 +62,7 @@ using ::intptr_t; using ::uintptr_t;
 using ::intmax_t; using ::uintmax_t;
 } } }
 
-// CUDA 12.4's libcu++ includes its own headers by relative paths, which pass the two adapters above.
+// Before CUDA 12.6, libcu++ includes its own headers by relative paths, which pass the two adapters above.
 //@@ adapter: __cuda/climits_prelude.h
 //@ -
 #pragma once

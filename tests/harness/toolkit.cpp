@@ -1,0 +1,13 @@
+#include "harness/toolkit.hpp"
+
+#include "compile/nvrtc.hpp"
+#include "support/toolkit.hpp"
+
+namespace cukload::test {
+
+int nvrtc_version() {
+  static const int version = detail::Nvrtc(detail::find_toolkit({})).version();
+  return version;
+}
+
+}  // namespace cukload::test

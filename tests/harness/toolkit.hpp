@@ -1,0 +1,12 @@
+#pragma once
+
+// What the toolkit under test can do.
+
+namespace cukload::test {
+
+/// 13000 for 13.0.
+[[nodiscard]] int nvrtc_version();
+
+[[nodiscard]] inline bool nvrtc_compiles_cub() { return nvrtc_version() >= 12050; }
+
+}  // namespace cukload::test
