@@ -51,7 +51,6 @@ namespace cukload::detail {
   X(cuMemcpyDtoH_v2)                             \
   X(cuCtxGetLimit)                               \
   X(cuCtxSetLimit)                               \
-  X(cuCtxGetStreamPriorityRange)                 \
   X(cuModuleGetLoadingMode)                      \
   X(cuOccupancyMaxActiveClusters)                \
   X(cuThreadExchangeStreamCaptureMode)           \

@@ -86,8 +86,9 @@ CUresult refuse_implicit_wait(State& driver, const Queue& queue) {
 using namespace cukload::stand_in;
 
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
-  std::swap(*mode, thread_mode);
-  return CUDA_SUCCESS;
+  const CUresult result = quiet_call("cuThreadExchangeStreamCaptureMode");
+  if (result == CUDA_SUCCESS) std::swap(*mode, thread_mode);
+  return result;
 }
 
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {

@@ -78,7 +78,8 @@ constexpr auto error_texts = std::to_array<ErrorText>({
     {CUDA_ERROR_UNKNOWN, "CUDA_ERROR_UNKNOWN", "unknown error"},
 });
 
-CUresult describe(CUresult result, const char* ErrorText::* field, const char** text) {
+CUresult describe(std::string_view name, CUresult result, const char* ErrorText::* field, const char** text) {
+  if (const CUresult failure = quiet_call(name); failure != CUDA_SUCCESS) return failure;
   const auto* found = std::ranges::find(error_texts, result, &ErrorText::result);
   *text = found == error_texts.end() ? nullptr : found->*field;
   return *text == nullptr ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
@@ -89,6 +90,8 @@ std::optional<int> attribute_of(const Gpu& gpu, CUdevice_attribute attribute) {
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return gpu.arch / 10;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return gpu.arch % 10;
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return limit::multiprocessors;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE:
+      return gpu.is_prohibited ? CU_COMPUTEMODE_PROHIBITED : CU_COMPUTEMODE_DEFAULT;
     case CU_DEVICE_ATTRIBUTE_WARP_SIZE: return 32;
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return limit::threads_per_block;
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return limit::threads_per_sm;
@@ -161,11 +164,15 @@ CUresult cuInit(unsigned /*flags*/) {
 }
 
 CUresult cuDriverGetVersion(int* version) {
-  return call("cuDriverGetVersion", [&](State&) { return give(version, CUDA_VERSION); });
+  return call("cuDriverGetVersion", [&](State& driver) { return give(version, driver.version); });
 }
 
-CUresult cuGetErrorName(CUresult result, const char** text) { return describe(result, &ErrorText::name, text); }
-CUresult cuGetErrorString(CUresult result, const char** text) { return describe(result, &ErrorText::meaning, text); }
+CUresult cuGetErrorName(CUresult result, const char** text) {
+  return describe("cuGetErrorName", result, &ErrorText::name, text);
+}
+CUresult cuGetErrorString(CUresult result, const char** text) {
+  return describe("cuGetErrorString", result, &ErrorText::meaning, text);
+}
 
 CUresult cuDeviceGetCount(int* count) {
   return call("cuDeviceGetCount", [&](State& driver) { return give(count, static_cast<int>(driver.gpus.size())); });
@@ -196,6 +203,7 @@ CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice device) {
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   return call_on_gpu("cuDevicePrimaryCtxRetain", device, [&](State&, Gpu& gpu) {
+    if (gpu.is_prohibited) return CUDA_ERROR_UNKNOWN;
     ++gpu.primary.owners;
     return give(context, &gpu.primary);
   });
@@ -250,12 +258,5 @@ CUresult cuCtxSetLimit(CUlimit which, std::size_t value) {
     if (driver.used_bytes(context.ordinal) <= driver.device_memory) return CUDA_SUCCESS;
     *known = before;
     return CUDA_ERROR_OUT_OF_MEMORY;
-  });
-}
-
-CUresult cuCtxGetStreamPriorityRange(int* least, int* greatest) {
-  return call_in_context("cuCtxGetStreamPriorityRange", [&](State&, CUctx_st&) {
-    give(least, 0);
-    return give(greatest, limit::highest_priority);
   });
 }

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <cstring>
 #include <span>
 #include <utility>
@@ -124,10 +123,7 @@ void append_to_file(const std::string& path, const Launch& launch) {
     line += ' ';
     for (const char byte : param) line += fmt::format("{:02x}", static_cast<unsigned char>(byte));
   }
-  if (std::FILE* file = std::fopen(path.c_str(), "a")) {
-    std::fprintf(file, "%s\n", line.c_str());
-    std::fclose(file);
-  }
+  append_line(path, line);
 }
 
 /// The kernels that go around timed work neither scribble nor print.
@@ -145,8 +141,9 @@ void apply(const Scribble& scribble, const State& driver, const Launch& launch) 
   for (std::size_t i = 0; i < scribble.bytes; ++i) bytes[i] = static_cast<char>(~bytes[i]);
 }
 
-CUresult launch_kernel(Launch launch, void** params) {
-  return call_on_stream("cuLaunchKernel", launch.stream, [&](State& driver, Queue& queue) {
+CUresult launch_kernel(std::string_view name, Launch launch, void** params) {
+  return call_on_stream(name, launch.stream, [&](State& driver, Queue& queue) {
+    if (launch.carveout && driver.version < 12050) return CUDA_ERROR_INVALID_VALUE;
     if (const CUresult result = complete_launch(driver, *queue.context, launch, params); result != CUDA_SUCCESS)
       return result;
     return submit(driver, queue, {.launch = std::move(launch)});
@@ -267,7 +264,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                         unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream, void** params,
                         void** /*extra*/) {
   if (!recording.load(std::memory_order_relaxed)) return CUDA_SUCCESS;
-  return launch_kernel({.function = function,
+  return launch_kernel("cuLaunchKernel",
+                       {.function = function,
                         .grid = {grid_x, grid_y, grid_z},
                         .block = {block_x, block_y, block_z},
                         .shared_bytes = shared_bytes,
@@ -278,5 +276,5 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
 // It is logged, and made to fail, under the plain name.
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** params, void** /*extra*/) {
   if (!recording.load(std::memory_order_relaxed)) return CUDA_SUCCESS;
-  return launch_kernel(read_config(*config, function), params);
+  return launch_kernel("cuLaunchKernelEx", read_config(*config, function), params);
 }

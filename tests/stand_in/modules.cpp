@@ -18,7 +18,7 @@ namespace cukload::stand_in {
 namespace {
 
 /// CUDA 13.0 brought PTX 9.0, and 12.4 brought 8.4.
-constexpr int newest_ptx = (CUDA_VERSION / 1000 - 4) * 10 + CUDA_VERSION % 1000 / 10;
+int newest_ptx_of(int version) { return (version / 1000 - 4) * 10 + version % 1000 / 10; }
 
 template <class T>
 T read_at(const char* bytes, std::size_t offset) {
@@ -90,6 +90,10 @@ using namespace cukload::stand_in;
 CUresult cuModuleLoadDataEx(CUmodule* module, const void* data, unsigned count, CUjit_option* options, void** values) {
   return unsafe_call("cuModuleLoadDataEx", [&](State& driver, CUctx_st& context) {
     const auto* bytes = static_cast<const char*>(data);
+    // Before sm_100, only CUDA 13 writes version 8 of the cubin's format.
+    const bool is_new_cubin = std::strncmp(bytes, ELFMAG, SELFMAG) == 0 && bytes[EI_ABIVERSION] >= 8;
+    if (is_new_cubin && driver.version < std::min(CUDA_VERSION, 12080)) return CUDA_ERROR_INVALID_IMAGE;
+    const int newest_ptx = newest_ptx_of(driver.version);
     try {
       detail::ImageState read = detail::read_image("the image", std::string(bytes, image_length(bytes)));
       if (read.ptx_version > newest_ptx) {

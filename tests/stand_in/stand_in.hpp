@@ -12,7 +12,9 @@
 //
 //   CUKLOAD_STAND_IN_DEVICES   "sm_86,sm_90", or "none". By default two of sm_90. All have an H100's limits.
 //   CUKLOAD_STAND_IN_RECORD    "0": record nothing; launches and context switches return at once, with no lock.
-//   CUKLOAD_STAND_IN_FAIL      "cuMemAlloc:2": the first such call gives that CUresult.
+//   CUKLOAD_STAND_IN_FAIL      "cuMemAlloc:2": the first such call gives that CUresult. "cuMemAlloc:2:3": the fourth.
+//   CUKLOAD_STAND_IN_CALLS     A file that gets the name of each entry point as it is called, a line each.
+//   CUKLOAD_STAND_IN_VERSION   "12040": pose as that driver, and refuse the code and attributes that it doesn't know.
 //   CUKLOAD_STAND_IN_FAULT     "719": each kernel faults with that CUresult.
 //   CUKLOAD_STAND_IN_WAIT      "3": a wait for a kernel takes that many seconds.
 //   CUKLOAD_STAND_IN_SCRIBBLE  "0:-4:2": each kernel inverts 2 bytes, from 4 before where parameter 0 points.
@@ -77,6 +79,11 @@ struct EncodedMap {
 /// What has happened since `clear`. Calls are named as in CUDA's documentation, without "_v2".
 struct Record {
   std::vector<std::string> calls{};
+  /// The same, with those that only name an error or swap the thread's capture mode, and with cuLaunchKernelEx
+  /// under its own name.
+  std::vector<std::string_view> entry_points{};
+  /// The last entry point that was made to fail.
+  std::string_view failed{};
   /// As they were queued. A captured launch is here once for each replay.
   std::vector<Launch> launches{};
   std::vector<EncodedMap> tensor_maps{};
@@ -109,6 +116,7 @@ void clear();
 void reset();
 
 /// Makes a later `call` give `result`, once, after `skipped` have passed. A kernel's fault then sticks.
+/// "*" stands for every entry point.
 void fail_next(std::string_view call, int result, int skipped = 0);
 /// A kernel in `context` faults now: all later work there gives `result`.
 void fault(CUctx_st* context, int result);
@@ -116,6 +124,8 @@ void fault(CUctx_st* context, int result);
 void set_recording(bool on);
 /// Changes a device's architecture: 86 for sm_86.
 void set_arch(int ordinal, int arch);
+/// Sets a device's compute mode to the one that allows no context.
+void prohibit(int ordinal);
 /// The registers of each kernel that is loaded from PTX from now on; 32 by default.
 void set_ptx_registers(int registers);
 

@@ -5,6 +5,8 @@
 #include "image/target.hpp"
 #include "support/text.hpp"
 
+#include <cstdio>
+
 // NOLINTBEGIN(readability-identifier-naming): ThreadSanitizer's names. They are null without it.
 #pragma GCC visibility push(default)
 extern "C" {
@@ -35,7 +37,8 @@ Effects effects_from_environment() {
   Effects effects{.fault = static_cast<CUresult>(number(environment("CUKLOAD_STAND_IN_FAULT").value_or("0"))),
                   .wait_seconds = static_cast<unsigned>(number(environment("CUKLOAD_STAND_IN_WAIT").value_or("0"))),
                   .print = environment("CUKLOAD_STAND_IN_PRINT").value_or(""),
-                  .launch_file = environment("CUKLOAD_STAND_IN_LAUNCHES").value_or("")};
+                  .launch_file = environment("CUKLOAD_STAND_IN_LAUNCHES").value_or(""),
+                  .call_file = environment("CUKLOAD_STAND_IN_CALLS").value_or("")};
   if (const auto text = environment("CUKLOAD_STAND_IN_SCRIBBLE")) {
     const auto parts = detail::split(*text, ':');
     effects.scribble = Scribble{.param = static_cast<std::size_t>(number(parts.at(0))),
@@ -48,6 +51,7 @@ Effects effects_from_environment() {
 State* state_from_environment() {
   auto* made = new State;
   made->effects = effects_from_environment();
+  if (const auto version = environment("CUKLOAD_STAND_IN_VERSION")) made->version = number(*version);
   const std::string devices = environment("CUKLOAD_STAND_IN_DEVICES").value_or("sm_90,sm_90");
   if (devices != "none") {
     for (const std::string_view arch : detail::split(devices, ',')) {
@@ -57,9 +61,27 @@ State* state_from_environment() {
   }
   if (const auto text = environment("CUKLOAD_STAND_IN_FAIL")) {
     const auto parts = detail::split(*text, ':');
-    made->failures[std::string(documented_name(parts.at(0)))] = {.result = static_cast<CUresult>(number(parts.at(1)))};
+    made->failures[std::string(documented_name(parts.at(0)))] = {.result = static_cast<CUresult>(number(parts.at(1))),
+                                                                 .skipped = parts.size() > 2 ? number(parts[2]) : 0};
   }
   return made;
+}
+
+/// Tests needn't know which of the two launch calls is made.
+std::string_view logged_name(std::string_view name) { return name == "cuLaunchKernelEx" ? "cuLaunchKernel" : name; }
+
+/// Notes that an entry point was called, and gives the failure that is due there, if any.
+CUresult enter(State& driver, std::string_view name) {
+  if (recording) driver.record.entry_points.push_back(name);
+  if (!driver.effects.call_file.empty()) append_line(driver.effects.call_file, name);
+  auto found = driver.failures.find(logged_name(name));
+  if (found == driver.failures.end()) found = driver.failures.find("*");
+  if (found == driver.failures.end() || found->second.skipped-- != 0) return CUDA_SUCCESS;
+  const CUresult result = found->second.result;
+  driver.failures.erase(found);
+  driver.record.failed = name;
+  if (is_fault(result) && current_context() != nullptr) current_context()->fault = result;
+  return result;
 }
 
 }  // namespace
@@ -100,7 +122,7 @@ void State::note_if_busy(const CUctx_st& context) {
 
 void State::release(CUctx_st& context) {
   if (--context.owners > 0) return;
-  run_what_can(*this, &context);
+  if (context.fault == CUDA_SUCCESS) run_what_can(*this, &context);
   const auto is_here = [&](const auto& entry) { return entry.second.context == &context; };
   std::size_t left = modules.remove_if([&](const CUmod_st& module) { return module.context == &context; });
   for (auto next = allocations.begin(); next != allocations.end();) {
@@ -124,18 +146,26 @@ void State::release(CUctx_st& context) {
   context = {.ordinal = context.ordinal};
 }
 
+void append_line(const std::string& path, std::string_view line) {
+  if (std::FILE* file = std::fopen(path.c_str(), "a")) {
+    std::fprintf(file, "%s\n", std::string(line).c_str());
+    std::fclose(file);
+  }
+}
+
+CUresult quiet_call(std::string_view name) {
+  if (!recording.load(std::memory_order_relaxed)) return CUDA_SUCCESS;
+  const Lock lock;
+  return enter(state(), name);
+}
+
 CUresult call(std::string_view name, const std::function<CUresult(State&)>& body) {
   name = documented_name(name);
   State& driver = state();
   const Lock lock;
   call_in_progress = name;
-  if (recording) driver.record.calls.emplace_back(name);
-  if (const auto found = driver.failures.find(name); found != driver.failures.end() && found->second.skipped-- == 0) {
-    const CUresult result = found->second.result;
-    driver.failures.erase(found);
-    if (is_fault(result) && current_context() != nullptr) current_context()->fault = result;
-    return result;
-  }
+  if (recording) driver.record.calls.emplace_back(logged_name(name));
+  if (const CUresult failure = enter(driver, name); failure != CUDA_SUCCESS) return failure;
   if (!driver.initialised && name != "cuInit" && name != "cuDriverGetVersion") {
     return driver.misuse(CUDA_ERROR_NOT_INITIALIZED, "before cuInit");
   }
@@ -198,7 +228,10 @@ void reset() {
   state().eager = false;
   state().held.clear();
   state().released.notify_all();
-  for (Gpu& gpu : state().gpus) gpu.arch = 90;
+  for (Gpu& gpu : state().gpus) {
+    gpu.arch = 90;
+    gpu.is_prohibited = false;
+  }
   recording = true;
 }
 
@@ -220,6 +253,11 @@ void set_recording(bool on) {
 void set_arch(int ordinal, int arch) {
   const Lock lock;
   state().gpus.at(static_cast<std::size_t>(ordinal)).arch = arch;
+}
+
+void prohibit(int ordinal) {
+  const Lock lock;
+  state().gpus.at(static_cast<std::size_t>(ordinal)).is_prohibited = true;
 }
 
 void set_ptx_registers(int registers) {

@@ -73,6 +73,7 @@ inline constexpr std::array<int, 3> grid{2147483647, 65535, 65535};
 
 struct Gpu {
   int arch = 90;
+  bool is_prohibited = false;
   CUctx_st primary{};
 };
 
@@ -109,11 +110,13 @@ struct Effects {
   std::optional<Scribble> scribble{};
   std::string print{};
   std::string launch_file{};
+  std::string call_file{};
 };
 
 struct State {
   std::mutex mutex;
   bool initialised = false;
+  int version = CUDA_VERSION;
   int ptx_registers = 32;
   std::vector<Gpu> gpus;
   std::list<CUctx_st> created_contexts;
@@ -192,6 +195,10 @@ public:
   ~Lock();
 };
 
+void append_line(const std::string& path, std::string_view line);
+
+/// For an entry point that needs no state, and that `Record::calls` leaves out: the failure that is due, if any.
+[[nodiscard]] CUresult quiet_call(std::string_view name);
 /// Runs an entry point under the lock: records it, and gives an injected failure in its place.
 CUresult call(std::string_view name, const std::function<CUresult(State&)>& body);
 /// The same for one that needs a current context, which must not have faulted.
