@@ -73,7 +73,7 @@ lint() {
       tests/cases/* | build*/* | .deps/*) ;; # The tests' inputs are odd on purpose.
       *.cpp | *.hpp) formatted+=("$path") cpp+=("$path") ;;
       *.cu | *.cuh) formatted+=("$path") ;;
-      tools/setup/*.sh | tools/lint/*.sh) shell+=(tools/dev) ;; # These make sense only as its parts.
+      tools/setup/*.sh | tools/lint/*.sh | tools/fuzz/*.sh) shell+=(tools/dev) ;; # These make sense only as its parts.
       *.sh | tools/dev | .ci/run) shell+=("$path") ;;
       *.py) python+=("$path") ;;
     esac

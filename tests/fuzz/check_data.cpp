@@ -1,0 +1,147 @@
+// The readers of arguments, arrays and cache entries.
+#include "compile/cache/entry_format.hpp"
+#include "compile/product.hpp"
+#include "fuzz/checks.hpp"
+#include "plan/plan.hpp"
+#include "support/archive.hpp"
+#include "support/file.hpp"
+#include "support/text.hpp"
+#include "values/npy.hpp"
+#include "values/npy_header.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+// The linker's --wrap gives these their names. The limit on arrays is the machine's memory, so a machine of 8 MiB keeps
+// `zeros:9G` from taking a minute.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" long __real_sysconf(int name);
+extern "C" long __wrap_sysconf(int name) {
+  return name == _SC_PHYS_PAGES ? (8L << 20) / __real_sysconf(_SC_PAGESIZE) : __real_sysconf(name);
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
+namespace cukload::fuzz {
+namespace {
+
+using detail::contains;
+
+cli::Array array_in(std::string_view bytes) {
+  const detail::Descriptor file = detail::memory_file(bytes);
+  return cli::read_npy(fmt::format("/proc/self/fd/{}", file.get()));
+}
+
+Parameter number(std::string name, Scalar scalar) {
+  return {.name = std::move(name), .type = {.kind = TypeKind::scalar, .scalar = scalar}, .size = detail::size_of(scalar)};
+}
+
+Parameter buffer(std::string name, Scalar scalar, std::size_t element_size, bool read_only = false) {
+  return {.name = std::move(name),
+          .type = {.kind = TypeKind::pointer, .scalar = scalar, .element_size = element_size, .read_only = read_only},
+          .size = 8};
+}
+
+Parameter opaque(std::string name, TypeKind kind, std::size_t size, std::string type = {}, Scalar scalar = {}) {
+  return {.name = std::move(name), .type = {.kind = kind, .name = std::move(type), .scalar = scalar}, .size = size};
+}
+
+KernelInfo kernel_for(char letter) {
+  using enum Scalar;
+  using enum TypeKind;
+  const std::vector<std::vector<Parameter>> signatures{
+      {buffer("x", u8, 1, true), buffer("out", f16, 2), number("n", i32), number("scale", f32)},
+      {buffer("x", f32, 16, true), buffer("out", none, 0), number("M", i64), number("N", u32), number("K", i16)},
+      {opaque("", integer, 8), opaque("", integer, 4), opaque("", unknown, 8), opaque("", unknown, 2)},
+      {opaque("s", aggregate, 24), opaque("d", aggregate, 12, "dim3", u32), number("flag", boolean)},
+      {opaque("map", aggregate, 128, "CUtensorMap_st"), number("image", u64), number("rows", i32), number("cols", i32)}};
+  return {.name = "work", .params = signatures[static_cast<unsigned char>(letter) % signatures.size()]};
+}
+
+/// Words with spaces between. An option is one word: `--grid=4`.
+cli::Request request_of(std::string_view line) {
+  cli::Request request{.folder = "/absent"};
+  for (const std::string_view word : detail::split(line, ' ')) {
+    const std::string value(word.substr(word.find('=') + 1));
+    if (!word.empty() && !word.starts_with("--")) request.arguments.emplace_back(word);
+    if (word.starts_with("--buffer=")) request.buffers.push_back(value);
+    if (word.starts_with("--grid=")) request.grid = value;
+    if (word.starts_with("--block=")) request.block = value;
+    if (word.starts_with("--shared=")) request.shared = value;
+    if (word.starts_with("--cluster=")) request.cluster = value;
+    if (word.starts_with("--priority=")) request.priority = value;
+    if (word.starts_with("--carveout=")) request.carveout = value;
+    if (word.starts_with("--seed=")) request.seed = value;
+    if (word == "--cooperative") request.cooperative = true;
+  }
+  return request;
+}
+
+void check_binding(const cli::Binding& binding, std::size_t size, const cli::Plan& plan) {
+  require(binding.bytes.size() == size, "a value has its parameter's size");
+  for (const cli::AddressPlace& place : binding.places) {
+    require(place.at + 8 <= size && place.buffer < plan.buffers.size(), "an address lies in its value");
+    require(place.offset <= plan.buffers[place.buffer].data.bytes().size(), "an address points into its buffer");
+  }
+}
+
+detail::StoredEntry entry_in(std::string_view bytes) {
+  detail::OpenedFile file{.state = detail::OpenedFile::State::open, .descriptor = detail::memory_file(bytes)};
+  file.status.st_size = static_cast<off_t>(bytes.size());
+  return detail::read_entry(file, detail::max_input_bytes, detail::EntryPart::whole);
+}
+
+}  // namespace
+
+bool check_npy(std::string_view input) {
+  return succeeds([&] {
+    const cli::Array array = array_in(input);
+    require(array.bytes().size() < input.size(), "an array is no larger than its file");
+    std::string saved = cli::npy_preamble(array.type(), array.shape());
+    saved.append(reinterpret_cast<const char*>(array.bytes().data()), array.bytes().size());
+    cli::Array again;
+    require(succeeds([&] { again = array_in(saved); }) && again.type() == array.type() &&
+                again.shape() == array.shape() && std::ranges::equal(again.bytes(), array.bytes()),
+            "a saved array reads back the same");
+    for (const Scalar type : {Scalar::f32, Scalar::i32, Scalar::u64, Scalar::f16, Scalar::f8e4m3}) {
+      succeeds([&] { return cli::converted(array, type); });
+    }
+  });
+}
+
+bool check_arguments(std::string_view input) {
+  const bool may_name_a_file = contains(input, "/") && (contains(input, ".npy") || contains(input, ".bin"));
+  if (input.empty() || may_name_a_file) return false;
+  const KernelInfo kernel = kernel_for(input.front());
+  std::vector<std::string_view> lines = detail::split(input.substr(1), '\n');
+  lines.resize(3);
+  return succeeds([&] {
+    cli::Plan plan = cli::make_plan(kernel, request_of(lines[0]), request_of(lines[1]));
+    require(plan.params.size() == kernel.params.size(), "each parameter has a value");
+    for (std::size_t i = 0; i < plan.params.size(); ++i) check_binding(plan.params[i], kernel.params[i].size, plan);
+    if (lines[2].empty()) return;
+    const GlobalInfo table{
+        .name = "table", .type = {.kind = TypeKind::aggregate, .scalar = Scalar::f32, .element_size = 4}, .size = 32};
+    check_binding(cli::bind_global(table, lines[2], plan), table.size, plan);
+  });
+}
+
+bool check_cache_entry(std::string_view input) {
+  constexpr auto sound = detail::StoredEntry::State::sound;
+  const detail::StoredEntry entry = entry_in(input);
+  if (entry.state == sound) {
+    require(detail::entry_prefix(entry.key, entry.payload) + entry.payload == input, "an entry has one spelling");
+  }
+  // No mutation gets past the checksums, so what lies behind them is also tried bare.
+  detail::CacheKey key{.subject = "input"};
+  const bool is_key = detail::unpack(input, key.facts);
+  const detail::StoredEntry stored = entry_in(detail::entry_prefix(key, input).append(input));
+  require(stored.state == sound && stored.key.facts == key.facts && stored.payload == input, "an entry reads back");
+  detail::Product product;
+  const bool is_product = detail::unpack(input, product);
+  require(!is_product || detail::pack(product).size() == input.size(), "all of a product is read");
+  return entry.state == sound || is_key || is_product;
+}
+
+}  // namespace cukload::fuzz

@@ -1,0 +1,79 @@
+# Builds the parsers with libFuzzer, ASan and UBSan, and runs each target.
+
+fuzz_build=$build/fuzz
+
+# Prints a clang++ that has libFuzzer.
+fuzzing_compiler() {
+  local compiler
+  for compiler in "clang++-$clang_major" clang++; do
+    have "$compiler" || continue
+    if "$compiler" -fsanitize=fuzzer,address,undefined -x c++ - -o /dev/null 2>/dev/null \
+      <<<'extern "C" int LLVMFuzzerTestOneInput() { return 0; }'; then
+      echo "$compiler"
+      return
+    fi
+  done
+  return 1
+}
+
+install_fuzzing_compiler() {
+  if fuzzing_compiler >/dev/null; then
+    return
+  elif apt_offers "libclang-rt-$clang_major-dev"; then
+    apt_install "clang-$clang_major" "libclang-rt-$clang_major-dev" "llvm-$clang_major"
+  else
+    apt_install clang libclang-rt-dev llvm
+  fi
+  fuzzing_compiler >/dev/null || lacking "fuzzing needs a clang++ with libFuzzer"
+}
+
+build_fuzzer() {
+  local options=()
+  build_targets cukload_fuzz_seeds
+  if [[ ! $(build=$fuzz_build cmake_cache_value CMAKE_HOME_DIRECTORY) -ef $root/tools/fuzz ||
+    ! (-f $fuzz_build/build.ninja || -f $fuzz_build/Makefile) ]]; then
+    install_fuzzing_compiler
+    if have ninja; then options+=(-G Ninja); fi
+    cmake --fresh -S "$root/tools/fuzz" -B "$fuzz_build" "${options[@]}" -DCMAKE_CXX_COMPILER="$(fuzzing_compiler)" \
+      -DCUKLOAD_CUDA_ROOT="$(cmake_cache_value CUKLOAD_CUDA_ROOT)" >/dev/null
+  fi
+  cmake --build "$fuzz_build" --parallel "$jobs"
+}
+
+# Prints one line, and fails if the target found something.
+fuzz_target() {
+  local target=$1 seconds=$2 status=0 TIMEFORMAT='%0R s, %0U s of CPU' times
+  local corpus=$fuzz_build/corpus/$target log=$fuzz_build/logs/$target.log
+  mkdir -p "$corpus" "$fuzz_build"/{logs,findings}
+  times=$({ time "$fuzz_build/fuzzer" "--target=$target" "$corpus" "-max_total_time=$seconds" -timeout=60 \
+    -rss_limit_mb=4096 -print_final_stats=1 "-artifact_prefix=$fuzz_build/findings/$target-" &>"$log"; } 2>&1) ||
+    status=$?
+  printf '%-10s %s, %s inputs, %s edges\n' "$target" "$times" \
+    "$(sed -n 's/^stat::number_of_executed_units: *//p' "$log")" \
+    "$(sed -n 's/^#[0-9].* cov: \([0-9]*\) .*/\1/p' "$log" | tail -1)"
+  ((status == 0)) || echo "  It found a fault: see $log"
+  return "$status"
+}
+
+fuzz() {
+  local seconds=600 targets=() known=() target status=0
+  while (($# > 0)); do
+    case $1 in
+      --seconds) seconds=${2-} && shift ;;
+      --seconds=*) seconds=${1#*=} ;;
+      *) targets+=("$1") ;;
+    esac
+    shift || true
+  done
+  [[ $seconds =~ ^[1-9][0-9]*$ ]] || { say "--seconds takes a positive whole number, not '$seconds'" && exit 2; }
+  exclusively build_fuzzer
+  mapfile -t known < <("$fuzz_build/fuzzer")
+  ((${#targets[@]} > 0)) || targets=("${known[@]}")
+  for target in "${targets[@]}"; do
+    [[ " ${known[*]} " == *" $target "* ]] || { say "no target '$target'; there are: ${known[*]}" && exit 2; }
+  done
+  for target in "${targets[@]}"; do
+    fuzz_target "$target" "$seconds" || status=1
+  done
+  return "$status"
+}
