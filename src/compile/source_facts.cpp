@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 
 namespace cukload::detail {
@@ -149,11 +150,15 @@ void add_spelling(Parameter& param, const DeclaredParameter& declared) {
   }
 }
 
-std::vector<Enumerator> enumerators_of(const KernelInfo& kernel, const SourceFacts& facts) {
+using EnumeratorsByType = std::map<std::string_view, std::vector<Enumerator>>;
+
+std::vector<Enumerator> enumerators_of(const KernelInfo& kernel, const EnumeratorsByType& by_type) {
   std::vector<Enumerator> used;
-  for (const Enumerator& enumerator : facts.enumerators) {
-    const auto has_its_type = [&](const Parameter& param) { return param.type.name == enumerator.type; };
-    if (std::ranges::any_of(kernel.params, has_its_type)) used.push_back(enumerator);
+  std::set<std::string_view> seen;
+  for (const Parameter& param : kernel.params) {
+    const auto found = by_type.find(param.type.name);
+    if (found == by_type.end() || !seen.insert(found->first).second) continue;
+    used.insert(used.end(), found->second.begin(), found->second.end());
   }
   return used;
 }
@@ -178,15 +183,24 @@ void annotate(ImageState& image, const SourceFacts& facts) {
   add_spills(kernels, facts);
 
   std::map<std::string_view, std::vector<const DeclaredKernel*>> by_name;
+  std::map<std::string, std::vector<const DeclaredKernel*>> by_qualified_name;
   for (const DeclaredKernel& kernel : facts.kernels) {
     by_name[kernel.name].push_back(&kernel);
+    by_qualified_name[qualified_name(kernel.scope, kernel.name)].push_back(&kernel);
     if (kernel.is_template) image.templates.push_back(qualified_name(kernel.scope, kernel.name));
   }
   keep_each_once(image.templates);
+  EnumeratorsByType enumerators;
+  for (const Enumerator& enumerator : facts.enumerators) enumerators[enumerator.type].push_back(enumerator);
+
   std::map<std::string_view, std::size_t> compiled;
   for (const KernelInfo* kernel : kernels) ++compiled[kernel->name];
   for (KernelInfo* kernel : kernels) {
-    const std::vector<const DeclaredKernel*>& candidates = by_name[base_name(kernel->name)];
+    // The name of an `extern "C"` kernel has lost its namespaces, so it may be any of that name.
+    std::string name = kernel->name.substr(0, kernel->name.find('<'));
+    const auto exact = by_qualified_name.find(std::string(without_unnamed_scopes(name)));
+    const bool is_exact = kernel->name != kernel->symbol && exact != by_qualified_name.end();
+    const std::vector<const DeclaredKernel*>& candidates = is_exact ? exact->second : by_name[base_name(kernel->name)];
     const DeclaredKernel* declared = declaration_of(*kernel, candidates);
     if (declared == nullptr || has_uncompiled_rival(*declared, candidates, compiled[kernel->name])) continue;
     // Of several linked sources, the one that defines this very name has the last word.
@@ -195,7 +209,7 @@ void annotate(ImageState& image, const SourceFacts& facts) {
     for (std::size_t i = 0; i < kernel->params.size(); ++i) add_spelling(kernel->params[i], declared->params[i]);
     image.habits[kernel->symbol] = {.dimensions = declared->dimensions,
                                     .uses_dynamic_shared = declared->uses_dynamic_shared,
-                                    .enumerators = enumerators_of(*kernel, facts)};
+                                    .enumerators = enumerators_of(*kernel, enumerators)};
   }
 }
 

@@ -90,12 +90,12 @@ TypeProbe TypeProbe::before_compiling(const Declarations& declared, std::span<co
 }
 
 TypeProbe TypeProbe::for_untyped_kernels(const ImageState& image, const Declarations& declared) {
+  std::map<std::string_view, Scope> scopes;
+  for (const DeclaredKernel& kernel : declared.kernels) scopes.emplace(kernel.name, kernel.scope);
   TypeProbe probe;
   for (const KernelInfo& kernel : image.kernels) {
     if (kernel.symbol != kernel.name || kernel.params.empty() || !kernel.params.front().type.name.empty()) continue;
-    const auto declaration = std::ranges::find(declared.kernels, kernel.name, &DeclaredKernel::name);
-    probe.subjects_.push_back(
-        {.scope = declaration == declared.kernels.end() ? Scope() : declaration->scope, .name = kernel.name});
+    probe.subjects_.push_back({.scope = scopes[kernel.name], .name = kernel.name});
   }
   return probe;
 }

@@ -74,11 +74,14 @@ void DeviceSource::choose() {
 }
 
 DeviceSource::Text DeviceSource::text(bool headers_on_disk) const {
-  const auto outside = [this](const Include& include, const std::string& name) -> std::optional<std::string> {
+  std::vector<std::string> included;
+  included.reserve(text_.includes.size());
+  for (const OutsideInclude& include : text_.includes) included.push_back(include.name);
+  const std::unordered_set<std::string_view> met(included.begin(), included.end());
+  const auto outside = [&](const Include& include, const std::string& name) -> std::optional<std::string> {
     const HeaderRole role = host_.role(name);
     // A missing header in a branch that seemed not to be taken stays an error.
-    const bool was_met =
-        !include.is_probe && std::ranges::find(text_.includes, name, &OutsideInclude::name) != text_.includes.end();
+    const bool was_met = !include.is_probe && met.contains(name);
     if (role == HeaderRole::host_only || (role == HeaderRole::missing && was_met)) return std::string(empty_header);
 
     return role == HeaderRole::stand_in ? host_.private_name(name) : std::nullopt;
@@ -92,9 +95,6 @@ DeviceSource::Text DeviceSource::text(bool headers_on_disk) const {
   for (const Token& token : lex(launches)) words.insert(token.text);
   if (!launches.empty()) result.files.front().text.append("\n\n").append(launches);
 
-  std::vector<std::string> included;
-  included.reserve(text_.includes.size());
-  for (const OutsideInclude& include : text_.includes) included.push_back(include.name);
   std::unordered_set<std::string_view> own_types;
   for (const Item& item : selection_.items()) {
     const bool is_global_type = item.parent == nullptr && item.entity->kind == Kind::type && item.entity->scope.empty();

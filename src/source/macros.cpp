@@ -238,7 +238,10 @@ std::vector<MacroToken> MacroExpander::substitute(const Macro& macro, const Argu
       ++i;
     } else if (macro.is_variadic && body[i].is("__VA_OPT__") && is_at(i + 1, "(") && !is_at(i + 2, "__VA_OPT__")) {
       const std::size_t close = closing(body, i + 1);
+      ++depth_;
+      count(0);
       if (!arguments.back().empty()) piece = substitute(macro, arguments, body.subspan(i + 2, close - i - 2));
+      --depth_;
       i = close;
     } else if (const auto* argument = argument_at(i); argument == nullptr) {
       piece.push_back(body[i]);

@@ -92,8 +92,21 @@ void Selection::add(const Entity& entity, Item* parent) {
   Item& item = items_.emplace_back(Item{.entity = &entity, .parent = parent});
   if (parent != nullptr) parent->members.push_back(&item);
   for (const std::string_view name : entity.names) by_name_[name].push_back(&item);
-  if (entity.kind == Kind::function && entity.on_device && parent == nullptr) on_device_.insert(entity.names.front());
+  if (entity.kind == Kind::function && entity.on_device) add_device_function(entity, parent);
   for (const Entity& member : entity.members) add(member, &item);
+}
+
+void Selection::add_device_function(const Entity& entity, const Item* parent) {
+  const std::string_view name = entity.names.front();
+  if (parent == nullptr) on_device_.insert(name);
+  if (entity.is_template || parent != nullptr) specialisable_.insert(name);
+  if (!entity.body.empty()) return;
+  const std::string types = parameter_types(entity, tokens_);
+  if (parent == nullptr) {
+    prototypes_.emplace(entity.scope, "", name, types);
+    return;
+  }
+  for (const std::string_view owner : parent->entity->names) prototypes_.emplace(Scope(), owner, name, types);
 }
 
 std::span<Item* const> Selection::named(std::string_view name) const {
@@ -119,18 +132,12 @@ bool Selection::may_hold_kernel(const Item& item) const {
 bool Selection::completes_device_function(const Item& item) const {
   const Entity& entity = *item.entity;
   if (entity.kind != Kind::function || entity.body.empty() || item.parent != nullptr) return false;
-  const bool is_specialisation = entity.is_template && entity.template_parameters.empty();
-  const bool is_qualified = entity.name_at > 0 && tokens_[entity.name_at - 1].is("::");
-  return std::ranges::any_of(named(entity.names.front()), [&](const Item* other) {
-    const Entity& first = *other->entity;
-    if (!first.on_device || first.kind != Kind::function || entity.on_host) return false;
-    if (is_specialisation) return first.is_template || other->parent != nullptr;
-    const bool is_own_class =
-        other->parent == nullptr
-            ? first.scope == entity.scope && !is_qualified
-            : is_qualified && std::ranges::count(other->parent->entity->names, tokens_[entity.name_at - 2].text) > 0;
-    return is_own_class && first.body.empty() && parameter_types(first, tokens_) == parameter_types(entity, tokens_);
-  });
+  if (entity.on_host) return false;
+  const std::string_view name = entity.names.front();
+  if (entity.is_template && entity.template_parameters.empty()) return specialisable_.contains(name);
+  const bool is_qualified = entity.name_at > 1 && tokens_[entity.name_at - 1].is("::");
+  return prototypes_.contains({is_qualified ? Scope() : entity.scope, is_qualified ? tokens_[entity.name_at - 2].text : "",
+                               name, parameter_types(entity, tokens_)});
 }
 
 /// Detection idioms can see an operator that the device can't call.
@@ -205,7 +212,7 @@ Keep Selection::wanted_with_class(const Item& member) const {
 }
 
 /// Operators, specialisations of others' templates and assertions act without being named.
-bool Selection::is_wanted_without_name(const Item& item) const {
+bool Selection::is_wanted_without_name(const Item& item) {
   const Entity& entity = *item.entity;
   const std::span head = head_of(entity).of(tokens_);
   if (entity.kind == Kind::directive) {
@@ -221,15 +228,23 @@ bool Selection::is_wanted_without_name(const Item& item) const {
                                  head.back().is(">");
   if (!is_operator && !is_specialisation && entity.kind != Kind::assertion) return false;
   if (is_operator ? wanted_operator(entity) == Keep::nothing : does_host_work(entity)) return false;
-  return std::ranges::all_of(head, [&](const MacroToken& token) {
-    const std::span declarations =
-        token.is_word() && !token.is("operator") ? named(token.text) : std::span<Item* const>();
-    const auto is_absent = [&](const Item* other) {
-      return other != &item && other->parent == nullptr && other->keep == Keep::nothing &&
-             (other->entity->kind == Kind::type || entity.kind == Kind::assertion);
-    };
-    return declarations.empty() || !std::ranges::all_of(declarations, is_absent);
+  return std::ranges::none_of(head, [&](const MacroToken& token) {
+    return token.is_word() && !token.is("operator") && std::ranges::count(entity.names, token.text) == 0 &&
+           is_absent(token.text, entity.kind != Kind::assertion);
   });
+}
+
+/// Whether the file declares a name, and none of those declarations is kept.
+bool Selection::is_absent(std::string_view name, bool types_only) {
+  const std::span declarations = named(name);
+  if (declarations.empty()) return false;
+  // What is kept stays so, so each search goes on from where the last one for that name stopped.
+  std::size_t& absent = known_absent_[{name, types_only}];
+  for (; absent < declarations.size(); ++absent) {
+    const Item& item = *declarations[absent];
+    if (item.parent != nullptr || item.keep != Keep::nothing || (types_only && item.entity->kind != Kind::type)) break;
+  }
+  return absent == declarations.size();
 }
 
 void Selection::keep(Item& item, Keep how) {
@@ -296,6 +311,7 @@ void Selection::settle() {
 
 void Selection::choose(std::span<const std::string_view> also_wanted) {
   uses_.clear();
+  known_absent_.clear();
   for (Item& item : items_) {
     item.keep = Keep::nothing;
     item.is_reached = false;

@@ -4,9 +4,12 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
@@ -62,6 +65,7 @@ private:
   enum Use : std::uint8_t { plain = 1, called = 2, unevaluated = 4, as_member = 8, as_type = 16 };
 
   void add(const Entity& entity, Item* parent);
+  void add_device_function(const Entity& entity, const Item* parent);
   [[nodiscard]] bool does_host_work(const Entity& entity) const;
   [[nodiscard]] Keep wanted_operator(const Entity& entity) const;
   [[nodiscard]] bool may_hold_kernel(const Item& item) const;
@@ -72,7 +76,8 @@ private:
   [[nodiscard]] Keep wanted_by_name(const Item& item) const;
   [[nodiscard]] Keep wanted_function(const Item& item, unsigned uses) const;
   [[nodiscard]] Keep wanted_with_class(const Item& member) const;
-  [[nodiscard]] bool is_wanted_without_name(const Item& item) const;
+  [[nodiscard]] bool is_wanted_without_name(const Item& item);
+  [[nodiscard]] bool is_absent(std::string_view name, bool types_only);
   void keep(Item& item, Keep how);
   void read_uses(TokenRange range, const Entity* owner);
   void use(std::string_view name, unsigned how);
@@ -82,6 +87,10 @@ private:
   std::deque<Item> items_;
   std::unordered_map<std::string_view, std::vector<Item*>> by_name_;
   std::unordered_set<std::string_view> on_device_;  // The names of device functions.
+  std::unordered_set<std::string_view> specialisable_;  // Those of device templates and members.
+  // Each device function that has no body: its namespaces or else its class, its name and its parameters' types.
+  std::set<std::tuple<Scope, std::string_view, std::string_view, std::string>> prototypes_;
+  std::map<std::pair<std::string_view, bool>, std::size_t> known_absent_;
   std::unordered_set<std::string_view> namespaces_;
   std::unordered_map<std::string_view, unsigned> uses_;
   std::vector<Item*> unread_;

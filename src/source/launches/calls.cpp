@@ -60,14 +60,9 @@ bool tells_apart(const TokenReader& text, Candidates candidates, std::size_t ind
 
 }  // namespace
 
-std::vector<const Function*> Translator::overloads(HostProgram::Functions all, const Scope* scope) {
-  std::vector<const Function*> found;
-  const std::string space = scope != nullptr ? qualified_name(*scope, "") : "";
-  for (const Function* function : all) {
-    if (!function->is_specialisation && (scope == nullptr || qualified_name(function->scope, "") == space)) {
-      found.push_back(function);
-    }
-  }
+std::vector<const Function*> Translator::overloads(HostProgram::Functions all) {
+  std::vector<const Function*> found(all.begin(), all.end());
+  std::erase_if(found, [](const Function* function) { return function->is_specialisation; });
   // A prototype is no rival of its own definition.
   std::vector<const Function*> defined = found;
   std::erase_if(defined, [](const Function* function) { return function->body.empty(); });
@@ -184,7 +179,7 @@ std::string Translator::receiver(std::size_t name) {
 
 std::string Translator::kernel_use(const Site& site) {
   const TokenReader& text = *text_;
-  const std::vector<const Function*> candidates = overloads(program_->kernels(text[site.at].text), site.scope);
+  const std::vector<const Function*> candidates = overloads(program_->kernels(text[site.at].text, *site.scope));
   if (candidates.empty()) throw Untranslatable();
   const std::string kernel = callee("::" + qualified_name(*site.scope, text[site.at].text), site.at);
   // An imitation would give the instance another name.
@@ -213,7 +208,7 @@ std::string Translator::use(const Site& site) {
   switch (site.kind) {
     case Site::Kind::kernel: return kernel_use(site);
     case Site::Kind::function: {
-      const std::vector<const Function*> candidates = overloads(program_->free_functions(name), site.scope);
+      const std::vector<const Function*> candidates = overloads(program_->free_functions(name, *site.scope));
       const std::string function = callee("::" + qualified_name(*site.scope, own_name(Group::function, name)), site.at);
       if (!text.is(end, "(") || is_complete(text, candidates, given_count(site.at))) {
         return address(function, candidates, site.at);
@@ -222,7 +217,7 @@ std::string Translator::use(const Site& site) {
     }
     case Site::Kind::method: return own_name(Group::method, name) + "(" + receiver(site.at) + ")";
     case Site::Kind::method_template: {
-      const std::string rest = arguments(overloads(program_->methods(name), nullptr), site.at, end);
+      const std::string rest = arguments(overloads(program_->methods(name)), site.at, end);
       return callee(own_name(Group::method_template, name), site.at) + "(" + receiver(site.at) +
              (rest.empty() ? "" : ", ") + rest + ")";
     }
@@ -271,11 +266,11 @@ std::string Translator::instantiation(const Site& site) {
   const std::size_t count = function.parameters.size();
   std::string text;
   if (site.kind == Site::Kind::function) {
-    const std::vector<const Function*> candidates = overloads(program_->free_functions(name), site.scope);
+    const std::vector<const Function*> candidates = overloads(program_->free_functions(name, *site.scope));
     text = callee("::" + qualified_name(*site.scope, own_name(Group::function, name)), site.at);
     text += "(" + arguments(candidates, site.at, count, argument) + ")";
   } else if (site.kind == Site::Kind::method_template) {
-    const std::string rest = arguments(overloads(program_->methods(name), nullptr), site.at, count, argument);
+    const std::string rest = arguments(overloads(program_->methods(name)), site.at, count, argument);
     text = callee(own_name(Group::method_template, name), site.at) + "(" + receiver(site.at) +
            (rest.empty() ? "" : ", ") + rest + ")";
   } else {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -73,7 +74,10 @@ void HostProgram::add_globals(const Entity& entity) {
     return;
   const auto insert = [&](std::string_view name, const std::optional<Symbol>& symbol) {
     std::vector<Global>& rivals = globals_[name];
-    if (rivals.empty() || rivals.back().entity->scope != entity.scope) rivals.push_back({&entity, symbol});
+    std::optional<std::size_t>& first = qualified_[qualified_name(entity.scope, name)].global;
+    if (first) return;
+    first = rivals.size();
+    rivals.push_back({&entity, symbol});
   };
   for (const Symbol& symbol : symbols) insert(text_[symbol.name].text, symbol);
   const bool is_scoped_enum =
@@ -126,7 +130,12 @@ void HostProgram::add_code(const Entity& entity, const Scope& scope, const Class
   added.is_template = owner == nullptr && !entity.template_parameters.empty();
   added.role = added.is_template ? Function::Role::hidden : Function::Role::implicit;
   if (owner != nullptr) methods_[added.name].push_back(&added);
-  if (added.is_template) free_functions_[added.name].push_back(&added);
+  if (added.is_template) add_free_function(added);
+}
+
+void HostProgram::add_free_function(const Function& function) {
+  free_functions_[function.name].push_back(&function);
+  qualified_[qualified_name(function.scope, function.name)].free_functions.push_back(&function);
 }
 
 void HostProgram::read_qualifier(Function& function) const {
@@ -144,12 +153,16 @@ void HostProgram::read_qualifier(Function& function) const {
     return;
   }
   const TokenRange arguments{last + 1, name - 1};
-  for (const Class* candidate : named) {
-    const bool is_primary = candidate->specialised_for.empty() && !candidate->entity->body.empty();
-    const bool is_nearer = function.owner == nullptr || candidate->scope == entity.scope;
-    if ((is_primary && is_nearer) || text_.same(candidate->specialised_for, arguments)) function.owner = candidate;
+  const auto is_primary = [](const Class* each) { return each->specialised_for.empty() && !each->entity->body.empty(); };
+  const auto nearest = std::ranges::find_if(named | std::views::reverse, [&](const Class* each) {
+    return (is_primary(each) && each->scope == entity.scope) || text_.same(each->specialised_for, arguments);
+  });
+  if (nearest != named.rend()) {
+    function.owner = *nearest;
+  } else if (function.owner == nullptr) {
+    const auto primary = std::ranges::find_if(named, is_primary);
+    function.owner = primary != named.end() ? *primary : named.front();
   }
-  if (function.owner == nullptr) function.owner = named.front();
   function.scope = function.owner->scope;
   if (!function.owner->is_dependent || !entity.is_template) return;
   // The first header is the class's.
@@ -205,9 +218,14 @@ void HostProgram::add_function(const Entity& entity, const Class* owner) {
     function.role = Function::Role::hidden;
     function.name = owner->name;
   }
-  Index& host_index = function.owner != nullptr ? methods_ : free_functions_;
   const Function& added = functions_.emplace_back(std::move(function));
-  (entity.is_kernel ? kernels_ : host_index)[added.name].push_back(&added);
+  if (entity.is_kernel) {
+    qualified_[qualified_name(added.scope, added.name)].kernels.push_back(&added);
+  } else if (added.owner != nullptr) {
+    methods_[added.name].push_back(&added);
+  } else {
+    add_free_function(added);
+  }
 }
 
 void HostProgram::share_defaults() {
@@ -244,6 +262,20 @@ HostProgram::Functions HostProgram::listed(const Index& index, std::string_view 
   return found != index.end() ? Functions(found->second) : Functions();
 }
 
+const HostProgram::Qualified& HostProgram::qualified(const Scope& scope, std::string_view name) const {
+  static const Qualified nothing;
+  const auto found = qualified_.find(qualified_name(scope, name));
+  return found != qualified_.end() ? found->second : nothing;
+}
+
+HostProgram::Functions HostProgram::kernels(std::string_view name, const Scope& scope) const {
+  return qualified(scope, name).kernels;
+}
+
+HostProgram::Functions HostProgram::free_functions(std::string_view name, const Scope& scope) const {
+  return qualified(scope, name).free_functions;
+}
+
 std::span<const Class* const> HostProgram::classes(std::string_view name) const {
   const auto found = classes_.find(name);
   if (found == classes_.end()) return {};
@@ -274,22 +306,23 @@ Scope HostProgram::read_namespaces(std::size_t& at) const {
 const Global* HostProgram::global(std::size_t at, const Scope& qualifier, const Scope& from) const {
   const auto found = globals_.find(text_[at].text);
   if (found == globals_.end()) return nullptr;
-  const Scope here = named_part(from);
+  for (Scope outer = named_part(from);; outer.pop_back()) {
+    Scope scope = outer;
+    scope.insert(scope.end(), qualifier.begin(), qualifier.end());
+    if (const auto index = qualified(scope, found->first).global) return &found->second[*index];
+    if (outer.empty()) break;
+  }
+  // Failing an enclosing namespace, it is the one that a using-directive named last.
   const Global* best = nullptr;
-  std::pair<std::size_t, std::size_t> best_rank;
+  std::size_t best_place = 0;
   for (const Global& candidate : found->second) {
-    Scope scope = named_part(candidate.entity->scope);
+    const Scope scope = named_part(candidate.entity->scope);
     const auto match = std::ranges::find_end(scope, qualifier).begin();
     if (!qualifier.empty() && match == scope.end()) continue;
-    const bool is_exact = static_cast<std::size_t>(scope.end() - match) == qualifier.size();
-    scope.erase(match, scope.end());
-    const bool encloses = scope.size() <= here.size() && std::equal(scope.begin(), scope.end(), here.begin());
-    // Failing an enclosing namespace, it is the one that a using-directive named last.
-    const std::pair rank{is_exact && encloses ? scope.size() + 2 : 1,
-                         scope.empty() ? 0 : latest(directives_, scope.back(), at)};
-    if (rank > best_rank) {
+    const std::size_t place = match == scope.begin() ? 0 : latest(directives_, *std::prev(match), at);
+    if (best == nullptr || place > best_place) {
       best = &candidate;
-      best_rank = rank;
+      best_place = place;
     }
   }
   return best;

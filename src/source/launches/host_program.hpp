@@ -77,7 +77,9 @@ public:
   [[nodiscard]] const std::vector<const Entity*>& instantiations() const noexcept { return instantiations_; }
   [[nodiscard]] const FunctionBody& locals(const Function& function) const;
 
-  [[nodiscard]] Functions kernels(std::string_view name) const { return listed(kernels_, name); }
+  /// Those of one namespace. Unnamed ones don't count.
+  [[nodiscard]] Functions kernels(std::string_view name, const Scope& scope) const;
+  [[nodiscard]] Functions free_functions(std::string_view name, const Scope& scope) const;
   [[nodiscard]] Functions free_functions(std::string_view name) const { return listed(free_functions_, name); }
   [[nodiscard]] Functions methods(std::string_view name) const { return listed(methods_, name); }
   /// The template and its specialisations.
@@ -101,6 +103,15 @@ private:
   using Names = std::unordered_set<std::string_view>;
   using Index = std::unordered_map<std::string_view, std::vector<const Function*>>;
 
+  /// What one qualified name stands for.
+  struct Qualified {
+    std::optional<std::size_t> global{};  ///< The first, among those of its unqualified name.
+    std::vector<const Function*> kernels{};
+    std::vector<const Function*> free_functions{};
+  };
+
+  [[nodiscard]] const Qualified& qualified(const Scope& scope, std::string_view name) const;
+  void add_free_function(const Function& function);
   [[nodiscard]] static Functions listed(const Index& index, std::string_view name);
   void add(const Entity& entity);
   void add_globals(const Entity& entity);
@@ -121,7 +132,7 @@ private:
   std::deque<Class> all_classes_;
   std::deque<Function> functions_;
   std::vector<const Entity*> instantiations_;
-  Index kernels_;
+  std::unordered_map<std::string, Qualified> qualified_;
   Index free_functions_;
   Index methods_;
   std::unordered_map<std::string_view, std::vector<const Class*>> classes_;

@@ -106,14 +106,15 @@ void HostProgram::find_imitated(std::span<const Entity> entities) {
     if (is_method && function.names_a_launcher && !function.is_root()) with_launcher.insert(function.owner->name);
   }
   const auto member_needs_host = [&](const Symbol& member) { return needs_host(member.specifiers); };
+  std::unordered_map<const Entity*, const Class*> class_of;
+  for (const Class& each : all_classes_) class_of.emplace(each.entity, &each);
   for (const Entity& entity : entities) {
     if (entity.kind != Entity::Kind::type || entity.names.empty() || entity.is_instantiation) continue;
     if (std::ranges::any_of(entity.names, [&](std::string_view name) { return on_device.contains(name); })) continue;
-    const std::span<const Class* const> named = classes(entity.names.front());
-    const auto found = std::ranges::find(named, &entity, &Class::entity);
-    const bool imitate = found == named.end() ? entity.body.empty() && needs_host(entity.tokens)
-                                              : with_launcher.contains((*found)->name) || needs_host((*found)->bases) ||
-                                                    std::ranges::any_of((*found)->members, member_needs_host);
+    const Class* own = class_of[&entity];
+    const bool imitate = own == nullptr ? entity.body.empty() && needs_host(entity.tokens)
+                                        : with_launcher.contains(own->name) || needs_host(own->bases) ||
+                                              std::ranges::any_of(own->members, member_needs_host);
     if (imitate) imitated_.insert(entity.names.begin(), entity.names.end());
   }
 }

@@ -94,23 +94,17 @@ private:
 
   void note_global(std::size_t at, const Scope& scope) {
     const std::size_t end = text_->after_arguments(at + 1);
-    const auto here = [&](const Function* candidate) {
-      return qualified_name(candidate->scope, "") == qualified_name(scope, "");
-    };
-    const auto template_here = [&](const Function* candidate) { return candidate->is_template && here(candidate); };
-    const auto plain_here = [&](const Function* candidate) {
-      return !candidate->is_template && !candidate->is_specialisation && here(candidate);
-    };
-    const HostProgram::Functions kernels = program_->kernels(word(at));
-    const HostProgram::Functions functions = program_->free_functions(word(at));
+    const auto is_plain = [](const Function* each) { return !each->is_template && !each->is_specialisation; };
+    const HostProgram::Functions kernels = program_->kernels(word(at), scope);
+    const HostProgram::Functions functions = program_->free_functions(word(at), scope);
     // A bare name that isn't called means the overload that isn't a template, or else isn't a function's at all.
     const bool is_bare = end == at + 1 && !text_->is(end, "(") && !text_->is_chevron(end);
-    if (is_bare && (std::ranges::any_of(kernels, plain_here) || std::ranges::any_of(functions, plain_here))) return;
+    if (is_bare && (std::ranges::any_of(kernels, is_plain) || std::ranges::any_of(functions, is_plain))) return;
     if (!program_->classes(word(at)).empty()) {
       note_object(at);
-    } else if (!text_->is(end, "(") && std::ranges::any_of(kernels, template_here)) {
+    } else if (!text_->is(end, "(") && std::ranges::any_of(kernels, &Function::is_template)) {
       sites_.push_back({Kind::kernel, at, &scope});
-    } else if (!text_->is_chevron(end) && std::ranges::any_of(functions, template_here)) {
+    } else if (!text_->is_chevron(end) && std::ranges::any_of(functions, &Function::is_template)) {
       sites_.push_back({functions.front()->role == Role::hidden ? Kind::hidden : Kind::function, at, &scope});
     }
   }

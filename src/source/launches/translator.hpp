@@ -126,7 +126,7 @@ private:
   [[nodiscard]] Piece lambda(TokenRange range);
 
   // Calls: calls.cpp.
-  [[nodiscard]] static std::vector<const Function*> overloads(HostProgram::Functions all, const Scope* scope);
+  [[nodiscard]] static std::vector<const Function*> overloads(HostProgram::Functions all);
   [[nodiscard]] std::vector<TokenRange> template_arguments(std::size_t name) const;
   /// How many there are; `nowhere` if they end in a pack, which is taken to leave nothing to deduce.
   [[nodiscard]] std::size_t given_count(std::size_t name) const;

@@ -307,7 +307,7 @@ private:
       return;
     }
     const std::string& name = target->header.name;
-    if (std::ranges::find(out_.includes, name, &OutsideInclude::name) != out_.includes.end()) return;
+    if (!included_.insert(name).second) return;
     const HeaderRole role = host_.role(name);
     out_.includes.push_back(
         {.name = name, .role = role, .directive = reading.site(), .is_angled = target->header.is_angled});
@@ -322,6 +322,7 @@ private:
   std::shared_ptr<Storage> storage_ = std::make_shared<Storage>();
   std::vector<MacroToken> pending_;
   std::unordered_set<const char*> skipped_;
+  std::unordered_set<std::string_view> included_;
   std::size_t steps_ = 0;
   bool has_toolkit_header_ = false;
   Preprocessed out_;

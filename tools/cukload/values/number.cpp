@@ -35,7 +35,8 @@ std::optional<Literal> read_magnitude(std::string_view text) noexcept {
     return Literal{static_cast<long double>(whole), static_cast<double>(whole), true};
   }
   Literal literal;
-  if (!read_whole(text, literal.wide)) return std::nullopt;
+  // For a long double, libstdc++ 12 reads on to a NUL, past the end that it is given.
+  if (!read_whole(std::string(text), literal.wide)) return std::nullopt;
   if (!read_whole(text, literal.nearest)) literal.nearest = static_cast<double>(literal.wide);
   return literal;
 }
