@@ -3,6 +3,7 @@
 #include "image/readers.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
+#include "support/one_line.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"
 
@@ -95,7 +96,7 @@ void BinaryState::add_thin_archive(const ByteView& archive) {
     const std::filesystem::path path = folder / member.name;
     if (std::error_code unknown; !std::filesystem::is_regular_file(path, unknown)) {
       fail(ErrorCode::io, "{} is a thin archive that lists {}, and there is no such file; build it again", name(),
-           path.native());
+           one_line(path.native()));
     }
     FileBytes bytes = FileBytes::open(path);
     if (!is_host_elf(bytes.view()) && !bytes.view().starts_with(archive_magic)) continue;

@@ -2,6 +2,7 @@
 
 #include "image/elf_file.hpp"
 #include "support/fail.hpp"
+#include "support/one_line.hpp"
 
 #include <algorithm>
 #include <cstddef>
@@ -77,7 +78,7 @@ private:
     for (const ArchiveMember& member : list_archive(archive)) {
       if (!member.content.bytes().starts_with(elf_magic)) continue;
       object_ = member.name;
-      name_ = fmt::format("{}({})", archive.file_name(), member.name);
+      name_ = fmt::format("{}({})", archive.file_name(), one_line(member.name));
       add_elf(member.content);
     }
   }

@@ -57,7 +57,9 @@ std::string listing(const NameIndex& index, const Matches& entries) {
 }
 
 std::string how_to_instantiate(std::string_view instance) {
-  return fmt::format("ask for the instance when loading, with CompileOptions::instantiate or -k '{}'", instance);
+  std::string quoted;
+  for (const char c : instance) quoted += c == '\'' ? R"('\'')" : std::string_view(&c, 1);
+  return fmt::format("ask for the instance when loading, with CompileOptions::instantiate or -k '{}'", quoted);
 }
 
 std::optional<std::string> likely_meant(const Search& search, std::string_view name) {

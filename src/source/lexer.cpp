@@ -1,5 +1,6 @@
 #include "source/lexer.hpp"
 
+#include "support/fail.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -171,7 +172,12 @@ namespace {
 std::vector<Token> drain(Lexer lexer) {
   std::vector<Token> tokens;
   for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
-    if (token.kind != TokenKind::comment) tokens.push_back(token);
+    if (token.kind == TokenKind::comment) continue;
+    if (tokens.size() == max_source_tokens) {
+      fail(ErrorCode::limit_exceeded, "on its line {}, a source or header passes the limit of {} tokens", token.line,
+           grouped(max_source_tokens));
+    }
+    tokens.push_back(token);
   }
   return tokens;
 }

@@ -56,7 +56,9 @@ private:
   bool starts_line_ = true;
 };
 
-/// Every token but the comments.
+inline constexpr std::size_t max_source_tokens = 20'000'000;
+
+/// Every token but the comments. Throws `limit_exceeded` past `max_source_tokens`.
 [[nodiscard]] std::vector<Token> lex(std::string_view text);
 
 /// The tokens of a directive after its `#`, without comments.

@@ -57,7 +57,9 @@ std::string read_all(int descriptor, std::string_view name, std::size_t limit) {
   std::string bytes(expected + 1, '\0');
   std::size_t filled = 0;
   while (true) {
-    if (filled == bytes.size()) bytes.resize(std::min(std::max<std::size_t>(2 * filled, 4096), limit + 1));
+    // The last step takes in the byte past the limit, for which alone a string would double its memory.
+    const std::size_t doubled = std::max<std::size_t>(2 * filled, 4096);
+    if (filled == bytes.size()) bytes.resize(doubled < limit ? doubled : limit + 1);
     const ssize_t got = ::read(descriptor, bytes.data() + filled, bytes.size() - filled);
     if (got == 0) break;
     if (got < 0 && errno != EINTR) fail_io("read", name, errno);

@@ -47,7 +47,8 @@ void check_contents(const Image& image) {
   succeeds([&] { return image.select("sm_90"); });
   require(succeeds([&] {
             const Image again = Image::bytes(image.name(), image.data());
-            require(again.kernels() == image.kernels() && again.globals() == image.globals(), "it reads the same twice");
+            require(again.kernels() == image.kernels() && again.globals() == image.globals(),
+                    "it reads the same twice");
           }),
           "an image's data is an image");
 }

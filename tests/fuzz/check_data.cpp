@@ -34,7 +34,8 @@ cli::Array array_in(std::string_view bytes) {
 }
 
 Parameter number(std::string name, Scalar scalar) {
-  return {.name = std::move(name), .type = {.kind = TypeKind::scalar, .scalar = scalar}, .size = detail::size_of(scalar)};
+  return {
+      .name = std::move(name), .type = {.kind = TypeKind::scalar, .scalar = scalar}, .size = detail::size_of(scalar)};
 }
 
 Parameter buffer(std::string name, Scalar scalar, std::size_t element_size, bool read_only = false) {
@@ -55,7 +56,8 @@ KernelInfo kernel_for(char letter) {
       {buffer("x", f32, 16, true), buffer("out", none, 0), number("M", i64), number("N", u32), number("K", i16)},
       {opaque("", integer, 8), opaque("", integer, 4), opaque("", unknown, 8), opaque("", unknown, 2)},
       {opaque("s", aggregate, 24), opaque("d", aggregate, 12, "dim3", u32), number("flag", boolean)},
-      {opaque("map", aggregate, 128, "CUtensorMap_st"), number("image", u64), number("rows", i32), number("cols", i32)}};
+      {opaque("map", aggregate, 128, "CUtensorMap_st"), number("image", u64), number("rows", i32),
+       number("cols", i32)}};
   return {.name = "work", .params = signatures[static_cast<unsigned char>(letter) % signatures.size()]};
 }
 

@@ -23,9 +23,9 @@ using Seeds = std::vector<std::string>;
 Seeds files_in(const Folders& folders, std::initializer_list<std::string_view> endings) {
   constexpr std::uintmax_t largest = 32'768;
   std::set<fs::path> paths;
-  for (const fs::path& folder :
-       {folders.project / "kernels", folders.project / "ptx", folders.project / "tests/cases",
-        folders.project / "tests/image", folders.project / "tests/launches/cases", folders.build / "tests/fuzz/seeds"}) {
+  for (const fs::path& folder : {folders.project / "kernels", folders.project / "ptx", folders.project / "tests/cases",
+                                 folders.project / "tests/image", folders.project / "tests/launches/cases",
+                                 folders.build / "tests/fuzz/seeds"}) {
     std::error_code absent;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
       const bool is_wanted = std::ranges::count(endings, entry.path().extension().native()) != 0;

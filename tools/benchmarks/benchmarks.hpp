@@ -19,6 +19,7 @@ void cold_compile();
 void edit_loop();
 void many_variants();
 void library_listing();
+void scaling();
 void warm_up();
 
 /// The new process's side of `warm_up`. False if `words` aren't those that it passes.

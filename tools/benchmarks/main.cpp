@@ -47,6 +47,7 @@ constexpr std::array all{
     Benchmark{"edit_loop", "the whole command, as a CUB kernel's body is edited", Driver::none, edit_loop},
     Benchmark{"many_variants", "64 variants of kernels/matmul.cu, with an empty cache", Driver::none, many_variants},
     Benchmark{"library_listing", "the kernels of libcusparse, for every target", Driver::none, library_listing},
+    Benchmark{"scaling", "CPU time and peak memory, as an input grows tenfold", Driver::none, scaling},
 };
 
 // What this program passes to itself.

@@ -65,7 +65,7 @@ public:
     std::string rules;
     std::vector<ErrorCode> failures;
     for (Ending& ending : endings_) {
-      if (!options_.json) print(ending.line);
+      if (!options_.json && !ending.line.empty()) print_line(ending.line);
       outputs.push(std::move(ending.json));
       rules += ending.rules;
       if (ending.failure) failures.push_back(*ending.failure);
@@ -134,7 +134,7 @@ private:
     const bool was_built = !origin.target.empty();
     const std::string_view remark = was_built ? default_target_remark(targets, options_, !gpu_.empty()) : "";
     ending.line =
-        fmt::format("{}: {}{}{}{}{}, {}{}\n", output.string(), options_.relocatable ? "relocatable " : "",
+        fmt::format("{}: {}{}{}{}{}, {}{}", output.string(), options_.relocatable ? "relocatable " : "",
                     name_of(plan_.format), targets.empty() ? "" : " for ", targets, remark,
                     detail::byte_size(product.bytes.size()), origin.cache == CacheUse::hit ? ", from the cache" : "");
     ending.json.set("file", task.file.name()).set("output", output.string()).set("kind", name_of(plan_.format));

@@ -9,6 +9,7 @@
 #include "output/files.hpp"
 #include "support/fail.hpp"
 #include "support/file.hpp"
+#include "support/one_line.hpp"
 #include "support/text.hpp"
 #include "verbs.hpp"
 
@@ -79,7 +80,7 @@ public:
     if (asked_.html) {
       detail::write_file(*asked_.html, html_page(subject_.input().name(), paged_, sources_.texts()));
       document_.set("html", asked_.html->string());
-      if (!subject_.options().json) print(fmt::format("\nWrote {}\n", asked_.html->string()));
+      if (!subject_.options().json) print(fmt::format("\nWrote {}\n", detail::one_line(asked_.html->string())));
     }
     if (has_kernels_ && ((asked_.ptx && !has_ptx_) || (asked_.sass && !has_sass_))) {
       const bool lacks_ptx = asked_.ptx && !has_ptx_;
@@ -108,7 +109,7 @@ void extract(const Subject& subject, const std::filesystem::path& folder, Json& 
   const std::vector<std::string> files = extract_members(subject, folder);
   document.set("extracted", files);
   if (subject.options().json) return;
-  for (const std::string& file : files) print(file + '\n');
+  for (const std::string& file : files) print_line(file);
 }
 
 }  // namespace

@@ -3,6 +3,9 @@
 #include "support/file.hpp"
 #include "verbs.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
@@ -40,6 +43,15 @@ void handle_interruptions() {
   }
 }
 
+/// With standard error closed, the next file to be opened would get its number, and then its messages.
+void occupy_standard_error() {
+  if (::fcntl(STDERR_FILENO, F_GETFD) >= 0) return;
+  const int nowhere = ::open("/dev/null", O_WRONLY);
+  if (nowhere < 0 || nowhere == STDERR_FILENO) return;
+  ::dup2(nowhere, STDERR_FILENO);
+  ::close(nowhere);
+}
+
 void dispatch(const Options& options, Json& document) {
   if (options.show_source) {
     show_source(options, document);
@@ -68,6 +80,8 @@ Status report(const Error& error, Json& document) {
 Status run_command(const std::vector<std::string>& words) {
   // A command line that can't be parsed still gets its error as JSON.
   bool json = std::ranges::find(words, "--json") != words.end();
+  occupy_standard_error();
+  note_names(words);
   Json document = Json::document();
   Status status = done;
   try {

@@ -11,6 +11,7 @@
 #include "run/prepare.hpp"
 #include "run/report.hpp"
 #include "support/fail.hpp"
+#include "support/one_line.hpp"
 #include "tune/tuned.hpp"
 #include "verbs.hpp"
 
@@ -102,7 +103,8 @@ void profile(const Options& typed, Json& document) {
     document.set("report", report ? Json(report->string()) : Json());
   } else {
     print_summary(counters);
-    if (report) print(fmt::format("\nThe full report is in {}; ncu-ui opens it.\n", report->string()));
+    if (report)
+      print(fmt::format("\nThe full report is in {}; ncu-ui opens it.\n", detail::one_line(report->string())));
   }
   require_passed(outcome.checks);
 }

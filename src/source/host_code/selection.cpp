@@ -136,8 +136,9 @@ bool Selection::completes_device_function(const Item& item) const {
   const std::string_view name = entity.names.front();
   if (entity.is_template && entity.template_parameters.empty()) return specialisable_.contains(name);
   const bool is_qualified = entity.name_at > 1 && tokens_[entity.name_at - 1].is("::");
-  return prototypes_.contains({is_qualified ? Scope() : entity.scope, is_qualified ? tokens_[entity.name_at - 2].text : "",
-                               name, parameter_types(entity, tokens_)});
+  return prototypes_.contains({is_qualified ? Scope() : entity.scope,
+                               is_qualified ? tokens_[entity.name_at - 2].text : "", name,
+                               parameter_types(entity, tokens_)});
 }
 
 /// Detection idioms can see an operator that the device can't call.

@@ -86,7 +86,7 @@ private:
   std::span<const MacroToken> tokens_;
   std::deque<Item> items_;
   std::unordered_map<std::string_view, std::vector<Item*>> by_name_;
-  std::unordered_set<std::string_view> on_device_;  // The names of device functions.
+  std::unordered_set<std::string_view> on_device_;      // The names of device functions.
   std::unordered_set<std::string_view> specialisable_;  // Those of device templates and members.
   // Each device function that has no body: its namespaces or else its class, its name and its parameters' types.
   std::set<std::tuple<Scope, std::string_view, std::string_view, std::string>> prototypes_;

@@ -153,7 +153,9 @@ void HostProgram::read_qualifier(Function& function) const {
     return;
   }
   const TokenRange arguments{last + 1, name - 1};
-  const auto is_primary = [](const Class* each) { return each->specialised_for.empty() && !each->entity->body.empty(); };
+  const auto is_primary = [](const Class* each) {
+    return each->specialised_for.empty() && !each->entity->body.empty();
+  };
   const auto nearest = std::ranges::find_if(named | std::views::reverse, [&](const Class* each) {
     return (is_primary(each) && each->scope == entity.scope) || text_.same(each->specialised_for, arguments);
   });

@@ -54,7 +54,6 @@ struct Doubt {
 struct Preprocessed {
   static constexpr std::size_t max_include_depth = 200;
   static constexpr std::size_t max_conditional_depth = 256;
-  static constexpr std::size_t max_tokens = 20'000'000;
 
   std::vector<MacroToken> tokens{};  ///< Each one's `site` is an index into `sites`.
   std::vector<Site> sites{};         ///< The code's tokens before expansion, in order.

@@ -128,9 +128,9 @@ private:
     if (lexed->is_once) return;
     for (Reading reading{.file = static_cast<std::uint32_t>(file), .lexed = *lexed}; reading.at < lexed->tokens.size();
          ++reading.at) {
-      if (++steps_ > Preprocessed::max_tokens) {
+      if (++steps_ > max_source_tokens) {
         fail(ErrorCode::limit_exceeded, "{} and what it includes pass the limit of {} tokens", tree_.files.front().path,
-             grouped(Preprocessed::max_tokens));
+             grouped(max_source_tokens));
       }
       const Token& token = lexed->tokens[reading.at];
       if (token.kind == TokenKind::directive) {

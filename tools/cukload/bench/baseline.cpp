@@ -5,6 +5,7 @@
 #include "bench/units.hpp"
 #include "output/console.hpp"
 #include "support/fail.hpp"
+#include "support/one_line.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -92,7 +93,7 @@ Json baseline_json(const BaselineComparison& comparison) {
 
 void require_no_regression(const BaselineComparison& comparison, const BenchOptions& options) {
   for (const std::string& difference : comparison.differences) {
-    print_diagnostic("warning", "the baseline differs in " + difference);
+    print_diagnostic("warning", "the baseline differs in " + detail::one_line(difference));
   }
   if (!comparison.fails) return;
   detail::fail(ErrorCode::check_failed, "the kernel is {:.1f}% slower than in {}, and --fail-if-slower allows {}%",

@@ -1,6 +1,7 @@
 #include "check/check_report.hpp"
 
 #include "output/console.hpp"
+#include "support/one_line.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -32,13 +33,13 @@ std::string place_text(std::size_t index, std::span<const std::size_t> coordinat
 std::string check_text(const Check& check) {
   const Comparison& found = check.comparison;
   const std::string numbers = detail::counted(found.count, "number");
+  const std::string reference = detail::one_line(check.reference);
   std::string terms = tolerance_text(found.tolerance);
   if (found.max_difference > 0) terms += fmt::format("; largest difference {:.3g}", found.max_difference);
-  if (!found.worst)
-    return fmt::format("  passed  {} matches {} in {} ({})\n", check.name, check.reference, numbers, terms);
+  if (!found.worst) return fmt::format("  passed  {} matches {} in {} ({})\n", check.name, reference, numbers, terms);
 
   const Mismatch& worst = *found.worst;
-  std::string text = fmt::format("  FAILED  {} differs from {} in {} of {} ({})\n", check.name, check.reference,
+  std::string text = fmt::format("  FAILED  {} differs from {} in {} of {} ({})\n", check.name, reference,
                                  detail::grouped(found.mismatches), numbers, terms);
   text += fmt::format("          worst: {}{} is {}, expected {}\n", check.name,
                       place_text(worst.index, worst.coordinates), to_string(worst.actual), to_string(worst.expected));

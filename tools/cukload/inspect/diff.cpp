@@ -179,8 +179,8 @@ void compare(Subject& subject, const std::vector<Measures>& before, Json& docume
   if (options.json) {
     document.set("other", typed).begin_array("diff");
   } else {
-    print(fmt::format("before  {}\nafter   {}{}\n", subject.description(), other.description(),
-                      names_options(typed) ? ", with " + typed : ""));
+    print_line("before  " + subject.description());
+    print_line("after   " + other.description() + (names_options(typed) ? ", with " + typed : ""));
   }
   std::map<std::string_view, std::size_t> counts;
   for (auto& [name, pairs] : by_name) {

@@ -89,7 +89,7 @@ Overview::Overview(const Subject& subject, const Survey& survey, const SourceFil
     : subject_(subject), survey_(survey), sources_(sources), targets_(subject.targets()) {
   const InspectOptions& asked = subject.options().inspect;
   wants_details_ = asked.full || asked.ptx || asked.sass;
-  print(subject.description() + '\n');
+  print_line(subject.description());
   const BinaryFormat format = subject.binary().format();
   if (format == BinaryFormat::ptx || format == BinaryFormat::cubin) return;
   const bool lists_each = asked.full || subject.chosen().size() <= most_listed_members;

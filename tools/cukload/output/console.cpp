@@ -1,5 +1,6 @@
 #include "output/console.hpp"
 
+#include "support/one_line.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdio>
 
@@ -15,14 +17,43 @@ namespace {
 
 bool continues_character(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80; }
 
+/// Control characters, and those that break a line or reorder the text round them.
+bool is_control(char32_t code) {
+  return (code < ' ' && code != '\n' && code != '\t') || (code >= 0x7F && code < 0xA0) ||
+         (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+}
+
 /// The length of the printable character at the start of `text`; 0 if there is none.
 std::size_t printable_length(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return (lead >= ' ' && lead != 0x7F) || lead == '\n' || lead == '\t' ? 1 : 0;
+  if (lead < 0x80) return is_control(lead) ? 0 : 1;
   const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  if (lead < 0xC2 || lead > 0xF4 || length > text.size()) return 0;
-  const bool is_c1_control = lead == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0;
-  return !is_c1_control && std::ranges::all_of(text.substr(1, length - 1), continues_character) ? length : 0;
+  if (length < 2 || length > 4 || length > text.size()) return 0;
+  char32_t code = lead & (0x7FU >> length);
+  for (const char c : text.substr(1, length - 1)) {
+    if (!continues_character(c)) return 0;
+    code = (code << 6U) | (static_cast<unsigned char>(c) & 0x3FU);
+  }
+  // A lenient terminal takes a needlessly long spelling of ESC for ESC.
+  constexpr std::array<char32_t, 3> least{0x80, 0x800, 0x10000};
+  const bool is_valid = code >= least.at(length - 2) && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
+  return is_valid && !is_control(code) ? length : 0;
+}
+
+std::vector<std::string>& broken_names() {
+  static std::vector<std::string> names;
+  return names;
+}
+
+/// A diagnostic has lines of its own, so only those inside the names that were noted can be told apart.
+std::string with_whole_names(std::string text) {
+  for (const std::string& name : broken_names()) {
+    const std::string whole = detail::one_line(name);
+    for (auto at = text.find(name); at != std::string::npos; at = text.find(name, at + whole.size())) {
+      text.replace(at, name.size(), whole);
+    }
+  }
+  return text;
 }
 
 std::size_t width(std::string_view text) {
@@ -53,18 +84,32 @@ std::string printable(std::string_view text) {
 
 void print(std::string_view text) { write(stdout, text); }
 
+void print_line(std::string_view line) { write(stdout, detail::one_line(line) + '\n'); }
+
 void print_heading(std::string_view line) {
-  write(stdout, line, "1");
+  write(stdout, detail::one_line(line), "1");
   write(stdout, "\n");
+}
+
+void note_names(std::span<const std::string> words) {
+  for (const std::string& word : words) {
+    // A message may give only a path's folder or its last part, or an option's value.
+    const std::string_view value = std::string_view(word).substr(word.starts_with("--") ? word.find('=') + 1 : 0);
+    for (const std::string_view part : detail::split(value, '/')) {
+      if (detail::contains(part, "\n")) broken_names().emplace_back(part);
+    }
+  }
 }
 
 void print_diagnostic(std::string_view label, std::string_view text) {
   write(stderr, fmt::format("cukload: {}:", label), label == "error" ? "1;31" : "1;33");
-  write(stderr, fmt::format(" {}\n", text));
+  write(stderr, " " + with_whole_names(std::string(text)) + '\n');
 }
 
+void print_log(std::string_view text) { write(stderr, with_whole_names(std::string(text))); }
+
 void print_compiler_warnings(std::span<const std::string> warnings) {
-  for (const std::string& warning : warnings) write(stderr, warning + '\n');
+  for (const std::string& warning : warnings) print_log(warning + '\n');
 }
 
 Progress::Progress(std::size_t steps)
@@ -99,17 +144,19 @@ void Progress::draw(std::string_view what) const {
 }
 
 std::string table(const std::vector<std::vector<std::string>>& rows, std::string_view indent) {
+  const auto cell = [](std::string_view text) { return printable(detail::one_line(text)); };
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i + 1 < row.size(); ++i) widths[i] = std::max(widths[i], width(row[i]));
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) widths[i] = std::max(widths[i], width(cell(row[i])));
   }
   std::string text;
   for (const auto& row : rows) {
     std::string line(indent);
     for (std::size_t i = 0; i < row.size(); ++i) {
-      line += row[i];
-      if (i + 1 < row.size()) line.append(widths[i] - width(row[i]) + 2, ' ');
+      const std::string shown = cell(row[i]);
+      line += shown;
+      if (i + 1 < row.size()) line.append(widths[i] - width(shown) + 2, ' ');
     }
     text.append(line, 0, line.find_last_not_of(' ') + 1).push_back('\n');
   }

@@ -15,11 +15,17 @@ namespace cukload::cli {
 
 /// Writes to standard output.
 void print(std::string_view text);
+/// Writes one line, whatever line ends the names in it hold.
+void print_line(std::string_view line);
 /// The same, in bold on a terminal.
 void print_heading(std::string_view line);
 
+/// Keeps each of a command line's words on one line in the diagnostics to come. Call it before any thread starts.
+void note_names(std::span<const std::string> words);
 /// Writes "cukload: <label>: <text>" to standard error.
 void print_diagnostic(std::string_view label, std::string_view text);
+/// Writes another program's or library's lines to standard error.
+void print_log(std::string_view text);
 /// Writes a compiler's own diagnostics to standard error.
 void print_compiler_warnings(std::span<const std::string> warnings);
 
@@ -41,7 +47,7 @@ private:
   bool redraws_;
 };
 
-/// Rows with their columns lined up, each after `indent`.
+/// Rows with their columns lined up, each on one line after `indent`.
 [[nodiscard]] std::string table(const std::vector<std::vector<std::string>>& rows, std::string_view indent = "  ");
 
 }  // namespace cukload::cli

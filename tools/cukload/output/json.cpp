@@ -143,7 +143,9 @@ void Json::print() const {
 }
 
 std::map<std::string, std::string> json_fields(std::string_view text) {
-  const auto document = nlohmann::ordered_json::parse(text, nullptr, false);
+  // What lies deeper isn't wanted, and would overflow the stack when it is copied.
+  const auto is_shallow = [](int depth, auto /*event*/, const auto& /*value*/) { return depth < 2; };
+  const auto document = nlohmann::ordered_json::parse(text, is_shallow, false);
   std::map<std::string, std::string> fields;
   if (!document.is_object()) return fields;
   for (const auto& [key, value] : document.items()) {

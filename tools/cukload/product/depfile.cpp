@@ -6,7 +6,8 @@ namespace cukload::cli {
 namespace {
 
 std::string escaped(const std::string& name) {
-  if (name.find_first_of("\n\r") != std::string::npos || name.ends_with('\\')) {
+  // make would run what follows a semicolon, and ninja knows no escape for one.
+  if (name.find_first_of("\n\r;") != std::string::npos || name.ends_with('\\')) {
     detail::fail(ErrorCode::bad_option, "a depfile can't hold the name '{}'; rename the file", name);
   }
   std::string text;

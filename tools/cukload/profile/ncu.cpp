@@ -76,6 +76,10 @@ Words run_words(const Options& options) {
 }
 
 Words ncu_command(const fs::path& ncu, const std::string& symbol, const Options& options, const Words& output) {
+  // No compiler makes such a symbol, but to ncu "regex:" starts a pattern and "@" a file of options.
+  if (!std::ranges::all_of(symbol, [](char c) { return detail::is_word(c) || c == '%' || c == '.'; })) {
+    fail(ErrorCode::bad_image, "can't profile the kernel '{}': its symbol is no identifier", symbol);
+  }
   Words words{ncu.string(), "--clock-control", "none", "--target-processes", "application-only"};
   append(words, {"--kernel-name-base", "mangled", "--kernel-name", symbol, "--launch-count", "1"});
   if (options.profile.report) append(words, {"--set", "full"});

@@ -4,6 +4,7 @@
 #include "image/image_state.hpp"
 #include "image/lookup.hpp"
 #include "options/spelling.hpp"
+#include "run/command_line.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -21,11 +22,10 @@ constexpr std::size_t most_listed = 50;
 
 /// A command to paste for each of `choices`, which are the first of `count` kernels.
 std::string offer(const std::vector<std::string>& choices, std::size_t count, const Options& options) {
-  std::string command;
-  for (const std::string& word : options.words) command += shell_quoted(word) + ' ';
+  const std::string command = shell_line(options.words);
   std::string text = count == 0 ? "only template kernels" : detail::counted(count, "kernel");
   text += "; choose one with -k:";
-  for (const std::string& choice : choices) text += fmt::format("\n  {}-k {}", command, shell_quoted(choice));
+  for (const std::string& choice : choices) text += fmt::format("\n  {} -k {}", command, shell_quoted(choice));
   if (count > choices.size())
     text += fmt::format("\nand {} more, which 'cukload inspect' lists", count - choices.size());
   return text;

@@ -1,5 +1,6 @@
 #include "run/printf_capture.hpp"
 
+#include "output/console.hpp"
 #include "support/fail.hpp"
 
 #include <fcntl.h>
@@ -10,19 +11,29 @@
 
 namespace cukload::cli {
 
-PrintfCapture::PrintfCapture(std::string& into)
-    : into_(into), file_(detail::memory_file()), real_output_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)) {
-  std::fflush(stdout);
-  if (!real_output_ || ::dup2(file_.get(), STDOUT_FILENO) < 0) {
+PrintfCapture::Diversion::Diversion(std::FILE* stream)
+    : stream_(stream), file_(detail::memory_file()), real_(::fcntl(::fileno(stream), F_DUPFD_CLOEXEC, 0)) {
+  std::fflush(stream_);
+  if (!real_ || ::dup2(file_.get(), ::fileno(stream_)) < 0) {
     detail::fail(ErrorCode::io, "can't capture the kernel's output: {}", detail::system_message(errno));
   }
 }
 
+void PrintfCapture::Diversion::restore() const noexcept {
+  std::fflush(stream_);
+  ::dup2(real_.get(), ::fileno(stream_));
+}
+
+std::string PrintfCapture::Diversion::text() const { return detail::read_from_start(file_, "the kernel's output"); }
+
+PrintfCapture::PrintfCapture(std::string& into) : into_(into) {}
+
 PrintfCapture::~PrintfCapture() {
-  std::fflush(stdout);
-  ::dup2(real_output_.get(), STDOUT_FILENO);
+  output_.restore();
+  errors_.restore();
   try {
-    into_ += detail::read_from_start(file_, "the kernel's output");
+    into_ += output_.text();
+    print_log(errors_.text());
   } catch (const std::exception& error) {
     into_ = error.what();
   }

@@ -2,11 +2,13 @@
 
 #include "support/file.hpp"
 
+#include <cstdio>
 #include <string>
 
 namespace cukload::cli {
 
-/// While it lives, what the driver writes to standard output for a kernel's printf is kept aside.
+/// While it lives, what the driver writes to standard output for a kernel's printf is kept aside. What it writes to
+/// standard error for a failed assert is the kernel's text too, so that is printed afterwards, as any other is.
 class PrintfCapture {
 public:
   /// The text is appended to `into` when the capture ends, even by an exception.
@@ -18,9 +20,28 @@ public:
   ~PrintfCapture();
 
 private:
+  /// Sends one of the standard streams to a file in memory.
+  class Diversion {
+  public:
+    explicit Diversion(std::FILE* stream);
+    Diversion(const Diversion&) = delete;
+    Diversion(Diversion&&) = delete;
+    Diversion& operator=(const Diversion&) = delete;
+    Diversion& operator=(Diversion&&) = delete;
+    ~Diversion() { restore(); }
+
+    void restore() const noexcept;
+    [[nodiscard]] std::string text() const;
+
+  private:
+    std::FILE* stream_;
+    detail::Descriptor file_;
+    detail::Descriptor real_;
+  };
+
   std::string& into_;
-  detail::Descriptor file_;
-  detail::Descriptor real_output_;
+  Diversion output_{stdout};
+  Diversion errors_{stderr};
 };
 
 }  // namespace cukload::cli

@@ -5,6 +5,7 @@
 #include "measure/timing_rig.hpp"
 #include "measure/tuning_ranking.hpp"
 #include "run/prepare.hpp"
+#include "run/printf_capture.hpp"
 #include "run/timed_work.hpp"
 #include "runtime/context.hpp"
 #include "support/access.hpp"
@@ -131,6 +132,8 @@ private:
     loaded.upload();
     loaded.remember_globals();
     tell_({.kind = Answer::Kind::waiting, .seconds = timeout()});
+    std::string dropped_output;
+    const PrintfCapture capture(dropped_output);
     const detail::PhaseTimer timer(Phase::first_wait);
     loaded.launch();
     startup_.device().synchronize();

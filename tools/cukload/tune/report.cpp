@@ -80,7 +80,7 @@ void print_winner(const VariantResult& winner, const std::vector<VariantResult>&
   print("\n");
   print_heading(fmt::format("winner: {}, {}", winner.variant.label(), time_text(winner.us.p50)));
   if (results.size() > 1 && results[1].retimed && results[1].us.p50_low <= winner.us.p50_high) {
-    print(fmt::format("  {} is as fast, within the noise.\n", results[1].variant.label()));
+    print_line(fmt::format("  {} is as fast, within the noise.", results[1].variant.label()));
   }
   print("  To use it, give --tuned to run, bench or profile, with the same kernel and arguments.\n");
 }
@@ -123,7 +123,7 @@ void SweepProgress::advance(const VariantResult& result) {
 
 void print_agenda(const Agenda& agenda) {
   print_heading(count_text(agenda));
-  for (const std::size_t variant : agenda.own) print(fmt::format("  {}\n", agenda.all[variant].label()));
+  for (const std::size_t variant : agenda.own) print_line("  " + agenda.all[variant].label());
   print("\nA dry run: nothing was compiled or launched.\n");
 }
 

@@ -3,6 +3,7 @@
 #include "measure/tuning_store.hpp"
 #include "output/console.hpp"
 #include "support/fail.hpp"
+#include "support/one_line.hpp"
 #include "tune/identity.hpp"
 #include "tune/variants.hpp"
 
@@ -33,7 +34,7 @@ Options with_tuned(const Options& options, const Compiler& compiler, const GpuSt
   tuned.tuned = false;
   tuned.tune.register_cap.reset();
   if (winner->max_registers != 0) tuned.compile.max_registers = winner->max_registers;
-  print_diagnostic("note", fmt::format("using the tuned variant {}", winner->variant.label()));
+  print_diagnostic("note", fmt::format("using the tuned variant {}", detail::one_line(winner->variant.label())));
   return tuned;
 }
 
