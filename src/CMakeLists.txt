@@ -49,6 +49,10 @@ else()
 endif()
 set_target_properties(cukload PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(BUILD_SHARED_LIBS)
+  target_link_options(cukload PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_property(TARGET cukload APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endif()
 
 add_library(cukload_internal STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:cukload_objects>)
 cukload_target_defaults(cukload_internal)

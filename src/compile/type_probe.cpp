@@ -1,12 +1,12 @@
 #include "compile/type_probe.hpp"
 
 #include "image/cxx_type.hpp"
+#include "support/decimal.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <optional>
 
@@ -55,7 +55,7 @@ std::optional<Type> read_fact(std::string_view fact) {
   const Type element = describe_type(parts[1]);
   const bool holds_elements = type.kind == TypeKind::pointer || parts[0].ends_with(']');
   if (holds_elements && type.element_size == 0) {
-    std::from_chars(parts[2].data(), parts[2].data() + parts[2].size(), type.element_size);
+    type.element_size = leading_number<std::size_t>(parts[2]);
   }
   // Only for an enum does the compiler name a number where the spelling shows none.
   if (type.scalar == Scalar::none && element.kind == TypeKind::scalar) {

@@ -1,11 +1,11 @@
 #include "image/ar_file.hpp"
 
+#include "support/decimal.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
 #include <ar.h>
 
-#include <charconv>
 #include <climits>
 #include <optional>
 
@@ -14,13 +14,7 @@ namespace {
 
 constexpr std::size_t longest_name = PATH_MAX;
 
-std::optional<std::uint64_t> decimal(std::string_view field) {
-  field = trim(field);
-  std::uint64_t number = 0;
-  const char* const end = field.data() + field.size();
-  const auto [stop, error] = std::from_chars(field.data(), end, number);
-  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
-}
+std::optional<std::uint64_t> decimal(std::string_view field) { return whole_number<std::uint64_t>(trim(field)); }
 
 std::string_view without_slash(std::string_view name) noexcept {
   return name.ends_with('/') ? name.substr(0, name.size() - 1) : name;

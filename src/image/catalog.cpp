@@ -6,11 +6,11 @@
 #include "image/select.hpp"
 #include "image/target.hpp"
 #include "support/access.hpp"
+#include "support/decimal.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <numeric>
 #include <unordered_set>
 
@@ -58,11 +58,8 @@ std::optional<std::size_t> best_build(const Builds& builds, int gpu) {
 std::pair<std::string_view, std::optional<std::size_t>> split_module(std::string_view typed) {
   const std::size_t mark = typed.rfind('@');
   if (mark == std::string_view::npos) return {typed, std::nullopt};
-  std::size_t module = 0;
-  const char* const end = typed.data() + typed.size();
-  const auto [stop, error] = std::from_chars(typed.data() + mark + 1, end, module);
-  if (error != std::errc() || stop != end) return {typed, std::nullopt};
-  return {typed.substr(0, mark), module};
+  const auto module = whole_number<std::size_t>(typed.substr(mark + 1));
+  return {module ? typed.substr(0, mark) : typed, module};
 }
 
 template <class Info>

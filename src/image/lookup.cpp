@@ -134,14 +134,6 @@ std::string_view base_name(std::string_view qualified_name) {
   return trim(last.substr(0, last.find_first_of("<(")));
 }
 
-std::vector<const KernelInfo*> distinct_kernels(const Image& image) {
-  std::vector<const KernelInfo*> kernels;
-  for (const NameIndex::Entry& entry : kernel_index(image).entries()) {
-    kernels.push_back(&image.kernels()[entry.position]);
-  }
-  return kernels;
-}
-
 }  // namespace detail
 
 const KernelInfo& Image::kernel(std::string_view name) const {

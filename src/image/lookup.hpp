@@ -5,7 +5,6 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace cukload::detail {
 
@@ -15,9 +14,6 @@ namespace cukload::detail {
 
 /// "fill" for "geo::fill<int, 7>".
 [[nodiscard]] std::string_view base_name(std::string_view qualified_name);
-
-/// Each kernel once, where a fatbin repeats them for each target. They are elements of `image.kernels()`.
-[[nodiscard]] std::vector<const KernelInfo*> distinct_kernels(const Image& image);
 
 /// An image's names, indexed when one is first looked up.
 class ImageNames;

@@ -1,12 +1,12 @@
 #include "measure/tuning_space.hpp"
 
 #include "compile/unit.hpp"
+#include "support/decimal.hpp"
 #include "support/fail.hpp"
 #include "support/sha256.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 namespace cukload {
@@ -20,13 +20,11 @@ const std::string& Variant::text(std::string_view name) const {
 
 int Variant::operator[](std::string_view name) const {
   const std::string& value = text(name);
-  const char* const end = value.data() + value.size();
-  int number = 0;
-  const auto [rest, error] = std::from_chars(value.data(), end, number);
-  if (error != std::errc{} || rest != end) {
+  const auto number = detail::whole_number<int>(value);
+  if (!number) {
     detail::fail(ErrorCode::bad_argument, "{} is '{}', which is no int; read it with Variant::text", name, value);
   }
-  return number;
+  return *number;
 }
 
 std::string Variant::label() const {

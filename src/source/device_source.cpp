@@ -2,6 +2,7 @@
 
 #include "source/host_code/findings.hpp"
 #include "source/keywords.hpp"
+#include "support/decimal.hpp"
 #include "support/first_line.hpp"
 #include "support/text.hpp"
 
@@ -9,7 +10,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <functional>
 
 namespace cukload::detail {
@@ -21,12 +21,6 @@ using Kind = Entity::Kind;
 constexpr std::string_view empty_header = "__cukload_omitted.h";
 
 bool is_omitted(HeaderRole role) { return role == HeaderRole::host_only || role == HeaderRole::missing; }
-
-std::uint32_t leading_number(std::string_view text) {
-  std::uint32_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
 
 bool is_failed_assertion(std::string_view error) { return contains(first_line(error), "static assertion failed"); }
 
@@ -128,14 +122,15 @@ std::vector<const Item*> DeviceSource::items_on_line(std::string_view file, std:
 std::vector<const Item*> DeviceSource::items_at(std::string_view diagnostic) const {
   for (const SourceFile& file : tree_.files) {
     if (diagnostic.starts_with(file.path + ':'))
-      return items_on_line(file.path, leading_number(diagnostic.substr(file.path.size() + 1)));
+      return items_on_line(file.path, leading_number<std::uint32_t>(diagnostic.substr(file.path.size() + 1)));
   }
   constexpr std::string_view marker = " at line ";
   for (const std::string_view line : split(diagnostic, '\n')) {
     const std::size_t at = line.rfind(marker);
     const std::size_t of = line.find(" of ", at);
     if (at == std::string_view::npos || of == std::string_view::npos) continue;
-    auto items = items_on_line(trim(line.substr(of + 4)), leading_number(line.substr(at + marker.size())));
+    auto items =
+        items_on_line(trim(line.substr(of + 4)), leading_number<std::uint32_t>(line.substr(at + marker.size())));
     if (!items.empty()) return items;
   }
   return {};

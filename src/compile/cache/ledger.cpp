@@ -10,10 +10,12 @@ namespace cukload::detail {
 namespace {
 
 constexpr int longest_wait_ms = 250;
+constexpr std::uint8_t format_version = 1;
 
-/// The balance, then as much of its checksum as fills the file.
+/// The version and the balance, then as much of their checksum as fills the file.
 std::string encode(const Balance& balance) {
-  const std::string bytes = pack(balance);
+  std::string bytes = pack(format_version);
+  pack_into(bytes, balance);
   return (bytes + sha256(bytes)).substr(0, Ledger::file_bytes);
 }
 
@@ -35,8 +37,10 @@ Ledger::Ledger(const Folder& store) {
 Balance Ledger::read() const {
   const std::string bytes = read_at(lock_->file(), 0, file_bytes).value_or("");
   std::string_view rest = bytes;
+  std::uint8_t version = 0;
   Balance balance;
-  return unpack_from(rest, balance) && encode(balance) == bytes ? balance : Balance{};
+  const bool is_sound = unpack_from(rest, version) && unpack_from(rest, balance) && encode(balance) == bytes;
+  return is_sound ? balance : Balance{};
 }
 
 bool Ledger::write(const Balance& balance) const {

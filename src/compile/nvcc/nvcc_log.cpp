@@ -2,12 +2,12 @@
 
 #include "compile/diagnostics.hpp"
 #include "source/lexer.hpp"
+#include "support/decimal.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 namespace cukload::detail {
 namespace {
@@ -73,9 +73,8 @@ std::optional<UserLine> line_named(std::string_view diagnostic, const SourceTree
   for (const SourceFile& file : tree.files) {
     if (!diagnostic.starts_with(file.path)) continue;
     const std::string_view rest = diagnostic.substr(file.path.size());
-    std::size_t number = 0;
     if (!rest.starts_with(':') && !rest.starts_with('(')) continue;
-    std::from_chars(&rest.front() + 1, std::to_address(rest.end()), number);
+    const auto number = leading_number<std::size_t>(rest.substr(1));
     const std::vector<std::string_view> lines = split(file.text, '\n');
     if (number == 0 || number > lines.size()) continue;
     return UserLine{.place = fmt::format("{}:{}", file.path, number), .text = lines[number - 1]};

@@ -4,11 +4,11 @@
 
 #include "source/header_name.hpp"
 #include "source/host/catalogue.hpp"
+#include "support/decimal.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <system_error>
 #include <unordered_map>
 
@@ -34,12 +34,6 @@ constexpr std::string_view standard_headers =
 bool is_file(const fs::path& path) {
   std::error_code ignored;
   return fs::is_regular_file(path, ignored);
-}
-
-int leading_number(std::string_view text) {
-  int number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
 }
 
 const std::vector<fs::path>& system_dirs() {
@@ -109,10 +103,10 @@ int host_compiler_version() {
   static const int version = [] {
     std::error_code error;
     const std::string target = fs::read_symlink("/usr/bin/g++", error).filename().string();
-    if (const int linked = leading_number(std::string_view{target}.substr(target.rfind('-') + 1))) return linked;
+    if (const int linked = leading_number<int>(std::string_view{target}.substr(target.rfind('-') + 1))) return linked;
     int newest = 0;
     for (fs::directory_iterator at{"/usr/include/c++", error}; at != fs::directory_iterator{}; at.increment(error)) {
-      newest = std::max(newest, leading_number(at->path().filename().string()));
+      newest = std::max(newest, leading_number<int>(at->path().filename().string()));
     }
     return newest > 0 ? newest : 13;
   }();

@@ -1,11 +1,11 @@
 #include "source/launches/host_launches.hpp"
 
 #include "source/launches/skeleton_writer.hpp"
+#include "support/decimal.hpp"
 #include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <unordered_map>
 #include <unordered_set>
@@ -34,24 +34,18 @@ Names reachable(const Edges& edges, Names names) {
   return names;
 }
 
-/// The number that the text begins with, and what follows it.
-std::pair<std::size_t, std::string_view> leading_number(std::string_view text) {
-  std::size_t number = 0;
-  const char* end = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
-  return {number, text.substr(static_cast<std::size_t>(end - text.data()))};
-}
-
 /// The line of the skeleton that an error lies in, or else the innermost that it was instantiated from; 0 if none.
 std::size_t line_to_blame(std::string_view diagnostic) {
   const std::string_view first = first_line(diagnostic);
   if (std::min(first.find(" error"), first.size()) >= std::min(first.find(": warning"), first.size())) return 0;
   // NVRTC says this of any generic lambda, and the caller mends it with an option.
   if (contains(first, "host functions are not allowed")) return 0;
-  if (HostLaunches::caused(first)) return leading_number(first.substr(file_name.size() + 1)).first;
+  if (HostLaunches::caused(first)) return leading_number<std::size_t>(first.substr(file_name.size() + 1));
   constexpr std::string_view lead = "at line ";
   for (std::size_t at = diagnostic.find(lead); at != std::string_view::npos; at = diagnostic.find(lead, at + 1)) {
-    const auto [number, rest] = leading_number(diagnostic.substr(at + lead.size()));
-    if (rest.starts_with(" of ") && contains(first_line(rest), file_name)) return number;
+    const std::string_view place = first_line(diagnostic.substr(at + lead.size()));
+    const std::string_view rest = place.substr(std::min(place.find(' '), place.size()));
+    if (rest.starts_with(" of ") && contains(rest, file_name)) return leading_number<std::size_t>(place);
   }
   return 0;
 }

@@ -11,7 +11,6 @@ TEST_CASE("a fatbin lists its kernels once for each target") {
   REQUIRE(image.targets().size() == 6);
   REQUIRE(image.kernels().size() == 6);
   CHECK(image.globals().size() == 6);
-  CHECK(detail::distinct_kernels(image) == std::vector{image.kernels().data()});
   CHECK(&image.kernel("put") == image.kernels().data());
   for (std::size_t index = 0; index < image.kernels().size(); ++index) {
     const KernelInfo& kernel = image.kernels()[index];

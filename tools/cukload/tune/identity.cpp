@@ -6,6 +6,7 @@
 #include "plan/value.hpp"
 #include "run/command_line.hpp"
 #include "support/archive.hpp"
+#include "support/decimal.hpp"
 #include "support/fail.hpp"
 #include "support/file.hpp"
 #include "support/sha256.hpp"
@@ -22,7 +23,8 @@ namespace {
 namespace fs = std::filesystem;
 using detail::fail;
 
-constexpr std::string_view launch_format = "cukload-launch-1";
+constexpr std::string_view launch_magic = "cukload-launch-";
+constexpr int launch_format = 1;
 
 constexpr std::array<std::pair<const char*, std::optional<std::string> Request::*>, 5> shape_parts{
     {{"--grid", &Request::grid},
@@ -58,6 +60,16 @@ fs::path launches_in(const fs::path& folder) { return folder / "launches"; }
 
 fs::path launch_file(const fs::path& folder, const detail::TuningKey& key, std::string_view sweep) {
   return launches_in(folder) / fmt::format("{}-{}", key.digest(), detail::sha256(sweep).substr(0, 16));
+}
+
+void require_launch_format(const fs::path& file, std::string_view mark) {
+  const int format =
+      mark.starts_with(launch_magic) ? detail::whole_number<int>(mark.substr(launch_magic.size())).value_or(0) : 0;
+  if (format > launch_format) {
+    fail(ErrorCode::io, "{} holds a launch in format {}, and this cukload reads only format {}. Upgrade cukload",
+         file.string(), format, launch_format);
+  }
+  if (format != launch_format) fail(ErrorCode::io, "{} is damaged; run the tune command again", file.string());
 }
 
 /// "n=1024" for "n=1K", and "a=rand:1024" for "a=rand:1K".
@@ -122,16 +134,14 @@ std::string method_of(const Options& options) {
 void save_launch(const fs::path& folder, const detail::TuningKey& key, std::string_view sweep, const Options& options) {
   fs::create_directories(launches_in(folder));
   detail::write_file(launch_file(folder, key, sweep),
-                     fmt::format("{} {}\n", launch_format, shell_line(launch_words(options.request))));
+                     fmt::format("{}{} {}\n", launch_magic, launch_format, shell_line(launch_words(options.request))));
 }
 
 bool apply_launch(const fs::path& folder, const detail::TuningKey& key, std::string_view sweep, Options& options) {
   const fs::path file = launch_file(folder, key, sweep);
   if (!fs::exists(file)) return false;
   const Words words = split_words(detail::trim(detail::read_file(file)));
-  if (words.empty() || words.front() != launch_format) {
-    fail(ErrorCode::io, "{} is damaged, or from a newer cukload; run the tune command again", file.string());
-  }
+  require_launch_format(file, words.empty() ? "" : words.front());
   Options stored;
   parse_comment_words({words.begin() + 1, words.end()}, stored);
   for (const auto& [option, part] : shape_parts) {

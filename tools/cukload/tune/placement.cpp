@@ -1,12 +1,12 @@
 #include "tune/placement.hpp"
 
 #include "output/console.hpp"
+#include "support/decimal.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 namespace cukload::cli {
 namespace {
@@ -23,14 +23,9 @@ constexpr Launcher open_mpi{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMP
 constexpr Launcher slurm{"SLURM_PROCID", "SLURM_NTASKS", "SLURM_LOCALID"};
 constexpr Launcher pmi{"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"};
 
-std::optional<std::size_t> whole_number(std::string_view text) {
-  std::size_t number = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+std::optional<std::size_t> variable(const char* name) {
+  return detail::whole_number<std::size_t>(detail::environment(name).value_or(""));
 }
-
-std::optional<std::size_t> variable(const char* name) { return whole_number(detail::environment(name).value_or("")); }
 
 /// A batch script and salloc's shell have a rank and a task count too, but run only once. They have no step, or one
 /// with a reserved number.
@@ -50,8 +45,8 @@ std::optional<Placement> placement_by(const Launcher& launcher) {
 
 TuningShard read_shard(const std::string& text) {
   const auto parts = detail::split(text, '/');
-  const auto index = whole_number(parts.front());
-  const auto count = whole_number(parts.back());
+  const auto index = detail::whole_number<std::size_t>(parts.front());
+  const auto count = detail::whole_number<std::size_t>(parts.back());
   if (parts.size() != 2 || !index || !count || *count == 0 || *index > *count) {
     fail(ErrorCode::bad_option, "can't read --shard {}; write I/N, such as 0/4 to 3/4", text);
   }
