@@ -2,39 +2,14 @@
 
 fuzz_build=$build/fuzz
 
-# Prints a clang++ that has libFuzzer.
-fuzzing_compiler() {
-  local compiler
-  for compiler in "clang++-$clang_major" clang++; do
-    have "$compiler" || continue
-    if "$compiler" -fsanitize=fuzzer,address,undefined -x c++ - -o /dev/null 2>/dev/null \
-      <<<'extern "C" int LLVMFuzzerTestOneInput() { return 0; }'; then
-      echo "$compiler"
-      return
-    fi
-  done
-  return 1
-}
-
-install_fuzzing_compiler() {
-  if fuzzing_compiler >/dev/null; then
-    return
-  elif apt_offers "libclang-rt-$clang_major-dev"; then
-    apt_install "clang-$clang_major" "libclang-rt-$clang_major-dev" "llvm-$clang_major"
-  else
-    apt_install clang libclang-rt-dev llvm
-  fi
-  fuzzing_compiler >/dev/null || lacking "fuzzing needs a clang++ with libFuzzer"
-}
-
 build_fuzzer() {
   local options=()
   build_targets cukload_fuzz_seeds
   if [[ ! $(build=$fuzz_build cmake_cache_value CMAKE_HOME_DIRECTORY) -ef $root/tools/fuzz ||
     ! (-f $fuzz_build/build.ninja || -f $fuzz_build/Makefile) ]]; then
-    install_fuzzing_compiler
+    provide_clang
     if have ninja; then options+=(-G Ninja); fi
-    cmake --fresh -S "$root/tools/fuzz" -B "$fuzz_build" "${options[@]}" -DCMAKE_CXX_COMPILER="$(fuzzing_compiler)" \
+    cmake --fresh -S "$root/tools/fuzz" -B "$fuzz_build" "${options[@]}" -DCMAKE_CXX_COMPILER="$(sanitizing_clang)" \
       -DCUKLOAD_CUDA_ROOT="$(cmake_cache_value CUKLOAD_CUDA_ROOT)" >/dev/null
   fi
   cmake --build "$fuzz_build" --parallel "$jobs"
