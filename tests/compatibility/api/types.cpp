@@ -48,7 +48,7 @@ Field is(const auto& field, const std::type_identity_t<Type>& value = {}, Place 
 
 /// The same for a container, optional or function that is empty by default.
 template <class Type>
-Field empty(const auto& field, Place place = Place::current()) {
+Field unset(const auto& field, Place place = Place::current()) {
   if constexpr (requires { field.empty(); }) {
     expect(field.empty(), place);
   } else {
@@ -109,7 +109,7 @@ void pin_compile_structs() {
                    is<vector<Path>>(options.include_dirs), is<string>(options.gpu),
                    is<string>(options.standard, "c++17"), is<bool>(options.line_info), is<bool>(options.debug),
                    is<bool>(options.fast_math), is<int>(options.max_registers), is<Strings>(options.flags),
-                   empty<vector<Input>>(options.link), is<bool>(options.lto), is<optional<ImageFormat>>(options.format),
+                   unset<vector<Input>>(options.link), is<bool>(options.lto), is<optional<ImageFormat>>(options.format),
                    is<double>(options.timeout_seconds), is<CompilerChoice>(options.compiler, CompilerChoice::nvrtc)});
   const CompilerOptions compiler;
   fields(compiler,
@@ -133,11 +133,11 @@ void pin_inspect_structs() {
   const SassInstruction sass;
   fields(sass,
          {is<std::uint32_t>(sass.address), is<string>(sass.label), is<string>(sass.predicate), is<string>(sass.opcode),
-          is<string>(sass.operands), is<ControlCode>(sass.control), empty<vector<BarrierWait>>(sass.waits),
+          is<string>(sass.operands), is<ControlCode>(sass.control), unset<vector<BarrierWait>>(sass.waits),
           is<SourceLine>(sass.source), is<SourceLine>(sass.call_site), is<bool>(sass.is_spill)});
   const SassListing listing;
   fields(listing,
-         {is<string>(listing.symbol), is<string>(listing.arch), empty<vector<SassInstruction>>(listing.instructions)});
+         {is<string>(listing.symbol), is<string>(listing.arch), unset<vector<SassInstruction>>(listing.instructions)});
   const DisassembleOptions disassembling;
   fields(disassembling, {is<Strings>(disassembling.kernels), is<Path>(disassembling.nvdisasm)});
   const PtxLine ptx;
@@ -155,7 +155,7 @@ void pin_inspect_structs() {
   fields(step, {is<int>(step.warps), is<optional<int>>(step.registers), is<optional<size_t>>(step.total_shared_bytes)});
   const Occupancy held;
   fields(held, {is<int>(held.threads), is<int>(held.blocks), is<int>(held.warps), is<int>(held.max_warps),
-                is<vector<OccupancyLimit>>(held.limits), empty<optional<OccupancyStep>>(held.next)});
+                is<vector<OccupancyLimit>>(held.limits), unset<optional<OccupancyStep>>(held.next)});
 }
 
 void pin_runtime_structs() {
@@ -193,7 +193,7 @@ void pin_runtime_structs() {
   fields(cost, {is<WarmUpStep>(cost.step, WarmUpStep::code), is<double>(cost.ms), is<size_t>(cost.reserved_bytes),
                 is<size_t>(cost.limit_bytes)});
   const WarmUp warm_up;
-  fields(warm_up, {empty<vector<WarmUpCost>>(warm_up.steps)});
+  fields(warm_up, {unset<vector<WarmUpCost>>(warm_up.steps)});
   static_assert(std::is_same_v<DeviceAddress, unsigned long long>);
 }
 
@@ -211,13 +211,13 @@ void pin_measure_structs() {
           is<optional<double>>(us.p95), is<optional<double>>(us.p99), is<double>(us.p50_low), is<double>(us.p50_high)});
   pin_timing_options({}, 1, 0.005, 100);
   const TimedWork work;
-  fields(work, {empty<Queue>(work.launch), empty<Queue>(work.restore)});
+  fields(work, {unset<Queue>(work.launch), unset<Queue>(work.restore)});
   const Timing timing;
   fields(timing, {is<vector<double>>(timing.samples_us), has<Distribution>(timing.us), is<bool>(timing.stable),
                   is<Strings>(timing.throttling)});
 
   const TuningParameter parameter;
-  fields(parameter, {is<string>(parameter.name), empty<vector<TuningValue>>(parameter.values)});
+  fields(parameter, {is<string>(parameter.name), unset<vector<TuningValue>>(parameter.values)});
   const Variant variant;
   fields(variant, {is<vector<std::pair<string, string>>>(variant.values)});
   const VariantResult result;
@@ -231,11 +231,11 @@ void pin_measure_structs() {
   fields(shard, {is<size_t>(shard.index), is<size_t>(shard.count, 1)});
   const TuningOptions options;
   fields(options,
-         {empty<vector<TuningParameter>>(options.vary), empty<std::function<bool(const Variant&)>>(options.where),
-          empty<std::function<void(const Kernel&, const Variant&, StreamView)>>(options.launch),
-          empty<Queue>(options.restore), empty<std::function<bool(const Variant&)>>(options.check),
-          empty<std::function<int(const Variant&)>>(options.max_registers),
-          empty<std::function<void(const VariantResult&, size_t, size_t)>>(options.progress),
+         {unset<vector<TuningParameter>>(options.vary), unset<std::function<bool(const Variant&)>>(options.where),
+          unset<std::function<void(const Kernel&, const Variant&, StreamView)>>(options.launch),
+          unset<Queue>(options.restore), unset<std::function<bool(const Variant&)>>(options.check),
+          unset<std::function<int(const Variant&)>>(options.max_registers),
+          unset<std::function<void(const VariantResult&, size_t, size_t)>>(options.progress),
           is<size_t>(options.max_variants), is<double>(options.max_seconds), is<std::uint64_t>(options.seed),
           has<TuningShard>(options.shard), is<size_t>(options.leaders, 5), is<bool>(options.resume, true),
           has<TimingOptions>(options.timing), has<TimingOptions>(options.leader_timing)});
@@ -245,7 +245,7 @@ void pin_measure_structs() {
   fields(tuned, {has<Variant>(tuned.variant), is<string>(tuned.kernel), has<CompileOptions>(tuned.options),
                  has<Distribution>(tuned.us)});
   const Tuning tuning;
-  fields(tuning, {empty<optional<Tuned>>(tuning.winner), empty<vector<VariantResult>>(tuning.results),
+  fields(tuning, {unset<optional<Tuned>>(tuning.winner), unset<vector<VariantResult>>(tuning.results),
                   is<size_t>(tuning.untried)});
 }
 
