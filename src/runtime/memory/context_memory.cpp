@@ -1,8 +1,20 @@
 #include "runtime/memory/context_memory.hpp"
 
-#include "runtime/recording.hpp"
+#include "runtime/stream_state.hpp"
 
 namespace cukload::detail {
+namespace {
+
+/// The default stream is never captured, but takes no work while a stream that follows it is.
+bool takes_uncaptured_work(Context& context, CUstream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  const CUresult result = context.cuda().cuStreamIsCapturing(stream, &status);
+  if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) return false;
+  context.check(result, "ask whether a stream is being captured");
+  return status == CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+}  // namespace
 
 ContextMemory::ContextMemory(Context& context) noexcept
     : context_(context), pool_(context, PinnedPoolOptions{}.max_bytes), stager_(context, pool_) {}
@@ -28,7 +40,7 @@ CUstream ContextMemory::private_stream() {
 
 void ContextMemory::free_in_order(const std::shared_ptr<StreamState>& stream, DeviceAddress address) noexcept {
   const auto free = [this, stream, address] {
-    if (!is_capturing(context_, stream->handle())) {
+    if (takes_uncaptured_work(context_, stream->handle())) {
       context_.cuda().cuMemFreeAsync(address, stream->handle());
       return;
     }
