@@ -35,6 +35,13 @@ std::string earlier_fault() {
                     fmt::format("can't {}: the context was lost earlier, when {}", action, fault));
 }
 
+/// A context that is refused for this reason may give only CUDA_ERROR_UNKNOWN.
+bool prohibits_contexts(const Driver& cuda, CUdevice device) noexcept {
+  int mode = CU_COMPUTEMODE_DEFAULT;
+  return cuda.cuDeviceGetAttribute(&mode, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, device) == CUDA_SUCCESS &&
+         mode == CU_COMPUTEMODE_PROHIBITED;
+}
+
 }  // namespace
 
 std::shared_ptr<Context> Context::borrow(CUcontext handle) {
@@ -59,6 +66,12 @@ std::shared_ptr<Context> Context::primary(int ordinal) {
   if (const CUresult result = cuda.cuDevicePrimaryCtxRetain(&handle, device); result != CUDA_SUCCESS) {
     const std::string action = fmt::format("create a context on device {}", ordinal);
     if (is_fault(result) && !earlier_fault().empty()) fail_after_fault(result, action, earlier_fault());
+    if (prohibits_contexts(cuda, device)) {
+      throw DriverError(ErrorCode::unavailable, result,
+                        fmt::format("can't {}: its compute mode prohibits that; change the mode with nvidia-smi, "
+                                    "or choose another device",
+                                    action));
+    }
     cuda.fail(result, action);
   }
 

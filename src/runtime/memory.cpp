@@ -43,6 +43,12 @@ public:
       result =
           stream_ ? cuda.cuMemAllocAsync(&address_, bytes, stream_->handle()) : cuda.cuMemAlloc_v2(&address_, bytes);
     }
+    if (stream_ && result == CUDA_ERROR_NOT_SUPPORTED) {
+      throw DriverError(ErrorCode::unavailable, result,
+                        fmt::format("can't allocate {} in a stream's order: device {} has no memory pools; "
+                                    "use Device::allocate",
+                                    byte_size(bytes), context_->info().ordinal));
+    }
     if (result != CUDA_SUCCESS) fail_to_allocate(*context_, result, bytes);
   }
   Allocation(const Allocation&) = delete;
