@@ -77,7 +77,10 @@ double EventState::ms_since(EventState& start) {
   float ms = 0;
   if (const CUresult result = context_->cuda().cuEventElapsedTime(&ms, start.handle_, handle_);
       result != CUDA_SUCCESS) {
-    context_->fail(result, "time two events", "Both must keep time, belong to one context, and have been recorded");
+    context_->fail(result, "time two events",
+                   result == CUDA_ERROR_INVALID_HANDLE
+                       ? "Both must keep time, belong to one context, and have been recorded"
+                       : "");
   }
   return static_cast<double>(ms);
 }

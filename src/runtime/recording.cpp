@@ -123,7 +123,10 @@ std::string_view advice_for(CUresult result) {
   if (result == CUDA_ERROR_STREAM_CAPTURE_UNJOINED) {
     return "A stream that joined through the driver's own calls must be waited for before the recording ends";
   }
-  return "A call that can't be recorded, such as a wait or work on the default stream, spoiled it";
+  if (result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED) {
+    return "A call that can't be recorded, such as a wait or work on the default stream, spoiled it";
+  }
+  return {};
 }
 
 }  // namespace

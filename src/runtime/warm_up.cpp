@@ -69,8 +69,10 @@ std::size_t enlarge(Context& context, CUlimit limit, std::string_view what, std:
   if (bytes <= before) return before;
   if (const CUresult result = context.cuda().cuCtxSetLimit(limit, bytes); result != CUDA_SUCCESS) {
     context.fail(result, fmt::format("enlarge the {} from {} to {}", what, byte_size(before), byte_size(bytes)),
-                 "its size is fixed once a kernel that uses it has been launched or warmed up, so ask in the first "
-                 "warm-up");
+                 result == CUDA_ERROR_INVALID_VALUE
+                     ? "its size is fixed once a kernel that uses it has been launched or warmed up, "
+                       "so ask in the first warm-up"
+                     : "");
   }
   return limit_of(context, limit);
 }
@@ -80,11 +82,13 @@ void grow_stack(Context& context, const std::string& kernel, std::size_t bytes, 
   ledger.pay(WarmUpStep::stack, bytes, [&] {
     const CUresult result = context.cuda().cuCtxSetLimit(CU_LIMIT_STACK_SIZE, bytes);
     if (result == CUDA_SUCCESS) return;
-    context.fail(result, fmt::format("give {} a stack of {}", kernel, byte_size(bytes)),
-                 result == CUDA_ERROR_OUT_OF_MEMORY
-                     ? fmt::format("that is reserved for every thread that the GPU can hold, and {} is free",
-                                   byte_size(ledger.free_bytes()))
-                     : "a thread's stack must be under 512 KiB");
+    std::string advice;
+    if (result == CUDA_ERROR_INVALID_VALUE) advice = "a thread's stack must be under 512 KiB";
+    if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+      advice = fmt::format("that is reserved for every thread that the GPU can hold, and {} is free",
+                           byte_size(ledger.free_bytes()));
+    }
+    context.fail(result, fmt::format("give {} a stack of {}", kernel, byte_size(bytes)), advice);
   });
 }
 

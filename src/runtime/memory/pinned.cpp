@@ -87,8 +87,10 @@ PinnedMemory PinnedMemory::pin_bytes(const Device& device, std::span<std::byte> 
   const CUresult result =
       context->cuda().cuMemHostRegister_v2(memory.data(), memory.size(), CU_MEMHOSTREGISTER_PORTABLE);
   if (result != CUDA_SUCCESS) {
+    const bool is_unsuitable = result == CUDA_ERROR_INVALID_VALUE || result == CUDA_ERROR_OPERATING_SYSTEM ||
+                               result == CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
     context->fail(result, fmt::format("pin {} of host memory", detail::byte_size(memory.size())),
-                  "it must be writable, and no part of it may be pinned already");
+                  is_unsuitable ? "it must be writable, and no part of it may be pinned already" : "");
   }
   auto block = std::make_shared<detail::RegisteredBlock>(
       context, std::make_unique<detail::Slab>(*context, memory, memory.size()));
