@@ -1,10 +1,13 @@
 #include "image/ptx_version.hpp"
+#include "image/target.hpp"
 #include "runtime/module_set.hpp"
 #include "runtime/module_state.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"
+
+#include <elf.h>
 
 #include <array>
 
@@ -35,6 +38,22 @@ std::string_view loading_mode(Context& context) {
   return mode == CU_MODULE_LAZY_LOADING ? "lazy" : "eager";
 }
 
+/// The driver calls such a cubin invalid, and gives no reason.
+bool is_cuda_13_cubin(const Image& image) {
+  // Before sm_100, only CUDA 13 and later write version 8 of the format.
+  return image.format() == ImageFormat::cubin && std::to_integer<int>(image.data()[EI_ABIVERSION]) >= 8 &&
+         parse_target(image.targets().front()).number < 100;
+}
+
+std::string advice_for_load(CUresult result, const Image& image, int driver_version, std::string_view jit_log) {
+  const bool is_refusal = result == CUDA_ERROR_INVALID_IMAGE || result == CUDA_ERROR_NO_BINARY_FOR_GPU;
+  if (!is_refusal || driver_version >= 13000 || !is_cuda_13_cubin(image)) return std::string(trim(jit_log));
+  return fmt::format(
+      "it was built with CUDA 13 or later, and this driver is for CUDA {}; "
+      "update the driver, or set CUDA_HOME to an older toolkit and build it again",
+      cuda_version(driver_version));
+}
+
 }  // namespace
 
 ModuleState::ModuleState(std::shared_ptr<Context> context, const Image& image)
@@ -53,7 +72,9 @@ ModuleState::ModuleState(std::shared_ptr<Context> context, const Image& image)
   const std::string_view mode = loading_mode(*context_);
   const CUresult result = context_->cuda().cuModuleLoadDataEx(&handle_, image_.data().data(), options.size(),
                                                               options.data(), values.data());
-  if (result != CUDA_SUCCESS) context_->fail(result, action, trim(log.data()));
+  if (result != CUDA_SUCCESS) {
+    context_->fail(result, action, advice_for_load(result, image_, context_->info().driver_version, log.data()));
+  }
   costs_.add(timer.stop(mode));
 }
 
