@@ -102,9 +102,14 @@ std::string Driver::last_log_line() const {
   if (dump_logs == nullptr || dump_logs(nullptr, log.data(), &size, 0) != CUDA_SUCCESS) return {};
   log.resize(std::min(size, log.find('\0')));
   std::string_view reason;
+  bool follows_code = false;
   for (const std::string_view line : split(log, '\n')) {
-    // After the reason, the driver logs the code that it is about to return.
-    if (!trim(line).empty() && !contains(line, "Returning ")) reason = line.substr(line.rfind(']') + 1);
+    if (trim(line).empty()) continue;
+    // Each failure ends with the code that it returns. Some give no reason, and an earlier one's would mislead.
+    const bool is_code = contains(line, "Returning ");
+    if (follows_code) reason = {};
+    if (!is_code) reason = line.substr(line.find("] ") + 1);
+    follows_code = is_code;
   }
   return std::string(trim(reason));
 }

@@ -120,7 +120,7 @@ struct Driver {
 
   /// "out of memory (CUDA_ERROR_OUT_OF_MEMORY)".
   [[nodiscard]] std::string describe(CUresult result) const;
-  /// The driver's latest log line, which says why it refused a call; empty if it keeps no log.
+  /// The line of the driver's log that says why it last refused a call; empty if it gave no reason or keeps no log.
   [[nodiscard]] std::string last_log_line() const;
 
   /// Throws "can't <action>: <cause>" as a `DriverError`, with `advice` after it if there is any.

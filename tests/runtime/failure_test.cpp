@@ -59,6 +59,19 @@ TEST_CASE_FIXTURE(WithKernels, "a failed launch names the kernel and leaves it u
   CHECK_EQ(stand_in::record().launches.size(), 1);
 }
 
+TEST_CASE_FIXTURE(WithKernels, "a failed launch quotes its own reason from the driver's log, and no earlier one") {
+  const Kernel idle = module.kernel("idle");
+  const auto message_with = [&](const std::string& log) {
+    stand_in::set_log(log);
+    stand_in::fail_next("cuLaunchKernel", CUDA_ERROR_INVALID_VALUE);
+    return check_error(ErrorCode::driver, {"idle"}, [&] { idle.launch(one_thread); });
+  };
+  const std::string reason = "[10:00:00.000][7][CUDA][E] attrs[0] is out of range\n";
+  const std::string code = "[10:00:00.000][7][CUDA][E] Returning 1 (CUDA_ERROR_INVALID_VALUE) from cuLaunchKernel\n";
+  CHECK(message_with(code + reason + code).ends_with("(CUDA_ERROR_INVALID_VALUE); attrs[0] is out of range"));
+  CHECK(message_with(reason + code + code).ends_with("(CUDA_ERROR_INVALID_VALUE)"));
+}
+
 TEST_CASE_FIXTURE(WithStandIn, "a refused module gets the code that suits the driver's result") {
   const Device gpu;
   for (const auto& [result, code] : {std::pair{CUDA_ERROR_INVALID_IMAGE, ErrorCode::bad_image},

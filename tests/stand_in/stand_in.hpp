@@ -135,6 +135,8 @@ void set_device_memory(std::size_t bytes);
 void set_pinnable_memory(std::size_t bytes);
 /// In place of CUDA_MODULE_LOADING.
 void set_lazy_loading(bool lazy);
+/// What cuLogsDumpToMemory gives; nothing by default.
+void set_log(std::string text);
 
 /// Runs `body` in stream order for each later launch of the kernel with this symbol. It may follow device pointers,
 /// but not call the driver or this header's functions.

@@ -220,6 +220,7 @@ void reset() {
   const Lock lock;
   state().record = {};
   state().failures.clear();
+  state().log.clear();
   state().ptx_registers = 32;
   state().device_memory = limit::memory;
   state().pinnable_memory = std::numeric_limits<std::size_t>::max();

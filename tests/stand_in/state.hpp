@@ -125,6 +125,7 @@ struct State {
   std::map<std::string, Failure, std::less<>> failures;
   Effects effects;
   Record record;
+  std::string log;
 
   std::size_t device_memory = limit::memory;
   std::size_t pinnable_memory = std::numeric_limits<std::size_t>::max();
