@@ -5,6 +5,7 @@
 #include "compile/build_key.hpp"
 #include "support/access.hpp"
 #include "support/archive.hpp"
+#include "support/costs.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"
@@ -58,7 +59,7 @@ struct Entry {
 Build::Build(CompilerState& compiler, std::vector<Unit> units, const CompileOptions& options, Engine::Place place,
              const Stop& stop)
     : compiler_(compiler), options_(options), place_(place), stop_(stop), units_(std::move(units)), chooser_(stop) {
-  for (const Unit& unit : units_) costs_.add(unit.costs());
+  for (const Unit& unit : units_) add_costs(costs_, unit.costs());
 }
 
 void Build::keep_compiled_texts(std::vector<std::string>& texts) {
@@ -114,7 +115,7 @@ std::optional<Build::Obtained> Build::obtain(std::span<const Unit> units, const 
       obtained.cache_reason = refusal.empty() ? cache->why_missed(key) : std::string(refusal);
     }
     static_cast<void>(cache->make_once(key, accept, stop_, [&] {
-      costs_.add(timer.stop());
+      add_cost(costs_, timer.stop());
       obtained.cache = CacheUse::miss;
       // A part depends only on what went into it, and the whole on all of its parts.
       dependence = std::exchange(dependence_, {});
@@ -132,7 +133,7 @@ std::optional<Build::Obtained> Build::obtain(std::span<const Unit> units, const 
     relocate(product, paths);
   }
   dependence_.add(dependence);
-  costs_.add(timer.stop());
+  add_cost(costs_, timer.stop());
   return obtained;
 }
 

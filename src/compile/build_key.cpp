@@ -22,7 +22,7 @@ std::string listed(const std::vector<std::string>& words) {
 }
 
 std::string switches(const CompileOptions& options) {
-  std::vector<std::string> words{"-std=" + options.standard};
+  std::vector<std::string> words{"-std=" + language_standard(options)};
   if (options.line_info) words.emplace_back("-lineinfo");
   if (options.debug) words.emplace_back("-G");
   if (options.fast_math) words.emplace_back("--use_fast_math");

@@ -3,6 +3,7 @@
 #include "compile/build.hpp"
 #include "compile/source_compile.hpp"
 #include "compile/target_choice.hpp"
+#include "support/costs.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"
@@ -127,7 +128,7 @@ Product Build::compile_unit(const Unit& unit, const CompileOptions& options, con
                               .compiled_text = compiled_texts_ != nullptr ? &compiled_texts_->at(index) : nullptr};
   const auto run = [&](const NvrtcJob& job) { return compiler_.engine().run(job, place_, stop_); };
   Product product = chooser_.compile(request, run, dependence_);
-  costs_.add({.phase = Phase::compile, .start_ms = start_ms, .ms = now_ms() - start_ms});
+  add_cost(costs_, {.phase = Phase::compile, .start_ms = start_ms, .ms = now_ms() - start_ms});
   return product;
 }
 
@@ -162,7 +163,7 @@ Product Build::link_for(const Target& target) {
 
   const PhaseTimer timer(Phase::link);
   LinkResult linked = compiler_.engine().run(job, place_, stop_);
-  costs_.add(timer.stop());
+  add_cost(costs_, timer.stop());
   whole.bytes = std::move(linked.output);
   std::ranges::move(linked.warnings, std::back_inserter(whole.warnings));
   return whole;

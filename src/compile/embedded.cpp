@@ -2,6 +2,7 @@
 
 #include <cukload/detail/embedded.hpp>
 
+#include "compile/unit.hpp"
 #include "image/image_state.hpp"
 #include "source/embedding.hpp"
 #include "source/source_state.hpp"
@@ -86,7 +87,7 @@ std::string pack_source(const SourceTree& tree, const CompileOptions& options) {
   pack_into(bytes, Embedding{.files = embedded_files(tree),
                              .defines = options.defines,
                              .instantiate = options.instantiate,
-                             .standard = options.standard,
+                             .standard = language_standard(options),
                              .line_info = options.line_info,
                              .debug = options.debug,
                              .fast_math = options.fast_math,

@@ -4,6 +4,7 @@
 #include "compile/link/linker.hpp"
 #include "image/binary_state.hpp"
 #include "support/access.hpp"
+#include "support/costs.hpp"
 
 #include <algorithm>
 
@@ -29,7 +30,7 @@ std::variant<Input, Binary> open_input(std::string name, FileBytes bytes, const 
   if (holds_modules(bytes.view())) return make_binary(std::move(name), std::move(bytes));
   std::string content = std::move(bytes).whole(name);
   Costs costs;
-  costs.add(timer.stop());
+  add_cost(costs, timer.stop());
   return read_input(std::move(name), std::move(content), std::move(costs));
 }
 
@@ -44,7 +45,7 @@ Input whole_input(const Binary& binary) {
   const PhaseTimer timer(Phase::read);
   std::string content = copy_whole(state.name(), state.bytes());
   Costs costs;
-  costs.add(timer.stop());
+  add_cost(costs, timer.stop());
   return read_input(state.name(), std::move(content), std::move(costs));
 }
 

@@ -3,7 +3,7 @@
 // Files that may hold many modules, on their way to the compiler or the GPU.
 
 #include <cukload/binary.hpp>
-#include <cukload/object.hpp>
+#include <cukload/input.hpp>
 
 #include "image/catalog.hpp"
 #include "image/file_bytes.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cukload/input.hpp>
 #include <cukload/object.hpp>
 
 #include "compile/source_facts.hpp"

@@ -27,7 +27,7 @@ std::string renamed(const std::string& define, const HostEnvironment& host) {
 
 std::vector<std::string> nvrtc_options(const SourceRequest& request, const HostEnvironment& host) {
   const CompileOptions& options = request.options;
-  std::vector<std::string> words{"--std=" + options.standard};
+  std::vector<std::string> words{"--std=" + language_standard(options)};
   for (const std::string& define : options.defines) words.push_back("--define-macro=" + renamed(define, host));
   if (!request.unit.untracked_because().empty()) {
     for (const auto& folder : options.include_dirs) words.push_back("--include-path=" + folder.string());
@@ -54,7 +54,7 @@ DeviceSource device_source(const SourceRequest& request) {
   HostEnvironment host({.toolkit_dirs = request.toolkit.include_dirs,
                         .cuda_version = request.cuda_version,
                         .arch = request.target.number,
-                        .standard = request.options.standard,
+                        .standard = language_standard(request.options),
                         .arch_suffix = static_cast<char>(request.target.variant),
                         .is_relocatable = request.linkage == Linkage::relocatable,
                         .is_debug = request.options.debug});

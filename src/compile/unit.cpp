@@ -6,6 +6,7 @@
 #include "source/snapshot.hpp"
 #include "source/source_state.hpp"
 #include "support/access.hpp"
+#include "support/costs.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"
@@ -43,6 +44,10 @@ std::vector<std::string> all_defines(const CompileOptions& options) {
   return defines;
 }
 
+std::string language_standard(const CompileOptions& options) {
+  return options.standard.empty() ? "c++17" : options.standard;
+}
+
 Unit::Unit(const Input& input, const CompileOptions& options, CompilerState& compiler) : input_(with_content(input)) {
   if (const auto* source = std::get_if<Source>(&Access::state(input_)->value)) {
     scan(*source, own_options(options), compiler);
@@ -64,7 +69,7 @@ void Unit::scan(const Source& source, const CompileOptions& options, CompilerSta
   tree_ = scan_includes(source, {.include_dirs = options.include_dirs,
                                  .toolkit_dirs = compiler.toolkit().include_dirs,
                                  .defines = all_defines(options)});
-  if (tree_->files.size() > 1) costs_.add(timer.stop());
+  if (tree_->files.size() > 1) add_cost(costs_, timer.stop());
   untracked_because_ = why_flags_are_untracked(options.flags);
   if (untracked_because_.empty()) untracked_because_ = why_no_snapshot(*tree_);
   if (!untracked_because_.empty() && embedding() != nullptr && embedding()->files.size() > 1) {
@@ -106,7 +111,7 @@ CompileOptions Unit::own_options(CompileOptions given) const {
   for (const std::string& instance : own->instantiate) {
     if (std::ranges::count(given.instantiate, instance) == 0) given.instantiate.push_back(instance);
   }
-  if (given.standard == CompileOptions().standard) given.standard = own->standard;
+  if (given.standard.empty()) given.standard = own->standard;
   given.line_info = given.line_info || own->line_info;
   given.debug = given.debug || own->debug;
   given.fast_math = given.fast_math || own->fast_math;

@@ -56,6 +56,9 @@ private:
 /// The options' macros, with those among the flags.
 [[nodiscard]] std::vector<std::string> all_defines(const CompileOptions& options);
 
+/// The options' C++ standard, or the default.
+[[nodiscard]] std::string language_standard(const CompileOptions& options);
+
 /// The input, then all that is to be linked to it.
 [[nodiscard]] std::vector<Unit> read_units(const Input& input, const CompileOptions& options, CompilerState& compiler);
 

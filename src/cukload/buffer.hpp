@@ -22,7 +22,8 @@ template <class T>
 class Buffer;
 
 /// Untyped device memory. Copies share it, and the last one frees it. That is safe with launches still
-/// queued, and may wait for them.
+/// queued, and may wait for them. Reading and writing wait for the whole context, which spoils a stream capture that
+/// the application began itself; a `Stream`'s copies don't.
 class CUKLOAD_API Memory {
 public:
   /// No memory: a null address and no bytes. Moving from one leaves it so too.

@@ -2,6 +2,7 @@
 
 #include <cukload/export.hpp>
 #include <cukload/image.hpp>
+#include <cukload/input.hpp>
 #include <cukload/object.hpp>
 #include <cukload/pending_image.hpp>
 #include <cukload/source.hpp>
@@ -47,11 +48,12 @@ struct CompileOptions {
   /// cubin for it, with the `a` suffix if the code needs that, or PTX if the GPU is newer than NVRTC.
   /// If empty, it is the device's own in `Device::load`, and `default_gpu` elsewhere.
   std::string gpu{};
-  std::string standard = "c++17";  ///< As for `-std`.
-  bool line_info = false;          ///< As `-lineinfo`.
-  bool debug = false;              ///< As `-G`.
-  bool fast_math = false;          ///< As `--use_fast_math`.
-  int max_registers = 0;           ///< As `-maxrregcount`; 0 sets no cap.
+  /// As for `-std`. If empty, it is the one that the source was embedded with, or else "c++17".
+  std::string standard{};
+  bool line_info = false;  ///< As `-lineinfo`.
+  bool debug = false;      ///< As `-G`.
+  bool fast_math = false;  ///< As `--use_fast_math`.
+  int max_registers = 0;   ///< As `-maxrregcount`; 0 sets no cap.
   /// Further NVRTC options, passed on as they are.
   std::vector<std::string> flags{};
   /// More code to link in: source, PTX, cubins, fatbins, LTO-IR, objects or archives.

@@ -10,6 +10,10 @@
 
 namespace cukload {
 
+namespace detail {
+struct Access;
+}  // namespace detail
+
 /// A step on the way to a kernel's first result. New phases are only ever appended.
 enum class Phase {
   driver_init,
@@ -45,9 +49,6 @@ struct Cost {
 /// Phases in the order in which they started. One that didn't happen is absent; one may occur twice.
 class CUKLOAD_API Costs {
 public:
-  void add(const Cost& cost);
-  void add(const Costs& others);
-
   [[nodiscard]] std::span<const Cost> phases() const noexcept { return phases_; }
   [[nodiscard]] bool has(Phase phase) const noexcept;
   /// All the time spent in `phase`: 0 if it didn't happen.
@@ -56,6 +57,8 @@ public:
   [[nodiscard]] double elapsed_ms() const noexcept;
 
 private:
+  friend struct detail::Access;
+
   std::vector<Cost> phases_;
 };
 

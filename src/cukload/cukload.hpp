@@ -18,6 +18,7 @@
 #include <cukload/event.hpp>
 #include <cukload/graph.hpp>
 #include <cukload/image.hpp>
+#include <cukload/input.hpp>
 #include <cukload/kernel.hpp>
 #include <cukload/launch.hpp>
 #include <cukload/listing.hpp>
@@ -35,4 +36,5 @@
 #include <cukload/timing.hpp>
 #include <cukload/tuning.hpp>
 #include <cukload/variant.hpp>
+#include <cukload/version.hpp>
 #include <cukload/warm_up.hpp>

@@ -6,6 +6,7 @@
 #include <cukload/device_info.hpp>
 #include <cukload/export.hpp>
 #include <cukload/image.hpp>
+#include <cukload/input.hpp>
 #include <cukload/module.hpp>
 #include <cukload/native.hpp>
 #include <cukload/source.hpp>
@@ -55,6 +56,7 @@ public:
   }
 
   /// Waits for all the context's queued work. Throws `kernel_fault` if a kernel faulted.
+  /// Like any wait for the context, it spoils a stream capture that the application began itself.
   void synchronize() const;
 
   [[nodiscard]] const DeviceInfo& info() const noexcept;

@@ -18,6 +18,8 @@ namespace cukload {
 using DeviceAddress = unsigned long long;
 
 /// A stream that someone else owns: a `CUstream` or a `cudaStream_t`. By default, the default stream.
+/// A null stream is always the legacy default one: a program that is built with `--default-stream per-thread` passes
+/// `cudaStreamPerThread` for its own.
 class StreamView {
 public:
   constexpr StreamView() noexcept = default;

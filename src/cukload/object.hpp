@@ -1,11 +1,8 @@
 #pragma once
 
 #include <cukload/export.hpp>
-#include <cukload/image.hpp>
 #include <cukload/origin.hpp>
-#include <cukload/source.hpp>
 
-#include <concepts>
 #include <cstddef>
 #include <filesystem>
 #include <memory>
@@ -18,7 +15,6 @@ namespace cukload {
 
 namespace detail {
 struct ObjectState;
-struct InputState;
 struct Access;
 }  // namespace detail
 
@@ -48,23 +44,6 @@ private:
   explicit Object(std::shared_ptr<const detail::ObjectState> state) noexcept;
 
   std::shared_ptr<const detail::ObjectState> state_;
-};
-
-/// Anything that a compiler takes. It converts from each of them, so it is seldom named.
-class CUKLOAD_API Input {
-public:
-  /// A file of any kind, told apart by content. It is read each time that it is compiled or looked up.
-  Input(std::filesystem::path path);
-  template <std::convertible_to<std::string_view> Text>
-  Input(const Text& path) : Input(std::filesystem::path(std::string_view(path))) {}
-  Input(Source source);
-  Input(Object object);
-  Input(Image image);
-
-private:
-  friend struct detail::Access;
-
-  std::shared_ptr<const detail::InputState> state_;
 };
 
 }  // namespace cukload

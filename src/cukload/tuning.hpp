@@ -3,6 +3,7 @@
 #include <cukload/compile.hpp>
 #include <cukload/device.hpp>
 #include <cukload/export.hpp>
+#include <cukload/input.hpp>
 #include <cukload/kernel.hpp>
 #include <cukload/timing.hpp>
 #include <cukload/variant.hpp>

@@ -2,6 +2,7 @@
 #include "image/elf_file.hpp"
 #include "image/readers.hpp"
 #include "support/access.hpp"
+#include "support/costs.hpp"
 #include "support/fail.hpp"
 #include "support/one_line.hpp"
 #include "support/phase_timer.hpp"
@@ -257,7 +258,7 @@ Image Binary::image(std::size_t member) const {
                                  ? detail::read_image(place, detail::extract(stored))
                                  : detail::read_member(place, stored.kind, detail::extract(stored));
   image.name = state_->modules()[members()[member].module].name;
-  image.costs.add(timer.stop());
+  detail::add_cost(image.costs, timer.stop());
   return detail::make_image(std::move(image));
 }
 

@@ -3,6 +3,7 @@
 #include "image/image_state.hpp"
 #include "image/lookup.hpp"
 #include "support/access.hpp"
+#include "support/costs.hpp"
 #include "support/file.hpp"
 #include "support/phase_timer.hpp"
 
@@ -32,7 +33,7 @@ Image::Image(std::shared_ptr<const detail::ImageState> state) noexcept : state_(
 Image Image::file(const std::filesystem::path& path) {
   const detail::PhaseTimer timer(Phase::read);
   detail::ImageState state = detail::read_image(path.string(), detail::read_file(path));
-  state.costs.add(timer.stop());
+  detail::add_cost(state.costs, timer.stop());
   return detail::make_image(std::move(state));
 }
 

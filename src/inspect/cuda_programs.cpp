@@ -2,10 +2,9 @@
 
 #include "support/build_info.hpp"
 #include "support/fail.hpp"
+#include "support/find_program.hpp"
 #include "support/text.hpp"
 #include "support/toolkit.hpp"
-
-#include <unistd.h>
 
 #include <vector>
 
@@ -29,15 +28,9 @@ std::vector<fs::path> toolkit_folders() {
 }  // namespace
 
 std::optional<fs::path> find_cuda_program(std::string_view name) {
-  std::vector<fs::path> folders = toolkit_folders();
-  const std::string search = environment("PATH").value_or("");
-  for (const std::string_view folder : split(search, ':')) folders.emplace_back(folder);
-  folders.push_back(build_programs_folder());
-  for (const fs::path& folder : folders) {
-    fs::path file = folder / name;
-    if (!folder.empty() && ::access(file.c_str(), X_OK) == 0) return file;
-  }
-  return std::nullopt;
+  if (auto program = program_in(toolkit_folders(), name)) return program;
+  if (auto program = program_on_path(name)) return program;
+  return program_in({build_programs_folder()}, name);
 }
 
 fs::path find_nvdisasm() {

@@ -1,6 +1,5 @@
 #include "measure/tuning_store.hpp"
 
-#include "compile/cache/folder.hpp"
 #include "measure/tuning_format.hpp"
 #include "measure/tuning_ranking.hpp"
 #include "measure/tuning_space.hpp"
@@ -8,6 +7,8 @@
 #include "support/sha256.hpp"
 #include "support/sort_stably.hpp"
 #include "support/text.hpp"
+#include "support/unique_digest.hpp"
+#include "support/wall_clock.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -2,6 +2,7 @@
 
 #include "runtime/device_query.hpp"
 #include "runtime/memory/context_memory.hpp"
+#include "support/costs.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"
@@ -81,7 +82,7 @@ std::shared_ptr<Context> Context::primary(int ordinal) {
   std::shared_ptr<Context> context = borrow(handle);
   const std::scoped_lock lock(context->mutex_);
   if (!context->holds_primary_) {
-    context->costs_.add(timer.stop());
+    add_cost(context->costs_, timer.stop());
     context->holds_primary_ = reference.release() != nullptr;
   }
   return context;
@@ -91,7 +92,7 @@ Context::Context(CUcontext handle) : cuda_(driver()), handle_(handle), fault_bef
   const Scope scope(*this);
   check(cuda_.cuCtxGetDevice(&device_), "find the context's device");
   info_ = query_device(device_);
-  costs_.add(cuda_.init_cost);
+  add_cost(costs_, cuda_.init_cost);
   memory_ = std::make_unique<ContextMemory>(*this);
 }
 
@@ -104,7 +105,7 @@ Context::~Context() {
 
 void Context::record_first(const Cost& cost) {
   const std::scoped_lock lock(mutex_);
-  if (!first_uses_.has(cost.phase)) first_uses_.add(cost);
+  if (!first_uses_.has(cost.phase)) add_cost(first_uses_, cost);
   first_phases_.fetch_or(bit_of(cost.phase), std::memory_order_relaxed);
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/allocation.hpp"
 #include "runtime/module_set.hpp"
 #include "support/access.hpp"
+#include "support/costs.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -51,7 +52,7 @@ Module load_binary(const Loader& loader, const Binary& binary, const detail::Pha
   const auto load = [loader, binary](const detail::Location& at) { return loader.load(detail::input_at(binary, at)); };
   const auto only = detail::catalog_of(binary, gpu).only_location(binary);
   Costs costs = loader.context->costs();
-  costs.add(timer.stop());
+  detail::add_cost(costs, timer.stop());
   auto set = std::make_shared<detail::ModuleSet>(binary, gpu, load, std::move(costs));
   if (only) set->load_sole(*only);
   return detail::Access::make<Module>(std::move(set));
@@ -104,7 +105,7 @@ const DeviceInfo& Device::info() const noexcept { return context_->info(); }
 
 Costs Device::costs() const {
   Costs costs = context_->costs();
-  costs.add(context_->first_uses());
+  detail::add_costs(costs, context_->first_uses());
   return costs;
 }
 

@@ -3,6 +3,7 @@
 #include "runtime/graph_state.hpp"
 #include "runtime/recording.hpp"
 #include "support/access.hpp"
+#include "support/costs.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"
@@ -63,12 +64,12 @@ void GraphState::instantiate() {
     // Where the nodes are in doubt, that might switch off another launch. The kernel checks its index anyway.
     if (!launch.is_enabled && knows_nodes_) enable_node(launch, false);
   }
-  costs_.add(instantiation.stop());
+  add_cost(costs_, instantiation.stop());
 
   const PhaseTimer upload(Phase::graph_upload);
   fences_ = std::make_unique<ReplayFences>(context_);
   fences_->upload(executable_);
-  costs_.add(upload.stop());
+  add_cost(costs_, upload.stop());
 }
 
 /// A launch learns its node by asking for its stream's latest. If another thread got in between, then two
@@ -98,7 +99,7 @@ void GraphState::launch(CUstream stream) {
   ++replays_;
   if (log_entry_) log_entry_->record_launch();
   if (timer) [[unlikely]] {
-    costs_.add(timer->stop());
+    add_cost(costs_, timer->stop());
     has_launched_ = true;
   }
 }

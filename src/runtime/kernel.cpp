@@ -2,6 +2,7 @@
 #include "runtime/native_launch.hpp"
 #include "runtime/recording.hpp"
 #include "support/access.hpp"
+#include "support/costs.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
 
@@ -171,7 +172,7 @@ void KernelState::launch_first(const LaunchConfig& shape, const void** pointers)
          shape);
   const Cost cost = timer.stop();
   const std::scoped_lock lock(mutex_);
-  if (!has_launched_.exchange(true, std::memory_order_relaxed)) costs_.add(cost);
+  if (!has_launched_.exchange(true, std::memory_order_relaxed)) add_cost(costs_, cost);
 }
 
 /// The driver's extended call is about 1.4% quicker than its plain one, which pays for the checks.

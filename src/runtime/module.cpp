@@ -3,6 +3,7 @@
 #include "runtime/module_set.hpp"
 #include "runtime/module_state.hpp"
 #include "support/access.hpp"
+#include "support/costs.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"
@@ -67,7 +68,7 @@ ModuleState::ModuleState(std::shared_ptr<Context> context, const Image& image)
   std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes a number in place of the pointer.
   std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
-  costs_.add(image_.costs());
+  add_costs(costs_, image_.costs());
   const Context::CaptureSafeScope scope(*context_);
   const std::string_view mode = loading_mode(*context_);
   const CUresult result = context_->cuda().cuModuleLoadDataEx(&handle_, image_.data().data(), options.size(),
@@ -75,7 +76,7 @@ ModuleState::ModuleState(std::shared_ptr<Context> context, const Image& image)
   if (result != CUDA_SUCCESS) {
     context_->fail(result, action, advice_for_load(result, image_, context_->info().driver_version, log.data()));
   }
-  costs_.add(timer.stop(mode));
+  add_cost(costs_, timer.stop(mode));
 }
 
 ModuleState::~ModuleState() {
@@ -87,7 +88,7 @@ Costs ModuleState::costs() const {
   refuse_forked_child();
   const std::scoped_lock lock(mutex_);
   Costs costs = costs_;
-  costs.add(warm_up_costs_);
+  add_costs(costs, warm_up_costs_);
   return costs;
 }
 
@@ -103,7 +104,7 @@ KernelState& ModuleState::kernel(const KernelInfo& info, const PhaseTimer& timer
 
   ResolvedFunction function = resolve(info);  // NOLINT(misc-const-correctness): it is moved from.
   Costs costs = costs_;
-  costs.add(timer.stop());
+  add_cost(costs, timer.stop());
   return kernels_.try_emplace(info.symbol, *context_, weak_from_this(), std::move(function), std::move(costs))
       .first->second;
 }

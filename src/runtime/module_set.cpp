@@ -1,6 +1,7 @@
 #include "runtime/module_set.hpp"
 
 #include "image/catalog.hpp"
+#include "support/costs.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -66,7 +67,7 @@ Costs ModuleSet::costs() const {
     const Costs own = module->costs();
     for (const Cost& cost : own.phases()) {
       // Each module's costs begin with the device's, which are here already.
-      if (cost.phase != Phase::driver_init && cost.phase != Phase::context) costs.add(cost);
+      if (cost.phase != Phase::driver_init && cost.phase != Phase::context) add_cost(costs, cost);
     }
   }
   return costs;

@@ -4,6 +4,7 @@
 #include "runtime/kernel_state.hpp"
 #include "runtime/module_state.hpp"
 #include "runtime/native_launch.hpp"
+#include "support/costs.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"
@@ -24,7 +25,7 @@ public:
     const PhaseTimer timer(Phase::warm_up);
     work();
     const Cost cost = timer.stop(to_string(step));
-    costs_.add(cost);
+    add_cost(costs_, cost);
     add({.step = step,
          .ms = cost.ms,
          .reserved_bytes = before - std::min(before, free_bytes()),
@@ -164,7 +165,7 @@ WarmUp KernelState::warm_up(const WarmUpOptions& options) {
     is_warm_ = true;
   }
   const std::scoped_lock lock(mutex_);
-  costs_.add(ledger.costs());
+  add_costs(costs_, ledger.costs());
   return ledger.report();
 }
 
@@ -205,7 +206,7 @@ WarmUp ModuleState::warm_up(const WarmUpOptions& options) {
     for (const WarmUpCost& cost : state->warm_up(own).steps) ledger.add(cost);
   }
   const std::scoped_lock lock(mutex_);
-  if (!ledger.report().steps.empty()) warm_up_costs_.add(timer.stop());
+  if (!ledger.report().steps.empty()) add_cost(warm_up_costs_, timer.stop());
   return ledger.report();
 }
 

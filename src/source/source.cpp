@@ -1,5 +1,6 @@
 #include "source/source_state.hpp"
 #include "support/access.hpp"
+#include "support/costs.hpp"
 #include "support/encoding.hpp"
 #include "support/fail.hpp"
 #include "support/file.hpp"
@@ -19,7 +20,7 @@ Source Source::file(const std::filesystem::path& path) {
   const detail::PhaseTimer timer(Phase::read);
   const std::string bytes = detail::read_file(path);
   Costs costs;
-  costs.add(timer.stop());
+  detail::add_cost(costs, timer.stop());
   return detail::make_source(path.string(), bytes, std::move(costs));
 }
 

@@ -30,6 +30,11 @@ struct Access {
   [[nodiscard]] static const auto& arguments(const List& list) noexcept {
     return list.arguments_;
   }
+
+  template <class Account>
+  [[nodiscard]] static auto& phases(Account& costs) noexcept {
+    return costs.phases_;
+  }
 };
 
 }  // namespace cukload::detail

@@ -1,6 +1,7 @@
 #pragma once
 
-// A plain binary form for what goes into the cache or to a worker. Only the same build reads it back.
+// A plain binary form for what goes into the cache, to a worker, or into a program as an embedded kernel.
+// The encoding is frozen: embedded kernels, and the digests that stored tuning results are found by, outlast a release.
 
 #include <cstddef>
 #include <cstdint>

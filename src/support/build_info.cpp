@@ -29,7 +29,7 @@ fs::path located(const fs::path& folder) {
 
 }  // namespace
 
-std::string_view version() noexcept { return CUKLOAD_VERSION; }
+std::string_view version() noexcept { return CUKLOAD_PROJECT_VERSION; }
 
 std::string_view build_id() noexcept { return CUKLOAD_BUILD_ID; }
 

@@ -1,4 +1,6 @@
-#include <cukload/costs.hpp>
+#include "support/costs.hpp"
+
+#include "support/access.hpp"
 
 #include <fmt/core.h>
 
@@ -43,13 +45,14 @@ std::string_view to_string(Phase phase) noexcept {
   return "unknown";
 }
 
-void Costs::add(const Cost& cost) {
-  phases_.insert(std::ranges::upper_bound(phases_, cost.start_ms, {}, &Cost::start_ms), cost);
+void detail::add_cost(Costs& costs, const Cost& cost) {
+  std::vector<Cost>& phases = Access::phases(costs);
+  phases.insert(std::ranges::upper_bound(phases, cost.start_ms, {}, &Cost::start_ms), cost);
 }
 
-void Costs::add(const Costs& others) {
-  const std::vector<Cost> added = others.phases_;  // A copy, since `others` may be this object.
-  for (const Cost& cost : added) add(cost);
+void detail::add_costs(Costs& costs, const Costs& others) {
+  const std::vector<Cost> added = Access::phases(others);  // A copy, since `others` may be `costs`.
+  for (const Cost& cost : added) add_cost(costs, cost);
 }
 
 bool Costs::has(Phase phase) const noexcept { return std::ranges::find(phases_, phase, &Cost::phase) != phases_.end(); }

@@ -2,10 +2,11 @@
 
 #include "support/build_info.hpp"
 #include "support/fail.hpp"
+#include "support/file_stamp.hpp"
+#include "support/find_program.hpp"
 #include "support/sha256.hpp"
 #include "support/text.hpp"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -34,15 +35,6 @@ std::optional<fs::path> library_in(const fs::path& folder, std::string_view name
   for (int major = newest_major; major >= oldest_major; --major) {
     fs::path file = folder / fmt::format("lib{}.so.{}", name, major);
     if (can(file, R_OK)) return file;
-  }
-  return std::nullopt;
-}
-
-std::optional<fs::path> on_path(std::string_view name) {
-  const std::string search = environment("PATH").value_or("");
-  for (const std::string_view folder : split(search, ':')) {
-    fs::path file = fs::path(folder) / name;
-    if (!folder.empty() && can(file, X_OK)) return file;
   }
   return std::nullopt;
 }
@@ -124,24 +116,21 @@ Toolkit named_toolkit(const fs::path& folder, std::string_view found_by) {
 
 fs::path root_of_nvcc_on_path() {
   std::error_code ignored;
-  return fs::canonical(on_path("nvcc").value_or(""), ignored).parent_path().parent_path();
+  return fs::canonical(program_on_path("nvcc").value_or(""), ignored).parent_path().parent_path();
 }
 
 }  // namespace
 
 std::string Toolkit::identity() const {
-  std::vector<fs::path> files{nvrtc, library("nvJitLink").value_or(""), nvrtc.parent_path() / "libcudadevrt.a"};
+  std::vector<fs::path> files{nvrtc, library("nvJitLink").value_or(""), bundled_program("ptxas").value_or(""),
+                              nvrtc.parent_path() / "libcudadevrt.a"};
   // The runtime's headers, CCCL's and cuRAND's are packaged, and so replaced, apart from each other.
   for (const fs::path& folder : include_dirs) {
     for (const char* header : {"cuda_fp16.h", "crt/mma.h", "cub/version.cuh", "curand_kernel.h"})
       files.push_back(folder / header);
   }
   std::string stamps;
-  for (const fs::path& file : files) {
-    // Whole seconds only, since a container's layers keep no more.
-    struct stat status{};
-    stamps += ::stat(file.c_str(), &status) == 0 ? fmt::format("{} {};", status.st_size, status.st_mtime) : ";";
-  }
+  for (const fs::path& file : files) stamps += file_stamp(file);
   return nvrtc.filename().string() + ' ' + sha256(stamps).substr(0, 16);
 }
 
@@ -153,9 +142,14 @@ std::optional<fs::path> Toolkit::library(std::string_view name) const {
   return std::nullopt;
 }
 
+std::optional<fs::path> Toolkit::bundled_program(std::string_view name) const {
+  if (auto file = program_in({root / "bin"}, name)) return file;
+  return program_in(in_other_wheels(root, "bin"), name);
+}
+
 std::optional<fs::path> Toolkit::program(std::string_view name) const {
-  fs::path own = root / "bin" / name;
-  return can(own, X_OK) ? std::optional(std::move(own)) : on_path(name);
+  if (auto own = bundled_program(name)) return own;
+  return program_on_path(name);
 }
 
 Toolkit find_toolkit(const fs::path& chosen) {

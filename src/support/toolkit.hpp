@@ -20,7 +20,9 @@ struct Toolkit {
   [[nodiscard]] std::string identity() const;
   /// The newest `lib<name>.so.N` beside NVRTC.
   [[nodiscard]] std::optional<std::filesystem::path> library(std::string_view name) const;
-  /// A program of this install, or else one on `PATH`.
+  /// A program of this install.
+  [[nodiscard]] std::optional<std::filesystem::path> bundled_program(std::string_view name) const;
+  /// The same, or else one on `PATH`.
   [[nodiscard]] std::optional<std::filesystem::path> program(std::string_view name) const;
 };
 

@@ -1,4 +1,4 @@
-#include <cukload/costs.hpp>
+#include "support/costs.hpp"
 
 #include "harness/check.hpp"
 
@@ -6,9 +6,9 @@ namespace cukload {
 
 TEST_CASE("costs are kept in order of their start, and the chart shows overlap") {
   Costs costs;
-  costs.add({.phase = Phase::compile, .start_ms = 110, .ms = 10});
-  costs.add({.phase = Phase::context, .start_ms = 100, .ms = 40});
-  costs.add({.phase = Phase::resolve, .start_ms = 130, .ms = 0.01});
+  detail::add_cost(costs, {.phase = Phase::compile, .start_ms = 110, .ms = 10});
+  detail::add_cost(costs, {.phase = Phase::context, .start_ms = 100, .ms = 40});
+  detail::add_cost(costs, {.phase = Phase::resolve, .start_ms = 130, .ms = 0.01});
   CHECK(costs.phases().front().phase == Phase::context);
   CHECK(costs.elapsed_ms() == 40);
   CHECK(costs.ms(Phase::compile) == 10);

@@ -19,6 +19,6 @@ function(cukload_define_build_info source)
   file(REAL_PATH ${CMAKE_BINARY_DIR} real_build)
   string(SHA256 digest "${real_build}")
   set_property(SOURCE ${source} PROPERTY COMPILE_DEFINITIONS
-    CUKLOAD_VERSION="${PROJECT_VERSION}" CUKLOAD_BUILD_FOLDER_DIGEST="${digest}" CUKLOAD_BUILD_TOOLKIT="${toolkit}"
-    CUKLOAD_NVFATBIN_DIR="${nvfatbin}" CUKLOAD_CUDA_PROGRAMS_DIR="${programs}")
+    CUKLOAD_PROJECT_VERSION="${PROJECT_VERSION}" CUKLOAD_BUILD_FOLDER_DIGEST="${digest}"
+    CUKLOAD_BUILD_TOOLKIT="${toolkit}" CUKLOAD_NVFATBIN_DIR="${nvfatbin}" CUKLOAD_CUDA_PROGRAMS_DIR="${programs}")
 endfunction()

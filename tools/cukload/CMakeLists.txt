@@ -7,7 +7,7 @@ add_subdirectory(output)
 add_subdirectory(check)
 add_subdirectory(inspect/page)
 
-cukload_sources(sources ${CMAKE_CURRENT_SOURCE_DIR} against bench completion inspect options product profile run trace tune)
+cukload_sources(sources ${CMAKE_CURRENT_SOURCE_DIR} against bench completion inspect options product profile run setup trace tune)
 add_executable(cukload_command ${sources})
 add_executable(cukload::command ALIAS cukload_command)
 cukload_target_defaults(cukload_command)

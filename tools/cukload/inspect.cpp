@@ -1,4 +1,3 @@
-#include "compiling.hpp"
 #include "inspect/diff.hpp"
 #include "inspect/extract.hpp"
 #include "inspect/gate.hpp"
@@ -7,6 +6,7 @@
 #include "inspect/report_json.hpp"
 #include "output/console.hpp"
 #include "output/files.hpp"
+#include "setup/compiling.hpp"
 #include "support/fail.hpp"
 #include "support/file.hpp"
 #include "support/one_line.hpp"

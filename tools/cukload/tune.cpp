@@ -1,6 +1,6 @@
-#include "input_file.hpp"
 #include "measure/tuning_store.hpp"
 #include "options/parser.hpp"
+#include "setup/input_file.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "tune/child.hpp"

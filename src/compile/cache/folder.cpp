@@ -1,8 +1,8 @@
 #include "compile/cache/folder.hpp"
 
-#include "support/archive.hpp"
 #include "support/fail.hpp"
-#include "support/sha256.hpp"
+#include "support/unique_digest.hpp"
+#include "support/wall_clock.hpp"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -73,30 +73,11 @@ void make_folders(const std::filesystem::path& path, mode_t mode) {
   fail_folder("make", path, errno);
 }
 
-double seconds(const timespec& time) {
-  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-}
-
-timespec wall_time() {
-  timespec now{};
-  ::clock_gettime(CLOCK_REALTIME, &now);
-  return now;
-}
-
 }  // namespace
 
 std::string stored_name(std::string_view digest, StoredKind kind) {
   return std::string(digest).append(endings.at(static_cast<std::size_t>(kind)));
 }
-
-std::string unique_digest() {
-  std::string seed(16, '\0');
-  if (::getentropy(seed.data(), seed.size()) != 0) seed = pack(::gettid()) + pack(wall_seconds());
-  return sha256(seed);
-}
-
-double wall_seconds() noexcept { return seconds(wall_time()); }
-double modified_seconds(const struct stat& status) noexcept { return seconds(status.st_mtim); }
 
 void touch(const Descriptor& file) noexcept {
   // The kernel's own stamp moves only every few milliseconds, but only a file's owner may give another.
@@ -177,7 +158,7 @@ std::vector<StoredFile> Folder::list() const {
     const StoredFile file{.digest = std::string(item->d_name, digest_length),
                           .kind = *kind,
                           .bytes = static_cast<std::uint64_t>(status.st_size),
-                          .modified = modified_seconds(status)};
+                          .modified = to_seconds(status.st_mtim)};
     files.push_back(file);
   }
   return files;

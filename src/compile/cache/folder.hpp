@@ -26,8 +26,6 @@ enum class StoredKind {
 };
 
 [[nodiscard]] std::string stored_name(std::string_view digest, StoredKind kind);
-/// Digits that no other writer has.
-[[nodiscard]] std::string unique_digest();
 
 struct StoredFile {
   std::string digest{};
@@ -36,8 +34,6 @@ struct StoredFile {
   double modified = 0;  ///< As `wall_seconds` counts.
 };
 
-[[nodiscard]] double wall_seconds() noexcept;
-[[nodiscard]] double modified_seconds(const struct stat& status) noexcept;
 /// Marks a file as used just now, if it can be written.
 void touch(const Descriptor& file) noexcept;
 /// Whether a file may grow this large. A write past `ulimit -f` would end the process with SIGXFSZ.

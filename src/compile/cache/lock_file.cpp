@@ -1,5 +1,8 @@
 #include "compile/cache/lock_file.hpp"
 
+#include "support/unique_digest.hpp"
+#include "support/wall_clock.hpp"
+
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/file.h>
@@ -79,7 +82,7 @@ bool LockFile::retire() noexcept { return is_named() && folder_.remove(name_); }
 
 double LockFile::modified() const {
   // Opening it afresh makes NFS ask the server, where fstat would answer from memory.
-  return modified_seconds(folder_.open_file(name_).status);
+  return to_seconds(folder_.open_file(name_).status.st_mtim);
 }
 
 Part open_part(const Folder& work) {

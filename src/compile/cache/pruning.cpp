@@ -2,6 +2,7 @@
 
 #include "compile/cache/lock_file.hpp"
 #include "support/sha256.hpp"
+#include "support/wall_clock.hpp"
 
 #include <algorithm>
 #include <cerrno>

@@ -6,6 +6,7 @@
 #include "compile/cache/pruning.hpp"
 #include "support/archive.hpp"
 #include "support/sha256.hpp"
+#include "support/wall_clock.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cukload/image.hpp>
 #include <cukload/object.hpp>
 
 #include "support/toolkit.hpp"

@@ -1,9 +1,9 @@
 #include "compile/nvcc/installation.hpp"
 
 #include "support/fail.hpp"
+#include "support/file_stamp.hpp"
 #include "support/text.hpp"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,12 +12,6 @@ namespace cukload::detail {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Whole seconds only, since a container's layers keep no more.
-std::string stamp_of(const fs::path& file) {
-  struct stat status{};
-  return ::stat(file.c_str(), &status) == 0 ? fmt::format("{} {};", status.st_size, status.st_mtime) : ";";
-}
 
 std::optional<fs::path> find_host_compiler(const Toolkit& toolkit) {
   const std::string named = environment("NVCC_CCBIN").value_or("gcc");
@@ -32,9 +26,9 @@ std::string identity(const Toolkit& toolkit) {
   if (!nvcc) return "none";
   // These are packaged, and so replaced, apart from each other. gcc without g++ can't preprocess C++.
   const fs::path folder = nvcc->program.parent_path();
-  return stamp_of(nvcc->program) + stamp_of(folder / "nvcc.profile") + stamp_of(folder / "ptxas") +
-         stamp_of(folder / "../nvvm/bin/cicc") + stamp_of(nvcc->host_compiler) +
-         stamp_of(nvcc->host_compiler.parent_path() / "g++");
+  return file_stamp(nvcc->program) + file_stamp(folder / "nvcc.profile") + file_stamp(folder / "ptxas") +
+         file_stamp(folder / "../nvvm/bin/cicc") + file_stamp(nvcc->host_compiler) +
+         file_stamp(nvcc->host_compiler.parent_path() / "g++");
 }
 
 }  // namespace
@@ -64,7 +58,7 @@ void NvccDependence::note_installation(const Toolkit& toolkit) {
   if (installation_.empty()) installation_ = identity(toolkit);
 }
 
-void NvccDependence::note_header(const std::string& path) { insert({.path = path, .stamp = stamp_of(path)}); }
+void NvccDependence::note_header(const std::string& path) { insert({.path = path, .stamp = file_stamp(path)}); }
 
 void NvccDependence::insert(Header header) {
   const auto at = std::ranges::lower_bound(headers_, header.path, {}, &Header::path);
@@ -79,7 +73,7 @@ void NvccDependence::add(const NvccDependence& other) {
 bool NvccDependence::holds(const Toolkit& toolkit) const {
   if (installation_.empty()) return true;
   return installation_ == identity(toolkit) &&
-         std::ranges::all_of(headers_, [](const Header& header) { return stamp_of(header.path) == header.stamp; });
+         std::ranges::all_of(headers_, [](const Header& header) { return file_stamp(header.path) == header.stamp; });
 }
 
 }  // namespace cukload::detail

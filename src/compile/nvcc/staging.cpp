@@ -183,10 +183,11 @@ private:
   }
 
   void add_switches() {
-    if (!is_plain_word(options_.standard)) {
-      fail(ErrorCode::bad_option, "no C++ standard '{}'; write one like c++17", options_.standard);
+    const std::string standard = language_standard(options_);
+    if (!is_plain_word(standard)) {
+      fail(ErrorCode::bad_option, "no C++ standard '{}'; write one like c++17", standard);
     }
-    add({"-std=" + options_.standard, "--expt-relaxed-constexpr", "--extended-lambda", "-Wno-deprecated-gpu-targets"});
+    add({"-std=" + standard, "--expt-relaxed-constexpr", "--extended-lambda", "-Wno-deprecated-gpu-targets"});
     if (options_.debug) add({"-G"});
     if (options_.line_info && !options_.debug) add({"-lineinfo"});
     if (options_.fast_math) add({"--use_fast_math"});

@@ -41,14 +41,16 @@ void use_values() {
   static_assert(cover(9).items == Dim3(9) && cover(9, {.shared_bytes = 4}).shared_bytes == 4);
   static_assert(cover(9, 32).block == Dim3(32) && cover(9, 32, {.dependent = true}).dependent);
 
+  static_assert(CUKLOAD_VERSION ==
+                CUKLOAD_VERSION_MAJOR * 10'000 + CUKLOAD_VERSION_MINOR * 100 + CUKLOAD_VERSION_PATCH);
+
   const Error error(ErrorCode::io, "words");
   expect(static_cast<const std::runtime_error&>(error).what() == std::string("words"));
   expect(CompileError("summary", "log").log() == "log" && DriverError(ErrorCode::driver, 2, "words").result() == 2);
 
-  Costs costs;
-  costs.add(Cost{.phase = Phase::link, .start_ms = 1, .ms = 2, .note = "note"});
-  costs.add(Costs(costs));
-  expect(costs.phases().size() == 2 && costs.has(Phase::link) && costs.ms(Phase::link) == 4 && costs.elapsed_ms() == 2);
+  const Costs costs = scale_source().costs();
+  expect(costs.phases().size() == 1 && costs.has(Phase::read) && costs.ms(Phase::read) == costs.phases().front().ms);
+  expect(Costs().phases().empty() && Costs().elapsed_ms() == 0);
   expect(printed(costs) == to_string(costs));
   const WarmUp warm_up{.steps = {{.step = WarmUpStep::heap, .ms = 2, .reserved_bytes = 8, .limit_bytes = 4}}};
   expect(warm_up.has(WarmUpStep::heap) && warm_up.ms() == 2 && warm_up.reserved_bytes() == 8);

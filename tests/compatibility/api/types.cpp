@@ -106,10 +106,10 @@ void pin_image_structs() {
 void pin_compile_structs() {
   const CompileOptions options;
   fields(options, {is<Strings>(options.targets), is<Strings>(options.instantiate), is<Strings>(options.defines),
-                   is<vector<Path>>(options.include_dirs), is<string>(options.gpu),
-                   is<string>(options.standard, "c++17"), is<bool>(options.line_info), is<bool>(options.debug),
-                   is<bool>(options.fast_math), is<int>(options.max_registers), is<Strings>(options.flags),
-                   unset<vector<Input>>(options.link), is<bool>(options.lto), is<optional<ImageFormat>>(options.format),
+                   is<vector<Path>>(options.include_dirs), is<string>(options.gpu), is<string>(options.standard),
+                   is<bool>(options.line_info), is<bool>(options.debug), is<bool>(options.fast_math),
+                   is<int>(options.max_registers), is<Strings>(options.flags), unset<vector<Input>>(options.link),
+                   is<bool>(options.lto), is<optional<ImageFormat>>(options.format),
                    is<double>(options.timeout_seconds), is<CompilerChoice>(options.compiler, CompilerChoice::nvrtc)});
   const CompilerOptions compiler;
   fields(compiler,

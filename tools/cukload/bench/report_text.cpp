@@ -2,6 +2,7 @@
 #include "bench/report.hpp"
 #include "bench/units.hpp"
 #include "output/console.hpp"
+#include "support/costs.hpp"
 #include "support/sort_stably.hpp"
 #include "support/text.hpp"
 
@@ -172,7 +173,7 @@ void print_cold_costs(const Costs& costs) {
   std::vector<Phase> phases;
   for (const Cost& cost : costs.phases()) {
     if (cost.phase == Phase::first_launch || cost.phase == Phase::first_wait || cost.phase == Phase::download) continue;
-    cold.add(cost);
+    detail::add_cost(cold, cost);
     if (std::ranges::count(phases, cost.phase) == 0) phases.push_back(cost.phase);
   }
   if (phases.empty()) return;

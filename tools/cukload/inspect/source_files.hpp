@@ -1,7 +1,7 @@
 #pragma once
 
-#include "input_file.hpp"
 #include "inspect/kernel_report.hpp"
+#include "setup/input_file.hpp"
 
 #include <set>
 #include <string>

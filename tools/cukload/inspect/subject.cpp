@@ -1,8 +1,6 @@
 #include "inspect/subject.hpp"
 
 #include "compile/input_state.hpp"
-#include "compiling.hpp"
-#include "gpu_arch.hpp"
 #include "image/cxx_text.hpp"
 #include "image/image_state.hpp"
 #include "image/lookup.hpp"
@@ -10,6 +8,8 @@
 #include "image/read_members.hpp"
 #include "image/target.hpp"
 #include "inspect/wording.hpp"
+#include "setup/compiling.hpp"
+#include "setup/gpu_arch.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
 #include "support/first_line.hpp"

@@ -3,7 +3,7 @@
 #include <cukload/binary.hpp>
 #include <cukload/compile.hpp>
 
-#include "input_file.hpp"
+#include "setup/input_file.hpp"
 
 #include <cstddef>
 #include <functional>

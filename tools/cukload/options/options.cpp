@@ -1,7 +1,7 @@
 #include "options/options.hpp"
 
-#include "completion/answer.hpp"
 #include "completion/scripts.hpp"
+#include "options/completion_answer.hpp"
 #include "options/groups.hpp"
 #include "support/build_info.hpp"
 #include "support/fail.hpp"

@@ -2,8 +2,8 @@
 
 #include <cukload/compile.hpp>
 
-#include "input_file.hpp"
 #include "product/destinations.hpp"
+#include "setup/input_file.hpp"
 
 #include <string>
 #include <vector>

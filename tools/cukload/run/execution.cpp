@@ -2,6 +2,7 @@
 
 #include "run/loaded_job.hpp"
 #include "run/printf_capture.hpp"
+#include "support/costs.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
 
@@ -46,8 +47,8 @@ public:
       const PrintfCapture capture(outcome_.output);
       outcome_.launched = true;
       const LaunchCosts first = launch_in_time();
-      outcome_.costs.add(first.launch);
-      outcome_.costs.add(first.wait);
+      detail::add_cost(outcome_.costs, first.launch);
+      detail::add_cost(outcome_.costs, first.wait);
     }
     timed(Phase::download, [&] { download(); });
     loaded_.check_guards();
@@ -60,7 +61,7 @@ private:
   void timed(Phase phase, const Step& step) {
     const PhaseTimer timer(phase);
     step();
-    outcome_.costs.add(timer.stop());
+    detail::add_cost(outcome_.costs, timer.stop());
   }
 
   [[nodiscard]] LaunchCosts launch_and_wait() const {

@@ -1,8 +1,8 @@
 #include "run/explain.hpp"
 
-#include "compiling.hpp"
 #include "output/console.hpp"
 #include "run/command_line.hpp"
+#include "setup/compiling.hpp"
 
 namespace cukload::cli {
 

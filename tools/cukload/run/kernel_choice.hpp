@@ -2,9 +2,9 @@
 
 #include <cukload/image.hpp>
 
-#include "input_file.hpp"
 #include "options/file_defaults.hpp"
 #include "options/options.hpp"
+#include "setup/input_file.hpp"
 
 namespace cukload::cli {
 

@@ -1,11 +1,11 @@
 #include "run/prepare.hpp"
 
-#include "compiling.hpp"
 #include "image/image_state.hpp"
 #include "image/ptx_version.hpp"
 #include "image/target.hpp"
-#include "input_file.hpp"
 #include "run/triton.hpp"
+#include "setup/compiling.hpp"
+#include "setup/input_file.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
 

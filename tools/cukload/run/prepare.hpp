@@ -4,9 +4,9 @@
 
 #include <cukload/compile.hpp>
 
-#include "gpu_startup.hpp"
 #include "options/file_defaults.hpp"
 #include "run/job.hpp"
+#include "setup/gpu_startup.hpp"
 
 #include <functional>
 #include <optional>

@@ -1,10 +1,10 @@
 #include "tune/identity.hpp"
 
 #include "against/request.hpp"
-#include "input_file.hpp"
 #include "options/spelling.hpp"
 #include "plan/value.hpp"
 #include "run/command_line.hpp"
+#include "setup/input_file.hpp"
 #include "support/archive.hpp"
 #include "support/decimal.hpp"
 #include "support/fail.hpp"

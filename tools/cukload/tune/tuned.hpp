@@ -2,8 +2,8 @@
 
 #include <cukload/compile.hpp>
 
-#include "gpu_startup.hpp"
 #include "options/options.hpp"
+#include "setup/gpu_startup.hpp"
 
 namespace cukload::cli {
 

@@ -1,9 +1,9 @@
 #include "tune/variants.hpp"
 
 #include "compile/template_parameters.hpp"
-#include "input_file.hpp"
 #include "measure/tuning_space.hpp"
 #include "options/spelling.hpp"
+#include "setup/input_file.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "gpu_startup.hpp"
+#include "setup/gpu_startup.hpp"
 
 #include "runtime/device_query.hpp"
 

@@ -1,4 +1,4 @@
-#include "input_file.hpp"
+#include "setup/input_file.hpp"
 
 #include "compile/input_file.hpp"
 #include "compile/input_state.hpp"

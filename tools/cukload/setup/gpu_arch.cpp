@@ -1,9 +1,9 @@
-#include "gpu_arch.hpp"
+#include "setup/gpu_arch.hpp"
 
 #include "compile/cache/cache.hpp"
 #include "compile/compiler_state.hpp"
-#include "gpu_startup.hpp"
 #include "image/target.hpp"
+#include "setup/gpu_startup.hpp"
 #include "support/access.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"

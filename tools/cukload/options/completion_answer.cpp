@@ -1,4 +1,4 @@
-#include "completion/answer.hpp"
+#include "options/completion_answer.hpp"
 
 #include "options/spelling.hpp"
 #include "support/text.hpp"

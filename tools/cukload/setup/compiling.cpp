@@ -1,4 +1,4 @@
-#include "compiling.hpp"
+#include "setup/compiling.hpp"
 
 #include <cukload/error.hpp>
 

@@ -1,4 +1,4 @@
-#include "run/show_command.hpp"
+#include "show_command.hpp"
 
 #include "options/spelling.hpp"
 #include "output/console.hpp"

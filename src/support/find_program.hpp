@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace cukload::detail {
+
+/// In the first of the folders that has it. An empty one is passed over, and not taken for the working folder.
+[[nodiscard]] std::optional<std::filesystem::path> program_in(const std::vector<std::filesystem::path>& folders,
+                                                              std::string_view name);
+
+[[nodiscard]] std::optional<std::filesystem::path> program_on_path(std::string_view name);
+
+}  // namespace cukload::detail
