@@ -104,7 +104,11 @@ cukload_embed(app "my kernel.cu" NAME built NAMESPACE user::gpu TARGETS ${GPUS} 
   make().expect(0);
   check_bound(33);
   CHECK((detail::read_file(scratch / "code") == kernel_text()));
-  CHECK_FALSE(detail::contains(detail::read_file(app), "first folder"));
+  // A header keeps its name below the source's folder or an include folder, and nothing above that.
+  for (const std::string folder : {scratch.path().c_str(), "a project", "gpu code", "second folder", "its build"}) {
+    INFO(folder);
+    CHECK_FALSE(detail::contains(detail::read_file(app), folder));
+  }
   const fs::file_time_type linked = fs::last_write_time(app);
   configure("-DEXTRA=1000");
   CHECK_FALSE(detail::contains(make().out, "Embedding"));
@@ -119,6 +123,10 @@ cukload_embed(app "my kernel.cu" NAME built NAMESPACE user::gpu TARGETS ${GPUS} 
   write("gpu code/first folder/inner $.h", "#define LEVEL 64\n");
   make().expect(0);
   check_bound(65);
+
+  write("second folder/step.h", "#define STEP 3\n");
+  make().expect(0);
+  check_bound(67);
 
   // A header goes, and a macro changes.
   write("gpu code/outer.h", "#include <inner $.h>\n#define STEP 2\n");
@@ -173,7 +181,8 @@ TEST_CASE("wrong use of cukload_embed says what to do") {
 Outcome run_example(const std::string& name, std::string_view kernel, std::size_t launches) {
   const Scratch scratch;
   const fs::path log = scratch.write("launches", "");
-  Outcome outcome = on_stand_in({built_file("examples/" + name)}, {"CUKLOAD_STAND_IN_LAUNCHES=" + log.string()});
+  Outcome outcome = on_stand_in({"env", "-C", project_file("."), built_file("examples/" + name)},
+                                {"CUKLOAD_STAND_IN_LAUNCHES=" + log.string()});
   outcome.expect(1);
   const std::string lines = detail::read_file(log);
   const auto is_launch = [&](std::string_view line) { return detail::contains(line, kernel); };
@@ -184,7 +193,8 @@ Outcome run_example(const std::string& name, std::string_view kernel, std::size_
 TEST_CASE("the examples launch their kernels, and notice a wrong result") {
   check_contains(run_example("vadd", "vadd", 1).err, {"sum 0 differs"});
   check_contains(run_example("embedded", "powers", 3).out, {"powers(int* out, int n) with exponent 3 differs"});
-  check_contains(run_example("hot_reload", "paintPii", 5).out, {"coluor", "paint takes 1 argument", "0 of 5 edits"});
+  check_contains(run_example("graph", "_Z", 3).err, {"replay 1 differs"});
+  check_contains(run_example("hot_reload", "paintPii", 8).out, {"coluor", "paint takes 1 argument", "0 of 5 edits"});
 }
 
 TEST_CASE("hot_reload follows a file and its header, and keeps the old kernel through errors") {
@@ -211,13 +221,14 @@ TEST_CASE("hot_reload follows a file and its header, and keeps the old kernel th
     put block.h '#define BLOCK 64'; launches 64
     put block.h '#define BLOCK misspelt'; await misspelt out; launches 64
     put paint.cu '__global__ void paint(float scale) {}'; await 'takes 1 argument' out; launches 64
+    put paint.cu '__global__ void __cluster_dims__(64) paint(int* out, int n) {}'; await cluster out; launches 64
     put block.h '#define BLOCK 128'; put paint.cu "$kernel"; launches 128
   )sh";
   const Outcome outcome = on_stand_in({"/bin/sh", "-c", steps, built_file("examples/hot_reload"), scratch.path()});
   outcome.expect(0);
   const std::vector<std::string_view> lines = detail::split(outcome.out, '\n');
   CHECK_EQ(std::ranges::count(lines, "loaded paint.cu"), 3);
-  CHECK_EQ(std::ranges::count(lines, "kept the old kernel"), 2);
+  CHECK_EQ(std::ranges::count(lines, "kept the old kernel"), 3);
 }
 
 }  // namespace

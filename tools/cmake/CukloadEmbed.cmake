@@ -7,6 +7,31 @@
 
 cmake_policy(VERSION 3.25)
 
+# Removes the literal if a file that its depfile names has changed or gone.
+function(_cukload_embed_remove_stale stem)
+  if(NOT EXISTS "${stem}.d")
+    file(REMOVE "${stem}.inc")
+    return()
+  endif()
+  # The first rule has each input on an indented line.
+  file(READ "${stem}.d" rules)
+  string(REPLACE " \\\n" "\n" rules "${rules}")
+  string(REGEX REPLACE "\\\\([ \t#:])" "\\1" rules "${rules}")
+  string(REPLACE "$$" "$" rules "${rules}")
+  string(REGEX MATCHALL "\n  [^\n]+" lines "${rules}")
+  foreach(line IN LISTS lines)
+    string(SUBSTRING "${line}" 3 -1 input)
+    if("${input}" IS_NEWER_THAN "${stem}.inc")
+      file(REMOVE "${stem}.inc")
+    endif()
+  endforeach()
+endfunction()
+
+if(CMAKE_SCRIPT_MODE_FILE STREQUAL CMAKE_CURRENT_LIST_FILE)
+  _cukload_embed_remove_stale("${stem}")
+  return()
+endif()
+
 function(_cukload_embed_check_name keyword word)
   set(reserved and asm auto bitand bitor bool break case catch char class compl concept const constexpr continue
     decltype default delete do double else enum explicit export extern false float for friend goto if inline int long
@@ -184,16 +209,31 @@ function(cukload_embed target file)
   endif()
   _cukload_embed_write("${folder}/include" "${stem}.cpp" ${path} ${arg_NAMESPACE} ${arg_NAME} ${kind})
 
+  # For Make, CMake 3.25 writes a broken rule for a DEPFILE in a folder with a space, so a step of ours reads it.
+  set(depfile_use "")
+  if(NOT CMAKE_GENERATOR MATCHES "Makefiles")
+    set(depfile_use DEPFILE "${stem}.d")
+    # These versions drop the escape of a `$` in copying the depfile, and Ninja then never finds that header.
+    if(CMAKE_VERSION VERSION_LESS 4.4)
+      list(PREPEND depfile_use COMMAND sed -i "s/[$]/&&/g" "${stem}.d")
+    endif()
+  endif()
+
   # The build system has its own record of what is up to date, so the user's cache is left alone.
   add_custom_command(OUTPUT "${stem}.inc"
     COMMAND "${command}" compile "${file}" --format embedded-${kind} -o "${stem}.inc" --depfile "${stem}.d" --no-cache
       ${words} ${arg_OPTIONS}
+    ${depfile_use}
     DEPENDS "${file}" "${command}"
-    DEPFILE "${stem}.d"
     COMMENT "Embedding ${arg_NAMESPACE}::${arg_NAME}"
     COMMAND_EXPAND_LISTS VERBATIM)
   # A rule serves only the targets of its own folder, and `target` may be another folder's.
   add_custom_target(${step} DEPENDS "${stem}.inc")
+  if(NOT depfile_use)
+    add_custom_target(${step}.check
+      COMMAND "${CMAKE_COMMAND}" "-Dstem=${stem}" -P "${CMAKE_CURRENT_FUNCTION_LIST_FILE}" VERBATIM)
+    add_dependencies(${step} ${step}.check)
+  endif()
   add_dependencies(${target} ${step})
   target_sources(${target} PRIVATE "${stem}.cpp")
   target_include_directories(${target} PRIVATE "${folder}/include")

@@ -18,7 +18,7 @@ cukload_add_example(graph)
 cukload_add_example(hot_reload)
 
 cukload_add_example(vadd)
-target_compile_definitions(example_vadd PRIVATE VADD_FILE="${PROJECT_SOURCE_DIR}/kernels/vadd.cu")
+set_tests_properties(example_vadd PROPERTIES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 cukload_add_example(fused_elementwise square negate sigmoid square)
 set_tests_properties(example_fused_elementwise PROPERTIES

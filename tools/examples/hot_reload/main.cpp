@@ -30,11 +30,12 @@ public:
   /// Takes up the file's latest kernel, if it is new and fit to launch.
   void refresh() {
     try {
-      // The cache goes by the content of the file and its headers, so this compiles only after an edit.
+      // The cache goes by the content of the file and its headers, so a good file is compiled only after an edit.
       const cukload::Image image = cukload::compile(file_, {.gpu = gpu_.info().arch});
       if (!image_ || !std::ranges::equal(image.data(), image_->data()) || !error_.empty()) {
-        cukload::check_arguments(image.kernel("paint"), arguments());
-        kernel_ = gpu_.load(image).kernel("paint");
+        const cukload::Kernel kernel = gpu_.load(image).kernel("paint");
+        launch(kernel);  // It throws if the parameters or the shape don't fit.
+        kernel_ = kernel;
         image_ = image;
         std::cout << "loaded " << file_.string() << '\n' << std::flush;
       }
@@ -49,12 +50,12 @@ public:
   /// The last value that the kernel writes, if there is a kernel.
   [[nodiscard]] std::optional<int> paint() const {
     if (!kernel_) return std::nullopt;
-    kernel_->launch(cukload::cover(out_.size()), arguments());
+    launch(*kernel_);
     return out_.download().back();
   }
 
 private:
-  [[nodiscard]] cukload::ArgumentList arguments() const { return cukload::ArgumentList().add(out_).add(out_.size()); }
+  void launch(const cukload::Kernel& kernel) const { kernel.launch(cukload::cover(out_.size()), out_, out_.size()); }
 
   fs::path file_;
   cukload::Device gpu_;

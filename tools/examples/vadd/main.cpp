@@ -1,4 +1,5 @@
-// Compiles kernels/vadd.cu, adds two vectors with it, and shows where the time went.
+// The README's program: compiles kernels/vadd.cu, adds two vectors with it, and shows where the time went.
+// Run it in the checkout's top folder.
 
 #include <cukload/cukload.hpp>
 
@@ -17,13 +18,14 @@ int run() {
   std::iota(xs.begin(), xs.end(), 0.0F);
   std::iota(ys.begin(), ys.end(), 0.5F);
 
-  const cukload::Device gpu;
-  const auto vadd = gpu.load(VADD_FILE).kernel("vadd");
-  const auto a = gpu.upload(xs);
-  const auto b = gpu.upload(ys);
-  const auto c = gpu.allocate<float>(n);
+  // NOLINTBEGIN(misc-const-correctness, readability-isolate-declaration): as short as the README has it.
+  cukload::Device gpu;
+  auto vadd = gpu.load("kernels/vadd.cu").kernel("vadd");
+  auto a = gpu.upload(xs), b = gpu.upload(ys);
+  auto c = gpu.allocate<float>(n);
   vadd.launch(cukload::cover(n), a, b, c, n);
-  const std::vector<float> sums = c.download();
+  std::vector<float> sums = c.download();
+  // NOLINTEND(misc-const-correctness, readability-isolate-declaration)
 
   for (std::size_t i = 0; i < n; ++i) {
     if (sums[i] == xs[i] + ys[i]) continue;
