@@ -195,10 +195,15 @@ void Context::release_by_driver(std::function<CUresult()> free) noexcept {
 }
 
 void Context::release_now(const std::function<void()>& free) noexcept {
-  try {
-    const CaptureSafeScope scope(*this);
-    free();
-  } catch (...) {  // NOLINT(bugprone-empty-catch): the context is gone, and its resources with it.
+  // Nobody can be told of a failure, so getting as far as `free` has a second try.
+  bool has_begun = false;
+  for (int tries = 0; tries < 2 && !has_begun; ++tries) {
+    try {
+      const CaptureSafeScope scope(*this);
+      has_begun = true;
+      free();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the context is gone, and its resources with it.
+    }
   }
 }
 

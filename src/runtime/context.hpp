@@ -76,7 +76,12 @@ public:
     CaptureSafeScope(CaptureSafeScope&&) = delete;
     CaptureSafeScope& operator=(const CaptureSafeScope&) = delete;
     CaptureSafeScope& operator=(CaptureSafeScope&&) = delete;
-    ~CaptureSafeScope() { cuda_.cuThreadExchangeStreamCaptureMode(&mode_); }
+    ~CaptureSafeScope() {
+      // Unlike a pop, setting the same mode twice does no harm.
+      CUstreamCaptureMode mode = mode_;
+      if (cuda_.cuThreadExchangeStreamCaptureMode(&mode) != CUDA_SUCCESS)
+        cuda_.cuThreadExchangeStreamCaptureMode(&mode_);
+    }
 
   private:
     Scope scope_;

@@ -115,6 +115,7 @@ std::string Driver::last_log_line() const {
 }
 
 void Driver::fail(CUresult result, std::string_view action, std::string_view advice) const {
+  if (is_fault(result)) advice = "a kernel faulted earlier, and its context is lost";
   throw DriverError(code_of(result), result,
                     fmt::format("can't {}: {}{}{}", action, describe(result), advice.empty() ? "" : "; ", advice));
 }

@@ -33,12 +33,19 @@ std::string describe_shape(const LaunchConfig& shape) {
   return text;
 }
 
-/// One that cukload didn't launch. The driver may not tell of one that belongs to the CUDA runtime.
-std::string describe_kernel(const Driver& cuda, CUgraphNode node) {
+/// The driver may not tell of a node that belongs to the CUDA runtime, which then gets a plainer label.
+bool is_told(Context& context, CUresult result) {
+  if (is_fault(result)) context.fail(result, "read a graph's node");
+  return result == CUDA_SUCCESS;
+}
+
+/// One that cukload didn't launch.
+std::string describe_kernel(Context& context, CUgraphNode node) {
+  const Driver& cuda = context.cuda();
   CUDA_KERNEL_NODE_PARAMS_v2 kernel{};
-  if (cuda.cuGraphKernelNodeGetParams_v2(node, &kernel) != CUDA_SUCCESS) return "kernel";
+  if (!is_told(context, cuda.cuGraphKernelNodeGetParams_v2(node, &kernel))) return "kernel";
   const char* symbol = nullptr;
-  const bool is_named = kernel.func != nullptr && cuda.cuFuncGetName(&symbol, kernel.func) == CUDA_SUCCESS;
+  const bool is_named = kernel.func != nullptr && is_told(context, cuda.cuFuncGetName(&symbol, kernel.func));
   return fmt::format("{}\n{}", is_named ? demangle(symbol).value_or(symbol) : "kernel",
                      describe_shape({.grid = {kernel.gridDimX, kernel.gridDimY, kernel.gridDimZ},
                                      .block = {kernel.blockDimX, kernel.blockDimY, kernel.blockDimZ},
@@ -50,15 +57,15 @@ std::string describe_node(Context& context, CUgraphNode node) {
   CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
   context.check(cuda.cuGraphNodeGetType(node, &type), "read a graph's node");
   switch (type) {
-    case CU_GRAPH_NODE_TYPE_KERNEL: return describe_kernel(cuda, node);
+    case CU_GRAPH_NODE_TYPE_KERNEL: return describe_kernel(context, node);
     case CU_GRAPH_NODE_TYPE_MEMCPY: {
       CUDA_MEMCPY3D copy{};  // NOLINT(bugprone-invalid-enum-default-initialization): the driver fills it in.
-      if (cuda.cuGraphMemcpyNodeGetParams(node, &copy) != CUDA_SUCCESS) return "copy";
+      if (!is_told(context, cuda.cuGraphMemcpyNodeGetParams(node, &copy))) return "copy";
       return "copy\n" + byte_size(copy.WidthInBytes * copy.Height * copy.Depth);
     }
     case CU_GRAPH_NODE_TYPE_MEMSET: {
       CUDA_MEMSET_NODE_PARAMS fill{};
-      if (cuda.cuGraphMemsetNodeGetParams(node, &fill) != CUDA_SUCCESS) return "fill";
+      if (!is_told(context, cuda.cuGraphMemsetNodeGetParams(node, &fill))) return "fill";
       return "fill\n" + byte_size(fill.elementSize * fill.width * fill.height);
     }
     case CU_GRAPH_NODE_TYPE_HOST: return "host function";

@@ -1,5 +1,4 @@
-#include "image/ptx_version.hpp"
-#include "image/target.hpp"
+#include "image/driver_fit.hpp"
 #include "runtime/module_set.hpp"
 #include "runtime/module_state.hpp"
 #include "support/access.hpp"
@@ -7,8 +6,6 @@
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"
-
-#include <elf.h>
 
 #include <array>
 
@@ -39,16 +36,9 @@ std::string_view loading_mode(Context& context) {
   return mode == CU_MODULE_LAZY_LOADING ? "lazy" : "eager";
 }
 
-/// The driver calls such a cubin invalid, and gives no reason.
-bool is_cuda_13_cubin(const Image& image) {
-  // Before sm_100, only CUDA 13 and later write version 8 of the format.
-  return image.format() == ImageFormat::cubin && std::to_integer<int>(image.data()[EI_ABIVERSION]) >= 8 &&
-         parse_target(image.targets().front()).number < 100;
-}
-
 std::string advice_for_load(CUresult result, const Image& image, int driver_version, std::string_view jit_log) {
   const bool is_refusal = result == CUDA_ERROR_INVALID_IMAGE || result == CUDA_ERROR_NO_BINARY_FOR_GPU;
-  if (!is_refusal || driver_version >= 13000 || !is_cuda_13_cubin(image)) return std::string(trim(jit_log));
+  if (!is_refusal || !is_cubin_too_new(image, driver_version)) return std::string(trim(jit_log));
   return fmt::format(
       "it was built with CUDA 13 or later, and this driver is for CUDA {}; "
       "update the driver, or set CUDA_HOME to an older toolkit and build it again",

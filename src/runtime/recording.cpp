@@ -113,6 +113,7 @@ void abandon(StreamState& stream, std::uint64_t id) noexcept {
   Context& context = *stream.context();
   context.release_now([&] { join_back(stream, id); });
   context.release_now([&] {
+    if (!is_capturing(context, stream.handle())) return;
     CUgraph graph = nullptr;
     context.cuda().cuStreamEndCapture(stream.handle(), &graph);
     if (graph != nullptr) context.cuda().cuGraphDestroy(graph);
@@ -189,6 +190,7 @@ Recorded record_work(StreamState& stream, const std::function<void()>& work) {
     take_notes(id);
     throw;
   }
+  if (ended != CUDA_SUCCESS) abandon(stream, id);
   Notes notes = take_notes(id);
   if (ended != CUDA_SUCCESS) context.fail(ended, "finish recording a graph", advice_for(ended));
   recorded.launches = std::move(notes.launches);

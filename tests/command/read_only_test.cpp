@@ -31,7 +31,7 @@ TEST_CASE("with a read-only root and no home, only storing and nvcc are missed")
   const std::string vadd = project_file("kernels/vadd.cu");
   const std::string cukload = built_file("bin/cukload");
   for (const char* home : {"HOME", "HOME=/no-such-home"}) {
-    const Outcome run = run_read_only({cukload, "run", vadd, "n=64"}, {home});
+    const Outcome run = run_read_only({cukload, "run", vadd, "n=64"}, {home, "CUKLOAD_STAND_IN_SCRIBBLE=2:0:256"});
     run.expect(0, {"first_launch"});
     check_contains(run.err, {"CUKLOAD_CACHE_DIR"});
     CHECK_MESSAGE(std::ranges::count(run.err, '\n') == 1, run);

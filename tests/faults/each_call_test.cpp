@@ -66,14 +66,14 @@ void check_nothing_leaked(std::string_view failed) {
   check("registered memory", live.registered_bytes != 0 ? 1 : 0, {"cuMemHostUnregister"});
 }
 
-/// The thread's contexts and capture mode must be as they were, unless the call that puts them back failed.
-void check_thread_restored(std::vector<CUcontext> before, std::string_view failed, bool has_thrown) {
+/// The thread's contexts and capture mode must be as they were. A pop that fails can't safely be repeated.
+void check_thread_restored(std::vector<CUcontext> before, std::string_view failed) {
   const std::vector<CUcontext> after = stand_in::context_stack();
-  if (failed == "cuCtxPopCurrent" && !after.empty()) before.push_back(after.back());
+  if (failed == "cuCtxPopCurrent" && after.size() > before.size()) before.push_back(after.back());
   CHECK(after == before);
   CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
   cuThreadExchangeStreamCaptureMode(&mode);
-  if (has_thrown || failed != "cuThreadExchangeStreamCaptureMode") CHECK_EQ(mode, CU_STREAM_CAPTURE_MODE_GLOBAL);
+  CHECK_EQ(mode, CU_STREAM_CAPTURE_MODE_GLOBAL);
 }
 
 void check_reports(const Error& error, const Fault& fault) {
@@ -115,7 +115,7 @@ bool fail_one_call(const Scenario& scenario, const Fault& fault, int passed) {
     reset_stand_in();
     CHECK_LE(errors, failed.empty() ? 0 : 1);
     CHECK_EQ(detail::join(record.misuses, "; "), "");
-    check_thread_restored(stack, failed, errors != 0);
+    check_thread_restored(stack, failed);
     if (!is_sticky) CHECK_NOTHROW(scenario.run({.host_memory = &host_memory, .gpu = trial.gpu}));
   }
   CHECK_EQ(detail::join(stand_in::record().misuses, "; "), "");

@@ -5,13 +5,10 @@
 namespace cukload::detail {
 namespace {
 
-/// The default stream is never captured, but takes no work while a stream that follows it is.
+/// The default stream is never captured, but the question fails while a stream that follows it is.
 bool takes_uncaptured_work(Context& context, CUstream stream) {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  const CUresult result = context.cuda().cuStreamIsCapturing(stream, &status);
-  if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) return false;
-  context.check(result, "ask whether a stream is being captured");
-  return status == CU_STREAM_CAPTURE_STATUS_NONE;
+  return context.cuda().cuStreamIsCapturing(stream, &status) == CUDA_SUCCESS && status == CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
 }  // namespace

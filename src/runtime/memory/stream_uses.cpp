@@ -6,6 +6,24 @@
 #include <algorithm>
 
 namespace cukload::detail {
+namespace {
+
+/// A use is added after its copy was queued, so a failure must not keep it from being noted.
+template <class Question>
+bool surely(const Question& question) {
+  try {
+    return question();
+  } catch (const DriverError&) {
+    return false;
+  }
+}
+
+bool is_captured(const StreamState& stream) {
+  const Context::Scope scope(*stream.context());
+  return is_capturing(*stream.context(), stream.handle());
+}
+
+}  // namespace
 
 bool StreamUses::Use::has_passed() {
   if (!is_open) return true;
@@ -47,16 +65,14 @@ StreamUses::Use& StreamUses::entry_for(const std::shared_ptr<StreamState>& strea
   }
   constexpr std::size_t most_unasked = 4;
   for (Use& use : uses_) {
-    if (uses_.size() < most_unasked ? use.has_passed() : use.has_ended(*stream->context())) return use;
+    if (uses_.size() < most_unasked ? use.has_passed() : surely([&] { return use.has_ended(*stream->context()); }))
+      return use;
   }
   return uses_.emplace_back();
 }
 
 void StreamUses::add(const std::shared_ptr<StreamState>& stream) {
-  if (!stream->is_owned()) {
-    const Context::Scope scope(*stream->context());
-    if (is_capturing(*stream->context(), stream->handle())) return;
-  }
+  if (!stream->is_owned() && surely([&] { return is_captured(*stream); })) return;
   const std::scoped_lock lock(mutex_);
   Use& use = entry_for(stream);
   use = {.stream = stream, .ticket = stream->ticket(), .event = use.event, .is_open = true};

@@ -1,7 +1,7 @@
 #include "run/prepare.hpp"
 
+#include "image/driver_fit.hpp"
 #include "image/image_state.hpp"
-#include "image/ptx_version.hpp"
 #include "image/target.hpp"
 #include "run/triton.hpp"
 #include "setup/compiling.hpp"
@@ -60,7 +60,11 @@ BuildOrder::BuildOrder(const Options& options, const Compiler& compiler, const G
   }
 }
 
-Build BuildOrder::finish(const Image& image) const {
+Build BuildOrder::finish(const Image& built) const {
+  // A driver older than the toolkit refuses its cubins, but can assemble plain PTX itself.
+  const bool is_plain_ptx = file_.is_ptx() && compile_.link.empty() && compile_.max_registers == 0;
+  const bool is_left_to_driver = is_plain_ptx && gpu_ && detail::is_cubin_too_new(built, gpu_->driver_version);
+  const Image& image = is_left_to_driver ? *file_.image() : built;
   return {.image = image,
           .name = file_.name(),
           .description = file_.describe(image, gpu_.has_value()),

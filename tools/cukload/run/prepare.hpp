@@ -55,7 +55,7 @@ public:
 
   [[nodiscard]] Input input() const { return file_.input(); }
   [[nodiscard]] const CompileOptions& compile() const noexcept { return compile_; }
-  [[nodiscard]] Build finish(const Image& image) const;
+  [[nodiscard]] Build finish(const Image& built) const;
 
 private:
   InputFile file_;

@@ -1,9 +1,12 @@
-#include "image/ptx_version.hpp"
+#include "image/driver_fit.hpp"
 
 #include "image/image_state.hpp"
+#include "image/target.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
+
+#include <elf.h>
 
 namespace cukload::detail {
 namespace {
@@ -26,6 +29,12 @@ void require_readable_ptx(const Image& image, int driver_version) {
        "can't load {}: it is PTX {}.{}, and the newest that this driver (CUDA {}) supports is {}.{}; "
        "update the driver, or build with an older toolkit",
        image.name(), version / 10, version % 10, cuda_version(driver_version), newest / 10, newest % 10);
+}
+
+bool is_cubin_too_new(const Image& image, int driver_version) {
+  // Before sm_100, only CUDA 13 and later write version 8 of the format.
+  return driver_version < 13000 && image.format() == ImageFormat::cubin &&
+         std::to_integer<int>(image.data()[EI_ABIVERSION]) >= 8 && parse_target(image.targets().front()).number < 100;
 }
 
 }  // namespace cukload::detail
