@@ -2,7 +2,10 @@ cukload_add_test(embed cukload_test_command)
 add_dependencies(test_embed cukload cukload_stand_in cukload_examples)
 
 # The tests' own projects take this build as it is, in place of an installed package.
-set(link "$<$<BOOL:${CUKLOAD_SANITIZE}>:-fsanitize=${CUKLOAD_SANITIZE}>")
+set(link "")
+if(CUKLOAD_SANITIZE)
+  set(link -fsanitize=${CUKLOAD_SANITIZE})
+endif()
 if(NOT BUILD_SHARED_LIBS)
   string(APPEND link " $<TARGET_FILE:fmt::fmt> ${CUKLOAD_zstd_LIBRARY} ${CUKLOAD_lz4_LIBRARY} ${OPENSSL_CRYPTO_LIBRARY}")
 endif()
