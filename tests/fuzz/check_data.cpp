@@ -124,7 +124,9 @@ bool check_arguments(std::string_view input) {
     for (std::size_t i = 0; i < plan.params.size(); ++i) check_binding(plan.params[i], kernel.params[i].size, plan);
     if (lines[2].empty()) return;
     const GlobalInfo table{
-        .name = "table", .type = {.kind = TypeKind::aggregate, .scalar = Scalar::f32, .element_size = 4}, .size = 32};
+        .name = "table",
+        .type = {.kind = TypeKind::aggregate, .name = "float[8]", .scalar = Scalar::f32, .element_size = 4},
+        .size = 32};
     check_binding(cli::bind_global(table, lines[2], plan), table.size, plan);
   });
 }

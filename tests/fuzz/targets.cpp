@@ -55,7 +55,7 @@ Seeds argument_seeds(const Folders& /*folders*/) {
           "Au8:iota:16 @x+2 1e1 -inf --shared=n*sizeof(float4) --cluster=2 --grid=4\n\n1,2.5,nan",
           "An=100\nx=ones:1K out=full:1K:2.5 n=1K --grid=4 --block=256\nrandn:8",
           "Bx=randn:MxK out=bf16:zeros:(M*2)xN M=4 N=max(M,3)<<1 K=N>2?~-5:!N%3 --block=4,2,1 --cooperative",
-          "Bx=1,2,3,4 out=null M=1 N=1 K=1 --carveout=50 --priority=high",
+          "Bx=1,2,3,4 out=null M=1 N=1 K=1 --carveout=50 --priority=-1",
           "Cf8e4m3:5, 7 f64:2.5 arg3=hex:00ff --grid=1",
           "Ds=i64:10,f32:2.5,@b+1 d=1,2 flag=true --buffer=b=i16:rand:4x4:-5..5",
           "Emap=tma:@b:8x32:128B image=tex:@b:linear:border:normalized rows=8 cols=32 --buffer=b=f32:iota:rowsxcols"};

@@ -1,27 +1,23 @@
 # Builds the parsers with libFuzzer, ASan and UBSan, and runs each target.
 
-fuzz_build=$build/fuzz
-
 build_fuzzer() {
-  local options=()
-  build_targets cukload_fuzz_seeds
-  if [[ ! $(build=$fuzz_build cmake_cache_value CMAKE_HOME_DIRECTORY) -ef $root/tools/fuzz ||
-    ! (-f $fuzz_build/build.ninja || -f $fuzz_build/Makefile) ]]; then
-    provide_clang
-    if have ninja; then options+=(-G Ninja); fi
-    cmake --fresh -S "$root/tools/fuzz" -B "$fuzz_build" "${options[@]}" -DCMAKE_CXX_COMPILER="$(sanitizing_clang)" \
-      -DCUKLOAD_CUDA_ROOT="$(cmake_cache_value CUKLOAD_CUDA_ROOT)" >/dev/null
-  fi
-  cmake --build "$fuzz_build" --parallel "$jobs"
+  build=$root/build-fuzz
+  cmake_options=(-DCUKLOAD_SANITIZE='address,undefined,fuzzer-no-link' -DCMAKE_BUILD_TYPE=None
+    -DCMAKE_CXX_FLAGS='-O1 -fno-omit-frame-pointer')
+  exclusively provide_clang
+  CXX=$(sanitizing_clang)
+  export CXX
+  exclusively provide_nvcc
+  exclusively build_targets cukload_fuzzer
 }
 
 # Prints one line, and fails if the target found something.
 fuzz_target() {
   local target=$1 seconds=$2 status=0 TIMEFORMAT='%0R s, %0U s of CPU' times
-  local corpus=$fuzz_build/corpus/$target log=$fuzz_build/logs/$target.log
-  mkdir -p "$corpus" "$fuzz_build"/{logs,findings}
-  times=$({ time "$fuzz_build/fuzzer" "--target=$target" "$corpus" "-max_total_time=$seconds" -timeout=60 \
-    -rss_limit_mb=4096 -print_final_stats=1 "-artifact_prefix=$fuzz_build/findings/$target-" &>"$log"; } 2>&1) ||
+  local corpus=$build/corpus/$target log=$build/logs/$target.log
+  mkdir -p "$corpus" "$build"/{logs,findings}
+  times=$({ time "$build/fuzzer" "--target=$target" "$corpus" "-max_total_time=$seconds" -timeout=60 \
+    -rss_limit_mb=4096 -print_final_stats=1 "-artifact_prefix=$build/findings/$target-" &>"$log"; } 2>&1) ||
     status=$?
   printf '%-10s %s, %s inputs, %s edges\n' "$target" "$times" \
     "$(sed -n 's/^stat::number_of_executed_units: *//p' "$log")" \
@@ -41,8 +37,8 @@ fuzz() {
     shift || true
   done
   [[ $seconds =~ ^[1-9][0-9]*$ ]] || { say "--seconds takes a positive whole number, not '$seconds'" && exit 2; }
-  exclusively build_fuzzer
-  mapfile -t known < <("$fuzz_build/fuzzer")
+  build_fuzzer
+  mapfile -t known < <("$build/fuzzer")
   ((${#targets[@]} > 0)) || targets=("${known[@]}")
   for target in "${targets[@]}"; do
     [[ " ${known[*]} " == *" $target "* ]] || { say "no target '$target'; there are: ${known[*]}" && exit 2; }
