@@ -19,7 +19,7 @@ std::vector<std::string> paths_of(std::span<const Unit> units) {
   std::vector<std::string> paths;
   for (const Unit& unit : units) {
     if (unit.tree() == nullptr) continue;
-    for (const SourceFile& file : unit.tree()->files) paths.push_back(file.path);
+    for (const SourceFile& file : unit.tree()->files) paths.push_back(file.label);
   }
   return paths;
 }

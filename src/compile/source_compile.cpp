@@ -25,13 +25,34 @@ std::string renamed(const std::string& define, const HostEnvironment& host) {
   return text.append(copied, define.data() + define.size());
 }
 
+/// The user's folders in which NVRTC must seek headers itself.
+std::vector<std::filesystem::path> folders_on_disk(const SourceRequest& request) {
+  if (request.unit.untracked_because().empty()) return {};
+  std::vector<std::filesystem::path> folders = request.options.include_dirs;
+  // NVRTC takes the source's own folder from its label.
+  const std::filesystem::path own = std::filesystem::path(request.unit.name()).parent_path();
+  if (label_for(own.native()) != own.native()) folders.insert(folders.begin(), own);
+  return folders;
+}
+
+/// NVRTC names a header that it read from disk by its path.
+std::string with_labels(std::string log, const SourceRequest& request) {
+  for (const std::filesystem::path& folder : folders_on_disk(request)) {
+    const std::string& path = folder.native();
+    const std::string label = label_for(path);
+    if (label == path) continue;
+    for (auto at = log.find(path); at != std::string::npos; at = log.find(path, at + label.size())) {
+      log.replace(at, path.size(), label);
+    }
+  }
+  return log;
+}
+
 std::vector<std::string> nvrtc_options(const SourceRequest& request, const HostEnvironment& host) {
   const CompileOptions& options = request.options;
   std::vector<std::string> words{"--std=" + language_standard(options)};
   for (const std::string& define : options.defines) words.push_back("--define-macro=" + renamed(define, host));
-  if (!request.unit.untracked_because().empty()) {
-    for (const auto& folder : options.include_dirs) words.push_back("--include-path=" + folder.string());
-  }
+  for (const auto& folder : folders_on_disk(request)) words.push_back("--include-path=" + folder.string());
   for (const auto& folder : request.toolkit.include_dirs) words.push_back("--include-path=" + folder.string());
   if (options.debug) words.emplace_back("--device-debug");
   if (options.line_info && !options.debug) words.emplace_back("--generate-line-info");
@@ -85,7 +106,7 @@ void define_macros_late(NvrtcJob& job) {
 
 NvrtcJob job_for(const SourceRequest& request, const DeviceSource& source) {
   DeviceSource::Text text = source.text(!request.unit.untracked_because().empty());
-  NvrtcJob job{.name = request.unit.name(),
+  NvrtcJob job{.name = text.files.front().name,
                .code = text.files.front().text,
                .options = nvrtc_options(request, source.host()),
                .is_self_contained = request.unit.untracked_because().empty()};
@@ -149,7 +170,7 @@ public:
 
 private:
   [[nodiscard]] std::vector<std::string> diagnostics_in(std::string_view log) const {
-    std::vector<std::string> diagnostics = split_diagnostics(log);
+    std::vector<std::string> diagnostics = split_diagnostics(with_labels(std::string(log), request_));
     drop_spill_log(diagnostics, request_);
     for (std::string& text : diagnostics) text = source_.host().restored(std::move(text));
     return diagnostics;

@@ -68,7 +68,8 @@ void Unit::scan(const Source& source, const CompileOptions& options, CompilerSta
   const PhaseTimer timer(Phase::read);
   tree_ = scan_includes(source, {.include_dirs = options.include_dirs,
                                  .toolkit_dirs = compiler.toolkit().include_dirs,
-                                 .defines = all_defines(options)});
+                                 .defines = all_defines(options),
+                                 .has_line_info = options.line_info || options.debug});
   if (tree_->files.size() > 1) add_cost(costs_, timer.stop());
   untracked_because_ = why_flags_are_untracked(options.flags);
   if (untracked_because_.empty()) untracked_because_ = why_no_snapshot(*tree_);

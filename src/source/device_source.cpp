@@ -110,7 +110,7 @@ std::vector<const Item*> DeviceSource::items_on_line(std::string_view file, std:
   for (const Item& item : selection_.items()) {
     const Site& first = site_of(*item.entity);
     const Site& last = text_.sites[text_.tokens[item.entity->tokens.end - 1].site];
-    if (item.keep == Keep::nothing || line < first.line || line > last.line || tree_.files[first.file].path != file)
+    if (item.keep == Keep::nothing || line < first.line || line > last.line || tree_.files[first.file].label != file)
       continue;
     if (!found.empty() && found.back() == item.parent) found.pop_back();
     found.push_back(&item);
@@ -121,8 +121,8 @@ std::vector<const Item*> DeviceSource::items_on_line(std::string_view file, std:
 /// An error in a template lies wherever the user's text first comes into its instantiation.
 std::vector<const Item*> DeviceSource::items_at(std::string_view diagnostic) const {
   for (const SourceFile& file : tree_.files) {
-    if (diagnostic.starts_with(file.path + ':'))
-      return items_on_line(file.path, leading_number<std::uint32_t>(diagnostic.substr(file.path.size() + 1)));
+    if (diagnostic.starts_with(file.label + ':'))
+      return items_on_line(file.label, leading_number<std::uint32_t>(diagnostic.substr(file.label.size() + 1)));
   }
   constexpr std::string_view marker = " at line ";
   for (const std::string_view line : split(diagnostic, '\n')) {

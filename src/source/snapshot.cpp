@@ -10,9 +10,7 @@ namespace {
 /// Nothing has this name, so it stands for a header that was absent when the tree was read.
 constexpr std::string_view nowhere = "/dev/null/";
 
-std::string header_operand(const std::string& path) {
-  return path.find('"') == std::string::npos ? '"' + path + '"' : '<' + path + '>';
-}
+std::string header_operand(const SourceFile& header) { return '"' + header.label + '"'; }
 
 /// A header that isn't the user's can only be the toolkit's. In quotes, it would be sought beside its includer again.
 std::string outside_operand(const std::string& name) {
@@ -38,8 +36,8 @@ std::optional<std::string> new_operand(const Include& include, const SourceTree&
   const IncludeTarget& target = include.targets.front();
   const auto substitute = !target.file && changes.outside ? changes.outside(include, target.header.name) : std::nullopt;
   if (!substitute && changes.keeps_own_includes) return std::nullopt;
-  std::string operand = target.file ? header_operand(tree.files[*target.file].path)
-                                    : outside_operand(substitute.value_or(target.header.name));
+  std::string operand =
+      target.file ? header_operand(tree.files[*target.file]) : outside_operand(substitute.value_or(target.header.name));
   for (const char c : include.operand) operand += c == '\n' ? "\\\n" : "";
   return operand;
 }
@@ -73,10 +71,6 @@ std::string why_no_snapshot(const SourceTree& tree) {
   if (!tree.untracked_because.empty()) return tree.untracked_because;
   const std::map<std::string, std::size_t> offered = forwarded(tree);
   for (const SourceFile& file : tree.files) {
-    if (&file != &tree.files.front() &&
-        !parse_header_name(header_operand(file.path)).value_or(HeaderName()).name.ends_with(file.path)) {
-      return "no #include can spell the path " + file.path;
-    }
     for (const Include& include : file.includes) {
       for (const IncludeTarget& target : include.targets) {
         const auto other = offered.find(target.header.name);
@@ -94,11 +88,11 @@ std::vector<NamedText> snapshot(const SourceTree& tree, const SnapshotChanges& c
   std::vector<NamedText> texts;
   std::map<std::string, std::size_t> offered = forwarded(tree);
   for (const SourceFile& file : tree.files) {
-    if (!texts.empty()) offered.erase(file.path);
-    texts.push_back({.name = file.path, .text = rewritten(texts.size(), tree, changes)});
+    if (!texts.empty()) offered.erase(file.label);
+    texts.push_back({.name = file.label, .text = rewritten(texts.size(), tree, changes)});
   }
   for (const auto& [name, file] : offered) {
-    texts.push_back({.name = name, .text = fmt::format("#include {}\n", header_operand(tree.files[file].path))});
+    texts.push_back({.name = name, .text = fmt::format("#include {}\n", header_operand(tree.files[file]))});
   }
   return texts;
 }

@@ -6,6 +6,8 @@
 #include "support/encoding.hpp"
 #include "support/fail.hpp"
 #include "support/file.hpp"
+#include "support/one_line.hpp"
+#include "support/printable.hpp"
 #include "support/text.hpp"
 
 #include <sys/stat.h>
@@ -31,6 +33,13 @@ std::optional<fs::path> common_file(const fs::path& folder, const fs::path& tool
   return std::nullopt;
 }
 
+/// For line information, NVRTC puts the current folder before a relative label, even if that spoils the PTX.
+fs::path folder_of_labels(const IncludeSearch& search) {
+  std::error_code ignored;
+  const fs::path current = search.has_line_info ? fs::current_path(ignored) : fs::path();
+  return contains(current.native(), "\"") ? current : fs::path();
+}
+
 /// The text from one token to the end of another.
 std::string_view spanning(const Token& first, const Token& last) { return {first.text.begin(), last.text.end()}; }
 
@@ -44,7 +53,8 @@ bool has_pragma_once(std::string_view text) {
 
 class Scanner {
 public:
-  Scanner(const Source& source, const IncludeSearch& search) : embedding_(Access::state(source)->embedding.get()) {
+  Scanner(const Source& source, const IncludeSearch& search)
+      : embedding_(Access::state(source)->embedding.get()), folder_of_labels_(folder_of_labels(search)) {
     for (const fs::path& folder : search.include_dirs) add_include_dir(folder, search.toolkit_dirs);
     for (const std::string& define : search.defines) {
       const std::string& text = command_line_.emplace_back(define_directive(define));
@@ -93,7 +103,8 @@ private:
            grouped(SourceTree::max_files), byte_size(SourceTree::max_bytes));
     }
     note_words(text);
-    tree_.files.push_back({.path = std::move(path), .text = std::move(text)});
+    std::string label = label_for((folder_of_labels_ / path).native());
+    tree_.files.push_back({.path = std::move(path), .label = std::move(label), .text = std::move(text)});
   }
 
   /// Gives the place in the tree of one of the embedding's files, which is added once.
@@ -130,7 +141,7 @@ private:
       if (words[0].is("include")) {
         add_include(file, {.operand = spanning(words[1], words.back()), .line = token.line}, token);
       } else if (words[0].is("include_next") || words[0].is("import") || words[0].is("embed")) {
-        lose_track(fmt::format("{}:{} has #{}", file.path, token.line, words[0].text));
+        lose_track(fmt::format("{}:{} has #{}", file.label, token.line, words[0].text));
         // It still belongs in the list of files that a build system watches.
         const auto header = parse_header_name(spanning(words[1], words.back()));
         for (std::size_t i = 0; header && i < tree_.include_dirs.size(); ++i)
@@ -144,7 +155,7 @@ private:
   void add_probes(SourceFile& file, std::span<const Token> words, const Token& directive) {
     const bool is_definition = words[0].is("define");
     if (is_definition && words.back().is("__has_include"))
-      lose_track(fmt::format("{}:{} renames __has_include", file.path, directive.line));
+      lose_track(fmt::format("{}:{} renames __has_include", file.label, directive.line));
     for (std::size_t i = 2; i + 2 < words.size(); ++i) {
       // libcu++ has a macro of its own for it.
       const std::string_view before = words[i - 1].text;
@@ -155,7 +166,7 @@ private:
       if (i == first) continue;
       const Include probe{.operand = spanning(words[first], words[i - 1]), .line = directive.line, .is_probe = true};
       if (before.ends_with("_next") || (is_definition && !parse_header_name(probe.operand))) {
-        lose_track(fmt::format("{}:{} tests for a header that can't be worked out", file.path, directive.line));
+        lose_track(fmt::format("{}:{} tests for a header that can't be worked out", file.label, directive.line));
       } else {
         add_include(file, probe, directive);
       }
@@ -178,7 +189,7 @@ private:
     for (Include& include : file.includes) {
       if (!include.is_computed) continue;
       const auto headers = possible_headers(include.operand, definitions_);
-      if (!headers) lose_track(fmt::format("{}:{} names a header that can't be worked out", file.path, include.line));
+      if (!headers) lose_track(fmt::format("{}:{} names a header that can't be worked out", file.label, include.line));
       include.targets.clear();
       for (const HeaderName& header : headers.value_or(std::vector<HeaderName>())) {
         include.targets.push_back({.header = header, .file = resolve(file, header)});
@@ -241,6 +252,7 @@ private:
   }
 
   const Embedding* embedding_;
+  fs::path folder_of_labels_;
   std::map<std::uint64_t, std::size_t> by_embedded_index_;
   std::map<const SourceFile*, const EmbeddedFile*> embedded_as_;
   SourceTree tree_;
@@ -257,6 +269,12 @@ private:
 };
 
 }  // namespace
+
+std::string label_for(std::string_view path) {
+  std::string label;
+  for (const char c : printable(one_line(path))) label += c == '"' ? "\\x22" : std::string_view(&c, 1);
+  return label;
+}
 
 SourceTree scan_includes(const Source& source, const IncludeSearch& search) { return Scanner(source, search).run(); }
 

@@ -31,7 +31,8 @@ struct Include {
 };
 
 struct SourceFile {
-  std::string path{};  ///< A header's begins with `.` or `/`, so that no toolkit header spells it.
+  std::string path{};   ///< A header's begins with `.` or `/`, so that no toolkit header spells it.
+  std::string label{};  ///< What compilers and messages call it.
   std::string text{};
   std::vector<Include> includes{};  ///< In order.
 };
@@ -70,7 +71,12 @@ struct IncludeSearch {
   std::vector<std::filesystem::path> include_dirs{};
   std::vector<std::filesystem::path> toolkit_dirs{};
   std::vector<std::string> defines{};
+  bool has_line_info = false;
 };
+
+/// The path, with `\x22` and the like for what a compiler can't be given: a line end would split a diagnostic, NVRTC
+/// refuses to include invalid UTF-8, and neither an `#include` nor PTX can hold a quote.
+[[nodiscard]] std::string label_for(std::string_view path);
 
 /// Takes time linear in the text. Throws `limit_exceeded` past the tree's limits.
 [[nodiscard]] SourceTree scan_includes(const Source& source, const IncludeSearch& search);

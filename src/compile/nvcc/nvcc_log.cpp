@@ -71,13 +71,13 @@ void requote(std::string& quote, std::string& caret, std::string_view written) {
 
 std::optional<UserLine> line_named(std::string_view diagnostic, const SourceTree& tree) {
   for (const SourceFile& file : tree.files) {
-    if (!diagnostic.starts_with(file.path)) continue;
-    const std::string_view rest = diagnostic.substr(file.path.size());
+    if (!diagnostic.starts_with(file.label)) continue;
+    const std::string_view rest = diagnostic.substr(file.label.size());
     if (!rest.starts_with(':') && !rest.starts_with('(')) continue;
     const auto number = leading_number<std::size_t>(rest.substr(1));
     const std::vector<std::string_view> lines = split(file.text, '\n');
     if (number == 0 || number > lines.size()) continue;
-    return UserLine{.place = fmt::format("{}:{}", file.path, number), .text = lines[number - 1]};
+    return UserLine{.place = fmt::format("{}:{}", file.label, number), .text = lines[number - 1]};
   }
   return std::nullopt;
 }

@@ -87,7 +87,7 @@ SourceTree renamed(const SourceTree& tree) {
   SourceTree copy;
   for (const SourceFile& file : tree.files) {
     SourceFile& twin = copy.files.emplace_back(file);
-    twin.path = fmt::format("./cukload_header_{}.h", copy.files.size() - 1);
+    twin.label = fmt::format("./cukload_header_{}.h", copy.files.size() - 1);
     for (Include& include : twin.includes) {
       const auto offset = static_cast<std::size_t>(include.operand.data() - file.text.data());
       include.operand = std::string_view(twin.text).substr(offset, include.operand.size());
@@ -125,14 +125,14 @@ private:
     return name;
   }
 
-  std::string with_place(const std::string& path, const std::string& text) {
-    std::string seen = path;
+  std::string with_place(const std::string& label, const std::string& text) {
+    std::string seen = label;
     if (options_.line_info || options_.debug) {
-      // A debugger needs the path from the root, and ptxas can't read one with a quote in it.
+      // A debugger needs the path from the root.
       std::error_code ignored;
-      seen = fs::absolute(path.substr(path.starts_with("./") ? 2 : 0), ignored);
-      std::ranges::replace_if(seen, [](char c) { return c == '"' || c == '\\' || c == '\n'; }, '_');
-      staged_.aliases.push_back({.seen = seen, .meant = path});
+      seen = label_for(fs::absolute(label.substr(label.starts_with("./") ? 2 : 0), ignored).native());
+      std::ranges::replace(seen, '\\', '_');
+      staged_.aliases.push_back({.seen = seen, .meant = label});
     }
     return fmt::format("#line 1 {}\n{}", string_literal(seen), text);
   }
@@ -141,9 +141,9 @@ private:
     const std::vector<NamedText> texts = snapshot(renamed(tree_));
     const auto named_by_macros = std::span(texts).subspan(tree_.files.size());
     if (std::ranges::any_of(named_by_macros, leaves_its_folder)) return false;
-    staged_.code = with_place(tree_.files.front().path, texts.front().text);
+    staged_.code = with_place(tree_.files.front().label, texts.front().text);
     for (std::size_t i = 1; i < tree_.files.size(); ++i) {
-      write("source/" + texts[i].name, with_place(tree_.files[i].path, texts[i].text));
+      write("source/" + texts[i].name, with_place(tree_.files[i].label, texts[i].text));
     }
     for (const NamedText& header : named_by_macros) workspace_.write("named/" + header.name, header.text);
     if (!named_by_macros.empty()) add({"-Inamed", "-Xcompiler", "-iquote,source"});
@@ -154,8 +154,8 @@ private:
   std::string link(const fs::path& folder) {
     std::string name = fmt::format("cukload_folder_{}", links_++);
     workspace_.link(name, folder);
-    // As the tree spells its headers' paths.
-    std::string meant = folder / "";
+    // As the tree labels its headers.
+    std::string meant = label_for((folder / "").native());
     if (!meant.starts_with('/') && !meant.starts_with("./") && !meant.starts_with("../")) meant.insert(0, "./");
     staged_.aliases.push_back({.seen = name + '/', .meant = std::move(meant)});
     return name;
@@ -164,7 +164,7 @@ private:
   void link_folders() {
     const SourceFile& source = tree_.files.front();
     const fs::path folder = fs::path(source.path).parent_path();
-    staged_.code = with_place(source.path, source.text);
+    staged_.code = with_place(source.label, source.text);
     // The source lies as deep as the real one, so that no "../x.h" finds a stranger's file above the workspace.
     std::error_code ignored;
     const fs::path real = fs::weakly_canonical(folder.empty() ? "." : folder, ignored);

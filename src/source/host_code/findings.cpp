@@ -67,7 +67,7 @@ bool names_another_platform(std::string_view macro) {
 }  // namespace
 
 std::string place_of(const SourceTree& tree, const Site& site) {
-  return fmt::format("{}:{}", tree.files[site.file].path, site.line);
+  return fmt::format("{}:{}", tree.files[site.file].label, site.line);
 }
 
 std::string host_code_note(const Preprocessed& text, const Selection& selection) {

@@ -43,7 +43,7 @@ struct LexedFile {
       }
       if (opens_conditional(name) || continues_conditional(name)) open.push_back(i);
       if (open.size() > Preprocessed::max_conditional_depth) {
-        fail(ErrorCode::limit_exceeded, "{}:{}: conditionals are nested deeper than the limit of {}", file.path,
+        fail(ErrorCode::limit_exceeded, "{}:{}: conditionals are nested deeper than the limit of {}", file.label,
              tokens[i].line, Preprocessed::max_conditional_depth);
       }
     }
@@ -118,7 +118,7 @@ private:
   void read(std::size_t file, std::size_t depth) {
     if (depth > Preprocessed::max_include_depth) {
       fail(ErrorCode::limit_exceeded, "{} is included deeper than the limit of {}; does it include itself?",
-           tree_.files[file].path, Preprocessed::max_include_depth);
+           tree_.files[file].label, Preprocessed::max_include_depth);
     }
     std::unique_ptr<LexedFile>& lexed = files_[file];
     if (!lexed) {
@@ -129,8 +129,8 @@ private:
     for (Reading reading{.file = static_cast<std::uint32_t>(file), .lexed = *lexed}; reading.at < lexed->tokens.size();
          ++reading.at) {
       if (++steps_ > max_source_tokens) {
-        fail(ErrorCode::limit_exceeded, "{} and what it includes pass the limit of {} tokens", tree_.files.front().path,
-             grouped(max_source_tokens));
+        fail(ErrorCode::limit_exceeded, "{} and what it includes pass the limit of {} tokens",
+             tree_.files.front().label, grouped(max_source_tokens));
       }
       const Token& token = lexed->tokens[reading.at];
       if (token.kind == TokenKind::directive) {

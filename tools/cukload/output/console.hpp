@@ -2,6 +2,8 @@
 
 // All that the command prints goes through here, so that no text from a file can drive the terminal.
 
+#include "support/printable.hpp"
+
 #include <cstddef>
 #include <span>
 #include <string>
@@ -10,8 +12,7 @@
 
 namespace cukload::cli {
 
-/// The text with control characters, other than tabs and line ends, and invalid UTF-8 written as `\x1b`.
-[[nodiscard]] std::string printable(std::string_view text);
+using detail::printable;
 
 /// Writes to standard output.
 void print(std::string_view text);
