@@ -69,7 +69,7 @@ std::string_view without_padding(const BinaryState& binary, std::string_view ptx
 }  // namespace
 
 BinaryState::BinaryState(std::string name, FileBytes bytes) {
-  const File& own = files_.emplace_back(File{.name = std::move(name), .bytes = std::move(bytes)});
+  const File& own = files_.emplace_back(File{.path = name, .name = std::move(name), .bytes = std::move(bytes)});
   const ByteView file(own.name, own.bytes.view());
   if (file.bytes().starts_with(thin_archive_magic)) {
     add_thin_archive(file);
@@ -101,7 +101,8 @@ void BinaryState::add_thin_archive(const ByteView& archive) {
     }
     FileBytes bytes = FileBytes::open(path);
     if (!is_host_elf(bytes.view()) && !bytes.view().starts_with(archive_magic)) continue;
-    const File& file = files_.emplace_back(File{.name = path.string(), .bytes = std::move(bytes)});
+    const File& file =
+        files_.emplace_back(File{.path = path, .name = one_line(path.native()), .bytes = std::move(bytes)});
     for (EmbeddedFatbin& fatbin : fatbins_in(ByteView(file.name, file.bytes.view()), FatbinUse::list)) {
       if (fatbin.object.empty()) fatbin.object = member.name;
       modules_.push_back(std::move(fatbin));
@@ -156,7 +157,7 @@ const FatbinMember& BinaryState::stored(std::size_t member) const {
 std::vector<std::filesystem::path> BinaryState::paths() const {
   std::vector<std::filesystem::path> paths;
   paths.reserve(files_.size());
-  for (const File& file : files_) paths.emplace_back(file.name);
+  for (const File& file : files_) paths.emplace_back(file.path);
   return paths;
 }
 

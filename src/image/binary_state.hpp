@@ -38,7 +38,8 @@ private:
   friend const Catalog& catalog_of(const Binary& binary, std::string_view gpu);
 
   struct File {
-    std::string name;
+    std::string path;
+    std::string name;  ///< For messages.
     FileBytes bytes;
   };
 

@@ -79,7 +79,11 @@ private:
       if (!member.content.bytes().starts_with(elf_magic)) continue;
       object_ = member.name;
       name_ = fmt::format("{}({})", archive.file_name(), one_line(member.name));
-      add_elf(member.content);
+      try {
+        add_elf(member.content);
+      } catch (const Error& error) {
+        fail(error.code(), "can't read the member {}: {}", one_line(member.name), error.what());
+      }
     }
   }
 
