@@ -2,6 +2,7 @@
 
 #include "image/cxx_type.hpp"
 #include "runtime/graph_state.hpp"
+#include "support/printable.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -13,13 +14,13 @@ namespace {
 
 std::string dot_string(std::string_view text) {
   std::string out = "\"";
-  for (const char c : text) {
+  for (const char c : printable(text)) {
     switch (c) {
       case '\n': out += "\\n"; break;
       case '"': out += "\\\""; break;
       case '\\': out += "\\\\"; break;
       case '&': out += "&amp;"; break;  // Graphviz reads entities in any label.
-      default: out += static_cast<unsigned char>(c) < ' ' || c == '\x7f' ? '?' : c;
+      default: out += c;
     }
   }
   return out + '"';

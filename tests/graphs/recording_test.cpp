@@ -127,6 +127,22 @@ TEST_CASE_FIXTURE(WithStreams, "DOT has names, shapes and order") {
 )");
 }
 
+TEST_CASE_FIXTURE(WithStreams, "a kernel's name can't leave its label in DOT") {
+  const std::string hostile = R"(a\"];b[image="/x"]&lt;\N\)";
+  const std::string plain(hostile.size(), 'q');
+  const Image compiled =
+      compile(Source::text("k.cu", "extern \"C\" __global__ void " + plain + "() {}"), {.targets = {"sm_90"}});
+  std::string cubin(reinterpret_cast<const char*>(compiled.data().data()), compiled.data().size());
+  for (auto at = cubin.find(plain); at != std::string::npos; at = cubin.find(plain)) {
+    cubin.replace(at, plain.size(), hostile);
+  }
+  const auto kernel = gpu.load(Image::bytes("k.cubin", std::as_bytes(std::span(cubin)))).kernel(hostile);
+  const auto graph = Graph::record(stream, [&] { kernel.launch(on(stream)); });
+  const std::string rest = R"(a\\\"];b[image=\"/x\"]&amp;lt;\\N\\\ngrid 1, block 1"];)";
+  check_contains(graph.dot(), {"\n  n0 [label=\"0: " + rest + "\n}"});
+  check_contains(Graph::borrow(gpu, graph.native_graph()).dot(), {"\n  n0 [label=\"" + rest + "\n}"});
+}
+
 TEST_CASE_FIXTURE(WithStreams, "a failure to instantiate leaks nothing") {
   stand_in::fail_next("cuGraphInstantiateWithFlags", CUDA_ERROR_OUT_OF_MEMORY);
   check_error(ErrorCode::out_of_memory, {"instantiate"},

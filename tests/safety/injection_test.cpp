@@ -75,6 +75,33 @@ TEST_CASE_FIXTURE(Attack, "compile and inspect keep a file's name and lines harm
   CHECK_EQ(on_stand_in({"compile", source, "-o", cubin, "--json"}).json()["outputs"].at(0)["output"].text(), cubin);
 }
 
+TEST_CASE_FIXTURE(Attack, "a source and its header compile in any folder, with whole diagnostics and sound PTX") {
+  const std::string folder = name + "\xff";
+  write(folder + "/h.h", "__device__ __noinline__ int f() { int unused; return 1; }\n");
+  const std::string code = "#include \"h.h\"\n__global__ void k(int* out) { *out = f() + sizeof __FILE__; }\n";
+  const std::string tracked = write(folder + "/k.cu", code);
+  for (const std::string compiler : {"nvrtc", "nvcc"}) {
+    if (compiler == "nvcc" && !fs::exists(nvcc())) continue;
+    const Words options{"-o", *this / "k.cubin", "--compiler", compiler};
+    const auto check_warns = [&](const Outcome& outcome) {
+      outcome.expect(0);
+      check_harmless(outcome);
+      check_contains(outcome.err, {"h.h:1:39: warning"});
+    };
+    const Outcome named = without_gpu(joined({"compile", tracked, "-lineinfo"}, options), environment());
+    check_warns(named);
+    check_contains(named.err, {R"(a\x1b[2J\x0aFORGED'\x22$(cd)"});
+    check_warns(run_program({.words = joined({built_file("bin/cukload"), "compile", "k.cu", "-lineinfo"}, options),
+                             .environment = joined(environment(), {"CUDA_VISIBLE_DEVICES=-1"}),
+                             .folder = *this / folder}));
+
+    // Now the compiler reads the header from the disk.
+    write(name + "/h.h", detail::read_file(*this / (folder + "/h.h")));
+    const std::string untracked = write(name + "/k.cu", "#if 0\n#include_next <a.h>\n#endif\n" + code);
+    check_warns(without_gpu(joined({"compile", untracked}, options), environment()));
+  }
+}
+
 TEST_CASE_FIXTURE(Attack, "the verbs that launch keep names, stored files and a kernel's printf harmless") {
   const std::string data = write(name + ".bin", std::string(16, '\0'));
   const Words launch{source, "-k", "one", "out=" + data, "--grid", "1"};
@@ -100,10 +127,13 @@ TEST_CASE_FIXTURE(Attack, "a command that is offered can be pasted") {
                                       .environment = joined(environment(), {"CUDA_VISIBLE_DEVICES=-1"})});
   pasted.expect(0, {"A dry run"});
   check_harmless(pasted);
+}
 
-  const std::string ptx = write("k.ptx", detail::read_file(case_file("today.ptx")));
-  check({"compile", write("a;b.cu", "__global__ void k() {}"), "-o", ptx, "--depfile", *this / "k.d"}, 2)
-      .expect(2, {"a depfile can't hold"});
+TEST_CASE_FIXTURE(Attack, "a header whose name make would run gets into no depfile") {
+  write("h!=date>mark", "");
+  const std::string file = write("k.cu", "#include \"h!=date>mark\"\n__global__ void k() {}");
+  check({"compile", file, "-o", *this / "k.ptx", "--depfile", *this / "k.d"}, 2).expect(2, {"a depfile can't hold"});
+  CHECK_FALSE(fs::exists(*this / "k.d"));
 }
 
 TEST_CASE_FIXTURE(Attack, "nothing in a path or a cukload comment reaches nvcc's shell") {
@@ -130,6 +160,9 @@ TEST_CASE_FIXTURE(Attack, "names inside an archive or a cubin are harmless") {
   const std::string object = detail::read_file(seeds / "a_name_for_the_table.o");
   check({"inspect", archive(object)}).expect(0, {R"(\x1b[2J\x0aFORGED)"});
   check({"inspect", archive(object.substr(0, 100))}, 1).expect(1, {R"(\x1b[2J\x0aFORGED)"});
+  const std::string thin = write("thin.a", fmt::format("!<thin>\n{:<48}{:<10}`\n", "a\nFORGED/", 100));
+  write("a\nFORGED", object.substr(0, 100));
+  check({"inspect", thin}, 1).expect(1, {R"(a\x0aFORGED is cut short)"});
 
   const auto renamed = [&](std::string_view symbol) {
     std::string cubin = detail::read_file(seeds / "small.cubin");
