@@ -23,7 +23,7 @@ fs::path stored(std::string_view name) { return case_file("stored") / name; }
 fs::path only_file(const fs::path& folder) {
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (entry.is_regular_file()) files.push_back(entry.path());
+    if (entry.is_regular_file() && entry.path().filename() != ".lock") files.push_back(entry.path());
   }
   REQUIRE_EQ(files.size(), 1);
   return files.front();
@@ -122,6 +122,12 @@ TEST_CASE_FIXTURE(StoredSweep, "a stored sweep is found again with its launch, u
                          .json();
   CHECK_EQ(sweep["resumed"].number(), 4);
   CHECK_EQ(sweep["winner"]["name"].text(), "GAIN=2 BLOCK=64");
+
+  for (const fs::path& path : {launch, launch.parent_path()}) {
+    fs::permissions(path, fs::perms::others_write, fs::perm_options::add);
+    call("run", {"--tuned"}).expect(1, {path.native(), "chmod o-w"});
+    fs::permissions(path, fs::perms::others_write, fs::perm_options::remove);
+  }
 
   detail::write_file(launch, replaced(read_file(launch), "cukload-launch-1", "cukload-launch-99"));
   call("run", {"--tuned"}).expect(1, {"format 99", "Upgrade"});
