@@ -1,5 +1,6 @@
 #include "measure/tuning_store.hpp"
 
+#include "measure/tuning_files.hpp"
 #include "measure/tuning_format.hpp"
 #include "measure/tuning_ranking.hpp"
 #include "measure/tuning_space.hpp"
@@ -26,22 +27,12 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view ending = ".tuning";
 
-[[noreturn]] void fail_folder(std::string_view action, const fs::path& folder, const std::string& cause) {
-  fail(ErrorCode::io, "can't {} tuning results in {}: {}. Set CUKLOAD_TUNING_DIR to a writable folder with room",
-       action, folder.native(), cause);
-}
-
-void make_folder(const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) fail_folder("store", folder, error.message());
-}
-
 fs::path file_in(const fs::path& folder, const TuningKey& key, std::string_view digest) {
   return folder / fmt::format("{}-{}{}", key.digest(), digest.substr(0, 16), ending);
 }
 
 std::vector<fs::path> files_in(const fs::path& folder, std::string_view prefix = {}) {
+  check_tuning_folder(folder);
   std::vector<fs::path> files;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
@@ -52,7 +43,7 @@ std::vector<fs::path> files_in(const fs::path& folder, std::string_view prefix =
       files.push_back(entry->path());
     }
   }
-  if (error && error != std::errc::no_such_file_or_directory) fail_folder("read", folder, error.message());
+  if (error && error != std::errc::no_such_file_or_directory) fail_tuning_folder("read", folder, error.value());
   std::ranges::sort(files);
   return files;
 }
@@ -71,7 +62,7 @@ void refuse_newer(const fs::path& path, const TuningFile& file) {
 std::vector<TuningRecord> read_records(const fs::path& folder, const TuningKey& key) {
   std::vector<TuningRecord> records;
   for (const fs::path& path : files_in(folder, key.digest())) {
-    TuningFile file = parse_tuning_file(read_file(path));
+    TuningFile file = parse_tuning_file(read_tuning_file(path));
     refuse_newer(path, file);
     if (file.key.facts == key.facts) std::ranges::move(file.records, std::back_inserter(records));
   }
@@ -185,7 +176,7 @@ void TuningStore::conclude(std::string_view sweep, std::span<const VariantResult
     lines += tuning_line({.sweep = std::string(sweep), .time = next_time(), .result = std::move(result)});
   }
   write(lines + tuning_line({.sweep = std::string(sweep), .time = next_time()}));
-  if (::fdatasync(file_.get()) != 0 && errno != EINVAL) fail_folder("store", folder_, system_message(errno));
+  if (::fdatasync(file_.get()) != 0 && errno != EINVAL) fail_tuning_folder("store", folder_, errno);
 }
 
 std::uint64_t TuningStore::next_time() {
@@ -201,17 +192,17 @@ std::uint64_t TuningStore::next_time() {
 void TuningStore::write(std::string_view lines) {
   std::string bytes;
   if (!file_) {
-    make_folder(folder_);
+    make_tuning_folder(folder_);
     const fs::path path = file_in(folder_, key_, unique_digest());
     bytes = tuning_header(key_);
-    file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666));
-    if (!file_) fail_folder("store", folder_, system_message(errno));
+    file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, tuning_file_mode));
+    if (!file_) fail_tuning_folder("store", folder_, errno);
   }
   bytes += lines;
   if (write_all(file_.get(), bytes)) return;
   const int cause = errno;
   file_ = Descriptor();  // Its last line may be torn, so nothing more goes there.
-  fail_folder("store", folder_, system_message(cause));
+  fail_tuning_folder("store", folder_, cause);
 }
 
 std::size_t merge_tuning(const fs::path& from, const fs::path& folder) {
@@ -219,20 +210,20 @@ std::size_t merge_tuning(const fs::path& from, const fs::path& folder) {
   std::error_code ignored;
   std::vector<std::pair<TuningKey, std::string>> sources;
   for (const fs::path& path : fs::is_directory(from, ignored) ? files_in(from) : std::vector{from}) {
-    std::string bytes = read_file(path);
+    std::string bytes = read_tuning_file(path);
     TuningFile file = parse_tuning_file(bytes);
     refuse_newer(path, file);
     if (!file.records.empty()) sources.emplace_back(std::move(file.key), std::move(bytes));
   }
   if (sources.empty()) fail(ErrorCode::io, "can't merge {}: it holds no tuning results", from.native());
 
-  make_folder(into);
+  make_tuning_folder(into);
   std::size_t copied = 0;
   for (const auto& [key, bytes] : sources) {
     const auto holds_it = [&content = bytes](const fs::path& own) { return read_file(own).starts_with(content); };
     if (std::ranges::any_of(files_in(into, key.digest()), holds_it)) continue;
     // Named by content, so that it never replaces a file that is being appended to.
-    write_file(file_in(into, key, sha256(bytes)), bytes);
+    write_file(file_in(into, key, sha256(bytes)), bytes, tuning_file_mode);
     ++copied;
   }
   return copied;

@@ -92,7 +92,7 @@ bool write_all(int descriptor, std::string_view bytes) noexcept {
   return true;
 }
 
-void write_file(const std::filesystem::path& path, std::string_view bytes) {
+void write_file(const std::filesystem::path& path, std::string_view bytes, unsigned mode) {
   struct stat existing{};
   const bool exists = ::stat(path.c_str(), &existing) == 0;
   if (exists && !S_ISREG(existing.st_mode)) {
@@ -106,7 +106,7 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
   if (unresolved) target = path;
   std::random_device random;
   const auto temporary = target.parent_path() / fmt::format(".cukload-{:08x}{:08x}.tmp", random(), random());
-  const Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  const Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (!file) fail_io("write", path.native(), errno);
   if (exists) ::fchmod(file.get(), existing.st_mode & 0777);
   if (!write_all(file.get(), bytes) || std::rename(temporary.c_str(), target.c_str()) != 0) {

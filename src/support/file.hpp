@@ -48,6 +48,7 @@ private:
 
 /// Replaces a file in one step, so that a reader sees the old content or the new and never a part.
 /// A symbolic link is followed, and a device or pipe is written to. Throws `io` with the cause.
-void write_file(const std::filesystem::path& path, std::string_view bytes);
+/// A new file gets as much of `mode` as the umask allows.
+void write_file(const std::filesystem::path& path, std::string_view bytes, unsigned mode = 0666);
 
 }  // namespace cukload::detail

@@ -44,6 +44,7 @@ TEST_CASE_FIXTURE(Project, "each option is part of the key") {
   write_kernel("#define VALUE 1\ntemplate <int> __global__ void t() {}");
   expect(1, miss);
   CHECK(compiler().find(files / "k.cu").has_value());
+  CHECK(compiler().find(files / "k.cu", {.standard = "c++17"}).has_value());
   for (const CompileOptions& other : std::vector<CompileOptions>{{.targets = {"sm_90a"}},
                                                                  {.instantiate = {"t<1>"}},
                                                                  {.defines = {"A", "B"}},

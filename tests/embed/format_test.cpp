@@ -105,6 +105,15 @@ TEST_CASE("embedded options hold unless they are overridden, and the cache tells
   CHECK_EQ(bound_of(other, {.link = {source}}), 101);
 }
 
+TEST_CASE("any standard that is given replaces the embedded one") {
+  const Scratch project;
+  const auto file = project.write("k.cu", "#define BOUND (__cplusplus / 100 % 100)\n" + std::string(bounded));
+  const Source source = detail::embedded_source(packed(file, {.standard = "c++20"}));
+  CHECK_EQ(bound_of(source), 20);
+  CHECK_EQ(bound_of(source, {.standard = "c++17"}), 17);
+  CHECK_EQ(packed(file), packed(file, {.standard = "c++17"}));
+}
+
 TEST_CASE("an embedded image keeps the names and types that its cubin lacks") {
   const Source source = Source::text("/somewhere/gain.cu", R"(__device__ float level;
 extern "C" __global__ void gain(float* out, int count) { out[count] = level; }

@@ -9,6 +9,8 @@ using detail::read_file;
 
 detail::Toolkit without_ptxas() {
   detail::Toolkit bare = toolkit();
+  // Among the wheels of CUDA 12, nvJitLink is found from the root.
+  bare.nvrtc = bare.library("nvJitLink").value_or("");
   bare.root = project_file("tests/cases");
   return bare;
 }
@@ -20,12 +22,29 @@ TEST_CASE("lone PTX gives the very cubin that ptxas makes") {
                              ObjectFormat::ptx, "80", true);
   CHECK_EQ(link({.parts = {code}}, without_ptxas()).kernel("k").arch, "sm_90");
 
-  const auto ptxas = toolkit().root / "bin/ptxas";
-  if (!std::filesystem::exists(ptxas)) return;
+  const auto ptxas = toolkit().bundled_program("ptxas");
+  if (!ptxas) return;
   const Scratch folder;
   folder.write("a.ptx", code.bytes);
-  REQUIRE_EQ(detail::run_process({.words = {ptxas, "-arch=sm_90", "a.ptx"}, .folder = folder.path()}).status, 0);
+  REQUIRE_EQ(detail::run_process({.words = {*ptxas, "-arch=sm_90", "a.ptx"}, .folder = folder.path()}).status, 0);
   CHECK(bytes_of(link({.parts = {code}})) == read_file(folder / "elf.o"));
+}
+
+TEST_CASE("ptxas is found among the wheels of CUDA 12, and leaves PTX that it is too old for to nvJitLink") {
+  const Scratch wheels;
+  detail::Toolkit with = without_ptxas();
+  with.root = wheels / "cuda_nvrtc";
+  const std::string identity = with.identity();
+  const auto assemble_with_answer = [&](const std::string& answer) {
+    const auto ptxas = wheels.write("cuda_nvcc/bin/ptxas",
+                                    "#!/bin/sh\necho 'ptxas input, line 1; fatal   : " + answer + "' >&2; exit 1\n");
+    std::filesystem::permissions(ptxas, std::filesystem::perms::owner_all);
+    return link({.parts = {case_ptx("today.ptx")}}, with);
+  };
+  check_error(ErrorCode::compile_failed, {"the wheel has spoken"},
+              [&] { assemble_with_answer("the wheel has spoken"); });
+  CHECK_NE(with.identity(), identity);
+  CHECK(assemble_with_answer("Unsupported .version 8.0; current version is 7.8").format() == ImageFormat::cubin);
 }
 
 TEST_CASE("assembling takes a cap on registers") {

@@ -59,8 +59,11 @@ class Installed(ConsumerTest):
     def test_find_package(self) -> None:
         self.check_find_package(self.prefix, *(("fmt", "OpenSSL", "Threads") if IS_SHARED else ()))
 
+    def test_find_package_takes_it_for_an_earlier_release(self) -> None:
+        configure(self.folder(), prefix=self.prefix, VERSION="0.0")
+
     def test_find_package_refuses_what_it_lacks(self) -> None:
-        self.assertIn("0.0", configure(self.folder(), prefix=self.prefix, status=1, VERSION="0.0"))
+        self.assertIn("99.0", configure(self.folder(), prefix=self.prefix, status=1, VERSION="99.0"))
         self.assertIn("no component 'gui'", configure(self.folder(), prefix=self.prefix, status=1, COMPONENTS="gui"))
 
     def test_embedded_kernel_needs_no_file(self) -> None:

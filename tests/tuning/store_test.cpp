@@ -2,6 +2,8 @@
 #include "harness/paths.hpp"
 #include "measure/tuning_store.hpp"
 
+#include <sys/stat.h>
+
 #include <thread>
 
 namespace cukload::test {
@@ -45,6 +47,27 @@ TEST_CASE_FIXTURE(WithFolder, "a result is read back as it was, however the file
   CHECK_FALSE(read.us.p99.has_value());
   CHECK_EQ(read.max_registers, 40);
   CHECK(store().results("another").empty());
+}
+
+TEST_CASE_FIXTURE(WithFolder, "results may be a group's, but what every user may write to is refused") {
+  const mode_t before = ::umask(0);
+  store().conclude("s", std::vector{timed(8, 20)});
+  merge_tuning(folder, scratch / "merged/below");
+  ::umask(before);
+  CHECK(fs::status(folder).permissions() == fs::perms{0775});
+  CHECK(fs::status(only_file()).permissions() == fs::perms{0664});
+  CHECK_EQ(winner(), "TILE=8");
+  CHECK(TuningStore(scratch / "merged/below", key_of("n=1")).winner().has_value());
+
+  for (const fs::path& path : {folder, only_file()}) {
+    fs::permissions(path, fs::perms::others_write, fs::perm_options::add);
+    const auto refuses = [&](const auto& action) { check_error(ErrorCode::io, {path.native(), "chmod o-w"}, action); };
+    refuses([&] { static_cast<void>(winner()); });
+    refuses([&] { store().append("s", timed(16, 10)); });
+    refuses([&] { merge_tuning(folder, scratch / "other"); });
+    fs::permissions(path, fs::perms::others_write, fs::perm_options::remove);
+  }
+  CHECK_EQ(store().results("s").size(), 1);
 }
 
 TEST_CASE_FIXTURE(WithFolder, "a file cut at any byte gives no false winner, and spoils no later result") {

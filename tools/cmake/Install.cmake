@@ -46,8 +46,8 @@ endif()
 # For find_package.
 install(EXPORT cukload_targets NAMESPACE cukload:: FILE cukloadTargets.cmake DESTINATION ${package_folder})
 configure_file(tools/cmake/cukloadConfig.cmake.in ${staging}/cukloadConfig.cmake @ONLY)
-# The soname changes with the minor version.
-write_basic_package_version_file(${staging}/cukloadConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# Source that builds against one release builds against each later one.
+write_basic_package_version_file(${staging}/cukloadConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 file(GLOB embedding CONFIGURE_DEPENDS tools/cmake/CukloadEmbed*.cmake)
 install(FILES ${staging}/cukloadConfig.cmake ${staging}/cukloadConfigVersion.cmake ${embedding}
   DESTINATION ${package_folder})

@@ -1,6 +1,7 @@
 #include "compile/cache/folder.hpp"
 
 #include "support/fail.hpp"
+#include "support/make_folders.hpp"
 #include "support/unique_digest.hpp"
 #include "support/wall_clock.hpp"
 
@@ -63,16 +64,6 @@ void check_private(const Descriptor& folder, const std::filesystem::path& path) 
 
 mode_t folder_mode(bool shared) { return shared ? 0777 : 0700; }
 
-void make_folders(const std::filesystem::path& path, mode_t mode) {
-  const auto made = [&] { return ::mkdir(path.c_str(), mode) == 0 || errno == EEXIST; };
-  if (made()) return;
-  if (errno == ENOENT && path.has_relative_path()) {
-    make_folders(path.parent_path(), mode);
-    if (made()) return;
-  }
-  fail_folder("make", path, errno);
-}
-
 }  // namespace
 
 std::string stored_name(std::string_view digest, StoredKind kind) {
@@ -113,7 +104,8 @@ Folder Folder::create_store(const DiskSettings& settings) {
     fail(ErrorCode::io, "the cache has no folder, since HOME is not set. Set CUKLOAD_CACHE_DIR to a writable folder");
   }
   if (auto store = open_store(settings)) return std::move(*store);
-  make_folders(settings.folder / store_name, folder_mode(settings.shared));
+  if (!make_folders(settings.folder / store_name, folder_mode(settings.shared)))
+    fail_folder("make", settings.folder / store_name, errno);
   if (auto store = open_store(settings)) return std::move(*store);
   fail_folder("make", settings.folder, ENOENT);
 }

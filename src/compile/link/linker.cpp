@@ -129,10 +129,11 @@ private:
   /// nvJitLink always assembles for separate linking, where each call, even a division's slow path, follows the
   /// ABI and costs registers and stack. Whatever ptxas can't finish is left to it, to link or to explain.
   [[nodiscard]] std::optional<LinkResult> assemble(const LinkUnit& unit) const {
-    const fs::path ptxas = toolkit_->root / "bin" / "ptxas";
-    if (unit.format != ObjectFormat::ptx || ::access(ptxas.c_str(), X_OK) != 0) return std::nullopt;
-    std::optional<ToolRun> run = run_ptxas(ptxas, unit, *job_);
-    if (!run) return std::nullopt;
+    const std::optional<fs::path> ptxas = toolkit_->bundled_program("ptxas");
+    if (unit.format != ObjectFormat::ptx || !ptxas) return std::nullopt;
+    std::optional<ToolRun> run = run_ptxas(*ptxas, unit, *job_);
+    // pip installs ptxas apart from nvJitLink, so it may be the older.
+    if (!run || contains(run->log, "Unsupported .version ")) return std::nullopt;
     LinkLog log = read_log(*run);
     if (is_clean(*run, log)) return LinkResult{.output = std::move(run->output), .warnings = std::move(log.warnings)};
     if (log.undefined.empty() && contains(run->log, ", line ")) fail_run(*run, unit.name, job_->target);

@@ -1,6 +1,7 @@
 #include "tune/identity.hpp"
 
 #include "against/request.hpp"
+#include "measure/tuning_files.hpp"
 #include "options/spelling.hpp"
 #include "plan/value.hpp"
 #include "run/command_line.hpp"
@@ -132,15 +133,17 @@ std::string method_of(const Options& options) {
 }
 
 void save_launch(const fs::path& folder, const detail::TuningKey& key, std::string_view sweep, const Options& options) {
-  fs::create_directories(launches_in(folder));
+  detail::make_tuning_folder(launches_in(folder));
   detail::write_file(launch_file(folder, key, sweep),
-                     fmt::format("{}{} {}\n", launch_magic, launch_format, shell_line(launch_words(options.request))));
+                     fmt::format("{}{} {}\n", launch_magic, launch_format, shell_line(launch_words(options.request))),
+                     detail::tuning_file_mode);
 }
 
 bool apply_launch(const fs::path& folder, const detail::TuningKey& key, std::string_view sweep, Options& options) {
   const fs::path file = launch_file(folder, key, sweep);
+  detail::check_tuning_folder(launches_in(folder));
   if (!fs::exists(file)) return false;
-  const Words words = split_words(detail::trim(detail::read_file(file)));
+  const Words words = split_words(detail::trim(detail::read_tuning_file(file)));
   require_launch_format(file, words.empty() ? "" : words.front());
   Options stored;
   parse_comment_words({words.begin() + 1, words.end()}, stored);
@@ -159,10 +162,13 @@ bool apply_launch(const fs::path& folder, const detail::TuningKey& key, std::str
 
 void merge_launches(const fs::path& from, const fs::path& folder) {
   if (!fs::is_directory(launches_in(from))) return;
-  fs::create_directories(launches_in(folder));
+  detail::check_tuning_folder(launches_in(from));
+  detail::make_tuning_folder(launches_in(folder));
   for (const fs::directory_entry& entry : fs::directory_iterator(launches_in(from))) {
     const fs::path own = launches_in(folder) / entry.path().filename();
-    if (entry.is_regular_file() && !fs::exists(own)) detail::write_file(own, detail::read_file(entry.path()));
+    if (entry.is_regular_file() && !fs::exists(own)) {
+      detail::write_file(own, detail::read_tuning_file(entry.path()), detail::tuning_file_mode);
+    }
   }
 }
 
