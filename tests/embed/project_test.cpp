@@ -89,9 +89,9 @@ cukload_embed(app "my kernel.cu" ${common})
 cukload_embed(app "my kernel.cu" NAME built NAMESPACE user::gpu TARGETS ${GPUS} ${common} OPTIONS --use_fast_math)
 )");
   const auto configure = [&](const std::string& extra) {
+    const std::string compiler = "-DCMAKE_CXX_COMPILER=" CUKLOAD_CXX;
     const std::string gpus = can_write_fatbins() ? "sm_80;sm_90;compute_75" : "sm_90";
-    cmake({"-S", source, "-B", build, "-G", generator, "-DCMAKE_CXX_COMPILER=" CUKLOAD_CXX, "-DGPUS=" + gpus, extra})
-        .expect(0);
+    cmake({"-S", source, "-B", build, "-G", generator, compiler, "-DGPUS=" + gpus, extra}).expect(0);
   };
   const auto make = [&] { return cmake({"--build", build, "-j2"}); };
   const fs::path app = fs::path(build) / "app";
