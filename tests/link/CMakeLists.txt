@@ -1,4 +1,5 @@
-cukload_add_test(link)
+cukload_add_test(link cukload_test_command)
+add_dependencies(test_link cukload_stand_in)
 
 if(NOT CUKLOAD_NVCC)
   message(STATUS "No nvcc: the tests that link host objects, archives and fatbins are left out")

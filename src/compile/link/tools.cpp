@@ -60,7 +60,7 @@ struct JitLink::Api {
   CUKLOAD_NVJITLINK_FUNCTIONS(CUKLOAD_DECLARE)  // NOLINT(readability-identifier-naming): NVIDIA's names.
 #undef CUKLOAD_DECLARE
   std::string file;
-  bool has_cache = false;
+  std::string no_cache_option;
 
   /// A link under way. Even one that can't be created has a log, and must be destroyed.
   struct Link {
@@ -100,8 +100,13 @@ struct JitLink::Api {
 #define CUKLOAD_RESOLVE(name) resolve(library, name, #name);
     CUKLOAD_NVJITLINK_FUNCTIONS(CUKLOAD_RESOLVE)
 #undef CUKLOAD_RESOLVE
-    const std::vector<std::string> probe{"-no-cache", "-arch=sm_90"};
-    has_cache = Link(*this, probe).status != NVJITLINK_ERROR_UNRECOGNIZED_OPTION;
+    // 12.4 knows only the second spelling.
+    for (const char* option : {"-no-cache", "--no-cache"}) {
+      const std::vector<std::string> probe{option, "-arch=sm_90"};
+      if (Link(*this, probe).status == NVJITLINK_ERROR_UNRECOGNIZED_OPTION) continue;
+      no_cache_option = option;
+      break;
+    }
   }
 
   [[nodiscard]] ToolRun run(std::span<const LinkUnit* const> units, const std::string& target,
@@ -132,8 +137,8 @@ JitLink::JitLink(const std::filesystem::path& file) : api_(std::make_shared<cons
 ToolRun JitLink::run(std::span<const LinkUnit* const> units, const std::string& target,
                      std::vector<std::string> options) const {
   options.push_back("-arch=" + target);
-  // Its cache is the driver's, which it would initialise: slow, and the end of fork().
-  if (api_->has_cache) options.emplace_back("-no-cache");
+  // Its cache is the driver's, which it would initialise: slow, the end of fork(), and an error without a GPU.
+  if (!api_->no_cache_option.empty()) options.push_back(api_->no_cache_option);
   ToolRun result;
   run_on_large_stack([&] { result = api_->run(units, target, options); });
   return result;
