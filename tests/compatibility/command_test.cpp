@@ -21,7 +21,7 @@ Words words_of(std::string_view line, char separator = ' ') {
 /// Each option, with a value if it takes one, is accepted: the command gets as far as the file that isn't there.
 void check_accepted(const std::string& command, std::string_view options) {
   for (const std::string& option : words_of(options, ';')) {
-    const Outcome outcome = without_gpu(joined(words_of(command + ' ' + option), {"--json"}));
+    const Outcome outcome = without_gpu(joined(words_of(command), words_of(option + " --json")));
     INFO(outcome);
     const Json document = outcome.json(1);
     const Json failure = detail::contains(command, "--out-dir") ? document["outputs"].items().at(0) : document;
@@ -91,7 +91,7 @@ TEST_CASE("each phase keeps its name") {
 
 TEST_CASE("each failure keeps its exit status and its code") {
   const auto check = [](int status, const char* code, std::string_view line, const Words& settings = {}) {
-    const Outcome outcome = on_stand_in(joined(words_of(line), {"--json"}), settings);
+    const StandInOutcome outcome = on_stand_in(joined(words_of(line), {"--json"}), settings);
     INFO(outcome);
     CHECK_EQ(outcome.json(status)["error"]["code"].text(), code);
   };

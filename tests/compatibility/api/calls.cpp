@@ -150,7 +150,7 @@ void use_memory(const Device& gpu) {
   expect(buffer.size() == 4 && !buffer.empty() && Buffer<float>().empty() && Memory().native() == 0);
   expect(buffer.view(1, 2).download() == Floats{2, 3} && buffer.view(3).size_bytes() == 4);
   expect(gpu.view(buffer.data(), 2).download() == Floats{1, 2});
-  const Memory memory = buffer;
+  const Memory& memory = buffer;
   memory.write(std::as_bytes(std::span(values).last(1)));
   memory.write(std::as_bytes(std::span(values).first(1)), 4);
   expect(memory.view_bytes(0, 8).as<float>().download() == Floats{4, 1});
