@@ -159,6 +159,8 @@ TEST_CASE("a worker that dies before it takes up a job costs nothing") {
   Engine engine(toolkit(), {}, nullptr);
   const pid_t worker = warm_worker(engine);
   ::kill(worker, SIGSTOP);
+  siginfo_t stopped{};
+  REQUIRE_EQ(::waitid(P_PID, static_cast<id_t>(worker), &stopped, WSTOPPED), 0);
   const std::jthread killer([&] {
     ::usleep(50'000);  // Most likely with the request in its socket; either way must work.
     ::kill(worker, SIGKILL);

@@ -52,7 +52,8 @@ TEST_CASE("memcheck finds no error in any example, and finds a planted one") {
         .words = joined({*sanitizer, "--tool", "memcheck", "--target-processes", "application-only", "--error-exitcode",
                          std::to_string(found_errors)},
                         words),
-        .environment = {"CUKLOAD_CACHE_DIR=" + (scratch / "cache").string()}};
+        .environment = {"CUKLOAD_CACHE_DIR=" + (scratch / "cache").string()},
+        .folder = project_file("")};
     return std::async(std::launch::async, [command] { return run_program(command); });
   };
   // It writes just beyond the command's own guard zone of 64 KiB.

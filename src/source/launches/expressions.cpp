@@ -4,6 +4,8 @@
 #include "source/launches/translator.hpp"
 #include "support/text.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace cukload::detail::launches {
@@ -200,7 +202,7 @@ Translator::Piece Translator::member(const std::string& object, std::size_t acce
   const std::size_t end = text.after_arguments(name + 1);
   const bool is_called = text.is(end, "(");
   if (is_called && !program_->methods(text[name].text).empty()) {
-    return method_result(std::string("__cukload_address(") + (text.is(access, "->") ? "*" : "") + object + ")", name);
+    return method_result(fmt::format("__cukload_address({}{})", text.is(access, "->") ? "*" : "", object), name);
   }
   std::string out = object;
   for (std::size_t at = access; at <= name; ++at) append(out, at);

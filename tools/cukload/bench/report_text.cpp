@@ -96,8 +96,8 @@ std::string stages_text(const detail::LaunchStages& stages) {
 
 void print_launch(const Measurement& measurement) {
   const bool is_traced = measurement.timer.kind == detail::Timer::cupti;
-  print_section(std::string("one launch, from the start of its API call") +
-                (is_traced ? " (CUPTI lengthens calls; --timer events doesn't)" : ""));
+  print_section(fmt::format("one launch, from the start of its API call{}",
+                            is_traced ? " (CUPTI lengthens calls; --timer events doesn't)" : ""));
   print(stages_text(measurement.stages));
 
   const Replay& replay = measurement.replay;

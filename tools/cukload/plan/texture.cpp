@@ -51,8 +51,8 @@ void check_type(const Sampling& sampling, Scalar type) {
 
 std::vector<std::size_t> texel_extents(const Shape& shape, std::size_t channels) {
   if (channels == 3 || channels > 4) fail(refused, "a texel has 1, 2 or 4 numbers, not {}", channels);
-  std::vector<std::size_t> extents(shape.rbegin(), shape.rend());
-  if (extents.empty()) extents.push_back(1);
+  std::vector<std::size_t> extents(std::max<std::size_t>(shape.size(), 1), 1);
+  std::ranges::reverse_copy(shape, extents.begin());
   if (extents.front() % channels != 0) {
     fail(refused, "a row of {} doesn't divide into texels of {}", detail::counted(extents.front(), "number"), channels);
   }

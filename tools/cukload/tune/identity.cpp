@@ -11,6 +11,7 @@
 #include "support/fail.hpp"
 #include "support/file.hpp"
 #include "support/sha256.hpp"
+#include "support/sort_stably.hpp"
 #include "support/text.hpp"
 #include "values/number.hpp"
 #include "values/recipe.hpp"
@@ -89,9 +90,9 @@ std::string without_multipliers(std::string_view text) {
 
 std::string problem_size(const Options& options) {
   Words parts = options.request.arguments;
-  const auto named =
-      std::ranges::stable_partition(parts, [](const auto& text) { return !detail::contains(text, "="); });
-  std::ranges::sort(named);
+  // Those without a name come first, in the order given.
+  detail::sort_stably(parts,
+                      [](const std::string& text) { return detail::contains(text, "=") ? text : std::string(); });
   for (const std::string& buffer : options.request.buffers) parts.push_back("--buffer " + buffer);
   for (const std::string& setting : options.sets) parts.push_back("--set " + setting);
   for (std::string& part : parts) {
