@@ -9,6 +9,10 @@ cukload_target_defaults(cukload_test_harness)
 target_include_directories(cukload_test_harness PUBLIC .)
 target_link_libraries(cukload_test_harness PUBLIC cukload_internal doctest::doctest)
 target_compile_definitions(cukload_test_harness PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# doctest names its cases with __COUNTER__.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
+  target_compile_options(cukload_test_harness PUBLIC -Wno-c2y-extensions)
+endif()
 set_property(SOURCE harness/paths.cpp PROPERTY COMPILE_DEFINITIONS
   CUKLOAD_SOURCE_DIR="${PROJECT_SOURCE_DIR}" CUKLOAD_BINARY_DIR="${PROJECT_BINARY_DIR}" CUKLOAD_NVCC="${CUKLOAD_NVCC}")
 
