@@ -3,6 +3,7 @@
 #include "source/keywords.hpp"
 #include "support/text.hpp"
 
+#include <deque>
 #include <map>
 
 namespace cukload::detail {
@@ -21,10 +22,48 @@ std::string blanked(std::string_view text) {
   return spaces;
 }
 
+struct Change {
+  std::optional<std::string> replacement{};  ///< Nothing if the text stays.
+  bool is_blank = false;
+};
+
+/// The changes to one file's tokens, by where each begins. Hashing them would miss the cache for each in a long file.
+class FileChanges {
+public:
+  explicit FileChanges(std::string_view text) : text_(text), numbers_(text.size()) {}
+
+  [[nodiscard]] Change* find(std::string_view token) {
+    const std::uint32_t number = number_of(token);
+    return number == 0 ? nullptr : &changes_[number - 1];
+  }
+
+  /// A file that is included twice has two sites for one token, and what either keeps is kept.
+  void add(std::string_view token, Change change) {
+    if (Change* known = find(token); known == nullptr) {
+      changes_.push_back(std::move(change));
+      number_of(token) = static_cast<std::uint32_t>(changes_.size());
+    } else if (known->is_blank && !change.is_blank) {
+      *known = std::move(change);
+    }
+  }
+
+private:
+  std::uint32_t& number_of(std::string_view token) {
+    return numbers_[static_cast<std::size_t>(token.data() - text_.data())];
+  }
+
+  std::string_view text_;
+  std::vector<std::uint32_t> numbers_;  // For each byte, from 1; 0 for none.
+  std::deque<Change> changes_;
+};
+
 class Rewriter {
 public:
   Rewriter(const SourceTree& tree, const Preprocessed& text, const HostEnvironment& host)
-      : tree_(tree), text_(text), host_(host), kept_(text.tokens.size(), true), changes_(tree.files.size()) {}
+      : tree_(tree), text_(text), host_(host), kept_(text.tokens.size(), true) {
+    changes_.reserve(tree.files.size());
+    for (const SourceFile& file : tree.files) changes_.emplace_back(file.text);
+  }
 
   Rewrite run(const Selection& selection) && {
     for (const Item& item : selection.items()) {
@@ -104,11 +143,8 @@ private:
     }
   }
 
-  /// A file that is included twice has two sites for one token, and what either keeps is kept.
   void change(const Site& site, std::optional<std::string> replacement, bool is_blank = false) {
-    const auto [entry, is_new] = changes_[site.file].try_emplace(site.text.data());
-    if (is_new || (entry->second.is_blank && !is_blank))
-      entry->second = {.text = site.text, .replacement = std::move(replacement), .is_blank = is_blank};
+    changes_[site.file].add(site.text, {.replacement = std::move(replacement), .is_blank = is_blank});
   }
 
   /// What a macro call gives, where only a part of that is kept or something goes into it.
@@ -229,9 +265,9 @@ private:
     std::vector<Edit>& edits = out_.edits.emplace_back();
     Lexer lexer(tree_.files[file].text);
     for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
-      const auto change = changes_[file].find(token.text.data());
-      if (change != changes_[file].end() && change->second.replacement) {
-        edits.push_back({token.text, std::move(change->second.replacement).value_or("")});
+      Change* const change = changes_[file].find(token.text);
+      if (change != nullptr && change->replacement) {
+        edits.push_back({token.text, std::move(change->replacement).value_or("")});
       } else if (token.kind != TokenKind::directive) {
         rename(token, edits);
         // In `extern "C"__global__`, nvcc sees a macro where NVRTC sees a literal's suffix.
@@ -242,18 +278,12 @@ private:
     }
   }
 
-  struct Change {
-    std::string_view text{};
-    std::optional<std::string> replacement{};  ///< Nothing if the text stays.
-    bool is_blank = false;
-  };
-
   const SourceTree& tree_;
   const Preprocessed& text_;
   const HostEnvironment& host_;
   std::vector<bool> kept_;                       // For each token.
   std::map<std::size_t, std::string> inserted_;  // Before a token.
-  std::vector<std::unordered_map<const char*, Change>> changes_;
+  std::vector<FileChanges> changes_;
   Rewrite out_;
 };
 
