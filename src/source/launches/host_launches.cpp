@@ -55,9 +55,9 @@ std::size_t line_to_blame(std::string_view diagnostic) {
 class HostLaunches::Skeleton {
 public:
   launches::Draft draft;
+  Names live;  ///< The names that the code holds: those that a statement of a root leads to.
 
-  /// The names that the code holds: those that a statement of a root leads to.
-  [[nodiscard]] Names live() const {
+  void find_live() {
     Edges needs;
     Names roots;
     for (const Line& line : draft.lines) {
@@ -65,7 +65,7 @@ public:
       needs[line.group].insert(needs[line.group].end(), line.needs.begin(), line.needs.end());
       if (line.is_statement && launches::is_root_group(line.group)) roots.insert(line.group);
     }
-    return reachable(needs, std::move(roots));
+    live = reachable(needs, std::move(roots));
   }
 
   /// Drops the groups, and every line that needs one of them.
@@ -80,6 +80,7 @@ public:
     for (Line& line : draft.lines) {
       line.is_dropped = line.is_dropped || is_gone(line.group) || std::ranges::any_of(line.needs, is_gone);
     }
+    find_live();
   }
 };
 
@@ -88,6 +89,7 @@ HostLaunches::HostLaunches(std::span<const MacroToken> tokens, std::span<const E
   if (std::ranges::none_of(entities, [](const Entity& entity) { return entity.is_kernel && entity.is_template; }))
     return;
   skeleton_->draft = launches::write_skeletons(launches::HostProgram(tokens, entities));
+  skeleton_->find_live();
 }
 
 HostLaunches::HostLaunches(HostLaunches&&) noexcept = default;
@@ -95,7 +97,7 @@ HostLaunches& HostLaunches::operator=(HostLaunches&&) noexcept = default;
 HostLaunches::~HostLaunches() = default;
 
 std::string HostLaunches::code() const {
-  const Names live = skeleton_->live();
+  const Names& live = skeleton_->live;
   if (live.empty()) return {};
   std::string code = "\n#line 1 \"" + std::string(file_name) + "\"\n";
   std::size_t number = 0;
@@ -112,7 +114,7 @@ std::string HostLaunches::code() const {
 }
 
 std::vector<std::string_view> HostLaunches::names() const {
-  const Names live = skeleton_->live();
+  const Names& live = skeleton_->live;
   Names seen;
   std::vector<std::string_view> names;
   for (const Line& line : skeleton_->draft.lines) {
@@ -145,6 +147,7 @@ bool HostLaunches::retreat(std::span<const std::string> diagnostics) {
 
 void HostLaunches::abandon() {
   for (Line& line : skeleton_->draft.lines) line.is_dropped = true;
+  skeleton_->find_live();
 }
 
 std::vector<HostLaunches::Launch> HostLaunches::unresolved() const {
@@ -156,7 +159,7 @@ std::vector<HostLaunches::Launch> HostLaunches::unresolved() const {
     if (launches::is_root_group(use.group)) roots.insert(use.group);
   }
   const Names instantiated = reachable(calls, std::move(roots));
-  const Names live = skeleton_->live();
+  const Names& live = skeleton_->live;
 
   // A template that lacks a caller may lack an instance of anything that it uses.
   Names lacking;
