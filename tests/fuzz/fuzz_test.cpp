@@ -14,6 +14,7 @@ namespace {
 /// mt19937 gives the same numbers everywhere, which the standard's distributions don't.
 class Mutator {
 public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must come again.
   explicit Mutator(std::span<const std::string> seeds) : seeds_(seeds) {}
 
   std::string next() {
@@ -43,7 +44,7 @@ private:
   }
 
   std::span<const std::string> seeds_;
-  std::mt19937 random_;  // NOLINT(bugprone-random-generator-seed): a failure must come again.
+  std::mt19937 random_;
 };
 
 bool accepts(std::string_view name, std::string_view input) {

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace cukload::test {
 namespace {
@@ -40,11 +41,12 @@ struct Attack : Scratch {
   }
 
   /// Runs the command for text and for JSON, and returns the first.
-  Outcome check(const Words& words, int status = 0, const Words& settings = {}) const {  // NOLINT(*-nodiscard)
-    const Outcome text = on_stand_in(words, settings, environment());
+  // NOLINTNEXTLINE(*-nodiscard)
+  StandInOutcome check(const Words& words, int status = 0, const Words& settings = {}) const {
+    StandInOutcome text = on_stand_in(words, settings, environment());
     text.expect(status);
     check_harmless(text);
-    const Outcome json = on_stand_in(joined(words, {"--json"}), settings, environment());
+    const StandInOutcome json = on_stand_in(joined(words, {"--json"}), settings, environment());
     static_cast<void>(json.json(status));
     check_harmless(json);
     return text;
@@ -121,7 +123,7 @@ TEST_CASE_FIXTURE(Attack, "the verbs that launch keep names, stored files and a 
 }
 
 TEST_CASE_FIXTURE(Attack, "a command that is offered can be pasted") {
-  const Outcome asked = check({"run", source, "--dry-run"}, 2);
+  const StandInOutcome asked = check({"run", source, "--dry-run"}, 2);
   const std::vector<std::string_view> lines = detail::split(detail::trim(asked.err), '\n');
   const Outcome pasted = run_program({.words = {"bash", "-c", std::string(lines.back())},
                                       .environment = joined(environment(), {"CUDA_VISIBLE_DEVICES=-1"})});
@@ -176,6 +178,7 @@ TEST_CASE_FIXTURE(Attack, "names inside an archive or a cubin are harmless") {
 TEST_CASE("what the driver writes to standard error for a kernel is made harmless too") {
   const detail::Descriptor errors = detail::memory_file();
   const detail::Descriptor real(::dup(STDERR_FILENO));
+  if (real.get() < 0) throw std::runtime_error("can't keep standard error");
   ::dup2(errors.get(), STDERR_FILENO);
   std::string output;
   {

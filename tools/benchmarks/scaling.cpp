@@ -168,7 +168,7 @@ void caches() {
   compare("storing them all", [&](std::size_t size) {
     detail::Cache cache(settings(size));
     cache.clear();
-    for (std::size_t number = 0; number < (size == 0 ? 5'000 : 50'000); ++number) cache.store(key(number), "code");
+    for (std::size_t number = 0; number < (size == 0 ? 5'000U : 50'000U); ++number) cache.store(key(number), "code");
   });
   compare("a hit", [&](std::size_t size) {
     if (!detail::Cache(settings(size)).find(key(7), any)) throw std::runtime_error("the cache missed");
