@@ -9,7 +9,6 @@
 #include <atomic>
 #include <chrono>
 #include <thread>
-#include <tuple>
 
 namespace cukload::detail {
 namespace {
@@ -65,8 +64,9 @@ TimingRig::TimingRig(const Device& device, const SamplingOptions& options)
       stream_(device) {}
 
 TimingRig::~TimingRig() {
-  // Freeing would wait for the kernel that never ends.
-  if (has_hung_) std::ignore = kernels_.release();
+  // Freeing would wait for the kernel that never ends. A leak checker can still reach what is kept here.
+  static std::atomic<const TimerKernels*> abandoned;
+  if (has_hung_) abandoned = kernels_.release();
 }
 
 void TimingRig::queue(const TimedWork& work, std::size_t index, bool blocked) {

@@ -113,7 +113,7 @@ struct Driver {
 #undef CUKLOAD_DECLARE
 
   /// cuLogsDumpToMemory, which is null before CUDA 12.9.
-  CUresult (*dump_logs)(void* iterator, char* buffer, std::size_t* size, unsigned flags) = nullptr;
+  CUresult (*dump_logs)(unsigned* iterator, char* buffer, std::size_t* size, unsigned flags) = nullptr;
 
   int version = 0;
   Cost init_cost{};
