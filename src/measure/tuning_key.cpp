@@ -31,7 +31,7 @@ std::string compiler_release(std::span<const Unit> units, CompilerChoice choice,
   };
   if (units.size() == 1 && is_machine_code(units.front())) return "none";
   const Toolkit& toolkit = compiler.toolkit();
-  const std::string nvrtc = release_of(toolkit.nvrtc);
+  std::string nvrtc = release_of(toolkit.nvrtc);
   if (choice != CompilerChoice::nvcc) return nvrtc;
   return fmt::format("{}, with {}", release_of(require_nvcc(toolkit).program), nvrtc);
 }

@@ -141,7 +141,7 @@ std::vector<VariantResult> TuningStore::results(std::string_view sweep) const {
 
 std::optional<VariantResult> TuningStore::winner() const {
   const std::vector<TuningRecord> records = read_records(folder_, key_);
-  const auto last = std::find_if(records.rbegin(), records.rend(), is_conclusion);
+  const auto last = std::ranges::find_if(records.rbegin(), records.rend(), is_conclusion);
   if (last == records.rend()) return std::nullopt;
   std::vector<VariantResult> results = latest_results({records.begin(), last.base()}, last->sweep);
   const std::set<std::string> failed = failed_variants({last.base(), records.end()});

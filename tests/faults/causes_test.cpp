@@ -57,7 +57,7 @@ TEST_CASE("the command's status and JSON tell a fault, a full GPU and a missing 
   for (const Words& words : command_scenarios()) {
     run_on_stand_in(words, {"FAULT=700"}).expect(1, {"faulted", "CUDA_ERROR_ILLEGAL_ADDRESS"});
     run_on_stand_in(words, {"FAIL=cuDevicePrimaryCtxRetain:802"}).expect(3, {"context on device 0"});
-    const Outcome full = run_on_stand_in(joined(words, {"--json"}), {"FAIL=cuMemAlloc:2"});
+    const CommandOutcome full = run_on_stand_in(joined(words, {"--json"}), {"FAIL=cuMemAlloc:2"});
     CHECK_EQ(full.json(1)["error"]["code"].dump(), "\"out_of_memory\"");
   }
 }

@@ -25,7 +25,7 @@ struct Trial {
 
   /// A part of a scenario that can be repeated. Gives what `work` gives.
   template <class Work>
-  auto step(const Work& work) const {
+  auto step(const Work& work) const {  // NOLINT(modernize-use-nodiscard): most steps give nothing.
     try {
       return work();
     } catch (const Error& error) {

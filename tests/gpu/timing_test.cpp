@@ -18,7 +18,7 @@ constexpr const char* cupti_variable = "CUKLOAD_TEST_CUPTI";
 const bool in_cupti_process = detail::environment(cupti_variable) && detail::start_activity().available;
 
 template <class... Args>
-TimedWork work_of(const Kernel& kernel, Args... args) {
+TimedWork work_of(const Kernel& kernel, const Args&... args) {
   return {.launch = [=](StreamView stream) { kernel.launch({.grid = 1, .block = 1, .stream = stream}, args...); }};
 }
 

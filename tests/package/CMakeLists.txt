@@ -1,4 +1,10 @@
 # cukload as others get it: installed, packaged, or built inside their project.
+
+# Never built: it gives the linter a command for the consumer's source.
+add_library(cukload_test_consumer OBJECT EXCLUDE_FROM_ALL consumer/main.cpp)
+cukload_target_options(cukload_test_consumer)
+target_link_libraries(cukload_test_consumer PRIVATE cukload::cukload)
+
 find_package(Python3 3.11 QUIET COMPONENTS Interpreter)
 # A program can't link a sanitized library without being built so itself.
 if(NOT Python3_FOUND OR CUKLOAD_SANITIZE OR NOT CUKLOAD_INSTALL OR NOT CUKLOAD_BUILD_COMMAND OR NOT PROJECT_IS_TOP_LEVEL)

@@ -6,7 +6,8 @@
 
 // Headers before CUDA 12.9 lack it.
 // NOLINTNEXTLINE(readability-identifier-naming, readability-redundant-declaration)
-extern "C" [[gnu::visibility("default")]] CUresult cuLogsDumpToMemory(unsigned*, char*, std::size_t*, unsigned);
+extern "C" [[gnu::visibility("default")]] CUresult cuLogsDumpToMemory(unsigned* iterator, char* buffer,
+                                                                      std::size_t* size, unsigned flags);
 
 using namespace cukload::stand_in;
 

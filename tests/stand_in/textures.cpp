@@ -28,7 +28,7 @@ CUresult cuArrayDestroy(CUarray array) {
 }
 
 CUresult cuTexObjectCreate(CUtexObject* texture, const CUDA_RESOURCE_DESC* resource,
-                           const CUDA_TEXTURE_DESC* /*sampling*/, const CUDA_RESOURCE_VIEW_DESC*) {
+                           const CUDA_TEXTURE_DESC* /*sampling*/, const CUDA_RESOURCE_VIEW_DESC* /*view*/) {
   return call_in_context("cuTexObjectCreate", [&](State& driver, CUctx_st&) {
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-union-access)
     if (resource->resType == CU_RESOURCE_TYPE_LINEAR && resource->res.linear.sizeInBytes == 0)

@@ -59,7 +59,9 @@ struct WithKernels : CleanStart {
 };
 
 TEST_CASE_FIXTURE(WithKernels, "a sample is restored, evicted and blocked, after one run that isn't blocked") {
-  const Timing timing = measure(gpu, {.launch = launcher("one"), .restore = launcher("undo")}, exactly(2));
+  TimedWork work{.launch = launcher("one")};
+  work.restore = launcher("undo");
+  const Timing timing = measure(gpu, work, exactly(2));
   CHECK_EQ(timing.samples_us.size(), 2);
   CHECK_EQ(timing.us.count, 2);
   CHECK_GT(timing.us.min, 0);

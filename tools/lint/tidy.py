@@ -50,9 +50,14 @@ class Source:
         return hashlib.sha256(os.fsencode("\0".join(facts).replace(str(ROOT), "."))).hexdigest()
 
 
+def first_of_each_file(entries: list[dict[str, str]]) -> list[dict[str, str]]:
+    return list({entry["file"]: entry for entry in reversed(entries)}.values())
+
+
 def without_precompiled_headers(build: Path) -> Path:
     """A folder with the build's commands, less those headers: they would hide a missing include."""
-    entries = json.loads((build / "compile_commands.json").read_bytes())
+    # clang-tidy would check a file once for each command that compiles it.
+    entries = first_of_each_file(json.loads((build / "compile_commands.json").read_bytes()))
     for entry in entries:
         entry["command"] = PRECOMPILED.sub("", entry["command"])
     folder = build / "tidy-commands"

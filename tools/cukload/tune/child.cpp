@@ -95,8 +95,9 @@ public:
 private:
   Compiling& compiling(std::size_t variant) {
     if (const auto found = compiling_.find(variant); found != compiling_.end()) return found->second;
-    Options own = with_variant(options_, variants_.at(variant), not_macros_);
-    return compiling_.try_emplace(variant, std::move(own), compiler_, startup_).first->second;
+    return compiling_
+        .try_emplace(variant, with_variant(options_, variants_.at(variant), not_macros_), compiler_, startup_)
+        .first->second;
   }
 
   void start_early(std::size_t variant) {
