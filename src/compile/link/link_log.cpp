@@ -28,7 +28,8 @@ std::string_view undefined_in(std::string_view line) {
 
 bool is_chatter(std::string_view line) {
   return line.empty() || line.starts_with("ERROR NVJITLINK_ERROR_PTX_COMPILE") || line.ends_with(": finish") ||
-         line.starts_with("ERROR in nvvmCompileProgram") || contains(line, "Ptx assembly aborted due to errors") ||
+         line.starts_with("INFO: ") || line.starts_with("ERROR in nvvmCompileProgram") ||
+         contains(line, "Ptx assembly aborted due to errors") ||
          (contains(line, " .debug_") && line.ends_with("section not found"));
 }
 
