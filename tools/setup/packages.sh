@@ -90,36 +90,24 @@ pip_install_program() {
   pip_install "$name==$version"
 }
 
-# Only the test of inspect's page needs a browser, and it skips without one. A failed install leaves a mark, so that
+# Installs packages that only some tests need, which skip without them. A failed install leaves the mark $1, so that
 # a machine with no network or no such package waits for it only once.
-provide_chromium() {
-  local mark=$deps/chromium.failed
-  if have chromium || have chromium-headless-shell || have google-chrome || [[ -e $mark ]]; then return; fi
+install_for_tests() {
+  local mark=$deps/$1.failed packages=("${@:2}")
+  if ((${#packages[@]} == 0)) || [[ -e $mark ]]; then return; fi
   can_use_apt || return 0
-  (apt_install chromium) && return
+  (apt_install "${packages[@]}") && return
+  mkdir -p "$deps"
   touch "$mark"
-  say "going on without Chromium, which only the page's test needs. To try again, remove $mark"
+  say "going on without ${packages[*]}, which only a few tests need. To try again, remove $mark"
 }
 
-# Only the test of tuning under mpirun needs it, and that skips without it. A failure leaves a mark, as above.
-provide_open_mpi() {
-  local mark=$deps/open-mpi.failed
-  if have mpirun || [[ -e $mark ]]; then return; fi
-  can_use_apt || return 0
-  (apt_install openmpi-bin) && return
-  touch "$mark"
-  say "going on without Open MPI, which only one test of tune needs. To try again, remove $mark"
-}
-
-# The tests of the package skip what needs one of these. A failure leaves a mark, as above.
-provide_package_tools() {
-  local mark=$deps/package-tools.failed pair missing=()
+provide_test_programs() {
+  local pair missing=()
+  have chromium || have chromium-headless-shell || have google-chrome || install_for_tests chromium chromium
+  have mpirun || install_for_tests open-mpi openmpi-bin
   for pair in git:git pkg-config:pkg-config dpkg-shlibdeps:dpkg-dev file:file zsh:zsh fish:fish; do
     have "${pair%:*}" || missing+=("${pair#*:}")
   done
-  if ((${#missing[@]} == 0)) || [[ -e $mark ]]; then return; fi
-  can_use_apt || return 0
-  (apt_install "${missing[@]}") && return
-  mkdir -p "$deps" && touch "$mark"
-  say "going on without ${missing[*]}, which only the package's tests need. To try again, remove $mark"
+  install_for_tests package-tools "${missing[@]}"
 }
