@@ -51,6 +51,8 @@ std::string with_labels(std::string log, const SourceRequest& request) {
 std::vector<std::string> nvrtc_options(const SourceRequest& request, const HostEnvironment& host) {
   const CompileOptions& options = request.options;
   std::vector<std::string> words{"--std=" + language_standard(options)};
+  // CUDA 12 may warn of the `__host__ __device__` that cukload puts on a defaulted virtual destructor.
+  if (request.cuda_version < 13000) words.emplace_back("--diag-suppress=20012");
   for (const std::string& define : options.defines) words.push_back("--define-macro=" + renamed(define, host));
   for (const auto& folder : folders_on_disk(request)) words.push_back("--include-path=" + folder.string());
   for (const auto& folder : request.toolkit.include_dirs) words.push_back("--include-path=" + folder.string());

@@ -5,6 +5,7 @@
 #include "stand_in/stand_in.hpp"
 #include "stand_in/work.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <functional>
@@ -116,7 +117,7 @@ struct Effects {
 struct State {
   std::mutex mutex;
   bool initialised = false;
-  int version = CUDA_VERSION;
+  int version = std::max(CUDA_VERSION, 13000);
   int ptx_registers = 32;
   std::vector<Gpu> gpus;
   std::list<CUctx_st> created_contexts;

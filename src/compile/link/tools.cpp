@@ -10,6 +10,7 @@
 #include <nvJitLink.h>
 
 #include <algorithm>
+#include <atomic>
 
 namespace cukload::detail {
 namespace {
@@ -111,6 +112,14 @@ struct JitLink::Api {
 
   [[nodiscard]] ToolRun run(std::span<const LinkUnit* const> units, const std::string& target,
                             const std::vector<std::string>& options) const {
+    // Once 12.4 has called a part bad input it keeps a lock of its own, and the next link would never end.
+    static std::atomic<bool> has_stuck = false;
+    const bool can_stick = no_cache_option == "--no-cache";
+    if (can_stick && has_stuck) {
+      fail(ErrorCode::unavailable,
+           "{} can't link again in this process, since it has refused an input; use a newer toolkit than CUDA 12.4",
+           file);
+    }
     const Link link(*this, options);
     if (link.status == NVJITLINK_ERROR_UNRECOGNIZED_OPTION && !contains(link.log(), "arch")) return {.log = link.log()};
     if (link.status != NVJITLINK_SUCCESS) {
@@ -121,6 +130,7 @@ struct JitLink::Api {
       const std::size_t size = unit->bytes.size() + (unit->format == ObjectFormat::ptx ? 1 : 0);
       if (nvJitLinkAddData(link.handle, input_type(unit->format), unit->bytes.c_str(), size, unit->name.c_str()) !=
           NVJITLINK_SUCCESS) {
+        if (can_stick && contains(link.log(), "ERROR 4: bad input")) has_stuck = true;
         return {.log = link.log(), .refused = unit->name};
       }
     }

@@ -104,6 +104,10 @@ namespace cuda { namespace std { using ::time_t; } }
 #pragma nv_diag_suppress 47
 #include <cuda/std/./cmath>
 #pragma nv_diagnostic pop
+#undef INFINITY
+#undef NAN
+#define INFINITY (__builtin_bit_cast(float, 0x7f800000))
+#define NAN (__builtin_bit_cast(float, 0x7fc00000))
 
 // These two do likewise, unless they take the compiler for nvcc.
 //@@ adapter: cuda_awbarrier_helpers.h
