@@ -1,5 +1,10 @@
 # Finds what the library needs. Nothing is downloaded: `tools/dev` installs what is missing.
 
+# An older clang can't compile libstdc++'s ranges, and says so in pages of template errors.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "cukload needs clang 16 or newer, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}.")
+endif()
+
 find_package(Threads REQUIRED)
 if(NOT TARGET fmt::fmt) # A project that includes this one may build its own.
   find_package(fmt 9 REQUIRED)

@@ -1,12 +1,12 @@
 # The compiler of the sanitized build and of the fuzzers.
 
-# Prints a clang++ that has the sanitizers and libFuzzer.
+# Prints a clang++ that is new enough, and has the sanitizers and libFuzzer.
 sanitizing_clang() {
   local compiler
   for compiler in "clang++-$clang_major" clang++; do
     have "$compiler" || continue
     if "$compiler" -fsanitize=fuzzer,address,undefined -x c++ - -o /dev/null 2>/dev/null \
-      <<<'extern "C" int LLVMFuzzerTestOneInput() { return 0; }'; then
+      <<<'static_assert(__clang_major__ >= 16); extern "C" int LLVMFuzzerTestOneInput() { return 0; }'; then
       echo "$compiler"
       return
     fi
@@ -22,5 +22,5 @@ provide_clang() {
   else
     apt_install clang libclang-rt-dev
   fi
-  sanitizing_clang >/dev/null || lacking "this needs a clang++ with the sanitizers and libFuzzer"
+  sanitizing_clang >/dev/null || lacking "this needs clang++ 16 or newer, with the sanitizers and libFuzzer"
 }
