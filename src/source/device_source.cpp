@@ -254,7 +254,14 @@ std::vector<std::string> DeviceSource::explained(std::vector<std::string> errors
 
   std::vector<std::string> missing;
   for (const OutsideInclude& include : text_.includes) {
-    if (include.role != HeaderRole::missing || !may_need_header) continue;
+    if (!may_need_header) break;
+    if (include.role == HeaderRole::host_only && host_.toolkit_lacks(include.name)) {
+      missing.push_back(
+          fmt::format("{}: note: the header {} is in the system's folders, which NVRTC doesn't read, and "
+                      "not in the toolkit; if the errors need it, install it there or add its folder with -I",
+                      place_of(tree_, include.directive), include.name));
+    }
+    if (include.role != HeaderRole::missing) continue;
     const std::filesystem::path own = std::filesystem::path(tree_.files[include.directive.file].path).parent_path();
     std::vector<std::string> folders;
     if (!include.is_angled) folders.push_back(own.empty() ? "." : own.string());

@@ -61,7 +61,7 @@ struct Folder {
   Project project;
 };
 
-std::string fatbin() { return built_file("tests/images/vadd_zstd.fatbin"); }
+std::string fatbin() { return built_file("tests/images/vadd_lz4.fatbin"); }
 
 TEST_CASE_FIXTURE(Folder, "-k takes an exact name first, and then a part or a glob") {
   CHECK_EQ(names({"k.cu", "-k", "scale"}), "scale");
@@ -72,10 +72,10 @@ TEST_CASE_FIXTURE(Folder, "-k takes an exact name first, and then a part or a gl
 }
 
 TEST_CASE_FIXTURE(Folder, "--arch chooses among a built file's members") {
-  inspect({fatbin()}).expect(0, {"zstd", "sm_80", "compute_80"});
+  inspect({fatbin()}).expect(0, {"lz4", "sm_80", "compute_80"});
   const Json result = inspect({fatbin(), "--arch", "sm_80", "--json"}).json();
   REQUIRE_EQ(result["members"].items().size(), 1);
-  CHECK_EQ(result["members"].at(0)["compression"].text(), "zstd");
+  CHECK_EQ(result["members"].at(0)["compression"].text(), "lz4");
   CHECK_EQ(result["kernels"].at(0)["arch"].text(), "sm_80");
   inspect({fatbin(), "--arch", "sm_86"}).expect(2, {"sm_86", "sm_80, sm_90, compute_80"});
 }

@@ -10,4 +10,8 @@ int nvrtc_version() {
   return version;
 }
 
+bool has_device_runtime() {
+  return std::filesystem::exists(detail::find_toolkit({}).nvrtc.parent_path() / "libcudadevrt.a");
+}
+
 }  // namespace cukload::test

@@ -9,4 +9,7 @@ namespace cukload::test {
 
 [[nodiscard]] inline bool nvrtc_compiles_cub() { return nvrtc_version() >= 12050; }
 
+/// The wheels of CUDA 12 have no libcudadevrt.a.
+[[nodiscard]] bool has_device_runtime();
+
 }  // namespace cukload::test

@@ -150,10 +150,16 @@ __global__ void k(uint64_t* p, time_t t) { cuda::atomic_ref<uint64_t>(*p) += t; 
 #include <mma.h>
 namespace cg = cooperative_groups;
 __global__ void k(uint32_t* p) { *p = cg::reduce(cg::tiled_partition<32>(cg::this_thread_block()), *p, cg::plus<uint32_t>()); })");
-  if (host().role("curand_kernel.h") != HeaderRole::missing) {
+  if (!host().toolkit_lacks("curand_kernel.h")) {
     check_compiles(
         "#include <curand_kernel.h>\n__global__ void k(curandState* s, float* p) { *p = curand_normal(s); }");
   }
+}
+
+TEST_CASE("a toolkit lacks only those of CUDA's device headers that it doesn't have") {
+  CHECK(host().toolkit_lacks("cuda/not_released_yet"));
+  CHECK_FALSE(host().toolkit_lacks("cuda/atomic"));
+  CHECK_FALSE(host().toolkit_lacks("unistd.h"));
 }
 
 TEST_CASE("macros that a real header may define are noticed, and the user's own aren't") {

@@ -2,6 +2,7 @@
 
 #include <cukload/compile.hpp>
 
+#include "harness/toolkit.hpp"
 #include "link/parts.hpp"
 
 namespace cukload::test {
@@ -34,7 +35,12 @@ TEST_CASE("globals keep their names through LTO") {
 TEST_CASE("a kernel that launches a kernel is linked with the device runtime") {
   const Source source = Source::text("a.cu", "__global__ void child() {} __global__ void k() { child<<<1, 1>>>(); }");
   for (const bool lto : {false, true}) {
-    CHECK_EQ(compiler().compile(compiler().compile_object(source, {.lto = lto})).kernels().size(), 2);
+    const auto link = [&] { return compiler().compile(compiler().compile_object(source, {.lto = lto})); };
+    if (has_device_runtime()) {
+      CHECK_EQ(link().kernels().size(), 2);
+    } else {
+      check_error(ErrorCode::unavailable, {"libcudadevrt.a"}, link);
+    }
   }
 }
 

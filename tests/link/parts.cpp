@@ -61,8 +61,9 @@ Image link(LinkJob job, const Toolkit& with) {
   }
   ::dup2(saved.get(), STDERR_FILENO);
   const std::string text = read_from_start(printed, "stderr");
-  // Nothing stops nvJitLink 12.4 from printing those.
-  if (with.nvrtc.extension() != ".12" || !contains(text, "Undefined reference")) CHECK_EQ(text, "");
+  // Nothing stops nvJitLink 12.4 from printing the first, nor 12.9 the second.
+  const bool is_known = contains(text, "Undefined reference") || contains(text, "couldn't initialize arch state");
+  if (with.nvrtc.extension() != ".12" || !is_known) CHECK_EQ(text, "");
   if (failure) std::rethrow_exception(failure);
   for (const std::string& warning : result.warnings) FAIL_CHECK(warning);
   return Image::text("linked", result.output);

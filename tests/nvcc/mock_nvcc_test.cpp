@@ -4,6 +4,7 @@
 
 #include "command/support/mock_toolkit.hpp"
 #include "command/support/project.hpp"
+#include "harness/toolkit.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
 
@@ -131,7 +132,8 @@ TEST_CASE_FIXTURE(Mock, "nvcc isn't tried for what it can't mend") {
   inspect(read("hopper_only.cu")).expect(0, {"sm_90a"});
   inspect(read("caller.cu")).expect(1, {"supplied_elsewhere"});
   inspect(read("names.cu"), {"-k", "fil<int>"}).expect(2, {"can't instantiate"});
-  inspect("__global__ void child() {} __global__ void parent() { child<<<1, 1>>>(); }").expect(0, {"parent"});
+  inspect("__global__ void child() {} __global__ void parent() { child<<<1, 1>>>(); }")
+      .expect(has_device_runtime() ? 0 : 3, {has_device_runtime() ? "parent" : "libcudadevrt.a"});
   CHECK_FALSE(nvcc_ran());
 }
 

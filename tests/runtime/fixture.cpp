@@ -39,6 +39,12 @@ CUstream side_stream() {
   return reinterpret_cast<CUstream>(&place);
 }
 
+int driver_version() {
+  int version = 0;
+  REQUIRE_EQ(cuDriverGetVersion(&version), CUDA_SUCCESS);
+  return version;
+}
+
 stand_in::Launch last_launch() {
   const stand_in::Record record = stand_in::record();
   return record.launches.at(record.launches.size() - 1);

@@ -49,6 +49,7 @@ template <class T>
 
 /// A stream other than the default one. The stand-in takes any address.
 [[nodiscard]] CUstream side_stream();
+[[nodiscard]] int driver_version();
 [[nodiscard]] stand_in::Launch last_launch();
 [[nodiscard]] std::size_t count_calls(std::string_view name);
 [[nodiscard]] std::size_t count_waits();

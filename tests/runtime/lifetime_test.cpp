@@ -68,7 +68,7 @@ TEST_CASE_FIXTURE(WithStandIn, "devices are listed without a context") {
   CHECK_EQ(all[1].ordinal, 1);
   CHECK_EQ(all[1].name, "Stand-in GPU 1");
   CHECK_EQ(all[1].arch, "sm_90");
-  CHECK_EQ(all[1].driver_version, CUDA_VERSION);
+  CHECK_EQ(all[1].driver_version, driver_version());
   CHECK_EQ(all[1].memory_bytes, std::size_t{80} << 30);
   CHECK_EQ(all[1].multiprocessors, 132);
   CHECK_EQ(all[1].max_shared_bytes_per_block, 232448);

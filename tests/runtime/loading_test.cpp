@@ -1,3 +1,4 @@
+#include "harness/toolkit.hpp"
 #include "runtime/fixture.hpp"
 #include "support/file.hpp"
 
@@ -33,7 +34,9 @@ TEST_CASE_FIXTURE(WithStandIn, "the fatbin member that suits the device is loade
     // With no toolkit to assemble it, PTX goes to the driver as it is.
     CHECK_EQ(loaded_target(Device(1, Compiler({.toolkit = "/no/toolkit"})), fatbin), member);
   }
-  CHECK_EQ(loaded_target(Device(1), fatbin), "sm_120");
+  // An older toolkit may or may not come with an nvJitLink that knows this target.
+  const std::string assembled = loaded_target(Device(1), fatbin);
+  CHECK((assembled == "sm_120" || (nvrtc_version() < 12080 && assembled == "compute_80")));
   stand_in::set_arch(1, 75);
   stand_in::clear();
   check_error(ErrorCode::wrong_target, {"sm_75", "sm_80", "sm_90", "compute_80"},
@@ -58,7 +61,8 @@ TEST_CASE_FIXTURE(WithStandIn, "source becomes PTX for a device that is newer th
 }
 
 TEST_CASE_FIXTURE(WithStandIn, "PTX that is too new is refused with both versions") {
-  const std::string newest = std::to_string(CUDA_VERSION / 1000 - 4) + "." + std::to_string(CUDA_VERSION % 1000 / 10);
+  const std::string newest =
+      std::to_string(driver_version() / 1000 - 4) + "." + std::to_string(driver_version() % 1000 / 10);
   check_error(ErrorCode::wrong_target, {"future.ptx", "9.9", newest},
               [] { (void)Device().load(case_file("future.ptx")); });
 }

@@ -117,7 +117,7 @@ struct Effects {
 struct State {
   std::mutex mutex;
   bool initialised = false;
-  int version = std::max(CUDA_VERSION, 13000);
+  int version = std::max(CUDA_VERSION, 13000);  ///< New enough for the stored test images.
   int ptx_registers = 32;
   std::vector<Gpu> gpus;
   std::list<CUctx_st> created_contexts;

@@ -142,7 +142,8 @@ private:
 
   [[nodiscard]] std::vector<std::string> output_words() const {
     const bool is_relocatable = request_.linkage == Linkage::relocatable;
-    if (is_relocatable && request_.options.lto) return {"-ltoir", "-dlto", "-rdc=true", architecture(false)};
+    // nvcc 12.4 has no -ltoir, but every version keeps the LTO-IR that it puts in a fatbin.
+    if (is_relocatable && request_.options.lto) return {"-fatbin", "-dlto", "-rdc=true", architecture(false)};
     std::vector<std::string> words{request_.target.is_ptx ? "-ptx" : "-cubin", architecture(request_.target.is_ptx)};
     if (is_relocatable) words.emplace_back("-rdc=true");
     if (needs_spill_log(request_)) words.emplace_back("-Xptxas=-v");
@@ -163,9 +164,10 @@ private:
     words.insert(words.end(), staged_.words.begin(), staged_.words.end());
     const ProcessResult result = workspace_.run({.words = std::move(words), .environment = environment_for(nvcc_)},
                                                 stop_, "compiling " + request_.unit.name());
+    const bool is_lto = std::ranges::find(output, "-dlto") != output.end();
     return {.status = result.status,
             .diagnostics = read_nvcc_log(result.err, *request_.unit.tree(), staged_.aliases),
-            .output = result.status == 0 ? kept("output") : ""};
+            .output = result.status == 0 ? kept(is_lto ? ".ltoir" : "output") : ""};
   }
 
   /// The file with that ending among those that nvcc left; empty if there is none.

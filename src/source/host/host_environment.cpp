@@ -63,6 +63,10 @@ bool fits_any(std::span<const std::string_view> patterns, std::string_view text)
   return std::ranges::any_of(patterns, [&](std::string_view pattern) { return fits(pattern, text); });
 }
 
+bool is_device_header(std::string_view header) {
+  return fits_any(self_contained_headers, header) || fits_any(plain_headers, header) || fits_any(cccl_headers, header);
+}
+
 bool is_listed_in(Placement placement, std::string_view header) {
   return std::ranges::any_of(catalogue().sections, [&](const Section& section) {
     return section.placement == placement && section.lists(header);
@@ -163,11 +167,12 @@ HeaderRole HostEnvironment::role(std::string_view header) const {
   const bool is_in_toolkit = state_->real.in_toolkit(header);
   if (!is_in_toolkit && !RealHeaders::in_system(header)) return HeaderRole::missing;
   if (fits_any(host_exceptions, header)) return HeaderRole::host_only;
-  if (is_in_toolkit &&
-      (fits_any(self_contained_headers, header) || fits_any(plain_headers, header) || fits_any(cccl_headers, header))) {
-    return HeaderRole::toolkit;
-  }
+  if (is_in_toolkit && is_device_header(header)) return HeaderRole::toolkit;
   return is_listed_in(Placement::part, header) ? HeaderRole::stand_in : HeaderRole::host_only;
+}
+
+bool HostEnvironment::toolkit_lacks(std::string_view header) const {
+  return is_device_header(header) && !state_->real.in_toolkit(header);
 }
 
 std::string_view HostEnvironment::predefined() const { return state_->predefined; }

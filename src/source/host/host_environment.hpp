@@ -44,6 +44,8 @@ public:
   explicit HostEnvironment(Settings settings);
 
   [[nodiscard]] HeaderRole role(std::string_view header) const;
+  /// Whether it is one of CUDA's headers for device code, and not installed in this toolkit.
+  [[nodiscard]] bool toolkit_lacks(std::string_view header) const;
 
   /// The name that the user's text is to include a stand-in by, where that isn't its own.
   [[nodiscard]] std::optional<std::string> private_name(std::string_view header) const;

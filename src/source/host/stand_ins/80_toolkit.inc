@@ -77,6 +77,15 @@ using ::intmax_t; using ::uintmax_t;
 #pragma once
 #include <cukload/stdint.h>
 
+// It would also replace offsetof with one that is no constant.
+//@@ adapter: __cuda/cstddef_prelude.h
+//@ -
+#pragma once
+#undef offsetof
+#include <cuda/std/detail/libcxx/include/__cuda/cstddef_prelude.h>
+#undef offsetof
+#define offsetof(type, member) (static_cast<size_t>(__INTADDR__(&((type*)0)->member)))
+
 //@@ adapter: cuda/std/ctime
 //@ -
 #pragma once
