@@ -29,6 +29,10 @@ add_custom_target(cukload_generated DEPENDS generated/build_id.hpp generated/sta
 add_dependencies(cukload_objects cukload_generated)
 set_property(SOURCE support/build_info.cpp source/host/catalogue.cpp
   PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
+# The sanitized build isn't optimised, which compiles sooner. These would then take minutes to reach the limit on tokens.
+if(CUKLOAD_SANITIZE)
+  set_source_files_properties(source/lexer.cpp source/macros.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+endif()
 
 add_library(cukload $<TARGET_OBJECTS:cukload_objects>)
 add_library(cukload::cukload ALIAS cukload)
