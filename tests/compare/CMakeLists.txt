@@ -2,7 +2,7 @@ find_package(Python3 3.11 QUIET COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
   return()
 endif()
-add_test(NAME compare COMMAND Python3::Interpreter -B -m unittest compare_test
+add_test(NAME compare COMMAND Python3::Interpreter -B -m unittest compare_test generated_test oracle_test
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tools/compare)
 
 # It is skipped where cuobjdump or a file is missing.
@@ -18,6 +18,11 @@ list(GET curand 0 curand)
 cukload_compare_with_cuobjdump(cuobjdump_curand ${curand})
 
 if(CUKLOAD_NVCC)
+  # This many programs have every feature between them.
+  add_test(NAME compare_generated COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tools/compare/compare.py
+           --cukload $<TARGET_FILE:cukload_command> --nvcc ${CUKLOAD_NVCC} --generate 43 --seed 1 --keep failing)
+  set_tests_properties(compare_generated PROPERTIES TIMEOUT 900)
+
   execute_process(COMMAND ${CUKLOAD_NVCC} --list-gpu-code OUTPUT_VARIABLE known)
   string(REGEX MATCHALL "sm_(75|[89][0-9]|1[0-9][0-9])" targets "${known}")
   list(JOIN targets "," targets)

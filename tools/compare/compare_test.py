@@ -7,11 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from processes import Run, run
-from results import Attempt, FileResult, Ratios, file_lines, summarise
+from results import Attempt, FileResult, Outcome, Ratios, file_lines, summarise
 from sources import Source, Tree
 from subject import risks_among
+from symbols import stable_symbol
 
-from kernels import Differences, Kernel, compare_kernels, stable_symbol, user_kernels
+from kernels import Differences, Kernel, compare_kernels
 
 SCALE = Kernel("_Z5scalePfl", "scale(float*, long)", ((0, 8), (8, 8)), 128)
 FILL = Kernel("_Z4fillIiEvPT_", "fill<int>(int*)", ((0, 8),), 0)
@@ -46,32 +47,40 @@ class KernelsTest(unittest.TestCase):
         }.items():
             self.assertEqual(stable_symbol(symbol), stable)
 
-    def test_libraries_kernels_are_left_out(self) -> None:
-        own = ["_Z3cubPi", "_ZN4cube4drawEv", "_Z3useIN3cub3SumEEvv", "cuda"]
-        symbols = ["_ZN3cub6detail11EmptyKernelIvEEvv", "_ZN6thrust4core5agentEv", *own]
-        listed = [{"symbol": symbol, "name": "k", "params": [], "shared_bytes": 0} for symbol in symbols]
-        self.assertEqual([kernel.symbol for kernel in user_kernels({"kernels": listed})], own)
-
 
 class ResultsTest(unittest.TestCase):
     def test_summary_counts_failures_but_does_not_time_them(self) -> None:
         attempts = [
             Attempt(1, 2, compiled_by="nvrtc"),
             Attempt(5, 6, compiled_by="nvcc"),
-            Attempt(2, 4, differences=Differences(missing=["k()"]), risks=["may differ"]),
-            Attempt(2, 4, differences=Differences(extra=["k()"])),
-            Attempt(0, 0, error="no"),
+            Attempt(2, 4, Outcome.DIFFERENT_INTERFACE, None, "nvrtc", differences=Differences(missing=["k()"])),
+            Attempt(2, 4, Outcome.DIFFERENT_CODE, differences=Differences(code=["k()"])),
+            Attempt(0, 0, Outcome.REFUSED, error="no"),
         ]
+        attempts[2].risks = ["may differ"]
         results = [FileResult("a.cu", "/a.cu", [], 4, 4, kernels=2, attempts={"auto": each}) for each in attempts]
         results.append(FileResult("b.cu", "/b.cu", [], 1, 1, nvcc_error="no"))
         summary = summarise(results, ["auto"])
         self.assertEqual((summary.files, summary.nvcc_compiles, summary.with_kernels, summary.kernels), (6, 5, 5, 10))
         score = summary.scores["auto"]
-        self.assertEqual((score.files, score.compiled, score.with_every_kernel, score.matching), (5, 4, 3, 2))
-        self.assertEqual((score.differing_unwarned, score.with_risks, score.given_to_nvcc), (1, 1, 1))
+        self.assertEqual((score.files, score.compiled, score.outcomes[Outcome.SAME]), (5, 4, 2))
+        self.assertEqual((score.silent_differences, score.with_risks, score.given_to_nvcc), (2, 1, 1))
         self.assertEqual((score.cpu_ratio, score.wall_ratio), (Ratios(0.5, 1.25), Ratios(1, 1.5)))
         self.assertEqual([*file_lines(results[0])], [])
-        self.assertEqual([*file_lines(results[2])], ["a.cu [auto] missing: k()", "a.cu [auto] risk: may differ"])
+        lines = ["different interface, by nvrtc", "missing: k()", "risk: may differ"]
+        self.assertEqual([*file_lines(results[2])], [f"a.cu [auto] {line}" for line in lines])
+        self.assertEqual([*file_lines(results[4])], ["a.cu [auto] refused: no"])
+
+    def test_only_a_file_written_for_nvrtc_may_differ(self) -> None:
+        for dialect, tests_nvrtc, outcome in [
+            ("nvrtc", True, Outcome.FOR_NVRTC),
+            ("nvrtc", False, Outcome.DIFFERENT_CODE),
+            ("nvcc", True, Outcome.DIFFERENT_CODE),
+            (None, True, Outcome.DIFFERENT_CODE),
+        ]:
+            attempt = Attempt(1, 1, dialect=dialect)
+            attempt.judge(Differences(code=["k()"]), tests_nvrtc=tests_nvrtc)
+            self.assertEqual(attempt.outcome, outcome)
 
     def test_the_compilers_own_warnings_are_no_risks(self) -> None:
         warnings = ["a.cu:3:5: warning #177-D: unused", "ptxas warning : slow", "a.cu:4: warning: may differ\n  #if X"]
@@ -115,3 +124,9 @@ class SourcesTest(unittest.TestCase):
         self.assertEqual(self.source().digest, before)
         self.write("project/common/deep.h", "int read;")
         self.assertNotEqual(self.source().digest, before)
+
+    def test_only_a_conditional_tests_for_nvrtc(self) -> None:
+        self.write("project/common/deep.h", '#if A // __CUDACC_RTC__\n#endif\nauto name = "__CUDACC_RTC__";')
+        self.assertFalse(self.source().tests_nvrtc)
+        self.write("project/common/deep.h", "#if A || \\\n  defined(__CUDACC_RTC__)\n#endif")
+        self.assertTrue(self.source().tests_nvrtc)

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -46,12 +46,15 @@ def kill_running() -> None:
         _kill(group)
 
 
-def run(command: Sequence[str], timeout_s: float) -> Run:
+def run(command: Sequence[str], timeout_s: float, environment: Mapping[str, str] | None = None) -> Run:
     """CPU time is that of the command and of every descendant that was waited for."""
+    variables = {**os.environ, **(environment or {})}
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         start = time.monotonic()
         try:
-            child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=out, stderr=err, start_new_session=True)
+            child = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=out, stderr=err, env=variables, start_new_session=True
+            )
         except OSError as error:
             raise ToolError(f"can't run {command[0]}: {error.strerror}") from error
         _running.add(child.pid)

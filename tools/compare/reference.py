@@ -10,7 +10,15 @@ from dataclasses import asdict
 from pathlib import Path
 
 from processes import Run, ToolError, run
-from sources import Source
+from sources import Build
+
+# NVRTC addresses shared memory with 64 bits, and nvcc with 32. This makes nvcc's back end do as NVRTC's does.
+WIDE_SHARED_POINTERS = ("-Xcicc", "--sharedmem32=0")
+NVCC_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "NVCC_PREPEND_FLAGS")
+
+
+def output_kind(arch: str) -> str:
+    return "ptx" if arch.startswith("compute_") else "cubin"
 
 
 def replace_json(path: Path, value: object) -> None:
@@ -36,26 +44,31 @@ class Reference:
             raise ToolError(f"{self.nvcc} didn't list its include folders: {probe.first_error()}")
         return [Path(line.strip()) for line in listed[1].splitlines()]
 
-    def cubin(self, source: Source, flags: Sequence[str]) -> Path:
-        key = json.dumps([self.version, list(flags), str(source.path), source.digest])
-        return self.folder / f"{source.path.stem}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.cubin"
-
-    def kept(self, source: Source, flags: Sequence[str]) -> Run | None:
-        cubin = self.cubin(source, flags)
-        try:
-            result = Run(**json.loads(cubin.with_suffix(".json").read_bytes()))
-        except (FileNotFoundError, ValueError, TypeError):
-            return None
-        return result if result.status != 0 or cubin.exists() else None
-
-    def compile(self, source: Source, flags: Sequence[str]) -> Run:
-        cubin = self.cubin(source, flags)
+    def compile(self, build: Build, arch: str, extra_flags: Sequence[str] = ()) -> tuple[Run, Path]:
+        """Gives how nvcc ran, now or in an earlier pass, and where its output is if it succeeded."""
+        source = build.source
+        flags = [f"-{output_kind(arch)}", f"-arch={arch}", *build.flags, *extra_flags]
+        environment = {name: os.environ[name] for name in NVCC_VARIABLES if name in os.environ} | build.environment
+        key = json.dumps([self.version, flags, environment, str(source.path), source.digest])
+        stem = f"{source.path.stem}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
+        output = self.folder / f"{stem}.{output_kind(arch)}"
+        if kept := _kept(output):
+            return kept, output
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
-            made = Path(scratch, cubin.name)
-            result = run([self.nvcc, "-cubin", "-x", "cu", *flags, str(source.path), "-o", str(made)], self.timeout_s)
+            made = Path(scratch, output.name)
+            command = [self.nvcc, "-x", "cu", *flags, str(source.path), "-o", str(made)]
+            result = run(command, self.timeout_s, environment)
             if result.status == 0:
-                made.replace(cubin)
+                made.replace(output)
         # A time-out or a kill says nothing about the file.
         if result.status >= 0:
-            replace_json(cubin.with_suffix(".json"), asdict(result))
-        return result
+            replace_json(output.with_suffix(".json"), asdict(result))
+        return result, output
+
+
+def _kept(output: Path) -> Run | None:
+    try:
+        result = Run(**json.loads(output.with_suffix(".json").read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return None
+    return result if result.status != 0 or output.exists() else None

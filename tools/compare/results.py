@@ -2,12 +2,31 @@
 
 import math
 import statistics
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from kernels import Differences
 
 MOST_LISTED = 6
+TARGET_SHARES = {"auto": 1.0, "nvrtc": 0.95}  # Of the files that nvcc compiles.
+
+
+class Outcome(StrEnum):
+    SAME = "same code"
+    REFUSED = "refused"
+    CRASHED = "crashed or hung"
+    DIFFERENT_INTERFACE = "different interface"
+    DIFFERENT_CODE = "different code"
+    FOR_NVRTC = "written for NVRTC"  # It differs, but it tests __CUDACC_RTC__ and was compiled as written.
+
+    def is_silent_difference(self) -> bool:
+        """A warning doesn't excuse a difference: only a refusal does."""
+        return self in (Outcome.DIFFERENT_INTERFACE, Outcome.DIFFERENT_CODE)
+
+    def fails(self, compiler: str) -> bool:
+        return self.is_silent_difference() or self is Outcome.CRASHED or (self, compiler) == (Outcome.REFUSED, "auto")
 
 
 @dataclass
@@ -16,17 +35,27 @@ class Attempt:
 
     cpu_s: float
     wall_s: float
+    outcome: Outcome = Outcome.SAME
     error: str | None = None
     compiled_by: str | None = None
+    compiler_reason: str | None = None
+    dialect: str | None = None
+    wide_shared_pointers: bool = False  # Whether it took nvcc's build with 64-bit shared pointers to compare the code.
     risks: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     differences: Differences = field(default_factory=Differences)
 
-    def has_every_kernel(self) -> bool:
-        return self.error is None and not self.differences.missing
+    def went_to_nvcc(self) -> bool:
+        return (self.compiled_by or "").startswith("nvcc")
 
-    def matches(self) -> bool:
-        return self.error is None and self.differences == Differences()
+    def judge(self, differences: Differences, *, tests_nvrtc: bool) -> None:
+        self.differences = differences
+        if differences == Differences():
+            self.outcome = Outcome.SAME
+        elif self.dialect == "nvrtc" and tests_nvrtc:
+            self.outcome = Outcome.FOR_NVRTC
+        else:
+            self.outcome = Outcome.DIFFERENT_INTERFACE if differences.in_interface() else Outcome.DIFFERENT_CODE
 
 
 @dataclass
@@ -39,6 +68,9 @@ class FileResult:
     nvcc_error: str | None = None
     kernels: int = 0
     attempts: dict[str, Attempt] = field(default_factory=dict)  # By the value of --compiler.
+
+    def fails(self) -> bool:
+        return any(attempt.outcome.fails(compiler) for compiler, attempt in self.attempts.items())
 
 
 @dataclass(frozen=True)
@@ -55,9 +87,10 @@ class Ratios:
 class Score:
     files: int
     compiled: int
-    with_every_kernel: int
-    matching: int
-    differing_unwarned: int
+    outcomes: dict[Outcome, int]
+    silent_differences: int
+    as_written: int
+    wide_shared_pointers: int
     with_risks: int
     given_to_nvcc: int
     cpu_ratio: Ratios | None
@@ -78,14 +111,16 @@ def score(results: Sequence[FileResult], compiler: str) -> Score:
     # A quick failure must not pass for a quick compile.
     timed = [(result, attempt) for result, attempt in tried if attempt.error is None]
     compiled = [attempt for _, attempt in timed]
+    counts = Counter(attempt.outcome for _, attempt in tried)
     return Score(
         files=len(tried),
         compiled=len(compiled),
-        with_every_kernel=sum(attempt.has_every_kernel() for attempt in compiled),
-        matching=sum(attempt.matches() for attempt in compiled),
-        differing_unwarned=sum(not attempt.matches() and not attempt.risks for attempt in compiled),
+        outcomes={outcome: counts[outcome] for outcome in Outcome},
+        silent_differences=sum(attempt.outcome.is_silent_difference() for attempt in compiled),
+        as_written=sum(attempt.dialect == "nvrtc" for attempt in compiled),
+        wide_shared_pointers=sum(attempt.wide_shared_pointers for attempt in compiled),
         with_risks=sum(bool(attempt.risks) for attempt in compiled),
-        given_to_nvcc=sum((attempt.compiled_by or "").startswith("nvcc") for attempt in compiled),
+        given_to_nvcc=sum(attempt.went_to_nvcc() for attempt in compiled),
         cpu_ratio=Ratios.of([attempt.cpu_s / result.nvcc_cpu_s for result, attempt in timed if result.nvcc_cpu_s]),
         wall_ratio=Ratios.of([attempt.wall_s / result.nvcc_wall_s for result, attempt in timed]),
     )
@@ -105,11 +140,13 @@ def file_lines(result: FileResult) -> Iterator[str]:
     if result.nvcc_error is not None:
         yield f"{result.name}: skipped, as nvcc fails: {result.nvcc_error}"
     for compiler, attempt in result.attempts.items():
+        if attempt.outcome is not Outcome.SAME or attempt.dialect == "nvrtc":
+            yield f"{result.name} [{compiler}] {attempt.outcome}{_remark(attempt)}"
         findings = {
-            "fails": [attempt.error] if attempt.error else [],
             "missing": attempt.differences.missing,
             "changed": attempt.differences.changed,
             "extra": attempt.differences.extra,
+            "code": attempt.differences.code,
             "risk": attempt.risks,
         }
         for kind, items in findings.items():
@@ -118,7 +155,15 @@ def file_lines(result: FileResult) -> Iterator[str]:
                 yield f"{result.name} [{compiler}] {kind}: {'; '.join(items[:MOST_LISTED])}{more}"
 
 
-def summary_lines(summary: Summary) -> Iterator[str]:
+def _remark(attempt: Attempt) -> str:
+    if attempt.error is not None:
+        return f": {attempt.error}"
+    as_written = ", as written" if attempt.dialect == "nvrtc" else ""
+    reason = f" ({attempt.compiler_reason})" if attempt.compiler_reason else ""
+    return f", by {attempt.compiled_by}{as_written}{reason}"
+
+
+def summary_lines(summary: Summary, *, with_targets: bool = True) -> Iterator[str]:
     yield (
         f"nvcc compiles {summary.nvcc_compiles} of {summary.files} files; "
         f"{summary.with_kernels} have kernels of their own, {summary.kernels} in all"
@@ -127,11 +172,14 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         if got.files == 0:
             continue
         yield f"--compiler {compiler}, on {got.files} files:"
+        share, target = got.compiled / got.files, TARGET_SHARES[compiler]
+        verdict = f"  the target of {target:.0%} is {'met' if share >= target else 'missed'}" if with_targets else ""
+        yield f"  {'compile':<24}{got.compiled:>5}  {share:6.1%}{verdict}"
         counts = {
-            "compile": got.compiled,
-            "have every kernel": got.with_every_kernel,
-            "match in full": got.matching,
-            "differ with no warning": got.differing_unwarned,
+            **{str(outcome): count for outcome, count in got.outcomes.items()},
+            "silent differences": got.silent_differences,
+            "compiled as written": got.as_written,
+            "64-bit shared pointers": got.wide_shared_pointers,
             "warn of a risk": got.with_risks,
         }
         if compiler == "auto":

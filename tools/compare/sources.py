@@ -5,10 +5,12 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 INCLUDE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n\0]+)[>"]', re.MULTILINE)
+COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
+NVRTC_TEST = re.compile(rb"^[ \t]*#[ \t]*(?:el)?if(?:\\\r?\n|.)*\b__CUDACC_RTC__\b", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,16 @@ class Source:
     name: str
     include_folders: list[Path]
     digest: str  # Of the file and of those headers that aren't the system's.
+    tests_nvrtc: bool  # Whether a conditional in the file or in those headers names __CUDACC_RTC__.
+
+
+@dataclass(frozen=True)
+class Build:
+    """A source, and what both compilers are given besides the target."""
+
+    source: Source
+    flags: list[str]
+    environment: dict[str, str] = field(default_factory=dict)
 
 
 class Tree:
@@ -42,10 +54,12 @@ class Tree:
         """Follows every #include, whatever #if it stands under: a folder too many does no harm."""
         folders = list(self.given)
         digest = hashlib.sha256()
+        tests_nvrtc = False
         files = [path]
         for file in files:
             text = file.read_bytes()
             digest.update(hashlib.sha256(text).digest())
+            tests_nvrtc |= b"__CUDACC_RTC__" in text and bool(NVRTC_TEST.search(COMMENT.sub(b" ", text)))
             for quote, spelling in INCLUDE.findall(text):
                 name = os.fsdecode(spelling)
                 header = _find(name, [file.parent, *folders] if quote == b'"' else folders)
@@ -55,7 +69,7 @@ class Tree:
                     header = _find(name, [folder])
                 if header and header not in files:
                     files.append(header)
-        return Source(path, self.name(path), folders, digest.hexdigest())
+        return Source(path, self.name(path), folders, digest.hexdigest(), tests_nvrtc)
 
     def _nearest_folder_with(self, name: str, source: Path) -> Path | None:
         parts = Path(name).parts

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from processes import ToolError, run
-from results import Attempt
-
-from kernels import Kernel, compare_kernels, user_kernels
+from reference import output_kind
+from results import Attempt, Outcome
+from sources import Build
 
 # The compilers number their own warnings, or sign them.
 COMPILER_WARNING = re.compile(r"\b(?:warning|remark) #\d+|^(?:ptxas|nvlink|nvcc|nvrtc)\b ?(?:warning|info|:)")
@@ -29,27 +29,22 @@ class Cukload:
         if "--compiler" not in run([self.command, "compile", "--help"], self.timeout_s).stdout:
             raise ToolError(f"{self.command} has no --compiler option; name a newer one with --cukload")
 
-    def kernels(self, cubin: Path) -> list[Kernel]:
-        inspected = run([self.command, "inspect", "--json", str(cubin)], self.timeout_s)
-        if inspected.status != 0:
-            raise ToolError(f"can't inspect {cubin}: {inspected.first_error()}")
-        return user_kernels(json.loads(inspected.stdout))
-
-    def attempt(self, source: Path, flags: Sequence[str], compiler: str, expected: Sequence[Kernel]) -> Attempt:
+    def compile(self, build: Build, arch: str, compiler: str) -> tuple[Attempt, bytes]:
+        """Gives the attempt, which isn't judged yet, and its output."""
         with tempfile.TemporaryDirectory() as scratch:
-            cubin = Path(scratch, "out.cubin")
-            words = ["compile", "--json", "--no-cache", "--compiler", compiler, *flags, str(source), "-o", str(cubin)]
-            compiled = run([self.command, *words], self.timeout_s)
+            made = Path(scratch, f"out.{output_kind(arch)}")
+            words = ["compile", "--json", "--no-cache", "--compiler", compiler, "--arch", arch, *build.flags]
+            command = [self.command, *words, str(build.source.path), "-o", str(made)]
+            compiled = run(command, self.timeout_s, build.environment)
             attempt = Attempt(compiled.cpu_s, compiled.wall_s)
             if compiled.status != 0:
+                attempt.outcome = Outcome.REFUSED if compiled.status > 0 else Outcome.CRASHED
                 attempt.error = compiled.first_error()
-                return attempt
+                return attempt, b""
             output = json.loads(compiled.stdout)["outputs"][0]
             attempt.compiled_by = output["compiler"]
+            attempt.compiler_reason = output.get("compiler_reason")
+            attempt.dialect = output.get("dialect")
             attempt.risks = risks_among(output["warnings"])
             attempt.notes = output.get("notes", [])
-            try:
-                attempt.differences = compare_kernels(expected, self.kernels(cubin))
-            except ToolError as error:
-                attempt.error = str(error)
-            return attempt
+            return attempt, made.read_bytes()
