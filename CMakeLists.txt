@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(cukload VERSION 0.1.0 DESCRIPTION "Load and launch CUDA kernels at run time" LANGUAGES CXX)
+project(cukload VERSION 0.2.0 DESCRIPTION "Load and launch CUDA kernels at run time" LANGUAGES CXX)
 
 option(CUKLOAD_BUILD_COMMAND "Build the cukload command" ${PROJECT_IS_TOP_LEVEL})
 option(CUKLOAD_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})

@@ -3,7 +3,7 @@
 #   cukload_internal  what the command and the tests link: static, with the internal headers
 set(private_dependencies fmt::fmt cukload::zstd cukload::lz4 OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS})
 
-cukload_sources(sources support image source source/host source/host_code source/launches source/preprocess compile compile/cache compile/engine compile/link compile/nvcc inspect measure runtime runtime/memory)
+cukload_sources(sources support image source source/host source/host_code source/launches source/parity source/preprocess compile compile/cache compile/engine compile/flags compile/link compile/nvcc inspect measure runtime runtime/memory)
 add_library(cukload_objects OBJECT ${sources})
 cukload_target_defaults(cukload_objects)
 target_include_directories(cukload_objects PRIVATE .)

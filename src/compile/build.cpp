@@ -41,25 +41,31 @@ void relocate(std::string& text, const std::vector<std::string>& before, const s
 
 void relocate(Product& product, const std::vector<std::string>& paths) {
   if (product.paths == paths) return;
-  for (auto* texts : {&product.warnings, &product.notes, &product.risks}) {
+  for (auto* texts : {&product.warnings, &product.notes}) {
     for (std::string& text : *texts) relocate(text, product.paths, paths);
   }
+  relocate(product.compiler_reason, product.paths, paths);
 }
 
 /// What the cache holds.
 struct Entry {
   Product& product;
-  NvccDependence& dependence;
+  Dependencies& dependencies;
 
-  static auto fields(auto& self) { return std::tie(self.product, self.dependence); }
+  static auto fields(auto& self) { return std::tie(self.product, self.dependencies); }
 };
 
 }  // namespace
 
-Build::Build(CompilerState& compiler, std::vector<Unit> units, const CompileOptions& options, Engine::Place place,
+Build::Build(CompilerState& compiler, std::vector<Unit> units, CompileOptions options, Engine::Place place,
              const Stop& stop)
-    : compiler_(compiler), options_(options), place_(place), stop_(stop), units_(std::move(units)), chooser_(stop) {
+    : compiler_(compiler), options_(std::move(options)), place_(place), stop_(stop), units_(std::move(units)) {
   for (const Unit& unit : units_) add_costs(costs_, unit.costs());
+  if (!options_.targets.empty()) return;
+  for (const GeneratedCode& generated : units_.front().settings().generated) {
+    std::string target = to_string(generated.code);
+    if (std::ranges::count(options_.targets, target) == 0) options_.targets.push_back(std::move(target));
+  }
 }
 
 void Build::keep_compiled_texts(std::vector<std::string>& texts) {
@@ -98,14 +104,15 @@ std::optional<Build::Obtained> Build::obtain(std::span<const Unit> units, const 
   const CacheKey key = build_key(units, options, kind, target, compiler_.toolkit_identity());
   const std::vector<std::string> paths = paths_of(units);
   Product& product = obtained.product;
-  NvccDependence dependence;
-  Entry entry{.product = product, .dependence = dependence};
+  const CompileSettings& settings = units.front().settings();
+  Dependencies dependencies;
+  Entry entry{.product = product, .dependencies = dependencies};
   std::string_view refusal;
   const auto accept = [&](std::string_view payload) {
     if (!unpack(payload, entry) || product.paths.size() != paths.size()) return false;
-    refusal = {};
-    if (product.holds_paths && product.paths != paths) refusal = "it has moved, and its code names its path";
-    if (!dependence.holds(compiler_.toolkit())) refusal = "nvcc, its host compiler or a system header changed";
+    const bool has_moved = product.holds_paths && product.paths != paths;
+    refusal =
+        has_moved ? "it has moved, and its code names its path" : dependencies.why_stale(compiler_.toolkit(), settings);
     return refusal.empty();
   };
   obtained.cache = CacheUse::hit;
@@ -118,9 +125,10 @@ std::optional<Build::Obtained> Build::obtain(std::span<const Unit> units, const 
       add_cost(costs_, timer.stop());
       obtained.cache = CacheUse::miss;
       // A part depends only on what went into it, and the whole on all of its parts.
-      dependence = std::exchange(dependence_, {});
+      dependencies = std::exchange(dependencies_, {});
       product = make();
-      std::swap(dependence, dependence_);
+      std::swap(dependencies, dependencies_);
+      dependencies.set_folders(settings);
       product.paths = paths;
       product.holds_paths =
           std::ranges::any_of(paths, [&](const std::string& path) { return contains(product.bytes, path); });
@@ -132,7 +140,7 @@ std::optional<Build::Obtained> Build::obtain(std::span<const Unit> units, const 
     obtained.cache_reason.clear();
     relocate(product, paths);
   }
-  dependence_.add(dependence);
+  if (kind == part_kind) dependencies_.add(dependencies);
   add_cost(costs_, timer.stop());
   return obtained;
 }
@@ -142,12 +150,18 @@ Origin Build::origin_of(Obtained& obtained) {
                 .target = obtained.product.target,
                 .cache = obtained.cache,
                 .cache_reason = obtained.cache_reason,
-                .notes = obtained.product.notes};
+                .notes = obtained.product.notes,
+                .dialect = obtained.product.dialect,
+                .compiler_reason = obtained.product.compiler_reason};
   for (const Unit& unit : units_) {
     origin.files.insert(origin.files.end(), unit.files().begin(), unit.files().end());
     if (unit.tree() != nullptr) continue;
     const Origin& own = unit.image() != nullptr ? unit.image()->origin() : unit.object()->origin();
-    if (origin.compiler.empty()) origin.compiler = own.compiler;
+    if (origin.compiler.empty()) {
+      origin.compiler = own.compiler;
+      origin.dialect = own.dialect;
+      origin.compiler_reason = own.compiler_reason;
+    }
     origin.notes.insert(origin.notes.end(), own.notes.begin(), own.notes.end());
   }
   if (Cache* cache = compiler_.cache()) {

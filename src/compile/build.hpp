@@ -3,7 +3,7 @@
 #include <cukload/compile.hpp>
 
 #include "compile/compiler_state.hpp"
-#include "compile/nvcc/compiler_choice.hpp"
+#include "compile/dependencies.hpp"
 #include "compile/product.hpp"
 #include "compile/unit.hpp"
 #include "image/target.hpp"
@@ -20,7 +20,7 @@ namespace cukload::detail {
 class Build {
 public:
   /// Every reference must outlive the build.
-  Build(CompilerState& compiler, std::vector<Unit> units, const CompileOptions& options, Engine::Place place,
+  Build(CompilerState& compiler, std::vector<Unit> units, CompileOptions options, Engine::Place place,
         const Stop& stop);
 
   [[nodiscard]] Image image();
@@ -37,6 +37,8 @@ private:
     CacheUse cache = CacheUse::off;
     std::string cache_reason{};
   };
+  /// The kind of product that a source is on its way into a link.
+  static constexpr std::string_view part_kind = "part";
   using Make = std::function<Product()>;
 
   [[nodiscard]] const Image* finished_input() const;
@@ -54,16 +56,16 @@ private:
   [[nodiscard]] Product link_for(const Target& target);
   [[nodiscard]] Product compile_unit(const Unit& unit, const CompileOptions& options, const Target& target,
                                      bool relocatable);
+  [[nodiscard]] NvrtcResult run_nvrtc(NvrtcJob job);
   [[nodiscard]] Target automatic_target();
 
   CompilerState& compiler_;
-  const CompileOptions& options_;
+  CompileOptions options_;
   Engine::Place place_;
   const Stop& stop_;
   std::vector<Unit> units_;
   Costs costs_;
-  CompilerChooser chooser_;
-  NvccDependence dependence_;  // Of the product that is being made.
+  Dependencies dependencies_;  // Of the product that is being made.
   std::vector<std::string>* compiled_texts_ = nullptr;
   std::optional<double> compile_start_ms_;
 };

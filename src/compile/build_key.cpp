@@ -1,5 +1,7 @@
 #include "compile/build_key.hpp"
 
+#include "compile/choice_names.hpp"
+#include "source/host/real_headers.hpp"
 #include "support/archive.hpp"
 #include "support/build_info.hpp"
 #include "support/sha256.hpp"
@@ -22,7 +24,8 @@ std::string listed(const std::vector<std::string>& words) {
 }
 
 std::string switches(const CompileOptions& options) {
-  std::vector<std::string> words{"-std=" + language_standard(options)};
+  std::vector<std::string> words{
+      fmt::format("-std={}", options.standard.empty() ? default_standard : options.standard)};
   if (options.line_info) words.emplace_back("-lineinfo");
   if (options.debug) words.emplace_back("-G");
   if (options.fast_math) words.emplace_back("--use_fast_math");
@@ -31,11 +34,23 @@ std::string switches(const CompileOptions& options) {
   return listed(words);
 }
 
-/// Which nvcc it was is for `NvccDependence` to check.
+/// Which nvcc it was is for `Dependencies` to check.
 std::string compiler_chosen(std::span<const Unit> units, CompilerChoice choice) {
-  if (std::ranges::none_of(units, [](const Unit& unit) { return unit.tree() != nullptr; })) return "none";
-  if (choice == CompilerChoice::automatic) return "auto";
-  return choice == CompilerChoice::nvcc ? "nvcc" : "nvrtc";
+  std::vector<std::string> words;
+  for (const Unit& unit : units) {
+    if (unit.tree() == nullptr) continue;
+    words.push_back(fmt::format("{} with g++ {}{}", name_of(choice), host_compiler_version(),
+                                unit.settings().standard.empty() ? "" : " and no extensions"));
+  }
+  return words.empty() ? "none" : listed(words);
+}
+
+/// Each is a fact only where it is set, since stored tuning results are found by these facts too.
+void add_rare_options(const CompileOptions& options, const CompileSettings& settings, std::vector<Fact>& facts) {
+  if (options.dialect != Dialect::automatic) facts.push_back({"the dialect", std::string(name_of(options.dialect))});
+  if (!options.without_headers.empty()) facts.push_back({"the headers left out", listed(options.without_headers)});
+  if (!settings.from_environment.empty())
+    facts.push_back({"the environment's flags", listed(settings.from_environment)});
 }
 
 bool needs_paths(const SourceTree& tree, const CompileOptions& options) {
@@ -84,11 +99,15 @@ CacheKey build_key(std::span<const Unit> units, const CompileOptions& options, s
                          {"the macros", listed(options.defines)},
                          {"the flags", listed(options.flags)},
                          {"the template instances", listed(options.instantiate)}}};
+  add_rare_options(options, units.front().settings(), key.facts);
   for (const Unit& unit : units) {
     if (unit.embedding() != nullptr) {
       const CompileOptions own = unit.own_options(options);
       key.facts.push_back({"the options embedded with " + unit.name(),
                            listed({switches(own), listed(own.defines), listed(own.instantiate)})});
+      if (own.flags != options.flags)
+        key.facts.push_back({"the flags embedded with " + unit.name(), listed(own.flags)});
+      add_rare_options(own, {}, key.facts);
       add_source(*unit.tree(), own, key.facts);
     } else if (unit.tree() != nullptr) {
       add_source(*unit.tree(), options, key.facts);

@@ -1,8 +1,9 @@
 // What a build does when the cache has nothing: choose targets, compile, link and pack.
 
 #include "compile/build.hpp"
-#include "compile/source_compile.hpp"
+#include "compile/compiler_choice.hpp"
 #include "compile/target_choice.hpp"
+#include "compile/toolkit_headers.hpp"
 #include "support/costs.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
@@ -36,11 +37,14 @@ void add_new(std::vector<std::string>& known, std::vector<std::string>& more) {
 
 /// Adds what `part` has besides its bytes.
 void merge(Product& whole, Product& part) {
-  if (whole.compiler.empty() || part.compiler == "nvcc") whole.compiler = part.compiler;
+  if (whole.compiler.empty() || (part.compiler == "nvcc" && whole.compiler != "nvcc")) {
+    whole.compiler = part.compiler;
+    whole.dialect = part.dialect;
+    whole.compiler_reason = part.compiler_reason;
+  }
   std::ranges::move(part.facts, std::back_inserter(whole.facts));
   add_new(whole.warnings, part.warnings);
   add_new(whole.notes, part.notes);
-  add_new(whole.risks, part.risks);
 }
 
 }  // namespace
@@ -87,7 +91,10 @@ Product Build::make_for_each_target(const std::function<Product(const Target&)>&
   for (Target target : targets) {
     if (options_.format && !packs) target.is_ptx = options_.format == ImageFormat::ptx;
     const auto known = has_source(units_) ? compiler_.engine().nvrtc().architectures() : std::vector<int>();
-    if (!known.empty()) require_supported(target, known);
+    if (!known.empty()) {
+      require_supported(target, known);
+      require_supported(units_.front().settings().arch_for(target), known);
+    }
     compile_start_ms_ = members.empty() ? opening.stop().start_ms : now_ms();
     Product part = make_or_name_target(target, is_automatic, known, make);
     if (!packs) return part;
@@ -105,13 +112,25 @@ Product Build::make_for(const Target& target) {
     return {.bytes = std::string(first.bytes()), .target = first.image()->targets().front()};
   }
   // NVRTC optimises a lone source as a whole anyway, so LTO would only add a step.
-  if (units_.size() > 1 || first.tree() == nullptr) return link_for(target);
+  const bool is_linked = first.settings().links_separately && !target.is_ptx;
+  if (units_.size() > 1 || first.tree() == nullptr || is_linked) return link_for(target);
   try {
     return compile_unit(first, options_, target, false);
   } catch (const CompileError& error) {
     if (!needs_device_runtime(error.log())) throw;
   }
   return link_for(target);
+}
+
+NvrtcResult Build::run_nvrtc(NvrtcJob job) {
+  Cache* const cache = compiler_.cache();
+  if (cache == nullptr || !job.is_self_contained) return compiler_.engine().run(job, place_, stop_);
+  const TrackedFiles headers = toolkit_headers_of(job, compiler_.toolkit(), *cache);
+  job.toolkit_digest = headers.digest();
+  NvrtcResult result = compiler_.engine().run(job, place_, stop_);
+  dependencies_.add(headers);
+  if (!headers.unchanged()) dependencies_.distrust();
+  return result;
 }
 
 Product Build::compile_unit(const Unit& unit, const CompileOptions& options, const Target& target, bool relocatable) {
@@ -122,12 +141,15 @@ Product Build::compile_unit(const Unit& unit, const CompileOptions& options, con
   const SourceRequest request{.unit = unit,
                               .options = own_options,
                               .toolkit = compiler_.toolkit(),
+                              .stop = stop_,
+                              .dependencies = dependencies_,
                               .target = target,
                               .linkage = relocatable ? Linkage::relocatable : Linkage::whole,
                               .cuda_version = compiler_.engine().nvrtc().version(),
+                              .tracks_headers = compiler_.cache() != nullptr,
                               .compiled_text = compiled_texts_ != nullptr ? &compiled_texts_->at(index) : nullptr};
-  const auto run = [&](const NvrtcJob& job) { return compiler_.engine().run(job, place_, stop_); };
-  Product product = chooser_.compile(request, run, dependence_);
+  const auto run = [this](NvrtcJob job) { return run_nvrtc(std::move(job)); };
+  Product product = compile_source(request, run);
   add_cost(costs_, {.phase = Phase::compile, .start_ms = start_ms, .ms = now_ms() - start_ms});
   return product;
 }
@@ -140,7 +162,8 @@ Product Build::link_for(const Target& target) {
               .line_info = options_.line_info,
               .fast_math = options_.fast_math,
               .max_registers = options_.max_registers,
-              .flags = options_.flags};
+              .flags = units_.front().settings().for_nvrtc,
+              .ptxas_options = units_.front().settings().ptxas_options};
   CompileOptions part_options = options_;
   part_options.lto = job.lto;
   Product whole{.target = job.target};
@@ -152,7 +175,7 @@ Product Build::link_for(const Target& target) {
     // Each source is cached by itself too, so that changing one, or linking another mix, compiles no other.
     const auto make = [&] { return compile_unit(unit, part_options, target, true); };
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it was told how to make one.
-    Product part = obtain({&unit, 1}, part_options, "part", job.target, make).value().product;
+    Product part = obtain({&unit, 1}, part_options, part_kind, job.target, make).value().product;
     compile_start_ms_.reset();
     part_options.instantiate.clear();  // They are the first source's.
     job.parts.push_back({.name = unit.name(),

@@ -2,7 +2,8 @@
 
 #include <cukload/detail/embedded.hpp>
 
-#include "compile/unit.hpp"
+#include "compile/flags/settings.hpp"
+#include "compile/source_facts.hpp"
 #include "image/image_state.hpp"
 #include "source/embedding.hpp"
 #include "source/source_state.hpp"
@@ -18,8 +19,11 @@ namespace cukload::detail {
 namespace {
 
 // A program may be run with a later library than it was built with, so these number the formats and not the build.
-constexpr std::string_view source_mark = "cukload source 1\n";
-constexpr std::string_view image_mark = "cukload image 1\n";
+constexpr std::string_view source_mark = "cukload source 2\n";
+constexpr std::string_view image_mark = "cukload image 2\n";
+// Version 2 of each adds fields at the end.
+constexpr std::string_view source_mark_1 = "cukload source 1\n";
+constexpr std::string_view image_mark_1 = "cukload image 1\n";
 
 /// A parameter or a global.
 struct Typed {
@@ -46,8 +50,10 @@ struct PackedImage {
   std::string bytes{};
   std::vector<Declared> declared{};
   std::vector<std::string> templates{};
+  std::vector<NamedInstance> instances{};
 
-  static auto fields(auto& self) { return std::tie(self.name, self.bytes, self.declared, self.templates); }
+  static auto fields_of_version_1(auto& self) { return std::tie(self.name, self.bytes, self.declared, self.templates); }
+  static auto fields(auto& self) { return std::tuple_cat(fields_of_version_1(self), std::tie(self.instances)); }
 };
 
 [[noreturn]] void fail_to_unpack() {
@@ -58,9 +64,19 @@ struct PackedImage {
 }
 
 template <class Content>
-Content unpacked(std::string_view bytes, std::string_view mark) {
+struct Version1 {
+  Content& content;
+
+  static auto fields(auto& self) { return Content::fields_of_version_1(self.content); }
+};
+
+template <class Content>
+Content unpacked(std::string_view bytes, std::string_view mark, std::string_view mark_1) {
   Content content;
-  if (!bytes.starts_with(mark) || !unpack(bytes.substr(mark.size()), content)) fail_to_unpack();
+  Version1<Content> first{content};
+  const bool is_whole = (bytes.starts_with(mark) && unpack(bytes.substr(mark.size()), content)) ||
+                        (bytes.starts_with(mark_1) && unpack(bytes.substr(mark_1.size()), first));
+  if (!is_whole) fail_to_unpack();
   return content;
 }
 
@@ -87,11 +103,15 @@ std::string pack_source(const SourceTree& tree, const CompileOptions& options) {
   pack_into(bytes, Embedding{.files = embedded_files(tree),
                              .defines = options.defines,
                              .instantiate = options.instantiate,
-                             .standard = language_standard(options),
+                             .standard = options.standard,
                              .line_info = options.line_info,
                              .debug = options.debug,
                              .fast_math = options.fast_math,
-                             .max_registers = options.max_registers});
+                             .max_registers = options.max_registers,
+                             .pre_included = {tree.pre_included.begin(), tree.pre_included.end()},
+                             .flags = read_settings(options).portable,
+                             .without_headers = options.without_headers,
+                             .dialect = options.dialect});
   return bytes;
 }
 
@@ -106,27 +126,34 @@ std::string pack_image(const Image& image) {
   for (const GlobalInfo& global : state.globals) {
     packed.declared.push_back({.symbol = global.symbol, .arch = global.arch, .parts = {{.type = global.type}}});
   }
+  for (const auto& [asked_as, symbol] : state.instances) packed.instances.push_back({asked_as, symbol});
   std::string bytes(image_mark);
   pack_into(bytes, packed);
   return bytes;
 }
 
 Source embedded_source(std::string_view bytes) {
-  auto embedding = std::make_shared<const Embedding>(unpacked<Embedding>(bytes, source_mark));
+  auto embedding = std::make_shared<Embedding>(unpacked<Embedding>(bytes, source_mark, source_mark_1));
+  // Version 1 spelled the default out.
+  if (bytes.starts_with(source_mark_1) && embedding->standard == default_standard) embedding->standard.clear();
   const std::vector<EmbeddedFile>& files = embedding->files;
   const auto leads_nowhere = [&](const EmbeddedFile& file) {
     return std::ranges::any_of(file.includes, [&](const auto& include) { return include.file >= files.size(); });
   };
-  if (files.empty() || std::ranges::any_of(files, leads_nowhere)) fail_to_unpack();
+  const auto is_no_header = [&](std::uint64_t index) { return index == 0 || index >= files.size(); };
+  if (files.empty() || std::ranges::any_of(files, leads_nowhere) ||
+      std::ranges::any_of(embedding->pre_included, is_no_header))
+    fail_to_unpack();
   return Access::make<Source>(std::make_shared<const SourceState>(
       SourceState{.name = files.front().path, .code = files.front().text, .embedding = std::move(embedding)}));
 }
 
 Image embedded_image(std::string_view bytes) {
-  auto packed = unpacked<PackedImage>(bytes, image_mark);
+  auto packed = unpacked<PackedImage>(bytes, image_mark, image_mark_1);
   ImageState image = read_image(std::move(packed.name), std::move(packed.bytes));
   add_declarations(image, packed.declared);
   image.templates = std::move(packed.templates);
+  for (const auto& [asked_as, symbol] : packed.instances) image.instances.emplace(asked_as, symbol);
   return make_image(std::move(image));
 }
 

@@ -30,10 +30,14 @@ struct NvrtcJob {
   Output output = Output::cubin;
   /// Whether it reads nothing from disk but the toolkit's headers, so that the fields above determine it.
   bool is_self_contained = false;
+  /// What the user's files include or test for that isn't theirs.
+  std::vector<std::string> outside_headers{};
+  /// Stands for the content of the toolkit's headers that it may read. A precompiled header is good only for the same.
+  std::string toolkit_digest{};
 
   static auto fields(auto& self) {
     return std::tie(self.name, self.code, self.headers, self.options, self.name_expressions, self.output,
-                    self.is_self_contained);
+                    self.is_self_contained, self.outside_headers, self.toolkit_digest);
   }
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cukload/dialect.hpp>
+
 #include "compile/source_facts.hpp"
 
 #include <string>
@@ -15,16 +17,16 @@ struct Product {
   std::string compiler{};
   std::vector<std::string> warnings{};
   std::vector<std::string> notes{};
-  /// Those of the warnings which say that nvcc's result may differ.
-  std::vector<std::string> risks{};
+  Dialect dialect = Dialect::automatic;
+  std::string compiler_reason{};
   std::vector<SourceFacts> facts{};
   /// The user's files as they were named then. The project may have moved since.
   std::vector<std::string> paths{};
   bool holds_paths = false;  ///< One of them ended up in `bytes`.
 
   static auto fields(auto& self) {
-    return std::tie(self.bytes, self.target, self.compiler, self.warnings, self.notes, self.risks, self.facts,
-                    self.paths, self.holds_paths);
+    return std::tie(self.bytes, self.target, self.compiler, self.warnings, self.notes, self.dialect,
+                    self.compiler_reason, self.facts, self.paths, self.holds_paths);
   }
 };
 

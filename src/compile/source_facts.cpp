@@ -181,6 +181,7 @@ void annotate(ImageState& image, const SourceFacts& facts) {
   const std::vector<KernelInfo*> kernels = for_target(image.kernels, image, facts.target);
   add_types(kernels, for_target(image.globals, image, facts.target), facts);
   add_spills(kernels, facts);
+  for (const auto& [asked_as, symbol] : facts.instances) image.instances.emplace(asked_as, symbol);
 
   std::map<std::string_view, std::vector<const DeclaredKernel*>> by_name;
   std::map<std::string, std::vector<const DeclaredKernel*>> by_qualified_name;
@@ -231,6 +232,7 @@ void annotate(ImageState& image, const ImageState& part) {
   }
   image.templates.insert(image.templates.end(), part.templates.begin(), part.templates.end());
   keep_each_once(image.templates);
+  image.instances.insert(part.instances.begin(), part.instances.end());
   image.habits.insert(part.habits.begin(), part.habits.end());
   image.warnings.insert(image.warnings.end(), part.warnings.begin(), part.warnings.end());
 }

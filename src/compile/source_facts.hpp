@@ -27,6 +27,14 @@ struct KernelSpills {
   static auto fields(auto& self) { return std::tie(self.symbol, self.store_bytes, self.load_bytes); }
 };
 
+/// A template instance that was asked for.
+struct NamedInstance {
+  std::string asked_as{};  ///< "k<3+4>".
+  std::string symbol{};
+
+  static auto fields(auto& self) { return std::tie(self.asked_as, self.symbol); }
+};
+
 /// What one source tells that its compiled code doesn't. It travels with that code through linking and the cache.
 struct SourceFacts {
   std::string target{};  ///< A signature can depend on it.
@@ -34,9 +42,10 @@ struct SourceFacts {
   std::vector<TypeAnswer> types{};
   std::vector<KernelSpills> spills{};  ///< Only where the cubin doesn't tell.
   std::vector<Enumerator> enumerators{};
+  std::vector<NamedInstance> instances{};
 
   static auto fields(auto& self) {
-    return std::tie(self.target, self.kernels, self.types, self.spills, self.enumerators);
+    return std::tie(self.target, self.kernels, self.types, self.spills, self.enumerators, self.instances);
   }
 };
 

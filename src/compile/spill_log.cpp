@@ -1,6 +1,6 @@
 #include "compile/spill_log.hpp"
 
-#include "compile/source_compile.hpp"
+#include "compile/source_request.hpp"
 #include "image/cubin_spills.hpp"
 #include "support/integer_literal.hpp"
 #include "support/text.hpp"
@@ -25,10 +25,7 @@ std::size_t number_before(std::string_view line, std::string_view mark) {
   return parse_integer_literal(line.substr(line.rfind(' ') + 1)).value_or(0);
 }
 
-bool asks_for_report(std::string_view flag) {
-  return flag.ends_with("-v") || contains(flag, "-v,") || contains(flag, "-v ") || contains(flag, "-verbose") ||
-         contains(flag, "-res-usage") || contains(flag, "-resource-usage");
-}
+bool asks_for_report(std::string_view option) { return option == "-v" || option == "--verbose"; }
 
 }  // namespace
 
@@ -67,7 +64,7 @@ std::vector<KernelSpills> read_spill_log(std::string_view log, std::string_view 
 }
 
 void drop_spill_log(std::vector<std::string>& diagnostics, const SourceRequest& request) {
-  if (std::ranges::any_of(request.options.flags, asks_for_report)) return;
+  if (std::ranges::any_of(request.settings().ptxas_options, asks_for_report)) return;
   std::erase_if(diagnostics, [](const std::string& text) {
     // NVRTC gives the line of sizes a heading of its own.
     return text.starts_with("ptxas info ") || (text.starts_with("ptxas  ") && contains(text, " bytes stack frame, "));

@@ -12,43 +12,11 @@
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace cukload::detail {
-namespace {
 
-/// A flag that goes to NVRTC unread could name a file, or a macro that names one, behind the scanner's back.
-std::string why_flags_are_untracked(const std::vector<std::string>& flags) {
-  constexpr std::array<std::string_view, 7> readers{
-      "-I", "-include", "--include-path", "--pre-include", "-use-pch", "--use-pch", "@"};
-  for (const std::string& flag : flags) {
-    const bool reads =
-        std::ranges::any_of(readers, [&](std::string_view start) { return trim(flag).starts_with(start); });
-    if (reads || contains(flag, "options-file")) return "the flag " + flag + " makes NVRTC read files itself";
-  }
-  return {};
-}
-
-}  // namespace
-
-std::vector<std::string> all_defines(const CompileOptions& options) {
-  std::vector<std::string> defines = options.defines;
-  for (std::size_t i = 0; i < options.flags.size(); ++i) {
-    for (const std::string_view start : {"-D", "--define-macro=", "--define-macro"}) {
-      if (!options.flags[i].starts_with(start)) continue;
-      const std::string_view rest = trim(std::string_view(options.flags[i]).substr(start.size()));
-      defines.emplace_back(rest.empty() && i + 1 < options.flags.size() ? options.flags[i + 1] : rest);
-      break;
-    }
-  }
-  return defines;
-}
-
-std::string language_standard(const CompileOptions& options) {
-  return options.standard.empty() ? "c++17" : options.standard;
-}
-
-Unit::Unit(const Input& input, const CompileOptions& options, CompilerState& compiler) : input_(with_content(input)) {
+Unit::Unit(const Input& input, const CompileOptions& options, CompilerState& compiler)
+    : input_(with_content(input)), settings_(read_settings(own_options(options))) {
   if (const auto* source = std::get_if<Source>(&Access::state(input_)->value)) {
     scan(*source, own_options(options), compiler);
   } else if (image() != nullptr) {
@@ -66,12 +34,15 @@ void Unit::scan(const Source& source, const CompileOptions& options, CompilerSta
   name_ = source.name();
   costs_ = source.costs();
   const PhaseTimer timer(Phase::read);
-  tree_ = scan_includes(source, {.include_dirs = options.include_dirs,
+  tree_ = scan_includes(source, {.include_dirs = settings_.include_dirs,
                                  .toolkit_dirs = compiler.toolkit().include_dirs,
-                                 .defines = all_defines(options),
-                                 .has_line_info = options.line_info || options.debug});
+                                 .defines = settings_.defines,
+                                 .has_line_info = options.line_info || options.debug,
+                                 .system_dirs = settings_.later_dirs(),
+                                 .pre_includes = settings_.pre_includes});
   if (tree_->files.size() > 1) add_cost(costs_, timer.stop());
-  untracked_because_ = why_flags_are_untracked(options.flags);
+  if (!settings_.reads_files.empty())
+    untracked_because_ = "the flag " + settings_.reads_files + " makes NVRTC use files by itself";
   if (untracked_because_.empty()) untracked_because_ = why_no_snapshot(*tree_);
   if (!untracked_because_.empty() && embedding() != nullptr && embedding()->files.size() > 1) {
     fail(ErrorCode::bad_option, "can't compile {} with its embedded headers, since {}", name_, untracked_because_);
@@ -81,7 +52,8 @@ void Unit::scan(const Source& source, const CompileOptions& options, CompilerSta
   if (source.costs().has(Phase::read)) files_.emplace_back(name_);
   for (std::size_t i = 1; i < tree_->files.size(); ++i) {
     const std::string_view path = tree_->files[i].path;
-    if (embedding() != nullptr && path.starts_with(embedded_folder)) continue;
+    const bool is_embedded = embedding() != nullptr && path.starts_with(embedded_folder);
+    if (is_embedded || std::ranges::count(tree_->pre_included, i) > 0) continue;
     files_.emplace_back(path.substr(path.starts_with("./") ? 2 : 0));
   }
 }
@@ -105,7 +77,7 @@ const Embedding* Unit::embedding() const noexcept {
 CompileOptions Unit::own_options(CompileOptions given) const {
   const Embedding* own = embedding();
   if (own == nullptr) return given;
-  const std::vector<std::string> overriding = all_defines(given);
+  const std::vector<std::string> overriding = read_settings(given).defines;
   for (const std::string& define : own->defines) {
     if (std::ranges::count(overriding, macro_name(define), macro_name) == 0) given.defines.push_back(define);
   }
@@ -117,6 +89,9 @@ CompileOptions Unit::own_options(CompileOptions given) const {
   given.debug = given.debug || own->debug;
   given.fast_math = given.fast_math || own->fast_math;
   if (given.max_registers == 0) given.max_registers = own->max_registers;
+  given.flags.insert(given.flags.begin(), own->flags.begin(), own->flags.end());
+  given.without_headers.insert(given.without_headers.end(), own->without_headers.begin(), own->without_headers.end());
+  if (given.dialect == Dialect::automatic) given.dialect = own->dialect;
   return given;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cukload/compile.hpp>
 
+#include "compile/flags/settings.hpp"
 #include "compile/input_state.hpp"
 #include "compile/link/linker.hpp"
 #include "source/source_tree.hpp"
@@ -32,6 +33,9 @@ public:
   /// The options to compile it with: `given`, on top of those that it was embedded with.
   [[nodiscard]] CompileOptions own_options(CompileOptions given) const;
 
+  /// What those options, and the environment as it was when the unit was read, come to.
+  [[nodiscard]] const CompileSettings& settings() const noexcept { return settings_; }
+
   /// Of an image or an object.
   [[nodiscard]] std::string_view bytes() const noexcept;
   [[nodiscard]] ObjectFormat format() const noexcept;
@@ -46,18 +50,13 @@ private:
   void scan(const Source& source, const CompileOptions& options, CompilerState& compiler);
 
   Input input_;
+  CompileSettings settings_;
   std::string name_;
   std::optional<SourceTree> tree_;
   std::string untracked_because_;
   std::vector<std::filesystem::path> files_;
   Costs costs_;
 };
-
-/// The options' macros, with those among the flags.
-[[nodiscard]] std::vector<std::string> all_defines(const CompileOptions& options);
-
-/// The options' C++ standard, or the default.
-[[nodiscard]] std::string language_standard(const CompileOptions& options);
 
 /// The input, then all that is to be linked to it.
 [[nodiscard]] std::vector<Unit> read_units(const Input& input, const CompileOptions& options, CompilerState& compiler);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cukload/dialect.hpp>
 #include <cukload/export.hpp>
 #include <cukload/image.hpp>
 #include <cukload/input.hpp>
@@ -28,9 +29,9 @@ inline constexpr std::string_view default_gpu = "sm_90";
 
 /// Which program compiles source.
 enum class CompilerChoice {
-  nvrtc,      ///< In process. Where its result may differ from nvcc's, a warning says so.
+  nvrtc,      ///< In process. What it might compile otherwise than nvcc is an error.
   nvcc,       ///< An installed nvcc, as a child process.
-  automatic,  ///< NVRTC, but an installed nvcc for a file that NVRTC can't compile faithfully.
+  automatic,  ///< NVRTC for a file that it takes unchanged, and an installed nvcc for the rest.
 };
 
 /// What to make of a source. Fields are only ever appended.
@@ -48,13 +49,13 @@ struct CompileOptions {
   /// cubin for it, with the `a` suffix if the code needs that, or PTX if the GPU is newer than NVRTC.
   /// If empty, it is the device's own in `Device::load`, and `default_gpu` elsewhere.
   std::string gpu{};
-  /// As for `-std`. If empty, it is the one that the source was embedded with, or else "c++17".
+  /// As for `-std`. If empty, it is the one that the source was embedded with, or else C++17 with GNU's extensions.
   std::string standard{};
   bool line_info = false;  ///< As `-lineinfo`.
   bool debug = false;      ///< As `-G`.
   bool fast_math = false;  ///< As `--use_fast_math`.
   int max_registers = 0;   ///< As `-maxrregcount`; 0 sets no cap.
-  /// Further NVRTC options, passed on as they are.
+  /// Further options of nvcc's or NVRTC's. Those for host code alone are ignored.
   std::vector<std::string> flags{};
   /// More code to link in: source, PTX, cubins, fatbins, LTO-IR, objects or archives.
   std::vector<Input> link{};
@@ -65,6 +66,9 @@ struct CompileOptions {
   /// Give up with `timed_out` this long after the work starts; time in a queue doesn't count. 0 never does.
   double timeout_seconds = 0;
   CompilerChoice compiler = CompilerChoice::nvrtc;
+  Dialect dialect = Dialect::automatic;
+  /// Headers that hold only host code, and may be left out where they aren't found: "app/log.h", or "app/*".
+  std::vector<std::string> without_headers{};
 };
 
 /// How a `Compiler` works. Fields are only ever appended.

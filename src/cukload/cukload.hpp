@@ -13,6 +13,7 @@
 #include <cukload/costs.hpp>
 #include <cukload/device.hpp>
 #include <cukload/device_info.hpp>
+#include <cukload/dialect.hpp>
 #include <cukload/dim3.hpp>
 #include <cukload/error.hpp>
 #include <cukload/event.hpp>

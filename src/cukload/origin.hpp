@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cukload/dialect.hpp>
 #include <cukload/export.hpp>
 
 #include <filesystem>
@@ -32,6 +33,10 @@ struct Origin {
   /// What a person should know of how it was compiled: that `main()` doesn't run, that a missing header was
   /// skipped, that nvcc was used and why.
   std::vector<std::string> notes{};
+  /// Whose meaning its source was given: `nvrtc` if it was compiled exactly as written. `automatic` without source.
+  Dialect dialect = Dialect::automatic;
+  /// Why that compiler and that dialect were chosen: "it has host code".
+  std::string compiler_reason{};
 };
 
 }  // namespace cukload

@@ -3,7 +3,7 @@
 // The release that these headers belong to.
 // NOLINTBEGIN(*-macro-to-enum, *-macro-usage): they are for `#if`.
 #define CUKLOAD_VERSION_MAJOR 0
-#define CUKLOAD_VERSION_MINOR 1
+#define CUKLOAD_VERSION_MINOR 2
 #define CUKLOAD_VERSION_PATCH 0
 
 /// 10203 for 1.2.3.

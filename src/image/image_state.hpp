@@ -34,6 +34,8 @@ struct ImageState {
   int ptx_version = 0;           ///< Of PTX: 87 for `.version 8.7`.
   /// The qualified names of the source's template kernels, so that a miss can say how to get an instance.
   std::vector<std::string> templates{};
+  /// The symbol of each template instance, by the text that it was asked for with.
+  std::map<std::string, std::string, std::less<>> instances{};
   std::map<std::string, KernelHabits> habits{};  ///< By symbol.
   std::vector<std::string> warnings{};
   Origin origin{};

@@ -138,6 +138,7 @@ std::string_view base_name(std::string_view qualified_name) {
 
 const KernelInfo& Image::kernel(std::string_view name) const {
   const detail::ImageState& image = *state_;
+  if (const auto instance = image.instances.find(name); instance != image.instances.end()) name = instance->second;
   return image.kernels[detail::position_of({image, image.names->kernels(image), "kernel", image.templates, name})];
 }
 

@@ -45,6 +45,7 @@ Image as_part_of(const ImageState& fatbin, const Image& member) {
   ImageState state = *Access::state(member);
   state.name = fatbin.name;
   state.templates = fatbin.templates;
+  state.instances = fatbin.instances;
   state.warnings = fatbin.warnings;
   state.habits = fatbin.habits;
   state.origin = fatbin.origin;

@@ -153,7 +153,7 @@ std::string variant_kernel(std::string_view kernel, const Variant& variant) {
 
 CompileOptions variant_options(CompileOptions options, std::string_view kernel, const Variant& variant,
                                int max_registers, const std::set<std::string>& not_macros) {
-  const std::vector<std::string> defined = all_defines(options);
+  const std::vector<std::string> defined = read_settings(options).defines;
   for (const auto& [name, value] : variant.values) {
     for (const std::string_view define : defined) {
       if (define.substr(0, define.find('=')) == name) {

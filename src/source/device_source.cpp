@@ -1,7 +1,10 @@
 #include "source/device_source.hpp"
 
+#include "source/host/catalogue.hpp"
 #include "source/host_code/findings.hpp"
 #include "source/keywords.hpp"
+#include "source/parity/conditionals.hpp"
+#include "source/parity/reviews.hpp"
 #include "support/decimal.hpp"
 #include "support/first_line.hpp"
 #include "support/text.hpp"
@@ -20,7 +23,7 @@ using Kind = Entity::Kind;
 /// What is included in place of a header that is left out.
 constexpr std::string_view empty_header = "__cukload_omitted.h";
 
-bool is_omitted(HeaderRole role) { return role == HeaderRole::host_only || role == HeaderRole::missing; }
+bool is_omitted(HeaderRole role) { return role != HeaderRole::toolkit && role != HeaderRole::stand_in; }
 
 bool is_failed_assertion(std::string_view error) { return contains(first_line(error), "static assertion failed"); }
 
@@ -29,6 +32,24 @@ bool lacks_name(std::string_view error) {
   return std::ranges::any_of(std::array{"is undefined", "namespace \"", "name followed by", "is not a template",
                                         "incomplete type", "exception", "global scope has no"},
                              [&](std::string_view words) { return contains(first_line(error), words); });
+}
+
+std::string why_unread(const OutsideInclude& include) {
+  return fmt::format(
+      "NVRTC doesn't read the system's folders, which hold {0}; name its folder with -isystem, or, if it holds only "
+      "host code, leave it out with --without-header {0}",
+      include.name);
+}
+
+/// A `#pragma unroll` may name a constant that nothing else does.
+void add_unroll_counts(const Preprocessed& text, std::vector<std::string_view>& names) {
+  const auto add = [&](std::string_view pragma) {
+    if (contains(pragma, "unroll")) for_each_word(pragma, [&](std::string_view word) { names.push_back(word); });
+  };
+  for (const Aside& pragma : text.pragmas) add(pragma.text.text);
+  for (std::size_t i = 2; i < text.tokens.size(); ++i) {
+    if (text.tokens[i - 2].is("_Pragma")) add(text.tokens[i].text);
+  }
 }
 
 /// The name in `identifier "x" is undefined`; empty for any other diagnostic.
@@ -62,8 +83,10 @@ void DeviceSource::choose() {
   for (const std::string& instance : instances_) {
     for (const Token& token : lex(instance)) wanted.push_back(token.text);
   }
-  selection_.choose(wanted);
-  rewritten_ = rewrite(tree_, text_, selection_, host_);
+  std::vector<std::string_view> also_used = wanted;
+  add_unroll_counts(text_, also_used);
+  selection_.choose(also_used);
+  rewritten_ = rewrite(tree_, text_, entities_, selection_, host_);
   rewritten_.words.insert(wanted.begin(), wanted.end());
 }
 
@@ -76,18 +99,18 @@ DeviceSource::Text DeviceSource::text(bool headers_on_disk) const {
     const HeaderRole role = host_.role(name);
     // A missing header in a branch that seemed not to be taken stays an error.
     const bool was_met = !include.is_probe && met.contains(name);
-    if (role == HeaderRole::host_only || (role == HeaderRole::missing && was_met)) return std::string(empty_header);
+    if (role == HeaderRole::missing ? was_met : is_omitted(role)) return std::string(empty_header);
 
     return role == HeaderRole::stand_in ? host_.private_name(name) : std::nullopt;
   };
-  Text result{
-      .files = snapshot(tree_, {.edits = rewritten_.edits, .outside = outside, .keeps_own_includes = headers_on_disk})};
+  const SnapshotChanges changes{.edits = rewritten_.edits, .outside = outside, .keeps_own_includes = headers_on_disk};
+  Text result{.files = snapshot(tree_, changes), .outside_headers = outside_headers(tree_, changes)};
 
   const std::string launches = launches_.code();
   std::unordered_set<std::string_view> words = rewritten_.words;
   words.insert(rewritten_.tested.begin(), rewritten_.tested.end());
   for (const Token& token : lex(launches)) words.insert(token.text);
-  if (!launches.empty()) result.files.front().text.append("\n\n").append(launches);
+  if (!launches.empty()) result.files.front().text.append("\n\n").append(with_maths_names(launches, host_));
 
   std::unordered_set<std::string_view> own_types;
   for (const Item& item : selection_.items()) {
@@ -199,8 +222,9 @@ bool DeviceSource::retreat(std::span<const std::string> errors) {
     const auto fault = faulty.find(&item);
     if (fault == faulty.end() || !selection_.has_substitute(item)) continue;
     const std::string_view cause = fault->second.substr(fault->second.find("error") + std::string_view("error").size());
-    omissions_.push_back(fmt::format("{}: warning: this declaration of {} is left out, since NVRTC can't compile it{}",
-                                     place_of(tree_, site_of(*item.entity)), item.entity->names.front(), cause));
+    omissions_.push_back(
+        {site_of(*item.entity), fmt::format("this declaration of {} had to be left out, since NVRTC can't compile it{}",
+                                            item.entity->names.front(), cause)});
   }
   if (!launches_.retreat(errors) && faulty.empty()) return false;
   choose();
@@ -222,6 +246,11 @@ bool DeviceSource::is_incidental(std::string_view error) const {
          }));
 }
 
+bool DeviceSource::is_outside_device_code(std::string_view error) const {
+  return std::ranges::none_of(items_at(error),
+                              [](const Item* item) { return item->is_reached || item->entity->on_device; });
+}
+
 bool DeviceSource::is_spurious(std::string_view warning) const {
   if (HostLaunches::caused(warning)) return true;
   const std::string_view line = first_line(warning);
@@ -232,8 +261,7 @@ bool DeviceSource::is_spurious(std::string_view warning) const {
          std::ranges::any_of(items_at(warning), [](const Item* item) { return item->entity->kind == Kind::variable; });
 }
 
-std::vector<std::string> DeviceSource::explained(std::vector<std::string> errors,
-                                                 std::span<const std::filesystem::path> toolkit_dirs) const {
+std::vector<std::string> DeviceSource::explained(std::vector<std::string> errors) const {
   bool may_need_header = false;
   for (std::string& error : errors) {
     const std::span declarations = selection_.named(undefined_name(error));
@@ -261,16 +289,12 @@ std::vector<std::string> DeviceSource::explained(std::vector<std::string> errors
                       "not in the toolkit; if the errors need it, install it there or add its folder with -I",
                       place_of(tree_, include.directive), include.name));
     }
-    if (include.role != HeaderRole::missing) continue;
-    const std::filesystem::path own = std::filesystem::path(tree_.files[include.directive.file].path).parent_path();
-    std::vector<std::string> folders;
-    if (!include.is_angled) folders.push_back(own.empty() ? "." : own.string());
-    folders.insert(folders.end(), tree_.include_dirs.begin(), tree_.include_dirs.end());
-    folders.insert(folders.end(), toolkit_dirs.begin(), toolkit_dirs.end());
-    missing.push_back(
-        fmt::format("{}: note: the header {} wasn't found in {} or the system's folders; if the errors need it, add "
-                    "its folder with -I",
-                    place_of(tree_, include.directive), include.name, join(folders, ", ")));
+    if (include.role == HeaderRole::unknown) {
+      missing.push_back(fmt::format("{}: note: {}", place_of(tree_, include.directive), why_unread(include)));
+    } else if (include.role == HeaderRole::missing) {
+      missing.push_back(fmt::format("{}: note: {}; if the errors need it, add its folder with -I",
+                                    place_of(tree_, include.directive), why_not_found(include)));
+    }
   }
   errors.insert(errors.begin(), missing.begin(), missing.end());
   return errors;
@@ -287,26 +311,74 @@ std::vector<std::string> DeviceSource::notes() const {
   return notes;
 }
 
-std::vector<std::string> DeviceSource::risks() const {
-  std::vector<std::string> risks = conditional_risks(tree_, text_, rewritten_, host_);
-  risks.insert(risks.end(), omissions_.begin(), omissions_.end());
+std::string DeviceSource::why_not_found(const OutsideInclude& include) const {
+  const std::filesystem::path own = std::filesystem::path(tree_.files[include.directive.file].path).parent_path();
+  std::vector<std::string> folders;
+  if (!include.is_angled) folders.push_back(own.empty() ? "." : own.string());
+  for (const auto* more : {&tree_.include_dirs, &host_.settings().toolkit_dirs, &host_.settings().system_dirs})
+    folders.insert(folders.end(), more->begin(), more->end());
+  return fmt::format("the header {} wasn't found in {} or the system's folders", include.name, join(folders, ", "));
+}
+
+std::vector<std::string> DeviceSource::missing_headers() const {
+  std::vector<std::string> errors;
+  for (const OutsideInclude& include : text_.includes) {
+    if (include.role != HeaderRole::missing || host_.may_leave_out(include.name)) continue;
+    errors.push_back(fmt::format(
+        "{}: error: {}; add its folder with -I, or, if it holds only host code, leave it out with --without-header {}",
+        place_of(tree_, include.directive), why_not_found(include), include.name));
+  }
+  return errors;
+}
+
+std::string DeviceSource::why_edited() const {
+  const auto omitted = std::ranges::find_if(text_.includes, is_omitted, &OutsideInclude::role);
+  const auto is_cut = [](const Item& item) { return item.keep != Keep::whole; };
+  if (std::ranges::any_of(selection_.items(), is_cut) || !launches_.code().empty()) return "it has host code";
+  if (omitted != text_.includes.end())
+    return fmt::format("{}: NVRTC can't read {}", place_of(tree_, omitted->directive), omitted->name);
+  return rewritten_.first_edit
+             ? fmt::format("{}: NVRTC would need this line edited", place_of(tree_, *rewritten_.first_edit))
+             : "";
+}
+
+std::vector<std::string> DeviceSource::differences(bool headers_on_disk) const {
+  std::vector<Difference> all = uncertain_device_code(text_, selection_, rewritten_, launches_);
+  for (const auto* more : {&text_.differences, &rewritten_.differences, &omissions_})
+    all.insert(all.end(), more->begin(), more->end());
+  for (const OutsideInclude& include : text_.includes) {
+    if (include.role == HeaderRole::unknown) all.push_back({include.directive, why_unread(include)});
+  }
   for (const Entity& entity : entities_) {
-    const bool has_symbol = entity.is_kernel || (entity.on_device && entity.kind == Kind::variable);
-    const auto name = has_symbol && !entity.names.empty() ? host_.renamed(entity.names.front()) : std::nullopt;
-    if (name)
-      risks.push_back(fmt::format("{}: warning: under NVRTC, {} has the name {}", place_of(tree_, site_of(entity)),
-                                  entity.names.front(), *name));
+    if (entity.may_be_kernel)
+      all.push_back(
+          {site_of(entity),
+           fmt::format("this {} may be the kernel or the host function; if it is the kernel, mark it __global__",
+                       entity.names.front())});
+  }
+  for (std::uint32_t file = 1; headers_on_disk && file < tree_.files.size(); ++file) {
+    if (!rewritten_.edits[file].empty())
+      all.push_back({{.file = file, .line = 1}, "NVRTC needs this header edited, but has to read it from disk"});
   }
   for (const HostLaunches::Launch& launch : launches_.unresolved()) {
     const std::string_view name = std::string_view(launch.kernel).substr(launch.kernel.rfind(':') + 1);
-    if (std::ranges::any_of(instances_, [&](const std::string& instance) { return contains(instance, name); }))
+    const bool is_kernel = std::ranges::count(declarations_.kernels, name, &DeclaredKernel::name) > 0;
+    if (std::ranges::any_of(instances_,
+                            [&](const std::string& instance) { return !is_kernel || contains(instance, name); }))
       continue;
-    risks.push_back(
-        fmt::format("{0}: warning: can't work out the template arguments that host code gives {1}; name an instance "
-                    "with -k '{1}<...>'",
-                    place_of(tree_, text_.sites[launch.site]), launch.kernel));
+    all.push_back(
+        {text_.sites[launch.site],
+         fmt::format(
+             "can't work out the template arguments that host code gives {}; name an instance with -k '{}<...>'",
+             launch.kernel, is_kernel ? launch.kernel : "KERNEL")});
   }
-  return risks;
+
+  std::vector<std::string> errors;
+  for (const Difference& difference : all) {
+    std::string error = fmt::format("{}: error: {}", place_of(tree_, difference.place), difference.what);
+    if (errors.size() < most_differences && std::ranges::count(errors, error) == 0) errors.push_back(std::move(error));
+  }
+  return errors;
 }
 
 }  // namespace cukload::detail

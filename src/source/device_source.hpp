@@ -24,6 +24,7 @@ public:
     std::vector<NamedText> files{};  ///< The source, then the user's headers.
     std::string prelude{};
     std::vector<NamedText> stand_ins{};
+    std::vector<std::string> outside_headers{};
   };
 
   /// The tree must outlive it. `instances` are the template kernels that the user names.
@@ -42,21 +43,29 @@ public:
 
   /// Whether an error lies in text that only seemed needed, or that cukload wrote.
   [[nodiscard]] bool is_incidental(std::string_view error) const;
+  /// Whether an error of nvcc's lies in none of the code that is kept.
+  [[nodiscard]] bool is_outside_device_code(std::string_view error) const;
   /// Whether a warning is only a result of setting host code aside.
   [[nodiscard]] bool is_spurious(std::string_view warning) const;
   /// Adds what the compiler couldn't know to its errors: that a name is host code's, or that a header is missing.
-  [[nodiscard]] std::vector<std::string> explained(std::vector<std::string> errors,
-                                                   std::span<const std::filesystem::path> toolkit_dirs) const;
+  [[nodiscard]] std::vector<std::string> explained(std::vector<std::string> errors) const;
 
   [[nodiscard]] const Declarations& declarations() const noexcept { return declarations_; }
   [[nodiscard]] const HostEnvironment& host() const noexcept { return host_; }
   [[nodiscard]] std::vector<std::string> notes() const;
-  /// Warnings, each at its line, that nvcc may give another result.
-  [[nodiscard]] std::vector<std::string> risks() const;
+  /// Why the text isn't the user's own: "it has host code". Empty if it is.
+  [[nodiscard]] std::string why_edited() const;
+  /// Errors, each at its line, for what NVRTC isn't known to treat as nvcc does.
+  [[nodiscard]] std::vector<std::string> differences(bool headers_on_disk) const;
+  /// An error for each header that isn't found, and that may not be left out.
+  [[nodiscard]] std::vector<std::string> missing_headers() const;
+  /// Whether anything in it may rest on a real header's macros.
+  [[nodiscard]] bool may_rest_on_headers() const noexcept { return !text_.includes.empty(); }
 
 private:
   void choose();
   [[nodiscard]] std::vector<const Item*> culprits(std::string_view error) const;
+  [[nodiscard]] std::string why_not_found(const OutsideInclude& include) const;
   [[nodiscard]] bool is_typo(std::string_view undefined) const;
   [[nodiscard]] std::vector<const Item*> items_at(std::string_view diagnostic) const;
   [[nodiscard]] std::vector<const Item*> items_on_line(std::string_view file, std::uint32_t line) const;
@@ -73,7 +82,7 @@ private:
   Selection selection_;
   HostLaunches launches_;
   Rewrite rewritten_;
-  std::vector<std::string> omissions_;  // Risks that retreating has brought.
+  std::vector<Difference> omissions_;  // Those that retreating has brought.
 };
 
 }  // namespace cukload::detail

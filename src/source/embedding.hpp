@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cukload/dialect.hpp>
+
 #include "source/source_tree.hpp"
 
 #include <cstdint>
@@ -45,10 +47,18 @@ struct Embedding {
   bool debug = false;
   bool fast_math = false;
   std::int32_t max_registers = 0;
+  std::vector<std::uint64_t> pre_included{};  ///< As `SourceTree::pre_included`.
+  std::vector<std::string> flags{};
+  std::vector<std::string> without_headers{};
+  Dialect dialect = Dialect::automatic;
 
-  static auto fields(auto& self) {
+  static auto fields_of_version_1(auto& self) {
     return std::tie(self.files, self.defines, self.instantiate, self.standard, self.line_info, self.debug,
                     self.fast_math, self.max_registers);
+  }
+  static auto fields(auto& self) {
+    return std::tuple_cat(fields_of_version_1(self),
+                          std::tie(self.pre_included, self.flags, self.without_headers, self.dialect));
   }
 };
 

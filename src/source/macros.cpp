@@ -182,6 +182,7 @@ void MacroExpander::expand(std::span<const MacroToken> input, std::vector<MacroT
       for (const MacroToken& part : before.first(before.size() - reader.rest().size()))
         call_parts->push_back(part.site);
     }
+    call_site_ = name.site;
     std::vector<MacroToken> expansion = substitute(*macro, *arguments, macro->body);
     std::erase_if(expansion, [](const MacroToken& token) { return token.text.empty(); });
     for (MacroToken& token : expansion) token.site = name.site;
@@ -197,11 +198,20 @@ MacroToken MacroExpander::made(std::string text) {
   return {.text = kept, .kind = Lexer(kept).next().kind};
 }
 
+void MacroExpander::note_spelled(std::span<const MacroToken> argument) {
+  count(argument.size());
+  for (const MacroToken& token : argument) {
+    if (!token.is_word() || token.painted || (!token.scanned && !token.text.starts_with("__"))) continue;
+    spelled_words_.push_back({.text = token.text, .site = call_site_, .scanned = token.scanned});
+  }
+}
+
 void MacroExpander::paste(std::vector<MacroToken>& left, std::span<const MacroToken> right) {
   if (!left.empty() && !right.empty()) {
     const bool spaced = left.back().spaced;
     left.back() = made(std::string(left.back().text).append(right.front().text));
     left.back().spaced = spaced;
+    note_spelled({&left.back(), 1});
     right = right.subspan(1);
   }
   left.insert(left.end(), right.begin(), right.end());
@@ -234,6 +244,7 @@ std::vector<MacroToken> MacroExpander::substitute(const Macro& macro, const Argu
     const bool spaced = body[i].spaced;
     std::vector<MacroToken> piece;
     if (const auto* quoted = argument_at(i + 1); quoted != nullptr && body[i].is("#")) {
+      note_spelled(*quoted);
       piece.push_back(made(stringified(*quoted)));
       ++i;
     } else if (macro.is_variadic && body[i].is("__VA_OPT__") && is_at(i + 1, "(") && !is_at(i + 2, "__VA_OPT__")) {
@@ -245,15 +256,19 @@ std::vector<MacroToken> MacroExpander::substitute(const Macro& macro, const Argu
       i = close;
     } else if (const auto* argument = argument_at(i); argument == nullptr) {
       piece.push_back(body[i]);
+      if (pastes || is_at(i + 1, "##")) note_spelled(piece);
     } else if (pastes && macro.is_variadic && argument == &arguments.back() && i >= 2 && body[i - 2].is(",")) {
       // GNU's `, ## __VA_ARGS__` drops the comma before nothing, and pastes nothing.
       if (argument->empty()) result.pop_back();
+      if (argument->empty() && arguments.size() == 1) spelled_words_.push_back({.text = "##", .site = call_site_});
       piece = *argument;
       pastes = false;
     } else if (pastes || is_at(i + 1, "##")) {
+      note_spelled(*argument);
       piece = *argument;
     } else {
       expand(*argument, piece);
+      for (MacroToken& token : piece) token.scanned = true;
     }
     add_piece(result, std::move(piece), spaced, pastes);
   }

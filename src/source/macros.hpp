@@ -10,6 +10,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace cukload::detail {
@@ -22,6 +23,7 @@ struct MacroToken {
   TokenKind kind = TokenKind::end;
   bool spaced = false;   ///< White space comes before it.
   bool painted = false;  ///< It names a macro that was being expanded, so it never will be.
+  bool scanned = false;  ///< It was in an argument that was expanded, and stayed as it was.
 
   [[nodiscard]] bool is(std::string_view spelling) const noexcept { return text == spelling; }
   [[nodiscard]] bool is_word() const noexcept { return kind == TokenKind::word; }
@@ -63,6 +65,10 @@ public:
   void expand(std::span<const MacroToken> input, std::vector<MacroToken>& out,
               std::vector<std::uint32_t>* call_parts = nullptr);
 
+  /// Since the last call: the scanned or reserved words that `#` or `##` has used, the reserved words that `##` has
+  /// made, and a `##` for each comma that only GNU's dialect drops. Each has the site of its macro call.
+  [[nodiscard]] std::vector<MacroToken> take_spelled_words() { return std::exchange(spelled_words_, {}); }
+
 private:
   class Reader;
   using Arguments = std::vector<std::vector<MacroToken>>;
@@ -73,10 +79,13 @@ private:
   void paste(std::vector<MacroToken>& left, std::span<const MacroToken> right);
   void add_piece(std::vector<MacroToken>& result, std::vector<MacroToken> piece, bool spaced, bool pastes);
   void count(std::size_t tokens);
+  void note_spelled(std::span<const MacroToken> argument);
 
   Lookup lookup_;
   std::vector<const Macro*> active_;
   std::deque<std::string> texts_;
+  std::vector<MacroToken> spelled_words_;
+  std::uint32_t call_site_ = 0;
   std::size_t tokens_ = 0;
   std::size_t depth_ = 0;
 };

@@ -5,6 +5,7 @@
 #include "support/text.hpp"
 
 #include <optional>
+#include <set>
 
 namespace cukload::detail {
 namespace {
@@ -20,6 +21,12 @@ constexpr auto trailing_words = std::to_array<std::string_view>({"const", "volat
 
 bool looks_like_macro(std::string_view word) {
   return word.size() > 2 && std::ranges::none_of(word, [](char c) { return c >= 'a' && c <= 'z'; });
+}
+
+bool may_stand_in_head(const MacroToken& token) {
+  constexpr auto marks = std::to_array<std::string_view>(
+      {"*", "&", "&&", "::", ":", ",", "~", "(", "[", "=", "->", "...", "\"C\"", "\"C++\""});
+  return token.is_word() || among(token, marks);
 }
 
 void check_nesting(std::size_t depth) {
@@ -44,6 +51,10 @@ public:
     while (at_ < tokens_.size() && !is("}") && step()) {
     }
     entity_.tokens.end = std::max(at_, entity_.tokens.begin + 1);
+    const MacroToken& last = tokens_[entity_.tokens.end - 1];
+    // Angle brackets may have been misread, and a macro call needs no semicolon.
+    entity_.is_malformed =
+        (has_stray_token_ && !has(entity_.tokens.of(tokens_), "<")) || !(last.is(";") || last.is("}") || last.is(")"));
     classify();
     return std::move(entity_);
   }
@@ -72,6 +83,7 @@ private:
       return false;
     }
     if (token.is("{")) return read_braces();
+    has_stray_token_ = has_stray_token_ || (!in_initialiser_ && !in_trailer_ && !may_stand_in_head(token));
     if (token.is(":") && is_function_ && !in_initialiser_) return read_constructor_body();
     if (token.is("(") && !in_initialiser_) note_parentheses();
     // Without a class key, a colon begins a bit-field's width.
@@ -249,6 +261,8 @@ private:
     entity_.names.push_back(name->text);
   }
 
+  [[nodiscard]] bool is_called(std::size_t at) const { return at + 1 < tokens_.size() && tokens_[at + 1].is("("); }
+
   void classify() {
     if (head_ >= entity_.tokens.end) return;
     const Tokens all = tokens_.subspan(head_, entity_.tokens.end - head_);
@@ -260,6 +274,10 @@ private:
     } else if (is_function_ && !is_initialised_constant()) {
       entity_.kind = first.is("typedef") ? Kind::type : Kind::function;
       entity_.names.push_back(tokens_[entity_.name_at].text);
+      // In `typedef Result (Name)(int)`, what seems the parameter is the name.
+      if (first.is("typedef") && entity_.parameters.end == entity_.parameters.begin + 1 &&
+          is_called(entity_.parameters.end))
+        entity_.names.front() = tokens_[entity_.parameters.begin].text;
       entity_.is_inline = entity_.is_inline || entity_.is_template || (is_member_ && !entity_.body.empty());
     } else if (class_key_ && !entity_.body.empty()) {
       classify_class(*class_key_);
@@ -268,9 +286,18 @@ private:
     }
   }
 
+  /// For a typedef whose declarator can't be read. Whichever word it declares, a use of that keeps it.
+  void add_every_name(Tokens all) {
+    for (const MacroToken& token : all) {
+      if (token.is_word() && !among(token, type_keywords) && !among(token, qualifiers))
+        entity_.names.push_back(token.text);
+    }
+  }
+
   void classify_plain(Tokens all) {
     add_declarators({head_, entity_.tokens.end}, false);
     entity_.kind = has(all.first(std::min<std::size_t>(all.size(), 3)), "typedef") ? Kind::type : Kind::variable;
+    if (entity_.names.empty() && entity_.kind == Kind::type) add_every_name(all);
     if (!entity_.names.empty()) return;
     const MacroToken* name = class_key_ ? class_name(*class_key_, entity_.tokens.end) : nullptr;
     entity_.kind = name != nullptr ? Kind::type : Kind::other;
@@ -288,6 +315,7 @@ private:
   bool is_function_ = false;
   bool in_initialiser_ = false;
   bool in_trailer_ = false;
+  bool has_stray_token_ = false;
 };
 
 /// How many tokens at `at` belong to no declaration: a stray semicolon, `public:` or a `_Pragma`.
@@ -329,6 +357,27 @@ std::optional<std::size_t> open_scope(Tokens tokens, std::size_t at, Scope& scop
   return at + 1;
 }
 
+/// A specialisation or instantiation of a kernel is a kernel.
+void spread_kernel_marks(Tokens tokens, std::vector<Entity>& entities) {
+  std::set<std::string_view> kernels;
+  std::set<std::pair<Scope, std::string_view>> others;
+  for (Entity& entity : entities) {
+    if (entity.kind != Kind::function || !(entity.is_template || entity.is_instantiation)) continue;
+    const std::string_view name = entity.names.front();
+    if (!entity.template_parameters.empty()) {
+      if (entity.is_kernel) kernels.insert(name);
+      if (!entity.is_kernel) others.emplace(entity.scope, name);
+      continue;
+    }
+    const bool is_member =
+        entity.name_at > 1 && tokens[entity.name_at - 1].is("::") && tokens[entity.name_at - 2].is(">");
+    if (entity.on_device || entity.on_host || is_member || !kernels.contains(name)) continue;
+    entity.inherits_kernel_mark = !others.contains({entity.scope, name});
+    entity.may_be_kernel = !entity.inherits_kernel_mark;
+    entity.is_kernel = entity.on_device = entity.inherits_kernel_mark;
+  }
+}
+
 }  // namespace
 
 std::vector<Entity> outline(std::span<const MacroToken> tokens) {
@@ -355,6 +404,7 @@ std::vector<Entity> outline(std::span<const MacroToken> tokens) {
       at = entity.tokens.end;
     }
   }
+  spread_kernel_marks(tokens, entities);
   return entities;
 }
 

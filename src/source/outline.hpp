@@ -47,10 +47,13 @@ struct Entity {
   bool is_template = false;       ///< It begins with `template <`, as a specialisation does too.
   bool is_instantiation = false;  ///< It begins with `template` and no `<`.
   bool is_kernel = false;
-  bool on_device = false;    ///< It has `__device__`, `__global__` or a memory space.
-  bool on_host = false;      ///< It has `__host__`.
-  bool is_inline = false;    ///< Also by being constexpr, a template, or defined in its class.
-  bool is_constant = false;  ///< constexpr; or a variable that is itself const.
+  bool inherits_kernel_mark = false;  ///< It specialises or instantiates a kernel, and doesn't say `__global__`.
+  bool may_be_kernel = false;         ///< The same, but a host template has that name too.
+  bool is_malformed = false;          ///< It can't be a declaration, whatever its names mean.
+  bool on_device = false;             ///< It has `__device__`, `__global__` or a memory space.
+  bool on_host = false;               ///< It has `__host__`.
+  bool is_inline = false;             ///< Also by being constexpr, a template, or defined in its class.
+  bool is_constant = false;           ///< constexpr; or a variable that is itself const.
 };
 
 /// The declarations in preprocessed text, in order, with namespaces and `extern "C"` blocks opened up.

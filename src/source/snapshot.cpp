@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 
 namespace cukload::detail {
 namespace {
@@ -95,6 +96,21 @@ std::vector<NamedText> snapshot(const SourceTree& tree, const SnapshotChanges& c
     texts.push_back({.name = name, .text = fmt::format("#include {}\n", header_operand(tree.files[file]))});
   }
   return texts;
+}
+
+std::vector<std::string> outside_headers(const SourceTree& tree, const SnapshotChanges& changes) {
+  std::set<std::string> names;
+  for (const SourceFile& file : tree.files) {
+    for (const Include& include : file.includes) {
+      for (const IncludeTarget& target : include.targets) {
+        if (target.file) continue;
+        const bool is_rewritten = changes.outside && include.targets.size() == 1;
+        names.insert(
+            (is_rewritten ? changes.outside(include, target.header.name) : std::nullopt).value_or(target.header.name));
+      }
+    }
+  }
+  return {names.begin(), names.end()};
 }
 
 }  // namespace cukload::detail

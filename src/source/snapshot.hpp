@@ -36,4 +36,7 @@ struct SnapshotChanges {
 /// headers names it by its path, so nothing is looked up on disk, where it may have changed since.
 [[nodiscard]] std::vector<NamedText> snapshot(const SourceTree& tree, const SnapshotChanges& changes = {});
 
+/// The names in that snapshot's includes that aren't the user's headers.
+[[nodiscard]] std::vector<std::string> outside_headers(const SourceTree& tree, const SnapshotChanges& changes);
+
 }  // namespace cukload::detail

@@ -1,6 +1,7 @@
 #include "source/source_tree.hpp"
 
 #include "source/embedding.hpp"
+#include "source/host/header_kinds.hpp"
 #include "source/source_state.hpp"
 #include "support/access.hpp"
 #include "support/encoding.hpp"
@@ -14,6 +15,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace cukload::detail {
 namespace {
@@ -54,7 +56,10 @@ bool has_pragma_once(std::string_view text) {
 class Scanner {
 public:
   Scanner(const Source& source, const IncludeSearch& search)
-      : embedding_(Access::state(source)->embedding.get()), folder_of_labels_(folder_of_labels(search)) {
+      : embedding_(Access::state(source)->embedding.get()),
+        folder_of_labels_(folder_of_labels(search)),
+        later_dirs_(search.toolkit_dirs) {
+    later_dirs_.insert(later_dirs_.end(), search.system_dirs.begin(), search.system_dirs.end());
     for (const fs::path& folder : search.include_dirs) add_include_dir(folder, search.toolkit_dirs);
     for (const std::string& define : search.defines) {
       const std::string& text = command_line_.emplace_back(define_directive(define));
@@ -65,9 +70,11 @@ public:
     }
     if (embedding_ != nullptr) {
       add_embedded(0);
+      for (const std::uint64_t index : embedding_->pre_included) add_pre_included(add_embedded(index));
     } else {
       add_file(source.name(), source.code());
     }
+    if (!search.pre_includes.empty()) add_pre_includes(search.pre_includes);
   }
 
   SourceTree run() && {
@@ -107,6 +114,23 @@ private:
     tree_.files.push_back({.path = std::move(path), .label = std::move(label), .text = std::move(text)});
   }
 
+  void add_pre_included(std::size_t file) {
+    tree_.pre_included.push_back(file);
+    tree_.lookups.push_back({.name = "list of -include", .file = file});
+  }
+
+  /// As under nvcc, each is looked for in the current folder first.
+  void add_pre_includes(const std::vector<std::string>& headers) {
+    std::string text;
+    for (const std::string& header : headers) {
+      if (header.find_first_of("\"\n") != std::string::npos)
+        fail(ErrorCode::bad_option, "no #include can spell the path {}", header);
+      text += fmt::format("#include \"{}\"\n", header);
+    }
+    add_file("./-include", std::move(text));
+    add_pre_included(tree_.files.size() - 1);
+  }
+
   /// Gives the place in the tree of one of the embedding's files, which is added once.
   std::size_t add_embedded(std::uint64_t index) {
     const auto [known, is_new] = by_embedded_index_.try_emplace(index, tree_.files.size());
@@ -142,14 +166,29 @@ private:
         add_include(file, {.operand = spanning(words[1], words.back()), .line = token.line}, token);
       } else if (words[0].is("include_next") || words[0].is("import") || words[0].is("embed")) {
         lose_track(fmt::format("{}:{} has #{}", file.label, token.line, words[0].text));
-        // It still belongs in the list of files that a build system watches.
-        const auto header = parse_header_name(spanning(words[1], words.back()));
-        for (std::size_t i = 0; header && i < tree_.include_dirs.size(); ++i)
-          look(tree_.include_dirs[i], i + 1, header->name);
+        add_unusual_include(file, words, token);
       } else if (contains(token.text, "__has_include") || contains(token.text, "HAS_INCLUDE")) {
         add_probes(file, words, token);
       }
     }
+  }
+
+  /// The compiler resolves it by itself. But the header may be what a build system must watch, and what it holds
+  /// counts as any other's does.
+  void add_unusual_include(SourceFile& file, std::span<const Token> words, const Token& directive) {
+    const std::string_view operand = spanning(words[1], words.back());
+    const auto header = parse_header_name(operand);
+    if (!header) return;
+    IncludeTarget target{.header = *header};
+    bool is_past_own = false;
+    for (std::size_t i = 0; i < tree_.include_dirs.size(); ++i) {
+      const auto found = look(tree_.include_dirs[i], i + 1, header->name);
+      const bool is_own = found && &tree_.files[*found] == &file;
+      if (is_own && !std::exchange(is_past_own, true)) target.file.reset();
+      if (!is_own && !target.file) target.file = found;
+    }
+    if (words[0].is("include_next"))
+      file.includes.push_back({.operand = operand, .line = directive.line, .targets = {std::move(target)}});
   }
 
   void add_probes(SourceFile& file, std::span<const Token> words, const Token& directive) {
@@ -210,6 +249,16 @@ private:
     for (std::size_t i = 0; i < tree_.include_dirs.size(); ++i) {
       if (const auto file = look(tree_.include_dirs[i], i + 1, header.name)) return file;
     }
+    return look_for_third_party(header.name);
+  }
+
+  /// Only a find is recorded, so that the key is the same whichever of these folders there are.
+  std::optional<std::size_t> look_for_third_party(const std::string& name) {
+    if (name.starts_with('/') || later_dirs_.empty() || !is_third_party_header(name)) return std::nullopt;
+    for (const fs::path& folder : later_dirs_) {
+      if (const auto file = look(folder, tree_.include_dirs.size() + 1, name)) return file;
+      tree_.lookups.pop_back();
+    }
     return std::nullopt;
   }
 
@@ -253,6 +302,7 @@ private:
 
   const Embedding* embedding_;
   fs::path folder_of_labels_;
+  std::vector<fs::path> later_dirs_;
   std::map<std::uint64_t, std::size_t> by_embedded_index_;
   std::map<const SourceFile*, const EmbeddedFile*> embedded_as_;
   SourceTree tree_;

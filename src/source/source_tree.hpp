@@ -40,11 +40,12 @@ struct SourceFile {
 /// One look for a header in one folder.
 struct Lookup {
   std::string name{};
-  std::size_t folder = 0;             ///< Which `-I`, from 1; 0 for the includer's own.
+  std::size_t folder = 0;             ///< Which `-I`, from 1; 0 for the includer's own. Later folders follow on.
   std::optional<std::size_t> file{};  ///< Nothing if it was absent.
 };
 
-/// A source and every header of the user's that it may reach, each read exactly once.
+/// A source and every header of the user's that it may reach, each read exactly once. A third party's header counts
+/// as the user's if it lies in the toolkit's folders, or in one that `-isystem` or `CPATH` names.
 ///
 /// Conditionals are ignored, so it may hold more than the compiler will use, but never less.
 struct SourceTree {
@@ -53,6 +54,8 @@ struct SourceTree {
 
   std::deque<SourceFile> files{};  ///< The source comes first. A deque, since tokens refer to the texts.
   std::vector<Lookup> lookups{};
+  /// Files that cukload wrote, whose `#include` lines stand for `-include`. They are read before the source.
+  std::vector<std::size_t> pre_included{};
   std::vector<std::filesystem::path> include_dirs{};  ///< Those that aren't the toolkit's.
   /// Why the tree may not be all that the compiler reads; empty if it is.
   std::string untracked_because{};
@@ -72,6 +75,8 @@ struct IncludeSearch {
   std::vector<std::filesystem::path> toolkit_dirs{};
   std::vector<std::string> defines{};
   bool has_line_info = false;
+  std::vector<std::filesystem::path> system_dirs{};  ///< From `-isystem`, `CPATH` and their kin.
+  std::vector<std::string> pre_includes{};
 };
 
 /// The path, with `\x22` and the like for what a compiler can't be given: a line end would split a diagnostic, NVRTC

@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include <fstream>
 #include <list>
 #include <vector>
 
@@ -228,6 +229,22 @@ TEST_CASE_FIXTURE(Place, "a side file that has changed, or that a stranger could
   SUBCASE("removed") { fs::remove(path); }
   SUBCASE("below a folder that anyone can write") { fs::permissions(settings.folder, fs::perms::all); }
   CHECK_FALSE(cache.find_file(key("a")));
+}
+
+TEST_CASE_FIXTURE(Place, "one flipped byte anywhere in a side file is found, whatever its time says") {
+  Cache cache(settings);
+  auto slot = cache.begin_file(key("side"));
+  REQUIRE(slot);
+  detail::write_file(slot->path(), std::string(3'000'000, 'a'));
+  const fs::path file = slot->publish().value_or("");
+  const fs::file_time_type time = fs::last_write_time(file);
+  for (const int offset : {0, 70'001, 1'234'567, 2'999'999}) {
+    for (const char byte : {'b', 'a'}) {
+      std::fstream(file, std::ios::in | std::ios::out).seekp(offset).put(byte);
+      fs::last_write_time(file, time);
+      CHECK_EQ(cache.find_file(key("side")).has_value(), byte == 'a');
+    }
+  }
 }
 
 TEST_CASE_FIXTURE(Place, "side files count against the bound, in the same order of use") {

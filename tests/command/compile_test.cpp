@@ -148,7 +148,8 @@ TEST_CASE("a command line that can't be met is refused before any work") {
   compile(project, {vadd(), "-o", "k.ptx", "--format", "cubin"}).expect(2, {"k.ptx", "cubin"});
   compile(project, {vadd(), "-o", "k.cubin", "-arch=sm_80,sm_90"}).expect(2, {"sm_80 and sm_90", ".fatbin"});
   compile(project, {vadd(), "-o", "k.cubin", "-arch=compute_80"}).expect(2, {"compute_80", ".ptx"});
-  compile(project, {vadd(), "-o", "k.fatbin", "-gencode=arch=compute_80,code=sm_86"}).expect(2, {"compute_86"});
+  compile(project, {vadd(), "-o", "k.fatbin", "-gencode=arch=compute_86,code=sm_80"})
+      .expect(2, {"sm_80 can't be made from"});
   compile(project, {vadd(), "kernel.cu", "-o", "k.ltoir"}).expect(2, {"kernel.cu", "--out-dir"});
   compile(project, {vadd(), "other/vadd.ptx", "--out-dir", "out"}).expect(2, {"other/vadd.ptx", "out/vadd.cubin"});
   compile(project, {vadd(), "-o", "k.cubin", "--depfile", "./k.cubin"}).expect(2, {"depfile"});

@@ -70,7 +70,8 @@ TEST_CASE("every verb notes that main doesn't run, on a hit too") {
 
     const Outcome outcome = without_gpu(joined(words, {"--json"}));
     const Json result = words.front() == "compile" ? outcome.json()["outputs"].at(0) : outcome.json();
-    CHECK_EQ(result["compiler"].text(), "nvrtc");
+    CHECK_EQ(result["compiler"].text(), "nvcc");
+    CHECK_EQ(result["compiler_reason"].text(), "it has host code");
     CHECK_EQ(result["cache"].text(), "hit");
     check_contains(result["notes"].at(0).text(), {"main()"});
     CHECK_EQ(outcome.err, "");

@@ -35,6 +35,9 @@ constexpr std::string_view compiling =
     "-I .; -I.; --include .; -arch=sm_90; --arch sm_90a; --arch compute_90; --arch native; -lineinfo; --lineinfo; -G;"
     "-gencode arch=compute_90,code=sm_90; --gencode arch=compute_90,code=[sm_90]; --device-debug; --use_fast_math;"
     "-use_fast_math; -maxrregcount=32; --maxrregcount 32; -O3; --compiler auto; --compiler nvrtc; --compiler nvcc;"
+    "--dialect auto; --dialect nvrtc; --dialect nvcc; --without-header a.h; -include a.h; -UA; -isystem .; "
+    "--fmad=false;"
+    "-Xptxas -O2; -Xcompiler -fPIC; --generate-code arch=compute_80,code=sm_90;"
     "--show-source; --no-cache; -v; --verbose; --device 0";
 constexpr std::string_view launching =
     "n=1; --grid 1,2,3; --block 1,2,3; --shared 1K; --cluster 2; --cooperative; --dependent; --priority -1;"

@@ -44,18 +44,20 @@ TEST_CASE_FIXTURE(Project, "each option is part of the key") {
   write_kernel("#define VALUE 1\ntemplate <int> __global__ void t() {}");
   expect(1, miss);
   CHECK(compiler().find(files / "k.cu").has_value());
-  CHECK(compiler().find(files / "k.cu", {.standard = "c++17"}).has_value());
   for (const CompileOptions& other : std::vector<CompileOptions>{{.targets = {"sm_90a"}},
                                                                  {.instantiate = {"t<1>"}},
                                                                  {.defines = {"A", "B"}},
                                                                  {.defines = {"A; B"}},
                                                                  {.gpu = "sm_80"},
+                                                                 {.standard = "c++17"},
                                                                  {.standard = "c++20"},
                                                                  {.debug = true},
                                                                  {.fast_math = true},
                                                                  {.max_registers = 32},
                                                                  {.flags = {"--fmad=false"}},
-                                                                 {.format = ImageFormat::ptx}}) {
+                                                                 {.format = ImageFormat::ptx},
+                                                                 {.dialect = Dialect::nvrtc},
+                                                                 {.without_headers = {"a.h"}}}) {
     CHECK_FALSE(compiler().find(files / "k.cu", other).has_value());
   }
 }

@@ -106,6 +106,28 @@ TEST_CASE_FIXTURE(Project, "a header edited during the compile doesn't reach the
   expect(1, hit);
 }
 
+TEST_CASE_FIXTURE(Project, "a header that a flag names is tracked as any other") {
+  write_kernel("");
+  options.flags = {"-I", files / "first", "--pre-include=v.h"};
+  for (const int value : {5, 6}) {
+    files.write("first/v.h", "#define VALUE " + std::to_string(value));
+    expect(value, miss);
+    expect(value, hit);
+  }
+  CHECK(build().origin().files == std::vector{files / "k.cu", files / "first/v.h"});
+}
+
+TEST_CASE_FIXTURE(Project, "NVRTC's own precompiled headers can't bring an old header back") {
+  write_kernel("#include <v.h>");
+  options.include_dirs = {files.path()};
+  options.flags = {"--pch", "--pch-dir=" + cache.path().string()};
+  for (const int value : {5, 6}) {
+    files.write("v.h", "#define VALUE " + std::to_string(value));
+    expect(value, miss);
+    expect(value, hit);
+  }
+}
+
 TEST_CASE_FIXTURE(Project, "what the scanner can't follow is compiled every time, and says why") {
   options.include_dirs = {files / "first", files / "second"};
   files.write("second/v.h", "#define VALUE 5");
@@ -119,11 +141,6 @@ TEST_CASE_FIXTURE(Project, "what the scanner can't follow is compiled every time
     files.write("first/cuda_fp16.h", "#include <v.h>");
     check_contains(expect(5, off), {"cuda_fp16.h"});
   }
-  SUBCASE("a flag that reads a file") {
-    write_kernel("");
-    options.flags = {"--pre-include=v.h"};
-    check_contains(expect(5, off), {"--pre-include"});
-  }
   SUBCASE("__has_include by another name") {
     write_kernel("#define HAS __has_include\n#if HAS(<v.h>)\n#define VALUE 6\n#endif");
     check_contains(expect(6, off), {"__has_include"});
@@ -131,6 +148,8 @@ TEST_CASE_FIXTURE(Project, "what the scanner can't follow is compiled every time
   SUBCASE("a name made of the compiler's macros") {
     write_kernel("#define Q(x) #x\n#define S(x) Q(x)\n#include S(sm/__CUDA_ARCH__/v.h)");
     files.write("sm/900/v.h", "#define VALUE 7");
+    check_error(ErrorCode::compile_failed, {"k.cu:3: error: which header"}, [&] { static_cast<void>(build()); });
+    options.dialect = Dialect::nvrtc;
     check_contains(expect(7, off), {"k.cu:3"});
   }
   SUBCASE("the time") {

@@ -91,7 +91,7 @@ void retreat(detail::DeviceSource& source, std::size_t line) {
       fmt::format("/absent/input.cu:{}:1: error: identifier \"n\" is undefined", line),
       fmt::format("/absent/input.cu:{}:1: error: dynamic initialization is not supported", line)};
   static_cast<void>(source.is_incidental(errors.front()));
-  static_cast<void>(source.explained(errors, {}));
+  static_cast<void>(source.explained(errors));
   const bool has_folded = source.fold_constants(errors);
   if (source.retreat(errors) || has_folded) static_cast<void>(source.text(false));
 }
@@ -135,7 +135,7 @@ bool check_source(std::string_view input) {
     const auto lines = [](std::string_view text) { return static_cast<std::size_t>(std::ranges::count(text, '\n')); };
     require(lines(device.text(false).files.front().text) >= lines(source.code()), "no line is lost");
     static_cast<void>(device.notes());
-    static_cast<void>(device.risks());
+    static_cast<void>(device.differences(false));
     retreat(device, 1 + input.size() % (lines(source.code()) + 1));
   });
 }

@@ -28,6 +28,22 @@ TEST_CASE("a whole program's kernel runs, and its main doesn't") {
   check_contains(result["notes"].dump(), {"main()"});
 }
 
+TEST_CASE("by default a whole program goes to nvcc, and code for NVRTC runs as it is written") {
+  const auto values_of = [](const Words& words, std::string_view compiler) {
+    const Json result = run_cukload(joined(joined({"run"}, words), {"--print", "out", "--json"})).json();
+    CHECK_EQ(result["compiler"].text(), compiler);
+    return result["buffers"].named("out")["values"].dump();
+  };
+  CHECK_EQ(values_of(on_four_threads("whole_program.cu"), "nvcc"), "[0,1,4,9]");
+  for (const std::string name : {"rtc_branch", "rtc_only", "int128", "own_is_same", "own_constants"})
+    CHECK_EQ(values_of({"for_nvrtc/" + name + ".cu", "zeros:1"}, "nvrtc"), "[7919]");
+  CHECK_EQ(values_of({"library/dependent_launch.cu", "zeros:1", "--dependent"}, "nvrtc"), "[1]");
+  CHECK_EQ(values_of({"parity/null.cu", "zeros:2", "--grid", "1", "--block", "1", "-gencode",
+                      "arch=compute_80,code=compute_80"},
+                     "nvrtc"),
+           "[2,8]");
+}
+
 TEST_CASE("a kernel calls a helper that has no annotation") {
   check_values(on_four_threads("plain_helper.cu"), "[0,1,8,27]");
 }

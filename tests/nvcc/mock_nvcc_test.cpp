@@ -15,14 +15,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view mistaken =
     "#include <vector>\n__global__ void k(int* p) { *p = oops; }\nint main() { slip; }\n";
-/// Only the host's header tells which branch nvcc takes.
-constexpr std::string_view risky = R"(#include <sys/utsname.h>
-#ifdef _UTSNAME_LENGTH
-__global__ void __launch_bounds__(64) k() {}
-#else
-__global__ void __launch_bounds__(32) k() {}
-#endif
-)";
+constexpr std::string_view whole_program = "#include <mpi.h>\n__global__ void k() {}\nint main() {}\n";
 
 struct Mock {
   MockToolkit toolkit;
@@ -60,22 +53,41 @@ TEST_CASE_FIXTURE(Mock, "without nvcc or its host compiler, only --compiler nvcc
   inspect(code, {"--compiler", "nvcc"}).expect(3, {"cc1plus", "NVCC_CCBIN"});
 }
 
-TEST_CASE_FIXTURE(Mock, "a risky result is made again whenever nvcc appears or changes") {
-  const auto check = [&](std::string_view compiler) {
+TEST_CASE_FIXTURE(Mock, "an edited file is compiled again whenever nvcc appears or changes") {
+  const auto check = [&](std::string_view compiler, std::string_view reason) {
     for (const char* use : {"miss", "hit"}) {
-      const Json result = inspect(risky, {"--json"}).json();
+      const Json result = inspect(whole_program, {"--json"}).json();
       CHECK_EQ(result["cache"].text(), use);
       CHECK_EQ(result["compiler"].text(), compiler);
-      check_contains(result[compiler == "nvcc" ? "notes" : "warnings"].dump(), {"k.cu:2"});
+      check_contains(result["compiler_reason"].text(), {reason});
     }
   };
-  check("nvrtc");
-  install_failing_nvcc("k.cu:1:10: fatal error: sys/utsname.h: No such file or directory");
-  check("nvrtc");
+  check("nvrtc", "there is no nvcc");
+  install_failing_nvcc("k.cu(3): error: slip");
+  check("nvrtc", "nvcc failed: k.cu:3: slip");
   install_working_nvcc();
-  check("nvcc");
+  check("nvcc", "it has host code");
   toolkit.install("gcc", "# a newer one");
-  check("nvcc");
+  check("nvcc", "it has host code");
+}
+
+TEST_CASE_FIXTURE(Mock, "nothing stays cached after nvcc has failed for a passing reason") {
+  fs::copy_file(case_file("today.ptx"), toolkit.path() / "result");
+  install_nvcc(
+      R"(if [ -f "$TOOLKIT/trouble" ]; then cat "$TOOLKIT/trouble"; exit 1; fi; cp "$TOOLKIT/result" kept/output)");
+  int edition = 0;
+  for (const char* log : {"", "k.cu:9:1: fatal error: error writing to k.ii: No space left on device",
+                          "gcc: fatal error: Killed signal terminated program cc1plus",
+                          "gcc: fatal error: cannot execute 'cc1plus': vfork: Resource temporarily unavailable",
+                          "nvcc error   : 'cicc' died due to signal 9 (Kill signal)",
+                          "k.cu:1:10: fatal error: vector: No such file or directory"}) {
+    INFO(log);
+    const std::string code = "#include <vector>\n__global__ void k" + std::to_string(++edition) + "() {}";
+    detail::write_file(toolkit.path() / "trouble", log);
+    static_cast<void>(inspect(code));
+    fs::remove(toolkit.path() / "trouble");
+    CHECK_EQ(inspect(code, {"--json"}).json()["compiler"].text(), "nvcc");
+  }
 }
 
 TEST_CASE_FIXTURE(Mock, "a result that NVRTC made faithfully outlives any change of nvcc") {
@@ -141,20 +153,21 @@ TEST_CASE_FIXTURE(Mock, "every option reaches nvcc, and no flag that it would ac
   install_working_nvcc();
   const Compiler compiler({.toolkit = toolkit.path(), .cache = false});
   const Source source = Source::text("k.cu", "__global__ void k() {}");
-  CompileOptions options{.targets = {"compute_75"},
-                         .standard = "c++20",
-                         .line_info = true,
-                         .fast_math = true,
-                         .max_registers = 40,
-                         .flags = {"--fmad=false", "-Xptxas", "-O1", "-default-device", "-DSECRET=a b"},
-                         .compiler = CompilerChoice::nvcc};
+  CompileOptions options{
+      .targets = {"compute_75"},
+      .standard = "c++20",
+      .line_info = true,
+      .fast_math = true,
+      .max_registers = 40,
+      .flags = {"--fmad=false", "-Xptxas", "-O1", "-default-device", "-DSECRET=a b", "-ccbin=SECRET"},
+      .compiler = CompilerChoice::nvcc};
   CHECK_EQ(compiler.compile(source, options).origin().compiler, "nvcc");
   const std::string words = noted("words");
   check_contains(words, {"-ptx -arch=compute_75", "-std=c++20", "-lineinfo", "--use_fast_math", "-maxrregcount=40",
-                         "--fmad=false", "-Xptxas=-O1", "--expt-relaxed-constexpr", "--extended-lambda"});
+                         "--fmad=false", "-Xptxas=-O1"});
   CHECK_FALSE(detail::contains(words, "SECRET"));
   CHECK_FALSE(fs::exists(noted("folder")));
-  for (const char* flag : {"-run", "-ccbin=other", "--fmad=$(x)"}) {
+  for (const char* flag : {"-run", "--fmad=$(x)", "-Xptxas=$(x)"}) {
     options.flags = {flag};
     check_error(ErrorCode::bad_option, {flag}, [&] { static_cast<void>(compiler.compile(source, options)); });
   }

@@ -69,8 +69,8 @@ __global__ void __launch_bounds__(sizeof(TEXT) + SUM(1, 2)) k() { f(); })");
   const std::string text = "x, $(touch " + marker + ") `touch " + marker + "`";
   const Words words{"inspect", odd + "/k \"$x.CU", "-I",        odd + "/in, c", "-D",   "TEXT=\"" + text + '"',
                     "-D",      "SUM(a,b)=a+b",     "-lineinfo", "--compiler",   "nvcc", "--json"};
-  const Words environment{"NVCC_APPEND_FLAGS=-DSNEAKED", "NVCC_PREPEND_FLAGS=-DSNEAKED", "INCLUDES=-DSNEAKED",
-                          "TMPDIR=" + (project / (odd + "/tmp")).string()};
+  const Words environment{"NVCC_APPEND_FLAGS=-Xcompiler `touch${IFS}" + marker + "`", "INCLUDES=-DSNEAKED",
+                          "CPATH=" + odd, "TMPDIR=" + (project / (odd + "/tmp")).string()};
   for (const char* use : {"miss", "hit"}) {
     const Json result = project.cukload(words, environment).json();
     CHECK_EQ(result["cache"].text(), use);

@@ -115,21 +115,27 @@ TEST_CASE("a kernel can't use a host variable or function, and the error says so
   CHECK_FALSE(detail::contains(message, "__cukload"));
 }
 
-TEST_CASE("a missing header is skipped with a note, or named with its folders if it is needed") {
+TEST_CASE("a host library's missing header is skipped with a note") {
   const Image image = program(
       "#include <torch/extension.h>\nusing namespace at;\n__global__ void k() {}\n"
       "void f(torch::Tensor t) {}\nPYBIND11_MODULE(NAME, m) { m.def(\"f\", &f); }");
   check_contains(image.origin().notes.at(0), {"p.cu:1", "skipped torch/extension.h"});
+}
+
+TEST_CASE("a header that was left out is named with its folders if it turns out to be needed") {
   check_error(ErrorCode::compile_failed, {"p.cu:1", "types.h", "/some/folder", "Particle"}, [] {
-    (void)program("#include \"types.h\"\n__global__ void k(Particle* p) {}", {.include_dirs = {"/some/folder"}});
+    (void)program("#include \"types.h\"\n__global__ void k(Particle* p) {}",
+                  {.include_dirs = {"/some/folder"}, .without_headers = {"types.h"}});
   });
 }
 
-TEST_CASE("a conditional that a left-out header may turn is a warning, but only where it bears on a kernel") {
-  constexpr std::string_view fallback = "#include \"config.h\"\n#ifndef TILE\n#define TILE 8\n#endif\n";
-  const Image image = program(std::string(fallback) + "__global__ void __launch_bounds__(TILE) k() {}");
-  check_contains(image.warnings().at(0), {"p.cu:2: warning", "TILE", "config.h"});
-  CHECK(program(std::string(fallback) + "__global__ void k() {}\nint main() { return TILE; }").warnings().empty());
+TEST_CASE("a conditional that a left-out header may turn is refused, but only where it bears on a kernel") {
+  const std::string fallback = "#include <torch/types.h>\n#ifndef TORCH_TILE\n#define TORCH_TILE 8\n#endif\n";
+  check_error(ErrorCode::compile_failed, {"p.cu:2: error", "TORCH_TILE", "torch/types.h"},
+              [&] { (void)program(fallback + "__global__ void __launch_bounds__(TORCH_TILE) k() {}"); });
+  CHECK(program(fallback + "__global__ void k() {}\nint main() { return TORCH_TILE; }").warnings().empty());
+  CHECK(bound_in("#include <torch/types.h>\n#ifndef TILE\n#define TILE 8\n#endif\n__global__ void "
+                 "__launch_bounds__(TILE) k() {}") == 8);
 }
 
 TEST_CASE("declarations that act without being called keep their effect") {
@@ -168,14 +174,15 @@ int main() {}
 )") == 8);
 }
 
-TEST_CASE("leaving out a declaration that hid another is a warning") {
-  const Image image = program(R"(#include <iostream>
+TEST_CASE("leaving out a declaration that hid another is refused") {
+  check_error(ErrorCode::compile_failed, {"p.cu:4: error", "T had to be left out"}, [] {
+    (void)program(R"(#include <iostream>
 typedef float T;
 namespace inner {
 typedef std::streamsize T;
 __global__ void k(T* out) {}
 })");
-  check_contains(image.warnings().at(0), {"p.cu:4: warning", "T is left out"});
+  });
 }
 
 TEST_CASE("setting host code aside hides none of the user's mistakes in device code") {

@@ -1,6 +1,5 @@
-#include "source/preprocess/condition.hpp"
-
 #include "harness/check.hpp"
+#include "source/preprocess/expression.hpp"
 
 namespace cukload::detail {
 namespace {

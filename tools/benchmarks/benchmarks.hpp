@@ -17,6 +17,7 @@ void header_time();
 void cache_hit();
 void cold_compile();
 void edit_loop();
+void whole_program();
 void many_variants();
 void library_listing();
 void scaling();

@@ -44,6 +44,7 @@ constexpr std::array all{
     Benchmark{"header_time", "the compiler's CPU time for a file of includes", Driver::none, header_time},
     Benchmark{"cache_hit", "from a source's path to its image, in a new process", Driver::none, cache_hit},
     Benchmark{"cold_compile", "kernels/vadd.cu when the cache lacks it", Driver::none, cold_compile},
+    Benchmark{"whole_program", "a file with a main(), which the command gives to nvcc", Driver::none, whole_program},
     Benchmark{"edit_loop", "the whole command, as a CUB kernel's body is edited", Driver::none, edit_loop},
     Benchmark{"many_variants", "64 variants of kernels/matmul.cu, with an empty cache", Driver::none, many_variants},
     Benchmark{"library_listing", "the kernels of libcusparse, for every target", Driver::none, library_listing},

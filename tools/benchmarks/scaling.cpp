@@ -123,7 +123,7 @@ void source(std::string_view label, std::string_view part) {
     const detail::SourceTree tree = detail::scan_includes(Source::text("large.cu", code), {});
     const detail::HostEnvironment host({.cuda_version = 13000, .arch = 90, .standard = "c++17"});
     const detail::DeviceSource device(tree, host, {}, {});
-    if (device.text(false).files.empty() || device.notes().empty() || !device.risks().empty()) {
+    if (device.text(false).files.empty() || device.notes().empty() || !device.differences(false).empty()) {
       throw std::runtime_error("the source was misread");
     }
   });

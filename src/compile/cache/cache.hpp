@@ -109,8 +109,8 @@ public:
   /// "header level.h changed", "nothing is stored for k.cu", "its entry is damaged". It lists the folder.
   [[nodiscard]] std::string why_missed(const CacheKey& key);
 
-  /// A side file is one that another program reads by its path, and that is too large to checksum at each use:
-  /// its size, time of writing and samples of its content are checked. It may be pruned at any moment.
+  /// A side file is one that another program reads by its path. All of its content is checked here.
+  /// It may be pruned at any moment.
   [[nodiscard]] std::optional<std::filesystem::path> find_file(const CacheKey& key);
   /// Never waits. Nothing if another thread or process is making the file, or the disk can't be written.
   [[nodiscard]] std::optional<FileSlot> begin_file(const CacheKey& key);

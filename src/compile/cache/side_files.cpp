@@ -5,36 +5,40 @@
 #include "compile/cache/lock_file.hpp"
 #include "compile/cache/pruning.hpp"
 #include "support/archive.hpp"
+#include "support/checksum.hpp"
+#include "support/cores.hpp"
 #include "support/sha256.hpp"
-#include "support/wall_clock.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
+#include <atomic>
+#include <future>
 #include <utility>
 
 namespace cukload::detail {
 namespace {
 
-/// The file's size, its time of writing, and a digest of blocks spread from its first byte to its last.
+/// A digest of every byte. A precompiled header can pass 100 MB and is checked before each use, so threads share it.
 std::string identity(const OpenedFile& file) {
-  constexpr std::uint64_t blocks = 32;
+  constexpr std::uint64_t block_bytes = std::uint64_t{1} << 18U;
+  constexpr unsigned most_threads = 8;
   const auto size = static_cast<std::uint64_t>(file.status.st_size);
-  const std::uint64_t block_bytes = std::min<std::uint64_t>(size, 4096);
-  std::string samples;
-  for (std::uint64_t i = 0; i < blocks; ++i) {
-    samples += read_at(file.descriptor, (size - block_bytes) * i / (blocks - 1), block_bytes).value_or("");
-  }
-  return pack(size) + pack(file.status.st_mtim.tv_sec) + sha256(samples);
-}
-
-/// Any later write then changes the time in whole seconds, which is all that archives and some filesystems keep.
-void backdate(const Folder& folder, const std::string& name) {
-  const timespec earlier{.tv_sec = static_cast<time_t>(wall_seconds()) - 4, .tv_nsec = 0};
-  const std::array times{earlier, earlier};
-  ::utimensat(folder.descriptor(), name.c_str(), times.data(), AT_SYMLINK_NOFOLLOW);
+  std::vector<std::uint64_t> sums((size + block_bytes - 1) / block_bytes);
+  std::atomic<std::size_t> next = 0;
+  const auto sum_blocks = [&] {
+    for (std::size_t block = next++; block < sums.size(); block = next++) {
+      const std::uint64_t start = block * block_bytes;
+      sums[block] = checksum(read_at(file.descriptor, start, std::min(block_bytes, size - start)).value_or(""));
+    }
+  };
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < std::min<std::size_t>({most_threads, usable_cores(), sums.size()}))
+    helpers.push_back(std::async(sum_blocks));
+  sum_blocks();
+  for (std::future<void>& helper : helpers) helper.get();
+  return pack(size) + sha256(pack(sums));
 }
 
 }  // namespace
@@ -71,7 +75,6 @@ struct FileSlot::State {
     if (!S_ISREG(status.st_mode)) return std::nullopt;
     if (!settings.shared && ::fchmodat(work.descriptor(), draft_name.c_str(), work.file_mode(), 0) != 0)
       return std::nullopt;
-    backdate(work, draft_name);
     const OpenedFile file = work.open_file(draft_name);
     if (file.state != OpenedFile::State::open) return std::nullopt;
 

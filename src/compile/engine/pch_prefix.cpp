@@ -60,6 +60,7 @@ std::optional<std::string> prefix_digest(const NvrtcJob& job) {
   std::string facts = pack(std::string(prefix));
   pack_into(facts, job.headers);
   pack_into(facts, job.options);
+  pack_into(facts, job.toolkit_digest);
   // Files that only include can share one. A macro remembers the file that defined it, and warnings name that.
   if (contains(prefix, "define") || contains(prefix, "pragma")) pack_into(facts, job.name);
   return sha256(facts);

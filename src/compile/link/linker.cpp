@@ -111,6 +111,7 @@ private:
     std::vector<std::string> words;
     if (job_->debug || job_->line_info) words.emplace_back(job_->debug ? "-g" : "-lineinfo");
     if (job_->max_registers > 0) words.push_back(fmt::format("-maxrregcount={}", job_->max_registers));
+    for (const std::string& option : job_->ptxas_options) words.push_back("-Xptxas=" + option);
     if (lto_.empty()) return words;
     words.emplace_back("-lto");
     // LTO-IR that has a kernel otherwise loses the functions that only PTX or a cubin calls.

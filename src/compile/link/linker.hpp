@@ -35,10 +35,11 @@ struct LinkJob {
   int max_registers = 0;
   /// NVRTC's options. LTO-IR doesn't carry `--fmad` and its like, so LTO takes those from here.
   std::vector<std::string> flags{};
+  std::vector<std::string> ptxas_options{};
 
   static auto fields(auto& self) {
     return std::tie(self.parts, self.target, self.lto, self.debug, self.line_info, self.fast_math, self.max_registers,
-                    self.flags);
+                    self.flags, self.ptxas_options);
   }
 };
 

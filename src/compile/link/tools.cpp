@@ -160,6 +160,8 @@ std::optional<ToolRun> run_ptxas(const std::filesystem::path& ptxas, const LinkU
                   .input = unit.bytes};
   if (job.debug || job.line_info) command.words.emplace_back(job.debug ? "-g" : "-lineinfo");
   if (job.max_registers > 0) command.words.push_back(fmt::format("-maxrregcount={}", job.max_registers));
+  if (std::ranges::count(job.flags, "--fmad=false") > 0) command.words.emplace_back("--fmad=false");
+  command.words.insert(command.words.end(), job.ptxas_options.begin(), job.ptxas_options.end());
   try {
     ProcessResult result = run_process(command);
     return ToolRun{.succeeded = result.status == 0 && result.out.starts_with(elf_magic),

@@ -6,8 +6,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-
 namespace cukload::detail {
 namespace {
 
@@ -19,16 +17,6 @@ std::optional<fs::path> find_host_compiler(const Toolkit& toolkit) {
   std::error_code ignored;
   fs::path file = fs::is_directory(named, ignored) ? fs::path(named) / "gcc" : fs::path(named);
   return ::access(file.c_str(), X_OK) == 0 ? std::optional(std::move(file)) : std::nullopt;
-}
-
-std::string identity(const Toolkit& toolkit) {
-  const std::optional<Nvcc> nvcc = find_nvcc(toolkit);
-  if (!nvcc) return "none";
-  // These are packaged, and so replaced, apart from each other. gcc without g++ can't preprocess C++.
-  const fs::path folder = nvcc->program.parent_path();
-  return file_stamp(nvcc->program) + file_stamp(folder / "nvcc.profile") + file_stamp(folder / "ptxas") +
-         file_stamp(folder / "../nvvm/bin/cicc") + file_stamp(nvcc->host_compiler) +
-         file_stamp(nvcc->host_compiler.parent_path() / "g++");
 }
 
 }  // namespace
@@ -54,26 +42,14 @@ Nvcc require_nvcc(const Toolkit& toolkit) {
        environment("NVCC_CCBIN").value_or("gcc on PATH"));
 }
 
-void NvccDependence::note_installation(const Toolkit& toolkit) {
-  if (installation_.empty()) installation_ = identity(toolkit);
-}
-
-void NvccDependence::note_header(const std::string& path) { insert({.path = path, .stamp = file_stamp(path)}); }
-
-void NvccDependence::insert(Header header) {
-  const auto at = std::ranges::lower_bound(headers_, header.path, {}, &Header::path);
-  if (at == headers_.end() || at->path != header.path) headers_.insert(at, std::move(header));
-}
-
-void NvccDependence::add(const NvccDependence& other) {
-  if (installation_.empty()) installation_ = other.installation_;
-  for (const Header& header : other.headers_) insert(header);
-}
-
-bool NvccDependence::holds(const Toolkit& toolkit) const {
-  if (installation_.empty()) return true;
-  return installation_ == identity(toolkit) &&
-         std::ranges::all_of(headers_, [](const Header& header) { return file_stamp(header.path) == header.stamp; });
+std::string nvcc_identity(const Toolkit& toolkit) {
+  const std::optional<Nvcc> nvcc = find_nvcc(toolkit);
+  if (!nvcc) return "none";
+  // These are packaged, and so replaced, apart from each other. gcc without g++ can't preprocess C++.
+  const fs::path folder = nvcc->program.parent_path();
+  return file_stamp(nvcc->program) + file_stamp(folder / "nvcc.profile") + file_stamp(folder / "ptxas") +
+         file_stamp(folder / "../nvvm/bin/cicc") + file_stamp(nvcc->host_compiler) +
+         file_stamp(nvcc->host_compiler.parent_path() / "g++");
 }
 
 }  // namespace cukload::detail

@@ -5,8 +5,6 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <tuple>
-#include <vector>
 
 namespace cukload::detail {
 
@@ -20,32 +18,7 @@ struct Nvcc {
 [[nodiscard]] Nvcc require_nvcc(const Toolkit& toolkit);
 [[nodiscard]] std::optional<Nvcc> find_nvcc(const Toolkit& toolkit);
 
-/// What a result owes to nvcc, or to there being none. It is kept in the cache entry and not in the key, so that
-/// a result which never needed nvcc is found without looking for one.
-class NvccDependence {
-public:
-  /// Call it before running nvcc, whether or not there is one.
-  void note_installation(const Toolkit& toolkit);
-  /// A header from outside both the project and the toolkit.
-  void note_header(const std::string& path);
-  void add(const NvccDependence& other);
-
-  /// Whether all is still as it was noted.
-  [[nodiscard]] bool holds(const Toolkit& toolkit) const;
-
-  static auto fields(auto& self) { return std::tie(self.installation_, self.headers_); }
-
-private:
-  struct Header {
-    std::string path{};
-    std::string stamp{};
-
-    static auto fields(auto& self) { return std::tie(self.path, self.stamp); }
-  };
-  void insert(Header header);
-
-  std::string installation_;     // Empty if nvcc was never wanted.
-  std::vector<Header> headers_;  // Sorted by path.
-};
+/// A short text that changes when nvcc or its host compiler is installed, replaced or removed.
+[[nodiscard]] std::string nvcc_identity(const Toolkit& toolkit);
 
 }  // namespace cukload::detail

@@ -1,17 +1,19 @@
 #include "compile/nvcc/nvcc_compile.hpp"
 
 #include "compile/diagnostics.hpp"
+#include "compile/nvcc/headers_read.hpp"
 #include "compile/nvcc/nvcc_log.hpp"
 #include "compile/nvcc/staging.hpp"
 #include "compile/spill_log.hpp"
 #include "compile/type_probe.hpp"
+#include "image/cxx_type.hpp"
 #include "support/fail.hpp"
 #include "support/file.hpp"
 #include "support/first_line.hpp"
 #include "support/text.hpp"
+#include "support/wall_clock.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace cukload::detail {
 namespace {
@@ -20,28 +22,16 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view instances_file = "__cukload_instances";
 
-/// Takes away whatever would change the result behind the cache's back, or make gcc write elsewhere.
-std::vector<std::string> environment_for(const Nvcc& nvcc) {
-  std::vector<std::string> changes{"NVCC_PREPEND_FLAGS",
-                                   "NVCC_APPEND_FLAGS",
-                                   "NVCC_CCBIN",
-                                   "NV_NVVM_VERSION",
-                                   "INCLUDES",
-                                   "SYSTEM_INCLUDES",
-                                   "CUDAFE_FLAGS",
-                                   "NVVM_FLAGS",
-                                   "PTXAS_FLAGS",
-                                   "OCG_FLAGS",
-                                   "MAKEFLAGS",
-                                   "CPATH",
-                                   "C_INCLUDE_PATH",
-                                   "CPLUS_INCLUDE_PATH",
-                                   "GCC_EXEC_PREFIX",
-                                   "COMPILER_PATH",
-                                   "DEPENDENCIES_OUTPUT",
-                                   "SUNPRO_DEPENDENCIES",
-                                   "LC_ALL=C"};
+/// Takes away whatever would change the result behind the cache's back, or make gcc write elsewhere. What the variables
+/// for flags and folders say is among the staged options.
+std::vector<std::string> environment_for(const Nvcc& nvcc, const Staged& staged) {
+  std::vector<std::string> changes{
+      "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",   "NVCC_CCBIN",          "NV_NVVM_VERSION",
+      "INCLUDES",           "SYSTEM_INCLUDES",     "CUDAFE_FLAGS",        "NVVM_FLAGS",
+      "PTXAS_FLAGS",        "OCG_FLAGS",           "MAKEFLAGS",           "GCC_EXEC_PREFIX",
+      "COMPILER_PATH",      "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "LC_ALL=C"};
   if (environment("NVCC_CCBIN")) changes.push_back("NVCC_CCBIN=" + nvcc.host_compiler.string());
+  changes.insert(changes.end(), staged.environment.begin(), staged.environment.end());
   return changes;
 }
 
@@ -49,7 +39,8 @@ std::string answer_scope(std::size_t index) { return fmt::format("__cukload_prob
 
 /// nvcc lowers no name on request. But it can list each device function, even one that nothing calls and the code
 /// leaves out. So each question becomes such a function.
-std::string questions(const TypeProbe& probe) {
+std::string questions(const TypeProbe& probe, std::span<const std::string> instances) {
+  if (probe.empty()) return {};
   std::string code = probe.code();
   const std::vector<std::string> expressions = probe.name_expressions();
   for (std::size_t i = 0; i < expressions.size(); ++i) {
@@ -57,6 +48,12 @@ std::string questions(const TypeProbe& probe) {
         "namespace {} {{ template <class> __device__ void __signature() {{}} "
         "template __device__ void __signature{}(); }}\n",
         answer_scope(i), expressions[i].substr(expressions[i].find('<')));
+  }
+  for (std::size_t i = 0; i < instances.size(); ++i) {
+    code += fmt::format(
+        "namespace {0} {{ template <class __T, __T> __device__ void __signature() {{}} "
+        "template __device__ void __signature<decltype(&{1}), &{1}>(); }}\n",
+        answer_scope(expressions.size() + i), instances[i]);
   }
   return code;
 }
@@ -72,20 +69,34 @@ std::vector<std::string> lowered_names(std::string_view listing, std::size_t cou
   return names;
 }
 
+/// The kernel whose address is a template argument of the function `answer`.
+std::string symbol_in(std::string_view answer, const ImageState& image) {
+  const std::string text = demangle(answer).value_or("");
+  for (const KernelInfo& kernel : image.kernels) {
+    if (contains(text, fmt::format(", &({})>", demangle(kernel.symbol).value_or("")))) return kernel.symbol;
+  }
+  return {};
+}
+
 bool is_about_instance(const std::string& diagnostic) { return diagnostic.starts_with(instances_file); }
+
+/// With these, the code keeps functions that nothing calls, and so it would keep the probe's.
+bool keeps_functions(std::string_view flag) {
+  return contains(flag, "device-debug") || contains(flag, "relocatable") || contains(flag, "keep-device") ||
+         contains(flag, "extensible");
+}
 
 class NvccCompile {
 public:
-  NvccCompile(const Nvcc& nvcc, const SourceRequest& request, const Stop& stop, NvccDependence& dependence)
+  NvccCompile(const Nvcc& nvcc, const SourceRequest& request, const DeviceSource& source)
       : nvcc_(nvcc),
         request_(request),
-        stop_(stop),
-        dependence_(dependence),
-        survey_(survey_source(request)),
-        staged_(stage(request, workspace_)) {
+        source_(source),
+        declared_(source.declarations()),
+        staged_(stage(request, source.host(), workspace_)) {
     // Taking its address in host code instantiates a kernel. The blank line ends a last line with a backslash.
     for (const std::string& typed : request.options.instantiate) {
-      instances_.push_back(qualified_instance(typed, survey_.declared));
+      instances_.push_back(qualified_instance(typed, declared_));
       staged_.code += fmt::format("\n\n#line 1 \"{0}\"\nvoid* {0}_{1} = (void*)&{2};", instances_file,
                                   instances_.size(), instances_.back());
     }
@@ -93,36 +104,42 @@ public:
   }
 
   [[nodiscard]] Product run() {
-    const TypeProbe probe = TypeProbe::before_compiling(survey_.declared, instances_);
+    const TypeProbe probe = TypeProbe::before_compiling(declared_, instances_);
     // Relocatable and debug code would keep the probe's functions, so there it takes a run of its own.
     const bool is_whole = request_.linkage == Linkage::whole;
-    bool asks_now = is_whole && !request_.options.debug && request_.options.flags.empty();
+    bool asks_now =
+        is_whole && !request_.options.debug && std::ranges::none_of(request_.settings().for_nvcc, keeps_functions);
+    const double started_at = wall_seconds();
     Attempt made = attempt(output_words(), asks_now ? probe : TypeProbe());
-    if (made.output.empty() && only_probe_failed(made)) {
-      asks_now = false;
-      made = attempt(output_words(), {});
+    while (relax(made) || (made.output.empty() && only_probe_failed(made) && std::exchange(asks_now, false))) {
+      made = attempt(output_words(), asks_now ? probe : TypeProbe());
     }
+    note_headers(made, started_at);
     const std::string log = join(made.diagnostics, "\n");
     drop_spill_log(made.diagnostics, request_);
     if (made.output.empty()) fail_to_compile(made);
-    note_system_headers();
 
-    SourceFacts facts{.target = to_string(request_.target),
-                      .kernels = survey_.declared.kernels,
-                      .enumerators = survey_.declared.enumerators};
-    facts.types = asks_now ? answers(probe, made.output) : ask(probe);
+    SourceFacts facts{
+        .target = to_string(request_.target), .kernels = declared_.kernels, .enumerators = declared_.enumerators};
+    if (asks_now) {
+      read_answers(probe, made.output, facts);
+    } else {
+      ask(probe, facts);
+    }
     if (needs_spill_log(request_)) facts.spills = read_spill_log(log, made.output);
     if (is_whole) {
       ImageState image = read_image(request_.unit.name(), made.output);
       annotate(image, facts);
-      std::ranges::move(ask(TypeProbe::for_untyped_kernels(image, survey_.declared)), std::back_inserter(facts.types));
+      ask(TypeProbe::for_untyped_kernels(image, declared_), facts);
     }
     std::erase_if(made.diagnostics, TypeProbe::caused);
     Product product{.bytes = std::move(made.output),
                     .target = facts.target,
                     .compiler = "nvcc",
                     .warnings = std::move(made.diagnostics),
-                    .notes = std::move(survey_.notes)};
+                    .notes = source_.notes()};
+    // nvcc has found every header but those that it was told to do without.
+    std::erase_if(product.notes, [](const std::string& note) { return !note.starts_with("host code"); });
     product.facts.push_back(std::move(facts));
     return product;
   }
@@ -131,19 +148,44 @@ private:
   struct Attempt {
     int status = 0;
     std::vector<std::string> diagnostics{};
-    std::string output{};  ///< Empty if it failed.
+    std::string output{};                ///< Empty if it failed.
+    std::vector<std::string> folders{};  ///< Those that were searched for headers.
   };
 
+  /// Allows, once each, what plain nvcc refuses and NVRTC takes. Code that needs neither gets plain nvcc's meaning.
+  bool relax(const Attempt& made) {
+    bool has_changed = false;
+    for (const char* flag : {"--expt-relaxed-constexpr", "--extended-lambda"}) {
+      const auto names_it = [&](const std::string& text) { return contains(text, flag); };
+      if (std::ranges::none_of(made.diagnostics, names_it) || std::ranges::any_of(staged_.words, names_it)) continue;
+      staged_.words.emplace_back(flag);
+      has_changed = true;
+    }
+    const auto first = std::ranges::find_if(made.diagnostics, is_error);
+    const auto is_in = [&](const SourceFile& file) { return first->starts_with(file.label + ':'); };
+    if (first == made.diagnostics.end() || staged_.late_macro_words.empty() || !is_sources_fault(*first) ||
+        std::ranges::any_of(request_.unit.tree()->files, is_in))
+      return has_changed;
+    staged_.macro_words = std::exchange(staged_.late_macro_words, {});
+    return true;
+  }
+
   [[nodiscard]] std::string architecture(bool is_virtual) const {
-    Target target = request_.target;
-    target.is_ptx = is_virtual;
-    return "-arch=" + to_string(target);
+    Target arch = request_.arch();
+    const bool is_older = arch != request_.target;
+    arch.is_ptx = is_virtual || is_older;
+    if (is_virtual || !is_older) return "-arch=" + to_string(arch);
+    return fmt::format("-gencode=arch={},code={}", to_string(arch), to_string(request_.target));
   }
 
   [[nodiscard]] std::vector<std::string> output_words() const {
     const bool is_relocatable = request_.linkage == Linkage::relocatable;
     // nvcc 12.4 has no -ltoir, but every version keeps the LTO-IR that it puts in a fatbin.
-    if (is_relocatable && request_.options.lto) return {"-fatbin", "-dlto", "-rdc=true", architecture(false)};
+    if (is_relocatable && request_.options.lto) {
+      Target arch = request_.arch();
+      arch.is_ptx = false;
+      return {"-fatbin", "-dlto", "-rdc=true", "-arch=" + to_string(arch)};
+    }
     std::vector<std::string> words{request_.target.is_ptx ? "-ptx" : "-cubin", architecture(request_.target.is_ptx)};
     if (is_relocatable) words.emplace_back("-rdc=true");
     if (needs_spill_log(request_)) words.emplace_back("-Xptxas=-v");
@@ -151,23 +193,26 @@ private:
   }
 
   [[nodiscard]] Attempt attempt(const std::vector<std::string>& output, const TypeProbe& probe) const {
-    workspace_.write(staged_.file, staged_.code + questions(probe) + "\n\n");
+    workspace_.write(staged_.file, staged_.code + questions(probe, instances_) + "\n\n");
     for (const char* result : {"kept/output", "kept/functions.list"}) workspace_.write(result, "");
-    std::vector<std::string> words{nvcc_.program, "--keep", "--keep-dir=kept", "-o", "kept/output", staged_.file};
+    std::vector<std::string> words{nvcc_.program, "--keep",     "--keep-dir=kept", "-o",
+                                   "kept/output", staged_.file, "-Xcompiler",      "-Xpreprocessor,-v"};
     if (!probe.empty()) {
       // The list is written only together with the other two.
       words.insert(words.end(), {"-Xcicc",
                                  "--gen_device_file_name=kept/functions.list,"
                                  "--gen_c_file_name=kept/host.c,--stub_file_name=kept/stubs.c"});
     }
-    words.insert(words.end(), output.begin(), output.end());
-    words.insert(words.end(), staged_.words.begin(), staged_.words.end());
-    const ProcessResult result = workspace_.run({.words = std::move(words), .environment = environment_for(nvcc_)},
-                                                stop_, "compiling " + request_.unit.name());
+    for (const auto* more : {&output, &staged_.macro_words, &staged_.words})
+      words.insert(words.end(), more->begin(), more->end());
+    ProcessResult result = workspace_.run({.words = std::move(words), .environment = environment_for(nvcc_, staged_)},
+                                          request_.stop, "compiling " + request_.unit.name());
     const bool is_lto = std::ranges::find(output, "-dlto") != output.end();
+    std::vector<std::string> folders = take_search_folders(result.err);
     return {.status = result.status,
             .diagnostics = read_nvcc_log(result.err, *request_.unit.tree(), staged_.aliases),
-            .output = result.status == 0 ? kept(is_lto ? ".ltoir" : "output") : ""};
+            .output = result.status == 0 ? kept(is_lto ? ".ltoir" : "output") : "",
+            .folders = std::move(folders)};
   }
 
   /// The file with that ending among those that nvcc left; empty if there is none.
@@ -179,42 +224,43 @@ private:
     return {};
   }
 
-  /// The preprocessor marks each file that it enters with `# 1 "path" 1`.
-  void note_system_headers() const {
-    constexpr std::string_view mark = "\n# 1 \"/";
-    const std::string toolkit = request_.toolkit.root / "";
-    const std::string text = kept(".ii");
-    for (auto at = text.find(mark); at != std::string::npos; at = text.find(mark, at + 1)) {
-      const std::size_t start = at + mark.size() - 1;
-      const std::size_t end = std::min(text.find('"', start), text.size());
-      const std::string path = text.substr(start, end - start);
-      const bool is_toolkits = toolkit != "/usr/" && path.starts_with(toolkit);
-      if (text.compare(end, 3, "\" 1") == 0 && !is_toolkits) dependence_.note_header(path);
+  void note_headers(const Attempt& made, double started_at) const {
+    if (!request_.tracks_headers) return;
+    std::vector<std::string> sought = outside_headers(*request_.unit.tree(), {});
+    sought.emplace_back("cuda_runtime.h");
+    for (const std::string& text : made.diagnostics) {
+      if (std::optional<std::string> header = header_not_found(text)) sought.push_back(std::move(*header));
     }
+    const TrackedFiles headers = headers_read(kept(".ii"), made.folders, staged_, sought);
+    request_.dependencies.add(headers);
+    request_.dependencies.add(source_.host().tracked());
+    // nvcc may have read the header before that write. A time in the future is a file server's wrong clock.
+    if (headers.last_change() >= started_at && headers.last_change() <= wall_seconds())
+      request_.dependencies.distrust();
   }
 
-  [[nodiscard]] std::vector<TypeAnswer> answers(const TypeProbe& probe, const std::string& output) const {
-    if (probe.empty()) return {};
-    std::vector<std::string> symbols(instances_.size());
+  /// Adds the probe's answers, from the run that made `output`.
+  void read_answers(const TypeProbe& probe, const std::string& output, SourceFacts& facts) const {
+    if (probe.empty()) return;
+    const std::size_t types = probe.name_expressions().size();
+    const std::vector<std::string> names = lowered_names(kept("functions.list"), types + instances_.size());
+    std::vector<std::string> symbols;
     if (!instances_.empty()) {
-      const Image image = make_image(read_image(request_.unit.name(), output));
-      std::ranges::transform(instances_, symbols.begin(), [&](const std::string& instance) {
-        try {
-          return image.kernel(instance).symbol;
-        } catch (const Error&) {
-          return std::string();  // Its mangled name still tells its types, though not their sizes.
-        }
-      });
+      const ImageState image = read_image(request_.unit.name(), output);
+      for (std::size_t i = 0; i < instances_.size(); ++i) {
+        symbols.push_back(symbol_in(names[types + i], image));
+        if (!symbols.back().empty())
+          facts.instances.push_back({.asked_as = request_.options.instantiate[i], .symbol = symbols.back()});
+      }
     }
-    return probe.answers(lowered_names(kept("functions.list"), probe.name_expressions().size()), symbols);
+    std::ranges::move(probe.answers(names, symbols), std::back_inserter(facts.types));
   }
 
-  [[nodiscard]] std::vector<TypeAnswer> ask(const TypeProbe& probe) const {
-    if (probe.empty()) return {};
+  void ask(const TypeProbe& probe, SourceFacts& facts) const {
+    if (probe.empty()) return;
     std::vector<std::string> words{"-ptx", architecture(true)};
     if (request_.linkage == Linkage::relocatable) words.emplace_back("-rdc=true");
-    const Attempt asked = attempt(words, probe);
-    return asked.output.empty() ? std::vector<TypeAnswer>() : answers(probe, asked.output);
+    if (const Attempt asked = attempt(words, probe); !asked.output.empty()) read_answers(probe, asked.output, facts);
   }
 
   static bool only_probe_failed(const Attempt& failed) {
@@ -228,12 +274,9 @@ private:
     std::vector<std::string>& diagnostics = failed.diagnostics;
     std::erase_if(diagnostics, TypeProbe::caused);
     const auto first = std::ranges::find_if(diagnostics, is_error);
-    if (first == diagnostics.end()) {
-      fail(ErrorCode::compiler_crashed, "nvcc ended with status {} while compiling {}{}{}", failed.status, name,
-           diagnostics.empty() ? "" : ":\n", join(diagnostics, "\n"));
-    }
-    const std::string line(first_line(*first));
-    if (contains(line, "cc1plus") || contains(line, "host_config.h") || contains(line, "host compiler")) {
+    const std::string line(first == diagnostics.end() ? "" : first_line(*first));
+    if ((contains(line, "cannot execute") && contains(line, "cc1plus")) || contains(line, "host_config.h") ||
+        contains(line, "host compiler")) {
       fail(ErrorCode::unavailable, "nvcc can't work with {}: {}; name another host compiler in NVCC_CCBIN",
            nvcc_.host_compiler.string(), line);
     }
@@ -241,20 +284,28 @@ private:
       fail(contains(line, "architecture") ? ErrorCode::wrong_target : ErrorCode::bad_option, "can't compile {}: {}",
            name, line);
     }
+    if (!is_sources_fault(line)) {
+      fail(ErrorCode::compiler_crashed, "nvcc ended with status {} while compiling {}{}{}", failed.status, name,
+           diagnostics.empty() ? "" : ":\n", join(diagnostics, "\n"));
+    }
     if (is_about_instance(line)) {
       fail(ErrorCode::not_found, "can't instantiate {} from {}: {}", join(instances_, " and "), name,
            trim(line.substr(line.find(':', line.find("error")) + 1)));
     }
     std::erase_if(diagnostics, is_about_instance);
+    if (const std::optional<std::string> header = header_not_found(line)) {
+      diagnostics.push_back(fmt::format(
+          "note: add its folder with -I, or, if it holds only host code, leave it out with --without-header {}",
+          *header));
+    }
     throw CompileError(fmt::format("can't compile {} for {}", name, to_string(request_.target)),
                        join(diagnostics, "\n"));
   }
 
   const Nvcc& nvcc_;
   const SourceRequest& request_;
-  const Stop& stop_;
-  NvccDependence& dependence_;
-  SourceSurvey survey_;
+  const DeviceSource& source_;
+  const Declarations& declared_;
   Workspace workspace_;
   Staged staged_;
   std::vector<std::string> instances_;
@@ -262,9 +313,8 @@ private:
 
 }  // namespace
 
-Product compile_with_nvcc(const Nvcc& nvcc, const SourceRequest& request, const Stop& stop,
-                          NvccDependence& dependence) {
-  return NvccCompile(nvcc, request, stop, dependence).run();
+Product compile_with_nvcc(const Nvcc& nvcc, const SourceRequest& request, const DeviceSource& source) {
+  return NvccCompile(nvcc, request, source).run();
 }
 
 }  // namespace cukload::detail

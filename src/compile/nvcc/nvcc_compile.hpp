@@ -1,14 +1,15 @@
 #pragma once
 
 #include "compile/nvcc/installation.hpp"
-#include "compile/source_compile.hpp"
-#include "support/stop.hpp"
+#include "compile/product.hpp"
+#include "compile/source_request.hpp"
+#include "source/device_source.hpp"
 
 namespace cukload::detail {
 
-/// As `compile_source`, but by nvcc, and with the host code left in. Adds the system's headers that it read to
-/// `dependence`. Also throws `unavailable` if nvcc can't work with its host compiler.
-[[nodiscard]] Product compile_with_nvcc(const Nvcc& nvcc, const SourceRequest& request, const Stop& stop,
-                                        NvccDependence& dependence);
+/// Compiles the user's own text, host code and all. `source` only tells what that declares. Throws `CompileError` for
+/// wrong code, `not_found` for a bad template instance, `unavailable` if nvcc can't work with its host compiler, and
+/// `compiler_crashed` for any other failure.
+[[nodiscard]] Product compile_with_nvcc(const Nvcc& nvcc, const SourceRequest& request, const DeviceSource& source);
 
 }  // namespace cukload::detail

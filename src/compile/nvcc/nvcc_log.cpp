@@ -3,9 +3,8 @@
 #include "compile/diagnostics.hpp"
 #include "source/lexer.hpp"
 #include "support/decimal.hpp"
+#include "support/first_line.hpp"
 #include "support/text.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -67,9 +66,8 @@ void requote(std::string& quote, std::string& caret, std::string_view written) {
   std::ranges::replace(quote, '\t', ' ');
 }
 
-}  // namespace
-
-std::optional<UserLine> line_named(std::string_view diagnostic, const SourceTree& tree) {
+/// The text of the line that a diagnostic begins by naming, as `k.cu:12` or `k.cu(12)`, if it is the user's.
+std::optional<std::string_view> line_named(std::string_view diagnostic, const SourceTree& tree) {
   for (const SourceFile& file : tree.files) {
     if (!diagnostic.starts_with(file.label)) continue;
     const std::string_view rest = diagnostic.substr(file.label.size());
@@ -77,14 +75,36 @@ std::optional<UserLine> line_named(std::string_view diagnostic, const SourceTree
     const auto number = leading_number<std::size_t>(rest.substr(1));
     const std::vector<std::string_view> lines = split(file.text, '\n');
     if (number == 0 || number > lines.size()) continue;
-    return UserLine{.place = fmt::format("{}:{}", file.label, number), .text = lines[number - 1]};
+    return lines[number - 1];
   }
   return std::nullopt;
 }
 
+}  // namespace
+
+std::optional<std::string> header_not_found(std::string_view error) {
+  constexpr std::string_view start = "fatal error: ";
+  constexpr std::string_view ending = ": No such file or directory";
+  error = first_line(error);
+  const std::size_t at = error.find(start);
+  if (at == std::string_view::npos || !error.ends_with(ending)) return std::nullopt;
+  error.remove_suffix(ending.size());
+  return std::string(error.substr(std::min(at + start.size(), error.size())));
+}
+
+bool is_sources_fault(std::string_view error) {
+  const std::string_view line = first_line(error);
+  if (line.starts_with("ptxas")) return true;
+  const std::string_view place = line.substr(0, line.find(": "));
+  const bool is_located = contains(place, ":") && is_digit(place.back());
+  const bool is_grave = contains(line, "fatal error") || contains(line, "catastrophic") ||
+                        contains(line, "internal compiler") || contains(line, "nternal error");
+  return is_located && (!is_grave || header_not_found(line));
+}
+
 std::vector<std::string> read_nvcc_log(std::string_view log, const SourceTree& tree, std::span<const Alias> aliases) {
   std::vector<std::string> lines;
-  std::optional<UserLine> subject;
+  std::optional<std::string_view> subject;
   bool is_chatter = false;
   for (const std::string_view raw : split(log, '\n')) {
     if (raw.empty()) continue;
@@ -95,7 +115,7 @@ std::vector<std::string> read_nvcc_log(std::string_view log, const SourceTree& t
     }
     if (is_chatter) continue;
     if (subject && trim(line) == "^") {
-      requote(lines.back(), line, subject->text);
+      requote(lines.back(), line, *subject);
       subject.reset();
     }
     lines.push_back(std::move(line));

@@ -15,13 +15,11 @@ namespace cukload::detail {
 [[nodiscard]] std::vector<std::string> read_nvcc_log(std::string_view log, const SourceTree& tree,
                                                      std::span<const Alias> aliases);
 
-/// A line of one of the user's files.
-struct UserLine {
-  std::string place{};  ///< "k.cu:12".
-  std::string_view text{};
-};
+/// The header that an error of the preprocessor's says is missing, if it says that.
+[[nodiscard]] std::optional<std::string> header_not_found(std::string_view error);
 
-/// The line that a diagnostic begins by naming, as `k.cu:12` or `k.cu(12)`, if it is the user's.
-[[nodiscard]] std::optional<UserLine> line_named(std::string_view diagnostic, const SourceTree& tree);
+/// Whether an error is the source's own, so that the same compile would give it again. A full disk or a killed stage
+/// is not.
+[[nodiscard]] bool is_sources_fault(std::string_view error);
 
 }  // namespace cukload::detail

@@ -1,12 +1,13 @@
 #include "compile/nvcc/staging.hpp"
 
+#include "source/host/catalogue.hpp"
+#include "source/macros.hpp"
 #include "source/snapshot.hpp"
 #include "support/fail.hpp"
 #include "support/sha256.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <array>
 #include <span>
 
 namespace cukload::detail {
@@ -14,55 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// NVRTC's options by name, with no dashes or value. Anything else could make nvcc run a program or write a file.
-constexpr auto shared_flags = std::to_array<std::string_view>({"std",
-                                                               "fmad",
-                                                               "ftz",
-                                                               "prec-div",
-                                                               "prec-sqrt",
-                                                               "use_fast_math",
-                                                               "extra-device-vectorization",
-                                                               "maxrregcount",
-                                                               "G",
-                                                               "device-debug",
-                                                               "lineinfo",
-                                                               "generate-line-info",
-                                                               "dopt",
-                                                               "restrict",
-                                                               "Ofc",
-                                                               "Ofast-compile",
-                                                               "split-compile",
-                                                               "w",
-                                                               "disable-warnings",
-                                                               "diag-error",
-                                                               "diag-suppress",
-                                                               "diag-warn",
-                                                               "err-no",
-                                                               "display-error-number",
-                                                               "no-err-no",
-                                                               "no-display-error-number",
-                                                               "Werror",
-                                                               "Wreorder",
-                                                               "optimization-info",
-                                                               "opt-info",
-                                                               "rdc",
-                                                               "relocatable-device-code",
-                                                               "ewp",
-                                                               "extensible-whole-program",
-                                                               "jtd",
-                                                               "jump-table-density",
-                                                               "frandom-seed",
-                                                               "device-stack-protector",
-                                                               "Xptxas",
-                                                               "ptxas-options"});
-constexpr auto needless_flags = std::to_array<std::string_view>(
-    {"default-device", "device-as-default-execution-space", "device-int128", "device-float128", "minimal", "pch",
-     "builtin-move-forward", "builtin-initializer-list", "no-source-include", "no-cache", "modify-stack-limit",
-     "expt-relaxed-constexpr", "extended-lambda"});
-
-bool is_among(std::span<const std::string_view> names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
-}
+/// What is included in place of a header that the user lets be left out.
+constexpr std::string_view empty_header = "cukload_omitted.h";
 
 std::string string_literal(std::string_view text) {
   std::string literal = "\"";
@@ -100,19 +54,23 @@ bool leaves_its_folder(const NamedText& header) { return header.name.starts_with
 
 class Stager {
 public:
-  Stager(const SourceRequest& request, const Workspace& workspace)
-      : request_(request), options_(request.options), tree_(*request.unit.tree()), workspace_(workspace) {}
+  Stager(const SourceRequest& request, const HostEnvironment& host, const Workspace& workspace)
+      : request_(request),
+        options_(request.options),
+        settings_(request.settings()),
+        tree_(*request.unit.tree()),
+        host_(host),
+        workspace_(workspace) {}
 
   Staged run() && {
     staged_.file = plain_name(tree_.files.front().path);
     const std::string name = staged_.file;
-    if (!request_.unit.untracked_because().empty() || !write_snapshot()) link_folders();
+    if (request_.has_headers_on_disk() || !write_snapshot()) link_source_folder();
+    link_include_folders();
     fix_local_symbols(name);
     add_switches();
-    for (const std::string& define : options_.defines) add_macro(define, true);
-    for (std::span rest(options_.flags); !rest.empty();) add_flag(rest);
-    if (!early_.empty()) add({"-Xcompiler", "-imacros," + write("cukload_early.h", early_)});
-    if (!prelude_.empty()) add({"-include", write("cukload_prelude.h", prelude_)});
+    add_flags();
+    add_macros();
     return std::move(staged_);
   }
 
@@ -137,8 +95,19 @@ private:
     return fmt::format("#line 1 {}\n{}", string_literal(seen), text);
   }
 
+  SnapshotChanges changes(bool keeps_own_includes) {
+    const auto substitute = [this](const Include& include, const std::string& name) -> std::optional<std::string> {
+      const bool is_named = std::ranges::any_of(options_.without_headers,
+                                                [&](const std::string& pattern) { return fits(pattern, name); });
+      if (include.is_probe || !is_named || host_.role(name) != HeaderRole::missing) return std::nullopt;
+      workspace_.write(fmt::format("named/{}", empty_header), "");
+      return std::string(empty_header);
+    };
+    return {.outside = substitute, .keeps_own_includes = keeps_own_includes};
+  }
+
   bool write_snapshot() {
-    const std::vector<NamedText> texts = snapshot(renamed(tree_));
+    const std::vector<NamedText> texts = snapshot(renamed(tree_), changes(false));
     const auto named_by_macros = std::span(texts).subspan(tree_.files.size());
     if (std::ranges::any_of(named_by_macros, leaves_its_folder)) return false;
     staged_.code = with_place(tree_.files.front().label, texts.front().text);
@@ -146,13 +115,16 @@ private:
       write("source/" + texts[i].name, with_place(tree_.files[i].label, texts[i].text));
     }
     for (const NamedText& header : named_by_macros) workspace_.write("named/" + header.name, header.text);
-    if (!named_by_macros.empty()) add({"-Inamed", "-Xcompiler", "-iquote,source"});
+    if (!named_by_macros.empty()) add({"-Xcompiler", "-iquote,source"});
+    if (!named_by_macros.empty() || !options_.without_headers.empty()) add({"-Inamed"});
+    for (const std::size_t file : tree_.pre_included) add({"-include", "source/" + texts[file].name});
     staged_.file.insert(0, "source/");
     return true;
   }
 
   std::string link(const fs::path& folder) {
-    std::string name = fmt::format("cukload_folder_{}", links_++);
+    std::string name = fmt::format("cukload_folder_{}", staged_.links.size());
+    staged_.links.emplace(name, folder);
     workspace_.link(name, folder);
     // As the tree labels its headers.
     std::string meant = label_for((folder / "").native());
@@ -161,16 +133,32 @@ private:
     return name;
   }
 
-  void link_folders() {
+  void link_source_folder() {
     const SourceFile& source = tree_.files.front();
     const fs::path folder = fs::path(source.path).parent_path();
-    staged_.code = with_place(source.label, source.text);
+    staged_.code = with_place(source.label, snapshot(tree_, changes(true)).front().text);
     // The source lies as deep as the real one, so that no "../x.h" finds a stranger's file above the workspace.
     std::error_code ignored;
     const fs::path real = fs::weakly_canonical(folder.empty() ? "." : folder, ignored);
     for (auto depth = std::distance(real.begin(), real.end()); depth >= 0; --depth) staged_.file.insert(0, "_/");
     add({"-Xcompiler", "-iquote," + link(folder)});
-    for (const fs::path& include : options_.include_dirs) add({"-I" + link(include)});
+    if (!options_.without_headers.empty()) add({"-Inamed"});
+    for (const std::size_t file : tree_.pre_included) {
+      add({"-Xcompiler", "-iquote," + link("."), "-include",
+           write(fmt::format("cukload_include_{}.h", file), tree_.files[file].text)});
+    }
+  }
+
+  /// The toolkit's and the system's headers search them too, even where the user's own come from a snapshot.
+  void link_include_folders() {
+    for (const fs::path& folder : settings_.include_dirs) add({"-I" + link(folder)});
+    for (const fs::path& folder : settings_.system_dirs) add({"-isystem", link(folder)});
+    for (const auto& [variable, folders] :
+         {std::pair{"CPATH", &settings_.cpath}, std::pair{"CPLUS_INCLUDE_PATH", &settings_.cplus_include_path}}) {
+      std::vector<std::string> names;
+      for (const fs::path& folder : *folders) names.push_back(link(folder));
+      staged_.environment.push_back(names.empty() ? variable : fmt::format("{}={}", variable, join(names, ":")));
+    }
   }
 
   /// The symbols of unnamed namespaces come from the source's path and its first external name, or with none from
@@ -183,74 +171,64 @@ private:
   }
 
   void add_switches() {
-    const std::string standard = language_standard(options_);
+    const std::string standard(settings_.language_standard());
     if (!is_plain_word(standard)) {
       fail(ErrorCode::bad_option, "no C++ standard '{}'; write one like c++17", standard);
     }
-    add({"-std=" + standard, "--expt-relaxed-constexpr", "--extended-lambda", "-Wno-deprecated-gpu-targets"});
+    add({"-std=" + standard, "-Wno-deprecated-gpu-targets"});
+    // Plain nvcc leaves GNU's extensions on, and its -std turns them off.
+    if (settings_.standard.empty()) add({"-Xcompiler", "-std=gnu" + standard.substr(1)});
     if (options_.debug) add({"-G"});
     if (options_.line_info && !options_.debug) add({"-lineinfo"});
     if (options_.fast_math) add({"--use_fast_math"});
     if (options_.max_registers != 0) add({fmt::format("-maxrregcount={}", options_.max_registers)});
   }
 
-  /// Macros that configure the runtime's headers come before those. The rest come after, where `-DT=float` can't
-  /// break them.
-  void add_macro(std::string text, bool is_defined) {
-    std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-    const bool configures = text.starts_with('_') || text.starts_with("CUDA") || text.starts_with("NDEBUG");
-    // The blank line ends a value that ends with a backslash.
-    (configures ? early_ : prelude_) +=
-        fmt::format("#line 1 \"<command line>\"\n{}\n\n", is_defined ? define_directive(text) : "#undef " + text);
-  }
-
-  void add_pre_include(const std::string& header) {
-    if (header.find_first_of("\"\n") != std::string::npos) {
-      fail(ErrorCode::bad_option, "no #include can spell the path {}", header);
-    }
-    add({"-Xcompiler", "-iquote," + link(".")});
-    prelude_ += fmt::format("#include \"{}\"\n", header);
-  }
-
-  /// Takes one flag, and its value, off the front.
-  void add_flag(std::span<const std::string>& rest) {
-    const auto take = [&] { return std::string(trim(std::exchange(rest, rest.subspan(1)).front())); };
-    const std::string flag = take();
-    const bool is_letter = flag.starts_with("-D") || flag.starts_with("-U") || flag.starts_with("-I");
-    const std::size_t end = is_letter ? 2 : std::min(flag.find_first_of("= "), flag.size());
-    const std::size_t start = std::min(flag.find_first_not_of('-'), end);
-    const std::string name = flag.substr(start, end - start);
-    std::string value(trim(std::string_view(flag).substr(is_letter ? end : std::min(end + 1, flag.size()))));
-    const bool takes_any_next = name == "Xptxas" || name == "ptxas-options";
-    if (value.empty() && !rest.empty() && (takes_any_next || !rest.front().starts_with('-'))) value = take();
-
-    if (name == "D" || name == "define-macro") {
-      add_macro(value, true);
-    } else if (name == "U" || name == "undefine-macro") {
-      add_macro(value, false);
-    } else if (name == "I" || name == "include-path") {
-      add({"-I" + link(value)});
-    } else if (name == "include" || name == "pre-include") {
-      add_pre_include(value);
-    } else if (start > 0 && is_among(shared_flags, name) && std::ranges::all_of(split(value, ','), is_plain_word)) {
-      add({flag.substr(0, end) + (value.empty() ? "" : '=' + value)});
-    } else if (!is_among(needless_flags, name)) {
+  void add_flags() {
+    const auto refuse = [](std::string_view flag) {
       fail(ErrorCode::bad_option, "can't give nvcc the flag '{}'; leave it out, or compile with NVRTC", flag);
-    }
+    };
+    const auto add_plain = [&](const std::string& word) {
+      if (!std::ranges::all_of(split(word, ','), is_plain_word)) refuse(word);
+      add({word});
+    };
+    if (!settings_.only_for_nvrtc.empty()) refuse(settings_.only_for_nvrtc);
+    std::ranges::for_each(settings_.for_nvcc, add_plain);
+    if (!settings_.ptxas_options.empty()) add_plain("-Xptxas=" + join(settings_.ptxas_options, ","));
+  }
+
+  void add_macros() {
+    // The blank line ends a value that ends with a backslash.
+    const auto line_for = [](std::string directive) {
+      std::ranges::replace_if(directive, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+      return fmt::format("#line 1 \"<command line>\"\n{}\n\n", directive);
+    };
+    std::string early;
+    std::string late;
+    for (const std::string& name : settings_.undefines) early += line_for("#undef " + name);
+    for (const std::string& define : settings_.defines)
+      (configures_runtime(define) ? early : late) += line_for(define_directive(define));
+    if (early.empty() && late.empty()) return;
+    staged_.macro_words = {"-Xcompiler", "-imacros," + write("cukload_macros.h", early + late)};
+    if (late.empty()) return;
+    workspace_.write("cukload_early.h", early);
+    workspace_.write("cukload_late.h", late);
+    staged_.late_macro_words = {"-Xcompiler", "-imacros,cukload_early.h", "-include", "cukload_late.h"};
   }
 
   const SourceRequest& request_;
   const CompileOptions& options_;
+  const CompileSettings& settings_;
   const SourceTree& tree_;
+  const HostEnvironment& host_;
   const Workspace& workspace_;
   Staged staged_;
-  std::string early_;
-  std::string prelude_;
-  int links_ = 0;
 };
 
 }  // namespace
 
-Staged stage(const SourceRequest& request, const Workspace& workspace) { return Stager(request, workspace).run(); }
+Staged stage(const SourceRequest& request, const HostEnvironment& host, const Workspace& workspace) {
+  return Stager(request, host, workspace).run();
+}
 
 }  // namespace cukload::detail

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "compile/nvcc/workspace.hpp"
-#include "compile/source_compile.hpp"
+#include "compile/source_request.hpp"
 
+#include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -22,11 +24,17 @@ struct Staged {
   std::string file{};  ///< Where the source belongs. It is the caller's to write.
   std::string code{};
   std::string headers{};             ///< The text of all else that was written.
-  std::vector<std::string> words{};  ///< nvcc's options, but for the target and the output.
+  std::vector<std::string> words{};  ///< nvcc's options, but for the target, the output and the macros.
+  /// The options that define the macros from the start, as nvcc's own `-D` does.
+  std::vector<std::string> macro_words{};
+  /// The same, but after the runtime's headers, which a macro such as `T` breaks. Empty if no macro can.
+  std::vector<std::string> late_macro_words{};
+  std::vector<std::string> environment{};
   std::vector<Alias> aliases{};
+  std::map<std::string, std::filesystem::path, std::less<>> links{};  ///< The user's folders, by their names here.
 };
 
 /// Throws `bad_option` for a flag that has no meaning under nvcc.
-[[nodiscard]] Staged stage(const SourceRequest& request, const Workspace& workspace);
+[[nodiscard]] Staged stage(const SourceRequest& request, const HostEnvironment& host, const Workspace& workspace);
 
 }  // namespace cukload::detail

@@ -134,6 +134,15 @@ bool fits(std::string_view pattern, std::string_view text) {
   return pattern.starts_with('*') ? contains(text, pattern.substr(1)) : text.starts_with(pattern);
 }
 
+bool fits_one_of(std::string_view patterns, std::string_view text) {
+  for (std::size_t start = 0; start < patterns.size();) {
+    const std::size_t end = std::min(patterns.find(' ', start), patterns.size());
+    if (fits(patterns.substr(start, end - start), text)) return true;
+    start = end + 1;
+  }
+  return false;
+}
+
 std::string replaced(std::string text, std::string_view mark, std::string_view replacement) {
   for (std::size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at + replacement.size())) {
     text.replace(at, mark.size(), replacement);

@@ -60,6 +60,9 @@ struct Catalogue {
 /// Whether `text` fits a pattern, which is `whole`, `start*` or `*middle*`.
 [[nodiscard]] bool fits(std::string_view pattern, std::string_view text);
 
+/// The same for patterns that are parted by spaces.
+[[nodiscard]] bool fits_one_of(std::string_view patterns, std::string_view text);
+
 /// `text` with `replacement` wherever `mark` stood.
 [[nodiscard]] std::string replaced(std::string text, std::string_view mark, std::string_view replacement);
 

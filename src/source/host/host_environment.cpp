@@ -1,8 +1,12 @@
 #include "source/host/host_environment.hpp"
 
 #include "source/host/catalogue.hpp"
+#include "source/host/feature_tests.hpp"
+#include "source/host/header_kinds.hpp"
 #include "source/host/real_headers.hpp"
 #include "source/host/stand_in_text.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -55,9 +59,9 @@ constexpr std::array headers_for_toolkit{
     "cukload/limits.h"sv, "cukload/stdint.h"sv, "cuda_runtime.h"sv};
 
 /// Only a compiler or its command line defines these, so no header need be read to answer for them.
-constexpr std::array never_in_headers{"_WIN*"sv,    "WIN32"sv,      "WIN64"sv,        "_MSC_*"sv,  "__APPLE__"sv,
-                                      "__clang*"sv, "__CUDACC_*"sv, "__CUDA_ARCH*"sv, "__HIP*"sv,  "NDEBUG"sv,
-                                      "DEBUG"sv,    "_DEBUG"sv,     "_OPENMP"sv,      "__QNX__"sv, "__aarch64__"sv};
+constexpr std::string_view never_in_headers =
+    "_WIN* WIN32 WIN64 _MSC_* __APPLE__ __clang* __CUDACC_* __CUDA_ARCH* __HIP* __MINGW* __CYGWIN* NDEBUG DEBUG _DEBUG "
+    "_OPENMP __QNX__ __aarch64__";
 
 bool fits_any(std::span<const std::string_view> patterns, std::string_view text) {
   return std::ranges::any_of(patterns, [&](std::string_view pattern) { return fits(pattern, text); });
@@ -111,7 +115,11 @@ std::string macro_lines(auto is_wanted) {
 }
 
 std::string predefined_for(const HostEnvironment::Settings& settings) {
-  std::string lines = macro_lines([](const Section& section) { return section.is_predefined; });
+  const bool is_bare = settings.mode == HostEnvironment::Mode::bare_nvrtc;
+  std::string lines = macro_lines([&](const Section& section) {
+    return section.is_predefined && (!is_bare || section.placement == Placement::builtin);
+  });
+  if (is_bare) lines += "#define __CUDACC_RTC__ 1\n#define __CUDACC_RTC_INT128__ 1\n";
   if (settings.arch_suffix == 'a')
     lines.append("#define __CUDA_ARCH_FEAT_SM").append(std::to_string(settings.arch)).append("_ALL 1\n");
   if (settings.cuda_version >= 12090) {
@@ -148,30 +156,51 @@ void add_headers(HostEnvironment::Supply& supply, Placement placement, const Wor
 
 struct HostEnvironment::State {
   explicit State(Settings given)
-      : settings(std::move(given)), predefined(predefined_for(settings)), real(settings.toolkit_dirs) {}
+      : settings(std::move(given)),
+        predefined(predefined_for(settings)),
+        real(settings.toolkit_dirs, settings.system_dirs) {}
 
   Settings settings;
   std::string predefined;
   RealHeaders real;
-  std::mutex mutex;
+  std::recursive_mutex mutex;
   std::map<std::string, std::string, std::less<>> macros_by_header;
 };
 
 HostEnvironment::HostEnvironment(Settings settings) : state_(std::make_shared<State>(std::move(settings))) {}
+
+const HostEnvironment::Settings& HostEnvironment::settings() const noexcept { return state_->settings; }
 
 HeaderRole HostEnvironment::role(std::string_view header) const {
   if (is_listed_in(Placement::implicit, header) || is_c_stand_in(header)) return HeaderRole::stand_in;
   if (is_standard_header(header)) {
     return is_listed_in(Placement::header, header) ? HeaderRole::stand_in : HeaderRole::host_only;
   }
+  const std::scoped_lock lock{state_->mutex};
   const bool is_in_toolkit = state_->real.in_toolkit(header);
-  if (!is_in_toolkit && !RealHeaders::in_system(header)) return HeaderRole::missing;
+  if (!is_in_toolkit && !state_->real.in_system(header)) return HeaderRole::missing;
+  if (is_third_party_header(header) && !may_leave_out(header)) return HeaderRole::unknown;
   if (fits_any(host_exceptions, header)) return HeaderRole::host_only;
   if (is_in_toolkit && is_device_header(header)) return HeaderRole::toolkit;
   return is_listed_in(Placement::part, header) ? HeaderRole::stand_in : HeaderRole::host_only;
 }
 
+bool HostEnvironment::may_leave_out(std::string_view header) const {
+  return host_library_macros(header) || std::ranges::any_of(state_->settings.without_headers,
+                                                            [&](const auto& pattern) { return fits(pattern, header); });
+}
+
+bool HostEnvironment::renews_assert(std::span<const std::string> included) const {
+  const auto brings_cccl = [](const std::string& header) {
+    return fits_one_of("cuda/* cub/* thrust/* cooperative_groups*", header);
+  };
+  const std::scoped_lock lock{state_->mutex};
+  return brings_cccl(included.back()) && !may_define("_CCCL_ASSERT", included.first(included.size() - 1)) &&
+         state_->real.may_define(included.back(), "_CCCL_ASSERT");
+}
+
 bool HostEnvironment::toolkit_lacks(std::string_view header) const {
+  const std::scoped_lock lock{state_->mutex};
   return is_device_header(header) && !state_->real.in_toolkit(header);
 }
 
@@ -180,7 +209,7 @@ std::string_view HostEnvironment::predefined() const { return state_->predefined
 std::string_view HostEnvironment::macros_of(std::string_view header) const {
   const std::scoped_lock lock{state_->mutex};
   const auto [place, is_new] = state_->macros_by_header.try_emplace(std::string{header});
-  if (is_new && role(header) == HeaderRole::stand_in) {
+  if (is_new && state_->settings.mode != Mode::bare_nvrtc && role(header) == HeaderRole::stand_in) {
     place->second = macro_lines(
         [&](const Section& section) { return section.placement == Placement::header && section.lists(header); });
   }
@@ -193,6 +222,10 @@ std::optional<std::string_view> HostEnvironment::renamed(std::string_view word) 
   const auto place = spellings.find(word);
   if (place == spellings.end()) return std::nullopt;
   return place->second;
+}
+
+std::string_view HostEnvironment::renamed_macro(std::string_view word) const {
+  return word.starts_with("__") ? renamed(word).value_or(word) : word;
 }
 
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): as above.
@@ -265,17 +298,40 @@ HostEnvironment::Supply HostEnvironment::supply(const Words& words, std::span<co
 std::optional<std::string> HostEnvironment::may_define(std::string_view macro,
                                                        std::span<const std::string> included) const {
   if (is_implicit_macro(macro)) return "cuda_runtime.h";
-  if (fits_any(never_in_headers, macro)) return std::nullopt;
+  if (fits_one_of(never_in_headers, macro) || state_->settings.mode != Mode::nvcc) return std::nullopt;
+  const std::scoped_lock lock{state_->mutex};
   for (const std::string& header : included) {
     if (state_->real.may_define(header, macro)) return header;
   }
-  if (!is_stand_in_macro(macro)) return std::nullopt;
-  // A header that isn't here to be read may well bring <stdint.h> or <float.h>.
+  // A header that isn't here to be read has its library's macros, and may well bring <stdint.h> or <float.h>.
   for (const std::string& header : included) {
     if (is_listed_in(Placement::implicit, header) || is_c_stand_in(header)) continue;
-    if (!state_->real.in_toolkit(header) && !RealHeaders::in_system(header)) return header;
+    if (state_->real.in_toolkit(header) || state_->real.in_system(header)) continue;
+    if (is_stand_in_macro(macro) || fits_one_of(host_library_macros(header).value_or(""), macro)) return header;
   }
   return std::nullopt;
+}
+
+std::optional<std::string> HostEnvironment::definition(std::string_view macro,
+                                                       std::span<const std::string> included) const {
+  const Settings& given = state_->settings;
+  if (given.mode == Mode::bare_nvrtc) return std::nullopt;
+  const auto defined_as = [&](int value) { return value == 0 ? "" : fmt::format("#define {} {}L", macro, value); };
+  if (std::ranges::count(given.flag_macros, macro) > 0) return defined_as(1);
+  if (fits_one_of("linux unix __STRICT_ANSI__", macro))
+    return defined_as(macro.starts_with('_') == given.is_strict ? 1 : 0);
+  if (fits_one_of("__has_feature __has_extension", macro) && host_compiler_version() < 14) return "";
+  if (const std::optional<int> value = language_feature(macro, given.standard)) return defined_as(*value);
+  if (is_implicit_macro(macro) || !may_define(macro, included)) return std::nullopt;
+  const std::scoped_lock lock{state_->mutex};
+  std::optional<std::string_view> found;
+  for (const std::string& each : included) found = found ? found : state_->real.definition(each, macro);
+  return found ? std::optional<std::string>(*found) : std::nullopt;
+}
+
+TrackedFiles HostEnvironment::tracked() const {
+  const std::scoped_lock lock{state_->mutex};
+  return state_->real.tracked();
 }
 
 }  // namespace cukload::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "source/snapshot.hpp"
+#include "support/tracked_files.hpp"
 
 #include <cstdint>
 #include <filesystem>
@@ -19,20 +20,33 @@ enum class HeaderRole : std::uint8_t {
   toolkit,    ///< NVRTC reads it from the toolkit.
   stand_in,   ///< NVRTC gets cukload's own text under that name.
   host_only,  ///< nvcc would read it, but NVRTC can't, so it is left out.
+  unknown,    ///< A third party's, in the system's folders. NVRTC can't read it, and it may hold anything.
   missing,    ///< It is nowhere on this machine.
 };
 
 /// What nvcc gives a file and NVRTC doesn't: the host's headers, predefined macros, and the names that need no include.
 class HostEnvironment {
 public:
+  enum class Mode : std::uint8_t {
+    nvcc,
+    /// The same, but a macro that only a real header could define is taken to be undefined. It reads far less.
+    nvcc_roughly,
+    bare_nvrtc,  ///< For finding the declarations in a source that is compiled as written.
+  };
+
   struct Settings {
     std::vector<std::filesystem::path> toolkit_dirs{};
-    int cuda_version = 0;         ///< 13000 for 13.0.
-    int arch = 0;                 ///< 90 for sm_90.
-    std::string standard{};       ///< "c++17".
-    char arch_suffix = '\0';      ///< 'a' for sm_90a, 'f' for sm_100f.
-    bool is_relocatable = false;  ///< -rdc
-    bool is_debug = false;        ///< -G
+    int cuda_version = 0;                              ///< 13000 for 13.0.
+    int arch = 0;                                      ///< 90 for sm_90.
+    std::string standard{};                            ///< "c++17".
+    char arch_suffix = '\0';                           ///< 'a' for sm_90a, 'f' for sm_100f.
+    bool is_relocatable = false;                       ///< -rdc
+    bool is_debug = false;                             ///< -G
+    bool is_strict = false;                            ///< `-std` was given, which turns GNU's extensions off.
+    std::vector<std::string> flag_macros{};            ///< What nvcc defines for its other flags.
+    std::vector<std::filesystem::path> system_dirs{};  ///< From `-isystem`, `CPATH` and their kin.
+    std::vector<std::string> without_headers{};
+    Mode mode = Mode::nvcc;
   };
 
   /// The text to compile beside the user's.
@@ -43,7 +57,13 @@ public:
 
   explicit HostEnvironment(Settings settings);
 
+  [[nodiscard]] const Settings& settings() const noexcept;
+
   [[nodiscard]] HeaderRole role(std::string_view header) const;
+  /// Whether the header is known, or declared by the user, to hold only host code.
+  [[nodiscard]] bool may_leave_out(std::string_view header) const;
+  /// Whether the last of `included` is the first of CCCL's headers, and so includes <assert.h> again.
+  [[nodiscard]] bool renews_assert(std::span<const std::string> included) const;
   /// Whether it is one of CUDA's headers for device code, and not installed in this toolkit.
   [[nodiscard]] bool toolkit_lacks(std::string_view header) const;
 
@@ -56,9 +76,11 @@ public:
   /// The `#define` lines that a stand-in adds to those. Empty for any other header.
   [[nodiscard]] std::string_view macros_of(std::string_view header) const;
 
-  /// What a word in the user's text, directives included, is to be replaced with, so that it means what it
-  /// does under nvcc while the toolkit's headers still see NVRTC: `__GNUC__`, `__CUDACC_RTC__`.
+  /// What a word in the user's text is to be replaced with, so that it means what it does under nvcc while the
+  /// toolkit's headers still see NVRTC: `__GNUC__`, `__CUDACC_RTC__`, `pow`.
   [[nodiscard]] std::optional<std::string_view> renamed(std::string_view word) const;
+  /// The same for those that are macros, and the word itself for any other. It is right in any directive.
+  [[nodiscard]] std::string_view renamed_macro(std::string_view word) const;
   /// A compiler's message, with the words as the user wrote them.
   [[nodiscard]] std::string restored(std::string diagnostic) const;
 
@@ -72,6 +94,12 @@ public:
   /// That is one of `included`, or "cuda_runtime.h" for what nvcc includes by itself. It may read those headers.
   [[nodiscard]] std::optional<std::string> may_define(std::string_view macro,
                                                       std::span<const std::string> included) const;
+  /// For such a macro: its `#define` under nvcc, if that is certain, or an empty text if it certainly has none.
+  [[nodiscard]] std::optional<std::string> definition(std::string_view macro,
+                                                      std::span<const std::string> included) const;
+
+  /// The real headers that were read or looked for.
+  [[nodiscard]] TrackedFiles tracked() const;
 
 private:
   struct State;

@@ -1,40 +1,21 @@
 #include "source/host/real_headers.hpp"
 
-#include <cukload/error.hpp>
-
-#include "source/header_name.hpp"
+#include "source/header_scan.hpp"
 #include "source/host/catalogue.hpp"
+#include "source/host/header_kinds.hpp"
 #include "support/decimal.hpp"
-#include "support/file.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <span>
 #include <system_error>
-#include <unordered_map>
+#include <unordered_set>
+#include <utility>
 
 namespace cukload::detail {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view standard_headers =
-    " algorithm any array atomic barrier bit bitset cerrno cfenv charconv chrono clocale codecvt compare complex"
-    " concepts condition_variable coroutine csetjmp csignal cuchar cwchar cwctype deque exception execution expected"
-    " filesystem format forward_list fstream functional future iomanip ios iosfwd iostream istream iterator latch list"
-    " locale map memory memory_resource mutex numbers numeric optional ostream print queue random ranges ratio regex"
-    " scoped_allocator semaphore set shared_mutex source_location span sstream stack stdexcept stop_token streambuf"
-    " string string_view syncstream system_error thread tuple typeindex typeinfo unordered_map unordered_set valarray"
-    " variant vector version bits/stdc++.h complex.h errno.h fenv.h locale.h setjmp.h signal.h stdatomic.h tgmath.h"
-    " threads.h uchar.h wchar.h wctype.h aio.h arpa/inet.h dirent.h dlfcn.h fcntl.h fnmatch.h getopt.h glob.h grp.h"
-    " libgen.h malloc.h net/if.h netdb.h netinet/in.h netinet/tcp.h omp.h poll.h pthread.h pwd.h regex.h sched.h"
-    " semaphore.h spawn.h sys/file.h sys/ioctl.h sys/ipc.h sys/mman.h sys/param.h sys/resource.h sys/select.h"
-    " sys/shm.h sys/socket.h sys/stat.h sys/statvfs.h sys/syscall.h sys/time.h sys/times.h sys/uio.h sys/un.h"
-    " sys/utsname.h sys/wait.h syslog.h termios.h unistd.h utime.h ";
-
-bool is_file(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
-}
 
 const std::vector<fs::path>& system_dirs() {
   static const std::vector<fs::path> dirs = [] {
@@ -53,7 +34,7 @@ const std::vector<fs::path>& system_dirs() {
     }
     std::erase_if(found, [](const fs::path& dir) {
       std::error_code ignored;
-      return !fs::is_directory(dir, ignored);
+      return dir != "/usr/local/include" && !fs::is_directory(dir, ignored);
     });
     return found;
   }();
@@ -62,39 +43,86 @@ const std::vector<fs::path>& system_dirs() {
 
 std::string_view first_word(std::string_view text) { return {text.begin(), std::ranges::find_if_not(text, is_word)}; }
 
-bool is_implicit_header(std::string_view name) {
-  return std::ranges::any_of(catalogue().sections, [&](const Section& section) {
-    return section.placement == Placement::implicit && section.lists(name);
-  });
+/// The macro that a conditional asks about, if it asks nothing but whether that one is defined, or isn't.
+std::string_view tested_macro(const DirectiveLine& line, bool wants_defined) {
+  std::string_view rest = line.operand.substr(0, line.operand.find('/'));
+  if (line.name == "if") {
+    if (rest.starts_with('!') == wants_defined) return {};
+    rest = trim(rest.substr(wants_defined ? 0 : 1));
+    if (!rest.starts_with("defined")) return {};
+    rest.remove_prefix(std::min(rest.find_first_not_of(" \t(", std::string_view("defined").size()), rest.size()));
+  } else if (line.name != (wants_defined ? "ifdef" : "ifndef")) {
+    return {};
+  }
+  const std::string_view macro = first_word(rest);
+  return rest.find_first_not_of(" \t)", macro.size()) == std::string_view::npos ? macro : std::string_view();
 }
 
-bool begins_line(std::string_view text, std::size_t at) {
-  while (at > 0 && (text[at - 1] == ' ' || text[at - 1] == '\t')) --at;
-  return at == 0 || text[at - 1] == '\n';
+/// Whether nvcc takes the branch that `lines` begin with: it guards the file, or tests for C++ or CUDA.
+bool is_always_taken(std::span<const DirectiveLine> lines, bool is_first) {
+  if (fits_one_of("__cplusplus __CUDACC__ __NVCC__", tested_macro(lines.front(), true))) return true;
+  const std::string_view absent = tested_macro(lines.front(), false);
+  const bool defines_it = lines.size() > 1 && lines[1].name == "define" && first_word(lines[1].operand) == absent;
+  return absent == "__CUDACC_RTC__" || (is_first && !absent.empty() && defines_it);
 }
 
-/// A file's macros, less its private tools: those that it undefines in the branch that defined them.
-struct LastingMacros {
-  void follow(std::string_view directive, std::string_view name) {
-    if (directive == "define") {
-      const auto place = branch_of.try_emplace(name, branches.back()).first;
-      if (place->second != branches.back()) place->second = several_branches;
-    } else if (directive == "undef") {
-      const auto place = branch_of.find(name);
-      if (place != branch_of.end() && place->second == branches.back()) branch_of.erase(place);
-    } else if (directive.starts_with("if")) {
-      branches.push_back(++branch_count);
-    } else if (directive.starts_with("el")) {
-      branches.back() = ++branch_count;
-    } else if (directive == "endif" && branches.size() > 1) {
-      branches.pop_back();
+/// Follows a file's conditionals, to find its macros less its private tools: those that it undefines in the branch
+/// that defined them.
+class LastingMacros {
+public:
+  void follow(std::span<const DirectiveLine> lines) {
+    const DirectiveLine& line = lines.front();
+    if (line.name == "define" || line.name == "undef") {
+      note(line);
+    } else if (line.name.starts_with("if")) {
+      const bool is_taken = is_certain() && is_always_taken(lines, branch_count_ == 0);
+      branches_.push_back({.number = ++branch_count_, .is_certain = is_taken});
+    } else if (line.name.starts_with("el")) {
+      branches_.back() = {.number = ++branch_count_};
+    } else if (line.name == "endif" && branches_.size() > 1) {
+      branches_.pop_back();
     }
   }
 
+  [[nodiscard]] bool is_certain() const { return branches_.back().is_certain; }
+
+  void add_to(std::unordered_map<std::string, std::string>& macros) const {
+    for (const auto& [name, definition] : definitions_) {
+      const auto [place, is_new] = macros.emplace(name, definition.certain_text);
+      if (!is_new) place->second.clear();
+    }
+  }
+
+private:
   static constexpr int several_branches = -1;
-  std::unordered_map<std::string_view, int> branch_of{};
-  std::vector<int> branches{0};
-  int branch_count = 0;
+
+  struct Branch {
+    int number = 0;
+    bool is_certain = false;
+  };
+
+  struct Definition {
+    int branch = 0;
+    std::string_view certain_text{};
+  };
+
+  void note(const DirectiveLine& line) {
+    const int branch = branches_.back().number;
+    const std::string_view name = first_word(line.operand);
+    const auto known = definitions_.find(name);
+    if (known == definitions_.end()) {
+      if (line.name == "define") definitions_[name] = {.branch = branch, .certain_text = is_certain() ? line.text : ""};
+    } else if (line.name == "undef" && known->second.branch == branch) {
+      definitions_.erase(known);
+    } else {
+      known->second.certain_text = {};
+      if (line.name == "define" && known->second.branch != branch) known->second.branch = several_branches;
+    }
+  }
+
+  std::unordered_map<std::string_view, Definition> definitions_;
+  std::vector<Branch> branches_{{.is_certain = true}};
+  int branch_count_ = 0;
 };
 
 }  // namespace
@@ -113,76 +141,73 @@ int host_compiler_version() {
   return version;
 }
 
-bool is_standard_header(std::string_view name) {
-  return !contains(name, " ") && contains(standard_headers, std::string{" "}.append(name).append(" "));
-}
-
-bool RealHeaders::in_toolkit(std::string_view header) const {
-  return std::ranges::any_of(toolkit_dirs_, [&](const fs::path& dir) { return is_file(dir / header); });
-}
-
-bool RealHeaders::in_system(std::string_view header) {
-  return std::ranges::any_of(system_dirs(), [&](const fs::path& dir) { return is_file(dir / header); });
-}
+RealHeaders::RealHeaders(std::vector<fs::path> toolkit_dirs, std::vector<fs::path> more_dirs)
+    : toolkit_dirs_(std::move(toolkit_dirs)), system_dirs_(std::move(more_dirs)) {}
 
 bool RealHeaders::may_define(std::string_view header, std::string_view macro) {
-  const std::scoped_lock lock{mutex_};
-  const auto [place, is_new] = reach_.try_emplace(std::string{header});
-  std::vector<const File*>& reached = place->second;
-  if (is_new) {
-    reached.push_back(&contents(place->first));
-    std::unordered_set<const File*> seen{reached.front()};
-    for (std::size_t i = 0; i < reached.size(); ++i) {
-      for (const std::string& name : reached[i]->includes) {
-        const File* const file = &contents(name);
-        if (seen.insert(file).second) reached.push_back(file);
-      }
-    }
-  }
   const std::string name{macro};
-  return std::ranges::any_of(reached, [&](const File* file) { return file->macros.contains(name); });
+  return std::ranges::any_of(reach(header, false), [&](const File* each) { return each->macros.contains(name); });
 }
 
-const RealHeaders::File& RealHeaders::contents(const std::string& name) {
-  const auto [place, is_new] = files_.try_emplace(name);
-  File& file = place->second;
-  if (!is_new || is_implicit_header(name)) return file;
-  if (name.starts_with('/')) {
-    scan(name, file);
-    return file;
+std::optional<std::string_view> RealHeaders::definition(std::string_view header, std::string_view macro) {
+  const std::string name{macro};
+  const auto defines = [&](const File* each) { return each->macros.contains(name); };
+  if (std::ranges::count_if(reach(header, false), defines) != 1) return std::nullopt;
+  const Files& certain = reach(header, true);
+  const auto definer = std::ranges::find_if(certain, defines);
+  if (definer == certain.end() || (*definer)->macros.at(name).empty()) return std::nullopt;
+  return (*definer)->macros.at(name);
+}
+
+const RealHeaders::Files& RealHeaders::reach(std::string_view header, bool only_certain) {
+  const auto [place, is_new] = reach_.try_emplace({std::string{header}, only_certain});
+  Files& reached = place->second;
+  if (!is_new) return reached;
+  reached.push_back(&file(header));
+  std::unordered_set<const File*> seen{reached.front()};
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    for (const Included& included : reached[i]->includes) {
+      if (only_certain && !included.is_certain) continue;
+      const File* const next = &file(included.name);
+      if (seen.insert(next).second) reached.push_back(next);
+    }
   }
-  for (const fs::path& dir : toolkit_dirs_) {
-    if (!is_file(dir / name)) continue;
-    scan(dir / name, file);
-    return file;
+  return reached;
+}
+
+const RealHeaders::File& RealHeaders::file(std::string_view name) {
+  const auto [place, is_new] = files_.try_emplace(std::string{name});
+  File& found = place->second;
+  if (!is_new || is_implicit_header(name)) return found;
+  if (std::ranges::any_of(toolkit_dirs_, [&](const fs::path& dir) { return scan(dir, name, found); })) {
+    found.place = Place::toolkit;
+    return found;
   }
   // Every match counts, since one may reach the next by #include_next.
-  for (const fs::path& dir : system_dirs()) scan(dir / name, file);
-  return file;
+  for (const auto* dirs : {&std::as_const(system_dirs_), &system_dirs()}) {
+    for (const fs::path& dir : *dirs) found.place = scan(dir, name, found) ? Place::system : found.place;
+  }
+  return found;
 }
 
-void RealHeaders::scan(const fs::path& path, File& into) {
-  if (!is_file(path)) return;
-  std::string text;
-  try {
-    text = read_file(path);
-  } catch (const Error&) {
-    return;  // nvcc couldn't read it either.
-  }
+bool RealHeaders::scan(const fs::path& folder, std::string_view name, File& into) {
+  const std::optional<std::string> text = tracked_.read(folder, name);
+  if (!text) return false;
+  const std::vector<DirectiveLine> lines = directive_lines(*text);
   LastingMacros macros;
-  for (std::size_t at = text.find('#'); at != std::string::npos; at = text.find('#', at + 1)) {
-    if (!begins_line(text, at)) continue;
-    const std::string_view line = trim(std::string_view{text}.substr(at + 1, text.find('\n', at) - at - 1));
-    const std::string_view directive = first_word(line);
-    const std::string_view operand = trim(line.substr(directive.size()));
-    macros.follow(directive, first_word(operand));
-    if (const auto header = directive.starts_with("include") ? parse_header_name(operand) : std::nullopt) {
-      const fs::path beside = path.parent_path() / header->name;
-      const bool is_beside = !header->is_angled && !is_implicit_header(header->name) && is_file(beside);
-      into.includes.push_back(is_beside ? beside.lexically_normal().string() : header->name);
-    }
+  for (std::span rest(lines); !rest.empty(); rest = rest.subspan(1)) {
+    macros.follow(rest);
+    const auto header =
+        rest.front().name.starts_with("include") ? parse_header_name(rest.front().operand) : std::nullopt;
+    if (!header) continue;
+    const fs::path beside = (fs::path(name).parent_path() / header->name).lexically_normal();
+    std::error_code ignored;
+    const bool is_beside =
+        !header->is_angled && !is_implicit_header(header->name) && fs::is_regular_file(folder / beside, ignored);
+    into.includes.push_back({.name = is_beside ? beside.string() : header->name, .is_certain = macros.is_certain()});
   }
-  for (const auto& [name, branch] : macros.branch_of) into.macros.emplace(name);
+  macros.add_to(into.macros);
+  return true;
 }
 
 }  // namespace cukload::detail

@@ -1,11 +1,14 @@
 #pragma once
 
+#include "support/tracked_files.hpp"
+
+#include <cstdint>
 #include <filesystem>
 #include <map>
-#include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_set>
+#include <unordered_map>
 #include <vector>
 
 namespace cukload::detail {
@@ -13,34 +16,49 @@ namespace cukload::detail {
 /// The major version of the system's g++; a common one if there is none.
 [[nodiscard]] int host_compiler_version();
 
-/// Whether C, C++ or POSIX has a header of this name.
-[[nodiscard]] bool is_standard_header(std::string_view name);
-
-/// The headers that nvcc would read: the toolkit's and the system's. Any thread may use it.
+/// The headers that nvcc would read: the toolkit's and the system's.
 class RealHeaders {
 public:
-  explicit RealHeaders(std::vector<std::filesystem::path> toolkit_dirs) : toolkit_dirs_(std::move(toolkit_dirs)) {}
+  /// `more_dirs` are searched before the system's own.
+  RealHeaders(std::vector<std::filesystem::path> toolkit_dirs, std::vector<std::filesystem::path> more_dirs);
 
-  [[nodiscard]] bool in_toolkit(std::string_view header) const;
-  [[nodiscard]] static bool in_system(std::string_view header);
+  [[nodiscard]] bool in_toolkit(std::string_view header) { return file(header).place == Place::toolkit; }
+  [[nodiscard]] bool in_system(std::string_view header) { return file(header).place == Place::system; }
 
   /// Whether a header, or any that it can include, has a `#define` of the macro under any condition.
   [[nodiscard]] bool may_define(std::string_view header, std::string_view macro);
+  /// The macro's `#define`, if the header brings it under no condition, and can bring no other.
+  [[nodiscard]] std::optional<std::string_view> definition(std::string_view header, std::string_view macro);
+
+  /// All that the answers so far rest on.
+  [[nodiscard]] const TrackedFiles& tracked() const noexcept { return tracked_; }
 
 private:
-  struct File {
-    std::unordered_set<std::string> macros{};
-    std::vector<std::string> includes{};  ///< Names to look for, or whole paths.
+  enum class Place : std::uint8_t { nowhere, toolkit, system };
+
+  struct Included {
+    std::string name{};  ///< As it is looked for.
+    bool is_certain = false;
   };
 
-  const File& contents(const std::string& name);
-  static void scan(const std::filesystem::path& path, File& into);
+  struct File {
+    Place place = Place::nowhere;
+    /// Each macro's `#define`; empty unless that is certain to hold after the file.
+    std::unordered_map<std::string, std::string> macros{};
+    std::vector<Included> includes{};
+  };
+
+  using Files = std::vector<const File*>;
+
+  const File& file(std::string_view name);
+  bool scan(const std::filesystem::path& folder, std::string_view name, File& into);
+  const Files& reach(std::string_view header, bool only_certain);
 
   std::vector<std::filesystem::path> toolkit_dirs_;
-  std::mutex mutex_;
+  std::vector<std::filesystem::path> system_dirs_;
   std::map<std::string, File, std::less<>> files_;
-  /// All that each header that was asked about can reach.
-  std::map<std::string, std::vector<const File*>, std::less<>> reach_;
+  std::map<std::pair<std::string, bool>, Files> reach_;
+  TrackedFiles tracked_;
 };
 
 }  // namespace cukload::detail

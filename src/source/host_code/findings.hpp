@@ -16,8 +16,4 @@ namespace cukload::detail {
 /// applies.
 [[nodiscard]] std::string host_code_note(const Preprocessed& text, const Selection& selection);
 
-/// A warning for each conditional that bears on device code, and that a header left out here may turn the other way.
-[[nodiscard]] std::vector<std::string> conditional_risks(const SourceTree& tree, const Preprocessed& text,
-                                                         const Rewrite& rewritten, const HostEnvironment& host);
-
 }  // namespace cukload::detail

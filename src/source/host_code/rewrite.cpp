@@ -1,20 +1,16 @@
 #include "source/host_code/rewrite.hpp"
 
 #include "source/keywords.hpp"
+#include "source/parity/reviews.hpp"
 #include "support/text.hpp"
 
 #include <deque>
-#include <map>
+#include <ranges>
 
 namespace cukload::detail {
 namespace {
 
 using Kind = Entity::Kind;
-
-/// A pragma that acts on all that follows, and not on the next statement or declaration alone.
-bool is_lasting_pragma(std::string_view text) {
-  return contains(text, "pack") || contains(text, "diag") || contains(text, "_macro") || contains(text, "visibility");
-}
 
 std::string blanked(std::string_view text) {
   std::string spaces(text);
@@ -37,14 +33,18 @@ public:
     return number == 0 ? nullptr : &changes_[number - 1];
   }
 
-  /// A file that is included twice has two sites for one token, and what either keeps is kept.
-  void add(std::string_view token, Change change) {
+  /// A file that is included twice has two sites for one token, and what either keeps is kept. False if both keep it,
+  /// in two ways.
+  bool add(std::string_view token, Change change) {
     if (Change* known = find(token); known == nullptr) {
       changes_.push_back(std::move(change));
       number_of(token) = static_cast<std::uint32_t>(changes_.size());
     } else if (known->is_blank && !change.is_blank) {
       *known = std::move(change);
+    } else if (!change.is_blank) {
+      return known->replacement == change.replacement;
     }
+    return true;
   }
 
 private:
@@ -60,18 +60,26 @@ private:
 class Rewriter {
 public:
   Rewriter(const SourceTree& tree, const Preprocessed& text, const HostEnvironment& host)
-      : tree_(tree), text_(text), host_(host), kept_(text.tokens.size(), true) {
+      : tree_(tree), text_(text), host_(host), code_(text) {
     changes_.reserve(tree.files.size());
     for (const SourceFile& file : tree.files) changes_.emplace_back(file.text);
   }
 
-  Rewrite run(const Selection& selection) && {
+  Rewrite run(std::span<const Entity> entities, const Selection& selection) && {
     for (const Item& item : selection.items()) {
       if (item.parent == nullptr || item.parent->keep != Keep::nothing) apply(item);
     }
     // nvcc still takes this keyword in C++17, and NVRTC doesn't.
-    for (std::size_t i = 0; i < kept_.size(); ++i) kept_[i] = kept_[i] && !text_.tokens[i].is("register");
+    for (std::size_t i = 0; i < code_.kept.size(); ++i)
+      code_.kept[i] = code_.kept[i] && !text_.tokens[i].is("register");
     keep_lasting_pragmas();
+    review_pragmas(code_);
+    review_detections(code_, entities);
+    review_builtins(code_, entities);
+    review_maths_names(code_, entities, host_);
+    review_attributes(code_);
+    out_.words = std::move(code_.replaced_words);
+    out_.differences = std::move(code_.differences);
     out_.kept_sites.assign(text_.sites.size(), false);
     edit_sites();
     drop_orphaned_pragmas();
@@ -84,36 +92,38 @@ public:
   }
 
 private:
-  void drop(TokenRange range) {
-    std::fill(kept_.begin() + static_cast<std::ptrdiff_t>(range.begin),
-              kept_.begin() + static_cast<std::ptrdiff_t>(range.end), false);
-  }
-
   void apply(const Item& item) {
     const Entity& entity = *item.entity;
     const std::span tokens = entity.tokens.of(text_.tokens);
     if (item.keep == Keep::nothing) {
-      drop(entity.tokens);
-      if (!item.placeholder.empty()) inserted_[entity.tokens.begin] = item.placeholder;
+      code_.drop(entity.tokens);
+      if (!item.placeholder.empty()) code_.inserted[entity.tokens.begin] = item.placeholder;
       return;
     }
     if (item.keep == Keep::declaration && !entity.body.empty()) {
-      drop(entity.body);
-      inserted_[entity.body.begin] = ";";
+      code_.drop(entity.body);
+      code_.inserted[entity.body.begin] = ";";
     }
     // `struct S { ... } host_variable;` keeps only the struct.
     if (entity.kind == Kind::type && !entity.body.empty() && !entity.is_constant && !has(tokens.first(1), "typedef") &&
         tokens.back().is(";")) {
       const bool is_typedef = has(TokenRange{entity.tokens.begin, entity.body.begin}.of(text_.tokens), "typedef");
-      const std::span tail =
-          TokenRange{entity.body.end, std::max(entity.body.end, entity.tokens.end - 1)}.of(text_.tokens);
-      if (item.parent == nullptr && !is_typedef && !tail.empty() && tokens.front().is("static"))
-        kept_[entity.tokens.begin] = false;
-      if (item.parent == nullptr && !is_typedef && !has(tail, "__attribute__") && !has(tail, "__align__"))
-        drop({entity.body.end, entity.body.end + tail.size()});
+      // The attributes after the brace are the class's.
+      std::size_t variables = entity.body.end;
+      while (code_.is(variables + 1, "(") && among(text_.tokens[variables], attributes))
+        variables = skip_group(text_.tokens, variables + 1);
+      if (item.parent == nullptr && !is_typedef && variables + 1 < entity.tokens.end) {
+        code_.kept[entity.tokens.begin] = !tokens.front().is("static");
+        code_.drop({variables, entity.tokens.end - 1});
+      }
     }
-    if (item.is_folded) inserted_[entity.tokens.begin] = "constexpr ";
+    if (item.is_folded) code_.inserted[entity.tokens.begin] = "constexpr ";
     annotate(item);
+  }
+
+  [[nodiscard]] std::size_t start_of_specifiers(const Entity& entity) const {
+    if (entity.is_instantiation) return entity.tokens.begin + (code_.is(entity.tokens.begin, "extern") ? 2 : 1);
+    return entity.is_template ? entity.template_parameters.end + 1 : entity.tokens.begin;
   }
 
   /// NVRTC refuses anything that is for the host alone.
@@ -123,14 +133,14 @@ private:
     const bool is_defaulted = tokens.size() > 2 && tokens[tokens.size() - 2].is("default") && !has(tokens, "virtual") &&
                               !has(tokens, "override");
     const bool is_stored = item.parent == nullptr && entity.kind == Kind::variable && !entity.is_constant;
+    if (entity.inherits_kernel_mark) code_.inserted[start_of_specifiers(entity)] = "__global__ ";
     if (entity.on_device || (!is_stored && (entity.kind != Kind::function || is_defaulted))) return;
-    std::size_t at = entity.is_template ? entity.template_parameters.end + 1 : entity.tokens.begin;
-    if (entity.is_instantiation) at = entity.tokens.begin + (tokens.front().is("extern") ? 2 : 1);
+    std::size_t at = start_of_specifiers(entity);
     while (at + 1 < entity.tokens.end && text_.tokens[at].is("[")) at = skip_group(text_.tokens, at);
     if (at + 2 < entity.tokens.end && text_.tokens[at].is("extern") && text_.tokens[at + 1].kind == TokenKind::literal)
       at += 2;
     if (at < entity.tokens.end && !text_.tokens[at].is("requires"))
-      inserted_[at] = is_stored || entity.on_host ? "__device__ " : "__host__ __device__ ";
+      code_.inserted[at] = is_stored || entity.on_host ? "__device__ " : "__host__ __device__ ";
   }
 
   void keep_lasting_pragmas() {
@@ -138,13 +148,14 @@ private:
     for (std::size_t i = 0; i + 3 < tokens.size(); ++i) {
       if (!tokens[i].is("_Pragma")) continue;
       const bool is_kept =
-          is_lasting_pragma(tokens[i + 2].text) || (kept_[i] && (i + 4 == tokens.size() || kept_[i + 4]));
-      for (std::size_t part = i; part < i + 4; ++part) kept_[part] = is_kept;
+          is_lasting_pragma(tokens[i + 2].text) || (code_.kept[i] && (i + 4 == tokens.size() || code_.kept[i + 4]));
+      for (std::size_t part = i; part < i + 4; ++part) code_.kept[part] = is_kept;
     }
   }
 
   void change(const Site& site, std::optional<std::string> replacement, bool is_blank = false) {
-    changes_[site.file].add(site.text, {.replacement = std::move(replacement), .is_blank = is_blank});
+    if (!changes_[site.file].add(site.text, {.replacement = std::move(replacement), .is_blank = is_blank}))
+      out_.differences.push_back({site, "this line needs another edit each time that its file is included"});
   }
 
   /// What a macro call gives, where only a part of that is kept or something goes into it.
@@ -154,8 +165,8 @@ private:
       const MacroToken& token = text_.tokens[i];
       // Only tokens that touched where they were written may touch here: `- -a` is not `--a`.
       if (i > range.begin && std::to_address(text_.tokens[i - 1].text.end()) != token.text.data()) text += ' ';
-      if (const auto insertion = inserted_.find(i); insertion != inserted_.end()) text += insertion->second;
-      if (kept_[i]) text += token.is_word() ? host_.renamed(token.text).value_or(token.text) : token.text;
+      if (const auto insertion = code_.inserted.find(i); insertion != code_.inserted.end()) text += insertion->second;
+      if (code_.kept[i]) text += host_.renamed_macro(token.text);
     }
     return text;
   }
@@ -176,7 +187,7 @@ private:
   std::size_t note_kept(TokenRange range) {
     std::size_t kept = 0;
     for (std::size_t i = range.begin; i < range.end; ++i) {
-      if (!kept_[i]) continue;
+      if (!code_.kept[i]) continue;
       ++kept;
       if (text_.tokens[i].is_word()) out_.words.insert(text_.tokens[i].text);
     }
@@ -188,23 +199,26 @@ private:
     const std::size_t kept = note_kept(given);
     // A macro that gives nothing goes with the token after it.
     const bool is_whole =
-        given.empty() ? given.end == kept_.size() || kept_[given.end] : kept == given.end - given.begin;
-    const auto insertion = inserted_.lower_bound(given.begin);
-    const auto inserts = std::distance(insertion, inserted_.lower_bound(given.end));
+        given.empty() ? given.end == code_.kept.size() || code_.kept[given.end] : kept == given.end - given.begin;
+    const auto insertion = code_.inserted.lower_bound(given.begin);
+    const auto inserts = std::distance(insertion, code_.inserted.lower_bound(given.end));
     const bool is_prefixed = is_whole && inserts == 1 && insertion->first == given.begin;
-    const bool stays = is_whole && (inserts == 0 || is_prefixed);
+    const bool is_misread =
+        std::ranges::any_of(std::views::iota(first_site, first_site + sites.size()),
+                            [this](std::size_t site) { return text_.calls_to_write_out.contains(site); });
+    const bool stays = is_whole && (inserts == 0 || is_prefixed) && !is_misread;
     for (std::size_t i = 0; i < sites.size(); ++i) {
       const Site& site = sites[i];
-      out_.kept_sites[first_site + i] = is_whole || kept > 0;
+      out_.kept_sites[first_site + i] = is_whole || kept > 0 || inserts > 0;
       if (stays) {
         out_.words.insert(site.text);
         change(site, i == 0 && is_prefixed
-                         ? std::optional(insertion->second + std::string(host_.renamed(site.text).value_or(site.text)))
+                         ? std::optional(insertion->second + std::string(host_.renamed_macro(site.text)))
                          : std::nullopt);
       } else if (i == 0 && (kept > 0 || inserts > 0)) {
         change(site, written_out(given));
         for (const Site& part : sites) out_.words.insert(part.text);
-        if (given.end - given.begin > 1 && !out_.written_out) out_.written_out = site;
+        for (std::size_t part = 0; part < sites.size(); ++part) out_.written_out.insert(first_site + part);
       } else {
         change(site, blanked(site.text), kept == 0);
       }
@@ -257,8 +271,8 @@ private:
   }
 
   void rename(const Token& token, std::vector<Edit>& edits) const {
-    if (const auto name = token.is_word() ? host_.renamed(token.text) : std::nullopt)
-      edits.push_back({token.text, std::string(*name)});
+    if (const std::string_view name = host_.renamed_macro(token.text); name != token.text)
+      edits.push_back({token.text, std::string(name)});
   }
 
   void finish(std::size_t file) {
@@ -266,8 +280,16 @@ private:
     Lexer lexer(tree_.files[file].text);
     for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
       Change* const change = changes_[file].find(token.text);
-      if (change != nullptr && change->replacement) {
+      const auto directive_edit = token.kind == TokenKind::directive ? text_.directive_edits.find(token.text.data())
+                                                                     : text_.directive_edits.end();
+      if (directive_edit != text_.directive_edits.end()) {
+        edits.push_back(directive_edit->second);
+      } else if (change != nullptr && change->replacement) {
         edits.push_back({token.text, std::move(change->replacement).value_or("")});
+      } else if (token.kind == TokenKind::comment) {
+        // For nvcc, a backslash continues a comment even with blanks after it.
+        const bool is_continued = token.text.starts_with("//") && contains(token.text, "\n");
+        if (is_continued) edits.push_back({token.text, blanked(token.text)});
       } else if (token.kind != TokenKind::directive) {
         rename(token, edits);
         // In `extern "C"__global__`, nvcc sees a macro where NVRTC sees a literal's suffix.
@@ -275,23 +297,24 @@ private:
       } else {
         for (const Token& word : lex_directive(token)) rename(word, edits);
       }
+      if (!edits.empty() && !out_.first_edit)
+        out_.first_edit = Site{.file = static_cast<std::uint32_t>(file), .line = token.line};
     }
   }
 
   const SourceTree& tree_;
   const Preprocessed& text_;
   const HostEnvironment& host_;
-  std::vector<bool> kept_;                       // For each token.
-  std::map<std::size_t, std::string> inserted_;  // Before a token.
+  KeptCode code_;
   std::vector<FileChanges> changes_;
   Rewrite out_;
 };
 
 }  // namespace
 
-Rewrite rewrite(const SourceTree& tree, const Preprocessed& text, const Selection& selection,
-                const HostEnvironment& host) {
-  return Rewriter(tree, text, host).run(selection);
+Rewrite rewrite(const SourceTree& tree, const Preprocessed& text, std::span<const Entity> entities,
+                const Selection& selection, const HostEnvironment& host) {
+  return Rewriter(tree, text, host).run(entities, selection);
 }
 
 }  // namespace cukload::detail

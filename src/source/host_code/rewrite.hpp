@@ -10,17 +10,19 @@
 
 namespace cukload::detail {
 
-/// The changes that turn the user's files into what NVRTC compiles. None adds or removes a line.
+/// The changes that turn the user's files into what NVRTC compiles. Every line keeps its number.
 struct Rewrite {
   std::vector<std::vector<Edit>> edits{};  ///< For each of the tree's files.
   std::vector<bool> kept_sites{};
-  std::optional<Site> written_out{};  ///< The first macro call that is replaced by a part of what it gives.
+  std::unordered_set<std::size_t> written_out{};  ///< The sites of macro calls that are replaced by what they give.
+  std::optional<Site> first_edit{};
+  std::vector<Difference> differences{};
   /// The identifiers that the kept code uses, before and after its macros are expanded.
   std::unordered_set<std::string_view> words{};
   std::unordered_set<std::string_view> tested{};  ///< Those that conditionals use.
 };
 
-[[nodiscard]] Rewrite rewrite(const SourceTree& tree, const Preprocessed& text, const Selection& selection,
-                              const HostEnvironment& host);
+[[nodiscard]] Rewrite rewrite(const SourceTree& tree, const Preprocessed& text, std::span<const Entity> entities,
+                              const Selection& selection, const HostEnvironment& host);
 
 }  // namespace cukload::detail

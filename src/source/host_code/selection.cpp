@@ -84,8 +84,12 @@ Selection::Selection(std::span<const MacroToken> tokens, std::span<const Entity>
     add(entity, nullptr);
     namespaces_.insert(entity.scope.begin(), entity.scope.end());
   }
-  has_host_code_ =
-      omits_headers || std::ranges::any_of(items_, [this](const Item& item) { return is_host_code(item); });
+  // Text with neither device code nor a function may be no C++ at all, and only the compiler can tell.
+  const bool has_code = std::ranges::any_of(items_, [](const Item& item) {
+    return item.entity->on_device || (item.entity->kind == Kind::function && !item.entity->body.empty());
+  });
+  has_host_code_ = omits_headers ||
+                   (has_code && std::ranges::any_of(items_, [this](const Item& item) { return is_host_code(item); }));
 }
 
 void Selection::add(const Entity& entity, Item* parent) {
@@ -125,7 +129,7 @@ bool Selection::may_hold_kernel(const Item& item) const {
   const bool has_odd_mark =
       all.front().text.starts_with("__") && !entity.is_inline && !entity.on_host && !entity.on_device;
   return item.parent == nullptr &&
-         (entity.is_kernel || has(all, "__global__") || (has_odd_mark && has(all, "threadIdx")));
+         (entity.is_kernel || entity.is_malformed || has(all, "__global__") || (has_odd_mark && has(all, "threadIdx")));
 }
 
 /// A specialisation, or the definition of a prototype, runs where its first declaration says.

@@ -207,6 +207,12 @@ std::string Translator::use(const Site& site) {
   lambda_is_called_ = site.kind == Site::Kind::lambda_call || program_->invokes(name);
   switch (site.kind) {
     case Site::Kind::kernel: return kernel_use(site);
+    case Site::Kind::constant: {
+      const std::size_t begin = text.name_begin(site.at);
+      std::string variable = text.is_member(begin) ? "" : exact({begin, end});
+      if (variable.empty() || contains(variable, own_name(Group::imitation, ""))) break;
+      return "(void)" + variable;
+    }
     case Site::Kind::function: {
       const std::vector<const Function*> candidates = overloads(program_->free_functions(name, *site.scope));
       const std::string function = callee("::" + qualified_name(*site.scope, own_name(Group::function, name)), site.at);

@@ -50,11 +50,35 @@ std::size_t line_to_blame(std::string_view diagnostic) {
   return 0;
 }
 
+/// Skeletons follow bodies and initialisers, but not a default argument or an `extern template`.
+void find_uses_in_heads(std::span<const MacroToken> tokens, std::span<const Entity> entities,
+                        const launches::HostProgram& program, std::vector<HostLaunches::Launch>& uses) {
+  for (const Entity& entity : entities) {
+    if (entity.on_device) continue;
+    find_uses_in_heads(tokens, entity.members, program, uses);
+    const MacroToken& first = tokens[entity.tokens.begin];
+    if (entity.is_instantiation && first.is("extern") && !entity.names.empty() &&
+        program.launches(entity.names.front()))
+      uses.push_back({std::string(entity.names.front()), first.site});
+    for (const TokenRange list : {entity.template_parameters, entity.parameters}) {
+      bool is_in_default = false;
+      for (const MacroToken& token : list.of(tokens)) {
+        is_in_default = is_in_default || token.is("=");
+        const bool is_class = !program.classes(token.text).empty();
+        if (is_in_default && program.launches(token.text) && !is_class)
+          uses.push_back({std::string(token.text), token.site});
+      }
+    }
+  }
+}
+
 }  // namespace
 
 class HostLaunches::Skeleton {
 public:
   launches::Draft draft;
+  Names launching;
+  std::vector<Launch> unfollowed;
   Names live;  ///< The names that the code holds: those that a statement of a root leads to.
 
   void find_live() {
@@ -88,7 +112,12 @@ HostLaunches::HostLaunches(std::span<const MacroToken> tokens, std::span<const E
     : skeleton_(std::make_unique<Skeleton>()) {
   if (std::ranges::none_of(entities, [](const Entity& entity) { return entity.is_kernel && entity.is_template; }))
     return;
-  skeleton_->draft = launches::write_skeletons(launches::HostProgram(tokens, entities));
+  const launches::HostProgram program(tokens, entities);
+  skeleton_->draft = launches::write_skeletons(program);
+  skeleton_->launching = program.launching_names();
+  find_uses_in_heads(tokens, entities, program, skeleton_->unfollowed);
+  for (const std::size_t at : skeleton_->draft.merged)
+    skeleton_->unfollowed.push_back({std::string(tokens[at].text), tokens[at].site});
   skeleton_->find_live();
 }
 
@@ -125,6 +154,9 @@ std::vector<std::string_view> HostLaunches::names() const {
   }
   return names;
 }
+
+bool HostLaunches::leads_to_kernel(std::string_view word) const { return skeleton_->launching.contains(word); }
+bool HostLaunches::has_template_kernels() const { return !skeleton_->launching.empty(); }
 
 bool HostLaunches::caused(std::string_view diagnostic) {
   return diagnostic.starts_with(file_name) && diagnostic.substr(file_name.size()).starts_with(':');
@@ -177,7 +209,7 @@ std::vector<HostLaunches::Launch> HostLaunches::unresolved() const {
     lambdas_lack = std::ranges::any_of(uses, [&](const Use& use) { return use.calls_lambda && is_lost(use); });
   }
 
-  std::vector<Launch> launches;
+  std::vector<Launch> launches = skeleton_->unfollowed;
   Names seen;
   for (const Use& use : uses) {
     if (!use.kernel.empty() && is_lost(use) && seen.insert(use.kernel).second)

@@ -18,7 +18,7 @@ namespace cukload::detail {
 class HostLaunches {
 public:
   struct Launch {
-    std::string kernel{};    ///< The template's qualified name.
+    std::string kernel{};    ///< The template's qualified name; or that of the host code which leads to it.
     std::uint32_t site = 0;  ///< Of its name in the host code.
   };
 
@@ -37,6 +37,10 @@ public:
   /// The identifiers in `code` that may name the file's own types, constants and constexpr functions.
   [[nodiscard]] std::vector<std::string_view> names() const;
 
+  /// Whether the word names a template kernel, or a host template that leads to one.
+  [[nodiscard]] bool leads_to_kernel(std::string_view word) const;
+  [[nodiscard]] bool has_template_kernels() const;
+
   /// Whether a diagnostic lies in `code` itself, going by its first line: `file:line:column: ...`.
   [[nodiscard]] static bool caused(std::string_view diagnostic);
 
@@ -46,7 +50,7 @@ public:
   /// Leaves out everything.
   void abandon();
 
-  /// The launches whose instances `code` may lack, each template once.
+  /// The launches for which `code` may not give nvcc's instances, each template once.
   [[nodiscard]] std::vector<Launch> unresolved() const;
 
 private:

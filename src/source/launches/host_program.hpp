@@ -92,6 +92,9 @@ public:
 
   /// Whether naming this may instantiate a kernel.
   [[nodiscard]] bool launches(std::string_view name) const { return launching_.contains(name); }
+  /// The same, for a variable template or a static member of a class template.
+  [[nodiscard]] bool is_launching_variable(std::string_view name) const { return launching_variables_.contains(name); }
+  [[nodiscard]] const std::unordered_set<std::string_view>& launching_names() const noexcept { return launching_; }
   /// Whether a template of this name may call one of its arguments, and so a lambda that launches.
   [[nodiscard]] bool invokes(std::string_view name) const { return invoking_.contains(name); }
   /// Whether the class or typedef can't be compiled for the device, so that skeletons must imitate it.
@@ -143,6 +146,7 @@ private:
   std::unordered_map<std::string_view, std::vector<std::size_t>> namespace_aliases_;
   Names virtuals_;
   Names launching_;
+  Names launching_variables_;
   Names invoking_;
   Names imitated_;
 };

@@ -41,14 +41,23 @@ std::unordered_set<std::string_view> find_device_names(const TokenReader& text, 
   return names;
 }
 
-void spread(const Users& users, std::unordered_set<std::string_view>& names) {
+/// The name of a variable that is instantiated where it is named, if that is what the code initialises.
+std::optional<std::string_view> variable_of(const TokenReader& text, const Function& code) {
+  const Entity& entity = *code.entity;
+  if (entity.kind != Entity::Kind::variable || code.is_root() || entity.names.empty()) return std::nullopt;
+  return code.owner == nullptr || text.has(entity.tokens, "static") ? std::optional(entity.names.front())
+                                                                    : std::nullopt;
+}
+
+void spread(const TokenReader& text, const Users& users, std::unordered_set<std::string_view>& names) {
   std::vector<std::string_view> pending(names.begin(), names.end());
   while (!pending.empty()) {
     const auto found = users.find(pending.back());
     pending.pop_back();
     if (found == users.end()) continue;
     for (const Function* user : found->second) {
-      if (names.insert(user->name).second) pending.push_back(user->name);
+      const std::string_view name = variable_of(text, *user).value_or(user->name);
+      if (names.insert(name).second) pending.push_back(name);
     }
   }
 }
@@ -69,11 +78,12 @@ void HostProgram::find_launchers() {
     if (function.entity->is_kernel && function.is_template && !function.body.empty()) launching_.insert(function.name);
   }
   const Users users = find_users(text_, functions_);
-  spread(users, launching_);
+  spread(text_, users, launching_);
   for (Function& function : functions_) {
     for (std::size_t at = function.body.begin; at < function.body.end && !function.entity->is_kernel; ++at) {
       function.names_a_launcher = function.names_a_launcher || (text_[at].is_word() && launches(text_[at].text));
     }
+    if (const auto name = variable_of(text_, function); name && launches(*name)) launching_variables_.insert(*name);
   }
 
   const auto has_lambda = [&](const Function& f) { return f.names_a_launcher && locals(f).has_generic_lambda(); };
@@ -82,7 +92,7 @@ void HostProgram::find_launchers() {
     if (function.is_template && !function.entity->is_kernel && calls_a_parameter(function))
       invoking_.insert(function.name);
   }
-  spread(users, invoking_);
+  spread(text_, users, invoking_);
 }
 
 bool HostProgram::needs_host(TokenRange range) const {

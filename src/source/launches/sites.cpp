@@ -16,9 +16,13 @@ public:
   std::vector<Site> find() && {
     for (std::size_t at = function_->body.begin; at < function_->body.end; ++at) {
       if (!(*text_)[at].is_word()) continue;
+      if (text_->is_any(at, "decltype sizeof") && text_->is(at + 1, "("))
+        unevaluated_end_ = std::max(unevaluated_end_, text_->after(at + 1));
       const Symbol* local = text_->is_member(at) ? nullptr : locals_->find(at);
       if (local != nullptr && local->kind != Symbol::Kind::synonym) {
         note_local(at, *local);
+      } else if (program_->is_launching_variable(word(at))) {
+        if (std::ranges::count(function_->entity->names, word(at)) == 0) sites_.push_back({Kind::constant, at});
       } else if (program_->launches(word(at)) || (program_->invokes(word(at)) && passes_a_lambda(at))) {
         note_name(at);
       }
@@ -103,9 +107,11 @@ private:
     if (!program_->classes(word(at)).empty()) {
       note_object(at);
     } else if (!text_->is(end, "(") && std::ranges::any_of(kernels, &Function::is_template)) {
-      sites_.push_back({Kind::kernel, at, &scope});
-    } else if (!text_->is_chevron(end) && std::ranges::any_of(functions, &Function::is_template)) {
-      sites_.push_back({functions.front()->role == Role::hidden ? Kind::hidden : Kind::function, at, &scope});
+      if (at >= unevaluated_end_) sites_.push_back({Kind::kernel, at, &scope});
+    } else if (std::ranges::any_of(functions, &Function::is_template)) {
+      const bool is_hidden = functions.front()->role == Role::hidden;
+      if (is_hidden || !text_->is_chevron(end))
+        sites_.push_back({is_hidden ? Kind::hidden : Kind::function, at, &scope});
     }
   }
 
@@ -127,6 +133,7 @@ private:
   const Function* function_;
   const FunctionBody* locals_;
   std::vector<Site> sites_;
+  std::size_t unevaluated_end_ = 0;  // A kernel that is named there isn't instantiated.
 };
 
 }  // namespace

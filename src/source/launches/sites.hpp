@@ -29,6 +29,7 @@ enum class Group : char {
 struct Site {
   enum class Kind : std::uint8_t {
     kernel,
+    constant,  ///< A variable template or static member that names a kernel. The device may have it as it is.
     function,
     method,
     method_template,

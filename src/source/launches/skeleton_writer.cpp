@@ -48,7 +48,7 @@ public:
       pending_.pop_back();
       write_group(name);
     }
-    Draft draft{.uses = std::move(uses_)};
+    Draft draft{.uses = std::move(uses_), .merged = std::move(merged_)};
     const std::vector<Line> imitations = write_imitations();
     for (const Helper& helper : helpers())
       draft.lines.push_back(line(std::string(helper.code), std::string(helper.name)));
@@ -79,8 +79,8 @@ private:
   void note(const std::string& group, const Site& site, bool is_in_lambda = false) {
     const MacroToken& name = (*text_)[site.at];
     Use use{.group = group, .mark = site.mark(), .site = name.site, .is_in_lambda = is_in_lambda};
-    if (site.kind == Site::Kind::kernel) {
-      use.kernel = qualified_name(*site.scope, name.text);
+    if (site.kind == Site::Kind::kernel || site.kind == Site::Kind::constant) {
+      use.kernel = qualified_name(site.scope != nullptr ? *site.scope : Scope(), name.text);
     } else if (site.kind == Site::Kind::parameter_call || site.kind == Site::Kind::lambda_call) {
       use.calls_lambda = true;
     } else {
@@ -250,10 +250,19 @@ private:
       if (!prototype || !head) continue;
       const std::string declaration = in_namespaces(function->scope, *prototype + ";");
       if (declared.insert(declaration).second) declarations_.push_back(line(declaration, own));
-      if (has_bodies && !function->body.empty())
-        std::ranges::move(body, std::back_inserter(bodies[{function->scope, *head}]));
+      if (!has_bodies || function->body.empty()) continue;
+      note_merging(*function, *head, !body.empty());
+      std::ranges::move(body, std::back_inserter(bodies[{function->scope, *head}]));
     }
     for (auto& [head, body] : bodies) define(head.first, head.second, own, std::move(body));
+  }
+
+  void note_merging(const Function& function, const std::string& head, bool launches) {
+    const Entity& entity = *function.entity;
+    if (entity.kind != Entity::Kind::function || text_->is(entity.name_at - 1, "~")) return;
+    const auto [other, is_first] =
+        launching_overloads_.try_emplace({function.scope, head, entity.names.front()}, launches);
+    if (!is_first && (launches || other->second)) merged_.push_back(entity.name_at);
   }
 
   std::vector<Line> imitation_lines() {
@@ -294,6 +303,8 @@ private:
   std::vector<Line> declarations_;
   std::vector<Line> definitions_;
   std::vector<Use> uses_;
+  std::map<std::tuple<Scope, std::string, std::string_view>, bool> launching_overloads_;
+  std::vector<std::size_t> merged_;
   std::unordered_set<std::string> words_;
   std::unordered_set<std::string> demanded_;
   std::vector<std::string> pending_;

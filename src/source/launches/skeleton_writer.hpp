@@ -31,6 +31,8 @@ struct Use {
 struct Draft {
   std::vector<Line> lines{};
   std::vector<Use> uses{};
+  /// The names of overloads that became one function, so that a call of one instantiates what any would.
+  std::vector<std::size_t> merged{};
 };
 
 /// The skeletons of the host code that leads to template kernels.

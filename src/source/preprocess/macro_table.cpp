@@ -13,7 +13,8 @@ void MacroTable::apply(std::span<const Token> words) {
     if (auto macro = parse_macro(words.subspan(1))) own_.insert_or_assign(words[1].text, std::move(*macro));
   } else if (words[0].is("undef")) {
     own_.erase(words[1].text);
-    environment_[words[1].text].reset();
+    if (any(words[1].text) != nullptr) environment_[words[1].text].reset();
+    undefined_.insert(words[1].text);
   } else if (words[0].is("pragma") && words.size() >= 4 && words[3].text.size() > 2) {
     const std::string_view name = words[3].text.substr(1, words[3].text.size() - 2);
     if (words[1].is("push_macro"))
@@ -25,7 +26,10 @@ void MacroTable::apply(std::span<const Token> words) {
   }
 }
 
-void MacroTable::add_environment(std::string_view lines) { unread_.push_back(lines); }
+void MacroTable::add_environment(std::string_view lines) {
+  unread_.push_back(lines);
+  undefined_.clear();
+}
 
 const Macro* MacroTable::own(std::string_view name) const {
   const auto found = own_.find(name);

@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 namespace cukload::detail {
@@ -37,20 +38,31 @@ struct Aside {
   std::size_t next_site = 0;
 };
 
-/// A conditional that took a macro to be undefined. Under nvcc, a header that is left out here might define it.
-/// Or one that asks what the compiler can do, as `__has_builtin` does.
-struct Doubt {
-  std::string_view macro{};
-  Site conditional{};        ///< From the directive that tests the macro to its `#endif`.
-  std::size_t includes = 0;  ///< How many outside includes came before it.
+/// Something that NVRTC isn't known to treat as nvcc does.
+struct Difference {
+  Site place{};
+  std::string what{};  ///< Reads like "NVRTC ignores the attribute vector_size".
+};
+
+/// A conditional whose outcome under nvcc isn't known. Its branches are taken on a guess.
+struct UncertainConditional {
+  std::string reason{};
+  Site conditional{};  ///< From the directive that can't be decided to its `#endif`.
   std::size_t first_site = 0;
   std::size_t end_site = 0;
 };
 
+/// A macro call, or a word, whose meaning under nvcc isn't known.
+struct UncertainCode {
+  std::string reason{};
+  std::size_t site = 0;
+  bool only_if_written_out = false;  ///< NVRTC itself would expand it as nvcc does.
+};
+
 /// The user's text as nvcc's device pass would see it, with only their own macros expanded.
 ///
-/// It guides what is set aside; the compiler still does the real preprocessing. Where a conditional rests on one of
-/// the toolkit's macros, every branch that may be taken is here.
+/// It guides what is set aside; the compiler still does the real preprocessing. Where a conditional rests on an unknown
+/// macro of the toolkit's, every branch that may be taken is here.
 struct Preprocessed {
   static constexpr std::size_t max_include_depth = 200;
   static constexpr std::size_t max_conditional_depth = 256;
@@ -60,8 +72,12 @@ struct Preprocessed {
   std::vector<OutsideInclude> includes{};
   std::vector<Aside> pragmas{};
   std::vector<Aside> skipped{};  ///< The branches not taken, each once.
-  std::vector<Doubt> doubts{};
-  std::string_view undecided_macro{};  ///< One that has two definitions, under a conditional that couldn't be followed.
+  std::vector<UncertainConditional> uncertain_conditionals{};
+  std::vector<UncertainCode> uncertain_code{};
+  std::unordered_set<std::size_t> calls_to_write_out{};  ///< Sites in macro calls that NVRTC would expand otherwise.
+  std::vector<Difference> differences{};                 ///< Those that count whatever is set aside.
+  /// What makes a directive do under NVRTC what it does under nvcc, by the place of its `#`.
+  std::unordered_map<const char*, Edit> directive_edits{};
   /// The words in each macro's definitions, those that conditionals leave out too.
   std::unordered_map<std::string_view, std::vector<std::string_view>> macro_words{};
   std::vector<std::string_view> tested{};  ///< The words in conditionals.

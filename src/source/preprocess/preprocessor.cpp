@@ -1,78 +1,54 @@
-#include "source/outline.hpp"
-#include "source/preprocess/condition.hpp"
+#include "source/host/catalogue.hpp"
+#include "source/host/real_headers.hpp"
+#include "source/preprocess/conditions.hpp"
+#include "source/preprocess/lexed_file.hpp"
 #include "source/preprocess/macro_table.hpp"
 #include "source/preprocess/preprocessed.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <array>
 #include <deque>
 #include <unordered_set>
 
 namespace cukload::detail {
 namespace {
 
-bool opens_conditional(std::string_view name) { return name == "if" || name == "ifdef" || name == "ifndef"; }
-bool continues_conditional(std::string_view name) { return name == "else" || name.starts_with("elif"); }
+/// Directives that both compilers treat alike, besides those that are followed here.
+constexpr std::string_view plain_directives = "error warning line pragma endif else elif";
 
-/// The toolkit's headers aren't read, so a macro of theirs is known only by the look of its name.
-bool may_be_toolkits(std::string_view name) {
-  return std::ranges::any_of(std::array{"CUDA", "CUB_", "CCCL", "THRUST", "CURAND", "_CG_", "NV_", "__half"},
-                             [&](std::string_view part) { return contains(name, part); });
-}
-
-/// A file's tokens, with each directive's words and the way from each branch of a conditional to the next.
-struct LexedFile {
-  struct Directive {
-    std::vector<Token> words{};
-    std::size_t next_branch = 0;
-
-    [[nodiscard]] std::string_view name() const { return words.empty() ? "" : words.front().text; }
-  };
-
-  explicit LexedFile(const SourceFile& file) : tokens(lex(file.text)) {
-    std::vector<std::size_t> open;
-    for (std::size_t i = 0; i < tokens.size(); ++i) {
-      if (tokens[i].kind != TokenKind::directive) continue;
-      const std::string_view name =
-          (directives[i] = {.words = lex_directive(tokens[i]), .next_branch = tokens.size()}).name();
-      if ((name == "endif" || continues_conditional(name)) && !open.empty()) {
-        directives[open.back()].next_branch = i;
-        open.pop_back();
-      }
-      if (opens_conditional(name) || continues_conditional(name)) open.push_back(i);
-      if (open.size() > Preprocessed::max_conditional_depth) {
-        fail(ErrorCode::limit_exceeded, "{}:{}: conditionals are nested deeper than the limit of {}", file.label,
-             tokens[i].line, Preprocessed::max_conditional_depth);
-      }
-    }
-  }
-
-  /// `#ifndef X` and then an empty `#define X`.
-  [[nodiscard]] bool is_guard(std::size_t at, std::string_view macro) const {
-    const auto next = directives.find(at + 1);
-    if (next == directives.end() || next->second.name() != "define" || next->second.words.size() < 2) return false;
-    return next->second.words[1].is(macro) && (next->second.words.size() == 2 || (at == 0 && contains(macro, "_H")));
-  }
-
-  std::vector<Token> tokens;
-  std::unordered_map<std::size_t, Directive> directives;
-  bool is_once = false;
-};
+/// Macros that both compilers have, with the same text.
+constexpr std::string_view shared_macros =
+    "__LINE__ __FILE__ __DATE__ __TIME__ __CUDA_ARCH__ __CUDACC__ __CUDACC_VER_M* __cplusplus CUDART_VERSION";
 
 /// What the result's tokens refer to, besides the tree.
 struct Storage {
+  explicit Storage(const HostEnvironment& host) : conditions(macros, host, included) {}
+
   MacroTable macros;
+  std::vector<std::string> included;
   MacroExpander code{[this](std::string_view name) { return macros.own(name); }};
-  MacroExpander conditions{[this](std::string_view name) { return macros.any(name); }};
+  Conditions conditions;
   std::deque<std::string> command_line;
 };
+
+std::string line_ends_in(std::string_view text) {
+  return std::string(static_cast<std::size_t>(std::ranges::count(text, '\n')), '\n');  // NOLINT(*-braced-init-list)
+}
+
+std::string definition_of(const Macro& macro, const HostEnvironment& host) {
+  std::vector<std::string> parameters(macro.parameters.begin(), macro.parameters.end());
+  if (macro.is_variadic) parameters.back() = parameters.back() == "__VA_ARGS__" ? "..." : parameters.back() + "...";
+  std::vector<MacroToken> body = macro.body;
+  for (MacroToken& token : body) token.text = host.renamed_macro(token.text);
+  return fmt::format("#define {}{} {}\n", macro.name,
+                     macro.takes_arguments ? "(" + join(parameters, ",") + ")" : std::string(), spelling(body));
+}
 
 class Preprocessor {
 public:
   Preprocessor(const SourceTree& tree, const HostEnvironment& host)
-      : tree_(tree), host_(host), files_(tree.files.size()) {}
+      : tree_(tree), host_(host), files_(tree.files.size()), storage_(std::make_shared<Storage>(host)) {}
 
   Preprocessed run(std::span<const std::string> defines) && {
     storage_->macros.add_environment(host_.predefined());
@@ -82,17 +58,19 @@ public:
       storage_->macros.apply(words);
       note_definition(words);
     }
+    is_assert_off_ = storage_->macros.own("NDEBUG") != nullptr;
+    for (const std::size_t file : tree_.pre_included) read(file, 0);
     read(0, 0);
     flush();
+    out_.tested = storage_->conditions.take_tested();
     out_.storage = storage_;
     return std::move(out_);
   }
 
 private:
   struct Conditional {
-    bool is_unsure = false;   ///< A branch that may or may not be taken has been met.
     bool is_decided = false;  ///< A branch that is certainly taken has been met.
-    std::vector<std::size_t> doubts{};
+    std::optional<std::size_t> uncertainty{};
   };
 
   /// One pass through one file.
@@ -148,10 +126,48 @@ private:
 
   /// Expands the code so far, before the macros change.
   void flush() {
+    const std::size_t first = out_.tokens.size();
     std::vector<std::uint32_t> call_parts;
     storage_->code.expand(pending_, out_.tokens, &call_parts);
     for (const std::uint32_t site : call_parts) out_.sites[site].is_call_part = true;
     pending_.clear();
+    for (const MacroToken& word : storage_->code.take_spelled_words()) note_spelled(word);
+    if (assert_doubt_.empty()) return;
+    for (const MacroToken& token : std::span(out_.tokens).subspan(first)) {
+      if (token.is("assert")) out_.uncertain_code.push_back({.reason = assert_doubt_, .site = token.site});
+    }
+  }
+
+  /// A stand-in has the value of the host's macro, but not always its text.
+  void note_spelled(const MacroToken& word) {
+    if (word.is("##") && host_.settings().is_strict) {
+      out_.uncertain_code.push_back(
+          {.reason = "with -std, nvcc keeps this comma before ##__VA_ARGS__, and NVRTC doesn't", .site = word.site});
+    }
+    // A respelled name must not get into a string or another name.
+    if (!word.scanned && host_.renamed_macro(word.text) != word.text) out_.calls_to_write_out.insert(word.site);
+    if (!word.scanned) return;
+    const bool is_shared = fits_one_of(shared_macros, word.text);
+    if (!is_shared && !may_be_outside_macro(word.text)) return;
+    out_.uncertain_code.push_back(
+        {.reason = fmt::format("# or ## uses the text of {}, which may be another under nvcc", word.text),
+         .site = word.site,
+         .only_if_written_out = is_shared});
+  }
+
+  bool may_be_outside_macro(std::string_view name) {
+    if (storage_->macros.own(name) != nullptr || storage_->macros.is_undefined(name)) return false;
+    return storage_->macros.any(name) != nullptr || (name.starts_with("__") && host_.renamed(name)) ||
+           host_.may_define(name, storage_->included);
+  }
+
+  void differ(const Site& place, std::string what) { out_.differences.push_back({place, std::move(what)}); }
+
+  /// A file that is included twice has one text for both times.
+  void edit_directive(const Site& directive, const Edit& edit) {
+    const auto [known, is_new] = out_.directive_edits.try_emplace(directive.text.data(), edit);
+    if (!is_new && known->second.replacement != edit.replacement)
+      differ(directive, "this directive needs another edit each time that its file is included");
   }
 
   void obey(Reading& reading, std::size_t depth) {
@@ -163,24 +179,40 @@ private:
       if (!enters_branch(reading, directive)) skip_to(reading, directive.next_branch);
     } else if (name == "endif" && !reading.open.empty()) {
       close_conditional(reading);
-    } else if (name == "include") {
+    } else if (name == "include" || name == "include_next") {
       include(reading, depth);
-    } else if (name == "define" || name == "undef" || (is_pragma && directive.words[1].text.ends_with("_macro"))) {
+    } else if (name == "define" || name == "undef") {
       flush();
-      note_rival_definition(reading, directive);
       storage_->macros.apply(directive.words);
+    } else if (is_pragma && (directive.words[1].is("push_macro") || directive.words[1].is("pop_macro"))) {
+      push_or_pop(reading.site(), directive.words);
     } else if (is_pragma && directive.words[1].is("once")) {
       reading.lexed.is_once = true;
     } else if (is_pragma) {
       out_.pragmas.push_back({.text = reading.site(), .next_site = out_.sites.size()});
+    } else if (!name.empty() && !is_digit(name.front()) && !fits_one_of(plain_directives, name)) {
+      differ(reading.site(), fmt::format("NVRTC may not treat #{} as nvcc does", name));
     }
   }
 
-  void note_rival_definition(const Reading& reading, const LexedFile::Directive& directive) {
-    const bool is_unsure = std::ranges::any_of(reading.open, &Conditional::is_unsure);
-    if (is_unsure && directive.words.size() > 1 && storage_->macros.own(directive.words[1].text) != nullptr) {
-      out_.undecided_macro = directive.words[1].text;
+  /// NVRTC has neither pragma, so the definition is written out again.
+  void push_or_pop(const Site& directive, std::span<const Token> words) {
+    flush();
+    const std::string_view name = words.size() > 3 && words[3].text.size() > 2
+                                      ? words[3].text.substr(1, words[3].text.size() - 2)
+                                      : std::string_view();
+    if (name.empty() || (words[1].is("push_macro") && may_be_outside_macro(name))) {
+      differ(directive, fmt::format("NVRTC has no {}, and the definition of {} isn't known", words[1].text, name));
+      return;
     }
+    storage_->macros.apply(words);
+    const Macro* restored = storage_->macros.own(name);
+    std::string text;
+    if (words[1].is("pop_macro") && (restored != nullptr || !may_be_outside_macro(name))) {
+      text = fmt::format("#undef {}\n{}#line {}", name, restored != nullptr ? definition_of(*restored, host_) : "",
+                         directive.line + 1);
+    }
+    edit_directive(directive, Edit{directive.text, text + line_ends_in(directive.text)});
   }
 
   void skip_to(Reading& reading, std::size_t branch) {
@@ -191,140 +223,172 @@ private:
     reading.at = branch - 1;
   }
 
-  bool enters_branch(Reading& reading, const LexedFile::Directive& directive) {
-    if (reading.open.back().is_decided) return false;
+  Decision decide(const Reading& reading, const LexedFile::Directive& directive) {
     const std::string_view name = directive.name();
     const std::span rest = std::span(directive.words).subspan(1);
-    std::optional<bool> holds = true;
-    if (name.ends_with("def") && !rest.empty()) {
-      holds = is_defined(reading, rest.front().text);
-      if (holds && name.ends_with("ndef")) holds = !*holds;
-    } else if (name != "else") {
-      holds = evaluate(reading, macro_tokens(rest));
+    if (name == "else") return {.holds = true};
+    if (!name.ends_with("def") || rest.empty()) {
+      return storage_->conditions.decide(macro_tokens(rest), [this](const char* place) { return exists(place); });
     }
-    reading.open.back().is_decided = holds.value_or(false);
-    reading.open.back().is_unsure = reading.open.back().is_unsure || !holds;
-    return holds.value_or(true);
+    const std::string_view macro = rest.front().text;
+    // To ask about a guard would mean reading every header that came before.
+    const bool is_guard = reading.at == 0 && reading.lexed.begins_with_guard(macro) && !is_implicit_macro(macro);
+    Decision decision = is_guard ? Decision{.holds = storage_->macros.any(macro) != nullptr}
+                                 : storage_->conditions.decide_defined(macro);
+    if (decision.holds && name.ends_with("ndef")) decision.holds = !*decision.holds;
+    return decision;
+  }
+
+  bool enters_branch(Reading& reading, const LexedFile::Directive& directive) {
+    Conditional& conditional = reading.open.back();
+    Decision decision = conditional.is_decided ? Decision{.holds = false} : decide(reading, directive);
+    if (directive.name() != "else") give_answer(reading.site(), directive, decision, conditional.is_decided);
+    if (!decision.doubt.empty() && !conditional.uncertainty) {
+      conditional.uncertainty = out_.uncertain_conditionals.size();
+      out_.uncertain_conditionals.push_back({.reason = std::move(decision.doubt),
+                                             .conditional = reading.site(),
+                                             .first_site = out_.sites.size(),
+                                             .end_site = out_.sites.size()});
+    }
+    conditional.is_decided = conditional.is_decided || decision.holds.value_or(false);
+    return decision.holds.value_or(true);
+  }
+
+  /// Makes NVRTC take the branch that nvcc takes.
+  void give_answer(const Site& site, const LexedFile::Directive& directive, const Decision& decision, bool is_skipped) {
+    const std::string_view name = directive.name();
+    if (name.starts_with("elif") && name != "elif") {
+      if (host_.settings().is_strict || host_compiler_version() < 12)
+        differ(site, fmt::format("nvcc's host compiler may not know #{}", name));
+      if (!decision.nvrtc_may_disagree && directive.words.size() > 1) {
+        const std::string test = fmt::format("#elif {}defined {}", name == "elifndef" ? "!" : "",
+                                             host_.renamed_macro(directive.words[1].text));
+        out_.directive_edits.try_emplace(site.text.data(), Edit{site.text, test + line_ends_in(site.text)});
+      }
+    }
+    if (is_skipped || !decision.holds) return;
+    Outcomes& outcomes = outcomes_[site.text.data()];
+    (*decision.holds ? outcomes.was_true : outcomes.was_false) = true;
+    outcomes.is_answered = outcomes.is_answered || decision.nvrtc_may_disagree;
+    if (!outcomes.is_answered) return;
+    if (outcomes.was_true && outcomes.was_false)
+      differ(site, "this conditional needs another answer each time that its file is included");
+    const std::string answer = fmt::format("#{} {:d}", opens_conditional(name) ? "if" : "elif", *decision.holds);
+    out_.directive_edits.insert_or_assign(site.text.data(), Edit{site.text, answer + line_ends_in(site.text)});
   }
 
   void close_conditional(Reading& reading) {
-    for (const std::size_t index : reading.open.back().doubts) {
-      Doubt& doubt = out_.doubts[index];
-      doubt.conditional.text = {doubt.conditional.text.begin(), reading.site().text.end()};
-      doubt.end_site = out_.sites.size();
+    if (const std::optional<std::size_t> index = reading.open.back().uncertainty) {
+      UncertainConditional& uncertain = out_.uncertain_conditionals[*index];
+      uncertain.conditional.text = {uncertain.conditional.text.begin(), reading.site().text.end()};
+      uncertain.end_site = out_.sites.size();
     }
     reading.open.pop_back();
   }
 
-  std::optional<bool> is_defined(Reading& reading, std::string_view name) {
-    out_.tested.push_back(name);
-    if (storage_->macros.any(name) != nullptr || name == "__has_include") return true;
-    if (reading.lexed.is_guard(reading.at, name)) return false;
-    if ((has_toolkit_header_ && may_be_toolkits(name)) || name.starts_with("__has_")) return std::nullopt;
-    doubt(reading, name);
-    return name.starts_with("__cpp_") ? std::nullopt : std::optional(false);
-  }
-
-  void doubt(Reading& reading, std::string_view name) {
-    reading.open.back().doubts.push_back(out_.doubts.size());
-    out_.doubts.push_back({.macro = name,
-                           .conditional = reading.site(),
-                           .includes = out_.includes.size(),
-                           .first_site = out_.sites.size(),
-                           .end_site = out_.sites.size()});
-  }
-
-  static MacroToken literal(std::optional<bool> value) {
-    if (!value) return {.text = "unknown", .kind = TokenKind::word, .spaced = true, .painted = true};
-    return {.text = *value ? "1" : "0", .kind = TokenKind::number, .spaced = true};
-  }
-
-  /// Answers `defined` and `__has_include`, whose operands must not be expanded.
-  std::vector<MacroToken> with_answers(Reading& reading, std::span<const MacroToken> tokens) {
-    std::vector<MacroToken> asked;
-    for (std::size_t i = 0; i < tokens.size();) {
-      const bool has_parentheses = i + 2 < tokens.size() && tokens[i + 1].is("(");
-      const std::size_t end = has_parentheses ? skip_group(tokens, i + 1) : i + 2;
-      if (tokens[i].is("defined") && i + 1 < tokens.size()) {
-        asked.push_back(literal(is_defined(reading, tokens[has_parentheses ? i + 2 : i + 1].text)));
-        i = end;
-      } else if (tokens[i].is("__has_include") && has_parentheses) {
-        asked.push_back(literal(exists(target_at(reading, tokens[i + 2].text.data()))));
-        i = end;
-      } else {
-        if (tokens[i].is_word()) out_.tested.push_back(tokens[i].text);
-        asked.push_back(tokens[i++]);
-      }
+  /// `place` is in the current directive, or in the definition of a macro that it uses.
+  std::optional<bool> exists(const char* place) {
+    const IncludeTarget* target = nullptr;
+    for (const SourceFile& file : tree_.files) {
+      const std::less<> before;
+      if (before(place, file.text.data()) || !before(place, file.text.data() + file.text.size())) continue;
+      const Include* found = include_from(file, place);
+      if (found == nullptr || found->operand.data() != place) return exists_on_disk(file, place);
+      target = target_of(*found);
+      break;
     }
-    return asked;
-  }
-
-  std::optional<bool> evaluate(Reading& reading, std::span<const MacroToken> tokens) {
-    std::vector<MacroToken> expanded;
-    storage_->conditions.expand(with_answers(reading, tokens), expanded);
-    for (std::size_t i = 0; i < expanded.size(); ++i) {
-      MacroToken& token = expanded[i];
-      if (token.is("defined")) return std::nullopt;
-      if (i + 1 < expanded.size() && expanded[i + 1].is("(") && token.is_word() && !is_operator_word(token)) {
-        if (token.text.starts_with("__has_") && !token.is("__has_cpp_attribute")) doubt(reading, token.text);
-        i = skip_group(expanded, i + 1) - 1;
-      } else if (token.is_word() && !token.painted && !is_operator_word(token) &&
-                 is_defined(reading, token.text) == false) {
-        token = literal(false);
-      }
-    }
-    return evaluate_condition(expanded);
-  }
-
-  static bool is_operator_word(const MacroToken& token) {
-    return token.is("and") || token.is("or") || token.is("not") || token.is("true") || token.is("false");
-  }
-
-  [[nodiscard]] std::optional<bool> exists(const IncludeTarget* target) const {
     if (target == nullptr) return std::nullopt;
     return target->file || host_.role(target->header.name) != HeaderRole::missing;
   }
 
-  /// What the first `#include` or `__has_include` from `place` on names, with the macros as they are now.
-  const IncludeTarget* target_at(const Reading& reading, const char* place) {
-    const std::vector<Include>& includes = tree_.files[reading.file].includes;
+  /// For a test that the tree doesn't hold, as NVRTC then reads the user's folders itself.
+  [[nodiscard]] std::optional<bool> exists_on_disk(const SourceFile& file, const char* place) const {
+    const auto header = parse_header_name({place, file.text.data() + file.text.size()});
+    if (!header || tree_.untracked_because.empty()) return std::nullopt;
+    std::vector<std::filesystem::path> folders = tree_.include_dirs;
+    if (!header->is_angled) folders.push_back(std::filesystem::path(file.path).parent_path());
+    std::error_code ignored;
+    const auto has_it = [&](const auto& folder) {
+      return std::filesystem::is_regular_file(folder / header->name, ignored);
+    };
+    if (std::ranges::any_of(folders, has_it)) return true;
+    return host_.role(header->name) == HeaderRole::missing ? std::optional(false) : std::nullopt;
+  }
+
+  static const Include* include_from(const SourceFile& file, const char* place) {
     const auto found =
-        std::ranges::lower_bound(includes, place, {}, [](const Include& each) { return each.operand.data(); });
-    if (found == includes.end() || found->line != reading.site().line || found->targets.empty()) return nullptr;
-    if (!found->is_computed) return found->targets.data();
-    std::vector<MacroToken> expanded;
-    storage_->conditions.expand(macro_tokens(lex(found->operand)), expanded);
-    const auto target = std::ranges::find(found->targets, parse_header_name(spelling(expanded)).value_or(HeaderName()),
-                                          &IncludeTarget::header);
-    return target == found->targets.end() ? nullptr : &*target;
+        std::ranges::lower_bound(file.includes, place, {}, [](const Include& each) { return each.operand.data(); });
+    return found == file.includes.end() ? nullptr : &*found;
+  }
+
+  /// What an `#include` or `__has_include` names, with the macros as they are now.
+  const IncludeTarget* target_of(const Include& include) {
+    if (!include.is_computed) return include.targets.data();
+    const std::string operand = spelling(storage_->conditions.expanded(macro_tokens(lex(include.operand))));
+    const auto target =
+        std::ranges::find(include.targets, parse_header_name(operand).value_or(HeaderName()), &IncludeTarget::header);
+    return target == include.targets.end() ? nullptr : &*target;
   }
 
   void include(Reading& reading, std::size_t depth) {
-    const IncludeTarget* target = target_at(reading, reading.site().text.data());
-    if (target == nullptr) return;
-    if (target->file) {
+    const Site site = reading.site();
+    const Include* found = include_from(tree_.files[reading.file], site.text.data());
+    const IncludeTarget* target = found != nullptr && found->line == site.line ? target_of(*found) : nullptr;
+    if (target == nullptr) {
+      differ(site, "which header this names isn't known");
+    } else if (target->file) {
       read(*target->file, depth + 1);
+    } else {
+      flush();
+      const bool is_new = add_outside_include(target->header, site);
+      follow_assert(target->header.name, site, is_new);
+    }
+  }
+
+  bool add_outside_include(const HeaderName& header, const Site& directive) {
+    if (!included_.insert(header.name).second) return false;
+    out_.includes.push_back(
+        {.name = header.name, .role = host_.role(header.name), .directive = directive, .is_angled = header.is_angled});
+    storage_->included.push_back(header.name);
+    storage_->macros.add_environment(host_.macros_of(header.name));
+    return true;
+  }
+
+  /// `assert` follows NDEBUG as it was when <assert.h> was last included, which another header may do too.
+  void follow_assert(const std::string& header, const Site& directive, bool is_new) {
+    const bool wants_off = storage_->macros.own("NDEBUG") != nullptr;
+    const bool is_direct = header == "assert.h" || header == "cassert";
+    if (!is_direct && (!is_new || wants_off == is_assert_off_)) return;
+    if (!is_direct && !host_.renews_assert(storage_->included)) {
+      if (host_.may_define("assert", std::span(storage_->included).last(1)))
+        assert_doubt_ = fmt::format("under nvcc, {} may include <assert.h> again after NDEBUG has changed", header);
       return;
     }
-    const std::string& name = target->header.name;
-    if (!included_.insert(name).second) return;
-    const HeaderRole role = host_.role(name);
-    out_.includes.push_back(
-        {.name = name, .role = role, .directive = reading.site(), .is_angled = target->header.is_angled});
-    storage_->macros.add_environment(host_.macros_of(name));
-    has_toolkit_header_ =
-        has_toolkit_header_ || role == HeaderRole::toolkit || name.starts_with("cu") || name.starts_with("thrust/");
+    is_assert_off_ = wants_off;
+    assert_doubt_.clear();
+    if (is_direct) return;
+    add_outside_include({.name = "assert.h", .is_angled = true}, directive);
+    edit_directive(directive,
+                   Edit{directive.text.substr(0, 1), fmt::format("#include <assert.h>\n#line {}\n#", directive.line)});
   }
+
+  struct Outcomes {
+    bool was_true = false;
+    bool was_false = false;
+    bool is_answered = false;
+  };
 
   const SourceTree& tree_;
   const HostEnvironment& host_;
   std::vector<std::unique_ptr<LexedFile>> files_;
-  std::shared_ptr<Storage> storage_ = std::make_shared<Storage>();
+  std::shared_ptr<Storage> storage_;
   std::vector<MacroToken> pending_;
   std::unordered_set<const char*> skipped_;
-  std::unordered_set<std::string_view> included_;
+  std::unordered_set<std::string> included_;
+  std::unordered_map<const char*, Outcomes> outcomes_;
   std::size_t steps_ = 0;
-  bool has_toolkit_header_ = false;
+  bool is_assert_off_ = false;
+  std::string assert_doubt_;  // Why `assert` may be on or off; empty if that is known.
   Preprocessed out_;
 };
 

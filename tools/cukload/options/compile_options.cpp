@@ -1,6 +1,10 @@
+#include "compile/choice_names.hpp"
+#include "compile/flags/flag_lists.hpp"
+#include "compile/flags/settings.hpp"
+#include "compile/nvrtc.hpp"
 #include "image/target.hpp"
 #include "options/groups.hpp"
-#include "options/spelling.hpp"
+#include "options/nvcc_flags.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -16,11 +20,39 @@ void add_target(std::string_view text, std::vector<std::string>& targets) {
   if (std::ranges::find(targets, target) == targets.end()) targets.push_back(std::move(target));
 }
 
-CompilerChoice parse_compiler(std::string_view text) {
-  if (text == "nvrtc") return CompilerChoice::nvrtc;
-  if (text == "nvcc") return CompilerChoice::nvcc;
-  if (text != "auto") fail(ErrorCode::bad_option, "write auto, nvrtc or nvcc, not '{}'", text);
-  return CompilerChoice::automatic;
+/// As under nvcc: a cubin for each architecture, or for each major one, and PTX for the newest major one.
+void add_all_targets(bool only_major, std::vector<std::string>& targets) {
+  const std::vector<int> known = detail::Nvrtc(detail::find_toolkit({})).architectures();
+  for (const int number : known) {
+    if (!only_major || number % 10 == 0 || number == known.front())
+      add_target(to_string(detail::Target{.number = number}), targets);
+  }
+  add_target(to_string(detail::Target{.number = known.back() / 10 * 10, .is_ptx = true}), targets);
+}
+
+void add_arch(const std::string& text, std::vector<std::string>& targets) {
+  if (text == "all" || text == "all-major") {
+    add_all_targets(text != "all", targets);
+  } else if (text != "native") {
+    for (const std::string_view target : detail::split(text, ',')) add_target(target, targets);
+  }
+}
+
+void add_generated_code(const std::string& text, CompileOptions& compile) {
+  for (const auto& [arch, code] : detail::parse_generate_code(text)) {
+    add_target(to_string(code), compile.targets);
+    if (arch.number != code.number || arch.variant != code.variant)
+      compile.flags.push_back(fmt::format("-gencode=arch={},code={}", to_string(arch), to_string(code)));
+  }
+}
+
+/// For `CompilerChoice` and `Dialect`, whose values have the same names.
+template <class Choice>
+Choice parse_choice(std::string_view text) {
+  for (const Choice choice : {Choice::automatic, Choice::nvrtc, Choice::nvcc}) {
+    if (text == detail::name_of(choice)) return choice;
+  }
+  fail(ErrorCode::bad_option, "write auto, nvrtc or nvcc, not '{}'", text);
 }
 
 /// Only a launch has names for an expression to use.
@@ -43,7 +75,9 @@ void add_source_options(Parser& parser, Options& options) {
                if (options.kernel && options.verb == Verb::compile) options.earlier_kernels.push_back(*options.kernel);
                options.kernel = text;
              });
-  parser.add("-D,--define", "NAME[=VALUE]", "Define a macro", append(options.compile.defines));
+  parser.add("-D,--define", "NAME[=VALUE]", "Define a macro", [&](const std::string& text) {
+    std::ranges::move(detail::split_macros(text), std::back_inserter(options.compile.defines));
+  });
   parser.add("--std", "c++NN", "The C++ standard; by default c++17", store(options.standard));
   parser.add("--link", "FILE", "Link in source, PTX, a cubin, a fatbin, LTO-IR, an object or an archive",
              append(options.links));
@@ -52,26 +86,32 @@ void add_source_options(Parser& parser, Options& options) {
 
 void add_compile_options(Parser& parser, Options& options) {
   CompileOptions& compile = options.compile;
-  parser.add("-I,--include", "FOLDER", "Search a folder for headers", append(compile.include_dirs));
-  parser.add("--arch", "TARGET", "sm_90 for a cubin, compute_90 for PTX; by default the GPU's",
-             [&](const std::string& text) {
-               if (text == "native") return;
-               for (const std::string_view target : detail::split(text, ',')) add_target(target, compile.targets);
-             });
-  parser.add("--gencode", "arch=A,code=C", "Targets, as nvcc spells them", [&](const std::string& text) {
-    for (const std::string& target : gencode_targets(text)) add_target(target, compile.targets);
+  parser.add("-I,--include", "FOLDER", "Search a folder for headers", [&](const std::string& text) {
+    for (std::string& folder : detail::split_paths(text)) compile.include_dirs.emplace_back(std::move(folder));
   });
+  parser.add("--arch", "TARGET", "sm_90 for a cubin, compute_90 for PTX; by default the GPU's",
+             [&](const std::string& text) { add_arch(text, compile.targets); });
+  parser.add("--gencode", "arch=A,code=C", "Targets, as nvcc spells them. Its other flags work too",
+             [&](const std::string& text) { add_generated_code(text, compile); });
+  parser.add(flag_option, "FLAG", "", append(compile.flags));
+  parser.hide(flag_option);
   parser.add_flag("--lineinfo", "Keep line numbers in the code", compile.line_info);
   parser.add_flag("-G,--device-debug", "Compile for debugging", compile.debug);
   parser.add_flag("--use_fast_math", "Trade accuracy for speed", compile.fast_math);
   parser.add("--maxrregcount", "N", "Cap each thread's registers",
              [&](const std::string& text) { set_register_cap(text, options); });
   parser.add("-O", "LEVEL", "Ignored: under nvcc too, it is for host code only", [](const std::string& /*level*/) {});
-  parser.add("--compiler", "auto|nvrtc|nvcc", "By default auto: NVRTC, but nvcc where that would fail or differ",
-             [&](const std::string& text) { compile.compiler = parse_compiler(text); });
+  parser.add("--compiler", "auto|nvrtc|nvcc",
+             "By default auto: NVRTC, but nvcc for a file that NVRTC can't take as it is",
+             [&](const std::string& text) { compile.compiler = parse_choice<CompilerChoice>(text); });
+  parser.add("--dialect", "auto|nvrtc|nvcc",
+             "The compiler that the source was written for; nvrtc compiles it exactly as written",
+             [&](const std::string& text) { compile.dialect = parse_choice<Dialect>(text); });
+  parser.add("--without-header", "NAME", "This header holds only host code, and may be left out if it isn't found",
+             append(compile.without_headers));
   parser.add_flag("--show-source", "Print the text that is compiled, and do nothing else", options.show_source);
   parser.add_flag("--no-cache", "Neither read nor write the cache", options.no_cache);
-  parser.add_flag("-v,--verbose", "Say why the cache missed, or can't be used", options.verbose);
+  parser.add_flag("-v,--verbose", "Say why that compiler was chosen, and why the cache missed", options.verbose);
   parser.add("--device", "N", "The GPU to use; by default 0", count_up_to(options.device, 1 << 16));
 }
 

@@ -117,6 +117,7 @@ std::string complete(std::span<const std::string> typed) {
     Parser parser(entry.name, entry.help);
     add_options(parser, unused);
     choices = parser.facts();
+    std::erase_if(choices, [](const OptionFacts& option) { return option.is_hidden; });
   }
   return complete_word(choices, typed.subspan(1));
 }

@@ -1,5 +1,6 @@
 #include "options/parser.hpp"
 
+#include "options/nvcc_flags.hpp"
 #include "options/spelling.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -42,6 +43,7 @@ void Parser::add_words(const char* name, const char* help, std::vector<std::stri
 }
 
 void Parser::describe(const char* name, const char* help) { app_->get_option(name)->description(help); }
+void Parser::hide(const char* name) { app_->get_option(name)->group(""); }
 void Parser::require(const char* name) { app_->get_option(name)->required(); }
 
 void Parser::offer(const char* name, std::vector<std::string> choices) {
@@ -56,6 +58,7 @@ std::vector<OptionFacts> Parser::facts() const {
     for (const std::string& name : option->get_snames()) one.names.push_back("-" + name);
     one.value = one.names.empty() ? option->get_name() : option->get_type_name();
     one.help = option->get_description();
+    one.is_hidden = option->get_group().empty();
     one.takes_the_rest = option->get_allow_extra_args();
     if (choices_.contains(option)) {
       one.choices = choices_.at(option);
@@ -67,7 +70,7 @@ std::vector<OptionFacts> Parser::facts() const {
 }
 
 Parser::Result Parser::parse(std::span<const std::string> words) {
-  std::vector<std::string> reversed = respelled(words);
+  std::vector<std::string> reversed = respelled(without_nvcc_spellings(words, facts()));
   std::ranges::reverse(reversed);
   app_->allow_extras();
   try {
@@ -88,6 +91,7 @@ Parser::Result Parser::parse(std::span<const std::string> words) {
 void Parser::refuse(const std::string& word) const {
   std::vector<std::string> names;
   for (const CLI::Option* option : app_->get_options()) {
+    if (option->get_group().empty()) continue;
     for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
   }
   if (const auto meant = detail::closest(word.substr(0, word.find('=')), names)) {

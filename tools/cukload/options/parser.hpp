@@ -25,6 +25,7 @@ struct OptionFacts {
   std::string help{};
   std::vector<std::string> choices{};
   bool takes_the_rest = false;
+  bool is_hidden = false;
 };
 
 /// A set of options. CLI11 does the work, and is compiled in one file only.
@@ -50,6 +51,8 @@ public:
   /// Takes all the remaining words that are no option.
   void add_words(const char* name, const char* help, std::vector<std::string>& into);
   void describe(const char* name, const char* help);
+  /// Leaves an option out of the help and of completion.
+  void hide(const char* name);
   void require(const char* name);
   /// Gives completion an option's values. A value that the help spells `one|other` needs no such call.
   void offer(const char* name, std::vector<std::string> choices);

@@ -1,8 +1,9 @@
 #pragma once
 
-// How words are written: nvcc's spellings of options, and the shell's quoting.
+// How words are written for CLI11, and for the shell.
 
 #include "source/macro_name.hpp"
+#include "support/shell_words.hpp"
 
 #include <span>
 #include <string>
@@ -11,20 +12,18 @@
 
 namespace cukload::cli {
 
-/// The words as CLI11 needs them. nvcc's `-arch=sm_90` becomes `--arch=sm_90`, and a value that CLI11
-/// would take for an option or a list, such as `-inf` or `[a,b].cu`, is shielded from it.
+/// The words as CLI11 needs them. A value that it would take for an option or a list, such as `-inf` or `[a,b].cu`, is
+/// shielded from it.
 [[nodiscard]] std::vector<std::string> respelled(std::span<const std::string> words);
+
+/// Any word, as a value that CLI11 leaves alone.
+[[nodiscard]] std::string shielded(const std::string& word);
 
 /// A value from `respelled` as it was typed.
 [[nodiscard]] std::string unshielded(std::string word);
 
-/// The targets in nvcc's "arch=compute_80,code=[sm_80,compute_80]". Throws `bad_option`.
-[[nodiscard]] std::vector<std::string> gencode_targets(std::string_view value);
-
 using detail::macro_name;
-
-/// Splits at spaces outside quotes, as a shell does, but expands nothing. Throws `bad_option` for an open quote.
-[[nodiscard]] std::vector<std::string> split_words(std::string_view line);
+using detail::split_words;
 
 /// The word as a shell needs it: quoted, unless it is plain.
 [[nodiscard]] std::string shell_quoted(std::string_view word);

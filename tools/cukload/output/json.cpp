@@ -1,5 +1,6 @@
 #include "output/json.hpp"
 
+#include "compile/choice_names.hpp"
 #include "output/console.hpp"
 #include "output/json_fields.hpp"
 #include "support/text.hpp"
@@ -106,7 +107,9 @@ Json& Json::set(std::string_view key, Json value) {
 
 Json& Json::set_origin(const Origin& origin) {
   set("compiler", origin.compiler.empty() ? Json() : Json(origin.compiler)).set("cache", to_string(origin.cache));
-  set("notes", origin.notes);
+  const bool has_source = !origin.compiler.empty();
+  set("dialect", has_source ? Json(detail::name_of(origin.dialect)) : Json());
+  set("compiler_reason", has_source ? Json(origin.compiler_reason) : Json()).set("notes", origin.notes);
   return origin.cache_reason.empty() ? *this : set("cache_reason", origin.cache_reason);
 }
 

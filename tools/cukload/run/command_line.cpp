@@ -1,5 +1,7 @@
 #include "run/command_line.hpp"
 
+#include "compile/choice_names.hpp"
+#include "compile/flags/flag_lists.hpp"
 #include "image/lookup.hpp"
 #include "options/spelling.hpp"
 #include "output/console.hpp"
@@ -144,7 +146,11 @@ Words compile_words(const CompileOptions& compile, const std::optional<std::stri
                     std::span<const fs::path> links) {
   Words words;
   for (const fs::path& folder : compile.include_dirs) append(words, {"-I", folder.string()});
-  append_each(words, "-D", compile.defines);
+  for (const std::string& define : compile.defines) append(words, {"-D", detail::escaped_macro(define)});
+  append(words, compile.flags);
+  append_each(words, "--without-header", compile.without_headers);
+  if (compile.dialect != Dialect::automatic)
+    append(words, {"--dialect", std::string(detail::name_of(compile.dialect))});
   if (standard) words.push_back("-std=" + *standard);
   for (const std::string& target : compile.targets) words.push_back("-arch=" + target);
   if (compile.line_info) words.emplace_back("-lineinfo");
@@ -152,7 +158,7 @@ Words compile_words(const CompileOptions& compile, const std::optional<std::stri
   if (compile.fast_math) words.emplace_back("--use_fast_math");
   if (compile.max_registers != 0) words.push_back(fmt::format("-maxrregcount={}", compile.max_registers));
   if (compile.compiler != CompilerChoice::automatic) {
-    append(words, {"--compiler", compile.compiler == CompilerChoice::nvcc ? "nvcc" : "nvrtc"});
+    append(words, {"--compiler", std::string(detail::name_of(compile.compiler))});
   }
   for (const fs::path& link : links) append(words, {"--link", link.string()});
   if (compile.lto) words.emplace_back("--lto");

@@ -5,6 +5,7 @@
 #include "image/target.hpp"
 #include "run/triton.hpp"
 #include "setup/compiling.hpp"
+#include "setup/gpu_arch.hpp"
 #include "setup/input_file.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
@@ -48,13 +49,21 @@ int register_cap(const std::string& expression, Names names, const CompileOption
 
 }  // namespace
 
-BuildOrder::BuildOrder(const Options& options, const Compiler& compiler, const GpuStartup& startup)
-    : file_(options.files.front(), options) {
+BuildOrder::BuildOrder(const Options& options, const Compiler& compiler) : file_(options.files.front(), options) {
   if (file_.source() != nullptr) open_nvrtc_early(compiler);
+}
+
+BuildOrder::BuildOrder(const Options& options, const Compiler& compiler, const GpuStartup& startup)
+    : BuildOrder(options, compiler) {
   gpu_ = startup.info();
+  aim_at(gpu_ ? gpu_->arch : "", options);
+}
+
+/// `arch` is empty without a GPU.
+void BuildOrder::aim_at(const std::string& arch, const Options& options) {
   const std::string asked = options.compile.targets.empty() ? "" : options.compile.targets.front();
-  kernel_ = choose_module(file_, options, gpu_ ? gpu_->arch : asked);
-  compile_ = file_.compile_options(gpu_ ? gpu_->arch : "");
+  kernel_ = choose_module(file_, options, arch.empty() ? asked : arch);
+  compile_ = file_.compile_options(arch);
   if (const auto& cap = options.tune.register_cap) {
     compile_.max_registers = register_cap(*cap, options.request.names, compile_);
   }
@@ -77,8 +86,24 @@ Build BuildOrder::finish(const Image& built) const {
 }
 
 Build build_file(const Options& options, const Compiler& compiler, const GpuStartup& startup) {
-  const BuildOrder order(options, compiler, startup);
-  return order.finish(compiler.compile(order.input(), order.compile()));
+  BuildOrder order(options, compiler);
+  const auto compile_for = [&](const std::string& arch) {
+    order.aim_at(arch, options);
+    return compiler.compile(order.input(), order.compile());
+  };
+  // nvcc outlasts the driver's start, so source doesn't wait to be told what was true the last time.
+  const std::optional<std::string> expected =
+      order.file_.source() != nullptr ? remembered_gpu_arch(compiler, options.device) : std::nullopt;
+  std::future<Image> early;
+  if (expected) {
+    early = std::async(std::launch::deferred, compile_for, *expected);
+    early.wait();
+  }
+  order.gpu_ = startup.info();
+  const std::string arch = order.gpu_ ? order.gpu_->arch : "";
+  if (arch == expected) return order.finish(early.get());
+  if (order.gpu_ && order.file_.source() != nullptr) remember_gpu_arch(compiler, options.device, arch);
+  return order.finish(compile_for(arch));
 }
 
 Selection select_kernel(const Build& build, const Options& options) {

@@ -58,6 +58,11 @@ public:
   [[nodiscard]] Build finish(const Image& built) const;
 
 private:
+  friend Build build_file(const Options& options, const Compiler& compiler, const GpuStartup& startup);
+
+  BuildOrder(const Options& options, const Compiler& compiler);
+  void aim_at(const std::string& arch, const Options& options);
+
   InputFile file_;
   std::optional<DeviceInfo> gpu_;
   std::optional<std::string> kernel_;

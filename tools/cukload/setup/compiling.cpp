@@ -31,6 +31,9 @@ void explain_origin(std::string_view name, const Origin& origin, const Options& 
     for (const std::string& note : origin.notes) print_diagnostic("note", note);
   }
   if (!options.verbose) return;
+  if (!origin.compiler.empty())
+    print_diagnostic("note",
+                     fmt::format("{}: compiled by {}, since {}", name, origin.compiler, origin.compiler_reason));
   const std::string_view reason = options.no_cache ? "--no-cache was given" : std::string_view(origin.cache_reason);
   print_diagnostic("note",
                    fmt::format("{}: cache {}{}{}", name, to_string(origin.cache), reason.empty() ? "" : ": ", reason));

@@ -80,19 +80,27 @@ std::optional<detail::CacheKey> machine_key(int ordinal) {
 
 }  // namespace
 
+std::optional<std::string> remembered_gpu_arch(const Compiler& compiler, int device) {
+  detail::Cache* cache = detail::Access::state(compiler)->cache();
+  const std::optional<detail::CacheKey> key = cache != nullptr ? machine_key(device) : std::nullopt;
+  const auto is_target = [](std::string_view text) { return detail::try_parse_target(text).has_value(); };
+  const detail::Cache::Payload known = cache != nullptr && key ? cache->find(*key, is_target) : nullptr;
+  return known ? std::optional(*known) : std::nullopt;
+}
+
+void remember_gpu_arch(const Compiler& compiler, int device, const std::string& arch) {
+  detail::Cache* cache = detail::Access::state(compiler)->cache();
+  const std::optional<detail::CacheKey> key = cache != nullptr ? machine_key(device) : std::nullopt;
+  if (cache != nullptr && key) cache->store(*key, arch);
+}
+
 std::string gpu_arch(const Compiler& compiler, const Options& options) {
   if (!options.compile.targets.empty()) return {};
-  detail::Cache* cache = detail::Access::state(compiler)->cache();
-  const std::optional<detail::CacheKey> key = cache != nullptr ? machine_key(options.device) : std::nullopt;
-  if (cache != nullptr && key) {
-    const auto is_target = [](std::string_view text) { return detail::try_parse_target(text).has_value(); };
-    if (const detail::Cache::Payload known = cache->find(*key, is_target)) return *known;
-  }
-
+  if (std::optional<std::string> known = remembered_gpu_arch(compiler, options.device)) return std::move(*known);
   const std::optional<DeviceInfo> gpu = GpuStartup(options.device, GpuStartup::Need::info).info();
   // A driver that fails to start may only be busy, so the lack of a GPU is never remembered.
   if (!gpu) return {};
-  if (cache != nullptr && key) cache->store(*key, gpu->arch);
+  remember_gpu_arch(compiler, options.device, gpu->arch);
   return gpu->arch;
 }
 

@@ -31,7 +31,6 @@
 #define CUDARTAPI
 #define CUDART_CB
 #define __CUDA_ARCH_HAS_FEATURE__(feature) __CUDA_ARCH_FEAT_##feature
-#define NULL NULL
 #define assert assert
 #define __host__ __host__
 #define __device__ __device__
@@ -54,7 +53,7 @@
 #define __GNUG__ @gcc@
 #define __GNUC_MINOR__ 1
 #define __GNUC_PATCHLEVEL__ 0
-#define __GNUC_PREREQ(major, minor) (@gcc@ * 100 + 1 >= (major) * 100 + (minor))
+#define __GNUC_PREREQ(major, minor) (@gcc@ * 100 + __GNUC_MINOR__ >= (major) * 100 + (minor))
 #define __GXX_EXPERIMENTAL_CXX0X__ 1
 #define __GXX_RTTI 1
 #define __GLIBC__ 2
@@ -127,6 +126,8 @@
 //@ __CUDANVVM__ __CUDA_MINIMUM_ARCH__ __CHAR_UNSIGNED__
 
 //@@ global: nvcc
+// g++ gives its __null the type of a long.
+#define NULL 0L
 #define _LP64 1
 #define _GNU_SOURCE 1
 #define CUDA_DOUBLE_MATH_FUNCTIONS 1

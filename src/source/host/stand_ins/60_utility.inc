@@ -105,7 +105,8 @@ template <class... _T> using index_sequence_for = make_index_sequence<sizeof...(
 //@ tuple_size tuple_element tuple_size_v tuple_element_t
 template <class...> struct tuple_size;
 template <::size_t, class...> struct tuple_element;
-template <class _T> struct tuple_size<const _T> : tuple_size<_T> {};
+template <class _T, ::size_t = tuple_size<_T>::value> using __like_tuple = _T;
+template <class _T> struct tuple_size<const __like_tuple<_T>> : tuple_size<_T> {};
 template <::size_t _I, class _T> struct tuple_element<_I, const _T> {
   using type = const typename tuple_element<_I, _T>::type;
 };

@@ -1,3 +1,11 @@
+// NVRTC lacks the runtime's two calls for dependent launches, each of which is one instruction.
+//@@ global: nvcc
+//@ cudaGridDependencySynchronize
+static inline __device__ void cudaGridDependencySynchronize() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+
+//@ cudaTriggerProgrammaticLaunchCompletion
+static inline __device__ void cudaTriggerProgrammaticLaunchCompletion() { asm volatile("griddepcontrol.launch_dependents;"); }
+
 // A name with "./" in it reaches the toolkit's own file, where the plain name would reach the stand-in again.
 
 // Under NVRTC, libcu++ declares the C library's integers itself, with other types than the host's.

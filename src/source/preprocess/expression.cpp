@@ -1,4 +1,4 @@
-#include "source/preprocess/condition.hpp"
+#include "source/preprocess/expression.hpp"
 
 #include "source/outline.hpp"
 #include "support/integer_literal.hpp"

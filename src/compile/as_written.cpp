@@ -1,0 +1,84 @@
+#include "compile/as_written.hpp"
+
+#include "compile/diagnostics.hpp"
+#include "compile/nvrtc_job.hpp"
+#include "source/host/catalogue.hpp"
+#include "source/outline.hpp"
+#include "support/first_line.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace cukload::detail {
+namespace {
+
+constexpr std::string_view nvrtc_macro = "__CUDACC_RTC__";
+constexpr std::string_view empty_header = "__cukload_omitted.h";
+
+/// Whether the text has `main` or launches a kernel, under any condition.
+bool has_host_program(std::string_view text) {
+  const std::vector<Token> tokens = lex(text);
+  for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
+    const bool launches = (tokens[i].is("<") && tokens[i + 1].is("<") && tokens[i + 2].is("<") &&
+                           (i == 0 || !tokens[i - 1].is("operator"))) ||
+                          tokens[i].text.starts_with("cudaLaunchKernel");
+    if (launches || (tokens[i].is_word() && tokens[i + 1].is("main") && tokens[i + 2].is("("))) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+AsWritten::AsWritten(const SourceRequest& request)
+    : request_(request),
+      host_(request.environment(HostEnvironment::Mode::bare_nvrtc)),
+      text_(preprocess(*request.unit.tree(), host_, request.settings().defines)) {}
+
+bool AsWritten::tests_for_nvrtc() const { return std::ranges::count(text_.tested, nvrtc_macro) > 0; }
+
+bool AsWritten::may_be_for_nvrtc(const SourceTree& tree) {
+  return std::ranges::any_of(tree.files, [](const SourceFile& file) { return contains(file.text, nvrtc_macro); }) &&
+         !has_host_program(tree.files.front().text);
+}
+
+NvrtcJob AsWritten::job() const {
+  const std::vector<std::string>& without = request_.options.without_headers;
+  const auto substitute = [&](const Include& include, const std::string& name) -> std::optional<std::string> {
+    const bool is_named = std::ranges::any_of(without, [&](const std::string& pattern) { return fits(pattern, name); });
+    if (include.is_probe || !is_named || host_.role(name) == HeaderRole::toolkit) return std::nullopt;
+    return std::string(empty_header);
+  };
+  const SourceTree& tree = *request_.unit.tree();
+  const SnapshotChanges changes{.outside = substitute, .keeps_own_includes = request_.has_headers_on_disk()};
+  NvrtcJob made = nvrtc_job(request_, snapshot(tree, changes), request_.settings().defines);
+  made.outside_headers = outside_headers(tree, changes);
+  if (!without.empty()) made.headers.push_back({.name = std::string(empty_header)});
+  return made;
+}
+
+Product AsWritten::compile(const RunNvrtc& run, bool helps_headers) const {
+  const Declarations declared = find_declarations(text_.tokens, outline(text_.tokens));
+  NvrtcCompile nvrtc(request_, declared, run);
+  for (NvrtcJob next = job();;) {
+    NvrtcResult result = nvrtc.attempt(next);
+    std::vector<std::string> diagnostics = nvrtc_diagnostics(result.log, request_);
+    if (result.succeeded) return nvrtc.product(std::move(result), std::move(diagnostics));
+
+    const auto first = std::ranges::find_if(diagnostics, is_error);
+    const std::string_view line = first == diagnostics.end() ? "" : first_line(*first);
+    const bool header_needs_help = contains(line, "-default-device") && !line.starts_with(next.name + ':');
+    if (header_needs_help && std::exchange(helps_headers, false)) {
+      next.options.emplace_back("--device-as-default-execution-space");
+    } else if (first == diagnostics.end() || !TypeProbe::caused(*first) || !nvrtc.drop_probe()) {
+      if (contains(line, "open source file")) {
+        diagnostics.emplace_back(
+            "note: add the header's folder with -I, or, if it holds only host code, leave it out with "
+            "--without-header");
+      }
+      std::erase_if(diagnostics, TypeProbe::caused);
+      nvrtc.fail_with(std::move(diagnostics));
+    }
+  }
+}
+
+}  // namespace cukload::detail

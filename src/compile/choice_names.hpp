@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cukload/compile.hpp>
+
+#include <string_view>
+
+namespace cukload::detail {
+
+/// As `--compiler` takes it.
+[[nodiscard]] constexpr std::string_view name_of(CompilerChoice choice) noexcept {
+  if (choice == CompilerChoice::automatic) return "auto";
+  return choice == CompilerChoice::nvcc ? "nvcc" : "nvrtc";
+}
+
+/// As `--dialect` takes it.
+[[nodiscard]] constexpr std::string_view name_of(Dialect dialect) noexcept {
+  if (dialect == Dialect::automatic) return "auto";
+  return dialect == Dialect::nvcc ? "nvcc" : "nvrtc";
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,221 @@
+#include "compile/compiler_choice.hpp"
+
+#include "compile/as_written.hpp"
+#include "compile/diagnostics.hpp"
+#include "compile/like_nvcc.hpp"
+#include "compile/nvcc/nvcc_compile.hpp"
+#include "compile/nvcc/nvcc_log.hpp"
+#include "support/fail.hpp"
+#include "support/first_line.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <memory>
+
+namespace cukload::detail {
+namespace {
+
+using Mode = HostEnvironment::Mode;
+
+std::vector<std::string> errors_in(const CompileError& error) {
+  std::vector<std::string> errors = split_diagnostics(error.log());
+  std::erase_if(errors, [](const std::string& text) { return !is_error(text); });
+  return errors;
+}
+
+std::string first_error(const CompileError& error) {
+  const std::vector<std::string> errors = errors_in(error);
+  return std::string(first_line(errors.empty() ? error.what() : errors.front().c_str()));
+}
+
+/// "k.cu:3: what is wrong" for "k.cu:3: error: what is wrong".
+std::string as_reason(std::string error) {
+  constexpr std::string_view mark = "error: ";
+  if (const std::size_t at = error.find(mark); at != std::string::npos) error.erase(at, mark.size());
+  return error;
+}
+
+Product decided(Product product, Dialect dialect, std::string reason, std::string_view remark = {}) {
+  if (!remark.empty()) product.notes.push_back(fmt::format("{}, since {}", remark, reason));
+  product.dialect = dialect;
+  product.compiler_reason = std::move(reason);
+  return product;
+}
+
+/// The ways to compile one source. Each throws `CompileError` if the source is at fault.
+class Routes {
+public:
+  Routes(const SourceRequest& request, const RunNvrtc& run) : request_(request), run_(run) {}
+
+  /// Whether the error leaves nothing for another route to try: every route has the same assembler and linker.
+  [[nodiscard]] bool is_final(const CompileError& error) const {
+    if (request_.linkage == Linkage::whole && needs_device_runtime(error.log())) return true;
+    return first_error(error).starts_with("ptxas") || contains(error.log(), "--Werror all-warnings");
+  }
+
+  [[nodiscard]] bool tests_for_nvrtc() {
+    return request_.settings().only_for_nvcc.empty() && AsWritten::may_be_for_nvrtc(*request_.unit.tree()) &&
+           bare().tests_for_nvrtc();
+  }
+
+  [[nodiscard]] Product as_written(std::string reason, bool helps_headers = false) {
+    const bool is_news = !request_.settings().is_for_nvrtc;
+    return decided(bare().compile(run_, helps_headers), Dialect::nvrtc, std::move(reason),
+                   is_news ? "NVRTC compiled it exactly as written" : "");
+  }
+
+  [[nodiscard]] Product nvcc_as_asked() {
+    request_.dependencies.add_nvcc(request_.toolkit);
+    const Nvcc nvcc = require_nvcc(request_.toolkit);
+    return decided(compile_with_nvcc(nvcc, request_, source(Mode::nvcc_roughly)), Dialect::nvcc, "nvcc was asked for");
+  }
+
+  /// The edited text, if that is known to mean the same.
+  [[nodiscard]] Product nvrtc_like_nvcc(std::string_view why_not_nvcc) {
+    DeviceSource& text = source(Mode::nvcc);
+    Product product = compile_like_nvcc(request_, text, run_, true);
+    const std::string edit = text.why_edited();
+    return decided(std::move(product), Dialect::nvcc,
+                   edit.empty() ? std::string(needs_no_edit) : fmt::format("{}, and {}", edit, why_not_nvcc));
+  }
+
+  /// NVRTC for a file that needs no edit, and nvcc for any other that it can compile.
+  [[nodiscard]] Product automatic() {
+    std::string reason = why_nvcc();
+    if (reason.empty()) {
+      try {
+        return decided(compile_like_nvcc(request_, source(Mode::nvcc), run_, false), Dialect::nvcc,
+                       std::string(needs_no_edit));
+      } catch (const CompileError& error) {
+        if (is_final(error)) throw;
+        reason = "NVRTC failed: " + as_reason(first_error(error));
+      }
+    }
+
+    request_.dependencies.add_nvcc(request_.toolkit);
+    const std::optional<Nvcc> nvcc = find_nvcc(request_.toolkit);
+    if (!nvcc) return nvrtc_like_nvcc("there is no nvcc");
+    std::string trouble;
+    try {
+      return decided(compile_with_nvcc(*nvcc, request_, *source_), Dialect::nvcc, std::move(reason), "nvcc was used");
+    } catch (const CompileError& error) {
+      if (is_final(error) || !stops_outside_device_code(error)) throw;
+      trouble = as_reason(first_error(error));
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::unavailable) throw;
+      // That a host compiler is too new is the only such trouble that is sure to last.
+      if (!contains(error.what(), "host_config.h")) request_.dependencies.distrust();
+      trouble = first_line(error.what());
+    }
+    return after_nvcc(trouble);
+  }
+
+private:
+  static constexpr std::string_view needs_no_edit = "it needs no edit";
+
+  AsWritten& bare() {
+    if (!bare_) bare_ = std::make_unique<AsWritten>(request_);
+    return *bare_;
+  }
+
+  /// A rough reading is made anew only if real headers could change it.
+  DeviceSource& source(Mode mode) {
+    if (!source_ || (mode == Mode::nvcc && source_->host().settings().mode != mode && source_->may_rest_on_headers())) {
+      source_ = std::make_unique<DeviceSource>(*request_.unit.tree(), request_.environment(mode),
+                                               request_.settings().defines, request_.options.instantiate);
+    }
+    return *source_;
+  }
+
+  /// Empty if NVRTC is known to give the text, as it is, nvcc's meaning.
+  std::string why_nvcc() {
+    if (std::string edit = source(Mode::nvcc_roughly).why_edited(); !edit.empty()) return edit;
+    if (const std::string& flag = request_.settings().only_for_nvcc; !flag.empty()) return "NVRTC has no " + flag;
+    const DeviceSource& text = source(Mode::nvcc);
+    const std::vector<std::string> differences = differences_from_nvcc(request_, text);
+    return differences.empty() ? text.why_edited() : as_reason(differences.front());
+  }
+
+  bool stops_outside_device_code(const CompileError& error) {
+    const DeviceSource& text = source(Mode::nvcc);
+    return std::ranges::all_of(errors_in(error), [&](const std::string& each) {
+      const std::optional<std::string> header = header_not_found(each);
+      if (header && text.host().role(*header) != HeaderRole::missing) request_.dependencies.distrust();
+      return header || text.is_outside_device_code(each);
+    });
+  }
+
+  Product after_nvcc(std::string_view trouble) {
+    try {
+      Product product = nvrtc_like_nvcc(fmt::format("nvcc failed: {}", trouble));
+      product.notes.push_back(fmt::format("NVRTC was used, since nvcc failed: {}", trouble));
+      return product;
+    } catch (const MayDiffer& refusal) {
+      throw MayDiffer(summary_of(refusal), fmt::format("{}\nnote: nvcc was tried too: {}", refusal.log(), trouble));
+    } catch (const CompileError& error) {
+      if (contains(error.log(), "--without-header")) throw;
+      throw CompileError(summary_of(error), fmt::format("{}\nnote: nvcc was tried too: {}", error.log(), trouble));
+    }
+  }
+
+  static std::string summary_of(const CompileError& error) { return std::string(first_line(error.what())); }
+
+  const SourceRequest& request_;
+  const RunNvrtc& run_;
+  std::unique_ptr<AsWritten> bare_;
+  std::unique_ptr<DeviceSource> source_;
+};
+
+/// Whether NVRTC stopped at something that shows the source to be nvcc's after all.
+bool is_about_host(const CompileError& error) {
+  const std::string line = first_error(error);
+  return contains(line, "JIT mode") || contains(line, "open source file");
+}
+
+}  // namespace
+
+Product compile_source(const SourceRequest& request, const RunNvrtc& run) {
+  const CompileOptions& options = request.options;
+  const CompileSettings& settings = request.settings();
+  Routes routes(request, run);
+  if (options.compiler == CompilerChoice::nvcc) {
+    if (options.dialect != Dialect::nvrtc) return routes.nvcc_as_asked();
+    fail(ErrorCode::bad_option, "nvcc can't compile {}, whose dialect is NVRTC's; change one of the two",
+         request.unit.name());
+  }
+  if (settings.is_for_nvrtc) return routes.as_written("it is declared to be for NVRTC");
+
+  const bool may_be_for_nvrtc = options.dialect == Dialect::automatic;
+  std::exception_ptr error_as_written;
+  const bool tests_for_nvrtc = may_be_for_nvrtc && routes.tests_for_nvrtc();
+  try {
+    if (tests_for_nvrtc) return routes.as_written("it tests __CUDACC_RTC__", true);
+  } catch (const CompileError& error) {
+    if (routes.is_final(error)) throw;
+    if (!is_about_host(error)) error_as_written = std::current_exception();
+  }
+
+  try {
+    if (options.compiler == CompilerChoice::nvrtc) return routes.nvrtc_like_nvcc("NVRTC was asked for");
+    if (!settings.only_for_nvrtc.empty()) return routes.nvrtc_like_nvcc("nvcc has no " + settings.only_for_nvrtc);
+    return routes.automatic();
+  } catch (const MayDiffer&) {
+    throw;
+  } catch (const CompileError& error) {
+    if (routes.is_final(error) || !may_be_for_nvrtc || !settings.only_for_nvcc.empty()) throw;
+    if (error_as_written) std::rethrow_exception(error_as_written);
+    try {
+      if (!tests_for_nvrtc) return routes.as_written("it fails with nvcc's meaning: " + as_reason(first_error(error)));
+    } catch (const CompileError& last) {
+      if (routes.is_final(last)) throw;
+    }
+    throw;
+  }
+}
+
+bool needs_device_runtime(std::string_view log) noexcept {
+  return contains(log, "requires separate compilation") || contains(log, "required runtime APIs are not declared") ||
+         contains(log, "Unresolved extern function 'cuda") || contains(log, "Unresolved extern function '__cudaCDP");
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cukload/compile.hpp>
+
+#include "compile/dependencies.hpp"
+#include "compile/unit.hpp"
+#include "image/target.hpp"
+#include "source/host/host_environment.hpp"
+#include "support/stop.hpp"
+
+namespace cukload::detail {
+
+enum class Linkage : std::uint8_t {
+  whole,        ///< A cubin or PTX that loads as it is.
+  relocatable,  ///< Code for the linker: LTO-IR if the options ask for LTO.
+};
+
+/// One source to compile for one target.
+struct SourceRequest {
+  const Unit& unit;
+  const CompileOptions& options;
+  const Toolkit& toolkit;
+  const Stop& stop;
+  Dependencies& dependencies;  ///< Each compiler adds to them, even if it fails.
+  Target target;
+  Linkage linkage = Linkage::whole;
+  int cuda_version = 13000;
+  bool tracks_headers = true;  ///< False where nothing will be cached.
+  /// If not null, it is set to the text that was last given to a compiler, the user's headers included.
+  std::string* compiled_text = nullptr;
+
+  [[nodiscard]] const CompileSettings& settings() const noexcept { return unit.settings(); }
+  /// What the source takes itself to be compiled for. `-gencode` can make that older than the target.
+  [[nodiscard]] Target arch() const noexcept { return settings().arch_for(target); }
+  [[nodiscard]] bool has_headers_on_disk() const noexcept { return !unit.untracked_because().empty(); }
+
+  [[nodiscard]] HostEnvironment environment(HostEnvironment::Mode mode) const {
+    return HostEnvironment({.toolkit_dirs = toolkit.include_dirs,
+                            .cuda_version = cuda_version,
+                            .arch = arch().number,
+                            .standard = std::string(settings().language_standard()),
+                            .arch_suffix = static_cast<char>(arch().variant),
+                            .is_relocatable = linkage == Linkage::relocatable,
+                            .is_debug = options.debug,
+                            .is_strict = !settings().standard.empty(),
+                            .flag_macros = settings().nvcc_macros,
+                            .system_dirs = settings().later_dirs(),
+                            .without_headers = options.without_headers,
+                            .mode = mode});
+  }
+};
+
+/// Whether a `-D` is meant for the compiler's own headers. Any other, such as `-DT=float`, may break them.
+[[nodiscard]] inline bool configures_runtime(std::string_view define) noexcept {
+  return define.starts_with('_') || define.starts_with("CUDA") || define.starts_with("NDEBUG");
+}
+
+}  // namespace cukload::detail

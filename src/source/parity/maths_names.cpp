@@ -1,0 +1,88 @@
+#include "source/parity/reviews.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+namespace cukload::detail {
+namespace {
+
+/// What the user's own code declares by one of these names.
+struct Declared {
+  bool as_function = false;
+  bool in_symbols = false;  ///< As a type, an enumerator, a kernel or a namespace, which a symbol may spell.
+  std::vector<std::size_t> places{};
+};
+
+void find_declared(std::span<const Entity> entities, std::string_view name, const KeptCode& code, Declared& declared) {
+  for (const Entity& entity : entities) {
+    if (!code.kept[entity.tokens.end - 1]) continue;
+    declared.in_symbols = declared.in_symbols || std::ranges::count(entity.scope, name) > 0;
+    find_declared(entity.members, name, code, declared);
+    if (std::ranges::count(entity.names, name) == 0) continue;
+    const bool is_function = entity.kind == Entity::Kind::function;
+    const bool is_using = code.is(entity.tokens.begin, "using") && !code.is(entity.tokens.begin + 2, "=");
+    const bool is_enumerator = code.is(entity.tokens.begin, "enum") && entity.names.front() != name;
+    if (is_function) declared.places.push_back(entity.name_at);
+    declared.as_function = declared.as_function || (is_function && !entity.is_kernel);
+    declared.in_symbols =
+        declared.in_symbols || entity.is_kernel || (entity.kind == Entity::Kind::type && !is_using && !is_enumerator);
+  }
+}
+
+void review_name(std::span<const std::size_t> places, const Declared& declared, std::string_view respelled,
+                 KeptCode& code) {
+  for (const std::size_t at : places) {
+    const bool is_qualified = code.is(at - 1, "::");
+    const bool has_scope = is_qualified && at > 1 && (code.tokens[at - 2].is_word() || code.is(at - 2, ">")) &&
+                           !code.is(at - 2, "return") && !code.is(at - 2, "using");
+    const bool is_member = code.is(at - 1, ".") || code.is(at - 1, "->");
+    const bool is_standard = has_scope && code.is(at - 2, "std") && !code.is(at - 4, "cuda");
+    const bool is_call = code.is(at + 1, "(");
+    bool respells = is_standard || (is_qualified && !has_scope) || (is_call && !has_scope && !is_member);
+    if (declared.in_symbols && !is_standard) {
+      // The user's own must keep its name. Where one of the two is called, only lookup can tell which.
+      if (is_call && respells && std::ranges::count(declared.places, at) == 0 && !code.is(at + 2, ")"))
+        code.differ(at, fmt::format("{} may be the file's own here, or the function whose overloads differ under NVRTC",
+                                    code.tokens[at].text));
+      respells = false;
+    } else if (declared.as_function) {
+      // The user's overloads go with the standard ones, and so does whatever may name them.
+      respells = !has_scope || !(code.is(at - 2, "thrust") || (code.is(at - 2, "std") && !is_standard));
+    }
+    if (respells) code.replace({at, at + 1}, respelled);
+  }
+}
+
+}  // namespace
+
+std::string with_maths_names(std::string code, const HostEnvironment& host) {
+  const std::vector<Token> tokens = lex(code);
+  for (std::size_t i = 2; i + 1 < tokens.size(); ++i) {
+    const Token& before = tokens[i - 1];
+    const bool is_member =
+        before.is(".") || before.is("->") || (before.is("::") && tokens[i - 2].is_word() && !tokens[i - 2].is("std"));
+    const std::optional<std::string_view> name =
+        tokens[i + 1].is("(") && !is_member ? host.renamed(tokens[i].text) : std::nullopt;
+    // A new spelling has the old one's length.
+    if (name) std::ranges::copy(*name, code.begin() + (tokens[i].text.data() - code.data()));
+  }
+  return code;
+}
+
+void review_maths_names(KeptCode& code, std::span<const Entity> entities, const HostEnvironment& host) {
+  std::map<std::string_view, std::vector<std::size_t>> places;
+  for (std::size_t at = 0; at < code.tokens.size(); ++at) {
+    const MacroToken& token = code.tokens[at];
+    if (code.kept[at] && token.is_word() && !token.text.starts_with("__") && host.renamed(token.text))
+      places[token.text].push_back(at);
+  }
+  for (const auto& [name, uses] : places) {
+    Declared declared;
+    find_declared(entities, name, code, declared);
+    review_name(uses, declared, host.renamed(name).value_or(name), code);
+  }
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,57 @@
+#include "source/host/catalogue.hpp"
+#include "source/parity/reviews.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace cukload::detail {
+namespace {
+
+/// Both compilers honour these, or they have no effect on device code.
+constexpr std::string_view harmless_pragmas =
+    "unroll nounroll message region endregion mark warning comment omp acc ivdep simd clang diag_* nv_diag* "
+    "nv_exec_check_disable hd_warning_disable nv_abi nv_hdrstop nv_no_pch";
+
+constexpr std::string_view harmless_gcc_pragmas =
+    "diagnostic system_header warning poison visibility ivdep unroll optimize target push_options pop_options";
+
+/// NVRTC expands macros in this pragma, and nvcc doesn't.
+bool is_plain_pack(std::span<const Token> words, const Preprocessed& text) {
+  return std::ranges::none_of(words, [&](const Token& word) { return text.macro_words.contains(word.text); });
+}
+
+/// `pragma` is what follows that word.
+std::optional<std::string> difference_in(std::string_view pragma, const Preprocessed& text) {
+  const std::vector<Token> words = lex(pragma);
+  if (words.empty() || fits_one_of(harmless_pragmas, words.front().text)) return std::nullopt;
+  if (words.front().is("GCC") && words.size() > 1 && fits_one_of(harmless_gcc_pragmas, words[1].text))
+    return std::nullopt;
+  if (words.front().is("pack") && is_plain_pack(words, text)) return std::nullopt;
+  return fmt::format("NVRTC may not treat this #pragma {} as nvcc does", words.front().text);
+}
+
+}  // namespace
+
+bool is_lasting_pragma(std::string_view text) {
+  return contains(text, "pack") || contains(text, "diag") || contains(text, "_macro") || contains(text, "visibility");
+}
+
+// A pragma in host code counts too, since an unknown one may act on all that follows.
+void review_pragmas(KeptCode& code) {
+  constexpr std::string_view word = "pragma";
+  for (const Aside& pragma : code.text.pragmas) {
+    const std::string_view line = pragma.text.text;
+    if (auto what =
+            difference_in(line.substr(std::min(line.find(word), line.size() - word.size()) + word.size()), code.text))
+      code.differences.push_back({pragma.text, std::move(*what)});
+  }
+  for (std::size_t at = 0; at + 2 < code.tokens.size(); ++at) {
+    if (!code.is(at, "_Pragma")) continue;
+    const std::string_view literal = code.tokens[at + 2].text;
+    if (auto what = difference_in(literal.substr(literal.find('"') + 1), code.text)) code.differ(at, std::move(*what));
+  }
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,188 @@
+#include "source/preprocess/conditions.hpp"
+
+#include "source/host/catalogue.hpp"
+#include "source/host/feature_tests.hpp"
+#include "source/outline.hpp"
+#include "source/preprocess/expression.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace cukload::detail {
+namespace {
+
+/// A guess at whether the toolkit's headers define it, which only NVRTC can then settle.
+bool may_be_toolkits(std::string_view name) {
+  return fits_one_of("*CUDA* *CUB_* *CCCL* *THRUST* *CURAND* *_CG_* *NV_* *__half*", name);
+}
+
+bool is_operator_word(const MacroToken& token) { return fits_one_of("and or not true false", token.text); }
+
+/// Only the host compiler's major version is known.
+bool names_release(const MacroToken& token) { return token.is("__GNUC_MINOR__") || token.is("__GNUC_PATCHLEVEL__"); }
+
+}  // namespace
+
+Conditions::Conditions(MacroTable& macros, HostEnvironment host, const std::vector<std::string>& included)
+    : macros_(macros), host_(std::move(host)), included_(included) {}
+
+void Conditions::doubt(std::string reason) {
+  if (decision_.doubt.empty()) decision_.doubt = std::move(reason);
+}
+
+MacroToken Conditions::number(std::optional<int> value) {
+  if (!value) return {.text = "unknown", .kind = TokenKind::word, .spaced = true, .painted = true};
+  std::string_view text = *value == 0 ? "0" : "1";
+  if (*value > 1) text = texts_.emplace_back(std::to_string(*value));
+  return {.text = text, .kind = TokenKind::number, .spaced = true};
+}
+
+const Macro* Conditions::find(std::string_view name) {
+  if (const Macro* own = macros_.own(name)) return own;
+  if (names_release({.text = name})) return nullptr;
+  if (const Macro* known = macros_.any(name)) return known;
+  if (macros_.is_undefined(name)) return nullptr;
+  auto learned = learned_.find(name);
+  if (learned == learned_.end()) {
+    std::optional<std::string> definition = host_.definition(name, included_);
+    if (!definition) return nullptr;
+    learned = learned_.try_emplace(name).first;
+    if (!definition->empty()) {
+      const std::vector<Token> words = lex_directive(Lexer(texts_.emplace_back(std::move(*definition))).next());
+      learned->second = parse_macro(std::span(words).subspan(1));
+    }
+  }
+  decision_.nvrtc_may_disagree = true;
+  const std::optional<Macro>& macro = learned->second;
+  return macro ? &*macro : nullptr;
+}
+
+std::optional<bool> Conditions::is_defined(std::string_view name) {
+  if (!is_guessing_) tested_.push_back(name);
+  if (find(name) != nullptr || names_release({.text = name})) return true;
+  decision_.nvrtc_may_disagree = decision_.nvrtc_may_disagree || name == "_Pragma";
+  if (fits_one_of("_Pragma __has_include __has_include_next __has_attribute __has_cpp_attribute __has_builtin __FILE__ "
+                  "__LINE__ __DATE__ __TIME__",
+                  name))
+    return true;
+  if (macros_.is_undefined(name) || learned_.contains(name)) return false;
+  const bool is_rough = host_.settings().mode != HostEnvironment::Mode::nvcc;
+  const std::optional<std::string> header = host_.may_define(name, included_);
+  if (header) doubt(fmt::format("under nvcc, {} may define {}", *header, name));
+  if ((header || is_rough) && !included_.empty() && may_be_toolkits(name) && !name.starts_with("__CUDACC"))
+    return std::nullopt;
+  return !header || is_guessing_ ? std::optional(false) : std::nullopt;
+}
+
+std::vector<MacroToken> Conditions::expanded(std::span<const MacroToken> tokens) {
+  std::vector<MacroToken> result;
+  expander_.expand(tokens, result);
+  return result;
+}
+
+/// `call` is a word and its parentheses, and no macro's.
+MacroToken Conditions::answer_call(std::span<const MacroToken> call, const FindHeader& find_header) {
+  std::optional<int> value;
+  if (call.size() > 3 && call.front().is("__has_include")) {
+    value = find_header(call[2].text.data());
+  } else if (call.size() > 3) {
+    std::string operand;
+    for (const MacroToken& token : call.subspan(2, call.size() - 3)) operand += token.text;
+    value = feature_test(call.front().text, operand);
+    decision_.nvrtc_may_disagree = true;
+  }
+  if (!value) doubt(fmt::format("what {} gives under nvcc isn't known", spelling(call)));
+  return number(value);
+}
+
+std::optional<bool> Conditions::evaluate(std::span<const MacroToken> expression, const FindHeader& find_header) {
+  // The operands of `defined` and `__has_include` must not be expanded.
+  std::vector<MacroToken> asked;
+  for (std::size_t i = 0; i < expression.size(); ++i) {
+    const MacroToken& token = expression[i];
+    const bool is_call = i + 2 < expression.size() && expression[i + 1].is("(");
+    const std::size_t last = is_call ? skip_group(expression, i + 1) - 1 : i + 1;
+    if (token.is("defined") && last < expression.size()) {
+      asked.push_back(number(is_defined(expression[is_call ? i + 2 : i + 1].text)));
+      i = last;
+    } else if (token.is("__has_include") && is_call) {
+      asked.push_back(answer_call(expression.subspan(i, last + 1 - i), find_header));
+      i = last;
+    } else {
+      if (token.is_word()) tested_.push_back(token.text);
+      if (token.text.starts_with("__has_")) decision_.nvrtc_may_disagree = true;
+      asked.push_back(token);
+    }
+  }
+
+  const std::vector<MacroToken> tokens = expanded(asked);
+  for (const MacroToken& word : expander_.take_spelled_words()) {
+    if (word.is("##") ? host_.settings().is_strict : word.scanned && !is_defined(word.text).has_value())
+      return std::nullopt;
+    decision_.nvrtc_may_disagree = decision_.nvrtc_may_disagree || host_.renamed_macro(word.text) != word.text;
+  }
+  std::vector<MacroToken> answered;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const MacroToken& token = tokens[i];
+    if (token.is("defined")) return std::nullopt;
+    if (!token.is_word() || token.painted || is_operator_word(token)) {
+      answered.push_back(token);
+    } else if (i + 1 < tokens.size() && tokens[i + 1].is("(")) {
+      const std::size_t end = skip_group(tokens, i + 1);
+      answered.push_back(answer_call(std::span(tokens).subspan(i, end - i), find_header));
+      i = end - 1;
+    } else {
+      answered.push_back(is_defined(token.text) == false ? number(0) : token);
+    }
+  }
+  return evaluate_for_any_release(std::move(answered));
+}
+
+std::optional<bool> Conditions::evaluate_for_any_release(std::vector<MacroToken> tokens) {
+  if (std::ranges::none_of(tokens, names_release)) return evaluate_condition(tokens);
+  decision_.nvrtc_may_disagree = true;
+  constexpr int minor_versions = 6;
+  constexpr int patch_levels = 2;
+  std::optional<bool> agreed;
+  for (int release = 0; release < minor_versions * patch_levels; ++release) {
+    std::vector<MacroToken> tried = tokens;
+    for (MacroToken& token : tried) {
+      if (names_release(token))
+        token = number(token.is("__GNUC_MINOR__") ? release / patch_levels : release % patch_levels);
+    }
+    const std::optional<bool> holds = evaluate_condition(tried);
+    if (release > 0 && holds != agreed) {
+      doubt("the host compiler's minor version isn't known");
+      return is_guessing_ ? holds : std::nullopt;
+    }
+    agreed = holds;
+  }
+  return agreed;
+}
+
+/// A macro that nvcc may define is no cause for doubt if the rest of the conditional decides it.
+Decision Conditions::decided(const std::function<std::optional<bool>()>& ask) {
+  decision_ = {};
+  is_guessing_ = false;
+  decision_.holds = ask();
+  if (decision_.holds) {
+    decision_.doubt.clear();
+  } else {
+    doubt("how nvcc decides this conditional isn't known");
+    is_guessing_ = true;
+    decision_.holds = ask();
+  }
+  return std::exchange(decision_, {});
+}
+
+Decision Conditions::decide(std::span<const MacroToken> expression, const FindHeader& find_header) {
+  return decided([&] { return evaluate(expression, find_header); });
+}
+
+Decision Conditions::decide_defined(std::string_view macro) {
+  return decided([&] { return is_defined(macro); });
+}
+
+}  // namespace cukload::detail

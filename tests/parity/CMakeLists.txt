@@ -1,0 +1,1 @@
+cukload_add_test(parity cukload_test_command)

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "options/parser.hpp"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace cukload::cli {
+
+/// The hidden option that each of nvcc's flags goes through, if the command has none of its own for it.
+inline constexpr const char* flag_option = "--compiler-flag";
+
+/// The words with each of nvcc's flags turned into one of `own`, so that a line from a Makefile can be pasted.
+/// Throws `bad_option` for a flag that lacks its value.
+[[nodiscard]] std::vector<std::string> without_nvcc_spellings(std::span<const std::string> words,
+                                                              std::span<const OptionFacts> own);
+
+}  // namespace cukload::cli
