@@ -8,6 +8,7 @@
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace cukload::detail {
 namespace {
@@ -25,6 +26,14 @@ bool has_host_program(std::string_view text) {
     if (launches || (tokens[i].is_word() && tokens[i + 1].is("main") && tokens[i + 2].is("("))) return true;
   }
   return false;
+}
+
+bool has_unannotated_header_function(std::span<const Entity> entities, const Preprocessed& text) {
+  return std::ranges::any_of(entities, [&](const Entity& entity) {
+    const bool is_in_header = text.sites[text.tokens[entity.tokens.begin].site].file != 0;
+    return is_in_header && entity.kind == Entity::Kind::function && entity.is_inline && !entity.body.empty() &&
+           !entity.on_device && !entity.on_host;
+  });
 }
 
 }  // namespace
@@ -57,9 +66,17 @@ NvrtcJob AsWritten::job() const {
 }
 
 Product AsWritten::compile(const RunNvrtc& run, bool helps_headers) const {
-  const Declarations declared = find_declarations(text_.tokens, outline(text_.tokens));
+  const std::vector<Entity> entities = outline(text_.tokens);
+  const Declarations declared = find_declarations(text_.tokens, entities);
   NvrtcCompile nvrtc(request_, declared, run);
-  for (NvrtcJob next = job();;) {
+  NvrtcJob next = job();
+  const auto help = [&] {
+    if (helps_headers) next.options.emplace_back("--device-as-default-execution-space");
+    return std::exchange(helps_headers, false);
+  };
+  // Finding that out from NVRTC would take as long as the compile.
+  if (has_unannotated_header_function(entities, text_)) help();
+  while (true) {
     NvrtcResult result = nvrtc.attempt(next);
     std::vector<std::string> diagnostics = nvrtc_diagnostics(result.log, request_);
     if (result.succeeded) return nvrtc.product(std::move(result), std::move(diagnostics));
@@ -67,9 +84,8 @@ Product AsWritten::compile(const RunNvrtc& run, bool helps_headers) const {
     const auto first = std::ranges::find_if(diagnostics, is_error);
     const std::string_view line = first == diagnostics.end() ? "" : first_line(*first);
     const bool header_needs_help = contains(line, "-default-device") && !line.starts_with(next.name + ':');
-    if (header_needs_help && std::exchange(helps_headers, false)) {
-      next.options.emplace_back("--device-as-default-execution-space");
-    } else if (first == diagnostics.end() || !TypeProbe::caused(*first) || !nvrtc.drop_probe()) {
+    const bool blames_probe = first != diagnostics.end() && TypeProbe::caused(*first);
+    if (!(header_needs_help && help()) && !(blames_probe && nvrtc.drop_probe())) {
       if (contains(line, "open source file")) {
         diagnostics.emplace_back(
             "note: add the header's folder with -I, or, if it holds only host code, leave it out with "

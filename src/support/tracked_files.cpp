@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 
 namespace cukload::detail {
 namespace {
@@ -31,10 +32,10 @@ struct Status {
   double changed_at = 0;
 };
 
-Status status_of(const std::string& path) {
+Status status_of(const std::string& path, mode_t wanted = S_IFREG) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) return {};
-  if (!S_ISREG(status.st_mode)) return {.stamp = not_a_file};
+  if ((status.st_mode & S_IFMT) != wanted) return {.stamp = not_a_file};
   const std::array<std::int64_t, 6> facts{static_cast<std::int64_t>(status.st_ino),
                                           status.st_size,
                                           status.st_mtim.tv_sec,
@@ -43,6 +44,20 @@ Status status_of(const std::string& path) {
                                           status.st_ctim.tv_nsec};
   return {.stamp = checksum({reinterpret_cast<const char*>(facts.data()), sizeof facts}),
           .changed_at = to_seconds(status.st_ctim)};
+}
+
+std::uint64_t settled_stamp(const Status& status) {
+  return wall_seconds() - status.changed_at < coarsest_clock_seconds ? too_recent : status.stamp;
+}
+
+std::string parent_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1) + '.'; }
+
+/// While the folder round an absent file has this stamp, the file is still absent. That doesn't hold for a dangling
+/// link.
+std::uint64_t stamp_of_parent(const std::string& path) {
+  const std::uint64_t stamp = settled_stamp(status_of(parent_of(path), S_IFDIR));
+  struct stat link{};
+  return ::lstat(path.c_str(), &link) == 0 || stamp < too_recent ? too_recent : stamp;
 }
 
 std::optional<std::string> content_of(const std::string& path) {
@@ -78,8 +93,12 @@ std::uint32_t TrackedFiles::number_of(const std::string& folder) {
 
 bool TrackedFiles::look(const std::filesystem::path& folder, std::string_view name) {
   const std::uint64_t stamp = std::min(status_of(path_of(folder.native(), name)).stamp, any_file);
-  if (stamp == absent) name = first_missing_part(folder.native(), name);
-  files_.push_back({.folder = number_of(folder), .name = std::string(name), .stamp = stamp});
+  File file{.folder = number_of(folder), .name = std::string(name), .stamp = stamp};
+  if (stamp == absent) {
+    file.name = first_missing_part(folder.native(), name);
+    file.content = stamp_of_parent(path_of(folder.native(), file.name));
+  }
+  files_.push_back(std::move(file));
   return stamp == any_file;
 }
 
@@ -88,10 +107,9 @@ std::optional<std::string> TrackedFiles::read(const std::filesystem::path& folde
   const std::string path = path_of(folder.native(), name);
   const Status status = status_of(path);
   File& file = files_.back();
-  file.stamp = status.stamp;
+  file.stamp = settled_stamp(status);
   std::optional<std::string> content = content_of(path);
   file.content = checksum_of(content);
-  if (wall_seconds() - status.changed_at < coarsest_clock_seconds) file.stamp = too_recent;
   last_change_ = std::max(last_change_, status.changed_at);
   return content;
 }
@@ -115,9 +133,15 @@ void TrackedFiles::move_folders(std::span<const std::string> before, std::span<c
 }
 
 bool TrackedFiles::unchanged() const {
-  return std::ranges::all_of(files_, [this](const File& file) {
+  std::unordered_map<std::string, std::uint64_t> parents;
+  return std::ranges::all_of(files_, [&](const File& file) {
     if (file.folder >= folders_.size()) return false;
     const std::string path = path_of(folders_[file.folder], file.name);
+    if (file.stamp == absent) {
+      const auto [parent, is_new] = parents.try_emplace(parent_of(path));
+      if (is_new) parent->second = status_of(parent->first, S_IFDIR).stamp;
+      if (parent->second == file.content) return true;
+    }
     const std::uint64_t stamp = status_of(path).stamp;
     if (stamp == file.stamp) return true;
     if (std::min(stamp, file.stamp) < any_file) return false;
@@ -129,7 +153,7 @@ std::string TrackedFiles::digest() const {
   std::string facts;
   for (const File& file : files_) {
     pack_into(facts, file.name);
-    pack_into(facts, file.content);
+    pack_into(facts, file.stamp == absent ? 0 : file.content);
   }
   return sha256(facts);
 }

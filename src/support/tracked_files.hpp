@@ -40,7 +40,7 @@ private:
     std::uint32_t folder = 0;
     std::string name{};
     std::uint64_t stamp = 0;
-    std::uint64_t content = 0;
+    std::uint64_t content = 0;  ///< Its checksum. For an absent file, the stamp of its folder.
 
     static auto fields(auto& self) { return std::tie(self.folder, self.name, self.stamp, self.content); }
   };

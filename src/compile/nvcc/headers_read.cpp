@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_set>
 
 namespace cukload::detail {
 namespace {
@@ -35,6 +36,7 @@ public:
   void add_file(std::string_view path) {
     const auto [folder, name] = outside(path);
     if (folder.empty() && !name.starts_with('/')) return;
+    read_.insert(folder / name);
     const std::string text = tracked_.read(folder, name).value_or("");
     for (const HeaderName& header : mentioned_headers(text)) {
       if (header.is_angled || !tracked_.look(folder, (fs::path(name).parent_path() / header.name).native()))
@@ -46,7 +48,9 @@ public:
   TrackedFiles finish(std::span<const std::string> also_sought) && {
     names_.insert(also_sought.begin(), also_sought.end());
     for (const std::string& name : names_) {
-      for (const fs::path& folder : folders_) tracked_.look(folder, name);
+      for (const fs::path& folder : folders_) {
+        if (!read_.contains(folder / name)) tracked_.look(folder, name);
+      }
     }
     return std::move(tracked_);
   }
@@ -63,6 +67,7 @@ private:
   const Staged& staged_;
   std::vector<fs::path> folders_;
   std::set<std::string> names_;
+  std::unordered_set<std::string> read_;
   TrackedFiles tracked_;
 };
 

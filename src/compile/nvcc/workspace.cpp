@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -100,6 +101,8 @@ ProcessResult Workspace::run(Command command, const Stop& stop, std::string_view
 
   // Where the application reaps children itself the status is lost, and the missing output tells of a failure.
   int status = 0;
+  const Descriptor process(static_cast<int>(::syscall(SYS_pidfd_open, child, 0)));
+  pollfd ending{.fd = process.get(), .events = POLLIN, .revents = 0};
   while (::waitpid(child, &status, WNOHANG) == 0) {
     if (stop.requested() || pending_signal != 0) {
       ::kill(-child, SIGKILL);
@@ -107,7 +110,7 @@ ProcessResult Workspace::run(Command command, const Stop& stop, std::string_view
       stop.check(work);
       fail(ErrorCode::cancelled, "{} was interrupted", work);
     }
-    ::poll(nullptr, 0, Stop::poll_ms);
+    ::poll(&ending, 1, Stop::poll_ms);
   }
   return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
           .err = read_from_start(log, "nvcc's output")};
