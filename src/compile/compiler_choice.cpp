@@ -81,6 +81,8 @@ public:
 
   /// NVRTC for a file that needs no edit, and nvcc for any other that it can compile.
   [[nodiscard]] Product automatic() {
+    if (const std::string& flag = request_.settings().only_for_nvrtc; !flag.empty())
+      return nvrtc_like_nvcc("nvcc has no " + flag);
     std::string reason = why_nvcc();
     if (reason.empty()) {
       try {
@@ -196,9 +198,8 @@ Product compile_source(const SourceRequest& request, const RunNvrtc& run) {
   }
 
   try {
-    if (options.compiler == CompilerChoice::nvrtc) return routes.nvrtc_like_nvcc("NVRTC was asked for");
-    if (!settings.only_for_nvrtc.empty()) return routes.nvrtc_like_nvcc("nvcc has no " + settings.only_for_nvrtc);
-    return routes.automatic();
+    return options.compiler == CompilerChoice::nvrtc ? routes.nvrtc_like_nvcc("NVRTC was asked for")
+                                                     : routes.automatic();
   } catch (const MayDiffer&) {
     throw;
   } catch (const CompileError& error) {

@@ -4,6 +4,7 @@
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace cukload::detail {
 namespace {
@@ -206,9 +207,22 @@ void MacroExpander::note_spelled(std::span<const MacroToken> argument) {
   }
 }
 
+std::vector<MacroToken> MacroExpander::expanded_argument(std::span<const MacroToken> argument) {
+  std::vector<MacroToken> tokens;
+  expand(argument, tokens);
+  for (MacroToken& token : tokens) token.scanned = true;
+  return tokens;
+}
+
+void MacroExpander::drop_comma(std::vector<MacroToken>& result, const Arguments& arguments) {
+  result.pop_back();
+  if (arguments.size() == 1) spelled_words_.push_back({.text = "##", .site = call_site_});
+}
+
 void MacroExpander::paste(std::vector<MacroToken>& left, std::span<const MacroToken> right) {
   if (!left.empty() && !right.empty()) {
     const bool spaced = left.back().spaced;
+    note_spelled(std::array{left.back(), right.front()});
     left.back() = made(std::string(left.back().text).append(right.front().text));
     left.back().spaced = spaced;
     note_spelled({&left.back(), 1});
@@ -256,19 +270,15 @@ std::vector<MacroToken> MacroExpander::substitute(const Macro& macro, const Argu
       i = close;
     } else if (const auto* argument = argument_at(i); argument == nullptr) {
       piece.push_back(body[i]);
-      if (pastes || is_at(i + 1, "##")) note_spelled(piece);
     } else if (pastes && macro.is_variadic && argument == &arguments.back() && i >= 2 && body[i - 2].is(",")) {
       // GNU's `, ## __VA_ARGS__` drops the comma before nothing, and pastes nothing.
-      if (argument->empty()) result.pop_back();
-      if (argument->empty() && arguments.size() == 1) spelled_words_.push_back({.text = "##", .site = call_site_});
+      if (argument->empty()) drop_comma(result, arguments);
       piece = *argument;
       pastes = false;
     } else if (pastes || is_at(i + 1, "##")) {
-      note_spelled(*argument);
       piece = *argument;
     } else {
-      expand(*argument, piece);
-      for (MacroToken& token : piece) token.scanned = true;
+      piece = expanded_argument(*argument);
     }
     add_piece(result, std::move(piece), spaced, pastes);
   }

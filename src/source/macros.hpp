@@ -79,6 +79,8 @@ private:
   void paste(std::vector<MacroToken>& left, std::span<const MacroToken> right);
   void add_piece(std::vector<MacroToken>& result, std::vector<MacroToken> piece, bool spaced, bool pastes);
   void count(std::size_t tokens);
+  [[nodiscard]] std::vector<MacroToken> expanded_argument(std::span<const MacroToken> argument);
+  void drop_comma(std::vector<MacroToken>& result, const Arguments& arguments);
   void note_spelled(std::span<const MacroToken> argument);
 
   Lookup lookup_;

@@ -233,16 +233,13 @@ TEST_CASE_FIXTURE(Place, "a side file that has changed, or that a stranger could
 
 TEST_CASE_FIXTURE(Place, "one flipped byte anywhere in a side file is found, whatever its time says") {
   Cache cache(settings);
-  auto slot = cache.begin_file(key("side"));
-  REQUIRE(slot);
-  detail::write_file(slot->path(), std::string(3'000'000, 'a'));
-  const fs::path file = slot->publish().value_or("");
+  const fs::path file = add_side_file(cache, key("side"), payload(3'000'000));
   const fs::file_time_type time = fs::last_write_time(file);
   for (const int offset : {0, 70'001, 1'234'567, 2'999'999}) {
-    for (const char byte : {'b', 'a'}) {
+    for (const char byte : {'y', 'x'}) {
       std::fstream(file, std::ios::in | std::ios::out).seekp(offset).put(byte);
       fs::last_write_time(file, time);
-      CHECK_EQ(cache.find_file(key("side")).has_value(), byte == 'a');
+      CHECK_EQ(cache.find_file(key("side")).has_value(), byte == 'x');
     }
   }
 }

@@ -209,7 +209,7 @@ std::string Translator::use(const Site& site) {
     case Site::Kind::kernel: return kernel_use(site);
     case Site::Kind::constant: {
       const std::size_t begin = text.name_begin(site.at);
-      std::string variable = text.is_member(begin) ? "" : exact({begin, end});
+      const std::string variable = text.is_member(begin) ? "" : exact({begin, end});
       if (variable.empty() || contains(variable, own_name(Group::imitation, ""))) break;
       return "(void)" + variable;
     }

@@ -255,7 +255,7 @@ private:
     if (attribute.name == "alignas") return std::nullopt;
     const bool is_ample = literal_alignment(attribute).value_or(0) >= ample_alignment_ || attribute.arguments.empty();
     if (is_ample || (owner == nullptr && !is_field)) return as_written(attribute);
-    const std::string checked = fmt::format("alignas({}) ", spelling(attribute.arguments));
+    std::string checked = fmt::format("alignas({}) ", spelling(attribute.arguments));
     if (owner != nullptr || at == groups_.back().statement) return checked;
     // `alignas` can't stand among a type's words.
     code_.inserted[groups_.back().statement].insert(0, checked);

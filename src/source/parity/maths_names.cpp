@@ -49,7 +49,8 @@ void review_name(std::span<const std::size_t> places, const Declared& declared, 
       respells = false;
     } else if (declared.as_function) {
       // The user's overloads go with the standard ones, and so does whatever may name them.
-      respells = !has_scope || !(code.is(at - 2, "thrust") || (code.is(at - 2, "std") && !is_standard));
+      const bool is_toolkits = has_scope && (code.is(at - 2, "thrust") || code.is(at - 4, "cuda"));
+      respells = !is_toolkits;
     }
     if (respells) code.replace({at, at + 1}, respelled);
   }

@@ -97,8 +97,9 @@ MacroToken Conditions::answer_call(std::span<const MacroToken> call, const FindH
   return number(value);
 }
 
-std::optional<bool> Conditions::evaluate(std::span<const MacroToken> expression, const FindHeader& find_header) {
-  // The operands of `defined` and `__has_include` must not be expanded.
+/// The operands of `defined` and `__has_include` must not be expanded, so those are answered first.
+std::vector<MacroToken> Conditions::with_first_answers(std::span<const MacroToken> expression,
+                                                       const FindHeader& find_header) {
   std::vector<MacroToken> asked;
   for (std::size_t i = 0; i < expression.size(); ++i) {
     const MacroToken& token = expression[i];
@@ -116,8 +117,11 @@ std::optional<bool> Conditions::evaluate(std::span<const MacroToken> expression,
       asked.push_back(token);
     }
   }
+  return asked;
+}
 
-  const std::vector<MacroToken> tokens = expanded(asked);
+std::optional<bool> Conditions::evaluate(std::span<const MacroToken> expression, const FindHeader& find_header) {
+  const std::vector<MacroToken> tokens = expanded(with_first_answers(expression, find_header));
   for (const MacroToken& word : expander_.take_spelled_words()) {
     if (word.is("##") ? host_.settings().is_strict : word.scanned && !is_defined(word.text).has_value())
       return std::nullopt;

@@ -46,6 +46,8 @@ public:
 private:
   [[nodiscard]] const Macro* find(std::string_view name);
   [[nodiscard]] std::optional<bool> is_defined(std::string_view name);
+  [[nodiscard]] std::vector<MacroToken> with_first_answers(std::span<const MacroToken> expression,
+                                                           const FindHeader& find_header);
   [[nodiscard]] std::optional<bool> evaluate(std::span<const MacroToken> expression, const FindHeader& find_header);
   [[nodiscard]] std::optional<bool> evaluate_for_any_release(std::vector<MacroToken> tokens);
   [[nodiscard]] MacroToken answer_call(std::span<const MacroToken> call, const FindHeader& find_header);
