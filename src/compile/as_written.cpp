@@ -16,16 +16,32 @@ namespace {
 constexpr std::string_view nvrtc_macro = "__CUDACC_RTC__";
 constexpr std::string_view empty_header = "__cukload_omitted.h";
 
-/// Whether the text has `main` or launches a kernel, under any condition.
-bool has_host_program(std::string_view text) {
+bool defines_main(std::string_view text) {
+  if (!contains(text, "main(") && !contains(text, "main (")) return false;
   const std::vector<Token> tokens = lex(text);
   for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
-    const bool launches = (tokens[i].is("<") && tokens[i + 1].is("<") && tokens[i + 2].is("<") &&
-                           (i == 0 || !tokens[i - 1].is("operator"))) ||
-                          tokens[i].text.starts_with("cudaLaunchKernel");
-    if (launches || (tokens[i].is_word() && tokens[i + 1].is("main") && tokens[i + 2].is("("))) return true;
+    if (tokens[i].is_word() && tokens[i + 1].is("main") && tokens[i + 2].is("(")) return true;
   }
   return false;
+}
+
+bool launches_kernel(std::string_view text) {
+  const std::vector<Token> tokens = lex(text);
+  for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
+    const bool has_chevrons = tokens[i].is("<") && tokens[i + 1].is("<") && tokens[i + 2].is("<") &&
+                              (i == 0 || !tokens[i - 1].is("operator"));
+    if (has_chevrons || tokens[i].text.starts_with("cudaLaunchKernel")) return true;
+  }
+  return false;
+}
+
+/// Under any condition. A launch in a header doesn't count, since libraries for NVRTC have those too.
+bool has_host_program(const SourceTree& tree) {
+  return launches_kernel(tree.files.front().text) || std::ranges::any_of(tree.files, defines_main, &SourceFile::text);
+}
+
+bool mentions_nvrtc(const SourceTree& tree) {
+  return std::ranges::any_of(tree.files, [](const SourceFile& file) { return contains(file.text, nvrtc_macro); });
 }
 
 bool has_unannotated_header_function(std::span<const Entity> entities, const Preprocessed& text) {
@@ -45,10 +61,7 @@ AsWritten::AsWritten(const SourceRequest& request)
 
 bool AsWritten::tests_for_nvrtc() const { return std::ranges::count(text_.tested, nvrtc_macro) > 0; }
 
-bool AsWritten::may_be_for_nvrtc(const SourceTree& tree) {
-  return std::ranges::any_of(tree.files, [](const SourceFile& file) { return contains(file.text, nvrtc_macro); }) &&
-         !has_host_program(tree.files.front().text);
-}
+bool AsWritten::may_be_for_nvrtc(const SourceTree& tree) { return mentions_nvrtc(tree) && !has_host_program(tree); }
 
 NvrtcJob AsWritten::job() const {
   const std::vector<std::string>& without = request_.options.without_headers;
@@ -65,11 +78,12 @@ NvrtcJob AsWritten::job() const {
   return made;
 }
 
-Product AsWritten::compile(const RunNvrtc& run, bool helps_headers) const {
+Product AsWritten::compile(const RunNvrtc& run) const {
   const std::vector<Entity> entities = outline(text_.tokens);
   const Declarations declared = find_declarations(text_.tokens, entities);
   NvrtcCompile nvrtc(request_, declared, run);
   NvrtcJob next = job();
+  bool helps_headers = !request_.settings().is_for_nvrtc && mentions_nvrtc(*request_.unit.tree());
   const auto help = [&] {
     if (helps_headers) next.options.emplace_back("--device-as-default-execution-space");
     return std::exchange(helps_headers, false);

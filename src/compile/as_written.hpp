@@ -16,9 +16,10 @@ public:
   /// Whether a conditional that NVRTC gets to tests that macro.
   [[nodiscard]] bool tests_for_nvrtc() const;
 
-  /// With `helps_headers`, a header that leaves its functions unannotated gets `-default-device`, as CuTe's need.
+  /// Where the source wasn't declared to be for NVRTC but spells that macro, a header that leaves its functions
+  /// unannotated gets `-default-device`, as CuTe's need.
   /// Throws `CompileError`, or `not_found` for a bad template instance.
-  [[nodiscard]] Product compile(const RunNvrtc& run, bool helps_headers) const;
+  [[nodiscard]] Product compile(const RunNvrtc& run) const;
 
 private:
   [[nodiscard]] NvrtcJob job() const;

@@ -58,7 +58,12 @@ bool needs_paths(const SourceTree& tree, const CompileOptions& options) {
   // in numbers, and LTO-IR and fatbins are compressed.
   const bool is_plain_cubin = !options.lto && options.format.value_or(ImageFormat::cubin) == ImageFormat::cubin &&
                               options.targets.size() <= 1 && !contains(join(options.targets, ""), "compute_");
-  const auto may_hide_one = [&](const SourceFile& file) { return !is_plain_cubin && contains(file.text, "assert"); };
+  const auto may_hide_one = [&](const SourceFile& file) {
+    const auto is_outside = [](const Include& include) {
+      return std::ranges::any_of(include.targets, [](const IncludeTarget& target) { return !target.file; });
+    };
+    return !is_plain_cubin && (contains(file.text, "assert") || std::ranges::any_of(file.includes, is_outside));
+  };
   return tree.names_its_paths || options.line_info || options.debug || std::ranges::any_of(tree.files, may_hide_one);
 }
 

@@ -58,10 +58,24 @@ public:
            bare().tests_for_nvrtc();
   }
 
-  [[nodiscard]] Product as_written(std::string reason, bool helps_headers = false) {
+  [[nodiscard]] Product as_written(std::string reason) {
     const bool is_news = !request_.settings().is_for_nvrtc;
-    return decided(bare().compile(run_, helps_headers), Dialect::nvrtc, std::move(reason),
+    return decided(bare().compile(run_), Dialect::nvrtc, std::move(reason),
                    is_news ? "NVRTC compiled it exactly as written" : "");
+  }
+
+  /// Nothing if that fails too, or only gets past the error by skipping a kernel.
+  [[nodiscard]] std::optional<Product> as_written_after(const CompileError& error) {
+    try {
+      Product product = as_written("it fails with nvcc's meaning: " + as_reason(first_error(error)));
+      const auto is_kept = [&](const DeclaredKernel& kernel) {
+        return std::ranges::count(product.facts.front().kernels, kernel.name, &DeclaredKernel::name) > 0;
+      };
+      if (!source_ || std::ranges::all_of(source_->declarations().kernels, is_kept)) return product;
+    } catch (const CompileError& last) {
+      if (is_final(last)) throw;
+    }
+    return std::nullopt;
   }
 
   [[nodiscard]] Product nvcc_as_asked() {
@@ -191,7 +205,7 @@ Product compile_source(const SourceRequest& request, const RunNvrtc& run) {
   std::exception_ptr error_as_written;
   const bool tests_for_nvrtc = may_be_for_nvrtc && routes.tests_for_nvrtc();
   try {
-    if (tests_for_nvrtc) return routes.as_written("it tests __CUDACC_RTC__", true);
+    if (tests_for_nvrtc) return routes.as_written("it tests __CUDACC_RTC__");
   } catch (const CompileError& error) {
     if (routes.is_final(error)) throw;
     if (!is_about_host(error)) error_as_written = std::current_exception();
@@ -205,11 +219,9 @@ Product compile_source(const SourceRequest& request, const RunNvrtc& run) {
   } catch (const CompileError& error) {
     if (routes.is_final(error) || !may_be_for_nvrtc || !settings.only_for_nvcc.empty()) throw;
     if (error_as_written) std::rethrow_exception(error_as_written);
-    try {
-      if (!tests_for_nvrtc) return routes.as_written("it fails with nvcc's meaning: " + as_reason(first_error(error)));
-    } catch (const CompileError& last) {
-      if (routes.is_final(last)) throw;
-    }
+    // As written, the branch that needs a missing header may just be skipped.
+    if (tests_for_nvrtc || contains(error.log(), "--without-header")) throw;
+    if (std::optional<Product> product = routes.as_written_after(error)) return std::move(*product);
     throw;
   }
 }

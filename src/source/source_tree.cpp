@@ -156,10 +156,13 @@ private:
   }
 
   void scan(SourceFile& file) {
+    if (contains(file.text, "%:include")) lose_track(file.label + " spells #include with a digraph");
     Lexer lexer(file.text);
     for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
       if (token.kind != TokenKind::directive) continue;
       const std::vector<Token> words = lex_directive(token);
+      if (!words.empty() && !words[0].is("include") && std::string_view("include").starts_with(words[0].text))
+        lose_track(fmt::format("{}:{} breaks the word include over two lines", file.label, token.line));
       if (words.size() < 2) continue;
       note_definition(token, words);
       if (words[0].is("include")) {

@@ -76,8 +76,9 @@ TEST_CASE("files at run time add to the embedded headers, and never replace them
   const Image image = compile(source, {.include_dirs = {project.path()}});
   CHECK_EQ(image.kernel("k").max_threads, 11);
   CHECK(image.origin().files == std::vector{project / "more.h"});
-  check_error(ErrorCode::bad_option, {"k.cu with its embedded headers", "-I/usr"},
-              [&] { static_cast<void>(compile(source, {.flags = {"-I/usr"}})); });
+  CHECK_EQ(bound_of(source, {.flags = {"-I" + project.path().string()}}), 11);
+  check_error(ErrorCode::bad_option, {"k.cu with its embedded headers", "@flags.txt"},
+              [&] { static_cast<void>(compile(source, {.flags = {"@flags.txt"}})); });
 }
 
 TEST_CASE("embedded options hold unless they are overridden, and the cache tells them apart") {
@@ -111,7 +112,7 @@ TEST_CASE("any standard that is given replaces the embedded one") {
   const Source source = detail::embedded_source(packed(file, {.standard = "c++20"}));
   CHECK_EQ(bound_of(source), 20);
   CHECK_EQ(bound_of(source, {.standard = "c++17"}), 17);
-  CHECK_EQ(packed(file), packed(file, {.standard = "c++17"}));
+  CHECK_EQ(bound_of(detail::embedded_source(packed(file))), 17);
 }
 
 TEST_CASE("an embedded image keeps the names and types that its cubin lacks") {

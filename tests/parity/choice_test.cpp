@@ -69,6 +69,17 @@ TEST_CASE("whatever bare NVRTC compiles is compiled") {
   check_choice(ptx_of(case_file("for_nvrtc/own_constants.cu")), "nvrtc", Dialect::nvrtc, "fails with nvcc's meaning");
 }
 
+TEST_CASE("an error in a kernel is reported, though bare NVRTC would skip that kernel") {
+  check_error(ErrorCode::compile_failed, {"misspelt"},
+              [] { (void)ptx_of(text("#ifdef __NVCC__\n__global__ void k() { misspelt(); }\n#endif")); });
+}
+
+TEST_CASE("a main in a header makes a host program") {
+  const Scratch folder;
+  folder.write("app.h", "#ifndef __CUDACC_RTC__\nint main() {}\n#endif");
+  CHECK_EQ(stored_by(ptx_of(folder.write("k.cu", "#include \"app.h\"" + std::string(tells_compilers_apart)))), "k: 2");
+}
+
 TEST_CASE("__float128 is on where the target has it" * doctest::skip(nvrtc_version() < 12080)) {
   CHECK_EQ(stored_by(ptx_of(case_file("for_nvrtc/float128.cu"), {.targets = {"compute_100"}})), "k: 7919");
 }

@@ -52,6 +52,35 @@ TEST_CASE("each kind of construct that once differed gives nvcc's values, by def
   }
 }
 
+TEST_CASE("a macro that only NVRTC defines is undefined") {
+  for (const std::string_view macro : {"__CUDA_FTZ", "__CUDA_PREC_DIV", "__CUDA_PREC_SQRT", "__RTTI"})
+    check_stores(fmt::format("#ifdef {}\n#define V 1\n#else\n#define V 2\n#endif", macro), "V", 2);
+}
+
+TEST_CASE("only a trait that shows an enum's base casts doubt on a plain enum") {
+  check_stores("enum E { a = 3 }; constexpr int underlying_price = 4;", "a + underlying_price", 7);
+}
+
+TEST_CASE("g++'s builtins for bits and infinities mean what they do under nvcc") {
+  const Image image = ptx_of(storing("", "__builtin_clz(*out) + __builtin_popcountll(*out)"));
+  const std::string_view ptx(reinterpret_cast<const char*>(image.data().data()), image.data().size());
+  CHECK(image.origin().dialect == Dialect::nvcc);
+  CHECK(ptx.find("clz.b32") != std::string_view::npos);
+  CHECK(ptx.find("popc.b64") != std::string_view::npos);
+  check_stores("", "__builtin_huge_valf() > 1e38F && __builtin_inf() > 1e308", 1);
+}
+
+TEST_CASE("a type that the two compilers' libraries see differently is refused") {
+  check_refused("#include <cuda/std/cstddef>", "sizeof(cuda::std::max_align_t)", "max_align_t");
+  check_error(ErrorCode::compile_failed, {"__int128", "--compiler auto"},
+              [] { (void)ptx_of(storing("", "std::is_integral<__int128>::value"), {.standard = "c++17"}); });
+}
+
+TEST_CASE("a missing header is an error, even where bare NVRTC would skip it") {
+  check_error(ErrorCode::compile_failed, {"nowhere.h", "--without-header"},
+              [] { (void)ptx_of(storing("#ifdef __GNUC__\n#include \"nowhere.h\"\n#endif", "1")); });
+}
+
 TEST_CASE("attributes mean what they do under nvcc, wherever they stand") {
   check_stores("struct [[gnu::packed]] P { char c; int i; };", "sizeof(P)", 5);
   check_stores("struct [[gnu::aligned(32)]] P { char c; };", "sizeof(P)", 32);

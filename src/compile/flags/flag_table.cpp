@@ -52,6 +52,7 @@ constexpr auto specs = std::to_array<FlagSpec>({
     {"gen-opt-lto", "gen-opt-lto", false, device},
     {"keep-device-functions", "keep-device-functions", false, nvcc_device},
     {"source-in-ptx", "src-in-ptx", false, nvcc_device},
+    {"cicc-options", "Xcicc", true, nvcc_device},
     {"sanitize", "sanitize", true, nvcc_device},
     {"compile-as-tools-patch", "astoolspatch", false, nvcc_device},
     {"relocatable-ptx", "reloc-ptx", false, nvcc_device},

@@ -10,13 +10,15 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <type_traits>
 
 namespace cukload::detail {
 namespace {
 
 /// Options of the host compiler that change the types of device code too, in ways that NVRTC can't follow.
-constexpr auto layout_options = std::to_array<std::string_view>(
-    {"-funsigned-char", "-fsigned-char", "-fshort-enums", "-fshort-wchar", "-fpack-struct", "-mms-bitfields"});
+constexpr auto layout_options =
+    std::to_array<std::string_view>({std::is_signed_v<char> ? "-funsigned-char" : "-fsigned-char", "-fshort-enums",
+                                     "-fshort-wchar", "-fpack-struct", "-mms-bitfields"});
 
 void keep_first(std::string& first, std::string_view flag) {
   if (first.empty()) first = flag;
@@ -156,6 +158,8 @@ private:
 
   void add_ptxas_options(const Flag& flag) {
     if (flag.spec->short_name == "Xptxas") {
+      if (contains(flag.value, "options-file") || contains(flag.value, "-optf"))
+        keep_first(out_.reads_files, flag.word());
       std::ranges::move(split_options(flag.value), std::back_inserter(out_.ptxas_options));
     } else if (flag.spec->short_name == "res-usage") {
       out_.ptxas_options.emplace_back("-v");

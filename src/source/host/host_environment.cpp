@@ -316,10 +316,15 @@ std::optional<std::string> HostEnvironment::definition(std::string_view macro,
                                                        std::span<const std::string> included) const {
   const Settings& given = state_->settings;
   if (given.mode == Mode::bare_nvrtc) return std::nullopt;
+  constexpr std::string_view macros_of_nvrtc_alone =
+      "__CUDA_FTZ __CUDA_PREC_DIV __CUDA_PREC_SQRT __USE_FAST_MATH__ __noinline__ __volatile__ __NV_BUILTIN_* __EDG_* "
+      "__ARRAY_OPERATORS __ASSERT_STR_HELPER __CHAR16_T_AND_CHAR32_T __NVRTC_* __RTTI __SIGNED_CHARS__ "
+      "__VARIADIC_TEMPLATES";
   const auto defined_as = [&](int value) { return value == 0 ? "" : fmt::format("#define {} {}L", macro, value); };
   if (std::ranges::count(given.flag_macros, macro) > 0) return defined_as(1);
   if (fits_one_of("linux unix __STRICT_ANSI__", macro))
     return defined_as(macro.starts_with('_') == given.is_strict ? 1 : 0);
+  if (fits_one_of(macros_of_nvrtc_alone, macro)) return "";
   if (fits_one_of("__has_feature __has_extension", macro) && host_compiler_version() < 14) return "";
   if (const std::optional<int> value = language_feature(macro, given.standard)) return defined_as(*value);
   if (is_implicit_macro(macro) || !may_define(macro, included)) return std::nullopt;

@@ -75,7 +75,7 @@ public:
     keep_lasting_pragmas();
     review_pragmas(code_);
     review_detections(code_, entities);
-    review_builtins(code_, entities);
+    review_builtins(code_, entities, host_);
     review_maths_names(code_, entities, host_);
     review_attributes(code_);
     out_.words = std::move(code_.replaced_words);

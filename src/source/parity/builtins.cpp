@@ -14,7 +14,9 @@ namespace {
 constexpr std::string_view shared_builtins =
     "__builtin_expect __builtin_assume* __builtin_unreachable __builtin_align__ __builtin_bit_cast __builtin_addressof "
     "__builtin_launder __builtin_offsetof __builtin_is_constant_evaluated __builtin_huge_val* __builtin_nan* "
-    "__builtin_inf* __builtin_va_* __builtin_memcpy __builtin_memset __builtin_alloca __builtin_trap __builtin_LINE";
+    "__builtin_inf* __builtin_va_* __builtin_memcpy __builtin_memset __builtin_alloca __builtin_trap __builtin_LINE "
+    "__builtin_clz __builtin_clzll __builtin_popcount __builtin_popcountll __builtin_ffs __builtin_ffsll "
+    "__builtin_fabsf";
 
 constexpr std::string_view shared_macros =
     "__NV_* __CUDACC_VER_BUILD__ __CUDACC_DEVICE_ATOMIC_BUILTINS__ __FILE__ __LINE__ __DATE__ __TIME__";
@@ -66,7 +68,8 @@ const Entity* function_round(std::span<const Entity> entities, std::size_t at) {
 
 class BuiltinReview {
 public:
-  BuiltinReview(KeptCode& code, std::span<const Entity> entities) : code_(code), entities_(entities) {}
+  BuiltinReview(KeptCode& code, std::span<const Entity> entities, const HostEnvironment& host)
+      : code_(code), entities_(entities), host_(host) {}
 
   void run() {
     for (std::size_t at = 0; at < code_.tokens.size(); ++at) {
@@ -74,10 +77,13 @@ public:
       const MacroToken& token = code_.tokens[at];
       if (token.kind == TokenKind::literal) review_literal(at);
       if (token.is_word()) review_word(at);
+      if (token.is("%") && code_.is(at + 1, ":")) code_.differ(at, "cukload doesn't follow the digraph %:");
     }
     if (plain_enum_ && underlying_type_)
       code_.differ(*underlying_type_,
                    "an enum with no base is unsigned under nvcc and signed under NVRTC; give it a base");
+    if (wide_integer_ && uses_std_ && host_.settings().is_strict)
+      code_.differ(*wide_integer_, "with -std, __int128 is no integer to the traits of nvcc's standard library");
   }
 
 private:
@@ -91,7 +97,11 @@ private:
   void review_word(std::size_t at) {
     const std::string_view word = code_.tokens[at].text;
     if (word == "enum") note_enum(at);
-    if (contains(word, "underlying")) underlying_type_ = at;
+    uses_std_ = uses_std_ || (word == "std" && !code_.is(at - 2, "cuda"));
+    if (word == "__int128" || word == "__int128_t" || word == "__uint128_t") wide_integer_ = at;
+    if (word == "max_align_t" && code_.is(at - 4, "cuda"))
+      code_.differ(at, "libcu++'s max_align_t is smaller under NVRTC");
+    if (shows_base_of_enum(at)) underlying_type_ = at;
     if (contains(word, "printf") || contains(word, "assert")) {
       if (code_.is(at + 1, "(") && at >= message_end_) message_end_ = skip_group(code_.tokens, at + 1);
     }
@@ -107,6 +117,13 @@ private:
       if (is_new) known->second = difference_in(word);
       if (!known->second.empty()) code_.differ(at, known->second);
     }
+  }
+
+  [[nodiscard]] bool shows_base_of_enum(std::size_t at) const {
+    const std::string_view word = code_.tokens[at].text;
+    const bool is_in_cuda = at >= 2 && code_.is(at - 2, "cuda");
+    return contains(word, "underlying_type") || word == "to_underlying" ||
+           (is_in_cuda && fits_one_of("round_up round_down ceil_div", word));
   }
 
   void note_enum(std::size_t at) {
@@ -152,16 +169,21 @@ private:
 
   KeptCode& code_;
   std::span<const Entity> entities_;
+  const HostEnvironment& host_;
   std::unordered_map<std::string_view, std::string> verdicts_;
   std::size_t message_end_ = 0;  // Of the call of `printf` or `assert` that was met last.
   std::optional<std::size_t> underlying_type_;
   bool plain_enum_ = false;
+  std::optional<std::size_t> wide_integer_;
+  bool uses_std_ = false;
   const Entity* last_function_ = nullptr;
   bool has_inner_function_ = false;
 };
 
 }  // namespace
 
-void review_builtins(KeptCode& code, std::span<const Entity> entities) { BuiltinReview(code, entities).run(); }
+void review_builtins(KeptCode& code, std::span<const Entity> entities, const HostEnvironment& host) {
+  BuiltinReview(code, entities, host).run();
+}
 
 }  // namespace cukload::detail

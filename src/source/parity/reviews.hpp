@@ -11,7 +11,7 @@ namespace cukload::detail {
 
 void review_attributes(KeptCode& code);
 void review_pragmas(KeptCode& code);
-void review_builtins(KeptCode& code, std::span<const Entity> entities);
+void review_builtins(KeptCode& code, std::span<const Entity> entities, const HostEnvironment& host);
 /// Respells the calls of `pow`, `isnan` and the like, whose overloads differ under NVRTC.
 void review_maths_names(KeptCode& code, std::span<const Entity> entities, const HostEnvironment& host);
 

@@ -97,8 +97,8 @@ void pin_image_structs() {
                     is<bool>(contents.relocatable)});
   const Origin origin;
   fields(origin, {is<string>(origin.compiler), is<string>(origin.target), is<CacheUse>(origin.cache, CacheUse::off),
-                  is<string>(origin.cache_reason), is<vector<Path>>(origin.files), is<Strings>(origin.notes)});
-  fields(origin, {is<Dialect>(origin.dialect, Dialect::automatic), is<string>(origin.compiler_reason)});
+                  is<string>(origin.cache_reason), is<vector<Path>>(origin.files), is<Strings>(origin.notes),
+                  is<Dialect>(origin.dialect, Dialect::automatic), is<string>(origin.compiler_reason)});
   const Cost cost;
   fields(cost, {is<Phase>(cost.phase, Phase::driver_init), is<double>(cost.start_ms), is<double>(cost.ms),
                 is<std::string_view>(cost.note)});
@@ -111,8 +111,8 @@ void pin_compile_structs() {
                    is<bool>(options.line_info), is<bool>(options.debug), is<bool>(options.fast_math),
                    is<int>(options.max_registers), is<Strings>(options.flags), unset<vector<Input>>(options.link),
                    is<bool>(options.lto), is<optional<ImageFormat>>(options.format),
-                   is<double>(options.timeout_seconds), is<CompilerChoice>(options.compiler, CompilerChoice::nvrtc)});
-  fields(options, {is<Dialect>(options.dialect, Dialect::automatic), is<Strings>(options.without_headers)});
+                   is<double>(options.timeout_seconds), is<CompilerChoice>(options.compiler, CompilerChoice::nvrtc),
+                   is<Dialect>(options.dialect, Dialect::automatic), is<Strings>(options.without_headers)});
   const CompilerOptions compiler;
   fields(compiler,
          {is<Path>(compiler.toolkit), is<bool>(compiler.cache, true), is<Path>(compiler.cache_dir),

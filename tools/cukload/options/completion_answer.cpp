@@ -1,5 +1,6 @@
 #include "options/completion_answer.hpp"
 
+#include "options/nvcc_flags.hpp"
 #include "options/spelling.hpp"
 #include "support/text.hpp"
 
@@ -14,8 +15,10 @@ constexpr const char* no_words = "words\n";
 
 const OptionFacts* find_option(std::span<const OptionFacts> options, const std::string& word) {
   const std::string name = respelled({&word, 1}).front();
-  for (const OptionFacts& option : options) {
-    if (std::ranges::find(option.names, name) != option.names.end()) return &option;
+  for (const std::string& spelling : {name, own_spelling(name)}) {
+    for (const OptionFacts& option : options) {
+      if (std::ranges::find(option.names, spelling) != option.names.end()) return &option;
+    }
   }
   return nullptr;
 }

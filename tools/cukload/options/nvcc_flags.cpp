@@ -80,8 +80,9 @@ private:
         continue;
       }
       const OptionFacts* option = option_named(word);
-      const bool is_host_option =
-          word.size() > 2 && word[0] == '-' && (detail::contains("Wfm", word.substr(1, 1)) || word == "-pthread");
+      const bool is_host_option = word.size() > 2 && word[0] == '-' &&
+                                  (detail::contains("Wfm", word.substr(1, 1)) || word == "-pthread" ||
+                                   word == "-pipe" || word.starts_with("-pedantic") || word.starts_with("-ggdb"));
       parts_.push_back({.word = word, .is_unknown = is_host_option});
       const bool has_value = option != nullptr && !option->value.empty() && words.size() > 1;
       if (has_value) parts_.push_back({.word = words[1]});
@@ -158,6 +159,15 @@ private:
 
 std::vector<std::string> without_nvcc_spellings(std::span<const std::string> words, std::span<const OptionFacts> own) {
   return Translator(own).run(words);
+}
+
+std::string own_spelling(const std::string& name) {
+  const std::array<std::string, 2> with_value{name, "value"};
+  std::span<const std::string> words(with_value);
+  const std::optional<Flag> flag = detail::take_flag(words);
+  const auto* synonym = flag ? std::ranges::find(synonyms, flag->spec->long_name, &Synonym::flag) : synonyms.end();
+  const bool is_name_alone = flag && (!flag->spec->takes_value || words.empty());
+  return is_name_alone && synonym != synonyms.end() ? std::string(synonym->option) : name;
 }
 
 }  // namespace cukload::cli

@@ -16,4 +16,7 @@ inline constexpr const char* flag_option = "--compiler-flag";
 [[nodiscard]] std::vector<std::string> without_nvcc_spellings(std::span<const std::string> words,
                                                               std::span<const OptionFacts> own);
 
+/// The command's own option for the name of one of nvcc's flags, such as `--rdc` for `-rdc`; otherwise `name`.
+[[nodiscard]] std::string own_spelling(const std::string& name);
+
 }  // namespace cukload::cli

@@ -31,6 +31,37 @@ typedef decltype(nullptr) nullptr_t;
 //@ max_align_t
 struct alignas(16) max_align_t { char __bytes[32]; };
 
+// Those of g++'s builtins that nvcc gives to device code.
+//@ __builtin_clz
+__device__ inline int __builtin_clz(unsigned __x) { return __clz(__x); }
+
+//@ __builtin_clzll
+__device__ inline int __builtin_clzll(unsigned long long __x) { return __clzll(__x); }
+
+//@ __builtin_popcount
+__device__ inline int __builtin_popcount(unsigned __x) { return __popc(__x); }
+
+//@ __builtin_popcountll
+__device__ inline int __builtin_popcountll(unsigned long long __x) { return __popcll(__x); }
+
+//@ __builtin_ffs
+__device__ inline int __builtin_ffs(int __x) { return __ffs(__x); }
+
+//@ __builtin_ffsll
+__device__ inline int __builtin_ffsll(long long __x) { return __ffsll(__x); }
+
+//@ __builtin_fabsf
+__device__ inline float __builtin_fabsf(float __x) { return fabsf(__x); }
+
+//@ __builtin_nanf
+__device__ constexpr float __builtin_nanf(const char (&)[1]) { return __builtin_bit_cast(float, 0x7fc00000); }
+
+//@ __builtin_huge_valf __builtin_inff
+__device__ constexpr float $() { return __builtin_bit_cast(float, 0x7f800000); }
+
+//@ __builtin_huge_val __builtin_inf
+__device__ constexpr double $() { return __builtin_bit_cast(double, 0x7ff0000000000000); }
+
 // A little-endian host's conversions.
 #define htole16(x) (static_cast<unsigned short>(x))
 #define htole32(x) (static_cast<unsigned int>(x))
