@@ -102,8 +102,9 @@ Build build_file(const Options& options, const Compiler& compiler, const GpuStar
   order.gpu_ = startup.info();
   const std::string arch = order.gpu_ ? order.gpu_->arch : "";
   if (arch == expected) return order.finish(early.get());
+  const Image built = compile_for(arch);
   if (order.gpu_ && order.file_.source() != nullptr) remember_gpu_arch(compiler, options.device, arch);
-  return order.finish(compile_for(arch));
+  return order.finish(built);
 }
 
 Selection select_kernel(const Build& build, const Options& options) {
