@@ -23,10 +23,26 @@ inline constexpr auto qualifiers =
                                      "__constant__", "__managed__", "__shared__",   "__host__"});
 
 /// Words whose parentheses aren't a parameter list.
-inline constexpr auto attributes = std::to_array<std::string_view>(
-    {"__launch_bounds__", "__cluster_dims__", "__maxnreg__", "__block_size__", "__attribute__", "__align__",
-     "__builtin_align__", "alignas", "decltype", "__declspec", "noexcept", "requires", "throw", "explicit", "_Pragma",
-     "asm", "__asm__", "typeof", "__typeof__"});
+inline constexpr auto attributes = std::to_array<std::string_view>({"__launch_bounds__",
+                                                                    "__cluster_dims__",
+                                                                    "__maxnreg__",
+                                                                    "__block_size__",
+                                                                    "__attribute__",
+                                                                    "__attribute",
+                                                                    "__align__",
+                                                                    "__builtin_align__",
+                                                                    "alignas",
+                                                                    "decltype",
+                                                                    "__declspec",
+                                                                    "noexcept",
+                                                                    "requires",
+                                                                    "throw",
+                                                                    "explicit",
+                                                                    "_Pragma",
+                                                                    "asm",
+                                                                    "__asm__",
+                                                                    "typeof",
+                                                                    "__typeof__"});
 
 inline constexpr auto class_keys = std::to_array<std::string_view>({"struct", "class", "union", "enum"});
 

@@ -111,7 +111,7 @@ private:
     entity_.is_kernel = entity_.is_kernel || word.is("__global__");
     entity_.is_inline = entity_.is_inline || among(word, inline_words);
     entity_.is_constant = entity_.is_constant || word.is("constexpr") || word.is("consteval");
-    if (word.is("__attribute__") && is("(", 1))
+    if ((word.is("__attribute__") || word.is("__attribute")) && is("(", 1))
       note_attribute(tokens_.subspan(at_, skip_group(tokens_, at_ + 1) - at_));
     if (among(word, attributes) || among(word, trailing_words) || in_trailer_) return;
     if (among(word, class_keys) && !class_key_) class_key_ = at_;

@@ -82,6 +82,7 @@ TEST_CASE("a missing header is an error, even where bare NVRTC would skip it") {
 }
 
 TEST_CASE("attributes mean what they do under nvcc, wherever they stand") {
+  check_stores("struct B { char c; } __attribute((aligned(16))); struct P : B { char d; };", "alignof(P)", 16);
   check_stores("struct [[gnu::packed]] P { char c; int i; };", "sizeof(P)", 5);
   check_stores("struct [[gnu::aligned(32)]] P { char c; };", "sizeof(P)", 32);
   check_stores("struct P { char c; int i; } __attribute__((packed, aligned(2))) host; int main() {}", "sizeof(P)", 6);
