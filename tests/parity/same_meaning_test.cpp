@@ -76,6 +76,11 @@ TEST_CASE("a type that the two compilers' libraries see differently is refused")
               [] { (void)ptx_of(storing("", "std::is_integral<__int128>::value"), {.standard = "c++17"}); });
 }
 
+TEST_CASE("a macro has nvcc's value where ## names it in a conditional, and a language feature's has it in code") {
+  check_stores("#define JOIN(a, b) a##b\n#if JOIN(E, OF)\n#define V 1\n#else\n#define V 2\n#endif", "V", 1);
+  check_stores("#ifdef __cpp_runtime_arrays\n#define V __cpp_runtime_arrays\n#else\n#define V 0\n#endif", "V", 198712);
+}
+
 TEST_CASE("a missing header is an error, even where bare NVRTC would skip it") {
   check_error(ErrorCode::compile_failed, {"nowhere.h", "--without-header"},
               [] { (void)ptx_of(storing("#ifdef __GNUC__\n#include \"nowhere.h\"\n#endif", "1")); });

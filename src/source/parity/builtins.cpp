@@ -1,4 +1,5 @@
 #include "source/host/catalogue.hpp"
+#include "source/host/feature_tests.hpp"
 #include "source/keywords.hpp"
 #include "source/parity/reviews.hpp"
 #include "support/text.hpp"
@@ -112,6 +113,8 @@ private:
       if (at >= message_end_) code_.differ(at, "__PRETTY_FUNCTION__ has another text under nvcc");
     } else if (word == "__LINE__") {
       review_line(at);
+    } else if (const int value = language_feature(word, host_.settings().standard).value_or(0); value != 0) {
+      code_.replace({at, at + 1}, fmt::format("{}L", value));
     } else {
       const auto [known, is_new] = verdicts_.try_emplace(word);
       if (is_new) known->second = difference_in(word);

@@ -42,7 +42,11 @@ MacroToken Conditions::number(std::optional<int> value) {
 const Macro* Conditions::find(std::string_view name) {
   if (const Macro* own = macros_.own(name)) return own;
   if (names_release({.text = name})) return nullptr;
-  if (const Macro* known = macros_.any(name)) return known;
+  if (const Macro* known = macros_.any(name)) {
+    // A name that `##` made stands nowhere in the text, and NVRTC must still be given its macro.
+    if (from_environment_.insert(name).second) tested_.push_back(name);
+    return known;
+  }
   if (macros_.is_undefined(name)) return nullptr;
   auto learned = learned_.find(name);
   if (learned == learned_.end()) {

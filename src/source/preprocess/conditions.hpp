@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 namespace cukload::detail {
@@ -63,6 +64,7 @@ private:
   std::unordered_map<std::string_view, std::optional<Macro>> learned_;
   std::deque<std::string> texts_;
   std::vector<std::string_view> tested_;
+  std::unordered_set<std::string_view> from_environment_;
   Decision decision_;
   bool is_guessing_ = false;
 };
