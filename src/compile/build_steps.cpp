@@ -2,6 +2,8 @@
 
 #include "compile/build.hpp"
 #include "compile/compiler_choice.hpp"
+#include "compile/link/libdevice.hpp"
+#include "compile/link/units.hpp"
 #include "compile/target_choice.hpp"
 #include "compile/toolkit_headers.hpp"
 #include "support/costs.hpp"
@@ -23,9 +25,12 @@ bool asks_for_specific_variant(const Unit& unit, const Target& target) {
     return std::ranges::any_of(unit.tree()->files,
                                [](const SourceFile& file) { return detail::asks_for_specific_variant(file.text); });
   }
-  const std::string& built_for =
-      unit.image() != nullptr ? unit.image()->targets().front() : unit.object()->origin().target;
-  return built_for.ends_with(fmt::format("_{}a", target.number));
+  const std::string ending = fmt::format("_{}a", target.number);
+  if (const Image* image = unit.image()) {
+    return std::ranges::any_of(image->targets(), [&](const std::string& held) { return held.ends_with(ending); });
+  }
+  return unit.object()->origin().target.ends_with(ending) ||
+         needs_specific_target(unit.name(), unit.format(), unit.bytes(), target.number);
 }
 
 /// Several targets give the same warnings and notes, so each is kept once.
@@ -163,7 +168,8 @@ Product Build::link_for(const Target& target) {
               .fast_math = options_.fast_math,
               .max_registers = options_.max_registers,
               .flags = units_.front().settings().for_nvrtc,
-              .ptxas_options = units_.front().settings().ptxas_options};
+              .ptxas_options = units_.front().settings().ptxas_options,
+              .may_want_libdevice = !target.is_ptx};
   CompileOptions part_options = options_;
   part_options.lto = job.lto;
   Product whole{.target = job.target};
@@ -177,6 +183,7 @@ Product Build::link_for(const Target& target) {
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it was told how to make one.
     Product part = obtain({&unit, 1}, part_options, part_kind, job.target, make).value().product;
     compile_start_ms_.reset();
+    if (job.lto) job.lto_ir_version = compiler_.engine().nvrtc().version();
     part_options.instantiate.clear();  // They are the first source's.
     job.parts.push_back({.name = unit.name(),
                          .format = job.lto ? ObjectFormat::lto_ir : ObjectFormat::cubin,
@@ -186,6 +193,12 @@ Product Build::link_for(const Target& target) {
 
   const PhaseTimer timer(Phase::link);
   LinkResult linked = compiler_.engine().run(job, place_, stop_);
+  if (!linked.wanted_from_libdevice.empty()) {
+    const NvrtcJob functions = libdevice_job(linked.wanted_from_libdevice, target, job.fast_math);
+    job.parts.push_back(libdevice_part(compiler_.engine().run(functions, place_, stop_), linked.wanted_from_libdevice));
+    job.may_want_libdevice = false;
+    linked = compiler_.engine().run(job, place_, stop_);
+  }
   add_cost(costs_, timer.stop());
   whole.bytes = std::move(linked.output);
   std::ranges::move(linked.warnings, std::back_inserter(whole.warnings));

@@ -6,6 +6,9 @@
 
 namespace cukload::detail {
 
+inline constexpr std::string_view crash_advice =
+    "Check any PTX or inline asm, and that memory didn't run out; or try another toolkit";
+
 /// Splits a compiler's log into diagnostics, each with its source line and caret, and drops its chatter.
 /// `file(12): error` becomes `file:12:7: error`, which editors and terminals follow.
 [[nodiscard]] std::vector<std::string> split_diagnostics(std::string_view log);

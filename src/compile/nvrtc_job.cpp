@@ -2,6 +2,7 @@
 
 #include "compile/diagnostics.hpp"
 #include "compile/spill_log.hpp"
+#include "source/live_code.hpp"
 #include "source/macro_name.hpp"
 #include "source/macros.hpp"
 #include "support/fail.hpp"
@@ -74,9 +75,12 @@ NvrtcJob nvrtc_job(const SourceRequest& request, std::vector<NamedText> files,
   const std::vector<std::size_t>& pre_included = request.unit.tree()->pre_included;
   for (const std::size_t file : pre_included) job.options.push_back("--pre-include=" + files[file].name);
   std::string shown;
+  const std::vector<Reach> reach =
+      request.compiled_text != nullptr ? reach_of(*request.unit.tree()) : std::vector<Reach>();
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (i > 0 && !job.is_self_contained && std::ranges::count(pre_included, i) == 0) continue;
-    if (request.compiled_text != nullptr) shown += fmt::format("#line 1 \"{}\"\n{}\n", files[i].name, files[i].text);
+    if (request.compiled_text != nullptr && (i >= reach.size() || reach[i] == Reach::included))
+      shown += fmt::format("#line 1 \"{}\"\n{}\n", files[i].name, files[i].text);
     if (i > 0) job.headers.push_back({.name = std::move(files[i].name), .code = std::move(files[i].text)});
   }
   job.code = std::move(files.front().text);

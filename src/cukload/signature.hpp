@@ -94,6 +94,9 @@ struct CUKLOAD_API KernelInfo {
   int max_cluster_blocks = 0;      ///< Likewise.
   int barriers = 0;                ///< The block-wide barriers that it uses.
   std::optional<Spills> spills{};  ///< Given where the image or the compiler tells.
+  bool needs_cluster = false;      ///< Each launch must give a cluster, of any size.
+  /// A launch's grid counts clusters of `required_cluster` blocks, and not blocks, as with `__block_size__`.
+  bool grid_counts_clusters = false;
 
   /// "gain(float* out, float factor, long long count)", as far as the image knows it.
   [[nodiscard]] std::string signature() const;

@@ -155,9 +155,12 @@ void read_launch_facts(KernelInfo& kernel, const std::vector<Attribute>& attribu
       case InfoCode::required_cluster: kernel.required_cluster = read_extents(attribute); break;
       case InfoCode::max_cluster_blocks: kernel.max_cluster_blocks = read_count(attribute, 0); break;
       case InfoCode::barriers: kernel.barriers = attribute.value.read<std::uint8_t>(0, "a count of barriers"); break;
+      case InfoCode::explicit_cluster: kernel.needs_cluster = true; break;
+      case InfoCode::blocks_are_clusters: kernel.grid_counts_clusters = true; break;
       default: break;
     }
   }
+  settle_clusters(kernel);
 }
 
 class CubinReader {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <type_traits>
 
 namespace cukload::detail {
 namespace {
@@ -19,7 +20,7 @@ struct Numeric {
 
 constexpr auto named_numerics = std::to_array<Numeric>({
     {"bool", Scalar::boolean},
-    {"char", Scalar::i8},
+    {"char", std::is_signed_v<char> ? Scalar::i8 : Scalar::u8},  // Device code follows the host, as for wchar_t.
     {"signed char", Scalar::i8},
     {"unsigned char", Scalar::u8},
     {"short", Scalar::i16},
@@ -32,7 +33,7 @@ constexpr auto named_numerics = std::to_array<Numeric>({
     {"unsigned long long", Scalar::u64},
     {"float", Scalar::f32},
     {"double", Scalar::f64},
-    {"wchar_t", Scalar::i32},
+    {"wchar_t", std::is_signed_v<wchar_t> ? Scalar::i32 : Scalar::u32},
     {"char8_t", Scalar::u8},
     {"char16_t", Scalar::u16},
     {"char32_t", Scalar::u32},

@@ -1,5 +1,6 @@
 #include "image/fatbin.hpp"
 
+#include "image/elf_file.hpp"
 #include "image/readers.hpp"
 #include "support/fail.hpp"
 #include "support/file.hpp"
@@ -10,6 +11,7 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 
 namespace cukload::detail {
@@ -212,6 +214,36 @@ ImageState read_member(std::string_view place, Kind kind, std::string content) {
   ImageState member = kind == Kind::ptx ? read_ptx(place, content) : read_cubin(place, content);
   member.bytes = std::move(content);
   return member;
+}
+
+std::string fatbin_of(const ByteView& cubin, int architecture) {
+  const auto padded = [](std::string bytes) { return bytes.append((8 - bytes.size() % 8) % 8, '\0'); };
+  const auto bytes_of = [](const auto& record) {
+    return std::string(reinterpret_cast<const char*>(&record), sizeof record);
+  };
+  // As nvcc writes it, the header ends with an empty string and a copy of the section that says where the code runs.
+  const ElfFile elf(cubin);
+  const ElfSection* const section = elf.find(".nv.compat");
+  const std::string_view compatibility = section != nullptr ? section->content.bytes() : "";
+  const std::array<std::uint32_t, 2> place{sizeof(MemberHeader) + 8, static_cast<std::uint32_t>(compatibility.size())};
+  const std::string more = padded(bytes_of(place) + '\0' + std::string(compatibility));
+  const std::string code = padded(std::string(cubin.bytes()));
+
+  constexpr std::uint64_t for_64_bit_linux = 0x11;
+  constexpr std::uint64_t has_compatibility = 0x100'0000;
+  MemberHeader member{};
+  member.kind = Kind::cubin;
+  member.version = 0x101;
+  member.header_size = static_cast<std::uint32_t>(sizeof member + more.size());
+  member.padded_size = code.size();
+  member.options_offset = sizeof member;
+  member.architecture = static_cast<std::uint32_t>(architecture);
+  member.flags = for_64_bit_linux | (section != nullptr ? has_compatibility : 0);
+  const FileHeader file{.magic = 0xBA55ED50,
+                        .version = 1,
+                        .header_size = sizeof(FileHeader),
+                        .members_size = member.header_size + code.size()};
+  return bytes_of(file) + bytes_of(member) + more + code;
 }
 
 std::optional<std::size_t> second_fatbin(std::string_view bytes) {

@@ -67,6 +67,9 @@ private:
 /// Validates an extracted cubin or PTX member, and keeps its bytes. `place` stands for it in messages.
 [[nodiscard]] ImageState read_member(std::string_view place, FatbinMember::Kind kind, std::string content);
 
+/// A fatbin that holds this one cubin.
+[[nodiscard]] std::string fatbin_of(const ByteView& cubin, int architecture);
+
 /// Where another fatbin begins after the one at the start of `bytes`, if one does.
 [[nodiscard]] std::optional<std::size_t> second_fatbin(std::string_view bytes);
 

@@ -1,5 +1,6 @@
 #include "image/byte_view.hpp"
 #include "image/cxx_text.hpp"
+#include "image/ptx_floats.hpp"
 #include "image/ptx_lexer.hpp"
 #include "image/ptx_variable.hpp"
 #include "image/readers.hpp"
@@ -156,25 +157,31 @@ private:
   void read_kernel() {
     const std::string_view symbol = lexer_.expect(Kind::name, "a kernel's name");
     KernelInfo kernel{.symbol = std::string(symbol), .arch = image_.targets.front()};
-    if (lexer_.accept("(")) kernel.params = read_parameters();
+    std::vector<std::string_view> names;
+    if (lexer_.accept("(")) kernel.params = read_parameters(names);
     while (!lexer_.accept("{")) {
       if (lexer_.accept(";")) return;  // Declared here, and defined later or elsewhere.
       read_kernel_directive(kernel);
     }
     Definition& definition = definitions_[symbol];
+    const PtxLexer body = lexer_;
     read_body(definition);
     kernel.local_bytes = definition.local.size;
+    settle_clusters(kernel);
     apply_symbol(kernel);
+    find_floats(body, names, kernel.params);
     image_.kernels.push_back(std::move(kernel));
   }
 
-  std::vector<Parameter> read_parameters() {
+  /// `names` gets the name of each one that is declared as bare bits, and an empty one for the others.
+  std::vector<Parameter> read_parameters(std::vector<std::string_view>& names) {
     std::vector<Parameter> params;
     Extent layout;
     while (!lexer_.accept(")")) {
       if (!params.empty() && !lexer_.accept(",")) lexer_.fail_expecting("',' or ')' after a parameter");
       lexer_.expect(".param");
       const PtxVariable variable = read_ptx_parameter(lexer_);
+      names.push_back(variable.is_bare_bits ? variable.name : std::string_view());
       const bool generated = variable.name.ends_with("_param_" + std::to_string(params.size()));
       params.push_back({.name = generated ? std::string() : std::string(variable.name),
                         .type = variable.type,
@@ -192,6 +199,10 @@ private:
       kernel.required_block = read_extents();
     } else if (directive == ".reqnctapercluster") {
       kernel.required_cluster = read_extents();
+    } else if (directive == ".explicitcluster") {
+      kernel.needs_cluster = true;
+    } else if (directive == ".blocksareclusters") {
+      kernel.grid_counts_clusters = true;
     } else if (directive == ".minnctapersm") {
       kernel.min_blocks = read_count("a count of blocks");
     } else if (directive == ".maxclusterrank") {

@@ -32,7 +32,7 @@ std::optional<PtxVariable> fundamental(std::string_view directive) {
   const std::uint64_t bits = parse_integer_literal(directive.substr(2)).value_or(0);
   if (bits < 8 || bits > 128 || !std::has_single_bit(bits)) return std::nullopt;
   if (family == 'u' || family == 's') return PtxVariable{.type = {.kind = TypeKind::integer}, .size = bits / 8};
-  if (family == 'b') return PtxVariable{.size = bits / 8};
+  if (family == 'b') return PtxVariable{.size = bits / 8, .is_bare_bits = true};
   return std::nullopt;
 }
 
@@ -123,6 +123,7 @@ PtxVariable read_declarator(PtxLexer& lexer, const PtxVariable& element) {
   bool open_ended = false;
   while (lexer.accept("[")) {
     variable.type = sequence_of(element);
+    variable.is_bare_bits = false;
     if (lexer.peek().text == "]") {
       open_ended = true;
     } else {

@@ -19,6 +19,7 @@ struct PtxVariable {
   bool managed = false;
   /// False for a texture, sampler or surface reference, and for a numbered set such as `g<3>`.
   bool is_named_memory = true;
+  bool is_bare_bits = false;  ///< It is a `.b32` or the like, and no array.
 };
 
 /// Reads what follows `.param`, up to the comma or parenthesis.

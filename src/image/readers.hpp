@@ -13,6 +13,11 @@ namespace cukload::detail {
 class ElfFile;
 class SymbolMemo;
 
+/// For a kernel whose attributes have all been read: what one says of clusters depends on whether it has their size.
+inline void settle_clusters(KernelInfo& kernel) noexcept {
+  (kernel.required_cluster.given() ? kernel.needs_cluster : kernel.grid_counts_clusters) = false;
+}
+
 /// Whether an ELF file is GPU code that has yet to be linked, as `nvcc -rdc` makes.
 [[nodiscard]] bool is_relocatable_cubin(std::string_view bytes);
 /// "sm_90a" and the like, for relocatable code too.

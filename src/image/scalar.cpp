@@ -1,5 +1,7 @@
 #include "image/scalar.hpp"
 
+#include "support/text.hpp"
+
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cuda_fp8.h>
@@ -153,7 +155,7 @@ Scalar integer_of_size(std::size_t bytes, bool is_signed) noexcept {
 
 std::optional<Scalar> parse_scalar(std::string_view name) noexcept {
   for (std::size_t index = 1; index < all_traits.size(); ++index) {
-    if (all_traits[index].name == name) return static_cast<Scalar>(index);
+    if (std::ranges::equal(all_traits[index].name, name, {}, {}, lower_case_letter)) return static_cast<Scalar>(index);
   }
   return std::nullopt;
 }

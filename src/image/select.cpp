@@ -3,6 +3,7 @@
 #include <cukload/image.hpp>
 
 #include "image/image_state.hpp"
+#include "image/ptx_floats.hpp"
 #include "image/target.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
@@ -25,7 +26,8 @@ auto preference(const Target& target) noexcept {
 std::string where_it_runs(const Target& code) {
   if (code.variant == Target::Variant::specific) return fmt::format("needs exactly an sm_{} GPU", code.number);
   if (code.is_ptx && code.variant == Target::Variant::plain) return fmt::format("needs sm_{} or newer", code.number);
-  return fmt::format("needs sm_{} or a later sm_{}x", code.number, code.number / 10);
+  if (is_tegra(code.number)) return fmt::format("needs exactly an sm_{} Tegra", code.number);
+  return fmt::format("needs sm_{} or a later sm_{}x that is no Tegra", code.number, code.number / 10);
 }
 
 /// A compiler may have added names and types to the fatbin's own list, which its members don't have.
@@ -41,6 +43,17 @@ void adopt(std::vector<Info>& of_member, const std::vector<Info>& of_fatbin) {
   }
 }
 
+/// A cubin gives only the sizes of an `extern "C"` kernel's parameters, and the PTX beside it shows which are floats.
+void adopt_from_ptx(std::vector<KernelInfo>& of_member, const std::vector<KernelInfo>& of_fatbin) {
+  std::unordered_map<std::string_view, const KernelInfo*> in_ptx;
+  for (const KernelInfo& kernel : of_fatbin) {
+    if (kernel.arch.starts_with("compute_")) in_ptx.emplace(kernel.symbol, &kernel);
+  }
+  for (KernelInfo& kernel : of_member) {
+    if (const auto found = in_ptx.find(kernel.symbol); found != in_ptx.end()) adopt_floats(kernel, *found->second);
+  }
+}
+
 Image as_part_of(const ImageState& fatbin, const Image& member) {
   ImageState state = *Access::state(member);
   state.name = fatbin.name;
@@ -51,6 +64,7 @@ Image as_part_of(const ImageState& fatbin, const Image& member) {
   state.origin = fatbin.origin;
   state.costs = fatbin.costs;
   adopt(state.kernels, fatbin.kernels);
+  adopt_from_ptx(state.kernels, fatbin.kernels);
   adopt(state.globals, fatbin.globals);
   return make_image(std::move(state));
 }

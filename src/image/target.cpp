@@ -1,5 +1,6 @@
 #include "image/target.hpp"
 
+#include "image/architectures.hpp"
 #include "support/fail.hpp"
 
 #include <charconv>
@@ -31,11 +32,15 @@ std::string to_string(const Target& target) {
   return text;
 }
 
+bool is_tegra(int number) noexcept {
+  const Architecture* const known = find_architecture(number);
+  return known != nullptr && known->is_tegra;
+}
+
 bool runs_on(const Target& code, int gpu) noexcept {
-  if (code.variant == Target::Variant::specific) return code.number == gpu;
-  if (code.number > gpu) return false;
-  const bool same_major = code.number / 10 == gpu / 10;
-  return same_major || (code.is_ptx && code.variant == Target::Variant::plain);
+  if (code.number >= gpu || code.variant == Target::Variant::specific) return code.number == gpu;
+  if (code.is_ptx && code.variant == Target::Variant::plain) return true;
+  return code.number / 10 == gpu / 10 && !is_tegra(code.number) && !is_tegra(gpu);
 }
 
 }  // namespace cukload::detail

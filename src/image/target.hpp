@@ -27,6 +27,8 @@ struct Target {
 [[nodiscard]] Target parse_target(std::string_view text);
 [[nodiscard]] std::string to_string(const Target& target);
 
+[[nodiscard]] bool is_tegra(int number) noexcept;
+
 /// Whether code for `code` runs on a GPU whose architecture is `gpu`, such as 90.
 [[nodiscard]] bool runs_on(const Target& code, int gpu) noexcept;
 

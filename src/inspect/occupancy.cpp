@@ -1,5 +1,6 @@
 #include <cukload/occupancy.hpp>
 
+#include "image/architectures.hpp"
 #include "image/symbol.hpp"
 #include "image/target.hpp"
 #include "support/fail.hpp"
@@ -7,7 +8,6 @@
 #include <cuda_occupancy.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 
 namespace cukload {
@@ -21,45 +21,30 @@ constexpr std::size_t kib = 1024;
 /// More than any SM has, and little enough for the toolkit's calculator, which adds sizes as ints.
 constexpr std::size_t too_much_shared = 1024 * kib;
 
-/// The limits that `cuda_occupancy.h` expects from a device, and so doesn't know by itself. They are those of the
-/// CUDA C++ Programming Guide's table "Technical Specifications per Compute Capability".
-struct Architecture {
-  int number = 0;
-  int warps = 0;
-  std::size_t shared_kib = 0;
-  int block_registers = sm_registers;
-};
-
-constexpr auto architectures = std::to_array<Architecture>({
-    {50, 64, 64},   {52, 64, 96},   {53, 64, 64, 32768},  // Maxwell
-    {60, 64, 64},   {61, 64, 96},   {62, 64, 64, 32768},  // Pascal
-    {70, 64, 96},   {72, 64, 96},   {75, 32, 64},         // Volta and Turing
-    {80, 64, 164},  {86, 48, 100},  {87, 48, 164},        // Ampere
-    {88, 48, 100},  {89, 48, 100},  {90, 64, 228},        // Ampere, Ada and Hopper
-    {100, 64, 228}, {101, 48, 228}, {103, 64, 228},       // Blackwell
-    {110, 48, 228}, {120, 48, 100}, {121, 48, 100},
-});
+/// `cuda_occupancy.h` knows sm_107 only from CUDA 13.4 on. It has sm_103's sizes of shared memory, and room for this
+/// many blocks and as many barriers.
+constexpr int sm_107_blocks = 16;
 
 cudaOccDeviceProp describe_gpu(std::string_view name) {
   const int number = parse_target(name).number;
-  const auto* const found = std::ranges::find(architectures, number, &Architecture::number);
-  if (found == architectures.end()) {
+  const Architecture* const found = find_architecture(number);
+  if (found == nullptr) {
     fail(
         ErrorCode::wrong_target,
         "can't work out occupancy on {}: its limits aren't known. Name an architecture of NVIDIA's from sm_{} to sm_{}",
-        name, architectures.front().number, architectures.back().number);
+        name, architectures().front().number, architectures().back().number);
   }
   cudaOccDeviceProp gpu;
   gpu.computeMajor = number / 10;
-  gpu.computeMinor = number % 10;
+  gpu.computeMinor = number == 107 ? 3 : number % 10;
   gpu.maxThreadsPerBlock = most_threads;
-  gpu.maxThreadsPerMultiprocessor = found->warps * warp_threads;
-  gpu.regsPerBlock = found->block_registers;
+  gpu.maxThreadsPerMultiprocessor = found->warps_per_sm * warp_threads;
+  gpu.regsPerBlock = found->registers_per_block;
   gpu.regsPerMultiprocessor = sm_registers;
   gpu.warpSize = warp_threads;
   gpu.numSms = 1;
-  gpu.sharedMemPerMultiprocessor = found->shared_kib * kib;
-  gpu.reservedSharedMemPerBlock = number >= 80 ? kib : 0;
+  gpu.sharedMemPerMultiprocessor = found->shared_kib_per_sm * kib;
+  gpu.reservedSharedMemPerBlock = found->reserved_shared_bytes();
   gpu.sharedMemPerBlock = 48 * kib;
   gpu.sharedMemPerBlockOptin = gpu.sharedMemPerMultiprocessor - gpu.reservedSharedMemPerBlock;
   return gpu;
@@ -81,6 +66,7 @@ class Calculator {
 public:
   Calculator(const KernelInfo& kernel, const OccupancyOptions& options)
       : gpu_(describe_gpu(options.gpu.empty() ? kernel.arch : options.gpu)),
+        is_sm_107_(parse_target(options.gpu.empty() ? kernel.arch : options.gpu).number == 107),
         registers_(kernel.registers.value_or(0)),
         shared_bytes_(std::min(kernel.shared_bytes, too_much_shared) + std::min(options.shared_bytes, too_much_shared)),
         barriers_(kernel.barriers) {
@@ -141,6 +127,11 @@ private:
            "know that architecture. Build cukload with CUDA 13 or later",
            gpu_.computeMajor, gpu_.computeMinor);
     }
+    if (is_sm_107_) {
+      result.blockLimitBlocks = sm_107_blocks;
+      result.blockLimitBarriers = sm_107_blocks / std::max(barriers_, 1);
+      result.activeBlocksPerMultiprocessor = std::min(result.activeBlocksPerMultiprocessor, result.blockLimitBarriers);
+    }
     return result;
   }
 
@@ -165,6 +156,7 @@ private:
 
   cudaOccDeviceProp gpu_;
   cudaOccDeviceState preference_;
+  bool is_sm_107_;
   int registers_;
   std::size_t shared_bytes_;
   int barriers_;

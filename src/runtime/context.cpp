@@ -92,6 +92,12 @@ Context::Context(CUcontext handle) : cuda_(driver()), handle_(handle), fault_bef
   const Scope scope(*this);
   check(cuda_.cuCtxGetDevice(&device_), "find the context's device");
   info_ = query_device(device_);
+  // A green context has only some of the device's SMs. Where the driver has no such contexts, it refuses to tell.
+  if (CUdevResource own{}; cuda_.context_resource != nullptr &&
+                           cuda_.context_resource(handle, &own, CU_DEV_RESOURCE_TYPE_SM) == CUDA_SUCCESS &&
+                           own.sm.smCount > 0) {
+    info_.multiprocessors = static_cast<int>(own.sm.smCount);
+  }
   add_cost(costs_, cuda_.init_cost);
   memory_ = std::make_unique<ContextMemory>(*this);
 }

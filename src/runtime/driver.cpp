@@ -76,6 +76,8 @@ Driver open_driver() {
   CUKLOAD_DRIVER_FUNCTIONS(CUKLOAD_RESOLVE)
 #undef CUKLOAD_RESOLVE
   library.find(table.dump_logs, "cuLogsDumpToMemory");
+  library.find(table.context_resource, "cuCtxGetDevResource");
+  library.find(table.copy_batch, "cuMemcpyBatchAsync");
 
   if (const CUresult result = table.cuInit(0); result != CUDA_SUCCESS) fail_to_initialise(table, result);
   pthread_atfork(nullptr, nullptr, [] { forked_after_start.store(true, std::memory_order_relaxed); });

@@ -106,6 +106,16 @@ namespace cukload::detail {
   X(cuTexObjectDestroy)                          \
   X(cuTensorMapEncodeTiled)
 
+/// CUmemcpyAttributes, which headers before CUDA 12.8 lack.
+struct CopyAttributes {
+  static constexpr int source_read_during_call = 2;
+
+  int source_access_order = 0;
+  CUmemLocation source_hint{};
+  CUmemLocation destination_hint{};
+  unsigned flags = 0;
+};
+
 /// The raw table of libcuda's functions.
 struct Driver {
 #define CUKLOAD_DECLARE(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
@@ -114,6 +124,12 @@ struct Driver {
 
   /// cuLogsDumpToMemory, which is null before CUDA 12.9.
   CUresult (*dump_logs)(unsigned* iterator, char* buffer, std::size_t* size, unsigned flags) = nullptr;
+  /// cuCtxGetDevResource, which is null before CUDA 12.4.
+  decltype(&::cuCtxGetDevResource) context_resource = nullptr;
+  /// The first version of cuMemcpyBatchAsync, which is null before CUDA 12.8.
+  CUresult (*copy_batch)(CUdeviceptr* to, CUdeviceptr* from, std::size_t* sizes, std::size_t count,
+                         CopyAttributes* attributes, std::size_t* attribute_starts, std::size_t attribute_count,
+                         std::size_t* failed, CUstream stream) = nullptr;
 
   int version = 0;
   Cost init_cost{};

@@ -111,7 +111,7 @@ void KernelState::launch_with(const LaunchConfig& config, std::span<const Argume
 }
 
 LaunchConfig KernelState::plan(const LaunchConfig& config) {
-  return has_attributes(config) ? plan_attributes(config) : plan_extents(config);
+  return has_attributes(config) || info_.needs_cluster ? plan_attributes(config) : plan_extents(config);
 }
 
 LaunchConfig KernelState::plan_extents(const LaunchConfig& config) {

@@ -73,7 +73,7 @@ std::int64_t KernelState::max_cooperative_blocks(const LaunchConfig& config) {
   LaunchConfig largest = config;
   largest.grid = largest.items = {};
   largest.cooperative = true;
-  return volume(plan_attributes(largest).grid);
+  return volume(blocks_in(plan_attributes(largest).grid, info_));
 }
 
 LaunchConfig KernelState::plan_attributes(const LaunchConfig& config) {
@@ -92,9 +92,13 @@ LaunchConfig KernelState::plan_attributes(const LaunchConfig& config) {
   if (!config.cooperative) return shape;
 
   const std::int64_t most = resident_blocks(shape);
-  if (fills_gpu && most >= volume(unit)) shape.grid = {most / volume(unit) * unit.x, unit.y, unit.z};
+  if (fills_gpu && most >= volume(unit)) {
+    const Dim3 clusters(most / volume(unit));
+    shape.grid = info_.grid_counts_clusters ? clusters : scaled(clusters, unit);
+  }
+  const Dim3 blocks = blocks_in(shape.grid, info_);
   // A grid's three extents can overflow when multiplied.
-  if (!within(shape.grid, {most, most, most}) || volume(shape.grid) > most) {
+  if (!within(blocks, {most, most, most}) || volume(blocks) > most) {
     fail(ErrorCode::bad_launch,
          "{} can't run a cooperative grid of {}: every block must be on the GPU at once, and its {} SMs hold {} of "
          "{} threads with {} bytes of shared memory. Leave the grid out for the largest that fits",

@@ -34,6 +34,10 @@ std::int64_t steps(std::int64_t count, std::int64_t step) noexcept {
   return ((bits & (bits - 1)) == 0 ? (count - 1) >> std::countr_zero(bits) : (count - 1) / step) + 1;
 }
 
+std::string name_and_arch(const DeviceInfo& device) {
+  return device.name == device.arch ? device.name : fmt::format("{} ({})", device.name, device.arch);
+}
+
 bool is_multiple(const Dim3& grid, const Dim3& cluster) noexcept {
   return grid.x % cluster.x == 0 && grid.y % cluster.y == 0 && grid.z % cluster.z == 0;
 }
@@ -60,7 +64,7 @@ ShapeRules::ShapeRules(const KernelInfo& kernel, const DeviceInfo& device, int m
 
 bool ShapeRules::fills_clusters(const Dim3& grid) const noexcept {
   const Dim3& cluster = kernel_.required_cluster;
-  return !within(cluster, max_grid_) || is_multiple(grid, cluster);
+  return kernel_.grid_counts_clusters || !within(cluster, max_grid_) || is_multiple(grid, cluster);
 }
 
 void ShapeRules::check_block(const Dim3& block) const {
@@ -123,8 +127,8 @@ void ShapeRules::check_items(const LaunchConfig& config) const {
 void ShapeRules::check_cluster(const Dim3& cluster, const Dim3& grid) const {
   const std::string& name = kernel_.name;
   if (!device_.has_clusters) {
-    fail(ErrorCode::bad_launch, "{} can't run in clusters on {} ({}): they need sm_90 or later", name, device_.name,
-         device_.arch);
+    fail(ErrorCode::bad_launch, "{} can't run in clusters on {}: they need sm_90 or later", name,
+         name_and_arch(device_));
   }
   check_extents(kernel_, "cluster", cluster, {most_cluster_blocks, most_cluster_blocks, most_cluster_blocks});
   if (volume(cluster) > most_cluster_blocks) {
@@ -135,7 +139,7 @@ void ShapeRules::check_cluster(const Dim3& cluster, const Dim3& grid) const {
     fail(ErrorCode::bad_launch, "{} can't run a cluster of {}: its __cluster_dims__ require {}", name,
          to_string(cluster), to_string(kernel_.required_cluster));
   }
-  if (!is_multiple(grid, cluster)) {
+  if (!kernel_.grid_counts_clusters && !is_multiple(grid, cluster)) {
     fail(ErrorCode::bad_launch, "{} can't run a grid of {}: it must be a whole number of its clusters of {}", name,
          to_string(grid), to_string(cluster));
   }
@@ -144,13 +148,19 @@ void ShapeRules::check_cluster(const Dim3& cluster, const Dim3& grid) const {
 void ShapeRules::check_attributes(const LaunchConfig& shape) const {
   const std::string& name = kernel_.name;
   if (shape.cluster.given()) check_cluster(shape.cluster, shape.grid);
+  if (kernel_.needs_cluster && !shape.cluster.given()) {
+    fail(ErrorCode::bad_launch,
+         "{} runs only in clusters, and leaves their size to the launch; give it with --cluster or "
+         "LaunchConfig::cluster",
+         name);
+  }
   if (shape.cooperative && !device_.has_cooperative_launch) {
     fail(ErrorCode::bad_launch, "{} can't run cooperatively: {} doesn't support that", name, device_.name);
   }
   // Both came with sm_90, and the driver has no attribute for this one.
   if (shape.dependent && !device_.has_clusters) {
-    fail(ErrorCode::bad_launch, "{} can't have a dependent launch on {} ({}): that needs sm_90 or later", name,
-         device_.name, device_.arch);
+    fail(ErrorCode::bad_launch, "{} can't have a dependent launch on {}: that needs sm_90 or later", name,
+         name_and_arch(device_));
   }
   if (shape.priority.value_or(0) > 0) {
     fail(ErrorCode::bad_launch, "{} can't have a priority of {}: 0 is the lowest, and negative numbers are higher",
@@ -180,18 +190,31 @@ Dim3 ShapeRules::grid_for(const Dim3& items, const Dim3& block, const Dim3& clus
   if (!is_constrained_ && !cluster.given()) return grid;
   const Dim3& unit = cluster.given() ? cluster : kernel_.required_cluster;
   if (!within(grid, max_grid_) || !within(unit, max_grid_)) return grid;
-  return {steps(grid.x, unit.x) * unit.x, steps(grid.y, unit.y) * unit.y, steps(grid.z, unit.z) * unit.z};
+  const Dim3 clusters(steps(grid.x, unit.x), steps(grid.y, unit.y), steps(grid.z, unit.z));
+  return kernel_.grid_counts_clusters ? clusters : scaled(clusters, unit);
+}
+
+DeviceInfo device_like(const Architecture& architecture) {
+  DeviceInfo info = any_device();
+  info.arch = fmt::format("sm_{}", architecture.number);
+  info.name = info.arch;
+  info.max_registers_per_block = architecture.registers_per_block;
+  info.max_shared_bytes_per_block = architecture.shared_bytes_per_block();
+  info.has_clusters = architecture.has_clusters();
+  return info;
 }
 
 const DeviceInfo& any_device() {
-  static const DeviceInfo info{.name = "the largest GPU",
-                               .max_threads_per_block = 1024,
-                               .max_registers_per_block = 65'536,
-                               .max_shared_bytes_per_block = std::size_t{227} * 1024,
-                               .max_block = {1024, 1024, 64},
-                               .max_grid = {2'147'483'647, 65'535, 65'535},
-                               .has_clusters = true,
-                               .has_cooperative_launch = true};
+  static const DeviceInfo info{
+      .name = "the largest GPU",
+      .max_threads_per_block = 1024,
+      .max_registers_per_block = 65'536,
+      .max_shared_bytes_per_block =
+          std::ranges::max(architectures(), {}, &Architecture::shared_bytes_per_block).shared_bytes_per_block(),
+      .max_block = {1024, 1024, 64},
+      .max_grid = {2'147'483'647, 65'535, 65'535},
+      .has_clusters = true,
+      .has_cooperative_launch = true};
   return info;
 }
 

@@ -6,6 +6,8 @@
 #include <cukload/launch.hpp>
 #include <cukload/signature.hpp>
 
+#include "image/architectures.hpp"
+
 #include <cstdint>
 #include <string>
 
@@ -30,6 +32,15 @@ namespace cukload::detail {
 }
 
 [[nodiscard]] constexpr std::int64_t volume(const Dim3& extents) noexcept { return extents.x * extents.y * extents.z; }
+
+[[nodiscard]] constexpr Dim3 scaled(const Dim3& extents, const Dim3& by) noexcept {
+  return {extents.x * by.x, extents.y * by.y, extents.z * by.z};
+}
+
+/// The blocks that run for a launch's grid, which for some kernels counts clusters.
+[[nodiscard]] constexpr Dim3 blocks_in(const Dim3& grid, const KernelInfo& kernel) noexcept {
+  return kernel.grid_counts_clusters && grid.given() ? scaled(grid, kernel.required_cluster) : grid;
+}
 
 /// Every GPU with clusters runs this many blocks as one. Larger ones have to be asked for, and may not fit.
 inline constexpr std::int64_t portable_cluster_blocks = 8;
@@ -78,5 +89,7 @@ private:
 
 /// The limits that hold on every supported GPU, with the most shared memory that any has.
 [[nodiscard]] const DeviceInfo& any_device();
+/// The limits of a GPU that isn't there to be asked.
+[[nodiscard]] DeviceInfo device_like(const Architecture& architecture);
 
 }  // namespace cukload::detail

@@ -94,6 +94,7 @@ void grow_stack(Context& context, const std::string& kernel, std::size_t bytes, 
 }
 
 void rehearse(Context& context, CUfunction function, const KernelInfo& kernel) {
+  if (kernel.needs_cluster) return;  // Only a launch can say which cluster.
   const Driver& cuda = context.cuda();
   const std::string action = "warm up " + kernel.name;
   const auto owned = [](auto* handle, auto destroy) {

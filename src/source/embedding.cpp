@@ -1,5 +1,7 @@
 #include "source/embedding.hpp"
 
+#include "source/live_code.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -21,11 +23,12 @@ fs::path short_path(const fs::path& file, const std::vector<fs::path>& folders) 
   return file.filename();
 }
 
-std::vector<EmbeddedInclude> includes_of(const SourceFile& file) {
+std::vector<EmbeddedInclude> includes_of(const SourceFile& file, std::span<const Reach> reach) {
   std::vector<EmbeddedInclude> found;
   for (const Include& include : file.includes) {
     for (const auto& [header, index] : include.targets) {
-      if (index) found.push_back({.name = header.name, .is_angled = header.is_angled, .file = *index});
+      if (index && reach[*index] != Reach::none)
+        found.push_back({.name = header.name, .is_angled = header.is_angled, .file = *index});
     }
   }
   std::ranges::sort(found, {}, written_as);
@@ -48,10 +51,18 @@ std::vector<EmbeddedFile> embedded_files(const SourceTree& tree) {
 
   std::vector<EmbeddedFile> files;
   std::set<std::string> taken;
+  const std::vector<Reach> reach = reach_of(tree);
   for (const SourceFile& file : tree.files) {
+    if (reach[files.size()] != Reach::included) {
+      files.push_back({.path = fmt::format("{}left_out_{}", embedded_folder, files.size()),
+                       .text = "#error this header was not embedded, since no #include could reach it\n"});
+      taken.insert(files.back().path);
+      continue;
+    }
     std::string path = files.empty() ? source.filename() : embedded_folder / short_path(file.path, folders);
     while (!taken.insert(path).second) path.insert(embedded_folder.size(), fmt::format("{}/", files.size()));
-    files.push_back({.path = std::move(path), .text = file.text, .includes = includes_of(file)});
+    files.push_back(
+        {.path = std::move(path), .text = without_dead_code(file.text), .includes = includes_of(file, reach)});
   }
   return files;
 }

@@ -62,7 +62,7 @@ struct Embedding {
   }
 };
 
-/// The tree's files, under paths that don't tell where the project lay.
+/// The tree's files, under paths that don't tell where the project lay, and with no text that can't be compiled.
 [[nodiscard]] std::vector<EmbeddedFile> embedded_files(const SourceTree& tree);
 
 }  // namespace cukload::detail

@@ -59,6 +59,7 @@ public:
       : embedding_(Access::state(source)->embedding.get()),
         folder_of_labels_(folder_of_labels(search)),
         later_dirs_(search.toolkit_dirs) {
+    tree_.command_line_macros = search.defines;
     later_dirs_.insert(later_dirs_.end(), search.system_dirs.begin(), search.system_dirs.end());
     for (const fs::path& folder : search.include_dirs) add_include_dir(folder, search.toolkit_dirs);
     for (const std::string& define : search.defines) {

@@ -57,6 +57,7 @@ struct SourceTree {
   /// Files that cukload wrote, whose `#include` lines stand for `-include`. They are read before the source.
   std::vector<std::size_t> pre_included{};
   std::vector<std::filesystem::path> include_dirs{};  ///< Those that aren't the toolkit's.
+  std::vector<std::string> command_line_macros{};
   /// Why the tree may not be all that the compiler reads; empty if it is.
   std::string untracked_because{};
   bool names_its_paths = false;  ///< It has `__FILE__`, `assert` or the like.

@@ -6,7 +6,7 @@
 namespace cukload::detail {
 
 /// Whether the bytes are text in an encoding that `decode_text` reads, and not binary data.
-[[nodiscard]] bool is_text(std::string_view bytes) noexcept;
+[[nodiscard]] bool is_text(std::string_view bytes);
 
 /// Text as an editor saved it, as UTF-8 with no byte-order mark and with LF line ends.
 ///

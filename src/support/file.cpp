@@ -102,14 +102,19 @@ void write_file(const std::filesystem::path& path, std::string_view bytes, unsig
   }
 
   std::error_code unresolved;
-  std::filesystem::path target = std::filesystem::weakly_canonical(path, unresolved);
-  if (unresolved) target = path;
+  const std::filesystem::path target = std::filesystem::weakly_canonical(path, unresolved);
+  replace_file(unresolved ? path : target, bytes, mode);
+}
+
+void replace_file(const std::filesystem::path& path, std::string_view bytes, unsigned mode) {
+  struct stat existing{};
+  const bool exists = ::lstat(path.c_str(), &existing) == 0 && S_ISREG(existing.st_mode);
   std::random_device random;
-  const auto temporary = target.parent_path() / fmt::format(".cukload-{:08x}{:08x}.tmp", random(), random());
+  const auto temporary = path.parent_path() / fmt::format(".cukload-{:08x}{:08x}.tmp", random(), random());
   const Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (!file) fail_io("write", path.native(), errno);
   if (exists) ::fchmod(file.get(), existing.st_mode & 0777);
-  if (!write_all(file.get(), bytes) || std::rename(temporary.c_str(), target.c_str()) != 0) {
+  if (!write_all(file.get(), bytes) || std::rename(temporary.c_str(), path.c_str()) != 0) {
     const int cause = errno;
     ::unlink(temporary.c_str());
     fail_io("write", path.native(), cause);

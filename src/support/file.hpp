@@ -51,4 +51,7 @@ private:
 /// A new file gets as much of `mode` as the umask allows.
 void write_file(const std::filesystem::path& path, std::string_view bytes, unsigned mode = 0666);
 
+/// The same, but whatever has the name is replaced itself, even a link or a pipe.
+void replace_file(const std::filesystem::path& path, std::string_view bytes, unsigned mode = 0666);
+
 }  // namespace cukload::detail

@@ -2,6 +2,7 @@
 
 #include "support/fail.hpp"
 #include "support/file.hpp"
+#include "support/watchdog.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -11,6 +12,8 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <cstring>
+#include <optional>
 
 namespace cukload::detail {
 namespace {
@@ -81,8 +84,11 @@ ProcessResult run_process(const Command& command) {
   const Descriptor in = memory_file(command.input);
   const Descriptor out = memory_file();
   const Descriptor err = memory_file();
-  const pid_t child =
-      start_process(command, {.in = in.get(), .out = out.get(), .err = err.get()}, ProcessGroup::callers);
+  std::optional<Watchdog> watchdog;
+  if (command.ends_with_caller) watchdog.emplace();
+  const pid_t child = start_process(command, {.in = in.get(), .out = out.get(), .err = err.get()},
+                                    watchdog ? ProcessGroup::own : ProcessGroup::callers);
+  if (watchdog) watchdog->watch(child);
 
   int status = 0;
   while (::waitpid(child, &status, 0) < 0) {
@@ -90,7 +96,13 @@ ProcessResult run_process(const Command& command) {
   }
   return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
           .out = read_from_start(out, "a program's output"),
-          .err = read_from_start(err, "a program's errors")};
+          .err = read_from_start(err, "a program's errors"),
+          .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0};
+}
+
+std::string signal_name(int signal) {
+  const char* const name = ::sigabbrev_np(signal);
+  return name == nullptr ? fmt::format("signal {}", signal) : fmt::format("SIG{} ({})", name, ::sigdescr_np(signal));
 }
 
 }  // namespace cukload::detail

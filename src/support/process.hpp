@@ -16,13 +16,18 @@ struct Command {
   std::vector<std::string> environment{};
   std::filesystem::path folder{};  ///< Where it runs; by default, where this process does.
   std::string input{};             ///< Its standard input.
+  bool ends_with_caller = false;   ///< For `run_process`: a `Watchdog` ends it, and all that it starts.
 };
 
 struct ProcessResult {
   int status = 0;  ///< The exit status, or 128 plus the signal that ended it.
   std::string out{};
   std::string err{};
+  int signal = 0;  ///< The one that ended it, if any did.
 };
+
+/// "SIGSEGV (Segmentation fault)".
+[[nodiscard]] std::string signal_name(int signal);
 
 /// The descriptors that become a child's standard streams. -1 stands for /dev/null.
 struct Streams {

@@ -162,13 +162,13 @@ TEST_CASE("an output never replaces an input") {
   const Project project;
   compile(project, {vadd(), "-o", "k.ptx"}).expect(0);
   fs::create_symlink("k.ptx", project / "link.cubin");
-  compile(project, {"k.ptx", "-o", "link.cubin"}).expect(2, {"k.ptx is an input"});
-  compile(project, {"k.ptx", "--out-dir", ".", "--format", "ptx"}).expect(2, {"k.ptx is an input"});
+  compile(project, {"k.ptx", "-o", "link.cubin"}).expect(2, {"an input, k.ptx"});
+  compile(project, {"k.ptx", "--out-dir", ".", "--format", "ptx"}).expect(2, {"an input, k.ptx"});
   compile(project, {"--depfile", "kernel.cu", vadd(), "-o", "k.cubin"}).expect(2, {"kernel.cu"});
 
   project.write("table.inc", "constexpr int entry = 1;\n");
   project.write("k.cu", "#include \"table.inc\"\n__global__ void k(int* out) { *out = entry; }\n");
-  compile(project, {"k.cu", "-o", "table.inc", "--format", "ptx"}).expect(2, {"table.inc is an input"});
+  compile(project, {"k.cu", "-o", "table.inc", "--format", "embedded-source"}).expect(2, {"an input"});
   CHECK_EQ(project.read("table.inc"), "constexpr int entry = 1;\n");
 }
 

@@ -52,7 +52,14 @@ TEST_CASE_FIXTURE(MockNcu, "a metric that ncu can't give is not taken for zero")
   CHECK_EQ(counters["dram_percent"].dump(), "null");
   CHECK_EQ(counters["loads"]["sectors_per_request"].dump(), "null");
   CHECK_EQ(counters["loads"]["requests"].number(), 32768);
-  profile(page).expect(0, {"n/a", "likely bottleneck: latency"});
+  profile(page).expect(0, {"n/a", "likely bottleneck: DRAM bandwidth or latency"});
+}
+
+TEST_CASE_FIXTURE(MockNcu, "a Tegra's memory controller stands for DRAM") {
+  CHECK_EQ(bottleneck({{dram, "n/a"},
+                       {"mcc__dram_throughput_op_read.avg.pct_of_peak_sustained_elapsed", "50"},
+                       {"mcc__dram_throughput_op_write.avg.pct_of_peak_sustained_elapsed", "30"}}),
+           "dram_bandwidth");
 }
 
 TEST_CASE_FIXTURE(MockNcu, "the full report is kept under the name that was given") {

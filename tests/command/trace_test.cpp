@@ -53,7 +53,7 @@ TEST_CASE("a trace that can't be written, or would replace the source, is refuse
 
   const std::string code = "__global__ void k() {}";
   const auto source = scratch.write("k.cu", code);
-  on_stand_in({"run", source, "--trace", source}).expect(2, {"overwrite"});
+  on_stand_in({"run", source, "--trace", source}).expect(2, {"overwrit"});
   CHECK_EQ(detail::read_file(source), code);
 }
 
@@ -63,8 +63,8 @@ TEST_CASE("neither a trace nor a saved result replaces a header or an array") {
   const auto header = scratch.write("k.cuh", "// kept");
   const auto data = scratch.write("in.bin", "// kept");
   for (const auto& input : {header, data}) {
-    on_stand_in({"run", source, data, "--trace", input}).expect(2, {"overwrite"});
-    on_stand_in({"bench", source, data, "--save-result", input}).expect(2, {"overwrite"});
+    on_stand_in({"run", source, data, "--trace", input}).expect(2, {"overwrit"});
+    on_stand_in({"bench", source, data, "--save-result", input}).expect(2, {"overwrit"});
     CHECK_EQ(detail::read_file(input), "// kept");
   }
 }

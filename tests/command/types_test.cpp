@@ -65,7 +65,7 @@ TEST_CASE("Triton's hidden parameters and shared memory come from its metadata")
   scratch.write("mirror.json", start + R"("name": "mirror", "global_scratch_size": 0})");
   without_gpu(words).expect(0, {"arg2=null", "arg3=null", "--shared 256"});
   scratch.write("mirror.json", start + R"("name": "mirror", "global_scratch_size": 128})");
-  without_gpu(words).expect(2, {"arg2", "128 bytes for each block"});
+  without_gpu(words).expect(0, {"arg2=u8:zeros:128", "128 bytes for each block"});
   scratch.write("mirror.json", start + R"("name": "another", "global_scratch_size": 0})");
   without_gpu(words).expect(2, {"--shared"});
 }

@@ -57,7 +57,7 @@ TEST_CASE("each verb takes its options") {
   check_accepted("compile absent.cu", "--output k.cubin; -o k.ptx; -o k.fatbin; -o k.ltoir");
   check_accepted("compile absent.cu --out-dir .",
                  "--format cubin; --format ptx; --format fatbin; --format ltoir; -dc; --dc; -rdc=true; --rdc false;"
-                 "--depfile k.d; -j 2; --jobs 2; --timeout 1");
+                 "--depfile k.d; -j 2; --jobs 2; --timeout 1; --compile-timeout 1");
   check_accepted("inspect absent.cu",
                  "--ptx; --sass; --full; --block 32; --shared 1K; --max-registers 32; --diff callee.cu; --html k.html;"
                  "--extract k; --fail-on spills,local_array,double_precision,occupancy_cliff,partial_warp");

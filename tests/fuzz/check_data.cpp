@@ -2,10 +2,13 @@
 #include "compile/cache/entry_format.hpp"
 #include "compile/product.hpp"
 #include "fuzz/checks.hpp"
+#include "plan/keywords.hpp"
 #include "plan/plan.hpp"
+#include "plan/ttir.hpp"
 #include "support/archive.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
+#include "values/data_file.hpp"
 #include "values/npy.hpp"
 #include "values/npy_header.hpp"
 
@@ -28,9 +31,10 @@ namespace {
 
 using detail::contains;
 
-cli::Array array_in(std::string_view bytes) {
+cli::Array array_in(std::string_view bytes, Scalar expected = Scalar::none) {
   const detail::Descriptor file = detail::memory_file(bytes);
-  return cli::read_npy(fmt::format("/proc/self/fd/{}", file.get()));
+  cli::ByteStream stream(file, 0);
+  return cli::read_npy(stream, expected);
 }
 
 Parameter number(std::string name, Scalar scalar) {
@@ -66,7 +70,7 @@ cli::Request request_of(std::string_view line) {
   cli::Request request{.folder = "/absent"};
   for (const std::string_view word : detail::split(line, ' ')) {
     const std::string value(word.substr(word.find('=') + 1));
-    if (!word.empty() && !word.starts_with("--")) request.arguments.emplace_back(word);
+    if (!word.empty() && !word.starts_with("--")) request.arguments.push_back(cli::with_lower_case_keyword(word));
     if (word.starts_with("--buffer=")) request.buffers.push_back(value);
     if (word.starts_with("--grid=")) request.grid = value;
     if (word.starts_with("--block=")) request.block = value;
@@ -113,7 +117,11 @@ bool check_npy(std::string_view input) {
 }
 
 bool check_arguments(std::string_view input) {
-  const bool may_name_a_file = contains(input, "/") && (contains(input, ".npy") || contains(input, ".bin"));
+  for (const cli::TtirParameter& param : cli::read_ttir_parameters(input, "k"))
+    require(param.divisor > 0, "a divisor is positive");
+  const bool may_name_a_file = std::ranges::any_of(detail::split(input, ' '), [](std::string_view word) {
+    return contains(word, "/") && contains(word, ".") && cli::is_data_file(word.substr(0, word.find('\n')));
+  });
   if (input.empty() || may_name_a_file) return false;
   const KernelInfo kernel = kernel_for(input.front());
   std::vector<std::string_view> lines = detail::split(input.substr(1), '\n');

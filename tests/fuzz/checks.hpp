@@ -15,6 +15,10 @@ namespace cukload::fuzz {
 /// Its first byte picks a kernel. Then come lines of what is typed, the file's defaults, and a global's value.
 [[nodiscard]] bool check_arguments(std::string_view input);
 [[nodiscard]] bool check_cache_entry(std::string_view input);
+[[nodiscard]] bool check_npz(std::string_view input);
+[[nodiscard]] bool check_safetensors(std::string_view input);
+[[nodiscard]] bool check_tuning_file(std::string_view input);
+[[nodiscard]] bool check_saved_benchmark(std::string_view input);
 
 /// Throws what no parser would, so that it is a finding.
 inline void require(bool holds, std::string_view invariant) {

@@ -1,6 +1,7 @@
 // The fuzzers' checks on seeded mutations, and on what the fuzzers have found.
 #include "fuzz/targets.hpp"
 #include "harness/check.hpp"
+#include "harness/libzip.hpp"
 #include "harness/paths.hpp"
 #include "values/number.hpp"
 
@@ -56,6 +57,7 @@ bool accepts(std::string_view name, std::string_view input) {
 TEST_CASE("each parser takes a damaged input or refuses it with an Error, and keeps its invariants") {
   for (const fuzz::Target& target : fuzz::targets()) {
     CAPTURE(target.name);
+    if (target.name == "npz" && lacks_libzip) continue;
     const std::vector<std::string> seeds = target.seeds({.project = project_file(""), .build = built_file("")});
     if (seeds.empty() && nvcc().native().ends_with("NOTFOUND")) continue;
     REQUIRE_FALSE(seeds.empty());

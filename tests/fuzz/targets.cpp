@@ -24,6 +24,8 @@ Seeds files_in(const Folders& folders, std::initializer_list<std::string_view> e
   constexpr std::uintmax_t largest = 32'768;
   std::set<fs::path> paths;
   for (const fs::path& folder : {folders.project / "kernels", folders.project / "ptx", folders.project / "tests/cases",
+                                 folders.project / "tests/cases/arrays", folders.project / "tests/cases/manuals",
+                                 folders.project / "tests/cases/stored", folders.project / "tests/cases/stored/tuning",
                                  folders.project / "tests/image", folders.project / "tests/launches/cases",
                                  folders.build / "tests/fuzz/seeds"}) {
     std::error_code absent;
@@ -57,6 +59,7 @@ Seeds argument_seeds(const Folders& /*folders*/) {
           "Bx=randn:MxK out=bf16:zeros:(M*2)xN M=4 N=max(M,3)<<1 K=N>2?~-5:!N%3 --block=4,2,1 --cooperative",
           "Bx=1,2,3,4 out=null M=1 N=1 K=1 --carveout=50 --priority=-1",
           "Cf8e4m3:5, 7 f64:2.5 arg3=hex:00ff --grid=1",
+          "An=4\n\n\ntt.func public @k(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32} loc(\"x\"), %n: i32)",
           "Ds=i64:10,f32:2.5,@b+1 d=1,2 flag=true --buffer=b=i16:rand:4x4:-5..5",
           "Emap=tma:@b:8x32:128B image=tex:@b:linear:border:normalized rows=8 cols=32 --buffer=b=f32:iota:rowsxcols"};
 }
@@ -81,6 +84,10 @@ constexpr auto all = std::to_array<Target>({
     {"npy", check_npy, npy_seeds},
     {"arguments", check_arguments, argument_seeds},
     {"cache", check_cache_entry, cache_seeds},
+    {"npz", check_npz, [](const Folders& in) { return files_in(in, {".npz"}); }},
+    {"safetensors", check_safetensors, [](const Folders& in) { return files_in(in, {".safetensors"}); }},
+    {"tuning", check_tuning_file, [](const Folders& in) { return files_in(in, {".tuning"}); }},
+    {"benchmark", check_saved_benchmark, [](const Folders& in) { return files_in(in, {".json"}); }},
 });
 
 }  // namespace

@@ -62,7 +62,7 @@ TEST_CASE_FIXTURE(WithStaging, "the driver copies what is small or pinned, and e
     stand_in::set_pinnable_memory(0);
     stream.upload(buffer, values);
   }
-  CHECK_EQ(count_calls("cuMemcpyHtoDAsync") + count_calls("cuMemcpyHtoD"), 1);
+  CHECK_EQ(count_calls("cuMemcpyHtoDAsync") + count_calls("cuMemcpyHtoD") + count_calls("cuMemcpyBatchAsync"), 1);
   CHECK(buffer.view(0, 100).download() == counting(100));
 }
 

@@ -186,6 +186,12 @@ TEST_CASE_FIXTURE(Mock, "a time-out or a signal ends nvcc and its children, and 
     install_nvcc(start_child + "kill -TERM $PPID; wait");
     CHECK_EQ(project.cukload(words, toolkit.environment()).status, 128 + 15);
   }
+  SUBCASE("a signal that can't be handled") {
+    install_nvcc(start_child + "sleep 0.2; kill -KILL $PPID; wait");
+    CHECK_EQ(project.cukload(words, toolkit.environment()).status, 128 + 9);
+    run_program({.words = {"timeout", "60", "sh", "-c", "while [ -e \"$0\" ]; do sleep 0.05; done", noted("folder")}})
+        .expect(0);
+  }
   CHECK_FALSE(fs::exists(noted("folder")));
   run_program({.words = {"flock", "--timeout", "60", toolkit.path() / "lock", "true"}}).expect(0);
 }

@@ -112,7 +112,7 @@ TEST_CASE("a pointer may point into another's buffer") {
 
 TEST_CASE("a file's data is found beside it, and converted with a note") {
   const Scratch scratch;
-  cli::write_npy(scratch / "x.npy", cli::Array::zeros(Scalar::f64, {5}));
+  scratch.write("x.npy", cli::npy_bytes(cli::Array::zeros(Scalar::f64, {5})));
   const cli::Request by_file{.arguments = {"x.npy"}, .folder = scratch.path()};
   const cli::Plan plan = cli::make_plan(kernel_taking("f32* x, i32 n"), {}, by_file);
   CHECK(line_of(plan) == "x.npy 5 items 5");

@@ -63,12 +63,12 @@ std::array<unsigned, 3> cluster_of(const Launch& launch) {
 
 bool has_valid_cluster(const Launch& launch) {
   const auto cluster = cluster_of(launch);
-  if (volume(cluster) == 0) return true;
+  if (volume(cluster) == 0) return !launch.function->info.needs_cluster;
   const CUfunc_st& function = *launch.function;
   const Dim3 required = function.info.required_cluster;
   if (required.given() && required != Dim3(cluster[0], cluster[1], cluster[2])) return false;
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (launch.grid[axis] % cluster[axis] != 0) return false;
+    if (!function.info.grid_counts_clusters && launch.grid[axis] % cluster[axis] != 0) return false;
   }
   return volume(cluster) <= (function.allows_large_clusters ? limit::largest_cluster : limit::portable_cluster);
 }

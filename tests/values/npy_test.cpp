@@ -2,7 +2,6 @@
 
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
-#include "support/file.hpp"
 #include "values/numbers.hpp"
 #include "values/recipe.hpp"
 
@@ -53,7 +52,6 @@ TEST_CASE("another dtype is converted where every number fits") {
 
 TEST_CASE("what isn't a whole .npy of numbers is refused with the cause") {
   check_damaged("", "empty");
-  check_damaged("PK\3\4 and so on", ".npz");
   check_damaged("1,2,3\n", "not a .npy");
   check_damaged(npy("'|O'", "(1,)", ""), "Python objects");
   check_damaged(npy("'<U3'", "(1,)", ""), "strings");
@@ -65,7 +63,7 @@ TEST_CASE("what isn't a whole .npy of numbers is refused with the cause") {
   const std::string whole = npy("'<i2'", "(2,)", "\1\0\2\0"s);
   for (std::size_t size = 1; size < whole.size(); ++size) check_damaged(whole.substr(0, size), "cut short");
   const Scratch scratch;
-  check_error(ErrorCode::io, {"missing.npy"}, [&] { (void)cli::read_npy(scratch / "missing.npy"); });
+  check_error(ErrorCode::io, {"missing.npy"}, [&] { (void)cli::read_data_file(scratch / "missing.npy", {}); });
 }
 
 TEST_CASE("a .bin file holds bare numbers") {
@@ -74,12 +72,10 @@ TEST_CASE("a .bin file holds bare numbers") {
 }
 
 TEST_CASE("a written .npy has NumPy's header, and float32 for the types that NumPy lacks") {
-  const Scratch scratch;
-  cli::write_npy(scratch / "x.npy", cli::Recipe("iota:3", {.type = Scalar::bf16}).make(0));
-  const std::string bytes = detail::read_file(scratch / "x.npy");
+  const std::string bytes = cli::npy_bytes(cli::Recipe("iota:3", {.type = Scalar::bf16}).make(0));
   CHECK(bytes.starts_with("\x93NUMPY\1\0\x76\0{'descr': '<f4', 'fortran_order': False, 'shape': (3,), }"s));
   CHECK(bytes.size() == 128 + 12);
-  CHECK(numbers_of(cli::read_npy(scratch / "x.npy")) == "0 1 2");
+  CHECK(numbers_of(load(bytes)) == "0 1 2");
 }
 
 }  // namespace

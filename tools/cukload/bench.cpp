@@ -5,7 +5,7 @@
 #include "bench/transfers.hpp"
 #include "output/console.hpp"
 #include "output/files.hpp"
-#include "run/destination.hpp"
+#include "output/outputs.hpp"
 #include "setup/compiling.hpp"
 #include "support/fail.hpp"
 #include "trace/trace.hpp"
@@ -43,15 +43,6 @@ void bench_transfers(const Options& options, Json& document) {
   report_transfers(startup, options, document);
   if (options.dry_run && !options.json) print("A dry run: nothing was copied.\n");
   trace.finish(options.dry_run ? Costs() : startup.device().costs());
-}
-
-void require_no_input(const std::filesystem::path& result, const Build& build, const Options& options) {
-  std::vector<std::filesystem::path> others = build.image.origin().files;
-  others.insert(others.end(), build.links.begin(), build.links.end());
-  if (options.trace) others.push_back(*options.trace);
-  for (const std::filesystem::path& other : others) {
-    if (is_same_file(result, other)) fail(ErrorCode::bad_option, "--save-result would overwrite {}", other.string());
-  }
 }
 
 std::exception_ptr explained(const Error& error) {
@@ -118,7 +109,7 @@ public:
     if (result_ && bench.save_result) {
       const bool keeps_baseline =
           comparison_ && comparison_->fails && is_same_file(*bench.save_result, comparison_->file);
-      if (!keeps_baseline) write_result(*bench.save_result, *result_);
+      if (!keeps_baseline) write_output(*bench.save_result, result_text(*result_));
     }
     if (comparison_) require_no_regression(*comparison_, bench);
   }
@@ -137,7 +128,6 @@ private:
     return [&options = options_](const Build& build) {
       explain_origin(build.name, build.image.origin(), options);
       if (!options.json) print_compiler_warnings(build.image.warnings());
-      if (options.bench.save_result) require_no_input(*options.bench.save_result, build, options);
     };
   }
 
@@ -167,10 +157,6 @@ private:
 void bench_kernel(const Options& typed, Json& document) {
   std::optional<SavedResult> baseline;
   if (typed.bench.baseline) baseline = read_result(*typed.bench.baseline);
-  if (typed.bench.save_result) require_destination("--save-result", *typed.bench.save_result, typed);
-  if (typed.trace && typed.bench.baseline && is_same_file(*typed.trace, *typed.bench.baseline)) {
-    fail(ErrorCode::bad_option, "--trace would overwrite the baseline, {}", typed.trace->string());
-  }
 
   Trace trace(typed);
   ChosenTimer timer = choose_timer(typed);
@@ -178,6 +164,7 @@ void bench_kernel(const Options& typed, Json& document) {
   const Compiler compiler = make_compiler(typed);
   const Options options = with_tuned(typed, compiler, startup);
   Benchmark benchmark(options, compiler, startup, std::move(timer));
+  trace.note_inputs_read();
 
   std::exception_ptr failure;
   try {

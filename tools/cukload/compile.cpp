@@ -1,11 +1,11 @@
 #include "output/console.hpp"
+#include "output/outputs.hpp"
 #include "product/depfile.hpp"
 #include "product/embedded.hpp"
 #include "product/product.hpp"
 #include "setup/compiling.hpp"
 #include "setup/gpu_arch.hpp"
 #include "support/fail.hpp"
-#include "support/file.hpp"
 #include "support/text.hpp"
 #include "verbs.hpp"
 
@@ -64,8 +64,10 @@ public:
     Json outputs = Json::array();
     std::string rules;
     std::vector<ErrorCode> failures;
+    const bool has_output_there = std::ranges::any_of(plan_.outputs, is_standard_output) ||
+                                  (options_.depfile && is_standard_output(*options_.depfile));
     for (Ending& ending : endings_) {
-      if (!options_.json && !ending.line.empty()) print_line(ending.line);
+      if (!options_.json && !ending.line.empty() && !has_output_there) print_line(ending.line);
       outputs.push(std::move(ending.json));
       rules += ending.rules;
       if (ending.failure) failures.push_back(*ending.failure);
@@ -77,7 +79,7 @@ public:
                    failures.size(), detail::counted(endings_.size(), "file"));
     }
     // After a failure the older depfile stays, or the failed output would lose its rules and look up to date.
-    if (options_.depfile) detail::write_file(*options_.depfile, rules);
+    if (options_.depfile) write_output(*options_.depfile, rules);
   }
 
 private:
@@ -86,7 +88,6 @@ private:
     CompileOptions options = options_for(file, plan_.format, gpu_);
     // What is embedded runs on other machines, so no target is assumed for it.
     if (is_embedded(plan_.format)) options.targets = options_.compile.targets;
-    options.timeout_seconds = options_.timeout_seconds.value_or(0);
     return {.index = index, .file = std::move(file), .options = std::move(options)};
   }
 
@@ -124,11 +125,9 @@ private:
     explain_origin(task.file.name(), origin, options_);
     if (!options_.json) print_compiler_warnings(product.warnings);
 
-    // Only now are the headers known.
-    refuse_to_replace(origin.files, {&output, 1}, options_);
     Ending& ending = endings_[task.index];
     if (options_.depfile) ending.rules = depfile_rules(output, origin.files);
-    detail::write_file(output, product.bytes);
+    write_output(output, product.bytes);
 
     const std::string targets = detail::join(product.targets, ", ");
     const bool was_built = !origin.target.empty();

@@ -94,7 +94,9 @@ bool examine_toolkit(Examination& examination, const std::vector<DeviceInfo>& gp
                     "cuda_fp16.h, libcu++ and CUB can't be included; install the toolkit's runtime and CCCL packages");
   });
   examination.check("nvJitLink", [&] {
-    const detail::Linker opened(toolkit);
+    if (const int version = detail::Linker(toolkit).version(); compiles && version < state.engine().nvrtc().version()) {
+      detail::fail(ErrorCode::unavailable, "{}", detail::too_old_for_nvrtc(version, state.engine().nvrtc().version()));
+    }
     return required(toolkit.library("nvJitLink"), "linking needs it");
   });
   examination.check("nvFatbin", [&] {

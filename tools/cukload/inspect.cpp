@@ -5,10 +5,9 @@
 #include "inspect/page.hpp"
 #include "inspect/report_json.hpp"
 #include "output/console.hpp"
-#include "output/files.hpp"
+#include "output/outputs.hpp"
 #include "setup/compiling.hpp"
 #include "support/fail.hpp"
-#include "support/file.hpp"
 #include "support/one_line.hpp"
 #include "support/text.hpp"
 #include "verbs.hpp"
@@ -20,14 +19,7 @@ namespace {
 
 using detail::fail;
 
-void check_page(const std::filesystem::path& page, const Subject& subject, const Survey& survey) {
-  std::vector<std::filesystem::path> inputs = subject.origin().files;
-  inputs.emplace_back(subject.input().name());
-  if (const auto& other = subject.options().inspect.diff) inputs.emplace_back(*other);
-  for (const std::filesystem::path& input : inputs) {
-    if (is_same_file(page, input)) fail(ErrorCode::bad_option, "--html would overwrite {}", input.string());
-  }
-  require_writable(page);
+void check_page(const Subject& subject, const Survey& survey) {
   if (survey.is_small()) return;
   fail(ErrorCode::bad_option, "--html takes at most {} kernels, counted for each target; narrow {} with -k and --arch",
        Survey::most_analysed, subject.input().name());
@@ -50,7 +42,7 @@ public:
         survey_(survey),
         document_(document),
         asked_(subject.options().inspect),
-        sources_(subject.input()) {
+        sources_(subject.input(), subject.compile_options()) {
     if (subject.options().json) {
       begin_json(subject, survey, document);
     } else {
@@ -78,7 +70,7 @@ public:
     }
     if (asked_.diff) compare(subject_, measures_, document_);
     if (asked_.html) {
-      detail::write_file(*asked_.html, html_page(subject_.input().name(), paged_, sources_.texts()));
+      write_output(*asked_.html, html_page(subject_.input().name(), paged_, sources_.texts()));
       document_.set("html", asked_.html->string());
       if (!subject_.options().json) print(fmt::format("\nWrote {}\n", detail::one_line(asked_.html->string())));
     }
@@ -128,7 +120,7 @@ void inspect(const Options& options, Json& document) {
   }
 
   Survey survey(subject);
-  if (asked.html) check_page(*asked.html, subject, survey);
+  if (asked.html) check_page(subject, survey);
   Outputs outputs(subject, survey, document);
   Gate gate(asked);
   survey.run([&](const Finding& finding) {

@@ -1,6 +1,8 @@
-#include "compile/nvcc/workspace.hpp"
 #include "output/console.hpp"
+#include "setup/named_files.hpp"
+#include "setup/process_end.hpp"
 #include "support/file.hpp"
+#include "support/text.hpp"
 #include "verbs.hpp"
 
 #include <fcntl.h>
@@ -8,10 +10,10 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
+#include <system_error>
 
 namespace cukload::cli {
 namespace {
@@ -30,19 +32,6 @@ Status status_for(ErrorCode code) {
   }
 }
 
-/// nvcc is out of reach of the terminal's signals, and has a folder to remove.
-void end_after_nvcc(int signal) {
-  if (detail::close_workspaces_and_raise(signal)) return;
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-void handle_interruptions() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(signal, end_after_nvcc) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
-}
-
 /// With standard error closed, the next file to be opened would get its number, and then its messages.
 void occupy_standard_error() {
   if (::fcntl(STDERR_FILENO, F_GETFD) >= 0) return;
@@ -57,6 +46,8 @@ void dispatch(const Options& options, Json& document) {
     show_source(options, document);
     return;
   }
+  protect_inputs(options);
+  declare_outputs(options);
   switch (options.verb) {
     case Verb::help: print(options.help); break;
     case Verb::run: run(options, document); break;
@@ -84,15 +75,26 @@ Status run_command(const std::vector<std::string>& words) {
   note_names(words);
   Json document = Json::document();
   Status status = done;
+  std::string subject = "the command line";
   try {
     const Options options = parse_command_line(words);
+    if (!options.files.empty())
+      subject = options.files.size() == 1 ? options.files.front() : detail::counted(options.files.size(), "file");
+    report_crashes(subject, json);
     handle_interruptions();
     dispatch(options, document);
     if (options.verb == Verb::help) json = false;
   } catch (const Error& error) {
     status = report(error, document);
   } catch (const std::bad_alloc&) {
-    status = report(Error(ErrorCode::out_of_memory, "the host is out of memory"), document);
+    status = report(Error(ErrorCode::out_of_memory, out_of_memory_message(subject)), document);
+  } catch (const std::system_error& error) {
+    // That is how a thread fails to start.
+    const bool lacks_memory =
+        error.code() == std::errc::resource_unavailable_try_again || error.code() == std::errc::not_enough_memory;
+    status = report(lacks_memory ? Error(ErrorCode::out_of_memory, out_of_memory_message(subject))
+                                 : Error(ErrorCode::io, error.what()),
+                    document);
   } catch (const std::exception& error) {
     status = report(Error(ErrorCode::io, error.what()), document);
   }

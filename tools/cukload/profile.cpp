@@ -4,7 +4,6 @@
 #include "profile/ncu.hpp"
 #include "profile/summary.hpp"
 #include "run/command_line.hpp"
-#include "run/destination.hpp"
 #include "run/explain.hpp"
 #include "run/prepare.hpp"
 #include "run/report.hpp"
@@ -61,7 +60,6 @@ void show_dry_run(const Job& job, const Options& options, Json& document) {
 
 void profile(const Options& typed, Json& document) {
   require_rereadable(typed.files.front());
-  if (typed.profile.report) require_destination("--report", *typed.profile.report, typed);
   const GpuStartup startup(typed.device, GpuStartup::Need::info);
   const Compiler compiler = make_compiler(typed);
   const Options options = with_tuned(typed, compiler, startup);

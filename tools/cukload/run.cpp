@@ -1,5 +1,6 @@
 #include "against/verdict.hpp"
 #include "output/console.hpp"
+#include "output/outputs.hpp"
 #include "run/execution.hpp"
 #include "run/explain.hpp"
 #include "run/prepare.hpp"
@@ -20,7 +21,7 @@ namespace {
 void save_results(const Outcome& outcome) {
   for (const Result& result : outcome.results) {
     if (result.wanted == nullptr) continue;
-    for (const auto& file : result.wanted->files) write_npy(file, result.data);
+    for (const auto& file : result.wanted->files) write_output(file, npy_bytes(result.data));
   }
 }
 
@@ -37,6 +38,7 @@ void run(const Options& typed, Json& document) {
   };
   const Prepared prepared = prepare(options, compiler, startup, explain);
   const std::vector<ReferenceJob> references = prepare_references(prepared, options, compiler, startup, explain);
+  trace.note_inputs_read();
   if (options.show_command) {
     show_command(prepared, references, options, startup, document);
     return;

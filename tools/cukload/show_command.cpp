@@ -56,7 +56,11 @@ void show_command(const Prepared& prepared, std::span<const ReferenceJob> refere
                   const GpuStartup& startup, Json& document) {
   const std::optional<Device> device =
       prepared.build.gpu && !options.dry_run ? std::optional(startup.device()) : std::nullopt;
-  const auto shape_of = [&](const Job& job) { return settled_shape(job, device ? &*device : nullptr); };
+  const auto shape_of = [&](const Job& job) {
+    LaunchConfig shape = settled_shape(job, device ? &*device : nullptr);
+    shape.grid = job.plan.as_typed(shape.grid);
+    return shape;
+  };
   Words against;
   for (const ReferenceJob& reference : references) against.push_back(against_value(reference, shape_of(reference.job)));
 

@@ -19,7 +19,7 @@ void compile_for_text(const InputFile& file, const Options& options, std::vector
   CompileOptions wanted = file.compile_options(gpu_arch(compiler, options));
   if (options.relocatable) wanted.link.clear();
   detail::Stop stop;
-  if (options.verb == Verb::compile) stop.allow_seconds(options.timeout_seconds.value_or(0));
+  stop.allow_seconds(wanted.timeout_seconds);
 
   detail::Build build(state, read_units(file.input(), wanted, state), wanted, detail::Engine::Place::here, stop);
   build.keep_compiled_texts(texts);

@@ -67,6 +67,7 @@ install_build_packages() {
     done
   fi
   apt_install "${missing[@]}"
+  if ! "${cxx%% *}" -x c++ -E - <<<'#include <zip.h>' &>/dev/null; then install_if_possible libzip libzip-dev; fi
 }
 
 make_venv() {
@@ -90,24 +91,24 @@ pip_install_program() {
   pip_install "$name==$version"
 }
 
-# Installs packages that only some tests need, which skip without them. A failed install leaves the mark $1, so that
+# Installs packages that the project can be built and tested without. A failed install leaves the mark $1, so that
 # a machine with no network or no such package waits for it only once.
-install_for_tests() {
+install_if_possible() {
   local mark=$deps/$1.failed packages=("${@:2}")
   if ((${#packages[@]} == 0)) || [[ -e $mark ]]; then return; fi
   can_use_apt || return 0
   (apt_install "${packages[@]}") && return
   mkdir -p "$deps"
   touch "$mark"
-  say "going on without ${packages[*]}, which only a few tests need. To try again, remove $mark"
+  say "going on without ${packages[*]}. To try again, remove $mark"
 }
 
 provide_test_programs() {
   local pair missing=()
-  have chromium || have chromium-headless-shell || have google-chrome || install_for_tests chromium chromium
-  have mpirun || install_for_tests open-mpi openmpi-bin
+  have chromium || have chromium-headless-shell || have google-chrome || install_if_possible chromium chromium
+  have mpirun || install_if_possible open-mpi openmpi-bin
   for pair in git:git pkg-config:pkg-config dpkg-shlibdeps:dpkg-dev file:file zsh:zsh fish:fish; do
     have "${pair%:*}" || missing+=("${pair#*:}")
   done
-  install_for_tests package-tools "${missing[@]}"
+  install_if_possible package-tools "${missing[@]}"
 }

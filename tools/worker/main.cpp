@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
@@ -32,6 +33,7 @@ bool wait_on() { return true; }
   pollfd socket{.fd = STDIN_FILENO, .events = POLLRDHUP, .revents = 0};
   while (::getppid() == host && ::poll(&socket, 1, interval_ms) <= 0) {
   }
+  if (::getpgrp() == ::getpid()) ::kill(0, SIGKILL);  // ptxas may be running.
   std::_Exit(0);
 }
 

@@ -11,7 +11,6 @@
 #include <chrono>
 #include <condition_variable>
 #include <csignal>
-#include <cstring>
 #include <mutex>
 #include <system_error>
 #include <thread>
@@ -30,9 +29,7 @@ bool pin_this_library() {
 std::string describe_fate(const siginfo_t& end) {
   if (end.si_code == CLD_EXITED) return fmt::format("exited with status {}", end.si_status);
   if (end.si_code != CLD_KILLED && end.si_code != CLD_DUMPED) return "died";
-  const char* name = ::sigabbrev_np(end.si_status);
-  if (name == nullptr) return fmt::format("was ended by signal {}", end.si_status);
-  return fmt::format("was ended by SIG{} ({})", name, ::sigdescr_np(end.si_status));
+  return "was ended by " + signal_name(end.si_status);
 }
 
 }  // namespace
@@ -87,7 +84,7 @@ Child::Child(const Command& command, const Streams& streams, std::function<void(
 Child::~Child() {
   if (!is_running()) return;
   const std::scoped_lock lock(state_->mutex);
-  if (!state_->has_ended) ::kill(state_->pid, SIGKILL);
+  if (!state_->has_ended) ::kill(-state_->pid, SIGKILL);
 }
 
 bool Child::is_running() const noexcept { return !state_->has_ended && ::getpid() == parent_; }

@@ -10,8 +10,8 @@
 
 namespace cukload::detail {
 
-/// A child process that is killed with its owner, and reaped as soon as it ends, by a thread of its own:
-/// SIGCHLD belongs to the application, which may ignore it or reap every child itself.
+/// A child process that is killed with its owner, along with its own children, and reaped as soon as it ends, by a
+/// thread of its own: SIGCHLD belongs to the application, which may ignore it or reap every child itself.
 class Child {
 public:
   /// `on_end` runs on that thread, perhaps after this object has gone. Throws `unavailable` if it can't start.

@@ -1,10 +1,12 @@
 #include "compile/engine/engine.hpp"
 
+#include "compile/diagnostics.hpp"
 #include "compile/engine/pch_compile.hpp"
 #include "compile/engine/pch_prefix.hpp"
 #include "compile/engine/site.hpp"
 #include "compile/engine/worker_pool.hpp"
 #include "support/build_info.hpp"
+#include "support/fail.hpp"
 #include "support/text.hpp"
 
 #include <optional>
@@ -44,6 +46,7 @@ struct Engine::Parts {
   PchBytes private_bytes = std::make_shared<PchBytes::element_type>(0);
   PchBytes shared_bytes = std::make_shared<PchBytes::element_type>(0);
   PchActivity activity;
+  bool always_uses_workers = false;
 };
 
 Engine::Engine(Toolkit toolkit, const CompilerOptions& options, Cache* cache)
@@ -60,16 +63,24 @@ NvrtcResult Engine::run(const NvrtcJob& job, Place place, const Stop& stop) {
   const std::optional<std::string> digest = parts.pch_cache != nullptr ? prefix_digest(job) : std::nullopt;
   bool shares = digest && parts.workers.has_fixed_addresses();
 
-  if (place == Place::worker || (shares && parts.shelf_in_cache(*digest, {})->note())) {
+  if (place == Place::worker || parts.always_uses_workers || (shares && parts.shelf_in_cache(*digest, {})->note())) {
     NvrtcResult result;
-    bool is_first_try = true;
+    bool has_crashed = false;
     const bool has_run = parts.workers.lend(work, stop, [&](Site& worker) {
       // A header may be what killed the worker before this one.
-      const bool may_use_header = std::exchange(is_first_try, false);
-      result =
-          parts.compile(job, worker, may_use_header ? digest : std::nullopt, !worker.layout().empty() && shares, stop);
+      const auto header = has_crashed ? std::nullopt : digest;
+      try {
+        result = parts.compile(job, worker, header, !worker.layout().empty() && shares, stop);
+      } catch (const WorkerLost& lost) {
+        has_crashed = has_crashed || lost.had_begun();
+        throw;
+      }
     });
     if (has_run) return result;
+    if (has_crashed) {
+      fail(ErrorCode::compiler_crashed, "the compiler crashed while {}, and no other worker process can start. {}",
+           work, crash_advice);
+    }
     shares = false;
   }
   return parts.compile(job, parts.here, digest, shares, stop);
@@ -80,8 +91,15 @@ LinkResult Engine::run(const LinkJob& job, Place place, const Stop& stop) {
   stop.check(work);
   LinkResult result;
   const auto link = [&](Site& site) { result = site.link(job, stop); };
-  if (place == Place::here || !parts_->workers.lend(work, stop, link)) link(parts_->here);
+  const bool is_for_worker = place == Place::worker || parts_->always_uses_workers;
+  if (!is_for_worker || !parts_->workers.lend(work, stop, link)) link(parts_->here);
   return result;
+}
+
+void Engine::always_use_workers() { parts_->always_uses_workers = true; }
+
+void Engine::start_worker() {
+  static_cast<void>(parts_->workers.lend("starting a worker", Stop(), [](Site& /*worker*/) {}));
 }
 
 void Engine::share_precompiled_headers() {

@@ -38,6 +38,11 @@ public:
   [[nodiscard]] NvrtcResult run(const NvrtcJob& job, Place place, const Stop& stop);
   [[nodiscard]] LinkResult run(const LinkJob& job, Place place, const Stop& stop);
 
+  /// Gives every job to a worker, where there is one, so that no crash ends this process. Call it before any job.
+  void always_use_workers();
+  /// Has a worker ready for the next job.
+  void start_worker();
+
   /// Lets the command's workers run without address randomisation, which a precompiled header needs to
   /// serve another process. The library never does so by itself.
   void share_precompiled_headers();

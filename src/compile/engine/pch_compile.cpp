@@ -91,7 +91,7 @@ private:
       stop_.check(describe_work(job));
       if (error.code() != ErrorCode::compiler_crashed) return {};
       shelf_.drop();
-      throw WorkerLost();
+      throw WorkerLost(true);
     } catch (const std::bad_alloc&) {
       return {};
     }

@@ -1,5 +1,6 @@
 #include "compile/engine/worker.hpp"
 
+#include "compile/diagnostics.hpp"
 #include "support/archive.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
@@ -64,9 +65,8 @@ Result Worker::ask(const Request& request, int pch, std::string_view work, const
   }
   stop.check(work);
   if (!has_begun) throw WorkerLost();
-  fail(ErrorCode::compiler_crashed,
-       "the compiler crashed while {}: its worker process {}. Check that memory didn't run out, or try another toolkit",
-       work, child_.await_fate());
+  fail(ErrorCode::compiler_crashed, "the compiler crashed while {}: its worker process {}. {}", work,
+       child_.await_fate(), crash_advice);
 }
 
 NvrtcRun Worker::compile(const NvrtcJob& job, const PchStep& step, const Stop& stop) {

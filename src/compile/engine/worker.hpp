@@ -23,7 +23,13 @@ struct WorkerLimits {
 /// A worker has gone through no fault of the job, which should be given to another.
 class WorkerLost : public std::exception {
 public:
+  explicit WorkerLost(bool had_begun = false) noexcept : had_begun_(had_begun) {}
   [[nodiscard]] const char* what() const noexcept override { return "a worker has gone"; }
+  /// It crashed in the job, for which a precompiled header may or may not be to blame.
+  [[nodiscard]] bool had_begun() const noexcept { return had_begun_; }
+
+private:
+  bool had_begun_;
 };
 
 /// The host's hold on one worker process, for one thread at a time. Dropping it kills the process.

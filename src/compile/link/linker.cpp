@@ -1,5 +1,6 @@
 #include "compile/link/linker.hpp"
 
+#include "compile/link/libdevice.hpp"
 #include "compile/link/link_log.hpp"
 #include "compile/link/tools.hpp"
 #include "compile/link/units.hpp"
@@ -12,6 +13,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 namespace cukload::detail {
 namespace {
@@ -216,6 +218,10 @@ private:
       log = read_log(run);
       if (!is_clean(run, log)) complete_undefined(log);
     }
+    if (job_->may_want_libdevice && std::ranges::any_of(log.undefined, is_libdevice_name)) {
+      std::erase_if(log.undefined, std::not_fn(is_libdevice_name));
+      return {.wanted_from_libdevice = std::move(log.undefined)};
+    }
     if (!log.undefined.empty()) fail_undefined(log.undefined);
     if (!is_clean(run, log)) fail_run(run, subject(), job_->target);
     return {.output = std::move(run.output), .warnings = std::move(log.warnings)};
@@ -267,11 +273,23 @@ struct Linker::Api {
 
 std::optional<fs::path> find_nvjitlink(const Toolkit& toolkit) { return toolkit.library("nvJitLink"); }
 
+std::string too_old_for_nvrtc(int nvjitlink_version, int nvrtc_version) {
+  return fmt::format(
+      "nvJitLink {0} is too old for NVRTC {1}, whose LTO-IR it can't read; install nvJitLink {1} or newer",
+      cuda_version(nvjitlink_version), cuda_version(nvrtc_version));
+}
+
 Linker::Linker(const Toolkit& toolkit)
     : api_(std::make_shared<const Api>(Api{.toolkit = toolkit, .library = JitLink(require_nvjitlink(toolkit))})) {}
 
+int Linker::version() const noexcept { return api_->library.version(); }
+
 LinkResult Linker::run(const LinkJob& job) const {
   if (job.parts.empty()) fail(ErrorCode::bad_option, "there is nothing to link; give at least one file");
+  if (version() < job.lto_ir_version) {
+    fail(ErrorCode::unavailable, "can't link {}: {}", job.parts.front().name,
+         too_old_for_nvrtc(version(), job.lto_ir_version));
+  }
   return Link(api_->library, api_->toolkit, job).run();
 }
 

@@ -36,18 +36,21 @@ struct LinkJob {
   /// NVRTC's options. LTO-IR doesn't carry `--fmad` and its like, so LTO takes those from here.
   std::vector<std::string> flags{};
   std::vector<std::string> ptxas_options{};
+  bool may_want_libdevice = false;  ///< The caller will look at `LinkResult::wanted_from_libdevice`.
+  int lto_ir_version = 0;           ///< That of the NVRTC which has just made LTO-IR for this job, if one has.
 
   static auto fields(auto& self) {
     return std::tie(self.parts, self.target, self.lto, self.debug, self.line_info, self.fast_math, self.max_registers,
-                    self.flags, self.ptxas_options);
+                    self.flags, self.ptxas_options, self.may_want_libdevice, self.lto_ir_version);
   }
 };
 
 struct LinkResult {
   std::string output{};
   std::vector<std::string> warnings{};
+  std::vector<std::string> wanted_from_libdevice{};  ///< With any of these undefined, there is no output.
 
-  static auto fields(auto& self) { return std::tie(self.output, self.warnings); }
+  static auto fields(auto& self) { return std::tie(self.output, self.warnings, self.wanted_from_libdevice); }
 };
 
 /// One toolkit's nvJitLink, opened at run time. Any thread may use it.
@@ -60,6 +63,9 @@ public:
   /// defined twice; `CompileError` for PTX that doesn't assemble; and `wrong_target` for a target or a PTX
   /// version that this toolkit doesn't know, or a part with no code for the target.
   [[nodiscard]] LinkResult run(const LinkJob& job) const;
+
+  /// As NVRTC counts: 13000 for 13.0.
+  [[nodiscard]] int version() const noexcept;
 
 private:
   struct Api;
@@ -75,6 +81,9 @@ private:
 
 /// Packs cubins and PTX, each for another target, through nvFatbin. Throws `unavailable` without that.
 [[nodiscard]] std::string make_fatbin(const Toolkit& toolkit, std::span<const Image> members);
+
+/// The words for an nvJitLink that is older than NVRTC.
+[[nodiscard]] std::string too_old_for_nvrtc(int nvjitlink_version, int nvrtc_version);
 
 /// The file that `Linker` would open, if there is one.
 [[nodiscard]] std::optional<std::filesystem::path> find_nvjitlink(const Toolkit& toolkit);

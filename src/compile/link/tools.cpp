@@ -1,6 +1,8 @@
 #include "compile/link/tools.hpp"
 
+#include "compile/diagnostics.hpp"
 #include "image/elf_file.hpp"
+#include "image/fatbin.hpp"
 #include "support/fail.hpp"
 #include "support/large_stack.hpp"
 #include "support/process.hpp"
@@ -62,6 +64,7 @@ struct JitLink::Api {
 #undef CUKLOAD_DECLARE
   std::string file;
   std::string no_cache_option;
+  int version = 0;
 
   /// A link under way. Even one that can't be created has a log, and must be destroyed.
   struct Link {
@@ -101,6 +104,12 @@ struct JitLink::Api {
 #define CUKLOAD_RESOLVE(name) resolve(library, name, #name);
     CUKLOAD_NVJITLINK_FUNCTIONS(CUKLOAD_RESOLVE)
 #undef CUKLOAD_RESOLVE
+    decltype(&::nvJitLinkVersion) get_version = nullptr;
+    library.find(get_version, "nvJitLinkVersion");
+    unsigned major = 12;  // The call came with 12.3.
+    unsigned minor = 0;
+    if (get_version != nullptr) get_version(&major, &minor);
+    version = static_cast<int>(1000 * major + 10 * minor);
     // 12.4 knows only the second spelling.
     for (const char* option : {"-no-cache", "--no-cache"}) {
       const std::vector<std::string> probe{option, "-arch=sm_90"};
@@ -108,6 +117,17 @@ struct JitLink::Api {
       no_cache_option = option;
       break;
     }
+  }
+
+  [[nodiscard]] nvJitLinkResult add(const Link& link, const LinkUnit& unit, const Target& target) const {
+    // From sm_100 on, nvJitLink takes a cubin for an earlier member of the family only inside a fatbin.
+    const int number = unit.interface.target.value_or(target).number;
+    if (unit.format == ObjectFormat::cubin && number >= 100 && number != target.number) {
+      const std::string fatbin = fatbin_of(ByteView(unit.name, unit.bytes), number);
+      return nvJitLinkAddData(link.handle, NVJITLINK_INPUT_FATBIN, fatbin.data(), fatbin.size(), unit.name.c_str());
+    }
+    const std::size_t size = unit.bytes.size() + (unit.format == ObjectFormat::ptx ? 1 : 0);
+    return nvJitLinkAddData(link.handle, input_type(unit.format), unit.bytes.c_str(), size, unit.name.c_str());
   }
 
   [[nodiscard]] ToolRun run(std::span<const LinkUnit* const> units, const std::string& target,
@@ -127,9 +147,7 @@ struct JitLink::Api {
            target, trim(link.log()));
     }
     for (const LinkUnit* unit : units) {
-      const std::size_t size = unit->bytes.size() + (unit->format == ObjectFormat::ptx ? 1 : 0);
-      if (nvJitLinkAddData(link.handle, input_type(unit->format), unit->bytes.c_str(), size, unit->name.c_str()) !=
-          NVJITLINK_SUCCESS) {
+      if (add(link, *unit, parse_target(target)) != NVJITLINK_SUCCESS) {
         if (can_stick && contains(link.log(), "ERROR 4: bad input")) has_stuck = true;
         return {.log = link.log(), .refused = unit->name};
       }
@@ -143,6 +161,8 @@ struct JitLink::Api {
 };
 
 JitLink::JitLink(const std::filesystem::path& file) : api_(std::make_shared<const Api>(file.string())) {}
+
+int JitLink::version() const noexcept { return api_->version; }
 
 ToolRun JitLink::run(std::span<const LinkUnit* const> units, const std::string& target,
                      std::vector<std::string> options) const {
@@ -162,15 +182,21 @@ std::optional<ToolRun> run_ptxas(const std::filesystem::path& ptxas, const LinkU
   if (job.max_registers > 0) command.words.push_back(fmt::format("-maxrregcount={}", job.max_registers));
   if (std::ranges::count(job.flags, "--fmad=false") > 0) command.words.emplace_back("--fmad=false");
   command.words.insert(command.words.end(), job.ptxas_options.begin(), job.ptxas_options.end());
+  ProcessResult result;
   try {
-    ProcessResult result = run_process(command);
-    return ToolRun{.succeeded = result.status == 0 && result.out.starts_with(elf_magic),
-                   .output = std::move(result.out),
-                   .log = std::move(result.err),
-                   .refused = unit.name};
+    result = run_process(command);
   } catch (const Error&) {
     return std::nullopt;
   }
+  // nvJitLink has the same assembler, so it must not be tried next.
+  if (result.signal != 0) {
+    fail(ErrorCode::compiler_crashed, "the compiler crashed while assembling {}: ptxas was ended by {}. {}", unit.name,
+         signal_name(result.signal), crash_advice);
+  }
+  return ToolRun{.succeeded = result.status == 0 && result.out.starts_with(elf_magic),
+                 .output = std::move(result.out),
+                 .log = std::move(result.err),
+                 .refused = unit.name};
 }
 
 }  // namespace cukload::detail

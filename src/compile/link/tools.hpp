@@ -28,12 +28,15 @@ public:
   [[nodiscard]] ToolRun run(std::span<const LinkUnit* const> units, const std::string& target,
                             std::vector<std::string> options) const;
 
+  /// As NVRTC counts: 13000 for 13.0.
+  [[nodiscard]] int version() const noexcept;
+
 private:
   struct Api;
   std::shared_ptr<const Api> api_;
 };
 
-/// Assembles a whole program. Gives nothing if `ptxas` can't be run here.
+/// Assembles a whole program. Gives nothing if `ptxas` can't be run here, and throws `compiler_crashed` if it dies.
 [[nodiscard]] std::optional<ToolRun> run_ptxas(const std::filesystem::path& ptxas, const LinkUnit& unit,
                                                const LinkJob& job);
 

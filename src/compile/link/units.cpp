@@ -15,14 +15,18 @@ using Kind = FatbinMember::Kind;
 
 bool links_into(const Target& code, const Target& target) noexcept {
   if (!runs_on(code, target.number)) return false;
-  // From sm_100 on, nvJitLink takes machine code only for the very architecture.
-  if (!code.is_ptx && target.number >= 100 && code.number != target.number) return false;
   switch (code.variant) {
     case Target::Variant::specific: return target.variant == Target::Variant::specific;
-    case Target::Variant::family: return target.variant != Target::Variant::plain;
+    case Target::Variant::family: return !code.is_ptx || target.variant != Target::Variant::plain;
     case Target::Variant::plain: break;
   }
   return true;
+}
+
+/// As its header gives it. LTO-IR is compiled for its GPU, as PTX is.
+Target target_of(const FatbinMember& member) noexcept {
+  return {
+      .number = static_cast<int>(member.architecture), .variant = member.variant, .is_ptx = member.kind != Kind::cubin};
 }
 
 LinkUnit cubin_unit(std::string name, std::string bytes) {
@@ -47,7 +51,7 @@ public:
 
   [[nodiscard]] LinkUnit choose(const EmbeddedFatbin& fatbin, bool lto) const {
     const bool has_lto = std::ranges::any_of(fatbin.members, [&](const FatbinMember& member) {
-      return member.kind == Kind::lto_ir && std::cmp_less_equal(member.architecture, target_.number);
+      return member.kind == Kind::lto_ir && links_into(target_of(member), target_);
     });
     if (lto && has_lto) return lto_unit(fatbin);
 
@@ -85,8 +89,8 @@ private:
   }
 
   static std::string label(const FatbinMember& member) {
-    if (member.kind == Kind::lto_ir) return fmt::format("lto_{}", member.architecture);
-    return fmt::format("{}_{}", member.kind == Kind::ptx ? "compute" : "sm", member.architecture);
+    const std::string target = to_string(target_of(member));
+    return member.kind == Kind::lto_ir ? "lto" + target.substr(target.find('_')) : target;
   }
 
   /// Decompresses a member, unless its header shows that it is of no use.
@@ -130,6 +134,22 @@ LinkUnit ptx_unit(std::string name, std::string text) {
   text.resize(std::min(text.size(), text.find('\0')));
   Interface interface = ptx_interface(text);
   return {.name = std::move(name), .bytes = std::move(text), .interface = std::move(interface)};
+}
+
+bool needs_specific_target(std::string_view name, ObjectFormat format, std::string_view bytes, int number) {
+  const Target specific{.number = number, .variant = Target::Variant::specific};
+  const auto needs_it = [&](const Target& code) {
+    return links_into(code, specific) && !links_into(code, {.number = number});
+  };
+  if (format == ObjectFormat::lto_ir) return false;
+  if (format == ObjectFormat::ptx || format == ObjectFormat::cubin) {
+    const auto code =
+        (format == ObjectFormat::ptx ? ptx_interface(bytes) : cubin_interface(ByteView(name, bytes))).target;
+    return code && needs_it(*code);
+  }
+  return std::ranges::any_of(find_fatbins(ByteView(name, bytes)), [&](const EmbeddedFatbin& fatbin) {
+    return std::ranges::any_of(fatbin.members, needs_it, target_of);
+  });
 }
 
 std::vector<LinkUnit> choose_units(const LinkJob& job, const Target& target) {

@@ -25,6 +25,10 @@ struct LinkUnit {
 
 [[nodiscard]] LinkUnit ptx_unit(std::string name, std::string text);
 
+/// Whether a part has code that links only into the `a` target of that number.
+[[nodiscard]] bool needs_specific_target(std::string_view name, ObjectFormat format, std::string_view bytes,
+                                         int number);
+
 /// Opens the job's containers and picks each unit's best code for the target, where nvJitLink would pass over a
 /// unit that has none without a word. Throws `wrong_target` for such a unit, and `link_failed` for a cubin that is
 /// linked already, unless it is the only unit.

@@ -197,6 +197,9 @@ private:
     for (const char* result : {"kept/output", "kept/functions.list"}) workspace_.write(result, "");
     std::vector<std::string> words{nvcc_.program, "--keep",     "--keep-dir=kept", "-o",
                                    "kept/output", staged_.file, "-Xcompiler",      "-Xpreprocessor,-v"};
+    // gcc would quote whichever file a `#line` names.
+    const bool is_clang = contains(nvcc_.host_compiler.filename().native(), "clang");
+    if (!is_clang) words.insert(words.end(), {"-Xcompiler", "-fno-diagnostics-show-caret"});
     if (!probe.empty()) {
       // The list is written only together with the other two.
       words.insert(words.end(), {"-Xcicc",
@@ -285,7 +288,8 @@ private:
            name, line);
     }
     if (!is_sources_fault(line)) {
-      fail(ErrorCode::compiler_crashed, "nvcc ended with status {} while compiling {}{}{}", failed.status, name,
+      fail(ErrorCode::compiler_crashed, "nvcc ended with status {}{} while compiling {}{}{}", failed.status,
+           failed.status > 128 && failed.status < 160 ? ", for " + signal_name(failed.status - 128) + "," : "", name,
            diagnostics.empty() ? "" : ":\n", join(diagnostics, "\n"));
     }
     if (is_about_instance(line)) {

@@ -1,6 +1,8 @@
 #include "compile/nvcc/staging.hpp"
 
 #include "source/host/catalogue.hpp"
+#include "source/lexer.hpp"
+#include "source/live_code.hpp"
 #include "source/macros.hpp"
 #include "source/snapshot.hpp"
 #include "support/fail.hpp"
@@ -9,6 +11,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 namespace cukload::detail {
 namespace {
@@ -26,6 +29,24 @@ std::string string_literal(std::string_view text) {
     literal += byte < ' ' || c == '"' || c == '\\' || c == '?' ? fmt::format("\\{:03o}", byte) : std::string(1, c);
   }
   return literal + '"';
+}
+
+/// For line information, nvcc would take a relative name in a `#line` to be in its workspace.
+std::string with_rooted_lines(std::string_view text) {
+  std::error_code ignored;
+  std::string folder = label_for((fs::current_path(ignored) / "").native());
+  std::ranges::replace(folder, '\\', '_');
+  std::string rooted;
+  const char* copied = text.data();
+  for (const Token& token : lex(text)) {
+    const std::vector<Token> words = token.kind == TokenKind::directive ? lex_directive(token) : std::vector<Token>();
+    if (words.size() != 3 || !words[0].is("line") || !words[2].text.starts_with('"') ||
+        words[2].text.starts_with("\"/"))
+      continue;
+    const char* const name = words[2].text.data() + 1;
+    rooted.append(std::exchange(copied, name), name) += folder;
+  }
+  return rooted.append(copied, std::to_address(text.end()));
 }
 
 /// The name goes into the symbols of unnamed namespaces, where nvcc replaces the same characters.
@@ -84,15 +105,13 @@ private:
   }
 
   std::string with_place(const std::string& label, const std::string& text) {
-    std::string seen = label;
-    if (options_.line_info || options_.debug) {
-      // A debugger needs the path from the root.
-      std::error_code ignored;
-      seen = label_for(fs::absolute(label.substr(label.starts_with("./") ? 2 : 0), ignored).native());
-      std::ranges::replace(seen, '\\', '_');
-      staged_.aliases.push_back({.seen = seen, .meant = label});
-    }
-    return fmt::format("#line 1 {}\n{}", string_literal(seen), text);
+    if (!options_.line_info && !options_.debug) return fmt::format("#line 1 {}\n{}", string_literal(label), text);
+    // A debugger needs the path from the root.
+    std::error_code ignored;
+    std::string seen = label_for(fs::absolute(label.substr(label.starts_with("./") ? 2 : 0), ignored).native());
+    std::ranges::replace(seen, '\\', '_');
+    staged_.aliases.push_back({.seen = seen, .meant = label});
+    return fmt::format("#line 1 {}\n{}", string_literal(seen), with_rooted_lines(text));
   }
 
   SnapshotChanges changes(bool keeps_own_includes) {
@@ -111,8 +130,11 @@ private:
     const auto named_by_macros = std::span(texts).subspan(tree_.files.size());
     if (std::ranges::any_of(named_by_macros, leaves_its_folder)) return false;
     staged_.code = with_place(tree_.files.front().label, texts.front().text);
+    const std::vector<Reach> reach = request_.compiled_text != nullptr ? reach_of(tree_) : std::vector<Reach>();
     for (std::size_t i = 1; i < tree_.files.size(); ++i) {
-      write("source/" + texts[i].name, with_place(tree_.files[i].label, texts[i].text));
+      const std::string text = with_place(tree_.files[i].label, texts[i].text);
+      workspace_.write("source/" + texts[i].name, text);
+      if (!reach.empty() && reach[i] == Reach::included) staged_.headers += text + '\n';
     }
     for (const NamedText& header : named_by_macros) workspace_.write("named/" + header.name, header.text);
     if (!named_by_macros.empty()) add({"-Xcompiler", "-iquote,source"});

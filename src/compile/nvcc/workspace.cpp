@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -20,15 +19,6 @@ namespace cukload::detail {
 namespace {
 
 namespace fs = std::filesystem;
-
-// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): a signal handler can reach nothing else.
-std::atomic<int> open_workspaces = 0;
-std::atomic<int> pending_signal = 0;
-// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
-
-void count_closed() noexcept {
-  if (--open_workspaces == 0 && pending_signal != 0) ::kill(::getpid(), pending_signal);
-}
 
 /// nvcc gives the folder's path to a shell, so a `TMPDIR` with spaces or the like is passed over.
 fs::path make_folder() {
@@ -53,15 +43,7 @@ bool is_plain_word(std::string_view word) noexcept {
   });
 }
 
-Workspace::Workspace() {
-  ++open_workspaces;
-  try {
-    path_ = make_folder();
-  } catch (...) {
-    count_closed();
-    throw;
-  }
-}
+Workspace::Workspace() : path_(make_folder()), watchdog_(path_) {}
 
 Workspace::~Workspace() {
   // A program that was just killed may still be creating its last file.
@@ -72,7 +54,6 @@ Workspace::~Workspace() {
     if (!error) break;
     ::poll(nullptr, 0, Stop::poll_ms);
   }
-  count_closed();
 }
 
 void Workspace::write(std::string_view relative, std::string_view content) const {
@@ -98,27 +79,24 @@ ProcessResult Workspace::run(Command command, const Stop& stop, std::string_view
   command.environment.push_back("PWD=" + path_.string());
   const Descriptor log = memory_file();
   const pid_t child = start_process(command, {.out = log.get(), .err = log.get()}, ProcessGroup::own);
+  watchdog_.watch(child);
 
   // Where the application reaps children itself the status is lost, and the missing output tells of a failure.
   int status = 0;
   const Descriptor process(static_cast<int>(::syscall(SYS_pidfd_open, child, 0)));
   pollfd ending{.fd = process.get(), .events = POLLIN, .revents = 0};
   while (::waitpid(child, &status, WNOHANG) == 0) {
-    if (stop.requested() || pending_signal != 0) {
+    if (stop.requested()) {
       ::kill(-child, SIGKILL);
       while (::waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+      watchdog_.watch(0);
       stop.check(work);
-      fail(ErrorCode::cancelled, "{} was interrupted", work);
     }
     ::poll(&ending, 1, Stop::poll_ms);
   }
+  watchdog_.watch(0);
   return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
           .err = read_from_start(log, "nvcc's output")};
-}
-
-bool close_workspaces_and_raise(int signal) noexcept {
-  pending_signal = signal;
-  return open_workspaces > 0;
 }
 
 }  // namespace cukload::detail

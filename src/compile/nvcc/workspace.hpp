@@ -2,6 +2,7 @@
 
 #include "support/process.hpp"
 #include "support/stop.hpp"
+#include "support/watchdog.hpp"
 
 #include <filesystem>
 #include <string>
@@ -12,7 +13,7 @@ namespace cukload::detail {
 /// Whether a shell, and nvcc's splitting at commas, would leave the word as it is.
 [[nodiscard]] bool is_plain_word(std::string_view word) noexcept;
 
-/// A private temporary folder to run nvcc in, removed with its owner. Its path is a plain word.
+/// A private temporary folder to run nvcc in, removed with its owner or with the process. Its path is a plain word.
 class Workspace {
 public:
   /// Throws `io` if it can't be made.
@@ -35,10 +36,7 @@ public:
 
 private:
   std::filesystem::path path_;
+  Watchdog watchdog_;
 };
-
-/// For the handler of a signal that is about to end the process. If there is a workspace, it returns true: their
-/// programs are then killed, their folders removed, and the signal is raised again. Async-signal-safe.
-[[nodiscard]] bool close_workspaces_and_raise(int signal) noexcept;
 
 }  // namespace cukload::detail

@@ -38,6 +38,27 @@ bool is_captured_copy(const StreamState& stream, std::span<const std::byte> host
        action, byte_size(host.size()));
 }
 
+/// Returns once `from` has been read. A plain copy doesn't promise that, so without the call that does, it is waited
+/// for.
+void upload_pageable(StreamState& stream, CUdeviceptr to, std::span<const std::byte> from) {
+  Context& context = *stream.context();
+  const Driver& cuda = context.cuda();
+  if (cuda.copy_batch != nullptr && stream.handle() != nullptr && stream.handle() != CU_STREAM_LEGACY) {
+    auto source = reinterpret_cast<CUdeviceptr>(from.data());
+    std::size_t size = from.size();
+    CopyAttributes attributes{.source_access_order = CopyAttributes::source_read_during_call};
+    std::size_t start = 0;
+    std::size_t failed = 0;
+    const CUresult result = cuda.copy_batch(&to, &source, &size, 1, &attributes, &start, 1, &failed, stream.handle());
+    if (result != CUDA_ERROR_NOT_SUPPORTED) {
+      context.check(result, "upload");
+      return;
+    }
+  }
+  context.check(cuda.cuMemcpyHtoDAsync_v2(to, from.data(), from.size(), stream.handle()), "upload");
+  stream.synchronize();
+}
+
 /// The size of the shortest pattern that repeats to give `element`, if that is a word or less.
 std::size_t period_of(std::span<const std::byte> element) {
   for (const std::size_t period : {1U, 2U, 4U}) {
@@ -81,8 +102,11 @@ void Stream::write(const Memory& to, std::span<const std::byte> from) const {
   detail::admit(*state_, to, "upload");
   detail::PinnedSlot* const slot = detail::Slab::slot_at(from.data());
   const bool is_unknown = slot == nullptr && !detail::is_captured_copy(*state_, from, "upload");
-  if (is_unknown && context.memory().stager().upload(to.native(), from, native_)) return;
-
+  if (is_unknown && detail::kind_of_memory(context, from.data()) == MemoryKind::pageable) {
+    if (!context.memory().stager().upload(to.native(), from, native_))
+      detail::upload_pageable(*state_, to.native(), from);
+    return;
+  }
   context.check(context.cuda().cuMemcpyHtoDAsync_v2(to.native(), from.data(), from.size(), native_), "upload");
   if (slot != nullptr) detail::note_use(*slot, state_);
 }

@@ -83,7 +83,8 @@ void pin_image_structs() {
           is<vector<Parameter>>(kernel.params), is<optional<int>>(kernel.registers), is<size_t>(kernel.shared_bytes),
           is<size_t>(kernel.local_bytes), is<int>(kernel.max_threads), is<Dim3>(kernel.required_block),
           is<Dim3>(kernel.required_cluster), is<size_t>(kernel.constant_bytes), is<int>(kernel.min_blocks),
-          is<int>(kernel.max_cluster_blocks), is<int>(kernel.barriers), is<optional<Spills>>(kernel.spills)});
+          is<int>(kernel.max_cluster_blocks), is<int>(kernel.barriers), is<optional<Spills>>(kernel.spills),
+          is<bool>(kernel.needs_cluster), is<bool>(kernel.grid_counts_clusters)});
   const GlobalInfo global;
   fields(global, {is<string>(global.name), is<string>(global.symbol), is<string>(global.arch),
                   is<MemorySpace>(global.space, MemorySpace::device), is<Type>(global.type), is<size_t>(global.size)});

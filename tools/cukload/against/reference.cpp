@@ -65,7 +65,8 @@ public:
     const LaunchConfig& config = plan.config;
     const bool has_own_shape = own_.grid || own_.block || by_file_.grid || by_file_.block;
     // What was typed is taken as text, so that an expression follows the reference's own macros.
-    if (config.grid.given()) take(&Request::grid, "--grid", typed.grid.value_or(extents_text(config.grid)));
+    if (config.grid.given())
+      take(&Request::grid, "--grid", typed.grid.value_or(extents_text(plan.as_typed(config.grid))));
     if (config.block.given() && !kernel.required_block.given() && (config.grid.given() || typed.block)) {
       take(&Request::block, "--block", typed.block.value_or(extents_text(config.block)));
     }
@@ -73,7 +74,8 @@ public:
       take(&Request::shared, "--shared", typed.shared.value_or(std::to_string(config.shared_bytes)));
     }
     if (has_own_shape) return;
-    if (config.cluster.given()) take(&Request::cluster, "--cluster", extents_text(config.cluster));
+    if (config.cluster.given() && !plan.program.given())
+      take(&Request::cluster, "--cluster", extents_text(config.cluster));
     if (config.cooperative && !std::exchange(own_.cooperative, true)) inherited_.emplace_back("--cooperative");
   }
 
@@ -121,7 +123,8 @@ ReferenceJob prepare_reference(const std::string& text, const Prepared& checked,
 
   std::vector<std::string> inherited;
   const Request by_file = shape_by_file(selection, build, checked.job, is_same_input(request, options));
-  ShapeHeir(own.request, by_file, inherited).inherit(options.request, checked.job.plan, kernel);
+  ShapeHeir(own.request, by_file, inherited)
+      .inherit(options.request, checked.job.plan, selection.hints.kernel.value_or(kernel));
   if (!own.request.seed) own.request.seed = std::to_string(checked.job.plan.seed);
   own.request.names = checked.job.plan.names;
   for (const std::string& macro : build.compile.defines) define(own.request.names, macro);

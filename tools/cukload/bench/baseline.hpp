@@ -1,9 +1,9 @@
 #pragma once
 
-#include "bench/saved_result.hpp"
 #include "measure/statistics.hpp"
 #include "options/bench_options.hpp"
 #include "output/json.hpp"
+#include "output/saved_result.hpp"
 
 #include <string>
 #include <vector>

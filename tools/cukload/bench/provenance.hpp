@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bench/measurement.hpp"
-#include "bench/saved_result.hpp"
+#include "output/saved_result.hpp"
 #include "run/prepare.hpp"
 
 namespace cukload::cli {

@@ -3,37 +3,16 @@
 #include <cukload/stream.hpp>
 #include <cukload/timing.hpp>
 
+#include "image/architectures.hpp"
+#include "image/target.hpp"
 #include "runtime/device_query.hpp"
 #include "support/fail.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace cukload::cli {
 namespace {
-
-/// Fused multiply-adds that an SM finishes in a cycle; 0 where that isn't known.
-struct Lanes {
-  std::string_view arch;
-  int fp32;
-  int fp64;
-};
-
-constexpr auto lanes = std::to_array<Lanes>({
-    {"sm_70", 64, 32},
-    {"sm_75", 64, 2},
-    {"sm_80", 64, 32},
-    {"sm_86", 128, 2},
-    {"sm_87", 128, 2},
-    {"sm_89", 128, 2},
-    {"sm_90", 128, 64},
-    {"sm_100", 128, 64},
-    {"sm_103", 128, 2},
-    {"sm_110", 128, 0},
-    {"sm_120", 128, 2},
-    {"sm_121", 128, 2},
-});
 
 double evaluate_amount(std::string_view option, const std::string& text, const Names& names) {
   std::optional<detail::Number> number;
@@ -61,12 +40,10 @@ double attribute(const Device& device, CUdevice_attribute which) {
 std::optional<double> if_positive(double value) { return value > 0 ? std::optional(value) : std::nullopt; }
 
 std::optional<double> peak_flops(const Device& device, bool is_double) {
-  for (const Lanes& entry : lanes) {
-    if (entry.arch != device.info().arch) continue;
-    const double hertz = attribute(device, CU_DEVICE_ATTRIBUTE_CLOCK_RATE) * 1e3;
-    return if_positive(2 * hertz * device.info().multiprocessors * (is_double ? entry.fp64 : entry.fp32));
-  }
-  return std::nullopt;
+  const detail::Architecture* const known = detail::find_architecture(detail::parse_target(device.info().arch).number);
+  if (known == nullptr) return std::nullopt;
+  const double hertz = attribute(device, CU_DEVICE_ATTRIBUTE_CLOCK_RATE) * 1e3;
+  return if_positive(2 * hertz * device.info().multiprocessors * (is_double ? known->fp64_lanes : known->fp32_lanes));
 }
 
 std::optional<double> peak_bytes(const Device& device) {

@@ -61,11 +61,12 @@ Expectation::Expectation(Checked checked, std::string_view text, const Plan& pla
     values_.set(0, parse_as(value, type));
     return;
   }
-  // A .npy file keeps its own type: rounding it to the buffer's could hide a difference.
-  const bool has_own_type = is_data_file(value) && !value.ends_with(".bin") && !value.ends_with(".BIN");
   const std::size_t lanes = checked_.element_size / detail::size_of(checked_.type);
-  const Element element{.type = has_own_type ? given_type : type,
-                        .size = is_generator(value) ? lanes * detail::size_of(type) : 0};
+  // A file keeps its own type: rounding it to the buffer's could hide a difference.
+  const Element element{.type = type,
+                        .size = is_generator(value) ? lanes * detail::size_of(type) : 0,
+                        .name = checked_.name,
+                        .converts = given_type != Scalar::none};
   Recipe recipe(value, element, folder);
   Shape shape = recipe.shape();
   if (const std::size_t each = recipe.element_size() / detail::size_of(recipe.type()); each > 1) shape.push_back(each);

@@ -1,15 +1,11 @@
 #include "inspect/extract.hpp"
 
 #include "output/files.hpp"
+#include "output/outputs.hpp"
 #include "support/fail.hpp"
-#include "support/file.hpp"
 #include "support/text.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 
 namespace cukload::cli {
 namespace {
@@ -27,16 +23,6 @@ std::string_view ending_for(MemberKind kind) {
   return kind == MemberKind::other ? "bin" : to_string(kind);
 }
 
-/// What has the name is replaced and never written through, as it may be a link to somewhere else.
-void write_anew(const fs::path& file, std::string_view bytes) {
-  ::unlink(file.c_str());
-  const detail::Descriptor out(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (out && detail::write_all(out.get(), bytes)) return;
-  const int cause = errno;
-  if (out) ::unlink(file.c_str());
-  detail::fail(ErrorCode::io, "can't write {}: {}", file.string(), detail::system_message(cause));
-}
-
 }  // namespace
 
 std::vector<std::string> extract_members(const Subject& subject, const fs::path& folder) {
@@ -52,12 +38,11 @@ std::vector<std::string> extract_members(const Subject& subject, const fs::path&
     const MemberInfo& member = subject.binary().members()[index];
     const fs::path file =
         folder / fmt::format("{}.{}.{}.{}", stem, index, plain(member.target), ending_for(member.kind));
-    if (!fs::is_symlink(file, error) && is_same_file(file, input)) {
-      detail::fail(ErrorCode::bad_option, "--extract would overwrite {}; choose another folder", input);
-    }
-    write_anew(file, as_text(subject.binary().extract(index)));
+    declare_output("--extract", file, OutputKind::member);
     files.push_back(file);
   }
+  for (std::size_t i = 0; i < files.size(); ++i)
+    write_output(files[i], as_text(subject.binary().extract(subject.chosen()[i])));
   return files;
 }
 

@@ -38,6 +38,8 @@ std::string resources(const Finding& finding) {
   add_count(kernel.max_cluster_blocks, "at most ", "block", " a cluster");
   if (kernel.required_block.given()) facts.push_back("blocks of " + detail::to_string(kernel.required_block));
   if (kernel.required_cluster.given()) facts.push_back("clusters of " + detail::to_string(kernel.required_cluster));
+  if (kernel.needs_cluster) facts.emplace_back("needs a cluster");
+  if (kernel.grid_counts_clusters) facts.emplace_back("its grid counts clusters");
   if (finding.relocatable) facts.emplace_back("before linking");
   return detail::join(facts, ", ");
 }

@@ -2,13 +2,22 @@
 
 #include <cukload/error.hpp>
 
+#include "compile/compiler_state.hpp"
+#include "compile/unit.hpp"
 #include "output/files.hpp"
+#include "output/outputs.hpp"
+#include "source/live_code.hpp"
+#include "support/access.hpp"
 #include "support/encoding.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
 
+#include <algorithm>
+
 namespace cukload::cli {
 namespace {
+
+namespace fs = std::filesystem;
 
 /// An image may name anything: a pipe, a device, or a file of /proc, which claims to be empty and may never end.
 std::string read_if_ordinary(const std::string& file) {
@@ -36,10 +45,50 @@ void SourceFiles::read_for(const KernelReport& report) {
   read_named_by(report.sass.instructions);
 }
 
+SourceFiles::Readable SourceFiles::find_readable() const {
+  Readable readable;
+  const Compiler compiler({.cache = false});
+  detail::CompilerState& state = *detail::Access::state(compiler);
+  bool has_built_code = input_.source() == nullptr;
+  const auto add = [&](const Input& input) {
+    const detail::Unit unit(input, compiled_with_, state);
+    has_built_code = has_built_code || unit.tree() == nullptr;
+    if (unit.tree() == nullptr) return;
+    const std::vector<detail::Reach> reach = reach_of(*unit.tree());
+    for (std::size_t i = 0; i < reach.size(); ++i) {
+      if (reach[i] == detail::Reach::included) readable.compiled.insert(resolved(unit.tree()->files[i].path));
+    }
+  };
+  if (input_.source() != nullptr) add(input_.input());
+  for (const fs::path& link : input_.links()) {
+    if (fs::is_regular_file(link)) add(link);
+  }
+  try {
+    for (const fs::path& folder : state.toolkit().include_dirs) readable.toolkit_folders.push_back(resolved(folder));
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::unavailable) throw;
+  }
+  if (!has_built_code) return readable;
+  readable.project_folders = {resolved("."), resolved(input_.name()).parent_path()};
+  for (const fs::path& folder : input_.compile_options({}).include_dirs)
+    readable.project_folders.push_back(resolved(folder));
+  return readable;
+}
+
+bool SourceFiles::may_read(const fs::path& file) {
+  const Readable& readable = readable_ ? *readable_ : readable_.emplace(find_readable());
+  const auto holds_it = [&](const fs::path& folder) { return file.native().starts_with((folder / "").native()); };
+  return readable.compiled.contains(file) || std::ranges::any_of(readable.toolkit_folders, holds_it) ||
+         (is_named_like_source(file) && std::ranges::any_of(readable.project_folders, holds_it));
+}
+
 void SourceFiles::read(const std::string& file) {
   if (file.empty() || !tried_.insert(file).second) return;
   const Source* own = input_.source();
-  const std::string text = own != nullptr && is_same_file(file, input_.name()) ? own->code() : read_if_ordinary(file);
+  const bool is_own = own != nullptr && is_same_file(file, input_.name());
+  if (!is_own && !may_read(resolved(file))) return;
+  if (!is_own) protect_input(file);
+  const std::string text = is_own ? own->code() : read_if_ordinary(file);
   if (text.empty()) return;
   const auto lines =
       detail::split(std::string_view(text).substr(0, text.size() - (text.ends_with('\n') ? 1 : 0)), '\n');

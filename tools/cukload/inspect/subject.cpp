@@ -95,6 +95,7 @@ void Subject::assemble() {
     Image image = compiler.compile(input_.input(), compile_);
     if (image.format() != ImageFormat::ptx) built_ = std::move(image);
   } catch (const Error& error) {
+    if (error.code() == ErrorCode::compiler_crashed || error.code() == ErrorCode::timed_out) throw;
     if (asked.sass || asked.max_registers || !asked.fail_on.empty() || !options_.compile.targets.empty()) throw;
     leave_out(fmt::format("registers, occupancy and advice, as the PTX can't be assembled: {}",
                           detail::first_line(error.what())));

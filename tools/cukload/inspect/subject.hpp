@@ -31,6 +31,7 @@ public:
 
   /// "kernels/vadd.cu, compiled for sm_90" or "libk.so, shared library".
   [[nodiscard]] std::string description() const;
+  [[nodiscard]] const CompileOptions& compile_options() const noexcept { return compile_; }
   [[nodiscard]] Origin origin() const;
   [[nodiscard]] std::vector<std::string> warnings() const;
   [[nodiscard]] std::vector<std::string> templates() const;

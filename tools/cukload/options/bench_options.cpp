@@ -1,5 +1,6 @@
 #include "options/groups.hpp"
 #include "support/fail.hpp"
+#include "support/text.hpp"
 #include "values/number.hpp"
 
 #include <cmath>
@@ -31,7 +32,7 @@ TimerChoice parse_timer(const std::string& text) {
 void add_bench_options(Parser& parser, Options& options) {
   BenchOptions& bench = options.bench;
   parser.add("--timer", "auto|cupti|events", "What times the kernel; by default CUPTI, if it is there",
-             [&](const std::string& text) { bench.timer = parse_timer(text); });
+             [&](const std::string& text) { bench.timer = parse_timer(detail::lower_case(text)); });
   parser.add_flag("--warm-cache", "Leave L2 as it is between samples", bench.warm_cache);
   parser.add("--max-seconds", "SECONDS", "Stop sampling after this long, stable or not; by default 1",
              [&](const std::string& text) {

@@ -50,7 +50,7 @@ void add_generated_code(const std::string& text, CompileOptions& compile) {
 template <class Choice>
 Choice parse_choice(std::string_view text) {
   for (const Choice choice : {Choice::automatic, Choice::nvrtc, Choice::nvcc}) {
-    if (text == detail::name_of(choice)) return choice;
+    if (detail::lower_case(text) == detail::name_of(choice)) return choice;
   }
   fail(ErrorCode::bad_option, "write auto, nvrtc or nvcc, not '{}'", text);
 }
@@ -78,7 +78,8 @@ void add_source_options(Parser& parser, Options& options) {
   parser.add("-D,--define", "NAME[=VALUE]", "Define a macro", [&](const std::string& text) {
     std::ranges::move(detail::split_macros(text), std::back_inserter(options.compile.defines));
   });
-  parser.add("--std", "c++NN", "The C++ standard; by default c++17", store(options.standard));
+  parser.add("--std", "c++NN", "The C++ standard; by default c++17",
+             [&](const std::string& text) { options.standard = detail::lower_case(text); });
   parser.add("--link", "FILE", "Link in source, PTX, a cubin, a fatbin, LTO-IR, an object or an archive",
              append(options.links));
   parser.add_flag("--lto,--dlto", "Optimise across all that is linked", options.compile.lto);
@@ -90,11 +91,13 @@ void add_compile_options(Parser& parser, Options& options) {
     for (std::string& folder : detail::split_paths(text)) compile.include_dirs.emplace_back(std::move(folder));
   });
   parser.add("--arch", "TARGET", "sm_90 for a cubin, compute_90 for PTX; by default the GPU's",
-             [&](const std::string& text) { add_arch(text, compile.targets); });
+             [&](const std::string& text) { add_arch(detail::lower_case(text), compile.targets); });
   parser.add("--gencode", "arch=A,code=C", "Targets, as nvcc spells them. Its other flags work too",
-             [&](const std::string& text) { add_generated_code(text, compile); });
+             [&](const std::string& text) { add_generated_code(detail::lower_case(text), compile); });
   parser.add(flag_option, "FLAG", "", append(compile.flags));
   parser.hide(flag_option);
+  parser.add(options_file_option, "FILE", "", append(options.options_files));
+  parser.hide(options_file_option);
   parser.add_flag("--lineinfo", "Keep line numbers in the code", compile.line_info);
   parser.add_flag("-G,--device-debug", "Compile for debugging", compile.debug);
   parser.add_flag("--use_fast_math", "Trade accuracy for speed", compile.fast_math);
@@ -110,6 +113,10 @@ void add_compile_options(Parser& parser, Options& options) {
   parser.add("--without-header", "NAME", "This header holds only host code, and may be left out if it isn't found",
              append(compile.without_headers));
   parser.add_flag("--show-source", "Print the text that is compiled, and do nothing else", options.show_source);
+  const bool launches = options.verb != Verb::compile && options.verb != Verb::inspect;
+  parser.add(launches ? "--compile-timeout" : "--timeout,--compile-timeout", "SECONDS",
+             "Give up on a compile that takes longer",
+             [&](const std::string& text) { compile.timeout_seconds = parse_seconds(text); });
   parser.add_flag("--no-cache", "Neither read nor write the cache", options.no_cache);
   parser.add_flag("-v,--verbose", "Say why that compiler was chosen, and why the cache missed", options.verbose);
   parser.add("--device", "N", "The GPU to use; by default 0", count_up_to(options.device, 1 << 16));
@@ -130,7 +137,6 @@ void add_output_options(Parser& parser, Options& options) {
   parser.add("--depfile", "FILE", "List the files that were read, for make or ninja", store(options.depfile));
   parser.add("-j,--jobs", "N", "Compile this many files at once; by default one a core",
              count_up_to(options.jobs, 1024));
-  add_timeout(parser, "Give up on a compile that takes longer", options);
 }
 
 }  // namespace cukload::cli

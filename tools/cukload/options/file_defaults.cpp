@@ -2,13 +2,18 @@
 
 #include "options/spelling.hpp"
 #include "source/lexer.hpp"
+#include "source/live_code.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
+#include "values/number.hpp"
+
+#include <algorithm>
+#include <utility>
 
 namespace cukload::cli {
 namespace {
 
-constexpr std::string_view marker = "cukload:";
+constexpr std::string_view marker = "cukload";
 
 void add_line(std::string_view line, FileDefaults& defaults) {
   const std::vector<std::string> words = split_words(line);
@@ -31,25 +36,86 @@ void add_line(std::string_view line, FileDefaults& defaults) {
   if (alone.compile.lto) defaults.common.compile.lto = true;
 }
 
+/// A comment's lines, without what marks them as a comment.
+std::vector<std::string_view> lines_of(std::string_view comment) {
+  if (comment.starts_with("/*") && comment.size() >= 4 && comment.ends_with("*/")) comment.remove_suffix(2);
+  std::vector<std::string_view> lines = comment.starts_with("//") ? std::vector{comment} : detail::split(comment, '\n');
+  for (std::string_view& line : lines)
+    line = detail::trim(line.substr(std::min(line.find_first_not_of("/*!< \t"), line.size())));
+  return lines;
+}
+
+bool is_option(std::string_view word) {
+  const std::size_t name = word.find_first_not_of('-');
+  return name >= 1 && name <= 2 && detail::is_word(word[name]);
+}
+
+/// Whether the words hold one that is only a word, where a command line would have a value.
+bool reads_as_prose(std::string_view text) {
+  bool follows_option = false;
+  return std::ranges::any_of(detail::split(text, ' '), [&](std::string_view word) {
+    const bool is_value = word.empty() || std::exchange(follows_option, is_option(word)) || is_option(word);
+    const std::string_view letters = word.substr(0, word.find_last_not_of(".,;!?") + 1);
+    const auto is_letter = [](char c) { return c == '\'' || (detail::is_word(c) && !detail::is_digit(c) && c != '_'); };
+    return !is_value && std::ranges::all_of(letters, is_letter) && letters != "null" && !parse_number(letters);
+  });
+}
+
+/// The words of a comment's line that is meant for the command, if it is.
+std::optional<std::string_view> directive_in(std::string_view line, bool is_line_comment) {
+  if (detail::lower_case(line.substr(0, marker.size())) != marker) return std::nullopt;
+  const std::string_view after = line.substr(marker.size());
+  const std::string_view rest = detail::trim(after);
+  // "cukload::Device" is prose about the library.
+  if (rest.starts_with(':') && !rest.starts_with("::")) {
+    const bool is_usual_form = is_line_comment && line.starts_with(marker) && after.starts_with(':');
+    const std::string_view words = detail::trim(rest.substr(1));
+    return is_usual_form || is_option(words) || !reads_as_prose(words) ? std::optional(words) : std::nullopt;
+  }
+  const std::string_view first = rest.substr(0, rest.find(' '));
+  const bool is_argument = first.find_first_of("=:") != std::string_view::npos && !first.starts_with(':');
+  const bool is_meant = rest.size() < after.size() && (is_option(first) || is_argument) && !reads_as_prose(rest);
+  return is_meant ? std::optional(rest) : std::nullopt;
+}
+
+/// With those that stand on a directive's line.
+std::vector<detail::Token> comments_in(std::string_view text) {
+  using detail::TokenKind;
+  std::vector<detail::Token> comments;
+  detail::Lexer lexer(text);
+  for (detail::Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
+    if (token.kind == TokenKind::comment) comments.push_back(token);
+    if (token.kind != TokenKind::directive) continue;
+    detail::Lexer inside(token.text.substr(1), token.line);
+    for (detail::Token part = inside.next(); part.kind != TokenKind::end; part = inside.next()) {
+      if (part.kind == TokenKind::comment) comments.push_back(part);
+    }
+  }
+  return comments;
+}
+
+void read_comments(std::string_view text, const std::filesystem::path& file, FileDefaults& defaults) {
+  for (const detail::Token& token : comments_in(text)) {
+    const bool is_line_comment = token.text.starts_with("//") && !token.text.starts_with("///");
+    std::uint32_t number = token.line;
+    for (const std::string_view line : lines_of(token.text)) {
+      try {
+        if (const auto words = directive_in(line, is_line_comment)) add_line(*words, defaults);
+      } catch (const Error& error) {
+        detail::fail(ErrorCode::bad_option, "{}:{}: in the cukload comment: {}", file.string(), number, error.what());
+      }
+      ++number;
+    }
+  }
+}
+
 }  // namespace
 
 FileDefaults read_file_defaults(std::string_view text, const std::filesystem::path& file) {
   FileDefaults defaults;
   defaults.common.request.folder = file.parent_path();
-  if (!detail::contains(text, marker)) return defaults;
-
-  detail::Lexer lexer(text);
-  for (detail::Token token = lexer.next(); token.kind != detail::TokenKind::end; token = lexer.next()) {
-    if (token.kind != detail::TokenKind::comment || !token.text.starts_with("//")) continue;
-    const std::string_view body = detail::trim(token.text.substr(2));
-    // "cukload::Device" at the start of a comment is prose about the library.
-    if (!body.starts_with(marker) || body.substr(marker.size()).starts_with(':')) continue;
-    try {
-      add_line(body.substr(marker.size()), defaults);
-    } catch (const Error& error) {
-      detail::fail(ErrorCode::bad_option, "{}:{}: in the cukload comment: {}", file.string(), token.line, error.what());
-    }
-  }
+  if (!std::ranges::search(text, marker, {}, detail::lower_case_letter).empty())
+    read_comments(detail::without_dead_code(text), file, defaults);
   return defaults;
 }
 

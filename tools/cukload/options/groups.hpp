@@ -12,6 +12,7 @@ void add_source_options(Parser& parser, Options& options);
 void add_launch_options(Parser& parser, Options& options);
 
 void add_compile_options(Parser& parser, Options& options);
+[[nodiscard]] double parse_seconds(const std::string& text);
 void add_timeout(Parser& parser, const char* help, Options& options);
 
 /// For every verb that launches.

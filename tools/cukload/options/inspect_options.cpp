@@ -21,7 +21,7 @@ std::vector<std::string> advice_names() {
 }
 
 AdviceKind parse_advice_kind(std::string_view text) {
-  std::string name(text);
+  std::string name = detail::lower_case(text);
   std::ranges::replace(name, '-', '_');
   for (const AdviceKind kind : advice_kinds) {
     if (name == to_string(kind)) return kind;

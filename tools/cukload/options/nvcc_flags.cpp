@@ -134,8 +134,10 @@ private:
   void read_files(std::string_view list) {
     if (std::exchange(is_in_file_, true))
       detail::fail(ErrorCode::bad_option, "an options file can't name another, {}", list);
-    for (const std::string& path : detail::split_paths(list))
+    for (const std::string& path : detail::split_paths(list)) {
+      parts_.push_back({.word = options_file_option, .value = path});
       read(split_words(detail::decode_text(detail::read_file(path))));
+    }
     is_in_file_ = false;
   }
 

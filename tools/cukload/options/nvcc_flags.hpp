@@ -10,6 +10,8 @@ namespace cukload::cli {
 
 /// The hidden option that each of nvcc's flags goes through, if the command has none of its own for it.
 inline constexpr const char* flag_option = "--compiler-flag";
+/// The hidden option that tells of each file that `--options-file` has read.
+inline constexpr const char* options_file_option = "--was-options-file";
 
 /// The words with each of nvcc's flags turned into one of `own`, so that a line from a Makefile can be pasted.
 /// Throws `bad_option` for a flag that lacks its value.

@@ -3,6 +3,7 @@
 #include "completion/scripts.hpp"
 #include "options/completion_answer.hpp"
 #include "options/groups.hpp"
+#include "plan/keywords.hpp"
 #include "support/build_info.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -82,6 +83,12 @@ void add_options(Parser& parser, Options& options) {
   parser.add_flag("--json", "Print one JSON object", options.json);
 }
 
+void fold_keywords(Options& options) {
+  for (auto* texts : {&options.request.arguments, &options.request.buffers, &options.sets, &options.expects}) {
+    for (std::string& text : *texts) text = with_lower_case_keyword(text);
+  }
+}
+
 std::string overview() {
   std::string text = fmt::format(
       "cukload {} loads and launches CUDA kernels.\n\nUsage: cukload VERB ...\n       cukload --version\n\n",
@@ -138,6 +145,7 @@ Options parse_command_line(const std::vector<std::string>& words) {
   const Parser::Result parsed = parser.parse(std::span(words).subspan(2));
   if (parsed.help) return {.verb = Verb::help, .help = *parsed.help};
   if (parsed.unknown) parser.refuse(*parsed.unknown);
+  fold_keywords(options);
   if (options.verb == Verb::bench) check_bench_options(options);
   if (options.output && options.files.size() > 1) {
     options.links.insert(options.links.begin(), options.files.begin() + 1, options.files.end());
@@ -157,6 +165,7 @@ void parse_comment_words(const std::vector<std::string>& words, Options& into) {
          "--buffer, --seed, --print, --expect, --rtol and --atol",
          *unknown);
   }
+  fold_keywords(into);
 }
 
 void parse_reference_words(const std::vector<std::string>& words, Options& into) {
@@ -165,6 +174,7 @@ void parse_reference_words(const std::vector<std::string>& words, Options& into)
   add_compile_options(parser, into);
   add_launch_options(parser, into);
   if (const auto unknown = parser.parse(words).unknown) parser.refuse(*unknown);
+  fold_keywords(into);
 }
 
 }  // namespace cukload::cli

@@ -44,6 +44,7 @@ struct Options {
   CompileOptions compile{.compiler = CompilerChoice::automatic};
   std::optional<std::string> standard{};
   std::vector<std::filesystem::path> links{};
+  std::vector<std::filesystem::path> options_files{};  ///< Those that `--options-file` has read.
   bool no_cache = false;
   bool show_source = false;
 

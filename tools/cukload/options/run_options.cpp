@@ -6,13 +6,16 @@ namespace cukload::cli {
 
 using detail::fail;
 
+double parse_seconds(const std::string& text) {
+  const double seconds = to_double(parse_as(text, Scalar::f64));
+  const bool is_sensible = seconds > 0 && seconds <= 1e9;
+  if (!is_sensible) fail(ErrorCode::bad_option, "{} is not a positive number of seconds", text);
+  return seconds;
+}
+
 void add_timeout(Parser& parser, const char* help, Options& options) {
-  parser.add("--timeout", "SECONDS", help, [&](const std::string& text) {
-    const double seconds = to_double(parse_as(text, Scalar::f64));
-    const bool is_sensible = seconds > 0 && seconds <= 1e9;
-    if (!is_sensible) fail(ErrorCode::bad_option, "{} is not a positive number of seconds", text);
-    options.timeout_seconds = seconds;
-  });
+  parser.add("--timeout", "SECONDS", help,
+             [&](const std::string& text) { options.timeout_seconds = parse_seconds(text); });
 }
 
 void add_launch_options(Parser& parser, Options& options) {

@@ -1,6 +1,5 @@
 #include "options/groups.hpp"
 #include "support/fail.hpp"
-#include "values/number.hpp"
 
 namespace cukload::cli {
 
@@ -15,12 +14,8 @@ void add_tune_options(Parser& parser, Options& options) {
     tune.budget = parse_count_up_to(text, 1'000'000'000);
     if (tune.budget == 0) fail(ErrorCode::bad_option, "it must be at least 1");
   });
-  parser.add("--max-seconds", "SECONDS", "Start no further variant after this long", [&](const std::string& text) {
-    const double seconds = to_double(parse_as(text, Scalar::f64));
-    const bool is_sensible = seconds > 0 && seconds <= 1e9;
-    if (!is_sensible) fail(ErrorCode::bad_option, "{} is not a positive number of seconds", text);
-    tune.max_seconds = seconds;
-  });
+  parser.add("--max-seconds", "SECONDS", "Start no further variant after this long",
+             [&](const std::string& text) { tune.max_seconds = parse_seconds(text); });
   add_against(parser, "Check each variant with this kernel; by default with --expect or the first variant", options);
   add_timeout(parser, "Give up on a variant whose launch takes longer; by default 10", options);
   parser.add("-j,--jobs", "N", "Compile this many variants at once; by default one a core",

@@ -1,23 +1,12 @@
 #include "output/files.hpp"
 
-#include "support/fail.hpp"
-#include "support/file.hpp"
+#include "support/text.hpp"
 
-#include <unistd.h>
-
-#include <cerrno>
+#include <algorithm>
 
 namespace cukload::cli {
 
 namespace fs = std::filesystem;
-
-void require_writable(const fs::path& file) {
-  const auto folder = file.has_parent_path() ? file.parent_path() : ".";
-  if (fs::is_directory(file)) detail::fail(ErrorCode::io, "can't write {}: it is a folder", file.string());
-  if (::access(file.c_str(), W_OK) != 0 && ::access(folder.c_str(), W_OK) != 0) {
-    detail::fail(ErrorCode::io, "can't write {}: {}", file.string(), detail::system_message(errno));
-  }
-}
 
 fs::path resolved(const fs::path& file) {
   std::error_code error;
@@ -28,5 +17,15 @@ fs::path resolved(const fs::path& file) {
 }
 
 bool is_same_file(const fs::path& one, const fs::path& other) { return resolved(one) == resolved(other); }
+
+std::string ending_of(const fs::path& file) {
+  return file.has_extension() ? detail::lower_case(file.extension().native()).substr(1) : "";
+}
+
+bool is_named_like_source(const fs::path& file) {
+  constexpr std::string_view endings =
+      "cu cuh c cc cp cpp cxx c++ cppm ixx h hh hp hpp hxx h++ inc inl ipp tcc tpp txx hip cl py";
+  return std::ranges::count(detail::split(endings, ' '), ending_of(file)) > 0;
+}
 
 }  // namespace cukload::cli

@@ -81,6 +81,8 @@ Json::Json(const KernelInfo& kernel) : Json() {
   if (kernel.max_threads > 0) set("max_threads", kernel.max_threads);
   if (kernel.required_block.given()) set("required_block", kernel.required_block);
   if (kernel.required_cluster.given()) set("required_cluster", kernel.required_cluster);
+  if (kernel.needs_cluster) set("needs_cluster", true);
+  if (kernel.grid_counts_clusters) set("grid_counts_clusters", true);
   set("params", kernel.params);
 }
 
@@ -147,13 +149,13 @@ void Json::print() const {
 
 std::map<std::string, std::string> json_fields(std::string_view text) {
   // What lies deeper isn't wanted, and would overflow the stack when it is copied.
-  const auto is_shallow = [](int depth, auto /*event*/, const auto& /*value*/) { return depth < 2; };
+  const auto is_shallow = [](int depth, auto /*event*/, const auto& /*value*/) { return depth < 3; };
   const auto document = nlohmann::ordered_json::parse(text, is_shallow, false);
   std::map<std::string, std::string> fields;
   if (!document.is_object()) return fields;
   for (const auto& [key, value] : document.items()) {
     if (value.is_string()) fields[key] = value.get<std::string>();
-    if (value.is_number()) fields[key] = value.dump();
+    if (value.is_number() || value.is_boolean() || value.is_array()) fields[key] = value.dump();
   }
   return fields;
 }

@@ -6,7 +6,7 @@
 
 namespace cukload::cli {
 
-/// The strings and numbers at the top of a JSON object, as text. Empty for anything else.
+/// The strings, numbers, truths and flat lists at the top of a JSON object, as text. Empty for anything else.
 [[nodiscard]] std::map<std::string, std::string> json_fields(std::string_view text);
 
 }  // namespace cukload::cli

@@ -25,4 +25,8 @@ std::optional<std::size_t> Plan::find_buffer(std::string_view name) const {
   return std::nullopt;
 }
 
+Dim3 Plan::as_typed(Dim3 grid) const noexcept {
+  return program.given() && grid.given() ? Dim3(grid.x / program.x, grid.y / program.y, grid.z / program.z) : grid;
+}
+
 }  // namespace cukload::cli

@@ -5,6 +5,7 @@
 #include "plan/kinds.hpp"
 #include "plan/tensor.hpp"
 #include "plan/texture.hpp"
+#include "plan/triton_launch.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "values/generate.hpp"
@@ -145,8 +146,9 @@ void fail_in_comment(const Error& error) {
   fail(error.code(), "in the file's '// cukload:' comment: {}", error.what());
 }
 
-Plan make_plan(const KernelInfo& kernel, const Request& typed, const Request& file_defaults, const Hints& hints,
+Plan make_plan(const KernelInfo& in_image, const Request& typed, const Request& file_defaults, const Hints& hints,
                Plan* spent) {
+  const KernelInfo& kernel = hints.kernel ? *hints.kernel : in_image;
   Draft draft{.kernel = &kernel, .hints = hints};
   Request user = with_enumerator_numbers(kernel, typed, hints.enumerators);
   Request file = with_enumerator_numbers(kernel, file_defaults, hints.enumerators);
@@ -157,10 +159,12 @@ Plan make_plan(const KernelInfo& kernel, const Request& typed, const Request& fi
   merge(draft, std::move(by_user), std::move(by_file));
   settle_names(draft);
   shape_launch(draft);
+  shape_like_triton(draft);
   assume_missing(draft);
   check_total_size(draft.settings);
 
   Plan& plan = draft.plan;
+  plan.signature = kernel.params;
   plan.names = final_names(draft);
   plan.seed = draft.settings.seed.value_or(0);
   for (Slot& slot : draft.settings.params) {
@@ -170,6 +174,7 @@ Plan make_plan(const KernelInfo& kernel, const Request& typed, const Request& fi
     if (slot.value) add_value(plan, slot.target, *slot.value, slot.given, spent);
   }
   follow_references(plan, draft.settings.params);
+  check_like_triton(plan, hints);
   return std::move(plan);
 }
 

@@ -57,6 +57,15 @@ struct Hints {
   std::vector<detail::Enumerator> enumerators{};
   std::map<std::size_t, Implied> hidden{};  ///< The parameters that its author never wrote, by index.
   std::optional<Implied> shared{};
+
+  // The rest come only from Triton's metadata.
+  std::optional<KernelInfo> kernel{};  ///< With the block and the types that its image leaves open.
+  Dim3 program{};                      ///< The blocks in a program, if there are several. `--grid` counts programs.
+  bool cooperative = false;
+  bool dependent = false;
+  std::map<std::size_t, std::uint64_t> scratch_bytes{};  ///< What each block needs, by the parameter's index.
+  std::map<std::size_t, std::uint64_t> divisors{};  ///< What the code takes a number or address to be a multiple of.
+  std::vector<std::filesystem::path> files{};       ///< Those that were read.
 };
 
 /// Device memory to allocate, and what it holds before the launch.
@@ -96,10 +105,12 @@ struct Binding {
 
 struct Plan {
   std::vector<PlannedBuffer> buffers{};
-  std::vector<Binding> params{};  ///< One for each of the kernel's.
+  std::vector<Parameter> signature{};  ///< The kernel's parameters, with any types that the hints add.
+  std::vector<Binding> params{};       ///< One for each of those.
   /// Has `grid` and `block`, or else `items`, with the block not given where it is automatic.
   /// A cooperative launch may have a block alone, which leaves the grid to the GPU.
   LaunchConfig config{};
+  Dim3 program{};  ///< As in `Hints`.
   std::uint64_t seed = 0;
   /// For expressions over the finished plan: the requests' names, the scalar parameters, `block.x` and `grid.x`.
   Names names{};
@@ -110,6 +121,8 @@ struct Plan {
 
   /// The index of the buffer with that name. A pointer parameter's name or `argN` gives the one that it points into.
   [[nodiscard]] std::optional<std::size_t> find_buffer(std::string_view name) const;
+  /// A grid of this launch, as `--grid` takes it.
+  [[nodiscard]] Dim3 as_typed(Dim3 grid) const noexcept;
 };
 
 /// Binds what was typed, then the file's defaults, and assumes the rest. See docs/arguments.md.

@@ -14,12 +14,13 @@ using detail::fail;
 
 constexpr auto refused = ErrorCode::bad_argument;
 
-Swizzle parse_swizzle(std::string_view text) {
+Swizzle parse_swizzle(std::string_view typed) {
+  const std::string text = detail::lower_case(typed);
   if (text == "none") return Swizzle::none;
-  if (text == "32" || text == "32B") return Swizzle::bytes_32;
-  if (text == "64" || text == "64B") return Swizzle::bytes_64;
-  if (text == "128" || text == "128B") return Swizzle::bytes_128;
-  fail(refused, "the swizzle is 32B, 64B, 128B or none, not '{}'", text);
+  if (text == "32" || text == "32b") return Swizzle::bytes_32;
+  if (text == "64" || text == "64b") return Swizzle::bytes_64;
+  if (text == "128" || text == "128b") return Swizzle::bytes_128;
+  fail(refused, "the swizzle is 32B, 64B, 128B or none, not '{}'", typed);
 }
 
 }  // namespace

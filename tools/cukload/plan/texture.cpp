@@ -76,7 +76,7 @@ void append_texture(Value& value, std::string_view text) {
     fail(refused, "a texture is written as tex:@NAME[:OPTION...], with --buffer NAME=TYPE:VALUE");
   }
   Sampling sampling;
-  for (const std::string_view option : std::span(parts).subspan(2)) read_option(option, sampling);
+  for (const std::string_view option : std::span(parts).subspan(2)) read_option(detail::lower_case(option), sampling);
   if (sampling.addressing >= Addressing::wrap && !sampling.normalized) {
     fail(refused, "wrap and mirror work only on coordinates from 0 to 1; add :normalized");
   }

@@ -111,7 +111,8 @@ Recipe read_recipe(const Target& target, TypedText typed, const std::filesystem:
   const bool described = target.type.kind == TypeKind::pointer || target.type.kind == TypeKind::aggregate;
   // `void*` has elements of whatever type it is given.
   const std::size_t element_size = described && target.type.element_size > 1 ? target.type.element_size : 0;
-  Recipe recipe(typed.value, {described ? agreed_type(target, typed.type) : typed.type, element_size}, folder);
+  Recipe recipe(typed.value, {described ? agreed_type(target, typed.type) : typed.type, element_size, target.name},
+                folder);
   if (recipe.converted_from() != Scalar::none) {
     value.notes.push_back(fmt::format("{} holds {}, which was converted to {} for {}", typed.value,
                                       to_string(recipe.converted_from()), to_string(recipe.type()), target.name));

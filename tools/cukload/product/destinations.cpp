@@ -2,13 +2,13 @@
 
 #include "image/target.hpp"
 #include "output/files.hpp"
+#include "output/outputs.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
 #include <array>
 #include <map>
-#include <set>
 
 namespace cukload::cli {
 namespace {
@@ -18,12 +18,9 @@ using detail::fail;
 
 constexpr auto format_names =
     std::to_array<std::string_view>({"cubin", "ptx", "fatbin", "ltoir", "embedded-source", "embedded-image"});
-constexpr auto source_endings = std::to_array<std::string_view>({"cu", "cuh", "c", "cc", "cpp", "h", "hpp"});
-
-std::string ending(const fs::path& file) { return file.has_extension() ? file.extension().string().substr(1) : ""; }
 
 std::optional<OutputFormat> format_named(std::string_view name) {
-  const auto* found = std::ranges::find(format_names, name);
+  const auto* found = std::ranges::find(format_names, detail::lower_case(name));
   if (found == format_names.end()) return std::nullopt;
   return static_cast<OutputFormat>(found - format_names.begin());
 }
@@ -35,7 +32,7 @@ OutputFormat choose_format(const Options& options) {
          "--format: write cubin, ptx, fatbin, ltoir, embedded-source or embedded-image, not '{}'", *options.format);
   }
   if (!options.output) return asked.value_or(OutputFormat::cubin);
-  const std::optional<OutputFormat> implied = format_named(ending(*options.output));
+  const std::optional<OutputFormat> implied = format_named(ending_of(*options.output));
   if (asked && implied && *asked != *implied) {
     fail(ErrorCode::bad_option, "--format {} contradicts the name {}", name_of(*asked), options.output->string());
   }
@@ -83,15 +80,6 @@ std::vector<fs::path> outputs_in(const fs::path& folder, OutputFormat format, co
   return outputs;
 }
 
-void check_name(const fs::path& file) {
-  if (file.empty() || file == "-")
-    fail(ErrorCode::bad_option, "an output is a file with a name, not '{}'", file.string());
-  // An option that has lost its value takes the next word, which may be a source.
-  if (std::ranges::find(source_endings, ending(file)) != source_endings.end()) {
-    fail(ErrorCode::bad_option, "{} is named like source, so it won't be written to", file.string());
-  }
-}
-
 }  // namespace
 
 std::string_view name_of(OutputFormat format) { return format_names.at(static_cast<std::size_t>(format)); }
@@ -108,36 +96,15 @@ Destinations plan_destinations(const Options& options) {
   if (options.output) plan.outputs = {*options.output};
   if (options.out_dir) plan.outputs = outputs_in(*options.out_dir, plan.format, options.files);
 
-  std::vector<fs::path> inputs = options.links;
-  inputs.insert(inputs.end(), options.files.begin(), options.files.end());
-  refuse_to_replace(inputs, plan.outputs, options);
-  std::vector<fs::path> written = plan.outputs;
-  if (options.depfile) {
-    if (std::ranges::any_of(written, [&](const fs::path& output) { return is_same_file(output, *options.depfile); })) {
-      fail(ErrorCode::bad_option, "{} can't be both an output and the depfile", options.depfile->string());
-    }
-    written.push_back(*options.depfile);
-  }
-  for (const fs::path& file : written) check_name(file);
-
   if (options.out_dir) {
     std::error_code error;
     fs::create_directories(*options.out_dir, error);
     if (error) fail(ErrorCode::io, "can't make the folder '{}': {}", options.out_dir->string(), error.message());
   }
-  for (const fs::path& file : written) require_writable(file);
+  const OutputKind kind = is_embedded(plan.format) ? OutputKind::string_literal : OutputKind::code_or_data;
+  for (const fs::path& file : plan.outputs) declare_output(options.output ? "-o" : "the output", file, kind);
+  if (options.depfile) declare_output("--depfile", *options.depfile, OutputKind::report);
   return plan;
-}
-
-void refuse_to_replace(std::span<const fs::path> inputs, std::span<const fs::path> outputs, const Options& options) {
-  std::set<fs::path> written;
-  for (const fs::path& output : outputs) written.insert(resolved(output));
-  if (options.depfile) written.insert(resolved(*options.depfile));
-  for (const fs::path& input : inputs) {
-    if (written.contains(resolved(input))) {
-      fail(ErrorCode::bad_option, "{} is an input, and would be replaced; write to another file", input.string());
-    }
-  }
 }
 
 }  // namespace cukload::cli

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -28,9 +27,5 @@ struct Destinations {
 
 /// Refuses all that can be seen to be wrong before any work, and makes the folder that --out-dir names.
 [[nodiscard]] Destinations plan_destinations(const Options& options);
-
-/// Throws `bad_option` if an output or the depfile is one of `inputs`.
-void refuse_to_replace(std::span<const std::filesystem::path> inputs, std::span<const std::filesystem::path> outputs,
-                       const Options& options);
 
 }  // namespace cukload::cli

@@ -102,6 +102,12 @@ void add_idleness(const Counters& counters, std::vector<Bottleneck>& found) {
                      .evidence = fmt::format("In {:.1f} us, much of the time goes on filling and emptying the GPU.",
                                              *counters.duration_ns / 1e3),
                      .remedy = "Profile a larger problem, or fuse it with a neighbouring kernel."});
+  } else if (!counters.dram_percent) {
+    found.push_back(
+        {.kind = "unknown",
+         .title = "DRAM bandwidth or latency",
+         .evidence = "No unit that was measured is near its peak, but this GPU gives no counter for DRAM.",
+         .remedy = "'cukload bench' tells the two apart: it compares the kernel's bytes a second with a copy's."});
   } else if (counters.occupancy_percent && *counters.occupancy_percent < low_occupancy_percent) {
     found.push_back(
         {.kind = "occupancy",

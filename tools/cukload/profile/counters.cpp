@@ -20,6 +20,9 @@ std::vector<std::pair<const char*, Reading*>> sources(Counters& into) {
       {"sm__warps_active.avg.pct_of_peak_sustained_active", &into.occupancy_percent},
       {"dram__throughput.avg.pct_of_peak_sustained_elapsed", &into.dram_percent},
       {"gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed", &into.dram_percent},
+      // A Tegra shares its memory with the CPU, and has counters for the memory controller in place of those.
+      {"mcc__dram_throughput_op_read.avg.pct_of_peak_sustained_elapsed", &into.shared_dram_read_percent},
+      {"mcc__dram_throughput_op_write.avg.pct_of_peak_sustained_elapsed", &into.shared_dram_write_percent},
       {"dram__bytes.sum.per_second", &into.dram_bytes_per_second},
       {"lts__throughput.avg.pct_of_peak_sustained_elapsed", &into.l2_percent},
       {"l1tex__throughput.avg.pct_of_peak_sustained_elapsed", &into.l1_percent},
@@ -98,6 +101,10 @@ Counters read_counters(const Metrics& metrics) {
   for (const auto& [name, reading] : sources(counters)) {
     if (!*reading) *reading = find(metrics, name);
   }
+  // Some systems give 0 for both, whatever the kernel does.
+  const double shared_dram =
+      counters.shared_dram_read_percent.value_or(0) + counters.shared_dram_write_percent.value_or(0);
+  if (!counters.dram_percent && shared_dram > 0) counters.dram_percent = shared_dram;
   return counters;
 }
 

@@ -34,6 +34,8 @@ struct Counters {
   Reading occupancy_percent{};
   Reading possible_occupancy_percent{};
   Reading dram_percent{};
+  Reading shared_dram_read_percent{};
+  Reading shared_dram_write_percent{};
   Reading dram_bytes_per_second{};
   Reading l2_percent{};
   Reading l1_percent{};

@@ -1,6 +1,7 @@
 #include "profile/ncu.hpp"
 
 #include "compile/nvcc/workspace.hpp"
+#include "output/outputs.hpp"
 #include "profile/access.hpp"
 #include "profile/counters.hpp"
 #include "run/command_line.hpp"
@@ -22,7 +23,7 @@ void append(Words& words, const Words& more) { words.insert(words.end(), more.be
 
 /// ncu writes numbers as the locale does.
 detail::ProcessResult run_ncu(Words words) {
-  return detail::run_process({.words = std::move(words), .environment = {"LC_ALL=C"}});
+  return detail::run_process({.words = std::move(words), .environment = {"LC_ALL=C"}, .ends_with_caller = true});
 }
 
 /// ncu's messages and the program's, without progress and tables.
@@ -104,7 +105,7 @@ Metrics collect_metrics(const fs::path& ncu, const std::string& symbol, const Op
   std::string said = fs::exists(log) ? detail::read_file(log) : profiled.out;
 
   if (options.profile.report && fs::exists(report)) {
-    detail::write_file(*options.profile.report, detail::read_file(report));
+    write_output(*options.profile.report, detail::read_file(report));
     Words import{ncu.string(), "--import", report.string()};
     append(import, as_table);
     const detail::ProcessResult imported = run_ncu(import);

@@ -52,7 +52,9 @@ struct Paths {
   [[nodiscard]] std::string value(std::string_view text, const fs::path& folder) const {
     const TypedText typed = split_type(text);
     if (!is_data_file(typed.value) || folder == start) return std::string(text);
-    return std::string(text.substr(0, text.size() - typed.value.size())) + of(folder / typed.value).string();
+    const std::string_view file = split_data_file(typed.value).path;
+    return fmt::format("{}{}{}", text.substr(0, text.size() - typed.value.size()), of(folder / file).string(),
+                       typed.value.substr(file.size()));
   }
 
   [[nodiscard]] std::string assignment(std::string_view text, const fs::path& folder) const {
@@ -79,7 +81,7 @@ Words input_words(const Job& job, const Options& typed, const Options& by_file, 
   Words words;
   for (std::size_t i = 0; i < job.plan.params.size(); ++i) {
     const Binding& param = job.plan.params[i];
-    words.push_back(param.name + '=' + type_prefix(job.kernel->params[i], param) +
+    words.push_back(param.name + '=' + type_prefix(job.plan.signature[i], param) +
                     paths.value(param.text, param.given == Given::by_file ? file_folder : ""));
   }
   for (const PlannedBuffer& buffer : job.plan.buffers) {
@@ -200,6 +202,7 @@ ExplicitCommand explicit_command(const Prepared& prepared, const Options& option
   if (options.device != 0) append(words, {"--device", std::to_string(options.device)});
   if (options.repeat != 0) append(words, {"--repeat", std::to_string(options.repeat)});
   if (options.timeout_seconds) append(words, {"--timeout", fmt::format("{}", *options.timeout_seconds)});
+  if (compile.timeout_seconds > 0) append(words, {"--compile-timeout", fmt::format("{}", compile.timeout_seconds)});
   if (options.no_guards) words.emplace_back("--no-guards");
 
   const Paths beside_file{fs::path(build.name).parent_path()};

@@ -1,7 +1,7 @@
 #include "run/job.hpp"
 
 #include "check/coverage.hpp"
-#include "output/files.hpp"
+#include "image/target.hpp"
 #include "plan/value.hpp"
 #include "run/file_inputs.hpp"
 #include "runtime/launch_shape.hpp"
@@ -113,6 +113,19 @@ void add_checks(Job& job, const Options& typed, const Options& by_file) {
   for (const Options* source : {&by_file, &typed}) job.tolerances.add(source->rtols, source->atols, resolve);
 }
 
+/// With no GPU to ask: the named target, or else the roomiest GPU that the code runs on.
+DeviceInfo limits_for(const KernelInfo& kernel, const Options& options) {
+  const detail::Target code = detail::parse_target(kernel.arch);
+  const auto& targets = options.compile.targets;
+  const detail::Target named = targets.empty() ? detail::Target{.is_ptx = true} : detail::parse_target(targets.front());
+  const detail::Architecture* roomiest = nullptr;
+  for (const detail::Architecture& each : detail::architectures()) {
+    const bool is_possible = named.is_ptx ? runs_on(code, each.number) : each.number == named.number;
+    if (is_possible && (roomiest == nullptr || each.shared_kib_per_sm > roomiest->shared_kib_per_sm)) roomiest = &each;
+  }
+  return roomiest != nullptr ? detail::device_like(*roomiest) : detail::any_device();
+}
+
 /// Registers limit a block further, but only the driver can say how far.
 void check_shape(const KernelInfo& kernel, const LaunchConfig& config, const DeviceInfo& gpu) {
   const detail::ShapeRules rules(kernel, gpu, gpu.max_threads_per_block);
@@ -154,16 +167,13 @@ Job make_job(const Image& image, const KernelChoice& choice, const Options& opti
   }
   for (const std::string& text : options.saves) {
     const auto [name, file] = split_assignment(text, "--save NAME=FILE.npy");
-    // This also keeps a slip of the fingers from replacing a source file.
-    if (!file.ends_with(".npy"))
-      fail(ErrorCode::bad_option, "--save writes NumPy files, so '{}' must end in .npy", file);
     want(job, name).files.emplace_back(file);
-    require_writable(file);
   }
   add_checks(job, options, *choice.defaults);
   job.marked = mark_outputs(job.plan);
-  check_shape(*job.kernel, job.plan.config, gpu ? *gpu : detail::any_device());
-  if (gpu && has_tensor_map(job)) detail::require_tensor_maps(*gpu);
+  const DeviceInfo limits = gpu ? *gpu : limits_for(*job.kernel, options);
+  check_shape(*job.kernel, job.plan.config, limits);
+  if (!limits.arch.empty() && has_tensor_map(job)) detail::require_tensor_maps(limits);
   return job;
 }
 

@@ -43,7 +43,7 @@ struct Job {
   bool warm_up = false;
 };
 
-/// Binds the command line to the kernel. `gpu` gives the limits; without one, those of any GPU apply.
+/// Binds the command line to the kernel. `gpu` gives the limits; without one, the target does.
 /// `spent` is as for `make_plan`.
 [[nodiscard]] Job make_job(const Image& image, const KernelChoice& choice, const Options& options, const Hints& hints,
                            const std::optional<DeviceInfo>& gpu, Plan* spent = nullptr);

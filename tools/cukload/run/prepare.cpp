@@ -3,6 +3,7 @@
 #include "image/driver_fit.hpp"
 #include "image/image_state.hpp"
 #include "image/target.hpp"
+#include "output/outputs.hpp"
 #include "run/triton.hpp"
 #include "setup/compiling.hpp"
 #include "setup/gpu_arch.hpp"
@@ -22,8 +23,18 @@ Image loadable(const Image& image, const Options& options, const std::optional<D
                  gpu->arch);
   }
   if (gpu) return image.select(gpu->arch);
-  if (image.format() != ImageFormat::fatbin) return image;
+  if (image.format() != ImageFormat::fatbin && targets.empty()) return image;
   return image.select(options.compile.targets.empty() ? image.targets().front() : options.compile.targets.front());
+}
+
+/// The machine's GPU, unless a dry run names another.
+std::optional<DeviceInfo> gpu_for(const Options& options, const GpuStartup& startup) {
+  std::optional<DeviceInfo> gpu = startup.info();
+  const auto& targets = options.compile.targets;
+  if (!gpu || !options.dry_run || targets.size() != 1) return gpu;
+  const detail::Target named = detail::parse_target(targets.front());
+  const int own = detail::parse_target(gpu->arch).number;
+  return (named.is_ptx ? runs_on(named, own) : named.number == own) ? gpu : std::nullopt;
 }
 
 /// What the source showed of how a kernel is meant to be launched.
@@ -55,7 +66,7 @@ BuildOrder::BuildOrder(const Options& options, const Compiler& compiler) : file_
 
 BuildOrder::BuildOrder(const Options& options, const Compiler& compiler, const GpuStartup& startup)
     : BuildOrder(options, compiler) {
-  gpu_ = startup.info();
+  gpu_ = gpu_for(options, startup);
   aim_at(gpu_ ? gpu_->arch : "", options);
 }
 
@@ -99,7 +110,7 @@ Build build_file(const Options& options, const Compiler& compiler, const GpuStar
     early = std::async(std::launch::deferred, compile_for, *expected);
     early.wait();
   }
-  order.gpu_ = startup.info();
+  order.gpu_ = gpu_for(options, startup);
   const std::string arch = order.gpu_ ? order.gpu_->arch : "";
   if (arch == expected) return order.finish(early.get());
   const Image built = compile_for(arch);
@@ -111,7 +122,9 @@ Selection select_kernel(const Build& build, const Options& options) {
   const Image image = loadable(build.image, options, build.gpu);
   if (build.gpu) detail::require_readable_ptx(image, build.gpu->driver_version);
   const KernelChoice choice = choose_kernel(image, build.kernel, options, build.defaults);
-  return {.image = image, .choice = choice, .hints = hints_for(build.image, *choice.kernel)};
+  Hints hints = hints_for(build.image, *choice.kernel);
+  for (const std::filesystem::path& file : hints.files) protect_input(file);
+  return {.image = image, .choice = choice, .hints = std::move(hints)};
 }
 
 Prepared prepare(const Options& options, const Compiler& compiler, const GpuStartup& startup,

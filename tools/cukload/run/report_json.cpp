@@ -1,5 +1,6 @@
 #include "check/check_report.hpp"
 #include "run/report.hpp"
+#include "runtime/launch_shape.hpp"
 #include "values/summary.hpp"
 
 namespace cukload::cli {
@@ -57,6 +58,8 @@ void add_report(const Report& report, Json& document) {
   document.set("file", job.image.name()).set("kernel", outcome.kernel.value_or(*job.kernel));
   document.set_origin(report.origin).set("device", report.gpu);
   document.set("grid", shape.grid).set("block", shape.block).set("shared_bytes", shape.shared_bytes);
+  document.set("grid_counts_clusters", job.kernel->grid_counts_clusters)
+      .set("blocks", detail::blocks_in(shape.grid, *job.kernel));
   document.set("cluster", shape.cluster).set("cooperative", shape.cooperative).set("dependent", shape.dependent);
   document.set("priority", shape.priority).set("carveout", shape.carveout);
 

@@ -17,19 +17,23 @@ std::string array_type(const Array& data) {
   return fmt::format("{}[{}]", to_string(data.type()), shape_text(data.shape()));
 }
 
-std::string threads_text(const LaunchConfig& shape) {
+std::string threads_text(const LaunchConfig& shape, const KernelInfo& kernel) {
   if (!shape.block.given()) {
     return fmt::format("a thread for each of {} items; the block size is left to the GPU",
                        detail::to_string(shape.items));
   }
   const std::string threads = fmt::format("{} thread{}", detail::to_string(shape.block), shape.block == 1 ? "" : "s");
   if (!shape.grid.given()) return fmt::format("as many blocks of {} as the GPU runs at once", threads);
-  return fmt::format("{} block{} of {}", detail::to_string(shape.grid), shape.grid == 1 ? "" : "s", threads);
+  const Dim3 blocks = detail::blocks_in(shape.grid, kernel);
+  const std::string text = fmt::format("{} block{} of {}", detail::to_string(blocks), blocks == 1 ? "" : "s", threads);
+  if (!kernel.grid_counts_clusters) return text;
+  return fmt::format("{}, as the grid of {} counts clusters of {}", text, detail::to_string(shape.grid),
+                     detail::to_string(kernel.required_cluster));
 }
 
-std::string shape_line(const LaunchConfig& shape) {
+std::string shape_line(const LaunchConfig& shape, const KernelInfo& kernel) {
   if (shape.grid.given() && shape.grid.x == 0) return "0 items, so there is nothing to launch";
-  std::vector<std::string> parts{threads_text(shape)};
+  std::vector<std::string> parts{threads_text(shape, kernel)};
   if (shape.cluster.given()) parts.push_back("in clusters of " + detail::to_string(shape.cluster));
   if (shape.shared_bytes > 0) {
     parts.push_back(fmt::format("with {} of dynamic shared memory", detail::byte_size(shape.shared_bytes)));
@@ -140,7 +144,7 @@ std::vector<std::vector<std::string>> launch_rows(const Job& job, const LaunchCo
   if (!arguments.empty()) rows.push_back({"with", detail::join(arguments, " ")});
   for (const GlobalSetting& setting : job.settings)
     rows.push_back({"set", setting.global->name + '=' + setting.value.text});
-  rows.push_back({"as", shape_line(shape) + (job.warm_up ? ", after a warm-up" : "")});
+  rows.push_back({"as", shape_line(shape, *job.kernel) + (job.warm_up ? ", after a warm-up" : "")});
   for (const std::string& assumption : job.plan.assumptions) rows.push_back({"assumed", assumption});
   return rows;
 }
@@ -161,13 +165,15 @@ LaunchConfig planned_shape(const Job& job) {
 
 std::vector<std::string> Report::shape_warnings() const {
   std::vector<std::string> warnings;
+  LaunchConfig in_blocks = shape();
+  in_blocks.grid = detail::blocks_in(in_blocks.grid, *job.kernel);
   for (const Result& result : outcome.results) {
     const auto names_it = [&](const Check& check) { return check.name == result.name && check.comparison.passed(); };
     // What a check accepts was meant to be so, unless a reference left the same part alone.
     const bool was_expected = result.wanted != nullptr && !result.wanted->expectations.empty() &&
                               std::ranges::any_of(outcome.checks, names_it);
     if (!outcome.launched || !result.coverage || was_expected) continue;
-    auto warning = shape_warning(result.name, *result.coverage, result.data.shape(), shape());
+    auto warning = shape_warning(result.name, *result.coverage, result.data.shape(), in_blocks);
     if (warning) warnings.push_back(std::move(*warning));
   }
   return warnings;

@@ -1,14 +1,21 @@
 #include "run/triton.hpp"
 
+#include "image/cxx_type.hpp"
 #include "image/image_state.hpp"
+#include "image/ptx_floats.hpp"
+#include "image/scalar.hpp"
 #include "output/json_fields.hpp"
+#include "plan/ttir.hpp"
 #include "support/access.hpp"
+#include "support/decimal.hpp"
+#include "support/encoding.hpp"
 #include "support/file.hpp"
 #include "support/integer_literal.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace cukload::cli {
@@ -37,23 +44,82 @@ std::size_t first_scratch(const KernelInfo& kernel, std::size_t count) {
   return first;
 }
 
-Hints hints_from(const Fields& fields, const std::filesystem::path& path, const KernelInfo& kernel) {
-  Hints hints;
-  if (const auto shared = detail::parse_integer_literal(fields.at("shared"))) {
-    hints.shared = {.value = std::to_string(*shared), .reason = "from " + path.string()};
-  }
-  std::vector<std::string> sizes;
+std::uint64_t count_in(const Fields& fields, const char* key, std::uint64_t otherwise) {
+  const auto found = fields.find(key);
+  return found == fields.end() ? otherwise : detail::parse_integer_literal(found->second).value_or(otherwise);
+}
+
+bool is_set(const Fields& fields, const char* key) { return fields.contains(key) && fields.at(key) == "true"; }
+
+/// Older releases spread a program's blocks over `cluster_dims`, and newer ones along x.
+Dim3 program_of(const Fields& fields) {
+  constexpr std::uint64_t too_many = 1024;
+  const std::uint64_t blocks = std::min(count_in(fields, "num_ctas", 1), too_many);
+  if (blocks <= 1) return {};
+  const std::string list = fields.contains("cluster_dims") ? fields.at("cluster_dims") : "[";
+  std::vector<std::uint64_t> extents;
+  for (const std::string_view extent : detail::split(std::string_view(list).substr(list.empty() ? 0 : 1), ','))
+    extents.push_back(std::min(detail::leading_number<std::uint64_t>(extent), too_many));
+  const bool is_spread = extents.size() == 3 && extents[0] * extents[1] * extents[2] == blocks;
+  return is_spread ? Dim3(extents[0], extents[1], extents[2]) : Dim3(blocks);
+}
+
+void add_scratch(const Fields& fields, const KernelInfo& kernel, Hints& hints) {
+  std::vector<std::uint64_t> sizes;
   for (const char* key : scratch_keys) {
-    if (const auto found = fields.find(key); found != fields.end()) sizes.push_back(found->second);
+    if (fields.contains(key)) sizes.push_back(count_in(fields, key, 0));
   }
   const std::size_t first = first_scratch(kernel, sizes.size());
   for (std::size_t index = first; index < kernel.params.size(); ++index) {
-    const std::string& size = sizes[index - first];
-    hints.hidden[index] =
-        size == "0"
-            ? Implied{.value = "null", .reason = "a scratch pointer that Triton adds and this kernel doesn't use"}
-            : Implied{.reason = fmt::format("it is Triton's scratch memory, of {} bytes for each block", size)};
+    hints.hidden[index] = {.value = "null", .reason = "a scratch pointer that Triton adds and this kernel doesn't use"};
+    if (sizes[index - first] != 0) hints.scratch_bytes[index] = sizes[index - first];
   }
+}
+
+/// Empty if there is no such file beside the metadata.
+std::string read_beside(std::filesystem::path metadata, const char* ending, Hints& hints) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(metadata.replace_extension(ending), absent)) return {};
+  hints.files.push_back(metadata);
+  return detail::decode_text(detail::read_file(metadata));
+}
+
+void add_from_ttir(std::string_view ttir, KernelInfo& kernel, Hints& hints) {
+  constexpr auto floats = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"f16", "__half"}, {"bf16", "__nv_bfloat16"}, {"f32", "float"}, {"f64", "double"}});
+  const std::vector<TtirParameter> params = read_ttir_parameters(ttir, kernel.symbol);
+  // A tensor descriptor becomes several parameters, so those after one have lost their places.
+  for (std::size_t index = 0;
+       index < std::min(params.size(), kernel.params.size()) && !contains(params[index].type, "tensordesc"); ++index) {
+    if (params[index].divisor > 1) hints.divisors[index] = params[index].divisor;
+    Parameter& param = kernel.params[index];
+    for (const auto& [spelling, name] : floats) {
+      const Type type = detail::describe_type(name);
+      if (params[index].type == spelling && detail::size_of(type.scalar) == param.size) param.type = type;
+    }
+  }
+}
+
+Hints hints_from(const Fields& fields, const std::filesystem::path& path, KernelInfo kernel) {
+  Hints hints{.program = program_of(fields),
+              .cooperative = is_set(fields, "launch_cooperative_grid"),
+              .dependent = is_set(fields, "launch_pdl"),
+              .files = {path}};
+  if (const auto shared = detail::parse_integer_literal(fields.at("shared"))) {
+    hints.shared = {.value = std::to_string(*shared), .reason = "from " + path.string()};
+  }
+  add_scratch(fields, kernel, hints);
+  // Older releases state only a bound. Warp specialisation, which came later, adds warps that the image counts.
+  constexpr std::uint64_t warp_threads = 32;
+  if (!kernel.required_block.given())
+    kernel.required_block = Dim3(warp_threads * std::clamp<std::uint64_t>(count_in(fields, "num_warps", 4), 1, 1024));
+  add_from_ttir(read_beside(path, ".ttir", hints), kernel, hints);
+  if (const std::string ptx = kernel.registers ? read_beside(path, ".ptx", hints) : ""; !ptx.empty()) {
+    for (const KernelInfo& typed : detail::read_image(hints.files.back(), ptx).kernels) {
+      if (typed.symbol == kernel.symbol) detail::adopt_floats(kernel, typed);
+    }
+  }
+  hints.kernel = std::move(kernel);
   return hints;
 }
 
@@ -70,7 +136,8 @@ Hints triton_hints(const Image& image, const KernelInfo& kernel) {
   if (!kernel.required_block.given()) return {};
   // These marks are in its PTX, which its cubins carry with their line information, and one assembled here may not.
   std::error_code unreadable;
-  const bool is_ptx = file.extension() == ".ptx" && std::filesystem::is_regular_file(file, unreadable);
+  const bool is_ptx =
+      detail::lower_case(file.extension().native()) == ".ptx" && std::filesystem::is_regular_file(file, unreadable);
   const std::string bytes = is_ptx ? detail::read_file(file) : detail::Access::state(image)->bytes;
   const bool uses_shared = contains(bytes, ".b8 global_smem[]");
   if (!uses_shared && !contains(bytes, ".param .u64 .ptr .global .align 1 ")) return {};

@@ -13,7 +13,9 @@ namespace cukload::cli {
 Compiler make_compiler(const Options& options) {
   Compiler compiler({.cache = !options.no_cache, .explain_misses = options.verbose, .workers = options.jobs});
   try {
-    detail::Access::state(compiler)->engine().share_precompiled_headers();
+    detail::Engine& engine = detail::Access::state(compiler)->engine();
+    engine.always_use_workers();
+    engine.share_precompiled_headers();
   } catch (const Error& error) {
     // A cubin needs no toolkit, and a compile that does will say so.
     if (error.code() != ErrorCode::unavailable) throw;
@@ -23,7 +25,9 @@ Compiler make_compiler(const Options& options) {
 
 void open_nvrtc_early(const Compiler& compiler) {
   detail::CompilerState& state = *detail::Access::state(compiler);
-  if (state.cache() == nullptr) static_cast<void>(state.engine().nvrtc());
+  if (state.cache() != nullptr) return;
+  static_cast<void>(state.engine().nvrtc());
+  state.engine().start_worker();
 }
 
 void explain_origin(std::string_view name, const Origin& origin, const Options& options) {

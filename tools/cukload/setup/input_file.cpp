@@ -2,9 +2,12 @@
 
 #include "compile/input_file.hpp"
 #include "compile/input_state.hpp"
+#include "compile/unit.hpp"
 #include "image/target.hpp"
 #include "options/spelling.hpp"
 #include "output/files.hpp"
+#include "output/outputs.hpp"
+#include "setup/named_files.hpp"
 #include "support/access.hpp"
 #include "support/file.hpp"
 #include "support/phase_timer.hpp"
@@ -67,6 +70,25 @@ InputFile::InputFile(const std::string& file, const Options& options)
   };
   for (const auto& link : options.links) add_link(link);
   for (const auto& link : defaults_.common.links) add_link(defaults_.common.request.folder / link);
+
+  protect_inputs(options);
+  protect_inputs(defaults_.common);
+  for (const Options& section : defaults_.sections) protect_inputs(section);
+  if (has_existing_outputs()) protect_headers();
+}
+
+void InputFile::protect_headers() const {
+  const CompileOptions options = compile_options({});
+  const Compiler compiler({.cache = false});
+  const auto protect = [&](const Input& input) {
+    const detail::Unit unit(input, options, *detail::Access::state(compiler));
+    for (const std::filesystem::path& file : unit.files()) protect_input(file);
+  };
+  if (source() != nullptr) protect(input());
+  for (const std::filesystem::path& link : links_) {
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(link, ignored)) protect(link);
+  }
 }
 
 Input InputFile::input() const {

@@ -46,6 +46,8 @@ public:
   [[nodiscard]] std::string describe(const Image& built, bool has_gpu) const;
 
 private:
+  void protect_headers() const;
+
   const Options& options_;
   std::string name_;
   std::variant<Input, Binary> content_;

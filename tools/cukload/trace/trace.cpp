@@ -2,9 +2,8 @@
 
 #include "measure/activity.hpp"
 #include "output/console.hpp"
-#include "run/destination.hpp"
+#include "output/outputs.hpp"
 #include "support/build_info.hpp"
-#include "support/file.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"
 #include "trace/timeline.hpp"
@@ -68,6 +67,7 @@ struct Trace::State {
   std::filesystem::path file{};
   std::vector<std::string> command{};
   std::vector<Cost> phases{};
+  bool may_replace = false;
 
   void write() const {
     std::vector<Slice> slices;
@@ -87,7 +87,7 @@ struct Trace::State {
     Json metadata;
     metadata.set("cukload", detail::version()).set("command", command);
     metadata.set("cupti", shows_gpu).set("left_out", kept.left_out);
-    detail::write_file(file, timeline_text(slices, metadata));
+    write_output(file, timeline_text(slices, metadata));
     if (kept.left_out == 0) return;
     print_diagnostic("note", fmt::format("the trace holds the GPU's first {} kernels and copies, and leaves out {}",
                                          detail::grouped(kept.records.size()), detail::grouped(kept.left_out)));
@@ -96,7 +96,6 @@ struct Trace::State {
 
 Trace::Trace(const Options& options) {
   if (!options.trace) return;
-  require_destination("--trace", *options.trace, options);
   state_ = std::make_unique<State>(State{.file = *options.trace, .command = options.words});
   if (options.dry_run || options.show_command) return;
   // The clock starts when it is first read, and no record may come before that.
@@ -111,10 +110,15 @@ Trace::Trace(const Options& options) {
 
 Trace::~Trace() {
   try {
-    if (state_) state_->write();
+    std::error_code ignored;
+    if (state_ && (state_->may_replace || !std::filesystem::is_regular_file(state_->file, ignored))) state_->write();
   } catch (const std::exception& error) {
     print_diagnostic("warning", error.what());
   }
+}
+
+void Trace::note_inputs_read() {
+  if (state_) state_->may_replace = true;
 }
 
 void Trace::add(const Costs& costs) {

@@ -11,7 +11,7 @@ namespace cukload::cli {
 /// What `--trace` writes. Without that option, it does nothing.
 class Trace {
 public:
-  /// Make it before the `GpuStartup`. Throws `io` if the file can't be written, and `bad_option` if it is an input.
+  /// Make it before the `GpuStartup`.
   explicit Trace(const Options& options);
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
@@ -19,6 +19,9 @@ public:
   Trace& operator=(Trace&&) = delete;
   /// If a failure came before `finish`, writes what is known.
   ~Trace();
+
+  /// Until this call a failure leaves an existing file alone, since it may be an input that wasn't reached.
+  void note_inputs_read();
 
   /// Host phases to show. One that is added twice shows once.
   void add(const Costs& costs);

@@ -81,7 +81,7 @@ public:
         variants_(read_variants(options_)),
         not_macros_(template_parameters(options_, compiler_)) {
     options_.device = device;
-    options_.compile.timeout_seconds = compile_timeout_seconds;
+    if (options_.compile.timeout_seconds == 0) options_.compile.timeout_seconds = compile_timeout_seconds;
   }
 
   [[nodiscard]] Answer carry_out(const Order& order) {

@@ -53,7 +53,8 @@ Words launch_words(const Request& request) {
 std::optional<fs::path> data_file(std::string_view text) {
   const std::string_view value = split_type(text.substr(text.find('=') + 1)).value;
   std::error_code ignored;
-  return is_data_file(value) && fs::is_regular_file(value, ignored) ? std::optional<fs::path>(value) : std::nullopt;
+  const fs::path file = split_data_file(value).path;
+  return is_data_file(value) && fs::is_regular_file(file, ignored) ? std::optional(file) : std::nullopt;
 }
 
 std::string digest_of(const fs::path& file) { return detail::sha256(detail::read_file(file, max_array_bytes())); }
@@ -79,7 +80,7 @@ std::string without_multipliers(std::string_view text) {
   const std::size_t value = text.find('=') + 1;
   Words fields;
   for (const std::string_view field : detail::split(text.substr(value), ':')) {
-    const bool is_multiple = field.ends_with('K') || field.ends_with('M') || field.ends_with('G');
+    const bool is_multiple = !field.empty() && detail::contains("KMGkmg", field.substr(field.size() - 1));
     const auto number = is_multiple ? parse_number(field) : std::nullopt;
     fields.push_back(number ? detail::to_string(*number) : std::string(field));
   }

@@ -34,6 +34,9 @@ bool is_slurm_step() {
   return variable("SLURM_STEP_ID").value_or(variable("SLURM_STEPID").value_or(first_reserved)) < first_reserved;
 }
 
+/// `srun --pty` gives its terminal to the first task alone, so nothing that is typed there runs in the others.
+bool is_slurm_terminal() { return detail::environment("SLURM_PTY_PORT") && variable(slurm.rank) == 0U; }
+
 std::optional<Placement> placement_by(const Launcher& launcher) {
   const auto rank = variable(launcher.rank);
   const auto size = variable(launcher.size);
@@ -59,8 +62,9 @@ TuningShard read_shard(const std::string& text) {
 Placement read_placement(const Options& options) {
   // mpirun inside a Slurm job starts its daemons with srun, whose variables its ranks then inherit.
   std::optional<Placement> ranked = placement_by(open_mpi);
-  if (!ranked) ranked = placement_by(pmi);
-  if (!ranked && is_slurm_step()) ranked = placement_by(slurm);
+  // Slurm sets PMI's rank and size too, but not its local rank.
+  if (!ranked && (!is_slurm_terminal() || variable(pmi.local_rank))) ranked = placement_by(pmi);
+  if (!ranked && is_slurm_step() && !is_slurm_terminal()) ranked = placement_by(slurm);
   Placement placement = ranked.value_or(Placement{});
   if (options.tune.shard) placement.shard = read_shard(*options.tune.shard);
   return placement;

@@ -17,7 +17,7 @@ struct Dtype {
   Scalar type;
 };
 
-constexpr std::array<Dtype, 14> dtypes{{
+constexpr std::array<Dtype, 15> dtypes{{
     {"b1", Scalar::boolean},
     {"i1", Scalar::i8},
     {"u1", Scalar::u8},
@@ -27,6 +27,7 @@ constexpr std::array<Dtype, 14> dtypes{{
     {"u4", Scalar::u32},
     {"i8", Scalar::i64},
     {"u8", Scalar::u64},
+    {"f1", Scalar::f8e5m2},  // As the package ml_dtypes saves it.
     {"f2", Scalar::f16},
     {"f4", Scalar::f32},
     {"f8", Scalar::f64},
@@ -64,7 +65,7 @@ std::string_view what_dtype_holds(std::string_view code) {
   }
 }
 
-void read_dtype(std::string_view value, NpyHeader& header) {
+void read_dtype(std::string_view value, Scalar expected, NpyHeader& header) {
   if (value.starts_with('[')) {
     fail(ErrorCode::bad_image, "it holds a structured array; save one field, or the bytes with array.view('u1')");
   }
@@ -75,6 +76,17 @@ void read_dtype(std::string_view value, NpyHeader& header) {
   if (!std::ranges::all_of(descr, [](char c) { return c >= ' ' && c <= '~'; })) fail_damaged("descr");
 
   const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+  if (code == "V1" || code == "V2") {
+    const Scalar usual = code == "V2" ? Scalar::bf16 : Scalar::f8e4m3;
+    if (expected != usual) {
+      fail(ErrorCode::bad_image,
+           "it holds raw records (dtype '{}'), which is how NumPy saves {}, and they are read only as that type; save "
+           "others as plain numbers, as with array.astype('float32')",
+           descr, to_string(usual));
+    }
+    header.type = usual;
+    return;
+  }
   const auto* const dtype = std::ranges::find(dtypes, code, &Dtype::code);
   if (dtype == dtypes.end()) {
     fail(ErrorCode::bad_image, "it holds {} (dtype '{}'); save plain numbers, as with array.astype('float32')",
@@ -104,9 +116,9 @@ Shape read_shape(std::string_view value) {
 
 }  // namespace
 
-NpyHeader parse_npy_header(std::string_view text) {
+NpyHeader parse_npy_header(std::string_view text, Scalar expected) {
   NpyHeader header;
-  read_dtype(after_key(text, "descr"), header);
+  read_dtype(after_key(text, "descr"), expected, header);
   header.shape = read_shape(after_key(text, "shape"));
   const std::string_view order = after_key(text, "fortran_order");
   header.fortran_order = order.starts_with("True");

@@ -18,7 +18,12 @@ struct NpyHeader {
 };
 
 /// Throws `bad_image` with the cause alone, for a damaged header or a dtype that isn't a plain number.
-[[nodiscard]] NpyHeader parse_npy_header(std::string_view text);
+/// `expected` is as for `read_npy`.
+[[nodiscard]] NpyHeader parse_npy_header(std::string_view text, Scalar expected);
+
+[[nodiscard]] constexpr bool numpy_lacks(Scalar type) noexcept {
+  return type == Scalar::bf16 || type == Scalar::f8e4m3 || type == Scalar::f8e5m2;
+}
 
 /// All that precedes the data in a version 1 file, for a type that NumPy has.
 [[nodiscard]] std::string npy_preamble(Scalar type, const Shape& shape);

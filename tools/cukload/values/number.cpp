@@ -3,6 +3,7 @@
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -44,7 +45,8 @@ std::optional<Literal> read_magnitude(std::string_view text) noexcept {
 std::optional<Literal> read_literal(std::string_view text) noexcept {
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
-  const std::size_t suffix = text.empty() ? std::string_view::npos : std::string_view("KMG").find(text.back());
+  const std::size_t suffix =
+      text.empty() ? std::string_view::npos : std::string_view("kmg").find(detail::lower_case_letter(text.back()));
   double scale = negative ? -1 : 1;
   if (suffix != std::string_view::npos) {
     scale *= static_cast<double>(std::uint64_t{1024} << (10 * suffix));
@@ -65,8 +67,11 @@ std::optional<Number> as_integer(long double value) noexcept {
 }
 
 std::optional<Number> as_truth(std::string_view text) noexcept {
-  if (text != "true" && text != "false") return std::nullopt;
-  return Number{.type = Scalar::boolean, .bits = text == "true" ? 1U : 0U};
+  const auto is = [&](std::string_view word) {
+    return std::ranges::equal(word, text, {}, {}, detail::lower_case_letter);
+  };
+  if (!is("true") && !is("false")) return std::nullopt;
+  return Number{.type = Scalar::boolean, .bits = is("true") ? 1U : 0U};
 }
 
 Number read_for(std::string_view text, Scalar type) {

@@ -3,7 +3,6 @@
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "values/generate.hpp"
-#include "values/npy.hpp"
 #include "values/number.hpp"
 
 #include <algorithm>
@@ -19,12 +18,6 @@ using detail::Number;
 
 constexpr std::array<std::string_view, 6> generators{"zeros", "ones", "full", "iota", "rand", "randn"};
 constexpr std::size_t max_dimensions = 16;
-
-std::string ending_of(std::string_view path) {
-  std::string ending(path.substr(path.size() - std::min<std::size_t>(path.size(), 4)));
-  for (char& c : ending) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return ending;
-}
 
 Shape parse_shape(std::string_view text) {
   Shape shape;
@@ -51,9 +44,10 @@ bool is_below(Number left, Number right) {
   if (const auto meant = detail::closest(word, known)) {
     fail(ErrorCode::bad_argument, "there is no generator '{}'; did you mean '{}'?", word, *meant);
   }
-  fail(ErrorCode::bad_argument,
-       "a buffer is zeros:N, ones:N, full:N:V, iota:N, rand:N, rand:N:LO..HI, randn:N, a list such as 1,2,3, or a .npy "
-       "or .bin file, after an optional type such as f32: or i32:");
+  fail(
+      ErrorCode::bad_argument,
+      "a buffer is zeros:N, ones:N, full:N:V, iota:N, rand:N, rand:N:LO..HI, randn:N, a list such as 1,2,3, or a .npy, "
+      ".npz, .safetensors or .bin file, after an optional type such as f32: or i32:");
 }
 
 }  // namespace
@@ -62,14 +56,9 @@ bool is_generator(std::string_view text) noexcept {
   return std::ranges::count(generators, text.substr(0, text.find(':'))) != 0;
 }
 
-bool is_data_file(std::string_view text) {
-  const std::string ending = ending_of(text);
-  return ending == ".npy" || ending == ".npz" || ending == ".bin";
-}
-
 Recipe::Recipe(std::string_view text, Element element, const std::filesystem::path& folder) : text_(text) {
   if (is_data_file(text)) {
-    read_file(folder / text, element);
+    read_file(folder, element);
     return;
   }
   const bool is_list = parse_number(text.substr(0, text.find(','))).has_value();
@@ -134,10 +123,10 @@ Shape Recipe::shape_in_numbers() const {
   return shape;
 }
 
-void Recipe::read_file(const std::filesystem::path& path, Element element) {
-  const bool typed = element.type != Scalar::none;
-  Array data = ending_of(text_) == ".bin" ? read_raw(path, typed ? element.type : Scalar::u8) : read_npy(path);
-  if (typed && data.type() != element.type) {
+void Recipe::read_file(const std::filesystem::path& folder, Element element) {
+  const auto [path, array] = split_data_file(text_);
+  Array data = read_data_file(folder / path, {.array = array, .parameter = element.name, .type = element.type});
+  if (element.converts && element.type != Scalar::none && data.type() != element.type) {
     converted_from_ = data.type();
     data = converted(data, element.type);
   }

@@ -4,6 +4,7 @@
 
 #include "image/scalar.hpp"
 #include "values/array.hpp"
+#include "values/data_file.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -16,13 +17,13 @@ namespace cukload::cli {
 /// What one element of a wanted array is. Whatever isn't known is `none` or 0.
 struct Element {
   Scalar type = Scalar::none;
-  std::size_t size = 0;  ///< 16 for a `float4`.
+  std::size_t size = 0;     ///< 16 for a `float4`.
+  std::string_view name{};  ///< The parameter's, which picks one of a file's arrays.
+  bool converts = true;     ///< Otherwise a file that gives its numbers' type keeps it.
 };
 
 /// Whether the text starts with a generator's name, as "rand:10" does.
 [[nodiscard]] bool is_generator(std::string_view text) noexcept;
-/// Whether the text ends as a data file's name does.
-[[nodiscard]] bool is_data_file(std::string_view text);
 
 /// An array that has been read and checked. A generated one takes no memory until it is made, and can be resized.
 class Recipe {
@@ -55,7 +56,7 @@ private:
   void set_type(Scalar type, std::size_t element_size);
   void set_data(Array data);
   void set_shape(Shape shape);
-  void read_file(const std::filesystem::path& path, Element element);
+  void read_file(const std::filesystem::path& folder, Element element);
   void read_list();
   void read_generator();
   void read_range(std::string_view range);

@@ -1,4 +1,4 @@
-#include "bench/saved_result.hpp"
+#include "output/saved_result.hpp"
 
 #include <cukload/timing.hpp>
 
@@ -29,7 +29,7 @@ bool is_shallow(int depth, Document::parse_event_t /*event*/, const Document& /*
 
 }  // namespace
 
-void write_result(const std::filesystem::path& file, const SavedResult& result) {
+std::string result_text(const SavedResult& result) {
   const Document document{{"format", format},
                           {"kind", kind},
                           {"source_sha256", result.source_sha256},
@@ -37,7 +37,7 @@ void write_result(const std::filesystem::path& file, const SavedResult& result) 
                           {"environment", result.environment},
                           {"p50_us", distribution(result.samples_us).p50},
                           {"samples_us", result.samples_us}};
-  detail::write_file(file, document.dump(2, ' ', false, Document::error_handler_t::replace) + '\n');
+  return document.dump(2, ' ', false, Document::error_handler_t::replace) + '\n';
 }
 
 SavedResult read_result(const std::filesystem::path& file) {

@@ -18,8 +18,7 @@ struct SavedResult {
   std::vector<double> samples_us{};
 };
 
-/// Throws `io`.
-void write_result(const std::filesystem::path& file, const SavedResult& result);
+[[nodiscard]] std::string result_text(const SavedResult& result);
 
 /// Throws `io` if it can't be read, and `bad_option` if it is no result that can be compared with.
 [[nodiscard]] SavedResult read_result(const std::filesystem::path& file);

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace cukload::test {
+
+/// Without it, the command is built with no reader for .npz files.
+#if __has_include(<zip.h>)
+inline constexpr bool lacks_libzip = false;
+#else
+inline constexpr bool lacks_libzip = true;
+#endif
+
+}  // namespace cukload::test

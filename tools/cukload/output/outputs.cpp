@@ -1,0 +1,194 @@
+#include "output/outputs.hpp"
+
+#include "output/files.hpp"
+#include "support/decimal.hpp"
+#include "support/fail.hpp"
+#include "support/file.hpp"
+#include "support/text.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+namespace cukload::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using detail::fail;
+
+/// A regular file, under whichever name.
+using FileId = std::pair<dev_t, ino_t>;
+
+/// Where a name leads.
+struct Destination {
+  fs::path file{};
+  std::optional<int>
+      descriptor{};        ///< For `/dev/stdout` and its like, which opened anew would start from the beginning.
+  bool is_stream = false;  ///< That, a pipe or a device.
+};
+
+struct Output {
+  std::string label{};  ///< "--html page.html".
+  std::string option{};
+  Destination destination{};
+  std::optional<FileId> id{};
+};
+
+struct Input {
+  std::string name{};
+  std::string updated_by{};
+};
+
+struct Registry {
+  std::mutex mutex;
+  std::map<fs::path, Output> outputs;
+  std::map<fs::path, std::string> labels_by_destination;
+  std::multimap<FileId, Input> inputs;
+};
+
+Registry& registry() {
+  static Registry all;
+  return all;
+}
+
+std::optional<FileId> id_of(const fs::path& file) {
+  struct stat status{};
+  if (::stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return FileId{status.st_dev, status.st_ino};
+}
+
+Destination follow(fs::path file) {
+  constexpr int most_links = 40;
+  std::error_code error;
+  for (int links = 0; links < most_links; ++links) {
+    const fs::path folder = resolved(file.has_parent_path() ? file.parent_path() : ".");
+    file = folder / file.filename();
+    if (folder.filename() == "fd" && folder.native().starts_with(resolved("/proc/self").native() + '/')) {
+      return {.file = file,
+              .descriptor = detail::whole_number<int>(file.filename().native()).value_or(-1),
+              .is_stream = true};
+    }
+    const bool is_others_descriptor = folder.filename() == "fd" && folder.native().starts_with("/proc/");
+    if (is_others_descriptor || !fs::is_symlink(file, error))
+      return {.file = file, .is_stream = is_others_descriptor || fs::is_other(file, error)};
+    file = folder / fs::read_symlink(file, error);
+  }
+  fail(ErrorCode::io, "can't write {}: {}", file.string(), detail::system_message(ELOOP));
+}
+
+void check_name(const Output& output, const fs::path& file, OutputKind kind) {
+  const Destination& destination = output.destination;
+  for (const fs::path& name : {file, destination.file}) {
+    const bool is_included = kind == OutputKind::string_literal && ending_of(name) == "inc";
+    if (is_named_like_source(name) && !is_included) {
+      fail(ErrorCode::bad_option, "{}: {} is named like source, so it won't be overwritten or made; give another name",
+           output.label, name.filename().string());
+    }
+    constexpr std::string_view code_and_data = "ptx cubin fatbin ltoir o a so npy npz bin safetensors pt pth csv";
+    if (kind == OutputKind::report && output.id &&
+        std::ranges::count(detail::split(code_and_data, ' '), ending_of(name)) > 0)
+      fail(ErrorCode::bad_option, "{} would overwrite code or data; give another name", output.label);
+  }
+}
+
+void check_writable(const Destination& destination, const fs::path& name) {
+  const auto refuse = [&](std::string_view why) { fail(ErrorCode::io, "can't write {}: {}", name.string(), why); };
+  if (destination.descriptor) {
+    const int flags = ::fcntl(*destination.descriptor, F_GETFL);  // NOLINT(*-vararg)
+    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY) refuse("it isn't open for writing");
+    return;
+  }
+  const fs::path& file = destination.file;
+  std::error_code ignored;
+  if (fs::is_directory(fs::symlink_status(file, ignored))) refuse("it is a folder");
+  const bool is_kept = !fs::is_symlink(file, ignored) && ::access(file.c_str(), W_OK) != 0 && errno != ENOENT;
+  if (is_kept || (!destination.is_stream && ::access(file.parent_path().c_str(), W_OK) != 0))
+    refuse(detail::system_message(errno));
+}
+
+void check_against(const Output& output, const Input& input) {
+  if (input.updated_by == output.option) return;
+  fail(ErrorCode::bad_option, "{} would overwrite an input, {}; write to another file", output.label, input.name);
+}
+
+void check_against_inputs(const Output& output) {
+  if (!output.id) return;
+  const auto [first, end] = registry().inputs.equal_range(*output.id);
+  for (auto input = first; input != end; ++input) check_against(output, input->second);
+}
+
+void write_stream(const Destination& destination, const fs::path& name, std::string_view bytes) {
+  std::fflush(nullptr);
+  const detail::Descriptor opened(
+      destination.descriptor ? -1 : ::open(destination.file.c_str(), O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC));
+  if ((!destination.descriptor && !opened) || !detail::write_all(destination.descriptor.value_or(opened.get()), bytes))
+    fail(ErrorCode::io, "can't write {}: {}", name.string(), detail::system_message(errno));
+}
+
+}  // namespace
+
+void declare_output(std::string_view option, const fs::path& file, OutputKind kind) {
+  if (file.empty() || file == "-") {
+    fail(ErrorCode::bad_option, "{} needs a file's name, not '{}'; /dev/stdout is standard output", option,
+         file.string());
+  }
+  Output output{.label = fmt::format("{} {}", option, file.string()), .option = std::string(option)};
+  std::error_code ignored;
+  const bool is_member = kind == OutputKind::member;
+  output.destination = is_member ? Destination{.file = resolved(file.parent_path()) / file.filename()} : follow(file);
+  if (!is_member || !fs::is_symlink(file, ignored)) output.id = id_of(file);
+
+  const std::scoped_lock lock(registry().mutex);
+  check_against_inputs(output);
+  check_name(output, file, kind);
+  check_writable(output.destination, file);
+  if (!output.destination.is_stream) {
+    const auto [other, is_new] = registry().labels_by_destination.emplace(output.destination.file, output.label);
+    if (!is_new)
+      fail(ErrorCode::bad_option, "{} would overwrite what {} writes; give each its own file", output.label,
+           other->second);
+  }
+  registry().outputs.emplace(file, std::move(output));
+}
+
+void protect_input(const fs::path& file, std::string_view updated_by) {
+  const std::optional<FileId> id = id_of(file == "-" ? "/dev/stdin" : file);
+  if (!id) return;
+  const std::scoped_lock lock(registry().mutex);
+  const Input& input =
+      registry().inputs.emplace(*id, Input{.name = file, .updated_by = std::string(updated_by)})->second;
+  for (const auto& [name, output] : registry().outputs) {
+    if (output.id == id) check_against(output, input);
+  }
+}
+
+bool has_existing_outputs() {
+  const std::scoped_lock lock(registry().mutex);
+  return std::ranges::any_of(registry().outputs, [](const auto& named) { return named.second.id.has_value(); });
+}
+
+void write_output(const fs::path& file, std::string_view bytes) {
+  std::unique_lock lock(registry().mutex);
+  const Output& output = registry().outputs.at(file);
+  check_against_inputs(output);
+  if (output.destination.is_stream) {
+    lock.unlock();  // A pipe may wait for its reader for ever.
+    write_stream(output.destination, file, bytes);
+  } else {
+    detail::replace_file(output.destination.file, bytes);
+  }
+}
+
+bool is_standard_output(const fs::path& file) { return follow(file).descriptor == STDOUT_FILENO; }
+
+void stop_replacing_outputs() noexcept { registry().mutex.lock(); }
+
+}  // namespace cukload::cli

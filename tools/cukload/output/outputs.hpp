@@ -1,0 +1,37 @@
+#pragma once
+
+// The one way in which the command writes a file that the user named. Outputs are declared before any work, inputs are
+// reported as they become known, and whichever of a clashing pair comes second throws `bad_option`.
+
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+
+namespace cukload::cli {
+
+enum class OutputKind : std::uint8_t {
+  report,  ///< It may not replace a file that is named like compiled code or data either.
+  code_or_data,
+  string_literal,  ///< Code that a C++ file includes, so it may be named `.inc`.
+  member,  ///< Code under a name that the user didn't choose, so a link of that name is replaced, and not followed.
+};
+
+/// `option` names the output in messages. Throws `bad_option` for an input, another output or a name like source's,
+/// and `io` if the file can't be written.
+void declare_output(std::string_view option, const std::filesystem::path& file, OutputKind kind);
+
+/// Throws `bad_option` if `file` is an output, other than that of `updated_by`.
+void protect_input(const std::filesystem::path& file, std::string_view updated_by = {});
+
+/// Whether any output is to replace or add to a file that exists. If none is, no input can be lost.
+[[nodiscard]] bool has_existing_outputs();
+
+/// Replaces a file in one step. A stream or a device is written to as it is. Throws as `declare_output` does.
+void write_output(const std::filesystem::path& file, std::string_view bytes);
+
+[[nodiscard]] bool is_standard_output(const std::filesystem::path& file);
+
+/// For a process that is about to end: waits for a replacement that is under way, and lets no other begin.
+void stop_replacing_outputs() noexcept;
+
+}  // namespace cukload::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+// How the command ends when it is interrupted, or crashes.
+
+#include <string>
+#include <string_view>
+
+namespace cukload::cli {
+
+/// From now on SIGINT, SIGTERM and SIGHUP end the process by that signal, once nvcc and its folder are gone.
+/// Call it before any thread starts.
+void handle_interruptions();
+
+/// From now on a crash, as in the driver's own assembler, is exit status 1 with a message that names `subject`.
+void report_crashes(std::string_view subject, bool as_json);
+
+[[nodiscard]] std::string out_of_memory_message(std::string_view subject);
+
+}  // namespace cukload::cli
