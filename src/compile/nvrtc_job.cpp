@@ -76,7 +76,7 @@ NvrtcJob nvrtc_job(const SourceRequest& request, std::vector<NamedText> files,
   for (const std::size_t file : pre_included) job.options.push_back("--pre-include=" + files[file].name);
   std::string shown;
   const std::vector<Reach> reach =
-      request.compiled_text != nullptr ? reach_of(*request.unit.tree()) : std::vector<Reach>();
+      request.compiled_text != nullptr ? LiveCode(*request.unit.tree()).reach() : std::vector<Reach>();
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (i > 0 && !job.is_self_contained && std::ranges::count(pre_included, i) == 0) continue;
     if (request.compiled_text != nullptr && (i >= reach.size() || reach[i] == Reach::included))

@@ -71,6 +71,8 @@ Instruction read_instruction(PtxLexer& lexer) {
     if (token.text == "," && depth == 0) names = &instruction.sources;
     if (token.kind == PtxToken::Kind::name) (is_in_address ? instruction.addresses : *names).push_back(token.text);
   }
+  // nvcc loads any bits as unsigned.
+  if (instruction.opcode == "ld" && instruction.use == other_use) instruction.use = {};
   // A matrix's registers hold packed numbers of another type than the last that is named.
   if (contains(instruction.opcode, "mma")) instruction.use = other_use;
   return instruction;

@@ -123,13 +123,13 @@ PtxVariable read_declarator(PtxLexer& lexer, const PtxVariable& element) {
   bool open_ended = false;
   while (lexer.accept("[")) {
     variable.type = sequence_of(element);
-    variable.is_bare_bits = false;
     if (lexer.peek().text == "]") {
       open_ended = true;
     } else {
       repeat(lexer.expect_integer("an array's length"));
     }
     lexer.expect("]");
+    variable.is_bare_bits = variable.is_bare_bits && variable.size == 2;  // As nvcc writes a `__half`.
   }
   const std::uint64_t items = lexer.accept("=") ? skip_initialiser(lexer) : 0;
   if (open_ended) repeat(items);

@@ -51,7 +51,8 @@ std::vector<EmbeddedFile> embedded_files(const SourceTree& tree) {
 
   std::vector<EmbeddedFile> files;
   std::set<std::string> taken;
-  const std::vector<Reach> reach = reach_of(tree);
+  const LiveCode live(tree);
+  const std::vector<Reach>& reach = live.reach();
   for (const SourceFile& file : tree.files) {
     if (reach[files.size()] != Reach::included) {
       files.push_back({.path = fmt::format("{}left_out_{}", embedded_folder, files.size()),
@@ -61,8 +62,7 @@ std::vector<EmbeddedFile> embedded_files(const SourceTree& tree) {
     }
     std::string path = files.empty() ? source.filename() : embedded_folder / short_path(file.path, folders);
     while (!taken.insert(path).second) path.insert(embedded_folder.size(), fmt::format("{}/", files.size()));
-    files.push_back(
-        {.path = std::move(path), .text = without_dead_code(file.text), .includes = includes_of(file, reach)});
+    files.push_back({.path = std::move(path), .text = live.text(files.size()), .includes = includes_of(file, reach)});
   }
   return files;
 }

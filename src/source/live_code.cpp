@@ -5,127 +5,249 @@
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <map>
 #include <optional>
 #include <span>
+#include <utility>
 
 namespace cukload::detail {
 namespace {
 
-/// Nothing if it depends on a macro.
-std::optional<bool> fixed_truth(std::span<const Token> words) {
-  if (words.front().is("else")) return true;
-  if (!words.front().is("if") && !words.front().is("elif")) return std::nullopt;
-  std::vector<MacroToken> tokens;
-  for (std::size_t i = 1; i < words.size(); ++i) {
-    const bool is_before_name = words[i].is("defined") && i + 1 < words.size() && words[i + 1].is_word();
-    if (!is_before_name) tokens.push_back({.text = words[i].text, .kind = words[i].kind});
-  }
-  return evaluate_condition(tokens);
-}
+using Words = std::span<const Token>;
 
-struct Conditional {
-  bool is_decided = false;           ///< An earlier branch is always taken.
-  const char* dead_since = nullptr;  ///< Where this branch began, if it never is.
-};
-
-/// In order, and none inside another.
-std::vector<std::string_view> dead_branches(std::string_view text) {
-  std::vector<std::string_view> dead;
-  std::vector<Conditional> open;
+void for_each_directive(std::string_view text, const std::function<void(const Token&, Words)>& take) {
   Lexer lexer(text);
   for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
-    const std::vector<Token> words = token.kind == TokenKind::directive ? lex_directive(token) : std::vector<Token>();
-    if (words.empty()) continue;
-    const Token& name = words.front();
-    if (name.is("if") || name.is("ifdef") || name.is("ifndef")) {
-      open.emplace_back();
-    } else if (open.empty() || !(name.text.starts_with("elif") || name.is("else") || name.is("endif"))) {
-      continue;
-    }
-    if (const char* const start = open.back().dead_since) {
-      while (!dead.empty() && dead.back().data() > start) dead.pop_back();
-      dead.emplace_back(start, token.text.data());
-    }
-    if (name.is("endif")) {
-      open.pop_back();
-      continue;
-    }
-    const std::optional<bool> truth = fixed_truth(words);
-    const bool is_dead = open.back().is_decided || !truth.value_or(true);
-    open.back() = {.is_decided = open.back().is_decided || truth.value_or(false),
-                   .dead_since = is_dead ? std::to_address(token.text.end()) : nullptr};
+    if (token.kind != TokenKind::directive) continue;
+    if (const std::vector<Token> words = lex_directive(token); !words.empty()) take(token, words);
   }
-  return dead;
 }
 
-bool lies_in(std::span<const std::string_view> parts, const char* place) {
-  const auto after = std::ranges::upper_bound(parts, place, {}, [](std::string_view part) { return part.data(); });
-  return after != parts.begin() && place < std::to_address(std::prev(after)->end());
-}
+bool changes_macro(Words words) { return words.size() > 1 && (words[0].is("define") || words[0].is("undef")); }
 
-/// Where the name of a header that macros give may be written out.
-struct NamingText {
-  std::string live;  ///< The directives that define or use macros.
-  std::string dead;
+/// The macros whose state no `-D` can change: those that the whole tree sets in one place, once that has been passed.
+class SettledMacros {
+public:
+  SettledMacros() = default;
 
-  [[nodiscard]] bool is_dead(std::string_view name) const { return contains(dead, name) && !contains(live, name); }
+  explicit SettledMacros(const SourceTree& tree) {
+    for (const SourceFile& file : tree.files) {
+      for_each_directive(file.text, [&](const Token& /*line*/, Words words) {
+        if (changes_macro(words)) ++changes_[words[1].text];
+      });
+    }
+    for (const std::string_view name : {"__cplusplus", "__CUDACC__"}) {
+      if (!changes_.contains(name)) states_[name] = {.is_defined = true};
+    }
+  }
+
+  /// For a directive that every compile passes.
+  void note(Words words) {
+    if (!changes_macro(words) || changes_[words[1].text] != 1) return;
+    const bool is_number = words.size() == 3 && words[2].kind == TokenKind::number;
+    states_[words[1].text] = {.is_defined = words[0].is("define"), .number = is_number ? words[2].text : ""};
+  }
+
+  /// A header may be from outside the tree, and define any macro; or be included again after such a one.
+  void note_include() {
+    std::erase_if(states_, [](const auto& named) { return !named.second.is_defined; });
+  }
+
+  /// Nothing if it depends on another macro.
+  [[nodiscard]] std::optional<bool> truth(Words words) const {
+    const std::string_view name = words.front().text;
+    if (name == "else") return true;
+    if (name.ends_with("def")) {
+      const State* const state = words.size() > 1 ? find(words[1]) : nullptr;
+      return state != nullptr ? std::optional(state->is_defined != name.ends_with("ndef")) : std::nullopt;
+    }
+    std::vector<MacroToken> tokens;
+    for (std::size_t at = 1; at < words.size(); ++at) tokens.push_back(operand(words, at));
+    return evaluate_condition(tokens);
+  }
+
+private:
+  struct State {
+    bool is_defined = false;
+    std::string_view number{};  ///< Its value, if that is one number.
+  };
+
+  [[nodiscard]] const State* find(const Token& name) const {
+    const auto found = states_.find(name.text);
+    return found == states_.end() ? nullptr : &found->second;
+  }
+
+  /// Moves `at` to the last word of a `defined`.
+  [[nodiscard]] MacroToken operand(Words words, std::size_t& at) const {
+    const auto number = [](std::string_view text) { return MacroToken{.text = text, .kind = TokenKind::number}; };
+    const Token& word = words[at];
+    if (word.is("defined") && at + 1 < words.size()) {
+      const bool is_bracketed = words[at + 1].is("(") && at + 3 < words.size();
+      const State* const state = find(words[at + (is_bracketed ? 2 : 1)]);
+      at += is_bracketed ? 3 : 1;
+      if (state != nullptr) return number(state->is_defined ? "1" : "0");
+    } else if (const State* const state = find(word); state != nullptr) {
+      if (!state->is_defined || !state->number.empty()) return number(state->is_defined ? state->number : "0");
+    }
+    return {.text = word.text, .kind = word.kind};
+  }
+
+  std::map<std::string_view, int> changes_;
+  std::map<std::string_view, State> states_;
 };
 
-NamingText naming_text(const SourceTree& tree) {
-  NamingText text{.live = join(tree.command_line_macros, "\n"), .dead = {}};
-  for (const SourceFile& file : tree.files) {
-    for (const std::string_view branch : dead_branches(file.text)) text.dead += branch;
-    const std::string live = without_dead_code(file.text);
-    for (const Token& token : lex(live)) {
-      const std::vector<Token> words = token.kind == TokenKind::directive ? lex_directive(token) : std::vector<Token>();
-      const std::string_view name = words.empty() ? "" : words.front().text;
-      if (name == "define" || name == "if" || name == "elif" || name.starts_with("include")) text.live += token.text;
+/// Follows the conditionals of one file.
+class Branches {
+public:
+  /// False if the directive is no part of a conditional.
+  bool follow(const Token& line, Words words, const SettledMacros& macros) {
+    const Token& name = words.front();
+    if (name.is("if") || name.is("ifdef") || name.is("ifndef")) {
+      open_.emplace_back();
+    } else if (open_.empty() || !(name.text.starts_with("elif") || name.is("else") || name.is("endif"))) {
+      return false;
     }
+    Conditional& last = open_.back();
+    if (last.dead_since != nullptr) {
+      while (!dead_.empty() && dead_.back().data() > last.dead_since) dead_.pop_back();
+      dead_.emplace_back(last.dead_since, line.text.data());
+    }
+    if (name.is("endif")) {
+      open_.pop_back();
+      return true;
+    }
+    const std::optional<bool> truth = macros.truth(words);
+    last.dead_since = last.is_decided || !truth.value_or(true) ? std::to_address(line.text.end()) : nullptr;
+    last.is_decided = last.is_decided || truth.value_or(false);
+    last.is_open = last.is_open || !truth;
+    return true;
   }
-  return text;
-}
 
-}  // namespace
+  [[nodiscard]] bool is_dead() const {
+    return std::ranges::any_of(open_, [](const Conditional& each) { return each.dead_since != nullptr; });
+  }
+  [[nodiscard]] bool depends_on_macros() const { return std::ranges::any_of(open_, &Conditional::is_open); }
+  /// In order, and none inside another.
+  [[nodiscard]] const std::vector<std::string_view>& dead() const noexcept { return dead_; }
 
-std::string without_dead_code(std::string_view text) {
+private:
+  struct Conditional {
+    bool is_decided = false;           ///< An earlier branch is always taken.
+    bool is_open = false;              ///< Macros decide whether this branch or an earlier one is.
+    const char* dead_since = nullptr;  ///< Where this branch began, if it never is.
+  };
+
+  std::vector<Conditional> open_;
+  std::vector<std::string_view> dead_;
+};
+
+std::string without(std::string_view text, std::span<const std::string_view> parts) {
   std::string live;
   const char* copied = text.data();
-  for (const std::string_view dead : dead_branches(text)) {
-    live.append(copied, dead.data()).append(static_cast<std::size_t>(std::ranges::count(dead, '\n')), '\n');
-    copied = std::to_address(dead.end());
+  for (const std::string_view part : parts) {
+    live.append(copied, part.data()).append(static_cast<std::size_t>(std::ranges::count(part, '\n')), '\n');
+    copied = std::to_address(part.end());
   }
   return live.append(copied, std::to_address(text.end()));
 }
 
-std::vector<Reach> reach_of(const SourceTree& tree) {
-  std::vector<Reach> reach(tree.files.size(), Reach::none);
-  std::vector<std::size_t> unread;
-  const auto raise = [&](std::size_t file, Reach to) {
-    if (reach[file] < to && to == Reach::included) unread.push_back(file);
-    reach[file] = std::max(reach[file], to);
-  };
-  raise(0, Reach::included);
-  for (const std::size_t file : tree.pre_included) raise(file, Reach::included);
-  std::vector<std::vector<std::string_view>> dead;
-  dead.reserve(tree.files.size());
-  for (const SourceFile& file : tree.files) dead.push_back(dead_branches(file.text));
-  std::optional<NamingText> naming;
-  const auto is_dead_name = [&](std::string_view name) {
-    return (naming ? *naming : naming.emplace(naming_text(tree))).is_dead(name);
-  };
+/// Where the name of a header that macros give may be written out.
+class NamingText {
+public:
+  explicit NamingText(const SourceTree& tree) : live_(join(tree.command_line_macros, "\n")) {
+    for (const SourceFile& file : tree.files) {
+      Branches branches;
+      for_each_directive(file.text, [&](const Token& line, Words words) {
+        const std::string_view name = words.front().text;
+        branches.follow(line, words, {});
+        if (name == "define" || name == "if" || name == "elif" || name.starts_with("include"))
+          (branches.is_dead() ? dead_ : live_) += line.text;
+      });
+    }
+  }
 
-  while (!unread.empty()) {
-    const std::size_t index = unread.back();
-    unread.pop_back();
-    for (const Include& include : tree.files[index].includes) {
-      if (lies_in(dead[index], include.operand.data())) continue;
-      for (const IncludeTarget& target : include.targets) {
-        if (target.file && !(include.is_computed && is_dead_name(target.header.name)))
-          raise(*target.file, include.is_probe ? Reach::probed : Reach::included);
+  [[nodiscard]] bool is_dead(std::string_view name) const { return contains(dead_, name) && !contains(live_, name); }
+
+private:
+  std::string live_;
+  std::string dead_;
+};
+
+/// Reads each file where it is first included. What is settled by then still is at any later `#include` of it.
+class Walk {
+public:
+  explicit Walk(const SourceTree& tree)
+      : reach(tree.files.size(), Reach::none), dead(tree.files.size()), tree_(tree), macros_(tree) {
+    for (const std::size_t file : tree.pre_included) enter(file, false, 0);
+    enter(0, true, 0);
+    while (!too_deep_.empty()) {
+      macros_ = {};
+      for (const std::size_t file : std::exchange(too_deep_, {})) enter(file, false, 0);
+    }
+  }
+
+  std::vector<Reach> reach;
+  std::vector<std::vector<std::string_view>> dead;
+
+private:
+  static constexpr int max_depth = 200;
+
+  void enter(std::size_t file, bool is_certain, int depth) {
+    if (reach[file] == Reach::included) return;
+    if (depth > max_depth) {
+      too_deep_.push_back(file);
+      return;
+    }
+    reach[file] = Reach::included;
+    std::span includes(tree_.files[file].includes);
+    Branches branches;
+    for_each_directive(tree_.files[file].text, [&](const Token& line, Words words) {
+      const bool is_conditional = branches.follow(line, words, macros_);
+      const bool is_live = is_conditional || !branches.is_dead();
+      const bool is_passed = is_certain && !is_conditional && is_live && !branches.depends_on_macros();
+      if (is_passed) macros_.note(words);
+      for (; !includes.empty() && includes.front().operand.data() < std::to_address(line.text.end());
+           includes = includes.subspan(1)) {
+        if (is_live) follow(includes.front(), is_passed, depth);
+      }
+    });
+    dead[file] = branches.dead();
+  }
+
+  void follow(const Include& include, bool is_certain, int depth) {
+    if (include.is_computed && !naming_) naming_.emplace(tree_);
+    if (!include.is_probe) macros_.note_include();
+    for (const auto& [header, file] : include.targets) {
+      if (!file || (include.is_computed && naming_ && naming_->is_dead(header.name))) continue;
+      if (include.is_probe) {
+        reach[*file] = std::max(reach[*file], Reach::probed);
+      } else {
+        enter(*file, is_certain && !include.is_computed, depth + 1);
       }
     }
   }
-  return reach;
+
+  const SourceTree& tree_;
+  SettledMacros macros_;
+  std::optional<NamingText> naming_;
+  std::vector<std::size_t> too_deep_;
+};
+
+}  // namespace
+
+LiveCode::LiveCode(const SourceTree& tree) : tree_(tree) {
+  Walk walk(tree);
+  reach_ = std::move(walk.reach);
+  dead_ = std::move(walk.dead);
+}
+
+std::string LiveCode::text(std::size_t file) const { return without(tree_.files[file].text, dead_[file]); }
+
+std::string without_dead_code(std::string_view text) {
+  Branches branches;
+  for_each_directive(text, [&](const Token& line, Words words) { branches.follow(line, words, {}); });
+  return without(text, branches.dead());
 }
 
 }  // namespace cukload::detail

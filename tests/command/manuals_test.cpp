@@ -96,6 +96,14 @@ TEST_CASE("a parameter of bare bits is a float where the PTX uses it only as one
   CHECK_EQ(bits_of_two("ld.param.b32 %r0, [p]; mov.b32 %r0, 0; mul.f32 %r2, %r0, %r0;"), as_integer);
 }
 
+TEST_CASE("and so is a half that nvcc declared as two bytes") {
+  const Scratch scratch;
+  const auto source = scratch.write(
+      "k.cu", "#include <cuda_fp16.h>\nextern \"C\" __global__ void k(__half* x, __half by) { *x = *x * by; }");
+  without_gpu({"compile", source, "-o", scratch / "k.ptx"}).expect(0);
+  CHECK_EQ(dry_run(scratch / "k.ptx", {"f16:ones:1", "2"}).json()["kernel"]["params"].at(1)["type"].text(), "__half");
+}
+
 TEST_CASE("PTX may call libdevice, but nothing that it lacks") {
   dry_run("calls_libdevice.ptx", {"f32:zeros:1"}).expect(0);
   const Scratch scratch;
@@ -119,9 +127,30 @@ TEST_CASE("a kernel of Triton's is launched as Triton would") {
   CHECK_EQ(plan("together", {"--grid", "2"}).json()["cooperative"].dump(), "true");
   plan("sixteens", {"112", "--grid", "1"}).expect(0);
   plan("sixteens", {"100", "--grid", "1"}).expect(2, {"multiple of 16"});
+  plan("sixteens", {"1e2", "--grid", "1"}).expect(2, {"multiple of 16"});
   dry_run("triton/sixteens.ptx", {"@b+1", "16", "--buffer", "b=i32:zeros:8", "--grid", "1"}).expect(2, {"16 bytes"});
   plan("scratch", {"u8:zeros:128", "--grid", "4"}).expect(2, {"512"});
   CHECK_EQ(plan("scratch", {"--grid", "4"}).json()["arguments"].at(1)["value"].text(), "u8:zeros:512");
+}
+
+TEST_CASE("Triton's metadata is found through a link, and refused if it is damaged") {
+  const Scratch scratch;
+  std::filesystem::create_symlink(case_file("manuals/triton/programs.ptx"), scratch / "k.ptx");
+  const Words words{"i32:zeros:8", "--grid", "4"};
+  CHECK_EQ(dry_run(scratch / "k.ptx", words).json()["grid"].dump(), "[8,1,1]");
+  scratch.write("k.json", R"({"num_warps": 4, "sha)");
+  dry_run(scratch / "k.ptx", words).expect(1, {"k.json", "damaged"});
+}
+
+TEST_CASE("a dry run refuses a block that the kernel's registers don't allow") {
+  const Scratch scratch;
+  const std::string file = scratch.write("k.cu", R"(__global__ void k(volatile float* x) {
+    float v[100];
+    _Pragma("unroll") for (int i = 0; i < 100; ++i) v[i] = *x;
+    _Pragma("unroll") for (int i = 0; i < 100; ++i) *x = v[i];
+  })");
+  dry_run(file, {"--grid", "1", "--block", "1024"}).expect(2, {"registers"});
+  dry_run(file, {"--grid", "1", "--block", "512"}).expect(0);
 }
 
 TEST_CASE("an nvJitLink that is older than NVRTC is reported, by doctor and by a link" *

@@ -27,7 +27,7 @@ TEST_CASE("letter case doesn't matter in types, generators, multipliers and targ
 TEST_CASE("a comment for the command is obeyed in each of its forms") {
   for (const char* comment :
        {"// cukload --block 64", "// Cukload: --block 64", "/// cukload: --block 64", "/* cukload: --block 64 */",
-        "/**\n * CUKLOAD : n=8 --block 64\n */", "// cukload n=8 --block 64",
+        "/**\n * CUKLOAD : n=8 --block 64\n */", "// cukload n=8 --block 64", "/** cukload: --block 64 **/",
         "#pragma nv_diag_suppress 177 // cukload: --block 64", "#if 0\n#else\n// cukload: --block 64\n#endif"}) {
     CHECK_MESSAGE(planned(comment).json()["block"].dump() == "[64,1,1]", std::string_view(comment));
   }
@@ -38,7 +38,8 @@ TEST_CASE("prose does nothing, and neither does a comment in dead code") {
   for (const char* comment :
        {"// cukload runs this file", "// Cukload: a loader of kernels.", "// cukload - a loader",
         "// cukload::Device loads it", "// cukload run k.cu --block 64", "// cukload --block 64 is the fastest",
-        "/* cukload */", "// cukload_embed x=1", "#if 0\n// cukload: --block 64\n#endif"}) {
+        "/* cukload */", "// // cukload: --block 64", "/*\n// cukload: --block 64\n*/", "/**/", "// cukload_embed x=1",
+        "#if 0\n// cukload: --block 64\n#endif"}) {
     CHECK_MESSAGE(planned(comment).json()["block"].dump() == "null", std::string_view(comment));
   }
 }

@@ -8,11 +8,11 @@ namespace cukload::test {
 namespace {
 
 struct Files : Project {
-  static constexpr std::string_view kernel = "#include \"table.def\"\n__global__ void k(float* x) { *x = VALUE; }\n";
+  static constexpr std::string_view kernel = "#include \"table.def\"\n__global__ void k(float* x) { *x = 1; }\n";
 
   Files() {
     write("k.cu", kernel);
-    write("table.def", "#define VALUE 1\n");
+    write("table.def", "");  // So only its being an input protects it.
     write("private.txt", "a secret\n");
   }
 
@@ -56,10 +56,28 @@ TEST_CASE_FIXTURE(Files, "data, flags and a reference's headers are inputs too")
   write("broken.cu", "not C++");
   check_kept({"run", "k.cu", "x=x.npy", "--save", "x=x.npy"}, "x.npy", "an input");
   check_kept({"run", "k.cu", "-optf", "flags", "--trace", "flags"}, "flags", "an input");
-  check_kept({"inspect", "k.cu", "--html", "x.npy"}, "x.npy", "code or data");
+  check_kept({"inspect", "k.cu", "--html", "x.npy"}, "x.npy", "another kind");
   run({"run", "broken.cu", "--against", "k.cu:k", "--trace", "table.def"}).expect(1);
-  CHECK_EQ(read("table.def"), "#define VALUE 1\n");
+  CHECK_EQ(read("table.def"), "");
   run({"bench", "k.cu", "--trace", "same.json", "--save-result", "./same.json"}).expect(2, {"its own file"});
+}
+
+TEST_CASE_FIXTURE(Files, "a file with an unusual name is replaced only if it holds such an output") {
+  write("Makefile", "all: k.cubin\n\ttrue\n");
+  std::filesystem::copy_file("/bin/true", *this / "app");
+  for (const Words& writer : writers()) {
+    for (const char* name : {"Makefile", "app", "private.txt"})
+      check_kept(joined(writer, {name}), name, "another kind");
+  }
+  for (const Words& writer : {Words{"inspect", "k.cu", "--html"},
+                              {"run", "k.cu", "--dry-run", "--trace"},
+                              {"compile", "k.cu", "-o", "k.cubin", "--depfile"},
+                              {"compile", "k.cu", "--format", "cubin", "-o"},
+                              {"compile", "k.cu", "--format", "embedded-source", "-o"},
+                              {"compile", "k.cu", "--format", "ptx", "-o"}}) {
+    write("out", "");
+    for (int round = 0; round < 2; ++round) run(joined(writer, {"out"})).expect(0);
+  }
 }
 
 TEST_CASE_FIXTURE(Files, "a stream is written to as it is") {
@@ -78,10 +96,14 @@ TEST_CASE_FIXTURE(Files, "a stream is written to as it is") {
 
 TEST_CASE_FIXTURE(Files, "text that can't be compiled is not handed on") {
   write("later.h", "// may be wanted\n");
+  write("config.h", "#pragma once\n#define LEVEL 1\n");
   for (const char* start :
        {"#if 0\n#include \"private.txt\"\n#endif\n", "#if 1\n#elif A\n#include \"private.txt\"\n#endif\n",
         "#if 0 && defined A\n#define H \"private.txt\"\n#else\n#define H \"later.h\"\n#endif\n#include H\n",
-        "#if __has_include(\"private.txt\")\n#endif\n"}) {
+        "#define PRIVATE 0\n#if PRIVATE\n#include \"private.txt\"\n#endif\n",
+        "#include \"config.h\"\n#if LEVEL > 2 || !defined(LEVEL)\n#include \"private.txt\"\n#endif\n",
+        "#undef X\n#ifdef X\n#include \"private.txt\"\n#endif\n",
+        "#ifndef __CUDACC__\n#include \"private.txt\"\n#endif\n", "#if __has_include(\"private.txt\")\n#endif\n"}) {
     INFO(std::string_view(start));
     write("k.cu", start + std::string("#ifdef LATER\n#include \"later.h\"\n#endif\n#line 1 \"private.txt\"\n__global__ "
                                       "void k(int* x) { *x = 1; }"));
@@ -91,6 +113,19 @@ TEST_CASE_FIXTURE(Files, "text that can't be compiled is not handed on") {
     shown.expect(0);
     const std::string all = read("k.inc") + read("k.html") + shown.out + run({"inspect", "k.cu", "--show-source"}).out;
     CHECK_FALSE(detail::contains(all, "a secret"));
+  }
+}
+
+TEST_CASE_FIXTURE(Files, "text that some macros would reach is embedded") {
+  write("later.h", "// may be wanted\n");
+  write("guarded.h", "#ifndef GUARD\n#define GUARD\n#define ON 0\n#endif\n");
+  for (const std::string start : {"#ifndef ON\n#define ON 0\n#endif\n#if ON\n", "#include \"guarded.h\"\n#if ON\n",
+                                  "#define ON 0\n#ifdef A\n#undef ON\n#define ON 1\n#endif\n#if ON\n",
+                                  "#define ON OTHER\n#if ON\n", "#ifndef ON\n#define ON\n"}) {
+    INFO(start);
+    write("k.cu", start + "#include \"later.h\"\n#endif\n");
+    run({"compile", "k.cu", "--format", "embedded-source", "-o", "k.inc"}).expect(0);
+    check_contains(read("k.inc"), {"may be wanted"});
   }
 }
 

@@ -131,10 +131,8 @@ bool check_source(std::string_view input) {
     const Source source = Source::text("/absent/input.cu", input);
     check_tokens(source.code());
     const detail::SourceTree tree = detail::scan_includes(source, {});
-    require(
-        std::ranges::count(detail::without_dead_code(source.code()), '\n') == std::ranges::count(source.code(), '\n'),
-        "leaving dead code out keeps every line");
-    static_cast<void>(reach_of(tree));
+    require(std::ranges::count(detail::LiveCode(tree).text(0), '\n') == std::ranges::count(source.code(), '\n'),
+            "leaving dead code out keeps every line");
     static const detail::HostEnvironment host({.cuda_version = 13000, .arch = 90, .standard = "c++17"});
     detail::DeviceSource device(tree, host, {}, {});
     const auto lines = [](std::string_view text) { return static_cast<std::size_t>(std::ranges::count(text, '\n')); };

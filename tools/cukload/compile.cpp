@@ -64,10 +64,8 @@ public:
     Json outputs = Json::array();
     std::string rules;
     std::vector<ErrorCode> failures;
-    const bool has_output_there = std::ranges::any_of(plan_.outputs, is_standard_output) ||
-                                  (options_.depfile && is_standard_output(*options_.depfile));
     for (Ending& ending : endings_) {
-      if (!options_.json && !ending.line.empty() && !has_output_there) print_line(ending.line);
+      if (!options_.json && !ending.line.empty()) print_line(ending.line);
       outputs.push(std::move(ending.json));
       rules += ending.rules;
       if (ending.failure) failures.push_back(*ending.failure);

@@ -130,7 +130,7 @@ private:
     const auto named_by_macros = std::span(texts).subspan(tree_.files.size());
     if (std::ranges::any_of(named_by_macros, leaves_its_folder)) return false;
     staged_.code = with_place(tree_.files.front().label, texts.front().text);
-    const std::vector<Reach> reach = request_.compiled_text != nullptr ? reach_of(tree_) : std::vector<Reach>();
+    const std::vector<Reach> reach = request_.compiled_text != nullptr ? LiveCode(tree_).reach() : std::vector<Reach>();
     for (std::size_t i = 1; i < tree_.files.size(); ++i) {
       const std::string text = with_place(tree_.files[i].label, texts[i].text);
       workspace_.write("source/" + texts[i].name, text);

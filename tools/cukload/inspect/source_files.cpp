@@ -54,7 +54,7 @@ SourceFiles::Readable SourceFiles::find_readable() const {
     const detail::Unit unit(input, compiled_with_, state);
     has_built_code = has_built_code || unit.tree() == nullptr;
     if (unit.tree() == nullptr) return;
-    const std::vector<detail::Reach> reach = reach_of(*unit.tree());
+    const std::vector<detail::Reach> reach = detail::LiveCode(*unit.tree()).reach();
     for (std::size_t i = 0; i < reach.size(); ++i) {
       if (reach[i] == detail::Reach::included) readable.compiled.insert(resolved(unit.tree()->files[i].path));
     }

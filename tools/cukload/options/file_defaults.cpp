@@ -38,10 +38,16 @@ void add_line(std::string_view line, FileDefaults& defaults) {
 
 /// A comment's lines, without what marks them as a comment.
 std::vector<std::string_view> lines_of(std::string_view comment) {
-  if (comment.starts_with("/*") && comment.size() >= 4 && comment.ends_with("*/")) comment.remove_suffix(2);
-  std::vector<std::string_view> lines = comment.starts_with("//") ? std::vector{comment} : detail::split(comment, '\n');
-  for (std::string_view& line : lines)
-    line = detail::trim(line.substr(std::min(line.find_first_not_of("/*!< \t"), line.size())));
+  const bool is_block = comment.starts_with("/*");
+  comment.remove_prefix(2);
+  if (is_block && comment.ends_with("*/"))
+    comment = comment.substr(0, comment.find_last_not_of('*', comment.size() - 2) + 1);
+  std::vector<std::string_view> lines = is_block ? detail::split(comment, '\n') : std::vector{comment};
+  // A second `//` is left, since that line has been commented out.
+  for (std::string_view& line : lines) {
+    if (is_block) line = detail::trim(line);
+    line = detail::trim(line.substr(std::min(line.find_first_not_of(is_block ? "*!<" : "/!<"), line.size())));
+  }
   return lines;
 }
 

@@ -20,6 +20,11 @@ std::vector<std::string>& broken_names() {
   return names;
 }
 
+std::FILE*& results_stream() {
+  static std::FILE* stream = stdout;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+  return stream;
+}
+
 /// A diagnostic has lines of its own, so only those inside the names that were noted can be told apart.
 std::string with_whole_names(std::string text) {
   for (const std::string& name : broken_names()) {
@@ -45,13 +50,15 @@ void write(std::FILE* stream, std::string_view text, std::string_view style = {}
 
 }  // namespace
 
-void print(std::string_view text) { write(stdout, text); }
+void print(std::string_view text) { write(results_stream(), text); }
 
-void print_line(std::string_view line) { write(stdout, detail::one_line(line) + '\n'); }
+void yield_standard_output() noexcept { results_stream() = stderr; }
+
+void print_line(std::string_view line) { write(results_stream(), detail::one_line(line) + '\n'); }
 
 void print_heading(std::string_view line) {
-  write(stdout, detail::one_line(line), "1");
-  write(stdout, "\n");
+  write(results_stream(), detail::one_line(line), "1");
+  write(results_stream(), "\n");
 }
 
 void note_names(std::span<const std::string> words) {

@@ -16,6 +16,8 @@ using detail::printable;
 
 /// Writes to standard output.
 void print(std::string_view text);
+/// Leaves standard output to a file that the user sent there: from now on, all that is printed goes to standard error.
+void yield_standard_output() noexcept;
 /// Writes one line, whatever line ends the names in it hold.
 void print_line(std::string_view line);
 /// The same, in bold on a terminal.

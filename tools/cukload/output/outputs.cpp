@@ -1,6 +1,8 @@
 #include "output/outputs.hpp"
 
+#include "output/console.hpp"
 #include "output/files.hpp"
+#include "output/output_kinds.hpp"
 #include "support/decimal.hpp"
 #include "support/fail.hpp"
 #include "support/file.hpp"
@@ -92,10 +94,10 @@ void check_name(const Output& output, const fs::path& file, OutputKind kind) {
       fail(ErrorCode::bad_option, "{}: {} is named like source, so it won't be overwritten or made; give another name",
            output.label, name.filename().string());
     }
-    constexpr std::string_view code_and_data = "ptx cubin fatbin ltoir o a so npy npz bin safetensors pt pth csv";
-    if (kind == OutputKind::report && output.id &&
-        std::ranges::count(detail::split(code_and_data, ' '), ending_of(name)) > 0)
-      fail(ErrorCode::bad_option, "{} would overwrite code or data; give another name", output.label);
+  }
+  if (output.id && !destination.is_stream && !is_earlier_output(destination.file, kind)) {
+    fail(ErrorCode::bad_option, "{} would overwrite a file of another kind; give another name, or delete that file",
+         output.label);
   }
 }
 
@@ -156,6 +158,7 @@ void declare_output(std::string_view option, const fs::path& file, OutputKind ki
       fail(ErrorCode::bad_option, "{} would overwrite what {} writes; give each its own file", output.label,
            other->second);
   }
+  if (output.destination.descriptor == STDOUT_FILENO) yield_standard_output();
   registry().outputs.emplace(file, std::move(output));
 }
 
@@ -186,8 +189,6 @@ void write_output(const fs::path& file, std::string_view bytes) {
     detail::replace_file(output.destination.file, bytes);
   }
 }
-
-bool is_standard_output(const fs::path& file) { return follow(file).descriptor == STDOUT_FILENO; }
 
 void stop_replacing_outputs() noexcept { registry().mutex.lock(); }
 

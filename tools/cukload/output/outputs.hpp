@@ -10,14 +10,19 @@
 namespace cukload::cli {
 
 enum class OutputKind : std::uint8_t {
-  report,  ///< It may not replace a file that is named like compiled code or data either.
-  code_or_data,
+  code,
   string_literal,  ///< Code that a C++ file includes, so it may be named `.inc`.
   member,  ///< Code under a name that the user didn't choose, so a link of that name is replaced, and not followed.
+  depfile,
+  array,
+  page,
+  trace,
+  benchmark,
+  profile,
 };
 
-/// `option` names the output in messages. Throws `bad_option` for an input, another output or a name like source's,
-/// and `io` if the file can't be written.
+/// `option` names the output in messages. Throws `bad_option` for an input, another output, a name like source's or
+/// a file of another kind, and `io` if the file can't be written.
 void declare_output(std::string_view option, const std::filesystem::path& file, OutputKind kind);
 
 /// Throws `bad_option` if `file` is an output, other than that of `updated_by`.
@@ -28,8 +33,6 @@ void protect_input(const std::filesystem::path& file, std::string_view updated_b
 
 /// Replaces a file in one step. A stream or a device is written to as it is. Throws as `declare_output` does.
 void write_output(const std::filesystem::path& file, std::string_view bytes);
-
-[[nodiscard]] bool is_standard_output(const std::filesystem::path& file);
 
 /// For a process that is about to end: waits for a replacement that is under way, and lets no other begin.
 void stop_replacing_outputs() noexcept;

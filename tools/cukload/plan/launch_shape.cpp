@@ -78,7 +78,8 @@ void launch_given_grid(Draft& draft) {
     draft.plan.assumptions.push_back(fmt::format("--block {}, to go with --grid", extents_text(config.block)));
   }
   const std::uint64_t threads = times(volume(config.grid), volume(config.block));
-  if (draft.grid_typed && problem.kind == Problem::Kind::line && threads < problem.least) {
+  // Triton, which alone gives a kernel in the hints, has each thread take several elements.
+  if (draft.grid_typed && !draft.hints.kernel && problem.kind == Problem::Kind::line && threads < problem.least) {
     draft.plan.notes.push_back(
         fmt::format("the launch has {} for a length of {}: unless a thread takes several "
                     "elements, the rest are left out",

@@ -101,9 +101,9 @@ Destinations plan_destinations(const Options& options) {
     fs::create_directories(*options.out_dir, error);
     if (error) fail(ErrorCode::io, "can't make the folder '{}': {}", options.out_dir->string(), error.message());
   }
-  const OutputKind kind = is_embedded(plan.format) ? OutputKind::string_literal : OutputKind::code_or_data;
+  const OutputKind kind = is_embedded(plan.format) ? OutputKind::string_literal : OutputKind::code;
   for (const fs::path& file : plan.outputs) declare_output(options.output ? "-o" : "the output", file, kind);
-  if (options.depfile) declare_output("--depfile", *options.depfile, OutputKind::report);
+  if (options.depfile) declare_output("--depfile", *options.depfile, OutputKind::depfile);
   return plan;
 }
 

@@ -126,9 +126,14 @@ DeviceInfo limits_for(const KernelInfo& kernel, const Options& options) {
   return roomiest != nullptr ? detail::device_like(*roomiest) : detail::any_device();
 }
 
-/// Registers limit a block further, but only the driver can say how far.
+/// A warp gets its registers in units of 256, and each of an SM's four schedulers has a quarter of them.
+int most_threads(const KernelInfo& kernel, const DeviceInfo& gpu) {
+  const int warp_registers = (std::max(kernel.registers.value_or(1), 1) + 7) / 8 * 256;
+  return std::min(gpu.max_threads_per_block, gpu.max_registers_per_block / warp_registers / 4 * 4 * 32);
+}
+
 void check_shape(const KernelInfo& kernel, const LaunchConfig& config, const DeviceInfo& gpu) {
-  const detail::ShapeRules rules(kernel, gpu, gpu.max_threads_per_block);
+  const detail::ShapeRules rules(kernel, gpu, most_threads(kernel, gpu));
   rules.check_shared(config.shared_bytes);
   if (config.block.given()) rules.check_block(config.block);
   rules.check_attributes(config);

@@ -4,11 +4,13 @@
 #include "image/image_state.hpp"
 #include "image/ptx_floats.hpp"
 #include "image/scalar.hpp"
+#include "output/files.hpp"
 #include "output/json_fields.hpp"
 #include "plan/ttir.hpp"
 #include "support/access.hpp"
 #include "support/decimal.hpp"
 #include "support/encoding.hpp"
+#include "support/fail.hpp"
 #include "support/file.hpp"
 #include "support/integer_literal.hpp"
 #include "support/text.hpp"
@@ -32,7 +34,10 @@ constexpr std::array<const char*, 2> scratch_keys{"global_scratch_size", "profil
 Fields read_metadata(const std::filesystem::path& path, const KernelInfo& kernel) {
   std::error_code unreadable;
   if (std::filesystem::file_size(path, unreadable) > max_metadata_bytes || unreadable) return {};
-  Fields fields = json_fields(detail::read_file(path));
+  const std::string text = detail::read_file(path);
+  Fields fields = json_fields(text);
+  if (fields.empty() && (text.starts_with(R"({"hash")") || contains(text, R"("num_warps")")))
+    detail::fail(ErrorCode::bad_image, "Triton's metadata in {} is damaged; copy it again", path.string());
   const bool fits = fields.contains("num_warps") && fields.contains("shared") && fields["name"] == kernel.symbol;
   return fits ? fields : Fields();
 }
@@ -84,19 +89,27 @@ std::string read_beside(std::filesystem::path metadata, const char* ending, Hint
   return detail::decode_text(detail::read_file(metadata));
 }
 
-void add_from_ttir(std::string_view ttir, KernelInfo& kernel, Hints& hints) {
+/// Triton's integers have no sign, so they and the pointers to them get no type of number.
+std::optional<Type> type_of(std::string_view spelling, std::size_t size) {
   constexpr auto floats = std::to_array<std::pair<std::string_view, std::string_view>>(
       {{"f16", "__half"}, {"bf16", "__nv_bfloat16"}, {"f32", "float"}, {"f64", "double"}});
+  for (const auto& [triton, name] : floats) {
+    const Type type = detail::describe_type(name);
+    if (spelling == triton && detail::size_of(type.scalar) == size) return type;
+    if (spelling == fmt::format("!tt.ptr<{}>", triton) && size == sizeof(void*))
+      return detail::describe_type(fmt::format("{}*", name));
+  }
+  return spelling.starts_with('i') ? std::optional(Type{.kind = TypeKind::integer}) : std::nullopt;
+}
+
+void add_from_ttir(std::string_view ttir, KernelInfo& kernel, Hints& hints) {
   const std::vector<TtirParameter> params = read_ttir_parameters(ttir, kernel.symbol);
   // A tensor descriptor becomes several parameters, so those after one have lost their places.
   for (std::size_t index = 0;
        index < std::min(params.size(), kernel.params.size()) && !contains(params[index].type, "tensordesc"); ++index) {
     if (params[index].divisor > 1) hints.divisors[index] = params[index].divisor;
     Parameter& param = kernel.params[index];
-    for (const auto& [spelling, name] : floats) {
-      const Type type = detail::describe_type(name);
-      if (params[index].type == spelling && detail::size_of(type.scalar) == param.size) param.type = type;
-    }
+    param.type = type_of(params[index].type, param.size).value_or(param.type);
   }
 }
 
@@ -129,7 +142,8 @@ Hints triton_hints(const Image& image, const KernelInfo& kernel) {
   if (kernel.name != kernel.symbol) return {};
   const std::filesystem::path file = image.name();
   const auto by_kernel = file.parent_path() / (kernel.symbol + ".json");
-  for (const auto& path : {std::filesystem::path(file).replace_extension(".json"), by_kernel}) {
+  const auto by_link = resolved(file).parent_path() / by_kernel.filename();
+  for (const auto& path : {std::filesystem::path(file).replace_extension(".json"), by_kernel, by_link}) {
     if (const Fields fields = read_metadata(path, kernel); !fields.empty()) return hints_from(fields, path, kernel);
   }
 

@@ -23,19 +23,16 @@ void declare_save(const std::string& text) {
       fs::is_other(file, ignored) || file.native().starts_with("/dev/") || file.native().starts_with("/proc/");
   if (ending_of(file) != "npy" && !is_stream)
     detail::fail(ErrorCode::bad_option, "--save writes NumPy files, so '{}' must end in .npy", file.string());
-  declare_output("--save", file, OutputKind::code_or_data);
+  declare_output("--save", file, OutputKind::array);
 }
 
 }  // namespace
 
 void declare_outputs(const Options& options) {
-  const auto declare_report = [](std::string_view option, const std::optional<fs::path>& file) {
-    if (file) declare_output(option, *file, OutputKind::report);
-  };
-  declare_report("--html", options.inspect.html);
-  declare_report("--trace", options.trace);
-  declare_report(save_result, options.bench.save_result);
-  declare_report("--report", options.profile.report);
+  if (const auto& file = options.inspect.html) declare_output("--html", *file, OutputKind::page);
+  if (const auto& file = options.trace) declare_output("--trace", *file, OutputKind::trace);
+  if (const auto& file = options.bench.save_result) declare_output(save_result, *file, OutputKind::benchmark);
+  if (const auto& file = options.profile.report) declare_output("--report", *file, OutputKind::profile);
   for (const std::string& text : options.saves) declare_save(text);
 }
 

@@ -42,6 +42,8 @@ Array read_by_content(const std::filesystem::path& path, const ArrayRequest& req
   const detail::Descriptor file = open_seekable(path);
   const std::string start = ByteStream(file, 0).read_text(16);
   const std::string ending = detail::lower_case(path.extension().native());
+  if (start.starts_with("version https://"))
+    fail(ErrorCode::bad_image, "it is a Git LFS pointer; fetch the file itself with 'git lfs pull'");
   if (start.starts_with("PK\3\4") || start.starts_with("PK\5\6")) {
     if (std::optional<Array> array = read_npz(file, request)) return std::move(*array);
     if (ending != ".bin")
