@@ -163,6 +163,17 @@ std::vector<Enumerator> enumerators_of(const KernelInfo& kernel, const Enumerato
   return used;
 }
 
+std::map<std::size_t, std::size_t> bounds_of(const DeclaredKernel& kernel) {
+  std::map<std::size_t, std::size_t> bounds;
+  for (std::size_t index = 0; index < kernel.params.size(); ++index) {
+    const std::string& name = kernel.params[index].bound;
+    const auto bound = std::ranges::find(kernel.params, name, &DeclaredParameter::name);
+    if (!name.empty() && bound != kernel.params.end())
+      bounds[index] = static_cast<std::size_t>(bound - kernel.params.begin());
+  }
+  return bounds;
+}
+
 void keep_each_once(std::vector<std::string>& names) {
   std::ranges::sort(names);
   names.erase(std::ranges::unique(names).begin(), names.end());
@@ -210,7 +221,8 @@ void annotate(ImageState& image, const SourceFacts& facts) {
     for (std::size_t i = 0; i < kernel->params.size(); ++i) add_spelling(kernel->params[i], declared->params[i]);
     image.habits[kernel->symbol] = {.dimensions = declared->dimensions,
                                     .uses_dynamic_shared = declared->uses_dynamic_shared,
-                                    .enumerators = enumerators_of(*kernel, enumerators)};
+                                    .enumerators = enumerators_of(*kernel, enumerators),
+                                    .bounds = bounds_of(*declared)};
   }
 }
 

@@ -3,6 +3,7 @@
 #include "compile/source_request.hpp"
 #include "image/cubin_spills.hpp"
 #include "support/integer_literal.hpp"
+#include "support/performance_loss.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -66,6 +67,7 @@ std::vector<KernelSpills> read_spill_log(std::string_view log, std::string_view 
 void drop_spill_log(std::vector<std::string>& diagnostics, const SourceRequest& request) {
   if (std::ranges::any_of(request.settings().ptxas_options, asks_for_report)) return;
   std::erase_if(diagnostics, [](const std::string& text) {
+    if (contains(text, performance_loss_mark)) return false;
     // NVRTC gives the line of sizes a heading of its own.
     return text.starts_with("ptxas info ") || (text.starts_with("ptxas  ") && contains(text, " bytes stack frame, "));
   });

@@ -12,7 +12,7 @@
 namespace cukload {
 
 /// New kinds are only ever appended.
-enum class AdviceKind { spills, local_array, double_precision, occupancy_cliff, partial_warp };
+enum class AdviceKind { spills, local_array, double_precision, occupancy_cliff, partial_warp, performance_loss };
 
 /// The enumerator's own spelling.
 [[nodiscard]] CUKLOAD_API std::string_view to_string(AdviceKind kind) noexcept;
@@ -27,8 +27,9 @@ struct Advice {
 
 /// Fields are only ever appended.
 struct AdviceOptions {
-  int threads = 0;               ///< The block that it is launched with. By default, what its bounds tell.
-  std::size_t shared_bytes = 0;  ///< Dynamic shared memory for each block.
+  int threads = 0;                      ///< The block that it is launched with. By default, what its bounds tell.
+  std::size_t shared_bytes = 0;         ///< Dynamic shared memory for each block.
+  std::vector<std::string> warnings{};  ///< `Image::warnings()`, for those of the assembler about speed.
 };
 
 /// What the kernel's resources and its machine code show. With an empty listing, what its resources alone do.

@@ -14,6 +14,9 @@ struct Architecture {
   /// Fused multiply-adds that an SM finishes in a cycle; 0 where that isn't known.
   int fp32_lanes = 0;
   int fp64_lanes = 0;
+  int fp16_lanes = 0;
+  int tensor_fp16_lanes = 0;  ///< Dense. TF32 has half as many, and 8-bit types twice.
+  int tensor_fp64_lanes = 0;
   /// A Tegra runs only its own cubins, and its cubins run nowhere else.
   bool is_tegra = false;
   int registers_per_block = 65'536;

@@ -19,7 +19,8 @@ class ImageNames;
 struct KernelHabits {
   int dimensions = 0;  ///< How many of x, y and z it reads from its indices; 0 if none.
   bool uses_dynamic_shared = false;
-  std::vector<Enumerator> enumerators{};  ///< Of its parameters' types.
+  std::vector<Enumerator> enumerators{};        ///< Of its parameters' types.
+  std::map<std::size_t, std::size_t> bounds{};  ///< For a pointer parameter, the one that bounds its index.
 };
 
 /// Everything behind an `Image`. A compiler adds what it knows to the result of `read_image`.

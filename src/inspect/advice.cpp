@@ -2,7 +2,9 @@
 #include <cukload/error.hpp>
 #include <cukload/occupancy.hpp>
 
+#include "image/cxx_type.hpp"
 #include "inspect/advice_code.hpp"
+#include "support/performance_loss.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -88,6 +90,25 @@ std::optional<Advice> partial_warp_advice(int threads) {
                 .evidence = fmt::format("its last warp uses {} of {} lanes", threads - below, warp_size)};
 }
 
+/// A warning that names no function, as those about `setmaxnreg` don't, may be about any kernel of its file.
+std::optional<Advice> performance_loss_advice(const KernelInfo& kernel, std::span<const std::string> warnings) {
+  const std::string quoted = fmt::format("'{}'", detail::demangle(kernel.symbol).value_or(kernel.symbol));
+  std::vector<std::string> losses;
+  for (const std::string& warning : warnings) {
+    const std::size_t at = warning.find(detail::performance_loss_mark);
+    if (at == std::string::npos || (detail::contains(warning, "function '") && !detail::contains(warning, quoted)))
+      continue;
+    losses.push_back(warning.substr(at + detail::performance_loss_mark.size()));
+  }
+  if (losses.empty()) return std::nullopt;
+  const bool is_serialised = detail::contains(losses.front(), "wgmma");
+  return Advice{.kind = AdviceKind::performance_loss,
+                .message = is_serialised ? "Its wgmma instructions run one after the other. Leave their registers "
+                                           "alone from the first of a group until its wait, in code that is inlined."
+                                         : "The assembler couldn't do as the code asks, which may make it slower.",
+                .evidence = "ptxas: " + detail::join(losses, "; ")};
+}
+
 }  // namespace
 
 std::string_view to_string(AdviceKind kind) noexcept {
@@ -97,6 +118,7 @@ std::string_view to_string(AdviceKind kind) noexcept {
     case AdviceKind::double_precision: return "double_precision";
     case AdviceKind::occupancy_cliff: return "occupancy_cliff";
     case AdviceKind::partial_warp: return "partial_warp";
+    case AdviceKind::performance_loss: return "performance_loss";
   }
   return "unknown";
 }
@@ -114,6 +136,7 @@ std::vector<Advice> advise(const KernelInfo& kernel, const SassListing& sass, co
   const int threads = block_threads(kernel, options);
   add(cliff_advice(kernel, threads, options.shared_bytes, spills));
   add(partial_warp_advice(threads));
+  add(performance_loss_advice(kernel, options.warnings));
   return advice;
 }
 

@@ -5,6 +5,7 @@
 #include "source/outline.hpp"
 #include "support/text.hpp"
 
+#include <map>
 #include <set>
 
 namespace cukload::detail {
@@ -33,6 +34,29 @@ void read_body(Tokens body, DeclaredKernel& kernel) {
   }
 }
 
+/// For each name that stands alone before `<` or `>=`, what stands alone after it. Empty if that differs or is more.
+std::map<std::string_view, std::string_view> bounds_in(Tokens body) {
+  std::map<std::string_view, std::string_view> bounds;
+  for (std::size_t i = 1; i + 4 < body.size(); ++i) {
+    const bool is_at_least = body[i + 1].is(">") && body[i + 2].is("=");
+    if (!body[i].is_word() || !(body[i + 1].is("<") || body[i + 1].is(">=") || is_at_least)) continue;
+    const Tokens rest = body.subspan(i + (is_at_least ? 3 : 2));
+    const bool is_alone = contains("( ; &&", body[i - 1].text) && contains(") ; && || ?", rest[1].text);
+    const auto [known, is_new] = bounds.emplace(body[i].text, rest[0].text);
+    if (!is_alone || known->second != rest[0].text) known->second = {};
+  }
+  return bounds;
+}
+
+void read_bounds(Tokens body, DeclaredKernel& kernel) {
+  std::map<std::string_view, std::string_view> bounds = bounds_in(body);
+  for (std::size_t i = 1; i + 3 < body.size(); ++i) {
+    if (!body[i + 1].is("[") || !body[i + 3].is("]") || body[i - 1].is(".") || body[i - 1].is("->")) continue;
+    const auto param = std::ranges::find(kernel.params, body[i].text, &DeclaredParameter::name);
+    if (param != kernel.params.end() && param->bound.empty()) param->bound = bounds[body[i + 2].text];
+  }
+}
+
 DeclaredKernel read_kernel(Tokens tokens, const Entity& entity) {
   DeclaredKernel kernel{.scope = entity.scope,
                         .name = std::string(entity.names.front()),
@@ -43,6 +67,7 @@ DeclaredKernel read_kernel(Tokens tokens, const Entity& entity) {
     kernel.scope.emplace(kernel.scope.begin() + std::ssize(entity.scope), tokens[at - 2].text);
   }
   read_body(entity.body.of(tokens), kernel);
+  read_bounds(entity.body.of(tokens), kernel);
   return kernel;
 }
 

@@ -17,10 +17,11 @@ using Scope = std::vector<std::string>;
 [[nodiscard]] std::string qualified_name(const Scope& scope, std::string_view name);
 
 struct DeclaredParameter {
-  std::string name{};  ///< Empty if it has none.
-  std::string type{};  ///< The rest of its tokens, with no spaces.
+  std::string name{};   ///< Empty if it has none.
+  std::string type{};   ///< The rest of its tokens, with no spaces.
+  std::string bound{};  ///< `n` for the `a` of a kernel with `i < n` and `a[i]`.
 
-  static auto fields(auto& self) { return std::tie(self.name, self.type); }
+  static auto fields(auto& self) { return std::tie(self.name, self.type, self.bound); }
 };
 
 /// Whether its type is spelt with built-in names alone, so that no typedef can disguise it.

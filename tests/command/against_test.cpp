@@ -47,7 +47,7 @@ TEST_CASE("against: references take the same inputs by name or position, and inh
       source.words({"--set", "gain=2", "--json", "--against", "v2::reordered", "--against", "renamed --grid n/16",
                     "--against", "extra tile=7 --block 8", "--against", source.file + ":tiled<1, 2>"}));
   INFO(outcome);
-  const Json against = outcome.json()["against"];
+  const Json against = outcome.json(1)["against"];
   REQUIRE_EQ(outcome.launches.size(), 5);
   check_contains(outcome.launches[1], {"reordered", " 2,1,1 32,1,1 0 40000000 "});
   check_contains(outcome.launches[2], {"renamed", " 4,1,1 32,1,1 ", " 4000000000000000"});
@@ -70,7 +70,7 @@ TEST_CASE("against: a buffer that either kernel changed is compared, and a diffe
   on_stand_in({"run", source.file, "-k", "first", "rand:64", "rand:64", "64", "--against", renamed}, scribble)
       .expect(0, {"agrees", "in out"});
   const StandInOutcome outcome = on_stand_in(source.words({"--against", other.string() + ":swapped"}), scribble);
-  outcome.expect(1, {"first differs from ", "swapped in in, out"});
+  outcome.expect(1, {"first differs from ", "swapped in out, in"});
   REQUIRE_EQ(outcome.launches.size(), 2);
   check_contains(outcome.launches[1], {" 2,1,1 16,1,1 "});
 }
@@ -100,7 +100,7 @@ TEST_CASE("against: an overrun names the reference, and gives a sanitizer's comm
   const std::string command = line_starting(outcome.err, "compute-sanitizer");
   CHECK_FALSE(detail::contains(command, "--timeout"));
   const StandInOutcome pasted = pasted_on_stand_in(command.substr(command.find("application-only") + 16));
-  pasted.expect(0);
+  pasted.expect(1, {"nothing was compared"});
   CHECK_EQ(pasted.launches.size(), 2);
 }
 
@@ -135,12 +135,12 @@ TEST_CASE("show-command: the command and the comment each give the same plan, wi
                     "--against",
                     source.file + ":tiled<1, 2>",
                     "--json"};
-  const std::string plan = plan_of(on_stand_in(words).json());
+  const std::string plan = plan_of(on_stand_in(words).json(1));
   const StandInOutcome shown = on_stand_in(joined(words, {"--show-command"}));
   INFO(shown);
   CHECK(shown.launches.empty());
 
-  const Json pasted = pasted_on_stand_in(shown.json()["command"].text() + " --json").json();
+  const Json pasted = pasted_on_stand_in(shown.json()["command"].text() + " --json").json(1);
   CHECK_EQ(plan_of(pasted), plan);
   CHECK_EQ(pasted["assumptions"].dump(), "[]");
   CHECK_EQ(pasted["against"].at(0)["inherited"].dump(), "[]");

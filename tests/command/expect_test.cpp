@@ -64,7 +64,7 @@ TEST_CASE("a check that can't be made is refused without a launch") {
 }
 
 TEST_CASE("a check that zeros would pass is warned of") {
-  const StandInOutcome outcome = on_stand_in(with("f32:zeros:4", {"--expect", "arg0=1e-7"}));
+  const StandInOutcome outcome = on_stand_in(with("f32:zeros:4", {"--expect", "arg0=1e-7", "--atol", "1e-5"}));
   outcome.expect(0);
   check_contains(outcome.err, {"all-zero dst would have passed"});
 }
@@ -86,12 +86,12 @@ TEST_CASE("a global is checked, and a file's comment only for its own inputs") {
 TEST_CASE("an output that is only partly written stands out") {
   const Words words{"run", project_file("kernels/vadd.cu"), "n=1024", "--grid", "1", "--block", "32"};
   const StandInOutcome outcome = on_stand_in(words, {"SCRIBBLE=2:0:128"});
-  outcome.expect(0, {"32 written (3.1%)", "from [32] to the end"});
+  outcome.expect(0, {"32 changed (3.1%)", "from [32] to the end"});
   check_contains(outcome.err, {"warning", "grid 1, block 32"});
 
   const Json c =
       on_stand_in(joined(words, {"--json", "--print", "c"}), {"SCRIBBLE=2:0:128"}).json()["buffers"].named("c");
-  CHECK_EQ(c["written"].dump(), "32");
+  CHECK_EQ(c["written"].dump(), "null");
   CHECK_EQ(c["share"].number(), 0.03125);
   CHECK_EQ(c["gap"]["start"].dump(), "32");
   CHECK_EQ(c["changed"].dump(), "32");
@@ -113,7 +113,7 @@ TEST_CASE("of a buffer that was given, only what changed is known") {
 
 TEST_CASE("a reduction's one number doesn't look like a wrong grid") {
   const StandInOutcome outcome = on_stand_in({"run", project_file("kernels/vadd.cu"), "n=1024"}, {"SCRIBBLE=2:0:4"});
-  outcome.expect(0, {"1 written"});
+  outcome.expect(0, {"1 changed"});
   CHECK_FALSE(detail::contains(outcome.err, "launch shape"));
 }
 

@@ -114,7 +114,9 @@ struct StoredSweep {
 };
 
 TEST_CASE_FIXTURE(StoredSweep, "a stored sweep is found again with its launch, unless its format is newer") {
-  const Json run = call("run", {"--tuned"}).json();
+  const Outcome unchecked = call("run", {"--tuned"});
+  check_contains(unchecked.err, {"looser checks"});
+  const Json run = unchecked.json();
   CHECK_EQ(run["block"].dump(), "[64,1,1]");
   CHECK_EQ(run["grid"].dump(), "[16,1,1]");
   const Json sweep = call("tune", {"--vary", "GAIN=2,absent", "--vary", "BLOCK=64,2048", "--block", "BLOCK", "--grid",
@@ -122,6 +124,7 @@ TEST_CASE_FIXTURE(StoredSweep, "a stored sweep is found again with its launch, u
                          .json();
   CHECK_EQ(sweep["resumed"].number(), 4);
   CHECK_EQ(sweep["winner"]["name"].text(), "GAIN=2 BLOCK=64");
+  CHECK_FALSE(detail::contains(call("run", {"--tuned"}).err, "looser checks"));
 
   for (const fs::path& path : {launch, launch.parent_path()}) {
     fs::permissions(path, fs::perms::others_write, fs::perm_options::add);

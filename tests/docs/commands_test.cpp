@@ -74,7 +74,7 @@ public:
       return has_gpu_ && parts_.contains("ncu") && parts_.contains("counters") ? "" : " --dry-run";
     }
     // The stand-in runs no kernel.
-    if (!has_gpu_ && contains(command, "--expect")) return " --dry-run";
+    if (!has_gpu_ && (contains(command, "--expect") || contains(command, "--against"))) return " --dry-run";
     if (has_verb(command, "tune")) return " --budget 3";
     if (has_verb(command, "bench")) return has_gpu_ ? " --max-seconds 0.1" : " --max-seconds 0.1 --timer events";
     return "";

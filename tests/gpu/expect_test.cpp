@@ -11,8 +11,8 @@ Outcome run(const std::string& kernel, const Words& rest) {
   return run_cukload(joined({"run", project_file("tests/gpu/expect.cu"), "-k", kernel}, rest));
 }
 
-TEST_CASE("zeros that are written over zeros count as written") {
-  const Outcome outcome = run("clear", {"n=1000", "--json"});
+TEST_CASE("under a check, zeros that are written over zeros count as written") {
+  const Outcome outcome = run("clear", {"n=1000", "--expect", "out=0", "--json"});
   INFO(outcome);
   const Json out = outcome.json()["buffers"].named("out");
   CHECK_EQ(out["written"].dump(), "1000");
@@ -22,7 +22,7 @@ TEST_CASE("zeros that are written over zeros count as written") {
 TEST_CASE("a kernel that accumulates starts from zero and runs once") {
   const Outcome outcome = run("sum", {"in=ones:1000", "n=1000"});
   INFO(outcome);
-  outcome.expect(0, {"1 written", "  1000"});
+  outcome.expect(0, {"1 changed", "  1000"});
   CHECK_FALSE(detail::contains(outcome.err, "launch shape"));
   run("sum", {"in=ones:1000", "out=zeros:1", "n=1000", "--expect", "out=1000"}).expect(0, {"passed"});
   run("sum", {"in=ones:1000", "out=zeros:1", "n=1000", "--expect", "out=999"}).expect(1, {"1 of 1"});

@@ -33,7 +33,9 @@ TEST_CASE("a kernel with one length") {
         "rand:4:0..3 4 1 0 1e-5 false items 4");
   CHECK(line("f32* x, i32 n, i32 k", "ones:5000 5000") == "ones:5000 5000 1 items 5000");
   CHECK(line("f32* out, i32 n, i32 num_bins", "n=1M num_bins=256") == "zeros:1048576 1M 256 items 1048576");
-  check_contains(notes(vadd, "a=ones:10 n=20"), {"a has 10 elements", "20"});
+  check_contains(notes_of(plan_for(kernel_taking(vadd), "a=ones:10 n=20", "", {.bounds = {{0, 3}}})),
+                 {"a has 10 elements", "n=20"});
+  CHECK_EQ(notes(vadd, "a=ones:10 n=20"), "");
   check_contains(notes(vadd, "n=2000 --grid 2"), {"512 threads", "2,000"});
 }
 
@@ -85,7 +87,7 @@ TEST_CASE("the file's sizes follow a typed one") {
   constexpr std::string_view reduction = "ones:4K ones:4K zeros:1 4K --grid 2 --block 64 --shared 256";
   CHECK(line(vadd, "n=9000", reduction) == "ones:9000 ones:9000 zeros:1 9000 grid 2 block 64 shared 256");
   check_contains(notes(vadd, "n=9000", reduction), {"give --grid", "give --shared"});
-  check_contains(notes(vadd, "n=9", "a=1,2,3"), {"a has 3 elements"});
+  check_contains(notes_of(plan_for(kernel_taking(vadd), "n=9", "a=1,2,3", {.bounds = {{0, 3}}})), {"a has 3 elements"});
 
   CHECK(line(gemm, "M=64", "rand:8x16 rand:16x32 zeros:8x32 8 32 16") ==
         "rand:2048 rand:2048 zeros:2048 64 32 16 items 32,64 block 16,16");

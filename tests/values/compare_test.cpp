@@ -26,7 +26,7 @@ TEST_CASE("the worst mismatch is the one furthest outside the tolerance") {
 }
 
 TEST_CASE("a NaN matches only a NaN, and an infinity only itself") {
-  const cli::Tolerance loose{.rtol = 10, .atol = 1e30};
+  const cli::ToleranceRule loose{.rtol = 10, .atol = 1e30};
   CHECK(compare(make("nan,inf,-inf,-0"), make("nan,inf,-inf,0", Scalar::f64), {}).passed());
   const Comparison found = compare(make("1,nan,inf,1,1"), make("1,1,-inf,nan,inf"), loose);
   CHECK_EQ(found.mismatches, 4);
@@ -35,7 +35,7 @@ TEST_CASE("a NaN matches only a NaN, and an infinity only itself") {
 }
 
 TEST_CASE("neither side is rounded") {
-  const cli::Tolerance exact = cli::default_tolerance(Scalar::i64);
+  const cli::ToleranceRule exact = cli::default_tolerance(Scalar::i64);
   CHECK_FALSE(compare(make("9007199254740993", Scalar::i64), make("9007199254740992", Scalar::i64), exact).passed());
   CHECK_FALSE(compare(make("-1", Scalar::i64), make("18446744073709551615", Scalar::u64), exact).passed());
   CHECK_FALSE(compare(make("2", Scalar::i32), make("2.25"), exact).passed());
@@ -48,6 +48,32 @@ TEST_CASE("each floating type's default allows for rounding to it, and not for m
     CHECK(compare(cli::converted(exact, type), exact, cli::default_tolerance(type)).passed());
     CHECK_FALSE(compare(make("3", type), make("2"), cli::default_tolerance(type)).passed());
   }
+}
+
+bool agrees(const Array& actual, const Array& expected) {
+  return compare(actual, expected, cli::default_tolerance(actual.type())).passed();
+}
+
+TEST_CASE("the default follows the reference's typical magnitude, and huge values don't loosen it") {
+  CHECK_FALSE(agrees(make("full:100:1.14e-9"), make("full:100:1e-9")));
+  CHECK(agrees(make("1000,-2000,3000,0.01"), make("1000,-2000,3000,0")));
+  CHECK_FALSE(agrees(make("1,-2,1e30,2e30,0.01"), make("1,-2,1e30,2e30,1e-3")));
+  CHECK_FALSE(agrees(make("1,2,-1e9,-1e9,-1e9,-1e9"), make("1,2.01,-1e9,-1e9,-1e9,-1e9")));
+  CHECK_FALSE(agrees(make("1e-20"), make("0")));
+  CHECK_EQ(compare(make("3.3,4.4"), make("3,4"), {}).relative_error, doctest::Approx(0.1));
+}
+
+TEST_CASE("the start of a running sum gets little of it") {
+  Array sums = make("iota:100000");
+  sums.set(3, make("4").at(0));
+  CHECK_FALSE(agrees(sums, make("iota:100000")));
+}
+
+TEST_CASE("a reference that the type can't tell from zeros proves nothing, unless a tolerance was typed") {
+  const Array tiny = make("full:10:6e-8", Scalar::f16);
+  CHECK_FALSE(agrees(tiny, tiny));
+  CHECK(compare(tiny, tiny, {.atol = 1}).passed());
+  CHECK(agrees(make("zeros:10"), make("zeros:10")));
 }
 
 TEST_CASE("one number stands for all, and a mismatch has coordinates") {

@@ -70,9 +70,11 @@ public:
 
   void measure(const std::optional<SavedResult>& baseline) {
     const Device device = startup_.device();
-    execute(device, prepared_.job, options_, outcome_);
+    const Job& job = prepared_.job;
+    static_cast<void>(Execution(device, job, ExecutionOptions::of(options_), outcome_));
     for (const ReferenceJob& reference : references_) {
-      verdicts_.push_back(judge(device, reference, prepared_.job, outcome_, options_));
+      verdicts_.push_back(
+          judge(job, outcome_.results, run_reference(device, reference, job, ExecutionOptions::of(options_))));
     }
     const Measurement& measurement =
         measurement_.emplace(take_measurement(device, prepared_.job, references_, workload_, timer_, options_));

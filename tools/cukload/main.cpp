@@ -3,9 +3,11 @@
 #include "setup/process_end.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
+#include "tune/protocol.hpp"
 #include "verbs.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -45,6 +47,11 @@ void dispatch(const Options& options, Json& document) {
   if (options.show_source) {
     show_source(options, document);
     return;
+  }
+  if (options.verb != Verb::compile && !options.earlier_kernels.empty() && !detail::environment(child_variable)) {
+    print_diagnostic("warning",
+                     fmt::format("only the last -k counts, so {} is left out; --against compares two kernels",
+                                 detail::join(options.earlier_kernels, " and ")));
   }
   protect_inputs(options);
   declare_outputs(options);

@@ -41,8 +41,16 @@ void show_launch(const Report& report, const Options& options, Json& document) {
   }
   print_plan(report);
   for (const std::string& note : report.job.plan.notes) print_diagnostic("note", note);
-  for (const std::string& warning : report.shape_warnings()) print_diagnostic("warning", warning);
+  for (const std::string& warning : report.warnings()) print_diagnostic("warning", warning);
   print_checks(report.outcome.checks);
+}
+
+void add_buffer_sizes(const Results& results, Counters& counters) {
+  for (const Result& result : results.shown) {
+    if (!result.coverage) continue;
+    counters.buffer_bytes += static_cast<double>(result.data.bytes().size());
+    counters.changed_bytes += static_cast<double>(result.coverage->touched * detail::size_of(result.data.type()));
+  }
 }
 
 void show_dry_run(const Job& job, const Options& options, Json& document) {
@@ -76,7 +84,7 @@ void profile(const Options& typed, Json& document) {
     if (!options.dry_run) {
       const Device device(options.device);
       ncu = find_ncu();
-      execute(device, job, options, outcome);
+      static_cast<void>(Execution(device, job, ExecutionOptions::of(options), outcome));
     }
   } catch (const Error& error) {
     failure = explained(error, as_run(options));
@@ -94,7 +102,8 @@ void profile(const Options& typed, Json& document) {
   }
   if (!outcome.launched) detail::fail(ErrorCode::bad_launch, "the grid is empty, so there is nothing to profile");
 
-  const Counters counters = read_counters(collect_metrics(ncu, job.kernel->symbol, typed));
+  Counters counters = read_counters(collect_metrics(ncu, job.kernel->symbol, typed));
+  add_buffer_sizes(outcome.results, counters);
   const auto& report = options.profile.report;
   if (options.json) {
     add_summary(counters, document);

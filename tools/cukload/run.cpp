@@ -19,10 +19,28 @@ namespace cukload::cli {
 namespace {
 
 void save_results(const Outcome& outcome) {
-  for (const Result& result : outcome.results) {
+  for (const Result& result : outcome.results.shown) {
     if (result.wanted == nullptr) continue;
     for (const auto& file : result.wanted->files) write_output(file, npy_bytes(result.data));
   }
+}
+
+void launch_and_judge(const Device& device, const Job& job, std::span<const ReferenceJob> references,
+                      const Options& options, Outcome& outcome, std::vector<Verdict>& verdicts) {
+  std::optional<Execution> execution(std::in_place, device, job, ExecutionOptions::of(options), outcome);
+  if (options.repeat == 0) execution.reset();  // The references may need its memory.
+  save_results(outcome);
+  std::vector<Yardstick> yardsticks;
+  for (const ReferenceJob& reference : references) {
+    Yardstick yardstick = run_reference(device, reference, job, ExecutionOptions::of(options));
+    verdicts.push_back(judge(job, outcome.results, yardstick));
+    if (execution) yardsticks.push_back(std::move(yardstick));
+  }
+  if (!execution) return;
+  execution->repeat([&](const Results& later, std::uint64_t launch) {
+    for (std::size_t i = 0; i < yardsticks.size(); ++i)
+      keep_failures(verdicts[i].checks, judge(job, later, yardsticks[i]).checks, launch);
+  });
 }
 
 }  // namespace
@@ -51,13 +69,7 @@ void run(const Options& typed, Json& document) {
   std::vector<Verdict> verdicts;
   std::exception_ptr failure;
   try {
-    if (!options.dry_run) {
-      execute(startup.device(), job, options, outcome);
-      save_results(outcome);
-      for (const ReferenceJob& reference : references) {
-        verdicts.push_back(judge(startup.device(), reference, job, outcome, options));
-      }
-    }
+    if (!options.dry_run) launch_and_judge(startup.device(), job, references, options, outcome, verdicts);
   } catch (const Error& error) {
     failure = explained(error, options);
   }

@@ -1,5 +1,6 @@
 #include "against/inputs.hpp"
 
+#include "plan/fields.hpp"
 #include "plan/match.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -57,6 +58,7 @@ void copy_into(PlannedBuffer& buffer, const PlannedBuffer& source, std::vector<s
   const Scalar to = buffer.data.type();
   buffer.origin = source.origin;
   buffer.all_zero = source.all_zero;
+  buffer.is_assumed_output = source.is_assumed_output;
   if (from == to) {
     std::ranges::copy(source.data.bytes(), buffer.data.bytes().begin());
     return;
@@ -88,6 +90,7 @@ void copy_into(GlobalSetting& setting, const GlobalSetting& source) {
 /// The buffer that was made for a parameter, as opposed to one that it only points into.
 std::optional<std::size_t> own_buffer(const Plan& plan, const Binding& param) {
   if (param.places.size() != 1 || plan.buffers[param.places.front().buffer].name != param.name) return std::nullopt;
+  if (param.text.starts_with('[')) return std::nullopt;  // It has to be made anew, with the reference's addresses.
   return param.places.front().buffer;
 }
 
@@ -96,13 +99,22 @@ std::optional<std::size_t> own_buffer(const Plan& plan, const Binding& param) {
 SharedInputs::SharedInputs(const Job& checked, const KernelInfo& reference)
     : checked_(checked), kernel_(reference), targets_(targets_of(reference)), sources_(targets_.size()) {}
 
-void SharedInputs::match_parameters(const std::vector<bool>& is_own) {
+/// One that is no parameter's own.
+std::optional<std::size_t> SharedInputs::extra_buffer(std::string_view name) const {
+  const Plan& plan = checked_.plan;
+  return std::ranges::count(plan.params, name, &Binding::name) == 0 ? plan.find_buffer(name) : std::nullopt;
+}
+
+void SharedInputs::match_parameters(const std::vector<bool>& is_own, std::span<const std::string> own_words) {
   const std::vector<Target> theirs = targets_of(*checked_.kernel);
   for (std::size_t i = 0; i < targets_.size(); ++i) {
     const Target& target = targets_[i];
     if (is_own[i]) continue;
     if (target.named && has_name(theirs, target.name)) {
       sources_[i] = static_cast<std::size_t>(std::ranges::find(theirs, target.name, &Target::name) - theirs.begin());
+    } else if (const auto extra =
+                   target.named && target.type.kind == TypeKind::pointer ? extra_buffer(target.name) : std::nullopt) {
+      if (std::ranges::count(own_words, '@' + target.name) == 0) extras_[i] = *extra;
     } else if (i < theirs.size() && !has_name(targets_, theirs[i].name) && are_alike(target, theirs[i])) {
       sources_[i] = i;
       if (target.named && theirs[i].named) {
@@ -118,6 +130,7 @@ std::string SharedInputs::name_in_reference(const std::string& name, Request& re
     if (source && (checked_.plan.params[*source].name == name || name == fmt::format("arg{}", *source))) {
       return targets_[i].name;
     }
+    if (extras_.contains(i) && targets_[i].name == name) return name;
   }
   const auto buffer = std::ranges::find(checked_.plan.buffers, name, &PlannedBuffer::name);
   if (buffer == checked_.plan.buffers.end()) return name;
@@ -140,7 +153,8 @@ std::string SharedInputs::with_names_followed(std::string_view text, Request& re
     const std::string name(text.begin(), std::ranges::find_if_not(text, detail::is_word));
     text.remove_prefix(name.size());
     const auto declares = [&](const std::string& option) { return split_name(option).name == name; };
-    const bool is_its_own = is_own && (has_name(targets_, name) || std::ranges::any_of(request.buffers, declares));
+    const bool is_its_own =
+        is_own && ((has_name(targets_, name) && !extra_buffer(name)) || std::ranges::any_of(request.buffers, declares));
     result += is_its_own ? name : name_in_reference(name, request);
   }
   return result.append(text);
@@ -188,12 +202,20 @@ void SharedInputs::add_globals(Options& options, const Image& image) {
 
 void SharedInputs::complete(Options& options, const Image& image) {
   Request& request = options.request;
-  const std::vector<std::string> own = std::exchange(request.arguments, {});
+  const std::vector<std::string> own = gather_fields(std::exchange(request.arguments, {}), [&](std::string_view name) {
+    const auto same = std::ranges::find(checked_.plan.params, name, &Binding::name);
+    return same != checked_.plan.params.end() ? std::optional<std::string_view>(same->text) : std::nullopt;
+  });
   std::vector<std::string> named;
   std::ranges::copy_if(own, std::back_inserter(named), [](const auto& word) { return !split_name(word).name.empty(); });
   std::vector<bool> is_own;
   for (const auto& text : match_arguments(kernel_, named)) is_own.push_back(text.has_value());
-  match_parameters(is_own);
+  match_parameters(is_own, own);
+  for (const auto& [param, buffer] : extras_) {
+    const Target& target = targets_[param];
+    copies_.emplace(target.name, buffer);
+    request.arguments.push_back(target.name + '=' + blank_like(checked_.plan.buffers[buffer], target));
+  }
 
   for (std::size_t i = 0; i < targets_.size(); ++i) {
     if (const auto source = sources_[i]) {

@@ -33,7 +33,8 @@ public:
   [[nodiscard]] std::vector<BufferPair> fill(Job& reference) const;
 
 private:
-  void match_parameters(const std::vector<bool>& is_own);
+  void match_parameters(const std::vector<bool>& is_own, std::span<const std::string> own_words);
+  [[nodiscard]] std::optional<std::size_t> extra_buffer(std::string_view name) const;
   [[nodiscard]] std::string argument_for(std::size_t param, std::size_t source, Request& request);
   [[nodiscard]] std::string with_names_followed(std::string_view text, Request& request, bool is_own);
   [[nodiscard]] std::string name_in_reference(const std::string& name, Request& request);
@@ -43,6 +44,7 @@ private:
   const KernelInfo& kernel_;
   std::vector<Target> targets_;
   std::vector<std::optional<std::size_t>> sources_;  ///< For each parameter, the checked kernel's that it follows.
+  std::map<std::size_t, std::size_t> extras_;        ///< For a parameter, the buffer of `--buffer` that has its name.
   std::map<std::string, std::size_t> copies_;        ///< For a buffer's name in the reference, the one to copy.
   std::vector<const GlobalSetting*> globals_;
   std::vector<std::string> notes_;

@@ -11,20 +11,10 @@
 namespace cukload::cli {
 namespace {
 
-/// Zeros written over a marked output count too.
-bool has_changed(const Result& result) { return result.coverage && result.coverage->touched > 0; }
-
-/// The less precise of the two types limits how close they can be.
-Tolerance tolerance_for(const Job& checked, const Result& mine, const Result& theirs) {
-  const Tolerance first = checked.tolerances.of(mine.name, mine.data.type());
-  const Tolerance second = checked.tolerances.of(mine.name, theirs.data.type());
-  return {.rtol = std::max(first.rtol, second.rtol), .atol = std::max(first.atol, second.atol)};
-}
-
 std::vector<std::string> names_where(const Verdict& verdict, bool passed) {
   std::vector<std::string> names;
   for (const Check& check : verdict.checks) {
-    if (check.comparison.passed() == passed) names.push_back(check.name);
+    if (check.passed() == passed) names.push_back(check.name);
   }
   return names;
 }
@@ -68,36 +58,6 @@ const Verdict* verdict_at(std::span<const Verdict> verdicts, std::size_t index) 
 
 }  // namespace
 
-Verdict judge(const Device& device, const ReferenceJob& reference, const Job& checked, const Outcome& outcome,
-              const Options& options) {
-  Outcome theirs;
-  try {
-    execute(device, reference.job, {.timeout_seconds = options.timeout_seconds, .no_guards = options.no_guards},
-            theirs);
-  } catch (const Error& error) {
-    detail::fail(error.code(), "in the reference {}: {}", reference.label, error.what());
-  }
-
-  Verdict verdict{.shape = theirs.shape};
-  for (const BufferPair& pair : reference.pairs) {
-    const Result& mine = outcome.results[pair.checked];
-    const Result& other = theirs.results[pair.reference];
-    if (!has_changed(mine) && !has_changed(other)) continue;
-    verdict.checks.push_back({.name = mine.name,
-                              .reference = reference.label,
-                              .comparison = compare(mine.data, other.data, tolerance_for(checked, mine, other))});
-  }
-  const auto add_unpaired = [&](const Outcome& of, std::size_t BufferPair::* side) {
-    for (std::size_t i = 0; i < of.results.size(); ++i) {
-      const bool is_paired = std::ranges::find(reference.pairs, i, side) != reference.pairs.end();
-      if (!is_paired && has_changed(of.results[i])) verdict.unpaired.push_back(of.results[i].name);
-    }
-  };
-  add_unpaired(outcome, &BufferPair::checked);
-  add_unpaired(theirs, &BufferPair::reference);
-  return verdict;
-}
-
 void print_references(std::span<const ReferenceJob> references, std::span<const Verdict> verdicts) {
   std::vector<std::vector<std::string>> summary;
   for (std::size_t i = 0; i < references.size(); ++i) {
@@ -125,7 +85,7 @@ Json references_json(std::span<const ReferenceJob> references, std::span<const V
     const Verdict none;
     const Verdict& known = verdict != nullptr ? *verdict : none;
     json.set("checks", checks_json(known.checks)).set("left_out", known.unpaired);
-    list.push(json.set("agrees", known.checks.empty() ? Json() : Json(names_where(known, false).empty())));
+    list.push(json.set("agrees", known.checks.empty() ? Json() : Json(known.agrees())));
   }
   return list;
 }
@@ -133,24 +93,26 @@ Json references_json(std::span<const ReferenceJob> references, std::span<const V
 void require_agreement(const Job& checked, std::span<const ReferenceJob> references,
                        std::span<const Verdict> verdicts) {
   std::vector<std::string> disagreements;
+  std::vector<std::string> causes;
   for (std::size_t i = 0; i < verdicts.size(); ++i) {
     const std::string& label = references[i].label;
     const std::vector<Check>& checks = verdicts[i].checks;
-    if (checks.empty()) {
-      print_diagnostic("warning", fmt::format("nothing was compared with {}: neither kernel changed a buffer that both "
-                                              "have. Check the launch's shape and the parameters' names",
-                                              label));
-    }
+    for (const std::string& warning : weak_checks(checks)) print_diagnostic("warning", warning);
+    if (checks.empty()) causes.push_back(nothing_compared(label));
+    std::vector<std::string> differing;
     for (const Check& check : checks) {
-      if (!check.comparison.passed() || !check.comparison.zeros_would_pass) continue;
-      print_diagnostic("warning", fmt::format("an all-zero {} would also have agreed with {}", check.name, label));
+      if (check.comparison.mismatches > 0 && check.launch == 1) {
+        differing.push_back(check.name);
+      } else if (!check.passed()) {
+        causes.push_back(failure_text(check));
+      }
     }
-    if (const auto failed = names_where(verdicts[i], false); !failed.empty()) {
-      disagreements.push_back(fmt::format("from {} in {}", label, detail::join(failed, ", ")));
-    }
+    if (!differing.empty()) disagreements.push_back(fmt::format("from {} in {}", label, detail::join(differing, ", ")));
   }
-  if (disagreements.empty()) return;
-  detail::fail(ErrorCode::check_failed, "{} differs {}", checked.kernel->name, detail::join(disagreements, "; "));
+  if (!disagreements.empty())
+    causes.insert(causes.begin(),
+                  fmt::format("{} differs {}", checked.kernel->name, detail::join(disagreements, "; ")));
+  if (!causes.empty()) detail::fail(ErrorCode::check_failed, "{}", detail::join(causes, "; "));
 }
 
 }  // namespace cukload::cli

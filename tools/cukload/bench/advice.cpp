@@ -25,7 +25,7 @@ std::vector<std::string> doubts(const BenchReport& report) {
         "fewer; --bytes says how many");
   }
   if (throughput->passes_arithmetic_peak()) {
-    sentences.emplace_back("the FLOP/s are above the peak: check --flops, or give tensor cores' peak as --peak-flops");
+    sentences.emplace_back("the FLOP/s are above the peak: check --flops, or give the peak as --peak-flops");
   }
   return sentences;
 }

@@ -50,7 +50,9 @@ Measurement time_launches(Rig& rig, const Job& job, std::span<const ReferenceJob
   detail::SamplingOptions briefly = sampling_options(measurement.timer, options);
   briefly.timing.max_seconds = std::min(briefly.timing.max_seconds, 0.1);
   measurement.stages = detail::median_stages(detail::sample_stages(rig.device(), works.front(), briefly));
-  measurement.replay = compare_replay(rig, job, works.front(), measurement.timing.us.p50);
+  Batch batch{works.data()};
+  measurement.replay = compare_replay(rig, job, batch, measurement.timing.us.p50);
+  measurement.in_a_row_us = time_in_a_row(rig, job, batch, measurement.timing.us.p50, briefly);
   rig.check_guards();
   return measurement;
 }
@@ -90,7 +92,7 @@ Measurement take_measurement(const Device& device, const Job& job, std::span<con
   Measurement measurement = time_on_rig(device, job, references, timer, options);
   const double kernel_us = measurement.timing.us.p50;
   if (kernel_us > 0 && (workload.bytes > 0 || workload.flops)) {
-    measurement.throughput = throughput_of(workload, find_roofs(device, workload, options.bench), kernel_us);
+    measurement.throughput = throughput_of(workload, find_roofs(device, job, workload, options.bench), kernel_us);
   }
   return measurement;
 }

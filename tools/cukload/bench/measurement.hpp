@@ -40,6 +40,7 @@ struct Measurement {
   std::vector<Rival> rivals{};
   detail::LaunchStages stages{};
   Replay replay{};
+  std::optional<double> in_a_row_us{};  ///< See `time_in_a_row`.
   std::optional<Throughput> throughput{};
 };
 

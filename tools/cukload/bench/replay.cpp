@@ -2,6 +2,7 @@
 
 #include <cukload/error.hpp>
 
+#include "bench/roofline.hpp"
 #include "measure/activity.hpp"
 
 #include <algorithm>
@@ -11,7 +12,6 @@ namespace cukload::cli {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using Batch = std::vector<const TimedWork*>;
 
 constexpr double most_launches = 50;
 constexpr double batch_us = 2000;
@@ -67,8 +67,7 @@ private:
 
 }  // namespace
 
-Replay compare_replay(Rig& rig, const Job& job, const TimedWork& work, double kernel_us) {
-  Batch batch{&work};
+Replay compare_replay(Rig& rig, const Job& job, Batch& batch, double kernel_us) {
   fill_batch(rig, job, batch_size(job, kernel_us), batch);
   const auto launch_each = [&] {
     for (const TimedWork* each : batch) each->launch(rig.stream());
@@ -83,6 +82,26 @@ Replay compare_replay(Rig& rig, const Job& job, const TimedWork& work, double ke
     replayed.take(rig, batch, [&] { graph.launch(rig.stream()); });
   }
   return {.launches = batch.size(), .plain = plain.median(), .graph = replayed.median()};
+}
+
+std::optional<double> time_in_a_row(Rig& rig, const Job& job, Batch& batch, double kernel_us,
+                                    detail::SamplingOptions options) {
+  constexpr std::size_t most_before = 16;
+  std::size_t bytes = 1;
+  for (const PlannedBuffer& buffer : job.plan.buffers) bytes += buffer.data.bytes().size();
+  const std::size_t before = 1 + 2 * l2_bytes(rig.device()) / bytes;
+  if (!options.timing.cold_cache || before > most_before || kernel_us * static_cast<double>(before) > batch_us / 2)
+    return std::nullopt;
+  fill_batch(rig, job, before + 1, batch);
+  if (batch.size() <= before) return std::nullopt;
+
+  const auto run_the_others = [copies = std::span(batch).first(before + 1)](StreamView stream) {
+    for (const TimedWork* copy : copies) copy->restore(stream);
+    for (const TimedWork* copy : copies.subspan(1)) copy->launch(stream);
+  };
+  const TimedWork work{.launch = batch.front()->launch, .restore = run_the_others};
+  options.timing.cold_cache = false;
+  return detail::sample(rig.device(), std::span(&work, 1), options).front().us.p50;
 }
 
 }  // namespace cukload::cli

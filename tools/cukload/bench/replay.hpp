@@ -1,8 +1,11 @@
 #pragma once
 
 #include "bench/rig.hpp"
+#include "measure/sampling.hpp"
 
 #include <cstddef>
+#include <optional>
+#include <vector>
 
 namespace cukload::cli {
 
@@ -23,8 +26,15 @@ struct Replay {
   [[nodiscard]] bool graph_pays() const { return plain.done_us > 1.2 * graph.done_us; }
 };
 
-/// `work` is the rig's for `job`. A kernel may not be safe to run on its own output, so each launch of the batch
-/// gets another copy of the job: as many as its size and `kernel_us` make reasonable.
-[[nodiscard]] Replay compare_replay(Rig& rig, const Job& job, const TimedWork& work, double kernel_us);
+/// Copies of one job on a rig. A kernel may not be safe to run on its own output, so each launch gets its own.
+using Batch = std::vector<const TimedWork*>;
+
+/// `batch` has at least one copy of `job`, and gets as many as its size and `kernel_us` make reasonable.
+[[nodiscard]] Replay compare_replay(Rig& rig, const Job& job, Batch& batch, double kernel_us);
+
+/// The kernel's median time right after launches like it on other buffers, which fill L2 twice over. It then writes
+/// back what those left there, as by itself it never does for its own writes. Nothing if that can't matter.
+[[nodiscard]] std::optional<double> time_in_a_row(Rig& rig, const Job& job, Batch& batch, double kernel_us,
+                                                  detail::SamplingOptions options);
 
 }  // namespace cukload::cli

@@ -75,6 +75,7 @@ void add_bench_report(const BenchReport& report, Json& document) {
   const Measurement& measurement = *report.measurement;
   document.set("kernel_us", timing_json(measurement.timing)).set("throttling", measurement.timing.throttling);
   document.set("stages_us", stages_json(measurement.stages)).set("batch", replay_json(measurement));
+  document.set("in_a_row_us", measurement.in_a_row_us);
   document.set("throughput", measurement.throughput ? throughput_json(*measurement.throughput) : Json());
   if (!measurement.rivals.empty()) document.set("timed_against", rivals_json(measurement.rivals));
   document.set("doubts", doubts(report));

@@ -2,6 +2,7 @@
 #include "bench/report.hpp"
 #include "bench/units.hpp"
 #include "output/console.hpp"
+#include "run/busy_share.hpp"
 #include "support/costs.hpp"
 #include "support/sort_stably.hpp"
 #include "support/text.hpp"
@@ -47,6 +48,11 @@ std::string timer_text(const ChosenTimer& timer) {
 
 const char* cache_text(const BenchOptions& options) { return options.warm_cache ? "L2 warm" : "L2 cold"; }
 
+std::optional<double> slower_in_a_row(const Measurement& measurement) {
+  constexpr double noise = 1.03;
+  return measurement.in_a_row_us > noise * measurement.timing.us.p50 ? measurement.in_a_row_us : std::nullopt;
+}
+
 void print_steady_state(const Measurement& measurement, const BenchOptions& options) {
   const Timing& timing = measurement.timing;
   const Distribution& us = timing.us;
@@ -57,6 +63,12 @@ void print_steady_state(const Measurement& measurement, const BenchOptions& opti
                     if_supported(us.p99), duration_text(us.min), duration_text(us.max)));
   print(histogram_text(histogram(timing.samples_us)));
   print_sentence("timed by " + timer_text(measurement.timer));
+  if (const std::optional<double> in_a_row = slower_in_a_row(measurement)) {
+    print_sentence(
+        fmt::format("It ends with some of its writes still in L2, and their way to DRAM isn't timed. Right after "
+                    "launches like it on other buffers it pays for theirs, and takes {}.",
+                    duration_text(*in_a_row)));
+  }
 }
 
 std::string rival_verdict(const detail::Ratio& ratio) {
@@ -125,9 +137,7 @@ std::string share_text(double rate, double roof, std::string_view name, const ch
   return fmt::format("{:.1f}% of {} ({})", 100 * rate / roof, name, rate_text(roof, unit));
 }
 
-std::string memory_shares(const Throughput& throughput) {
-  const Roofs& roofs = throughput.roofs;
-  const double rate = throughput.bytes_per_second;
+std::string memory_shares(double rate, const Roofs& roofs) {
   std::vector<std::string> shares;
   if (roofs.copy_bytes) shares.push_back(share_text(rate, *roofs.copy_bytes, "a measured copy", "B/s"));
   if (roofs.peak_bytes) shares.push_back(share_text(rate, *roofs.peak_bytes, "the peak", "B/s"));
@@ -135,22 +145,25 @@ std::string memory_shares(const Throughput& throughput) {
 }
 
 std::string bound_text(const Workload& workload, const Throughput& throughput) {
-  if (!workload.flops) return "Give --flops to see whether memory or arithmetic bounds it.";
-  if (!throughput.bound) return "This GPU's limits aren't known; --peak-flops gives its arithmetic's.";
+  if (!throughput.bound && !workload.flops) return "Give --flops to see whether memory or arithmetic bounds it.";
+  if (!throughput.bound) return "The peak of its arithmetic isn't known, as without nvdisasm; --peak-flops gives it.";
   const char* bound = *throughput.bound == Bound::memory ? "memory" : "arithmetic";
   if (throughput.passes_memory_peak() || throughput.passes_arithmetic_peak())
     return "A rate is above its peak, so these figures don't tell what bounds it.";
-  if (throughput.share_of_bound >= 0.5) return fmt::format("It is bound by {}.", bound);
-  return fmt::format("Of the two, {} bounds it, but it reaches only {:.1f}% of that; 'cukload profile' tells why.",
+  if (throughput.share_of_bound >= busy_share) return fmt::format("It is bound by {}.", bound);
+  return fmt::format("Of the two, {} bounds it, but it reaches only {:.1f}% of its peak; 'cukload profile' tells why.",
                      bound, 100 * throughput.share_of_bound);
 }
 
-void print_throughput(const Workload& workload, const Throughput& throughput) {
+void print_throughput(const Workload& workload, const Throughput& throughput, std::optional<double> in_a_row_us) {
   print_section("throughput, for " + work_text(workload));
   const Roofs& roofs = throughput.roofs;
   Rows rows;
   if (workload.bytes > 0) {
-    rows.push_back({"memory", rate_text(throughput.bytes_per_second, "B/s"), memory_shares(throughput)});
+    rows.push_back(
+        {"memory", rate_text(throughput.bytes_per_second, "B/s"), memory_shares(throughput.bytes_per_second, roofs)});
+    if (const double rate = workload.bytes * 1e6 / in_a_row_us.value_or(1); in_a_row_us)
+      rows.push_back({"with write-back", rate_text(rate, "B/s"), memory_shares(rate, roofs)});
   }
   if (const auto& rate = throughput.flops_per_second) {
     const std::string peak = fmt::format("the {} peak", roofs.precision);
@@ -202,7 +215,7 @@ void print_bench_report(const BenchReport& report) {
   const Measurement& measurement = *report.measurement;
   print_steady_state(measurement, report.options);
   print_launch(measurement);
-  if (measurement.throughput) print_throughput(report.workload, *measurement.throughput);
+  if (measurement.throughput) print_throughput(report.workload, *measurement.throughput, slower_in_a_row(measurement));
   print_rivals(measurement);
 }
 

@@ -3,8 +3,9 @@
 #include <cukload/stream.hpp>
 #include <cukload/timing.hpp>
 
-#include "image/architectures.hpp"
+#include "bench/arithmetic_unit.hpp"
 #include "image/target.hpp"
+#include "run/busy_share.hpp"
 #include "runtime/device_query.hpp"
 #include "support/fail.hpp"
 
@@ -39,11 +40,12 @@ double attribute(const Device& device, CUdevice_attribute which) {
 
 std::optional<double> if_positive(double value) { return value > 0 ? std::optional(value) : std::nullopt; }
 
-std::optional<double> peak_flops(const Device& device, bool is_double) {
+void find_peak_flops(const Device& device, const Job& job, Roofs& roofs) {
   const detail::Architecture* const known = detail::find_architecture(detail::parse_target(device.info().arch).number);
-  if (known == nullptr) return std::nullopt;
+  const ArithmeticUnit unit = known != nullptr ? arithmetic_unit(job, *known) : ArithmeticUnit{};
   const double hertz = attribute(device, CU_DEVICE_ATTRIBUTE_CLOCK_RATE) * 1e3;
-  return if_positive(2 * hertz * device.info().multiprocessors * (is_double ? known->fp64_lanes : known->fp32_lanes));
+  roofs.peak_flops = if_positive(2 * hertz * device.info().multiprocessors * unit.lanes);
+  roofs.precision = unit.name;
 }
 
 std::optional<double> peak_bytes(const Device& device) {
@@ -54,8 +56,8 @@ std::optional<double> peak_bytes(const Device& device) {
 
 std::optional<double> copy_rate(const Device& device) {
   // Large enough that what stays in L2 hardly counts.
-  const auto l2_bytes = static_cast<std::size_t>(attribute(device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE));
-  const std::size_t bytes = std::min(std::max(8 * l2_bytes, std::size_t{64} << 20U), device.info().memory_bytes / 16);
+  const std::size_t bytes =
+      std::min(std::max(8 * l2_bytes(device), std::size_t{64} << 20U), device.info().memory_bytes / 16);
   try {
     const auto from = device.allocate<std::byte>(bytes);
     const auto to = device.allocate<std::byte>(bytes);
@@ -78,10 +80,7 @@ std::optional<double> Workload::intensity() const {
 
 Workload workload_of(const Plan& plan, const BenchOptions& options) {
   Workload workload{.bytes_assumed = !options.bytes};
-  for (const PlannedBuffer& buffer : plan.buffers) {
-    workload.bytes += static_cast<double>(buffer.data.bytes().size());
-    workload.is_double = workload.is_double || buffer.data.type() == Scalar::f64;
-  }
+  for (const PlannedBuffer& buffer : plan.buffers) workload.bytes += static_cast<double>(buffer.data.bytes().size());
   if (options.bytes) workload.bytes = evaluate_amount("--bytes", *options.bytes, plan.names);
   if (options.flops) workload.flops = evaluate_amount("--flops", *options.flops, plan.names);
   return workload;
@@ -92,27 +91,31 @@ std::optional<double> Roofs::ridge() const {
   return bytes && peak_flops ? std::optional(*peak_flops / *bytes) : std::nullopt;
 }
 
-Roofs find_roofs(const Device& device, const Workload& workload, const BenchOptions& options) {
+std::size_t l2_bytes(const Device& device) {
+  return static_cast<std::size_t>(attribute(device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE));
+}
+
+Roofs find_roofs(const Device& device, const Job& job, const Workload& workload, const BenchOptions& options) {
   Roofs roofs{.peak_bytes = peak_bytes(device), .peak_flops = options.peak_flops, .precision = "given"};
   if (workload.bytes > 0) roofs.copy_bytes = copy_rate(device);
-  if (!options.peak_flops) {
-    roofs.peak_flops = peak_flops(device, workload.is_double);
-    roofs.precision = workload.is_double ? "FP64" : "FP32";
-  }
+  if (!options.peak_flops) find_peak_flops(device, job, roofs);
   return roofs;
 }
 
 Throughput throughput_of(const Workload& workload, const Roofs& roofs, double kernel_us) {
   Throughput throughput{.roofs = roofs, .bytes_per_second = workload.bytes * 1e6 / kernel_us};
-  if (!workload.flops) return throughput;
-  const double flops_per_second = *workload.flops * 1e6 / kernel_us;
-  throughput.flops_per_second = flops_per_second;
-  const std::optional<double> bytes_roof = memory_roof(roofs);
-  if (!bytes_roof || !roofs.peak_flops) return throughput;
-  const double memory_share = throughput.bytes_per_second / *bytes_roof;
-  const double compute_share = flops_per_second / *roofs.peak_flops;
-  throughput.bound = memory_share >= compute_share ? Bound::memory : Bound::compute;
-  throughput.share_of_bound = std::max(memory_share, compute_share);
+  if (workload.flops) throughput.flops_per_second = *workload.flops * 1e6 / kernel_us;
+  const std::optional<double> bytes_peak = roofs.peak_bytes ? roofs.peak_bytes : roofs.copy_bytes;
+  if (!bytes_peak) return throughput;
+  throughput.share_of_bound = throughput.bytes_per_second / *bytes_peak;
+  if (throughput.flops_per_second && roofs.peak_flops) {
+    const double compute_share = *throughput.flops_per_second / *roofs.peak_flops;
+    const bool is_memory = throughput.bytes_per_second / memory_roof(roofs).value_or(1) >= compute_share;
+    throughput.bound = is_memory ? Bound::memory : Bound::compute;
+    if (!is_memory) throughput.share_of_bound = compute_share;
+  } else if (throughput.share_of_bound >= busy_share) {
+    throughput.bound = Bound::memory;
+  }
   return throughput;
 }
 

@@ -5,7 +5,7 @@
 #include <cukload/device.hpp>
 
 #include "options/bench_options.hpp"
-#include "plan/plan.hpp"
+#include "run/job.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -17,7 +17,6 @@ struct Workload {
   double bytes = 0;
   bool bytes_assumed = false;
   std::optional<double> flops{};
-  bool is_double = false;  ///< A buffer holds f64, so that is the arithmetic to compare with.
 
   /// FLOP a byte.
   [[nodiscard]] std::optional<double> intensity() const;
@@ -31,14 +30,17 @@ struct Roofs {
   std::optional<double> copy_bytes{};  ///< Measured: read and written by a copy on the device.
   std::optional<double> peak_bytes{};
   std::optional<double> peak_flops{};
-  std::string precision{};  ///< Of `peak_flops`: "FP32", "FP64" or "given".
+  std::string precision{};  ///< Of `peak_flops`: "given", or as `ArithmeticUnit` names it.
 
   /// The intensity at which the two limits meet.
   [[nodiscard]] std::optional<double> ridge() const;
 };
 
 /// Asks the driver for the clocks, and times a copy. It waits.
-[[nodiscard]] Roofs find_roofs(const Device& device, const Workload& workload, const BenchOptions& options);
+[[nodiscard]] Roofs find_roofs(const Device& device, const Job& job, const Workload& workload,
+                               const BenchOptions& options);
+
+[[nodiscard]] std::size_t l2_bytes(const Device& device);
 
 enum class Bound : std::uint8_t { memory, compute };
 
@@ -47,7 +49,7 @@ struct Throughput {
   double bytes_per_second = 0;
   std::optional<double> flops_per_second{};
   std::optional<Bound> bound{};
-  double share_of_bound = 0;  ///< How much of that limit is reached.
+  double share_of_bound = 0;  ///< How much of that unit's peak is reached.
 
   [[nodiscard]] bool passes_memory_peak() const { return roofs.peak_bytes && bytes_per_second > *roofs.peak_bytes; }
   [[nodiscard]] bool passes_arithmetic_peak() const {

@@ -12,7 +12,17 @@ struct Check {
   std::string name{};
   std::string reference{};  ///< What it was compared with: a value as it was typed, or a kernel's name.
   Comparison comparison{};
+  std::size_t unwritten = 0;  ///< The numbers of an assumed output that the reference has and the kernel didn't write.
+  std::string cleared{};      ///< The argument that would say that this output starts cleared.
+  std::uint64_t launch = 1;   ///< The first that failed, if a repeat did.
+
+  [[nodiscard]] bool passed() const noexcept { return comparison.passed() && unwritten == 0; }
 };
+
+/// For a check that didn't pass: "c differs from 2 in 3 of 1,024 numbers".
+[[nodiscard]] std::string failure_text(const Check& check);
+/// A sentence for each check that passed, but that zeros would have passed too.
+[[nodiscard]] std::vector<std::string> weak_checks(std::span<const Check> checks);
 
 /// Throws `check_failed`, naming each check that wasn't met.
 void require_passed(std::span<const Check> checks);

@@ -11,7 +11,7 @@ namespace {
 
 std::string tolerance_text(const Tolerance& tolerance) {
   if (tolerance == Tolerance{}) return "compared exactly";
-  return fmt::format("rtol {:g}, atol {:g}", tolerance.rtol, tolerance.atol);
+  return fmt::format("rtol {:g}, atol {:.3g}", tolerance.rtol, tolerance.atol);
 }
 
 Json mismatch_json(const Mismatch& mismatch) {
@@ -36,11 +36,12 @@ std::string check_text(const Check& check) {
   const std::string reference = detail::one_line(check.reference);
   std::string terms = tolerance_text(found.tolerance);
   if (found.max_difference > 0) terms += fmt::format("; largest difference {:.3g}", found.max_difference);
-  if (!found.worst) return fmt::format("  passed  {} matches {} in {} ({})\n", check.name, reference, numbers, terms);
+  if (found.relative_error > 0) terms += fmt::format(", relative error {:.3g}", found.relative_error);
+  if (check.passed()) return fmt::format("  passed  {} matches {} in {} ({})\n", check.name, reference, numbers, terms);
 
+  std::string text = fmt::format("  FAILED  {} ({})\n", detail::one_line(failure_text(check)), terms);
+  if (!found.worst) return text;
   const Mismatch& worst = *found.worst;
-  std::string text = fmt::format("  FAILED  {} differs from {} in {} of {} ({})\n", check.name, reference,
-                                 detail::grouped(found.mismatches), numbers, terms);
   text += fmt::format("          worst: {}{} is {}, expected {}\n", check.name,
                       place_text(worst.index, worst.coordinates), to_string(worst.actual), to_string(worst.expected));
   if (found.unexpected_nans > 0) {
@@ -52,11 +53,12 @@ std::string check_text(const Check& check) {
 Json check_json(const Check& check) {
   const Comparison& found = check.comparison;
   Json json;
-  json.set("name", check.name).set("reference", check.reference).set("passed", found.passed());
+  json.set("name", check.name).set("reference", check.reference).set("passed", check.passed());
   json.set("count", found.count).set("mismatches", found.mismatches).set("unexpected_nans", found.unexpected_nans);
   json.set("worst", found.worst ? mismatch_json(*found.worst) : Json()).set("max_difference", found.max_difference);
   json.set("rtol", found.tolerance.rtol).set("atol", found.tolerance.atol);
-  json.set("zeros_would_pass", found.zeros_would_pass);
+  json.set("zeros_would_pass", found.zeros_would_pass).set("relative_error", found.relative_error);
+  json.set("unwritten", check.unwritten).set("launch", check.launch);
   return json;
 }
 
@@ -65,13 +67,7 @@ void print_checks(std::span<const Check> checks) {
   print("\n");
   print_heading("checks");
   for (const Check& check : checks) print(check_text(check));
-  for (const Check& check : checks) {
-    if (!check.comparison.zeros_would_pass) continue;
-    print_diagnostic("warning",
-                     fmt::format("an all-zero {} would have passed: every number of {} is within the tolerance of "
-                                 "zero ({}); if that isn't meant, use larger inputs or a smaller tolerance",
-                                 check.name, check.reference, tolerance_text(check.comparison.tolerance)));
-  }
+  for (const std::string& warning : weak_checks(checks)) print_diagnostic("warning", warning);
 }
 
 Json checks_json(std::span<const Check> checks) {

@@ -1,6 +1,5 @@
 #include "check/coverage.hpp"
 
-#include "values/generate.hpp"
 #include "values/summary.hpp"
 #include "values/typed.hpp"
 
@@ -38,48 +37,42 @@ bool could_be_chance(const Coverage& coverage, Stretch gap) {
 
 }  // namespace
 
-std::vector<std::size_t> mark_outputs(Plan& plan) {
-  std::vector<std::size_t> marked;
-  for (const Binding& param : plan.params) {
-    if (param.given != Given::assumed || param.places.size() != 1) continue;
-    const std::size_t index = param.places.front().buffer;
-    PlannedBuffer& buffer = plan.buffers[index];
-    const Scalar type = buffer.data.type();
-    if (!buffer.all_zero || buffer.read_only || !detail::is_floating(type)) continue;
-    fill_constant(buffer.data, {.type = type, .bits = sign_bit(type)});
-    buffer.all_zero = false;
-    marked.push_back(index);
-  }
-  return marked;
-}
-
-std::size_t clear_marks(Array& array) noexcept {
-  return with_bits(detail::size_of(array.type()), [&]<class Bits>(Bits) {
-    const auto mark = static_cast<Bits>(sign_bit(array.type()));
-    std::byte* const data = array.bytes().data();
-    const std::size_t count = array.count();
-    std::size_t nonzero = 0;
-    for (std::size_t index = 0; index < count; ++index) {
-      const Bits found = load<Bits>(data, index);
-      const Bits kept = found == mark ? Bits{} : found;
-      store(data, index, kept);
-      nonzero += kept != 0 ? 1U : 0U;
-    }
-    return nonzero;
-  });
-}
-
-Coverage measure_coverage(const PlannedBuffer& planned, const Array& after, bool marked) {
+Coverage measure_coverage(const PlannedBuffer& planned, const Array& after) {
   const Array& before = planned.data;
+  const bool is_output = planned.is_assumed_output;
   Coverage coverage{.count = after.count(),
                     .touched = count_changed(before, after),
-                    .marked = marked,
+                    .is_assumed_output = is_output,
                     .from_zeros = planned.all_zero};
-  if (coverage.touched == coverage.count || (coverage.touched == 0 && !marked)) return coverage;
+  if (is_output && coverage.touched == coverage.count) coverage.written = coverage.count;
+  if (coverage.touched == coverage.count || (coverage.touched == 0 && !is_output)) return coverage;
+
   const Stretch gap = longest_unchanged(before, after);
-  const bool is_unwritten_end = marked && gap.start == coverage.touched && gap.start + gap.length == coverage.count;
+  const bool is_unwritten_end = is_output && gap.start == coverage.touched && gap.start + gap.length == coverage.count;
   if (is_unwritten_end || !could_be_chance(coverage, gap)) coverage.gap = gap;
   return coverage;
+}
+
+Array marks_for(const Array& after) {
+  Array marks = Array::zeros(after.type(), after.shape());
+  with_bits(detail::size_of(after.type()), [&]<class Bits>(Bits) {
+    const auto mark = static_cast<Bits>(detail::is_floating(after.type()) ? sign_bit(after.type()) : 1);
+    for (std::size_t index = 0; index < after.count(); ++index) {
+      if (load<Bits>(after.bytes().data(), index) == 0) store(marks.bytes().data(), index, mark);
+    }
+  });
+  return marks;
+}
+
+std::vector<bool> marks_left(const Array& marks, const Array& after) {
+  std::vector<bool> left(marks.count());
+  with_bits(detail::size_of(marks.type()), [&]<class Bits>(Bits) {
+    for (std::size_t index = 0; index < left.size(); ++index) {
+      const Bits mark = load<Bits>(marks.bytes().data(), index);
+      left[index] = mark != 0 && load<Bits>(after.bytes().data(), index) == mark;
+    }
+  });
+  return left;
 }
 
 }  // namespace cukload::cli

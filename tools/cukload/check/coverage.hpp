@@ -20,20 +20,22 @@ struct Stretch {
 struct Coverage {
   std::size_t count = 0;
   std::size_t touched = 0;  ///< The numbers whose bits differ from before.
-  bool marked = false;      ///< Then `touched` counts all that were written, and not only those that changed.
-  bool from_zeros = false;  ///< It was given as zeros, as outputs are.
+  bool is_assumed_output = false;
+  bool from_zeros = false;  ///< It began as zeros, as outputs do.
+  /// For an assumed output, where a second launch has told, or where all of it changed.
+  std::optional<std::size_t> written{};
   /// The longest stretch that wasn't touched, if it is too long to be numbers that happened to keep their values.
   std::optional<Stretch> gap{};
 };
 
-/// Fills each floating output that nobody gave with negative zeros, which add as zeros do and yet show a store of zero.
-/// What somebody gave keeps its bits. Returns the indices of the buffers that it marked.
-[[nodiscard]] std::vector<std::size_t> mark_outputs(Plan& plan);
+/// `after` is what the buffer held after the launch.
+[[nodiscard]] Coverage measure_coverage(const PlannedBuffer& planned, const Array& after);
 
-/// Turns the marks that are left into plain zeros. Returns how many numbers then differ from zero.
-std::size_t clear_marks(Array& array) noexcept;
+/// What to start a second launch with, to tell the zeros that the first stored from those that it left: a mark where
+/// `after` has a zero, and a zero elsewhere. A float's mark is -0, which adds as 0 does, and an integer's is 1.
+[[nodiscard]] Array marks_for(const Array& after);
 
-/// `after` is what the buffer held after the launch, with any marks still in it.
-[[nodiscard]] Coverage measure_coverage(const PlannedBuffer& planned, const Array& after, bool marked);
+/// For each number, whether it still holds its mark.
+[[nodiscard]] std::vector<bool> marks_left(const Array& marks, const Array& after);
 
 }  // namespace cukload::cli

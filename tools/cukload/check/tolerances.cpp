@@ -31,9 +31,9 @@ void Tolerances::Setting::add(std::string_view option, std::string_view text, co
   }
 }
 
-double Tolerances::Setting::of(std::string_view name, double otherwise) const {
+std::optional<double> Tolerances::Setting::of(std::string_view name) const {
   const auto found = by_name.find(name);
-  return found != by_name.end() ? found->second : for_all.value_or(otherwise);
+  return found != by_name.end() ? found->second : for_all;
 }
 
 void Tolerances::add(std::span<const std::string> rtols, std::span<const std::string> atols, const Resolve& resolve) {
@@ -45,9 +45,15 @@ void Tolerances::add(std::span<const std::string> rtols, std::span<const std::st
   add_all(atol_, "--atol", atols);
 }
 
-Tolerance Tolerances::of(std::string_view name, Scalar type) const {
-  const Tolerance usual = default_tolerance(type);
-  return {.rtol = rtol_.of(name, usual.rtol), .atol = atol_.of(name, usual.atol)};
+ToleranceRule Tolerances::of(std::string_view name, Scalar type, Scalar other) const {
+  const ToleranceRule first = default_tolerance(type);
+  const ToleranceRule second = default_tolerance(other);
+  const std::optional<double> rtol = rtol_.of(name);
+  const std::optional<double> atol = atol_.of(name);
+  return {.rtol = rtol.value_or(std::max(first.rtol, second.rtol)),
+          .atol = atol.value_or(std::max(first.atol, second.atol)),
+          .share = atol ? 0 : std::min(std::max(first.share, second.share), rtol.value_or(1)),
+          .is_default = !rtol && !atol};
 }
 
 }  // namespace cukload::cli

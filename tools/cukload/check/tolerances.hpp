@@ -22,7 +22,8 @@ public:
   /// one. Throws `bad_option`.
   void add(std::span<const std::string> rtols, std::span<const std::string> atols, const Resolve& resolve);
 
-  [[nodiscard]] Tolerance of(std::string_view name, Scalar type) const;
+  /// Where the reference has another type, the less precise of the two limits how close they can be.
+  [[nodiscard]] ToleranceRule of(std::string_view name, Scalar type, Scalar other = Scalar::none) const;
 
 private:
   struct Setting {
@@ -30,7 +31,7 @@ private:
     std::map<std::string, double, std::less<>> by_name{};
 
     void add(std::string_view option, std::string_view text, const Resolve& resolve);
-    [[nodiscard]] double of(std::string_view name, double otherwise) const;
+    [[nodiscard]] std::optional<double> of(std::string_view name) const;
   };
 
   Setting rtol_;

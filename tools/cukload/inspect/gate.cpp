@@ -16,6 +16,8 @@ std::string_view doubt_about(AdviceKind kind, const Finding& finding) {
   if (kind == AdviceKind::spills && !kernel.spills && kernel.local_bytes > 0) {
     return "it uses local memory, and the file doesn't say whether for spills; inspect its source";
   }
+  if (kind == AdviceKind::performance_loss && !finding.was_assembled_here)
+    return "a built file doesn't keep the assembler's warnings; inspect its source or its PTX";
   if (kind == AdviceKind::occupancy_cliff && !finding.occupancy) return "its target's limits aren't known";
   const bool block_is_known = finding.launch.threads > 0 || kernel.max_threads > 0 || kernel.required_block.given();
   return kind == AdviceKind::partial_warp && !block_is_known ? "its block isn't known; give --block" : "";

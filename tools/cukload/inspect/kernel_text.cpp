@@ -44,12 +44,21 @@ std::string resources(const Finding& finding) {
   return detail::join(facts, ", ");
 }
 
-void print_params(const KernelInfo& kernel) {
-  if (kernel.params.empty()) return;
+void print_params(const Finding& finding) {
+  const std::vector<Parameter>& params = finding.kernel.params;
+  if (params.empty()) return;
   std::vector<std::vector<std::string>> rows{{"offset", "size", "name", "type"}};
-  for (const Parameter& param : kernel.params) {
-    const std::string name = param.name.empty() ? fmt::format("arg{}", rows.size() - 1) : param.name;
+  for (std::size_t index = 0; index < params.size(); ++index) {
+    const Parameter& param = params[index];
+    const std::string name = param.name.empty() ? fmt::format("arg{}", index) : param.name;
     rows.push_back({std::to_string(param.offset), std::to_string(param.size), name, param.type.name});
+    if (!finding.fields.contains(index)) continue;
+    for (const Field& field : finding.fields.at(index)) {
+      const detail::Layout& layout = *field.layout;
+      rows.push_back({fmt::format("  +{}", field.offset),
+                      layout.bits != 0 ? counted(layout.bits, "bit") : std::to_string(layout.size),
+                      name + (param.type.kind == TypeKind::pointer ? "[]" : "") + field.path, layout.type.name});
+    }
   }
   print(table(rows));
 }
@@ -137,12 +146,12 @@ void print_kernel(std::span<const Finding> builds, const InspectOptions& asked, 
   print_heading(kernel.signature());
   const std::optional<std::size_t> module = builds.front().module;
   print(fmt::format("  symbol {}{}\n", kernel.symbol, module ? fmt::format(", in module {}", *module) : ""));
-  print_params(kernel);
+  print_params(builds.front());
   const auto charted = std::ranges::count_if(builds, [](const Finding& one) { return one.occupancy.has_value(); });
   for (const Finding& finding : builds) {
     const auto place = [](const Parameter& param) { return std::pair(param.offset, param.size); };
     print_build(finding, charted == 1 || asked.full, sources, last_chart);
-    if (!std::ranges::equal(finding.kernel.params, kernel.params, {}, place, place)) print_params(finding.kernel);
+    if (!std::ranges::equal(finding.kernel.params, kernel.params, {}, place, place)) print_params(finding);
   }
   for (const Finding& finding : builds) {
     if (asked.ptx && !finding.ptx.empty()) print_ptx(finding, sources);

@@ -72,11 +72,33 @@ Json mix_json(const MixEntry& entry) {
   return Json().set("group", entry.group).set("kind", entry.kind).set("count", entry.count);
 }
 
+Json field_json(const Field& field) {
+  const detail::Layout& layout = *field.layout;
+  Json json;
+  json.set("name", field.path.substr(1))
+      .set("type", layout.type.name)
+      .set("offset", field.offset)
+      .set("size", layout.size);
+  if (layout.bits != 0) json.set("bits", layout.bits).set("first_bit", layout.first_bit);
+  return json;
+}
+
+Json params_json(const Finding& finding) {
+  Json params = Json::array();
+  for (std::size_t index = 0; index < finding.kernel.params.size(); ++index) {
+    Json json(finding.kernel.params[index]);
+    if (finding.fields.contains(index)) json.set("fields", array_of(finding.fields.at(index), field_json));
+    params.push(std::move(json));
+  }
+  return params;
+}
+
 }  // namespace
 
 Json finding_json(const Finding& finding, const Subject& subject) {
   const InspectOptions& asked = subject.options().inspect;
   Json json(finding.kernel);
+  if (!finding.fields.empty()) json.set("params", params_json(finding));
   json.set("member", finding.member).set("module", finding.module.value_or(0));
   if (finding.relocatable) json.set("relocatable", true);
   if (subject.is_assembled()) {

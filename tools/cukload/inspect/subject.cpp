@@ -248,6 +248,14 @@ std::optional<Image> Subject::ptx(std::size_t member, bool even_chosen) const {
   return binary_.image(newest->second);
 }
 
+const detail::Layout* Subject::struct_of(const KernelInfo& kernel, std::size_t param) {
+  if (!compiler_ || input_.source() == nullptr || !detail::may_have_fields(kernel.params[param].type)) return nullptr;
+  if (!layouts_) layouts_.emplace(*compiler_, input_.input(), compile_);
+  const detail::Layout* layout = layouts_->of(kernel, param);
+  if (layout != nullptr && layout->kind == detail::Layout::Kind::pointer) layout = &layout->parts.front();
+  return layout != nullptr && layout->has_fields() ? layout : nullptr;
+}
+
 bool Subject::add_line_information() {
   if (!compiler_ || input_.source() == nullptr || compile_.line_info || compile_.debug) return false;
   compile_.line_info = true;

@@ -3,6 +3,7 @@
 #include <cukload/binary.hpp>
 #include <cukload/compile.hpp>
 
+#include "compile/struct_layouts.hpp"
 #include "setup/input_file.hpp"
 
 #include <cstddef>
@@ -46,6 +47,8 @@ public:
   [[nodiscard]] Image machine_code(std::size_t member, bool relocatable) const;
   /// The PTX that goes with a member. One that is `chosen` itself is given for another member only if `even_chosen`.
   [[nodiscard]] std::optional<Image> ptx(std::size_t member, bool even_chosen) const;
+  /// The struct that a parameter of a source's kernel is or points to. Null for any other.
+  [[nodiscard]] const detail::Layout* struct_of(const KernelInfo& kernel, std::size_t param);
   /// Gives source's machine code line information. False if it has that already, or can't be given any.
   bool add_line_information();
 
@@ -69,6 +72,7 @@ private:
   CompileOptions compile_;
   std::optional<Image> built_;
   std::optional<Image> with_lines_;
+  std::optional<detail::StructLayouts> layouts_;
   Binary binary_;
   std::vector<std::size_t> chosen_;
   std::optional<std::set<std::string>> symbols_;

@@ -89,6 +89,7 @@ std::vector<Finding> Survey::findings_in(std::size_t member, MemberContents cont
     findings[index].relocatable = contents.relocatable;
   }
   if (findings.empty()) return findings;
+  for (Finding& finding : findings) add_fields(finding);
   if (asked_.ptx || asked_.html) add_ptx(findings);
   if (!analyses_ || !subject_.has_machine_code(member)) return findings;
 
@@ -119,6 +120,13 @@ void Survey::add_launches(std::vector<Finding>& findings) const {
     launch.block = typed.block ? typed.block : comment->request.block;
     launch.shared = typed.shared ? typed.shared : comment->request.shared;
     take_launch(launch, finding);
+  }
+}
+
+void Survey::add_fields(Finding& finding) {
+  for (std::size_t param = 0; param < finding.kernel.params.size(); ++param) {
+    if (const detail::Layout* const layout = subject_.struct_of(finding.kernel, param))
+      finding.fields[param] = list_fields(*layout);
   }
 }
 
@@ -172,6 +180,8 @@ void Survey::analyse(Finding& finding) {
     if (error.code() != ErrorCode::wrong_target) throw;
     subject_.leave_out(fmt::format("occupancy for {}, whose limits aren't known", finding.kernel.arch));
   }
+  finding.was_assembled_here = subject_.input().source() != nullptr || subject_.is_assembled();
+  finding.launch.warnings = subject_.warnings();
   finding.advice = advise(finding.kernel, finding.sass, finding.launch);
   finding.is_advised = true;
 }

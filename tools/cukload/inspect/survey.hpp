@@ -2,6 +2,7 @@
 
 #include "inspect/kernel_report.hpp"
 #include "inspect/subject.hpp"
+#include "plan/fields.hpp"
 
 #include <cstddef>
 #include <functional>
@@ -18,6 +19,8 @@ struct Finding : KernelReport {
   bool relocatable = false;
   AdviceOptions launch{};  ///< From the command line, or the file's comments.
   bool is_advised = false;
+  bool was_assembled_here = false;                     ///< So what the assembler said of it is known.
+  std::map<std::size_t, std::vector<Field>> fields{};  ///< Of each parameter that is or points to a struct, by index.
 };
 
 /// Goes through a subject's kernels a member at a time, finding out as much as was asked for or is cheap.
@@ -39,6 +42,7 @@ private:
   [[nodiscard]] std::vector<Finding> findings_in(std::size_t member, MemberContents contents);
   [[nodiscard]] bool must_disassemble(const Finding& finding) const;
   void add_launches(std::vector<Finding>& findings) const;
+  void add_fields(Finding& finding);
   void add_ptx(std::vector<Finding>& findings);
   void add_sass(std::vector<Finding>& findings);
   void analyse(Finding& finding);

@@ -72,7 +72,7 @@ void set_register_cap(const std::string& text, Options& options) {
 void add_source_options(Parser& parser, Options& options) {
   parser.add("-k,--kernel", "NAME", "The kernel: a plain, qualified or mangled name, or 'fill<int,7>'",
              [&](const std::string& text) {
-               if (options.kernel && options.verb == Verb::compile) options.earlier_kernels.push_back(*options.kernel);
+               if (options.kernel && options.kernel != text) options.earlier_kernels.push_back(*options.kernel);
                options.kernel = text;
              });
   parser.add("-D,--define", "NAME[=VALUE]", "Define a macro", [&](const std::string& text) {

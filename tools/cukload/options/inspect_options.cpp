@@ -10,8 +10,8 @@ namespace {
 
 using detail::fail;
 
-constexpr std::array advice_kinds{AdviceKind::spills, AdviceKind::local_array, AdviceKind::double_precision,
-                                  AdviceKind::occupancy_cliff, AdviceKind::partial_warp};
+constexpr std::array advice_kinds{AdviceKind::spills,          AdviceKind::local_array,  AdviceKind::double_precision,
+                                  AdviceKind::occupancy_cliff, AdviceKind::partial_warp, AdviceKind::performance_loss};
 
 std::vector<std::string> advice_names() {
   std::vector<std::string> names;
@@ -40,7 +40,8 @@ void add_inspect_options(Parser& parser, Options& options) {
   parser.add_flag("--full", "Show everything about every kernel, however many there are", inspect.full);
   parser.add("--block", "X[,Y,Z]", "Threads in a block, for occupancy and advice", store(options.request.block));
   parser.add("--shared", "BYTES", "Dynamic shared memory for each block, likewise", store(options.request.shared));
-  parser.add("--fail-on", "KIND", "Fail on spills, local_array, double_precision, occupancy_cliff or partial_warp",
+  parser.add("--fail-on", "KIND",
+             "Fail on spills, local_array, double_precision, occupancy_cliff, partial_warp or performance_loss",
              [&](const std::string& text) {
                for (const std::string_view kind : detail::split(text, ','))
                  inspect.fail_on.push_back(parse_advice_kind(kind));

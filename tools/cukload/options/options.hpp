@@ -62,7 +62,7 @@ struct Options {
   TuneOptions tune{};
 
   std::optional<std::string> kernel{};
-  std::vector<std::string> earlier_kernels{};  ///< `compile` heeds every `-k`, and not only the last.
+  std::vector<std::string> earlier_kernels{};  ///< Only `compile` heeds a `-k` before the last.
   Request request{};
   std::vector<std::string> sets{};  ///< Each `GLOBAL=VALUE`.
   int device = 0;

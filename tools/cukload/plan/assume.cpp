@@ -1,6 +1,7 @@
 // Values for the parameters that nobody gave.
 
 #include "plan/draft.hpp"
+#include "plan/fields.hpp"
 #include "plan/kinds.hpp"
 #include "plan/match.hpp"
 #include "plan/tensor.hpp"
@@ -55,16 +56,20 @@ std::uint64_t highest_index(const Draft& draft, std::span<const Fact> facts) {
 struct Assumed {
   std::string text;
   std::string reason;
+  bool is_output = false;
 };
 
 Assumed assume_buffer(const Draft& draft, const Slot& slot, std::span<const Fact> facts) {
   const Type& type = slot.target.type;
+  if (type.name.ends_with("**") || type.name.ends_with("* const*"))
+    fail_missing(draft, slot.target, "it is an array of pointers", "them as in --buffer a=f32:rand:1M '{0}=[@a,null]'");
   if (type.scalar == Scalar::none) {
-    fail_missing(draft, slot.target, "what it points to isn't known to be numbers",
-                 "{0}=TYPE:VALUE, such as {0}=f32:rand:1M or {0}=u8:zeros:1M, or {0}=null");
+    fail_missing(
+        draft, slot.target, "what it points to isn't known to be numbers",
+        "{0}=TYPE:VALUE, such as {0}=f32:rand:1M or {0}=u8:zeros:1M; structs as '{0}=[{{1,2}},{{3,4}}]'; or {0}=null");
   }
   const std::uint64_t length = draft.problem.length;
-  if (is_output(draft.settings.params, slot)) return {fmt::format("zeros:{}", length), "an output"};
+  if (is_output(draft.settings.params, slot)) return {fmt::format("zeros:{}", length), "an output", true};
   if (detail::is_floating(type.scalar) || type.scalar == Scalar::boolean) {
     return {fmt::format("rand:{}", length), type.read_only ? "an input" : "in case it is read"};
   }
@@ -108,6 +113,9 @@ Assumed assume_value(const Draft& draft, std::size_t index, std::span<const Fact
     fail_missing(draft, target, "it has several components", "them in order, as in {0}=1,2,3");
   }
   if (type.kind == TypeKind::aggregate) {
+    if (const detail::Layout* const layout = target.layout ? target.layout() : nullptr)
+      fail_missing(draft, target, "it is a struct of " + fields_text(*layout),
+                   "each as {0}.FIELD=VALUE, or all in order with commas between");
     fail_missing(draft, target, "its fields aren't known",
                  "them in order, as in {0}=i64:10,f32:2.5,@buffer; or {0}=hex:BYTES; or an enum's number");
   }
@@ -131,28 +139,19 @@ Assumed assume_value(const Draft& draft, std::size_t index, std::span<const Fact
 /// Returns the words for the assumption.
 std::string give_assumed(Draft& draft, std::size_t index, std::span<const Fact> facts) {
   Slot& slot = draft.settings.params[index];
-  const auto [text, reason] = assume_value(draft, index, facts);
-  slot.value = read_value(slot.target, text);
+  const auto [text, reason, is_output] = assume_value(draft, index, facts);
+  slot.value.emplace(read_value(slot.target, text)).is_output = is_output;
   return fmt::format("{}={}, {}", slot.target.name, text, reason);
 }
 
 void note_short_buffers(Draft& draft, std::span<const Fact> facts) {
-  const Problem& problem = draft.problem;
-  const std::vector<Slot>& params = draft.settings.params;
-  // Sizes that the file's author chose together need no second opinion.
-  if (problem.kind == Problem::Kind::unbounded || std::ranges::count(params, Given::typed, &Slot::given) == 0) return;
-  const bool has_several = std::ranges::count_if(params, is_pointer) > 1;
-  for (std::size_t index = 0; index < facts.size(); ++index) {
-    const std::uint64_t length = facts[index].length();
-    const bool is_result = length == 1 && has_several && !params[index].target.type.read_only;
-    const bool is_row = problem.kind == Problem::Kind::matrix && has_several &&
-                        std::ranges::count(problem.values, std::optional(length)) != 0;
-    if (!facts[index].shape || length >= problem.least || is_result || is_row || params[index].size_follows) continue;
-    // A shape that was given says more than a guess at what nameless integers mean.
-    if (!facts[index].named && facts[index].shape.value_or(Shape()).size() > 1) continue;
-    draft.plan.notes.push_back(fmt::format("{} has {}, but the sizes come to {}: the kernel may go past its end",
-                                           facts[index].name, detail::counted(length, "element"),
-                                           detail::grouped(problem.least)));
+  for (const auto& [pointer, bound] : draft.hints.bounds) {
+    const Fact& buffer = facts[pointer];
+    const std::uint64_t end = facts[bound].number.value_or(draft.problem.values[bound].value_or(0));
+    if (!buffer.shape || buffer.length() >= end) continue;
+    draft.plan.notes.push_back(fmt::format("{} has {}, but its index runs up to {}={}: the kernel may go past its end",
+                                           buffer.name, detail::counted(buffer.length(), "element"), facts[bound].name,
+                                           end));
   }
 }
 

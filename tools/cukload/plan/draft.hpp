@@ -54,7 +54,8 @@ struct Draft {
 };
 
 /// Reads a request. `overriding` is given for the file's: a data file whose place it takes isn't opened.
-[[nodiscard]] Settings read_request(const KernelInfo& kernel, const Request& request, const Settings* overriding);
+[[nodiscard]] Settings read_request(const KernelInfo& kernel, const Request& request, const Settings* overriding,
+                                    const Hints& hints = {});
 
 /// Sets the slot's value from what was written. Returns the name that it has to wait for, if there is one.
 std::string read_slot(Slot& slot, const Names& names, const std::filesystem::path& folder = {});

@@ -1,5 +1,6 @@
 #include "plan/expand.hpp"
 
+#include "plan/field_values.hpp"
 #include "plan/tensor.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -29,7 +30,12 @@ public:
     const TypedText typed = split_type(whole_);
     const Scalar type = typed.type == Scalar::none ? target.type.scalar : typed.type;
     if (is_data_file(typed.value)) return;
-    if (is_generator(typed.value)) {
+    if (const std::optional<Fields> fields = split_fields(target, whole_)) {
+      for (const Field& field : fields->given) {
+        const std::string_view text = split_type(field.text).value;
+        if (!enumerator_value(*field.layout, text)) item(text, field.layout->type.scalar);
+      }
+    } else if (is_generator(typed.value)) {
       generator(typed.value, type);
     } else if (typed.value.starts_with(tensor_prefix)) {
       if (const auto parts = split_outside(typed.value, ':'); parts.size() > 2) shape(parts[2]);
@@ -127,16 +133,19 @@ private:
         declared.kind == TypeKind::aggregate ||
         (!declared.name.empty() && declared.kind == TypeKind::scalar && size_of_type(declared.name) == 0);
     Scalar type = declared.scalar;
-    for (const std::string_view item : split_outside(whole_, ',')) {
-      const TypedText typed = split_type(detail::trim(item));
-      const std::string_view text = typed.value;
-      if (typed.type != Scalar::none) type = typed.type;
+    for (const std::string_view each : split_outside(whole_, ',')) {
+      const auto [given, text] = split_type(detail::trim(each));
+      if (given != Scalar::none) type = given;
       const bool is_unknown_word = std::ranges::all_of(text, detail::is_word) && !names_->contains(text);
-      if (text.starts_with('@')) {
-        if (const std::size_t plus = text.find('+'); plus != nowhere) number(text.substr(plus + 1));
-      } else if (is_one_number(text) && (!may_be_enum || !is_unknown_word)) {
-        number(text, division_for(type));
-      }
+      if (!may_be_enum || !is_unknown_word) item(text, type);
+    }
+  }
+
+  void item(std::string_view text, Scalar type) {
+    if (text.starts_with('@')) {
+      if (const std::size_t plus = text.find('+'); plus != nowhere) number(text.substr(plus + 1));
+    } else if (is_one_number(text)) {
+      number(text, division_for(type));
     }
   }
 
@@ -183,7 +192,7 @@ std::vector<std::string_view> split_outside(std::string_view text, char separato
   int conditions = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    depth += (c == '(' ? 1 : 0) - (c == ')' ? 1 : 0);
+    depth += (contains("([{", {&c, 1}) ? 1 : 0) - (contains(")]}", {&c, 1}) ? 1 : 0);
     if (depth > 0) continue;
     if (c == '?') {
       ++conditions;
@@ -199,8 +208,8 @@ std::vector<std::string_view> split_outside(std::string_view text, char separato
 }
 
 bool is_one_number(std::string_view value) {
-  return !value.empty() && value != "null" && !value.starts_with('@') && !is_generator(value) && !is_data_file(value) &&
-         split_outside(value, ',').size() == 1 && split_outside(value, ':').size() == 1;
+  return !value.empty() && value != "null" && !contains("@[{", value.substr(0, 1)) && !is_generator(value) &&
+         !is_data_file(value) && split_outside(value, ',').size() == 1 && split_outside(value, ':').size() == 1;
 }
 
 Division division_for(Scalar type) noexcept { return detail::is_floating(type) ? Division::exact : Division::whole; }

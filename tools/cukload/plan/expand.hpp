@@ -27,7 +27,7 @@ struct Expansion {
 /// The text of `expand_value`, over names that are all decided, such as a finished plan's.
 [[nodiscard]] std::string expanded(const Target& target, std::string_view text, const Names& names);
 
-/// The parts between those separators that are outside parentheses and belong to no `?`.
+/// The parts between those separators that are outside brackets and belong to no `?`.
 [[nodiscard]] std::vector<std::string_view> split_outside(std::string_view text, char separator);
 
 /// Whether a value with no TYPE is written as one number or expression, not as a buffer, an address or a list.

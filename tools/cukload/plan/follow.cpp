@@ -2,6 +2,7 @@
 
 #include "plan/draft.hpp"
 #include "plan/expand.hpp"
+#include "plan/field_values.hpp"
 #include "plan/launch_shape.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -29,6 +30,24 @@ std::optional<Definition> definition_of(const Slot& slot) {
                     .variable = true};
 }
 
+/// A struct's numbers, as `p.n`.
+void add_fields(Names& names, const Slot& slot) {
+  if (!slot.written || slot.target.type.kind != TypeKind::aggregate) return;
+  std::optional<Fields> fields;
+  try {
+    fields = split_fields(slot.target, *slot.written);
+  } catch (const Error&) {
+    return;  // Reading its value reports that.
+  }
+  for (const Field& field : fields.value_or(Fields{}).given) {
+    const std::string_view text = split_type(field.text).value;
+    if (field.layout->kind != detail::Layout::Kind::number || !is_one_number(text)) continue;
+    names[slot.target.name + field.path] = {.text = std::string(enumerator_value(*field.layout, text).value_or(text)),
+                                            .division = division_for(field.layout->type.scalar),
+                                            .variable = true};
+  }
+}
+
 void add_params(Names& names, const Settings& settings) {
   for (std::size_t index = 0; index < settings.params.size(); ++index) {
     if (const auto definition = definition_of(settings.params[index])) names[fmt::format("arg{}", index)] = *definition;
@@ -36,6 +55,7 @@ void add_params(Names& names, const Settings& settings) {
   // A parameter may be called arg1 without being the second.
   for (const Slot& slot : settings.params) {
     if (const auto definition = definition_of(slot)) names[slot.target.name] = *definition;
+    add_fields(names, slot);
   }
 }
 

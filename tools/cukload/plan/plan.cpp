@@ -1,8 +1,11 @@
 #include "plan/plan.hpp"
 
+#include "compile/struct_layouts.hpp"
 #include "plan/draft.hpp"
 #include "plan/expand.hpp"
+#include "plan/fields.hpp"
 #include "plan/kinds.hpp"
+#include "plan/match.hpp"
 #include "plan/tensor.hpp"
 #include "plan/texture.hpp"
 #include "plan/triton_launch.hpp"
@@ -33,12 +36,26 @@ Array make_data(Recipe recipe, const PlannedBuffer& buffer, std::uint64_t seed, 
   return std::move(recipe).make(random_key(seed, buffer.name));
 }
 
+PlannedBuffer table_buffer(const Target& target, const Table& table, const std::string& text) {
+  PlannedBuffer buffer{.name = target.name,
+                       .data = Array::uninitialized(Scalar::u8, {table.bytes.size()}),
+                       .origin = text,
+                       .read_only = target.type.read_only,
+                       .element_size = table.length == 0 ? 1 : table.bytes.size() / table.length};
+  std::ranges::copy(table.bytes, buffer.data.bytes().begin());
+  return buffer;
+}
+
 /// Adds a value's own buffer, its notes and its assumptions to the plan. Its references are left to `follow`.
 Binding add_value(Plan& plan, const Target& target, Value& value, Given given, Plan* spent = nullptr) {
   Binding binding{
       .name = target.name, .bytes = std::move(value.bytes), .text = value.text, .given = given, .tensor = value.tensor};
   plan.notes.insert(plan.notes.end(), value.notes.begin(), value.notes.end());
   plan.assumptions.insert(plan.assumptions.end(), value.assumptions.begin(), value.assumptions.end());
+  if (value.table) {
+    binding.places.push_back({.buffer = plan.buffers.size()});
+    plan.buffers.push_back(table_buffer(target, *value.table, value.text));
+  }
   if (!value.buffer) return binding;
 
   binding.places.push_back({.buffer = plan.buffers.size()});
@@ -46,7 +63,8 @@ Binding add_value(Plan& plan, const Target& target, Value& value, Given given, P
                        .origin = value.text,
                        .read_only = target.type.read_only,
                        .all_zero = value.buffer->all_zero(),
-                       .element_size = value.buffer->element_size()};
+                       .element_size = value.buffer->element_size(),
+                       .is_assumed_output = given == Given::assumed && value.is_output};
   buffer.data = make_data(std::move(*value.buffer), buffer, plan.seed, spent);
   plan.buffers.push_back(std::move(buffer));
   return binding;
@@ -74,7 +92,8 @@ std::optional<AddressPlace> place_named(const Plan& plan, std::string_view name)
        names.empty() ? "Make one with --buffer NAME=TYPE:VALUE" : "The buffers are " + detail::join(names, ", "));
 }
 
-AddressPlace follow(Plan& plan, const Target& target, const Reference& reference) {
+AddressPlace follow(Plan& plan, const Target& whole, const Reference& reference) {
+  const Target& target = reference.field ? *reference.field : whole;
   const auto start = place_named(plan, reference.name);
   if (!start) fail_no_buffer(plan, target, reference);
   PlannedBuffer& buffer = plan.buffers[start->buffer];
@@ -98,6 +117,14 @@ AddressPlace follow(Plan& plan, const Target& target, const Reference& reference
       .at = reference.at, .buffer = start->buffer, .offset = start->offset + reference.elements * buffer.element_size};
 }
 
+void follow_table(Plan& plan, const Target& target, const Value& value, const Binding& binding) {
+  if (!value.table) return;
+  for (const Reference& reference : value.table->references) {
+    const AddressPlace place = follow(plan, target, reference);
+    plan.buffers[binding.places.front().buffer].places.push_back(place);
+  }
+}
+
 /// A reference may name a pointer that is itself one, so each waits until all that it names have their place.
 void follow_references(Plan& plan, std::vector<Slot>& params) {
   const auto follow_all = [&](bool only_ready) {
@@ -117,6 +144,9 @@ void follow_references(Plan& plan, std::vector<Slot>& params) {
   };
   while (follow_all(true)) continue;
   follow_all(false);  // What is left names no buffer, and this says which.
+  for (std::size_t index = 0; index < params.size(); ++index) {
+    if (const auto& value = params[index].value) follow_table(plan, params[index].target, *value, plan.params[index]);
+  }
 }
 
 void check_total_size(const Settings& settings) {
@@ -132,12 +162,23 @@ void check_total_size(const Settings& settings) {
   }
 }
 
-Settings read_defaults(const KernelInfo& kernel, const Request& file_defaults, const Settings& typed) {
+Settings read_defaults(const KernelInfo& kernel, const Request& file_defaults, const Settings& typed,
+                       const Hints& hints) {
   try {
-    return read_request(kernel, file_defaults, &typed);
+    return read_request(kernel, file_defaults, &typed, hints);
   } catch (const Error& error) {
     fail_in_comment(error);
   }
+}
+
+/// Fields that are typed go on top of the file's value.
+Request with_whole_structs(const KernelInfo& kernel, Request request, const Request& file) {
+  request.arguments = gather_fields(request.arguments, [&](std::string_view name) {
+    const auto param = std::ranges::find(kernel.params, name, &Parameter::name);
+    if (param == kernel.params.end()) return std::optional<std::string_view>();
+    return match_arguments(kernel, file.arguments).at(static_cast<std::size_t>(param - kernel.params.begin()));
+  });
+  return request;
 }
 
 }  // namespace
@@ -150,12 +191,12 @@ Plan make_plan(const KernelInfo& in_image, const Request& typed, const Request& 
                Plan* spent) {
   const KernelInfo& kernel = hints.kernel ? *hints.kernel : in_image;
   Draft draft{.kernel = &kernel, .hints = hints};
-  Request user = with_enumerator_numbers(kernel, typed, hints.enumerators);
-  Request file = with_enumerator_numbers(kernel, file_defaults, hints.enumerators);
+  Request file = with_enumerator_numbers(kernel, with_whole_structs(kernel, file_defaults, {}), hints.enumerators);
+  Request user = with_enumerator_numbers(kernel, with_whole_structs(kernel, typed, file), hints.enumerators);
   user.names.insert(file.names.begin(), file.names.end());
   file.names = user.names;
-  Settings by_user = read_request(kernel, user, nullptr);
-  Settings by_file = read_defaults(kernel, file, by_user);
+  Settings by_user = read_request(kernel, user, nullptr, hints);
+  Settings by_file = read_defaults(kernel, file, by_user, hints);
   merge(draft, std::move(by_user), std::move(by_file));
   settle_names(draft);
   shape_launch(draft);
@@ -178,10 +219,11 @@ Plan make_plan(const KernelInfo& in_image, const Request& typed, const Request& 
   return std::move(plan);
 }
 
-Binding bind_global(const GlobalInfo& global, std::string_view value, Plan& plan) {
-  const Target target{.name = global.name, .type = global.type, .size = global.size, .global = true};
+Binding bind_global(const GlobalInfo& global, std::string_view value, Plan& plan, const Hints& hints) {
+  Target target{.name = global.name, .type = global.type, .size = global.size, .global = true};
+  if (hints.layouts) target.layout = [&] { return hints.layouts->of(global); };
   Value read = read_value(target, expanded(target, value, plan.names), {}, plan.seed);
-  if (read.buffer && plan.find_buffer(global.name)) {
+  if ((read.buffer || read.table) && plan.find_buffer(global.name)) {
     fail(ErrorCode::bad_argument,
          "can't make a buffer for the global {0}, as another has that name; give "
          "--buffer NAME=TYPE:VALUE and --set {0}=@NAME",
@@ -189,6 +231,7 @@ Binding bind_global(const GlobalInfo& global, std::string_view value, Plan& plan
   }
   Binding binding = add_value(plan, target, read, Given::typed);
   for (const Reference& reference : read.references) binding.places.push_back(follow(plan, target, reference));
+  follow_table(plan, target, read, binding);
   complete_tensor(plan, target, binding);
   return binding;
 }

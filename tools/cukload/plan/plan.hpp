@@ -16,11 +16,16 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+namespace cukload::detail {
+class StructLayouts;
+}
 
 namespace cukload::cli {
 
@@ -57,6 +62,9 @@ struct Hints {
   std::vector<detail::Enumerator> enumerators{};
   std::map<std::size_t, Implied> hidden{};  ///< The parameters that its author never wrote, by index.
   std::optional<Implied> shared{};
+  /// For a pointer, by index, the parameter that its index is compared with, as `n` is in `if (i < n) a[i]`.
+  std::map<std::size_t, std::size_t> bounds{};
+  std::shared_ptr<detail::StructLayouts> layouts{};
 
   // The rest come only from Triton's metadata.
   std::optional<KernelInfo> kernel{};  ///< With the block and the types that its image leaves open.
@@ -68,6 +76,14 @@ struct Hints {
   std::vector<std::filesystem::path> files{};       ///< Those that were read.
 };
 
+/// Eight bytes of a value that hold an address inside a buffer.
+struct AddressPlace {
+  std::size_t at = 0;                 ///< Where in the value.
+  std::size_t buffer = 0;             ///< An index into `Plan::buffers`.
+  std::size_t offset = 0;             ///< Bytes from the buffer's start.
+  std::optional<Sampling> texture{};  ///< If they hold a texture of that buffer instead.
+};
+
 /// Device memory to allocate, and what it holds before the launch.
 struct PlannedBuffer {
   std::string name{};            ///< Its parameter's name, `argN` where that has none, or the name given to `--buffer`.
@@ -76,14 +92,8 @@ struct PlannedBuffer {
   bool read_only = false;        ///< Its parameter points to const.
   bool all_zero = false;         ///< Known to be zeros, so it can be cleared on the device in place of an upload.
   std::size_t element_size = 0;  ///< The bytes that `@NAME+1` moves on by.
-};
-
-/// Eight bytes of a value that hold an address inside a buffer.
-struct AddressPlace {
-  std::size_t at = 0;                 ///< Where in the value.
-  std::size_t buffer = 0;             ///< An index into `Plan::buffers`.
-  std::size_t offset = 0;             ///< Bytes from the buffer's start.
-  std::optional<Sampling> texture{};  ///< If they hold a texture of that buffer instead.
+  bool is_assumed_output = false;      ///< Nobody said that it starts as zeros.
+  std::vector<AddressPlace> places{};  ///< Of an array of pointers or structs.
 };
 
 enum class Given : std::uint8_t { typed, by_file, assumed };
@@ -134,6 +144,7 @@ struct Plan {
 
 /// The value for `--set GLOBAL=VALUE`, of exactly the global's size. Throws as `make_plan` does.
 /// It may add notes to the plan, and a buffer if the global is a pointer: call it before allocating.
-[[nodiscard]] Binding bind_global(const GlobalInfo& global, std::string_view value, Plan& plan);
+[[nodiscard]] Binding bind_global(const GlobalInfo& global, std::string_view value, Plan& plan,
+                                  const Hints& hints = {});
 
 }  // namespace cukload::cli

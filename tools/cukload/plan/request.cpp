@@ -1,5 +1,6 @@
 // Reads the words of one request.
 
+#include "compile/struct_layouts.hpp"
 #include "plan/draft.hpp"
 #include "plan/expand.hpp"
 #include "plan/match.hpp"
@@ -84,6 +85,7 @@ Slot read_buffer(const Settings& settings, const std::string& option, const Name
 /// The shape of the buffer that a pointer or tensor map has, or of what is left of the one that it points into.
 std::optional<Shape> shape_behind(const Settings& settings, const Value& value, std::size_t hops_left) {
   if (value.buffer) return value.buffer->shape();
+  if (value.table) return Shape{value.table->length};
   if ((!value.pointer && !value.tensor) || value.references.empty() || hops_left == 0) return std::nullopt;
   const Reference& reference = value.references.front();
   for (const auto* slots : {&settings.params, &settings.buffers}) {
@@ -143,12 +145,14 @@ void merge_written(Request& typed, const Request& by_file) {
   }
 }
 
-Settings read_request(const KernelInfo& kernel, const Request& request, const Settings* overriding) {
+Settings read_request(const KernelInfo& kernel, const Request& request, const Settings* overriding,
+                      const Hints& hints) {
   const Given given = overriding == nullptr ? Given::typed : Given::by_file;
   const auto texts = match_arguments(kernel, request.arguments);
   Settings settings{.cooperative = request.cooperative, .dependent = request.dependent, .written = request};
   for (Target& target : targets_of(kernel)) {
     const std::size_t index = settings.params.size();
+    if (hints.layouts) target.layout = [&hints, &kernel, index] { return hints.layouts->of(kernel, index); };
     Slot& slot = settings.params.emplace_back(Slot{.target = std::move(target)});
     const auto& text = texts[index];
     if (!text || (overriding != nullptr && overriding->params[index].stated() && is_data_file(*text))) continue;

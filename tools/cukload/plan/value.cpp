@@ -1,5 +1,6 @@
 #include "plan/value.hpp"
 
+#include "plan/field_values.hpp"
 #include "plan/kinds.hpp"
 #include "plan/tensor.hpp"
 #include "plan/texture.hpp"
@@ -126,7 +127,7 @@ void read_pointer(const Target& target, TypedText typed, const std::filesystem::
   }
   value.pointer = true;
   if (typed.value.starts_with('@') && contains(typed.value, ",@")) {
-    fail(refused, "a buffer can't hold addresses; pass each buffer as a parameter, or as a field of a struct");
+    fail(refused, "an array of pointers is written in brackets, as in '[@a,@b]'");
   }
   if (is_address(typed.value)) {
     if (target.type.kind == TypeKind::pointer) agreed_type(target, typed.type);
@@ -255,6 +256,10 @@ Form form_of(const Target& target, TypedText typed) {
 }
 
 void read_into(Value& value, const Target& target, const std::filesystem::path& folder, std::uint64_t seed) {
+  if (const std::optional<Fields> fields = split_fields(target, value.text)) {
+    read_field_values(target, *fields, value);
+    return;
+  }
   const TypedText typed = split_type(value.text);
   if (typed.value.starts_with(tensor_prefix)) {
     if (typed.type != Scalar::none) fail(refused, "a tensor map has its buffer's type; leave the type out");

@@ -5,6 +5,7 @@
 #include <cukload/signature.hpp>
 #include <cukload/tensor_map.hpp>
 
+#include "image/layout.hpp"
 #include "image/scalar.hpp"
 #include "plan/sampling.hpp"
 #include "values/recipe.hpp"
@@ -12,6 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,6 +30,8 @@ struct Target {
   std::size_t size = 0;
   bool named = true;
   bool global = false;
+  /// Gives null where the layout isn't known. The first call may take a compile.
+  std::function<const detail::Layout*()> layout{};
 
   /// "long long count", or "arg2 (8 bytes)".
   [[nodiscard]] std::string label() const;
@@ -39,6 +43,14 @@ struct Reference {
   std::string name{};
   std::uint64_t elements = 0;
   std::optional<Sampling> texture{};  ///< For `tex:@NAME`.
+  std::optional<Target> field{};      ///< The field or element that holds it, where its type is known.
+};
+
+/// An array of pointers or of structs, which gets a buffer of its own.
+struct Table {
+  std::vector<std::byte> bytes{};
+  std::size_t length = 0;
+  std::vector<Reference> references{};
 };
 
 struct Value {
@@ -46,9 +58,11 @@ struct Value {
   std::vector<std::byte> bytes{};
   std::optional<detail::Number> number{};  ///< If it is one number.
   std::optional<Recipe> buffer{};          ///< If it is a pointer to a buffer of its own.
+  std::optional<Table> table{};            ///< Or to one of these.
   std::optional<TensorLayout> tensor{};    ///< If it is a tensor map of its one reference.
   std::vector<Reference> references{};
-  bool pointer = false;  ///< A buffer, `null`, a reference or a texture.
+  bool pointer = false;    ///< A buffer, `null`, a reference or a texture.
+  bool is_output = false;  ///< It was assumed to be one.
   std::vector<std::string> assumptions{};
   std::vector<std::string> notes{};
 };

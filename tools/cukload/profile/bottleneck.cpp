@@ -1,5 +1,6 @@
 #include "profile/bottleneck.hpp"
 
+#include "run/busy_share.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -10,7 +11,7 @@
 namespace cukload::cli {
 namespace {
 
-constexpr double busy_percent = 60;
+constexpr double busy_percent = 100 * busy_share;
 constexpr double wasteful_factor = 1.5;
 /// An SM moves about one sector or wavefront a cycle, so waste below this many a cycle explains little of the time.
 constexpr double notable_waste_per_cycle = 0.05;
@@ -76,21 +77,30 @@ void add_busiest_unit(const Counters& counters, std::vector<Bottleneck>& found) 
     std::string_view title;
     std::string_view remedy;
   };
+  const bool rereads = counters.rereads();
+  const double dram = counters.dram_percent_with_write_back().value_or(0);
   const std::array units{
-      Unit{counters.dram_percent.value_or(0), "dram_bandwidth", "DRAM bandwidth",
-           "Only moving fewer bytes helps: smaller types, more reuse, or fusing kernels."},
-      Unit{counters.l2_percent.value_or(0), "l2_bandwidth", "L2 bandwidth",
-           "Reuse data in registers or shared memory."},
+      Unit{dram, "dram_bandwidth", "DRAM bandwidth",
+           rereads ? "Only moving fewer bytes helps: smaller types, more reuse, or fusing kernels."
+                   : "Only moving fewer bytes helps: smaller types, or fusing kernels."},
+      // What is read once passes through L2 on its way, and DRAM is the narrower of the two.
+      Unit{rereads || dram < busy_percent ? counters.l2_percent.value_or(0) : 0, "l2_bandwidth", "L2 bandwidth",
+           rereads ? "Reuse data in registers or shared memory." : "Move fewer bytes, in fewer and wider accesses."},
       Unit{counters.l1_percent.value_or(0), "l1_bandwidth", "L1 and shared memory bandwidth",
-           "Reuse data in registers, and load wider values."},
-      Unit{counters.sm_percent.value_or(0), "compute", "instruction throughput",
-           "Use fewer or cheaper instructions, lower precision, or the tensor cores."},
+           "Keep data in registers, and load wider values."},
+      counters.tensor_percent >= busy_percent
+          ? Unit{counters.sm_percent.value_or(0), "compute", "the tensor cores",
+                 "Only fewer products or a narrower type help."}
+          : Unit{counters.sm_percent.value_or(0), "compute", "instruction throughput",
+                 "Use fewer or cheaper instructions, lower precision, or the tensor cores."},
   };
   const Unit& unit = *std::ranges::max_element(units, {}, &Unit::percent);
   if (unit.percent < busy_percent) return;
+  const bool counts_pending = &unit == units.data() && dram > counters.dram_percent.value_or(0) + 1;
   found.push_back({.kind = unit.kind,
                    .title = unit.title,
-                   .evidence = fmt::format("It is at {:.0f}% of its peak.", unit.percent),
+                   .evidence = fmt::format("It is at {:.0f}% of its peak{}.", unit.percent,
+                                           counts_pending ? ", with the writes that L2 still held" : ""),
                    .remedy = unit.remedy});
 }
 

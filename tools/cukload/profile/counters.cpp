@@ -24,6 +24,9 @@ std::vector<std::pair<const char*, Reading*>> sources(Counters& into) {
       {"mcc__dram_throughput_op_read.avg.pct_of_peak_sustained_elapsed", &into.shared_dram_read_percent},
       {"mcc__dram_throughput_op_write.avg.pct_of_peak_sustained_elapsed", &into.shared_dram_write_percent},
       {"dram__bytes.sum.per_second", &into.dram_bytes_per_second},
+      {"dram__bytes_read.sum", &into.dram_read_bytes},
+      {"dram__bytes_write.sum", &into.dram_written_bytes},
+      {"sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed", &into.tensor_percent},
       {"lts__throughput.avg.pct_of_peak_sustained_elapsed", &into.l2_percent},
       {"l1tex__throughput.avg.pct_of_peak_sustained_elapsed", &into.l1_percent},
       {"sm__throughput.avg.pct_of_peak_sustained_elapsed", &into.sm_percent},
@@ -71,6 +74,20 @@ std::vector<Stall> read_stalls(const Metrics& metrics) {
 }
 
 }  // namespace
+
+double Counters::pending_bytes() const {
+  return std::max(0.0, changed_bytes - dram_written_bytes.value_or(changed_bytes));
+}
+
+Reading Counters::dram_percent_with_write_back() const {
+  const double moved = dram_read_bytes.value_or(0) + dram_written_bytes.value_or(0);
+  if (!dram_percent || moved <= 0) return dram_percent;
+  return std::min(100.0, *dram_percent * (moved + pending_bytes()) / moved);
+}
+
+bool Counters::rereads() const {
+  return std::max(loads.sectors.value_or(0) * sector_bytes, dram_read_bytes.value_or(0)) > 1.25 * buffer_bytes;
+}
 
 Reading Counters::local_bytes() const {
   if (!local_load_sectors || !local_store_sectors) return std::nullopt;

@@ -37,9 +37,12 @@ struct Counters {
   Reading shared_dram_read_percent{};
   Reading shared_dram_write_percent{};
   Reading dram_bytes_per_second{};
+  Reading dram_read_bytes{};
+  Reading dram_written_bytes{};
   Reading l2_percent{};
   Reading l1_percent{};
   Reading sm_percent{};
+  Reading tensor_percent{};
   Reading l1_hit_percent{};
   Reading l2_hit_percent{};
   GlobalAccesses loads{};
@@ -55,6 +58,16 @@ struct Counters {
   Reading threads_per_instruction{};
   std::vector<Stall> stalls{};  ///< The largest first.
 
+  // These two come from the plain launch.
+  double buffer_bytes = 0;
+  double changed_bytes = 0;
+
+  /// What the kernel wrote, and L2 had yet to write back when it ended.
+  [[nodiscard]] double pending_bytes() const;
+  /// `dram_percent`, counting those too, as they count when launches follow one another.
+  [[nodiscard]] Reading dram_percent_with_write_back() const;
+  /// Whether it loads clearly more than its buffers hold, so that there is something to reuse.
+  [[nodiscard]] bool rereads() const;
   [[nodiscard]] Reading local_bytes() const;
   /// The turns beyond the ideal.
   [[nodiscard]] Reading bank_conflicts() const;

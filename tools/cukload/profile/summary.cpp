@@ -51,17 +51,27 @@ Row spill_row(const Counters& counters) {
           "to and from local memory, for spilled registers and stack arrays"};
 }
 
+Row dram_row(const Counters& counters) {
+  std::string meaning =
+      fmt::format("of its peak, at {}", figure(ratio(counters.dram_bytes_per_second, 1e9), 0, " GB/s"));
+  if (const Reading whole = counters.dram_percent_with_write_back(); percent(whole) != percent(counters.dram_percent)) {
+    meaning += fmt::format("; {} with the {} that L2 had yet to write back", percent(whole),
+                           detail::byte_size(static_cast<std::uint64_t>(counters.pending_bytes())));
+  }
+  return {"DRAM throughput", percent(counters.dram_percent), meaning};
+}
+
 std::vector<Row> counter_rows(const Counters& counters) {
   return {
       {"time", figure(ratio(counters.duration_ns, 1e3), 1, " us"), "under the profiler, with cold caches"},
       {"occupancy", percent(counters.occupancy_percent),
        fmt::format("of an SM's warp slots were filled; this launch allows {}",
                    percent(counters.possible_occupancy_percent))},
-      {"DRAM throughput", percent(counters.dram_percent),
-       fmt::format("of its peak, at {}", figure(ratio(counters.dram_bytes_per_second, 1e9), 0, " GB/s"))},
+      dram_row(counters),
       {"SM throughput", percent(counters.sm_percent),
        fmt::format("of its peak; L1 is at {} and L2 at {}", percent(counters.l1_percent),
                    percent(counters.l2_percent))},
+      {"tensor pipe", percent(counters.tensor_percent), "of the time, the tensor cores were at work"},
       {"L1 hit rate", percent(counters.l1_hit_percent), "of sectors were found in the SM's own cache"},
       {"L2 hit rate", percent(counters.l2_hit_percent), "of those that reached L2 needed no DRAM"},
       access_row("global loads", counters.loads),
@@ -92,7 +102,8 @@ Json counters_json(const Counters& counters) {
   json.set("possible_occupancy_percent", counters.possible_occupancy_percent);
   json.set("dram_percent", counters.dram_percent).set("dram_bytes_per_second", counters.dram_bytes_per_second);
   json.set("sm_percent", counters.sm_percent).set("l1_percent", counters.l1_percent);
-  json.set("l2_percent", counters.l2_percent);
+  json.set("l2_percent", counters.l2_percent).set("tensor_percent", counters.tensor_percent);
+  json.set("dram_percent_with_write_back", counters.dram_percent_with_write_back());
   json.set("l1_hit_percent", counters.l1_hit_percent).set("l2_hit_percent", counters.l2_hit_percent);
   json.set("loads", accesses_json(counters.loads)).set("stores", accesses_json(counters.stores));
   json.set("sectors_over_ideal", ratio(counters.global_sectors, counters.ideal_global_sectors));

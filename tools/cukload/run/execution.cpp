@@ -1,12 +1,12 @@
 #include "run/execution.hpp"
 
-#include "run/loaded_job.hpp"
 #include "run/printf_capture.hpp"
 #include "support/costs.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <future>
 #include <thread>
 
@@ -15,131 +15,145 @@ namespace {
 
 using detail::PhaseTimer;
 
-struct LaunchCosts {
-  Cost launch;
-  Cost wait;
-};
-
 double median(std::vector<double> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
   std::ranges::nth_element(values, middle);
   return *middle;
 }
 
-class Execution : public std::enable_shared_from_this<Execution> {
-public:
-  Execution(const Device& device, const Job& job, const Options& options, Outcome& outcome)
-      : device_(device), job_(job), options_(options), outcome_(outcome), loaded_(device, job) {
-    outcome.kernel = loaded_.kernel().info();
-    outcome.costs = loaded_.kernel().costs();
-    outcome.shape = loaded_.plan_launch();
+/// Whether any differs.
+bool note_variations(std::span<const Result> first, std::span<const Result> later, std::vector<Variation>& varied) {
+  bool differs = false;
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    const auto before = first[i].data.bytes();
+    if (before.empty() || std::memcmp(before.data(), later[i].data.bytes().data(), before.size()) == 0) continue;
+    differs = true;
+    const auto known = std::ranges::find(varied, first[i].name, &Variation::name);
+    Variation& variation = known != varied.end() ? *known : varied.emplace_back(Variation{.name = first[i].name});
+    ++variation.launches;
+    variation.max_difference =
+        std::max(variation.max_difference, compare(later[i].data, first[i].data, {}).max_difference);
   }
-
-  void run() {
-    if (job_.warm_up) {
-      outcome_.warm_up = loaded_.kernel().warm_up({.shared_bytes = loaded_.shape().shared_bytes});
-      outcome_.costs = loaded_.kernel().costs();
-    }
-    timed(Phase::allocate, [&] { loaded_.allocate(options_.no_guards ? Guards::off : Guards::on); });
-    timed(Phase::upload, [&] { loaded_.upload(); });
-    if (options_.repeat > 0) loaded_.remember_globals();
-    if (loaded_.shape().grid.x != 0) {
-      const PrintfCapture capture(outcome_.output);
-      outcome_.launched = true;
-      const LaunchCosts first = launch_in_time();
-      detail::add_cost(outcome_.costs, first.launch);
-      detail::add_cost(outcome_.costs, first.wait);
-    }
-    timed(Phase::download, [&] { download(); });
-    loaded_.check_guards();
-    check_expectations();
-    if (outcome_.launched && options_.repeat > 0) repeat();
-  }
-
-private:
-  template <class Step>
-  void timed(Phase phase, const Step& step) {
-    const PhaseTimer timer(phase);
-    step();
-    detail::add_cost(outcome_.costs, timer.stop());
-  }
-
-  [[nodiscard]] LaunchCosts launch_and_wait() const {
-    const PhaseTimer launch(Phase::first_launch);
-    loaded_.launch();
-    const Cost launched = launch.stop();
-    const PhaseTimer wait(Phase::first_wait);
-    device_.synchronize();
-    return {.launch = launched, .wait = wait.stop()};
-  }
-
-  LaunchCosts launch_in_time() {
-    if (!options_.timeout_seconds) return launch_and_wait();
-    // Nothing cancels a kernel but the process's exit. Until then the thread keeps the module and the
-    // buffers alive, since freeing them would wait for the kernel.
-    std::packaged_task<LaunchCosts()> task([self = shared_from_this()] { return self->launch_and_wait(); });
-    std::future<LaunchCosts> timing = task.get_future();
-    std::thread(std::move(task)).detach();
-    if (timing.wait_for(std::chrono::duration<double>(*options_.timeout_seconds)) == std::future_status::timeout) {
-      detail::fail(ErrorCode::timed_out, "kernel {} timed out: it was still running after {} s", job_.kernel->name,
-                   *options_.timeout_seconds);
-    }
-    return timing.get();
-  }
-
-  void download() {
-    for (std::size_t i = 0; i < job_.plan.buffers.size(); ++i) {
-      const PlannedBuffer& planned = job_.plan.buffers[i];
-      Result result{.name = planned.name, .data = loaded_.download(i)};
-      result.coverage = measure_coverage(planned, result.data, std::ranges::count(job_.marked, i) != 0);
-      result.changed = result.coverage->marked ? clear_marks(result.data) : result.coverage->touched;
-      const auto wanted = std::ranges::find(job_.wanted, std::optional(i), &Wanted::buffer);
-      if (wanted != job_.wanted.end()) result.wanted = &*wanted;
-      outcome_.results.push_back(std::move(result));
-    }
-    for (const Wanted& wanted : job_.wanted) {
-      if (wanted.global == nullptr) continue;
-      outcome_.results.push_back({.name = wanted.global->name,
-                                  .data = loaded_.download(*wanted.global, wanted.global_type),
-                                  .wanted = &wanted});
-    }
-  }
-
-  void check_expectations() {
-    for (const Result& result : outcome_.results) {
-      if (result.wanted == nullptr) continue;
-      for (const Expectation& expectation : result.wanted->expectations) {
-        outcome_.checks.push_back(expectation.check(result.data, job_.plan, job_.tolerances));
-      }
-    }
-  }
-
-  void repeat() {
-    std::vector<double> launch_ms;
-    std::vector<double> wait_ms;
-    for (std::uint64_t round = 0; round < options_.repeat; ++round) {
-      loaded_.restore();
-      std::string repeated_output;
-      const PrintfCapture capture(repeated_output);
-      const LaunchCosts timing = launch_in_time();
-      launch_ms.push_back(timing.launch.ms);
-      wait_ms.push_back(timing.wait.ms);
-    }
-    outcome_.later = {.count = options_.repeat, .launch_ms = median(launch_ms), .wait_ms = median(wait_ms)};
-    loaded_.check_guards();
-  }
-
-  Device device_;
-  const Job& job_;
-  const Options& options_;
-  Outcome& outcome_;
-  LoadedJob loaded_;
-};
+  return differs;
+}
 
 }  // namespace
 
-void execute(const Device& device, const Job& job, const Options& options, Outcome& outcome) {
-  std::make_shared<Execution>(device, job, options, outcome)->run();
+ExecutionOptions ExecutionOptions::of(const Options& options) {
+  return {.timeout_seconds = options.timeout_seconds,
+          .guards = options.no_guards ? Guards::off : Guards::on,
+          .is_compared = !options.against.empty(),
+          .repeats = options.repeat};
+}
+
+Execution::Execution(const Device& device, const Job& job, const ExecutionOptions& options, Outcome& outcome)
+    : device_(device),
+      job_(job),
+      options_(options),
+      outcome_(outcome),
+      loaded_(std::make_shared<LoadedJob>(device, job)) {
+  outcome.kernel = loaded_->kernel().info();
+  outcome.costs = loaded_->kernel().costs();
+  outcome.shape = loaded_->plan_launch();
+  if (job.warm_up) {
+    outcome.warm_up = loaded_->kernel().warm_up({.shared_bytes = loaded_->shape().shared_bytes});
+    outcome.costs = loaded_->kernel().costs();
+  }
+  launch_first();
+  if (outcome.launched) {
+    // A kernel may wait for ever on an output that isn't cleared.
+    const double seconds = options.timeout_seconds.value_or(10 + outcome.costs.ms(Phase::first_wait) / 10);
+    std::string dropped;
+    find_unwritten(
+        job, *loaded_, options.is_compared, [&] { static_cast<void>(launch(seconds, dropped)); }, outcome.results);
+  }
+  outcome.checks = check_expectations(job, outcome.results);
+}
+
+void Execution::launch_first() {
+  const auto timed = [this](Phase phase, const auto& step) {
+    const PhaseTimer timer(phase);
+    step();
+    detail::add_cost(outcome_.costs, timer.stop());
+  };
+  timed(Phase::allocate, [&] { loaded_->allocate(options_.guards); });
+  timed(Phase::upload, [&] { loaded_->upload(); });
+  const bool expects = std::ranges::any_of(job_.wanted, [](const Wanted& each) { return !each.expectations.empty(); });
+  if (options_.repeats > 0 || options_.is_compared || expects) loaded_->remember_globals();
+  if (loaded_->shape().grid.x != 0) {
+    outcome_.launched = true;
+    const LaunchCosts first = launch(options_.timeout_seconds, outcome_.output);
+    detail::add_cost(outcome_.costs, first.launch);
+    detail::add_cost(outcome_.costs, first.wait);
+  }
+  timed(Phase::download, [&] { outcome_.results = download_results(job_, *loaded_); });
+  loaded_->check_guards();
+}
+
+Execution::LaunchCosts Execution::launch(std::optional<double> timeout_seconds, std::string& output) const {
+  const PrintfCapture capture(output);
+  // Nothing cancels a kernel but the process's exit. Until then the thread keeps the module and the buffers alive,
+  // since freeing them would wait for the kernel.
+  std::packaged_task<LaunchCosts()> task([device = device_, loaded = loaded_] {
+    const PhaseTimer call(Phase::first_launch);
+    loaded->launch();
+    const Cost launched = call.stop();
+    const PhaseTimer wait(Phase::first_wait);
+    device.synchronize();
+    return LaunchCosts{.launch = launched, .wait = wait.stop()};
+  });
+  std::future<LaunchCosts> costs = task.get_future();
+  if (!timeout_seconds) {
+    task();
+    return costs.get();
+  }
+  std::thread(std::move(task)).detach();
+  if (costs.wait_for(std::chrono::duration<double>(*timeout_seconds)) == std::future_status::timeout) {
+    detail::fail(ErrorCode::timed_out, "kernel {} timed out: it was still running after {:g} s", job_.kernel->name,
+                 *timeout_seconds);
+  }
+  return costs.get();
+}
+
+void Execution::repeat(const Recheck& recheck) {
+  if (!outcome_.launched || options_.repeats == 0) return;
+  std::vector<double> launch_ms;
+  std::vector<double> wait_ms;
+  std::vector<Variation> varied;
+  const Results& first = outcome_.results;
+  for (std::uint64_t number = 2; number <= options_.repeats + 1; ++number) {
+    loaded_->restore();
+    std::string dropped;
+    const LaunchCosts costs = launch(options_.timeout_seconds, dropped);
+    launch_ms.push_back(costs.launch.ms);
+    wait_ms.push_back(costs.wait.ms);
+
+    const Results later = download_results(job_, *loaded_);
+    const bool buffers_vary =
+        note_variations(std::span(first.shown).first(job_.plan.buffers.size()), later.shown, varied);
+    if (!note_variations(first.globals, later.globals, varied) && !buffers_vary) continue;
+    keep_failures(outcome_.checks, check_expectations(job_, later), number);
+    recheck(later, number);
+  }
+  outcome_.later = {.count = options_.repeats,
+                    .launch_ms = median(launch_ms),
+                    .wait_ms = median(wait_ms),
+                    .varied = std::move(varied)};
+  loaded_->check_guards();
+}
+
+void keep_failures(std::vector<Check>& checks, std::vector<Check> later, std::uint64_t launch) {
+  for (Check& check : later) {
+    if (check.passed()) continue;
+    check.launch = launch;
+    const auto earlier = std::ranges::find_if(
+        checks, [&](const Check& each) { return each.name == check.name && each.reference == check.reference; });
+    if (earlier == checks.end()) {
+      checks.push_back(std::move(check));
+    } else if (earlier->passed()) {
+      *earlier = std::move(check);
+    }
+  }
 }
 
 }  // namespace cukload::cli

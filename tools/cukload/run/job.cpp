@@ -1,7 +1,7 @@
 #include "run/job.hpp"
 
-#include "check/coverage.hpp"
 #include "image/target.hpp"
+#include "plan/fields.hpp"
 #include "plan/value.hpp"
 #include "run/file_inputs.hpp"
 #include "runtime/launch_shape.hpp"
@@ -26,11 +26,11 @@ std::pair<std::string, std::string> split_assignment(const std::string& text, st
 }
 
 /// The last setting of a global wins, so what was typed overrides the file's comment.
-void add_setting(Job& job, const std::string& text) {
+void add_setting(Job& job, const std::string& text, const Hints& hints) {
   const auto [name, value] = split_assignment(text, "--set GLOBAL=VALUE");
   const GlobalInfo* global = &job.image.global(name);
   std::erase_if(job.settings, [&](const GlobalSetting& setting) { return setting.global == global; });
-  job.settings.push_back({.global = global, .value = bind_global(*global, value, job.plan)});
+  job.settings.push_back({.global = global, .value = bind_global(*global, value, job.plan, hints)});
 }
 
 const GlobalInfo& global_or_refuse(const Job& job, std::string_view name) {
@@ -164,9 +164,9 @@ Job make_job(const Image& image, const KernelChoice& choice, const Options& opti
           .kernel = choice.kernel,
           .plan = make_plan(*choice.kernel, request_of(options), request_of(*choice.defaults), hints, spent),
           .warm_up = options.warm_up || choice.defaults->warm_up};
-  for (const Options* source : {choice.defaults, &options}) {
-    for (const std::string& text : source->sets) add_setting(job, text);
-  }
+  std::vector<std::string> sets = choice.defaults->sets;
+  sets.insert(sets.end(), options.sets.begin(), options.sets.end());
+  for (const std::string& text : gather_fields(sets)) add_setting(job, text, hints);
   for (const Options* source : {choice.defaults, &options}) {
     for (const std::string& name : source->prints) want(job, name).print = true;
   }
@@ -175,7 +175,6 @@ Job make_job(const Image& image, const KernelChoice& choice, const Options& opti
     want(job, name).files.emplace_back(file);
   }
   add_checks(job, options, *choice.defaults);
-  job.marked = mark_outputs(job.plan);
   const DeviceInfo limits = gpu ? *gpu : limits_for(*job.kernel, options);
   check_shape(*job.kernel, job.plan.config, limits);
   if (!limits.arch.empty() && has_tensor_map(job)) detail::require_tensor_maps(limits);

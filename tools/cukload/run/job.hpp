@@ -39,7 +39,6 @@ struct Job {
   std::vector<GlobalSetting> settings{};
   std::vector<Wanted> wanted{};
   Tolerances tolerances{};
-  std::vector<std::size_t> marked{};  ///< The buffers that `mark_outputs` filled.
   bool warm_up = false;
 };
 

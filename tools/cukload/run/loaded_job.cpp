@@ -21,11 +21,23 @@ void LoadedJob::allocate(Guards guards) {
                             : device_.allocate<std::byte>(std::max<std::size_t>(bytes, 1)).view_bytes(0, bytes));
   }
   for (const Binding& param : job_.plan.params) arguments_.add_bytes(textures_.bind(param, job_.plan, memories_));
+  for (std::size_t i = 0; i < memories_.size(); ++i) {
+    const PlannedBuffer& planned = job_.plan.buffers[i];
+    if (planned.places.empty()) continue;
+    const Binding content{.bytes = {planned.data.bytes().begin(), planned.data.bytes().end()},
+                          .places = planned.places};
+    with_addresses_[i] = textures_.bind(content, job_.plan, memories_);
+  }
+}
+
+std::span<const std::byte> LoadedJob::initial_bytes(std::size_t buffer) const {
+  const auto found = with_addresses_.find(buffer);
+  return found != with_addresses_.end() ? found->second : job_.plan.buffers[buffer].data.bytes();
 }
 
 void LoadedJob::upload() {
   for (const GuardedBuffer& buffer : guarded_) buffer.upload_guards();
-  for (std::size_t i = 0; i < memories_.size(); ++i) memories_[i].write(job_.plan.buffers[i].data.bytes());
+  for (std::size_t i = 0; i < memories_.size(); ++i) memories_[i].write(initial_bytes(i));
   for (const GlobalSetting& setting : job_.settings) {
     module_.global(setting.global->symbol).write(textures_.bind(setting.value, job_.plan, memories_));
   }
@@ -34,14 +46,14 @@ void LoadedJob::upload() {
 void LoadedJob::remember_globals() {
   for (const GlobalInfo& global : job_.image.globals()) {
     const auto memory = module_.global(global.symbol).as<std::byte>();
-    initial_globals_.emplace_back(memory, memory.download());
+    initial_globals_.push_back({.info = &global, .memory = memory, .bytes = memory.download()});
   }
 }
 
 void LoadedJob::restore() const {
   // A pointer to const is no promise: a kernel can cast it away, or reach the buffer by another.
-  for (std::size_t i = 0; i < memories_.size(); ++i) memories_[i].write(job_.plan.buffers[i].data.bytes());
-  for (const auto& [memory, bytes] : initial_globals_) memory.write(bytes);
+  for (std::size_t i = 0; i < memories_.size(); ++i) memories_[i].write(initial_bytes(i));
+  for (const auto& [info, memory, bytes] : initial_globals_) memory.write(bytes);
 }
 
 std::vector<LoadedJob::Change> LoadedJob::changes() const {
@@ -53,8 +65,8 @@ std::vector<LoadedJob::Change> LoadedJob::changes() const {
     if (std::memcmp(now.bytes().data(), before.data(), before.size()) == 0) return;
     changes.push_back({.memory = memory, .before = before});
   };
-  for (std::size_t i = 0; i < memories_.size(); ++i) add_if_changed(memories_[i], job_.plan.buffers[i].data.bytes());
-  for (const auto& [memory, bytes] : initial_globals_) add_if_changed(memory, bytes);
+  for (std::size_t i = 0; i < memories_.size(); ++i) add_if_changed(memories_[i], initial_bytes(i));
+  for (const auto& [info, memory, bytes] : initial_globals_) add_if_changed(memory, bytes);
   return changes;
 }
 
@@ -68,6 +80,12 @@ Array LoadedJob::download(std::size_t buffer) const {
   const Array& before = job_.plan.buffers[buffer].data;
   Array data = Array::uninitialized(before.type(), before.shape());
   memories_[buffer].read(data.bytes());
+  // An address that is still there reads as the zeros that the plan has for it.
+  for (const AddressPlace& place : job_.plan.buffers[buffer].places) {
+    const std::span<std::byte> address = data.bytes().subspan(place.at, sizeof(void*));
+    if (std::ranges::equal(address, initial_bytes(buffer).subspan(place.at, address.size())))
+      std::ranges::fill(address, std::byte{});
+  }
   return data;
 }
 

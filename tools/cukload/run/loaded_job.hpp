@@ -7,6 +7,7 @@
 #include "run/textures.hpp"
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <utility>
 #include <vector>
@@ -23,6 +24,12 @@ public:
   struct Change {
     Memory memory;
     std::span<const std::byte> before;
+  };
+
+  struct InitialGlobal {
+    const GlobalInfo* info;
+    Memory memory;
+    std::vector<std::byte> bytes;
   };
 
   /// Loads the module and finds the kernel. `job` must outlive it.
@@ -55,8 +62,12 @@ public:
   [[nodiscard]] const ArgumentList& arguments() const noexcept { return arguments_; }
   /// One for each of the plan's buffers.
   [[nodiscard]] const std::vector<Memory>& memories() const noexcept { return memories_; }
+  /// Empty until `remember_globals`.
+  [[nodiscard]] const std::vector<InitialGlobal>& initial_globals() const noexcept { return initial_globals_; }
 
 private:
+  [[nodiscard]] std::span<const std::byte> initial_bytes(std::size_t buffer) const;
+
   Device device_;
   const Job& job_;
   Module module_;
@@ -66,7 +77,8 @@ private:
   std::vector<Memory> memories_;
   Textures textures_;
   ArgumentList arguments_;
-  std::vector<std::pair<Memory, std::vector<std::byte>>> initial_globals_;
+  std::map<std::size_t, std::vector<std::byte>> with_addresses_;  ///< The content of each buffer that holds some.
+  std::vector<InitialGlobal> initial_globals_;
 };
 
 }  // namespace cukload::cli

@@ -1,5 +1,6 @@
 #include "run/prepare.hpp"
 
+#include "compile/struct_layouts.hpp"
 #include "image/driver_fit.hpp"
 #include "image/image_state.hpp"
 #include "image/target.hpp"
@@ -44,7 +45,8 @@ Hints hints_for(const Image& built, const KernelInfo& kernel) {
   if (found == habits.end()) return triton_hints(built, kernel);
   return {.dimensions = found->second.dimensions,
           .uses_dynamic_shared = found->second.uses_dynamic_shared,
-          .enumerators = found->second.enumerators};
+          .enumerators = found->second.enumerators,
+          .bounds = found->second.bounds};
 }
 
 int register_cap(const std::string& expression, Names names, const CompileOptions& compile) {
@@ -60,7 +62,8 @@ int register_cap(const std::string& expression, Names names, const CompileOption
 
 }  // namespace
 
-BuildOrder::BuildOrder(const Options& options, const Compiler& compiler) : file_(options.files.front(), options) {
+BuildOrder::BuildOrder(const Options& options, const Compiler& compiler)
+    : compiler_(compiler), file_(options.files.front(), options) {
   if (file_.source() != nullptr) open_nvrtc_early(compiler);
 }
 
@@ -93,7 +96,9 @@ Build BuildOrder::finish(const Image& built) const {
           .defaults = file_.defaults(),
           .compile = compile_,
           .links = file_.links(),
-          .gpu = gpu_};
+          .gpu = gpu_,
+          .layouts = file_.source() != nullptr ? std::make_shared<detail::StructLayouts>(compiler_, input(), compile_)
+                                               : nullptr};
 }
 
 Build build_file(const Options& options, const Compiler& compiler, const GpuStartup& startup) {
@@ -123,6 +128,7 @@ Selection select_kernel(const Build& build, const Options& options) {
   if (build.gpu) detail::require_readable_ptx(image, build.gpu->driver_version);
   const KernelChoice choice = choose_kernel(image, build.kernel, options, build.defaults);
   Hints hints = hints_for(build.image, *choice.kernel);
+  hints.layouts = build.layouts;
   for (const std::filesystem::path& file : hints.files) protect_input(file);
   return {.image = image, .choice = choice, .hints = std::move(hints)};
 }

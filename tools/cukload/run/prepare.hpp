@@ -26,6 +26,7 @@ struct Build {
   CompileOptions compile{};
   std::vector<std::filesystem::path> links{};
   std::optional<DeviceInfo> gpu{};
+  std::shared_ptr<detail::StructLayouts> layouts{};  ///< For source.
 };
 
 /// A kernel in the code that the GPU would load. It points into the build's defaults.
@@ -63,6 +64,7 @@ private:
   BuildOrder(const Options& options, const Compiler& compiler);
   void aim_at(const std::string& arch, const Options& options);
 
+  Compiler compiler_;
   InputFile file_;
   std::optional<DeviceInfo> gpu_;
   std::optional<std::string> kernel_;

@@ -20,10 +20,14 @@ struct Report {
 
   /// The grid and block as far as they are known. An automatic block or cooperative grid is undecided in a dry run.
   [[nodiscard]] LaunchConfig shape() const;
-  /// One for each buffer that the launch looks too small for.
-  [[nodiscard]] std::vector<std::string> shape_warnings() const;
+  /// Those of `shape_warnings`, and one for each result that varies.
+  [[nodiscard]] std::vector<std::string> warnings() const;
   [[nodiscard]] const Costs& costs() const { return outcome.kernel ? outcome.costs : job.image.costs(); }
 };
+
+/// One for each buffer that the launch looks too small for.
+[[nodiscard]] std::vector<std::string> shape_warnings(const Job& job, LaunchConfig shape, const Results& results,
+                                                      std::span<const Check> expectations);
 
 /// As `Report::shape`, before any launch.
 [[nodiscard]] LaunchConfig planned_shape(const Job& job);

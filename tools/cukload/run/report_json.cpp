@@ -7,9 +7,10 @@ namespace cukload::cli {
 namespace {
 
 void add_coverage(const Coverage& coverage, Json& json) {
-  json.set("written", coverage.marked ? Json(coverage.touched) : Json());
-  json.set("share",
-           coverage.count == 0 ? 0 : static_cast<double>(coverage.touched) / static_cast<double>(coverage.count));
+  json.set("written", coverage.written);
+  json.set("share", coverage.count == 0 ? 0
+                                        : static_cast<double>(coverage.written.value_or(coverage.touched)) /
+                                              static_cast<double>(coverage.count));
   const std::optional<Stretch>& gap = coverage.gap;
   json.set("gap", gap ? Json().set("start", gap->start).set("length", gap->length) : Json());
 }
@@ -19,7 +20,9 @@ Json result_json(const Result& result) {
   const Summary summary = summarize(data);
   Json json;
   json.set("name", result.name).set("type", to_string(data.type())).set("shape", data.shape());
-  json.set("count", data.count()).set("changed", result.changed).set("first", summary.first);
+  json.set("count", data.count())
+      .set("changed", result.coverage ? Json(result.coverage->touched) : Json())
+      .set("first", summary.first);
   if (result.coverage) add_coverage(*result.coverage, json);
   json.set("min", summary.min).set("max", summary.max).set("nans", summary.nans).set("infinities", summary.infinities);
   if (result.wanted != nullptr && result.wanted->print) {
@@ -66,17 +69,21 @@ void add_report(const Report& report, Json& document) {
   document.set("arguments", arguments_json(job.plan)).set("assumptions", job.plan.assumptions);
   std::vector<std::string> notes = report.origin.notes;
   notes.insert(notes.end(), job.plan.notes.begin(), job.plan.notes.end());
-  for (std::string& warning : report.shape_warnings()) notes.push_back(std::move(warning));
+  for (std::string& warning : report.warnings()) notes.push_back(std::move(warning));
   document.set("notes", notes).set("warnings", job.image.warnings());
   document.set("launched", outcome.launched).set("output", outcome.output);
 
   Json buffers = Json::array();
-  for (const Result& result : outcome.results) buffers.push(result_json(result));
+  for (const Result& result : outcome.results.shown) buffers.push(result_json(result));
   document.set("buffers", std::move(buffers)).set("checks", checks_json(outcome.checks)).set("costs", report.costs());
   if (job.warm_up) document.set("warm_up", outcome.warm_up ? warm_up_json(*outcome.warm_up) : Json());
   if (const auto& later = outcome.later) {
-    document.set("later",
-                 Json().set("count", later->count).set("launch_ms", later->launch_ms).set("wait_ms", later->wait_ms));
+    Json varied = Json::array();
+    for (const auto& [name, launches, max_difference] : later->varied)
+      varied.push(Json().set("name", name).set("launches", launches).set("max_difference", max_difference));
+    Json json;
+    json.set("count", later->count).set("launch_ms", later->launch_ms).set("wait_ms", later->wait_ms);
+    document.set("later", json.set("varied", std::move(varied)));
   }
 }
 

@@ -101,17 +101,16 @@ std::string start_of(const std::string& output) {
 void print_results(const Outcome& outcome) {
   print_output(outcome.output);
   bool any_changed = false;
-  for (const Result& result : outcome.results) {
-    const bool has_changed = result.coverage && result.coverage->touched > 0;
-    const bool is_output = outcome.launched && result.coverage && result.coverage->marked;
-    if (has_changed || is_output || result.wanted != nullptr) print_result(result);
-    any_changed = any_changed || has_changed;
+  for (const Result& result : outcome.results.shown) {
+    const bool is_output = outcome.launched && result.coverage && result.coverage->is_assumed_output;
+    if (result.is_touched || is_output || result.wanted != nullptr) print_result(result);
+    any_changed = any_changed || result.is_touched;
   }
-  if (outcome.launched && !outcome.results.empty() && !any_changed) print("\nNo buffer changed.\n");
+  if (outcome.launched && !outcome.results.shown.empty() && !any_changed) print("\nNo buffer changed.\n");
 }
 
 void print_findings(const Report& report) {
-  for (const std::string& warning : report.shape_warnings()) print_diagnostic("warning", warning);
+  for (const std::string& warning : report.warnings()) print_diagnostic("warning", warning);
   print_checks(report.outcome.checks);
   if (const auto& warm_up = report.outcome.warm_up) {
     print("\n");
@@ -163,20 +162,31 @@ LaunchConfig planned_shape(const Job& job) {
   return config;
 }
 
-std::vector<std::string> Report::shape_warnings() const {
+std::vector<std::string> shape_warnings(const Job& job, LaunchConfig shape, const Results& results,
+                                        std::span<const Check> expectations) {
   std::vector<std::string> warnings;
-  LaunchConfig in_blocks = shape();
-  in_blocks.grid = detail::blocks_in(in_blocks.grid, *job.kernel);
-  for (const Result& result : outcome.results) {
-    const auto names_it = [&](const Check& check) { return check.name == result.name && check.comparison.passed(); };
-    // What a check accepts was meant to be so, unless a reference left the same part alone.
-    const bool was_expected = result.wanted != nullptr && !result.wanted->expectations.empty() &&
-                              std::ranges::any_of(outcome.checks, names_it);
-    if (!outcome.launched || !result.coverage || was_expected) continue;
-    auto warning = shape_warning(result.name, *result.coverage, result.data.shape(), in_blocks);
+  shape.grid = detail::blocks_in(shape.grid, *job.kernel);
+  for (const Result& result : results.shown) {
+    // What a check accepts was meant to be so.
+    const auto names_it = [&](const Check& check) { return check.name == result.name && check.passed(); };
+    if (!result.coverage || std::ranges::any_of(expectations, names_it)) continue;
+    auto warning = shape_warning(result.name, *result.coverage, result.data.shape(), shape);
     if (warning) warnings.push_back(std::move(*warning));
   }
   return warnings;
+}
+
+std::vector<std::string> Report::warnings() const {
+  if (!outcome.launched) return {};
+  std::vector<std::string> all = shape_warnings(job, shape(), outcome.results, outcome.checks);
+  const LaterLaunches later = outcome.later.value_or(LaterLaunches{});
+  for (const auto& [name, launches, max_difference] : later.varied) {
+    all.push_back(
+        fmt::format("{} varies: {} of {} repeats differ from the first launch, by up to {:.3g}. Atomics on floats "
+                    "do that, and so does a race",
+                    name, detail::grouped(launches), detail::grouped(later.count), max_difference));
+  }
+  return all;
 }
 
 void print_plan(const Report& report) {
@@ -199,7 +209,7 @@ void print_report(const Report& report) {
 void print_launch_briefly(const Report& report) {
   print_plan(report);
   print_output(start_of(report.outcome.output));
-  for (const Result& result : report.outcome.results) {
+  for (const Result& result : report.outcome.results.shown) {
     if (result.wanted != nullptr && result.wanted->print) print_result(result);
   }
   print_findings(report);

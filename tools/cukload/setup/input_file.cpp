@@ -121,7 +121,7 @@ CompileOptions InputFile::compile_options(const std::string& gpu) const {
   const auto instantiate = [&](const std::optional<std::string>& kernel) {
     if (auto instance = instance_named(kernel.value_or(""))) options.instantiate.push_back(std::move(*instance));
   };
-  for (const std::string& kernel : options_.earlier_kernels) instantiate(kernel);
+  if (options_.verb == Verb::compile) std::ranges::for_each(options_.earlier_kernels, instantiate);
   instantiate(options_.kernel);
   if (!options.instantiate.empty()) return options;
   for (const Options& section : defaults_.sections) instantiate(section.kernel);

@@ -1,19 +1,21 @@
 #include "tune/child.hpp"
 
+#include "against/yardstick.hpp"
 #include "compile/engine/channel.hpp"
 #include "measure/timing_rig.hpp"
 #include "measure/tuning_ranking.hpp"
 #include "run/prepare.hpp"
 #include "run/printf_capture.hpp"
+#include "run/report.hpp"
 #include "run/timed_work.hpp"
 #include "runtime/context.hpp"
 #include "setup/compiling.hpp"
 #include "support/access.hpp"
 #include "support/archive.hpp"
+#include "support/fail.hpp"
 #include "support/phase_timer.hpp"
 #include "tune/protocol.hpp"
 #include "tune/variants.hpp"
-#include "tune/yardstick.hpp"
 
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -71,6 +73,18 @@ Answer answer_for(const Error& error) {
           .text = error.what()};
 }
 
+/// A variant after its first launch.
+struct Trial {
+  Results results{};
+  double seconds = 0;
+  std::vector<std::string> warnings{};
+};
+
+bool touches_any(const Results& results) {
+  return std::ranges::any_of(results.shown, &Result::is_touched) ||
+         std::ranges::any_of(results.globals, &Result::is_touched);
+}
+
 class Server {
 public:
   Server(Options options, int device, std::function<void(const Answer&)> tell)
@@ -120,18 +134,15 @@ private:
       Options pinned = variant.options;
       pinned.request.arguments.insert(pinned.request.arguments.end(), assumed_->begin(), assumed_->end());
       job = bind(pinned);
+      for (PlannedBuffer& buffer : job.plan.buffers) buffer.is_assumed_output = assumed_outputs_.contains(buffer.name);
     }
     return {.build = std::move(build), .job = std::move(job)};
   }
 
   [[nodiscard]] double timeout() const { return options_.timeout_seconds.value_or(default_timeout_seconds); }
 
-  /// Returns the seconds that the launch took.
-  double launch_once(LoadedJob& loaded) const {
-    loaded.plan_launch();
-    loaded.allocate();
-    loaded.upload();
-    loaded.remember_globals();
+  /// Returns the seconds that it took.
+  [[nodiscard]] double launch(const LoadedJob& loaded) const {
     tell_({.kind = Answer::Kind::waiting, .seconds = timeout()});
     std::string dropped_output;
     const PrintfCapture capture(dropped_output);
@@ -140,21 +151,53 @@ private:
     startup_.device().synchronize();
     const double seconds = timer.stop().ms / 1e3;
     tell_({.kind = Answer::Kind::waiting});
-    loaded.check_guards();
     return seconds;
+  }
+
+  /// Throws `check_failed` unless the results meet `--expect`, and agree with each yardstick.
+  [[nodiscard]] Trial try_out(const Job& job, LoadedJob& loaded) const {
+    loaded.plan_launch();
+    loaded.allocate();
+    loaded.upload();
+    loaded.remember_globals();
+    Trial trial{.seconds = launch(loaded), .warnings = job.plan.notes};
+    loaded.check_guards();
+    trial.results = download_results(job, loaded);
+    const bool is_compared = !options_.against.empty() || options_.expects.empty();
+    find_unwritten(job, loaded, is_compared, [&] { static_cast<void>(launch(loaded)); }, trial.results);
+
+    std::vector<Check> checks = check_expectations(job, trial.results);
+    std::ranges::move(shape_warnings(job, loaded.shape(), trial.results, checks), std::back_inserter(trial.warnings));
+    for (const Yardstick& yardstick : yardsticks_) {
+      Verdict verdict = judge(job, trial.results, yardstick);
+      if (verdict.checks.empty()) detail::fail(ErrorCode::check_failed, "{}", nothing_compared(yardstick.label));
+      std::ranges::move(verdict.checks, std::back_inserter(checks));
+    }
+    require_passed(checks);
+    std::ranges::move(weak_checks(checks), std::back_inserter(trial.warnings));
+    std::ranges::copy(job.image.warnings(), std::back_inserter(trial.warnings));
+    return trial;
   }
 
   void run_references(const Prepared& first, const Options& options) {
     for (const ReferenceJob& reference : prepare_references(first, options, compiler_, startup_)) {
-      const Device device = startup_.device();
-      Outcome outcome;
       tell_({.kind = Answer::Kind::waiting,
-             .seconds = std::max(timeout(), default_timeout_seconds),
+             .seconds = 2 * std::max(timeout(), default_timeout_seconds),
              .is_reference = true});
-      execute(device, reference.job, {}, outcome);
+      yardsticks_.push_back(run_reference(startup_.device(), reference, first.job, {}));
       tell_({.kind = Answer::Kind::waiting});
-      yardsticks_.push_back(yardstick_of(reference, std::move(outcome), first.job));
     }
+  }
+
+  /// Returns a warning if it changes nothing.
+  std::string take_as_yardstick(const Job& job) {
+    LoadedJob loaded(startup_.device(), job);
+    Results results = try_out(job, loaded).results;
+    is_blind_ = !touches_any(results);
+    if (is_blind_) return "the first variant changed no buffer or global, so the variants are timed without a check";
+    for (Result& result : results.shown) result.wanted = nullptr;  // The job goes before they do.
+    yardsticks_.push_back({.label = "the first variant", .results = std::move(results)});
+    return {};
   }
 
   Answer anchor(std::size_t variant) {
@@ -167,19 +210,14 @@ private:
               .code = error.code(),
               .text = std::string("the reference gave no result: ") + error.what()};
     }
-    if (options_.against.empty() && options_.expects.empty()) {
-      LoadedJob loaded(startup_.device(), first.job);
-      launch_once(loaded);
-      yardsticks_.push_back({.label = "the first variant", .outputs = download_outputs(first.job, loaded)});
-    }
+    const bool has_check = !options_.against.empty() || !options_.expects.empty();
+    const std::string warning = has_check ? "" : take_as_yardstick(first.job);
     assumed_ = assumed_arguments(first.job.plan);
+    for (const PlannedBuffer& buffer : first.job.plan.buffers) {
+      if (buffer.is_assumed_output) assumed_outputs_.insert(buffer.name);
+    }
     spent_ = std::move(first.job.plan);
-    const bool is_blind = std::ranges::any_of(yardsticks_, [](const Yardstick& yardstick) {
-      return std::ranges::none_of(yardstick.outputs, &Output::changed);
-    });
-    return {.text = is_blind ? "what the variants are compared with changed no buffer, so the check proves little. "
-                               "Check the arguments, or name a global with --print or --expect"
-                             : ""};
+    return {.text = warning};
   }
 
   /// One rig serves every variant, since setting it up takes longer than these samples.
@@ -196,14 +234,22 @@ private:
     std::deque<Prepared> prepared;
     std::deque<LoadedJob> loaded;
     std::vector<TimedWork> works;
+    std::vector<std::vector<std::string>> warnings;
     double seconds = 0;
     for (const std::size_t variant : variants) {
       compiling(variant);
       const auto compiled = compiling_.extract(variant);
       const Job& job = prepared.emplace_back(prepare_variant(compiled.mapped())).job;
       LoadedJob& on_gpu = loaded.emplace_back(startup_.device(), job);
-      seconds += launch_once(on_gpu);
-      require_right(job, download_outputs(job, on_gpu), yardsticks_);
+      Trial trial = try_out(job, on_gpu);
+      if (is_blind_ && touches_any(trial.results)) {
+        return {.kind = Answer::Kind::failed,
+                .text = fmt::format("{} has results, but the first variant changed nothing to check them by. Put a "
+                                    "right variant first, or give --against or --expect",
+                                    variants_.at(variant).label())};
+      }
+      seconds += trial.seconds;
+      warnings.push_back(std::move(trial.warnings));
       works.push_back(timed_work(startup_.device(), on_gpu));
     }
     tell_({.kind = Answer::Kind::waiting, .seconds = timeout() + set_up_seconds + (slow_launches * seconds)});
@@ -215,7 +261,8 @@ private:
     for (std::size_t i = 0; i < timings.size(); ++i) {
       answer.measured.push_back(
           {.samples_us = std::move(timings[i].samples_us),
-           .max_registers = options_.tune.register_cap ? prepared[i].build.compile.max_registers : 0});
+           .max_registers = options_.tune.register_cap ? prepared[i].build.compile.max_registers : 0,
+           .warnings = std::move(warnings[i])});
     }
     spent_ = std::move(prepared.back().job.plan);
     return answer;
@@ -229,7 +276,9 @@ private:
   std::set<std::string> not_macros_;
   std::map<std::size_t, Compiling> compiling_;
   std::optional<std::vector<std::string>> assumed_;
+  std::set<std::string> assumed_outputs_;
   std::vector<Yardstick> yardsticks_;
+  bool is_blind_ = false;
   std::optional<detail::TimingRig> rig_;
   Plan spent_;  ///< The last variant's, whose inputs the next takes over.
 };

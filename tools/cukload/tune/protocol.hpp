@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
@@ -33,8 +34,9 @@ struct Order {
 struct Measured {
   std::vector<double> samples_us{};
   int max_registers = 0;
+  std::vector<std::string> warnings{};  ///< Those that `run` would give.
 
-  static auto fields(auto& self) { return std::tie(self.samples_us, self.max_registers); }
+  static auto fields(auto& self) { return std::tie(self.samples_us, self.max_registers, self.warnings); }
 };
 
 struct Answer {
@@ -59,5 +61,8 @@ struct Answer {
 };
 
 inline constexpr double default_timeout_seconds = 10;
+
+/// The stored reason of a variant that passed. One from cukload 0.1.0, whose checks were looser, has none.
+inline constexpr std::string_view passed_checks = "checks 2";
 
 }  // namespace cukload::cli

@@ -108,10 +108,17 @@ private:
       // With nothing to show, the command line itself may be wrong, and the user should hear how.
       if (result.status == VariantStatus::cannot_launch && !any_is_ok) continue;
       known.insert(places_.of(result.variant));
+      if (result.retimed && result.reason != passed_checks) demote(result);
       if (!is_ok(result) && result.status != VariantStatus::wrong) dont_run_.insert(places_.of(result.variant));
     }
     std::ranges::copy_if(agenda_.own, std::back_inserter(queue_), [&](std::size_t i) { return !known.contains(i); });
     outcome_.resumed = agenda_.own.size() - queue_.size();
+  }
+
+  /// Only a variant that is timed again can win, and it is checked again then.
+  void demote(VariantResult result) {
+    result.retimed = false;
+    store_.append(id_, result);
   }
 
   void try_own() {
@@ -156,6 +163,7 @@ private:
   [[nodiscard]] VariantResult result_of(std::size_t variant, const Answer& answer, std::size_t index) const {
     VariantResult result{.variant = agenda_.all[variant], .status = answer.status, .reason = answer.text};
     if (answer.kind == Answer::Kind::done) {
+      result.reason = passed_checks;
       result.us = distribution(answer.measured.at(index).samples_us);
       result.max_registers = answer.measured.at(index).max_registers;
     }
@@ -191,6 +199,7 @@ private:
       if (answer.kind == Answer::Kind::done || leaders.size() == 1) {
         results.push_back(result_of(leaders[i], answer, i));
         results.back().retimed = is_ok(results.back());
+        if (answer.kind == Answer::Kind::done) warnings_[leaders[i]] = answer.measured.at(i).warnings;
       } else {
         // One of them failed this time, or they don't fit on the GPU together.
         std::ranges::move(retime({leaders[i]}), std::back_inserter(results));
@@ -221,6 +230,8 @@ private:
     store_.conclude(id_, retimed);
     results = store_.results(id_);
     outcome_.winner = detail::winner(results);
+    if (outcome_.winner)
+      std::ranges::move(warnings_[places_.of(outcome_.winner->variant)], std::back_inserter(outcome_.warnings));
   }
 
   const Options& options_;
@@ -235,6 +246,7 @@ private:
   detail::TuningStore store_;
   std::deque<std::size_t> queue_;
   std::set<std::size_t> dont_run_;
+  std::map<std::size_t, std::vector<std::string>> warnings_;  ///< Of each leader.
   std::unique_ptr<SweepProgress> progress_;
 };
 

@@ -5,6 +5,7 @@
 #include "support/fail.hpp"
 #include "support/one_line.hpp"
 #include "tune/identity.hpp"
+#include "tune/protocol.hpp"
 #include "tune/variants.hpp"
 
 namespace cukload::cli {
@@ -30,6 +31,11 @@ Options with_tuned(const Options& options, const Compiler& compiler, const GpuSt
     print_diagnostic("warning",
                      "--tuned: the winner's launch shape isn't stored, as when the library tuned it; if the shape "
                      "depends on the variant, give --grid and --block");
+  }
+  if (has_launch && winner->reason != passed_checks) {
+    print_diagnostic("warning",
+                     "--tuned: the winner has passed only the looser checks of cukload 0.1.0; run the same 'cukload "
+                     "tune' command to check it again");
   }
   tuned.tuned = false;
   tuned.tune.register_cap.reset();

@@ -2,6 +2,7 @@
 
 #include "support/fail.hpp"
 #include "support/text.hpp"
+#include "values/magnitude.hpp"
 #include "values/typed.hpp"
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include <cstring>
 #include <limits>
 #include <span>
+#include <utility>
 
 namespace cukload::cli {
 namespace {
@@ -83,23 +85,59 @@ private:
   bool repeated_ = false;
 };
 
+/// Gives each number its `atol`. A sum's error follows the size of its terms, which the numbers round it show.
+class Allowance {
+public:
+  Allowance(const Array& expected, ToleranceRule rule)
+      : expected_(&expected),
+        rule_(rule),
+        typical_(rule.share > 0 ? typical_magnitude(expected, 0, expected.count()) : 0),
+        rising_(rule.share > 0 ? rising_start(expected) : 0) {}
+
+  [[nodiscard]] Tolerance usual() const { return {.rtol = rule_.rtol, .atol = rule_.atol + rule_.share * typical_}; }
+
+  [[nodiscard]] double least_atol(std::size_t index) const {
+    constexpr double where_nothing_cancels = 1.0 / 1024;
+    return rule_.atol + rule_.share * typical_ * (index < rising_ ? where_nothing_cancels : 1);
+  }
+
+  /// More where the neighbours are larger than is typical, as in the first rows of causal attention.
+  [[nodiscard]] double atol(std::size_t index) {
+    constexpr std::size_t neighbours = 64;
+    if (rule_.share == 0 || index < rising_ || expected_->count() < neighbours) return least_atol(index);
+    const std::size_t start = std::min(index - index % neighbours, expected_->count() - neighbours);
+    if (std::exchange(near_start_, start) != start) near_ = typical_magnitude(*expected_, start, neighbours);
+    return rule_.atol + rule_.share * std::max(typical_, near_);
+  }
+
+private:
+  const Array* expected_;
+  ToleranceRule rule_;
+  double typical_;
+  std::size_t rising_;
+  std::size_t near_start_ = std::numeric_limits<std::size_t>::max();
+  double near_ = 0;
+};
+
 template <class Real>
 struct Tally {
+  Allowance allowance;
   Comparison found{};
   std::size_t worst_index = 0;
   Real worst_excess = 0;
-
-  [[nodiscard]] Real allowed(Real expected) const {
-    return found.tolerance.atol + found.tolerance.rtol * std::abs(expected);
-  }
+  long double error_squares = 0;
+  long double expected_squares = 0;
 
   void add(std::size_t index, Real actual, Real expected) {
     Real excess = std::numeric_limits<Real>::infinity();
     if (std::isfinite(actual) && std::isfinite(expected)) {
       const Real difference = std::abs(actual - expected);
       found.max_difference = std::max(found.max_difference, static_cast<double>(difference));
-      if (difference <= allowed(expected)) return;
-      excess = difference - allowed(expected);
+      error_squares += static_cast<long double>(difference) * difference;
+      excess = difference - found.tolerance.rtol * std::abs(expected);
+      if (excess <= allowance.least_atol(index)) return;
+      excess -= allowance.atol(index);
+      if (excess <= 0) return;
     } else if (actual == expected || (std::isnan(actual) && std::isnan(expected))) {
       return;
     }
@@ -110,8 +148,13 @@ struct Tally {
     worst_index = index;
   }
 
-  [[nodiscard]] bool zero_matches(std::span<const Real> expected) const {
-    return std::ranges::all_of(expected, [&](Real one) { return std::isfinite(one) && std::abs(one) <= allowed(one); });
+  void add_expected(std::span<const Real> run) {
+    const auto [rtol, atol] = found.tolerance;
+    for (const Real one : run) {
+      if (std::isfinite(one)) expected_squares += static_cast<long double>(one) * one;
+      found.zeros_would_pass =
+          found.zeros_would_pass && std::isfinite(one) && std::abs(one) <= atol + rtol * std::abs(one);
+    }
   }
 };
 
@@ -122,21 +165,28 @@ bool same_bytes(const Array& actual, const Array& expected, std::size_t start, s
 }
 
 template <class Real>
-Comparison compare_as(const Array& actual, const Array& expected, Tolerance tolerance) {
-  Tally<Real> tally{.found = {.tolerance = tolerance, .count = actual.count(), .zeros_would_pass = actual.count() > 0}};
+Comparison compare_as(const Array& actual, const Array& expected, ToleranceRule rule) {
+  Tally<Real> tally{.allowance = Allowance(expected, rule)};
   Comparison& found = tally.found;
+  found.tolerance = tally.allowance.usual();
+  found.count = actual.count();
+  found.zeros_would_pass = actual.count() > 0;
   Reader<Real> actual_reader(actual);
   Reader<Real> expected_reader(expected);
   for (std::size_t start = 0; start < actual.count(); start += run_length) {
     const std::size_t count = std::min(run_length, actual.count() - start);
-    if (found.zeros_would_pass)
-      found.zeros_would_pass = tally.zero_matches({expected_reader.read(start, count), count});
+    const Real* const wanted = expected_reader.read(start, count);
+    tally.add_expected({wanted, count});
     if (same_bytes(actual, expected, start, count)) continue;
     const Real* const got = actual_reader.read(start, count);
-    const Real* const wanted = expected_reader.read(start, count);
     for (std::size_t at = 0; at < count; ++at) tally.add(start + at, got[at], wanted[at]);
   }
-  if (found.passed()) return found;
+  const bool is_zero = tally.expected_squares == 0;
+  if (tally.error_squares > 0)
+    found.relative_error = static_cast<double>(std::sqrt(tally.error_squares / tally.expected_squares));
+  found.proves_nothing = found.count == 0 || (rule.is_default && found.zeros_would_pass && !is_zero);
+  if (found.mismatches == 0) return found;
+
   const std::size_t index = tally.worst_index;
   found.worst = {.index = index,
                  .coordinates = coordinates_of(index, actual.shape()),
@@ -147,28 +197,32 @@ Comparison compare_as(const Array& actual, const Array& expected, Tolerance tole
 
 }  // namespace
 
-Tolerance default_tolerance(Scalar type) noexcept {
+ToleranceRule default_tolerance(Scalar type) noexcept {
   // The narrow types are summed in f32 and rounded once, so they get two steps of their own spacing, and fp8 one.
+  // `atol` is a narrow type's smallest step, and a wide one's smallest number that no mode flushes to zero.
+  const auto rule = [](double rtol, double share, double atol) {
+    return ToleranceRule{.rtol = rtol, .atol = atol, .share = share, .is_default = true};
+  };
   switch (type) {
-    case Scalar::f64: return {.rtol = 1e-9, .atol = 1e-12};
-    case Scalar::f32: return {.rtol = 1e-4, .atol = 1e-5};
-    case Scalar::f16: return {.rtol = 2e-3, .atol = 1e-4};
-    case Scalar::bf16: return {.rtol = 1.6e-2, .atol = 1e-3};
-    case Scalar::f8e4m3: return {.rtol = 0.125, .atol = 2e-3};
-    case Scalar::f8e5m2: return {.rtol = 0.25, .atol = 2e-3};
-    default: return {};
+    case Scalar::f64: return rule(1e-9, 1e-9, 0x1p-1022);
+    case Scalar::f32: return rule(1e-4, 1e-4, 0x1p-126);
+    case Scalar::f16: return rule(2e-3, 2e-3, 0x1p-24);
+    case Scalar::bf16: return rule(1.6e-2, 1.6e-2, 0x1p-126);
+    case Scalar::f8e4m3: return rule(0.125, 1.6e-2, 0x1p-9);
+    case Scalar::f8e5m2: return rule(0.25, 1.6e-2, 0x1p-16);
+    default: return rule(0, 0, 0);
   }
 }
 
-Comparison compare(const Array& actual, const Array& expected, Tolerance tolerance) {
+Comparison compare(const Array& actual, const Array& expected, ToleranceRule rule) {
   if (expected.count() != actual.count() && expected.count() != 1) {
     detail::fail(ErrorCode::bad_argument, "can't compare {} with {}", detail::counted(actual.count(), "number"),
                  detail::grouped(expected.count()));
   }
   if (is_wide_integer(actual.type()) || is_wide_integer(expected.type())) {
-    return compare_as<long double>(actual, expected, tolerance);
+    return compare_as<long double>(actual, expected, rule);
   }
-  return compare_as<double>(actual, expected, tolerance);
+  return compare_as<double>(actual, expected, rule);
 }
 
 std::vector<std::size_t> coordinates_of(std::size_t index, const Shape& shape) {

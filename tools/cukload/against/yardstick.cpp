@@ -1,0 +1,114 @@
+#include "against/yardstick.hpp"
+
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace cukload::cli {
+namespace {
+
+Array read_as(const Array& bytes, Scalar type) {
+  Array numbers = Array::uninitialized(type, {bytes.count() / detail::size_of(type)});
+  std::ranges::copy(bytes.bytes(), numbers.bytes().begin());
+  return numbers;
+}
+
+Check compared(const Job& job, const std::string& name, const Array& mine, const Array& theirs,
+               const std::string& label) {
+  return {.name = name,
+          .reference = label,
+          .comparison = compare(mine, theirs, job.tolerances.of(name, mine.type(), theirs.type()))};
+}
+
+/// A global whose type one image doesn't know is read as the other's. Nothing if the two differ in length.
+std::optional<Check> compared_globals(const Job& job, const Result& mine, const Result& theirs,
+                                      const std::string& label) {
+  const Array& left = mine.data;
+  const Array& right = theirs.data;
+  if (left.count() == right.count()) return compared(job, mine.name, left, right, label);
+  if (left.bytes().size() != right.bytes().size()) return std::nullopt;
+  if (left.type() == Scalar::u8) return compared(job, mine.name, read_as(left, right.type()), right, label);
+  if (right.type() == Scalar::u8) return compared(job, mine.name, left, read_as(right, left.type()), label);
+  return std::nullopt;
+}
+
+const Result* named(std::span<const Result> results, const std::string& name) {
+  const auto found = std::ranges::find(results, name, &Result::name);
+  return found == results.end() ? nullptr : &*found;
+}
+
+void judge_buffers(const Job& job, std::span<const Result> buffers, const Yardstick& yardstick, Verdict& verdict) {
+  for (const Result& mine : buffers) {
+    const Result* const theirs = named(yardstick.results.shown, mine.name);
+    if (theirs == nullptr && mine.is_touched) verdict.unpaired.push_back(mine.name);
+    if (theirs == nullptr || (!mine.is_touched && !theirs->is_touched)) continue;
+    if (mine.data.count() != theirs->data.count()) {
+      detail::fail(ErrorCode::check_failed, "{} has {}, but {} in {}; check such variants with --expect", mine.name,
+                   detail::counted(mine.data.count(), "number"), detail::grouped(theirs->data.count()),
+                   yardstick.label);
+    }
+    verdict.checks.push_back(compared(job, mine.name, mine.data, theirs->data, yardstick.label));
+    count_unwritten(job, mine, theirs, verdict.checks.back());
+  }
+}
+
+void judge_globals(const Job& job, std::span<const Result> globals, const Yardstick& yardstick, Verdict& verdict) {
+  for (const Result& mine : globals) {
+    const Result* const theirs = named(yardstick.results.globals, mine.name);
+    if (!mine.is_touched && (theirs == nullptr || !theirs->is_touched)) continue;
+    if (auto check = theirs != nullptr ? compared_globals(job, mine, *theirs, yardstick.label) : std::nullopt) {
+      verdict.checks.push_back(std::move(*check));
+    } else {
+      verdict.unpaired.push_back(mine.name);
+    }
+  }
+  for (const Result& theirs : yardstick.results.globals) {
+    if (theirs.is_touched && named(globals, theirs.name) == nullptr) verdict.unpaired.push_back(theirs.name);
+  }
+}
+
+}  // namespace
+
+Yardstick run_reference(const Device& device, const ReferenceJob& reference, const Job& checked,
+                        ExecutionOptions options) {
+  options.is_compared = true;
+  Outcome outcome;
+  try {
+    static_cast<void>(Execution(device, reference.job, options, outcome));
+  } catch (const Error& error) {
+    detail::fail(error.code(), "in the reference {}: {}", reference.label, error.what());
+  }
+  Yardstick yardstick{.label = reference.label, .shape = outcome.shape};
+  yardstick.results.globals = std::move(outcome.results.globals);
+  for (std::size_t i = 0; i < reference.job.plan.buffers.size(); ++i) {
+    Result& result = outcome.results.shown[i];
+    const auto pair = std::ranges::find(reference.pairs, i, &BufferPair::reference);
+    if (pair != reference.pairs.end()) {
+      result.name = checked.plan.buffers[pair->checked].name;
+      yardstick.results.shown.push_back(std::move(result));
+    } else if (result.is_touched) {
+      yardstick.unpaired.push_back(result.name);
+    }
+  }
+  return yardstick;
+}
+
+bool Verdict::agrees() const { return !checks.empty() && std::ranges::all_of(checks, &Check::passed); }
+
+Verdict judge(const Job& checked, const Results& results, const Yardstick& yardstick) {
+  Verdict verdict{.shape = yardstick.shape};
+  judge_buffers(checked, std::span(results.shown).first(checked.plan.buffers.size()), yardstick, verdict);
+  judge_globals(checked, results.globals, yardstick, verdict);
+  verdict.unpaired.insert(verdict.unpaired.end(), yardstick.unpaired.begin(), yardstick.unpaired.end());
+  return verdict;
+}
+
+std::string nothing_compared(std::string_view label) {
+  return fmt::format(
+      "nothing was compared with {}: neither kernel changed a buffer or global that both have. Check the launch's "
+      "shape and the parameters' names",
+      label);
+}
+
+}  // namespace cukload::cli

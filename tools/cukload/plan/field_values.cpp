@@ -1,0 +1,90 @@
+#include "plan/field_values.hpp"
+
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cukload::cli {
+namespace {
+
+using detail::fail;
+using detail::Layout;
+
+constexpr auto refused = ErrorCode::bad_argument;
+
+/// The value without a type that only differs from the field's in its sign, as `i64` does from a `size_t`.
+std::string_view plain_text(const Layout& field, std::string_view text) {
+  const auto [type, value] = split_type(text);
+  const Scalar own = field.type.scalar;
+  if (field.kind == Layout::Kind::pointer) return value == "0" ? "null" : text;
+  const bool is_like =
+      !detail::is_floating(type) && !detail::is_floating(own) && detail::size_of(type) == detail::size_of(own);
+  return enumerator_value(field, value).value_or(is_like ? value : text);
+}
+
+void store_bits(const Field& field, const Target& target, const Value& value, std::vector<std::byte>& bytes) {
+  const Layout& layout = *field.layout;
+  const double number = value.number ? detail::to_double(*value.number) : 0;
+  // An enum's sign isn't known.
+  const bool is_signed = detail::is_signed_integer(layout.type.scalar) && (layout.enumerators.empty() || number < 0);
+  const double range = std::ldexp(1.0, static_cast<int>(layout.bits) - (is_signed ? 1 : 0));
+  if (number >= range || number < -range)
+    fail(refused, "{} doesn't fit the {} of {}", value.text, detail::counted(layout.bits, "bit"), target.name);
+  for (std::size_t bit = 0; bit < std::min(layout.bits, 8 * value.bytes.size()); ++bit) {
+    const std::size_t to = layout.first_bit + bit;
+    std::byte& byte = bytes.at(field.offset + to / 8);
+    byte = (byte & ~(std::byte{1} << to % 8)) | ((value.bytes[bit / 8] >> bit % 8 & std::byte{1}) << to % 8);
+  }
+}
+
+}  // namespace
+
+void read_field_values(const Target& target, const Fields& fields, Value& value) {
+  if (!fields.missing.empty()) {
+    constexpr std::size_t most_listed = 8;
+    std::vector<std::string> names;
+    for (const std::string& path : std::span(fields.missing).first(std::min(most_listed, fields.missing.size())))
+      names.push_back(target.name + path);
+    fail(refused, "it lacks a value for {}{}", detail::join(names, ", "),
+         names.size() < fields.missing.size() ? " and more" : "");
+  }
+  std::vector<std::byte> bytes(fields.whole->size);
+  std::vector<Reference> references;
+  for (const Field& field : fields.given) {
+    const Layout& layout = *field.layout;
+    const Target part{.name = target.name + field.path, .type = layout.type, .size = layout.size};
+    const Value read = read_value(part, plain_text(layout, field.text));
+    if (read.buffer || read.table || read.tensor)
+      fail(refused, "{} can only point to a buffer; give --buffer NAME=TYPE:VALUE, and the field as @NAME", part.name);
+    if (layout.bits != 0) {
+      store_bits(field, part, read, bytes);
+      continue;
+    }
+    std::ranges::copy(read.bytes, std::span(bytes).subspan(field.offset, layout.size).begin());
+    std::erase_if(references, [&](const Reference& old) {
+      return old.at + pointer_size > field.offset && old.at < field.offset + layout.size;
+    });
+    for (Reference reference : read.references) {
+      reference.at += field.offset;
+      reference.field = part;
+      references.push_back(std::move(reference));
+    }
+  }
+  value.pointer = target.type.kind != TypeKind::aggregate;
+  if (value.pointer) {
+    value.bytes.resize(pointer_size);
+    value.table = {.bytes = std::move(bytes), .length = fields.whole->count, .references = std::move(references)};
+  } else {
+    value.bytes = std::move(bytes);
+    value.references = std::move(references);
+  }
+}
+
+std::optional<std::string_view> enumerator_value(const Layout& field, std::string_view text) {
+  const auto found = std::ranges::find(field.enumerators, text.substr(text.rfind(':') + 1), &detail::Enumerator::name);
+  return found == field.enumerators.end() ? std::nullopt : std::optional<std::string_view>(found->value);
+}
+
+}  // namespace cukload::cli

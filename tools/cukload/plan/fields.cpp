@@ -1,0 +1,306 @@
+#include "plan/fields.hpp"
+
+#include "compile/struct_layouts.hpp"
+#include "image/byte_view.hpp"
+#include "image/cxx_type.hpp"
+#include "plan/expand.hpp"
+#include "support/decimal.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace cukload::cli {
+namespace {
+
+using detail::fail;
+using detail::Layout;
+using Kind = Layout::Kind;
+using Texts = std::span<const std::string_view>;
+
+constexpr auto refused = ErrorCode::bad_argument;
+
+bool is_enclosed(std::string_view text) {
+  const bool has_both =
+      (text.starts_with('{') && text.ends_with('}')) || (text.starts_with('[') && text.ends_with(']'));
+  return has_both && split_outside(text, ',').size() == 1;
+}
+
+std::string_view content_of(std::string_view text) {
+  return is_enclosed(text) ? text.substr(1, text.size() - 2) : text;
+}
+
+std::vector<std::string_view> items_in(std::string_view text) {
+  std::vector<std::string_view> items = split_outside(content_of(text), ',');
+  for (std::string_view& item : items) item = detail::trim(item);
+  if (items.back().empty()) items.pop_back();
+  return items;
+}
+
+/// The length of a leading `a.b[2]` that is followed by `=`; 0 if there is none.
+std::size_t path_length(std::string_view text) {
+  const auto is_of_path = [](char c) { return detail::is_word(c) || c == '.' || c == '[' || c == ']'; };
+  const auto length = static_cast<std::size_t>(std::ranges::find_if_not(text, is_of_path) - text.begin());
+  const bool is_assigned = text.substr(length).starts_with('=') && !text.substr(length).starts_with("==");
+  return is_assigned && !detail::is_digit(text.front()) ? length : 0;
+}
+
+bool is_single(const Layout& layout) { return !layout.has_fields() && layout.kind != Kind::array; }
+
+std::size_t part_count(const Layout& layout) { return layout.kind == Kind::array ? layout.count : layout.parts.size(); }
+
+Field part_of(const Field& whole, std::size_t index) {
+  if (whole.layout->kind == Kind::array) {
+    const Layout& element = whole.layout->parts.front();
+    return {.layout = &element,
+            .offset = whole.offset + index * element.size,
+            .path = fmt::format("{}[{}]", whole.path, index)};
+  }
+  const Layout& part = whole.layout->parts[index];
+  return {.layout = &part,
+          .offset = whole.offset + part.offset,
+          .path = whole.path + (part.name.empty() ? "" : ".") + part.name};
+}
+
+/// `step` is a field's name, or `2]` for an element.
+std::optional<Field> part_named(const Field& whole, std::string_view step) {
+  if (whole.layout->kind == Kind::array) {
+    const auto index =
+        step.ends_with(']') ? detail::whole_number<std::size_t>(step.substr(0, step.size() - 1)) : std::nullopt;
+    return index && *index < whole.layout->count ? std::optional(part_of(whole, *index)) : std::nullopt;
+  }
+  // A derived class's field hides its base's.
+  for (std::size_t index = whole.layout->has_fields() ? whole.layout->parts.size() : 0; index-- > 0;) {
+    const Field part = part_of(whole, index);
+    if (part.layout->name == step) return part;
+    if (auto inner = part.layout->name.empty() ? part_named(part, step) : std::nullopt) return inner;
+  }
+  return std::nullopt;
+}
+
+Field field_at(Field field, std::string_view path) {
+  const Field whole = field;
+  for (std::size_t start = 0; start <= path.size();) {
+    const std::size_t end = std::min(path.find_first_of(".[", start), path.size());
+    const std::optional<Field> part = part_named(field, path.substr(start, end - start));
+    if (!part) fail(refused, "it has no field '{}', but {}", path, fields_text(*whole.layout));
+    field = *part;
+    start = end + 1;
+  }
+  return field;
+}
+
+void add_singles(const Field& field, std::vector<Field>& singles) {
+  if (is_single(*field.layout)) singles.push_back(field);
+  const std::size_t count = field.layout->kind == Kind::alternatives ? 1 : part_count(*field.layout);
+  for (std::size_t index = 0; !is_single(*field.layout) && index < count; ++index)
+    add_singles(part_of(field, index), singles);
+}
+
+/// Hands items out as C does an initialiser's: in order, into nested parts unless they have braces of their own.
+class Splitter {
+public:
+  explicit Splitter(Fields& fields) : fields_(fields) {}
+
+  void run(std::string_view text) {
+    const Field whole{.layout = fields_.whole.get()};
+    if (!take_with_padding(whole, items_in(text))) take_list(whole, text);
+    std::ranges::sort(fields_.given, {}, [](const Field& field) { return field.text.data(); });
+    find_missing(whole);
+  }
+
+private:
+  void give(Field field, std::string_view text) {
+    complete_.insert(field.path);
+    field.text = text;
+    fields_.given.push_back(std::move(field));
+  }
+
+  void take_parts(const Field& field, Texts& items) {
+    const std::size_t count = field.layout->kind == Kind::alternatives ? 1 : part_count(*field.layout);
+    for (std::size_t index = 0; index < count && !items.empty(); ++index) {
+      const Field part = part_of(field, index);
+      if (is_single(*part.layout) || is_enclosed(items.front())) {
+        take_one(part, items.front());
+        items = items.subspan(1);
+      } else {
+        take_parts(part, items);
+      }
+    }
+  }
+
+  void take_one(const Field& field, std::string_view text) {
+    if (is_single(*field.layout) || text.starts_with("hex:")) {
+      give(field, text);
+    } else {
+      take_list(field, text);
+    }
+  }
+
+  void take_list(const Field& field, std::string_view text) {
+    std::vector<std::string_view> in_order;
+    for (const std::string_view item : items_in(text)) {
+      if (const std::size_t length = path_length(item); length > 0) {
+        take_one(field_at(field, item.substr(0, length)), detail::trim(item.substr(length + 1)));
+      } else {
+        in_order.push_back(item);
+      }
+    }
+    Texts left(in_order);
+    take_parts(field, left);
+    if (!left.empty()) fail(refused, "'{}' is left over after {}", left.front(), fields_text(*field.layout));
+    // As in C, the rest of an array of numbers is zero.
+    if (field.layout->kind == Kind::array && field.layout->parts.front().kind == Kind::number)
+      complete_.insert(field.path);
+  }
+
+  /// Typed items that outnumber the fields spell out the padding too, each naturally aligned.
+  bool take_with_padding(const Field& whole, Texts items) {
+    const auto is_plain = [](std::string_view item) { return path_length(item) == 0 && !is_enclosed(item); };
+    if (items.empty() || split_type(items.front()).type == Scalar::none || !std::ranges::all_of(items, is_plain))
+      return false;
+    std::vector<Field> singles;
+    add_singles(whole, singles);
+    if (items.size() <= singles.size()) return false;
+    std::vector<Field> placed;
+    std::size_t end = 0;
+    Scalar type = Scalar::u8;
+    for (const std::string_view item : items) {
+      const TypedText typed = split_type(item);
+      if (typed.type != Scalar::none) type = typed.type;
+      const std::size_t size = detail::contains(item, "@") || item == "null" ? pointer_size : detail::size_of(type);
+      const std::size_t offset = detail::round_up(end, size);
+      end = offset + size;
+      const auto field = std::ranges::find(singles, offset, &Field::offset);
+      if (field != singles.end() && field->layout->size == size) {
+        placed.emplace_back(*field).text = item;
+      } else if (typed.value != "0") {
+        return false;
+      }
+    }
+    if (placed.size() != singles.size() || end > whole.layout->size) return false;
+    for (const Field& field : placed) give(field, field.text);
+    return true;
+  }
+
+  void find_missing(const Field& field) {
+    const Layout& layout = *field.layout;
+    const auto lies_in_it = [&](const Field& each) {
+      return each.offset >= field.offset && each.offset < field.offset + layout.size;
+    };
+    if (layout.kind == Kind::alternatives) {
+      if (std::ranges::none_of(fields_.given, lies_in_it)) find_missing(part_of(field, 0));
+    } else if (!complete_.contains(field.path)) {
+      if (is_single(layout)) fields_.missing.push_back(field.path);
+      for (std::size_t index = 0; !is_single(layout) && index < part_count(layout); ++index)
+        find_missing(part_of(field, index));
+    }
+  }
+
+  Fields& fields_;
+  std::set<std::string> complete_;
+};
+
+/// What `[...]` makes an array of.
+Layout element_for(const Target& target) {
+  const Type& type = target.type;
+  if (detail::may_have_fields(type)) {
+    const Layout* const pointer = target.layout ? target.layout() : nullptr;
+    if (pointer != nullptr && !pointer->parts.empty() && pointer->parts.front().has_fields())
+      return pointer->parts.front();
+    fail(refused, "the fields of what it points to aren't known: they come from a source that uses them");
+  }
+  const Type element = detail::describe_type(type.name.substr(0, type.name.rfind('*')));
+  if (element.kind == TypeKind::scalar || element.kind == TypeKind::aggregate)
+    fail(refused, "it points to numbers, so leave out the brackets");
+  return {.kind = Kind::pointer,
+          .type = element.kind == TypeKind::pointer ? element : Type{.kind = TypeKind::pointer},
+          .size = pointer_size};
+}
+
+std::shared_ptr<const Layout> layout_for(const Target& target, std::string_view text) {
+  const bool is_aggregate = target.type.kind == TypeKind::aggregate;
+  if (text.starts_with('[') && !is_aggregate && target.type.kind != TypeKind::scalar && target.size == pointer_size) {
+    Layout array{.kind = Kind::array, .parts = {element_for(target)}, .count = items_in(text).size()};
+    array.size = array.count * array.parts.front().size;
+    return std::make_shared<const Layout>(std::move(array));
+  }
+  const std::string_view value = split_type(text).value;
+  if (!is_aggregate || !detail::may_have_fields(target.type) || value.empty() || value.starts_with("hex:") ||
+      is_generator(value) || is_data_file(value))
+    return nullptr;
+  const Layout* const layout = target.layout ? target.layout() : nullptr;
+  if (layout != nullptr && !is_single(*layout) && !layout->parts.empty())
+    return std::make_shared<const Layout>(*layout);
+  if (text.starts_with('{') || text.starts_with('['))
+    fail(refused,
+         "only a source tells a struct's fields; give them in order with their types, as in i64:10,f32:2.5,@x");
+  return nullptr;
+}
+
+void add_listed(const Field& field, std::vector<Field>& listed) {
+  for (std::size_t index = 0; index < field.layout->parts.size(); ++index) {
+    const Field part = part_of(field, index);
+    if (part.layout->has_fields()) {
+      add_listed(part, listed);
+    } else {
+      listed.push_back(part);
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<Fields> split_fields(const Target& target, std::string_view text) {
+  Fields fields{.whole = layout_for(target, text)};
+  if (!fields.whole) return std::nullopt;
+  const auto count = [&](char bracket) { return std::ranges::count(text, bracket); };
+  if (count('{') != count('}') || count('[') != count(']'))
+    fail(refused, "its brackets don't pair up; quote the whole word, so that the shell leaves it as it is");
+  Splitter(fields).run(text);
+  return fields;
+}
+
+std::vector<Field> list_fields(const Layout& record) {
+  std::vector<Field> listed;
+  if (record.has_fields()) add_listed({.layout = &record}, listed);
+  return listed;
+}
+
+std::string fields_text(const Layout& record) {
+  if (record.kind == Kind::array) return detail::counted(record.count, "element");
+  std::vector<std::string> words;
+  for (const Field& field : list_fields(record)) words.push_back(field.layout->type.name + ' ' + field.path.substr(1));
+  return detail::join(words, ", ");
+}
+
+std::vector<std::string> gather_fields(std::span<const std::string> words, const Inherited& inherited) {
+  std::vector<std::string> gathered;
+  for (const std::string_view word : words) {
+    const std::size_t dot = word.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_:");
+    const bool has_field = dot != std::string_view::npos && dot > 0 && word[dot] == '.' && !is_data_file(word);
+    const std::string_view field = has_field ? word.substr(dot + 1) : "";
+    const std::size_t length = path_length(field);
+    if (length == 0) {
+      gathered.emplace_back(word);
+      continue;
+    }
+    const std::string start = std::string(word.substr(0, dot)) + '=';
+    const auto earlier = std::ranges::find_if(gathered.rbegin(), gathered.rend(),
+                                              [&](const std::string& each) { return each.starts_with(start); });
+    std::string& whole =
+        earlier != gathered.rend()
+            ? *earlier
+            : gathered.emplace_back(
+                  start + std::string((inherited ? inherited(word.substr(0, dot)) : std::nullopt).value_or("")));
+    const std::string_view before = content_of(std::string_view(whole).substr(start.size()));
+    const std::string_view value = field.substr(length + 1);
+    const bool is_list = split_outside(value, ',').size() > 1;
+    whole = fmt::format("{}{{{}{}{}={}{}{}}}", start, before, before.empty() ? "" : ",", field.substr(0, length),
+                        is_list ? "{" : "", value, is_list ? "}" : "");
+  }
+  return gathered;
+}
+
+}  // namespace cukload::cli

@@ -1,0 +1,48 @@
+#pragma once
+
+// Which text of a struct's or an array's value belongs to which field.
+
+#include "image/layout.hpp"
+#include "plan/value.hpp"
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload::cli {
+
+/// A field or element, at any depth.
+struct Field {
+  const detail::Layout* layout = nullptr;
+  std::size_t offset = 0;  ///< From the start of the whole.
+  std::string path{};      ///< ".size.x" or "[2].n".
+  std::string_view text{};
+};
+
+/// A value in its parts.
+struct Fields {
+  std::shared_ptr<const detail::Layout> whole{};  ///< For a pointer, the array that it is given.
+  std::vector<Field> given{};                     ///< From left to right. Of two for one place, the later counts.
+  std::vector<std::string> missing{};             ///< Their paths.
+};
+
+/// Nothing if the text isn't to be read by a layout. Throws `bad_argument`, with the cause alone.
+[[nodiscard]] std::optional<Fields> split_fields(const Target& target, std::string_view text);
+
+/// A record's fields, with those of the records in it in their place. An array is one field.
+[[nodiscard]] std::vector<Field> list_fields(const detail::Layout& record);
+/// "int n, float value".
+[[nodiscard]] std::string fields_text(const detail::Layout& record);
+
+using Inherited = std::function<std::optional<std::string_view>(std::string_view name)>;
+
+/// Makes one word `p={x=1,y=2}` of `p.x=1` and `p.y=2`. They go on top of a `p=` before them, or else of what
+/// `inherited` has for `p`.
+[[nodiscard]] std::vector<std::string> gather_fields(std::span<const std::string> words,
+                                                     const Inherited& inherited = {});
+
+}  // namespace cukload::cli
