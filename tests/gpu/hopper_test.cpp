@@ -201,6 +201,8 @@ TEST_CASE("a launch with a higher priority overtakes queued blocks") {
   const auto started_before = [&](std::optional<int> priority) {
     const auto counts = gpu().upload(std::vector<int>(4));
     linger.launch({.grid = blocks, .block = 1024, .stream = busy}, counts);
+    // Of two launches that reach an idle GPU together, either may go first.
+    for (std::vector<int> seen(4); seen == std::vector<int>(4);) other.download(seen, counts);
     note_started.launch({.grid = 1, .block = 1024, .stream = other, .priority = priority}, counts);
     return counts.download().at(3);
   };

@@ -118,6 +118,8 @@ Counters read_counters(const Metrics& metrics) {
   for (const auto& [name, reading] : sources(counters)) {
     if (!*reading) *reading = find(metrics, name);
   }
+  // Hits and requests are counted in different replays.
+  if (counters.l2_hit_percent > 100) counters.l2_hit_percent = 100;
   // Some systems give 0 for both, whatever the kernel does.
   const double shared_dram =
       counters.shared_dram_read_percent.value_or(0) + counters.shared_dram_write_percent.value_or(0);
