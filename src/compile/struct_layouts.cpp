@@ -46,6 +46,18 @@ const Layout* StructLayouts::of(const GlobalInfo& global) {
   return all.size() == 1 && all.front().size == global.size ? &all.front() : nullptr;
 }
 
+Type StructLayouts::type_of(const KernelInfo& kernel, std::size_t param) {
+  const Type& spelt = kernel.params[param].type;
+  const bool is_open = spelt.kind == TypeKind::unknown || (spelt.scalar == Scalar::none && contains(spelt.name, "::"));
+  const Layout* const layout = is_open ? of(kernel, param) : nullptr;
+  if (layout == nullptr || layout->kind == Layout::Kind::opaque) return spelt;
+  Type type = layout->type;
+  if (!spelt.name.empty()) type.name = spelt.name;
+  if (layout->has_fields()) type.kind = TypeKind::aggregate;
+  if (layout->kind == Layout::Kind::pointer && type.element_size == 0) type.element_size = layout->parts.front().size;
+  return type;
+}
+
 const std::vector<Layout>& StructLayouts::find(const std::string& symbol, const std::string& arch) {
   const auto [known, is_new] = layouts_.try_emplace({symbol, arch});
   for (std::size_t input = 0; is_new && known->second.empty() && input < inputs_.size(); ++input)

@@ -25,6 +25,9 @@ public:
   [[nodiscard]] const Layout* of(const KernelInfo& kernel, std::size_t param);
   [[nodiscard]] const Layout* of(const GlobalInfo& global);
 
+  /// The parameter's type. A symbol may only spell it as a member of a template, and then its layout tells what it is.
+  [[nodiscard]] Type type_of(const KernelInfo& kernel, std::size_t param);
+
 private:
   const std::vector<Layout>& find(const std::string& symbol, const std::string& arch);
   const DebugEntries& entries(std::size_t input, const std::string& arch);

@@ -12,7 +12,8 @@ namespace cukload::detail {
 
 struct DebugEntry {
   /// The standard's numbers.
-  enum class Tag : std::uint16_t {
+  enum class Tag : std::uint16_t {  // NOLINT(performance-enum-size): vendors have tags of two bytes.
+    none = 0,
     array_type = 0x01,
     class_type = 0x02,
     enumeration_type = 0x04,

@@ -97,18 +97,16 @@ private:
     return layout;
   }
 
-  /// Its sign isn't recorded, so it is unsigned only if a value needs that.
+  /// Its sign isn't recorded.
   [[nodiscard]] Layout read_enum(const DebugEntry& entry) const {
     Layout layout{.kind = Kind::number, .size = entry.byte_size};
-    Scalar type = integer_of_size(entry.byte_size, true);
     for (const std::uint64_t child : entry.children) {
       const DebugEntry& named = at(child);
       const std::string name = demangle(named.name).value_or(named.name);
       layout.enumerators.push_back(
           {.type = entry.name, .name = name.substr(name.rfind(':') + 1), .value = std::to_string(named.value)});
-      if (!convert(Number::of(named.value), type)) type = integer_of_size(entry.byte_size, false);
     }
-    layout.type = {.kind = TypeKind::scalar, .name = entry.name, .scalar = type};
+    layout.type = {.kind = TypeKind::scalar, .name = entry.name, .scalar = integer_of_size(entry.byte_size, true)};
     return layout;
   }
 

@@ -42,6 +42,19 @@ void read_modifier(std::string_view modifier, Instruction& instruction) {
   }
 }
 
+void read_operands(PtxLexer& lexer, Instruction& instruction) {
+  auto* names = &instruction.results;
+  bool is_in_address = false;
+  for (int depth = 0; lexer.peek().kind != PtxToken::Kind::end && (depth > 0 || lexer.peek().text != "}");) {
+    const PtxToken token = lexer.take();
+    if (token.text == ";") break;
+    depth += int{token.text == "{"} - int{token.text == "}"};
+    is_in_address = token.text == "[" || (is_in_address && token.text != "]");
+    if (token.text == "," && depth == 0) names = &instruction.sources;
+    if (token.kind == PtxToken::Kind::name) (is_in_address ? instruction.addresses : *names).push_back(token.text);
+  }
+}
+
 /// Reads through a semicolon. A brace that opens or closes a scope is an instruction of its own.
 Instruction read_instruction(PtxLexer& lexer) {
   Instruction instruction;
@@ -61,16 +74,7 @@ Instruction read_instruction(PtxLexer& lexer) {
       if (lexer.peek().kind == PtxToken::Kind::name) lexer.take();
     }
   }
-  auto* names = &instruction.results;
-  bool is_in_address = false;
-  for (int depth = 0; lexer.peek().kind != PtxToken::Kind::end && (depth > 0 || lexer.peek().text != "}");) {
-    const PtxToken token = lexer.take();
-    if (token.text == ";") break;
-    depth += int{token.text == "{"} - int{token.text == "}"};
-    is_in_address = token.text == "[" || (is_in_address && token.text != "]");
-    if (token.text == "," && depth == 0) names = &instruction.sources;
-    if (token.kind == PtxToken::Kind::name) (is_in_address ? instruction.addresses : *names).push_back(token.text);
-  }
+  read_operands(lexer, instruction);
   // nvcc loads any bits as unsigned.
   if (instruction.opcode == "ld" && instruction.use == other_use) instruction.use = {};
   // A matrix's registers hold packed numbers of another type than the last that is named.

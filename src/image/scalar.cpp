@@ -7,6 +7,7 @@
 #include <cuda_fp8.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>

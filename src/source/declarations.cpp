@@ -48,12 +48,31 @@ std::map<std::string_view, std::string_view> bounds_in(Tokens body) {
   return bounds;
 }
 
+/// The parameters that are assigned to, and the other names that are, except by a declaration or a step up.
+std::set<std::string_view> names_moved(Tokens body, const DeclaredKernel& kernel) {
+  std::set<std::string_view> moved;
+  for (std::size_t i = 1; i + 2 < body.size(); ++i) {
+    const MacroToken& next = body[i + 1];
+    const bool steps_up = next.is("+=") || next.is("++") || body[i - 1].is("++");
+    const bool is_set = next.is("=") ? !body[i - 1].is_word() && !body[i - 1].is("*") && !body[i - 1].is(",")
+                                     : contains("-= /= %= &= --", next.text) && next.text.size() == 2;
+    const bool is_shifted = next.is(">") && body[i + 2].is(">");
+    if (is_set || is_shifted ||
+        (steps_up && std::ranges::count(kernel.params, body[i].text, &DeclaredParameter::name) > 0))
+      moved.insert(body[i].text);
+  }
+  return moved;
+}
+
 void read_bounds(Tokens body, DeclaredKernel& kernel) {
   std::map<std::string_view, std::string_view> bounds = bounds_in(body);
+  const std::set<std::string_view> moved = names_moved(body, kernel);
   for (std::size_t i = 1; i + 3 < body.size(); ++i) {
     if (!body[i + 1].is("[") || !body[i + 3].is("]") || body[i - 1].is(".") || body[i - 1].is("->")) continue;
     const auto param = std::ranges::find(kernel.params, body[i].text, &DeclaredParameter::name);
-    if (param != kernel.params.end() && param->bound.empty()) param->bound = bounds[body[i + 2].text];
+    const std::string_view bound = bounds[body[i + 2].text];
+    const bool is_steady = !moved.contains(body[i].text) && !moved.contains(body[i + 2].text) && !moved.contains(bound);
+    if (param != kernel.params.end() && param->bound.empty() && is_steady) param->bound = bound;
   }
 }
 

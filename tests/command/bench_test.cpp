@@ -37,7 +37,7 @@ struct Bench {
 };
 
 /// Gives each kernel something to do, so that it takes time. The timer's own have no pointer there.
-Words scribbles() { return {"SCRIBBLE=2:0:256"}; }
+Words scribbles() { return {"SCRIBBLE=2:0:255"}; }
 
 TEST_CASE("bench: the JSON has run's keys, the distribution, and rates that follow from it") {
   const Bench bench;

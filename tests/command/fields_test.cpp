@@ -49,6 +49,19 @@ TEST_CASE("bases, arrays, vectors, enums, bit-fields, unions and halves are laid
            expected);
 }
 
+TEST_CASE("a type that is a template's member is known too") {
+  for (const char* compiler : {"nvrtc", "nvcc"}) {
+    const StandInOutcome outcome = on_stand_in(words_for("dependent", {"2", "i32:8,2", "--compiler", compiler}));
+    REQUIRE_MESSAGE(outcome.launches.size() == 1, outcome);
+    check_contains(outcome.launches.front(), {" 0000000000000040 0800000000000040"});
+  }
+}
+
+TEST_CASE("an array that is given again starts from zeros") {
+  CHECK_EQ(bytes_of("mixed", {"p=7,{1,2,3},3,4,0,0,0,0,1,9", "p.weights={5}"}),
+           bytes_of("mixed", {"p=7,{5},3,4,0,0,0,0,1,9"}));
+}
+
 TEST_CASE("padding needn't be given, but may be") {
   CHECK_EQ(bytes_of("padded", {"p=i8:1,i32:0,0,0,f32:2,0,0,0"}), bytes_of("padded", {"p=1,2"}));
 }

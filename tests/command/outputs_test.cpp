@@ -89,7 +89,7 @@ TEST_CASE_FIXTURE(Files, "a stream is written to as it is") {
     CHECK(read("log").starts_with("earlier\n"));
     CHECK_GT(read("log").size(), 30);
   }
-  shell("\"$0\" compile k.cu --format ptx -o /dev/stdout > piped && \"$0\" compile k.cu -o K.PTX").expect(0);
+  shell(R"("$0" compile k.cu --format ptx -o /dev/stdout > piped && "$0" compile k.cu -o K.PTX)").expect(0);
   CHECK_EQ(read("piped"), read("K.PTX"));
   shell("\"$0\" compile k.cu --format ptx -o /dev/stdout >> k.cu").expect(2, {"an input"});
 }

@@ -23,7 +23,7 @@ TEST_CASE_FIXTURE(MockNcu, "profile --tuned launches the winner, by itself and u
   const Scratch scratch;
   const Words kernel{scratch.write("k.cu", "__global__ void k(int* out) { *out = B; }"), "zeros:64"};
   const Words environment = joined(toolkit.environment(), {"CUKLOAD_TUNING_DIR=" + (scratch / "store").string()});
-  on_stand_in(joined({"tune", "--vary", "B=48", "--block", "B"}, kernel), {}, environment).expect(0);
+  on_stand_in(joined({"tune", "--vary", "B=48", "--block", "B"}, kernel), {"SCRIBBLE=0:3:1"}, environment).expect(0);
   detail::write_file(toolkit.path() / "page", raw_page({}));
   const StandInOutcome outcome = on_stand_in(joined({"profile", "--tuned"}, kernel), {}, environment);
   outcome.expect(0, {"likely bottleneck"});

@@ -27,8 +27,8 @@ public:
 
   [[nodiscard]] StandInOutcome call(const char* verb, const Words& words, const Words& settings = {},
                                     const Words& environment = {}) const {
-    return on_stand_in(joined({verb, folder_ / "k.cu", "out=zeros:256", "n=256"}, words), settings,
-                       joined({store()}, environment));
+    return on_stand_in(joined({verb, folder_ / "k.cu", "out=zeros:256", "n=256"}, words),
+                       joined({"SCRIBBLE=0:3:1"}, settings), joined({store()}, environment));
   }
 
   /// Four blocks for `fill`.
@@ -115,7 +115,8 @@ TEST_CASE("--tuned takes no winner from another key") {
 TEST_CASE("--tuned finds the winner however the sizes are spelt and ordered") {
   const Workshop workshop;
   const auto call = [&](const char* verb, const Words& words) {
-    return on_stand_in(joined({verb, workshop.folder() / "k.cu", "-k", "fill"}, words), {}, {workshop.store()});
+    return on_stand_in(joined({verb, workshop.folder() / "k.cu", "-k", "fill"}, words), {"SCRIBBLE=0:3:1"},
+                       {workshop.store()});
   };
   const Json sweep = call("tune", {"out=zeros:1K", "n=1K", "--vary", "B=32", "--json"}).json();
   CHECK_EQ(sweep["problem_size"].text(), "n=1024 out=zeros:1024");
@@ -163,8 +164,8 @@ TEST_CASE("tune goes on after a fault and after a hang") {
 TEST_CASE("tune gives every variant the sizes that were assumed for the first") {
   const Workshop workshop;
   const auto outcome =
-      on_stand_in({"tune", project_file("kernels/vadd.cu"), "--vary", "B=32,64", "--block", "B", "--grid", "2"}, {},
-                  {workshop.store()});
+      on_stand_in({"tune", project_file("kernels/vadd.cu"), "--vary", "B=32,64", "--block", "B", "--grid", "2"},
+                  {"SCRIBBLE=2:3:1"}, {workshop.store()});
   outcome.expect(0, {"winner: B="});
   CHECK(launched(outcome, "2,1,1 64,1,1"));
   std::set<std::string> lengths;
@@ -205,7 +206,7 @@ TEST_CASE("tune shares a sweep among the ranks of mpirun") {
   workshop.folder().write("k.cu", "__global__ void fill(float* out, int n) {}");
   const std::string file = workshop.folder() / "k.cu";
   // One GPU for both, since the stand-in's have different names, and so different keys.
-  pasted_on_stand_in("env CUKLOAD_STAND_IN_DEVICES=sm_90 '" + workshop.store() +
+  pasted_on_stand_in("env CUKLOAD_STAND_IN_SCRIBBLE=0:3:1 CUKLOAD_STAND_IN_DEVICES=sm_90 '" + workshop.store() +
                      "' mpirun --allow-run-as-root --oversubscribe -np 2 cukload tune '" + file +
                      "' out=zeros:256 n=256 -k fill --vary B=32,64,128,256 --block B")
       .expect(0, {"2 in shard 0/2", "2 in shard 1/2", "winner: B="});

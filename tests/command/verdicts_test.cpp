@@ -18,6 +18,22 @@ TEST_CASE("a comparison of nothing fails") {
       .expect(1, {"nothing was compared"});
 }
 
+TEST_CASE("so does a sweep whose variants change nothing, and a small update that wasn't made") {
+  const Scratch store;
+  on_stand_in({"tune", "verdicts/unwritten.cu", "-k", "relu", "n=4", "--vary", "B=1,2"}, {},
+              {"CUKLOAD_TUNING_DIR=" + store.path().string()})
+      .expect(1, {"nothing was compared"});
+  on_stand_in(relu({"out=1,2", "--expect", "out=1.0001,2.0001"})).expect(1, {"hardly closer"});
+  on_stand_in(relu({"out=1,2", "--expect", "out=1.0000001,2"})).expect(0);
+}
+
+TEST_CASE("a struct in a result is compared field by field") {
+  const Scratch scratch;
+  const auto file = scratch.write("k.cu", "struct S { float x; int n; }; __global__ void k(S* s) { s->n = 1; }");
+  const Json result = on_stand_in({"run", file, "[{1.5,2}]", "--against", "k", "--json"}, {"SCRIBBLE=0:0:1"}).json();
+  CHECK_EQ(result["against"].at(0)["checks"].named("s.x")["rtol"].number(), 1e-4);
+}
+
 TEST_CASE("only a check launches again to see what was written") {
   CHECK_EQ(on_stand_in(relu({"n=4"})).launches.size(), 1);
   const StandInOutcome checked = on_stand_in(relu({"n=4", "--expect", "out=0"}));
@@ -54,6 +70,9 @@ TEST_CASE("a buffer is called short only if the kernel's own bound for its index
     if (i < n) atomicAdd(&out[blockIdx.x], in[i]);
   })");
   CHECK_FALSE(warns(sums, {"rand:1024", "zeros:4", "1024"}));
+  const auto moved = scratch.write(
+      "moved.cu", "__global__ void k(float* out, int n) { int i = blockIdx.x; if (i < n) { i /= 256; out[i] = 1; } }");
+  CHECK_FALSE(warns(moved, {"zeros:4", "1024"}));
 }
 
 TEST_CASE("ptxas's warnings about speed are shown, are advice, and can be gated") {

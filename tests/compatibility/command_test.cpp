@@ -172,7 +172,7 @@ TEST_CASE_FIXTURE(MockNcu, "each JSON key keeps its place and its type") {
     for (std::string& word : words) {
       if (word.starts_with("OUT/")) word = scratch / word.substr(4);
     }
-    const Words settings = words.front() == "run" || words.front() == "bench" ? Words{"SCRIBBLE=0:0:4"} : Words{};
+    const Words settings = words.front() != "profile" ? Words{"SCRIBBLE=0:3:1"} : Words{};
     const Words environment = joined({"CUKLOAD_TUNING_DIR=" + (scratch / "tuning").string()},
                                      words.front() == "profile" ? toolkit.environment() : Words{});
     INFO(lines.front());

@@ -108,13 +108,13 @@ struct StoredSweep {
   }
 
   [[nodiscard]] StandInOutcome call(const char* verb, const Words& words, std::string_view folder = "tuning") const {
-    return on_stand_in(joined({verb, "stored/scale.cu", "data=zeros:1K", "n=1K", "--json"}, words), {},
+    return on_stand_in(joined({verb, "stored/scale.cu", "data=zeros:1K", "n=1K", "--json"}, words), {"SCRIBBLE=0:3:1"},
                        {"CUKLOAD_TUNING_DIR=" + (scratch / folder).string()});
   }
 };
 
 TEST_CASE_FIXTURE(StoredSweep, "a stored sweep is found again with its launch, unless its format is newer") {
-  const Outcome unchecked = call("run", {"--tuned"});
+  const StandInOutcome unchecked = call("run", {"--tuned"});
   check_contains(unchecked.err, {"looser checks"});
   const Json run = unchecked.json();
   CHECK_EQ(run["block"].dump(), "[64,1,1]");

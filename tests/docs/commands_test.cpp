@@ -99,7 +99,10 @@ public:
   }
 
   [[nodiscard]] Outcome type(const std::string& command) const {
-    return run_program({.words = {"sh", "-c", command}, .environment = environment_, .folder = scratch_.path()});
+    // The stand-in runs no kernel, and a sweep needs one that changes something.
+    const Words scribble = has_verb(command, "tune") ? Words{"CUKLOAD_STAND_IN_SCRIBBLE=0:3:1"} : Words{};
+    return run_program(
+        {.words = {"sh", "-c", command}, .environment = joined(environment_, scribble), .folder = scratch_.path()});
   }
 
 private:

@@ -111,7 +111,7 @@ TEST_CASE_FIXTURE(Attack, "the verbs that launch keep names, stored files and a 
   check(joined({"run", "--expect", "out=" + data, "--save", "out=" + data + ".npy"}, launch), 0, prints)
       .expect(0, {R"(\x1b[2J\x0d)"});
   check(joined({"run", "--show-command"}, launch));
-  check(joined({"tune", "--vary", "B=32", "--block", "B"}, launch), 0, prints);
+  check(joined({"tune", "--vary", "B=32", "--block", "B", "--expect", "out=0"}, launch), 0, prints);
   check(joined({"run", "--tuned", "--dry-run"}, launch));
   const std::string baseline = write(name + ".json", R"({"format": 1, "kind": "cukload bench result",
     "source_sha256": "0", "options": {}, "environment": {"gpu": "\u001b[2J\nFORGED"}, "samples_us": [1e9]})");

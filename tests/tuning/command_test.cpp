@@ -15,11 +15,11 @@ TEST_CASE("find_tuned gives the command's winner, ready to load") {
   const Scratch scratch;
   const auto source =
       scratch.write("fill.cu", "template <int N> __global__ void fill(int* out, int n) { *out = N * M; }");
-  const detail::ProcessResult tuned =
-      detail::run_process({.words = {built_file("bin/cukload"), "tune", source, "out=zeros:1K", "n=1K", "-k", "fill<N>",
-                                     "--vary", "N=4", "--vary", "M=3"},
-                           .environment = {"LD_LIBRARY_PATH=" + built_file("tests/stand_in").string(),
-                                           "CUKLOAD_TUNING_DIR=" + (scratch / "results").string()}});
+  const detail::ProcessResult tuned = detail::run_process(
+      {.words = {built_file("bin/cukload"), "tune", source, "out=zeros:1K", "n=1K", "-k", "fill<N>", "--vary", "N=4",
+                 "--vary", "M=3"},
+       .environment = {"LD_LIBRARY_PATH=" + built_file("tests/stand_in").string(), "CUKLOAD_STAND_IN_SCRIBBLE=0:3:1",
+                       "CUKLOAD_TUNING_DIR=" + (scratch / "results").string()}});
   REQUIRE_MESSAGE(tuned.status == 0, tuned.err);
 
   const Device gpu;

@@ -63,6 +63,23 @@ TEST_CASE("the default follows the reference's typical magnitude, and huge value
   CHECK_EQ(compare(make("3.3,4.4"), make("3,4"), {}).relative_error, doctest::Approx(0.1));
 }
 
+TEST_CASE("nor does a mask, or a lone huge value among zeros") {
+  Array scores = make("randn:1000");
+  Array wrong = make("randn:1000");
+  const Array masked = make("rand:1000:-10004..-9996");
+  for (std::size_t index = 300; index < 1000; ++index) {
+    for (Array* array : {&scores, &wrong}) array->set(index, masked.at(index));
+  }
+  wrong.set(0, make("0.01", Scalar::f32).at(0));
+  scores.set(0, make("0.02").at(0));
+  CHECK_FALSE(agrees(wrong, scores));
+
+  Array sparse = make("zeros:1000");
+  Array ones = make("ones:1000");
+  for (Array* array : {&sparse, &ones}) array->set(7, make("1e9").at(0));
+  CHECK_FALSE(agrees(ones, sparse));
+}
+
 TEST_CASE("the start of a running sum gets little of it") {
   Array sums = make("iota:100000");
   sums.set(3, make("4").at(0));

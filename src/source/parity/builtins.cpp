@@ -106,7 +106,11 @@ private:
     if (contains(word, "printf") || contains(word, "assert")) {
       if (code_.is(at + 1, "(") && at >= message_end_) message_end_ = skip_group(code_.tokens, at + 1);
     }
-    if (!word.starts_with("__")) return;
+    if (word.starts_with("__")) review_reserved_word(at);
+  }
+
+  void review_reserved_word(std::size_t at) {
+    const std::string_view word = code_.tokens[at].text;
     if (word == "__func__" || word == "__FUNCTION__") {
       review_function_name(at);
     } else if (word == "__PRETTY_FUNCTION__") {

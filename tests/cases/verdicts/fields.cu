@@ -43,3 +43,16 @@ __global__ void mixed(const __grid_constant__ Mixed<float> p) {}
 __global__ void padded(Padded p) {}
 // cukload: -k plain p=8,2.5,null
 extern "C" __global__ void plain(Plain p) {}
+
+template <class T>
+struct Operation {
+  using Sum = double;
+  struct Params {
+    int n;
+    T alpha;
+  };
+};
+
+template <class Op>
+__global__ void dependent(typename Op::Sum sum, typename Op::Params p) {}
+template __global__ void dependent<Operation<float>>(double, Operation<float>::Params);

@@ -1,9 +1,13 @@
 #include "against/yardstick.hpp"
 
+#include "check/by_field.hpp"
+#include "compile/struct_layouts.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
+#include "values/summary.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace cukload::cli {
 namespace {
@@ -16,9 +20,30 @@ Array read_as(const Array& bytes, Scalar type) {
 
 Check compared(const Job& job, const std::string& name, const Array& mine, const Array& theirs,
                const std::string& label) {
-  return {.name = name,
-          .reference = label,
-          .comparison = compare(mine, theirs, job.tolerances.of(name, mine.type(), theirs.type()))};
+  const ToleranceRule rule = job.tolerances.of(name, mine.type(), theirs.type());
+  Check check{.name = name, .reference = label, .comparison = compare(mine, theirs, rule)};
+  check.is_all_nan =
+      check.passed() && std::isnan(detail::to_double(mine.at(0))) && summarize(mine).nans == mine.count();
+  return check;
+}
+
+/// False if the two aren't bytes of the same length.
+bool judge_fields(const Job& job, const detail::Layout* layout, const Result& mine, const Result& theirs,
+                  const std::string& label, Verdict& verdict) {
+  const Array& bytes = mine.data;
+  if (layout == nullptr || bytes.type() != Scalar::u8 || bytes.bytes().size() != theirs.data.bytes().size())
+    return false;
+  const std::map<std::string, Array> expected = numbers_by_field(*layout, theirs.data.bytes());
+  for (const auto& [path, numbers] : numbers_by_field(*layout, bytes.bytes())) {
+    const Comparison found = compare(numbers, expected.at(path), job.tolerances.of(mine.name, numbers.type()));
+    verdict.checks.push_back({.name = mine.name + path, .reference = label, .comparison = found});
+  }
+  return true;
+}
+
+const detail::Layout* layout_of_global(const Job& job, const std::string& name) {
+  const auto global = std::ranges::find(job.image.globals(), name, &GlobalInfo::name);
+  return job.layouts && global->type.scalar == Scalar::none ? job.layouts->of(*global) : nullptr;
 }
 
 /// A global whose type one image doesn't know is read as the other's. Nothing if the two differ in length.
@@ -48,8 +73,12 @@ void judge_buffers(const Job& job, std::span<const Result> buffers, const Yardst
                    detail::counted(mine.data.count(), "number"), detail::grouped(theirs->data.count()),
                    yardstick.label);
     }
-    verdict.checks.push_back(compared(job, mine.name, mine.data, theirs->data, yardstick.label));
-    count_unwritten(job, mine, theirs, verdict.checks.back());
+    const PlannedBuffer& planned = job.plan.buffers[static_cast<std::size_t>(&mine - buffers.data())];
+    if (judge_fields(job, planned.layout.get(), mine, *theirs, yardstick.label, verdict)) continue;
+    Check& check = verdict.checks.emplace_back(compared(job, mine.name, mine.data, theirs->data, yardstick.label));
+    check.misses_update = misses_update(check.comparison, planned.data, theirs->data,
+                                        job.tolerances.of(mine.name, mine.data.type(), theirs->data.type()));
+    count_unwritten(job, mine, theirs, check);
   }
 }
 
@@ -57,6 +86,9 @@ void judge_globals(const Job& job, std::span<const Result> globals, const Yardst
   for (const Result& mine : globals) {
     const Result* const theirs = named(yardstick.results.globals, mine.name);
     if (!mine.is_touched && (theirs == nullptr || !theirs->is_touched)) continue;
+    if (theirs != nullptr &&
+        judge_fields(job, layout_of_global(job, mine.name), mine, *theirs, yardstick.label, verdict))
+      continue;
     if (auto check = theirs != nullptr ? compared_globals(job, mine, *theirs, yardstick.label) : std::nullopt) {
       verdict.checks.push_back(std::move(*check));
     } else {

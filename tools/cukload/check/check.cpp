@@ -7,6 +7,14 @@
 
 namespace cukload::cli {
 
+bool misses_update(const Comparison& after, const Array& before, const Array& expected, ToleranceRule rule) {
+  // A narrow type's rtol is two of its steps, and a wide one's allows for long sums.
+  const double rounding = rule.rtol / (rule.rtol > 1e-3 ? 2 : 10);
+  if (!rule.is_default || !after.passed() || after.relative_error <= rounding) return false;
+  const double update = compare(before, expected, {}).relative_error;
+  return update > rounding && after.relative_error > update / 8;
+}
+
 std::string failure_text(const Check& check) {
   const Comparison& found = check.comparison;
   const std::string when = check.launch > 1 ? fmt::format("in launch {}, ", check.launch) : "";
@@ -18,6 +26,11 @@ std::string failure_text(const Check& check) {
     return fmt::format("the kernel didn't write {} of {} that {} has. If it may count on a cleared output, give {}",
                        detail::counted(check.unwritten, "number"), check.name, check.reference, check.cleared);
   }
+  if (check.misses_update) {
+    return fmt::format("{}{} is hardly closer to {} than before the launch; if that is right, type an --rtol", when,
+                       check.name, check.reference);
+  }
+  if (check.is_all_nan) return fmt::format("{} has only NaNs, as in {}; use other inputs", check.name, check.reference);
   if (found.count == 0) return fmt::format("{} has no numbers, so nothing was compared", check.name);
   return fmt::format("the numbers of {} are too small for {}'s type to tell them from zeros; use larger inputs",
                      check.reference, check.name);

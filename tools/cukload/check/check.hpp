@@ -12,12 +12,21 @@ struct Check {
   std::string name{};
   std::string reference{};  ///< What it was compared with: a value as it was typed, or a kernel's name.
   Comparison comparison{};
-  std::size_t unwritten = 0;  ///< The numbers of an assumed output that the reference has and the kernel didn't write.
-  std::string cleared{};      ///< The argument that would say that this output starts cleared.
-  std::uint64_t launch = 1;   ///< The first that failed, if a repeat did.
+  std::size_t unwritten = 0;   ///< The numbers of an assumed output that the reference has and the kernel didn't write.
+  std::string cleared{};       ///< The argument that would say that this output starts cleared.
+  bool misses_update = false;  ///< It is hardly closer to the reference than it was before the launch.
+  bool is_all_nan = false;     ///< Both kernels gave only NaNs.
+  std::uint64_t launch = 1;    ///< The first that failed, if a repeat did.
 
-  [[nodiscard]] bool passed() const noexcept { return comparison.passed() && unwritten == 0; }
+  [[nodiscard]] bool passed() const noexcept {
+    return comparison.passed() && unwritten == 0 && !misses_update && !is_all_nan;
+  }
 };
+
+/// A small update in place lies within the default tolerances, whether it was made or not. So what is left of it after
+/// the launch is compared with its size.
+[[nodiscard]] bool misses_update(const Comparison& after, const Array& before, const Array& expected,
+                                 ToleranceRule rule);
 
 /// For a check that didn't pass: "c differs from 2 in 3 of 1,024 numbers".
 [[nodiscard]] std::string failure_text(const Check& check);

@@ -106,12 +106,16 @@ void Expectation::require_fit(const Shape& shape) const {
 
 Check Expectation::check(const Array& actual, const Plan& plan, const Tolerances& tolerances) const {
   const Array& expected = buffer_ ? plan.buffers[*buffer_].data : values_;
-  Comparison comparison = compare(actual, expected, tolerances.of(checked_.name, actual.type()));
+  const ToleranceRule rule = tolerances.of(checked_.name, actual.type());
+  Comparison comparison = compare(actual, expected, rule);
+  const auto own = std::ranges::find(plan.buffers, checked_.name, &PlannedBuffer::name);
+  const bool is_missed = own != plan.buffers.end() && own->data.count() == actual.count() &&
+                         misses_update(comparison, own->data, expected, rule);
   // A flat buffer takes its rows from a reference that has them.
   if (comparison.worst && actual.shape().size() < expected.shape().size() && actual.count() == expected.count()) {
     comparison.worst->coordinates = coordinates_of(comparison.worst->index, expected.shape());
   }
-  return {.name = checked_.name, .reference = label_, .comparison = std::move(comparison)};
+  return {.name = checked_.name, .reference = label_, .comparison = std::move(comparison), .misses_update = is_missed};
 }
 
 }  // namespace cukload::cli

@@ -249,8 +249,9 @@ std::optional<Image> Subject::ptx(std::size_t member, bool even_chosen) const {
 }
 
 const detail::Layout* Subject::struct_of(const KernelInfo& kernel, std::size_t param) {
-  if (!compiler_ || input_.source() == nullptr || !detail::may_have_fields(kernel.params[param].type)) return nullptr;
+  if (!compiler_ || input_.source() == nullptr) return nullptr;
   if (!layouts_) layouts_.emplace(*compiler_, input_.input(), compile_);
+  if (!detail::may_have_fields(layouts_->type_of(kernel, param))) return nullptr;
   const detail::Layout* layout = layouts_->of(kernel, param);
   if (layout != nullptr && layout->kind == detail::Layout::Kind::pointer) layout = &layout->parts.front();
   return layout != nullptr && layout->has_fields() ? layout : nullptr;

@@ -24,11 +24,19 @@ std::string_view plain_text(const Layout& field, std::string_view text) {
   return enumerator_value(field, value).value_or(is_like ? value : text);
 }
 
+/// The debug information doesn't give an enum's sign, so its value's counts.
+Target target_of(const Field& field, const std::string& whole) {
+  const Layout& layout = *field.layout;
+  Target target{.name = whole + field.path, .type = layout.type, .size = layout.size};
+  if (!layout.enumerators.empty())
+    target.type.scalar = detail::integer_of_size(layout.size, plain_text(layout, field.text).starts_with('-'));
+  return target;
+}
+
 void store_bits(const Field& field, const Target& target, const Value& value, std::vector<std::byte>& bytes) {
   const Layout& layout = *field.layout;
   const double number = value.number ? detail::to_double(*value.number) : 0;
-  // An enum's sign isn't known.
-  const bool is_signed = detail::is_signed_integer(layout.type.scalar) && (layout.enumerators.empty() || number < 0);
+  const bool is_signed = detail::is_signed_integer(target.type.scalar);
   const double range = std::ldexp(1.0, static_cast<int>(layout.bits) - (is_signed ? 1 : 0));
   if (number >= range || number < -range)
     fail(refused, "{} doesn't fit the {} of {}", value.text, detail::counted(layout.bits, "bit"), target.name);
@@ -54,7 +62,11 @@ void read_field_values(const Target& target, const Fields& fields, Value& value)
   std::vector<Reference> references;
   for (const Field& field : fields.given) {
     const Layout& layout = *field.layout;
-    const Target part{.name = target.name + field.path, .type = layout.type, .size = layout.size};
+    if (layout.kind == Layout::Kind::array && field.text.empty()) {
+      std::ranges::fill(std::span(bytes).subspan(field.offset, layout.size), std::byte{});
+      continue;
+    }
+    const Target part = target_of(field, target.name);
     const Value read = read_value(part, plain_text(layout, field.text));
     if (read.buffer || read.table || read.tensor)
       fail(refused, "{} can only point to a buffer; give --buffer NAME=TYPE:VALUE, and the field as @NAME", part.name);
@@ -75,7 +87,7 @@ void read_field_values(const Target& target, const Fields& fields, Value& value)
   value.pointer = target.type.kind != TypeKind::aggregate;
   if (value.pointer) {
     value.bytes.resize(pointer_size);
-    value.table = {.bytes = std::move(bytes), .length = fields.whole->count, .references = std::move(references)};
+    value.table = {.bytes = std::move(bytes), .layout = fields.whole, .references = std::move(references)};
   } else {
     value.bytes = std::move(bytes);
     value.references = std::move(references);

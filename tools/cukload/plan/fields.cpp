@@ -6,6 +6,7 @@
 #include "plan/expand.hpp"
 #include "support/decimal.hpp"
 #include "support/fail.hpp"
+#include "support/sort_stably.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -72,7 +73,7 @@ std::optional<Field> part_named(const Field& whole, std::string_view step) {
   }
   // A derived class's field hides its base's.
   for (std::size_t index = whole.layout->has_fields() ? whole.layout->parts.size() : 0; index-- > 0;) {
-    const Field part = part_of(whole, index);
+    Field part = part_of(whole, index);
     if (part.layout->name == step) return part;
     if (auto inner = part.layout->name.empty() ? part_named(part, step) : std::nullopt) return inner;
   }
@@ -106,8 +107,8 @@ public:
   void run(std::string_view text) {
     const Field whole{.layout = fields_.whole.get()};
     if (!take_with_padding(whole, items_in(text))) take_list(whole, text);
-    std::ranges::sort(fields_.given, {}, [](const Field& field) { return field.text.data(); });
-    find_missing(whole);
+    detail::sort_stably(fields_.given, [](const Field& field) { return field.text.data(); });
+    fields_.missing = missing_in(whole);
   }
 
 private:
@@ -139,6 +140,9 @@ private:
   }
 
   void take_list(const Field& field, std::string_view text) {
+    // As in C, the rest of an array of numbers is zero.
+    if (field.layout->kind == Kind::array && field.layout->parts.front().kind == Kind::number)
+      give(field, text.substr(0, 0));
     std::vector<std::string_view> in_order;
     for (const std::string_view item : items_in(text)) {
       if (const std::size_t length = path_length(item); length > 0) {
@@ -150,9 +154,6 @@ private:
     Texts left(in_order);
     take_parts(field, left);
     if (!left.empty()) fail(refused, "'{}' is left over after {}", left.front(), fields_text(*field.layout));
-    // As in C, the rest of an array of numbers is zero.
-    if (field.layout->kind == Kind::array && field.layout->parts.front().kind == Kind::number)
-      complete_.insert(field.path);
   }
 
   /// Typed items that outnumber the fields spell out the padding too, each naturally aligned.
@@ -184,18 +185,21 @@ private:
     return true;
   }
 
-  void find_missing(const Field& field) {
+  /// A union needs all of one member.
+  [[nodiscard]] std::vector<std::string> missing_in(const Field& field) const {
     const Layout& layout = *field.layout;
-    const auto lies_in_it = [&](const Field& each) {
-      return each.offset >= field.offset && each.offset < field.offset + layout.size;
-    };
-    if (layout.kind == Kind::alternatives) {
-      if (std::ranges::none_of(fields_.given, lies_in_it)) find_missing(part_of(field, 0));
-    } else if (!complete_.contains(field.path)) {
-      if (is_single(layout)) fields_.missing.push_back(field.path);
-      for (std::size_t index = 0; !is_single(layout) && index < part_count(layout); ++index)
-        find_missing(part_of(field, index));
+    if (complete_.contains(field.path)) return {};
+    if (is_single(layout)) return {field.path};
+    std::vector<std::string> missing;
+    for (std::size_t index = 0; index < part_count(layout); ++index) {
+      std::vector<std::string> own = missing_in(part_of(field, index));
+      if (layout.kind != Kind::alternatives) {
+        std::ranges::move(own, std::back_inserter(missing));
+      } else if (index == 0 || own.size() <= missing.size()) {
+        missing = std::move(own);
+      }
     }
+    return missing;
   }
 
   Fields& fields_;
@@ -236,6 +240,11 @@ std::shared_ptr<const Layout> layout_for(const Target& target, std::string_view 
   if (text.starts_with('{') || text.starts_with('['))
     fail(refused,
          "only a source tells a struct's fields; give them in order with their types, as in i64:10,f32:2.5,@x");
+  const auto is_typed = [](std::string_view item) {
+    return split_type(item).type != Scalar::none || item == "null" || detail::contains(item, "@");
+  };
+  if (target.layout && layout == nullptr && !std::ranges::all_of(items_in(text), is_typed))
+    fail(refused, "the compiler didn't tell its fields; give each with its type, as in i64:10,f32:2.5,@x");
   return nullptr;
 }
 

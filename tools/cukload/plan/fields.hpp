@@ -18,9 +18,9 @@ namespace cukload::cli {
 /// A field or element, at any depth.
 struct Field {
   const detail::Layout* layout = nullptr;
-  std::size_t offset = 0;  ///< From the start of the whole.
-  std::string path{};      ///< ".size.x" or "[2].n".
-  std::string_view text{};
+  std::size_t offset = 0;   ///< From the start of the whole.
+  std::string path{};       ///< ".size.x" or "[2].n".
+  std::string_view text{};  ///< Empty for an array that starts as zeros.
 };
 
 /// A value in its parts.

@@ -41,7 +41,8 @@ PlannedBuffer table_buffer(const Target& target, const Table& table, const std::
                        .data = Array::uninitialized(Scalar::u8, {table.bytes.size()}),
                        .origin = text,
                        .read_only = target.type.read_only,
-                       .element_size = table.length == 0 ? 1 : table.bytes.size() / table.length};
+                       .element_size = table.layout->parts.front().size,
+                       .layout = table.layout};
   std::ranges::copy(table.bytes, buffer.data.bytes().begin());
   return buffer;
 }

@@ -7,6 +7,7 @@
 #include <cukload/signature.hpp>
 #include <cukload/tensor_map.hpp>
 
+#include "image/layout.hpp"
 #include "plan/sampling.hpp"
 #include "support/enumerator.hpp"
 #include "values/array.hpp"
@@ -92,8 +93,9 @@ struct PlannedBuffer {
   bool read_only = false;        ///< Its parameter points to const.
   bool all_zero = false;         ///< Known to be zeros, so it can be cleared on the device in place of an upload.
   std::size_t element_size = 0;  ///< The bytes that `@NAME+1` moves on by.
-  bool is_assumed_output = false;      ///< Nobody said that it starts as zeros.
-  std::vector<AddressPlace> places{};  ///< Of an array of pointers or structs.
+  bool is_assumed_output = false;                  ///< Nobody said that it starts as zeros.
+  std::vector<AddressPlace> places{};              ///< Of an array of pointers or structs.
+  std::shared_ptr<const detail::Layout> layout{};  ///< Likewise.
 };
 
 enum class Given : std::uint8_t { typed, by_file, assumed };
@@ -139,7 +141,7 @@ struct Plan {
 /// A buffer that would be generated just as one of `spent` was is taken out of that plan instead.
 ///
 /// Throws `bad_argument` for what is wrong or doesn't fit the kernel, and `io` or `bad_image` for a data file.
-[[nodiscard]] Plan make_plan(const KernelInfo& kernel, const Request& typed, const Request& file_defaults = {},
+[[nodiscard]] Plan make_plan(const KernelInfo& in_image, const Request& typed, const Request& file_defaults = {},
                              const Hints& hints = {}, Plan* spent = nullptr);
 
 /// The value for `--set GLOBAL=VALUE`, of exactly the global's size. Throws as `make_plan` does.

@@ -85,7 +85,7 @@ Slot read_buffer(const Settings& settings, const std::string& option, const Name
 /// The shape of the buffer that a pointer or tensor map has, or of what is left of the one that it points into.
 std::optional<Shape> shape_behind(const Settings& settings, const Value& value, std::size_t hops_left) {
   if (value.buffer) return value.buffer->shape();
-  if (value.table) return Shape{value.table->length};
+  if (value.table) return Shape{value.table->layout->count};
   if ((!value.pointer && !value.tensor) || value.references.empty() || hops_left == 0) return std::nullopt;
   const Reference& reference = value.references.front();
   for (const auto* slots : {&settings.params, &settings.buffers}) {
@@ -152,7 +152,10 @@ Settings read_request(const KernelInfo& kernel, const Request& request, const Se
   Settings settings{.cooperative = request.cooperative, .dependent = request.dependent, .written = request};
   for (Target& target : targets_of(kernel)) {
     const std::size_t index = settings.params.size();
-    if (hints.layouts) target.layout = [&hints, &kernel, index] { return hints.layouts->of(kernel, index); };
+    if (hints.layouts) {
+      target.layout = [&hints, &kernel, index] { return hints.layouts->of(kernel, index); };
+      target.type = hints.layouts->type_of(kernel, index);
+    }
     Slot& slot = settings.params.emplace_back(Slot{.target = std::move(target)});
     const auto& text = texts[index];
     if (!text || (overriding != nullptr && overriding->params[index].stated() && is_data_file(*text))) continue;

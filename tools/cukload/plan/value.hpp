@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -49,7 +50,7 @@ struct Reference {
 /// An array of pointers or of structs, which gets a buffer of its own.
 struct Table {
   std::vector<std::byte> bytes{};
-  std::size_t length = 0;
+  std::shared_ptr<const detail::Layout> layout{};
   std::vector<Reference> references{};
 };
 

@@ -163,7 +163,8 @@ Job make_job(const Image& image, const KernelChoice& choice, const Options& opti
   Job job{.image = image,
           .kernel = choice.kernel,
           .plan = make_plan(*choice.kernel, request_of(options), request_of(*choice.defaults), hints, spent),
-          .warm_up = options.warm_up || choice.defaults->warm_up};
+          .warm_up = options.warm_up || choice.defaults->warm_up,
+          .layouts = hints.layouts};
   std::vector<std::string> sets = choice.defaults->sets;
   sets.insert(sets.end(), options.sets.begin(), options.sets.end());
   for (const std::string& text : gather_fields(sets)) add_setting(job, text, hints);

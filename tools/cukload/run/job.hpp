@@ -40,6 +40,7 @@ struct Job {
   std::vector<Wanted> wanted{};
   Tolerances tolerances{};
   bool warm_up = false;
+  std::shared_ptr<detail::StructLayouts> layouts{};
 };
 
 /// Binds the command line to the kernel. `gpu` gives the limits; without one, the target does.

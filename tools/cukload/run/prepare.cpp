@@ -35,7 +35,8 @@ std::optional<DeviceInfo> gpu_for(const Options& options, const GpuStartup& star
   if (!gpu || !options.dry_run || targets.size() != 1) return gpu;
   const detail::Target named = detail::parse_target(targets.front());
   const int own = detail::parse_target(gpu->arch).number;
-  return (named.is_ptx ? runs_on(named, own) : named.number == own) ? gpu : std::nullopt;
+  const bool is_own = named.is_ptx ? runs_on(named, own) : named.number == own;
+  return is_own ? gpu : std::nullopt;
 }
 
 /// What the source showed of how a kernel is meant to be launched.

@@ -25,7 +25,7 @@ std::string threads_text(const LaunchConfig& shape, const KernelInfo& kernel) {
   const std::string threads = fmt::format("{} thread{}", detail::to_string(shape.block), shape.block == 1 ? "" : "s");
   if (!shape.grid.given()) return fmt::format("as many blocks of {} as the GPU runs at once", threads);
   const Dim3 blocks = detail::blocks_in(shape.grid, kernel);
-  const std::string text = fmt::format("{} block{} of {}", detail::to_string(blocks), blocks == 1 ? "" : "s", threads);
+  std::string text = fmt::format("{} block{} of {}", detail::to_string(blocks), blocks == 1 ? "" : "s", threads);
   if (!kernel.grid_counts_clusters) return text;
   return fmt::format("{}, as the grid of {} counts clusters of {}", text, detail::to_string(shape.grid),
                      detail::to_string(kernel.required_cluster));

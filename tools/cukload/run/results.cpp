@@ -28,8 +28,7 @@ bool holds_address(const Job& job, const GlobalInfo& global) {
 
 bool is_in_doubt(const Result& result, bool is_compared) {
   if (!result.coverage || !result.coverage->is_assumed_output || result.coverage->written) return false;
-  // Integers that all stay 0 may be locks, which no launch could take if they were marked.
-  return has_expectation(result) || (is_compared && (result.is_touched || detail::is_floating(result.data.type())));
+  return is_compared || has_expectation(result);
 }
 
 void take_unwritten(Result& result, std::vector<bool> unwritten) {

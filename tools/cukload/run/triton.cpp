@@ -94,7 +94,7 @@ std::optional<Type> type_of(std::string_view spelling, std::size_t size) {
   constexpr auto floats = std::to_array<std::pair<std::string_view, std::string_view>>(
       {{"f16", "__half"}, {"bf16", "__nv_bfloat16"}, {"f32", "float"}, {"f64", "double"}});
   for (const auto& [triton, name] : floats) {
-    const Type type = detail::describe_type(name);
+    Type type = detail::describe_type(name);
     if (spelling == triton && detail::size_of(type.scalar) == size) return type;
     if (spelling == fmt::format("!tt.ptr<{}>", triton) && size == sizeof(void*))
       return detail::describe_type(fmt::format("{}*", name));

@@ -171,6 +171,9 @@ private:
     for (const Yardstick& yardstick : yardsticks_) {
       Verdict verdict = judge(job, trial.results, yardstick);
       if (verdict.checks.empty()) detail::fail(ErrorCode::check_failed, "{}", nothing_compared(yardstick.label));
+      for (const std::string& name : verdict.unpaired)
+        trial.warnings.push_back(
+            fmt::format("{} isn't compared with {}, as only one of the two has it", name, yardstick.label));
       std::ranges::move(verdict.checks, std::back_inserter(checks));
     }
     require_passed(checks);
@@ -189,12 +192,16 @@ private:
     }
   }
 
-  /// Returns a warning if it changes nothing.
+  /// Returns a warning if there is nothing that a variant could change.
   std::string take_as_yardstick(const Job& job) {
     LoadedJob loaded(startup_.device(), job);
     Results results = try_out(job, loaded).results;
-    is_blind_ = !touches_any(results);
-    if (is_blind_) return "the first variant changed no buffer or global, so the variants are timed without a check";
+    if (results.shown.empty() && results.globals.empty())
+      return "the kernel has no buffer or global, so its variants are timed without a check";
+    if (!touches_any(results)) {
+      detail::fail(ErrorCode::check_failed,
+                   "it changed no buffer or global, so nothing was compared; use other inputs, or give --expect");
+    }
     for (Result& result : results.shown) result.wanted = nullptr;  // The job goes before they do.
     yardsticks_.push_back({.label = "the first variant", .results = std::move(results)});
     return {};
@@ -242,12 +249,6 @@ private:
       const Job& job = prepared.emplace_back(prepare_variant(compiled.mapped())).job;
       LoadedJob& on_gpu = loaded.emplace_back(startup_.device(), job);
       Trial trial = try_out(job, on_gpu);
-      if (is_blind_ && touches_any(trial.results)) {
-        return {.kind = Answer::Kind::failed,
-                .text = fmt::format("{} has results, but the first variant changed nothing to check them by. Put a "
-                                    "right variant first, or give --against or --expect",
-                                    variants_.at(variant).label())};
-      }
       seconds += trial.seconds;
       warnings.push_back(std::move(trial.warnings));
       works.push_back(timed_work(startup_.device(), on_gpu));
@@ -278,7 +279,6 @@ private:
   std::optional<std::vector<std::string>> assumed_;
   std::set<std::string> assumed_outputs_;
   std::vector<Yardstick> yardsticks_;
-  bool is_blind_ = false;
   std::optional<detail::TimingRig> rig_;
   Plan spent_;  ///< The last variant's, whose inputs the next takes over.
 };

@@ -1,11 +1,13 @@
 #include "tune/identity.hpp"
 
 #include "against/request.hpp"
+#include "image/image_state.hpp"
 #include "measure/tuning_files.hpp"
 #include "options/spelling.hpp"
 #include "plan/value.hpp"
 #include "run/command_line.hpp"
 #include "setup/input_file.hpp"
+#include "source/source_tree.hpp"
 #include "support/archive.hpp"
 #include "support/decimal.hpp"
 #include "support/fail.hpp"
@@ -18,6 +20,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace cukload::cli {
 namespace {
@@ -58,6 +61,16 @@ std::optional<fs::path> data_file(std::string_view text) {
 }
 
 std::string digest_of(const fs::path& file) { return detail::sha256(detail::read_file(file, max_array_bytes())); }
+
+void add_reference_digests(const fs::path& file, const Options& options, Words& digests) {
+  const std::string bytes = detail::read_file(file, max_array_bytes());
+  digests.push_back(detail::sha256(bytes));
+  if (!detail::is_source(bytes)) return;
+  const detail::SourceTree tree =
+      detail::scan_includes(Source::file(file), {.include_dirs = options.compile.include_dirs});
+  for (const detail::SourceFile& header : tree.files | std::views::drop(1))
+    digests.push_back(detail::sha256(header.text));
+}
 
 fs::path launches_in(const fs::path& folder) { return folder / "launches"; }
 
@@ -126,7 +139,7 @@ std::string method_of(const Options& options) {
     }
   }
   for (const std::string& text : options.against) {
-    if (const auto file = read_reference(text).file) contents.push_back(digest_of(*file));
+    if (const auto file = read_reference(text).file) add_reference_digests(*file, options, contents);
   }
   const Words others{options.tune.register_cap.value_or(""), options.request.seed.value_or("")};
   return detail::sha256(

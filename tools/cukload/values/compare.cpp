@@ -91,32 +91,37 @@ public:
   Allowance(const Array& expected, ToleranceRule rule)
       : expected_(&expected),
         rule_(rule),
-        typical_(rule.share > 0 ? typical_magnitude(expected, 0, expected.count()) : 0),
-        rising_(rule.share > 0 ? rising_start(expected) : 0) {}
+        typical_(rule.share > 0 ? typical_magnitude(expected, 0, expected.count()).typical : 0),
+        rise_(rule.share > 0 ? rising_start(expected) : Rise{}) {}
 
   [[nodiscard]] Tolerance usual() const { return {.rtol = rule_.rtol, .atol = rule_.atol + rule_.share * typical_}; }
 
-  [[nodiscard]] double least_atol(std::size_t index) const {
-    constexpr double where_nothing_cancels = 1.0 / 1024;
-    return rule_.atol + rule_.share * typical_ * (index < rising_ ? where_nothing_cancels : 1);
-  }
+  /// Whether a number may be that far off, beyond its relative tolerance.
+  [[nodiscard]] bool allows(double excess, std::size_t index, bool is_zero) {
+    const double scaled = excess - rule_.atol;
+    if (scaled <= 0) return true;
+    // A running sum that is off by one term is off by about a step.
+    if (index < rise_.length) return scaled <= std::min(rule_.share * typical_, rise_.step / 4);
+    if (scaled <= rule_.share * (is_zero ? std::min(typical_, 1.0) : typical_)) return true;
+    if (rule_.share == 0 || expected_->count() < neighbours) return scaled <= rule_.share * typical_;
 
-  /// More where the neighbours are larger than is typical, as in the first rows of causal attention.
-  [[nodiscard]] double atol(std::size_t index) {
-    constexpr std::size_t neighbours = 64;
-    if (rule_.share == 0 || index < rising_ || expected_->count() < neighbours) return least_atol(index);
+    // The neighbours may be larger than is typical, as in the first rows of causal attention. A zero among zeros or a
+    // mask's values is no sum of large terms.
+    constexpr std::size_t least_company = 4;
     const std::size_t start = std::min(index - index % neighbours, expected_->count() - neighbours);
     if (std::exchange(near_start_, start) != start) near_ = typical_magnitude(*expected_, start, neighbours);
-    return rule_.atol + rule_.share * std::max(typical_, near_);
+    return near_.evidence >= least_company && scaled <= rule_.share * std::max(typical_, near_.typical);
   }
 
 private:
+  static constexpr std::size_t neighbours = 64;
+
   const Array* expected_;
   ToleranceRule rule_;
   double typical_;
-  std::size_t rising_;
+  Rise rise_;
   std::size_t near_start_ = std::numeric_limits<std::size_t>::max();
-  double near_ = 0;
+  Magnitude near_;
 };
 
 template <class Real>
@@ -135,9 +140,7 @@ struct Tally {
       found.max_difference = std::max(found.max_difference, static_cast<double>(difference));
       error_squares += static_cast<long double>(difference) * difference;
       excess = difference - found.tolerance.rtol * std::abs(expected);
-      if (excess <= allowance.least_atol(index)) return;
-      excess -= allowance.atol(index);
-      if (excess <= 0) return;
+      if (allowance.allows(static_cast<double>(excess), index, expected == 0)) return;
     } else if (actual == expected || (std::isnan(actual) && std::isnan(expected))) {
       return;
     }

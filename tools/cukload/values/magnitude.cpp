@@ -22,28 +22,33 @@ std::vector<double> sample_of(const Array& array, std::size_t start, std::size_t
 
 }  // namespace
 
-double typical_magnitude(const Array& array, std::size_t start, std::size_t count) {
-  constexpr std::size_t sample_size = std::size_t{1} << 16U;
+Magnitude typical_magnitude(const Array& array, std::size_t start, std::size_t count) {
+  constexpr std::size_t sample_size = std::size_t{1} << 14U;
   constexpr std::size_t least_sample = 256;
   const std::size_t step = std::max<std::size_t>(1, count / sample_size);
   std::vector<double> sample = sample_of(array, start, count, step);
   if (step > 1 && sample.size() < least_sample) sample = sample_of(array, start, count, 1);
-  if (sample.empty()) return 0;
-  const double largest = std::ranges::max(sample);
-  std::erase(sample, largest);
-  sample.push_back(largest);
-  const auto middle = sample.begin() + (std::ssize(sample) - 1) / 2;
-  std::ranges::nth_element(sample, middle);
-  return *middle;
+  if (sample.empty()) return {};
+  std::ranges::sort(sample);
+  sample.erase(std::ranges::lower_bound(sample, sample.back()) + 1, sample.end());
+
+  constexpr double gap = 100;
+  const std::size_t middle = (sample.size() - 1) / 2;
+  for (std::size_t above = sample.size() / 20 + 1; above <= middle; ++above) {
+    if (sample[above] > std::max(gap * sample[above - 1], 1.0))
+      return {.typical = std::max(sample[(above - 1) / 2], 1.0), .evidence = above};
+  }
+  return {.typical = sample[middle], .evidence = sample.size()};
 }
 
-std::size_t rising_start(const Array& array) {
+Rise rising_start(const Array& array) {
   constexpr std::size_t least_rises = 16;
   std::size_t rises = 0;
   std::size_t end = std::min<std::size_t>(1, array.count());
   for (; end < array.count() && magnitude_at(array, end) >= magnitude_at(array, end - 1); ++end)
     rises += magnitude_at(array, end) > magnitude_at(array, end - 1) ? 1U : 0U;
-  return rises >= least_rises ? end : 0;
+  if (rises < least_rises) return {};
+  return {.length = end, .step = (magnitude_at(array, end - 1) - magnitude_at(array, 0)) / static_cast<double>(end)};
 }
 
 }  // namespace cukload::cli
