@@ -27,6 +27,15 @@ TEST_CASE("so does a sweep whose variants change nothing, and a small update tha
   on_stand_in(relu({"out=1,2", "--expect", "out=1.0000001,2"})).expect(0);
 }
 
+TEST_CASE("two outputs that are both left over aren't passed over") {
+  const Scratch scratch;
+  const auto file =
+      scratch.write("k.cu", "__global__ void k(float* out, int n) {}\n__global__ void r(float* y, float* z, int n) {}");
+  const Words words{"run", file, "-k", "k", "n=4", "--against"};
+  on_stand_in(joined(words, {"r y=zeros:4 z=zeros:4"}), {"SCRIBBLE=0:3:1"}).expect(1, {"y=@out"});
+  on_stand_in(joined(words, {"r y=@out z=zeros:4"}), {"SCRIBBLE=0:3:1"}).expect(0, {"agrees"});
+}
+
 TEST_CASE("a struct in a result is compared field by field") {
   const Scratch scratch;
   const auto file = scratch.write("k.cu", "struct S { float x; int n; }; __global__ void k(S* s) { s->n = 1; }");

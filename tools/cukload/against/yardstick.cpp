@@ -46,16 +46,33 @@ const detail::Layout* layout_of_global(const Job& job, const std::string& name) 
   return job.layouts && global->type.scalar == Scalar::none ? job.layouts->of(*global) : nullptr;
 }
 
-/// A global whose type one image doesn't know is read as the other's. Nothing if the two differ in length.
-std::optional<Check> compared_globals(const Job& job, const Result& mine, const Result& theirs,
-                                      const std::string& label) {
+void require_same_length(const Result& mine, const Result& theirs, const std::string& label) {
+  if (mine.data.count() == theirs.data.count()) return;
+  detail::fail(ErrorCode::check_failed, "{} has {}, but {} in {}; check such kernels with --expect", mine.name,
+               detail::counted(mine.data.count(), "number"), detail::grouped(theirs.data.count()), label);
+}
+
+/// A global whose type one image doesn't know is read as the other's.
+Check compared_globals(const Job& job, const Result& mine, const Result& theirs, const std::string& label) {
   const Array& left = mine.data;
   const Array& right = theirs.data;
-  if (left.count() == right.count()) return compared(job, mine.name, left, right, label);
-  if (left.bytes().size() != right.bytes().size()) return std::nullopt;
-  if (left.type() == Scalar::u8) return compared(job, mine.name, read_as(left, right.type()), right, label);
-  if (right.type() == Scalar::u8) return compared(job, mine.name, left, read_as(right, left.type()), label);
-  return std::nullopt;
+  if (left.bytes().size() == right.bytes().size() && left.type() != right.type()) {
+    if (left.type() == Scalar::u8) return compared(job, mine.name, read_as(left, right.type()), right, label);
+    if (right.type() == Scalar::u8) return compared(job, mine.name, left, read_as(right, left.type()), label);
+  }
+  require_same_length(mine, theirs, label);
+  return compared(job, mine.name, left, right, label);
+}
+
+void leave_out(const Result& mine, const Yardstick& yardstick, Verdict& verdict) {
+  for (const auto& [name, count] : yardstick.unpaired) {
+    if (count != mine.data.count()) continue;
+    detail::fail(ErrorCode::check_failed,
+                 "the kernel changed {0} and {1} changed {2}, which may be the same result; to compare them, put "
+                 "{2}=@{0} after the reference's name",
+                 mine.name, yardstick.label, name);
+  }
+  verdict.unpaired.push_back(mine.name);
 }
 
 const Result* named(std::span<const Result> results, const std::string& name) {
@@ -66,13 +83,9 @@ const Result* named(std::span<const Result> results, const std::string& name) {
 void judge_buffers(const Job& job, std::span<const Result> buffers, const Yardstick& yardstick, Verdict& verdict) {
   for (const Result& mine : buffers) {
     const Result* const theirs = named(yardstick.results.shown, mine.name);
-    if (theirs == nullptr && mine.is_touched) verdict.unpaired.push_back(mine.name);
+    if (theirs == nullptr && mine.is_touched) leave_out(mine, yardstick, verdict);
     if (theirs == nullptr || (!mine.is_touched && !theirs->is_touched)) continue;
-    if (mine.data.count() != theirs->data.count()) {
-      detail::fail(ErrorCode::check_failed, "{} has {}, but {} in {}; check such variants with --expect", mine.name,
-                   detail::counted(mine.data.count(), "number"), detail::grouped(theirs->data.count()),
-                   yardstick.label);
-    }
+    require_same_length(mine, *theirs, yardstick.label);
     const PlannedBuffer& planned = job.plan.buffers[static_cast<std::size_t>(&mine - buffers.data())];
     if (judge_fields(job, planned.layout.get(), mine, *theirs, yardstick.label, verdict)) continue;
     Check& check = verdict.checks.emplace_back(compared(job, mine.name, mine.data, theirs->data, yardstick.label));
@@ -86,13 +99,10 @@ void judge_globals(const Job& job, std::span<const Result> globals, const Yardst
   for (const Result& mine : globals) {
     const Result* const theirs = named(yardstick.results.globals, mine.name);
     if (!mine.is_touched && (theirs == nullptr || !theirs->is_touched)) continue;
-    if (theirs != nullptr &&
-        judge_fields(job, layout_of_global(job, mine.name), mine, *theirs, yardstick.label, verdict))
-      continue;
-    if (auto check = theirs != nullptr ? compared_globals(job, mine, *theirs, yardstick.label) : std::nullopt) {
-      verdict.checks.push_back(std::move(*check));
-    } else {
+    if (theirs == nullptr) {
       verdict.unpaired.push_back(mine.name);
+    } else if (!judge_fields(job, layout_of_global(job, mine.name), mine, *theirs, yardstick.label, verdict)) {
+      verdict.checks.push_back(compared_globals(job, mine, *theirs, yardstick.label));
     }
   }
   for (const Result& theirs : yardstick.results.globals) {
@@ -120,7 +130,7 @@ Yardstick run_reference(const Device& device, const ReferenceJob& reference, con
       result.name = checked.plan.buffers[pair->checked].name;
       yardstick.results.shown.push_back(std::move(result));
     } else if (result.is_touched) {
-      yardstick.unpaired.push_back(result.name);
+      yardstick.unpaired.emplace(result.name, result.data.count());
     }
   }
   return yardstick;
@@ -132,7 +142,7 @@ Verdict judge(const Job& checked, const Results& results, const Yardstick& yards
   Verdict verdict{.shape = yardstick.shape};
   judge_buffers(checked, std::span(results.shown).first(checked.plan.buffers.size()), yardstick, verdict);
   judge_globals(checked, results.globals, yardstick, verdict);
-  verdict.unpaired.insert(verdict.unpaired.end(), yardstick.unpaired.begin(), yardstick.unpaired.end());
+  for (const auto& [name, count] : yardstick.unpaired) verdict.unpaired.push_back(name);
   return verdict;
 }
 

@@ -5,6 +5,7 @@
 #include "against/reference.hpp"
 #include "run/execution.hpp"
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,8 +15,8 @@ namespace cukload::cli {
 struct Yardstick {
   std::string label{};
   std::optional<LaunchConfig> shape{};
-  Results results{};                    ///< The buffers that the checked kernel has too, under its names for them.
-  std::vector<std::string> unpaired{};  ///< The others that were changed.
+  Results results{};  ///< The buffers that the checked kernel has too, under its names for them.
+  std::map<std::string, std::size_t> unpaired{};  ///< The others that were changed, with their lengths.
 };
 
 /// Throws as `Execution` does, naming the reference.
@@ -30,7 +31,8 @@ struct Verdict {
   [[nodiscard]] bool agrees() const;
 };
 
-/// Throws `check_failed` for two buffers of one name and different lengths.
+/// Throws `check_failed` where it can't tell what goes with what: for two of one name and different lengths, or two
+/// of one length that are both left over.
 [[nodiscard]] Verdict judge(const Job& checked, const Results& results, const Yardstick& yardstick);
 
 /// Why a verdict with no checks is no agreement.

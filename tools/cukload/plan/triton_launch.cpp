@@ -16,8 +16,8 @@ using detail::fail;
 /// Not given where only the GPU can tell.
 Dim3 grid_of(const LaunchConfig& config, Dim3 program) {
   if (config.grid.given() || !config.items.given() || !config.block.given()) return config.grid;
-  const Dim3 blocks = blocks_covering(config.items, config.block);
-  return program.given() ? detail::scaled(blocks_covering(blocks, program), program) : blocks;
+  const Dim3 needed = blocks_covering(config.items, config.block);
+  return program.given() ? detail::scaled(blocks_covering(needed, program), program) : needed;
 }
 
 void check_scratch(const Plan& plan, const Binding& param, std::uint64_t each) {
