@@ -126,9 +126,9 @@ struct Driver {
   CUresult (*dump_logs)(unsigned* iterator, char* buffer, std::size_t* size, unsigned flags) = nullptr;
   /// cuCtxGetDevResource, which is null before CUDA 12.4.
   decltype(&::cuCtxGetDevResource) context_resource = nullptr;
-  /// The first version of cuMemcpyBatchAsync, which is null before CUDA 12.8.
+  /// The first version of cuMemcpyBatchAsync, which is null before CUDA 12.8. It takes `CopyAttributes`.
   CUresult (*copy_batch)(CUdeviceptr* to, CUdeviceptr* from, std::size_t* sizes, std::size_t count,
-                         CopyAttributes* attributes, std::size_t* attribute_starts, std::size_t attribute_count,
+                         const void* attributes, std::size_t* attribute_starts, std::size_t attribute_count,
                          std::size_t* failed, CUstream stream) = nullptr;
 
   int version = 0;

@@ -34,7 +34,8 @@ TEST_CASE("a compiler's crash is an error that names the file, in every verb" *
                                {"run", file},
                                {"bench", file},
                                {"profile", file}}) {
-      without_gpu(words).expect(1, {file, "SIGSEGV"});
+      // A sanitizer catches the worker's signal, and exits.
+      without_gpu(words).expect(1, {file, has_sanitizer() ? "" : "SIGSEGV"});
     }
   }
 }

@@ -93,11 +93,14 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, std::size_t size, C
 // CUDA 13's header gives this name to a second version, and headers before 12.8 lack it.
 #undef cuMemcpyBatchAsync
 // NOLINTBEGIN(readability-identifier-naming, readability-non-const-parameter, misc-use-internal-linkage)
-extern "C" [[gnu::visibility("default")]] CUresult cuMemcpyBatchAsync(
-    CUdeviceptr* to, CUdeviceptr* from, std::size_t* sizes, std::size_t count, const int* source_access_order,
-    std::size_t* /*starts*/, std::size_t /*attribute_count*/, std::size_t* /*failed*/, CUstream stream) {
+extern "C" [[gnu::visibility("default")]] CUresult cuMemcpyBatchAsync(CUdeviceptr* to, CUdeviceptr* from,
+                                                                      std::size_t* sizes, std::size_t count,
+                                                                      const void* attributes, std::size_t* /*starts*/,
+                                                                      std::size_t /*attribute_count*/,
+                                                                      std::size_t* /*failed*/, CUstream stream) {
   constexpr int during_call = 2;
-  if (count != 1 || *source_access_order != during_call || stream == nullptr || stream == CU_STREAM_LEGACY)
+  if (count != 1 || *static_cast<const int*>(attributes) != during_call || stream == nullptr ||
+      stream == CU_STREAM_LEGACY)
     return CUDA_ERROR_INVALID_VALUE;
   return copy_later("cuMemcpyBatchAsync", Direction::to_device, {*to, *sizes}, on_host(*from), stream);
 }
