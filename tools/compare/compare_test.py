@@ -51,21 +51,21 @@ class KernelsTest(unittest.TestCase):
 class ResultsTest(unittest.TestCase):
     def test_summary_counts_failures_but_does_not_time_them(self) -> None:
         attempts = [
-            Attempt(1, 2, compiled_by="nvrtc"),
-            Attempt(5, 6, compiled_by="nvcc"),
-            Attempt(2, 4, Outcome.DIFFERENT_INTERFACE, None, "nvrtc", differences=Differences(missing=["k()"])),
-            Attempt(2, 4, Outcome.DIFFERENT_CODE, differences=Differences(code=["k()"])),
-            Attempt(0, 0, Outcome.REFUSED, error="no"),
+            Attempt(2, compiled_by="nvrtc"),
+            Attempt(6, compiled_by="nvcc"),
+            Attempt(4, Outcome.DIFFERENT_INTERFACE, None, "nvrtc", differences=Differences(missing=["k()"])),
+            Attempt(4, Outcome.DIFFERENT_CODE, differences=Differences(code=["k()"])),
+            Attempt(0, Outcome.REFUSED, error="no"),
         ]
         attempts[2].risks = ["may differ"]
-        results = [FileResult("a.cu", "/a.cu", [], 4, 4, kernels=2, attempts={"auto": each}) for each in attempts]
-        results.append(FileResult("b.cu", "/b.cu", [], 1, 1, nvcc_error="no"))
+        results = [FileResult("a.cu", "/a.cu", [], 4, kernels=2, attempts={"auto": each}) for each in attempts]
+        results.append(FileResult("b.cu", "/b.cu", [], 1, nvcc_error="no"))
         summary = summarise(results, ["auto"])
         self.assertEqual((summary.files, summary.nvcc_compiles, summary.with_kernels, summary.kernels), (6, 5, 5, 10))
         score = summary.scores["auto"]
         self.assertEqual((score.files, score.compiled, score.outcomes[Outcome.SAME]), (5, 4, 2))
         self.assertEqual((score.silent_differences, score.with_risks, score.given_to_nvcc), (2, 1, 1))
-        self.assertEqual((score.cpu_ratio, score.wall_ratio), (Ratios(0.5, 1.25), Ratios(1, 1.5)))
+        self.assertEqual(score.wall_ratio, Ratios(1, 1.5))
         self.assertEqual([*file_lines(results[0])], [])
         lines = ["different interface, by nvrtc", "missing: k()", "risk: may differ"]
         self.assertEqual([*file_lines(results[2])], [f"a.cu [auto] {line}" for line in lines])
@@ -78,7 +78,7 @@ class ResultsTest(unittest.TestCase):
             ("nvcc", True, Outcome.DIFFERENT_CODE),
             (None, True, Outcome.DIFFERENT_CODE),
         ]:
-            attempt = Attempt(1, 1, dialect=dialect)
+            attempt = Attempt(1, dialect=dialect)
             attempt.judge(Differences(code=["k()"]), tests_nvrtc=tests_nvrtc)
             self.assertEqual(attempt.outcome, outcome)
 
@@ -90,7 +90,7 @@ class ResultsTest(unittest.TestCase):
 class ProcessesTest(unittest.TestCase):
     def test_first_error_is_the_cause(self) -> None:
         log = "cukload: error: can't compile a.cu\na.cu:1:2: warning: odd\na.cu:2:1: error: no x\na.cu:3:1: error: no y"
-        self.assertEqual(Run(1, "", log, 0, 0).first_error(), "a.cu:2:1: error: no x")
+        self.assertEqual(Run(1, "", log, 0).first_error(), "a.cu:2:1: error: no x")
 
     def test_a_hang_is_ended(self) -> None:
         hung = run([sys.executable, "-c", "import signal; signal.pause()"], 0.1)

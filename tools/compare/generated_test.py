@@ -9,7 +9,7 @@ from results import Attempt, FileResult, Outcome
 
 
 def result(outcome: Outcome, compiler: str = "nvrtc") -> FileResult:
-    return FileResult("main.cu", "/main.cu", [], 1, 1, attempts={compiler: Attempt(1, 1, outcome)})
+    return FileResult("main.cu", "/main.cu", [], 1, attempts={compiler: Attempt(1, outcome)})
 
 
 class ProgramsTest(unittest.TestCase):

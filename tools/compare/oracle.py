@@ -24,7 +24,7 @@ class Oracle:
         source = build.source
         virtual = self.arch.replace("sm_", "compute_")
         nvcc, output = self.reference.compile(build, self.arch)
-        result = FileResult(source.name, str(source.path), build.flags, nvcc.cpu_s, nvcc.wall_s)
+        result = FileResult(source.name, str(source.path), build.flags, nvcc.wall_s)
         if nvcc.status == 0 and virtual != self.arch:
             nvcc, output = self.reference.compile(build, virtual)
         if nvcc.status != 0:
@@ -43,7 +43,7 @@ class Oracle:
             if attempt.error is None and virtual != self.arch:
                 timed = attempt
                 attempt, made = self.cukload.compile(build, virtual, compiler)
-                attempt.cpu_s, attempt.wall_s = timed.cpu_s, timed.wall_s
+                attempt.wall_s = timed.wall_s
             result.attempts[compiler] = attempt
             if attempt.error is not None:
                 continue

@@ -21,7 +21,6 @@ class Run:
     status: int
     stdout: str
     stderr: str
-    cpu_s: float
     wall_s: float
 
     def first_error(self) -> str:
@@ -47,7 +46,6 @@ def kill_running() -> None:
 
 
 def run(command: Sequence[str], timeout_s: float, environment: Mapping[str, str] | None = None) -> Run:
-    """CPU time is that of the command and of every descendant that was waited for."""
     variables = {**os.environ, **(environment or {})}
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         start = time.monotonic()
@@ -61,7 +59,7 @@ def run(command: Sequence[str], timeout_s: float, environment: Mapping[str, str]
         timer = threading.Timer(timeout_s, _kill, [child.pid])
         timer.daemon = True
         timer.start()
-        _, status, usage = os.wait4(child.pid, 0)
+        _, status = os.waitpid(child.pid, 0)
         wall_s = time.monotonic() - start
         timer.cancel()
         _running.discard(child.pid)
@@ -72,4 +70,4 @@ def run(command: Sequence[str], timeout_s: float, environment: Mapping[str, str]
     if child.returncode < 0:
         cause = f"no result after {timeout_s:g} s" if wall_s >= timeout_s else f"ended by signal {-child.returncode}"
         stderr = f"error: {cause}\n{stderr}"
-    return Run(child.returncode, stdout, stderr, usage.ru_utime + usage.ru_stime, wall_s)
+    return Run(child.returncode, stdout, stderr, wall_s)

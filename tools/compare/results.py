@@ -33,7 +33,6 @@ class Outcome(StrEnum):
 class Attempt:
     """One compile by cukload."""
 
-    cpu_s: float
     wall_s: float
     outcome: Outcome = Outcome.SAME
     error: str | None = None
@@ -63,7 +62,6 @@ class FileResult:
     name: str
     path: str
     flags: list[str]
-    nvcc_cpu_s: float
     nvcc_wall_s: float
     nvcc_error: str | None = None
     kernels: int = 0
@@ -93,7 +91,6 @@ class Score:
     wide_shared_pointers: int
     with_risks: int
     given_to_nvcc: int
-    cpu_ratio: Ratios | None
     wall_ratio: Ratios | None
 
 
@@ -121,7 +118,6 @@ def score(results: Sequence[FileResult], compiler: str) -> Score:
         wide_shared_pointers=sum(attempt.wide_shared_pointers for attempt in compiled),
         with_risks=sum(bool(attempt.risks) for attempt in compiled),
         given_to_nvcc=sum(attempt.went_to_nvcc() for attempt in compiled),
-        cpu_ratio=Ratios.of([attempt.cpu_s / result.nvcc_cpu_s for result, attempt in timed if result.nvcc_cpu_s]),
         wall_ratio=Ratios.of([attempt.wall_s / result.nvcc_wall_s for result, attempt in timed]),
     )
 
@@ -186,6 +182,5 @@ def summary_lines(summary: Summary, *, with_targets: bool = True) -> Iterator[st
             counts["went to nvcc"] = got.given_to_nvcc
         for label, count in counts.items():
             yield f"  {label:<24}{count:>5}  {count / got.files:6.1%}"
-        for label, ratios in {"CPU time": got.cpu_ratio, "wall time": got.wall_ratio}.items():
-            if ratios:
-                yield f"  {label + ' / nvcc':<24}median {ratios.median:.2f}, p90 {ratios.p90:.2f}"
+        if ratios := got.wall_ratio:
+            yield f"  {'wall time / nvcc':<24}median {ratios.median:.2f}, p90 {ratios.p90:.2f}"

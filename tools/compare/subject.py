@@ -36,7 +36,7 @@ class Cukload:
             words = ["compile", "--json", "--no-cache", "--compiler", compiler, "--arch", arch, *build.flags]
             command = [self.command, *words, str(build.source.path), "-o", str(made)]
             compiled = run(command, self.timeout_s, build.environment)
-            attempt = Attempt(compiled.cpu_s, compiled.wall_s)
+            attempt = Attempt(compiled.wall_s)
             if compiled.status != 0:
                 attempt.outcome = Outcome.REFUSED if compiled.status > 0 else Outcome.CRASHED
                 attempt.error = compiled.first_error()
