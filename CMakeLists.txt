@@ -5,6 +5,7 @@ option(CUKLOAD_BUILD_COMMAND "Build the cukload command" ${PROJECT_IS_TOP_LEVEL}
 option(CUKLOAD_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(CUKLOAD_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(CUKLOAD_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+option(CUKLOAD_UNITY_BUILD "Compile the sources of each folder as one file" ON)
 set(CUKLOAD_SANITIZE "" CACHE STRING "The sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL)

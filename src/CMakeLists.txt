@@ -3,16 +3,24 @@
 #   cukload_internal  what the command and the tests link: static, with the internal headers
 set(private_dependencies fmt::fmt cukload::zstd cukload::lz4 OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS})
 
-cukload_sources(sources support image source source/host source/host_code source/launches source/parity source/preprocess compile compile/cache compile/engine compile/flags compile/link compile/nvcc inspect measure runtime runtime/memory)
+cukload_sources(sources
+  support support/os support/toolkit
+  image image/arguments image/binary image/formats image/names
+  source source/host source/host_code source/launches source/parity source/preprocess
+  compile compile/cache compile/flags compile/inputs compile/link compile/nvcc compile/nvrtc compile/pch
+  compile/signatures compile/workers
+  runtime runtime/graph runtime/launch runtime/memory
+  inspect measure tuning)
 add_library(cukload_objects OBJECT ${sources})
 cukload_target_defaults(cukload_objects)
+set_target_properties(cukload_objects PROPERTIES UNITY_BUILD ${CUKLOAD_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
 target_include_directories(cukload_objects PRIVATE .)
 target_link_libraries(cukload_objects PRIVATE ${private_dependencies} cukload::cuda_headers)
 set(CUKLOAD_NVFATBIN_DIR "" CACHE PATH "A folder with libnvfatbin, for a toolkit that lacks it")
 set(CUKLOAD_CUDA_PROGRAMS_DIR ${PROJECT_SOURCE_DIR}/.deps/cuda-programs CACHE PATH
   "A folder with nvdisasm, for a toolkit that lacks it")
 include(${PROJECT_SOURCE_DIR}/tools/cmake/BuildInfo.cmake)
-cukload_define_build_info(support/build_info.cpp)
+cukload_define_build_info(support/toolkit/build_info.cpp)
 
 file(GLOB_RECURSE every_source CONFIGURE_DEPENDS *)
 set(build_id_script ${PROJECT_SOURCE_DIR}/tools/cmake/WriteBuildId.cmake)
@@ -27,7 +35,7 @@ add_custom_command(OUTPUT generated/stand_ins.h
   DEPENDS ${stand_ins} source/host/implicit_macros.txt ${embed_script} VERBATIM)
 add_custom_target(cukload_generated DEPENDS generated/build_id.hpp generated/stand_ins.h)
 add_dependencies(cukload_objects cukload_generated)
-set_property(SOURCE support/build_info.cpp source/host/catalogue.cpp
+set_property(SOURCE support/toolkit/build_info.cpp source/host/catalogue.cpp
   PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
 # The sanitized build isn't optimised, which compiles sooner. These would then take minutes to reach the limit on tokens.
 if(CUKLOAD_SANITIZE)

@@ -4,8 +4,8 @@
 
 #include "compile/compiler_state.hpp"
 #include "compile/dependencies.hpp"
+#include "compile/inputs/unit.hpp"
 #include "compile/product.hpp"
-#include "compile/unit.hpp"
 #include "image/target.hpp"
 #include "support/stop.hpp"
 

@@ -3,9 +3,9 @@
 #include "compile/choice_names.hpp"
 #include "source/host/real_headers.hpp"
 #include "support/archive.hpp"
-#include "support/build_info.hpp"
 #include "support/sha256.hpp"
 #include "support/text.hpp"
+#include "support/toolkit/build_info.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compile/cache/cache.hpp"
-#include "compile/unit.hpp"
+#include "compile/inputs/unit.hpp"
 
 #include <span>
 #include <string>

@@ -1,10 +1,10 @@
 #include "compile/compiler_choice.hpp"
 
-#include "compile/as_written.hpp"
 #include "compile/diagnostics.hpp"
-#include "compile/like_nvcc.hpp"
 #include "compile/nvcc/nvcc_compile.hpp"
 #include "compile/nvcc/nvcc_log.hpp"
+#include "compile/nvrtc/as_written.hpp"
+#include "compile/nvrtc/like_nvcc.hpp"
 #include "support/fail.hpp"
 #include "support/first_line.hpp"
 #include "support/text.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compile/nvrtc_compile.hpp"
+#include "compile/nvrtc/nvrtc_compile.hpp"
 
 #include <string_view>
 

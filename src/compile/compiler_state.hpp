@@ -3,9 +3,9 @@
 #include <cukload/compile.hpp>
 
 #include "compile/cache/cache.hpp"
-#include "compile/engine/engine.hpp"
-#include "compile/job_queue.hpp"
-#include "support/toolkit.hpp"
+#include "compile/workers/engine.hpp"
+#include "compile/workers/job_queue.hpp"
+#include "support/toolkit/toolkit.hpp"
 
 #include <memory>
 #include <mutex>

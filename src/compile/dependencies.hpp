@@ -1,8 +1,8 @@
 #pragma once
 
 #include "compile/flags/settings.hpp"
-#include "support/toolkit.hpp"
-#include "support/tracked_files.hpp"
+#include "support/os/tracked_files.hpp"
+#include "support/toolkit/toolkit.hpp"
 
 #include <string>
 #include <tuple>

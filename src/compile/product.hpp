@@ -2,7 +2,7 @@
 
 #include <cukload/dialect.hpp>
 
-#include "compile/source_facts.hpp"
+#include "compile/signatures/source_facts.hpp"
 
 #include <string>
 #include <tuple>

@@ -3,7 +3,7 @@
 #include <cukload/compile.hpp>
 
 #include "compile/dependencies.hpp"
-#include "compile/unit.hpp"
+#include "compile/inputs/unit.hpp"
 #include "image/target.hpp"
 #include "source/host/host_environment.hpp"
 #include "support/stop.hpp"

@@ -1,10 +1,10 @@
 #include "compile/spill_log.hpp"
 
 #include "compile/source_request.hpp"
-#include "image/cubin_spills.hpp"
+#include "image/formats/cubin_spills.hpp"
 #include "support/integer_literal.hpp"
-#include "support/performance_loss.hpp"
 #include "support/text.hpp"
+#include "support/toolkit/performance_loss.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 
 // Where a cubin doesn't mark its spills, they come from what `ptxas -v` prints.
 
-#include "compile/source_facts.hpp"
+#include "compile/signatures/source_facts.hpp"
 
 #include <string>
 #include <string_view>

@@ -1,10 +1,10 @@
 #include <cukload/image.hpp>
 
 #include "image/image_state.hpp"
-#include "image/lookup.hpp"
+#include "image/names/lookup.hpp"
 #include "support/access.hpp"
 #include "support/costs.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/phase_timer.hpp"
 
 namespace cukload {

@@ -2,8 +2,8 @@
 
 #include <cukload/image.hpp>
 
+#include "image/formats/ptx_floats.hpp"
 #include "image/image_state.hpp"
-#include "image/ptx_floats.hpp"
 #include "image/target.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"

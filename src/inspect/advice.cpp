@@ -2,10 +2,10 @@
 #include <cukload/error.hpp>
 #include <cukload/occupancy.hpp>
 
-#include "image/cxx_type.hpp"
+#include "image/names/cxx_type.hpp"
 #include "inspect/advice_code.hpp"
-#include "support/performance_loss.hpp"
 #include "support/text.hpp"
+#include "support/toolkit/performance_loss.hpp"
 
 #include <fmt/core.h>
 

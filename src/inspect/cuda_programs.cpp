@@ -1,10 +1,10 @@
 #include "inspect/cuda_programs.hpp"
 
-#include "support/build_info.hpp"
 #include "support/fail.hpp"
-#include "support/find_program.hpp"
+#include "support/os/find_program.hpp"
 #include "support/text.hpp"
-#include "support/toolkit.hpp"
+#include "support/toolkit/build_info.hpp"
+#include "support/toolkit/toolkit.hpp"
 
 #include <vector>
 

@@ -1,14 +1,14 @@
 #include <cukload/listing.hpp>
 
-#include "image/cubin_spills.hpp"
-#include "image/elf_file.hpp"
+#include "image/formats/cubin_spills.hpp"
+#include "image/formats/elf_file.hpp"
 #include "image/target.hpp"
 #include "inspect/control_code.hpp"
 #include "inspect/cuda_programs.hpp"
 #include "inspect/sass_text.hpp"
 #include "inspect/waits.hpp"
 #include "support/fail.hpp"
-#include "support/process.hpp"
+#include "support/os/process.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include <cukload/occupancy.hpp>
 
 #include "image/architectures.hpp"
-#include "image/symbol.hpp"
+#include "image/names/symbol.hpp"
 #include "image/target.hpp"
 #include "support/fail.hpp"
 

@@ -1,6 +1,6 @@
 #include <cukload/listing.hpp>
 
-#include "image/ptx_lexer.hpp"
+#include "image/formats/ptx_lexer.hpp"
 #include "inspect/file_name.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -16,8 +16,6 @@ namespace cukload {
 namespace detail {
 namespace {
 
-using Kind = PtxToken::Kind;
-
 /// A file's number, a line and a column.
 using Position = std::array<std::uint64_t, 3>;
 
@@ -30,7 +28,7 @@ struct Outline {
 
 /// Reads on from `.entry` or `.func`. The definition's text begins at `start`.
 void read_function(PtxLexer& lexer, const char* start, bool is_kernel, Outline& outline) {
-  while (lexer.peek().kind != Kind::name) lexer.skip_item();
+  while (lexer.peek().kind != PtxToken::Kind::name) lexer.skip_item();
   const std::string_view name = lexer.take().text;
   while (!lexer.accept("{")) {
     if (lexer.accept(";")) return;
@@ -49,14 +47,14 @@ void read_function(PtxLexer& lexer, const char* start, bool is_kernel, Outline& 
 Outline read_outline(std::string_view name, std::string_view text) {
   Outline outline;
   PtxLexer lexer(name, text);
-  while (lexer.peek().kind != Kind::end) {
+  while (lexer.peek().kind != PtxToken::Kind::end) {
     const char* start = lexer.peek().text.data();
     const bool has_linkage = lexer.accept(".visible") || lexer.accept(".weak");
     if (const bool is_kernel = lexer.accept(".entry"); is_kernel || lexer.accept(".func")) {
       read_function(lexer, start, is_kernel, outline);
     } else if (lexer.accept(".file")) {
       const std::uint64_t number = lexer.expect_integer("a file's number");
-      const std::string_view quoted = lexer.expect(Kind::string, "a file's name");
+      const std::string_view quoted = lexer.expect(PtxToken::Kind::string, "a file's name");
       outline.files[number] = unescape_file_name(quoted.substr(1, quoted.size() - 2));
     } else if (!has_linkage) {
       lexer.skip_item();
@@ -85,7 +83,7 @@ private:
     outermost_.clear();
     const char* unlisted = text.data();
     PtxLexer lexer(name_, text);
-    while (lexer.peek().kind != Kind::end) {
+    while (lexer.peek().kind != PtxToken::Kind::end) {
       const std::string_view token = lexer.take().text;
       if (token == ".loc") {
         add_lines({unlisted, token.data()});

@@ -5,7 +5,7 @@
 #include "measure/cupti.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
-#include "support/toolkit.hpp"
+#include "support/toolkit/toolkit.hpp"
 
 #include <atomic>
 

@@ -4,7 +4,7 @@
 
 #if __has_include(<cupti_activity.h>) && __has_include(<crt/host_defines.h>)
 
-#include "support/shared_library.hpp"
+#include "support/os/shared_library.hpp"
 
 #include <cupti_activity.h>
 #include <cupti_version.h>

@@ -10,7 +10,7 @@
 namespace cukload::detail {
 namespace {
 
-constexpr std::size_t least_samples = 3;
+constexpr std::size_t least_stage_samples = 3;
 
 /// Launches on a stream with nothing ahead, and reads the host's clock.
 class IdleLauncher {
@@ -80,11 +80,12 @@ std::vector<LaunchStages> sample_stages(const Device& device, const TimedWork& w
   // A stream's first launch is slower than the rest.
   static_cast<void>(launcher.launch(work, new_activity_tag()));
 
-  const std::size_t most = std::min(std::max(options.timing.min_samples, least_samples), options.timing.max_samples);
+  const std::size_t most =
+      std::min(std::max(options.timing.min_samples, least_stage_samples), options.timing.max_samples);
   const double end_ms = now_ms() + (options.timing.max_seconds * 1e3);
   std::vector<LaunchStages> samples;
   std::vector<std::uint64_t> tags;
-  while (samples.size() < most && (samples.size() < least_samples || now_ms() < end_ms)) {
+  while (samples.size() < most && (samples.size() < least_stage_samples || now_ms() < end_ms)) {
     tags.push_back(new_activity_tag());
     samples.push_back(launcher.launch(work, tags.back()));
   }

@@ -4,7 +4,7 @@
 
 #include "runtime/context.hpp"
 #include "runtime/device_query.hpp"
-#include "support/shared_library.hpp"
+#include "support/os/shared_library.hpp"
 
 #include <fmt/core.h>
 

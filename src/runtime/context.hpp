@@ -4,9 +4,9 @@
 #include <cukload/device_info.hpp>
 
 #include "runtime/driver.hpp"
-#include "runtime/launch_log.hpp"
-#include "runtime/memory_owners.hpp"
-#include "runtime/recording_gate.hpp"
+#include "runtime/graph/recording_gate.hpp"
+#include "runtime/launch/launch_log.hpp"
+#include "runtime/memory/memory_owners.hpp"
 #include "support/phase_timer.hpp"
 
 #include <atomic>

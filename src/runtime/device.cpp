@@ -1,8 +1,8 @@
 #include <cukload/device.hpp>
 
-#include "compile/input_file.hpp"
-#include "compile/input_state.hpp"
-#include "runtime/allocation.hpp"
+#include "compile/inputs/input_file.hpp"
+#include "compile/inputs/input_state.hpp"
+#include "runtime/memory/allocation.hpp"
 #include "runtime/module_set.hpp"
 #include "support/access.hpp"
 #include "support/costs.hpp"

@@ -1,8 +1,8 @@
 #include "runtime/driver.hpp"
 
 #include "support/fail.hpp"
+#include "support/os/shared_library.hpp"
 #include "support/phase_timer.hpp"
-#include "support/shared_library.hpp"
 #include "support/text.hpp"
 
 #include <pthread.h>

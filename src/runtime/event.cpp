@@ -1,7 +1,7 @@
 #include <cukload/device.hpp>
 
 #include "runtime/event_state.hpp"
-#include "runtime/recorded.hpp"
+#include "runtime/graph/recorded.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
 

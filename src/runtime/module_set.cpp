@@ -1,6 +1,6 @@
 #include "runtime/module_set.hpp"
 
-#include "image/catalog.hpp"
+#include "image/binary/catalog.hpp"
 #include "support/costs.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"

@@ -3,7 +3,7 @@
 #include <cukload/module.hpp>
 
 #include "runtime/context.hpp"
-#include "runtime/kernel_state.hpp"
+#include "runtime/launch/kernel_state.hpp"
 #include "support/phase_timer.hpp"
 
 #include <map>

@@ -1,8 +1,8 @@
 #include <cukload/device.hpp>
 
 #include "runtime/event_state.hpp"
-#include "runtime/recorded.hpp"
-#include "runtime/recording.hpp"
+#include "runtime/graph/recorded.hpp"
+#include "runtime/graph/recording.hpp"
 #include "runtime/stream_state.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"

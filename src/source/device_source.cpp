@@ -18,8 +18,6 @@
 namespace cukload::detail {
 namespace {
 
-using Kind = Entity::Kind;
-
 /// What is included in place of a header that is left out.
 constexpr std::string_view empty_header = "__cukload_omitted.h";
 
@@ -114,7 +112,8 @@ DeviceSource::Text DeviceSource::text(bool headers_on_disk) const {
 
   std::unordered_set<std::string_view> own_types;
   for (const Item& item : selection_.items()) {
-    const bool is_global_type = item.parent == nullptr && item.entity->kind == Kind::type && item.entity->scope.empty();
+    const bool is_global_type =
+        item.parent == nullptr && item.entity->kind == Entity::Kind::type && item.entity->scope.empty();
     const bool is_own =
         !text_.tokens[item.entity->tokens.begin].is("using") || has(item.entity->tokens.of(text_.tokens), "=");
     if (is_global_type && is_own && item.keep != Keep::nothing)
@@ -131,8 +130,8 @@ DeviceSource::Text DeviceSource::text(bool headers_on_disk) const {
 std::vector<const Item*> DeviceSource::items_on_line(std::string_view file, std::uint32_t line) const {
   std::vector<const Item*> found;
   for (const Item& item : selection_.items()) {
-    const Site& first = site_of(*item.entity);
-    const Site& last = text_.sites[text_.tokens[item.entity->tokens.end - 1].site];
+    const SourceRange& first = site_of(*item.entity);
+    const SourceRange& last = text_.sites[text_.tokens[item.entity->tokens.end - 1].site];
     if (item.keep == Keep::nothing || line < first.line || line > last.line || tree_.files[first.file].label != file)
       continue;
     if (!found.empty() && found.back() == item.parent) found.pop_back();
@@ -175,7 +174,7 @@ bool DeviceSource::fold_constants(std::span<const std::string> errors) {
     const Entity& entity = *item.entity;
     const std::span tokens = entity.tokens.of(text_.tokens);
     const bool is_host_constant =
-        item.parent == nullptr && entity.kind == Kind::variable && entity.is_constant && !entity.on_device;
+        item.parent == nullptr && entity.kind == Entity::Kind::variable && entity.is_constant && !entity.on_device;
     const auto is_call = [](const MacroToken& name, const MacroToken& next) { return name.is_word() && next.is("("); };
     if (!is_host_constant || item.is_folded || entity.is_template || has(tokens, "constexpr") ||
         has(tokens, "extern") || !has(tokens, "="))
@@ -193,7 +192,7 @@ std::vector<const Item*> DeviceSource::culprits(std::string_view error) const {
   std::vector<const Item*> items = items_at(error);
   // Of several on one line, host code is the likelier.
   const auto is_host_function = [](const Item* item) {
-    return item->entity->kind == Kind::function && !item->entity->on_device;
+    return item->entity->kind == Entity::Kind::function && !item->entity->on_device;
   };
   if (std::ranges::any_of(items, is_host_function)) std::erase_if(items, std::not_fn(is_host_function));
   for (const Item*& item : items) {
@@ -257,8 +256,9 @@ bool DeviceSource::is_spurious(std::string_view warning) const {
   if (contains(line, "redeclared with __host__ __device__")) return true;
   if (!contains(line, "never referenced") && !contains(line, "never used")) return false;
   // The host, or whoever looks a kernel or global up by name, is what refers to it.
-  return contains(line, ": function \"") ||
-         std::ranges::any_of(items_at(warning), [](const Item* item) { return item->entity->kind == Kind::variable; });
+  return contains(line, ": function \"") || std::ranges::any_of(items_at(warning), [](const Item* item) {
+           return item->entity->kind == Entity::Kind::variable;
+         });
 }
 
 std::vector<std::string> DeviceSource::explained(std::vector<std::string> errors) const {
@@ -266,7 +266,7 @@ std::vector<std::string> DeviceSource::explained(std::vector<std::string> errors
   for (std::string& error : errors) {
     const std::span declarations = selection_.named(undefined_name(error));
     const auto hidden = std::ranges::find_if(declarations, [](const Item* item) {
-      return item->parent == nullptr && item->entity->kind != Kind::type && item->keep == Keep::nothing &&
+      return item->parent == nullptr && item->entity->kind != Entity::Kind::type && item->keep == Keep::nothing &&
              item->at_most == Keep::whole && !item->entity->on_device;
     });
     if (hidden == declarations.end()) {
@@ -274,7 +274,7 @@ std::vector<std::string> DeviceSource::explained(std::vector<std::string> errors
       continue;
     }
     const Entity& entity = *(*hidden)->entity;
-    const bool is_function = entity.kind == Kind::function;
+    const bool is_function = entity.kind == Entity::Kind::function;
     error.insert(first_line(error).size(),
                  fmt::format(" in device code: it is a host {}, declared at {}; mark it __device__",
                              is_function ? "function" : "variable", place_of(tree_, site_of(entity))));

@@ -69,7 +69,7 @@ private:
   [[nodiscard]] bool is_typo(std::string_view undefined) const;
   [[nodiscard]] std::vector<const Item*> items_at(std::string_view diagnostic) const;
   [[nodiscard]] std::vector<const Item*> items_on_line(std::string_view file, std::uint32_t line) const;
-  [[nodiscard]] const Site& site_of(const Entity& entity) const {
+  [[nodiscard]] const SourceRange& site_of(const Entity& entity) const {
     return text_.sites[text_.tokens[entity.tokens.begin].site];
   }
 

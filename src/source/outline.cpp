@@ -11,7 +11,6 @@ namespace cukload::detail {
 namespace {
 
 using Tokens = std::span<const MacroToken>;
-using Kind = Entity::Kind;
 
 constexpr auto device_words =
     std::to_array<std::string_view>({"__device__", "__global__", "__constant__", "__managed__", "__shared__"});
@@ -248,14 +247,15 @@ private:
     const Tokens head = tokens_.subspan(head_, key - head_);
     entity_.is_constant = entity_.is_constant || has(head, "const");
     const bool has_variables = entity_.names.size() > type_names && !has(head, "typedef");
-    entity_.kind = has_variables && (entity_.on_device || type_names == 0) ? Kind::variable : Kind::type;
-    if (entity_.kind == Kind::variable && !is_enum)
+    entity_.kind =
+        has_variables && (entity_.on_device || type_names == 0) ? Entity::Kind::variable : Entity::Kind::type;
+    if (entity_.kind == Entity::Kind::variable && !is_enum)
       std::ranges::rotate(entity_.names, entity_.names.begin() + static_cast<std::ptrdiff_t>(type_names));
   }
 
   void classify_alias(Tokens all) {
     const auto equals = std::ranges::find(all, "=", &MacroToken::text);
-    entity_.kind = all.size() > 1 && all[1].is("namespace") ? Kind::directive : Kind::type;
+    entity_.kind = all.size() > 1 && all[1].is("namespace") ? Entity::Kind::directive : Entity::Kind::type;
     const auto name = std::find_if(std::make_reverse_iterator(equals), all.rend(),
                                    [](const MacroToken& token) { return token.is_word(); });
     entity_.names.push_back(name->text);
@@ -268,11 +268,11 @@ private:
     const Tokens all = tokens_.subspan(head_, entity_.tokens.end - head_);
     const MacroToken& first = all.front();
     if (first.is("static_assert") || first.is("_Static_assert")) {
-      entity_.kind = Kind::assertion;
+      entity_.kind = Entity::Kind::assertion;
     } else if (first.is("using") || first.is("namespace") || first.is("concept")) {
       classify_alias(all);
     } else if (is_function_ && !is_initialised_constant()) {
-      entity_.kind = first.is("typedef") ? Kind::type : Kind::function;
+      entity_.kind = first.is("typedef") ? Entity::Kind::type : Entity::Kind::function;
       entity_.names.push_back(tokens_[entity_.name_at].text);
       // In `typedef Result (Name)(int)`, what seems the parameter is the name.
       if (first.is("typedef") && entity_.parameters.end == entity_.parameters.begin + 1 &&
@@ -296,11 +296,12 @@ private:
 
   void classify_plain(Tokens all) {
     add_declarators({head_, entity_.tokens.end}, false);
-    entity_.kind = has(all.first(std::min<std::size_t>(all.size(), 3)), "typedef") ? Kind::type : Kind::variable;
-    if (entity_.names.empty() && entity_.kind == Kind::type) add_every_name(all);
+    entity_.kind =
+        has(all.first(std::min<std::size_t>(all.size(), 3)), "typedef") ? Entity::Kind::type : Entity::Kind::variable;
+    if (entity_.names.empty() && entity_.kind == Entity::Kind::type) add_every_name(all);
     if (!entity_.names.empty()) return;
     const MacroToken* name = class_key_ ? class_name(*class_key_, entity_.tokens.end) : nullptr;
-    entity_.kind = name != nullptr ? Kind::type : Kind::other;
+    entity_.kind = name != nullptr ? Entity::Kind::type : Entity::Kind::other;
     if (name != nullptr) entity_.names.push_back(name->text);
   }
 
@@ -362,7 +363,7 @@ void spread_kernel_marks(Tokens tokens, std::vector<Entity>& entities) {
   std::set<std::string_view> kernels;
   std::set<std::pair<Scope, std::string_view>> others;
   for (Entity& entity : entities) {
-    if (entity.kind != Kind::function || !(entity.is_template || entity.is_instantiation)) continue;
+    if (entity.kind != Entity::Kind::function || !(entity.is_template || entity.is_instantiation)) continue;
     const std::string_view name = entity.names.front();
     if (!entity.template_parameters.empty()) {
       if (entity.is_kernel) kernels.insert(name);

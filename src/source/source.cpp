@@ -3,7 +3,7 @@
 #include "support/costs.hpp"
 #include "support/encoding.hpp"
 #include "support/fail.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/phase_timer.hpp"
 
 namespace cukload {

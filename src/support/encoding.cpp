@@ -1,7 +1,7 @@
 #include "support/encoding.hpp"
 
 #include "support/fail.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 #include <iconv.h>
 

@@ -4,7 +4,7 @@
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
 #include "inspect/cuda_programs.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

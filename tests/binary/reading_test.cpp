@@ -3,9 +3,9 @@
 
 #include "binary/files.hpp"
 #include "harness/check.hpp"
-#include "image/elf_file.hpp"
-#include "image/read_members.hpp"
-#include "support/file.hpp"
+#include "image/binary/read_members.hpp"
+#include "image/formats/elf_file.hpp"
+#include "support/os/file.hpp"
 
 #include <elf.h>
 #include <fmt/core.h>

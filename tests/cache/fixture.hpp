@@ -4,7 +4,7 @@
 #include "compile/cache/folder.hpp"
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 #include <sys/types.h>
 

@@ -1,7 +1,7 @@
 // `bench` on the stand-in, whose times mean nothing: these check the flow, the sums and the refusals.
 
 #include "command/machines.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

@@ -2,7 +2,7 @@
 
 #include "command/machines.hpp"
 #include "command/support/project.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <unistd.h>

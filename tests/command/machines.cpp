@@ -1,6 +1,6 @@
 #include "command/machines.hpp"
 
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {

@@ -2,9 +2,9 @@
 
 #include "command/machines.hpp"
 #include "harness/toolkit.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
-#include "support/toolkit.hpp"
+#include "support/toolkit/toolkit.hpp"
 
 #include <fmt/core.h>
 

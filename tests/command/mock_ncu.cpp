@@ -1,6 +1,6 @@
 #include "command/mock_ncu.hpp"
 
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 namespace cukload::test {
 

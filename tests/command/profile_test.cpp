@@ -1,7 +1,7 @@
 // `cukload profile` on the stand-in, with a script in ncu's place.
 
 #include "command/mock_ncu.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {

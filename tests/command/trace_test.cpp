@@ -1,7 +1,7 @@
 // `--trace` on the stand-in, which has host phases alone.
 
 #include "command/machines.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 #include <map>
 

@@ -2,7 +2,7 @@
 
 #include "command/mock_ncu.hpp"
 #include "inspect/cuda_programs.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

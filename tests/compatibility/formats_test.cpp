@@ -6,9 +6,9 @@
 #include "command/machines.hpp"
 #include "compile/cache/entry_format.hpp"
 #include "compile/cache/ledger.hpp"
-#include "measure/tuning_format.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
+#include "tuning/format.hpp"
 
 #include <algorithm>
 

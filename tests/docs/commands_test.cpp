@@ -2,7 +2,7 @@
 
 #include "command/support/outcome.hpp"
 #include "docs/manual.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

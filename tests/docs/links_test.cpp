@@ -2,7 +2,7 @@
 
 #include "docs/manual.hpp"
 #include "harness/check.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <cctype>

@@ -1,7 +1,7 @@
 #include "docs/manual.hpp"
 
 #include "harness/paths.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 #include <set>
 #include <sstream>

@@ -4,8 +4,8 @@
 #include <cukload/detail/embedded.hpp>
 
 #include "command/support/outcome.hpp"
-#include "compile/embedded.hpp"
-#include "support/file.hpp"
+#include "compile/inputs/embedded.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {

@@ -1,7 +1,7 @@
 // cukload_embed in a user's CMake project, and the examples on the stand-in driver.
 
 #include "command/support/outcome.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

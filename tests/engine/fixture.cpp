@@ -1,6 +1,6 @@
 #include "fixture.hpp"
 
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <unistd.h>

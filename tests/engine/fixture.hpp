@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compile/engine/engine.hpp"
+#include "compile/workers/engine.hpp"
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
 

@@ -1,8 +1,8 @@
-#include "compile/engine/pch_compile.hpp"
-#include "compile/engine/pch_prefix.hpp"
-#include "compile/engine/worker_pool.hpp"
+#include "compile/pch/pch_compile.hpp"
+#include "compile/pch/pch_prefix.hpp"
+#include "compile/workers/worker_pool.hpp"
 #include "fixture.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 #include <sys/personality.h>
 
@@ -197,7 +197,7 @@ TEST_CASE("one engine stops making shared headers at a quarter of the cache's bo
 }
 
 /// A shelf that vouches for whatever file it is given.
-class CredulousShelf final : public detail::PchShelf {
+class CredulousShelf final : public detail::PchCacheEntry {
 public:
   explicit CredulousShelf(std::string_view bytes)
       : file_(std::make_shared<detail::Descriptor>(detail::memory_file(bytes))) {}
@@ -222,7 +222,7 @@ TEST_CASE("a header that NVRTC refuses or dies of is dropped" * doctest::skip(!h
   for (const std::size_t kept_bytes : {std::size_t{10}, std::size_t{4'000'000}}) {
     std::optional<CredulousShelf> shelf;
     detail::PchActivity activity;
-    CHECK(pool.lend("work", stop, [&](detail::Site& site) {
+    CHECK(pool.lend("work", stop, [&](detail::Executor& site) {
       if (!shelf) {
         REQUIRE(site.compile(job, {.create_at = folder / "made"}, stop).pch_worked);
         shelf.emplace(detail::read_file(folder / "made").substr(0, kept_bytes));

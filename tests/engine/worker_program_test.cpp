@@ -1,4 +1,4 @@
-#include "compile/engine/worker_program.hpp"
+#include "compile/workers/worker_program.hpp"
 
 #include "harness/check.hpp"
 #include "harness/paths.hpp"

@@ -1,4 +1,4 @@
-#include "compile/engine/worker_pool.hpp"
+#include "compile/workers/worker_pool.hpp"
 #include "fixture.hpp"
 #include "support/text.hpp"
 
@@ -45,7 +45,7 @@ void kill_worker(pid_t worker, Stop& /*stop*/) { ::kill(worker, SIGKILL); }
 void lend_for_small_job(detail::WorkerPool& pool) {
   const Stop stop;
   CHECK(pool.lend("work", stop,
-                  [&](detail::Site& site) { CHECK(site.compile(small_job(), {}, stop).result.succeeded); }));
+                  [&](detail::Executor& site) { CHECK(site.compile(small_job(), {}, stop).result.succeeded); }));
 }
 
 TEST_CASE("a worker gives what this process gives, and is reused after any kind of failure") {

@@ -3,7 +3,7 @@
 #include "runtime/memory/context_memory.hpp"
 #include "stand_in/stand_in.hpp"
 #include "support/access.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

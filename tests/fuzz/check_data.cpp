@@ -6,7 +6,7 @@
 #include "plan/plan.hpp"
 #include "plan/ttir.hpp"
 #include "support/archive.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 #include "values/data_file.hpp"
 #include "values/npy.hpp"

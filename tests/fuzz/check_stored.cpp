@@ -1,11 +1,11 @@
 // The readers of files with several arrays, of tuning results and of saved benchmarks.
 #include "fuzz/checks.hpp"
-#include "measure/tuning_format.hpp"
-#include "measure/tuning_ranking.hpp"
 #include "output/saved_result.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/sha256.hpp"
 #include "support/text.hpp"
+#include "tuning/format.hpp"
+#include "tuning/ranking.hpp"
 #include "values/npz.hpp"
 #include "values/safetensors.hpp"
 

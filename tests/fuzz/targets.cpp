@@ -4,7 +4,7 @@
 #include "compile/product.hpp"
 #include "fuzz/checks.hpp"
 #include "support/archive.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "values/npy_header.hpp"
 
 #include <fmt/core.h>

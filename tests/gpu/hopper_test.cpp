@@ -2,7 +2,7 @@
 
 #include "command/support/outcome.hpp"
 #include "gpu/fixture.hpp"
-#include "image/scalar.hpp"
+#include "image/arguments/scalar.hpp"
 #include "image/target.hpp"
 
 #include <array>

@@ -1,7 +1,7 @@
 // Linked and assembled code, by its results.
 
 #include "gpu/fixture.hpp"
-#include "support/process.hpp"
+#include "support/os/process.hpp"
 
 #include <array>
 

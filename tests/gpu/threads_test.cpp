@@ -3,7 +3,7 @@
 #include "concurrency/scenarios/scenarios.hpp"
 #include "gpu/fixture.hpp"
 #include "runtime/driver.hpp"
-#include "support/shared_library.hpp"
+#include "support/os/shared_library.hpp"
 
 namespace cukload::test {
 namespace {

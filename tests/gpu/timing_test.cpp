@@ -1,8 +1,8 @@
 #include "gpu/fixture.hpp"
 #include "measure/activity.hpp"
 #include "measure/sampling.hpp"
+#include "support/os/process.hpp"
 #include "support/phase_timer.hpp"
-#include "support/process.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 #include "gpu/fixture.hpp"
 #include "runtime/driver.hpp"
-#include "support/shared_library.hpp"
+#include "support/os/shared_library.hpp"
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "harness/paths.hpp"
 
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 #include <cerrno>
 #include <cstdlib>

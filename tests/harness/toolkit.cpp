@@ -1,7 +1,7 @@
 #include "harness/toolkit.hpp"
 
-#include "compile/nvrtc.hpp"
-#include "support/toolkit.hpp"
+#include "compile/nvrtc/nvrtc.hpp"
+#include "support/toolkit/toolkit.hpp"
 
 namespace cukload::test {
 

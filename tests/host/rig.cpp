@@ -3,8 +3,8 @@
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
 #include "source/host/catalogue.hpp"
-#include "support/file.hpp"
-#include "support/process.hpp"
+#include "support/os/file.hpp"
+#include "support/os/process.hpp"
 
 namespace cukload::test {
 namespace {

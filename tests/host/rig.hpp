@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compile/nvrtc.hpp"
+#include "compile/nvrtc/nvrtc.hpp"
 #include "source/host/host_environment.hpp"
 
 #include <string>

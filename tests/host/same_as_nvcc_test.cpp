@@ -2,7 +2,7 @@
 #include "harness/paths.hpp"
 #include "rig.hpp"
 #include "source/host/catalogue.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 #include <algorithm>
 #include <iterator>

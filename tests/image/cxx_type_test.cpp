@@ -1,4 +1,4 @@
-#include "image/cxx_type.hpp"
+#include "image/names/cxx_type.hpp"
 
 #include "images.hpp"
 

@@ -1,8 +1,8 @@
 #include "images.hpp"
 
 #include "harness/paths.hpp"
-#include "image/lookup.hpp"
-#include "support/file.hpp"
+#include "image/names/lookup.hpp"
+#include "support/os/file.hpp"
 
 #include <random>
 

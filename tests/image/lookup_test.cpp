@@ -1,7 +1,7 @@
-#include "image/lookup.hpp"
+#include "image/names/lookup.hpp"
 
-#include "image/canonical.hpp"
 #include "image/image_state.hpp"
+#include "image/names/canonical.hpp"
 #include "images.hpp"
 
 namespace cukload::test {

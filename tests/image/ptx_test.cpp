@@ -1,7 +1,7 @@
 #include "harness/paths.hpp"
 #include "image/image_state.hpp"
 #include "images.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 namespace cukload::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "image/scalar.hpp"
+#include "image/arguments/scalar.hpp"
 
 #include "harness/check.hpp"
 

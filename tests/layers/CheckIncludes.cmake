@@ -8,7 +8,8 @@ set(below_source support)
 set(below_compile image source support)
 set(below_runtime image support)
 set(below_inspect image support)
-set(below_measure runtime compile support)
+set(below_measure runtime support)
+set(below_tuning measure compile support)
 # `Device::load` compiles what isn't machine code yet.
 set(also_in_runtime/device.cpp compile)
 

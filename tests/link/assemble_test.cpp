@@ -1,6 +1,6 @@
 #include "link/parts.hpp"
-#include "support/file.hpp"
-#include "support/process.hpp"
+#include "support/os/file.hpp"
+#include "support/os/process.hpp"
 
 namespace cukload::test {
 namespace {

@@ -1,8 +1,8 @@
 #include "link/parts.hpp"
 
-#include "compile/nvrtc.hpp"
-#include "image/elf_file.hpp"
-#include "support/file.hpp"
+#include "compile/nvrtc/nvrtc.hpp"
+#include "image/formats/elf_file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <fcntl.h>

@@ -6,7 +6,7 @@
 #include "harness/check.hpp"
 #include "inspect/cuda_programs.hpp"
 #include "inspect/opcode.hpp"
-#include "support/toolkit.hpp"
+#include "support/toolkit/toolkit.hpp"
 
 #include <algorithm>
 #include <map>

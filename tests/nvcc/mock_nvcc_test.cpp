@@ -5,7 +5,7 @@
 #include "command/support/mock_toolkit.hpp"
 #include "command/support/project.hpp"
 #include "harness/toolkit.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {

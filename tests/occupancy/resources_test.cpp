@@ -2,8 +2,8 @@
 
 #include "compile/project.hpp"
 #include "compile/spill_log.hpp"
-#include "image/readers.hpp"
-#include "image/symbol_memo.hpp"
+#include "image/formats/readers.hpp"
+#include "image/names/symbol_memo.hpp"
 #include "support/access.hpp"
 #include "support/text.hpp"
 

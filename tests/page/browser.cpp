@@ -1,6 +1,6 @@
 #include "page/browser.hpp"
 
-#include "support/process.hpp"
+#include "support/os/process.hpp"
 
 #include <fcntl.h>
 #include <nlohmann/json.hpp>

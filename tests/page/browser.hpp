@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/paths.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 #include <nlohmann/json_fwd.hpp>
 #include <sys/types.h>

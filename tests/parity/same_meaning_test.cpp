@@ -2,7 +2,7 @@
 
 #include "harness/variable.hpp"
 #include "parity/stored.hpp"
-#include "support/toolkit.hpp"
+#include "support/toolkit/toolkit.hpp"
 
 #include <fmt/core.h>
 

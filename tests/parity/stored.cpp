@@ -1,6 +1,6 @@
 #include "parity/stored.hpp"
 
-#include "image/cxx_type.hpp"
+#include "image/names/cxx_type.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

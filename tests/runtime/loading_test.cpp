@@ -1,6 +1,6 @@
 #include "harness/toolkit.hpp"
 #include "runtime/fixture.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 #include <vector>
 

@@ -1,4 +1,4 @@
-#include "image/system_calls.hpp"
+#include "image/formats/system_calls.hpp"
 #include "runtime/fixture.hpp"
 
 namespace cukload::test {

@@ -2,7 +2,7 @@
 #include "command/machines.hpp"
 #include "output/console.hpp"
 #include "run/printf_capture.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

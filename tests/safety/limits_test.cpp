@@ -4,7 +4,7 @@
 #include "command/machines.hpp"
 #include "compile/cache/entry_format.hpp"
 #include "source/device_source.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 #include <fmt/core.h>
 #include <sys/resource.h>

@@ -1,8 +1,8 @@
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
 #include "support/encoding.hpp"
-#include "support/file.hpp"
-#include "support/process.hpp"
+#include "support/os/file.hpp"
+#include "support/os/process.hpp"
 
 namespace cukload::detail {
 

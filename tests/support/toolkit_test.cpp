@@ -1,4 +1,4 @@
-#include "support/toolkit.hpp"
+#include "support/toolkit/toolkit.hpp"
 
 #include "harness/check.hpp"
 #include "harness/paths.hpp"

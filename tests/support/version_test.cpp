@@ -1,7 +1,7 @@
 #include <cukload/version.hpp>
 
 #include "harness/check.hpp"
-#include "support/build_info.hpp"
+#include "support/toolkit/build_info.hpp"
 
 #include <fmt/core.h>
 

@@ -1,5 +1,5 @@
 #include "harness/check.hpp"
-#include "runtime/tensor_map_rules.hpp"
+#include "runtime/memory/tensor_map_rules.hpp"
 
 #include <limits>
 

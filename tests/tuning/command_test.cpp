@@ -5,7 +5,7 @@
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
 #include "stand_in/stand_in.hpp"
-#include "support/process.hpp"
+#include "support/os/process.hpp"
 
 namespace cukload::test {
 namespace {

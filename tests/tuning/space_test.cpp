@@ -1,7 +1,8 @@
+#include "tuning/space.hpp"
+
 #include "harness/check.hpp"
-#include "measure/tuning_ranking.hpp"
-#include "measure/tuning_space.hpp"
 #include "support/text.hpp"
+#include "tuning/ranking.hpp"
 
 #include <algorithm>
 #include <set>

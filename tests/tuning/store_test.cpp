@@ -1,6 +1,7 @@
+#include "tuning/store.hpp"
+
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
-#include "measure/tuning_store.hpp"
 
 #include <sys/stat.h>
 

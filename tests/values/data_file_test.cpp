@@ -5,7 +5,7 @@
 #include "harness/check.hpp"
 #include "harness/libzip.hpp"
 #include "harness/paths.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "values/npy.hpp"
 #include "values/numbers.hpp"
 #include "values/recipe.hpp"

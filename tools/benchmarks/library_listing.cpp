@@ -4,7 +4,7 @@
 #include "benchmarks/harness/programs.hpp"
 #include "benchmarks/harness/report.hpp"
 #include "harness/paths.hpp"
-#include "image/read_members.hpp"
+#include "image/binary/read_members.hpp"
 #include "inspect/cuda_programs.hpp"
 #include "support/text.hpp"
 

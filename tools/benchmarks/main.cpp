@@ -6,7 +6,7 @@
 #include "benchmarks/harness/first_compile.hpp"
 #include "benchmarks/harness/programs.hpp"
 #include "harness/paths.hpp"
-#include "support/process.hpp"
+#include "support/os/process.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

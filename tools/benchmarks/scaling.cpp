@@ -3,7 +3,7 @@
 #include "compile/cache/cache.hpp"
 #include "harness/paths.hpp"
 #include "source/device_source.hpp"
-#include "support/process.hpp"
+#include "support/os/process.hpp"
 
 #include <fmt/core.h>
 #include <sys/resource.h>

@@ -46,9 +46,17 @@ function(cukload_target_defaults target)
   endif()
 endfunction()
 
-# Sets `variable` to the C++ sources directly inside the folders given.
+# Sets `variable` to the C++ sources directly inside the folders given. The sources of one folder are compiled as one
+# file, so the names in their unnamed namespaces must differ. CUKLOAD_UNITY_BUILD turns that off.
 function(cukload_sources variable)
-  list(TRANSFORM ARGN APPEND /*.cpp)
-  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  set(sources "")
+  foreach(folder IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+    file(GLOB in_folder CONFIGURE_DEPENDS ${folder}/*.cpp)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE group)
+    string(MAKE_C_IDENTIFIER ${group} group)
+    set_property(SOURCE ${in_folder} PROPERTY UNITY_GROUP ${group})
+    list(APPEND sources ${in_folder})
+  endforeach()
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()

@@ -1,7 +1,7 @@
 #include <cukload/cukload.hpp>
 
 #include "compile/compiler_state.hpp"
-#include "compile/engine/worker_program.hpp"
+#include "compile/workers/worker_program.hpp"
 #include "inspect/cuda_programs.hpp"
 #include "measure/activity.hpp"
 #include "output/console.hpp"
@@ -9,9 +9,9 @@
 #include "profile/access.hpp"
 #include "runtime/driver.hpp"
 #include "support/access.hpp"
-#include "support/build_info.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
+#include "support/toolkit/build_info.hpp"
 #include "verbs.hpp"
 
 #include <unistd.h>

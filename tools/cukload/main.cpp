@@ -1,7 +1,7 @@
 #include "output/console.hpp"
 #include "setup/named_files.hpp"
 #include "setup/process_end.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 #include "tune/protocol.hpp"
 #include "verbs.hpp"

@@ -5,7 +5,7 @@
 #include "run/command_line.hpp"
 #include "run/loaded_job.hpp"
 #include "run/report.hpp"
-#include "runtime/launch_shape.hpp"
+#include "runtime/launch/launch_shape.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,3 @@
-#include "measure/tuning_store.hpp"
 #include "options/parser.hpp"
 #include "setup/input_file.hpp"
 #include "support/fail.hpp"
@@ -8,6 +7,7 @@
 #include "tune/protocol.hpp"
 #include "tune/report.hpp"
 #include "tune/sweep.hpp"
+#include "tuning/store.hpp"
 #include "verbs.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // libFuzzer's entry points. The words are `--target=NAME CORPUS [OPTION...]`; it ignores those that begin with `--`.
 #include "fuzz/targets.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 #include <fmt/core.h>
 

@@ -1,11 +1,11 @@
 // The process that compiles and links for a host. compile/engine/protocol.hpp has their conversation.
 
-#include "compile/engine/channel.hpp"
-#include "compile/engine/protocol.hpp"
-#include "compile/engine/site.hpp"
+#include "compile/workers/channel.hpp"
+#include "compile/workers/executor.hpp"
+#include "compile/workers/protocol.hpp"
 #include "support/archive.hpp"
 #include "support/fail.hpp"
-#include "support/large_stack.hpp"
+#include "support/os/large_stack.hpp"
 
 #include <link.h>
 #include <malloc.h>
@@ -49,7 +49,7 @@ void keep_freed_memory() {
 
 /// Opens NVRTC before any job has mapped anything, so that every worker puts it in the same place.
 /// Returns the layout.
-std::string settle(LocalSite& site) {
+std::string settle(LocalExecutor& site) {
   try {
     const Nvrtc& nvrtc = site.nvrtc();
     // CUB alone fills two thirds of the default. Untouched address space is free, unless it is limited.
@@ -90,7 +90,7 @@ T unpacked(std::string_view bytes) {
   return value;
 }
 
-std::string perform(LocalSite& site, const Message& message) {
+std::string perform(LocalExecutor& site, const Message& message) {
   const auto request = unpacked<Request>(message.bytes);
   const Stop never;  // The host stops a job by killing its worker.
   if (request.kind == Request::Kind::link) return pack(site.link(unpacked<LinkJob>(request.job), never));
@@ -107,7 +107,7 @@ void serve(const Channel& host) {
   if (!host.send(greeting(), {}, wait_on)) return;
   const auto setup = unpacked<Setup>(host.receive(wait_on).value_or(Message{}).bytes);
   std::thread(end_with, setup.host).detach();
-  LocalSite site(setup.toolkit());
+  LocalExecutor site(setup.toolkit());
   if (!host.send(settle(site), {}, wait_on)) return;
 
   // An idle worker must not keep the host's folder from being unmounted.

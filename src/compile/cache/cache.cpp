@@ -103,7 +103,7 @@ void Cache::store(const CacheKey& key, std::string payload) { parts_->keep(key, 
 Cache::Payload Cache::make_once(const CacheKey& key, const Accept& accept, const Stop& stop,
                                 const std::function<std::string()>& make) {
   const std::string digest = key_digest(key);
-  Patience patience(stop, key, parts_->longest_wait_ms);
+  LockWaitBudget patience(stop, key, parts_->longest_wait_ms);
   std::optional<ThreadTurn> among_threads;
   while (const Payload& received = among_threads.emplace(parts_->makers, digest, patience).received()) {
     if (accept(*received)) return received;

@@ -1,9 +1,9 @@
 #include "compile/cache/folder.hpp"
 
 #include "support/fail.hpp"
-#include "support/make_folders.hpp"
-#include "support/unique_digest.hpp"
-#include "support/wall_clock.hpp"
+#include "support/os/make_folders.hpp"
+#include "support/os/unique_digest.hpp"
+#include "support/os/wall_clock.hpp"
 
 #include <dirent.h>
 #include <fcntl.h>

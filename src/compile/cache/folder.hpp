@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compile/cache/settings.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 #include <sys/stat.h>
 

@@ -10,11 +10,11 @@ namespace cukload::detail {
 namespace {
 
 constexpr int longest_wait_ms = 250;
-constexpr std::uint8_t format_version = 1;
+constexpr std::uint8_t ledger_version = 1;
 
 /// The version and the balance, then as much of their checksum as fills the file.
 std::string encode(const Balance& balance) {
-  std::string bytes = pack(format_version);
+  std::string bytes = pack(ledger_version);
   pack_into(bytes, balance);
   return (bytes + sha256(bytes)).substr(0, Ledger::file_bytes);
 }

@@ -1,7 +1,7 @@
 #include "compile/cache/lock_file.hpp"
 
-#include "support/unique_digest.hpp"
-#include "support/wall_clock.hpp"
+#include "support/os/unique_digest.hpp"
+#include "support/os/wall_clock.hpp"
 
 #include <fcntl.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compile/cache/folder.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 #include <memory>
 #include <string>

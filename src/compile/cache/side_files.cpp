@@ -6,7 +6,7 @@
 #include "compile/cache/pruning.hpp"
 #include "support/archive.hpp"
 #include "support/checksum.hpp"
-#include "support/cores.hpp"
+#include "support/os/cores.hpp"
 #include "support/sha256.hpp"
 
 #include <fcntl.h>

@@ -11,7 +11,7 @@
 
 namespace cukload::detail {
 
-bool Patience::allows(int nap_ms) {
+bool LockWaitBudget::allows(int nap_ms) {
   if (stop_.requested()) stop_.check("waiting for another compile of " + key_.subject);
   if (left_ms_ <= 0) return false;
   left_ms_ -= nap_ms;
@@ -25,7 +25,7 @@ struct Makers::Maker {
   Cache::Payload result{};
 };
 
-ThreadTurn::ThreadTurn(Makers& makers, std::string digest, Patience& patience)
+ThreadTurn::ThreadTurn(Makers& makers, std::string digest, LockWaitBudget& patience)
     : makers_(makers), digest_(std::move(digest)) {
   std::unique_lock lock(makers_.mutex);
   while (!received_) {
@@ -106,7 +106,7 @@ private:
   bool ending_ = false;
 };
 
-ProcessTurn::ProcessTurn(const Folder& work, const std::string& digest, int stall_ms, Patience& patience)
+ProcessTurn::ProcessTurn(const Folder& work, const std::string& digest, int stall_ms, LockWaitBudget& patience)
     : lock_(work, stored_name(digest, StoredKind::lock), LockFile::Use::transient), outcome_(lock_.try_lock()) {
   double last_beat = 0;
   int silent_ms = 0;

@@ -17,9 +17,10 @@ namespace cukload::detail {
 
 /// What is left of one caller's patience. It counts the caller's own naps and reads no clock, so that time
 /// which a whole job spends suspended is held against no one.
-class Patience {
+class LockWaitBudget {
 public:
-  Patience(const Stop& stop, const CacheKey& key, int longest_ms) : stop_(stop), key_(key), left_ms_(longest_ms) {}
+  LockWaitBudget(const Stop& stop, const CacheKey& key, int longest_ms)
+      : stop_(stop), key_(key), left_ms_(longest_ms) {}
 
   /// Whether to take one more nap. Throws if a stop is requested.
   [[nodiscard]] bool allows(int nap_ms);
@@ -43,7 +44,7 @@ struct Makers {
 /// Takes the turn among threads, or waits until the thread that has it is done.
 class ThreadTurn {
 public:
-  ThreadTurn(Makers& makers, std::string digest, Patience& patience);
+  ThreadTurn(Makers& makers, std::string digest, LockWaitBudget& patience);
   ThreadTurn(const ThreadTurn&) = delete;
   ThreadTurn(ThreadTurn&&) = delete;
   ThreadTurn& operator=(const ThreadTurn&) = delete;
@@ -65,7 +66,7 @@ private:
 /// Takes the turn among processes, or waits until the process that has it is done or shows no life.
 class ProcessTurn {
 public:
-  ProcessTurn(const Folder& work, const std::string& digest, int stall_ms, Patience& patience);
+  ProcessTurn(const Folder& work, const std::string& digest, int stall_ms, LockWaitBudget& patience);
   ProcessTurn(const ProcessTurn&) = delete;
   ProcessTurn(ProcessTurn&&) = delete;
   ProcessTurn& operator=(const ProcessTurn&) = delete;

@@ -4,7 +4,7 @@
 // its functions as PTX.
 
 #include "compile/link/linker.hpp"
-#include "compile/nvrtc.hpp"
+#include "compile/nvrtc/nvrtc.hpp"
 #include "image/target.hpp"
 
 #include <span>

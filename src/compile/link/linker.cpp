@@ -4,9 +4,9 @@
 #include "compile/link/link_log.hpp"
 #include "compile/link/tools.hpp"
 #include "compile/link/units.hpp"
-#include "image/readers.hpp"
+#include "image/formats/readers.hpp"
 #include "support/fail.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #include <cukload/image.hpp>
 #include <cukload/object.hpp>
 
-#include "support/toolkit.hpp"
+#include "support/toolkit/toolkit.hpp"
 
 #include <filesystem>
 #include <memory>

@@ -1,7 +1,7 @@
 #include "compile/link/linker.hpp"
-#include "support/build_info.hpp"
 #include "support/fail.hpp"
-#include "support/shared_library.hpp"
+#include "support/os/shared_library.hpp"
+#include "support/toolkit/build_info.hpp"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -1,8 +1,8 @@
 #include "compile/link/linker.hpp"
-#include "image/containers.hpp"
-#include "image/cubin_check.hpp"
-#include "image/elf_file.hpp"
-#include "image/readers.hpp"
+#include "image/binary/containers.hpp"
+#include "image/formats/cubin_check.hpp"
+#include "image/formats/elf_file.hpp"
+#include "image/formats/readers.hpp"
 #include "support/fail.hpp"
 
 #include <algorithm>

@@ -1,10 +1,10 @@
 #include <cukload/error.hpp>
 
 #include "compile/link/symbols.hpp"
-#include "image/cubin_check.hpp"
-#include "image/ptx_lexer.hpp"
-#include "image/ptx_variable.hpp"
-#include "image/readers.hpp"
+#include "image/formats/cubin_check.hpp"
+#include "image/formats/ptx_lexer.hpp"
+#include "image/formats/ptx_variable.hpp"
+#include "image/formats/readers.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -13,8 +13,6 @@
 namespace cukload::detail {
 namespace {
 
-using Kind = LinkSymbol::Kind;
-using Role = LinkSymbol::Role;
 using Sizes = std::vector<std::uint64_t>;
 
 /// A narrower parameter is passed as a word.
@@ -63,16 +61,17 @@ std::unordered_map<std::size_t, Sizes> read_prototypes(const ElfFile& elf) {
   return prototypes;
 }
 
-std::optional<Kind> kind_of(const Elf64_Sym& entry) {
+std::optional<LinkSymbol::Kind> kind_of(const Elf64_Sym& entry) {
   constexpr unsigned cuda_object = 13;
   constexpr unsigned kernel_mark = 0x10;
   const unsigned type = ELF64_ST_TYPE(entry.st_info);
-  if (type == STT_FUNC) return (entry.st_other & kernel_mark) != 0 ? Kind::kernel : Kind::function;
+  if (type == STT_FUNC)
+    return (entry.st_other & kernel_mark) != 0 ? LinkSymbol::Kind::kernel : LinkSymbol::Kind::function;
   if (type != cuda_object) return std::nullopt;
   switch (entry.st_other & 0xE0U) {
-    case 0x20: return Kind::global;
-    case 0x40: return Kind::shared;
-    case 0x80: return Kind::constant;
+    case 0x20: return LinkSymbol::Kind::global;
+    case 0x40: return LinkSymbol::Kind::shared;
+    case 0x80: return LinkSymbol::Kind::constant;
     default: return std::nullopt;
   }
 }
@@ -86,11 +85,11 @@ public:
       if (lexer_.accept(".target")) {
         read_target();
       } else if (lexer_.accept(".extern")) {
-        read_symbol(Role::declared);
+        read_symbol(LinkSymbol::Role::declared);
       } else if (lexer_.accept(".visible")) {
-        read_symbol(Role::defined);
+        read_symbol(LinkSymbol::Role::defined);
       } else if (lexer_.accept(".weak") || lexer_.accept(".common")) {
-        read_symbol(Role::weak);
+        read_symbol(LinkSymbol::Role::weak);
       } else {
         lexer_.skip_item();
       }
@@ -107,20 +106,20 @@ private:
     } while (lexer_.accept(","));
   }
 
-  void read_symbol(Role role) {
+  void read_symbol(LinkSymbol::Role role) {
     if (lexer_.accept(".entry"))
-      read_function(Kind::kernel, role);
+      read_function(LinkSymbol::Kind::kernel, role);
     else if (lexer_.accept(".func"))
-      read_function(Kind::function, role);
+      read_function(LinkSymbol::Kind::function, role);
     else if (lexer_.accept(".global"))
-      read_variables(Kind::global, role);
+      read_variables(LinkSymbol::Kind::global, role);
     else if (lexer_.accept(".const"))
-      read_variables(Kind::constant, role);
+      read_variables(LinkSymbol::Kind::constant, role);
     else if (lexer_.accept(".shared"))
-      read_variables(Kind::shared, role);
+      read_variables(LinkSymbol::Kind::shared, role);
   }
 
-  void read_variables(Kind kind, Role role) {
+  void read_variables(LinkSymbol::Kind kind, LinkSymbol::Role role) {
     for (const PtxVariable& variable : read_ptx_variables(lexer_)) {
       if (!variable.is_named_memory) continue;
       interface_->symbols.push_back({.name = std::string(variable.name),
@@ -146,18 +145,18 @@ private:
     return known;
   }
 
-  void read_function(Kind kind, Role role) {
+  void read_function(LinkSymbol::Kind kind, LinkSymbol::Role role) {
     if (lexer_.accept(".attribute")) lexer_.skip_item();
     LinkSymbol symbol{.kind = kind, .role = role};
     const bool result_known = read_sizes(symbol.sizes);
     symbol.sizes.resize(1);
     symbol.name = lexer_.expect(PtxToken::Kind::name, "a function's name");
-    if (!read_sizes(symbol.sizes) || !result_known || kind == Kind::kernel) symbol.sizes.clear();
+    if (!read_sizes(symbol.sizes) || !result_known || kind == LinkSymbol::Kind::kernel) symbol.sizes.clear();
     while (lexer_.peek().text != "{" && lexer_.peek().text != ";") {
       if (lexer_.take().text != ".pragma") continue;
       while (!lexer_.accept(";")) lexer_.take();
     }
-    if (lexer_.peek().text == ";") symbol.role = Role::declared;
+    if (lexer_.peek().text == ";") symbol.role = LinkSymbol::Role::declared;
     interface_->symbols.push_back(std::move(symbol));
   }
 
@@ -175,14 +174,14 @@ Interface cubin_interface(const ByteView& cubin) {
   for (std::size_t index = 0; index < symbols.size(); ++index) {
     const auto& [name, entry, section] = symbols[index];
     const unsigned binding = ELF64_ST_BIND(entry.st_info);
-    const std::optional<Kind> kind = kind_of(entry);
+    const std::optional<LinkSymbol::Kind> kind = kind_of(entry);
     if (binding == STB_LOCAL || !kind) continue;
     LinkSymbol symbol{.name = std::string(name), .kind = *kind};
     if (entry.st_shndx != SHN_UNDEF)
-      symbol.role = binding == STB_WEAK || section == nullptr ? Role::weak : Role::defined;
-    if (kind == Kind::function) {
+      symbol.role = binding == STB_WEAK || section == nullptr ? LinkSymbol::Role::weak : LinkSymbol::Role::defined;
+    if (kind == LinkSymbol::Kind::function) {
       symbol.sizes = std::move(prototypes[index]);
-    } else if (kind != Kind::kernel && entry.st_size != 0) {
+    } else if (kind != LinkSymbol::Kind::kernel && entry.st_size != 0) {
       symbol.sizes = {entry.st_size};
     }
     interface.symbols.push_back(std::move(symbol));

@@ -1,6 +1,6 @@
 #include "compile/link/symbols.hpp"
 
-#include "image/cxx_type.hpp"
+#include "image/names/cxx_type.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -11,9 +11,6 @@
 
 namespace cukload::detail {
 namespace {
-
-using Kind = LinkSymbol::Kind;
-using Role = LinkSymbol::Role;
 
 struct Mention {
   std::string_view part{};
@@ -39,11 +36,11 @@ std::string describe_function(const std::vector<std::uint64_t>& sizes) {
 std::string describe(const LinkSymbol& symbol) {
   const std::string size = symbol.sizes.empty() ? "" : " of " + counted(symbol.sizes.front(), "byte");
   switch (symbol.kind) {
-    case Kind::function: return describe_function(symbol.sizes);
-    case Kind::kernel: return "a kernel";
-    case Kind::global: return "a __device__ variable" + size;
-    case Kind::constant: return "a __constant__ variable" + size;
-    case Kind::shared: break;
+    case LinkSymbol::Kind::function: return describe_function(symbol.sizes);
+    case LinkSymbol::Kind::kernel: return "a kernel";
+    case LinkSymbol::Kind::global: return "a __device__ variable" + size;
+    case LinkSymbol::Kind::constant: return "a __constant__ variable" + size;
+    case LinkSymbol::Kind::shared: break;
   }
   return "a __shared__ variable" + size;
 }
@@ -51,12 +48,13 @@ std::string describe(const LinkSymbol& symbol) {
 bool agree(const LinkSymbol& first, const LinkSymbol& second) {
   if (first.kind != second.kind) return false;
   // Of PTX's `.common` variables, the largest is kept.
-  const bool merged = first.kind != Kind::function && first.role == Role::weak && second.role == Role::weak;
+  const bool merged = first.kind != LinkSymbol::Kind::function && first.role == LinkSymbol::Role::weak &&
+                      second.role == LinkSymbol::Role::weak;
   return merged || first.sizes.empty() || second.sizes.empty() || first.sizes == second.sizes;
 }
 
 std::optional<std::string> conflict(const Mention& first, const Mention& second) {
-  if (first.symbol->role == Role::defined && second.symbol->role == Role::defined) {
+  if (first.symbol->role == LinkSymbol::Role::defined && second.symbol->role == LinkSymbol::Role::defined) {
     return fmt::format("'{}' is defined twice, in {} and in {}; remove one, or make it static or inline",
                        readable(first.symbol->name), first.part, second.part);
   }
@@ -88,14 +86,14 @@ std::vector<std::string> find_unresolved(std::span<const NamedInterface> parts) 
   std::unordered_set<std::string_view> known{"vprintf", "vfprintf", "malloc", "free", "__assertfail", "__profile"};
   for (const NamedInterface& part : parts) {
     for (const LinkSymbol& symbol : part.interface->symbols) {
-      if (symbol.role != Role::declared) known.insert(symbol.name);
+      if (symbol.role != LinkSymbol::Role::declared) known.insert(symbol.name);
     }
   }
   std::vector<std::string> unresolved;
   for (const NamedInterface& part : parts) {
     for (const LinkSymbol& symbol : part.interface->symbols) {
       // Shared memory that is only declared is the launch's dynamic memory.
-      if (symbol.kind == Kind::shared || symbol.name.starts_with("__cuda_syscall")) continue;
+      if (symbol.kind == LinkSymbol::Kind::shared || symbol.name.starts_with("__cuda_syscall")) continue;
       if (known.insert(symbol.name).second) unresolved.push_back(symbol.name);
     }
   }
@@ -111,7 +109,7 @@ std::string explain_undefined(const std::string& symbol, std::span<const NamedIn
     for (const LinkSymbol& other : interface->symbols) {
       if (other.name == symbol) {
         if (user.empty()) user = fmt::format(", which {} uses,", part);
-      } else if (other.role != Role::declared && contains(other.name, own_name) &&
+      } else if (other.role != LinkSymbol::Role::declared && contains(other.name, own_name) &&
                  without_parameters(other.name) == stem) {
         advice = fmt::format("{} defines '{}', so check the parameters and extern \"C\"", part, readable(other.name));
       }

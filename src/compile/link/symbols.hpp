@@ -3,7 +3,7 @@
 // nvJitLink prints a duplicate or a mismatched declaration to stderr, and then reports success with wrong code.
 // So the parts' symbols are compared before it sees them.
 
-#include "image/elf_file.hpp"
+#include "image/formats/elf_file.hpp"
 #include "image/target.hpp"
 
 #include <cstdint>

@@ -1,12 +1,12 @@
 #include "compile/link/tools.hpp"
 
 #include "compile/diagnostics.hpp"
-#include "image/elf_file.hpp"
-#include "image/fatbin.hpp"
+#include "image/formats/elf_file.hpp"
+#include "image/formats/fatbin.hpp"
 #include "support/fail.hpp"
-#include "support/large_stack.hpp"
-#include "support/process.hpp"
-#include "support/shared_library.hpp"
+#include "support/os/large_stack.hpp"
+#include "support/os/process.hpp"
+#include "support/os/shared_library.hpp"
 #include "support/text.hpp"
 
 #include <nvJitLink.h>

@@ -1,7 +1,7 @@
 #include "compile/link/units.hpp"
 
-#include "image/containers.hpp"
-#include "image/readers.hpp"
+#include "image/binary/containers.hpp"
+#include "image/formats/readers.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -10,8 +10,6 @@
 
 namespace cukload::detail {
 namespace {
-
-using Kind = FatbinMember::Kind;
 
 bool links_into(const Target& code, const Target& target) noexcept {
   if (!runs_on(code, target.number)) return false;
@@ -25,8 +23,9 @@ bool links_into(const Target& code, const Target& target) noexcept {
 
 /// As its header gives it. LTO-IR is compiled for its GPU, as PTX is.
 Target target_of(const FatbinMember& member) noexcept {
-  return {
-      .number = static_cast<int>(member.architecture), .variant = member.variant, .is_ptx = member.kind != Kind::cubin};
+  return {.number = static_cast<int>(member.architecture),
+          .variant = member.variant,
+          .is_ptx = member.kind != FatbinMember::Kind::cubin};
 }
 
 LinkUnit cubin_unit(std::string name, std::string bytes) {
@@ -51,14 +50,14 @@ public:
 
   [[nodiscard]] LinkUnit choose(const EmbeddedFatbin& fatbin, bool lto) const {
     const bool has_lto = std::ranges::any_of(fatbin.members, [&](const FatbinMember& member) {
-      return member.kind == Kind::lto_ir && links_into(target_of(member), target_);
+      return member.kind == FatbinMember::Kind::lto_ir && links_into(target_of(member), target_);
     });
     if (lto && has_lto) return lto_unit(fatbin);
 
     // Machine code needs no compiling, and code for a newer architecture uses more of the GPU.
     std::vector<FatbinMember> members = fatbin.members;
     std::ranges::sort(members, std::ranges::greater(), [](const FatbinMember& member) {
-      return std::tuple(member.kind == Kind::cubin, member.architecture);
+      return std::tuple(member.kind == FatbinMember::Kind::cubin, member.architecture);
     });
     std::vector<std::string> held;
     std::optional<LinkUnit> best;
@@ -90,17 +89,17 @@ private:
 
   static std::string label(const FatbinMember& member) {
     const std::string target = to_string(target_of(member));
-    return member.kind == Kind::lto_ir ? "lto" + target.substr(target.find('_')) : target;
+    return member.kind == FatbinMember::Kind::lto_ir ? "lto" + target.substr(target.find('_')) : target;
   }
 
   /// Decompresses a member, unless its header shows that it is of no use.
   [[nodiscard]] std::optional<LinkUnit> open(const std::string& name, const FatbinMember& member) const {
     if (std::cmp_greater(member.architecture, target_.number)) return std::nullopt;
-    if (member.kind == Kind::ptx) {
+    if (member.kind == FatbinMember::Kind::ptx) {
       const std::string text = extract(member);
       return ptx_unit(name, decode_ptx(std::string_view(text).substr(0, text.find('\0'))));
     }
-    if (member.kind != Kind::cubin || std::cmp_not_equal(member.architecture / 10, target_.number / 10)) {
+    if (member.kind != FatbinMember::Kind::cubin || std::cmp_not_equal(member.architecture / 10, target_.number / 10)) {
       return std::nullopt;
     }
     return cubin_unit(name, extract(member));
@@ -116,8 +115,8 @@ private:
   }
 
   [[noreturn]] void fail_no_code(std::string_view name, std::vector<std::string> held) const {
-    constexpr std::size_t most_listed = 32;
-    held.resize(std::min(held.size(), most_listed));
+    constexpr std::size_t most_targets_listed = 32;
+    held.resize(std::min(held.size(), most_targets_listed));
     fail(ErrorCode::wrong_target,
          "{0} has no code for {1}: it holds {2}. Build it for {1}, or choose a target that it holds", name,
          to_string(target_), join(held, ", "));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compile/nvcc/staging.hpp"
-#include "support/tracked_files.hpp"
+#include "support/os/tracked_files.hpp"
 
 #include <span>
 #include <string>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/toolkit.hpp"
+#include "support/toolkit/toolkit.hpp"
 
 #include <filesystem>
 #include <optional>

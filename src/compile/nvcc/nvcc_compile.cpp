@@ -4,14 +4,14 @@
 #include "compile/nvcc/headers_read.hpp"
 #include "compile/nvcc/nvcc_log.hpp"
 #include "compile/nvcc/staging.hpp"
+#include "compile/signatures/type_probe.hpp"
 #include "compile/spill_log.hpp"
-#include "compile/type_probe.hpp"
-#include "image/cxx_type.hpp"
+#include "image/names/cxx_type.hpp"
 #include "support/fail.hpp"
-#include "support/file.hpp"
 #include "support/first_line.hpp"
+#include "support/os/file.hpp"
+#include "support/os/wall_clock.hpp"
 #include "support/text.hpp"
-#include "support/wall_clock.hpp"
 
 #include <algorithm>
 

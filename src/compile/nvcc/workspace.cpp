@@ -1,7 +1,7 @@
 #include "compile/nvcc/workspace.hpp"
 
 #include "support/fail.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <fcntl.h>

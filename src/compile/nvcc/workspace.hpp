@@ -1,8 +1,8 @@
 #pragma once
 
-#include "support/process.hpp"
+#include "support/os/process.hpp"
+#include "support/os/watchdog.hpp"
 #include "support/stop.hpp"
-#include "support/watchdog.hpp"
 
 #include <filesystem>
 #include <string>

@@ -1,7 +1,7 @@
 #include <cukload/device.hpp>
 #include <cukload/pinned.hpp>
 
-#include "runtime/allocation.hpp"
+#include "runtime/memory/allocation.hpp"
 #include "runtime/memory/context_memory.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"

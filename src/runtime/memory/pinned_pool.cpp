@@ -101,14 +101,14 @@ void PinnedPoolState::pin_slab(Lock& lock, std::size_t block_bytes) {
   for (PinnedSlot& slot : slab->slots()) classes_[block_bytes].idle.push_back(&slot);
 }
 
-bool PinnedPoolState::settle_oldest(Lock& lock, SizeClass& blocks, Patience patience) {
+bool PinnedPoolState::settle_oldest(Lock& lock, SizeClass& blocks, LockWaitBudget patience) {
   if (blocks.in_flight.empty()) return false;
   PinnedSlot* slot = blocks.in_flight.front();
   blocks.in_flight.pop_front();
   bool has_ended = false;
   try {
     const Unlocked unlocked(*this, lock);
-    if (patience == Patience::wait) slot->uses.wait(context_);
+    if (patience == LockWaitBudget::wait) slot->uses.wait(context_);
     has_ended = slot->uses.have_ended(context_);
   } catch (...) {
     blocks.in_flight.push_back(slot);
@@ -126,13 +126,14 @@ bool PinnedPoolState::settle_ended(Lock& lock) {
   bool any = false;
   for (auto& [bytes, blocks] : classes_) {
     for (std::size_t left = blocks.in_flight.size(); left > 0; --left)
-      any |= settle_oldest(lock, blocks, Patience::ask);
+      any |= settle_oldest(lock, blocks, LockWaitBudget::ask);
   }
   return any;
 }
 
 bool PinnedPoolState::wait_for_one(Lock& lock) {
-  return std::ranges::any_of(classes_, [&](auto& entry) { return settle_oldest(lock, entry.second, Patience::wait); });
+  return std::ranges::any_of(classes_,
+                             [&](auto& entry) { return settle_oldest(lock, entry.second, LockWaitBudget::wait); });
 }
 
 std::vector<Slab*> PinnedPoolState::idle_slabs() const {
@@ -167,7 +168,7 @@ void PinnedPoolState::unpin_idle(Lock& lock, std::size_t room_wanted) {
 PinnedSlot* PinnedPoolState::take_or_pin(Lock& lock, std::size_t block_bytes) {
   SizeClass& blocks = classes_[block_bytes];
   for (std::size_t left = std::min(most_asked, blocks.in_flight.size()); left > 0 && blocks.idle.empty(); --left) {
-    settle_oldest(lock, blocks, Patience::ask);
+    settle_oldest(lock, blocks, LockWaitBudget::ask);
   }
   if (blocks.idle.empty() && block_bytes <= usage_.max_bytes - usage_.pinned_bytes) pin_slab(lock, block_bytes);
   return take_idle(blocks);
@@ -180,7 +181,7 @@ PinnedSlot& PinnedPoolState::take(std::size_t bytes) {
     const std::size_t block_bytes = block_bytes_for(bytes);
     if (PinnedSlot* slot = take_or_pin(lock, block_bytes)) return *slot;
     // Unpinning waits for all the context's work, so it comes after the wait for a block of this size.
-    if (settle_ended(lock) || settle_oldest(lock, classes_[block_bytes], Patience::wait)) continue;
+    if (settle_ended(lock) || settle_oldest(lock, classes_[block_bytes], LockWaitBudget::wait)) continue;
     if (!idle_slabs().empty()) {
       unpin_idle(lock, block_bytes);
       continue;

@@ -1,6 +1,6 @@
 #include "runtime/memory/slab.hpp"
 
-#include "runtime/recording.hpp"
+#include "runtime/graph/recording.hpp"
 
 #include <map>
 #include <shared_mutex>

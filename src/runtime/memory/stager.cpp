@@ -1,21 +1,13 @@
 #include "runtime/memory/stager.hpp"
 
 #include "runtime/memory/host_memory.hpp"
-#include "support/cores.hpp"
+#include "support/os/cores.hpp"
 
 #include <algorithm>
 #include <memory>
 #include <utility>
 
 namespace cukload::detail {
-namespace {
-
-struct Piece {
-  std::size_t offset = 0;
-  std::size_t bytes = 0;
-};
-
-}  // namespace
 
 std::size_t StagingSettings::default_threads() noexcept {
   constexpr std::size_t most = 12;  // Enough to fill a PCIe 5 link.
@@ -62,6 +54,11 @@ public:
   }
 
 private:
+  struct Piece {
+    std::size_t offset = 0;
+    std::size_t bytes = 0;
+  };
+
   [[nodiscard]] const Driver& cuda() const noexcept { return copy_.context.cuda(); }
   [[nodiscard]] std::byte* chunk() const noexcept { return memory_.data() + side_ * (memory_.size() / 2); }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/memory/crew.hpp"
 #include "runtime/memory/pinned_pool.hpp"
+#include "runtime/memory/thread_pool.hpp"
 
 #include <array>
 #include <atomic>
@@ -60,7 +60,7 @@ private:
   std::atomic<std::size_t> traffic_ = 0;
   std::mutex mutex_;  // Held for a whole copy.
   std::vector<std::array<CUevent, 2>> events_;
-  Crew crew_;
+  ThreadPool crew_;
 };
 
 }  // namespace cukload::detail

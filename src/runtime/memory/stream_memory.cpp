@@ -1,9 +1,9 @@
 // The members of `Stream` that allocate, copy and fill.
 
-#include "runtime/allocation.hpp"
+#include "runtime/graph/recording.hpp"
+#include "runtime/memory/allocation.hpp"
 #include "runtime/memory/context_memory.hpp"
 #include "runtime/memory/host_memory.hpp"
-#include "runtime/recording.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"

@@ -1,6 +1,6 @@
 #include "runtime/memory/stream_uses.hpp"
 
-#include "runtime/recording.hpp"
+#include "runtime/graph/recording.hpp"
 #include "support/fail.hpp"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "source/snapshot.hpp"
-#include "support/tracked_files.hpp"
+#include "support/os/tracked_files.hpp"
 
 #include <cstdint>
 #include <filesystem>

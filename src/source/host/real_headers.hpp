@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/tracked_files.hpp"
+#include "support/os/tracked_files.hpp"
 
 #include <cstdint>
 #include <filesystem>

@@ -10,8 +10,6 @@
 namespace cukload::detail {
 namespace {
 
-using Kind = Entity::Kind;
-
 /// Host code can touch a managed variable directly, and any other only through one of these calls.
 bool reaches_symbols(std::string_view word) { return contains(word, "ToSymbol") || contains(word, "SymbolAddress"); }
 
@@ -25,7 +23,7 @@ void add_filled_globals(std::span<const MacroToken> body, std::span<const MacroT
     const std::span declarations = selection.named(token.text);
     if (declarations.empty()) continue;
     const Entity& entity = *declarations.front()->entity;
-    if (entity.kind != Kind::variable || !entity.on_device) continue;
+    if (entity.kind != Entity::Kind::variable || !entity.on_device) continue;
     const std::span start =
         entity.tokens.of(tokens).first(std::min<std::size_t>(4, entity.tokens.end - entity.tokens.begin));
     if (is_in_call || has(start, "__managed__")) names.emplace(token.text);
@@ -34,7 +32,7 @@ void add_filled_globals(std::span<const MacroToken> body, std::span<const MacroT
 
 }  // namespace
 
-std::string place_of(const SourceTree& tree, const Site& site) {
+std::string place_of(const SourceTree& tree, const SourceRange& site) {
   return fmt::format("{}:{}", tree.files[site.file].label, site.line);
 }
 
@@ -43,7 +41,7 @@ std::string host_code_note(const Preprocessed& text, const Selection& selection)
   std::set<std::string> filled;
   for (const Item& item : selection.items()) {
     const Entity& entity = *item.entity;
-    if (entity.kind != Kind::function || entity.on_device || entity.body.empty()) continue;
+    if (entity.kind != Entity::Kind::function || entity.on_device || entity.body.empty()) continue;
     has_main = has_main || (item.parent == nullptr && entity.names.front() == "main");
     add_filled_globals(entity.body.of(text.tokens), text.tokens, selection, filled);
   }

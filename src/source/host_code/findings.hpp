@@ -10,7 +10,7 @@
 namespace cukload::detail {
 
 /// "file:12".
-[[nodiscard]] std::string place_of(const SourceTree& tree, const Site& site);
+[[nodiscard]] std::string place_of(const SourceTree& tree, const SourceRange& site);
 
 /// One line that says `main()` doesn't run, and which device globals host code would have filled. Empty if neither
 /// applies.

@@ -10,8 +10,6 @@
 namespace cukload::detail {
 namespace {
 
-using Kind = Entity::Kind;
-
 std::string blanked(std::string_view text) {
   std::string spaces(text);
   std::ranges::replace_if(spaces, [](char c) { return c != '\n'; }, ' ');
@@ -105,8 +103,8 @@ private:
       code_.inserted[entity.body.begin] = ";";
     }
     // `struct S { ... } host_variable;` keeps only the struct.
-    if (entity.kind == Kind::type && !entity.body.empty() && !entity.is_constant && !has(tokens.first(1), "typedef") &&
-        tokens.back().is(";")) {
+    if (entity.kind == Entity::Kind::type && !entity.body.empty() && !entity.is_constant &&
+        !has(tokens.first(1), "typedef") && tokens.back().is(";")) {
       const bool is_typedef = has(TokenRange{entity.tokens.begin, entity.body.begin}.of(text_.tokens), "typedef");
       // The attributes after the brace are the class's.
       std::size_t variables = entity.body.end;
@@ -132,9 +130,9 @@ private:
     const std::span tokens = entity.tokens.of(text_.tokens);
     const bool is_defaulted = tokens.size() > 2 && tokens[tokens.size() - 2].is("default") && !has(tokens, "virtual") &&
                               !has(tokens, "override");
-    const bool is_stored = item.parent == nullptr && entity.kind == Kind::variable && !entity.is_constant;
+    const bool is_stored = item.parent == nullptr && entity.kind == Entity::Kind::variable && !entity.is_constant;
     if (entity.inherits_kernel_mark) code_.inserted[start_of_specifiers(entity)] = "__global__ ";
-    if (entity.on_device || (!is_stored && (entity.kind != Kind::function || is_defaulted))) return;
+    if (entity.on_device || (!is_stored && (entity.kind != Entity::Kind::function || is_defaulted))) return;
     std::size_t at = start_of_specifiers(entity);
     while (at + 1 < entity.tokens.end && text_.tokens[at].is("[")) at = skip_group(text_.tokens, at);
     if (at + 2 < entity.tokens.end && text_.tokens[at].is("extern") && text_.tokens[at + 1].kind == TokenKind::literal)
@@ -153,7 +151,7 @@ private:
     }
   }
 
-  void change(const Site& site, std::optional<std::string> replacement, bool is_blank = false) {
+  void change(const SourceRange& site, std::optional<std::string> replacement, bool is_blank = false) {
     if (!changes_[site.file].add(site.text, {.replacement = std::move(replacement), .is_blank = is_blank}))
       out_.differences.push_back({site, "this line needs another edit each time that its file is included"});
   }
@@ -195,7 +193,7 @@ private:
   }
 
   /// `sites` are one token or one macro call, and `given` what they expand to.
-  void edit_call(std::span<const Site> sites, std::size_t first_site, TokenRange given) {
+  void edit_call(std::span<const SourceRange> sites, std::size_t first_site, TokenRange given) {
     const std::size_t kept = note_kept(given);
     // A macro that gives nothing goes with the token after it.
     const bool is_whole =
@@ -208,7 +206,7 @@ private:
                             [this](std::size_t site) { return text_.calls_to_write_out.contains(site); });
     const bool stays = is_whole && (inserts == 0 || is_prefixed) && !is_misread;
     for (std::size_t i = 0; i < sites.size(); ++i) {
-      const Site& site = sites[i];
+      const SourceRange& site = sites[i];
       out_.kept_sites[first_site + i] = is_whole || kept > 0 || inserts > 0;
       if (stays) {
         out_.words.insert(site.text);
@@ -217,7 +215,7 @@ private:
                          : std::nullopt);
       } else if (i == 0 && (kept > 0 || inserts > 0)) {
         change(site, written_out(given));
-        for (const Site& part : sites) out_.words.insert(part.text);
+        for (const SourceRange& part : sites) out_.words.insert(part.text);
         for (std::size_t part = 0; part < sites.size(); ++part) out_.written_out.insert(first_site + part);
       } else {
         change(site, blanked(site.text), kept == 0);
@@ -298,7 +296,7 @@ private:
         for (const Token& word : lex_directive(token)) rename(word, edits);
       }
       if (!edits.empty() && !out_.first_edit)
-        out_.first_edit = Site{.file = static_cast<std::uint32_t>(file), .line = token.line};
+        out_.first_edit = SourceRange{.file = static_cast<std::uint32_t>(file), .line = token.line};
     }
   }
 

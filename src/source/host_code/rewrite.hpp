@@ -15,7 +15,7 @@ struct Rewrite {
   std::vector<std::vector<Edit>> edits{};  ///< For each of the tree's files.
   std::vector<bool> kept_sites{};
   std::unordered_set<std::size_t> written_out{};  ///< The sites of macro calls that are replaced by what they give.
-  std::optional<Site> first_edit{};
+  std::optional<SourceRange> first_edit{};
   std::vector<Difference> differences{};
   /// The identifiers that the kept code uses, before and after its macros are expanded.
   std::unordered_set<std::string_view> words{};

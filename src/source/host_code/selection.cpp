@@ -7,8 +7,6 @@
 namespace cukload::detail {
 namespace {
 
-using Kind = Entity::Kind;
-
 /// Words that no device function can hold.
 constexpr auto host_words = std::to_array<std::string_view>({"cout",
                                                              "cerr",
@@ -46,7 +44,7 @@ constexpr auto unevaluating =
 
 bool is_mutable_host_variable(const Item& item, std::span<const MacroToken> tokens) {
   const Entity& entity = *item.entity;
-  if (entity.kind != Kind::variable || entity.on_device || entity.is_constant) return false;
+  if (entity.kind != Entity::Kind::variable || entity.on_device || entity.is_constant) return false;
   return item.parent == nullptr ||
          has(entity.tokens.of(tokens).first(std::min<std::size_t>(2, entity.tokens.end - entity.tokens.begin)),
              "static");
@@ -86,7 +84,7 @@ Selection::Selection(std::span<const MacroToken> tokens, std::span<const Entity>
   }
   // Text with neither device code nor a function may be no C++ at all, and only the compiler can tell.
   const bool has_code = std::ranges::any_of(items_, [](const Item& item) {
-    return item.entity->on_device || (item.entity->kind == Kind::function && !item.entity->body.empty());
+    return item.entity->on_device || (item.entity->kind == Entity::Kind::function && !item.entity->body.empty());
   });
   has_host_code_ = omits_headers ||
                    (has_code && std::ranges::any_of(items_, [this](const Item& item) { return is_host_code(item); }));
@@ -96,7 +94,7 @@ void Selection::add(const Entity& entity, Item* parent) {
   Item& item = items_.emplace_back(Item{.entity = &entity, .parent = parent});
   if (parent != nullptr) parent->members.push_back(&item);
   for (const std::string_view name : entity.names) by_name_[name].push_back(&item);
-  if (entity.kind == Kind::function && entity.on_device) add_device_function(entity, parent);
+  if (entity.kind == Entity::Kind::function && entity.on_device) add_device_function(entity, parent);
   for (const Entity& member : entity.members) add(member, &item);
 }
 
@@ -135,7 +133,7 @@ bool Selection::may_hold_kernel(const Item& item) const {
 /// A specialisation, or the definition of a prototype, runs where its first declaration says.
 bool Selection::completes_device_function(const Item& item) const {
   const Entity& entity = *item.entity;
-  if (entity.kind != Kind::function || entity.body.empty() || item.parent != nullptr) return false;
+  if (entity.kind != Entity::Kind::function || entity.body.empty() || item.parent != nullptr) return false;
   if (entity.on_host) return false;
   const std::string_view name = entity.names.front();
   if (entity.is_template && entity.template_parameters.empty()) return specialisable_.contains(name);
@@ -153,7 +151,7 @@ Keep Selection::wanted_operator(const Entity& entity) const {
 
 bool Selection::is_host_code(const Item& item) const {
   const Entity& entity = *item.entity;
-  if (entity.kind != Kind::function) return is_mutable_host_variable(item, tokens_);
+  if (entity.kind != Entity::Kind::function) return is_mutable_host_variable(item, tokens_);
   if (entity.on_device || entity.is_constant || (entity.body.empty() && item.parent != nullptr)) return false;
   return !entity.is_inline || does_host_work(entity);
 }
@@ -161,7 +159,7 @@ bool Selection::is_host_code(const Item& item) const {
 /// These decide a class's layout and how it is copied, whether or not the device calls them.
 bool Selection::is_special_member(const Item& item) const {
   const Entity& entity = *item.entity;
-  if (item.parent == nullptr || entity.kind != Kind::function) return false;
+  if (item.parent == nullptr || entity.kind != Entity::Kind::function) return false;
   const std::span head = head_of(entity).of(tokens_);
   const std::vector<std::string_view>& class_names = item.parent->entity->names;
   return (!class_names.empty() && entity.names.front() == class_names.front()) || has(head, "virtual") ||
@@ -199,15 +197,15 @@ Keep Selection::wanted_by_name(const Item& item) const {
   }
   if (item.parent != nullptr && (uses & as_member) != 0) uses |= called;
   if (item.parent == nullptr) uses &= ~unsigned{as_member};
-  if (entity.kind != Kind::type) uses &= ~unsigned{as_type};
+  if (entity.kind != Entity::Kind::type) uses &= ~unsigned{as_type};
   if (uses == 0) return Keep::nothing;
   if (is_mutable_host_variable(item, tokens_)) return uses == unevaluated ? Keep::whole : Keep::nothing;
-  return entity.kind == Kind::function && !is_special_member(item) ? wanted_function(item, uses) : Keep::whole;
+  return entity.kind == Entity::Kind::function && !is_special_member(item) ? wanted_function(item, uses) : Keep::whole;
 }
 
 Keep Selection::wanted_with_class(const Item& member) const {
   const Entity& entity = *member.entity;
-  if (entity.kind != Kind::function)
+  if (entity.kind != Entity::Kind::function)
     return is_mutable_host_variable(member, tokens_) ? wanted_by_name(member) : Keep::whole;
   if (entity.on_device || entity.is_constant) return Keep::whole;
   if (is_special_member(member))
@@ -220,22 +218,22 @@ Keep Selection::wanted_with_class(const Item& member) const {
 bool Selection::is_wanted_without_name(const Item& item) {
   const Entity& entity = *item.entity;
   const std::span head = head_of(entity).of(tokens_);
-  if (entity.kind == Kind::directive) {
+  if (entity.kind == Entity::Kind::directive) {
     const std::string_view name = entity.names.front();
     return head.size() <= 4 || !has(head, "std") || has(head, "cuda") || namespaces_.contains(name);
   }
-  const bool is_operator = entity.kind == Kind::function && entity.name_at > 0 && entity.names.front() == "operator" &&
-                           !tokens_[entity.name_at - 1].is("::");
-  if (entity.kind == Kind::type && !entity.names.empty() && entity.names.front() == "operator")
+  const bool is_operator = entity.kind == Entity::Kind::function && entity.name_at > 0 &&
+                           entity.names.front() == "operator" && !tokens_[entity.name_at - 1].is("::");
+  if (entity.kind == Entity::Kind::type && !entity.names.empty() && entity.names.front() == "operator")
     return !has(head, "std");
-  const bool is_specialisation = entity.kind == Kind::type && entity.is_template && !entity.body.empty() &&
+  const bool is_specialisation = entity.kind == Entity::Kind::type && entity.is_template && !entity.body.empty() &&
                                  entity.template_parameters.end < head.size() + entity.tokens.begin &&
                                  head.back().is(">");
-  if (!is_operator && !is_specialisation && entity.kind != Kind::assertion) return false;
+  if (!is_operator && !is_specialisation && entity.kind != Entity::Kind::assertion) return false;
   if (is_operator ? wanted_operator(entity) == Keep::nothing : does_host_work(entity)) return false;
   return std::ranges::none_of(head, [&](const MacroToken& token) {
     return token.is_word() && !token.is("operator") && std::ranges::count(entity.names, token.text) == 0 &&
-           is_absent(token.text, entity.kind != Kind::assertion);
+           is_absent(token.text, entity.kind != Entity::Kind::assertion);
   });
 }
 
@@ -247,7 +245,8 @@ bool Selection::is_absent(std::string_view name, bool types_only) {
   std::size_t& absent = known_absent_[{name, types_only}];
   for (; absent < declarations.size(); ++absent) {
     const Item& item = *declarations[absent];
-    if (item.parent != nullptr || item.keep != Keep::nothing || (types_only && item.entity->kind != Kind::type)) break;
+    if (item.parent != nullptr || item.keep != Keep::nothing || (types_only && item.entity->kind != Entity::Kind::type))
+      break;
   }
   return absent == declarations.size();
 }
@@ -267,7 +266,7 @@ void Selection::use(std::string_view name, unsigned how) {
   if ((uses & how) == how) return;
   uses |= how;
   for (Item* item : declared->second) {
-    if (item->keep != Keep::whole && item->entity->kind != Kind::directive && !is_special_member(*item))
+    if (item->keep != Keep::whole && item->entity->kind != Entity::Kind::directive && !is_special_member(*item))
       keep(*item, wanted_by_name(*item));
   }
 }
@@ -281,7 +280,7 @@ unsigned Selection::use_at(std::size_t at) const {
 }
 
 void Selection::read_uses(TokenRange range, const Entity* owner) {
-  const bool is_variable = owner != nullptr && owner->kind == Kind::variable;
+  const bool is_variable = owner != nullptr && owner->kind == Entity::Kind::variable;
   std::size_t unevaluated_end = 0;
   for (std::size_t i = range.begin; i < range.end; ++i) {
     const MacroToken& token = tokens_[i];
@@ -309,7 +308,7 @@ void Selection::settle() {
       continue;
     }
     read_uses(head_of(entity), nullptr);
-    if (entity.kind == Kind::variable) read_uses({entity.body.end, entity.tokens.end}, &entity);
+    if (entity.kind == Entity::Kind::variable) read_uses({entity.body.end, entity.tokens.end}, &entity);
     for (Item* member : item.members) keep(*member, wanted_with_class(*member));
   }
 }
@@ -332,7 +331,7 @@ void Selection::choose(std::span<const std::string_view> also_wanted) {
   const auto keep_nameless = [&] {
     for (Item& item : items_) {
       if (item.parent != nullptr || item.keep != Keep::nothing || !is_wanted_without_name(item)) continue;
-      keep(item, item.entity->kind == Kind::function ? wanted_operator(*item.entity) : Keep::whole);
+      keep(item, item.entity->kind == Entity::Kind::function ? wanted_operator(*item.entity) : Keep::whole);
     }
     settle();
   };
@@ -340,7 +339,7 @@ void Selection::choose(std::span<const std::string_view> also_wanted) {
   is_reaching_ = true;
   keep_all([this](const Item& item) {
     return may_hold_kernel(item) ||
-           (item.parent == nullptr && item.entity->on_device && item.entity->kind == Kind::variable);
+           (item.parent == nullptr && item.entity->on_device && item.entity->kind == Entity::Kind::variable);
   });
   is_reaching_ = false;
   for (const std::string_view name : also_wanted) use(name, called);
@@ -359,11 +358,11 @@ bool Selection::is_dispensable(const Item& item) const {
   const Entity& entity = *item.entity;
   if (item.keep == Keep::nothing || may_hold_kernel(item)) return false;
   if (entity.on_device)
-    return has_host_code_ && entity.kind == Kind::function &&
+    return has_host_code_ && entity.kind == Entity::Kind::function &&
            (!item.is_reached || (item.parent != nullptr && entity.on_host));
-  if (entity.kind == Kind::function) return true;
+  if (entity.kind == Entity::Kind::function) return true;
   const bool is_field =
-      item.parent != nullptr && entity.kind != Kind::type && !has(entity.tokens.of(tokens_), "static");
+      item.parent != nullptr && entity.kind != Entity::Kind::type && !has(entity.tokens.of(tokens_), "static");
   return has_host_code_ && !is_field;
 }
 
@@ -385,11 +384,11 @@ void Selection::cut_back(Item& item) const {
 bool Selection::has_substitute(const Item& item) const {
   const Entity& entity = *item.entity;
   if (entity.on_device) return true;
-  if (entity.names.empty() || entity.kind == Kind::directive || is_special_member(item)) return false;
+  if (entity.names.empty() || entity.kind == Entity::Kind::directive || is_special_member(item)) return false;
   const auto found = uses_.find(entity.names.front());
   const unsigned uses = found == uses_.end() ? 0 : found->second;
   // nvcc's device code can't call it, so it can only have been looked at.
-  if (entity.kind == Kind::function && !entity.is_constant) return (uses & unevaluated) != 0;
+  if (entity.kind == Entity::Kind::function && !entity.is_constant) return (uses & unevaluated) != 0;
   if (entity.names.front() == "operator") return true;
   if (uses == 0 || !item.is_reached) return false;
   return item.parent != nullptr || std::ranges::any_of(named(entity.names.front()), [&](const Item* other) {

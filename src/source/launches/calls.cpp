@@ -177,7 +177,7 @@ std::string Translator::receiver(std::size_t name) {
          typed({text.operand_begin(access), access}) + ")";
 }
 
-std::string Translator::kernel_use(const Site& site) {
+std::string Translator::kernel_use(const LaunchSite& site) {
   const TokenReader& text = *text_;
   const std::vector<const Function*> candidates = overloads(program_->kernels(text[site.at].text, *site.scope));
   if (candidates.empty()) throw Untranslatable();
@@ -200,20 +200,20 @@ std::string Translator::kernel_use(const Site& site) {
   return kernel + "(" + arguments(candidates, site.at, at + 3) + ")";
 }
 
-std::string Translator::use(const Site& site) {
+std::string Translator::use(const LaunchSite& site) {
   const TokenReader& text = *text_;
   const std::string_view name = text[site.at].text;
   const std::size_t end = text.after_arguments(site.at + 1);
-  lambda_is_called_ = site.kind == Site::Kind::lambda_call || program_->invokes(name);
+  lambda_is_called_ = site.kind == LaunchSite::Kind::lambda_call || program_->invokes(name);
   switch (site.kind) {
-    case Site::Kind::kernel: return kernel_use(site);
-    case Site::Kind::constant: {
+    case LaunchSite::Kind::kernel: return kernel_use(site);
+    case LaunchSite::Kind::constant: {
       const std::size_t begin = text.name_begin(site.at);
       const std::string variable = text.is_member(begin) ? "" : exact({begin, end});
       if (variable.empty() || contains(variable, own_name(Group::imitation, ""))) break;
       return "(void)" + variable;
     }
-    case Site::Kind::function: {
+    case LaunchSite::Kind::function: {
       const std::vector<const Function*> candidates = overloads(program_->free_functions(name, *site.scope));
       const std::string function = callee("::" + qualified_name(*site.scope, own_name(Group::function, name)), site.at);
       if (!text.is(end, "(") || is_complete(text, candidates, given_count(site.at))) {
@@ -221,17 +221,17 @@ std::string Translator::use(const Site& site) {
       }
       return function + "(" + arguments(candidates, site.at, end) + ")";
     }
-    case Site::Kind::method: return own_name(Group::method, name) + "(" + receiver(site.at) + ")";
-    case Site::Kind::method_template: {
+    case LaunchSite::Kind::method: return own_name(Group::method, name) + "(" + receiver(site.at) + ")";
+    case LaunchSite::Kind::method_template: {
       const std::string rest = arguments(overloads(program_->methods(name)), site.at, end);
       return callee(own_name(Group::method_template, name), site.at) + "(" + receiver(site.at) +
              (rest.empty() ? "" : ", ") + rest + ")";
     }
-    case Site::Kind::object:
+    case LaunchSite::Kind::object:
       if (end == site.at + 1) break;
       return own_name(Group::method, name) + "(__cukload_rvalue< " + exact({text.name_begin(site.at), end}) + "*>())";
-    case Site::Kind::lambda_call:
-    case Site::Kind::parameter_call: {
+    case LaunchSite::Kind::lambda_call:
+    case LaunchSite::Kind::parameter_call: {
       const std::size_t begin = text.call_of(site.at);
       const std::size_t open = text.after_arguments(begin);
       const std::string rest = typed_list(text.inside(open));
@@ -241,12 +241,12 @@ std::string Translator::use(const Site& site) {
       }
       return "__cukload_call(" + typed({site.at, site.at + 1}) + (rest.empty() ? "" : ", ") + rest + ")";
     }
-    case Site::Kind::hidden: break;
+    case LaunchSite::Kind::hidden: break;
   }
   throw Untranslatable();
 }
 
-std::string Translator::statement(const Site& site, const Region* within) {
+std::string Translator::statement(const LaunchSite& site, const Region* within) {
   const FunctionBody& locals = program_->locals(*place_.function);
   if (!locals.is_complete()) throw Untranslatable();
   std::string guards;
@@ -263,7 +263,7 @@ std::string Translator::statement(const Site& site, const Region* within) {
   return guards + text + "; /* " + site.mark() + " */ ";
 }
 
-std::string Translator::instantiation(const Site& site) {
+std::string Translator::instantiation(const LaunchSite& site) {
   const Function& function = *place_.function;
   const std::string_view name = (*text_)[site.at].text;
   const auto argument = [&](std::size_t i) {
@@ -271,11 +271,11 @@ std::string Translator::instantiation(const Site& site) {
   };
   const std::size_t count = function.parameters.size();
   std::string text;
-  if (site.kind == Site::Kind::function) {
+  if (site.kind == LaunchSite::Kind::function) {
     const std::vector<const Function*> candidates = overloads(program_->free_functions(name, *site.scope));
     text = callee("::" + qualified_name(*site.scope, own_name(Group::function, name)), site.at);
     text += "(" + arguments(candidates, site.at, count, argument) + ")";
-  } else if (site.kind == Site::Kind::method_template) {
+  } else if (site.kind == LaunchSite::Kind::method_template) {
     const std::string rest = arguments(overloads(program_->methods(name)), site.at, count, argument);
     text = callee(own_name(Group::method_template, name), site.at) + "(" + receiver(site.at) +
            (rest.empty() ? "" : ", ") + rest + ")";

@@ -237,7 +237,7 @@ Translator::Piece Translator::lambda(TokenRange range) {
   }
   const std::string header = template_parameters(region->template_parameters, true);
   std::string body;
-  for (auto site = std::ranges::lower_bound(sites_, brace, {}, &Site::at); site != sites_.end() && site->at < end;
+  for (auto site = std::ranges::lower_bound(sites_, brace, {}, &LaunchSite::at); site != sites_.end() && site->at < end;
        ++site) {
     spend(1);
     body += attempt([&] { return statement(*site, region); }).value_or("");

@@ -9,8 +9,6 @@
 
 namespace cukload::detail::launches {
 
-using Kind = Symbol::Kind;
-
 bool Translator::inherits(const Class& owner, std::string_view name, std::size_t depth) const {
   for (std::size_t at = owner.bases.begin; at < owner.bases.end && depth > 0; at = text_->after_arguments(at + 1)) {
     const std::span<const Class* const> bases = program_->classes((*text_)[at].text);
@@ -101,9 +99,9 @@ Translator::Piece Translator::global_head(const Meaning& meaning, Need need) {
   }
   const bool is_kept = entity.on_device || entity.is_constant;
   if (symbol != nullptr) {
-    const bool is_replaced = symbol->kind == Kind::variable
+    const bool is_replaced = symbol->kind == Symbol::Kind::variable
                                  ? !is_kept || (need == Need::type && !symbol->is_auto)
-                                 : program_->is_imitated(name) || symbol->kind == Kind::synonym;
+                                 : program_->is_imitated(name) || symbol->kind == Symbol::Kind::synonym;
     if (is_replaced) return symbol_head(meaning, need);
   } else if (entity.kind == Entity::Kind::type ? program_->is_imitated(name) : !is_kept) {
     throw Untranslatable();
@@ -120,8 +118,9 @@ Translator::Piece Translator::symbol_head(const Meaning& meaning, Need need) {
   const std::size_t end = meaning.at + 1;
   const std::string name((*text_)[meaning.at].text);
   const Piece::Kind kind = symbol.is_type ? Piece::Kind::type : Piece::Kind::value;
-  if (symbol.kind == Kind::variable || symbol.kind == Kind::parameter) return variable_head(meaning, need);
-  if (symbol.kind == Kind::template_parameter) {
+  if (symbol.kind == Symbol::Kind::variable || symbol.kind == Symbol::Kind::parameter)
+    return variable_head(meaning, need);
+  if (symbol.kind == Symbol::Kind::template_parameter) {
     // The parameters of a class that the function is specialised for have no names here.
     const bool is_lost =
         meaning.place.function == nullptr && place_.function != nullptr && !place_.function->specialised_owner.empty();
@@ -130,9 +129,9 @@ Translator::Piece Translator::symbol_head(const Meaning& meaning, Need need) {
     return {name, end, kind};
   }
   const Visit visit(*this, meaning.place);
-  if (symbol.kind == Kind::enumerator) return {constant(symbol), end};
-  if (symbol.kind == Kind::synonym) return {exact(symbol.specifiers), end, Piece::Kind::unknown};
-  if (symbol.kind == Kind::alias) {
+  if (symbol.kind == Symbol::Kind::enumerator) return {constant(symbol), end};
+  if (symbol.kind == Symbol::Kind::synonym) return {exact(symbol.specifiers), end, Piece::Kind::unknown};
+  if (symbol.kind == Symbol::Kind::alias) {
     const bool is_whole = symbol.declarator.empty();
     return {"__cukload_id< " + (is_whole ? exact(symbol.specifiers) : declaration(symbol)) + " >", end,
             Piece::Kind::type};
@@ -140,7 +139,7 @@ Translator::Piece Translator::symbol_head(const Meaning& meaning, Need need) {
   if (meaning.place.function != nullptr) {
     if (symbol.is_type) throw Untranslatable();
     Symbol enumerator = symbol;
-    enumerator.kind = Kind::enumerator;
+    enumerator.kind = Symbol::Kind::enumerator;
     return {constant(enumerator), end};
   }
   const bool needs_typename = symbol.is_type && place_.owner->is_dependent && !text_->is(end, "::");
@@ -154,7 +153,7 @@ Translator::Piece Translator::variable_head(const Meaning& meaning, Need need) {
                         place_.function != nullptr && place_.function->is_const;
   const Visit visit(*this, meaning.place);
   has_pack_ = has_pack_ || symbol.is_pack;
-  if (symbol.kind == Kind::parameter) {
+  if (symbol.kind == Symbol::Kind::parameter) {
     const bool is_lambdas = symbol.lambda != nowhere;
     if (is_lambdas ? symbol.is_generic : program_->is_deduced(*place_.function, symbol)) {
       if (!is_in_reach(symbol)) throw Untranslatable();
@@ -164,7 +163,7 @@ Translator::Piece Translator::variable_head(const Meaning& meaning, Need need) {
     }
   }
   if (need == Need::type) return {variable(symbol, is_const), end};
-  if (symbol.kind == Kind::variable && symbol.is_constant) return {constant(symbol), end};
+  if (symbol.kind == Symbol::Kind::variable && symbol.is_constant) return {constant(symbol), end};
   // Only a static member, such as a tag's `value`, is constant in an object that isn't.
   if (!text_->is(end, ".")) throw Untranslatable();
   return {"decltype(__cukload_decay(" + variable(symbol, false) + "))::", end + 1};

@@ -5,15 +5,12 @@
 namespace cukload::detail::launches {
 namespace {
 
-using Kind = Site::Kind;
-using Role = Function::Role;
-
 class SiteFinder {
 public:
   SiteFinder(const HostProgram& program, const Function& function)
       : program_(&program), text_(&program.text()), function_(&function), locals_(&program.locals(function)) {}
 
-  std::vector<Site> find() && {
+  std::vector<LaunchSite> find() && {
     for (std::size_t at = function_->body.begin; at < function_->body.end; ++at) {
       if (!(*text_)[at].is_word()) continue;
       if (text_->is_any(at, "decltype sizeof") && text_->is(at + 1, "("))
@@ -22,7 +19,8 @@ public:
       if (local != nullptr && local->kind != Symbol::Kind::synonym) {
         note_local(at, *local);
       } else if (program_->is_launching_variable(word(at))) {
-        if (std::ranges::count(function_->entity->names, word(at)) == 0) sites_.push_back({Kind::constant, at});
+        if (std::ranges::count(function_->entity->names, word(at)) == 0)
+          sites_.push_back({LaunchSite::Kind::constant, at});
       } else if (program_->launches(word(at)) || (program_->invokes(word(at)) && passes_a_lambda(at))) {
         note_name(at);
       }
@@ -55,8 +53,8 @@ private:
 
   void note_local(std::size_t at, const Symbol& symbol) {
     if (text_->call_of(at) == nowhere) return;
-    if (is_lambda(symbol)) sites_.push_back({Kind::lambda_call, at});
-    if (may_be_lambda(symbol)) sites_.push_back({Kind::parameter_call, at});
+    if (is_lambda(symbol)) sites_.push_back({LaunchSite::Kind::lambda_call, at});
+    if (may_be_lambda(symbol)) sites_.push_back({LaunchSite::Kind::parameter_call, at});
   }
 
   void note_name(std::size_t at) {
@@ -92,8 +90,9 @@ private:
     }
     const HostProgram::Functions methods = program_->methods(word(at));
     const auto is_plain = [](const Function* method) { return !method->is_template && !method->is_root(); };
-    if (!text_->is(at + 1, "<") && std::ranges::any_of(methods, is_plain)) sites_.push_back({Kind::method, at});
-    if (std::ranges::any_of(methods, &Function::is_template)) sites_.push_back({Kind::method_template, at});
+    if (!text_->is(at + 1, "<") && std::ranges::any_of(methods, is_plain))
+      sites_.push_back({LaunchSite::Kind::method, at});
+    if (std::ranges::any_of(methods, &Function::is_template)) sites_.push_back({LaunchSite::Kind::method_template, at});
   }
 
   void note_global(std::size_t at, const Scope& scope) {
@@ -107,11 +106,11 @@ private:
     if (!program_->classes(word(at)).empty()) {
       note_object(at);
     } else if (!text_->is(end, "(") && std::ranges::any_of(kernels, &Function::is_template)) {
-      if (at >= unevaluated_end_) sites_.push_back({Kind::kernel, at, &scope});
+      if (at >= unevaluated_end_) sites_.push_back({LaunchSite::Kind::kernel, at, &scope});
     } else if (std::ranges::any_of(functions, &Function::is_template)) {
-      const bool is_hidden = functions.front()->role == Role::hidden;
+      const bool is_hidden = functions.front()->role == Function::Role::hidden;
       if (is_hidden || !text_->is_chevron(end))
-        sites_.push_back({is_hidden ? Kind::hidden : Kind::function, at, &scope});
+        sites_.push_back({is_hidden ? LaunchSite::Kind::hidden : LaunchSite::Kind::function, at, &scope});
     }
   }
 
@@ -119,20 +118,20 @@ private:
     const std::size_t end = text_->after_arguments(at + 1);
     const bool is_own_class = end == at + 1 && function_->owner != nullptr && function_->owner->name == word(at);
     if (is_own_class || text_->is_any(end, ":: * & &&")) return;
-    const auto has = [&](Role role) {
+    const auto has = [&](Function::Role role) {
       return std::ranges::any_of(program_->methods(word(at)), [&](const Function* method) {
         return method->role == role && !method->is_root() && method->names_a_launcher;
       });
     };
-    if (has(Role::implicit)) sites_.push_back({Kind::object, at});
-    if (has(Role::hidden)) sites_.push_back({Kind::hidden, at});
+    if (has(Function::Role::implicit)) sites_.push_back({LaunchSite::Kind::object, at});
+    if (has(Function::Role::hidden)) sites_.push_back({LaunchSite::Kind::hidden, at});
   }
 
   const HostProgram* program_;
   const TokenReader* text_;
   const Function* function_;
   const FunctionBody* locals_;
-  std::vector<Site> sites_;
+  std::vector<LaunchSite> sites_;
   std::size_t unevaluated_end_ = 0;  // A kernel that is named there isn't instantiated.
 };
 
@@ -142,11 +141,11 @@ std::string own_name(Group group, std::string_view name) {
   return std::string("__cukload_").append(1, static_cast<char>(group)).append("_").append(name);
 }
 
-std::string Site::mark() const {
+std::string LaunchSite::mark() const {
   return own_name(Group::site, std::to_string(at) + "_" + std::to_string(static_cast<int>(kind)));
 }
 
-std::vector<Site> find_sites(const HostProgram& program, const Function& function) {
+std::vector<LaunchSite> find_sites(const HostProgram& program, const Function& function) {
   return SiteFinder(program, function).find();
 }
 

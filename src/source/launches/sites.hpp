@@ -26,7 +26,7 @@ enum class Group : char {
 [[nodiscard]] std::string own_name(Group group, std::string_view name);
 
 /// A place in host code that may instantiate a kernel, by itself or through other templates.
-struct Site {
+struct LaunchSite {
   enum class Kind : std::uint8_t {
     kernel,
     constant,  ///< A variable template or static member that names a kernel. The device may have it as it is.
@@ -48,6 +48,6 @@ struct Site {
 };
 
 /// In the order of the text.
-[[nodiscard]] std::vector<Site> find_sites(const HostProgram& program, const Function& function);
+[[nodiscard]] std::vector<LaunchSite> find_sites(const HostProgram& program, const Function& function);
 
 }  // namespace cukload::detail::launches

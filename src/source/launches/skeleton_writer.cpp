@@ -14,8 +14,6 @@
 namespace cukload::detail::launches {
 namespace {
 
-using Role = Function::Role;
-
 constexpr std::string_view own_prefix = "__cukload_";
 /// Past this much text, statements are left out, and so reported as unresolved.
 constexpr std::size_t max_bytes = std::size_t{16} << 20U;
@@ -26,10 +24,10 @@ std::optional<Group> group_of(std::string_view word) {
   return is_grouped ? std::optional(static_cast<Group>(word[own_prefix.size()])) : std::nullopt;
 }
 
-Group group_called_by(Site::Kind kind) {
-  if (kind == Site::Kind::function) return Group::function;
-  if (kind == Site::Kind::hidden) return Group::hidden;
-  return kind == Site::Kind::method_template ? Group::method_template : Group::method;
+Group group_called_by(LaunchSite::Kind kind) {
+  if (kind == LaunchSite::Kind::function) return Group::function;
+  if (kind == LaunchSite::Kind::hidden) return Group::hidden;
+  return kind == LaunchSite::Kind::method_template ? Group::method_template : Group::method;
 }
 
 class SkeletonWriter {
@@ -76,12 +74,12 @@ private:
     return made;
   }
 
-  void note(const std::string& group, const Site& site, bool is_in_lambda = false) {
+  void note(const std::string& group, const LaunchSite& site, bool is_in_lambda = false) {
     const MacroToken& name = (*text_)[site.at];
     Use use{.group = group, .mark = site.mark(), .site = name.site, .is_in_lambda = is_in_lambda};
-    if (site.kind == Site::Kind::kernel || site.kind == Site::Kind::constant) {
+    if (site.kind == LaunchSite::Kind::kernel || site.kind == LaunchSite::Kind::constant) {
       use.kernel = qualified_name(site.scope != nullptr ? *site.scope : Scope(), name.text);
-    } else if (site.kind == Site::Kind::parameter_call || site.kind == Site::Kind::lambda_call) {
+    } else if (site.kind == LaunchSite::Kind::parameter_call || site.kind == LaunchSite::Kind::lambda_call) {
       use.calls_lambda = true;
     } else {
       use.callee = own_name(group_called_by(site.kind), name.text);
@@ -100,9 +98,9 @@ private:
   /// Notes each site, and gives the statements that can be written.
   std::vector<Line> statements(const Function& function, const std::string& group) {
     std::vector<Line> lines;
-    const std::vector<Site> sites = find_sites(*program_, function);
+    const std::vector<LaunchSite> sites = find_sites(*program_, function);
     Translator translator(*program_, function, sites);
-    for (const Site& site : sites) {
+    for (const LaunchSite& site : sites) {
       const auto text =
           bytes_ > max_bytes ? std::nullopt : translator.attempt([&] { return translator.statement(site); });
       if (text) lines.push_back(line(*text, group, true));
@@ -137,12 +135,12 @@ private:
     }
     const std::size_t name = entity.name_at;
     Function function{.entity = &entity, .scope = entity.scope, .body = {name, name + 1}};
-    const std::vector<Site> sites = find_sites(*program_, function);
+    const std::vector<LaunchSite> sites = find_sites(*program_, function);
     function.parameters = read_parameters(*text_, entity.parameters);
     const std::string group = next_root();
     Translator translator(*program_, function);
     std::vector<Line> body;
-    for (const Site& site : sites) {
+    for (const LaunchSite& site : sites) {
       if (auto text = translator.attempt([&] { return translator.instantiation(site); }))
         body.push_back(line(*text, group, true));
       note(group, site);
@@ -172,7 +170,7 @@ private:
       uses_.push_back({.group = group, .mark = mark, .callee = callee});
       demand(callee);
     }
-    if (program_->launches((*text_)[name].text)) note(group, {Site::Kind::hidden, name});
+    if (program_->launches((*text_)[name].text)) note(group, {LaunchSite::Kind::hidden, name});
     define_root(entity.scope, group, std::move(body));
   }
 
@@ -186,12 +184,12 @@ private:
       if (function->owner != nullptr && function->names_a_launcher) launching_classes.insert(function->owner->name);
     }
     std::erase_if(found, [&](const Function* function) {
-      if ((function->role == Role::hidden) != (group == Group::hidden)) return true;
+      if ((function->role == Function::Role::hidden) != (group == Group::hidden)) return true;
       if (group == Group::method_template) return !function->is_template && !function->is_specialisation;
       if (group != Group::method) return false;
       // One that launches nothing matters only where it hides one that does.
       return function->is_template || (!launching_classes.contains(function->owner->name) &&
-                                       (function->owner->bases.empty() || function->role == Role::implicit));
+                                       (function->owner->bases.empty() || function->role == Function::Role::implicit));
     });
     return found;
   }

@@ -8,7 +8,6 @@
 namespace cukload::detail::launches {
 namespace {
 
-using Kind = Symbol::Kind;
 using List = TokenReader::List;
 
 std::size_t after_attributes(const TokenReader& text, std::size_t at) {
@@ -37,7 +36,7 @@ std::optional<Symbol> read_specifiers(const TokenReader& text, TokenRange range)
       symbol.is_constant = symbol.is_constant || token.is("const") || token.is("constexpr");
       symbol.is_static = symbol.is_static || token.is("static");
       symbol.is_auto = symbol.is_auto || token.is("auto");
-      if (token.is("typedef")) symbol.kind = Kind::alias;
+      if (token.is("typedef")) symbol.kind = Symbol::Kind::alias;
       ++at;
     } else if (!type_seen && (token.is_word() || token.is("::"))) {
       type_seen = true;
@@ -58,7 +57,7 @@ bool read_declarator(const TokenReader& text, TokenRange range, Symbol& symbol) 
   for (; at < range.end && (text.is_any(at, "* & && ...") || among(text[at], qualifiers)); ++at) {
     symbol.is_pack = symbol.is_pack || text.is(at, "...");
   }
-  bool takes_parameters = symbol.kind != Kind::variable;
+  bool takes_parameters = symbol.kind != Symbol::Kind::variable;
   if (at < range.end && text[at].is_word()) {
     symbol.name = at++;
   } else if (at < range.end && text.is(at, "(") && text.is_any(at + 1, "* &") && text.is_any(text.after(at), "( [")) {
@@ -79,22 +78,22 @@ bool read_declarator(const TokenReader& text, TokenRange range, Symbol& symbol) 
 std::vector<Symbol> read_using(const TokenReader& text, TokenRange range) {
   if (text.is(range.begin + 1, "namespace")) return {};
   if (text.is(range.begin + 2, "=")) {
-    const Kind kind = text.is(range.begin, "using") ? Kind::alias : Kind::synonym;
+    const Symbol::Kind kind = text.is(range.begin, "using") ? Symbol::Kind::alias : Symbol::Kind::synonym;
     return {Symbol{.kind = kind, .name = range.begin + 1, .specifiers = {range.begin + 3, range.end}}};
   }
-  return {Symbol{.kind = Kind::synonym, .name = range.end - 1, .specifiers = {range.begin + 1, range.end}}};
+  return {Symbol{.kind = Symbol::Kind::synonym, .name = range.end - 1, .specifiers = {range.begin + 1, range.end}}};
 }
 
 std::vector<Symbol> read_class_or_enum(const TokenReader& text, TokenRange range, std::size_t key, std::size_t brace) {
   std::vector<Symbol> symbols;
   const bool is_scoped = text.is_any(key + 1, "class struct");
   const std::size_t name = after_attributes(text, is_scoped ? key + 2 : key + 1);
-  if (text[name].is_word()) symbols.push_back({.kind = Kind::named_type, .name = name, .is_type = true});
+  if (text[name].is_word()) symbols.push_back({.kind = Symbol::Kind::named_type, .name = name, .is_type = true});
   if (key != range.begin && text[text.after(brace)].is_word()) {
-    symbols.push_back({.kind = Kind::named_type, .name = text.after(brace), .is_type = true});
+    symbols.push_back({.kind = Symbol::Kind::named_type, .name = text.after(brace), .is_type = true});
   }
   if (!text.is(key, "enum") || is_scoped) return symbols;
-  Symbol next{.kind = symbols.empty() ? Kind::enumerator : Kind::named_type, .is_constant = true};
+  Symbol next{.kind = symbols.empty() ? Symbol::Kind::enumerator : Symbol::Kind::named_type, .is_constant = true};
   for (const TokenRange part : text.split(text.inside(brace), List::expressions)) {
     next.name = part.begin;
     if (text.is(part.begin + 1, "=")) {
@@ -142,7 +141,7 @@ std::vector<Symbol> read_parameters(const TokenReader& text, TokenRange range) {
   if (range.end == range.begin + 1 && text.is(range.begin, "void")) return symbols;
   for (const TokenRange part : text.split(range, List::declarations)) {
     Symbol symbol = read_specifiers(text, part).value_or(Symbol{.specifiers = {part.begin, part.begin}});
-    symbol.kind = Kind::parameter;
+    symbol.kind = Symbol::Kind::parameter;
     symbol.index = symbols.size();
     if (!read_declarator(text, {symbol.specifiers.end, part.end}, symbol)) symbol.declarator.end = part.end;
     symbol.is_optional = !symbol.initialiser.empty();
@@ -157,7 +156,7 @@ std::vector<Symbol> read_template_parameters(const TokenReader& text, TokenRange
     std::size_t end = part.begin;
     while (end < part.end && !text.is(end, "=")) end = text[end].is_word() ? text.after_name(end) : text.after(end);
     end = std::min(end, part.end);
-    Symbol symbol{.kind = Kind::template_parameter, .specifiers = {part.begin, end}, .index = symbols.size()};
+    Symbol symbol{.kind = Symbol::Kind::template_parameter, .specifiers = {part.begin, end}, .index = symbols.size()};
     if (end < part.end) symbol.initialiser = {end + 1, part.end};
     symbol.is_optional = end < part.end;
     const std::size_t open = text.find(symbol.specifiers, "(");

@@ -8,9 +8,7 @@
 namespace cukload::detail::launches {
 namespace {
 
-using Kind = Symbol::Kind;
-
-constexpr std::size_t max_depth = 256;
+constexpr std::size_t max_translation_depth = 256;
 /// Constants that are each made of several others grow exponentially as they are written out.
 constexpr std::size_t max_steps = 50'000;
 
@@ -21,14 +19,14 @@ constexpr std::string_view storage_words =
 
 }  // namespace
 
-Translator::Translator(const HostProgram& program, const Function& function, std::span<const Site> sites)
+Translator::Translator(const HostProgram& program, const Function& function, std::span<const LaunchSite> sites)
     : program_(&program), text_(&program.text()), sites_(sites), place_{&function, function.owner, &function.scope} {}
 
 Translator::Translator(const HostProgram& program, const Class& owner)
     : program_(&program), text_(&program.text()), place_{nullptr, &owner, &owner.scope} {}
 
 Translator::Visit::Visit(Translator& translator, Place place) : translator_(&translator), outer_(translator.place_) {
-  if (translator.depth_ >= max_depth) throw Untranslatable();
+  if (translator.depth_ >= max_translation_depth) throw Untranslatable();
   ++translator.depth_;
   translator.place_ = place;
 }
@@ -91,11 +89,12 @@ std::string Translator::unevaluated(std::size_t keyword) {
     const Meaning meaning = look_up(inside.begin);
     const Symbol* symbol = meaning.symbol;
     if (symbol != nullptr && !symbol->is_auto && !symbol->is_generic && !symbol->is_pack &&
-        symbol->kind != Kind::template_parameter) {
+        symbol->kind != Symbol::Kind::template_parameter) {
       const Visit visit(*this, meaning.place);
       return "__cukload_id<" + declaration(*symbol) + " >";
     }
-    if (symbol != nullptr && symbol->kind == Kind::variable) return "decltype(__cukload_decay(" + typed(inside) + "))";
+    if (symbol != nullptr && symbol->kind == Symbol::Kind::variable)
+      return "decltype(__cukload_decay(" + typed(inside) + "))";
   }
   return std::string((*text_)[keyword].text) + "(" + (is_type(inside) ? exact(inside) : typed(inside)) + ")";
 }
@@ -135,7 +134,7 @@ std::string Translator::declaration(const Symbol& symbol, std::string_view name)
 }
 
 std::string Translator::constant(const Symbol& symbol) {
-  if (symbol.kind == Kind::enumerator) {
+  if (symbol.kind == Symbol::Kind::enumerator) {
     return "((" + (symbol.initialiser.empty() ? "0" : exact(symbol.initialiser)) + ") + " +
            std::to_string(symbol.index) + ")";
   }

@@ -19,7 +19,7 @@ namespace cukload::detail::launches {
 /// What can't be rewritten throws; `attempt` catches that.
 class Translator {
 public:
-  Translator(const HostProgram& program, const Function& function, std::span<const Site> sites = {});
+  Translator(const HostProgram& program, const Function& function, std::span<const LaunchSite> sites = {});
   Translator(const HostProgram& program, const Class& owner);
 
   [[nodiscard]] std::optional<std::string> attempt(const std::function<std::string()>& action);
@@ -39,9 +39,9 @@ public:
   [[nodiscard]] static std::string parameter_name(const Symbol& parameter);
 
   /// What instantiates the same as the site does, under the same conditions.
-  [[nodiscard]] std::string statement(const Site& site, const Region* within = nullptr);
+  [[nodiscard]] std::string statement(const LaunchSite& site, const Region* within = nullptr);
   /// What instantiates the same as the function, which is an explicit instantiation of `site`, does.
-  [[nodiscard]] std::string instantiation(const Site& site);
+  [[nodiscard]] std::string instantiation(const LaunchSite& site);
 
 private:
   struct Untranslatable : std::exception {};
@@ -139,12 +139,12 @@ private:
   [[nodiscard]] std::string address(const std::string& function, std::span<const Function* const> candidates,
                                     std::size_t name);
   [[nodiscard]] std::string receiver(std::size_t name);
-  [[nodiscard]] std::string kernel_use(const Site& site);
-  [[nodiscard]] std::string use(const Site& site);
+  [[nodiscard]] std::string kernel_use(const LaunchSite& site);
+  [[nodiscard]] std::string use(const LaunchSite& site);
 
   const HostProgram* program_;
   const TokenReader* text_;
-  std::span<const Site> sites_;
+  std::span<const LaunchSite> sites_;
   Place place_;
   std::vector<std::size_t> lambdas_;  ///< Where those begin that are being written.
   bool lambda_is_called_ = false;     ///< Whether the statement's callee calls the lambdas that it is given.

@@ -164,7 +164,7 @@ private:
 
   /// In a macro call of several lines, NVRTC gives the last. nvcc gives the first, or an argument's own.
   void review_line(std::size_t at) {
-    const std::vector<Site>& sites = code_.text.sites;
+    const std::vector<SourceRange>& sites = code_.text.sites;
     const MacroToken& token = code_.tokens[at];
     std::uint32_t line = sites[token.site].line;
     std::size_t last = token.site;

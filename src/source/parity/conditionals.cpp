@@ -28,7 +28,7 @@ public:
     for (const std::string_view word : text.tested) ++times_tested_[word];
     for (const std::string_view word : rewritten.tested) times_tested_.try_emplace(word, 1);
     if (!launches.has_template_kernels()) return;
-    for (const Site& site : text.sites) code_words_.insert(site.text);
+    for (const SourceRange& site : text.sites) code_words_.insert(site.text);
     for (const auto& [macro, words] : text.macro_words) code_words_.insert(words.begin(), words.end());
   }
 

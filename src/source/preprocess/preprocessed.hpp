@@ -17,7 +17,7 @@
 namespace cukload::detail {
 
 /// A piece of one of the tree's files.
-struct Site {
+struct SourceRange {
   std::string_view text{};
   std::uint32_t file = 0;
   std::uint32_t line = 0;
@@ -28,26 +28,26 @@ struct Site {
 struct OutsideInclude {
   std::string name{};
   HeaderRole role = HeaderRole::missing;
-  Site directive{};
+  SourceRange directive{};
   bool is_angled = false;
 };
 
 /// Text that gives no tokens, and where it stands among those that do.
 struct Aside {
-  Site text{};
+  SourceRange text{};
   std::size_t next_site = 0;
 };
 
 /// Something that NVRTC isn't known to treat as nvcc does.
 struct Difference {
-  Site place{};
+  SourceRange place{};
   std::string what{};  ///< Reads like "NVRTC ignores the attribute vector_size".
 };
 
 /// A conditional whose outcome under nvcc isn't known. Its branches are taken on a guess.
 struct UncertainConditional {
   std::string reason{};
-  Site conditional{};  ///< From the directive that can't be decided to its `#endif`.
+  SourceRange conditional{};  ///< From the directive that can't be decided to its `#endif`.
   std::size_t first_site = 0;
   std::size_t end_site = 0;
 };
@@ -68,7 +68,7 @@ struct Preprocessed {
   static constexpr std::size_t max_conditional_depth = 256;
 
   std::vector<MacroToken> tokens{};  ///< Each one's `site` is an index into `sites`.
-  std::vector<Site> sites{};         ///< The code's tokens before expansion, in order.
+  std::vector<SourceRange> sites{};  ///< The code's tokens before expansion, in order.
   std::vector<OutsideInclude> includes{};
   std::vector<Aside> pragmas{};
   std::vector<Aside> skipped{};  ///< The branches not taken, each once.

@@ -80,7 +80,7 @@ private:
     std::size_t at = 0;
     std::vector<Conditional> open{};
 
-    [[nodiscard]] Site site() const {
+    [[nodiscard]] SourceRange site() const {
       return {.text = lexed.tokens[at].text, .file = file, .line = lexed.tokens[at].line};
     }
   };
@@ -161,10 +161,10 @@ private:
            host_.may_define(name, storage_->included);
   }
 
-  void differ(const Site& place, std::string what) { out_.differences.push_back({place, std::move(what)}); }
+  void differ(const SourceRange& place, std::string what) { out_.differences.push_back({place, std::move(what)}); }
 
   /// A file that is included twice has one text for both times.
-  void edit_directive(const Site& directive, const Edit& edit) {
+  void edit_directive(const SourceRange& directive, const Edit& edit) {
     const auto [known, is_new] = out_.directive_edits.try_emplace(directive.text.data(), edit);
     if (!is_new && known->second.replacement != edit.replacement)
       differ(directive, "this directive needs another edit each time that its file is included");
@@ -196,7 +196,7 @@ private:
   }
 
   /// NVRTC has neither pragma, so the definition is written out again.
-  void push_or_pop(const Site& directive, std::span<const Token> words) {
+  void push_or_pop(const SourceRange& directive, std::span<const Token> words) {
     flush();
     const std::string_view name = words.size() > 3 && words[3].text.size() > 2
                                       ? words[3].text.substr(1, words[3].text.size() - 2)
@@ -216,7 +216,7 @@ private:
   }
 
   void skip_to(Reading& reading, std::size_t branch) {
-    Site site = reading.site();
+    SourceRange site = reading.site();
     site.text = {site.text.begin(), reading.lexed.tokens[branch - 1].text.end()};
     if (skipped_.insert(site.text.data()).second)
       out_.skipped.push_back({.text = site, .next_site = out_.sites.size()});
@@ -255,7 +255,8 @@ private:
   }
 
   /// Makes NVRTC take the branch that nvcc takes.
-  void give_answer(const Site& site, const LexedFile::Directive& directive, const Decision& decision, bool is_skipped) {
+  void give_answer(const SourceRange& site, const LexedFile::Directive& directive, const Decision& decision,
+                   bool is_skipped) {
     const std::string_view name = directive.name();
     if (name.starts_with("elif") && name != "elif") {
       if (host_.settings().is_strict || host_compiler_version() < 12)
@@ -331,7 +332,7 @@ private:
   }
 
   void include(Reading& reading, std::size_t depth) {
-    const Site site = reading.site();
+    const SourceRange site = reading.site();
     const Include* found = include_from(tree_.files[reading.file], site.text.data());
     const IncludeTarget* target = found != nullptr && found->line == site.line ? target_of(*found) : nullptr;
     if (target == nullptr) {
@@ -345,7 +346,7 @@ private:
     }
   }
 
-  bool add_outside_include(const HeaderName& header, const Site& directive) {
+  bool add_outside_include(const HeaderName& header, const SourceRange& directive) {
     if (!included_.insert(header.name).second) return false;
     out_.includes.push_back(
         {.name = header.name, .role = host_.role(header.name), .directive = directive, .is_angled = header.is_angled});
@@ -355,7 +356,7 @@ private:
   }
 
   /// `assert` follows NDEBUG as it was when <assert.h> was last included, which another header may do too.
-  void follow_assert(const std::string& header, const Site& directive, bool is_new) {
+  void follow_assert(const std::string& header, const SourceRange& directive, bool is_new) {
     const bool wants_off = storage_->macros.own("NDEBUG") != nullptr;
     const bool is_direct = header == "assert.h" || header == "cassert";
     if (!is_direct && (!is_new || wants_off == is_assert_off_)) return;

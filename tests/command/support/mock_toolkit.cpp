@@ -1,7 +1,7 @@
 #include "command/support/mock_toolkit.hpp"
 
 #include "support/text.hpp"
-#include "support/toolkit.hpp"
+#include "support/toolkit/toolkit.hpp"
 
 namespace cukload::test {
 

@@ -1,7 +1,7 @@
 #include "command/support/outcome.hpp"
 
 #include "compile/link/linker.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <cstring>

@@ -3,7 +3,7 @@
 #include "command/support/json.hpp"
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
-#include "support/process.hpp"
+#include "support/os/process.hpp"
 
 #include <filesystem>
 #include <initializer_list>

@@ -1,6 +1,6 @@
 #include "command/support/project.hpp"
 
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 namespace cukload::test {
 

@@ -4,7 +4,7 @@
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
 #include "runtime/context.hpp"
-#include "support/process.hpp"
+#include "support/os/process.hpp"
 
 #include <malloc.h>
 #include <sys/wait.h>

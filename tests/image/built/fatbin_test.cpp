@@ -1,7 +1,7 @@
 #include "../images.hpp"
 #include "harness/paths.hpp"
 #include "image/image_state.hpp"
-#include "image/lookup.hpp"
+#include "image/names/lookup.hpp"
 
 namespace cukload::test {
 

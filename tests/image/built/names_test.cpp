@@ -1,5 +1,5 @@
 #include "../images.hpp"
-#include "image/lookup.hpp"
+#include "image/names/lookup.hpp"
 
 namespace cukload::test {
 

@@ -1,4 +1,4 @@
-#include "image/fatbin.hpp"
+#include "image/formats/fatbin.hpp"
 
 #include "../images.hpp"
 

@@ -1,5 +1,5 @@
 #include "link/parts.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 namespace cukload::test {
 namespace {

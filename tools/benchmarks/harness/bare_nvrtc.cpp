@@ -2,9 +2,9 @@
 
 #include <cukload/compile.hpp>
 
-#include "support/file.hpp"
-#include "support/shared_library.hpp"
-#include "support/toolkit.hpp"
+#include "support/os/file.hpp"
+#include "support/os/shared_library.hpp"
+#include "support/toolkit/toolkit.hpp"
 
 #include <fmt/core.h>
 #include <nvrtc.h>

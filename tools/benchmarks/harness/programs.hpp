@@ -2,7 +2,7 @@
 
 // Running the programs that are measured, and building their baselines.
 
-#include "support/process.hpp"
+#include "support/os/process.hpp"
 
 #include <filesystem>
 #include <string>

@@ -1,6 +1,6 @@
 #include "benchmarks/harness/sources.hpp"
 
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "against/reference.hpp"
 
-#include "image/lookup.hpp"
+#include "image/names/lookup.hpp"
 #include "options/spelling.hpp"
 #include "output/files.hpp"
 #include "plan/launch_shape.hpp"

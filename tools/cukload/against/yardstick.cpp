@@ -1,7 +1,7 @@
 #include "against/yardstick.hpp"
 
 #include "check/by_field.hpp"
-#include "compile/struct_layouts.hpp"
+#include "compile/signatures/struct_layouts.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "values/summary.hpp"

@@ -6,11 +6,11 @@
 #include "run/command_line.hpp"
 #include "run/report.hpp"
 #include "support/access.hpp"
-#include "support/build_info.hpp"
-#include "support/file.hpp"
-#include "support/process.hpp"
+#include "support/os/file.hpp"
+#include "support/os/process.hpp"
 #include "support/sha256.hpp"
 #include "support/text.hpp"
+#include "support/toolkit/build_info.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "image/layout.hpp"
+#include "image/arguments/layout.hpp"
 #include "values/array.hpp"
 
 #include <map>

@@ -1,7 +1,7 @@
 #include "check/coverage_report.hpp"
 
 #include "check/check_report.hpp"
-#include "runtime/launch_shape.hpp"
+#include "runtime/launch/launch_shape.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

@@ -3,7 +3,7 @@
 #include "inspect/listing_text.hpp"
 #include "inspect/wording.hpp"
 #include "output/console.hpp"
-#include "runtime/launch_shape.hpp"
+#include "runtime/launch/launch_shape.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

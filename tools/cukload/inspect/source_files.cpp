@@ -3,13 +3,13 @@
 #include <cukload/error.hpp>
 
 #include "compile/compiler_state.hpp"
-#include "compile/unit.hpp"
+#include "compile/inputs/unit.hpp"
 #include "output/files.hpp"
 #include "output/outputs.hpp"
 #include "source/live_code.hpp"
 #include "support/access.hpp"
 #include "support/encoding.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

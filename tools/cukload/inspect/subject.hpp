@@ -3,7 +3,7 @@
 #include <cukload/binary.hpp>
 #include <cukload/compile.hpp>
 
-#include "compile/struct_layouts.hpp"
+#include "compile/signatures/struct_layouts.hpp"
 #include "setup/input_file.hpp"
 
 #include <cstddef>

@@ -1,6 +1,6 @@
 #include "inspect/survey.hpp"
 
-#include "image/name_index.hpp"
+#include "image/names/name_index.hpp"
 #include "inspect/gate.hpp"
 #include "plan/draft.hpp"
 #include "support/fail.hpp"

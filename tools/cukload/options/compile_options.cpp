@@ -1,7 +1,7 @@
 #include "compile/choice_names.hpp"
 #include "compile/flags/flag_lists.hpp"
 #include "compile/flags/settings.hpp"
-#include "compile/nvrtc.hpp"
+#include "compile/nvrtc/nvrtc.hpp"
 #include "image/target.hpp"
 #include "options/groups.hpp"
 #include "options/nvcc_flags.hpp"

@@ -5,7 +5,7 @@
 #include "options/spelling.hpp"
 #include "support/encoding.hpp"
 #include "support/fail.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

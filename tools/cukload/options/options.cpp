@@ -4,9 +4,9 @@
 #include "options/completion_answer.hpp"
 #include "options/groups.hpp"
 #include "plan/keywords.hpp"
-#include "support/build_info.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
+#include "support/toolkit/build_info.hpp"
 
 #include <array>
 

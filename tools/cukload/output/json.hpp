@@ -6,7 +6,7 @@
 #include <cukload/origin.hpp>
 #include <cukload/signature.hpp>
 
-#include "image/scalar.hpp"
+#include "image/arguments/scalar.hpp"
 
 #include <nlohmann/json_fwd.hpp>
 

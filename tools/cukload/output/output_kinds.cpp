@@ -1,8 +1,8 @@
 #include "output/output_kinds.hpp"
 
-#include "image/containers.hpp"
-#include "image/elf_file.hpp"
-#include "image/fatbin.hpp"
+#include "image/binary/containers.hpp"
+#include "image/formats/elf_file.hpp"
+#include "image/formats/fatbin.hpp"
 #include "output/files.hpp"
 #include "support/text.hpp"
 

@@ -5,7 +5,7 @@
 #include "output/output_kinds.hpp"
 #include "support/decimal.hpp"
 #include "support/fail.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <fcntl.h>

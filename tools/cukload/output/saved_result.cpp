@@ -4,7 +4,7 @@
 
 #include "support/encoding.hpp"
 #include "support/fail.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -1,5 +1,5 @@
 #include "plan/plan.hpp"
-#include "runtime/tensor_map_rules.hpp"
+#include "runtime/memory/tensor_map_rules.hpp"
 
 namespace cukload::cli {
 

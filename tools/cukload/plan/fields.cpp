@@ -1,8 +1,8 @@
 #include "plan/fields.hpp"
 
-#include "compile/struct_layouts.hpp"
-#include "image/byte_view.hpp"
-#include "image/cxx_type.hpp"
+#include "compile/signatures/struct_layouts.hpp"
+#include "image/formats/byte_view.hpp"
+#include "image/names/cxx_type.hpp"
 #include "plan/expand.hpp"
 #include "support/decimal.hpp"
 #include "support/fail.hpp"
@@ -17,7 +17,6 @@ namespace {
 
 using detail::fail;
 using detail::Layout;
-using Kind = Layout::Kind;
 using Texts = std::span<const std::string_view>;
 
 constexpr auto refused = ErrorCode::bad_argument;
@@ -47,12 +46,14 @@ std::size_t path_length(std::string_view text) {
   return is_assigned && !detail::is_digit(text.front()) ? length : 0;
 }
 
-bool is_single(const Layout& layout) { return !layout.has_fields() && layout.kind != Kind::array; }
+bool is_single(const Layout& layout) { return !layout.has_fields() && layout.kind != Layout::Kind::array; }
 
-std::size_t part_count(const Layout& layout) { return layout.kind == Kind::array ? layout.count : layout.parts.size(); }
+std::size_t part_count(const Layout& layout) {
+  return layout.kind == Layout::Kind::array ? layout.count : layout.parts.size();
+}
 
 Field part_of(const Field& whole, std::size_t index) {
-  if (whole.layout->kind == Kind::array) {
+  if (whole.layout->kind == Layout::Kind::array) {
     const Layout& element = whole.layout->parts.front();
     return {.layout = &element,
             .offset = whole.offset + index * element.size,
@@ -66,7 +67,7 @@ Field part_of(const Field& whole, std::size_t index) {
 
 /// `step` is a field's name, or `2]` for an element.
 std::optional<Field> part_named(const Field& whole, std::string_view step) {
-  if (whole.layout->kind == Kind::array) {
+  if (whole.layout->kind == Layout::Kind::array) {
     const auto index =
         step.ends_with(']') ? detail::whole_number<std::size_t>(step.substr(0, step.size() - 1)) : std::nullopt;
     return index && *index < whole.layout->count ? std::optional(part_of(whole, *index)) : std::nullopt;
@@ -94,7 +95,7 @@ Field field_at(Field field, std::string_view path) {
 
 void add_singles(const Field& field, std::vector<Field>& singles) {
   if (is_single(*field.layout)) singles.push_back(field);
-  const std::size_t count = field.layout->kind == Kind::alternatives ? 1 : part_count(*field.layout);
+  const std::size_t count = field.layout->kind == Layout::Kind::alternatives ? 1 : part_count(*field.layout);
   for (std::size_t index = 0; !is_single(*field.layout) && index < count; ++index)
     add_singles(part_of(field, index), singles);
 }
@@ -119,7 +120,7 @@ private:
   }
 
   void take_parts(const Field& field, Texts& items) {
-    const std::size_t count = field.layout->kind == Kind::alternatives ? 1 : part_count(*field.layout);
+    const std::size_t count = field.layout->kind == Layout::Kind::alternatives ? 1 : part_count(*field.layout);
     for (std::size_t index = 0; index < count && !items.empty(); ++index) {
       const Field part = part_of(field, index);
       if (is_single(*part.layout) || is_enclosed(items.front())) {
@@ -141,7 +142,7 @@ private:
 
   void take_list(const Field& field, std::string_view text) {
     // As in C, the rest of an array of numbers is zero.
-    if (field.layout->kind == Kind::array && field.layout->parts.front().kind == Kind::number)
+    if (field.layout->kind == Layout::Kind::array && field.layout->parts.front().kind == Layout::Kind::number)
       give(field, text.substr(0, 0));
     std::vector<std::string_view> in_order;
     for (const std::string_view item : items_in(text)) {
@@ -193,7 +194,7 @@ private:
     std::vector<std::string> missing;
     for (std::size_t index = 0; index < part_count(layout); ++index) {
       std::vector<std::string> own = missing_in(part_of(field, index));
-      if (layout.kind != Kind::alternatives) {
+      if (layout.kind != Layout::Kind::alternatives) {
         std::ranges::move(own, std::back_inserter(missing));
       } else if (index == 0 || own.size() <= missing.size()) {
         missing = std::move(own);
@@ -218,7 +219,7 @@ Layout element_for(const Target& target) {
   const Type element = detail::describe_type(type.name.substr(0, type.name.rfind('*')));
   if (element.kind == TypeKind::scalar || element.kind == TypeKind::aggregate)
     fail(refused, "it points to numbers, so leave out the brackets");
-  return {.kind = Kind::pointer,
+  return {.kind = Layout::Kind::pointer,
           .type = element.kind == TypeKind::pointer ? element : Type{.kind = TypeKind::pointer},
           .size = pointer_size};
 }
@@ -226,7 +227,7 @@ Layout element_for(const Target& target) {
 std::shared_ptr<const Layout> layout_for(const Target& target, std::string_view text) {
   const bool is_aggregate = target.type.kind == TypeKind::aggregate;
   if (text.starts_with('[') && !is_aggregate && target.type.kind != TypeKind::scalar && target.size == pointer_size) {
-    Layout array{.kind = Kind::array, .parts = {element_for(target)}, .count = items_in(text).size()};
+    Layout array{.kind = Layout::Kind::array, .parts = {element_for(target)}, .count = items_in(text).size()};
     array.size = array.count * array.parts.front().size;
     return std::make_shared<const Layout>(std::move(array));
   }
@@ -278,7 +279,7 @@ std::vector<Field> list_fields(const Layout& record) {
 }
 
 std::string fields_text(const Layout& record) {
-  if (record.kind == Kind::array) return detail::counted(record.count, "element");
+  if (record.kind == Layout::Kind::array) return detail::counted(record.count, "element");
   std::vector<std::string> words;
   for (const Field& field : list_fields(record)) words.push_back(field.layout->type.name + ' ' + field.path.substr(1));
   return detail::join(words, ", ");

@@ -2,7 +2,7 @@
 
 // Which text of a struct's or an array's value belongs to which field.
 
-#include "image/layout.hpp"
+#include "image/arguments/layout.hpp"
 #include "plan/value.hpp"
 
 #include <functional>

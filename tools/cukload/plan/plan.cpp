@@ -1,6 +1,6 @@
 #include "plan/plan.hpp"
 
-#include "compile/struct_layouts.hpp"
+#include "compile/signatures/struct_layouts.hpp"
 #include "plan/draft.hpp"
 #include "plan/expand.hpp"
 #include "plan/fields.hpp"

@@ -7,7 +7,7 @@
 #include <cukload/signature.hpp>
 #include <cukload/tensor_map.hpp>
 
-#include "image/layout.hpp"
+#include "image/arguments/layout.hpp"
 #include "plan/sampling.hpp"
 #include "support/enumerator.hpp"
 #include "values/array.hpp"

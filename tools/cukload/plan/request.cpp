@@ -1,6 +1,6 @@
 // Reads the words of one request.
 
-#include "compile/struct_layouts.hpp"
+#include "compile/signatures/struct_layouts.hpp"
 #include "plan/draft.hpp"
 #include "plan/expand.hpp"
 #include "plan/match.hpp"

@@ -1,6 +1,6 @@
 #include "plan/tensor.hpp"
 
-#include "runtime/tensor_map_rules.hpp"
+#include "runtime/memory/tensor_map_rules.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "values/number.hpp"

@@ -1,7 +1,7 @@
 #include "plan/triton_launch.hpp"
 
 #include "plan/launch_shape.hpp"
-#include "runtime/launch_shape.hpp"
+#include "runtime/launch/launch_shape.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 

@@ -5,8 +5,8 @@
 #include <cukload/signature.hpp>
 #include <cukload/tensor_map.hpp>
 
-#include "image/layout.hpp"
-#include "image/scalar.hpp"
+#include "image/arguments/layout.hpp"
+#include "image/arguments/scalar.hpp"
 #include "plan/sampling.hpp"
 #include "values/recipe.hpp"
 

@@ -1,8 +1,8 @@
 #include "product/embedded.hpp"
 
 #include "compile/compiler_state.hpp"
-#include "compile/embedded.hpp"
-#include "compile/unit.hpp"
+#include "compile/inputs/embedded.hpp"
+#include "compile/inputs/unit.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
 

@@ -1,6 +1,6 @@
 #include "product/product.hpp"
 
-#include "compile/input_state.hpp"
+#include "compile/inputs/input_state.hpp"
 #include "image/target.hpp"
 #include "output/files.hpp"
 #include "support/access.hpp"

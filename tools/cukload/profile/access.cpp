@@ -2,7 +2,7 @@
 
 #include "inspect/cuda_programs.hpp"
 #include "support/fail.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <linux/capability.h>

@@ -6,8 +6,8 @@
 #include "profile/counters.hpp"
 #include "run/command_line.hpp"
 #include "support/fail.hpp"
-#include "support/file.hpp"
-#include "support/process.hpp"
+#include "support/os/file.hpp"
+#include "support/os/process.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 #include "compile/choice_names.hpp"
 #include "compile/flags/flag_lists.hpp"
-#include "image/lookup.hpp"
+#include "image/names/lookup.hpp"
 #include "options/spelling.hpp"
 #include "output/console.hpp"
 #include "plan/launch_shape.hpp"

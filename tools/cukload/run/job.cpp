@@ -4,8 +4,8 @@
 #include "plan/fields.hpp"
 #include "plan/value.hpp"
 #include "run/file_inputs.hpp"
-#include "runtime/launch_shape.hpp"
-#include "runtime/tensor_map_rules.hpp"
+#include "runtime/launch/launch_shape.hpp"
+#include "runtime/memory/tensor_map_rules.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 

@@ -1,8 +1,8 @@
 #include "run/kernel_choice.hpp"
 
-#include "compile/input_file.hpp"
+#include "compile/inputs/input_file.hpp"
 #include "image/image_state.hpp"
-#include "image/lookup.hpp"
+#include "image/names/lookup.hpp"
 #include "options/spelling.hpp"
 #include "run/command_line.hpp"
 #include "support/access.hpp"

@@ -1,6 +1,6 @@
 #include "run/prepare.hpp"
 
-#include "compile/struct_layouts.hpp"
+#include "compile/signatures/struct_layouts.hpp"
 #include "image/driver_fit.hpp"
 #include "image/image_state.hpp"
 #include "image/target.hpp"

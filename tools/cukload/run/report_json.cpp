@@ -1,6 +1,6 @@
 #include "check/check_report.hpp"
 #include "run/report.hpp"
-#include "runtime/launch_shape.hpp"
+#include "runtime/launch/launch_shape.hpp"
 #include "values/summary.hpp"
 
 namespace cukload::cli {

@@ -2,7 +2,7 @@
 #include "check/coverage_report.hpp"
 #include "output/console.hpp"
 #include "run/report.hpp"
-#include "runtime/launch_shape.hpp"
+#include "runtime/launch/launch_shape.hpp"
 #include "support/text.hpp"
 #include "values/summary.hpp"
 

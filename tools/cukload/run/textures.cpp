@@ -1,6 +1,6 @@
 #include "run/textures.hpp"
 
-#include "image/scalar.hpp"
+#include "image/arguments/scalar.hpp"
 #include "runtime/context.hpp"
 #include "support/access.hpp"
 

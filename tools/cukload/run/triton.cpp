@@ -1,9 +1,9 @@
 #include "run/triton.hpp"
 
-#include "image/cxx_type.hpp"
+#include "image/arguments/scalar.hpp"
+#include "image/formats/ptx_floats.hpp"
 #include "image/image_state.hpp"
-#include "image/ptx_floats.hpp"
-#include "image/scalar.hpp"
+#include "image/names/cxx_type.hpp"
 #include "output/files.hpp"
 #include "output/json_fields.hpp"
 #include "plan/ttir.hpp"
@@ -11,8 +11,8 @@
 #include "support/decimal.hpp"
 #include "support/encoding.hpp"
 #include "support/fail.hpp"
-#include "support/file.hpp"
 #include "support/integer_literal.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

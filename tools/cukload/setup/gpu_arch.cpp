@@ -5,7 +5,7 @@
 #include "image/target.hpp"
 #include "setup/gpu_startup.hpp"
 #include "support/access.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

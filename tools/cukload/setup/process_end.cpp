@@ -4,10 +4,10 @@
 #include "output/console.hpp"
 #include "output/json.hpp"
 #include "output/outputs.hpp"
-#include "support/file.hpp"
 #include "support/one_line.hpp"
-#include "support/process.hpp"
-#include "support/watchdog.hpp"
+#include "support/os/file.hpp"
+#include "support/os/process.hpp"
+#include "support/os/watchdog.hpp"
 
 #include <fmt/core.h>
 #include <pthread.h>

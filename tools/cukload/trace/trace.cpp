@@ -3,9 +3,9 @@
 #include "measure/activity.hpp"
 #include "output/console.hpp"
 #include "output/outputs.hpp"
-#include "support/build_info.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"
+#include "support/toolkit/build_info.hpp"
 #include "trace/timeline.hpp"
 
 #include <cxxabi.h>

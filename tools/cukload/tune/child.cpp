@@ -1,9 +1,8 @@
 #include "tune/child.hpp"
 
 #include "against/yardstick.hpp"
-#include "compile/engine/channel.hpp"
+#include "compile/workers/channel.hpp"
 #include "measure/timing_rig.hpp"
-#include "measure/tuning_ranking.hpp"
 #include "run/prepare.hpp"
 #include "run/printf_capture.hpp"
 #include "run/report.hpp"
@@ -16,6 +15,7 @@
 #include "support/phase_timer.hpp"
 #include "tune/protocol.hpp"
 #include "tune/variants.hpp"
+#include "tuning/ranking.hpp"
 
 #include <sys/prctl.h>
 #include <unistd.h>

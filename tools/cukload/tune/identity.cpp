@@ -2,7 +2,6 @@
 
 #include "against/request.hpp"
 #include "image/image_state.hpp"
-#include "measure/tuning_files.hpp"
 #include "options/spelling.hpp"
 #include "plan/value.hpp"
 #include "run/command_line.hpp"
@@ -11,10 +10,11 @@
 #include "support/archive.hpp"
 #include "support/decimal.hpp"
 #include "support/fail.hpp"
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "support/sha256.hpp"
 #include "support/sort_stably.hpp"
 #include "support/text.hpp"
+#include "tuning/files.hpp"
 #include "values/number.hpp"
 #include "values/recipe.hpp"
 

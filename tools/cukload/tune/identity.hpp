@@ -2,8 +2,8 @@
 
 // What a command line's results are stored under.
 
-#include "measure/tuning_key.hpp"
 #include "options/options.hpp"
+#include "tuning/key.hpp"
 
 #include <filesystem>
 #include <string>

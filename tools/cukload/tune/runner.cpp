@@ -1,7 +1,7 @@
 #include "tune/runner.hpp"
 
-#include "compile/engine/channel.hpp"
-#include "compile/engine/child.hpp"
+#include "compile/workers/channel.hpp"
+#include "compile/workers/child.hpp"
 #include "support/archive.hpp"
 #include "support/fail.hpp"
 

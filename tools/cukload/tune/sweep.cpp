@@ -1,16 +1,16 @@
 #include "tune/sweep.hpp"
 
-#include "measure/tuning_ranking.hpp"
-#include "measure/tuning_space.hpp"
-#include "measure/tuning_store.hpp"
 #include "output/console.hpp"
 #include "runtime/device_query.hpp"
-#include "support/cores.hpp"
 #include "support/fail.hpp"
+#include "support/os/cores.hpp"
 #include "tune/identity.hpp"
 #include "tune/report.hpp"
 #include "tune/runner.hpp"
 #include "tune/variants.hpp"
+#include "tuning/ranking.hpp"
+#include "tuning/space.hpp"
+#include "tuning/store.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -1,12 +1,12 @@
 #include "tune/tuned.hpp"
 
-#include "measure/tuning_store.hpp"
 #include "output/console.hpp"
 #include "support/fail.hpp"
 #include "support/one_line.hpp"
 #include "tune/identity.hpp"
 #include "tune/protocol.hpp"
 #include "tune/variants.hpp"
+#include "tuning/store.hpp"
 
 namespace cukload::cli {
 

@@ -1,11 +1,11 @@
 #include "tune/variants.hpp"
 
-#include "compile/template_parameters.hpp"
-#include "measure/tuning_space.hpp"
+#include "compile/signatures/template_parameters.hpp"
 #include "options/spelling.hpp"
 #include "setup/input_file.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
+#include "tuning/space.hpp"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include <cukload/signature.hpp>
 
-#include "image/scalar.hpp"
+#include "image/arguments/scalar.hpp"
 
 #include <cstddef>
 #include <cstdlib>

@@ -2,7 +2,7 @@
 
 // Whether the numbers of one array are close enough to those of another.
 
-#include "image/scalar.hpp"
+#include "image/arguments/scalar.hpp"
 #include "values/array.hpp"
 
 #include <cstddef>

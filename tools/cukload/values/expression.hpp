@@ -2,7 +2,7 @@
 
 // C's arithmetic over named numbers, as in `cdiv(N*C, 128)`. See docs/arguments.md.
 
-#include "image/scalar.hpp"
+#include "image/arguments/scalar.hpp"
 
 #include <cstdint>
 #include <functional>

@@ -2,7 +2,7 @@
 
 // Filling arrays. Each number given here has the array's own type.
 
-#include "image/scalar.hpp"
+#include "image/arguments/scalar.hpp"
 #include "values/array.hpp"
 
 #include <cstdint>

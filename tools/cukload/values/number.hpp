@@ -2,7 +2,7 @@
 
 // Numbers as they are typed on the command line.
 
-#include "image/scalar.hpp"
+#include "image/arguments/scalar.hpp"
 
 #include <cstdint>
 #include <optional>

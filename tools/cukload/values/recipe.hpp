@@ -2,7 +2,7 @@
 
 // The words that stand for an array: generators, lists and files.
 
-#include "image/scalar.hpp"
+#include "image/arguments/scalar.hpp"
 #include "values/array.hpp"
 #include "values/data_file.hpp"
 

@@ -2,7 +2,7 @@
 
 // The .safetensors format: the length of a JSON header in eight bytes, that header, and the arrays' bytes.
 
-#include "support/file.hpp"
+#include "support/os/file.hpp"
 #include "values/data_file.hpp"
 
 namespace cukload::cli {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "image/scalar.hpp"
+#include "image/arguments/scalar.hpp"
 #include "values/array.hpp"
 
 #include <cstddef>

@@ -1,0 +1,114 @@
+#include "compile/nvrtc/as_written.hpp"
+
+#include "compile/diagnostics.hpp"
+#include "compile/nvrtc/nvrtc_job.hpp"
+#include "source/host/catalogue.hpp"
+#include "source/outline.hpp"
+#include "support/first_line.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace cukload::detail {
+namespace {
+
+constexpr std::string_view nvrtc_macro = "__CUDACC_RTC__";
+constexpr std::string_view empty_header = "__cukload_omitted.h";
+
+bool defines_main(std::string_view text) {
+  if (!contains(text, "main(") && !contains(text, "main (")) return false;
+  const std::vector<Token> tokens = lex(text);
+  for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
+    if (tokens[i].is_word() && tokens[i + 1].is("main") && tokens[i + 2].is("(")) return true;
+  }
+  return false;
+}
+
+bool launches_kernel(std::string_view text) {
+  const std::vector<Token> tokens = lex(text);
+  for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
+    const bool has_chevrons = tokens[i].is("<") && tokens[i + 1].is("<") && tokens[i + 2].is("<") &&
+                              (i == 0 || !tokens[i - 1].is("operator"));
+    if (has_chevrons || tokens[i].text.starts_with("cudaLaunchKernel")) return true;
+  }
+  return false;
+}
+
+/// Under any condition. A launch in a header doesn't count, since libraries for NVRTC have those too.
+bool has_host_program(const SourceTree& tree) {
+  return launches_kernel(tree.files.front().text) || std::ranges::any_of(tree.files, defines_main, &SourceFile::text);
+}
+
+bool mentions_nvrtc(const SourceTree& tree) {
+  return std::ranges::any_of(tree.files, [](const SourceFile& file) { return contains(file.text, nvrtc_macro); });
+}
+
+bool has_unannotated_header_function(std::span<const Entity> entities, const Preprocessed& text) {
+  return std::ranges::any_of(entities, [&](const Entity& entity) {
+    const bool is_in_header = text.sites[text.tokens[entity.tokens.begin].site].file != 0;
+    return is_in_header && entity.kind == Entity::Kind::function && entity.is_inline && !entity.body.empty() &&
+           !entity.on_device && !entity.on_host;
+  });
+}
+
+}  // namespace
+
+AsWritten::AsWritten(const SourceRequest& request)
+    : request_(request),
+      host_(request.environment(HostEnvironment::Mode::bare_nvrtc)),
+      text_(preprocess(*request.unit.tree(), host_, request.settings().defines)) {}
+
+bool AsWritten::tests_for_nvrtc() const { return std::ranges::count(text_.tested, nvrtc_macro) > 0; }
+
+bool AsWritten::may_be_for_nvrtc(const SourceTree& tree) { return mentions_nvrtc(tree) && !has_host_program(tree); }
+
+NvrtcJob AsWritten::job() const {
+  const std::vector<std::string>& without = request_.options.without_headers;
+  const auto substitute = [&](const Include& include, const std::string& name) -> std::optional<std::string> {
+    const bool is_named = std::ranges::any_of(without, [&](const std::string& pattern) { return fits(pattern, name); });
+    if (include.is_probe || !is_named || host_.role(name) == HeaderRole::toolkit) return std::nullopt;
+    return std::string(empty_header);
+  };
+  const SourceTree& tree = *request_.unit.tree();
+  const SnapshotChanges changes{.outside = substitute, .keeps_own_includes = request_.has_headers_on_disk()};
+  NvrtcJob made = nvrtc_job(request_, snapshot(tree, changes), request_.settings().defines);
+  made.outside_headers = outside_headers(tree, changes);
+  if (!without.empty()) made.headers.push_back({.name = std::string(empty_header)});
+  return made;
+}
+
+Product AsWritten::compile(const RunNvrtc& run) const {
+  const std::vector<Entity> entities = outline(text_.tokens);
+  const Declarations declared = find_declarations(text_.tokens, entities);
+  NvrtcCompile nvrtc(request_, declared, run);
+  NvrtcJob next = job();
+  bool helps_headers = !request_.settings().is_for_nvrtc && mentions_nvrtc(*request_.unit.tree());
+  const auto help = [&] {
+    if (helps_headers) next.options.emplace_back("--device-as-default-execution-space");
+    return std::exchange(helps_headers, false);
+  };
+  // Finding that out from NVRTC would take as long as the compile.
+  if (has_unannotated_header_function(entities, text_)) help();
+  while (true) {
+    NvrtcResult result = nvrtc.attempt(next);
+    std::vector<std::string> diagnostics = nvrtc_diagnostics(result.log, request_);
+    if (result.succeeded) return nvrtc.product(std::move(result), std::move(diagnostics));
+
+    const auto first = std::ranges::find_if(diagnostics, is_error);
+    const std::string_view line = first == diagnostics.end() ? "" : first_line(*first);
+    const bool header_needs_help = contains(line, "-default-device") && !line.starts_with(next.name + ':');
+    const bool blames_probe = first != diagnostics.end() && TypeProbe::caused(*first);
+    if (!(header_needs_help && help()) && !(blames_probe && nvrtc.drop_probe())) {
+      if (contains(line, "open source file")) {
+        diagnostics.emplace_back(
+            "note: add the header's folder with -I, or, if it holds only host code, leave it out with "
+            "--without-header");
+      }
+      std::erase_if(diagnostics, TypeProbe::caused);
+      nvrtc.fail_with(std::move(diagnostics));
+    }
+  }
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,171 @@
+#include "compile/pch/pch_cache_entry.hpp"
+
+#include "support/archive.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <system_error>
+#include <utility>
+
+namespace cukload::detail {
+namespace {
+
+PchFile open_header(const std::optional<std::filesystem::path>& path) {
+  if (!path) return nullptr;
+  Descriptor file(::open(path->c_str(), O_RDONLY | O_CLOEXEC));
+  return file ? std::make_shared<const Descriptor>(std::move(file)) : nullptr;
+}
+
+std::uint64_t size_of(const FileSlot& slot) {
+  std::error_code error;
+  const std::uint64_t bytes = std::filesystem::file_size(slot.path(), error);
+  return error ? 0 : bytes;
+}
+
+CacheKey with_fact(CacheKey key, Fact fact) {
+  key.facts.push_back(std::move(fact));
+  return key;
+}
+
+class SharedShelf final : public PchCacheEntry {
+public:
+  SharedShelf(Cache& cache, const CacheKey& prefix, std::string_view layout, PchBytes written)
+      : cache_(cache),
+        // A header that didn't fit deserves another attempt once the bound is raised.
+        note_key_(with_fact(prefix, {.label = "the cache's bound", .value = std::to_string(cache.disk_bytes())})),
+        file_key_(with_fact(prefix, {.label = "the libraries' addresses", .value = std::string(layout)})),
+        holds_file_(!layout.empty()),
+        written_(std::move(written)) {}
+
+  std::optional<PchNote> note() override {
+    PchNote found;
+    const auto accept = [&](std::string_view bytes) { return unpack(bytes, found); };
+    return cache_.find(note_key_, accept) ? std::optional(found) : std::nullopt;
+  }
+
+  void set_note(const PchNote& note) override { cache_.store(note_key_, pack(note)); }
+  PchFile find() override { return holds_file_ ? open_header(cache_.find_file(file_key_)) : nullptr; }
+
+  /// A batch of variants, each with a prefix of its own, would otherwise push everything out of the cache.
+  std::optional<FileSlot> begin() override {
+    return holds_file_ && *written_ < cache_.disk_bytes() / 4 ? cache_.begin_file(file_key_) : std::nullopt;
+  }
+
+  PchFile keep(FileSlot& slot) override {
+    *written_ += size_of(slot);
+    return open_header(slot.publish());
+  }
+
+  void drop() override { cache_.drop_file(file_key_); }
+
+private:
+  Cache& cache_;
+  CacheKey note_key_;
+  CacheKey file_key_;
+  bool holds_file_;
+  PchBytes written_;
+};
+
+}  // namespace
+
+std::unique_ptr<PchCacheEntry> shared_shelf(Cache& cache, const CacheKey& prefix, std::string_view layout,
+                                            PchBytes written) {
+  return std::make_unique<SharedShelf>(cache, prefix, layout, std::move(written));
+}
+
+class PrivateHeaders::Shelf final : public PchCacheEntry {
+public:
+  Shelf(PrivateHeaders& all, Cache& cache, std::string digest, PchBytes total)
+      : all_(all), cache_(cache), digest_(std::move(digest)), total_(std::move(total)) {}
+
+  std::optional<PchNote> note() override {
+    const std::scoped_lock lock(all_.mutex_);
+    const Entry* found = touch();
+    return found != nullptr ? std::optional(found->note) : std::nullopt;
+  }
+
+  void set_note(const PchNote& note) override {
+    const std::scoped_lock lock(all_.mutex_);
+    entry().note = note;
+  }
+
+  PchFile find() override {
+    const std::scoped_lock lock(all_.mutex_);
+    const Entry* found = touch();
+    return found != nullptr ? found->file : nullptr;
+  }
+
+  std::optional<FileSlot> begin() override { return cache_.begin_file(key()); }
+
+  PchFile keep(FileSlot& slot) override {
+    const std::uint64_t bytes = size_of(slot);
+    if (!make_room(bytes)) return nullptr;
+    // Publishing has the cache prune for it, as for any other file. Dropping then takes only its name.
+    const PchFile file = open_header(slot.publish());
+    cache_.drop_file(key());
+    if (!file) return nullptr;
+    *total_ += bytes;
+    const PchFile counted(file.get(), [file, bytes, total = total_](const Descriptor*) { *total -= bytes; });
+    const std::scoped_lock lock(all_.mutex_);
+    return entry().file = counted;
+  }
+
+  void drop() override {
+    const std::scoped_lock lock(all_.mutex_);
+    entry().file = nullptr;
+  }
+
+private:
+  static constexpr std::size_t max_entries = 64;
+
+  /// All of a host's sites use one key for a prefix, so that a batch doesn't write a copy a worker at once.
+  [[nodiscard]] CacheKey key() const {
+    return {.subject = "private headers",
+            .facts = {{.label = "the headers", .value = digest_},
+                      {.label = "the process", .value = std::to_string(::getpid())}}};
+  }
+
+  /// Private headers get half of the cache's bound. A process can give up only its own.
+  bool make_room(std::uint64_t bytes) {
+    const std::uint64_t budget = cache_.disk_bytes() / 2;
+    if (bytes > budget) return false;
+    const std::scoped_lock lock(all_.mutex_);
+    for (auto oldest = all_.entries_.rbegin(); *total_ + bytes > budget; ++oldest) {
+      if (oldest == all_.entries_.rend()) return false;
+      oldest->file = nullptr;
+    }
+    return true;
+  }
+
+  Entry* touch() {
+    std::list<Entry>& entries = all_.entries_;
+    const auto found = std::ranges::find(entries, digest_, &Entry::digest);
+    if (found == entries.end()) return nullptr;
+    entries.splice(entries.begin(), entries, found);
+    return &entries.front();
+  }
+
+  Entry& entry() {
+    if (Entry* found = touch()) return *found;
+    if (all_.entries_.size() == max_entries) all_.entries_.pop_back();
+    return all_.entries_.emplace_front(Entry{.digest = digest_});
+  }
+
+  PrivateHeaders& all_;
+  Cache& cache_;
+  std::string digest_;
+  PchBytes total_;
+};
+
+std::unique_ptr<PchCacheEntry> PrivateHeaders::shelf(Cache& cache, std::string digest, PchBytes total) {
+  return std::make_unique<Shelf>(*this, cache, std::move(digest), std::move(total));
+}
+
+void PrivateHeaders::clear() noexcept {
+  const std::scoped_lock lock(mutex_);
+  entries_.clear();
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "support/os/file.hpp"
+
+#include <cstddef>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace cukload::detail {
+
+struct Message {
+  std::string bytes{};
+  std::vector<Descriptor> files{};
+};
+
+/// One end of a local socket that carries whole messages, and open files with them. It raises no SIGPIPE.
+class Channel {
+public:
+  /// Asked every `Stop::poll_ms` of a wait whether to go on.
+  using LockWaitBudget = std::function<bool()>;
+
+  static constexpr std::size_t max_files = 2;
+
+  explicit Channel(Descriptor socket) noexcept : socket_(std::move(socket)) {}
+
+  /// Two connected sockets. Throws `unavailable` if the system has none to give.
+  [[nodiscard]] static std::pair<Descriptor, Descriptor> make_sockets();
+
+  /// False if the other end has gone, or patience ran out.
+  [[nodiscard]] bool send(std::string_view bytes, std::span<const int> files, const LockWaitBudget& patience) const;
+
+  /// Nothing in the same cases, or if the message is longer than `limit`.
+  [[nodiscard]] std::optional<Message> receive(const LockWaitBudget& patience,
+                                               std::size_t limit = std::numeric_limits<std::size_t>::max()) const;
+
+private:
+  [[nodiscard]] bool wait_for(short event, const LockWaitBudget& patience) const;
+  [[nodiscard]] bool write(std::string_view bytes, std::span<const int> files, const LockWaitBudget& patience) const;
+  [[nodiscard]] bool read(std::span<char> bytes, std::vector<Descriptor>& files, const LockWaitBudget& patience) const;
+
+  Descriptor socket_;
+};
+
+}  // namespace cukload::detail

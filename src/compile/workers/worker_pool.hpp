@@ -1,0 +1,53 @@
+#pragma once
+
+#include "compile/workers/worker.hpp"
+
+#include <atomic>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string_view>
+#include <vector>
+
+namespace cukload::detail {
+
+/// Workers, started on demand and reused. There are as many as threads use it at once.
+class WorkerPool {
+public:
+  /// Starts nothing. With an empty `program`, it is looked for when first needed.
+  WorkerPool(Toolkit toolkit, const std::filesystem::path& program, const WorkerLimits& limits = {});
+
+  /// Calls `task` with a worker, and again with another if it throws `WorkerLost`.
+  /// False if there is none to be had. `work` is for messages.
+  [[nodiscard]] bool lend(std::string_view work, const Stop& stop, const std::function<void(Executor&)>& task);
+
+  /// Starts workers without address randomisation from now on, if the system allows it.
+  void fix_addresses();
+  /// Whether it does, and a worker may be had.
+  [[nodiscard]] bool has_fixed_addresses();
+
+  [[nodiscard]] int started() const noexcept { return started_; }
+
+private:
+  [[nodiscard]] std::filesystem::path program();
+  [[nodiscard]] std::unique_ptr<Worker> take_idle();
+  [[nodiscard]] std::unique_ptr<Worker> start(std::string_view work, const Stop& stop);
+  void give_back(std::unique_ptr<Worker> worker);
+
+  /// One failed handshake may be a worker that was killed as it started; this many in a row are another program.
+  static constexpr int max_failed_handshakes = 2;
+
+  Toolkit toolkit_;
+  WorkerLimits limits_;
+  std::atomic<bool> fixes_addresses_ = false;
+  std::atomic<int> started_ = 0;
+  std::atomic<int> failed_handshakes_ = 0;
+
+  std::mutex mutex_;
+  std::filesystem::path program_;
+  bool has_looked_;
+  std::vector<std::unique_ptr<Worker>> idle_;
+};
+
+}  // namespace cukload::detail

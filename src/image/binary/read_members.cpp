@@ -1,0 +1,124 @@
+#include "image/binary/read_members.hpp"
+
+#include "support/os/cores.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <utility>
+#include <vector>
+
+namespace cukload::detail {
+namespace {
+
+constexpr std::size_t most_threads = 8;
+constexpr std::size_t most_bytes = std::size_t{128} << 20U;
+constexpr std::size_t most_ahead = 96;
+/// Less than this is read before a thread has started.
+constexpr std::size_t bytes_per_thread = std::size_t{1} << 20U;
+
+std::size_t size_of(const Binary& binary, std::size_t member) {
+  return member < binary.members().size() ? std::min(binary.members()[member].bytes, most_bytes) : 0;
+}
+
+class Readers {
+public:
+  Readers(const Binary& binary, std::span<const std::size_t> members, std::size_t threads)
+      : binary_(binary), members_(members) {
+    threads_.reserve(threads);
+    while (threads_.size() < threads && start_thread()) {
+    }
+  }
+  Readers(const Readers&) = delete;
+  Readers(Readers&&) = delete;
+  Readers& operator=(const Readers&) = delete;
+  Readers& operator=(Readers&&) = delete;
+
+  ~Readers() {
+    const std::scoped_lock lock(mutex_);
+    started_ = members_.size();
+    changed_.notify_all();
+  }
+
+  MemberContents next() {
+    if (threads_.empty()) return binary_.contents(members_[taken_++]);
+    std::unique_lock lock(mutex_);
+    Result& result = results_[taken_ % most_ahead];
+    changed_.wait(lock, [&] { return result.is_ready; });
+    Result taken = std::exchange(result, {});
+    ++taken_;
+    changed_.notify_all();
+    if (taken.failure) std::rethrow_exception(taken.failure);
+    return std::move(taken.contents);
+  }
+
+private:
+  struct Result {
+    MemberContents contents{};
+    std::exception_ptr failure{};
+    bool is_ready = false;
+  };
+
+  /// A process at its limit of threads makes do with those that it got.
+  bool start_thread() {
+    try {
+      threads_.emplace_back([this] { work(); });
+      return true;
+    } catch (const std::system_error&) {
+      return false;
+    }
+  }
+
+  [[nodiscard]] bool has_room() const {
+    return started_ < taken_ + most_ahead && bytes_ + size_of(binary_, members_[started_]) <= most_bytes;
+  }
+
+  void work() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+      changed_.wait(lock, [this] { return started_ == members_.size() || has_room(); });
+      if (started_ == members_.size()) return;
+      const std::size_t turn = started_++;
+      const std::size_t bytes = size_of(binary_, members_[turn]);
+      bytes_ += bytes;
+      lock.unlock();
+      Result result{.is_ready = true};
+      try {
+        result.contents = binary_.contents(members_[turn]);
+      } catch (...) {
+        result.failure = std::current_exception();
+      }
+      lock.lock();
+      bytes_ -= bytes;
+      results_[turn % most_ahead] = std::move(result);
+      changed_.notify_all();
+    }
+  }
+
+  const Binary& binary_;
+  std::span<const std::size_t> members_;
+  std::mutex mutex_;  // Guards the counts and the results.
+  std::condition_variable changed_;
+  std::size_t started_ = 0;
+  std::size_t taken_ = 0;
+  std::size_t bytes_ = 0;
+  std::vector<Result> results_{most_ahead};
+  std::vector<std::jthread> threads_;  // Last, so that they are joined while the rest still lives.
+};
+
+}  // namespace
+
+void read_members(const Binary& binary, std::span<const std::size_t> members,
+                  const std::function<void(std::size_t member, MemberContents contents)>& take) {
+  std::size_t total = 0;
+  for (const std::size_t member : members) total += size_of(binary, member);
+  const std::size_t threads =
+      std::min({most_threads, std::size_t{usable_cores()}, members.size(), total / bytes_per_thread});
+  Readers readers(binary, members, threads > 1 ? threads : 0);
+  for (const std::size_t member : members) take(member, readers.next());
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "image/formats/byte_view.hpp"
+
+#include <elf.h>
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace cukload::detail {
+
+inline constexpr std::string_view elf_magic = ELFMAG;
+
+struct ElfSection {
+  std::string_view name{};
+  Elf64_Shdr header{};
+  ByteView content{};  ///< Empty for a section that takes no room in the file.
+};
+
+struct ElfSymbol {
+  std::string_view name{};
+  Elf64_Sym entry{};
+  const ElfSection* section = nullptr;  ///< Null if it is undefined or absolute.
+};
+
+/// The header of a 64-bit little-endian ELF file. Throws `bad_image` for any other kind.
+[[nodiscard]] Elf64_Ehdr read_elf_header(const ByteView& file);
+
+/// An ELF file for any machine, whose segments, sections and section names all lie within it.
+/// Its views point into the bytes that it was given.
+class ElfFile {
+public:
+  explicit ElfFile(const ByteView& file);
+
+  [[nodiscard]] const ByteView& file() const noexcept { return file_; }
+  [[nodiscard]] const Elf64_Ehdr& header() const noexcept { return header_; }
+  [[nodiscard]] const std::vector<ElfSection>& sections() const noexcept { return sections_; }
+  /// The first section of that name, or null.
+  [[nodiscard]] const ElfSection* find(std::string_view name) const noexcept;
+  [[nodiscard]] bool has_segment(std::uint32_t type) const;
+  /// The section that another names in its `sh_link`.
+  [[nodiscard]] const ElfSection& linked(const ElfSection& section) const { return sections_[section.header.sh_link]; }
+
+  /// The entries of a symbol table, with each one's name and section checked.
+  [[nodiscard]] std::vector<ElfSymbol> symbols(const ElfSection& table) const;
+  /// How many records a section holds, after checking that they are `record_size` bytes each.
+  [[nodiscard]] std::uint64_t count_records(const ElfSection& section, std::uint64_t record_size) const;
+
+  /// Throws `bad_image` for a fault in the header of one of `sections()`.
+  [[noreturn]] void damaged(const ElfSection& section, std::string_view fault) const;
+
+private:
+  void read_sections();
+  void name_sections();
+  [[nodiscard]] ByteView segment_table() const;
+  void check_segments() const;
+
+  ByteView file_;
+  Elf64_Ehdr header_;
+  std::vector<ElfSection> sections_;
+};
+
+}  // namespace cukload::detail

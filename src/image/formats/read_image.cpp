@@ -1,0 +1,104 @@
+#include "image/binary/containers.hpp"
+#include "image/formats/elf_file.hpp"
+#include "image/formats/fatbin.hpp"
+#include "image/formats/readers.hpp"
+#include "image/image_state.hpp"
+#include "support/encoding.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <array>
+#include <cstddef>
+
+namespace cukload::detail {
+namespace {
+
+/// A kind of file that is mistaken for GPU code.
+struct Foreign {
+  std::string_view magic;
+  std::string_view kind;
+  std::string_view advice;
+};
+
+constexpr std::string_view unpack = "unpack it first";
+
+constexpr auto foreign_kinds = std::to_array<Foreign>({
+    {"!<arch>\n", "a static library or archive", open_as_binary},
+    {"!<thin>\n", "a thin archive", open_as_binary},
+    {"MZ\x90", "a Windows program or library", "build a cubin, fatbin or PTX from its source"},
+    {"\x1F\x8B", "a gzip file", unpack},
+    {"PK\x03\x04", "a zip archive", unpack},
+    {"\x28\xB5\x2F\xFD", "a zstd file", unpack},
+    {"\xFD\x37zXZ", "an xz file", unpack},
+    {"\xED\x43\x4E\x7F", "LTO-IR", "it must be linked first, with `nvcc -dlink -dlto`"},
+    {"BC\xC0\xDE", "LLVM bitcode", "compile it to PTX first"},
+    {"\x93NUMPY", "a NumPy array", "give it as an argument, after the kernel's file"},
+    {"version https://git-lfs", "a Git LFS pointer", "fetch the file itself with `git lfs pull`"},
+});
+
+const Foreign* find_foreign(std::string_view bytes) noexcept {
+  for (const Foreign& foreign : foreign_kinds) {
+    if (bytes.starts_with(foreign.magic)) return &foreign;
+  }
+  return nullptr;
+}
+
+/// Whether the bytes begin with `magic`, or were cut within it. One byte alone tells nothing.
+bool begins_as(std::string_view bytes, std::string_view magic) noexcept {
+  return bytes.starts_with(magic) || (bytes.size() > 1 && magic.starts_with(bytes));
+}
+
+[[noreturn]] void fail_unrecognised(std::string_view name, std::string_view bytes) {
+  constexpr std::size_t sample = 16;
+  if (const std::size_t nul = bytes.find('\0'); nul > sample && nul < bytes.size() && is_text(bytes.substr(0, nul))) {
+    fail(ErrorCode::bad_image, "{} begins as text, but has a NUL byte on line {}, at offset {}", name,
+         split(bytes.substr(0, nul), '\n').size(), nul);
+  }
+  std::string start;
+  for (const char byte : bytes.substr(0, 8)) start += fmt::format(" {:02x}", static_cast<unsigned char>(byte));
+  fail(ErrorCode::bad_image, "{} is not CUDA source, PTX, a cubin or a fatbin: at offset 0 it has the bytes{}", name,
+       start);
+}
+
+/// Leaves in `bytes` what the driver is to be given.
+ImageState read_content(std::string_view name, std::string& bytes) {
+  if (is_host_elf(bytes)) {
+    fail(ErrorCode::bad_image,
+         "{} is a host program, library or object, not GPU code, by the machine that its ELF header names at offset "
+         "{}; {}",
+         name, offsetof(Elf64_Ehdr, e_machine), open_as_binary);
+  }
+  if (begins_as(bytes, elf_magic)) return read_cubin(name, bytes);
+  if (begins_as(bytes, fatbin_magic)) return read_fatbin(name, bytes);
+  if (const Foreign* foreign = find_foreign(bytes)) {
+    fail(ErrorCode::bad_image, "{} is {}, by its mark at offset 0, and can't be loaded; {}", name, foreign->kind,
+         foreign->advice);
+  }
+  if (!is_text(bytes)) fail_unrecognised(name, bytes);
+
+  bytes = decode_ptx(bytes);
+  if (trim(bytes).empty()) fail(ErrorCode::bad_image, "{} is empty; check the step that wrote it", name);
+  if (!is_ptx(bytes)) {
+    fail(ErrorCode::bad_image,
+         "{} is text, but not PTX, which begins with .version; if it is CUDA source, compile it first", name);
+  }
+  return read_ptx(name, bytes);
+}
+
+}  // namespace
+
+bool is_source(std::string_view bytes) {
+  if (begins_as(bytes, elf_magic) || begins_as(bytes, fatbin_magic)) return false;
+  if (find_foreign(bytes) != nullptr || !is_text(bytes)) return false;
+  const std::string text = decode_text(bytes);
+  return !trim(text).empty() && !is_ptx(text);
+}
+
+ImageState read_image(std::string name, std::string bytes) {
+  ImageState image = read_content(name, bytes);
+  image.name = std::move(name);
+  image.bytes = std::move(bytes);
+  return image;
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,109 @@
+#include "image/names/cxx_text.hpp"
+
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace cukload::detail {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+
+/// Follows the brackets of a text, a character at a time.
+class Nesting {
+public:
+  [[nodiscard]] bool outside() const noexcept { return brackets_ == 0 && angles_ == 0; }
+
+  void pass(char c, char next) noexcept {
+    if (c == '(' || c == '[' || c == '{') ++brackets_;
+    if ((c == ')' || c == ']' || c == '}') && brackets_ > 0) --brackets_;
+    // The demangler puts a comparison's operands in parentheses, so only after a word does `<` open a list.
+    if (brackets_ == 0 && c == '<' && is_word(last_)) ++angles_;
+    if (brackets_ == 0 && c == '>' && last_ != '-' && next != '=' && angles_ > 0) --angles_;
+    if (!is_space(c)) last_ = c;
+  }
+
+private:
+  std::size_t brackets_ = 0;
+  std::size_t angles_ = 0;
+  char last_ = '\0';
+};
+
+/// Where the parenthesis that ends `text` opens.
+std::size_t last_group(std::string_view text) noexcept {
+  if (!text.ends_with(')')) return npos;
+  std::size_t depth = 0;
+  for (std::size_t index = text.size(); index-- > 0;) {
+    if (text[index] == ')') ++depth;
+    if (text[index] == '(' && --depth == 0) return index;
+  }
+  return npos;
+}
+
+std::string_view without_return_type(std::string_view head) {
+  if (head.starts_with("void ")) return trim(head.substr(5));
+  // A return type ends at a space before a word. One after `::` is only a person's spacing.
+  std::string_view name = head;
+  std::string_view before;
+  for (const std::string_view word : split_outside_brackets(head, " ")) {
+    if (word.empty()) continue;
+    if (is_word(word.front()) && !before.ends_with("::")) {
+      name = head.substr(static_cast<std::size_t>(word.data() - head.data()));
+    }
+    before = word;
+  }
+  return name;
+}
+
+/// The length of the hidden scope or tag that `text` begins with, or 0.
+std::size_t hidden_length(std::string_view text) noexcept {
+  for (const std::string_view scope : {"(anonymous namespace)::", "<unnamed>::", "{anonymous}::"}) {
+    if (text.starts_with(scope)) return scope.size();
+  }
+  const auto word_then = [&](std::string_view start, std::string_view end) -> std::size_t {
+    if (!text.starts_with(start)) return 0;
+    std::size_t length = start.size();
+    while (length < text.size() && is_word(text[length])) ++length;
+    return text.substr(length).starts_with(end) ? length + end.size() : 0;
+  };
+  return std::max({word_then("_INTERNAL_", "::"), word_then("_GLOBAL__N_", "::"), word_then("[abi:", "]")});
+}
+
+}  // namespace
+
+std::vector<std::string_view> split_outside_brackets(std::string_view text, std::string_view separator) {
+  std::vector<std::string_view> parts;
+  Nesting nesting;
+  std::size_t start = 0;
+  for (std::size_t index = 0; index < text.size(); ++index) {
+    if (index >= start && nesting.outside() && text.substr(index).starts_with(separator)) {
+      parts.push_back(trim(text.substr(start, index - start)));
+      start = index + separator.size();
+    }
+    nesting.pass(text[index], index + 1 < text.size() ? text[index + 1] : '\0');
+  }
+  parts.push_back(trim(text.substr(start)));
+  return parts;
+}
+
+FunctionText split_function(std::string_view text) {
+  text = trim(text);
+  const std::size_t open = last_group(text);
+  FunctionText function{.name = without_return_type(trim(text.substr(0, open)))};
+  if (open != npos) function.parameters = trim(text.substr(open + 1, text.size() - open - 2));
+  return function;
+}
+
+std::string without_hidden_scopes(std::string_view text) {
+  std::string shown;
+  shown.reserve(text.size());
+  while (!text.empty()) {
+    const bool within_word = !shown.empty() && is_word(shown.back()) && is_word(text.front());
+    const std::size_t hidden = within_word ? 0 : hidden_length(text);
+    if (hidden == 0) shown += text.front();
+    text.remove_prefix(std::max<std::size_t>(hidden, 1));
+  }
+  return shown;
+}
+
+}  // namespace cukload::detail

@@ -1,0 +1,245 @@
+#include "runtime/graph/recording.hpp"
+
+#include "runtime/graph/recorded.hpp"
+#include "support/fail.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <set>
+
+namespace cukload::detail {
+namespace {
+
+struct Notes {
+  std::vector<RecordedLaunch> launches;
+  std::set<Owner, std::owner_less<>> copied;
+  std::set<std::shared_ptr<StreamState>> joined;
+};
+
+/// The recordings under way, by the driver's id, which is the same on every stream that has joined one.
+struct Recordings {
+  std::mutex mutex;
+  std::map<std::uint64_t, Notes> notes;
+};
+
+/// Never destroyed, since a graph may be recorded during exit.
+Recordings& recordings() {
+  static auto* const state = new Recordings;
+  return *state;
+}
+
+/// False if cukload has no such recording.
+template <class Change>
+bool change_notes(std::uint64_t id, const Change& change) {
+  const std::scoped_lock lock(recordings().mutex);
+  const auto found = recordings().notes.find(id);
+  if (found == recordings().notes.end()) return false;
+  change(found->second);
+  return true;
+}
+
+struct Capture {
+  std::uint64_t id = 0;
+  CUgraphNode last = nullptr;  ///< The node that the stream's next work will follow, if there is just one.
+};
+
+std::optional<Capture> capture_of(Context& context, CUstream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  cuuint64_t id = 0;
+  const CUgraphNode* nodes = nullptr;
+  const CUgraphEdgeData* edges = nullptr;
+  std::size_t count = 0;
+  // The driver's list lasts only until the next call on the stream, so at least keep two of these apart.
+  const std::scoped_lock lock(recordings().mutex);
+  const CUresult result =
+      context.cuda().cuStreamGetCaptureInfo_v3(stream, &status, &id, nullptr, &nodes, &edges, &count);
+  if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) return std::nullopt;
+  context.check(result, "ask whether a stream is being recorded");
+  if (status != CU_STREAM_CAPTURE_STATUS_ACTIVE) return std::nullopt;
+  return Capture{.id = id, .last = count == 1 ? *nodes : nullptr};
+}
+
+/// A launch that covers nothing still gets a node, switched off, so that it keeps its number and can be updated.
+void record_empty_launch(KernelState& kernel, LaunchConfig shape, std::span<const Argument> arguments) {
+  const Dim3 cluster = shape.cluster.given() ? shape.cluster : kernel.info().required_cluster;
+  shape.items = {};
+  shape.grid = cluster.given() ? cluster : Dim3(1);
+  if (!shape.block.given()) shape.block = kernel.plan(cover(1, {.shared_bytes = shape.shared_bytes})).block;
+  kernel.launch(shape, arguments);
+  const auto capture = capture_of(kernel.context(), shape.stream.native());
+  if (!capture) return;
+  change_notes(capture->id, [&](Notes& notes) {
+    const auto launch = std::ranges::find(notes.launches, capture->last, &RecordedLaunch::node);
+    if (launch != notes.launches.end()) launch->is_enabled = false;
+  });
+}
+
+void refuse_unless_recordable(Context& context, CUstream stream) {
+  if (is_default_stream(stream)) {
+    fail(ErrorCode::bad_capture,
+         "can't record the default stream: the driver doesn't allow it. Record a new Stream; "
+         "the graph can then be launched on any stream");
+  }
+  if (context.recordings().is_this_thread_recording()) {
+    fail(ErrorCode::bad_capture,
+         "can't record a graph inside another recording; queue the work directly, "
+         "or record the two one after the other");
+  }
+  if (is_capturing(context, stream)) {
+    fail(ErrorCode::bad_capture,
+         "can't record a graph: that stream is already being captured; use another, or end that capture first");
+  }
+}
+
+/// Adds no node: the graph ends when all its branches have, whether or not they were joined.
+void join_back(StreamState& origin, std::uint64_t id) {
+  std::set<std::shared_ptr<StreamState>> joined;
+  change_notes(id, [&](const Notes& notes) { joined = notes.joined; });
+  for (const auto& stream : joined) {
+    if (stream->handle() == origin.handle()) continue;
+    if (recording_id(*stream->context(), stream->handle()) == id) origin.wait_for(*stream);
+  }
+}
+
+Notes take_notes(std::uint64_t id) {
+  const std::scoped_lock lock(recordings().mutex);
+  auto entry = recordings().notes.extract(id);
+  return entry ? std::move(entry.mapped()) : Notes{};
+}
+
+void abandon(StreamState& stream, std::uint64_t id) noexcept {
+  Context& context = *stream.context();
+  context.release_now([&] { join_back(stream, id); });
+  context.release_now([&] {
+    if (!is_capturing(context, stream.handle())) return;
+    CUgraph graph = nullptr;
+    context.cuda().cuStreamEndCapture(stream.handle(), &graph);
+    if (graph != nullptr) context.cuda().cuGraphDestroy(graph);
+  });
+}
+
+std::string_view advice_for(CUresult result) {
+  if (result == CUDA_ERROR_STREAM_CAPTURE_UNJOINED) {
+    return "A stream that joined through the driver's own calls must be waited for before the recording ends";
+  }
+  if (result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED) {
+    return "A call that can't be recorded, such as a wait or work on the default stream, spoiled it";
+  }
+  return {};
+}
+
+}  // namespace
+
+const RecordedArguments::Held* RecordedArguments::find(const Owner& owner) const noexcept {
+  const auto found = std::ranges::find_if(
+      held, [&](const Held& one) { return !one.owner.owner_before(owner) && !owner.owner_before(one.owner); });
+  return found == held.end() ? nullptr : &*found;
+}
+
+RecordedArguments RecordedArguments::of(const KernelState& kernel, std::span<const Argument> arguments,
+                                        const void* const* pointers) {
+  RecordedArguments copy;
+  const auto hold = [&](DeviceAddress address) {
+    Owner owner = address == 0 ? nullptr : kernel.context().owners().find(address);
+    if (owner && copy.find(owner) == nullptr) copy.held.push_back({.owner = std::move(owner)});
+  };
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::span value(static_cast<const std::byte*>(pointers[i]), kernel.info().params[i].size);
+    copy.values.emplace_back(value.begin(), value.end());
+    // A tensor map's bytes are opaque, so its tensor is named beside them.
+    if (value.size() > sizeof(DeviceAddress)) hold(arguments[i].bits);
+    // Any word may be a pointer. One that only looks like it keeps a buffer longer, and does no other harm.
+    for (std::size_t at = 0; at + sizeof(DeviceAddress) <= value.size(); at += sizeof(DeviceAddress)) {
+      DeviceAddress word = 0;
+      std::memcpy(&word, &value[at], sizeof word);
+      hold(word);
+    }
+  }
+  return copy;
+}
+
+Recorded record_work(StreamState& stream, const std::function<void()>& work) {
+  Context& context = *stream.context();
+  std::optional<RecordingGate::Recording> gate;
+  std::uint64_t id = 0;
+  {
+    const Context::Scope scope(context);
+    refuse_unless_recordable(context, stream.handle());
+    gate.emplace(context.recordings());
+    // Relaxed, so that any thread may allocate or load meanwhile.
+    context.check(context.cuda().cuStreamBeginCapture_v2(stream.handle(), CU_STREAM_CAPTURE_MODE_RELAXED),
+                  "begin recording a graph");
+  }
+  Recorded recorded;
+  CUresult ended = CUDA_SUCCESS;
+  try {
+    {
+      const Context::Scope scope(context);
+      id = capture_of(context, stream.handle()).value_or(Capture{}).id;
+      const std::scoped_lock lock(recordings().mutex);
+      recordings().notes.try_emplace(id);
+    }
+    work();
+    const Context::Scope scope(context);
+    join_back(stream, id);
+    ended = context.cuda().cuStreamEndCapture(stream.handle(), &recorded.graph);
+  } catch (...) {
+    abandon(stream, id);
+    take_notes(id);
+    throw;
+  }
+  if (ended != CUDA_SUCCESS) abandon(stream, id);
+  Notes notes = take_notes(id);
+  if (ended != CUDA_SUCCESS) context.fail(ended, "finish recording a graph", advice_for(ended));
+  recorded.launches = std::move(notes.launches);
+  recorded.copied.assign(notes.copied.begin(), notes.copied.end());
+  return recorded;
+}
+
+std::optional<std::uint64_t> recording_id(Context& context, CUstream stream) {
+  if (!context.recordings().any()) return std::nullopt;
+  const auto capture = capture_of(context, stream);
+  if (!capture || !is_under_way(capture->id)) return std::nullopt;
+  return capture->id;
+}
+
+bool is_under_way(std::uint64_t recording) {
+  return change_notes(recording, [](const Notes& /*notes*/) {});
+}
+
+void note_joined_stream(const std::shared_ptr<StreamState>& stream) {
+  if (const auto id = recording_id(*stream->context(), stream->handle())) {
+    change_notes(*id, [&](Notes& notes) { notes.joined.insert(stream); });
+  }
+}
+
+void note_recorded_launch(KernelState& kernel, const LaunchConfig& shape, std::span<const Argument> arguments,
+                          const void* const* pointers) {
+  const auto capture = capture_of(kernel.context(), shape.stream.native());
+  if (!capture || !is_under_way(capture->id)) return;
+  if (shape.grid.x == 0) {
+    record_empty_launch(kernel, shape, arguments);
+    return;
+  }
+  RecordedLaunch launch{.kernel = kernel.share(),
+                        .node = capture->last,
+                        .shape = shape,
+                        .arguments = RecordedArguments::of(kernel, arguments, pointers)};
+  launch.shape.stream = {};
+  change_notes(capture->id, [&](Notes& notes) { notes.launches.push_back(std::move(launch)); });
+}
+
+bool keep_if_recording(Context& context, CUstream stream, const std::shared_ptr<const void>& owner) {
+  const auto id = recording_id(context, stream);
+  return id && change_notes(*id, [&](Notes& notes) { notes.copied.insert(owner); });
+}
+
+bool is_capturing(Context& context, CUstream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  context.check(context.cuda().cuStreamIsCapturing(stream, &status), "ask whether a stream is being captured");
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+}  // namespace cukload::detail

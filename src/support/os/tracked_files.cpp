@@ -1,0 +1,161 @@
+#include "support/os/tracked_files.hpp"
+
+#include <cukload/error.hpp>
+
+#include "support/archive.hpp"
+#include "support/checksum.hpp"
+#include "support/os/file.hpp"
+#include "support/os/wall_clock.hpp"
+#include "support/sha256.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+namespace cukload::detail {
+namespace {
+
+// Stamps that no file's status gives.
+constexpr std::uint64_t absent = 0;
+constexpr std::uint64_t not_a_file = 1;
+constexpr std::uint64_t any_file = 2;
+constexpr std::uint64_t too_recent = 3;
+
+/// Some filesystems keep times to two seconds, so a second write that soon may leave the stamp as it was.
+constexpr double coarsest_clock_seconds = 2;
+
+struct Status {
+  std::uint64_t stamp = absent;
+  double changed_at = 0;
+};
+
+Status status_of(const std::string& path, mode_t wanted = S_IFREG) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) return {};
+  if ((status.st_mode & S_IFMT) != wanted) return {.stamp = not_a_file};
+  const std::array<std::int64_t, 6> facts{static_cast<std::int64_t>(status.st_ino),
+                                          status.st_size,
+                                          status.st_mtim.tv_sec,
+                                          status.st_mtim.tv_nsec,
+                                          status.st_ctim.tv_sec,
+                                          status.st_ctim.tv_nsec};
+  return {.stamp = checksum({reinterpret_cast<const char*>(facts.data()), sizeof facts}),
+          .changed_at = to_seconds(status.st_ctim)};
+}
+
+std::uint64_t settled_stamp(const Status& status) {
+  return wall_seconds() - status.changed_at < coarsest_clock_seconds ? too_recent : status.stamp;
+}
+
+std::string parent_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1) + '.'; }
+
+/// While the folder round an absent file has this stamp, the file is still absent. That doesn't hold for a dangling
+/// link.
+std::uint64_t stamp_of_parent(const std::string& path) {
+  const std::uint64_t stamp = settled_stamp(status_of(parent_of(path), S_IFDIR));
+  struct stat link{};
+  return ::lstat(path.c_str(), &link) == 0 || stamp < too_recent ? too_recent : stamp;
+}
+
+std::optional<std::string> content_of(const std::string& path) {
+  try {
+    return read_file(path);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::uint64_t checksum_of(const std::optional<std::string>& content) { return content ? checksum(*content) : 0; }
+
+std::string path_of(std::string_view folder, std::string_view name) {
+  if (folder.empty() || name.starts_with('/')) return std::string(name);
+  return std::string(folder).append("/").append(name);
+}
+
+/// One missing folder stands for all the headers that were looked for below it.
+std::string_view first_missing_part(std::string_view folder, std::string_view name) {
+  for (auto slash = name.find('/', 1); slash != std::string_view::npos; slash = name.find('/', slash + 1)) {
+    if (::access(path_of(folder, name.substr(0, slash)).c_str(), F_OK) != 0) return name.substr(0, slash);
+  }
+  return name;
+}
+
+}  // namespace
+
+std::uint32_t TrackedFiles::number_of(const std::string& folder) {
+  const auto number = static_cast<std::size_t>(std::ranges::find(folders_, folder) - folders_.begin());
+  if (number == folders_.size()) folders_.push_back(folder);
+  return static_cast<std::uint32_t>(number);
+}
+
+bool TrackedFiles::look(const std::filesystem::path& folder, std::string_view name) {
+  const std::uint64_t stamp = std::min(status_of(path_of(folder.native(), name)).stamp, any_file);
+  File file{.folder = number_of(folder), .name = std::string(name), .stamp = stamp};
+  if (stamp == absent) {
+    file.name = first_missing_part(folder.native(), name);
+    file.content = stamp_of_parent(path_of(folder.native(), file.name));
+  }
+  files_.push_back(std::move(file));
+  return stamp == any_file;
+}
+
+std::optional<std::string> TrackedFiles::read(const std::filesystem::path& folder, std::string_view name) {
+  if (!look(folder, name)) return std::nullopt;
+  const std::string path = path_of(folder.native(), name);
+  const Status status = status_of(path);
+  File& file = files_.back();
+  file.stamp = settled_stamp(status);
+  std::optional<std::string> content = content_of(path);
+  file.content = checksum_of(content);
+  last_change_ = std::max(last_change_, status.changed_at);
+  return content;
+}
+
+void TrackedFiles::add(const TrackedFiles& other) {
+  for (File file : other.files_) {
+    file.folder = number_of(other.folders_.at(file.folder));
+    files_.push_back(std::move(file));
+  }
+  const auto all_of = [](const File& file) { return File::fields(file); };
+  std::ranges::sort(files_, {}, all_of);
+  files_.erase(std::ranges::unique(files_, {}, all_of).begin(), files_.end());
+  last_change_ = std::max(last_change_, other.last_change_);
+}
+
+void TrackedFiles::move_folders(std::span<const std::string> before, std::span<const std::string> now) {
+  for (std::string& folder : folders_) {
+    const auto number = static_cast<std::size_t>(std::ranges::find(before, folder) - before.begin());
+    if (!folder.empty() && number < before.size() && number < now.size()) folder = now[number];
+  }
+}
+
+bool TrackedFiles::unchanged() const {
+  std::unordered_map<std::string, std::uint64_t> parents;
+  return std::ranges::all_of(files_, [&](const File& file) {
+    if (file.folder >= folders_.size()) return false;
+    const std::string path = path_of(folders_[file.folder], file.name);
+    if (file.stamp == absent) {
+      const auto [parent, is_new] = parents.try_emplace(parent_of(path));
+      if (is_new) parent->second = status_of(parent->first, S_IFDIR).stamp;
+      if (parent->second == file.content) return true;
+    }
+    const std::uint64_t stamp = status_of(path).stamp;
+    if (stamp == file.stamp) return true;
+    if (std::min(stamp, file.stamp) < any_file) return false;
+    return file.stamp == any_file || checksum_of(content_of(path)) == file.content;
+  });
+}
+
+std::string TrackedFiles::digest() const {
+  std::string facts;
+  for (const File& file : files_) {
+    pack_into(facts, file.name);
+    pack_into(facts, file.stamp == absent ? 0 : file.content);
+  }
+  return sha256(facts);
+}
+
+}  // namespace cukload::detail
