@@ -51,4 +51,8 @@ namespace cukload::detail {
 /// An environment variable's value; nothing if it is unset or empty.
 [[nodiscard]] std::optional<std::string> environment(const char* name);
 
+[[nodiscard]] inline std::string_view as_text(std::span<const std::byte> bytes) noexcept {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
 }  // namespace cukload::detail

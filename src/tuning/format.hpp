@@ -1,6 +1,6 @@
 #pragma once
 
-// The text of a file of tuning results. docs/tuning-library.md describes it.
+// The text of a file of tuning results. docs/tuning.md describes it.
 
 #include "tuning/key.hpp"
 

@@ -24,8 +24,6 @@ std::string_view to_string(VariantStatus status) noexcept {
 namespace detail {
 namespace {
 
-bool is_ok(const VariantResult& result) { return result.status == VariantStatus::ok; }
-
 std::pair<int, double> rank_of(const VariantResult& result) {
   if (!is_ok(result)) return {2, 0};
   return {result.retimed ? 0 : 1, result.us.p50};

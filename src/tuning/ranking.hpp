@@ -7,6 +7,8 @@
 
 namespace cukload::detail {
 
+[[nodiscard]] inline bool is_ok(const VariantResult& result) noexcept { return result.status == VariantStatus::ok; }
+
 /// Those timed again by median, then the other good ones by median, then the failures in their given order.
 [[nodiscard]] std::vector<VariantResult> ranked(std::vector<VariantResult> results);
 

@@ -1,3 +1,4 @@
+// The library's tuning, which runs the variants in the caller's process.
 #include <cukload/stream.hpp>
 #include <cukload/tuning.hpp>
 
@@ -5,13 +6,13 @@
 #include "support/access.hpp"
 #include "support/fail.hpp"
 #include "support/os/cores.hpp"
-#include "support/phase_timer.hpp"
 #include "tuning/ranking.hpp"
 #include "tuning/space.hpp"
 #include "tuning/store.hpp"
+#include "tuning/sweep.hpp"
 
 #include <algorithm>
-#include <deque>
+#include <map>
 #include <set>
 
 namespace cukload {
@@ -49,84 +50,82 @@ void check_options(const TuningProblem& problem, const TuningOptions& options) {
   }
 }
 
-class Sweep {
+int cap_of(const TuningOptions& options, const Variant& variant) {
+  return options.max_registers ? options.max_registers(variant) : 0;
+}
+
+/// What results depend on besides the key.
+std::string method_of(const TuningOptions& options, std::span<const Variant> variants) {
+  std::set<std::string> caps;
+  for (const Variant& variant : variants) {
+    if (const int cap = cap_of(options, variant); cap != 0) caps.insert(variant_id(variant) + std::to_string(cap));
+  }
+  std::string text =
+      fmt::format("library; checked {}; cold {}", static_cast<bool>(options.check), options.timing.cold_cache);
+  for (const std::string& cap : caps) text.append("; ").append(cap);
+  return text;
+}
+
+/// Launches and checks variants through the caller's functions.
+class CallbackTester : public VariantTester {
 public:
-  Sweep(const Device& device, const TuningProblem& problem, const TuningOptions& options)
+  CallbackTester(const Device& device, const TuningProblem& problem, const TuningOptions& options,
+                 std::span<const Variant> variants)
       : device_(device),
         problem_(problem),
         options_(options),
-        variants_(enumerate_variants(options.vary, options.where)),
-        id_(sweep_id(variants_, method())),
+        variants_(variants),
         key_(key_on(device, problem)),
         not_macros_(not_macros(device, problem)),
-        store_(problem.folder, key_),
         stream_(device) {}
 
-  [[nodiscard]] Tuning run() {
-    const bool is_sampled = options_.max_variants != 0 || options_.max_seconds > 0;
-    const std::vector<Variant> share = shard_variants(
-        is_sampled ? sample_variants(variants_, options_.max_variants, options_.seed) : variants_, options_.shard);
-    const std::vector<VariantResult> stored = store_.results(id_);
-    // The caller's uploads must have ended, and a fault of its own is no variant's.
-    device_.synchronize();
-    try_all(options_.resume ? untried(share, stored) : share);
-    conclude(share);
+  [[nodiscard]] const TuningKey& key() const noexcept { return key_; }
 
-    Tuning tuning{.results = store_.results(id_)};
-    tuning.winner = ready_to_load(device_, problem_, winner(tuning.results));
-    tuning.untried = untried(variants_, tuning.results).size();
-    return tuning;
+  VariantTrial try_variant(std::size_t variant, std::span<const std::size_t> upcoming) override {
+    for (const std::size_t each : upcoming) start_compile(each);
+    VariantResult result;
+    if (const auto work = checked_work(variant, result))
+      blame(result, [&] { result.us = measure(device_, *work, options_.timing).us; });
+    return {.result = std::move(result)};
   }
 
-private:
-  [[nodiscard]] int cap_of(const Variant& variant) const {
-    return options_.max_registers ? options_.max_registers(variant) : 0;
-  }
-
-  [[nodiscard]] std::string method() const {
-    std::set<std::string> caps;
-    for (const Variant& variant : variants_) {
-      if (const int cap = cap_of(variant); cap != 0) caps.insert(variant_id(variant) + std::to_string(cap));
+  std::vector<VariantTrial> retime(std::span<const std::size_t> variants) override {
+    for (const std::size_t each : variants) start_compile(each);
+    std::vector<VariantTrial> trials;
+    std::vector<TimedWork> works;
+    for (const std::size_t variant : variants) {
+      std::optional<TimedWork> work = checked_work(variant, trials.emplace_back().result);
+      if (!work) return {trials.back()};
+      works.push_back(std::move(*work));
     }
-    std::string text =
-        fmt::format("library; checked {}; cold {}", static_cast<bool>(options_.check), options_.timing.cold_cache);
-    for (const std::string& cap : caps) text.append("; ").append(cap);
-    return text;
+    const std::vector<Timing> timings = measure(device_, works, options_.leader_timing);
+    for (std::size_t i = 0; i < trials.size(); ++i) trials[i].result.us = timings[i].us;
+    return trials;
   }
 
-  [[nodiscard]] PendingImage start_compile(const Variant& variant) const {
-    CompileOptions options = variant_options(problem_.options, problem_.kernel, variant, cap_of(variant), not_macros_);
-    if (options.gpu.empty()) options.gpu = device_.info().arch;
-    return Access::compiler(device_).compile_async(problem_.source, options);
-  }
-
-  /// Each compile reads the files anew, so what was compiled after an edit doesn't belong under this key.
-  void require_same_source() const {
+  void require_same_source() const override {
     const std::vector<std::string> differences = key_differences(key_, key_on(device_, problem_));
     if (differences.empty()) return;
     fail(ErrorCode::io, "stopped tuning {}: {} since the sweep began. Tune again", problem_.kernel,
          differences.front());
   }
 
-  void try_all(std::span<const Variant> variants) {
-    const std::size_t look_ahead = std::size_t{2} * usable_cores();
-    const double start_ms = now_ms();
-    std::deque<PendingImage> compiles;
-    for (std::size_t done = 0; done < variants.size(); ++done) {
-      if (done > 0 && options_.max_seconds > 0 && now_ms() - start_ms >= options_.max_seconds * 1000) return;
-      while (compiles.size() < look_ahead && done + compiles.size() < variants.size()) {
-        compiles.push_back(start_compile(variants[done + compiles.size()]));
-      }
-      require_same_source();
-      VariantResult result{.variant = variants[done], .max_registers = cap_of(variants[done])};
-      if (const auto work = checked_work(compiles.front(), result)) {
-        blame(result, [&] { result.us = measure(device_, *work, options_.timing).us; });
-      }
-      compiles.pop_front();
-      store_.append(id_, result);
-      if (options_.progress) options_.progress(result, done + 1, variants.size());
-      stop_at_fault(result);
-    }
+  void require_usable_after(const VariantResult& result) const override {
+    if (result.status != VariantStatus::faulted) return;
+    fail(
+        ErrorCode::kernel_fault,
+        "stopped tuning {} at {}: {}\nThe results so far are kept in {}. Tune again in a new process to go on after it",
+        problem_.kernel, result.variant.label(), result.reason, tuning_folder(problem_.folder).native());
+  }
+
+private:
+  void start_compile(std::size_t index) {
+    if (compiling_.contains(index)) return;
+    const Variant& variant = variants_[index];
+    CompileOptions options =
+        variant_options(problem_.options, problem_.kernel, variant, cap_of(options_, variant), not_macros_);
+    if (options.gpu.empty()) options.gpu = device_.info().arch;
+    compiling_.emplace(index, Access::compiler(device_).compile_async(problem_.source, options));
   }
 
   /// Runs a step, and makes `result` a failure if what it throws is the variant's doing.
@@ -142,14 +141,6 @@ private:
     }
   }
 
-  void stop_at_fault(const VariantResult& result) const {
-    if (result.status != VariantStatus::faulted) return;
-    fail(
-        ErrorCode::kernel_fault,
-        "stopped tuning {} at {}: {}\nThe results so far are kept in {}. Tune again in a new process to go on after it",
-        problem_.kernel, result.variant.label(), result.reason, store_.folder().native());
-  }
-
   [[nodiscard]] Kernel load(const PendingImage& compile, const Variant& variant) const {
     try {
       return device_.load(compile.get()).kernel(variant_kernel(problem_.kernel, variant));
@@ -161,7 +152,9 @@ private:
   }
 
   /// Loads the variant, runs it once and checks it. If that fails, `result` says how.
-  [[nodiscard]] std::optional<TimedWork> checked_work(const PendingImage& compile, VariantResult& result) const {
+  [[nodiscard]] std::optional<TimedWork> checked_work(std::size_t index, VariantResult& result) {
+    result = {.variant = variants_[index], .max_registers = cap_of(options_, variants_[index])};
+    const PendingImage compile = std::move(compiling_.extract(index).mapped());
     std::optional<TimedWork> checked;
     blame(result, [&] {
       const TimedWork work{.launch = [this, kernel = load(compile, result.variant), variant = result.variant](
@@ -178,49 +171,14 @@ private:
     return checked;
   }
 
-  [[nodiscard]] std::vector<VariantResult> own_leaders(std::span<const Variant> share) const {
-    std::vector<VariantResult> results = store_.results(id_);
-    if (options_.shard.count > 1) {
-      std::set<std::string> own;
-      for (const Variant& variant : share) own.insert(variant_id(variant));
-      std::erase_if(results, [&](const VariantResult& result) { return !own.contains(variant_id(result.variant)); });
-    }
-    return leaders(results, results.size());
-  }
-
-  /// A leader is checked again, since its result may be an earlier process's. If it fails, the next takes its place.
-  void conclude(std::span<const Variant> share) {
-    std::vector<VariantResult> retimed;
-    std::vector<TimedWork> works;
-    for (VariantResult& result : own_leaders(share)) {
-      if (retimed.size() == options_.leaders) break;
-      const PendingImage compile = start_compile(result.variant);
-      require_same_source();
-      result.retimed = false;
-      if (auto work = checked_work(compile, result)) {
-        works.push_back(std::move(*work));
-        retimed.push_back(std::move(result));
-      } else {
-        store_.append(id_, result);
-        stop_at_fault(result);
-      }
-    }
-    if (!works.empty()) {
-      const std::vector<Timing> timings = measure(device_, works, options_.leader_timing);
-      for (std::size_t i = 0; i < retimed.size(); ++i) retimed[i].us = timings[i].us;
-    }
-    store_.conclude(id_, retimed);
-  }
-
   const Device& device_;
   const TuningProblem& problem_;
   const TuningOptions& options_;
-  std::vector<Variant> variants_;
-  std::string id_;
+  std::span<const Variant> variants_;
   TuningKey key_;
   std::set<std::string> not_macros_;
-  TuningStore store_;
   Stream stream_;
+  std::map<std::size_t, PendingImage> compiling_;
 };
 
 }  // namespace
@@ -228,7 +186,27 @@ private:
 
 Tuning tune(const Device& device, const TuningProblem& problem, const TuningOptions& options) {
   detail::check_options(problem, options);
-  return detail::Sweep(device, problem, options).run();
+  const detail::SweepPlan plan = detail::plan_sweep(detail::enumerate_variants(options.vary, options.where),
+                                                    {.max_variants = options.max_variants,
+                                                     .has_time_limit = options.max_seconds > 0,
+                                                     .seed = options.seed,
+                                                     .shard = options.shard});
+  detail::CallbackTester tester(device, problem, options, plan.all);
+  detail::TuningStore store(problem.folder, tester.key());
+  // The caller's uploads must have ended, and a fault of its own is no variant's.
+  device.synchronize();
+  const detail::SweepOutcome outcome =
+      run_sweep(plan,
+                {.id = detail::sweep_id(plan.all, detail::method_of(options, plan.all)),
+                 .resumes = options.resume,
+                 .max_seconds = options.max_seconds,
+                 .leaders = options.leaders,
+                 .look_ahead = std::size_t{2} * detail::usable_cores(),
+                 .on_result = options.progress},
+                tester, store);
+  return {.winner = detail::ready_to_load(device, problem, outcome.winner),
+          .results = outcome.results,
+          .untried = detail::untried(plan.all, outcome.results).size()};
 }
 
 std::optional<Tuned> find_tuned(const Device& device, const TuningProblem& problem, std::string* why_not) {

@@ -1,4 +1,4 @@
-cukload_add_test(fuzz cukload_plan cukload_output)
+cukload_add_test(fuzz cukload_cli)
 target_link_options(test_fuzz PRIVATE LINKER:--wrap=sysconf)
 
 # Small images to start from. `tools/dev fuzz` uses them too.

@@ -2,15 +2,15 @@
 #include "compile/cache/entry_format.hpp"
 #include "compile/product.hpp"
 #include "fuzz/checks.hpp"
-#include "plan/keywords.hpp"
-#include "plan/plan.hpp"
-#include "plan/ttir.hpp"
+#include "job/plan/plan.hpp"
+#include "job/plan/ttir.hpp"
+#include "job/values/data_file.hpp"
+#include "job/values/npy.hpp"
+#include "job/values/npy_header.hpp"
+#include "options/argument_words.hpp"
 #include "support/archive.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
-#include "values/data_file.hpp"
-#include "values/npy.hpp"
-#include "values/npy_header.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -31,10 +31,10 @@ namespace {
 
 using detail::contains;
 
-cli::Array array_in(std::string_view bytes, Scalar expected = Scalar::none) {
+job::Array array_in(std::string_view bytes, Scalar expected = Scalar::none) {
   const detail::Descriptor file = detail::memory_file(bytes);
-  cli::ByteStream stream(file, 0);
-  return cli::read_npy(stream, expected);
+  job::ByteStream stream(file, 0);
+  return job::read_npy(stream, expected);
 }
 
 Parameter number(std::string name, Scalar scalar) {
@@ -66,12 +66,12 @@ KernelInfo kernel_for(char letter) {
 }
 
 /// Words with spaces between. An option is one word: `--grid=4`.
-cli::Request request_of(std::string_view line) {
-  cli::Request request{.folder = "/absent"};
+job::LaunchSpec request_of(std::string_view line) {
+  job::LaunchSpec request{.folder = "/absent"};
   for (const std::string_view word : detail::split(line, ' ')) {
     const std::string value(word.substr(word.find('=') + 1));
-    if (!word.empty() && !word.starts_with("--")) request.arguments.push_back(cli::with_lower_case_keyword(word));
-    if (word.starts_with("--buffer=")) request.buffers.push_back(value);
+    if (!word.empty() && !word.starts_with("--")) request.arguments.push_back(cli::parse_argument(word));
+    if (word.starts_with("--buffer=")) request.buffers.push_back(cli::parse_argument(value));
     if (word.starts_with("--grid=")) request.grid = value;
     if (word.starts_with("--block=")) request.block = value;
     if (word.starts_with("--shared=")) request.shared = value;
@@ -84,11 +84,11 @@ cli::Request request_of(std::string_view line) {
   return request;
 }
 
-void check_binding(const cli::Binding& binding, std::size_t size, const cli::Plan& plan) {
+void check_binding(const job::Binding& binding, std::size_t size, const job::BufferSet& buffers) {
   require(binding.bytes.size() == size, "a value has its parameter's size");
-  for (const cli::AddressPlace& place : binding.places) {
-    require(place.at + 8 <= size && place.buffer < plan.buffers.size(), "an address lies in its value");
-    require(place.offset <= plan.buffers[place.buffer].data.bytes().size(), "an address points into its buffer");
+  for (const job::AddressPlace& place : binding.places) {
+    require(place.at + 8 <= size && place.buffer < buffers.size(), "an address lies in its value");
+    require(place.offset <= buffers[place.buffer].data.bytes().size(), "an address points into its buffer");
   }
 }
 
@@ -102,40 +102,41 @@ detail::StoredEntry entry_in(std::string_view bytes) {
 
 bool check_npy(std::string_view input) {
   return succeeds([&] {
-    const cli::Array array = array_in(input);
+    const job::Array array = array_in(input);
     require(array.bytes().size() < input.size(), "an array is no larger than its file");
-    std::string saved = cli::npy_preamble(array.type(), array.shape());
+    std::string saved = job::npy_preamble(array.type(), array.shape());
     saved.append(reinterpret_cast<const char*>(array.bytes().data()), array.bytes().size());
-    cli::Array again;
+    job::Array again;
     require(succeeds([&] { again = array_in(saved); }) && again.type() == array.type() &&
                 again.shape() == array.shape() && std::ranges::equal(again.bytes(), array.bytes()),
             "a saved array reads back the same");
     for (const Scalar type : {Scalar::f32, Scalar::i32, Scalar::u64, Scalar::f16, Scalar::f8e4m3}) {
-      succeeds([&] { return cli::converted(array, type); });
+      succeeds([&] { return job::converted(array, type); });
     }
   });
 }
 
 bool check_arguments(std::string_view input) {
-  for (const cli::TtirParameter& param : cli::read_ttir_parameters(input, "k"))
+  for (const job::TtirParameter& param : job::read_ttir_parameters(input, "k"))
     require(param.divisor > 0, "a divisor is positive");
   const bool may_name_a_file = std::ranges::any_of(detail::split(input, ' '), [](std::string_view word) {
-    return contains(word, "/") && contains(word, ".") && cli::is_data_file(word.substr(0, word.find('\n')));
+    return contains(word, "/") && contains(word, ".") && job::is_data_file(word.substr(0, word.find('\n')));
   });
   if (input.empty() || may_name_a_file) return false;
   const KernelInfo kernel = kernel_for(input.front());
   std::vector<std::string_view> lines = detail::split(input.substr(1), '\n');
   lines.resize(3);
   return succeeds([&] {
-    cli::Plan plan = cli::make_plan(kernel, request_of(lines[0]), request_of(lines[1]));
+    job::BufferSet buffers;
+    job::Plan plan = job::make_plan(kernel, buffers, request_of(lines[0]), request_of(lines[1]));
     require(plan.params.size() == kernel.params.size(), "each parameter has a value");
-    for (std::size_t i = 0; i < plan.params.size(); ++i) check_binding(plan.params[i], kernel.params[i].size, plan);
+    for (std::size_t i = 0; i < plan.params.size(); ++i) check_binding(plan.params[i], kernel.params[i].size, buffers);
     if (lines[2].empty()) return;
     const GlobalInfo table{
         .name = "table",
         .type = {.kind = TypeKind::aggregate, .name = "float[8]", .scalar = Scalar::f32, .element_size = 4},
         .size = 32};
-    check_binding(cli::bind_global(table, lines[2], plan), table.size, plan);
+    check_binding(job::bind_global(table, std::string(lines[2]), plan, buffers), table.size, buffers);
   });
 }
 

@@ -1,20 +1,20 @@
 // The readers of files with several arrays, of tuning results and of saved benchmarks.
 #include "fuzz/checks.hpp"
+#include "job/values/npz.hpp"
+#include "job/values/safetensors.hpp"
 #include "output/saved_result.hpp"
 #include "support/os/file.hpp"
 #include "support/sha256.hpp"
 #include "support/text.hpp"
 #include "tuning/format.hpp"
 #include "tuning/ranking.hpp"
-#include "values/npz.hpp"
-#include "values/safetensors.hpp"
 
 #include <fmt/core.h>
 
 namespace cukload::fuzz {
 namespace {
 
-constexpr cli::ArrayRequest wanted{.parameter = "x", .type = Scalar::bf16};
+constexpr job::ArrayRequest wanted{.parameter = "x", .type = Scalar::bf16};
 
 /// The text with each line's checksum made right, since no mutation would get past those.
 std::string with_sound_checksums(std::string_view input) {
@@ -32,17 +32,17 @@ std::string with_sound_checksums(std::string_view input) {
 bool check_npz(std::string_view input) {
   const detail::Descriptor file = detail::memory_file(input);
   return succeeds([&] {
-    if (const auto array = cli::read_npz(file, wanted)) succeeds([&] { return cli::converted(*array, Scalar::f32); });
+    if (const auto array = job::read_npz(file, wanted)) succeeds([&] { return job::converted(*array, Scalar::f32); });
   });
 }
 
 bool check_safetensors(std::string_view input) {
   const detail::Descriptor file = detail::memory_file(input);
-  static_cast<void>(cli::is_safetensors(file));
+  static_cast<void>(job::is_safetensors(file));
   return succeeds([&] {
-    const cli::Array array = cli::read_safetensors(file, wanted);
+    const job::Array array = job::read_safetensors(file, wanted);
     require(array.bytes().size() < input.size(), "an array is no larger than its file");
-    succeeds([&] { return cli::converted(array, Scalar::f32); });
+    succeeds([&] { return job::converted(array, Scalar::f32); });
   });
 }
 

@@ -3,7 +3,7 @@
 #include "harness/check.hpp"
 #include "harness/libzip.hpp"
 #include "harness/paths.hpp"
-#include "values/number.hpp"
+#include "job/values/number.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -82,7 +82,7 @@ TEST_CASE("the seeds that are written by hand are sound") {
 
 TEST_CASE("a number is read without looking past its end") {
   const std::vector<char> text{'n', 'a', 'n'};
-  const auto number = cli::parse_number({text.data(), text.size()});
+  const auto number = job::parse_number({text.data(), text.size()});
   CHECK(std::isnan(detail::to_double(number.value_or(detail::Number::of(0.0)))));
   CHECK_FALSE(accepts("arguments", "A\n\n1,na--priority=n"));
 }

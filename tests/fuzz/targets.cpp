@@ -3,9 +3,9 @@
 #include "compile/cache/entry_format.hpp"
 #include "compile/product.hpp"
 #include "fuzz/checks.hpp"
+#include "job/values/npy_header.hpp"
 #include "support/archive.hpp"
 #include "support/os/file.hpp"
-#include "values/npy_header.hpp"
 
 #include <fmt/core.h>
 
@@ -44,10 +44,10 @@ Seeds npy_seeds(const Folders& /*folders*/) {
   const auto with_header = [&](char version, std::string_view header) {
     std::string length(version == 1 ? 2 : 4, '\0');
     length.front() = static_cast<char>(header.size());
-    return fmt::format("{}{}{}{}{}{}", cli::npy_magic, version, '\0', length, header, data);
+    return fmt::format("{}{}{}{}{}{}", job::npy_magic, version, '\0', length, header, data);
   };
-  return {cli::npy_preamble(Scalar::f32, {2, 3}) + data, cli::npy_preamble(Scalar::i64, {}) + data,
-          cli::npy_preamble(Scalar::boolean, {0, 5}),
+  return {job::npy_preamble(Scalar::f32, {2, 3}) + data, job::npy_preamble(Scalar::i64, {}) + data,
+          job::npy_preamble(Scalar::boolean, {0, 5}),
           with_header(2, "{'descr': '>c8', 'fortran_order': True, 'shape': (2, 3, 2), }\n"),
           with_header(3, R"({"shape": (4L,), "descr": "<f2", "fortran_order": False})")};
 }

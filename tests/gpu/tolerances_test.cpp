@@ -1,8 +1,8 @@
 // The default tolerances pass each right variant of the kernels in tolerances.cu, and fail each planted bug.
 
 #include "gpu/fixture.hpp"
-#include "values/compare.hpp"
-#include "values/recipe.hpp"
+#include "job/values/compare.hpp"
+#include "job/values/recipe.hpp"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,7 @@
 namespace cukload::test {
 namespace {
 
-using cli::Array;
+using job::Array;
 
 struct Problem {
   std::string_view kernel;
@@ -41,7 +41,7 @@ constexpr int right_variants = 3;
 struct Precision {
   Scalar type;
   std::string_view name;
-  cli::ToleranceRule pytorch;  ///< The defaults of `torch.testing.assert_close`, whose formula is the same.
+  job::ToleranceRule pytorch;  ///< The defaults of `torch.testing.assert_close`, whose formula is the same.
 };
 
 constexpr auto precisions = std::to_array<Precision>({{Scalar::f32, "float", {.rtol = 1.3e-6, .atol = 1e-5}},
@@ -63,7 +63,7 @@ class Suite {
 public:
   explicit Suite(const Precision& precision) : precision_(precision), module_(load(precision)) {
     for (std::uint64_t key = 1; key <= 3; ++key) {
-      const Array numbers = cli::Recipe("randn:4097K", {.type = precision.type}).make(key);
+      const Array numbers = job::ArrayRecipe("randn:4097K", {.type = precision.type}).make(key);
       inputs_.push_back(gpu().upload(numbers.bytes()));
     }
   }
@@ -114,7 +114,7 @@ TEST_CASE("the default tolerances tell right kernels from wrong ones") {
       const Array reference = suite.run(problem, "double", 1);
       for (int variant = 0; variant < std::ssize(variants); ++variant) {
         const Array result = suite.run(problem, "float", variant);
-        const cli::Comparison found = compare(result, reference, cli::default_tolerance(precision.type));
+        const job::Comparison found = compare(result, reference, job::default_tolerance(precision.type));
         const bool is_right = variant < right_variants;
         const std::string label = fmt::format(
             "{} of {}, {}: {} mismatches, relative error {:.3g}", instance(problem, precision, "float"), problem.n,

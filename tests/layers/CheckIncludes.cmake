@@ -10,6 +10,7 @@ set(below_runtime image support)
 set(below_inspect image support)
 set(below_measure runtime support)
 set(below_tuning measure compile support)
+set(below_job tuning measure inspect runtime compile source image support)
 # `Device::load` compiles what isn't machine code yet.
 set(also_in_runtime/device.cpp compile)
 
@@ -44,8 +45,8 @@ foreach(file IN LISTS files)
   endforeach()
 endforeach()
 
-# A folder of the command may include those before it here. The verbs, which are in no folder, may include all.
-set(command_folders values output plan completion options check setup product inspect run against trace profile bench tune)
+# A folder of the command may include those before it here, and `main` may include all.
+set(command_folders options output verbs)
 
 set(command ${ROOT}/tools/cukload)
 file(GLOB_RECURSE files RELATIVE ${command} ${command}/*.cpp ${command}/*.hpp)

@@ -1,2 +1,2 @@
 find_package(nlohmann_json 3.11 REQUIRED)
-cukload_add_test(page cukload_page nlohmann_json::nlohmann_json)
+cukload_add_test(page cukload_cli nlohmann_json::nlohmann_json)

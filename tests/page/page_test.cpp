@@ -1,4 +1,4 @@
-#include "inspect/page.hpp"
+#include "verbs/inspect/page/page.hpp"
 
 #include "harness/check.hpp"
 #include "page/browser.hpp"

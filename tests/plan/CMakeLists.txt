@@ -1,1 +1,1 @@
-cukload_add_test(plan cukload_plan)
+cukload_add_test(plan cukload_cli)

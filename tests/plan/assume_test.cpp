@@ -8,7 +8,7 @@ constexpr std::string_view vadd = "const f32* a, const f32* b, f32* c, i32 n";
 constexpr std::string_view gemm = "const f32* a, const f32* b, f32* c, i32 M, i32 N, i32 K";
 
 std::string line(std::string_view params, std::string_view typed = "", std::string_view by_file = "",
-                 const cli::Hints& hints = {}) {
+                 const job::LaunchHints& hints = {}) {
   return line_of(plan_for(kernel_taking(params), typed, by_file, hints));
 }
 
@@ -17,7 +17,7 @@ std::string notes(std::string_view params, std::string_view typed, std::string_v
 }
 
 TEST_CASE("a kernel with one length") {
-  const cli::Plan plan = plan_for(kernel_taking(vadd), "", "--block 256");
+  const PlannedLaunch plan = plan_for(kernel_taking(vadd), "", "--block 256");
   CHECK(line_of(plan) == "rand:1048576 rand:1048576 zeros:1048576 1048576 items 1048576 block 256");
   CHECK(plan.assumptions.size() == 5);
   CHECK(plan.notes.empty());
@@ -96,7 +96,7 @@ TEST_CASE("the file's sizes follow a typed one") {
 
 TEST_CASE("a typed seed overrides the file's") {
   const auto first = [](std::string_view typed, std::string_view by_file) {
-    return plan_for(kernel_taking("f32* x"), typed, by_file).buffers.at(0).data.at(0).bits;
+    return plan_for(kernel_taking("f32* x"), typed, by_file).buffers[0].data.at(0).bits;
   };
   CHECK(first("rand:1 --seed 5", "--seed 6") == first("rand:1", "--seed 5"));
   CHECK(first("rand:1 --seed 5", "") != first("rand:1", ""));

@@ -9,24 +9,24 @@ using Extents = std::vector<std::int64_t>;
 constexpr std::string_view mapped = "struct128 map, f32* x";
 
 TEST_CASE("a tensor map has its buffer's shape and type") {
-  const cli::Plan plan = plan_for(kernel_taking(mapped), "tma:@x:16x32:128B zeros:100x64");
+  const PlannedLaunch plan = plan_for(kernel_taking(mapped), "tma:@x:16x32:128B zeros:100x64");
   const TensorLayout layout = plan.params[0].tensor.value_or(TensorLayout{});
   CHECK(layout.shape == Extents{100, 64});
   CHECK(layout.box == Extents{16, 32});
   CHECK(layout.type == Scalar::f32);
   CHECK(layout.swizzle == Swizzle::bytes_128);
-  CHECK(plan.find_buffer("map") == plan.find_buffer("x"));
+  CHECK(plan.buffers.find("map") == plan.buffers.find("x"));
 }
 
 TEST_CASE("sizes follow a mapped buffer, which keeps its shape when they are typed") {
   const KernelInfo kernel = kernel_taking("struct128 map, i32 rows, i32 columns");
   const std::string_view by_file = "--buffer x=f32:zeros:100x64 map=tma:@x:8x8";
-  const cli::Plan plain = plan_for(kernel, "", by_file);
+  const job::Plan plain = plan_for(kernel, "", by_file);
   CHECK(plain.params[1].text == "100");
   CHECK(plain.params[2].text == "64");
-  const cli::Plan fewer = plan_for(kernel, "rows=50", by_file);
+  const PlannedLaunch fewer = plan_for(kernel, "rows=50", by_file);
   CHECK(fewer.params[2].text == "64");
-  CHECK(fewer.buffers.at(0).data.shape() == cli::Shape{100, 64});
+  CHECK(fewer.buffers[0].data.shape() == job::Shape{100, 64});
 }
 
 TEST_CASE("a wrong tensor map is refused with its parameter and the rule") {
@@ -42,8 +42,8 @@ TEST_CASE("a wrong tensor map is refused with its parameter and the rule") {
 }
 
 TEST_CASE("typed attributes override the file's, one by one") {
-  const LaunchConfig config = cli::make_plan(kernel_taking("f32* x, i32 n"), {.cluster = "2,2", .priority = "-3"},
-                                             {.cluster = "8", .dependent = true, .priority = "-1", .carveout = "25"})
+  const LaunchConfig config = plan_of(kernel_taking("f32* x, i32 n"), {.cluster = "2,2", .priority = "-3"},
+                                      {.cluster = "8", .dependent = true, .priority = "-1", .carveout = "25"})
                                   .config;
   CHECK(config.cluster == Dim3(2, 2));
   CHECK(config.dependent);
@@ -53,11 +53,11 @@ TEST_CASE("typed attributes override the file's, one by one") {
 
 TEST_CASE("a cooperative launch leaves its grid to the GPU, unless one is given") {
   const KernelInfo kernel = kernel_taking("f32* x, i32 n");
-  const LaunchConfig open = cli::make_plan(kernel, {.cooperative = true}).config;
+  const LaunchConfig open = plan_of(kernel, {.cooperative = true}).config;
   CHECK_FALSE(open.grid.given());
   CHECK_FALSE(open.items.given());
   CHECK(open.block == Dim3(256));
-  CHECK(cli::make_plan(kernel, {.grid = "7"}, {.cooperative = true}).config.grid == Dim3(7));
+  CHECK(plan_of(kernel, {.grid = "7"}, {.cooperative = true}).config.grid == Dim3(7));
 }
 
 }  // namespace

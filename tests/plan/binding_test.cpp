@@ -1,7 +1,7 @@
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
+#include "job/values/npy.hpp"
 #include "plan/kernels.hpp"
-#include "values/npy.hpp"
 
 namespace cukload::test {
 namespace {
@@ -14,12 +14,12 @@ std::string bytes_for(std::string_view params, std::string_view typed) {
 
 TEST_CASE("arguments go in order or by name") {
   for (const char* typed : {"zeros:4 2.5 4", "count=4 zeros:4 2.5", "arg1=2.5 out=zeros:4 4"}) {
-    const cli::Plan plan = plan_for(kernel_taking(gain), typed);
+    const PlannedLaunch plan = plan_for(kernel_taking(gain), typed);
     CHECK(line_of(plan) == "zeros:4 2.5 4 items 4");
     CHECK(hex_of(plan.params[0]) == "0010000000000000");
     CHECK(hex_of(plan.params[1]) == "00002040");
     CHECK(hex_of(plan.params[2]) == "0400000000000000");
-    CHECK(plan.find_buffer("arg0") == 0);
+    CHECK(plan.buffers.find("arg0") == 0);
   }
   check_refused(gain, "zeros:4 out=ones:4", {"out is given twice"});
   check_refused(gain, "count=1 arg2=1", {"count is given twice"});
@@ -69,7 +69,7 @@ TEST_CASE("where the image knows little, spelling decides and sizes are checked"
 }
 
 TEST_CASE("structs are laid out as C++ does") {
-  const cli::Plan width =
+  const job::Plan width =
       plan_for(kernel_taking("i8 tag, struct16 s, i64* out, i16 bias"), "1 i64:10,i64:50 zeros:1 2 --grid 1 --block 1");
   CHECK(hex_of(width.params[1]) == "0a000000000000003200000000000000");
   CHECK(hex_of(width.params[3]) == "0200");
@@ -89,7 +89,7 @@ TEST_CASE("vector types take their components") {
   kernel.params[0].type.scalar = Scalar::i32;
   kernel.params[1].type.name = "dim3";
   kernel.params[2].type.element_size = 16;
-  const cli::Plan plan = plan_for(kernel, "1,2 7 iota:3");
+  const PlannedLaunch plan = plan_for(kernel, "1,2 7 iota:3");
   CHECK(hex_of(plan.params[0]) == "0100000002000000");
   CHECK(hex_of(plan.params[1]) == "070000000100000001000000");
   CHECK(plan.buffers[0].data.count() == 12);
@@ -99,10 +99,10 @@ TEST_CASE("vector types take their components") {
 
 TEST_CASE("a pointer may point into another's buffer") {
   constexpr std::string_view three = "f32* a, f32* b, const f32* c, i32 n";
-  const cli::Plan plan = plan_for(kernel_taking(three), "@b+1 @c+2 iota:10");
+  const PlannedLaunch plan = plan_for(kernel_taking(three), "@b+1 @c+2 iota:10");
   CHECK(line_of(plan) == "@b+1 @c+2 iota:10 7 items 7");
   CHECK(hex_of(plan.params[0]) == "0c10000000000000");
-  CHECK_FALSE(plan.buffers.at(0).read_only);
+  CHECK_FALSE(plan.buffers[0].read_only);
   CHECK(bytes_for(three, "null n=1") == "0000000000000000");
   check_refused(three, "@c+11 null iota:10", {"only 10 elements"});
   check_refused(three, "@b @a n=1", {"'@b'", "no buffer"});
@@ -112,26 +112,27 @@ TEST_CASE("a pointer may point into another's buffer") {
 
 TEST_CASE("a file's data is found beside it, and converted with a note") {
   const Scratch scratch;
-  scratch.write("x.npy", cli::npy_bytes(cli::Array::zeros(Scalar::f64, {5})));
-  const cli::Request by_file{.arguments = {"x.npy"}, .folder = scratch.path()};
-  const cli::Plan plan = cli::make_plan(kernel_taking("f32* x, i32 n"), {}, by_file);
+  scratch.write("x.npy", job::npy_bytes(job::Array::zeros(Scalar::f64, {5})));
+  const job::LaunchSpec by_file{.arguments = {{.value = "x.npy"}}, .folder = scratch.path()};
+  const PlannedLaunch plan = plan_of(kernel_taking("f32* x, i32 n"), {}, by_file);
   CHECK(line_of(plan) == "x.npy 5 items 5");
   check_contains(notes_of(plan), {"f64", "converted to f32"});
 }
 
 TEST_CASE("globals") {
-  cli::Plan plan = plan_for(kernel_taking("f32* x"), "zeros:4");
+  PlannedLaunch plan = plan_for(kernel_taking("f32* x"), "zeros:4");
   const GlobalInfo step{.name = "step", .type = {.kind = TypeKind::scalar, .scalar = Scalar::i32}, .size = 4};
   const GlobalInfo taps{.name = "taps", .type = {TypeKind::aggregate, "short[3]", Scalar::i16, 2}, .size = 6};
   const GlobalInfo table{.name = "table", .type = {TypeKind::pointer, "float*", Scalar::f32, 4}, .size = 8};
-  CHECK(hex_of(cli::bind_global(step, "9", plan)) == "09000000");
-  CHECK(hex_of(cli::bind_global({.name = "bare", .size = 4}, "9", plan)) == "09000000");
-  CHECK(hex_of(cli::bind_global(taps, "iota:3", plan)) == "000001000200");
-  CHECK(hex_of(cli::bind_global(taps, "7,8", plan)) == "070008000000");
+  CHECK(hex_of(job::bind_global(step, "9", plan, plan.buffers)) == "09000000");
+  CHECK(hex_of(job::bind_global({.name = "bare", .size = 4}, "9", plan, plan.buffers)) == "09000000");
+  CHECK(hex_of(job::bind_global(taps, "iota:3", plan, plan.buffers)) == "000001000200");
+  CHECK(hex_of(job::bind_global(taps, "7,8", plan, plan.buffers)) == "070008000000");
   check_contains(notes_of(plan), {"2 of its 3 elements"});
-  CHECK(hex_of(cli::bind_global(table, "@x+1", plan)) == "0410000000000000");
-  CHECK(hex_of(cli::bind_global(table, "ones:2", plan)) == "0020000000000000");
-  check_error(ErrorCode::bad_argument, {"taps", "room for 3"}, [&] { (void)cli::bind_global(taps, "iota:4", plan); });
+  CHECK(hex_of(job::bind_global(table, "@x+1", plan, plan.buffers)) == "0410000000000000");
+  CHECK(hex_of(job::bind_global(table, "ones:2", plan, plan.buffers)) == "0020000000000000");
+  check_error(ErrorCode::bad_argument, {"taps", "room for 3"},
+              [&] { (void)job::bind_global(taps, "iota:4", plan, plan.buffers); });
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "harness/check.hpp"
-#include "plan/expand.hpp"
+#include "job/plan/expand.hpp"
+#include "job/plan/launch_shape.hpp"
 #include "plan/kernels.hpp"
-#include "plan/launch_shape.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {
@@ -15,9 +15,9 @@ std::string line_for(std::string_view params, std::string_view typed, std::strin
 }
 
 TEST_CASE("expressions become numbers wherever one stands, and all else stays") {
-  cli::Names names;
-  for (const char* definition : {"M=2", "K=3", "N=5", "nx=7", "max_len=9"}) cli::define(names, definition);
-  const cli::Target pointer{.name = "p", .type = {.kind = TypeKind::pointer}, .size = 8};
+  job::NameTable names;
+  for (const char* definition : {"M=2", "K=3", "N=5", "nx=7", "max_len=9"}) job::define(names, definition);
+  const job::ValueTarget pointer{.name = "p", .type = {.kind = TypeKind::pointer}, .size = 8};
   const std::map<std::string, std::string> cases{{"zeros:N*K", "zeros:15"},
                                                  {"rand:MxK", "rand:2x3"},
                                                  {"rand:(M*K)xN", "rand:6x5"},
@@ -29,13 +29,13 @@ TEST_CASE("expressions become numbers wherever one stands, and all else stays") 
                                                  {"N,cdiv(N,2),1e3", "5,3,1e3"},
                                                  {"@x+N*2", "@x+10"},
                                                  {"tma:@x:MxK:128B", "tma:@x:2x3:128B"}};
-  for (const auto& entry : cases) CHECK(cli::expanded(pointer, entry.first, names) == entry.second);
+  for (const auto& entry : cases) CHECK(job::expanded(pointer, entry.first, names) == entry.second);
   for (const char* text : {"a-b.npy", "N.npy", "N/2.bin", "null", "@N", "tex:@x", "notes.txt", "randm:N"}) {
-    CHECK(cli::expanded(pointer, text, names) == text);
+    CHECK(job::expanded(pointer, text, names) == text);
   }
-  const cli::Target fields{.name = "s", .type = {.kind = TypeKind::aggregate}, .size = 24};
-  CHECK(cli::expanded(fields, "i64:N/2,f32:N/2,@x+M", names) == "i64:2,f32:2.5,@x+2");
-  for (const char* text : {"relu", "Mode::relu", "hex:0a"}) CHECK(cli::expanded(fields, text, names) == text);
+  const job::ValueTarget fields{.name = "s", .type = {.kind = TypeKind::aggregate}, .size = 24};
+  CHECK(job::expanded(fields, "i64:N/2,f32:N/2,@x+M", names) == "i64:2,f32:2.5,@x+2");
+  for (const char* text : {"relu", "Mode::relu", "hex:0a"}) CHECK(job::expanded(fields, text, names) == text);
 }
 
 TEST_CASE("expressions may come in any order, and shape the launch") {
@@ -47,7 +47,7 @@ TEST_CASE("expressions may come in any order, and shape the launch") {
 
 TEST_CASE("a typed size carries through the file's expressions, with nothing to note") {
   const std::string_view by_file = "out=zeros:N*C in=rand:NxC N=8 C=64 --grid N --block C --shared 4*C";
-  const cli::Plan plan = plan_for(kernel_taking(norm), "N=100", by_file);
+  const PlannedLaunch plan = plan_for(kernel_taking(norm), "N=100", by_file);
   CHECK(line_of(plan) == "zeros:6400 rand:100x64 100 64 grid 100 block 64 shared 256");
   CHECK(notes_of(plan).empty());
   CHECK(line_for(norm, "in=ones:3x32", by_file) == "zeros:96 ones:3x32 3 32 grid 3 block 32 shared 128");
@@ -63,14 +63,14 @@ TEST_CASE("expressions may use what is assumed") {
 }
 
 TEST_CASE("typed macros override the file's, and the plan keeps every name") {
-  cli::Request typed;
-  cli::Request by_file{.arguments = {"n=TILE*DEPTH"}, .block = "TILE"};
-  cli::define(typed.names, "TILE=64");
-  for (const char* definition : {"TILE=32", "DEPTH=2"}) cli::define(by_file.names, definition);
-  cli::Plan plan = cli::make_plan(kernel_taking(line), typed, by_file);
-  CHECK(cli::evaluate_integer("n+arg2+block.x+DEPTH", plan.names) == 322);
+  job::LaunchSpec typed;
+  job::LaunchSpec by_file{.arguments = {{.name = "n", .value = "TILE*DEPTH"}}, .block = "TILE"};
+  job::define(typed.names, "TILE=64");
+  for (const char* definition : {"TILE=32", "DEPTH=2"}) job::define(by_file.names, definition);
+  PlannedLaunch plan = plan_of(kernel_taking(line), typed, by_file);
+  CHECK(job::evaluate_integer("n+arg2+block.x+DEPTH", plan.names) == 322);
   const GlobalInfo global{.name = "g", .type = {.kind = TypeKind::scalar, .scalar = Scalar::i32}, .size = 4};
-  CHECK(cli::bind_global(global, "n-1", plan).text == "127");
+  CHECK(job::bind_global(global, "n-1", plan, plan.buffers).text == "127");
 }
 
 TEST_CASE("a wrong expression names its parameter and points at the spot") {

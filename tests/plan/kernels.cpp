@@ -1,7 +1,7 @@
 #include "plan/kernels.hpp"
 
 #include "harness/check.hpp"
-#include "plan/launch_shape.hpp"
+#include "options/argument_words.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -29,15 +29,15 @@ Parameter parameter_of(std::string_view text) {
   return param;
 }
 
-cli::Request request_of(std::string_view line) {
-  cli::Request request;
+job::LaunchSpec request_of(std::string_view line) {
+  job::LaunchSpec request;
   if (line.empty()) return request;
   const auto words = detail::split(line, ' ');
   for (std::size_t index = 0; index < words.size(); ++index) {
     const std::string_view word = words[index];
     const std::string value(word.starts_with("--") ? words.at(++index) : word);
-    if (!word.starts_with("--")) request.arguments.push_back(value);
-    if (word == "--buffer") request.buffers.push_back(value);
+    if (!word.starts_with("--")) request.arguments.push_back(cli::parse_argument(value));
+    if (word == "--buffer") request.buffers.push_back(cli::parse_argument(value));
     if (word == "--grid") request.grid = value;
     if (word == "--block") request.block = value;
     if (word == "--shared") request.shared = value;
@@ -56,30 +56,37 @@ KernelInfo kernel_taking(std::string_view params) {
   return kernel;
 }
 
-cli::Plan plan_for(const KernelInfo& kernel, std::string_view typed, std::string_view by_file,
-                   const cli::Hints& hints) {
-  return cli::make_plan(kernel, request_of(typed), request_of(by_file), hints);
+PlannedLaunch plan_of(const KernelInfo& kernel, const job::LaunchSpec& typed, const job::LaunchSpec& by_file,
+                      const job::LaunchHints& hints) {
+  job::BufferSet buffers;
+  job::Plan plan = job::make_plan(kernel, buffers, typed, by_file, hints);
+  return {std::move(plan), std::move(buffers)};
 }
 
-std::string line_of(const cli::Plan& plan) {
+PlannedLaunch plan_for(const KernelInfo& kernel, std::string_view typed, std::string_view by_file,
+                       const job::LaunchHints& hints) {
+  return plan_of(kernel, request_of(typed), request_of(by_file), hints);
+}
+
+std::string line_of(const job::Plan& plan) {
   std::vector<std::string> words;
   words.reserve(plan.params.size());
-  for (const cli::Binding& param : plan.params) words.push_back(param.text);
-  if (plan.config.items.given()) words.push_back("items " + cli::extents_text(plan.config.items));
-  if (plan.config.grid.given()) words.push_back("grid " + cli::extents_text(plan.config.grid));
-  if (plan.config.block.given()) words.push_back("block " + cli::extents_text(plan.config.block));
+  for (const job::Binding& param : plan.params) words.push_back(param.text);
+  if (plan.config.items.given()) words.push_back("items " + job::extents_text(plan.config.items));
+  if (plan.config.grid.given()) words.push_back("grid " + job::extents_text(plan.config.grid));
+  if (plan.config.block.given()) words.push_back("block " + job::extents_text(plan.config.block));
   if (plan.config.shared_bytes != 0) words.push_back(fmt::format("shared {}", plan.config.shared_bytes));
   return detail::join(words, " ");
 }
 
-std::string hex_of(const cli::Binding& binding) {
+std::string hex_of(const job::Binding& binding) {
   const std::vector<std::uint64_t> addresses{0x1000, 0x2000, 0x3000};
   std::string hex;
   for (const std::byte byte : binding.resolved(addresses)) hex += fmt::format("{:02x}", static_cast<int>(byte));
   return hex;
 }
 
-std::string notes_of(const cli::Plan& plan) { return detail::join(plan.notes, "\n"); }
+std::string notes_of(const job::Plan& plan) { return detail::join(plan.notes, "\n"); }
 
 void check_refused(std::string_view params, std::string_view typed, std::initializer_list<std::string_view> parts) {
   check_error(ErrorCode::bad_argument, parts, [&] { (void)plan_for(kernel_taking(params), typed); });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/plan.hpp"
+#include "job/plan/plan.hpp"
 
 #include <initializer_list>
 #include <string>
@@ -12,17 +12,24 @@ namespace cukload::test {
 /// "int8" is PTX's integer and "struct16" an aggregate. Names may be left out.
 [[nodiscard]] KernelInfo kernel_taking(std::string_view params);
 
+struct PlannedLaunch : job::Plan {
+  job::BufferSet buffers{};
+};
+
+[[nodiscard]] PlannedLaunch plan_of(const KernelInfo& kernel, const job::LaunchSpec& typed,
+                                    const job::LaunchSpec& by_file = {}, const job::LaunchHints& hints = {});
+
 /// Both lines are words with spaces between, as on a command line.
-[[nodiscard]] cli::Plan plan_for(const KernelInfo& kernel, std::string_view typed, std::string_view by_file = "",
-                                 const cli::Hints& hints = {});
+[[nodiscard]] PlannedLaunch plan_for(const KernelInfo& kernel, std::string_view typed, std::string_view by_file = "",
+                                     const job::LaunchHints& hints = {});
 
 /// The plan as a command line: "zeros:4 2.5 4 grid 1 block 4".
-[[nodiscard]] std::string line_of(const cli::Plan& plan);
+[[nodiscard]] std::string line_of(const job::Plan& plan);
 
 /// The bytes in hex, with buffer i at address (i + 1) * 0x1000.
-[[nodiscard]] std::string hex_of(const cli::Binding& binding);
+[[nodiscard]] std::string hex_of(const job::Binding& binding);
 
-[[nodiscard]] std::string notes_of(const cli::Plan& plan);
+[[nodiscard]] std::string notes_of(const job::Plan& plan);
 
 void check_refused(std::string_view params, std::string_view typed, std::initializer_list<std::string_view> parts);
 

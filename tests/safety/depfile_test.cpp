@@ -1,5 +1,5 @@
 // A depfile means to make and to ninja what was built from what, and nothing else.
-#include "product/depfile.hpp"
+#include "verbs/compile/depfile.hpp"
 
 #include "command/support/outcome.hpp"
 

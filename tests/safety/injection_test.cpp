@@ -1,7 +1,7 @@
 // Names and text from a file stay text: in a terminal, in JSON and on other programs' command lines.
 #include "command/machines.hpp"
 #include "output/console.hpp"
-#include "run/printf_capture.hpp"
+#include "output/printf_capture.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
 

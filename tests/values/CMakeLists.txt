@@ -1,1 +1,1 @@
-cukload_add_test(values cukload_values)
+cukload_add_test(values cukload_job)

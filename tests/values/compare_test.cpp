@@ -1,16 +1,16 @@
-#include "values/compare.hpp"
+#include "job/values/compare.hpp"
 
 #include "harness/check.hpp"
-#include "values/recipe.hpp"
+#include "job/values/recipe.hpp"
 
 namespace cukload::test {
 namespace {
 
-using cli::Array;
-using cli::compare;
-using cli::Comparison;
+using job::Array;
+using job::compare;
+using job::Comparison;
 
-Array make(std::string_view text, Scalar type = Scalar::f32) { return cli::Recipe(text, {.type = type}).make(1); }
+Array make(std::string_view text, Scalar type = Scalar::f32) { return job::ArrayRecipe(text, {.type = type}).make(1); }
 
 std::string worst_of(const Comparison& found) {
   if (!found.worst) return "none";
@@ -26,7 +26,7 @@ TEST_CASE("the worst mismatch is the one furthest outside the tolerance") {
 }
 
 TEST_CASE("a NaN matches only a NaN, and an infinity only itself") {
-  const cli::ToleranceRule loose{.rtol = 10, .atol = 1e30};
+  const job::ToleranceRule loose{.rtol = 10, .atol = 1e30};
   CHECK(compare(make("nan,inf,-inf,-0"), make("nan,inf,-inf,0", Scalar::f64), {}).passed());
   const Comparison found = compare(make("1,nan,inf,1,1"), make("1,1,-inf,nan,inf"), loose);
   CHECK_EQ(found.mismatches, 4);
@@ -35,7 +35,7 @@ TEST_CASE("a NaN matches only a NaN, and an infinity only itself") {
 }
 
 TEST_CASE("neither side is rounded") {
-  const cli::ToleranceRule exact = cli::default_tolerance(Scalar::i64);
+  const job::ToleranceRule exact = job::default_tolerance(Scalar::i64);
   CHECK_FALSE(compare(make("9007199254740993", Scalar::i64), make("9007199254740992", Scalar::i64), exact).passed());
   CHECK_FALSE(compare(make("-1", Scalar::i64), make("18446744073709551615", Scalar::u64), exact).passed());
   CHECK_FALSE(compare(make("2", Scalar::i32), make("2.25"), exact).passed());
@@ -45,13 +45,13 @@ TEST_CASE("neither side is rounded") {
 TEST_CASE("each floating type's default allows for rounding to it, and not for much more") {
   const Array exact = make("rand:70000:1..4", Scalar::f64);
   for (const Scalar type : {Scalar::f32, Scalar::f16, Scalar::bf16, Scalar::f8e4m3, Scalar::f8e5m2}) {
-    CHECK(compare(cli::converted(exact, type), exact, cli::default_tolerance(type)).passed());
-    CHECK_FALSE(compare(make("3", type), make("2"), cli::default_tolerance(type)).passed());
+    CHECK(compare(job::converted(exact, type), exact, job::default_tolerance(type)).passed());
+    CHECK_FALSE(compare(make("3", type), make("2"), job::default_tolerance(type)).passed());
   }
 }
 
 bool agrees(const Array& actual, const Array& expected) {
-  return compare(actual, expected, cli::default_tolerance(actual.type())).passed();
+  return compare(actual, expected, job::default_tolerance(actual.type())).passed();
 }
 
 TEST_CASE("the default follows the reference's typical magnitude, and huge values don't loosen it") {
@@ -99,7 +99,7 @@ TEST_CASE("one number stands for all, and a mismatch has coordinates") {
   const Comparison found = compare(actual, make("1"), {});
   CHECK_EQ(found.mismatches, 1);
   CHECK_EQ(worst_of(found), "4203: 7 for 1");
-  CHECK(found.worst.value_or(cli::Mismatch{}).coordinates == std::vector<std::size_t>{42, 3});
+  CHECK(found.worst.value_or(job::Mismatch{}).coordinates == std::vector<std::size_t>{42, 3});
   CHECK_THROWS_AS((void)compare(actual, make("1,1"), {}), Error);
 }
 

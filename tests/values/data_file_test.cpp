@@ -1,26 +1,26 @@
 // Files of several arrays, as NumPy and the safetensors package wrote them, and files under the wrong name.
 
-#include "values/data_file.hpp"
+#include "job/values/data_file.hpp"
 
 #include "harness/check.hpp"
 #include "harness/libzip.hpp"
 #include "harness/paths.hpp"
+#include "job/values/npy.hpp"
+#include "job/values/recipe.hpp"
 #include "support/os/file.hpp"
-#include "values/npy.hpp"
 #include "values/numbers.hpp"
-#include "values/recipe.hpp"
 
 namespace cukload::test {
 namespace {
 
-cli::Array load(const std::string& text, Scalar type = Scalar::none, std::string_view parameter = "p") {
-  return cli::Recipe(text, {.type = type, .name = parameter}, case_file("arrays")).make(0);
+job::Array load(const std::string& text, Scalar type = Scalar::none, std::string_view parameter = "p") {
+  return job::ArrayRecipe(text, {.type = type, .name = parameter}, case_file("arrays")).make(0);
 }
 
 void check_several_arrays(const std::string& file) {
   INFO(file);
   CHECK_EQ(numbers_of(load(file + ":weights")), "10 20 30 40");
-  CHECK(load(file + ":weights", Scalar::f32).shape() == cli::Shape{2, 2});
+  CHECK(load(file + ":weights", Scalar::f32).shape() == job::Shape{2, 2});
   CHECK_EQ(numbers_of(load(file, Scalar::none, "x")), "1 2 3 4");
   check_error(ErrorCode::bad_argument, {"FILE:NAME", "weights"}, [&] { load(file); });
   check_error(ErrorCode::bad_argument, {"did you mean 'weights'"}, [&] { load(file + ":weigths"); });
@@ -59,7 +59,7 @@ TEST_CASE("so is one of a .npz file, compressed or not" * doctest::skip(lacks_li
 
 TEST_CASE("a file is read by its content, whatever its ending") {
   const Scratch scratch;
-  const std::string npy = cli::npy_bytes(load("iota:3", Scalar::f32));
+  const std::string npy = job::npy_bytes(load("iota:3", Scalar::f32));
   for (const char* name : {"x.bin", "x.npz", "x.safetensors", "x.pt"})
     CHECK_EQ(numbers_of(load(scratch.write(name, npy), Scalar::f32)), "0 1 2");
   check_error(ErrorCode::bad_argument, {"one array", ":y"}, [&] { load((scratch / "x.bin:y").string()); });

@@ -1,4 +1,4 @@
-#include "values/expression.hpp"
+#include "job/values/expression.hpp"
 
 #include "harness/check.hpp"
 
@@ -8,9 +8,9 @@ namespace cukload::test {
 namespace {
 
 std::int64_t value_of(std::string_view text, std::initializer_list<std::string_view> definitions = {}) {
-  cli::Names names;
-  for (const std::string_view definition : definitions) cli::define(names, definition);
-  return cli::evaluate_integer(text, names);
+  job::NameTable names;
+  for (const std::string_view definition : definitions) job::define(names, definition);
+  return job::evaluate_integer(text, names);
 }
 
 void check_wrong(std::string_view text, std::initializer_list<std::string_view> parts) {
@@ -76,10 +76,10 @@ TEST_CASE("the work that an expression can ask for is bounded") {
   check_wrong(std::string(2000, '(') + "1", {"nested too deeply"});
   check_wrong(std::string(2000, '-') + "1", {"nested too deeply"});
   check_wrong(std::string(5000, '1'), {"at most 4096"});
-  cli::Names names;
-  cli::define(names, "D0=1");
-  for (int level = 1; level <= 60; ++level) cli::define(names, fmt::format("D{0}=D{1}+D{1}", level, level - 1));
-  CHECK(cli::evaluate_integer("D60", names) == std::int64_t{1} << 60);
+  job::NameTable names;
+  job::define(names, "D0=1");
+  for (int level = 1; level <= 60; ++level) job::define(names, fmt::format("D{0}=D{1}+D{1}", level, level - 1));
+  CHECK(job::evaluate_integer("D60", names) == std::int64_t{1} << 60);
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
-#include "values/npy.hpp"
+#include "job/values/npy.hpp"
 
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
+#include "job/values/recipe.hpp"
 #include "values/numbers.hpp"
-#include "values/recipe.hpp"
 
 namespace cukload::test {
 namespace {
@@ -18,10 +18,10 @@ std::string npy(const std::string& descr, const std::string& shape, const std::s
   return "\x93NUMPY"s + version + '\0' + length + header + data;
 }
 
-cli::Array load(const std::string& bytes, Scalar type = Scalar::none, const char* name = "x.npy") {
+job::Array load(const std::string& bytes, Scalar type = Scalar::none, const char* name = "x.npy") {
   const Scratch scratch;
   scratch.write(name, bytes);
-  return cli::Recipe(name, {.type = type}, scratch.path()).make(0);
+  return job::ArrayRecipe(name, {.type = type}, scratch.path()).make(0);
 }
 
 void check_damaged(const std::string& bytes, std::string_view cause) {
@@ -36,10 +36,10 @@ TEST_CASE("each version, byte order and layout of .npy") {
   CHECK(numbers_of(load(npy("'|b1'", "(2L,)", "\1\0"s))) == "true false");
   CHECK(numbers_of(load(npy("'|u1'", "(2, 3)", "\0\3\1\4\2\5"s, true))) == "0 1 2 3 4 5");
   CHECK(numbers_of(load(npy("'|u1'", "(2, 2, 2)", "\0\4\2\6\1\5\3\7"s, true))) == "0 1 2 3 4 5 6 7");
-  CHECK(load(npy("'<f8'", "(0, 3)", "", true)).shape() == cli::Shape{0, 3});
-  const cli::Array complex = load(npy("'>c8'", "(1,)", "\x3F\x80\0\0\x40\0\0\0"s));
+  CHECK(load(npy("'<f8'", "(0, 3)", "", true)).shape() == job::Shape{0, 3});
+  const job::Array complex = load(npy("'>c8'", "(1,)", "\x3F\x80\0\0\x40\0\0\0"s));
   CHECK(numbers_of(complex) == "1 2");
-  CHECK(complex.shape() == cli::Shape{1, 2});
+  CHECK(complex.shape() == job::Shape{1, 2});
 }
 
 TEST_CASE("another dtype is converted where every number fits") {
@@ -63,7 +63,7 @@ TEST_CASE("what isn't a whole .npy of numbers is refused with the cause") {
   const std::string whole = npy("'<i2'", "(2,)", "\1\0\2\0"s);
   for (std::size_t size = 1; size < whole.size(); ++size) check_damaged(whole.substr(0, size), "cut short");
   const Scratch scratch;
-  check_error(ErrorCode::io, {"missing.npy"}, [&] { (void)cli::read_data_file(scratch / "missing.npy", {}); });
+  check_error(ErrorCode::io, {"missing.npy"}, [&] { (void)job::read_data_file(scratch / "missing.npy", {}); });
 }
 
 TEST_CASE("a .bin file holds bare numbers") {
@@ -72,7 +72,7 @@ TEST_CASE("a .bin file holds bare numbers") {
 }
 
 TEST_CASE("a written .npy has NumPy's header, and float32 for the types that NumPy lacks") {
-  const std::string bytes = cli::npy_bytes(cli::Recipe("iota:3", {.type = Scalar::bf16}).make(0));
+  const std::string bytes = job::npy_bytes(job::ArrayRecipe("iota:3", {.type = Scalar::bf16}).make(0));
   CHECK(bytes.starts_with("\x93NUMPY\1\0\x76\0{'descr': '<f4', 'fortran_order': False, 'shape': (3,), }"s));
   CHECK(bytes.size() == 128 + 12);
   CHECK(numbers_of(load(bytes)) == "0 1 2");

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "job/values/array.hpp"
 #include "support/text.hpp"
-#include "values/array.hpp"
 
 #include <string>
 #include <vector>
@@ -9,7 +9,7 @@
 namespace cukload::test {
 
 /// Every number, with spaces between.
-inline std::string numbers_of(const cli::Array& array) {
+inline std::string numbers_of(const job::Array& array) {
   std::vector<std::string> numbers;
   numbers.reserve(array.count());
   for (std::size_t index = 0; index < array.count(); ++index) numbers.push_back(detail::to_string(array.at(index)));

@@ -1,26 +1,26 @@
 #include "harness/check.hpp"
-#include "values/generate.hpp"
-#include "values/number.hpp"
+#include "job/values/generate.hpp"
+#include "job/values/number.hpp"
+#include "job/values/recipe.hpp"
+#include "job/values/summary.hpp"
 #include "values/numbers.hpp"
-#include "values/recipe.hpp"
-#include "values/summary.hpp"
 
 #include <cmath>
 
 namespace cukload::test {
 namespace {
 
-using cli::Array;
 using detail::Number;
+using job::Array;
 
-std::string read(std::string_view text, Scalar type) { return detail::to_string(cli::parse_as(text, type)); }
+std::string read(std::string_view text, Scalar type) { return detail::to_string(job::parse_as(text, type)); }
 
 Array make(std::string_view text, Scalar type = Scalar::f32, std::uint64_t key = 1) {
-  return cli::Recipe(text, {.type = type}).make(key);
+  return job::ArrayRecipe(text, {.type = type}).make(key);
 }
 
 std::string range_of(const Array& array) {
-  const cli::Summary summary = cli::summarize(array);
+  const job::Summary summary = job::summarize(array);
   return summary.min && summary.max ? detail::to_string(*summary.min) + " " + detail::to_string(*summary.max) : "none";
 }
 
@@ -38,11 +38,11 @@ TEST_CASE("every spelling of a number") {
   CHECK(read("-inf", Scalar::f32) == "-inf");
   CHECK(read("nan", Scalar::f64) == "nan");
   CHECK(read("1e-400", Scalar::f64) == "0");
-  CHECK(cli::parse_as("-0", Scalar::f32).bits == 0x8000'0000U);
-  CHECK(cli::parse_number("7") == Number::of(std::int64_t{7}));
-  CHECK(cli::parse_number("7.0") == Number::of(7.0));
+  CHECK(job::parse_as("-0", Scalar::f32).bits == 0x8000'0000U);
+  CHECK(job::parse_number("7") == Number::of(std::int64_t{7}));
+  CHECK(job::parse_number("7.0") == Number::of(7.0));
   for (const char* text : {"", "-", "K", "--1", "1,5", "0x", "1e", "1.2.3", "'a'", "1e999"}) {
-    CHECK_FALSE(cli::parse_number(text).has_value());
+    CHECK_FALSE(job::parse_number(text).has_value());
   }
 }
 
@@ -64,9 +64,9 @@ TEST_CASE("generators and lists") {
   CHECK(numbers_of(make("iota:2x2", Scalar::f8e4m3)) == "0 1 2 3");
   CHECK(numbers_of(make("1,2.5,1K")) == "1 2.5 1024");
   CHECK(numbers_of(make("5,")) == "5");
-  CHECK(make("zeros:0x10x3").shape() == cli::Shape{16, 3});
+  CHECK(make("zeros:0x10x3").shape() == job::Shape{16, 3});
   CHECK(make("rand:0").count() == 0);
-  CHECK(cli::Recipe("zeros:3", {Scalar::f32, 16}).make(0).shape() == cli::Shape{3, 4});
+  CHECK(job::ArrayRecipe("zeros:3", {Scalar::f32, 16}).make(0).shape() == job::Shape{3, 4});
 
   check_refused("zero:4", Scalar::f32, "did you mean 'zeros'");
   check_refused("full:4", Scalar::f32, "full:N:V");
@@ -82,7 +82,7 @@ TEST_CASE("generators and lists") {
 
 TEST_CASE("random numbers depend on the seed, the name and the index alone") {
   const auto draw = [](std::string_view text, std::uint64_t seed, std::string_view name) {
-    return numbers_of(make(text, Scalar::f32, cli::random_key(seed, name)));
+    return numbers_of(make(text, Scalar::f32, job::random_key(seed, name)));
   };
   CHECK(draw("rand:3x3", 0, "a").starts_with(draw("rand:5", 0, "a")));
   CHECK(draw("randn:8", 0, "a").starts_with(draw("randn:5", 0, "a")));
@@ -94,7 +94,7 @@ TEST_CASE("random numbers have their distribution") {
   CHECK(range_of(make("rand:10K:-3..3", Scalar::i8)) == "-3 3");
   CHECK(range_of(make("rand:10K:0..255", Scalar::u8)) == "0 255");
   CHECK(range_of(make("rand:10K:-2..-1", Scalar::f8e5m2)) == "-2 -1");
-  CHECK(cli::summarize(make("rand:1K:-1e308..1e308", Scalar::f64)).infinities == 0);
+  CHECK(job::summarize(make("rand:1K:-1e308..1e308", Scalar::f64)).infinities == 0);
   const auto moment = [](const Array& array, int order) {
     double sum = 0;
     for (std::size_t i = 0; i < array.count(); ++i) sum += std::pow(detail::to_double(array.at(i)), order);
@@ -107,30 +107,30 @@ TEST_CASE("random numbers have their distribution") {
 }
 
 TEST_CASE("narrowing keeps what fits and names the first number that doesn't") {
-  CHECK(numbers_of(cli::converted(make("0.1,nan,-inf", Scalar::f64), Scalar::f32)) == "0.1 nan -inf");
-  CHECK(numbers_of(cli::converted(make("-2G,7", Scalar::i64), Scalar::i32)) == "-2147483648 7");
+  CHECK(numbers_of(job::converted(make("0.1,nan,-inf", Scalar::f64), Scalar::f32)) == "0.1 nan -inf");
+  CHECK(numbers_of(job::converted(make("-2G,7", Scalar::i64), Scalar::i32)) == "-2147483648 7");
   check_error(ErrorCode::bad_argument, {"index 1", "largest f32"},
-              [] { (void)cli::converted(make("1,-1e39", Scalar::f64), Scalar::f32); });
+              [] { (void)job::converted(make("1,-1e39", Scalar::f64), Scalar::f32); });
   check_error(ErrorCode::bad_argument, {"index 2", "2147483648 is outside"},
-              [] { (void)cli::converted(make("1,2,2G", Scalar::i64), Scalar::i32); });
+              [] { (void)job::converted(make("1,2,2G", Scalar::i64), Scalar::i32); });
 }
 
 TEST_CASE("a summary counts NaNs apart") {
   for (const Scalar type : {Scalar::f8e5m2, Scalar::f16, Scalar::bf16, Scalar::f32, Scalar::f64}) {
     const Array array = make("nan,-1,-4,inf,2,-nan", type);
-    const cli::Summary summary = cli::summarize(array, 3);
+    const job::Summary summary = job::summarize(array, 3);
     CHECK(range_of(array) == "-4 inf");
     CHECK(summary.first.size() == 3);
     CHECK(summary.nans == 2);
     CHECK(summary.infinities == 1);
   }
-  CHECK(cli::summarize(make("448,nan", Scalar::f8e4m3)).infinities == 0);
+  CHECK(job::summarize(make("448,nan", Scalar::f8e4m3)).infinities == 0);
   CHECK(range_of(make("nan,nan")) == "none");
   CHECK(range_of(make("zeros:0")) == "none");
   CHECK(range_of(make("iota:40000")) == "0 39999");
   CHECK(range_of(make("1,18446744073709551615", Scalar::u64)) == "1 18446744073709551615");
-  CHECK(cli::count_changed(make("nan,0,1"), make("nan,-0,2")) == 2);
-  CHECK(cli::count_changed(make("iota:40000"), make("zeros:40000")) == 39999);
+  CHECK(job::count_changed(make("nan,0,1"), make("nan,-0,2")) == 2);
+  CHECK(job::count_changed(make("iota:40000"), make("zeros:40000")) == 39999);
 }
 
 }  // namespace

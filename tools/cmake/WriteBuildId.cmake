@@ -1,6 +1,7 @@
-# Writes a digest of every file under FOLDER to the header OUTPUT. The version number alone would let a
+# Writes a digest of the library's files under FOLDER to the header OUTPUT. The version number alone would let a
 # changed library take an older one's cache entries.
 file(GLOB_RECURSE files ${FOLDER}/*)
+list(FILTER files EXCLUDE REGEX "/src/job/")
 set(digests "")
 foreach(file IN LISTS files)
   file(SHA256 ${file} digest)

@@ -1,29 +1,38 @@
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
-add_subdirectory(values)
-add_subdirectory(plan)
-add_subdirectory(output)
-add_subdirectory(check)
-add_subdirectory(inspect/page)
+# All of the command but `main`, so that tests can link it.
+cukload_sources(sources options options/completion output output/trace
+  verbs verbs/bench verbs/compile verbs/inspect verbs/inspect/page verbs/profile verbs/run verbs/shared verbs/tune)
+add_library(cukload_cli STATIC ${sources})
+cukload_target_defaults(cukload_cli)
+set_target_properties(cukload_cli PROPERTIES UNITY_BUILD ${CUKLOAD_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+target_include_directories(cukload_cli PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(cukload_cli PUBLIC cukload_job nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
+# CLI11 is slow to compile, and this is the one file that includes it.
+set_property(SOURCE options/parser.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
-cukload_sources(sources ${CMAKE_CURRENT_SOURCE_DIR} against bench completion inspect options product profile run setup trace tune)
+cukload_sources(sources .)
 add_executable(cukload_command ${sources})
 add_executable(cukload::command ALIAS cukload_command)
 cukload_target_defaults(cukload_command)
 set_target_properties(cukload_command PROPERTIES OUTPUT_NAME cukload)
-target_link_libraries(cukload_command PRIVATE cukload_check cukload_page cukload_plan CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(cukload_command PRIVATE cukload_cli)
 add_dependencies(cukload_command cukload_worker)
 
+# Compiles the files in `folder` that follow into the command, as string literals in the header `name`.h.
+function(cukload_embed_texts name folder)
+  set(script ${PROJECT_SOURCE_DIR}/tools/cmake/EmbedTexts.cmake)
+  list(TRANSFORM ARGN PREPEND ${folder}/ OUTPUT_VARIABLE files)
+  add_custom_command(OUTPUT generated/${name}.h
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/${folder} "-DFILES=${ARGN}"
+      -DOUTPUT=generated/${name}.h -P ${script}
+    DEPENDS ${files} ${script} VERBATIM)
+  add_custom_target(cukload_${name} DEPENDS generated/${name}.h)
+  add_dependencies(cukload_generated cukload_${name})
+  add_dependencies(cukload_cli cukload_${name})
+endfunction()
+
 # `cukload completion` prints the same scripts that are installed.
-set(scripts script.sh script.zsh script.fish)
-list(TRANSFORM scripts PREPEND completion/ OUTPUT_VARIABLE script_files)
-set(embed_script ${PROJECT_SOURCE_DIR}/tools/cmake/EmbedTexts.cmake)
-add_custom_command(OUTPUT generated/completion_scripts.h
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/completion "-DFILES=${scripts}"
-    -DOUTPUT=generated/completion_scripts.h -P ${embed_script}
-  DEPENDS ${script_files} ${embed_script} VERBATIM)
-add_custom_target(cukload_completion_scripts DEPENDS generated/completion_scripts.h)
-add_dependencies(cukload_generated cukload_completion_scripts)
-add_dependencies(cukload_command cukload_completion_scripts)
-set_property(SOURCE completion/scripts.cpp PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
+cukload_embed_texts(completion_scripts options/completion script.sh script.zsh script.fish)
+cukload_embed_texts(page_texts verbs/inspect/page page.html page.css overview.js panes.js main.js)

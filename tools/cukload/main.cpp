@@ -1,10 +1,11 @@
 #include "output/console.hpp"
-#include "setup/named_files.hpp"
-#include "setup/process_end.hpp"
+#include "output/explain.hpp"
+#include "process_end.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
-#include "tune/protocol.hpp"
-#include "verbs.hpp"
+#include "verbs/shared/named_files.hpp"
+#include "verbs/tune/protocol.hpp"
+#include "verbs/verbs.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -91,6 +92,8 @@ Status run_command(const std::vector<std::string>& words) {
     handle_interruptions();
     dispatch(options, document);
     if (options.verb == Verb::help) json = false;
+  } catch (const job::KernelChoiceNeeded& error) {
+    status = report(with_commands(error, words), document);
   } catch (const Error& error) {
     status = report(error, document);
   } catch (const std::bad_alloc&) {

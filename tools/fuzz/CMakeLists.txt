@@ -3,7 +3,7 @@
 add_library(cukload_fuzz_entry OBJECT main.cpp)
 cukload_target_defaults(cukload_fuzz_entry)
 target_include_directories(cukload_fuzz_entry PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(cukload_fuzz_entry PUBLIC cukload_plan cukload_output)
+target_link_libraries(cukload_fuzz_entry PUBLIC cukload_cli)
 set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS
   CUKLOAD_SOURCE_DIR="${PROJECT_SOURCE_DIR}" CUKLOAD_BINARY_DIR="${PROJECT_BINARY_DIR}")
 if(NOT (CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CUKLOAD_SANITIZE MATCHES "address"))

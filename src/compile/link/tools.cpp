@@ -37,7 +37,7 @@ void resolve(const SharedLibrary& library, Function*& function, const char* name
   if (function == nullptr) library.require(function, name);
 }
 
-std::string as_text(std::string bytes) {
+std::string without_terminator(std::string bytes) {
   bytes.resize(std::min(bytes.size(), bytes.find('\0')));
   return bytes;
 }
@@ -90,8 +90,8 @@ struct JitLink::Api {
     }
 
     [[nodiscard]] std::string log() const {
-      return as_text(fetch(api->nvJitLinkGetErrorLogSize, api->nvJitLinkGetErrorLog)) + '\n' +
-             as_text(fetch(api->nvJitLinkGetInfoLogSize, api->nvJitLinkGetInfoLog));
+      return without_terminator(fetch(api->nvJitLinkGetErrorLogSize, api->nvJitLinkGetErrorLog)) + '\n' +
+             without_terminator(fetch(api->nvJitLinkGetInfoLogSize, api->nvJitLinkGetInfoLog));
     }
 
     const Api* api;
@@ -154,7 +154,7 @@ struct JitLink::Api {
     }
     if (nvJitLinkComplete(link.handle) != NVJITLINK_SUCCESS) return {.log = link.log()};
     std::string output = std::ranges::count(options, "-ptx") != 0
-                             ? as_text(link.fetch(nvJitLinkGetLinkedPtxSize, nvJitLinkGetLinkedPtx))
+                             ? without_terminator(link.fetch(nvJitLinkGetLinkedPtxSize, nvJitLinkGetLinkedPtx))
                              : link.fetch(nvJitLinkGetLinkedCubinSize, nvJitLinkGetLinkedCubin);
     return {.succeeded = !output.empty(), .output = std::move(output), .log = link.log()};
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The texts in stand_ins/, indexed by the names that they declare. docs/host-headers.md describes their format.
+// The texts in stand_ins/, indexed by the names that they declare. docs/architecture.md describes their format.
 
 #include "support/text.hpp"
 

@@ -1,7 +1,7 @@
+#include "job/values/number.hpp"
 #include "options/groups.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
-#include "values/number.hpp"
 
 #include <cmath>
 
@@ -11,7 +11,7 @@ namespace {
 using detail::fail;
 
 double parse_positive(const std::string& text) {
-  const double number = to_double(parse_as(text, Scalar::f64));
+  const double number = to_double(job::parse_as(text, Scalar::f64));
   if (!std::isfinite(number) || number <= 0) fail(ErrorCode::bad_option, "{} is not a positive number", text);
   return number;
 }
@@ -20,31 +20,32 @@ double parse_percent(const std::string& text) {
   return parse_positive(text.ends_with('%') ? text.substr(0, text.size() - 1) : text);
 }
 
-TimerChoice parse_timer(const std::string& text) {
-  if (text == "cupti") return TimerChoice::cupti;
-  if (text == "events") return TimerChoice::events;
+job::TimerChoice parse_timer(const std::string& text) {
+  if (text == "cupti") return job::TimerChoice::cupti;
+  if (text == "events") return job::TimerChoice::events;
   if (text != "auto") fail(ErrorCode::bad_option, "write auto, cupti or events, not '{}'", text);
-  return TimerChoice::automatic;
+  return job::TimerChoice::automatic;
 }
 
 }  // namespace
 
-void add_bench_options(Parser& parser, Options& options) {
+void add_bench_options(OptionParser& parser, Options& options) {
   BenchOptions& bench = options.bench;
   parser.add("--timer", "auto|cupti|events", "What times the kernel; by default CUPTI, if it is there",
-             [&](const std::string& text) { bench.timer = parse_timer(detail::lower_case(text)); });
-  parser.add_flag("--warm-cache", "Leave L2 as it is between samples", bench.warm_cache);
+             [&](const std::string& text) { bench.spec.timer = parse_timer(detail::lower_case(text)); });
+  parser.add_flag("--warm-cache", "Leave L2 as it is between samples", bench.spec.warm_cache);
   parser.add("--max-seconds", "SECONDS", "Stop sampling after this long, stable or not; by default 1",
              [&](const std::string& text) {
-               bench.max_seconds = parse_positive(text);
-               if (bench.max_seconds > 86'400) fail(ErrorCode::bad_option, "{} seconds is more than a day", text);
+               bench.spec.max_seconds = parse_positive(text);
+               if (bench.spec.max_seconds > 86'400) fail(ErrorCode::bad_option, "{} seconds is more than a day", text);
              });
   add_timeout(parser, "Give up on a launch that takes longer", options);
   parser.add("--bytes", "EXPRESSION", "Bytes that a launch reads and writes; by default the buffers' sizes",
-             store(bench.bytes));
-  parser.add("--flops", "EXPRESSION", "Floating-point operations in a launch, such as 2*M*N*K", store(bench.flops));
-  parser.add("--peak-flops", "FLOP/S", "The peak to compare with, as for tensor cores; by default FP32's or FP64's",
-             [&](const std::string& text) { bench.peak_flops = parse_positive(text); });
+             store(bench.spec.bytes));
+  parser.add("--flops", "EXPRESSION", "Floating-point operations in a launch, such as 2*M*N*K",
+             store(bench.spec.flops));
+  parser.add("--peak-flops", "FLOP/S", "The peak to compare with; by default that of the kernel's instructions",
+             [&](const std::string& text) { bench.spec.peak_flops = parse_positive(text); });
   parser.add_flag("--transfers", "Compare pageable, staged and pinned copies; needs no FILE", bench.transfers);
   add_against(parser, "Time this kernel in turn on the same inputs, and compare its results", options);
   parser.add("--save-result", "FILE", "Write the samples, with what they were taken on", store(bench.save_result));
@@ -60,7 +61,7 @@ void check_bench_options(const Options& options) {
   const BenchOptions& bench = options.bench;
   if (options.files.empty()) {
     if (!bench.transfers) fail(ErrorCode::bad_option, "FILE is required, unless --transfers is given");
-    if (bench.save_result || bench.baseline || bench.bytes || bench.flops || !options.against.empty() ||
+    if (bench.save_result || bench.baseline || bench.spec.bytes || bench.spec.flops || !options.against.empty() ||
         options.tuned || options.show_source) {
       fail(ErrorCode::bad_option,
            "--save-result, --baseline, --bytes, --flops, --against, --tuned and --show-source are about a kernel; "
@@ -68,7 +69,7 @@ void check_bench_options(const Options& options) {
     }
   }
   if (bench.fail_if_slower && !bench.baseline) fail(ErrorCode::bad_option, "--fail-if-slower needs --baseline FILE");
-  if (bench.peak_flops && !bench.flops) fail(ErrorCode::bad_option, "--peak-flops needs --flops");
+  if (bench.spec.peak_flops && !bench.spec.flops) fail(ErrorCode::bad_option, "--peak-flops needs --flops");
 }
 
 }  // namespace cukload::cli

@@ -57,36 +57,40 @@ Choice parse_choice(std::string_view text) {
 
 /// Only a launch has names for an expression to use.
 void set_register_cap(const std::string& text, Options& options) {
-  options.tune.register_cap.reset();
-  options.compile.max_registers = 0;
+  job::BuildSpec& build = options.settings.build;
+  build.register_cap.reset();
+  build.max_registers.reset();
   const bool launches = options.verb != Verb::compile && options.verb != Verb::inspect;
   if (launches && !std::ranges::all_of(text, detail::is_digit)) {
-    options.tune.register_cap = text;
+    build.register_cap = text;
   } else {
-    options.compile.max_registers = static_cast<int>(parse_count_up_to(text, 255));
+    build.max_registers = static_cast<int>(parse_count_up_to(text, 255));
   }
 }
 
 }  // namespace
 
-void add_source_options(Parser& parser, Options& options) {
+void add_source_options(OptionParser& parser, Options& options) {
+  job::BuildSpec& build = options.settings.build;
+  std::optional<std::string>& kernel = options.settings.launch.kernel;
   parser.add("-k,--kernel", "NAME", "The kernel: a plain, qualified or mangled name, or 'fill<int,7>'",
              [&](const std::string& text) {
-               if (options.kernel && options.kernel != text) options.earlier_kernels.push_back(*options.kernel);
-               options.kernel = text;
+               if (kernel && kernel != text) options.earlier_kernels.push_back(*kernel);
+               kernel = text;
              });
   parser.add("-D,--define", "NAME[=VALUE]", "Define a macro", [&](const std::string& text) {
-    std::ranges::move(detail::split_macros(text), std::back_inserter(options.compile.defines));
+    std::ranges::move(detail::split_macros(text), std::back_inserter(build.compile.defines));
   });
   parser.add("--std", "c++NN", "The C++ standard; by default c++17",
-             [&](const std::string& text) { options.standard = detail::lower_case(text); });
+             [&](const std::string& text) { build.standard = detail::lower_case(text); });
   parser.add("--link", "FILE", "Link in source, PTX, a cubin, a fatbin, LTO-IR, an object or an archive",
-             append(options.links));
-  parser.add_flag("--lto,--dlto", "Optimise across all that is linked", options.compile.lto);
+             append(build.links));
+  parser.add_flag("--lto,--dlto", "Optimise across all that is linked", build.compile.lto);
 }
 
-void add_compile_options(Parser& parser, Options& options) {
-  CompileOptions& compile = options.compile;
+void add_compile_options(OptionParser& parser, Options& options) {
+  job::BuildSpec& build = options.settings.build;
+  CompileOptions& compile = build.compile;
   parser.add("-I,--include", "FOLDER", "Search a folder for headers", [&](const std::string& text) {
     for (std::string& folder : detail::split_paths(text)) compile.include_dirs.emplace_back(std::move(folder));
   });
@@ -106,10 +110,10 @@ void add_compile_options(Parser& parser, Options& options) {
   parser.add("-O", "LEVEL", "Ignored: under nvcc too, it is for host code only", [](const std::string& /*level*/) {});
   parser.add("--compiler", "auto|nvrtc|nvcc",
              "By default auto: NVRTC, but nvcc for a file that NVRTC can't take as it is",
-             [&](const std::string& text) { compile.compiler = parse_choice<CompilerChoice>(text); });
+             [&](const std::string& text) { build.compiler = parse_choice<CompilerChoice>(text); });
   parser.add("--dialect", "auto|nvrtc|nvcc",
              "The compiler that the source was written for; nvrtc compiles it exactly as written",
-             [&](const std::string& text) { compile.dialect = parse_choice<Dialect>(text); });
+             [&](const std::string& text) { build.dialect = parse_choice<Dialect>(text); });
   parser.add("--without-header", "NAME", "This header holds only host code, and may be left out if it isn't found",
              append(compile.without_headers));
   parser.add_flag("--show-source", "Print the text that is compiled, and do nothing else", options.show_source);
@@ -119,22 +123,26 @@ void add_compile_options(Parser& parser, Options& options) {
              [&](const std::string& text) { compile.timeout_seconds = parse_seconds(text); });
   parser.add_flag("--no-cache", "Neither read nor write the cache", options.no_cache);
   parser.add_flag("-v,--verbose", "Say why that compiler was chosen, and why the cache missed", options.verbose);
-  parser.add("--device", "N", "The GPU to use; by default 0", count_up_to(options.device, 1 << 16));
+  parser.add("--device", "N", "The GPU to use; by default 0",
+             [&](const std::string& text) { options.device = static_cast<int>(parse_count_up_to(text, 1U << 16U)); });
 }
 
-void add_output_options(Parser& parser, Options& options) {
-  parser.add("-o,--output", "OUT", "Link the files into one: a .cubin, .ptx, .fatbin or .ltoir", store(options.output));
-  parser.add("--out-dir", "FOLDER", "Compile each file by itself, into this folder", store(options.out_dir));
+void add_output_options(OptionParser& parser, Options& options) {
+  parser.add("-o,--output", "OUT", "Link the files into one: a .cubin, .ptx, .fatbin or .ltoir",
+             store(options.destination.output));
+  parser.add("--out-dir", "FOLDER", "Compile each file by itself, into this folder",
+             store(options.destination.out_dir));
   parser.add("--format", "FORMAT",
              "cubin, ptx, fatbin, ltoir, embedded-source or embedded-image; by default OUT's ending, or cubin",
-             store(options.format));
+             store(options.destination.format));
   parser.offer("--format", {"cubin", "ptx", "fatbin", "ltoir"});
-  parser.add_flag("--dc", "Stop before linking, with relocatable code", options.relocatable);
+  parser.add_flag("--dc", "Stop before linking, with relocatable code", options.destination.relocatable);
   parser.add("--rdc", "true|false", "The same", [&](const std::string& text) {
     if (text != "true" && text != "false") fail(ErrorCode::bad_option, "write true or false, not '{}'", text);
-    options.relocatable = text == "true";
+    options.destination.relocatable = text == "true";
   });
-  parser.add("--depfile", "FILE", "List the files that were read, for make or ninja", store(options.depfile));
+  parser.add("--depfile", "FILE", "List the files that were read, for make or ninja",
+             store(options.destination.depfile));
   parser.add("-j,--jobs", "N", "Compile this many files at once; by default one a core",
              count_up_to(options.jobs, 1024));
 }

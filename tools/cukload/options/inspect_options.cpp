@@ -31,15 +31,17 @@ AdviceKind parse_advice_kind(std::string_view text) {
 
 }  // namespace
 
-void add_inspect_options(Parser& parser, Options& options) {
+void add_inspect_options(OptionParser& parser, Options& options) {
   InspectOptions& inspect = options.inspect;
   parser.describe("--kernel", "Only this kernel; or else those that contain NAME, or match it as a glob");
   parser.describe("--arch", "The target to compile for; of a built file, the one to show");
   parser.add_flag("--ptx", "List the PTX, with its source lines", inspect.ptx);
   parser.add_flag("--sass", "List the machine code, with control codes and the instruction mix", inspect.sass);
   parser.add_flag("--full", "Show everything about every kernel, however many there are", inspect.full);
-  parser.add("--block", "X[,Y,Z]", "Threads in a block, for occupancy and advice", store(options.request.block));
-  parser.add("--shared", "BYTES", "Dynamic shared memory for each block, likewise", store(options.request.shared));
+  parser.add("--block", "X[,Y,Z]", "Threads in a block, for occupancy and advice",
+             store(options.settings.launch.block));
+  parser.add("--shared", "BYTES", "Dynamic shared memory for each block, likewise",
+             store(options.settings.launch.shared));
   parser.add("--fail-on", "KIND",
              "Fail on spills, local_array, double_precision, occupancy_cliff, partial_warp or performance_loss",
              [&](const std::string& text) {

@@ -1,9 +1,8 @@
 #include "options/options.hpp"
 
-#include "completion/scripts.hpp"
-#include "options/completion_answer.hpp"
+#include "options/completion/answer.hpp"
+#include "options/completion/scripts.hpp"
 #include "options/groups.hpp"
-#include "plan/keywords.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "support/toolkit/build_info.hpp"
@@ -15,7 +14,7 @@ namespace {
 
 using detail::fail;
 
-void add_cache_action(Parser& parser, Options& options) {
+void add_cache_action(OptionParser& parser, Options& options) {
   parser.add("ACTION", "", "show, the default; prune, to its bound; or clear", [&](const std::string& text) {
     if (text == "prune") {
       options.cache_action = CacheAction::prune;
@@ -28,7 +27,7 @@ void add_cache_action(Parser& parser, Options& options) {
   parser.offer("ACTION", {"show", "prune", "clear"});
 }
 
-void add_shell(Parser& parser, Options& options) {
+void add_shell(OptionParser& parser, Options& options) {
   parser.add("SHELL", "", "bash, zsh or fish", store(options.shell));
   parser.require("SHELL");
   parser.offer("SHELL", shell_names());
@@ -55,7 +54,7 @@ constexpr std::array verbs{
     VerbEntry{Verb::completion, "completion", "Print the script with which a shell completes cukload's words"},
 };
 
-void add_options(Parser& parser, Options& options) {
+void add_options(OptionParser& parser, Options& options) {
   const bool launches = options.verb == Verb::run || options.verb == Verb::bench || options.verb == Verb::profile ||
                         options.verb == Verb::tune;
   if (launches || options.verb == Verb::inspect) {
@@ -64,7 +63,7 @@ void add_options(Parser& parser, Options& options) {
     if (options.verb != Verb::bench) parser.require("FILE");
   }
   if (options.verb == Verb::compile) {
-    parser.add_words("FILE", file_help, options.files);
+    parser.add_words("FILE", file_help, append(options.files));
     parser.require("FILE");
     add_output_options(parser, options);
   }
@@ -75,18 +74,12 @@ void add_options(Parser& parser, Options& options) {
     add_compile_options(parser, options);
   }
   if (options.verb == Verb::inspect) add_inspect_options(parser, options);
-  if (launches) add_launch_options(parser, options);
+  if (launches) add_launch_options(parser, options.settings);
   if (options.verb == Verb::run) add_run_options(parser, options);
   if (options.verb == Verb::bench) add_bench_options(parser, options);
   if (options.verb == Verb::profile) add_profile_options(parser, options);
   if (options.verb == Verb::tune) add_tune_options(parser, options);
   parser.add_flag("--json", "Print one JSON object", options.json);
-}
-
-void fold_keywords(Options& options) {
-  for (auto* texts : {&options.request.arguments, &options.request.buffers, &options.sets, &options.expects}) {
-    for (std::string& text : *texts) text = with_lower_case_keyword(text);
-  }
 }
 
 std::string overview() {
@@ -121,7 +114,7 @@ std::string complete(std::span<const std::string> typed) {
   for (const VerbEntry& entry : verbs) {
     if (typed.front() != entry.name) continue;
     Options unused{.verb = entry.verb};
-    Parser parser(entry.name, entry.help);
+    OptionParser parser(entry.name, entry.help);
     add_options(parser, unused);
     choices = parser.facts();
     std::erase_if(choices, [](const OptionFacts& option) { return option.is_hidden; });
@@ -140,24 +133,26 @@ Options parse_command_line(const std::vector<std::string>& words) {
 
   const VerbEntry& entry = find_verb(words[1]);
   options.verb = entry.verb;
-  Parser parser(std::string("cukload ") + entry.name, entry.help);
+  OptionParser parser(std::string("cukload ") + entry.name, entry.help);
   add_options(parser, options);
-  const Parser::Result parsed = parser.parse(std::span(words).subspan(2));
+  const OptionParser::Result parsed = parser.parse(std::span(words).subspan(2));
   if (parsed.help) return {.verb = Verb::help, .help = *parsed.help};
   if (parsed.unknown) parser.refuse(*parsed.unknown);
-  fold_keywords(options);
+  for (ReferenceWords& reference : options.against) reference = read_reference(reference.text);
   if (options.verb == Verb::bench) check_bench_options(options);
-  if (options.output && options.files.size() > 1) {
-    options.links.insert(options.links.begin(), options.files.begin() + 1, options.files.end());
+  if (options.destination.output && options.files.size() > 1) {
+    auto& links = options.settings.build.links;
+    links.insert(links.begin(), options.files.begin() + 1, options.files.end());
     options.files.resize(1);
   }
   return options;
 }
 
-void parse_comment_words(const std::vector<std::string>& words, Options& into) {
-  Parser parser;
-  add_source_options(parser, into);
-  add_launch_options(parser, into);
+void parse_comment_words(const std::vector<std::string>& words, job::JobSettings& into) {
+  Options options{.settings = into};
+  OptionParser parser;
+  add_source_options(parser, options);
+  add_launch_options(parser, options.settings);
   if (const auto unknown = parser.parse(words).unknown) {
     fail(ErrorCode::bad_option,
          "it can't hold '{}', only arguments, -k, -D, -std, --link, --lto, --grid, --block, --shared, --cluster, "
@@ -165,16 +160,17 @@ void parse_comment_words(const std::vector<std::string>& words, Options& into) {
          "--buffer, --seed, --print, --expect, --rtol and --atol",
          *unknown);
   }
-  fold_keywords(into);
+  into = std::move(options.settings);
 }
 
-void parse_reference_words(const std::vector<std::string>& words, Options& into) {
-  Parser parser;
+Options parse_reference_words(const std::vector<std::string>& words) {
+  Options into;
+  OptionParser parser;
   add_source_options(parser, into);
   add_compile_options(parser, into);
-  add_launch_options(parser, into);
+  add_launch_options(parser, into.settings);
   if (const auto unknown = parser.parse(words).unknown) parser.refuse(*unknown);
-  fold_keywords(into);
+  return into;
 }
 
 }  // namespace cukload::cli

@@ -1,10 +1,10 @@
 #include "options/parser.hpp"
 
+#include "job/values/number.hpp"
 #include "options/nvcc_flags.hpp"
 #include "options/spelling.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
-#include "values/number.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -14,11 +14,12 @@ namespace cukload::cli {
 
 using detail::fail;
 
-Parser::Parser() : app_(std::make_unique<CLI::App>()) { app_->set_help_flag(); }
-Parser::Parser(const std::string& command, const char* help) : app_(std::make_unique<CLI::App>(help, command)) {}
-Parser::~Parser() = default;
+OptionParser::OptionParser() : app_(std::make_unique<CLI::App>()) { app_->set_help_flag(); }
+OptionParser::OptionParser(const std::string& command, const char* help)
+    : app_(std::make_unique<CLI::App>(help, command)) {}
+OptionParser::~OptionParser() = default;
 
-void Parser::add(const std::string& name, const char* value, const char* help, const Receiver& receive) {
+void OptionParser::add(const std::string& name, const char* value, const char* help, const Receiver& receive) {
   const auto receive_all = [name, receive](const CLI::results_t& values) {
     try {
       for (const std::string& text : values) receive(unshielded(text));
@@ -30,27 +31,31 @@ void Parser::add(const std::string& name, const char* value, const char* help, c
   app_->add_option(name, CLI::callback_t(receive_all), help)->type_name(value)->take_all();
 }
 
-void Parser::add_flag(const std::string& name, const char* help, bool& into) {
-  app_->add_flag_callback(name, [&into] { into = true; }, help);
+void OptionParser::add_flag(const std::string& name, const char* help, bool& into) {
+  add_flag(name, help, [&into] { into = true; });
 }
 
-void Parser::add_words(const char* name, const char* help, std::vector<std::string>& into) {
-  const auto receive = [&into](const CLI::results_t& values) {
-    for (const std::string& text : values) into.push_back(unshielded(text));
+void OptionParser::add_flag(const std::string& name, const char* help, const std::function<void()>& on_given) {
+  app_->add_flag_callback(name, on_given, help);
+}
+
+void OptionParser::add_words(const char* name, const char* help, const Receiver& receive) {
+  const auto receive_all = [receive](const CLI::results_t& values) {
+    for (const std::string& text : values) receive(unshielded(text));
     return true;
   };
-  app_->add_option(name, CLI::callback_t(receive), help)->expected(0, -1)->allow_extra_args()->take_all();
+  app_->add_option(name, CLI::callback_t(receive_all), help)->expected(0, -1)->allow_extra_args()->take_all();
 }
 
-void Parser::describe(const char* name, const char* help) { app_->get_option(name)->description(help); }
-void Parser::hide(const char* name) { app_->get_option(name)->group(""); }
-void Parser::require(const char* name) { app_->get_option(name)->required(); }
+void OptionParser::describe(const char* name, const char* help) { app_->get_option(name)->description(help); }
+void OptionParser::hide(const char* name) { app_->get_option(name)->group(""); }
+void OptionParser::require(const char* name) { app_->get_option(name)->required(); }
 
-void Parser::offer(const char* name, std::vector<std::string> choices) {
+void OptionParser::offer(const char* name, std::vector<std::string> choices) {
   choices_[app_->get_option(name)] = std::move(choices);
 }
 
-std::vector<OptionFacts> Parser::facts() const {
+std::vector<OptionFacts> OptionParser::facts() const {
   std::vector<OptionFacts> all;
   for (const CLI::Option* option : app_->get_options()) {
     OptionFacts& one = all.emplace_back();
@@ -69,7 +74,7 @@ std::vector<OptionFacts> Parser::facts() const {
   return all;
 }
 
-Parser::Result Parser::parse(std::span<const std::string> words) {
+OptionParser::Result OptionParser::parse(std::span<const std::string> words) {
   std::vector<std::string> reversed = respelled(without_nvcc_spellings(words, facts()));
   std::ranges::reverse(reversed);
   app_->allow_extras();
@@ -88,7 +93,7 @@ Parser::Result Parser::parse(std::span<const std::string> words) {
   return {};
 }
 
-void Parser::refuse(const std::string& word) const {
+void OptionParser::refuse(const std::string& word) const {
   std::vector<std::string> names;
   for (const CLI::Option* option : app_->get_options()) {
     if (option->get_group().empty()) continue;
@@ -102,7 +107,7 @@ void Parser::refuse(const std::string& word) const {
 }
 
 std::uint64_t parse_count_up_to(const std::string& text, std::uint64_t most) {
-  const std::uint64_t count = parse_count(text);
+  const std::uint64_t count = job::parse_count(text);
   if (count > most) fail(ErrorCode::bad_option, "{} is more than the limit of {}", text, detail::grouped(most));
   return count;
 }

@@ -29,7 +29,7 @@ struct OptionFacts {
 };
 
 /// A set of options. CLI11 does the work, and is compiled in one file only.
-class Parser {
+class OptionParser {
 public:
   struct Result {
     std::optional<std::string> unknown{};  ///< The first word that nothing took.
@@ -37,19 +37,20 @@ public:
   };
 
   /// For words inside a comment or a value, which have no `--help`.
-  Parser();
-  Parser(const std::string& command, const char* help);
-  Parser(const Parser&) = delete;
-  Parser& operator=(const Parser&) = delete;
-  Parser(Parser&&) = delete;
-  Parser& operator=(Parser&&) = delete;
-  ~Parser();
+  OptionParser();
+  OptionParser(const std::string& command, const char* help);
+  OptionParser(const OptionParser&) = delete;
+  OptionParser& operator=(const OptionParser&) = delete;
+  OptionParser(OptionParser&&) = delete;
+  OptionParser& operator=(OptionParser&&) = delete;
+  ~OptionParser();
 
   /// Every option takes one value and may be repeated; `receive` gets each in turn.
   void add(const std::string& name, const char* value, const char* help, const Receiver& receive);
   void add_flag(const std::string& name, const char* help, bool& into);
+  void add_flag(const std::string& name, const char* help, const std::function<void()>& on_given);
   /// Takes all the remaining words that are no option.
-  void add_words(const char* name, const char* help, std::vector<std::string>& into);
+  void add_words(const char* name, const char* help, const Receiver& receive);
   void describe(const char* name, const char* help);
   /// Leaves an option out of the help and of completion.
   void hide(const char* name);

@@ -5,7 +5,7 @@ namespace cukload::cli {
 
 using detail::fail;
 
-void add_tune_options(Parser& parser, Options& options) {
+void add_tune_options(OptionParser& parser, Options& options) {
   TuneOptions& tune = options.tune;
   parser.add("--vary", "NAME=A,B,C", "A macro's values; it may stand in -k, the shape and -maxrregcount",
              append(tune.vary));
@@ -27,7 +27,7 @@ void add_tune_options(Parser& parser, Options& options) {
   parser.add_flag("--dry-run", "List the variants; needs no GPU", options.dry_run);
 }
 
-void add_tuned(Parser& parser, Options& options) {
+void add_tuned(OptionParser& parser, Options& options) {
   parser.add_flag("--tuned", "Use the variant that tune found fastest", options.tuned);
 }
 

@@ -8,7 +8,7 @@
 
 namespace cukload::cli {
 
-/// What only `tune` takes, but for the cap.
+/// What only `tune` takes.
 struct TuneOptions {
   std::vector<std::string> vary{};  ///< Each `NAME=A,B,C`.
   std::vector<std::string> where{};
@@ -17,8 +17,6 @@ struct TuneOptions {
   std::optional<std::string> shard{};
   std::vector<std::filesystem::path> merges{};
   bool fresh = false;
-  /// `-maxrregcount`, where it is an expression.
-  std::optional<std::string> register_cap{};
 };
 
 }  // namespace cukload::cli

@@ -8,16 +8,6 @@ namespace cukload::cli {
 
 namespace fs = std::filesystem;
 
-fs::path resolved(const fs::path& file) {
-  std::error_code error;
-  // A relative path of which nothing exists yet would stay relative.
-  const fs::path whole = fs::absolute(file, error);
-  const fs::path real = fs::weakly_canonical(whole, error);
-  return error ? whole.lexically_normal() : real;
-}
-
-bool is_same_file(const fs::path& one, const fs::path& other) { return resolved(one) == resolved(other); }
-
 std::string ending_of(const fs::path& file) {
   return file.has_extension() ? detail::lower_case(file.extension().native()).substr(1) : "";
 }

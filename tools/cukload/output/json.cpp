@@ -2,7 +2,6 @@
 
 #include "compile/choice_names.hpp"
 #include "output/console.hpp"
-#include "output/json_fields.hpp"
 #include "support/text.hpp"
 
 #include <nlohmann/json.hpp>
@@ -145,19 +144,6 @@ void Json::print_item(const Json& item, bool on_one_line) {
 
 void Json::print() const {
   cli::print(last_printed_ == Printed::nothing ? ascii_text(*value_, 2) + '\n' : unprinted_keys() + "\n}\n");
-}
-
-std::map<std::string, std::string> json_fields(std::string_view text) {
-  // What lies deeper isn't wanted, and would overflow the stack when it is copied.
-  const auto is_shallow = [](int depth, auto /*event*/, const auto& /*value*/) { return depth < 3; };
-  const auto document = nlohmann::ordered_json::parse(text, is_shallow, false);
-  std::map<std::string, std::string> fields;
-  if (!document.is_object()) return fields;
-  for (const auto& [key, value] : document.items()) {
-    if (value.is_string()) fields[key] = value.get<std::string>();
-    if (value.is_number() || value.is_boolean() || value.is_array()) fields[key] = value.dump();
-  }
-  return fields;
 }
 
 }  // namespace cukload::cli

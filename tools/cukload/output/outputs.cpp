@@ -6,6 +6,7 @@
 #include "support/decimal.hpp"
 #include "support/fail.hpp"
 #include "support/os/file.hpp"
+#include "support/os/paths.hpp"
 #include "support/text.hpp"
 
 #include <fcntl.h>
@@ -71,9 +72,9 @@ Destination follow(fs::path file) {
   constexpr int most_links = 40;
   std::error_code error;
   for (int links = 0; links < most_links; ++links) {
-    const fs::path folder = resolved(file.has_parent_path() ? file.parent_path() : ".");
+    const fs::path folder = detail::resolved(file.has_parent_path() ? file.parent_path() : ".");
     file = folder / file.filename();
-    if (folder.filename() == "fd" && folder.native().starts_with(resolved("/proc/self").native() + '/')) {
+    if (folder.filename() == "fd" && folder.native().starts_with(detail::resolved("/proc/self").native() + '/')) {
       return {.file = file,
               .descriptor = detail::whole_number<int>(file.filename().native()).value_or(-1),
               .is_stream = true};
@@ -145,7 +146,8 @@ void declare_output(std::string_view option, const fs::path& file, OutputKind ki
   Output output{.label = fmt::format("{} {}", option, file.string()), .option = std::string(option)};
   std::error_code ignored;
   const bool is_member = kind == OutputKind::member;
-  output.destination = is_member ? Destination{.file = resolved(file.parent_path()) / file.filename()} : follow(file);
+  output.destination =
+      is_member ? Destination{.file = detail::resolved(file.parent_path()) / file.filename()} : follow(file);
   if (!is_member || !fs::is_symlink(file, ignored)) output.id = id_of(file);
 
   const std::scoped_lock lock(registry().mutex);

@@ -1,0 +1,21 @@
+# The engine behind the command. It is no part of the library that users link.
+find_package(nlohmann_json 3.11 REQUIRED)
+
+cukload_sources(sources . bench build check plan reference run spec tune values)
+add_library(cukload_job STATIC ${sources})
+cukload_target_defaults(cukload_job)
+set_target_properties(cukload_job PROPERTIES UNITY_BUILD ${CUKLOAD_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+target_link_libraries(cukload_job PUBLIC cukload_internal PRIVATE nlohmann_json::nlohmann_json)
+# These loops run over whole buffers on the way to every result, and g++ vectorises them only at -O3.
+set_property(SOURCE check/coverage.cpp values/summary.cpp PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
+# Debian's CMake package for libzip can't be loaded without its command-line tools.
+find_path(CUKLOAD_ZIP_INCLUDE_DIR zip.h)
+find_library(CUKLOAD_ZIP_LIBRARY zip)
+if(CUKLOAD_ZIP_INCLUDE_DIR AND CUKLOAD_ZIP_LIBRARY)
+  set_property(SOURCE values/npz.cpp PROPERTY COMPILE_DEFINITIONS CUKLOAD_HAS_LIBZIP)
+  target_include_directories(cukload_job SYSTEM PRIVATE ${CUKLOAD_ZIP_INCLUDE_DIR})
+  target_link_libraries(cukload_job PRIVATE ${CUKLOAD_ZIP_LIBRARY})
+else()
+  message(WARNING "There is no libzip, so the cukload command won't read .npz files")
+endif()

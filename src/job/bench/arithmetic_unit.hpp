@@ -1,0 +1,20 @@
+#pragma once
+
+#include "image/architectures.hpp"
+#include "job/job.hpp"
+
+#include <string_view>
+
+namespace cukload::job {
+
+/// The part of an SM that does a kernel's arithmetic.
+struct ArithmeticUnit {
+  std::string_view name = "unknown";  ///< "FP32" or "BF16 tensor".
+  double lanes = 0;                   ///< Fused multiply-adds in a cycle; 0 if that isn't known.
+};
+
+/// The fastest tensor instruction in the first kernel's machine code, or else the precision of most of its arithmetic.
+/// With none, that of its buffers. It is unknown without nvdisasm.
+[[nodiscard]] ArithmeticUnit arithmetic_unit(const Job& job, const detail::Architecture& gpu);
+
+}  // namespace cukload::job

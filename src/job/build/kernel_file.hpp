@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cukload/binary.hpp>
+#include <cukload/input.hpp>
+
+#include "job/spec/job_settings.hpp"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+namespace cukload::job {
+
+/// The content of a file of any kind that holds kernels, and its own defaults for launching them. Copies are cheap.
+class KernelFile {
+public:
+  /// Reads `path`, or standard input for "-".
+  [[nodiscard]] static KernelFile open(const std::string& path);
+  explicit KernelFile(const Source& source) : KernelFile(source.name(), Input(source)) {}
+
+  [[nodiscard]] const std::string& path() const noexcept { return path_; }
+  [[nodiscard]] bool is_standard_input() const noexcept { return path_ == "-"; }
+  /// What messages call it.
+  [[nodiscard]] std::string name() const { return is_standard_input() ? "stdin" : path_; }
+
+  /// For the compiler. Throws `bad_image` for a program or a shared library.
+  [[nodiscard]] Input input() const;
+  /// Null unless the file is one.
+  [[nodiscard]] const Source* source() const noexcept;
+  [[nodiscard]] const Image* image() const noexcept;
+  /// Null unless it is an object, archive, shared library or program, or several fatbins. Those are only mapped.
+  [[nodiscard]] const Binary* binary() const noexcept { return std::get_if<Binary>(&content_); }
+  [[nodiscard]] bool is_ptx() const noexcept;
+  /// Of source or PTX, which can hold comments.
+  [[nodiscard]] std::optional<std::string_view> text() const;
+  /// "source", "ptx", "lto_ir" and so on.
+  [[nodiscard]] std::string_view kind() const noexcept;
+
+  /// Makes it stand for one of its binary's modules from now on.
+  void narrow(Input module) { content_ = std::move(module); }
+
+  [[nodiscard]] const FileDefaults& defaults() const noexcept { return *defaults_; }
+  void set_defaults(FileDefaults defaults) { defaults_ = std::make_shared<FileDefaults>(std::move(defaults)); }
+
+private:
+  KernelFile(std::string path, std::variant<Input, Binary> content)
+      : path_(std::move(path)), content_(std::move(content)) {}
+
+  std::string path_;
+  std::variant<Input, Binary> content_;
+  std::shared_ptr<const FileDefaults> defaults_ = std::make_shared<FileDefaults>();
+};
+
+}  // namespace cukload::job

@@ -1,0 +1,41 @@
+#pragma once
+
+// How much of a buffer a launch wrote, as far as its contents before and after can tell.
+
+#include "job/plan/buffer_set.hpp"
+#include "job/values/array.hpp"
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+namespace cukload::job {
+
+/// Consecutive numbers of a buffer.
+struct IndexRange {
+  std::size_t start = 0;
+  std::size_t length = 0;
+};
+
+struct Coverage {
+  std::size_t count = 0;
+  std::size_t touched = 0;  ///< The numbers whose bits differ from before.
+  bool is_assumed_output = false;
+  bool from_zeros = false;  ///< It began as zeros, as outputs do.
+  /// For an assumed output, where a second launch has told, or where all of it changed.
+  std::optional<std::size_t> written{};
+  /// The longest stretch that wasn't touched, if it is too long to be numbers that happened to keep their values.
+  std::optional<IndexRange> gap{};
+};
+
+/// `after` is what the buffer held after the launch.
+[[nodiscard]] Coverage measure_coverage(const PlannedBuffer& planned, const Array& after);
+
+/// What to start a second launch with, to tell the zeros that the first stored from those that it left: a mark where
+/// `after` has a zero, and a zero elsewhere. A float's mark is -0, which adds as 0 does, and an integer's is 1.
+[[nodiscard]] Array marks_for(const Array& after);
+
+/// For each number, whether it still holds its mark.
+[[nodiscard]] std::vector<bool> marks_left(const Array& marks, const Array& after);
+
+}  // namespace cukload::job

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "job/spec/check_spec.hpp"
+#include "job/values/compare.hpp"
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace cukload::job {
+
+/// What `--rtol` and `--atol` say, over the defaults for each type.
+class Tolerances {
+public:
+  /// Gives the name under which a buffer or global is compared, for any that the user may call it. Throws if there is
+  /// none.
+  using Resolve = std::function<std::string(std::string_view)>;
+
+  /// A tolerance with a name wins over one for every buffer, and a later call overrides an earlier one. Throws
+  /// `bad_option` for an unknown name.
+  void add(const CheckSpec& checks, const Resolve& resolve);
+
+  /// Where the reference has another type, the less precise of the two limits how close they can be.
+  [[nodiscard]] ToleranceRule of(std::string_view name, Scalar type, Scalar other = Scalar::none) const;
+
+private:
+  struct Setting {
+    std::optional<double> for_all{};
+    std::map<std::string, double, std::less<>> by_name{};
+
+    void add(std::string_view option, std::span<const ToleranceSpec> tolerances, const Resolve& resolve);
+    [[nodiscard]] std::optional<double> of(std::string_view name) const;
+  };
+
+  Setting rtol_;
+  Setting atol_;
+};
+
+}  // namespace cukload::job

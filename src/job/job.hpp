@@ -1,0 +1,44 @@
+#pragma once
+
+#include "job/check/expectation.hpp"
+#include "job/check/tolerances.hpp"
+#include "job/plan/launch.hpp"
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cukload::job {
+
+/// A buffer or global that is to be printed, saved or checked.
+struct RequestedOutput {
+  std::optional<std::size_t> buffer{};  ///< An index into the job's buffers.
+  const GlobalInfo* global = nullptr;   ///< Otherwise.
+  Scalar global_type = Scalar::u8;      ///< What to read the global as.
+  bool print = false;
+  std::vector<std::filesystem::path> files{};
+  std::vector<Expectation> expectations{};
+};
+
+/// Launches over one set of buffers, and what to check afterwards. It holds nothing on a GPU, so it can run any number
+/// of times.
+struct Job {
+  BufferSet buffers{};
+  std::vector<Launch> launches{};  ///< At least one, all from the same build.
+  std::vector<RequestedOutput> outputs{};
+  Tolerances tolerances{};
+  bool checks_file_expectations = false;  ///< It has the inputs that the file's own expectations were written for.
+
+  [[nodiscard]] const BuiltFile& build() const { return *launches.front().build; }
+  [[nodiscard]] const Image& image() const { return launches.front().image; }
+  /// "scale", or "partial_sums, then add_offsets".
+  [[nodiscard]] std::string name() const;
+};
+
+/// Plans each of the spec's launches, and its checks. `previous` is as for `make_plan`.
+[[nodiscard]] Job make_job(const std::shared_ptr<const BuiltFile>& build, const JobSpec& spec,
+                           BufferSet* previous = nullptr);
+
+}  // namespace cukload::job

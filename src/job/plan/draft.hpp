@@ -1,0 +1,101 @@
+#pragma once
+
+// A plan in the making, and the steps that complete it. No buffer is generated until all of them have passed.
+
+#include <cukload/error.hpp>
+
+#include "job/plan/plan.hpp"
+#include "job/plan/problem_size.hpp"
+#include "job/plan/value.hpp"
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace cukload::job {
+
+struct ArgumentSlot {
+  ValueTarget target{};
+  std::optional<ParsedValue> value{};
+  ValueSource given = ValueSource::assumed;
+  std::optional<std::string> written{};  ///< With its expressions. It has no value while they wait for a name.
+  std::string numbers{};                 ///< What they last came to.
+  bool follows = false;                  ///< They use a parameter or the block.
+  bool size_follows = false;             ///< So does its buffer's size.
+
+  [[nodiscard]] bool stated() const noexcept { return value || written; }
+};
+
+/// What one spec says, read against the kernel; or what two say together.
+struct LaunchSettings {
+  std::vector<ArgumentSlot> params{};
+  std::vector<ArgumentSlot> buffers{};  ///< From `--buffer`.
+  Dim3 grid{};
+  Dim3 block{};
+  std::optional<std::size_t> shared{};
+  Dim3 cluster{};
+  bool cooperative = false;
+  bool dependent = false;
+  std::optional<int> priority{};
+  std::optional<int> carveout{};
+  std::optional<std::uint64_t> seed{};
+  const BufferSet* earlier_buffers = nullptr;  ///< Those of the job's earlier launches.
+  LaunchSpec written{};                        ///< For its options and names.
+};
+
+struct PlanDraft {
+  const KernelInfo* kernel = nullptr;
+  LaunchHints hints{};
+  LaunchSettings settings{};
+  bool grid_typed = false;
+  bool resized = false;  ///< A typed size differs from the file's.
+  ProblemSize problem{};
+  Plan plan{};
+};
+
+/// Reads a spec. `overriding` is given for the file's: a data file whose place it takes isn't opened.
+[[nodiscard]] LaunchSettings read_spec(const KernelInfo& kernel, const LaunchSpec& spec,
+                                       const LaunchSettings* overriding, const LaunchHints& hints = {});
+
+/// Sets the slot's value from what was written. Returns the name that it has to wait for, if there is one.
+std::string read_slot(ArgumentSlot& slot, const NameTable& names, const std::filesystem::path& folder = {});
+
+enum class OptionsToRead : std::uint8_t { all, those_that_follow };
+
+/// Likewise for the options that take numbers.
+std::string read_options(LaunchSettings& settings, const NameTable& names, OptionsToRead reading);
+
+/// Takes each option that `typed` lacks from `by_file`.
+void merge_written(LaunchSpec& typed, const LaunchSpec& by_file);
+
+[[noreturn]] void fail_in_comment(const Error& error);
+
+/// What expressions may use. A scalar that nobody gave is undecided.
+[[nodiscard]] NameTable names_of(const LaunchSettings& settings);
+[[nodiscard]] NameTable final_names(const PlanDraft& draft);
+
+/// Works out again whatever uses a parameter or the block. Returns a name that is still waited for, if there is one.
+std::string follow_names(LaunchSettings& settings);
+
+/// Assumes whatever expressions are waiting for, and works them out.
+void settle_names(PlanDraft& draft);
+
+[[nodiscard]] std::vector<ParameterFacts> facts_of(const LaunchSettings& settings);
+
+/// Sets the draft's settings and problem. The file's sizes and grid follow any size that was typed.
+void merge(PlanDraft& draft, LaunchSettings typed, LaunchSettings by_file);
+
+/// Sets the draft's problem from its settings.
+void measure_draft(PlanDraft& draft);
+
+/// Sets the plan's `config`. Without a length parameter, it also makes the problem as large as the launch.
+void shape_launch(PlanDraft& draft);
+
+/// Gives a value to one of the draft's parameters, ahead of the rest.
+void assume_param(PlanDraft& draft, ArgumentSlot& slot);
+
+/// Gives a value to every parameter that has none, and notes buffers that look too short.
+void assume_missing(PlanDraft& draft);
+
+}  // namespace cukload::job

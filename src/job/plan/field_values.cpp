@@ -1,0 +1,103 @@
+#include "job/plan/field_values.hpp"
+
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cukload::job {
+namespace {
+
+using detail::fail;
+using detail::Layout;
+
+/// The value without a type that only differs from the field's in its sign, as `i64` does from a `size_t`.
+std::string_view plain_text(const Layout& field, std::string_view text) {
+  const auto [type, value] = split_type(text);
+  const Scalar own = field.type.scalar;
+  if (field.kind == Layout::Kind::pointer) return value == "0" ? "null" : text;
+  const bool is_like =
+      !detail::is_floating(type) && !detail::is_floating(own) && detail::size_of(type) == detail::size_of(own);
+  return enumerator_value(field, value).value_or(is_like ? value : text);
+}
+
+/// The debug information doesn't give an enum's sign, so its value's counts.
+ValueTarget target_of(const Field& field, const std::string& whole) {
+  const Layout& layout = *field.layout;
+  ValueTarget target{.name = whole + field.path, .type = layout.type, .size = layout.size};
+  if (!layout.enumerators.empty())
+    target.type.scalar = detail::integer_of_size(layout.size, plain_text(layout, field.text).starts_with('-'));
+  return target;
+}
+
+void store_bits(const Field& field, const ValueTarget& target, const ParsedValue& value,
+                std::vector<std::byte>& bytes) {
+  const Layout& layout = *field.layout;
+  const double number = value.number ? detail::to_double(*value.number) : 0;
+  const bool is_signed = detail::is_signed_integer(target.type.scalar);
+  const double range = std::ldexp(1.0, static_cast<int>(layout.bits) - (is_signed ? 1 : 0));
+  if (number >= range || number < -range)
+    fail(ErrorCode::bad_argument, "{} doesn't fit the {} of {}", value.text, detail::counted(layout.bits, "bit"),
+         target.name);
+  for (std::size_t bit = 0; bit < std::min(layout.bits, 8 * value.bytes.size()); ++bit) {
+    const std::size_t to = layout.first_bit + bit;
+    std::byte& byte = bytes.at(field.offset + to / 8);
+    byte = (byte & ~(std::byte{1} << to % 8)) | ((value.bytes[bit / 8] >> bit % 8 & std::byte{1}) << to % 8);
+  }
+}
+
+}  // namespace
+
+void read_field_values(const ValueTarget& target, const FieldTexts& fields, ParsedValue& value) {
+  if (!fields.missing.empty()) {
+    constexpr std::size_t most_listed = 8;
+    std::vector<std::string> names;
+    for (const std::string& path : std::span(fields.missing).first(std::min(most_listed, fields.missing.size())))
+      names.push_back(target.name + path);
+    fail(ErrorCode::bad_argument, "it lacks a value for {}{}", detail::join(names, ", "),
+         names.size() < fields.missing.size() ? " and more" : "");
+  }
+  std::vector<std::byte> bytes(fields.whole->size);
+  std::vector<BufferReference> references;
+  for (const Field& field : fields.given) {
+    const Layout& layout = *field.layout;
+    if (layout.kind == Layout::Kind::array && field.text.empty()) {
+      std::ranges::fill(std::span(bytes).subspan(field.offset, layout.size), std::byte{});
+      continue;
+    }
+    const ValueTarget part = target_of(field, target.name);
+    const ParsedValue read = read_value(part, plain_text(layout, field.text));
+    if (read.buffer || read.table || read.tensor)
+      fail(ErrorCode::bad_argument,
+           "{} can only point to a buffer; give --buffer NAME=TYPE:VALUE, and the field as @NAME", part.name);
+    if (layout.bits != 0) {
+      store_bits(field, part, read, bytes);
+      continue;
+    }
+    std::ranges::copy(read.bytes, std::span(bytes).subspan(field.offset, layout.size).begin());
+    std::erase_if(references, [&](const BufferReference& old) {
+      return old.at + pointer_size > field.offset && old.at < field.offset + layout.size;
+    });
+    for (BufferReference reference : read.references) {
+      reference.at += field.offset;
+      reference.field = part;
+      references.push_back(std::move(reference));
+    }
+  }
+  value.pointer = target.type.kind != TypeKind::aggregate;
+  if (value.pointer) {
+    value.bytes.resize(pointer_size);
+    value.table = {.bytes = std::move(bytes), .layout = fields.whole, .references = std::move(references)};
+  } else {
+    value.bytes = std::move(bytes);
+    value.references = std::move(references);
+  }
+}
+
+std::optional<std::string_view> enumerator_value(const Layout& field, std::string_view text) {
+  const auto found = std::ranges::find(field.enumerators, text.substr(text.rfind(':') + 1), &detail::Enumerator::name);
+  return found == field.enumerators.end() ? std::nullopt : std::optional<std::string_view>(found->value);
+}
+
+}  // namespace cukload::job

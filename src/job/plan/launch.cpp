@@ -1,0 +1,104 @@
+#include "job/plan/launch.hpp"
+
+#include "image/image_state.hpp"
+#include "job/plan/fields.hpp"
+#include "job/plan/launch_limits.hpp"
+#include "job/plan/match.hpp"
+#include "job/plan/triton_hints.hpp"
+#include "support/access.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <ranges>
+#include <string>
+#include <string_view>
+
+namespace cukload::job {
+namespace {
+
+LaunchSpec with_macros(LaunchSpec spec, const BuildSpec& build) {
+  for (const std::string& macro : build.compile.defines) define(spec.names, macro);
+  return spec;
+}
+
+std::optional<detail::Number> latest_number(std::span<const Launch> launches, std::string_view name) {
+  for (const Launch& launch : launches | std::views::reverse) {
+    const std::vector<Parameter>& params = launch.kernel->params;
+    const auto same = std::ranges::find(params, name, &Parameter::name);
+    if (same != params.end()) return number_of(launch, static_cast<std::size_t>(same - params.begin()));
+  }
+  return std::nullopt;
+}
+
+void inherit_by_name(LaunchSpec& spec, const KernelInfo& kernel, std::span<const Launch> earlier,
+                     const BufferSet& buffers) {
+  const std::vector<ArgumentSpec> given = gather_fields(spec.arguments);
+  const std::vector<const ArgumentSpec*> matched = match_arguments(kernel, given);
+  const std::vector<ValueTarget> targets = targets_of(kernel);
+  for (std::size_t index = 0; index < targets.size(); ++index) {
+    const std::string& name = targets[index].name;
+    if (matched[index] != nullptr || !targets[index].named) continue;
+    if (targets[index].type.kind == TypeKind::pointer) {
+      if (buffers.find(name)) spec.arguments.push_back({.name = name, .value = BufferAddress{.name = name}});
+    } else if (const auto number = latest_number(earlier, name)) {
+      spec.arguments.push_back({.name = name, .value = *number});
+    }
+  }
+}
+
+/// The last value for a global wins, so the spec overrides the file's defaults.
+void set_globals(Launch& launch, const LaunchSpec& spec, const LaunchHints& hints, BufferSet& buffers) {
+  std::vector<ArgumentSpec> values = launch.defaults->launch.globals;
+  values.insert(values.end(), spec.globals.begin(), spec.globals.end());
+  for (const ArgumentSpec& each : gather_fields(values)) {
+    const GlobalInfo* global = &launch.image.global(each.name);
+    std::erase_if(launch.globals, [&](const GlobalSetting& setting) { return setting.global == global; });
+    launch.globals.push_back(
+        {.global = global, .value = bind_global(*global, each.value, launch.plan, buffers, hints)});
+  }
+}
+
+}  // namespace
+
+LaunchHints hints_for(const BuiltFile& build, const KernelInfo& kernel) {
+  const auto& habits = detail::Access::state(build.image)->habits;
+  const auto found = habits.find(kernel.symbol);
+  LaunchHints hints = found == habits.end() ? triton_hints(build.image, kernel)
+                                            : LaunchHints{.dimensions = found->second.dimensions,
+                                                          .uses_dynamic_shared = found->second.uses_dynamic_shared,
+                                                          .enumerators = found->second.enumerators,
+                                                          .bounds = found->second.bounds};
+  hints.layouts = build.layouts;
+  return hints;
+}
+
+Launch plan_launch(const std::shared_ptr<const BuiltFile>& build, const LaunchSpec& spec,
+                   std::span<const Launch> earlier, BufferSet& buffers, BufferSet* previous) {
+  const auto [image, kernel, defaults] = choose_kernel(*build, spec.kernel);
+  const LaunchHints hints = hints_for(*build, *kernel);
+  LaunchSpec typed = with_macros(spec, build->spec);
+  if (!earlier.empty()) inherit_by_name(typed, *kernel, earlier, buffers);
+  Launch launch{
+      .build = build,
+      .image = image,
+      .kernel = kernel,
+      .defaults = defaults,
+      .plan = make_plan(*kernel, buffers, typed, with_macros(defaults->launch, defaults->build), hints, previous),
+      .warm_up = spec.warm_up || defaults->launch.warm_up,
+      .metadata_files = hints.files};
+  set_globals(launch, spec, hints, buffers);
+  check_launch_limits(launch);
+  return launch;
+}
+
+std::optional<detail::Number> number_of(const Launch& launch, std::size_t param) {
+  const Type& type = launch.kernel->params[param].type;
+  const Binding& binding = launch.plan.params[param];
+  if (type.kind != TypeKind::scalar || !binding.places.empty() || detail::size_of(type.scalar) != binding.bytes.size())
+    return std::nullopt;
+  detail::Number number{.type = type.scalar};
+  std::memcpy(&number.bits, binding.bytes.data(), binding.bytes.size());
+  return number;
+}
+
+}  // namespace cukload::job

@@ -1,0 +1,26 @@
+#pragma once
+
+// Which argument belongs to which parameter.
+
+#include "job/plan/value.hpp"
+#include "job/spec/argument.hpp"
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload::job {
+
+[[nodiscard]] std::vector<ValueTarget> targets_of(const KernelInfo& kernel);
+
+/// Whether it could be a struct with no fields, such as a functor.
+[[nodiscard]] bool may_be_empty(const ValueTarget& target) noexcept;
+
+/// For each parameter, its place in `arguments`, or null if it has none.
+/// An argument with no name goes to the first parameter that those before it have left open.
+[[nodiscard]] std::vector<const ArgumentSpec*> match_arguments(const KernelInfo& kernel,
+                                                               std::span<const ArgumentSpec> arguments);
+
+}  // namespace cukload::job

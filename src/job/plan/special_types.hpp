@@ -1,0 +1,21 @@
+#pragma once
+
+// What a parameter's type allows beyond its numbers: enumerators' names, or nothing at all.
+
+#include "job/plan/plan.hpp"
+#include "job/plan/value.hpp"
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace cukload::job {
+
+/// For a kind of parameter that no VALUE describes: what it is, and what to do.
+[[nodiscard]] std::optional<std::string_view> why_not_givable(const ValueTarget& target) noexcept;
+
+/// The spec with a number in place of each enumerator's name.
+[[nodiscard]] LaunchSpec with_enumerator_numbers(const KernelInfo& kernel, LaunchSpec spec,
+                                                 std::span<const detail::Enumerator> enumerators);
+
+}  // namespace cukload::job

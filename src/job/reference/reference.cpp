@@ -1,0 +1,119 @@
+#include "job/reference/reference.hpp"
+
+#include "image/names/lookup.hpp"
+#include "support/fail.hpp"
+#include "support/os/paths.hpp"
+
+namespace cukload::job {
+namespace {
+
+bool is_in_same_file(const JobSpec& checked, const ReferenceSpec& reference) {
+  return !reference.file || detail::is_same_file(reference.file->path(), checked.file.path());
+}
+
+/// Six versions in one file need only one compile.
+bool can_share_build(const JobSpec& own, const BuiltFile& checked) {
+  const std::optional<std::string>& kernel = own.launches.front().kernel;
+  if (!gives_same_code(own.build, checked.spec) || !kernel) {
+    if (!own.file.is_standard_input()) return false;
+    detail::fail(ErrorCode::bad_option, "standard input can't be compiled a second time; put the source in a file");
+  }
+  try {
+    static_cast<void>(checked.image.kernel(*kernel));
+    return true;
+  } catch (const Error&) {
+    if (own.file.is_standard_input()) throw;
+    return false;  // It may be a template's instance, or in another of a binary's modules.
+  }
+}
+
+/// The parts of the launch that the file's defaults give for the reference alone. The checked launch overrides the
+/// rest.
+LaunchSpec shape_by_file(const KernelChoice& choice, const BuiltFile& build, const Launch& checked, bool is_same_file) {
+  LaunchSpec shape = choice.defaults->launch;
+  if (!is_same_file) return shape;
+  if (choice.kernel->symbol == checked.kernel->symbol) return {};
+  for (const auto part : {&LaunchSpec::grid, &LaunchSpec::block, &LaunchSpec::shared, &LaunchSpec::cluster}) {
+    if (shape.*part == build.file.defaults().common.launch.*part) (shape.*part).reset();
+  }
+  return shape;
+}
+
+/// Gives `own` each part of the checked launch's shape that neither it nor `by_file` has, and returns those parts.
+std::vector<std::pair<std::string, std::string>> inherit_launch_shape(LaunchSpec& own, const LaunchSpec& by_file,
+                                                                      const KernelInfo& kernel,
+                                                                      const LaunchSpec& checked, const Plan& plan) {
+  std::vector<std::pair<std::string, std::string>> inherited;
+  const auto take = [&](const char* name, std::optional<Formula> LaunchSpec::* part, const Formula& value) {
+    if (own.*part || by_file.*part) return;
+    own.*part = value;
+    inherited.emplace_back(name, value.text);
+  };
+  const LaunchConfig& config = plan.config;
+  const bool has_own_shape = own.grid || own.block || by_file.grid || by_file.block;
+  // A formula is taken as it was written, so that it follows the reference's own macros.
+  if (config.grid.given()) take("grid", &LaunchSpec::grid, checked.grid.value_or(plan.as_typed(config.grid)));
+  if (config.block.given() && !kernel.required_block.given() && (config.grid.given() || checked.block)) {
+    take("block", &LaunchSpec::block, checked.block.value_or(config.block));
+  }
+  if (config.shared_bytes != 0) take("shared", &LaunchSpec::shared, checked.shared.value_or(config.shared_bytes));
+  if (has_own_shape) return inherited;
+  if (config.cluster.given() && !plan.program.given()) take("cluster", &LaunchSpec::cluster, config.cluster);
+  if (config.cooperative && !std::exchange(own.cooperative, true)) inherited.emplace_back("cooperative", "");
+  return inherited;
+}
+
+ReferenceJob make_reference(const Job& checked, const JobSpec& checked_spec, const ReferenceSpec& reference,
+                            const BuildFunction& build_own) {
+  const Launch& last = checked.launches.back();
+  const bool is_same_file = is_in_same_file(checked_spec, reference);
+  JobSpec own = reference_job_spec(checked_spec, reference);
+  LaunchSpec& launch = own.launches.front();
+  const std::shared_ptr<const BuiltFile> build =
+      is_same_file && can_share_build(own, *last.build) ? last.build : build_own(own);
+  const KernelChoice choice = choose_kernel(*build, launch.kernel);
+
+  auto inherited = inherit_launch_shape(launch, shape_by_file(choice, *build, last, is_same_file),
+                                        hints_for(*build, *choice.kernel).kernel.value_or(*choice.kernel),
+                                        checked_spec.launches.back(), last.plan);
+  if (!launch.seed) launch.seed = last.plan.seed;
+  launch.names = last.plan.names;
+  for (const std::string& macro : build->compile.defines) define(launch.names, macro);
+  SharedInputs inputs(checked, *choice.kernel);
+  inputs.complete(launch, choice.image);
+
+  Job job = make_job(build, own);
+  std::vector<BufferPair> pairs = inputs.pair_buffers(job);
+  return {.label = (reference.file ? reference.file->path() + ':' : "") +
+                   launch.kernel.value_or(detail::selector(choice.image, *choice.kernel)),
+          .job = std::move(job),
+          .pairs = std::move(pairs),
+          .inherited = std::move(inherited)};
+}
+
+}  // namespace
+
+JobSpec reference_job_spec(const JobSpec& checked, const ReferenceSpec& reference) {
+  BuildSpec base = checked.build;
+  base.register_cap.reset();
+  if (!is_in_same_file(checked, reference)) base.links.clear();
+  // What the reference's file expects was written for that file's own inputs.
+  return {.file = reference.file.value_or(checked.file),
+          .build = with_changes(std::move(base), reference.build),
+          .launches = {reference.launch},
+          .takes_file_checks = false};
+}
+
+ReferenceJob plan_reference(const Job& checked, const JobSpec& checked_spec, const ReferenceSpec& reference,
+                            const BuildFunction& build) {
+  try {
+    return make_reference(checked, checked_spec, reference, build);
+  } catch (const KernelChoiceNeeded& error) {
+    detail::fail(error.code(), "{}: {} has several kernels; name one as FILE:KERNEL. 'cukload inspect' lists them",
+                 reference.description, error.choices().file);
+  } catch (const Error& error) {
+    detail::fail(error.code(), "{}: {}", reference.description, error.what());
+  }
+}
+
+}  // namespace cukload::job

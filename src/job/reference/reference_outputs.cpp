@@ -1,0 +1,158 @@
+#include "job/reference/reference_outputs.hpp"
+
+#include "compile/signatures/struct_layouts.hpp"
+#include "job/check/by_field.hpp"
+#include "job/values/summary.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cukload::job {
+namespace {
+
+Array read_as(const Array& bytes, Scalar type) {
+  Array numbers = Array::uninitialized(type, {bytes.count() / detail::size_of(type)});
+  std::ranges::copy(bytes.bytes(), numbers.bytes().begin());
+  return numbers;
+}
+
+Check compared(const Job& job, const std::string& name, const Array& mine, const Array& theirs,
+               const std::string& label) {
+  const ToleranceRule rule = job.tolerances.of(name, mine.type(), theirs.type());
+  Check check{.name = name, .reference = label, .comparison = compare(mine, theirs, rule)};
+  check.is_all_nan =
+      check.passed() && std::isnan(detail::to_double(mine.at(0))) && summarize(mine).nans == mine.count();
+  return check;
+}
+
+/// False if the two aren't bytes of the same length.
+bool judge_fields(const Job& job, const detail::Layout* layout, const ArrayResult& mine, const ArrayResult& theirs,
+                  const std::string& label, ReferenceVerdict& verdict) {
+  const Array& bytes = mine.data;
+  if (layout == nullptr || bytes.type() != Scalar::u8 || bytes.bytes().size() != theirs.data.bytes().size())
+    return false;
+  const std::map<std::string, Array> their_fields = numbers_by_field(*layout, theirs.data.bytes());
+  for (const auto& [path, numbers] : numbers_by_field(*layout, bytes.bytes())) {
+    const Comparison found = compare(numbers, their_fields.at(path), job.tolerances.of(mine.name, numbers.type()));
+    verdict.checks.push_back({.name = mine.name + path, .reference = label, .comparison = found});
+  }
+  return true;
+}
+
+const detail::Layout* layout_of_global(const Job& job, const std::string& name) {
+  const auto global = std::ranges::find(job.image().globals(), name, &GlobalInfo::name);
+  const auto& layouts = job.build().layouts;
+  return layouts && global->type.scalar == Scalar::none ? layouts->of(*global) : nullptr;
+}
+
+void require_same_length(const ArrayResult& mine, const ArrayResult& theirs, const std::string& label) {
+  if (mine.data.count() == theirs.data.count()) return;
+  detail::fail(ErrorCode::check_failed, "{} has {}, but {} in {}; check such kernels with --expect", mine.name,
+               detail::counted(mine.data.count(), "number"), detail::grouped(theirs.data.count()), label);
+}
+
+/// A global whose type one image doesn't know is read as the other's.
+Check compared_globals(const Job& job, const ArrayResult& mine, const ArrayResult& theirs, const std::string& label) {
+  const Array& left = mine.data;
+  const Array& right = theirs.data;
+  if (left.bytes().size() == right.bytes().size() && left.type() != right.type()) {
+    if (left.type() == Scalar::u8) return compared(job, mine.name, read_as(left, right.type()), right, label);
+    if (right.type() == Scalar::u8) return compared(job, mine.name, left, read_as(right, left.type()), label);
+  }
+  require_same_length(mine, theirs, label);
+  return compared(job, mine.name, left, right, label);
+}
+
+void leave_out(const ArrayResult& mine, const ReferenceOutputs& expected, ReferenceVerdict& verdict) {
+  for (const auto& [name, count] : expected.unpaired) {
+    if (count != mine.data.count()) continue;
+    detail::fail(ErrorCode::check_failed,
+                 "the kernel changed {0} and {1} changed {2}, which may be the same result; to compare them, put "
+                 "{2}=@{0} after the reference's name",
+                 mine.name, expected.label, name);
+  }
+  verdict.unpaired.push_back(mine.name);
+}
+
+const ArrayResult* named(std::span<const ArrayResult> results, const std::string& name) {
+  const auto found = std::ranges::find(results, name, &ArrayResult::name);
+  return found == results.end() ? nullptr : &*found;
+}
+
+void judge_buffers(const Job& job, std::span<const ArrayResult> buffers, const ReferenceOutputs& expected,
+                   ReferenceVerdict& verdict) {
+  for (const ArrayResult& mine : buffers) {
+    const ArrayResult* const theirs = named(expected.results.shown, mine.name);
+    if (theirs == nullptr && mine.is_touched) leave_out(mine, expected, verdict);
+    if (theirs == nullptr || (!mine.is_touched && !theirs->is_touched)) continue;
+    require_same_length(mine, *theirs, expected.label);
+    const PlannedBuffer& planned = job.buffers[static_cast<std::size_t>(&mine - buffers.data())];
+    if (judge_fields(job, planned.layout.get(), mine, *theirs, expected.label, verdict)) continue;
+    Check& check = verdict.checks.emplace_back(compared(job, mine.name, mine.data, theirs->data, expected.label));
+    check.misses_update = misses_update(check.comparison, planned.data, theirs->data,
+                                        job.tolerances.of(mine.name, mine.data.type(), theirs->data.type()));
+    count_unwritten(job, mine, theirs, check);
+  }
+}
+
+void judge_globals(const Job& job, std::span<const ArrayResult> globals, const ReferenceOutputs& expected,
+                   ReferenceVerdict& verdict) {
+  for (const ArrayResult& mine : globals) {
+    const ArrayResult* const theirs = named(expected.results.globals, mine.name);
+    if (!mine.is_touched && (theirs == nullptr || !theirs->is_touched)) continue;
+    if (theirs == nullptr) {
+      verdict.unpaired.push_back(mine.name);
+    } else if (!judge_fields(job, layout_of_global(job, mine.name), mine, *theirs, expected.label, verdict)) {
+      verdict.checks.push_back(compared_globals(job, mine, *theirs, expected.label));
+    }
+  }
+  for (const ArrayResult& theirs : expected.results.globals) {
+    if (theirs.is_touched && named(globals, theirs.name) == nullptr) verdict.unpaired.push_back(theirs.name);
+  }
+}
+
+}  // namespace
+
+ReferenceOutputs run_reference(const Device& device, const ReferenceJob& reference, const Job& checked,
+                               RunOptions options) {
+  options.is_compared = true;
+  options.repeats = 0;
+  JobOutcome outcome;
+  try {
+    static_cast<void>(Execution(device, reference.job, options, outcome));
+  } catch (const Error& error) {
+    detail::fail(error.code(), "in the reference {}: {}", reference.label, error.what());
+  }
+  ReferenceOutputs expected{.label = reference.label, .shape = outcome.launches.front().shape};
+  expected.results.globals = std::move(outcome.results.globals);
+  for (std::size_t i = 0; i < reference.job.buffers.size(); ++i) {
+    ArrayResult& result = outcome.results.shown[i];
+    const auto pair = std::ranges::find(reference.pairs, i, &BufferPair::reference);
+    if (pair != reference.pairs.end()) {
+      result.name = checked.buffers[pair->checked].name;
+      expected.results.shown.push_back(std::move(result));
+    } else if (result.is_touched) {
+      expected.unpaired.emplace(result.name, result.data.count());
+    }
+  }
+  return expected;
+}
+
+ReferenceVerdict judge(const Job& checked, const JobResults& results, const ReferenceOutputs& expected) {
+  ReferenceVerdict verdict{.shape = expected.shape};
+  judge_buffers(checked, std::span(results.shown).first(checked.buffers.size()), expected, verdict);
+  judge_globals(checked, results.globals, expected, verdict);
+  for (const auto& [name, count] : expected.unpaired) verdict.unpaired.push_back(name);
+  return verdict;
+}
+
+std::string nothing_compared(std::string_view label) {
+  return fmt::format(
+      "nothing was compared with {}: neither kernel changed a buffer or global that both have. Check the launch's "
+      "shape and the parameters' names",
+      label);
+}
+
+}  // namespace cukload::job

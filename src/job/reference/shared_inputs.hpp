@@ -1,0 +1,54 @@
+#pragma once
+
+// Giving a reference kernel the inputs of the kernel that it checks.
+
+#include "job/job.hpp"
+#include "job/plan/value.hpp"
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cukload::job {
+
+/// Two buffers that stand for the same thing: an index into the checked job's buffers, and one into the reference's.
+struct BufferPair {
+  std::size_t checked = 0;
+  std::size_t reference = 0;
+};
+
+/// Buffers are copied, since generating them again would give other numbers for a parameter with another name or type.
+/// Parameters follow those of the checked job's last launch.
+class SharedInputs {
+public:
+  /// Both must outlive it.
+  SharedInputs(const Job& checked, const KernelInfo& reference);
+
+  /// Adds arguments, buffers and globals for all that the reference's own spec leaves open.
+  void complete(LaunchSpec& spec, const Image& image);
+  /// For the job that was made from that spec. Throws `bad_argument` if it had to guess a number.
+  [[nodiscard]] std::vector<BufferPair> pair_buffers(Job& reference) const;
+
+private:
+  void match_parameters(std::span<const ArgumentSpec> own);
+  [[nodiscard]] std::optional<std::size_t> extra_buffer(std::string_view name) const;
+  [[nodiscard]] HostArray copy_of(std::size_t buffer, const std::string& new_name);
+  [[nodiscard]] ArgumentValue argument_for(std::size_t param, std::size_t source, LaunchSpec& spec);
+  [[nodiscard]] std::string with_names_followed(std::string_view text, LaunchSpec& spec, bool is_own);
+  [[nodiscard]] std::string name_in_reference(const std::string& name, LaunchSpec& spec);
+  void add_globals(LaunchSpec& spec, const Image& image);
+
+  const Launch& checked_;
+  const BufferSet& buffers_;
+  const KernelInfo& kernel_;
+  std::vector<ValueTarget> targets_;
+  std::vector<std::optional<std::size_t>> sources_;  ///< For each parameter, the checked kernel's that it follows.
+  std::map<std::size_t, std::size_t> extras_;        ///< For a parameter, the buffer of `--buffer` that has its name.
+  std::map<std::string, std::size_t> copies_;        ///< For a buffer's name in the reference, the one that it copies.
+  std::vector<const GlobalSetting*> globals_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace cukload::job

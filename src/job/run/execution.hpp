@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cukload/device.hpp>
+
+#include "job/run/results.hpp"
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cukload::job {
+
+/// A buffer or global that some later launches left otherwise than the first did.
+struct Variation {
+  std::string name{};
+  std::uint64_t launches = 0;
+  double max_difference = 0;
+};
+
+/// The medians of the launches after the first.
+struct LaterLaunches {
+  std::uint64_t count = 0;
+  double launch_ms = 0;
+  double wait_ms = 0;
+  std::vector<Variation> varied{};
+};
+
+struct LaunchOutcome {
+  KernelInfo kernel{};  ///< As the driver sees it.
+  std::optional<LaunchConfig> shape{};
+  std::optional<WarmUp> warm_up{};
+};
+
+/// What happened. It is filled in as the job runs, so after a fault it holds what was known by then.
+struct JobOutcome {
+  std::vector<LaunchOutcome> launches{};  ///< Empty until the kernels are loaded.
+  bool launched = false;
+  std::string output{};
+  JobResults results{};      ///< Of the first run.
+  bool has_results = false;  ///< The first run ended well, whatever the checks say.
+  std::vector<Check> checks{};
+  std::vector<ReferenceVerdict> verdicts{};  ///< One for each reference that has run.
+  std::optional<LaterLaunches> later{};
+  Costs costs{};  ///< Of getting the first kernel ready, and of running all of them.
+};
+
+struct RunOptions {
+  /// How long the launches of one run may take. Infinity is for a caller that another process watches.
+  std::optional<double> timeout_seconds{};
+  Guards guards = Guards::on;
+  bool is_compared = false;  ///< Its results go to a comparison with another job's.
+  std::uint64_t repeats = 0;
+  /// Has to call `launch_and_wait` once. The driver writes a kernel's printf to standard output meanwhile, and a caller
+  /// that diverts it adds it to `output`.
+  std::function<void(const std::function<void()>& launch_and_wait, std::string& output)> around_launch{};
+};
+
+/// A job that has been launched, and is still on the GPU.
+class Execution {
+public:
+  /// Loads, uploads, launches once, downloads, and makes the checks of `--expect`. An unmet check is only recorded.
+  /// Throws `kernel_fault` for a fault or a write outside a buffer, and `timed_out`. `job` and `outcome` must outlive
+  /// it.
+  Execution(const Device& device, const Job& job, const RunOptions& options, JobOutcome& outcome);
+
+  using Recheck = std::function<void(const JobResults& later, std::uint64_t launch)>;
+  /// Makes the repeats, on restored inputs. Results that differ from the first are checked, and go to `recheck` too.
+  void repeat(const Recheck& recheck);
+
+  [[nodiscard]] const LoadedJob& loaded() const noexcept { return *loaded_; }
+
+private:
+  struct LaunchCosts {
+    Cost launch;
+    Cost wait;
+  };
+
+  void launch_first();
+  [[nodiscard]] LaunchCosts launch(std::optional<double> timeout_seconds, std::string& output) const;
+  [[nodiscard]] LaunchCosts launch_and_wait(std::optional<double> timeout_seconds) const;
+
+  Device device_;
+  const Job& job_;
+  RunOptions options_;
+  JobOutcome& outcome_;
+  std::shared_ptr<LoadedJob> loaded_;
+};
+
+/// Puts each failure among the checks of a later launch in place of that check, if it had passed so far.
+void keep_failures(std::vector<Check>& checks, std::vector<Check> later, std::uint64_t launch);
+
+}  // namespace cukload::job

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cukload/device.hpp>
+
+#include "job/job.hpp"
+#include "job/run/guarded_buffer.hpp"
+#include "job/run/textures.hpp"
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace cukload::job {
+
+enum class Guards : std::uint8_t { on, off };
+
+/// A job on a device. Call `settle_shapes`, `allocate` and `upload` once each, in that order; they are apart so that
+/// each can be timed.
+class LoadedJob {
+public:
+  /// A buffer or global, and what it held before any launch.
+  struct Change {
+    Memory memory;
+    std::span<const std::byte> before;
+  };
+
+  struct InitialGlobal {
+    const GlobalInfo* info;
+    Memory memory;
+    std::vector<std::byte> bytes;
+  };
+
+  struct LoadedLaunch {
+    Kernel kernel;
+    LaunchConfig shape{};
+    ArgumentList arguments{};
+  };
+
+  /// Loads the module and finds the kernels. `job` must outlive it.
+  LoadedJob(const Device& device, const Job& job);
+
+  /// Settles what the plans left to the GPU. Throws `bad_launch` if a kernel can't run so.
+  void settle_shapes();
+  void allocate(Guards guards = Guards::on);
+  /// Writes the buffers, and the globals that any launch sets.
+  void upload();
+
+  /// Keeps every global's value, for `restore`. Call it before the first launch.
+  void remember_globals();
+  /// Puts back the buffers and the remembered globals. Waits.
+  void restore() const;
+  /// Those of them that no longer hold their first values. Waits.
+  [[nodiscard]] std::vector<Change> changes() const;
+
+  /// Queues each launch in turn, and doesn't wait.
+  void launch(StreamView stream = {}) const;
+
+  /// Both wait. `buffer` is an index into the job's.
+  [[nodiscard]] Array download(std::size_t buffer) const;
+  [[nodiscard]] Array download(const GlobalInfo& global, Scalar type) const;
+  /// Throws `kernel_fault` if anything was written beside a buffer.
+  void check_guards() const;
+
+  /// One for each of the job's launches.
+  [[nodiscard]] const std::vector<LoadedLaunch>& launches() const noexcept { return launches_; }
+  /// One for each of the job's buffers.
+  [[nodiscard]] const std::vector<Memory>& memories() const noexcept { return memories_; }
+  /// Empty until `remember_globals`.
+  [[nodiscard]] const std::vector<InitialGlobal>& initial_globals() const noexcept { return initial_globals_; }
+
+private:
+  [[nodiscard]] std::span<const std::byte> initial_bytes(std::size_t buffer) const;
+
+  Device device_;
+  const Job& job_;
+  Module module_;
+  std::vector<LoadedLaunch> launches_;
+  std::vector<GuardedBuffer> guarded_;
+  std::vector<Memory> memories_;
+  Textures textures_;
+  std::map<std::size_t, std::vector<std::byte>> with_addresses_;  ///< The content of each buffer that holds some.
+  std::vector<InitialGlobal> initial_globals_;
+};
+
+}  // namespace cukload::job

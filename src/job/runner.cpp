@@ -1,0 +1,122 @@
+#include "job/runner.hpp"
+
+#include "compile/compiler_state.hpp"
+#include "image/target.hpp"
+#include "job/build/gpu_arch.hpp"
+#include "job/reference/reference_outputs.hpp"
+#include "support/access.hpp"
+#include "support/fail.hpp"
+
+#include <cstdint>
+#include <future>
+#include <string>
+#include <utility>
+
+namespace cukload::job {
+namespace {
+
+void require_launch(const JobSpec& spec) {
+  if (spec.launches.empty())
+    detail::fail(ErrorCode::bad_option, "a job of {} needs at least one launch", spec.file.name());
+}
+
+/// For source, while the driver starts. With a cache, NVRTC may never be needed, so it stays closed.
+void open_nvrtc_early(const Compiler& compiler) {
+  detail::CompilerState& state = *detail::Access::state(compiler);
+  if (state.cache() != nullptr) return;
+  static_cast<void>(state.engine().nvrtc());
+  state.engine().start_worker();
+}
+
+}  // namespace
+
+JobRunner::JobRunner(RunnerOptions options)
+    : options_(std::move(options)),
+      gpu_(options_.device, options_.opens_context_early),
+      compiler_(make_isolated_compiler(options_.compiler)) {}
+
+JobRunner::~JobRunner() {
+  static auto& leaked = *new std::vector<GpuStartup>();
+  if (options_.leaks_context) leaked.push_back(std::move(gpu_));
+}
+
+std::optional<DeviceInfo> JobRunner::gpu_for(const BuildSpec& spec) const {
+  std::optional<DeviceInfo> own = gpu();
+  const auto& targets = spec.compile.targets;
+  if (!own || !options_.is_dry_run || targets.size() != 1) return own;
+  const detail::Target named = detail::parse_target(targets.front());
+  const int number = detail::parse_target(own->arch).number;
+  const bool is_own = named.is_ptx ? runs_on(named, number) : named.number == number;
+  return is_own ? own : std::nullopt;
+}
+
+std::shared_ptr<const BuiltFile> JobRunner::announced(BuiltFile build) const {
+  if (options_.on_built) options_.on_built(build);
+  return std::make_shared<const BuiltFile>(std::move(build));
+}
+
+std::shared_ptr<const BuiltFile> JobRunner::build(const JobSpec& spec) const {
+  require_launch(spec);
+  const bool is_source = spec.file.source() != nullptr;
+  if (is_source) open_nvrtc_early(compiler_);
+  const auto compile_for = [&](const std::string& arch) {
+    BuildRequest request(spec, arch);
+    Image image = compiler_.compile(request.input(), request.options());
+    return std::pair(std::move(request), std::move(image));
+  };
+  // nvcc takes longer than the driver's start, so source is compiled at once, for the GPU that was found last time. An
+  // error is kept in the future, and thrown only if that GPU is still the right one.
+  const std::optional<std::string> expected =
+      is_source ? remembered_gpu_arch(compiler_, options_.device) : std::nullopt;
+  auto early = std::async(std::launch::deferred, compile_for, expected.value_or(""));
+  if (expected) early.wait();
+
+  const std::optional<DeviceInfo> target_gpu = gpu_for(spec.build);
+  const std::string arch = target_gpu ? target_gpu->arch : "";
+  const auto [request, image] = arch == expected ? early.get() : compile_for(arch);
+  if (target_gpu && is_source && arch != expected) remember_gpu_arch(compiler_, options_.device, arch);
+  return announced(request.finish(image, compiler_, target_gpu));
+}
+
+PendingBuild JobRunner::start_build(const JobSpec& spec) const {
+  require_launch(spec);
+  if (spec.file.source() != nullptr) open_nvrtc_early(compiler_);
+  std::optional<DeviceInfo> target_gpu = gpu_for(spec.build);
+  BuildRequest request(spec, target_gpu ? target_gpu->arch : "");
+  PendingImage image = compiler_.compile_async(request.input(), request.options());
+  return {.request = std::move(request), .gpu = std::move(target_gpu), .image = std::move(image)};
+}
+
+std::shared_ptr<const BuiltFile> JobRunner::finish_build(const PendingBuild& pending) const {
+  return announced(pending.request.finish(pending.image.get(), compiler_, pending.gpu));
+}
+
+std::vector<ReferenceJob> JobRunner::plan_references(const Job& checked, const JobSpec& checked_spec,
+                                                     std::span<const ReferenceSpec> references) const {
+  std::vector<ReferenceJob> jobs;
+  for (const ReferenceSpec& reference : references) {
+    jobs.push_back(plan_reference(checked, checked_spec, reference, [this](const JobSpec& own) { return build(own); }));
+  }
+  return jobs;
+}
+
+void JobRunner::run(const Job& job, std::span<const ReferenceJob> references, RunOptions options, JobOutcome& outcome) {
+  outcome = {};
+  options.is_compared = options.is_compared || !references.empty();
+  std::optional<Execution> execution(std::in_place, device(), job, options, outcome);
+  if (options.repeats == 0) execution.reset();  // The references may need its memory.
+
+  std::vector<ReferenceOutputs> kept;
+  for (const ReferenceJob& reference : references) {
+    ReferenceOutputs expected = run_reference(device(), reference, job, options);
+    outcome.verdicts.push_back(judge(job, outcome.results, expected));
+    if (execution) kept.push_back(std::move(expected));
+  }
+  if (!execution) return;
+  execution->repeat([&](const JobResults& later, std::uint64_t launch) {
+    for (std::size_t i = 0; i < kept.size(); ++i)
+      keep_failures(outcome.verdicts[i].checks, judge(job, later, kept[i]).checks, launch);
+  });
+}
+
+}  // namespace cukload::job

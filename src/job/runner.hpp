@@ -1,0 +1,74 @@
+#pragma once
+
+#include "job/reference/reference.hpp"
+#include "job/run/execution.hpp"
+#include "job/run/gpu_startup.hpp"
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace cukload::job {
+
+struct RunnerOptions {
+  int device = 0;
+  CompilerOptions compiler{};
+  /// Opens the context at once, on another thread, and not when it is first needed.
+  bool opens_context_early = true;
+  /// Nothing will be launched, so a build for another GPU than this machine's is planned for that GPU.
+  bool is_dry_run = false;
+  /// For a process that ends after its jobs: its exit frees a context sooner than the driver does.
+  bool leaks_context = false;
+  /// Sees each build before it is planned, so that the compiler's warnings can be shown even if planning fails.
+  std::function<void(const BuiltFile&)> on_built{};
+};
+
+/// A compile that is under way.
+struct PendingBuild {
+  BuildRequest request;
+  std::optional<DeviceInfo> gpu;
+  PendingImage image;
+};
+
+/// Owns a GPU and a compiler, and builds, plans and runs any number of jobs with them. It prints nothing. Only `device`
+/// and `run` need a GPU. Use it from one thread at a time.
+class JobRunner {
+public:
+  explicit JobRunner(RunnerOptions options = {});
+  JobRunner(const JobRunner&) = delete;
+  JobRunner(JobRunner&&) = delete;
+  JobRunner& operator=(const JobRunner&) = delete;
+  JobRunner& operator=(JobRunner&&) = delete;
+  ~JobRunner();
+
+  [[nodiscard]] const Compiler& compiler() const noexcept { return compiler_; }
+  /// These three are as in `GpuStartup`.
+  [[nodiscard]] std::optional<DeviceInfo> gpu() const { return gpu_.info(); }
+  [[nodiscard]] Device device() { return gpu_.device(); }
+  void release_device() { gpu_.release_device(); }
+
+  [[nodiscard]] std::shared_ptr<const BuiltFile> build(const JobSpec& spec) const;
+  /// The same in two halves, for a caller that has other work meanwhile.
+  [[nodiscard]] PendingBuild start_build(const JobSpec& spec) const;
+  [[nodiscard]] std::shared_ptr<const BuiltFile> finish_build(const PendingBuild& pending) const;
+
+  [[nodiscard]] Job plan(const JobSpec& spec) const { return make_job(build(spec), spec); }
+  [[nodiscard]] std::vector<ReferenceJob> plan_references(const Job& checked, const JobSpec& checked_spec,
+                                                          std::span<const ReferenceSpec> references) const;
+
+  /// Runs the job, then each reference, then the repeats. A check that isn't met is only recorded. Throws
+  /// `kernel_fault` and `timed_out`, and `outcome` then shows how far the job came. `outcome` points into `job`.
+  void run(const Job& job, std::span<const ReferenceJob> references, RunOptions options, JobOutcome& outcome);
+
+private:
+  [[nodiscard]] std::optional<DeviceInfo> gpu_for(const BuildSpec& spec) const;
+  [[nodiscard]] std::shared_ptr<const BuiltFile> announced(BuiltFile build) const;
+
+  RunnerOptions options_;
+  GpuStartup gpu_;  ///< Before the compiler, so that the driver starts first.
+  Compiler compiler_;
+};
+
+}  // namespace cukload::job

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace cukload::job {
+
+/// What a buffer or global should end as.
+struct ExpectSpec {
+  std::string name{};
+  std::string value{};  ///< A number, a list, a generator, a file or `@NAME`, as for an argument.
+};
+
+struct ToleranceSpec {
+  std::string name{};  ///< Empty for every buffer and global.
+  double value = 0;
+  std::string text{};  ///< As it was written, which messages and the names of stored sweeps repeat.
+};
+
+struct SaveSpec {
+  std::string name{};
+  std::filesystem::path file{};
+};
+
+/// What is to be read back after a job, and checked. A global's name may have a type in front, as in "i32:table".
+struct CheckSpec {
+  std::vector<std::string> prints{};
+  std::vector<SaveSpec> saves{};
+  std::vector<ExpectSpec> expects{};
+  std::vector<ToleranceSpec> rtols{};
+  std::vector<ToleranceSpec> atols{};
+};
+
+}  // namespace cukload::job

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "job/spec/argument.hpp"
+#include "job/spec/formula.hpp"
+#include "job/values/expression.hpp"
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cukload::job {
+
+/// One launch, as far as someone has described it. The planner takes what is left open from the file's defaults or an
+/// earlier launch, and assumes the rest.
+struct LaunchSpec {
+  std::optional<std::string> kernel{};  ///< A plain, qualified or mangled name, or a template's instance.
+  std::vector<ArgumentSpec> arguments{};
+  std::vector<ArgumentSpec> buffers{};  ///< Buffers that are no parameter's own, for addresses to point into.
+  std::vector<ArgumentSpec> globals{};  ///< Values for `__device__` and `__constant__` variables.
+  std::optional<Formula> grid{};
+  std::optional<Formula> block{};
+  std::optional<Formula> shared{};
+  std::optional<Formula> cluster{};
+  bool cooperative = false;
+  bool dependent = false;
+  std::optional<Formula> priority{};
+  std::optional<Formula> carveout{};
+  std::optional<Formula> seed{};
+  bool warm_up = false;
+  /// Where relative paths start: for a file's defaults, that file's folder. Empty for the current one.
+  std::filesystem::path folder{};
+  /// What expressions may use besides the parameters and the build's macros.
+  NameTable names{};
+};
+
+}  // namespace cukload::job

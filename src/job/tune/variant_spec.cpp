@@ -1,0 +1,70 @@
+#include "job/tune/variant_spec.hpp"
+
+#include "compile/signatures/template_parameters.hpp"
+#include "job/build/compile_options.hpp"
+#include "support/text.hpp"
+#include "tuning/space.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace cukload::job {
+namespace {
+
+/// A kernel is found by its arguments' values, so "gemm<16,16/4>" has to become "gemm<16,4>".
+std::string with_arithmetic_done(const std::string& kernel) {
+  const std::size_t open = kernel.find('<');
+  if (open == std::string::npos || !kernel.ends_with('>')) return kernel;
+  std::vector<std::string> arguments = split_list(std::string_view(kernel).substr(open + 1, kernel.size() - open - 2));
+  for (std::string& argument : arguments) {
+    const bool is_arithmetic = argument.find_first_not_of("0123456789+-*/%() ") == std::string::npos;
+    if (is_arithmetic && !argument.empty()) argument = std::to_string(evaluate_integer(argument, {}));
+  }
+  return fmt::format("{}<{}>", kernel.substr(0, open), detail::join(arguments, ","));
+}
+
+}  // namespace
+
+std::vector<std::string> split_list(std::string_view text) {
+  std::vector<std::string> items(1);
+  int depth = 0;
+  // With no closing bracket, as in "1<<4,1<<5", `<` opens none.
+  const bool has_angles = std::ranges::count(text, '<') == std::ranges::count(text, '>');
+  for (const char c : text) {
+    if (c == '(' || c == '{' || (c == '<' && has_angles)) ++depth;
+    if (c == ')' || c == '}' || (c == '>' && has_angles)) --depth;
+    if (c == ',' && depth == 0) {
+      items.emplace_back();
+    } else {
+      items.back() += c;
+    }
+  }
+  for (std::string& item : items) item = std::string(detail::trim(item));
+  return items;
+}
+
+std::set<std::string> template_parameters(const JobSpec& spec, const Compiler& compiler) {
+  std::set<std::string> names;
+  for (const LaunchSpec& launch : spec.launches) {
+    const std::string kernel = launch.kernel.value_or("");
+    if (spec.file.source() == nullptr || !detail::contains(kernel, "<")) continue;
+    names.merge(detail::template_parameters(kernel, spec.file.input(),
+                                            compile_options(spec.file, spec.build, spec.launches, ""), compiler));
+  }
+  return names;
+}
+
+JobSpec with_variant(JobSpec spec, const Variant& variant, const std::set<std::string>& not_macros) {
+  for (const auto& [name, value] : variant.values) {
+    const std::string definition = fmt::format("{}={}", name, value);
+    for (LaunchSpec& launch : spec.launches) define(launch.names, definition);
+    if (!not_macros.contains(name)) spec.build.compile.defines.push_back(definition);
+  }
+  for (LaunchSpec& launch : spec.launches) {
+    if (launch.kernel) launch.kernel = with_arithmetic_done(detail::variant_kernel(*launch.kernel, variant));
+  }
+  return spec;
+}
+
+}  // namespace cukload::job

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cukload/variant.hpp>
+
+#include "job/build/job_spec.hpp"
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cukload::job {
+
+/// Splits at the commas outside brackets, and trims the items.
+[[nodiscard]] std::vector<std::string> split_list(std::string_view text);
+
+/// The names that the launches' kernels use and the source declares as template parameters. A macro of such a name
+/// would break that declaration.
+[[nodiscard]] std::set<std::string> template_parameters(const JobSpec& spec, const Compiler& compiler);
+
+/// Puts the variant's values into the kernels' names, into formulas and, but for `not_macros`, into the macros.
+[[nodiscard]] JobSpec with_variant(JobSpec spec, const Variant& variant, const std::set<std::string>& not_macros);
+
+}  // namespace cukload::job

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cukload/variant.hpp>
+
+#include "job/reference/reference_outputs.hpp"
+#include "job/runner.hpp"
+#include "measure/timing_rig.hpp"
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace cukload::job {
+
+/// A variant that has passed its checks.
+struct TimedVariant {
+  std::vector<double> samples_us{};
+  int max_registers = 0;                ///< Its own cap, if the spec has a formula for that.
+  std::vector<std::string> warnings{};  ///< Those that a plain run would give.
+
+  static auto fields(auto& self) { return std::tie(self.samples_us, self.max_registers, self.warnings); }
+};
+
+/// Nothing can be checked, so no variant is to blame.
+class ReferenceFailed : public Error {
+public:
+  using Error::Error;
+};
+
+/// Nothing cancels a kernel, so the caller is told of each wait, and has another process end this one if it lasts.
+struct TrialHooks {
+  double timeout_seconds = 0;  ///< For one launch.
+  /// Called with the longest that a wait for the GPU should take, and with 0 after it.
+  std::function<void(double seconds, bool is_reference)> on_wait{};
+  decltype(RunOptions::around_launch) around_launch{};
+};
+
+/// Compiles, checks and times the variants of one job, which go by their index. An error that a call throws is the
+/// variant's, unless it is `ReferenceFailed`.
+class VariantTrials {
+public:
+  /// `runner` must outlive it.
+  VariantTrials(JobRunner& runner, JobSpec spec, std::vector<ReferenceSpec> references, std::vector<Variant> variants,
+                TrialHooks hooks);
+
+  /// Starts a compile, and leaves any error for the variant's turn.
+  void compile_ahead(std::size_t variant);
+
+  /// Takes this variant's inputs as those of all, and its results too if the job has no other check. Call it first.
+  /// Returns a warning if a variant could change nothing.
+  [[nodiscard]] std::optional<std::string> take_baseline(std::size_t variant);
+  /// Checks a variant, and takes just enough samples to tell the leaders from the rest.
+  [[nodiscard]] TimedVariant time_briefly(std::size_t variant);
+  /// Checks the variants, and times them in turn.
+  [[nodiscard]] std::vector<TimedVariant> time_closely(std::span<const std::size_t> variants);
+
+private:
+  class CheckedRun;
+  using TakeSamples = std::function<std::vector<Timing>(std::span<const TimedWork>, double launch_seconds)>;
+
+  [[nodiscard]] JobSpec spec_of(std::size_t variant) const;
+  const PendingBuild& compiling(std::size_t variant);
+  [[nodiscard]] Job plan(std::size_t variant);
+  [[nodiscard]] RunOptions run_options(double seconds, bool is_reference) const;
+  void run_references(const Job& first, const JobSpec& spec);
+  [[nodiscard]] std::optional<std::string> take_as_reference(const Job& job);
+  [[nodiscard]] std::vector<TimedVariant> time(std::span<const std::size_t> variants, const TakeSamples& take);
+
+  JobRunner& runner_;
+  JobSpec spec_;
+  std::vector<ReferenceSpec> references_;
+  std::vector<Variant> variants_;
+  TrialHooks hooks_;
+  std::set<std::string> not_macros_;
+  std::map<std::size_t, PendingBuild> compiling_;
+  /// For each launch of the baseline, the names and values of the arguments that nobody gave.
+  std::vector<std::map<std::string, std::string>> assumed_;
+  std::set<std::string> assumed_outputs_;
+  std::vector<ReferenceOutputs> expected_;
+  std::optional<detail::TimingRig> rig_;
+  BufferSet previous_;  ///< The last variant's buffers, whose inputs the next takes over.
+};
+
+}  // namespace cukload::job

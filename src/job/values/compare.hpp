@@ -1,0 +1,64 @@
+#pragma once
+
+// Whether the numbers of one array are close enough to those of another.
+
+#include "image/arguments/scalar.hpp"
+#include "job/values/array.hpp"
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+namespace cukload::job {
+
+/// A number matches if it is within `atol + rtol * |expected|` of what was expected.
+struct Tolerance {
+  double rtol = 0;
+  double atol = 0;
+
+  friend bool operator==(const Tolerance&, const Tolerance&) = default;
+};
+
+/// A tolerance before it has met a reference.
+struct ToleranceRule {
+  double rtol = 0;
+  double atol = 0;
+  double share = 0;  ///< This share of the reference's typical magnitude is added to `atol`.
+  bool is_default = false;
+};
+
+/// Exact for integers. For a floating type it allows for sums that are taken in another order.
+[[nodiscard]] ToleranceRule default_tolerance(Scalar type) noexcept;
+
+struct Mismatch {
+  std::size_t index = 0;
+  std::vector<std::size_t> coordinates{};  ///< One for each extent of the array.
+  detail::Number actual{};
+  detail::Number expected{};
+};
+
+struct Comparison {
+  Tolerance tolerance{};
+  std::size_t count = 0;
+  std::size_t mismatches = 0;
+  std::size_t unexpected_nans = 0;  ///< These are among the mismatches.
+  /// The one furthest outside the tolerance, and the first of those. No number is further than a wrong NaN or infinity.
+  std::optional<Mismatch> worst{};
+  double max_difference = 0;  ///< Over all pairs of finite numbers, matching or not.
+  /// The length of the vector of those differences, over the reference's. Infinite if only that is 0.
+  double relative_error = 0;
+  bool zeros_would_pass = false;
+  bool proves_nothing = false;  ///< There is no number, or zeros match a reference that isn't zero by default.
+
+  [[nodiscard]] bool passed() const noexcept { return mismatches == 0 && !proves_nothing; }
+};
+
+/// Compares values, whatever their two types, and rounds neither. A NaN matches only a NaN, and an infinity only
+/// itself. `expected` has as many numbers as `actual`, or one that stands for them all; otherwise this throws
+/// `bad_argument`.
+[[nodiscard]] Comparison compare(const Array& actual, const Array& expected, ToleranceRule rule);
+
+/// Where the number with that index lies in an array of that shape.
+[[nodiscard]] std::vector<std::size_t> coordinates_of(std::size_t index, const Shape& shape);
+
+}  // namespace cukload::job

@@ -1,0 +1,1 @@
+cukload_add_test(job cukload_job cukload_stand_in)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "job/spec/job_settings.hpp"
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cukload::cli {
+
+/// The value of `--against`, `[FILE:]KERNEL [WORD...]`, in its parts.
+struct ReferenceWords {
+  std::string text{};
+  std::optional<std::string> file{};
+  std::vector<std::string> words{};  ///< Those after the kernel.
+  job::JobSettings settings{};       ///< What the kernel's name and those words say by themselves.
+  std::vector<std::filesystem::path> options_files{};
+};
+
+/// Throws `bad_option`.
+[[nodiscard]] ReferenceWords read_reference(const std::string& text);
+/// "--against 'naive.cu:gemm'", for errors to begin with.
+[[nodiscard]] std::string describe_reference(const std::string& text);
+
+}  // namespace cukload::cli

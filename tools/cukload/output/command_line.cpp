@@ -1,0 +1,226 @@
+#include "output/command_line.hpp"
+
+#include "compile/choice_names.hpp"
+#include "compile/flags/flag_lists.hpp"
+#include "image/names/lookup.hpp"
+#include "job/build/compile_options.hpp"
+#include "job/plan/value.hpp"
+#include "job/values/number.hpp"
+#include "options/spelling.hpp"
+#include "output/console.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+
+namespace cukload::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool has_control(const std::string& word) {
+  return printable(word) != word || word.find_first_of("\t\n\r") != std::string::npos;
+}
+
+/// Control characters never reach the terminal as they are, so such a word takes the shell's own escapes.
+std::string pasteable(const std::string& word) {
+  if (!has_control(word)) return shell_quoted(word);
+  std::string text = "$'";
+  for (const char c : word) {
+    const bool is_plain = c >= ' ' && c <= '~' && c != '\'' && c != '\\';
+    text += is_plain ? std::string(1, c) : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+  }
+  return text + '\'';
+}
+
+void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+void append_each(Words& words, const char* option, const Words& values) {
+  for (const std::string& value : values) append(words, {option, value});
+}
+
+/// Writes paths as they must be for a reader whose relative ones start in another folder.
+struct Paths {
+  fs::path start{};  ///< Empty for the current folder.
+
+  [[nodiscard]] fs::path of(const fs::path& path) const { return start.empty() ? path : fs::proximate(path, start); }
+
+  /// `[TYPE:]VALUE`, whose file, if it names one, is under `folder`.
+  [[nodiscard]] std::string value(std::string_view text, const fs::path& folder) const {
+    const job::TypedText typed = job::split_type(text);
+    if (!job::is_data_file(typed.value) || folder == start) return std::string(text);
+    const std::string_view file = job::split_data_file(typed.value).path;
+    return fmt::format("{}{}{}", text.substr(0, text.size() - typed.value.size()), of(folder / file).string(),
+                       typed.value.substr(file.size()));
+  }
+
+  [[nodiscard]] std::string assignment(const job::ExpectSpec& expect, const fs::path& folder) const {
+    return expect.name + '=' + value(expect.value, folder);
+  }
+};
+
+/// The type in front of a bare number whose own the image doesn't know.
+std::string type_prefix(const Parameter& param, const job::Binding& binding) {
+  const auto number = job::parse_number(binding.text);
+  if (param.type.kind != TypeKind::unknown || !number) return {};
+  Scalar type = detail::integer_of_size(param.size, detail::to_double(*number) < 0);
+  if (detail::is_floating(number->type)) type = param.size == 4 ? Scalar::f32 : Scalar::f64;
+  return fmt::format("{}:", to_string(type));
+}
+
+bool declares(const job::LaunchSpec& launch, std::string_view name) {
+  return std::ranges::count(launch.buffers, name, &job::ArgumentSpec::name) != 0;
+}
+
+Words input_words(const job::Job& job, const job::LaunchSpec& typed, const Paths& paths) {
+  const job::Launch& launch = job.launches.front();
+  const job::LaunchSpec& by_file = launch.defaults->launch;
+  const fs::path& file_folder = by_file.folder;
+  Words words;
+  for (std::size_t i = 0; i < launch.plan.params.size(); ++i) {
+    const job::Binding& param = launch.plan.params[i];
+    words.push_back(param.name + '=' + type_prefix(launch.plan.signature[i], param) +
+                    paths.value(param.text, param.given == job::ValueSource::by_file ? file_folder : ""));
+  }
+  for (const job::PlannedBuffer& buffer : job.buffers) {
+    const bool is_typed = declares(typed, buffer.name);
+    if (!is_typed && !declares(by_file, buffer.name)) continue;
+    append(words, {"--buffer", buffer.name + '=' + paths.value(buffer.origin, is_typed ? "" : file_folder)});
+  }
+  // The file of a global is sought in the current folder, whoever names it.
+  for (const job::GlobalSetting& setting : launch.globals)
+    append(words, {"--set", setting.global->name + '=' + setting.value.text});
+  append(words, {"--seed", std::to_string(launch.plan.seed)});
+  if (launch.warm_up) words.emplace_back("--warm-up");
+  return words;
+}
+
+/// The file's expectations that this launch checks. Spelling out its inputs would otherwise switch them off.
+Words expects_of_file(const job::Job& job, const job::CheckSpec& typed, const Paths& paths) {
+  Words words;
+  if (!job.checks_file_expectations) return words;
+  const job::JobSettings& by_file = *job.launches.front().defaults;
+  Words taken;
+  std::ranges::transform(typed.expects, std::back_inserter(taken), &job::ExpectSpec::name);
+  for (const job::ExpectSpec& expect : by_file.checks.expects | std::views::reverse) {
+    if (std::ranges::count(taken, expect.name) != 0) continue;
+    taken.push_back(expect.name);
+    append(words, {"--expect", paths.assignment(expect, by_file.launch.folder)});
+  }
+  return words;
+}
+
+void append_checks(Words& words, const job::CheckSpec& checks, const Paths& paths) {
+  append_each(words, "--print", checks.prints);
+  for (const job::ExpectSpec& expect : checks.expects) append(words, {"--expect", paths.assignment(expect, {})});
+  for (const job::ToleranceSpec& rtol : checks.rtols) append(words, {"--rtol", rtol.text});
+  for (const job::ToleranceSpec& atol : checks.atols) append(words, {"--atol", atol.text});
+}
+
+}  // namespace
+
+std::string shell_line(std::span<const std::string> words) {
+  Words quoted;
+  for (const std::string& word : words) quoted.push_back(pasteable(word));
+  return detail::join(quoted, " ");
+}
+
+std::string sanitizer_command(const Options& options) {
+  Words words{"compute-sanitizer", "--target-processes", "application-only", options.words[0], options.words[1]};
+  const CompileOptions& compile = options.settings.build.compile;
+  if (!compile.line_info && !compile.debug) words.emplace_back("-lineinfo");
+  if (options.run.guards == job::Guards::on) words.emplace_back("--no-guards");
+  // The sanitizer slows a kernel many times over, and writes to standard output.
+  for (std::size_t i = 2; i < options.words.size(); ++i) {
+    const std::string& word = options.words[i];
+    if (word == "--timeout") {
+      ++i;
+    } else if (word != "--json" && !word.starts_with("--timeout=")) {
+      words.push_back(word);
+    }
+  }
+  return shell_line(words);
+}
+
+Words compile_words(const CompileOptions& compile, const std::optional<std::string>& standard,
+                    std::span<const fs::path> links) {
+  Words words;
+  for (const fs::path& folder : compile.include_dirs) append(words, {"-I", folder.string()});
+  for (const std::string& define : compile.defines) append(words, {"-D", detail::escaped_macro(define)});
+  append(words, compile.flags);
+  append_each(words, "--without-header", compile.without_headers);
+  if (compile.dialect != Dialect::automatic)
+    append(words, {"--dialect", std::string(detail::name_of(compile.dialect))});
+  if (standard) words.push_back("-std=" + *standard);
+  for (const std::string& target : compile.targets) words.push_back("-arch=" + target);
+  if (compile.line_info) words.emplace_back("-lineinfo");
+  if (compile.debug) words.emplace_back("-G");
+  if (compile.fast_math) words.emplace_back("--use_fast_math");
+  if (compile.max_registers != 0) words.push_back(fmt::format("-maxrregcount={}", compile.max_registers));
+  if (compile.compiler != CompilerChoice::automatic) {
+    append(words, {"--compiler", std::string(detail::name_of(compile.compiler))});
+  }
+  for (const fs::path& link : links) append(words, {"--link", link.string()});
+  if (compile.lto) words.emplace_back("--lto");
+  return words;
+}
+
+Words shape_words(const LaunchConfig& shape) {
+  Words words;
+  if (shape.grid.given() && shape.grid.x != 0) append(words, {"--grid", job::extents_text(shape.grid)});
+  if (shape.block.given()) append(words, {"--block", job::extents_text(shape.block)});
+  append(words, {"--shared", std::to_string(shape.shared_bytes)});
+  if (shape.cluster.given()) append(words, {"--cluster", job::extents_text(shape.cluster)});
+  if (shape.cooperative) words.emplace_back("--cooperative");
+  if (shape.dependent) words.emplace_back("--dependent");
+  if (shape.priority) append(words, {"--priority", std::to_string(*shape.priority)});
+  if (shape.carveout) append(words, {"--carveout", std::to_string(*shape.carveout)});
+  return words;
+}
+
+ExplicitCommand explicit_command(const job::Job& job, const job::JobSpec& spec, const Options& options,
+                                 const LaunchConfig& shape, const Words& against) {
+  const job::BuiltFile& build = job.build();
+  const job::LaunchSpec& typed = spec.launches.front();
+  const job::CheckSpec& by_file = job.launches.front().defaults->checks;
+  const std::string kernel = typed.kernel.value_or(detail::selector(job.image(), *job.launches.front().kernel));
+  const std::string& file = spec.file.path();
+  const auto standard = spec.build.standard ? spec.build.standard : build.file.defaults().common.build.standard;
+  const std::vector<fs::path> all_links = job::links_of(build.file, build.spec);
+
+  Words words{options.words[0], options.words[1], file.starts_with('-') && file != "-" ? "./" + file : file, "-k",
+              kernel};
+  CompileOptions compile = build.compile;
+  compile.targets = spec.build.compile.targets;
+  append(words, compile_words(compile, standard, all_links));
+  append(words, input_words(job, typed, {}));
+  append(words, shape_words(shape));
+  append(words, expects_of_file(job, spec.checks, {}));
+  append_checks(words, spec.checks, {});
+  append_each(words, "--against", against);
+  for (const job::SaveSpec& save : spec.checks.saves) append(words, {"--save", save.name + '=' + save.file.string()});
+  if (const int device = options.device.value_or(0); device != 0) append(words, {"--device", std::to_string(device)});
+  if (options.run.repeats != 0) append(words, {"--repeat", std::to_string(options.run.repeats)});
+  if (options.run.timeout_seconds) append(words, {"--timeout", fmt::format("{}", *options.run.timeout_seconds)});
+  if (compile.timeout_seconds > 0) append(words, {"--compile-timeout", fmt::format("{}", compile.timeout_seconds)});
+  if (options.run.guards == job::Guards::off) words.emplace_back("--no-guards");
+
+  const Paths beside_file{fs::path(file).parent_path()};
+  std::vector<fs::path> links;
+  links.reserve(all_links.size());
+  for (const fs::path& link : all_links) links.push_back(fs::proximate(link, fs::absolute(file).parent_path()));
+  Words comment{"-k", kernel};
+  append(comment, compile_words({.defines = compile.defines, .lto = compile.lto, .compiler = CompilerChoice::automatic},
+                                standard, links));
+  append(comment, input_words(job, typed, beside_file));
+  append(comment, shape_words(shape));
+  append(comment, expects_of_file(job, spec.checks, beside_file));
+  append_checks(comment, {.prints = by_file.prints, .rtols = by_file.rtols, .atols = by_file.atols}, beside_file);
+  append_checks(comment, spec.checks, beside_file);
+  if (!build.file.text() || std::ranges::any_of(comment, has_control)) return {.words = std::move(words)};
+  return {.words = std::move(words), .comment = "// cukload: " + shell_line(comment)};
+}
+
+}  // namespace cukload::cli

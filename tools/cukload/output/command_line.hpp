@@ -1,0 +1,40 @@
+#pragma once
+
+// Commands for the user to paste.
+
+#include "job/job.hpp"
+#include "options/options.hpp"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace cukload::cli {
+
+using Words = std::vector<std::string>;
+
+/// The words on one line, quoted for a shell.
+[[nodiscard]] std::string shell_line(std::span<const std::string> words);
+
+/// The command that was typed, under compute-sanitizer and with what that needs to name the line.
+[[nodiscard]] std::string sanitizer_command(const Options& options);
+
+/// The options that give this build.
+[[nodiscard]] Words compile_words(const CompileOptions& compile, const std::optional<std::string>& standard,
+                                  std::span<const std::filesystem::path> links);
+
+/// The options that give this launch.
+[[nodiscard]] Words shape_words(const LaunchConfig& shape);
+
+/// A run with nothing left to assume.
+struct ExplicitCommand {
+  Words words{};
+  /// As much of it as a `// cukload:` comment can hold; nothing for a binary, or if a word has a control character.
+  std::optional<std::string> comment{};
+};
+
+/// `shape` is the job's, with its grid and block settled. `against` stands in for the values of `--against`.
+[[nodiscard]] ExplicitCommand explicit_command(const job::Job& job, const job::JobSpec& spec, const Options& options,
+                                               const LaunchConfig& shape, const Words& against);
+
+}  // namespace cukload::cli

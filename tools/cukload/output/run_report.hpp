@@ -1,0 +1,42 @@
+#pragma once
+
+#include "job/job.hpp"
+#include "job/run/execution.hpp"
+#include "output/json.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cukload::cli {
+
+/// All that `run` has to say, whether it launched, failed to, or only planned.
+struct RunReport {
+  const job::Job& job;
+  const job::JobOutcome& outcome;
+
+  /// The command makes jobs of one launch.
+  [[nodiscard]] const job::Launch& launch() const { return job.launches.front(); }
+  /// Null until the kernel is loaded.
+  [[nodiscard]] const job::LaunchOutcome* loaded() const {
+    return outcome.launches.empty() ? nullptr : &outcome.launches.front();
+  }
+  /// The grid and block as far as they are known. An automatic block or cooperative grid is undecided in a dry run.
+  [[nodiscard]] LaunchConfig shape() const;
+  /// Those of `shape_warnings`, and one for each result that varies.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+  [[nodiscard]] const Costs& costs() const { return loaded() != nullptr ? outcome.costs : job.image().costs(); }
+};
+
+/// A table's rows for the launch's arguments, globals, shape and assumptions.
+[[nodiscard]] std::vector<std::vector<std::string>> launch_rows(const job::Launch& launch, const LaunchConfig& shape);
+[[nodiscard]] Json arguments_json(const job::Plan& plan);
+
+/// The report's first part: the kernel, and how it is launched.
+void print_plan(const RunReport& report);
+void print_report(const RunReport& report);
+/// The same without the costs, the buffers that nobody asked for, or more than the start of the kernel's output.
+void print_launch_briefly(const RunReport& report);
+void add_report(const RunReport& report, Json& document);
+
+}  // namespace cukload::cli

@@ -1,0 +1,123 @@
+#include "process_end.hpp"
+
+#include "compile/diagnostics.hpp"
+#include "output/console.hpp"
+#include "output/json.hpp"
+#include "output/outputs.hpp"
+#include "support/one_line.hpp"
+#include "support/os/file.hpp"
+#include "support/os/process.hpp"
+#include "support/os/watchdog.hpp"
+
+#include <fmt/core.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <exception>
+#include <new>
+#include <thread>
+
+namespace cukload::cli {
+namespace {
+
+/// What is said for one cause. It is worded beforehand, since after a crash nothing may be allocated.
+struct LastWords {
+  std::string text;
+  std::string json;
+
+  [[noreturn]] void say() const noexcept {
+    static std::atomic_flag is_said;
+    while (is_said.test_and_set()) ::pause();
+    static_cast<void>(detail::write_all(STDERR_FILENO, text));
+    static_cast<void>(detail::write_all(STDOUT_FILENO, json));
+    std::_Exit(EXIT_FAILURE);
+  }
+};
+
+// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): a signal handler can reach nothing else.
+std::array<LastWords, NSIG> words_for_signal;
+LastWords words_for_memory;
+// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
+
+void report_signal(int signal) { words_for_signal[static_cast<std::size_t>(signal)].say(); }
+
+/// An exception got out of a thread or a destructor.
+[[noreturn]] void report_termination() noexcept {
+  try {
+    if (std::current_exception()) throw;
+  } catch (const std::bad_alloc&) {
+    words_for_memory.say();
+  } catch (...) {
+    words_for_signal[SIGABRT].say();
+  }
+  words_for_memory.say();  // There wasn't even room for the exception.
+}
+
+[[noreturn]] void end_on_one_of(const sigset_t& signals) {
+  int signal = 0;
+  while (::sigwait(&signals, &signal) != 0) continue;
+  stop_replacing_outputs();
+  detail::Watchdog::clean_up_all();
+  sigset_t just_it;
+  ::sigemptyset(&just_it);
+  ::sigaddset(&just_it, signal);
+  std::signal(signal, SIG_DFL);
+  ::pthread_sigmask(SIG_UNBLOCK, &just_it, nullptr);
+  std::raise(signal);
+  std::_Exit(128 + signal);  // A container's first process ignores what it doesn't handle.
+}
+
+}  // namespace
+
+// NVRTC installs handlers of its own that exit with status 4. A signal that every thread blocks never reaches them.
+void handle_interruptions() {
+  sigset_t blocked;
+  sigset_t awaited;
+  ::sigemptyset(&blocked);
+  ::sigemptyset(&awaited);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction inherited{};
+    ::sigaction(signal, nullptr, &inherited);
+    ::sigaddset(&blocked, signal);
+    if (inherited.sa_handler != SIG_IGN) ::sigaddset(&awaited, signal);
+  }
+  ::pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+  std::thread(end_on_one_of, awaited).detach();
+  std::signal(SIGXFSZ, SIG_IGN);  // So that a file past the limit fails to be written, with a message.
+}
+
+void report_crashes(std::string_view subject, bool as_json) {
+  const auto words = [&](ErrorCode code, const std::string& message) {
+    return LastWords{.text = fmt::format("cukload: error: {}\n", printable(detail::one_line(message))),
+                     .json = as_json ? Json::document().set("error", Error(code, message)).compact() + '\n' : ""};
+  };
+  words_for_memory = words(ErrorCode::out_of_memory, out_of_memory_message(subject));
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGXCPU}) {
+    words_for_signal.at(static_cast<std::size_t>(signal)) =
+        words(ErrorCode::compiler_crashed,
+              fmt::format("cukload, or a library of NVIDIA's, was ended by {} while working on {}. {}",
+                          detail::signal_name(signal), subject, detail::crash_advice));
+    struct sigaction action{};
+    ::sigaction(signal, nullptr, &action);
+    if (action.sa_handler != SIG_DFL) continue;  // A sanitizer has more to say.
+    action.sa_handler = report_signal;
+    action.sa_flags = SA_ONSTACK;
+    ::sigaction(signal, &action, nullptr);
+  }
+  static std::array<char, 1U << 16U> spare_stack;
+  const stack_t stack{.ss_sp = spare_stack.data(), .ss_flags = 0, .ss_size = spare_stack.size()};
+  if (stack_t present{}; ::sigaltstack(nullptr, &present) == 0 && present.ss_flags == SS_DISABLE)
+    ::sigaltstack(&stack, nullptr);
+  std::set_terminate(report_termination);
+}
+
+std::string out_of_memory_message(std::string_view subject) {
+  return fmt::format("the host ran out of memory while working on {}; free some, or raise this process's limit",
+                     subject);
+}
+
+}  // namespace cukload::cli

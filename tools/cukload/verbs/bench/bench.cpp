@@ -1,0 +1,179 @@
+#include "job/plan/launch_limits.hpp"
+#include "output/console.hpp"
+#include "output/outputs.hpp"
+#include "output/printf_capture.hpp"
+#include "output/reference_report.hpp"
+#include "output/trace/trace.hpp"
+#include "support/fail.hpp"
+#include "support/os/paths.hpp"
+#include "verbs/bench/baseline.hpp"
+#include "verbs/bench/provenance.hpp"
+#include "verbs/bench/report.hpp"
+#include "verbs/bench/transfers.hpp"
+#include "verbs/shared/open_job.hpp"
+#include "verbs/shared/start.hpp"
+#include "verbs/tune/tuned.hpp"
+#include "verbs/verbs.hpp"
+
+#include <algorithm>
+#include <exception>
+
+namespace cukload::cli {
+namespace {
+
+using detail::fail;
+
+void report_transfers(job::JobRunner& runner, const Options& options, Json& document) {
+  const std::vector<Transfer> transfers =
+      options.dry_run ? std::vector<Transfer>() : measure_transfers(runner.device());
+  if (options.json) {
+    document.set("transfers", transfers_json(transfers));
+    return;
+  }
+  if (options.dry_run) return;
+  if (!options.files.empty()) print("\n");
+  print_transfers(transfers);
+}
+
+void bench_transfers(const Options& options, Json& document) {
+  Trace trace(options);
+  job::JobRunner runner(runner_options(options));
+  if (options.json) document.set("device", runner.gpu());
+  report_transfers(runner, options, document);
+  if (options.dry_run && !options.json) print("A dry run: nothing was copied.\n");
+  trace.finish(options.dry_run ? Costs() : runner.device().costs());
+}
+
+std::exception_ptr explained_for_bench(const Error& error) {
+  std::string text = error.what();
+  if (error.code() == ErrorCode::unavailable) text = "nothing was timed: " + text;
+  if (error.code() == ErrorCode::kernel_fault)
+    text += "\n'cukload run' with these arguments says how to find the line.";
+  return std::make_exception_ptr(Error(error.code(), text));
+}
+
+/// One kernel's benchmark, filled in as it goes, so that after a failure the report shows how far it came.
+class Benchmark {
+public:
+  Benchmark(const Options& options, job::JobRunner& runner, const job::JobSpec& spec, job::ChosenTimer timer)
+      : options_(options),
+        runner_(runner),
+        spec_(spec),
+        timer_(std::move(timer)),
+        planned_(plan_jobs(runner, spec, options)),
+        workload_(job::workload_of(planned_.job, options.bench.spec)) {
+    require_work(planned_.job);
+    for (const job::ReferenceJob& reference : planned_.references) require_work(reference.job);
+  }
+
+  void measure(const std::optional<SavedResult>& baseline) {
+    const Device device = runner_.device();
+    runner_.run(planned_.job, planned_.references, run_options(options_), outcome_);
+    const job::Measurement& measurement = measurement_.emplace(time_silently(device));
+    if (!baseline && !options_.bench.save_result) return;
+    const SavedResult& result = result_.emplace(
+        describe_result(run_report(), spec_, measurement, device.info(), runner_.compiler(), options_.bench.spec));
+    if (baseline) comparison_ = compare_with_baseline(*baseline, result, options_.bench);
+  }
+
+  void report(Json& document) const {
+    const BenchReport timed{
+        .options = options_.bench.spec, .workload = workload_, .timer = timer_, .measurement = measurement_};
+    if (options_.json) {
+      add_report(run_report(), document);
+      if (!planned_.references.empty())
+        document.set("against", references_json(planned_.references, outcome_.verdicts));
+      add_bench_report(timed, document);
+      if (comparison_) document.set("baseline", baseline_json(*comparison_));
+    } else {
+      print_launch_briefly(run_report());
+      print_references(planned_.references, outcome_.verdicts);
+      print_cold_costs(costs());
+      print_bench_report(timed);
+      if (comparison_) print_baseline(*comparison_);
+      if (options_.dry_run) print("\nA dry run: nothing was launched.\n");
+    }
+    for (const std::string& doubt : doubts(timed)) print_diagnostic("warning", doubt);
+  }
+
+  /// Throws `check_failed`. The time of a wrong kernel isn't saved, and a regression doesn't replace its baseline.
+  void conclude() const {
+    require_agreement(planned_.job, planned_.references, outcome_.verdicts);
+    job::require_passed(outcome_.checks);
+    const BenchOptions& bench = options_.bench;
+    if (result_ && bench.save_result) {
+      const bool keeps_baseline =
+          comparison_ && comparison_->fails && detail::is_same_file(*bench.save_result, comparison_->file);
+      if (!keeps_baseline) write_output(*bench.save_result, result_text(*result_));
+    }
+    if (comparison_) require_no_regression(*comparison_, bench);
+  }
+
+  [[nodiscard]] Costs costs() const { return run_report().costs(); }
+
+private:
+  static void require_work(const job::Job& job) {
+    const Dim3 grid = job::planned_shape(job.launches.front()).grid;
+    if (grid.given() && grid.x == 0) {
+      fail(ErrorCode::bad_launch, "{} has 0 items, so there is nothing to time", job.name());
+    }
+  }
+
+  [[nodiscard]] job::Measurement time_silently(const Device& device) const {
+    std::string dropped_output;
+    const PrintfCapture capture(dropped_output);
+    return job::take_measurement(device, planned_.job, planned_.references, workload_, timer_, options_.bench.spec,
+                                 options_.run.timeout_seconds);
+  }
+
+  [[nodiscard]] RunReport run_report() const { return {.job = planned_.job, .outcome = outcome_}; }
+
+  const Options& options_;
+  job::JobRunner& runner_;
+  const job::JobSpec& spec_;
+  job::ChosenTimer timer_;
+  PlannedJobs planned_;
+  job::Workload workload_;
+  job::JobOutcome outcome_;
+  std::optional<job::Measurement> measurement_;
+  std::optional<SavedResult> result_;
+  std::optional<BaselineComparison> comparison_;
+};
+
+void bench_kernel(const Options& options, Json& document) {
+  std::optional<SavedResult> baseline;
+  if (options.bench.baseline) baseline = read_result(*options.bench.baseline);
+
+  Trace trace(options);
+  job::ChosenTimer timer = job::choose_timer(options.bench.spec.timer, options.dry_run);
+  job::JobRunner runner(runner_options(options));
+  job::JobSpec spec = open_job(options);
+  if (options.tuned) apply_tuned(spec, runner);
+  Benchmark benchmark(options, runner, spec, std::move(timer));
+  trace.note_inputs_read();
+
+  std::exception_ptr failure;
+  try {
+    if (!options.dry_run) benchmark.measure(baseline);
+  } catch (const Error& error) {
+    failure = explained_for_bench(error);
+  }
+  trace.add(benchmark.costs());
+  benchmark.report(document);
+  if (failure) std::rethrow_exception(failure);
+  benchmark.conclude();
+  if (options.bench.transfers) report_transfers(runner, options, document);
+  trace.finish(benchmark.costs());
+}
+
+}  // namespace
+
+void bench(const Options& options, Json& document) {
+  if (options.files.empty()) {
+    bench_transfers(options, document);
+  } else {
+    bench_kernel(options, document);
+  }
+}
+
+}  // namespace cukload::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cukload/compile.hpp>
+
+#include "job/build/kernel_file.hpp"
+#include "verbs/compile/destinations.hpp"
+
+#include <string>
+#include <vector>
+
+namespace cukload::cli {
+
+/// What `compile` has made of one input, image or object alike.
+struct CompiledOutput {
+  std::string bytes{};
+  std::vector<std::string> targets{};
+  std::vector<std::string> warnings{};
+  /// Its files are all that was read, each once, the input itself first.
+  Origin origin{};
+  Costs costs{};
+};
+
+/// Puts the input first among the files, and keeps each once.
+[[nodiscard]] Origin with_input(Origin origin, const job::KernelFile& file);
+
+/// The options changed so that they make `format`.
+[[nodiscard]] CompileOptions for_format(CompileOptions options, OutputFormat format);
+
+/// The compiler gives prebuilt code back as it is, so this throws `wrong_target` if `options` ask for another.
+[[nodiscard]] CompiledOutput image_output(const job::KernelFile& file, const CompileOptions& options,
+                                          const Image& image);
+
+/// Compiles source, and stops before linking.
+[[nodiscard]] CompiledOutput object_output(const Compiler& compiler, const job::KernelFile& file,
+                                           CompileOptions options);
+
+}  // namespace cukload::cli

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "job/plan/fields.hpp"
+#include "verbs/inspect/inspected_file.hpp"
+#include "verbs/inspect/kernel_report.hpp"
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <set>
+#include <vector>
+
+namespace cukload::cli {
+
+/// A kernel's report, with how it came about.
+struct KernelFinding : KernelReport {
+  std::size_t member = 0;
+  std::optional<std::size_t> module{};  ///< Given if the file has several.
+  bool relocatable = false;
+  AdviceOptions launch{};  ///< From the command line, or the file's comments.
+  bool is_advised = false;
+  bool was_assembled_here = false;  ///< So what the assembler said of it is known.
+  std::map<std::size_t, std::vector<job::Field>>
+      fields{};  ///< Of each parameter that is or points to a struct, by index.
+};
+
+/// Goes through a subject's kernels a member at a time, finding out as much as was asked for or is cheap.
+class Survey {
+public:
+  /// With more kernels than this, counted for each target, only what is asked for is worked out.
+  static constexpr std::size_t most_analysed = 200;
+
+  explicit Survey(InspectedFile& subject);
+
+  [[nodiscard]] bool is_small() const noexcept { return is_small_; }
+  /// Gives each kernel in the file's order. It can be called once.
+  void run(const std::function<void(const KernelFinding&)>& take);
+  /// Of the members so far.
+  [[nodiscard]] const std::vector<GlobalInfo>& globals() const noexcept { return globals_; }
+
+private:
+  void plan_depth();
+  [[nodiscard]] std::vector<KernelFinding> findings_in(std::size_t member, MemberContents contents);
+  [[nodiscard]] bool must_disassemble(const KernelFinding& finding) const;
+  void add_launches(std::vector<KernelFinding>& findings) const;
+  void add_fields(KernelFinding& finding);
+  void add_ptx(std::vector<KernelFinding>& findings);
+  void add_sass(std::vector<KernelFinding>& findings);
+  void analyse(KernelFinding& finding);
+
+  InspectedFile& subject_;
+  const InspectOptions& asked_;
+  std::vector<MemberContents> read_ahead_;
+  std::vector<GlobalInfo> globals_;
+  std::set<std::pair<std::string, std::size_t>> known_globals_;
+  bool is_small_ = true;
+  bool analyses_ = true;
+  bool disassembles_ = true;
+};
+
+}  // namespace cukload::cli

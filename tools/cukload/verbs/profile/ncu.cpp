@@ -1,0 +1,122 @@
+#include "verbs/profile/ncu.hpp"
+
+#include "compile/nvcc/workspace.hpp"
+#include "output/command_line.hpp"
+#include "output/outputs.hpp"
+#include "support/fail.hpp"
+#include "support/os/file.hpp"
+#include "support/os/process.hpp"
+#include "support/text.hpp"
+#include "verbs/profile/access.hpp"
+#include "verbs/profile/counters.hpp"
+
+#include <algorithm>
+
+namespace cukload::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using detail::contains;
+using detail::fail;
+
+void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+/// ncu writes numbers as the locale does.
+detail::ProcessResult run_ncu(Words words) {
+  return detail::run_process({.words = std::move(words), .environment = {"LC_ALL=C"}, .ends_with_caller = true});
+}
+
+/// ncu's messages and the program's, without progress and tables.
+std::string complaints(std::string_view messages) {
+  std::string text;
+  for (const std::string_view line : detail::split(messages, '\n')) {
+    const bool is_noise = detail::trim(line).empty() || line.starts_with('"') || line.starts_with("==PROF==") ||
+                          contains(line, "unmodified GPU clocks");
+    if (!is_noise) text.append("\n  ").append(line);
+  }
+  return text;
+}
+
+[[noreturn]] void fail_without_counters(int status, const std::string& messages) {
+  if (contains(messages, "ERR_NVGPUCTRPERM")) {
+    fail(ErrorCode::unavailable, "this user may not read the GPU's counters (ERR_NVGPUCTRPERM). {}",
+         counter_permission_remedy);
+  }
+  if (contains(messages, "driver resource was unavailable")) {
+    fail(ErrorCode::unavailable,
+         "another program holds the GPU's counters. Let the other profiler finish, or pause DCGM with "
+         "'dcgmi profile --pause'");
+  }
+  if (contains(messages, "cukload: error:") && contains(messages, "timed out")) {
+    fail(ErrorCode::timed_out, "the kernel ran by itself, but not under ncu:{}", complaints(messages));
+  }
+  fail(ErrorCode::unavailable,
+       "the kernel ran by itself, but ncu read no counters, and ended with status {}. Check that it is recent enough "
+       "for this GPU and driver.{}",
+       status, complaints(messages));
+}
+
+}  // namespace
+
+Words run_words(const Options& options) {
+  Words words{fs::read_symlink("/proc/self/exe").string(), "run"};
+  // To the program, all of ncu's replays are one launch.
+  if (const auto seconds = options.run.timeout_seconds) {
+    append(words, {"--timeout", fmt::format("{}", std::min(60 + (*seconds * 1000), 1e9))});
+  }
+  for (std::size_t i = 2; i < options.words.size(); ++i) {
+    const std::string& word = options.words[i];
+    const std::string name = word.substr(0, word.find('='));
+    if (name == "--report" || name == "--timeout") {
+      if (name == word) ++i;
+    } else if (name != "--json" && name != "--dry-run") {
+      words.push_back(word);
+    }
+  }
+  return words;
+}
+
+Words ncu_command(const fs::path& ncu, const std::string& symbol, const Options& options, const Words& output) {
+  // No compiler makes such a symbol, but to ncu "regex:" starts a pattern and "@" a file of options.
+  if (!std::ranges::all_of(symbol, [](char c) { return detail::is_word(c) || c == '%' || c == '.'; })) {
+    fail(ErrorCode::bad_image, "can't profile the kernel '{}': its symbol is no identifier", symbol);
+  }
+  Words words{ncu.string(), "--clock-control", "none", "--target-processes", "application-only"};
+  append(words, {"--kernel-name-base", "mangled", "--kernel-name", symbol, "--launch-count", "1"});
+  if (options.profile.report) append(words, {"--set", "full"});
+  append(words, collection_words());
+  append(words, output);
+  append(words, run_words(options));
+  return words;
+}
+
+Metrics collect_metrics(const fs::path& ncu, const std::string& symbol, const Options& options) {
+  // ncu expands macros in the names of its files and adds an ending, so it is never given the user's.
+  const detail::Workspace workspace;
+  const fs::path log = workspace / "ncu.log";
+  const fs::path report = workspace / "kernel.ncu-rep";
+  const Words as_table{"--csv", "--page", "raw", "--print-units", "base"};
+
+  // The log keeps ncu's output apart from the kernel's printf.
+  Words output{"--log-file", log.string()};
+  append(output, options.profile.report ? Words{"--export", report.string()} : as_table);
+  const detail::ProcessResult profiled = run_ncu(ncu_command(ncu, symbol, options, output));
+  // An option that ncu refuses is reported before there is a log.
+  std::string said = fs::exists(log) ? detail::read_file(log) : profiled.out;
+
+  if (options.profile.report && fs::exists(report)) {
+    write_output(*options.profile.report, detail::read_file(report));
+    Words import{ncu.string(), "--import", report.string()};
+    append(import, as_table);
+    const detail::ProcessResult imported = run_ncu(import);
+    said += '\n' + imported.out + '\n' + imported.err;
+  }
+  std::optional<Metrics> metrics = read_metrics(said);
+  // A launch that fails under ncu still gets a row, of "n/a".
+  if (!metrics || !read_counters(*metrics).duration_ns) {
+    fail_without_counters(profiled.status, said + '\n' + profiled.err);
+  }
+  return std::move(*metrics);
+}
+
+}  // namespace cukload::cli

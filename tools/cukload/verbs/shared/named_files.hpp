@@ -1,0 +1,17 @@
+#pragma once
+
+// The files that a command line or a file's comment names, as outputs and inputs.
+
+#include "options/options.hpp"
+
+namespace cukload::cli {
+
+/// Declares every output but those of `compile` and `--extract`, whose names are worked out.
+void declare_outputs(const Options& options);
+
+/// Protects the files to work on, to link, to compare with and to take data from.
+void protect_inputs(const Options& options);
+/// The same for one source of settings, whose relative paths start at its launch's folder.
+void protect_inputs(const job::JobSettings& settings);
+
+}  // namespace cukload::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+// How a verb sets up its compiler or its runner.
+
+#include "job/runner.hpp"
+#include "options/options.hpp"
+
+#include <string>
+
+namespace cukload::cli {
+
+/// For the verbs that launch nothing.
+[[nodiscard]] Compiler make_compiler(const Options& options);
+
+/// The architecture for them to compile for, such as "sm_90". Empty if the options name a target, or the machine has no
+/// GPU.
+[[nodiscard]] std::string gpu_arch(const Compiler& compiler, const Options& options);
+
+/// For the verbs that launch. It sets a variable of the driver's, so call it before any thread starts. The runner shows
+/// each build's notes and warnings, for which `options` must outlive it.
+[[nodiscard]] job::RunnerOptions runner_options(const Options& options);
+
+/// The options of a run, with the kernels' printf kept for the report.
+[[nodiscard]] job::RunOptions run_options(const Options& options);
+
+}  // namespace cukload::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "verbs/tune/protocol.hpp"
+
+#include <memory>
+
+namespace cukload::cli {
+
+/// Has variants run in a child, since after a fault a process can't use CUDA again, and nothing cancels a kernel.
+/// Use it on the main thread: the child is killed when the thread that started it ends.
+class TrialProcess {
+public:
+  /// Starts the child, which makes its context meanwhile. It is given the same command line.
+  TrialProcess(std::vector<std::string> words, int device);
+  TrialProcess(const TrialProcess&) = delete;
+  TrialProcess(TrialProcess&&) = delete;
+  TrialProcess& operator=(const TrialProcess&) = delete;
+  TrialProcess& operator=(TrialProcess&&) = delete;
+  ~TrialProcess();
+
+  /// `done` or `rejected`; what `failed` is thrown. After a fault or a hang, the next request goes to a new child.
+  [[nodiscard]] TrialReply ask(const TrialRequest& request);
+  /// Whether the present child has taken a baseline.
+  [[nodiscard]] bool has_baseline() const noexcept { return has_baseline_; }
+
+private:
+  class Process;
+
+  std::vector<std::string> words_;
+  int device_;
+  std::unique_ptr<Process> process_;
+  bool has_baseline_ = false;
+};
+
+}  // namespace cukload::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+// From `--vary` and `--where` to variants.
+
+#include <cukload/variant.hpp>
+
+#include "options/options.hpp"
+
+#include <string>
+#include <vector>
+
+namespace cukload::cli {
+
+/// Every variant that `--where` admits. Throws `bad_option` and `limit_exceeded`.
+[[nodiscard]] std::vector<Variant> read_variants(const Options& options);
+
+}  // namespace cukload::cli
