@@ -13,7 +13,7 @@ cukload_sources(sources
   inspect measure tuning)
 add_library(cukload_objects OBJECT ${sources})
 cukload_target_defaults(cukload_objects)
-set_target_properties(cukload_objects PROPERTIES UNITY_BUILD ${CUKLOAD_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+cukload_compile_by_folder(cukload_objects)
 target_include_directories(cukload_objects PRIVATE .)
 target_link_libraries(cukload_objects PRIVATE ${private_dependencies} cukload::cuda_headers)
 set(CUKLOAD_NVFATBIN_DIR "" CACHE PATH "A folder with libnvfatbin, for a toolkit that lacks it")

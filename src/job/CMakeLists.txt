@@ -4,7 +4,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 cukload_sources(sources . bench build check plan reference run spec tune values)
 add_library(cukload_job STATIC ${sources})
 cukload_target_defaults(cukload_job)
-set_target_properties(cukload_job PROPERTIES UNITY_BUILD ${CUKLOAD_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+cukload_compile_by_folder(cukload_job)
 target_link_libraries(cukload_job PUBLIC cukload_internal PRIVATE nlohmann_json::nlohmann_json)
 # These loops run over whole buffers on the way to every result, and g++ vectorises them only at -O3.
 set_property(SOURCE check/coverage.cpp values/summary.cpp PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

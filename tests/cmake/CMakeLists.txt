@@ -1,6 +1,3 @@
-cukload_add_test(embed cukload_test_command)
-add_dependencies(test_embed cukload cukload_stand_in cukload_examples)
-
 # The tests' own projects take this build as it is, in place of an installed package.
 set(link "")
 if(CUKLOAD_SANITIZE)
@@ -18,5 +15,3 @@ add_executable(cukload::command IMPORTED)
 set_target_properties(cukload::command PROPERTIES IMPORTED_LOCATION [[$<TARGET_FILE:cukload_command>]])
 include([[${PROJECT_SOURCE_DIR}/tools/cmake/CukloadEmbed.cmake]])
 ")
-set_property(SOURCE project_test.cpp PROPERTY COMPILE_DEFINITIONS
-  CUKLOAD_CMAKE="${CMAKE_COMMAND}" CUKLOAD_CXX="${CMAKE_CXX_COMPILER}")

@@ -1,6 +1,7 @@
 // cukload_embed in a user's CMake project, and the examples on the stand-in driver.
 
-#include "command/support/outcome.hpp"
+#include "harness/command/outcome.hpp"
+#include "harness/toolkit.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
 
@@ -23,7 +24,7 @@ std::string start_of_project(const std::string& languages) {
   return "cmake_minimum_required(VERSION 3.25)\nproject(user " + languages + ")\n";
 }
 
-std::string import_cukload() { return "include([[" + built_file("tests/embed/built.cmake").string() + "]])\n"; }
+std::string import_cukload() { return "include([[" + built_file("tests/cmake/built.cmake").string() + "]])\n"; }
 
 constexpr std::string_view program = R"(
 #include <cukload/device.hpp>
@@ -90,7 +91,7 @@ cukload_embed(app "my kernel.cu" NAME built NAMESPACE user::gpu TARGETS ${GPUS} 
 )");
   const auto configure = [&](const std::string& extra) {
     const std::string compiler = "-DCMAKE_CXX_COMPILER=" CUKLOAD_CXX;
-    const std::string gpus = can_write_fatbins() ? "sm_80;sm_90;compute_75" : "sm_90";
+    const std::string gpus = skip_without_nvfatbin() ? "sm_90" : "sm_80;sm_90;compute_75";
     cmake({"-S", source, "-B", build, "-G", generator, compiler, "-DGPUS=" + gpus, extra}).expect(0);
   };
   const auto make = [&] { return cmake({"--build", build, "-j2"}); };

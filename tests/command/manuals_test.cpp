@@ -1,6 +1,6 @@
 // What cukload assumes agrees with NVIDIA's manuals and tools, and with Triton's launcher.
 
-#include "command/machines.hpp"
+#include "harness/command/machines.hpp"
 #include "harness/toolkit.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
@@ -26,8 +26,6 @@ std::string built(const Scratch& scratch, const std::string& file, const Words& 
   return out;
 }
 
-bool lacks_cuda_13() { return nvrtc_version() < 13000; }
-
 TEST_CASE("a dry run checks the named target's limits, whatever GPU there is") {
   dry_run("plain.cu", {"zeros:3", "--arch", "sm_86", "--shared", "200K"}).expect(2, {"101,376", "sm_86"});
   dry_run("plain.cu", {"zeros:3", "--arch", "sm_80", "--grid", "2", "--cluster", "2"}).expect(2, {"sm_90"});
@@ -49,8 +47,8 @@ TEST_CASE("a cubin runs within its major version, and a Tegra's is apart") {
   CHECK_EQ(chosen(built(scratch, "manuals/plain.cu", {"-fatbin"}, {"sm_80", "compute_80"}), "sm_87"), "compute_80");
 }
 
-TEST_CASE("code links into the rest of its family, and an `a` target is taken where it is needed" *
-          doctest::skip(lacks_cuda_13())) {
+TEST_CASE("code links into the rest of its family, and an `a` target is taken where it is needed") {
+  if (skip_before_nvrtc(13000)) return;
   const Scratch scratch;
   const auto link = [&](const Words& flags, std::string_view target, const Words& words) {
     return without_gpu(joined(
@@ -66,7 +64,8 @@ TEST_CASE("code links into the rest of its family, and an `a` target is taken wh
   link({"-fatbin", "-rdc=true"}, "lto_90a", {"--arch", "sm_90"}).expect(1, {"lto_90a"});
 }
 
-TEST_CASE("a grid may count clusters, and a kernel may need one" * doctest::skip(lacks_cuda_13())) {
+TEST_CASE("a grid may count clusters, and a kernel may need one") {
+  if (skip_before_nvrtc(13000)) return;
   for (const char* file : {"block_size.cu", "blocks_are_clusters.ptx"}) {
     const Json plan = dry_run(file, {"i32:zeros:1", "--grid", "3"}).json();
     CHECK_EQ(plan["grid_counts_clusters"].dump(), "true");
@@ -153,8 +152,8 @@ TEST_CASE("a dry run refuses a block that the kernel's registers don't allow") {
   dry_run(file, {"--grid", "1", "--block", "512"}).expect(0);
 }
 
-TEST_CASE("an nvJitLink that is older than NVRTC is reported, by doctor and by a link" *
-          doctest::skip(lacks_cuda_13())) {
+TEST_CASE("an nvJitLink that is older than NVRTC is reported, by doctor and by a link") {
+  if (skip_before_nvrtc(13000)) return;
   namespace fs = std::filesystem;
   const detail::Toolkit real = detail::find_toolkit({});
   const Scratch toolkit;

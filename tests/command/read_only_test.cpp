@@ -1,6 +1,6 @@
 // The command as a locked-down container runs it: with no home folder, and nowhere to write.
 
-#include "command/machines.hpp"
+#include "harness/command/machines.hpp"
 
 #include <algorithm>
 
@@ -24,10 +24,7 @@ Outcome run_read_only(const Words& words, const Words& environment = {}) {
 }
 
 TEST_CASE("with a read-only root and no home, only storing and nvcc are missed") {
-  if (run_read_only({"test", "!", "-w", "/tmp"}).status != 0) {
-    MESSAGE("skipped: this user can't make a mount namespace");
-    return;
-  }
+  if (skip_if(run_read_only({"test", "!", "-w", "/tmp"}).status != 0, "this user can't make a mount namespace")) return;
   const std::string vadd = project_file("kernels/vadd.cu");
   const std::string cukload = built_file("bin/cukload");
   for (const char* home : {"HOME", "HOME=/no-such-home"}) {

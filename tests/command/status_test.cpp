@@ -1,6 +1,6 @@
 // Exit statuses, and errors as text and as JSON.
 
-#include "command/machines.hpp"
+#include "harness/command/machines.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {

@@ -1,7 +1,7 @@
 // Whatever happens to the command or to a compiler, it says why, or ends as a shell expects.
 
-#include "command/machines.hpp"
-#include "command/support/project.hpp"
+#include "harness/command/machines.hpp"
+#include "harness/command/project.hpp"
 #include "harness/toolkit.hpp"
 
 #include <dlfcn.h>
@@ -21,9 +21,8 @@ __global__ void k(int* out) { *out = T<24, 1>::v; })";
 /// AddressSanitizer needs terabytes of address space.
 bool has_sanitizer() { return ::dlsym(RTLD_DEFAULT, "__asan_init") != nullptr; }
 
-TEST_CASE("a compiler's crash is an error that names the file, in every verb" *
-          doctest::skip(nvrtc_version() != 13000)) {
-  // Other releases' assemblers may not have this fault.
+TEST_CASE("a compiler's crash is an error that names the file, in every verb") {
+  if (skip_if(nvrtc_version() != 13000, "only the assembler of CUDA 13.0 is known to crash on these files")) return;
   const Scratch scratch;
   const std::string out = scratch / "k.cubin";
   for (const std::string file : {"manuals/crashes_ptxas.ptx", "manuals/crashes_in_asm.cu"}) {
@@ -40,6 +39,7 @@ TEST_CASE("a compiler's crash is an error that names the file, in every verb" *
   }
 }
 
+// The sanitized build leaves this to the plain one.
 TEST_CASE("running out of memory is an error, wherever it happens" * doctest::skip(has_sanitizer())) {
   const Project project;
   project.write("k.cu", slow_source);

@@ -1,7 +1,4 @@
 # What docs/compatibility.md promises.
-cukload_add_test(compatibility cukload_test_command)
-target_sources(test_compatibility PRIVATE ../command/machines.cpp ../command/mock_ncu.cpp)
-add_dependencies(test_compatibility cukload_stand_in)
 
 # Without the harness, which would bring the internal library.
 cukload_sources(sources api)
@@ -20,4 +17,6 @@ set_tests_properties(public_api PROPERTIES FIXTURES_REQUIRED public_api_scratch 
 if(BUILD_SHARED_LIBS)
   add_test(NAME exports COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:cukload>
     -P ${CMAKE_CURRENT_SOURCE_DIR}/CheckExports.cmake)
+else()
+  cukload_add_skipped_test(exports "the library is static")
 endif()

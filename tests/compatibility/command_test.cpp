@@ -1,7 +1,7 @@
 // The command as scripts know it. Only ever add to this file and to json_keys.txt.
 
-#include "command/mock_ncu.hpp"
-#include "inspect/cuda_programs.hpp"
+#include "harness/command/mock_ncu.hpp"
+#include "harness/toolkit.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
 
@@ -166,7 +166,7 @@ TEST_CASE_FIXTURE(MockNcu, "each JSON key keeps its place and its type") {
     const Words lines = words_of(section, '\n');
     Words words = words_of(lines.front());
     const bool reads_sass = detail::contains(lines.front(), "--sass") || detail::contains(lines.front(), "--diff");
-    if (reads_sass && !detail::find_cuda_program("nvdisasm")) continue;
+    if (reads_sass && skip_without_nvdisasm()) continue;
     const int status = std::stoi(words.back());
     words.resize(words.size() - 2);
     for (std::string& word : words) {

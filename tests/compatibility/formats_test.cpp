@@ -3,9 +3,9 @@
 #include <cukload/binary.hpp>
 #include <cukload/object.hpp>
 
-#include "command/machines.hpp"
 #include "compile/cache/entry_format.hpp"
 #include "compile/cache/ledger.hpp"
+#include "harness/command/machines.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
 #include "tuning/format.hpp"

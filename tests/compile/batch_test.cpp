@@ -12,7 +12,7 @@ __global__ void k(int* out) { *out = Tree<22, 1>::value; }
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Project, "a batch gives each job its own result, and a failure costs only its own") {
+TEST_CASE_FIXTURE(CachedProject, "a batch gives each job its own result, and a failure costs only its own") {
   write_kernel("");
   std::vector<CompileJob> jobs;
   for (const char* value : {"VALUE=1", "VALUE=oops", "VALUE=3", "VALUE=4"}) {
@@ -28,7 +28,7 @@ TEST_CASE_FIXTURE(Project, "a batch gives each job its own result, and a failure
   CHECK(compiler().find(jobs[0].input, jobs[0].options).has_value());
 }
 
-TEST_CASE_FIXTURE(Project, "a deadline or a cancellation ends one job, and the next goes on") {
+TEST_CASE_FIXTURE(CachedProject, "a deadline or a cancellation ends one job, and the next goes on") {
   write_kernel("#define VALUE 7");
   const Compiler one_at_a_time({.cache_dir = cache.path(), .workers = 1});
   const Source slow = Source::text("slow.cu", endless);

@@ -8,7 +8,7 @@ namespace cukload::test {
 
 using enum CacheUse;
 
-TEST_CASE_FIXTURE(Project, "a hit has the names, types and warnings of a compile, also in a moved project") {
+TEST_CASE_FIXTURE(CachedProject, "a hit has the names, types and warnings of a compile, also in a moved project") {
   for (const std::string folder : {"old", "new place"}) {
     files.write(folder + "/k.cu", "#include \"inc/k.cuh\"\n__constant__ float scale;");
     files.write(folder + "/inc/k.cuh", "extern \"C\" __global__ void k(const float* in, short n) {\n  int unused;\n}");
@@ -24,7 +24,7 @@ TEST_CASE_FIXTURE(Project, "a hit has the names, types and warnings of a compile
   check_contains(found.warnings().front(), {"new place/inc/k.cuh:2:7: warning"});
 }
 
-TEST_CASE_FIXTURE(Project, "a moved project misses when its path ends up in the code") {
+TEST_CASE_FIXTURE(CachedProject, "a moved project misses when its path ends up in the code") {
   std::string before = "#define VALUE 1";
   SUBCASE("by __FILE__") { before += "\n__device__ int length = sizeof(__FILE__);"; }
   SUBCASE("by assert") { before += "\n__global__ void checked(int n) { assert(n); }"; }
@@ -40,7 +40,7 @@ TEST_CASE_FIXTURE(Project, "a moved project misses when its path ends up in the 
   expect(1, hit, "b/k.cu");
 }
 
-TEST_CASE_FIXTURE(Project, "each option is part of the key") {
+TEST_CASE_FIXTURE(CachedProject, "each option is part of the key") {
   write_kernel("#define VALUE 1\ntemplate <int> __global__ void t() {}");
   expect(1, miss);
   CHECK(compiler().find(files / "k.cu").has_value());
@@ -62,7 +62,7 @@ TEST_CASE_FIXTURE(Project, "each option is part of the key") {
   }
 }
 
-TEST_CASE_FIXTURE(Project, "a lookup never compiles, and a failure is never stored") {
+TEST_CASE_FIXTURE(CachedProject, "a lookup never compiles, and a failure is never stored") {
   write_kernel("");
   CHECK_FALSE(compiler().find(files / "k.cu").has_value());
   check_error(ErrorCode::compile_failed, {"VALUE"}, [&] { (void)build(); });
@@ -72,7 +72,7 @@ TEST_CASE_FIXTURE(Project, "a lookup never compiles, and a failure is never stor
   }
 }
 
-TEST_CASE_FIXTURE(Project, "PTX is assembled once, and keeps what its text tells") {
+TEST_CASE_FIXTURE(CachedProject, "PTX is assembled once, and keeps what its text tells") {
   const Image first = compiler().compile(project_file("ptx/vadd.ptx"));
   const Image again = compiler().compile(project_file("ptx/vadd.ptx"));
   CHECK(first.origin().cache == miss);
@@ -82,7 +82,7 @@ TEST_CASE_FIXTURE(Project, "PTX is assembled once, and keeps what its text tells
   CHECK(Compiler({.toolkit = "/no/toolkit"}).compile(project_file("ptx/vadd.ptx")).format() == ImageFormat::ptx);
 }
 
-TEST_CASE_FIXTURE(Project, "threads that want one kernel compile it once") {
+TEST_CASE_FIXTURE(CachedProject, "threads that want one kernel compile it once") {
   write_kernel("#define VALUE 1");
   const Compiler shared = compiler();
   std::atomic<int> misses = 0;
@@ -95,7 +95,7 @@ TEST_CASE_FIXTURE(Project, "threads that want one kernel compile it once") {
   CHECK(misses == 1);
 }
 
-TEST_CASE_FIXTURE(Project, "changing one linked source compiles no other") {
+TEST_CASE_FIXTURE(CachedProject, "changing one linked source compiles no other") {
   files.write("k.cu", "__device__ int f(); extern \"C\" __global__ void k(int* out) { *out = f(); }");
   options.link = {files.write("f.cu", "__device__ int f() { return 1; }")};
   const auto compiles = [&] { return std::ranges::count(build().costs().phases(), Phase::compile, &Cost::phase); };

@@ -1,7 +1,7 @@
 // Which compiler gets a source, and what is said about that.
 
+#include "harness/stored_values.hpp"
 #include "harness/toolkit.hpp"
-#include "parity/stored.hpp"
 
 namespace cukload::test {
 namespace {
@@ -80,7 +80,8 @@ TEST_CASE("a main in a header makes a host program") {
   CHECK_EQ(stored_by(ptx_of(folder.write("k.cu", "#include \"app.h\"" + std::string(tells_compilers_apart)))), "k: 2");
 }
 
-TEST_CASE("__float128 is on where the target has it" * doctest::skip(nvrtc_version() < 12080)) {
+TEST_CASE("__float128 is on where the target has it") {
+  if (skip_before_nvrtc(12080)) return;
   CHECK_EQ(stored_by(ptx_of(case_file("for_nvrtc/float128.cu"), {.targets = {"compute_100"}})), "k: 7919");
 }
 

@@ -57,7 +57,7 @@ TEST_CASE("the toolkit's headers and the file's own need no flags") {
 #include "own.h"
 __global__ void __launch_bounds__(threads) k(__half* out) { *out = cub::BlockReduce<float, threads>().Sum(1.0f); }
 )");
-  if (!test::nvrtc_compiles_cub()) {
+  if (test::skip_without_cub()) {
     check_error(ErrorCode::compile_failed, {"CUB from CUDA 12.5 on"},
                 [&] { (void)compile(file, {.defines = {"SIZE=64"}}); });
     return;

@@ -10,7 +10,7 @@
 namespace cukload::test {
 
 /// A folder of sources with a cache of its own. Each compile stands for a new process: it has no memory.
-struct Project {
+struct CachedProject {
   /// A kernel whose launch bound is `VALUE`, so that the compiled value shows without a GPU.
   static constexpr std::string_view kernel = "\n__global__ void __launch_bounds__(VALUE) k() {}\n";
 

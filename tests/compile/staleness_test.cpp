@@ -9,7 +9,8 @@ namespace cukload::test {
 namespace fs = std::filesystem;
 using enum CacheUse;
 
-TEST_CASE_FIXTURE(Project, "an edit with the same size and time is seen, and so is a new header that shadows one") {
+TEST_CASE_FIXTURE(CachedProject,
+                  "an edit with the same size and time is seen, and so is a new header that shadows one") {
   write_kernel("#include \"outer.h\"\n#define VALUE (level + offset)");
   files.write("outer.h", "#pragma once\n#define LEVEL_FILE \"level.h\"\n#include LEVEL_FILE\n#include <offset.h>");
   const auto written = fs::last_write_time(files.write("level.h", "constexpr int level = 1;"));
@@ -27,7 +28,7 @@ TEST_CASE_FIXTURE(Project, "an edit with the same size and time is seen, and so 
   CHECK(build().origin().files.size() == 4);
 }
 
-TEST_CASE_FIXTURE(Project, "a header that __has_include looks for counts, there or not") {
+TEST_CASE_FIXTURE(CachedProject, "a header that __has_include looks for counts, there or not") {
   write_kernel(
       "#define MAYBE <b.h>\n#if __has_include(\"a.h\")\n#define VALUE 1\n#elif __has_include(MAYBE)\n"
       "#define VALUE 2\n#else\n#define VALUE 3\n#endif");
@@ -40,7 +41,7 @@ TEST_CASE_FIXTURE(Project, "a header that __has_include looks for counts, there 
   expect(1, hit);
 }
 
-TEST_CASE_FIXTURE(Project, "macros may paste a header's name together, choose among several, or come from -D") {
+TEST_CASE_FIXTURE(CachedProject, "macros may paste a header's name together, choose among several, or come from -D") {
   write_kernel(
       "#define Q(x) #x\n#define NAME(n) Q(v##n.h)\n#define PICK(n) NAME(n)\n#ifdef OTHER\n#define N 2\n#else\n"
       "#define N 1\n#endif\n#include PICK(N)\n#ifdef EXTRA\n#include EXTRA\n#endif");
@@ -57,7 +58,8 @@ TEST_CASE_FIXTURE(Project, "macros may paste a header's name together, choose am
   expect(2, hit);
 }
 
-TEST_CASE_FIXTURE(Project, "headers of one name in two folders stay apart, and one header by two paths stays one") {
+TEST_CASE_FIXTURE(CachedProject,
+                  "headers of one name in two folders stay apart, and one header by two paths stays one") {
   write_kernel("#include \"a/use.h\"\n#include \"b/use.h\"\n#include \"b/../a/own.h\"\n#define VALUE (a + b)");
   files.write("a/use.h", "#include \"own.h\"");
   files.write("b/use.h", "#include \"own.h\"");
@@ -66,7 +68,8 @@ TEST_CASE_FIXTURE(Project, "headers of one name in two folders stay apart, and o
   expect(21, miss);
 }
 
-TEST_CASE_FIXTURE(Project, "a linked header includes from the link's folder, and an absent ./ name stays absent") {
+TEST_CASE_FIXTURE(CachedProject,
+                  "a linked header includes from the link's folder, and an absent ./ name stays absent") {
   write_kernel("#include \"x.h\"\n#include \"a/x.h\"\n#include \"b/x.h\"\n#define VALUE (a + b)");
   files.write("a/x.h", "#include \"cfg.h\"\n#if __has_include(\"./top.h\")\n#error found\n#endif");
   files.write("top.h", "");
@@ -77,12 +80,12 @@ TEST_CASE_FIXTURE(Project, "a linked header includes from the link's folder, and
   expect(21, miss);
 }
 
-TEST_CASE_FIXTURE(Project, "the toolkit's headers find their own neighbours") {
+TEST_CASE_FIXTURE(CachedProject, "the toolkit's headers find their own neighbours") {
   write_kernel("#include \"mma.h\"\n#include <cooperative_groups.h>\n#define VALUE 1");
   expect(1, miss);
 }
 
-TEST_CASE_FIXTURE(Project, "a queued compile has the files as they were when it was queued") {
+TEST_CASE_FIXTURE(CachedProject, "a queued compile has the files as they were when it was queued") {
   const Compiler own = compiler();
   std::vector<PendingImage> pending;
   for (const char* value : {"#define VALUE 1", "#define VALUE 2", "#define VALUE 3"}) {
@@ -92,7 +95,7 @@ TEST_CASE_FIXTURE(Project, "a queued compile has the files as they were when it 
   for (std::size_t i = 0; i < pending.size(); ++i) CHECK(pending[i].get().kernel("k").max_threads == i + 1);
 }
 
-TEST_CASE_FIXTURE(Project, "a header edited during the compile doesn't reach the entry") {
+TEST_CASE_FIXTURE(CachedProject, "a header edited during the compile doesn't reach the entry") {
   write_kernel("#include \"v.h\"");
   files.write("v.h", "#define VALUE 1");
   const Compiler own = compiler();
@@ -106,7 +109,7 @@ TEST_CASE_FIXTURE(Project, "a header edited during the compile doesn't reach the
   expect(1, hit);
 }
 
-TEST_CASE_FIXTURE(Project, "a header that a flag names is tracked as any other") {
+TEST_CASE_FIXTURE(CachedProject, "a header that a flag names is tracked as any other") {
   write_kernel("");
   options.flags = {"-I", files / "first", "--pre-include=v.h"};
   for (const int value : {5, 6}) {
@@ -117,7 +120,7 @@ TEST_CASE_FIXTURE(Project, "a header that a flag names is tracked as any other")
   CHECK(build().origin().files == std::vector{files / "k.cu", files / "first/v.h"});
 }
 
-TEST_CASE_FIXTURE(Project, "NVRTC's own precompiled headers can't bring an old header back") {
+TEST_CASE_FIXTURE(CachedProject, "NVRTC's own precompiled headers can't bring an old header back") {
   write_kernel("#include <v.h>");
   options.include_dirs = {files.path()};
   options.flags = {"--pch", "--pch-dir=" + cache.path().string()};
@@ -128,7 +131,7 @@ TEST_CASE_FIXTURE(Project, "NVRTC's own precompiled headers can't bring an old h
   }
 }
 
-TEST_CASE_FIXTURE(Project, "what the scanner can't follow is compiled every time, and says why") {
+TEST_CASE_FIXTURE(CachedProject, "what the scanner can't follow is compiled every time, and says why") {
   options.include_dirs = {files / "first", files / "second"};
   files.write("second/v.h", "#define VALUE 5");
   SUBCASE("#include_next") {

@@ -1,9 +1,11 @@
 // The manual's commands run: on the GPU if there is one, and otherwise on the stand-in driver.
 
-#include "command/support/outcome.hpp"
 #include "docs/manual.hpp"
+#include "harness/command/outcome.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -64,7 +66,7 @@ public:
   [[nodiscard]] std::string_view lacks_for(std::string_view command) const {
     if (contains(command, ".fatbin") && !parts_.contains("nvFatbin")) return "nvFatbin";
     if (contains(command, "--sass") && !parts_.contains("nvdisasm")) return "nvdisasm";
-    if (contains(command, "tma:") && !has_tma_) return "sm_90";
+    if (contains(command, "tma:") && !has_tma_) return "a GPU of sm_90 or later";
     return {};
   }
 
@@ -120,7 +122,7 @@ TEST_CASE("each command of the manual runs") {
     for (const std::string& command : commands_of(page)) {
       ++commands;
       if (const std::string_view part = machine.lacks_for(command); !part.empty()) {
-        MESSAGE("not run, for want of ", part, ": ", command);
+        report_skip(fmt::format("this needs {}: {}", part, command));
         continue;
       }
       const Outcome outcome = checkout.type(command + machine.options_for(command));

@@ -1,7 +1,7 @@
 // The manual's C++ fits the public headers.
 
-#include "command/support/outcome.hpp"
 #include "docs/manual.hpp"
+#include "harness/command/outcome.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
 

@@ -1,13 +1,5 @@
-cukload_add_test(fuzz cukload_cli)
-target_link_options(test_fuzz PRIVATE LINKER:--wrap=sysconf)
-
 # Small images to start from. `tools/dev fuzz` uses them too.
 add_custom_target(cukload_fuzz_seeds)
-add_dependencies(test_fuzz cukload_fuzz_seeds)
-if(NOT CUKLOAD_NVCC)
-  return()
-endif()
-
 set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
 file(MAKE_DIRECTORY ${seeds})
 file(CONFIGURE OUTPUT holder.s CONTENT

@@ -57,9 +57,8 @@ bool accepts(std::string_view name, std::string_view input) {
 TEST_CASE("each parser takes a damaged input or refuses it with an Error, and keeps its invariants") {
   for (const fuzz::Target& target : fuzz::targets()) {
     CAPTURE(target.name);
-    if (target.name == "npz" && lacks_libzip) continue;
+    if (skip_if(target.name == "npz" && lacks_libzip, "there is no libzip")) continue;
     const std::vector<std::string> seeds = target.seeds({.project = project_file(""), .build = built_file("")});
-    if (seeds.empty() && nvcc().native().ends_with("NOTFOUND")) continue;
     REQUIRE_FALSE(seeds.empty());
     const int count = target.name == "source" ? 300 : 1000;
     int taken = 0;

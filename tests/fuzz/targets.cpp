@@ -26,7 +26,7 @@ Seeds files_in(const Folders& folders, std::initializer_list<std::string_view> e
   for (const fs::path& folder : {folders.project / "kernels", folders.project / "ptx", folders.project / "tests/cases",
                                  folders.project / "tests/cases/arrays", folders.project / "tests/cases/manuals",
                                  folders.project / "tests/cases/stored", folders.project / "tests/cases/stored/tuning",
-                                 folders.project / "tests/image", folders.project / "tests/launches/cases",
+                                 folders.project / "tests/image", folders.project / "tests/source/launches/cases",
                                  folders.build / "tests/fuzz/seeds"}) {
     std::error_code absent;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {

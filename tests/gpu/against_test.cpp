@@ -1,7 +1,7 @@
 // `--against` on a real GPU, and the command that a fault's message gives.
 
-#include "command/support/outcome.hpp"
 #include "gpu/fixture.hpp"
+#include "harness/command/outcome.hpp"
 #include "support/text.hpp"
 
 #include <future>
@@ -46,7 +46,7 @@ TEST_CASE("against: the sanitizer's command finds the line of a fault, and of a 
                          "PATH=" + nvcc().parent_path().string() + ':' + detail::environment("PATH").value_or("")}});
   };
   const bool has_sanitizer = in_shell("command -v compute-sanitizer").status == 0;
-  if (!has_sanitizer) MESSAGE("only the message is checked: compute-sanitizer is neither beside nvcc nor on PATH");
+  if (!has_sanitizer) report_skip("compute-sanitizer is neither beside nvcc nor on PATH");
 
   std::vector<std::future<Outcome>> sanitized;
   for (const char* at : {"4", "1099511627776"}) {

@@ -1,12 +1,12 @@
 // `bench` on a real GPU. How close its times come to an independent reading is a benchmark's job.
 
-#include "command/support/outcome.hpp"
 #include "gpu/fixture.hpp"
+#include "harness/command/outcome.hpp"
 
 namespace cukload::test {
 namespace {
 
-constexpr std::string_view kernels = R"(
+constexpr std::string_view bench_kernels = R"(
 __device__ int launches;
 __global__ void once(int* state) {
   if (state[0]++ != 0 || launches++ != 0) __trap();
@@ -21,7 +21,7 @@ __global__ void talk() { printf("hello\n"); }
 
 struct Bench {
   Scratch scratch;
-  std::string file = scratch.write("bench.cu", kernels).string();
+  std::string file = scratch.write("bench.cu", bench_kernels).string();
 
   [[nodiscard]] Outcome run(const Words& words) const {
     return run_cukload(joined({"bench", file, "--grid", "1", "--block", "1", "--max-seconds", "0.2", "--json"}, words));

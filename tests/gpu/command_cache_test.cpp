@@ -1,6 +1,7 @@
 // What cached, linked and precompiled code computes on a real GPU.
 
-#include "command/support/project.hpp"
+#include "harness/command/project.hpp"
+#include "harness/toolkit.hpp"
 
 namespace cukload::test {
 namespace {
@@ -57,7 +58,7 @@ TEST_CASE("whatever compile writes runs") {
   const Words compile{"compile", "kernel.cu", "-I", "second", "-o"};
   for (const auto& [file, use] :
        {std::pair{"k.cubin", "off"}, {"k.fatbin", "off"}, {"k.ptx", "miss"}, {"k.ltoir", "miss"}}) {
-    if (std::string_view(file).ends_with(".fatbin") && !can_write_fatbins()) continue;
+    if (std::string_view(file).ends_with(".fatbin") && skip_without_nvfatbin()) continue;
     project.cukload(joined(compile, {file})).expect(0);
     check_run(project, {file, "i32:zeros:1"}, use, "[11]");
   }

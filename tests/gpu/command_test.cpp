@@ -1,7 +1,7 @@
 // `cukload run` on a real GPU.
 
-#include "command/support/outcome.hpp"
 #include "gpu/fixture.hpp"
+#include "harness/command/outcome.hpp"
 #include "support/text.hpp"
 
 #include <utility>

@@ -1,8 +1,8 @@
 // What only the real driver can show: ordering, contexts, resources and faults.
 
-#include "command/support/outcome.hpp"
 #include "gpu/driver_call.hpp"
 #include "gpu/fixture.hpp"
+#include "harness/command/outcome.hpp"
 
 #include <cuda.h>
 

@@ -11,7 +11,7 @@
 namespace cukload::test {
 namespace {
 
-constexpr int count = 1000;
+constexpr int graph_items = 1000;
 
 const Module& module() {
   static const Module loaded = gpu().load(Source::text("graph_test.cu", R"(
@@ -29,7 +29,7 @@ const Module& module() {
 }
 
 std::vector<int> all(int value) {
-  std::vector<int> values(count, value);
+  std::vector<int> values(graph_items, value);
   return values;
 }
 
@@ -43,7 +43,7 @@ struct WithStreams {
   Buffer<int> y = gpu().upload(all(0));
 
   void queue_add(const Stream& on, const Buffer<int>& to, int amount) const {
-    add.launch(cover(count, {.stream = on}), to, amount, count);
+    add.launch(cover(graph_items, {.stream = on}), to, amount, graph_items);
   }
 };
 
@@ -51,16 +51,16 @@ TEST_CASE_FIXTURE(WithStreams, "graph: replays see updates in order") {
   const auto graph = Graph::record(stream, [&] { queue_add(stream, x, 1); });
   CHECK(x.download() == all(0));
   graph.launch(stream);
-  graph.update(0, cover(count), x, 10, count);
+  graph.update(0, cover(graph_items), x, 10, graph_items);
   graph.launch(side);
-  graph.update(0, cover(count, 32), y, 7, count);
+  graph.update(0, cover(graph_items, 32), y, 7, graph_items);
   graph.launch();
   CHECK(x.download() == all(11));
   CHECK(y.download() == all(7));
 }
 
 TEST_CASE_FIXTURE(WithStreams, "graph: branches from two threads, with copies, one never joined back") {
-  const auto reply = PinnedPool(gpu()).allocate<int>(count);
+  const auto reply = PinnedPool(gpu()).allocate<int>(graph_items);
   const auto graph = Graph::record(stream, [&] {
     stream.fill(x, 5);
     side.wait(stream);
@@ -68,7 +68,7 @@ TEST_CASE_FIXTURE(WithStreams, "graph: branches from two threads, with copies, o
     queue_add(stream, x, 1);
     stream.download(reply, x);
   });
-  graph.update(0, cover(count), y, 3, count);
+  graph.update(0, cover(graph_items), y, 3, graph_items);
   graph.launch(stream);
   stream.synchronize();
   CHECK(std::vector(reply.begin(), reply.end()) == all(6));
@@ -89,7 +89,7 @@ TEST_CASE_FIXTURE(WithStreams, "graph: a launch of no items can be given some, a
 }
 
 TEST_CASE_FIXTURE(WithStreams, "graph: launches with attributes can be reshaped") {
-  if (gpu().info().arch != "sm_90") return;
+  if (skip_if(gpu().info().arch != "sm_90", "this needs a GPU of sm_90")) return;
   const auto graph = Graph::record(stream, [&] {
     count_blocks.launch({.grid = 2, .block = 32, .stream = stream, .cluster = 2, .priority = -1}, x);
     count_blocks.launch({.grid = 2, .block = 32, .stream = stream, .dependent = true}, x);
@@ -128,9 +128,9 @@ TEST_CASE_FIXTURE(WithStreams, "graph: a failed recording leaves its streams usa
 TEST_CASE_FIXTURE(WithStreams, "graph: loading and dropping while recording spoils nothing") {
   const auto graph = Graph::record(stream, [&] {
     (void)gpu().load(project_file("ptx/vadd.ptx")).kernel("vadd");
-    (void)gpu().allocate<int>(count);
+    (void)gpu().allocate<int>(graph_items);
     (void)Stream::borrow(gpu(), side);
-    gpu().load(module().image()).kernel("add").launch(cover(count, {.stream = stream}), x, 4, count);
+    gpu().load(module().image()).kernel("add").launch(cover(graph_items, {.stream = stream}), x, 4, graph_items);
   });
   graph.launch(stream);
   CHECK(x.download() == all(4));
@@ -140,18 +140,18 @@ TEST_CASE_FIXTURE(WithStreams, "graph: an update doesn't wait, and holds a block
   const PinnedPool pool(gpu());
   const auto graph = Graph::record(stream, [&] {
     spin.launch({.grid = 1, .block = 1, .stream = stream}, 600'000'000LL);
-    add.launch(cover(count, {.stream = stream}), pool.allocate<int>(count).data(), 1, count);
+    add.launch(cover(graph_items, {.stream = stream}), pool.allocate<int>(graph_items).data(), 1, graph_items);
   });
   REQUIRE(pool.usage().held_bytes != 0);
   graph.launch(side);
-  graph.update(1, cover(count), x, 1, count);
+  graph.update(1, cover(graph_items), x, 1, graph_items);
   // Long enough for a fence to pass, if nothing held it back.
   std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  graph.update(1, cover(count), x, 2, count);
+  graph.update(1, cover(graph_items), x, 2, graph_items);
   CHECK_FALSE(side.is_done());
   CHECK(pool.usage().held_bytes != 0);
   gpu().synchronize();
-  graph.update(1, cover(count), x, 3, count);
+  graph.update(1, cover(graph_items), x, 3, graph_items);
   CHECK(pool.usage().held_bytes == 0);
 }
 
@@ -161,7 +161,8 @@ TEST_CASE_FIXTURE(WithStreams, "graph: launches inside the application's own cap
   const detail::Context::Scope scope(*detail::Access::context(gpu()));
   CUgraph captured = nullptr;
   REQUIRE(cuda.cuStreamBeginCapture_v2(stream.native(), CU_STREAM_CAPTURE_MODE_GLOBAL) == CUDA_SUCCESS);
-  CHECK_NOTHROW(never_launched.launch(cover(count, {.stream = Stream::borrow(gpu(), stream)}), x, 9, count));
+  CHECK_NOTHROW(
+      never_launched.launch(cover(graph_items, {.stream = Stream::borrow(gpu(), stream)}), x, 9, graph_items));
   REQUIRE(cuda.cuStreamEndCapture(stream.native(), &captured) == CUDA_SUCCESS);
   Graph::borrow(gpu(), captured).launch(stream);
   CHECK(x.download() == all(9));

@@ -1,7 +1,7 @@
 // The kernels that use TMA, tensor cores, clusters and grid-wide barriers, and the other launch attributes.
 
-#include "command/support/outcome.hpp"
 #include "gpu/fixture.hpp"
+#include "harness/command/outcome.hpp"
 #include "image/arguments/scalar.hpp"
 #include "image/target.hpp"
 
@@ -13,14 +13,12 @@ namespace {
 
 using Floats = std::vector<float>;
 
-bool is_hopper_or_later() {
-  if (detail::parse_target(gpu().info().arch).number >= 90) return true;
-  MESSAGE("skipped: this needs sm_90 or later");
-  return false;
+bool skip_before_hopper() {
+  return skip_if(detail::parse_target(gpu().info().arch).number < 90, "this needs a GPU of sm_90 or later");
 }
 
 Kernel shipped(const std::string& name) { return gpu().load(project_file("kernels/" + name + ".cu")).kernel(name); }
-Kernel own(const char* name) { return gpu().load(project_file("tests/gpu/attributes.cu")).kernel(name); }
+Kernel attribute_kernel(const char* name) { return gpu().load(project_file("tests/gpu/attributes.cu")).kernel(name); }
 
 /// Runs a shipped kernel through the command, and returns the buffers that are named.
 std::vector<Floats> run_for(const std::string& kernel, Words words, const Words& names) {
@@ -44,7 +42,7 @@ Floats scaled(Floats values, float factor) {
 }
 
 TEST_CASE("the TMA pipeline scales every element, and no padding") {
-  if (!is_hopper_or_later()) return;
+  if (skip_before_hopper()) return;
   const Kernel kernel = shipped("tma_pipeline");
   // One element; one tile; clipped tiles with idle blocks; many laps of one block's ring; many of each block's.
   for (const auto& sizes : {std::array{1, 1, 1}, {16, 256, 1}, {33, 515, 264}, {250, 1001, 1}, {2000, 2048, 37}}) {
@@ -95,7 +93,7 @@ Buffer<std::uint16_t> upload_as_halves(Floats& values) {
 }
 
 TEST_CASE("the tensor-core matmul matches the host at any size") {
-  if (!is_hopper_or_later()) return;
+  if (skip_before_hopper()) return;
   const Kernel kernel = shipped("tensor_matmul");
   using Sizes = std::array<std::size_t, 3>;
   for (const Sizes& sizes : {Sizes{1, 1, 1}, {64, 64, 32}, {65, 63, 33}, {130, 200, 257}}) {
@@ -121,7 +119,7 @@ Floats histogram(const std::vector<T>& values) {
 }
 
 TEST_CASE("the cluster histogram counts into other blocks' shared memory") {
-  if (!is_hopper_or_later()) return;
+  if (skip_before_hopper()) return;
   const Kernel kernel = shipped("cluster_histogram");
   for (const auto& sizes : {std::array{0, 2}, {1, 4}, {100'003, 1}, {100'003, 3}, {100'003, 4}, {100'003, 8}}) {
     const auto [n, cluster] = sizes;
@@ -141,9 +139,9 @@ TEST_CASE("the cluster histogram counts into other blocks' shared memory") {
 }
 
 TEST_CASE("a launch has the cluster that it was given") {
-  if (!is_hopper_or_later()) return;
+  if (skip_before_hopper()) return;
   const auto blocks = gpu().upload(std::vector<int>(1));
-  own("cluster_size").launch({.grid = {4, 6}, .block = 1, .cluster = {2, 3}}, blocks);
+  attribute_kernel("cluster_size").launch({.grid = {4, 6}, .block = 1, .cluster = {2, 3}}, blocks);
   CHECK_EQ(blocks.download().at(0), 6);
 }
 
@@ -176,9 +174,9 @@ TEST_CASE("the largest cooperative grid synchronises, and one block more is refu
 }
 
 TEST_CASE("a dependent launch starts beside the kernel ahead of it, and still sees its result") {
-  if (!is_hopper_or_later()) return;
-  const Kernel leader = own("leader");
-  const Kernel follower = own("follower");
+  if (skip_before_hopper()) return;
+  const Kernel leader = attribute_kernel("leader");
+  const Kernel follower = attribute_kernel("follower");
   const Stream stream(gpu());
   for (const bool dependent : {false, true}) {
     INFO("dependent: ", dependent);
@@ -192,9 +190,9 @@ TEST_CASE("a dependent launch starts beside the kernel ahead of it, and still se
 }
 
 TEST_CASE("a launch with a higher priority overtakes queued blocks") {
-  if (!is_hopper_or_later()) return;
-  const Kernel linger = own("linger");
-  const Kernel note_started = own("note_started");
+  if (skip_before_hopper()) return;
+  const Kernel linger = attribute_kernel("linger");
+  const Kernel note_started = attribute_kernel("note_started");
   const Stream busy(gpu());
   const Stream other(gpu());
   const int blocks = 400 * gpu().info().multiprocessors;
@@ -211,8 +209,8 @@ TEST_CASE("a launch with a higher priority overtakes queued blocks") {
 }
 
 TEST_CASE("a smaller carve-out leaves room for fewer blocks with shared memory") {
-  if (!is_hopper_or_later()) return;
-  const Kernel linger = own("linger");
+  if (skip_before_hopper()) return;
+  const Kernel linger = attribute_kernel("linger");
   const auto most_at_once = [&](int carveout) {
     const auto counts = gpu().upload(std::vector<int>(4));
     linger.launch(

@@ -1,8 +1,8 @@
 // Kernels launched out of what nvcc and the host linker build, by their results.
 
-#include "binary/files.hpp"
-#include "command/support/outcome.hpp"
 #include "gpu/fixture.hpp"
+#include "harness/command/outcome.hpp"
+#include "image/binary/files.hpp"
 
 #include <array>
 
@@ -16,10 +16,10 @@ int launched(const Module& module, std::string_view kernel) {
 }
 
 /// first.cu is built for sm_80 and later.
-bool runs_first() { return gpu().info().arch != "sm_75"; }
+bool skip_on_turing() { return skip_if(gpu().info().arch == "sm_75", "this needs a GPU of sm_80 or later"); }
 
 TEST_CASE("a host binary's modules each keep their own kernels and globals") {
-  if (!runs_first()) return;
+  if (skip_on_turing()) return;
   for (const std::string name : holders_of_both) {
     CAPTURE(name);
     const Module module = gpu().load(host_binary(name));
@@ -36,7 +36,7 @@ TEST_CASE("a host binary's modules each keep their own kernels and globals") {
 
 TEST_CASE("a host binary of one object, or with relocatable code, launches") {
   CHECK_EQ(launched(gpu().load(host_binary("second.o")), "second"), 2);
-  if (!runs_first()) return;
+  if (skip_on_turing()) return;
   CHECK_EQ(launched(gpu().load(host_binary("first.o")), "first"), 1);
   const Module mixed = gpu().load(host_binary("libmixed.a"));
   CHECK_EQ(launched(mixed, "first"), 1);

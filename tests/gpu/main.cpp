@@ -1,19 +1,18 @@
 #include <cukload/device_info.hpp>
 #include <cukload/error.hpp>
 
-#include <doctest/doctest.h>
+#include "harness/run.hpp"
 
 #include <cstdio>
 
 // NOLINTNEXTLINE(bugprone-exception-escape): doctest catches what the tests throw.
 int main(int argc, char** argv) {
-  constexpr int skipped = 77;
   try {
     const cukload::DeviceInfo gpu = cukload::devices().at(0);
     std::printf("testing on %s (%s)\n", gpu.name.c_str(), gpu.arch.c_str());
   } catch (const cukload::Error& error) {
-    std::printf("skipped: %s\n", error.what());
-    return error.code() == cukload::ErrorCode::unavailable ? skipped : 1;
+    std::printf("skipped: this needs a GPU: %s\n", error.what());
+    return error.code() == cukload::ErrorCode::unavailable ? cukload::test::skipped_status : 1;
   }
-  return doctest::Context(argc, argv).run();
+  return cukload::test::run_test_cases(argc, argv);
 }

@@ -1,8 +1,8 @@
 // What cukload takes from NVIDIA's manuals and from Triton's launcher, checked on a real GPU.
 
-#include "command/support/outcome.hpp"
 #include "gpu/driver_call.hpp"
 #include "gpu/fixture.hpp"
+#include "harness/command/outcome.hpp"
 
 #include <algorithm>
 
@@ -19,10 +19,7 @@ TEST_CASE("PTX gets libdevice's functions, and a float for bare bits that it use
 }
 
 TEST_CASE("as many blocks run as the plan says") {
-  if (!gpu().info().has_clusters) {
-    MESSAGE("skipped: this needs sm_90 or later");
-    return;
-  }
+  if (skip_if(!gpu().info().has_clusters, "this needs a GPU of sm_90 or later")) return;
   CHECK_EQ(written_by("block_size.cu", {"zeros:1", "--grid", "3", "--warm-up"}), "[6]");
   CHECK_EQ(written_by("blocks_are_clusters.ptx", {"i32:zeros:1", "--grid", "4"}), "[8]");
   CHECK_EQ(written_by("explicit_cluster.cu", {"zeros:1", "--grid", "4", "--cluster", "2", "--warm-up"}), "[1]");

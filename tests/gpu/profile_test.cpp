@@ -1,7 +1,7 @@
 // `cukload profile` with the real Nsight Compute, and `--trace` with the real CUPTI.
 
-#include "command/support/outcome.hpp"
 #include "gpu/fixture.hpp"
+#include "harness/command/outcome.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
 
@@ -10,14 +10,14 @@
 namespace cukload::test {
 namespace {
 
-/// Says so if `doctor` misses the part.
+/// Reports a skip if `doctor` misses the part.
 bool machine_has(std::string_view part) {
   static const Json doctor = run_cukload({"doctor", "--json"}).json();
   for (const Json& check : doctor["checks"].items()) {
     if (check["part"].text() != part || check["found"].dump() == "true") continue;
     const std::string reason = check["detail"].text();
     if (part == "counters" && !detail::contains(reason, "only administrators")) continue;
-    MESSAGE("skipped: ", reason);
+    report_skip(reason);
     return false;
   }
   return true;

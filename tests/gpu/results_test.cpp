@@ -10,14 +10,14 @@ namespace cukload::test {
 namespace {
 
 /// No multiple of any block size.
-constexpr std::size_t count = 100003;
+constexpr std::size_t vector_length = 100003;
 
 void check_vadd(const Module& module) {
   INFO(module.image().name());
-  const auto a = random_floats(count);
-  const auto b = random_floats(count);
-  const auto c = gpu().upload(random_floats(count));
-  module.kernel("vadd").launch(cover(count), gpu().upload(a), gpu().upload(b), c, count);
+  const auto a = random_floats(vector_length);
+  const auto b = random_floats(vector_length);
+  const auto c = gpu().upload(random_floats(vector_length));
+  module.kernel("vadd").launch(cover(vector_length), gpu().upload(a), gpu().upload(b), c, vector_length);
   check_close(c.download(), sums(a, b));
 }
 
@@ -42,7 +42,7 @@ TEST_CASE("vadd as nvcc builds it") {
 TEST_CASE("both copies copy") {
   for (const std::string name : {"copy_coalesced", "copy_strided"}) {
     const Kernel copy = gpu().load(project_file("kernels/" + name + ".cu")).kernel(name);
-    for (const std::size_t length : {std::size_t{5}, count}) {
+    for (const std::size_t length : {std::size_t{5}, vector_length}) {
       INFO(name, " of ", length);
       const auto in = random_floats(length);
       const auto out = gpu().upload(random_floats(length));
@@ -55,16 +55,16 @@ TEST_CASE("both copies copy") {
 TEST_CASE("the reduction sums, for each instance") {
   const Module module =
       gpu().load(project_file("kernels/reduce.cu"), {.instantiate = {"reduce_sum<float, 256>", "reduce_sum<int, 64>"}});
-  const auto floats = random_floats(count);
+  const auto floats = random_floats(vector_length);
   const auto sum = gpu().upload(std::array{0.0F});
-  module.kernel("reduce_sum<float,256>").launch(cover(count), gpu().upload(floats), sum, count);
+  module.kernel("reduce_sum<float,256>").launch(cover(vector_length), gpu().upload(floats), sum, vector_length);
   check_close(sum.download(), {static_cast<float>(std::accumulate(floats.begin(), floats.end(), 0.0))}, 0.02F);
 
   std::vector<int> integers;
-  integers.reserve(count);
+  integers.reserve(vector_length);
   for (const float value : floats) integers.push_back(static_cast<int>(value * 1000));
   const auto total = gpu().upload(std::array{0});
-  module.kernel("reduce_sum<int,64>").launch({.grid = 7, .block = 50}, gpu().upload(integers), total, count);
+  module.kernel("reduce_sum<int,64>").launch({.grid = 7, .block = 50}, gpu().upload(integers), total, vector_length);
   CHECK_EQ(total.download().at(0), std::accumulate(integers.begin(), integers.end(), 0));
 }
 

@@ -1,7 +1,7 @@
 // Everything that ships as an example, under compute-sanitizer's memcheck.
 
-#include "command/support/outcome.hpp"
 #include "gpu/fixture.hpp"
+#include "harness/command/outcome.hpp"
 #include "support/text.hpp"
 
 #include <future>
@@ -32,8 +32,7 @@ std::vector<Words> examples() {
   for (const auto& entry : fs::directory_iterator(project_file("tools/examples"))) {
     if (!entry.is_directory()) continue;
     const fs::path program = built_file("examples") / entry.path().filename();
-    // It is built only where the toolkit has libcudart.
-    if (program.filename() == "cuda_runtime" && !fs::exists(program)) continue;
+    if (skip_if(program.filename() == "cuda_runtime" && !fs::exists(program), "there is no libcudart")) continue;
     Words& words = commands.emplace_back(Words{program});
     if (entry.path().filename() == "fused_elementwise") words.insert(words.end(), {"square", "negate"});
   }
@@ -43,7 +42,7 @@ std::vector<Words> examples() {
 TEST_CASE("memcheck finds no error in any example, and finds a planted one") {
   const auto sanitizer = find_sanitizer();
   if (!sanitizer) {
-    MESSAGE("skipped: compute-sanitizer is neither beside nvcc nor on PATH");
+    report_skip("compute-sanitizer is neither beside nvcc nor on PATH");
     return;
   }
   const Scratch scratch;

@@ -1,7 +1,7 @@
-// The scenarios of tests/concurrency on a real driver. Those that fork and exit come with them.
+// The scenarios of tests/runtime/concurrency on a real driver. Those that fork and exit come with them.
 
-#include "concurrency/scenarios/scenarios.hpp"
 #include "gpu/fixture.hpp"
+#include "runtime/concurrency/scenarios/scenarios.hpp"
 #include "runtime/driver.hpp"
 #include "support/os/shared_library.hpp"
 

@@ -74,7 +74,7 @@ TEST_CASE("timing work that waits for its stream fails instead of hanging") {
 
 TEST_CASE("timing with CUPTI works in a process that starts it first") {
   if (const detail::ActivitySupport cupti = detail::probe_activity(); !cupti.available) {
-    MESSAGE("skipped: ", cupti.reason);
+    report_skip(cupti.reason);
     return;
   }
   const detail::ProcessResult child =

@@ -34,7 +34,7 @@ constexpr auto problems = std::to_array<Problem>({{"softmax", 256, 1024, 1024},
                                                   {"attention", 1024, 1024, 64},
                                                   {"causal_attention", 1024, 1024, 64}});
 
-constexpr auto variants = std::to_array<std::string_view>(
+constexpr auto tolerance_variants = std::to_array<std::string_view>(
     {"serial", "strided", "chunked", "dropped_tail", "wrong_scale", "off_by_one", "missing_term"});
 constexpr int right_variants = 3;
 
@@ -112,13 +112,13 @@ TEST_CASE("the default tolerances tell right kernels from wrong ones") {
     const Suite suite(precision);
     for (const Problem& problem : problems) {
       const Array reference = suite.run(problem, "double", 1);
-      for (int variant = 0; variant < std::ssize(variants); ++variant) {
+      for (int variant = 0; variant < std::ssize(tolerance_variants); ++variant) {
         const Array result = suite.run(problem, "float", variant);
         const job::Comparison found = compare(result, reference, job::default_tolerance(precision.type));
         const bool is_right = variant < right_variants;
         const std::string label = fmt::format(
             "{} of {}, {}: {} mismatches, relative error {:.3g}", instance(problem, precision, "float"), problem.n,
-            variants.at(static_cast<std::size_t>(variant)), found.mismatches, found.relative_error);
+            tolerance_variants.at(static_cast<std::size_t>(variant)), found.mismatches, found.relative_error);
         CHECK_MESSAGE(found.passed() == is_right, label);
         ours.add(is_right, found.passed());
         pytorch.add(is_right, compare(result, reference, precision.pytorch).passed());
@@ -128,7 +128,7 @@ TEST_CASE("the default tolerances tell right kernels from wrong ones") {
   const std::size_t count = precisions.size() * problems.size();
   const std::string counts = fmt::format(
       "of {} right variants and {} planted bugs, cukload's defaults fail {} and pass {}; PyTorch's fail {} and pass {}",
-      count * right_variants, count * (variants.size() - right_variants), ours.failed_right, ours.passed_bugs,
+      count * right_variants, count * (tolerance_variants.size() - right_variants), ours.failed_right, ours.passed_bugs,
       pytorch.failed_right, pytorch.passed_bugs);
   MESSAGE(counts);
 }

@@ -1,7 +1,7 @@
 // `tune` and `--tuned` on a real GPU.
 
-#include "command/support/outcome.hpp"
 #include "gpu/fixture.hpp"
+#include "harness/command/outcome.hpp"
 
 namespace cukload::test {
 namespace {

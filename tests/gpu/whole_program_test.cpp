@@ -1,6 +1,6 @@
 // Files that were written for nvcc give nvcc's values, whichever compiler takes them.
 
-#include "command/support/outcome.hpp"
+#include "harness/command/outcome.hpp"
 
 namespace cukload::test {
 namespace {

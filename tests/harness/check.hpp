@@ -2,6 +2,8 @@
 
 #include <cukload/error.hpp>
 
+#include "harness/skip.hpp"
+
 #include <doctest/doctest.h>
 
 #include <functional>

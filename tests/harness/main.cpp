@@ -1,6 +1,7 @@
 // main() is weak, so that a test program with one of its own replaces it.
 #define DOCTEST_CONFIG_IMPLEMENT
 #include "harness/paths.hpp"
+#include "harness/run.hpp"
 
 #include <doctest/doctest.h>
 #include <unistd.h>
@@ -23,4 +24,4 @@ extern "C" [[gnu::visibility("default")]] int __lsan_is_turned_off() { return ::
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 // NOLINTNEXTLINE(bugprone-exception-escape): doctest catches what the tests throw.
-[[gnu::weak]] int main(int argc, char** argv) { return doctest::Context(argc, argv).run(); }
+[[gnu::weak]] int main(int argc, char** argv) { return cukload::test::run_test_cases(argc, argv); }

@@ -1,4 +1,4 @@
-#include "parity/stored.hpp"
+#include "harness/stored_values.hpp"
 
 #include "image/names/cxx_type.hpp"
 #include "support/text.hpp"

@@ -1,17 +1,33 @@
 #include "harness/toolkit.hpp"
 
+#include "compile/link/linker.hpp"
 #include "compile/nvrtc/nvrtc.hpp"
-#include "support/toolkit/toolkit.hpp"
+#include "harness/skip.hpp"
+#include "inspect/cuda_programs.hpp"
+
+#include <fmt/core.h>
 
 namespace cukload::test {
 
+const detail::Toolkit& toolkit() {
+  static const detail::Toolkit found = detail::find_toolkit({});
+  return found;
+}
+
 int nvrtc_version() {
-  static const int version = detail::Nvrtc(detail::find_toolkit({})).version();
+  static const int version = detail::Nvrtc(toolkit()).version();
   return version;
 }
 
-bool has_device_runtime() {
-  return std::filesystem::exists(detail::find_toolkit({}).nvrtc.parent_path() / "libcudadevrt.a");
+bool has_device_runtime() { return std::filesystem::exists(toolkit().nvrtc.parent_path() / "libcudadevrt.a"); }
+
+bool skip_before_nvrtc(int version) {
+  return skip_if(nvrtc_version() < version,
+                 fmt::format("NVRTC is older than {}.{}", version / 1000, version % 1000 / 10));
 }
+
+bool skip_without_cub() { return skip_before_nvrtc(12050); }
+bool skip_without_nvdisasm() { return skip_if(!detail::find_cuda_program("nvdisasm"), "there is no nvdisasm"); }
+bool skip_without_nvfatbin() { return skip_if(!detail::find_nvfatbin(toolkit()), "there is no nvFatbin"); }
 
 }  // namespace cukload::test

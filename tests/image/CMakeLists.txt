@@ -1,15 +1,11 @@
-cukload_add_test(image)
-
-if(NOT CUKLOAD_NVCC)
-  message(STATUS "No nvcc: the tests that read real cubins and fatbins are left out")
-  return()
-endif()
+# Real cubins and fatbins for the readers.
+add_custom_target(cukload_test_images)
 
 # Builds `output` in this folder from `source`, with the nvcc options that follow.
 function(cukload_test_image output source)
   add_custom_command(OUTPUT ${output} DEPENDS ${source} VERBATIM
     COMMAND ${CUKLOAD_NVCC} -w ${ARGN} ${source} -o ${output})
-  target_sources(test_image PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${output})
+  target_sources(cukload_test_images PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${output})
 endfunction()
 
 # Starting from PTX spares nvcc its slow C++ front end.
@@ -24,8 +20,6 @@ cukload_test_image(relocatable.fatbin ${small} -fatbin -gencode=arch=compute_90,
 cukload_test_image(plain.fatbin ${small} -fatbin -no-compress
   -gencode=arch=compute_75,code=[sm_75,compute_75] -gencode=arch=compute_80,code=[sm_80,sm_86]
   -gencode=arch=compute_90,code=sm_90 -gencode=arch=compute_90a,code=sm_90a)
-file(GLOB tests CONFIGURE_DEPENDS built/*.cpp)
-target_sources(test_image PRIVATE ${tests})
 
 execute_process(COMMAND ${CUKLOAD_NVCC} --version OUTPUT_VARIABLE nvcc_version)
 if(nvcc_version MATCHES "release ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_GREATER_EQUAL 12.9)
@@ -34,8 +28,4 @@ if(nvcc_version MATCHES "release ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_GREATER_EQ
   cukload_test_image(zstd.fatbin ${small} ${both} --compress-mode=size)
   cukload_test_image(blackwell.fatbin ${small} -fatbin -gencode=arch=compute_100f,code=sm_100f
     -gencode=arch=compute_120a,code=sm_120a -gencode=arch=compute_121,code=sm_121)
-  file(GLOB tests CONFIGURE_DEPENDS recent/*.cpp)
-  target_sources(test_image PRIVATE ${tests})
-else()
-  message(STATUS "nvcc is older than 12.9: the tests of compressed fatbins and of sm_100 and later are left out")
 endif()

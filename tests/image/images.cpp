@@ -1,4 +1,4 @@
-#include "images.hpp"
+#include "image/images.hpp"
 
 #include "harness/paths.hpp"
 #include "image/names/lookup.hpp"

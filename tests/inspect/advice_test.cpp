@@ -3,6 +3,7 @@
 
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
+#include "harness/toolkit.hpp"
 #include "inspect/cuda_programs.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
@@ -14,14 +15,13 @@
 namespace cukload::test {
 namespace {
 
-constexpr std::string_view kernels_file = "tests/advice/kernels.cu";
+constexpr std::string_view kernels_file = "tests/inspect/kernels.cu";
 constexpr std::array targets{"sm_75", "sm_86", "sm_90"};
-
-bool lacks_nvdisasm() { return !detail::find_cuda_program("nvdisasm"); }
 
 struct Built {
   Image image;
-  std::vector<SassListing> listings = lacks_nvdisasm() ? std::vector<SassListing>() : disassemble(image);
+  std::vector<SassListing> listings =
+      detail::find_cuda_program("nvdisasm") ? disassemble(image) : std::vector<SassListing>();
 
   [[nodiscard]] std::vector<Advice> advice(const KernelInfo& kernel) const {
     const auto listing = std::ranges::find(listings, kernel.symbol, &SassListing::symbol);
@@ -90,18 +90,21 @@ TEST_CASE("spills are reported, and are no local array") {
   check_none({"roomy", "indexed", "printing"}, AdviceKind::spills);
 }
 
-TEST_CASE("an array indexed at run time is reported at its line" * doctest::skip(lacks_nvdisasm())) {
+TEST_CASE("an array indexed at run time is reported at its line") {
+  if (skip_without_nvdisasm()) return;
   check_only("indexed", AdviceKind::local_array, "counting");
   check_only("indexed_and_printing", AdviceKind::local_array, "tallying");
   check_only("indexed_and_trigonometric", AdviceKind::local_array, "summing");
 }
 
-TEST_CASE("other uses of the stack are no local array" * doctest::skip(lacks_nvdisasm())) {
+TEST_CASE("other uses of the stack are no local array") {
+  if (skip_without_nvdisasm()) return;
   check_none({"roomy", "printing", "trigonometric", "trigonometric_unrolled", "trigonometric_double", "recursive"},
              AdviceKind::local_array);
 }
 
-TEST_CASE("a stray double in a float kernel is reported at its line" * doctest::skip(lacks_nvdisasm())) {
+TEST_CASE("a stray double in a float kernel is reported at its line") {
+  if (skip_without_nvdisasm()) return;
   check_only("stray_literal", AdviceKind::double_precision, "literal");
   check_only("stray_function", AdviceKind::double_precision, "sine");
   check_only("stray_comparison", AdviceKind::double_precision, "threshold");
@@ -109,7 +112,8 @@ TEST_CASE("a stray double in a float kernel is reported at its line" * doctest::
   CHECK(advice_for("trigonometric_and_stray").at(0).lines.size() == 1);
 }
 
-TEST_CASE("doubles that are meant, or are the toolkit's, are not" * doctest::skip(lacks_nvdisasm())) {
+TEST_CASE("doubles that are meant, or are the toolkit's, are not") {
+  if (skip_without_nvdisasm()) return;
   check_none({"float_literal", "mixed", "mixed_untyped", "summing_in_double", "printing", "printing_double", "dividing",
               "trigonometric", "trigonometric_unrolled", "trigonometric_double"},
              AdviceKind::double_precision);

@@ -3,22 +3,19 @@
 
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
+#include "harness/toolkit.hpp"
 #include "inspect/cuda_programs.hpp"
 #include "inspect/opcode.hpp"
 #include "support/text.hpp"
 
-#include <cuda.h>
-
 #include <algorithm>
 
-using namespace cukload;
+namespace cukload::test {
 namespace fs = std::filesystem;
 
 namespace {
 
-bool no_nvdisasm() { return !detail::find_cuda_program("nvdisasm"); }
-
-constexpr std::string_view code = R"(__device__ __forceinline__ float inner(const float* p) { return *p; }
+constexpr std::string_view listed_source = R"(__device__ __forceinline__ float inner(const float* p) { return *p; }
 __device__ __forceinline__ float outer(const float* p) { return inner(p) + 1; }
 __device__ __noinline__ float far(float x) { return __sinf(x); }
 extern "C" __global__ void calls(float* out, const float* in) {
@@ -36,7 +33,8 @@ extern "C" __global__ void __launch_bounds__(1024, 2) spills(volatile float* p) 
 })";
 
 Image build(const std::string& target, const std::string& name = "k.cu", bool debug = false) {
-  return compile(Source::text(name, std::string(code)), {.targets = {target}, .line_info = !debug, .debug = debug});
+  return compile(Source::text(name, std::string(listed_source)),
+                 {.targets = {target}, .line_info = !debug, .debug = debug});
 }
 
 SassListing list(const Image& cubin, const std::string& kernel) {
@@ -67,9 +65,10 @@ bool waits_for(const SassInstruction& waiter, const SassInstruction& setter) {
 
 }  // namespace
 
-TEST_CASE("known loads are counted and waited for, from Turing to Blackwell" * doctest::skip(no_nvdisasm())) {
+TEST_CASE("known loads are counted and waited for, from Turing to Blackwell") {
+  if (skip_without_nvdisasm()) return;
   std::vector<std::string> targets{"sm_75", "sm_86", "sm_90"};
-  if (CUDA_VERSION >= 12080) targets.insert(targets.end(), {"sm_100", "sm_120"});
+  if (!skip_before_nvrtc(12080)) targets.insert(targets.end(), {"sm_100", "sm_120"});
   for (const std::string& target : targets) {
     CAPTURE(target);
     const SassListing listing = list(build(target), "widths");
@@ -85,7 +84,8 @@ TEST_CASE("known loads are counted and waited for, from Turing to Blackwell" * d
   }
 }
 
-TEST_CASE("inlined code has both its lines, whatever the file's name" * doctest::skip(no_nvdisasm())) {
+TEST_CASE("inlined code has both its lines, whatever the file's name") {
+  if (skip_without_nvdisasm()) return;
   for (const std::string name : {"it's a café.cu", "日本/k.cu"}) {
     const SassInstruction load = first(list(build("sm_90", name), "calls"), "LDG");
     CAPTURE(load.source.file);
@@ -95,7 +95,8 @@ TEST_CASE("inlined code has both its lines, whatever the file's name" * doctest:
   }
 }
 
-TEST_CASE("a function that isn't inlined follows its kernel" * doctest::skip(no_nvdisasm())) {
+TEST_CASE("a function that isn't inlined follows its kernel") {
+  if (skip_without_nvdisasm()) return;
   for (const bool debug : {false, true}) {
     const SassListing listing = list(build("sm_80", "k.cu", debug), "calls");
     CHECK(first(listing, "MUFU.SIN").address > first(listing, "EXIT").address);
@@ -105,7 +106,8 @@ TEST_CASE("a function that isn't inlined follows its kernel" * doctest::skip(no_
   }
 }
 
-TEST_CASE("spills are marked" * doctest::skip(no_nvdisasm() || CUDA_VERSION < 12060)) {
+TEST_CASE("spills are marked") {
+  if (skip_without_nvdisasm() || skip_before_nvrtc(12060)) return;
   const SassListing listing = list(build("sm_90"), "spills");
   CHECK(count(listing, "store", "local 32-bit") > 0);
   for (const SassInstruction& each : listing.instructions) {
@@ -114,9 +116,10 @@ TEST_CASE("spills are marked" * doctest::skip(no_nvdisasm() || CUDA_VERSION < 12
   }
 }
 
-TEST_CASE("the mix shows tensor cores and TMA" * doctest::skip(no_nvdisasm())) {
+TEST_CASE("the mix shows tensor cores and TMA") {
+  if (skip_without_nvdisasm()) return;
   const auto listing = [](std::string_view file) {
-    return disassemble(compile(Source::file(test::project_file(file)), {.targets = {"sm_90"}})).at(0);
+    return disassemble(compile(Source::file(project_file(file)), {.targets = {"sm_90"}})).at(0);
   };
   CHECK(count(listing("kernels/tensor_matmul.cu"), "tensor_core", "f16") > 0);
   CHECK(count(listing("kernels/tma_pipeline.cu"), "tma", "tensor load") > 0);
@@ -124,18 +127,17 @@ TEST_CASE("the mix shows tensor cores and TMA" * doctest::skip(no_nvdisasm())) {
 
 TEST_CASE("an nvdisasm that fails, or lists too little, is reported") {
   const Image cubin = build("sm_90");
-  const test::Scratch scratch;
+  const Scratch scratch;
   const auto run = [&](const std::string& script) {
     const fs::path mock = scratch.write("my nvdisasm", "#!/bin/sh\n" + script);
     fs::permissions(mock, fs::perms::owner_all);
     (void)disassemble(cubin, {.kernels = {"widths"}, .nvdisasm = mock});
   };
-  test::check_error(ErrorCode::unavailable, {"sm_90", "status 1", "Unknown SM", "--upgrade nvidia-cuda-nvdisasm"},
-                    [&] { run("echo 'nvdisasm fatal : Unknown SM' >&2; exit 1"); });
-  test::check_error(ErrorCode::unavailable, {"listed 1 instruction for widths"},
-                    [&] { run("echo '.section .text.widths,'; echo '/*0000*/ NOP;'"); });
-  test::check_error(ErrorCode::unavailable, {"absent"},
-                    [&] { (void)disassemble(cubin, {.nvdisasm = scratch / "absent"}); });
+  check_error(ErrorCode::unavailable, {"sm_90", "status 1", "Unknown SM", "--upgrade nvidia-cuda-nvdisasm"},
+              [&] { run("echo 'nvdisasm fatal : Unknown SM' >&2; exit 1"); });
+  check_error(ErrorCode::unavailable, {"listed 1 instruction for widths"},
+              [&] { run("echo '.section .text.widths,'; echo '/*0000*/ NOP;'"); });
+  check_error(ErrorCode::unavailable, {"absent"}, [&] { (void)disassemble(cubin, {.nvdisasm = scratch / "absent"}); });
 }
 
 TEST_CASE("opcodes are classified by their modifiers too") {
@@ -149,3 +151,5 @@ TEST_CASE("opcodes are classified by their modifiers too") {
   CHECK(classify("IMAD.MOV.U32").group == detail::OpcodeGroup::move);
   CHECK(classify("NEW.128").group == detail::OpcodeGroup::other);
 }
+
+}  // namespace cukload::test

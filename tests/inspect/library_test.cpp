@@ -4,14 +4,13 @@
 #include <cukload/listing.hpp>
 
 #include "harness/check.hpp"
-#include "inspect/cuda_programs.hpp"
+#include "harness/toolkit.hpp"
 #include "inspect/opcode.hpp"
-#include "support/toolkit/toolkit.hpp"
 
 #include <algorithm>
 #include <map>
 
-using namespace cukload;
+namespace cukload::test {
 
 namespace {
 
@@ -41,15 +40,12 @@ struct Tally {
   }
 };
 
-std::filesystem::path curand() { return detail::find_toolkit({}).nvrtc.parent_path() / "libcurand.so.10"; }
+std::filesystem::path curand() { return toolkit().nvrtc.parent_path() / "libcurand.so.10"; }
 
 }  // namespace
 
 TEST_CASE("cuRAND's loads set barriers, its waits have setters, and its opcodes are known") {
-  if (!detail::find_cuda_program("nvdisasm") || !exists(curand())) {
-    MESSAGE("skipped: it needs nvdisasm and libcurand");
-    return;
-  }
+  if (skip_without_nvdisasm() || skip_if(!exists(curand()), "there is no libcurand")) return;
   const Binary library = Binary::file(curand());
   std::map<std::string, Tally> tallies;
   for (std::size_t index = 0; index < library.members().size(); ++index) {
@@ -72,3 +68,5 @@ TEST_CASE("cuRAND's loads set barriers, its waits have setters, and its opcodes 
     CHECK(tally.unclassified * 1000 < tally.instructions);
   }
 }
+
+}  // namespace cukload::test

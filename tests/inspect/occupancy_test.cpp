@@ -36,7 +36,7 @@ TEST_CASE("each architecture holds its warps, blocks and shared memory") {
     if (row.number >= 100 && CUDA_VERSION < 12080) {
       check_error(ErrorCode::wrong_target, {light.arch, "cuda_occupancy.h"}, [&] { (void)occupancy(light, 32); });
     }
-    if (row.number >= 100 && CUDA_VERSION < 13000) continue;
+    if (skip_if(row.number >= 100 && CUDA_VERSION < 13000, "the toolkit is older than 13.0")) continue;
     CHECK_EQ(occupancy(light, 256).warps, row.warps);
     CHECK_EQ(occupancy(light, 256).max_warps, row.warps);
     CHECK_EQ(occupancy(light, 32).blocks, row.blocks);

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-using namespace cukload;
+namespace cukload::test {
 
 namespace {
 
@@ -59,8 +59,8 @@ TEST_CASE("a PTX listing has the kernel, then what it calls, with each line's so
 
 TEST_CASE("a listing of the wrong kind or kernel is refused") {
   const Image ptx = Image::text("k.ptx", module_text);
-  test::check_error(ErrorCode::not_found, {"leaf"}, [&] { (void)ptx_listing(ptx, "leaf"); });
-  test::check_error(ErrorCode::bad_option, {"k.ptx is PTX", "compile it"}, [&] { (void)disassemble(ptx); });
+  check_error(ErrorCode::not_found, {"leaf"}, [&] { (void)ptx_listing(ptx, "leaf"); });
+  check_error(ErrorCode::bad_option, {"k.ptx is PTX", "compile it"}, [&] { (void)disassemble(ptx); });
 }
 
 TEST_CASE("file names are restored from their escapes") {
@@ -68,3 +68,5 @@ TEST_CASE("file names are restored from their escapes") {
   CHECK(detail::unescape_file_name(R"(/\303\251/251.cu)") == "/é/251.cu");
   CHECK(detail::unescape_file_name(R"(a\"b\\c\/d\)") == R"(a"b\c\d\)");
 }
+
+}  // namespace cukload::test

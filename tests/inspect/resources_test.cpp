@@ -10,16 +10,16 @@
 namespace cukload::test {
 namespace {
 
-Image build(const Project& project) {
-  return project.compiler().compile(project_file("tests/occupancy/resources.cu"), project.options);
+Image build_resources(const CachedProject& project) {
+  return project.compiler().compile(project_file("tests/inspect/resources.cu"), project.options);
 }
 
 TEST_CASE("spills are those that ptxas reports, from the cache too, and bring no warning") {
   for (const char* target : {"sm_75", "sm_90"}) {
-    Project project;
+    CachedProject project;
     project.options.targets = {target};
-    CHECK(build(project).warnings().empty());
-    const Image image = build(project);
+    CHECK(build_resources(project).warnings().empty());
+    const Image image = build_resources(project);
     CHECK_EQ(to_string(image.origin().cache), "hit");
     CHECK_GT(image.kernel("spilling").spills.value_or(Spills{}).store_bytes, 0);
     CHECK_GT(image.kernel("spilling_callee").spills.value_or(Spills{}).load_bytes, 0);
@@ -30,7 +30,7 @@ TEST_CASE("spills are those that ptxas reports, from the cache too, and bring no
     CHECK_GT(image.kernel("tiled").constant_bytes, image.kernel("empty").constant_bytes);
 
     project.options.flags = {"--ptxas-options=-v"};
-    const Image verbose = build(project);
+    const Image verbose = build_resources(project);
     const std::string& cubin = detail::Access::state(verbose)->bytes;
     const auto reported = detail::read_spill_log(detail::join(verbose.warnings(), "\n"), cubin);
     CHECK_EQ(reported.size(), image.kernels().size());
@@ -78,7 +78,7 @@ TEST_CASE("PTX tells bounds and barriers") {
 }
 
 TEST_CASE("a cubin tells the largest cluster") {
-  Project project;
+  CachedProject project;
   project.options.targets = {"sm_90"};
   project.files.write("k.cu", "__global__ void __launch_bounds__(128, 2, 4) k() {}");
   CHECK_EQ(project.build().kernel("k").max_cluster_blocks, 4);

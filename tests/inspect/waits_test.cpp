@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-using namespace cukload;
-using namespace cukload::detail;
+namespace cukload::test {
+using namespace detail;
 
 namespace {
 
@@ -96,3 +96,5 @@ TEST_CASE("a setter is found past thousands of loops and waiting exits") {
   code.insert(code.end(), {".a5000:", "w EXIT"});
   CHECK(trace(code).back().waits.at(0).setters == Indices{0});
 }
+
+}  // namespace cukload::test

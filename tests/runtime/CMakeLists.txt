@@ -1,17 +1,3 @@
-cukload_add_test(runtime cukload_stand_in)
-add_dependencies(test_runtime cukload_vadd_images)
-
-# Each public header compiles by itself, with nothing but its own folder to include from.
-file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/cukload/*.hpp)
-set(includers "")
-foreach(header IN LISTS headers)
-  file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <${header}>\n")
-  list(APPEND includers alone/${header}.cpp)
-endforeach()
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/cukload ${CMAKE_CURRENT_BINARY_DIR}/cukload SYMBOLIC)
-add_test(NAME public_headers
-  COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -Wall -Wextra -Wpedantic -Werror -I. ${includers})
-
 # kernels/vadd.cu as nvcc builds it, in build/tests/images. The GPU tests use these too.
 set(image_folder ${PROJECT_BINARY_DIR}/tests/images)
 file(MAKE_DIRECTORY ${image_folder})

@@ -1,5 +1,5 @@
-#include "binary/files.hpp"
-#include "command/support/outcome.hpp"
+#include "harness/command/outcome.hpp"
+#include "image/binary/files.hpp"
 #include "runtime/fixture.hpp"
 
 namespace cukload::test {

@@ -5,6 +5,7 @@ set(cukload_precompiled_options "")
 cukload_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 add_library(cukload_stand_in SHARED ${sources})
 cukload_target_defaults(cukload_stand_in)
+cukload_compile_by_folder(cukload_stand_in)
 target_include_directories(cukload_stand_in PUBLIC ..)
 target_link_libraries(cukload_stand_in PRIVATE cukload_internal)
 set_target_properties(cukload_stand_in PROPERTIES

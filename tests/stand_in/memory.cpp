@@ -15,8 +15,11 @@ std::size_t free_bytes(const State& driver, int ordinal) {
 
 /// Pages that nobody touches cost nothing, so a test may fill a whole GPU. Gives 0 if it fails.
 CUdeviceptr map_pages(std::size_t size) {
-  const void* bytes = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return bytes == MAP_FAILED ? 0 : reinterpret_cast<CUdeviceptr>(bytes);
+  void* bytes = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (bytes == MAP_FAILED) return 0;
+  // `bench` copies hundreds of megabytes, which would otherwise go mostly on page faults.
+  if (size >= std::size_t{16} << 20U) ::madvise(bytes, size, MADV_HUGEPAGE);
+  return reinterpret_cast<CUdeviceptr>(bytes);
 }
 
 template <class Ranges>

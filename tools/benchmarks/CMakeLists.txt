@@ -3,6 +3,7 @@ find_package(nlohmann_json 3 REQUIRED)
 cukload_sources(sources ${CMAKE_CURRENT_SOURCE_DIR} harness)
 add_executable(cukload_benchmarks EXCLUDE_FROM_ALL ${sources})
 cukload_target_defaults(cukload_benchmarks)
+cukload_compile_by_folder(cukload_benchmarks)
 target_include_directories(cukload_benchmarks PRIVATE ..)
 # The library that users link comes first, so that it answers for the public API: it is what is measured.
 # The tests' harness adds paths and child processes.

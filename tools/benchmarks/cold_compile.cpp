@@ -11,16 +11,16 @@
 namespace cukload::benchmarks {
 namespace {
 
-constexpr int rounds = 21;
-constexpr double target = 1.1;
+constexpr int compile_rounds = 21;
+constexpr double compile_target = 1.1;
 
 void measure_first(const std::filesystem::path& file) {
   const std::vector<Contender> contenders{
       {.label = "a process's first: bare NVRTC", .sample = [&] { return first_bare_compile(file); }},
       {.label = "a process's first: cukload, with an empty cache",
        .sample = [&] { return first_library_compile(file, test::Scratch().path(), CacheUse::miss); },
-       .target = target}};
-  print_results(interleave(contenders, rounds), milliseconds);
+       .target = compile_target}};
+  print_results(interleave(contenders, compile_rounds), milliseconds);
 }
 
 void measure_later(const std::filesystem::path& file) {
@@ -38,8 +38,8 @@ void measure_later(const std::filesystem::path& file) {
       {.label = "a later one: bare NVRTC", .sample = [&] { return seconds_for(through_nvrtc); }},
       {.label = "a later one: cukload, missing and storing",
        .sample = [&] { return seconds_for(through_library); },
-       .target = target}};
-  print_results(interleave(contenders, rounds), milliseconds);
+       .target = compile_target}};
+  print_results(interleave(contenders, compile_rounds), milliseconds);
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ Contender timed(std::string label, std::function<void()> work, std::optional<Tar
       .label = std::move(label), .sample = [work = std::move(work)] { return seconds_for(work); }, .target = target};
 }
 
-void compare(std::size_t bytes, const std::vector<Contender>& contenders) {
+void compare_copies(std::size_t bytes, const std::vector<Contender>& contenders) {
   const auto rounds = static_cast<int>(std::clamp<std::size_t>(gib / bytes, 5, 301));
   print_percentiles(interleave(contenders, rounds), bytes < mib ? microseconds : gigabytes_a_second(bytes));
 }
@@ -70,10 +70,10 @@ public:
       return seconds;
     };
     fmt::print("  {} from pageable memory\n", detail::byte_size(bytes));
-    compare(bytes, {timed("cuMemcpyHtoD between two waits", bare),
-                    timed(
-                        "Buffer::upload", [&] { buffer_.write(from); }, target),
-                    {.label = "cuMemcpyHtoD alone", .sample = plain_alone}});
+    compare_copies(bytes, {timed("cuMemcpyHtoD between two waits", bare),
+                           timed(
+                               "Buffer::upload", [&] { buffer_.write(from); }, target),
+                           {.label = "cuMemcpyHtoD alone", .sample = plain_alone}});
     stream_uploads(from, target);
   }
 
@@ -86,7 +86,8 @@ public:
       plain();
     };
     fmt::print("  {} to pageable memory\n", detail::byte_size(bytes));
-    compare(bytes, {timed("a wait, then cuMemcpyDtoH", bare),
+    compare_copies(bytes,
+                   {timed("a wait, then cuMemcpyDtoH", bare),
                     timed("Buffer::download", [&] { buffer_.read(to); }, target), timed("cuMemcpyDtoH alone", plain)});
     stream_downloads(to, false, target);
   }
@@ -119,8 +120,8 @@ private:
       stream_.write(buffer_, from);
       stream_.synchronize();
     };
-    compare(from.size(),
-            {timed("cuMemcpyHtoDAsync and a wait", bare), timed("Stream::upload and a wait", ours, target)});
+    compare_copies(from.size(),
+                   {timed("cuMemcpyHtoDAsync and a wait", bare), timed("Stream::upload and a wait", ours, target)});
   }
 
   void stream_downloads(std::span<std::byte> to, bool is_pinned, Target target) {
@@ -132,8 +133,8 @@ private:
       stream_.read(to, buffer_);
       if (is_pinned) stream_.synchronize();
     };
-    compare(to.size(),
-            {timed("cuMemcpyDtoHAsync and a wait", bare), timed("Stream::download, to its end", ours, target)});
+    compare_copies(to.size(),
+                   {timed("cuMemcpyDtoHAsync and a wait", bare), timed("Stream::download, to its end", ours, target)});
   }
 
   const detail::Driver& cuda_ = detail::driver();

@@ -13,7 +13,7 @@ namespace {
 constexpr int sessions = 3;
 constexpr int last_edit = 4;
 
-double seconds_to_compile(const test::Scratch& folder, int edit) {
+double seconds_for_edit(const test::Scratch& folder, int edit) {
   const detail::Command command{
       .words = {test::built_file("bin/cukload"), "compile", write_cub_sum(folder, edit), "-o", folder / "sum.cubin"},
       .environment = {"CUKLOAD_CACHE_DIR=" + (folder / "cache").string()}};
@@ -33,9 +33,9 @@ void edit_loop() {
   for (int session = 0; session < sessions; ++session) {
     const test::Scratch folder;
     bare.push_back(first_bare_compile(write_cub_sum(folder)));
-    cold.push_back(seconds_to_compile(folder, 0));
-    first.push_back(seconds_to_compile(folder, 1));
-    for (int edit = 2; edit <= last_edit; ++edit) later.push_back(seconds_to_compile(folder, edit));
+    cold.push_back(seconds_for_edit(folder, 0));
+    first.push_back(seconds_for_edit(folder, 1));
+    for (int edit = 2; edit <= last_edit; ++edit) later.push_back(seconds_for_edit(folder, edit));
   }
 
   const auto result = [&](std::string label, const std::vector<double>& samples, std::optional<double> target) {

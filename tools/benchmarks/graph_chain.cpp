@@ -14,12 +14,12 @@ namespace {
 
 constexpr unsigned steps = 100;
 constexpr unsigned blocks = 4;
-constexpr unsigned threads = 256;
-constexpr std::size_t count = std::size_t{blocks} * threads;
-constexpr int rounds = 1001;
+constexpr unsigned chain_threads = 256;
+constexpr std::size_t chain_items = std::size_t{blocks} * chain_threads;
+constexpr int chain_rounds = 1001;
 
 // No two steps commute, so the result shows that all ran, and in order.
-constexpr const char* kernels = R"(
+constexpr const char* chain_kernels = R"(
 extern "C" __global__ void step(unsigned* x, unsigned k) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   x[i] = x[i] * 3 + k;
@@ -50,7 +50,7 @@ public:
       CUDA_KERNEL_NODE_PARAMS_v2 node{};
       node.func = function_;
       node.gridDimX = blocks;
-      node.blockDimX = threads;
+      node.blockDimX = chain_threads;
       node.gridDimY = node.gridDimZ = node.blockDimY = node.blockDimZ = 1;
       node.kernelParams = arguments.data();
       CUgraphNode before = last;
@@ -75,7 +75,7 @@ public:
     return {"100 x cuLaunchKernel", [this] {
               for (unsigned k = 0; k < steps; ++k) {
                 std::array<void*, 2> arguments{&address_, &k};
-                cuda_.check(cuda_.cuLaunchKernel(function_, blocks, 1, 1, threads, 1, 1, 0, stream_.native(),
+                cuda_.check(cuda_.cuLaunchKernel(function_, blocks, 1, 1, chain_threads, 1, 1, 0, stream_.native(),
                                                  arguments.data(), nullptr),
                             "launch");
               }
@@ -101,9 +101,10 @@ public:
   void verify(const Way& way) const {
     unsigned expected = 1;
     for (unsigned k = 0; k < steps; ++k) expected = expected * 3 + k;
-    values_.upload(std::vector(count, 1U));
+    values_.upload(std::vector(chain_items, 1U));
     way.queue();
-    if (values_.download() != std::vector(count, expected)) throw std::runtime_error(way.label + ": wrong result");
+    if (values_.download() != std::vector(chain_items, expected))
+      throw std::runtime_error(way.label + ": wrong result");
   }
 
   /// Each sample starts on an idle stream, and follows an unmeasured run so that it finds its own code in the cache.
@@ -129,14 +130,14 @@ private:
 
   const detail::Driver& cuda_ = detail::driver();
   Device gpu_;
-  Module module_ = gpu_.load(Source::text("chain.cu", kernels));
+  Module module_ = gpu_.load(Source::text("chain.cu", chain_kernels));
   Kernel step_ = module_.kernel("step");
   Kernel fused_ = module_.kernel("fused");
   CUfunction function_ = step_.native();
-  Buffer<unsigned> values_ = gpu_.allocate<unsigned>(count);
+  Buffer<unsigned> values_ = gpu_.allocate<unsigned>(chain_items);
   DeviceAddress address_ = values_.native();
   Stream stream_{gpu_};
-  LaunchConfig shape_{.grid = blocks, .block = threads, .stream = stream_};
+  LaunchConfig shape_{.grid = blocks, .block = chain_threads, .stream = stream_};
   Graph graph_ = Graph::record(stream_, [this] { launch_steps(); });
   CUgraph bare_graph_ = nullptr;
   CUgraphExec bare_executable_ = nullptr;
@@ -157,9 +158,9 @@ void graph_chain() {
     const std::optional<Target> saving = to_completion ? std::nullopt : std::optional(at_most(1 - 0.98));
     const std::array against_launches{timed(chain.bare_launches()), timed(chain.launches()),
                                       timed(chain.graph(), saving), timed(chain.fused())};
-    print_percentiles(interleave(against_launches, rounds), microseconds);
+    print_percentiles(interleave(against_launches, chain_rounds), microseconds);
     const std::array against_graph{timed(chain.bare_graph()), timed(chain.graph(), at_most(1.02))};
-    print_percentiles(interleave(against_graph, rounds), microseconds);
+    print_percentiles(interleave(against_graph, chain_rounds), microseconds);
   }
 }
 

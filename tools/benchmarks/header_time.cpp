@@ -16,7 +16,7 @@ double cpu_seconds_of_children() {
          static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
 }
 
-double seconds_to_compile(const std::vector<std::string>& headers) {
+double seconds_to_include(const std::vector<std::string>& headers) {
   const test::Scratch scratch;
   std::string code;
   for (const std::string& header : headers) code += "#include <" + header + ">\n";
@@ -35,9 +35,9 @@ void header_time() {
   constexpr int rounds = 7;
   const std::vector<Contender> contenders{
       {.label = "filesystem, functional, memory, string and vector",
-       .sample = [] { return seconds_to_compile({"filesystem", "functional", "memory", "string", "vector"}); }},
+       .sample = [] { return seconds_to_include({"filesystem", "functional", "memory", "string", "vector"}); }},
       {.label = "cukload/cukload.hpp",
-       .sample = [] { return seconds_to_compile({"cukload/cukload.hpp"}); },
+       .sample = [] { return seconds_to_include({"cukload/cukload.hpp"}); },
        .target = 1.5}};
   print_results(interleave(contenders, rounds), milliseconds);
 }

@@ -9,11 +9,11 @@ namespace {
 
 // A batch that filled the driver's queue would measure the GPU, not the host.
 constexpr int launches_in_a_batch = 100;
-constexpr int rounds = 1001;
-constexpr double target = 1.02;
+constexpr int launch_rounds = 1001;
+constexpr double launch_target = 1.02;
 
 Contender with_target(Contender contender) {
-  contender.target = target;
+  contender.target = launch_target;
   return contender;
 }
 
@@ -36,7 +36,7 @@ void launch() {
   }
   for (const Contender& contender : contenders) rig.verify(contender);
 
-  print_results(interleave(contenders, rounds), nanoseconds);
+  print_results(interleave(contenders, launch_rounds), nanoseconds);
   if (!has_nvcc()) print_skipped("<<<>>>", "there is no nvcc");
   print_must_be_zero("heap allocations in cukload's launches", rig.checked_allocations());
 }

@@ -23,14 +23,14 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::size_t threads = 16;
+constexpr std::size_t server_threads = 16;
 constexpr std::size_t in_flight = 10'000;
-constexpr std::size_t each_thread = in_flight / threads;
+constexpr std::size_t each_thread = in_flight / server_threads;
 constexpr int elements = 256;
 constexpr std::size_t request_bytes = elements * sizeof(float);
 constexpr std::size_t single_waves = 5;
 constexpr std::size_t sustained_waves = 10;
-constexpr Target target = at_most(1.05, Percentile::p99);
+constexpr Target latency_target = at_most(1.05, Percentile::p99);
 
 void check(CUresult result) { detail::driver().check(result, "run the baseline"); }
 
@@ -126,16 +126,16 @@ class Side {
 public:
   template <class... Args>
   explicit Side(const Args&... args) {
-    workers_.reserve(threads);
-    for (std::size_t i = 0; i < threads; ++i) workers_.emplace_back(args...);
+    workers_.reserve(server_threads);
+    for (std::size_t i = 0; i < server_threads; ++i) workers_.emplace_back(args...);
   }
 
   void run_wave() {
-    std::latch ready(threads);
-    std::latch queued(threads);
+    std::latch ready(server_threads);
+    std::latch queued(server_threads);
     std::vector<std::future<void>> running;
-    running.reserve(threads);
-    for (std::size_t i = 0; i < threads; ++i) {
+    running.reserve(server_threads);
+    for (std::size_t i = 0; i < server_threads; ++i) {
       running.push_back(
           std::async(std::launch::async, [&, i] { serve(workers_[i], served_ + i * each_thread, ready, queued); }));
     }
@@ -197,18 +197,18 @@ void print_sides(std::string_view heading, std::vector<double> bare, std::vector
   fmt::print("  {}\n", heading);
   const Result baseline = summarize("bare driver, pinned beforehand", std::move(bare));
   print_percentiles(
-      std::array{baseline, summarize("cukload, blocks from a pool", std::move(with_cukload), baseline, target),
-                 summarize("the same, no context current", std::move(without_context), baseline, target)},
+      std::array{baseline, summarize("cukload, blocks from a pool", std::move(with_cukload), baseline, latency_target),
+                 summarize("the same, no context current", std::move(without_context), baseline, latency_target)},
       milliseconds);
 }
 
-struct Usage {
+struct MemoryUsage {
   std::size_t heap = 0;
   std::size_t pinned = 0;
   std::size_t device = 0;
 };
 
-Usage usage_of(const Device& gpu, const PinnedPool& pool) {
+MemoryUsage memory_usage_of(const Device& gpu, const PinnedPool& pool) {
   const detail::Driver& cuda = detail::driver();
   std::size_t free = 0;
   std::size_t total = 0;
@@ -240,9 +240,9 @@ void production_load() {
   };
 
   alternate(1 + single_waves);  // The first warms both up, and is not counted.
-  const Usage before = usage_of(gpu, pool);
+  const MemoryUsage before = memory_usage_of(gpu, pool);
   alternate(sustained_waves);
-  const Usage after = usage_of(gpu, pool);
+  const MemoryUsage after = memory_usage_of(gpu, pool);
 
   print_sides(fmt::format("10,000 requests, the middle of {} rounds:", single_waves), typical_wave(bare),
               typical_wave(with_cukload), typical_wave(without_context));

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int rounds = 3;
+constexpr int scaling_rounds = 3;
 /// Tenfold, and half as much again for data that no longer fits the processor's caches.
 constexpr double most_growth = 15;
 
@@ -52,10 +52,10 @@ Usage usage_of(const std::function<void()>& work) {
 }
 
 /// `work` is given 0 for the usual size, and 1 for ten times that.
-void compare(std::string_view label, const std::function<void(std::size_t)>& work) {
+void compare_sizes(std::string_view label, const std::function<void(std::size_t)>& work) {
   std::array<std::vector<double>, 2> seconds;
   std::array<double, 2> bytes{};
-  for (int round = 0; round < rounds; ++round) {
+  for (int round = 0; round < scaling_rounds; ++round) {
     for (const std::size_t size : {0U, 1U}) {
       const Usage usage = usage_of([&] { work(size); });
       seconds.at(size).push_back(usage.seconds);
@@ -102,7 +102,7 @@ void images() {
   }
   fmt::print(" a cubin of 1,000 and of 10,000 kernels\n");
   const auto command = [&](std::string_view label, const std::vector<std::string>& rest, int status) {
-    compare(label, [&](std::size_t size) {
+    compare_sizes(label, [&](std::size_t size) {
       std::vector<std::string> words = rest;
       words.push_back(files.at(size));
       run_command(words, status);
@@ -117,7 +117,7 @@ void images() {
 
 /// Each part has ten lines.
 void source(std::string_view label, std::string_view part) {
-  compare(label, [&](std::size_t size) {
+  compare_sizes(label, [&](std::size_t size) {
     const std::string code = "template <class T> __global__ void fill(T* out) {}\nint main() {}\n" +
                              numbered(part, size == 0 ? 1'000 : 10'000);
     const detail::SourceTree tree = detail::scan_includes(Source::text("large.cu", code), {});
@@ -165,18 +165,18 @@ void caches() {
   };
   const auto any = [](std::string_view /*payload*/) { return true; };
   fmt::print(" a cache of 5,000 and of 50,000 entries\n");
-  compare("storing them all", [&](std::size_t size) {
+  compare_sizes("storing them all", [&](std::size_t size) {
     detail::Cache cache(settings(size));
     cache.clear();
     for (std::size_t number = 0; number < (size == 0 ? 5'000U : 50'000U); ++number) cache.store(key(number), "code");
   });
-  compare("a hit", [&](std::size_t size) {
+  compare_sizes("a hit", [&](std::size_t size) {
     if (!detail::Cache(settings(size)).find(key(7), any)) throw std::runtime_error("the cache missed");
   });
-  compare("explaining a miss", [&](std::size_t size) {
+  compare_sizes("explaining a miss", [&](std::size_t size) {
     if (detail::Cache(settings(size)).why_missed(key(50'000)).empty()) throw std::runtime_error("no reason was given");
   });
-  compare("pruning", [&](std::size_t size) { detail::Cache(settings(size)).prune(); });
+  compare_sizes("pruning", [&](std::size_t size) { detail::Cache(settings(size)).prune(); });
 }
 
 }  // namespace

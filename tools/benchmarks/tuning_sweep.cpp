@@ -14,8 +14,8 @@
 namespace cukload::benchmarks {
 namespace {
 
-constexpr int rounds = 2;
-constexpr unsigned stated_cores = 16;
+constexpr int sweep_rounds = 2;
+constexpr unsigned sweep_cores = 16;
 
 /// kernels/matmul.cu, with one variant that leaves out most of the work and so would win.
 std::filesystem::path write_planted(const test::Scratch& folder) {
@@ -54,15 +54,15 @@ double seconds_for_sweep(const std::filesystem::path& source, unsigned workers, 
 void tuning_sweep() {
   const test::Scratch folder;
   const std::filesystem::path source = write_planted(folder);
-  const unsigned workers = std::min(detail::usable_cores(), stated_cores);
+  const unsigned workers = std::min(detail::usable_cores(), sweep_cores);
   std::string report;
   const std::vector<Contender> contenders{
       {.label = "compiling one variant at a time", .sample = [&] { return seconds_for_sweep(source, 1, report); }},
       {.label = fmt::format("compiling {} at a time", workers),
        .sample = [&] { return seconds_for_sweep(source, workers, report); },
-       .target = workers == stated_cores ? std::optional(at_most(0.35)) : std::nullopt}};
-  print_results(interleave(contenders, rounds), milliseconds);
-  if (workers < stated_cores) print_skipped("the target of 0.35 x", "it is stated for 16 cores");
+       .target = workers == sweep_cores ? std::optional(at_most(0.35)) : std::nullopt}};
+  print_results(interleave(contenders, sweep_rounds), milliseconds);
+  if (workers < sweep_cores) print_skipped("the target of 0.35 x", "it is stated for 16 cores");
   print_quoted("The end of one sweep", report.substr(report.find("\nrejected\n") + 1));
 }
 

@@ -8,7 +8,7 @@
 namespace cukload::benchmarks {
 namespace {
 
-constexpr int rounds = 11;
+constexpr int process_rounds = 11;
 constexpr int slow_runs = 3;
 
 // As entries of a command's environment.
@@ -54,7 +54,7 @@ void whole_process() {
        .target = 0.85},
       {.label = std::string("the nvcc program with ") + one_connection,
        .sample = [&] { return seconds_to_run(prebuilt_tuned); }}};
-  const std::vector<Result> results = interleave(contenders, rounds);
+  const std::vector<Result> results = interleave(contenders, process_rounds);
   print_results(results, milliseconds);
 
   const Contender build_and_run{.label = "nvcc, then its program", .sample = [&] {

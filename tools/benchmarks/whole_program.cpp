@@ -9,7 +9,7 @@
 namespace cukload::benchmarks {
 namespace {
 
-constexpr int rounds = 9;
+constexpr int program_rounds = 9;
 
 double seconds_to_compile(const std::filesystem::path& file, const test::Scratch& folder, bool is_cached) {
   const detail::Command command{
@@ -40,7 +40,7 @@ void whole_program() {
                                           {.label = "the same from the cache",
                                            .sample = [&] { return seconds_to_compile(file, warm, true); },
                                            .target = 1.0 / 50}};
-  print_results(interleave(contenders, rounds), milliseconds);
+  print_results(interleave(contenders, program_rounds), milliseconds);
 }
 
 }  // namespace cukload::benchmarks

@@ -46,8 +46,8 @@ function(cukload_target_defaults target)
   endif()
 endfunction()
 
-# Sets `variable` to the C++ sources directly inside the folders given. The sources of one folder are compiled as one
-# file, so the names in their unnamed namespaces must differ. CUKLOAD_UNITY_BUILD turns that off.
+# Sets `variable` to the C++ sources directly inside the folders given. Each folder is a group for
+# `cukload_compile_by_folder`.
 function(cukload_sources variable)
   set(sources "")
   foreach(folder IN LISTS ARGN)
@@ -60,4 +60,23 @@ function(cukload_sources variable)
     list(APPEND sources ${in_folder})
   endforeach()
   set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Compiles the target's sources from each folder as one file, so the names in their unnamed namespaces must differ.
+# CUKLOAD_UNITY_BUILD turns that off.
+function(cukload_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CUKLOAD_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+endfunction()
+
+# Links the targets that follow, in this folder and below, with the fastest linker that is installed.
+function(cukload_link_quickly)
+  include(CheckLinkerFlag)
+  set(CMAKE_REQUIRED_QUIET ON)
+  foreach(linker IN ITEMS lld gold)
+    check_linker_flag(CXX -fuse-ld=${linker} CUKLOAD_HAS_LINKER_${linker})
+    if(CUKLOAD_HAS_LINKER_${linker})
+      add_link_options(-fuse-ld=${linker})
+      return()
+    endif()
+  endforeach()
 endfunction()

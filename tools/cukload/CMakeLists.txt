@@ -1,12 +1,15 @@
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
+# This folder only parses words and prints reports, and compiles sooner at -O1.
+cukload_precompile(cukload_command_standard_headers $<$<CONFIG:Release>:-O1>)
+
 # All of the command but `main`, so that tests can link it.
 cukload_sources(sources options options/completion output output/trace
   verbs verbs/bench verbs/compile verbs/inspect verbs/inspect/page verbs/profile verbs/run verbs/shared verbs/tune)
 add_library(cukload_cli STATIC ${sources})
 cukload_target_defaults(cukload_cli)
-set_target_properties(cukload_cli PROPERTIES UNITY_BUILD ${CUKLOAD_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+cukload_compile_by_folder(cukload_cli)
 target_include_directories(cukload_cli PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(cukload_cli PUBLIC cukload_job nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 # CLI11 is slow to compile, and this is the one file that includes it.

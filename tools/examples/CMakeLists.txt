@@ -21,8 +21,9 @@ cukload_add_example(vadd)
 set_tests_properties(example_vadd PROPERTIES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 cukload_add_example(fused_elementwise square negate sigmoid square)
+set(inlined "before linking: 5 calls\nwith LTO: 0 calls")
 set_tests_properties(example_fused_elementwise PROPERTIES
-  PASS_REGULAR_EXPRESSION "before linking: 5 calls\nwith LTO: 0 calls.*(match the CPU|not run: )")
+  PASS_REGULAR_EXPRESSION "${inlined}.*match the CPU" SKIP_REGULAR_EXPRESSION "${inlined}.*not run: ")
 
 cukload_add_example(embedded)
 cukload_embed(example_embedded embedded/power.cu NAME power_source DEFINES EXPONENT=2)
@@ -38,5 +39,5 @@ if(CUKLOAD_CUDART AND EXISTS ${CUKLOAD_CUDA_INCLUDE_DIR}/cuda_runtime_api.h
   cukload_add_example(cuda_runtime)
   target_link_libraries(example_cuda_runtime PRIVATE cukload::cuda_headers ${CUKLOAD_CUDART})
 else()
-  message(STATUS "The example cuda_runtime is left out: ${CUKLOAD_CUDA_ROOT} lacks libcudart or its headers")
+  cukload_add_skipped_test(cuda_runtime_example "${CUKLOAD_CUDA_ROOT} lacks libcudart or its headers")
 endif()

@@ -44,7 +44,7 @@ prepare_lint() {
   configure
   # This brings compile_commands.json up to date with the files that were added.
   cmake "$build" >/dev/null
-  cmake --build "$build" --target cukload_generated cukload_page_texts >/dev/null
+  cmake --build "$build" --target cukload_generated >/dev/null
 }
 
 # Runs one linter on its files, and notes in `failed` if it objects.

@@ -107,7 +107,8 @@ provide_test_programs() {
   local pair missing=()
   have chromium || have chromium-headless-shell || have google-chrome || install_if_possible chromium chromium
   have mpirun || install_if_possible open-mpi openmpi-bin
-  for pair in git:git pkg-config:pkg-config dpkg-shlibdeps:dpkg-dev file:file zsh:zsh fish:fish; do
+  for pair in git:git pkg-config:pkg-config dpkg-shlibdeps:dpkg-dev file:file zsh:zsh fish:fish python3:python3 \
+    make:make ninja:ninja-build setpriv:util-linux unshare:util-linux; do
     have "${pair%:*}" || missing+=("${pair#*:}")
   done
   install_if_possible package-tools "${missing[@]}"

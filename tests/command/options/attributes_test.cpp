@@ -1,6 +1,6 @@
 // Launch attributes, tensor maps and warm-up, from the command line.
 
-#include "command/machines.hpp"
+#include "harness/command/machines.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {

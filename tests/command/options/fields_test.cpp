@@ -1,6 +1,6 @@
 // Structs and arrays of pointers, from their words to the bytes that the driver gets.
 
-#include "command/machines.hpp"
+#include "harness/command/machines.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {

@@ -1,6 +1,6 @@
 // Enums, textures, kinds that can't be given and Triton's kernels, from source to the driver's calls.
 
-#include "command/machines.hpp"
+#include "harness/command/machines.hpp"
 #include "support/os/file.hpp"
 
 namespace cukload::test {

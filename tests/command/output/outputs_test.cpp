@@ -1,7 +1,7 @@
 // No output loses a file, and none holds text that couldn't have been compiled.
 
-#include "command/machines.hpp"
-#include "command/support/project.hpp"
+#include "harness/command/machines.hpp"
+#include "harness/command/project.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {

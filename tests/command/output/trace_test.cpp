@@ -1,6 +1,6 @@
 // `--trace` on the stand-in, which has host phases alone.
 
-#include "command/machines.hpp"
+#include "harness/command/machines.hpp"
 #include "support/os/file.hpp"
 
 #include <map>

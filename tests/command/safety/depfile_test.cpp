@@ -1,7 +1,7 @@
 // A depfile means to make and to ninja what was built from what, and nothing else.
 #include "verbs/compile/depfile.hpp"
 
-#include "command/support/outcome.hpp"
+#include "harness/command/outcome.hpp"
 
 #include <chrono>
 
@@ -10,8 +10,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_installed(const std::string& program) {
-  return run_program({.words = {"sh", "-c", "command -v " + program}}).status == 0;
+bool skip_without(const std::string& program) {
+  return skip_if(run_program({.words = {"sh", "-c", "command -v " + program}}).status != 0, "there is no " + program);
 }
 
 /// A folder in which `out` is built from some inputs.
@@ -49,7 +49,7 @@ void check_follows(const std::string& program, const std::vector<fs::path>& inpu
 
 TEST_CASE("make and ninja follow each input, wherever its name stands") {
   for (const std::string program : {"make", "ninja"}) {
-    if (!is_installed(program)) continue;
+    if (skip_without(program)) continue;
     for (const char* name : {"v=1/h.h", "=h", "+=h", "a =b", "a:=b", "my $2 #b/h.h", "a:b", "50%.h", "x (1)/é.h"}) {
       check_follows(program, {name, "k.cu"});
       check_follows(program, {"k.cu", name});
@@ -60,7 +60,7 @@ TEST_CASE("make and ninja follow each input, wherever its name stands") {
 }
 
 TEST_CASE("make rebuilds when a header has gone") {
-  if (!is_installed("make")) return;
+  if (skip_without("make")) return;
   for (const char* name : {"h.h", "a/../h.h", ".hidden/h.h", "my $2 #b/h.h", "a:b", "define", "include x", "load x"}) {
     CAPTURE(name);
     const Tree tree({"a/k.cu", name});
@@ -71,7 +71,7 @@ TEST_CASE("make rebuilds when a header has gone") {
 }
 
 TEST_CASE("no name sets a variable or a switch of the makefile") {
-  if (!is_installed("make")) return;
+  if (skip_without("make")) return;
   for (const char* name : {"SHELL=absent", "SHELL =absent", ".IGNORE", "./.IGNORE", "a&"}) {
     CAPTURE(name);
     for (const Tree& tree : {Tree({name}), Tree({"k.cu", name})}) {

@@ -1,5 +1,5 @@
 // Names and text from a file stay text: in a terminal, in JSON and on other programs' command lines.
-#include "command/machines.hpp"
+#include "harness/command/machines.hpp"
 #include "output/console.hpp"
 #include "output/printf_capture.hpp"
 #include "support/os/file.hpp"
@@ -83,7 +83,6 @@ TEST_CASE_FIXTURE(Attack, "a source and its header compile in any folder, with w
   const std::string code = "#include \"h.h\"\n__global__ void k(int* out) { *out = f() + sizeof __FILE__; }\n";
   const std::string tracked = write(folder + "/k.cu", code);
   for (const std::string compiler : {"nvrtc", "nvcc"}) {
-    if (compiler == "nvcc" && !fs::exists(nvcc())) continue;
     const Words options{"-o", *this / "k.cubin", "--compiler", compiler};
     const auto check_warns = [&](const Outcome& outcome) {
       outcome.expect(0);
@@ -139,7 +138,6 @@ TEST_CASE_FIXTURE(Attack, "a header whose name make would run gets into no depfi
 }
 
 TEST_CASE_FIXTURE(Attack, "nothing in a path or a cukload comment reaches nvcc's shell") {
-  if (!fs::exists(nvcc())) return;
   write(name + "/header.h", "");
   const std::string file = write(name + "/-" + name + ".cu",
                                  "// cukload: '-DA=$(cd $MARKS; touch x)' '-D_B=`cd $MARKS; touch y`;\",-o'\n"
@@ -155,7 +153,6 @@ TEST_CASE_FIXTURE(Attack, "nothing in a path or a cukload comment reaches nvcc's
 
 TEST_CASE_FIXTURE(Attack, "names inside an archive or a cubin are harmless") {
   const fs::path seeds = built_file("tests/fuzz/seeds");
-  if (!fs::exists(seeds / "thin.a")) return;  // There is no nvcc.
   const auto archive = [&](const std::string& object) {
     return write("k.a", fmt::format("!<arch>\n{:<48}{:<10}`\n{}", "\x1b[2J\nFORGED/", object.size(), object));
   };

@@ -1,8 +1,8 @@
 // Each stated limit, in a process that is killed if it takes much time or memory to refuse.
 #include <cukload/binary.hpp>
 
-#include "command/machines.hpp"
 #include "compile/cache/entry_format.hpp"
+#include "harness/command/machines.hpp"
 #include "source/device_source.hpp"
 #include "support/os/file.hpp"
 
@@ -99,7 +99,6 @@ TEST_CASE_FIXTURE(Folder, "a file or a pipe of more than 1 GiB is refused") {
 
 TEST_CASE("a member that would unpack to more than 1 GiB is refused unpacked") {
   const fs::path seed = built_file("tests/fuzz/seeds/packed.fatbin");
-  if (!fs::exists(seed)) return;  // There is no nvcc.
   std::string fatbin = detail::read_file(seed);
   constexpr std::size_t first_members_size = 72;
   const std::uint64_t size = gib + 1;

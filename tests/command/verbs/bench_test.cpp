@@ -1,6 +1,6 @@
 // `bench` on the stand-in, whose times mean nothing: these check the flow, the sums and the refusals.
 
-#include "command/machines.hpp"
+#include "harness/command/machines.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
 

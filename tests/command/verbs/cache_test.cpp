@@ -1,7 +1,7 @@
 // The cache, as the command's user meets it.
 
-#include "command/machines.hpp"
-#include "command/support/project.hpp"
+#include "harness/command/machines.hpp"
+#include "harness/command/project.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
 
@@ -144,10 +144,7 @@ TEST_CASE("32 processes on one cold key compile it once") {
 }
 
 TEST_CASE("ranks under mpirun compile once") {
-  if (!succeeds({"mpirun", "--version"})) {
-    MESSAGE("skipped: there is no mpirun");
-    return;
-  }
+  if (skip_if(!succeeds({"mpirun", "--version"}), "there is no mpirun")) return;
   const Project project;
   const Words permissions{"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
                           "OMPI_MCA_rmaps_base_oversubscribe=1",
@@ -191,10 +188,7 @@ TEST_CASE("a read-only cache still serves hits") {
   // Permissions bind root only once it has given up the right to override them.
   if (::geteuid() == 0)
     cukload = joined({"setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"}, cukload);
-  if (!succeeds(joined(cukload, {"--help"}))) {
-    MESSAGE("skipped: nothing is read-only for this user");
-    return;
-  }
+  if (skip_if(!succeeds(joined(cukload, {"--help"})), "nothing is read-only for this user")) return;
   const Project project;
   check_compile(project, "miss", 11);
   REQUIRE(succeeds({"chmod", "-R", "a-w", project.cache()}));

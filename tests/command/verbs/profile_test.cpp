@@ -1,6 +1,6 @@
 // `cukload profile` on the stand-in, with a script in ncu's place.
 
-#include "command/mock_ncu.hpp"
+#include "harness/command/mock_ncu.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
 
@@ -94,7 +94,7 @@ TEST_CASE_FIXTURE(MockNcu, "doctor shows what profiling needs") {
 TEST_CASE("a missing ncu gets its remedy") {
   const MockToolkit toolkit;
   if (detail::contains(on_stand_in({"doctor"}, {}, toolkit.environment()).out, "/ncu\n")) {
-    MESSAGE("ncu is installed where it can't be hidden");
+    report_skip("ncu is installed where it can't be hidden");
     return;
   }
   on_stand_in({"profile", "today.ptx", "i32:zeros:10"}, {}, toolkit.environment()).expect(3, {"nsight-compute"});

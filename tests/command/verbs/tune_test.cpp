@@ -1,6 +1,6 @@
 // `tune` and `--tuned` on the stand-in, where every variant is right unless a setting says otherwise.
 
-#include "command/machines.hpp"
+#include "harness/command/machines.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -198,10 +198,7 @@ TEST_CASE("tune follows Slurm's rank only inside a step") {
 }
 
 TEST_CASE("tune shares a sweep among the ranks of mpirun") {
-  if (pasted_on_stand_in("mpirun --version | grep -q 'Open MPI'").status != 0) {
-    MESSAGE("skipped: there is no Open MPI");
-    return;
-  }
+  if (skip_if(pasted_on_stand_in("mpirun --version | grep -q 'Open MPI'").status != 0, "there is no Open MPI")) return;
   const Workshop workshop;
   workshop.folder().write("k.cu", "__global__ void fill(float* out, int n) {}");
   const std::string file = workshop.folder() / "k.cu";

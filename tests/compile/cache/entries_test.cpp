@@ -1,4 +1,4 @@
-#include "cache/fixture.hpp"
+#include "compile/cache/fixture.hpp"
 
 #include <sys/stat.h>
 

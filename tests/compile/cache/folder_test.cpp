@@ -1,4 +1,4 @@
-#include "cache/fixture.hpp"
+#include "compile/cache/fixture.hpp"
 #include "harness/variable.hpp"
 #include "support/text.hpp"
 
@@ -101,7 +101,7 @@ TEST_CASE_FIXTURE(Place, "what another user could have written is used only if t
       check_refused(path, "chmod");
       fs::permissions(path, leak, fs::perm_options::remove);
     }
-    if (!is_root()) continue;
+    if (skip_if(!is_root(), "only root can give a file to another user")) continue;
     REQUIRE(::chown(path.c_str(), stranger, stranger) == 0);
     check_refused(path, "belongs to another user (65534)");
     REQUIRE(::chown(path.c_str(), 0, 0) == 0);

@@ -1,4 +1,4 @@
-#include "cache/fixture.hpp"
+#include "compile/cache/fixture.hpp"
 #include "compile/cache/lock_file.hpp"
 
 #include <unistd.h>

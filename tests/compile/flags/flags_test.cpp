@@ -1,8 +1,8 @@
 // nvcc's flags and variables mean the same on every route.
 
-#include "command/support/project.hpp"
 #include "compile/flags/flag_lists.hpp"
-#include "parity/stored.hpp"
+#include "harness/command/project.hpp"
+#include "harness/stored_values.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {

@@ -1,10 +1,12 @@
 // What a program's embedded bytes hold, and what the library makes of them.
 
+#include "compile/inputs/embedded.hpp"
+
 #include <cukload/arguments.hpp>
 #include <cukload/detail/embedded.hpp>
 
-#include "command/support/outcome.hpp"
-#include "compile/inputs/embedded.hpp"
+#include "harness/command/outcome.hpp"
+#include "harness/toolkit.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
 
@@ -119,7 +121,7 @@ TEST_CASE("an embedded image keeps the names and types that its cubin lacks") {
   const Source source = Source::text("/somewhere/gain.cu", R"(__device__ float level;
 extern "C" __global__ void gain(float* out, int count) { out[count] = level; }
 template <class T> __global__ void fill(T* out) {})");
-  const Image built = compile(source, {.targets = can_write_fatbins() ? Words{"sm_80", "sm_90"} : Words{"sm_90"}});
+  const Image built = compile(source, {.targets = skip_without_nvfatbin() ? Words{"sm_90"} : Words{"sm_80", "sm_90"}});
   const Image image = detail::embedded_image(detail::pack_image(built));
   CHECK_EQ(image.name(), "gain.cu");
   CHECK(std::ranges::equal(image.data(), built.data()));

@@ -1,12 +1,4 @@
-cukload_add_test(link cukload_test_command)
-add_dependencies(test_link cukload_stand_in)
-
-if(NOT CUKLOAD_NVCC)
-  message(STATUS "No nvcc: the tests that link host objects, archives and fatbins are left out")
-  add_custom_target(cukload_link_inputs)
-  return()
-endif()
-
+# Host objects, archives and a fatbin that hold relocatable code.
 set(callee ${PROJECT_SOURCE_DIR}/tests/cases/callee.cu)
 set(rdc -rdc=true -gencode=arch=compute_80,code=[sm_80,compute_80,lto_80])
 # A name this long goes into the archive's table of names.
@@ -19,6 +11,3 @@ add_custom_command(OUTPUT libcallee.a libnarrow.a callee.o callee.fatbin host.o 
   COMMAND ${CMAKE_AR} rcs libcallee.a host.o callee.o
   COMMAND ${CMAKE_AR} rcs libnarrow.a ${member})
 add_custom_target(cukload_link_inputs DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/libcallee.a)
-add_dependencies(test_link cukload_link_inputs)
-file(GLOB tests CONFIGURE_DEPENDS built/*.cpp)
-target_sources(test_link PRIVATE ${tests})

@@ -1,4 +1,4 @@
-#include "link/parts.hpp"
+#include "compile/link/parts.hpp"
 #include "support/os/file.hpp"
 #include "support/os/process.hpp"
 
@@ -23,7 +23,10 @@ TEST_CASE("lone PTX gives the very cubin that ptxas makes") {
   CHECK_EQ(link({.parts = {code}}, without_ptxas()).kernel("k").arch, "sm_90");
 
   const auto ptxas = toolkit().bundled_program("ptxas");
-  if (!ptxas) return;
+  if (!ptxas) {
+    report_skip("there is no ptxas");
+    return;
+  }
   const Scratch folder;
   folder.write("a.ptx", code.bytes);
   REQUIRE_EQ(detail::run_process({.words = {*ptxas, "-arch=sm_90", "a.ptx"}, .folder = folder.path()}).status, 0);
@@ -74,7 +77,7 @@ TEST_CASE("an assembler's error has the user's file and line") {
 
 TEST_CASE("a fatbin holds each member as it was") {
   const LinkPart code = case_ptx("today.ptx");
-  if (!detail::find_nvfatbin(toolkit())) {
+  if (skip_without_nvfatbin()) {
     const std::vector one{link({.parts = {code}})};
     check_error(ErrorCode::unavailable, {"libnvfatbin"}, [&] { (void)detail::make_fatbin(toolkit(), one); });
     return;

@@ -2,8 +2,8 @@
 
 #include <cukload/compile.hpp>
 
+#include "compile/link/parts.hpp"
 #include "harness/toolkit.hpp"
-#include "link/parts.hpp"
 
 namespace cukload::test {
 namespace {
@@ -39,6 +39,7 @@ TEST_CASE("a kernel that launches a kernel is linked with the device runtime") {
     if (has_device_runtime()) {
       CHECK_EQ(link().kernels().size(), 2);
     } else {
+      report_skip("the toolkit has no libcudadevrt.a");
       check_error(ErrorCode::unavailable, {"libcudadevrt.a"}, link);
     }
   }
@@ -48,7 +49,7 @@ TEST_CASE("the targets and the format decide what a link gives") {
   CompileOptions options{.targets = {"compute_80"}, .link = {case_file("callee.cu")}, .lto = true};
   CHECK(compiler().compile(case_file("caller.cu"), options).format() == ImageFormat::ptx);
   CHECK(compiler().compile(case_file("today.ptx")).format() == ImageFormat::cubin);
-  if (!detail::find_nvfatbin(toolkit())) return;
+  if (skip_without_nvfatbin()) return;
 
   options.targets = {"sm_80", "sm_90a", "compute_90"};
   CHECK(compiler().compile(case_file("caller.cu"), options).targets() == options.targets);

@@ -1,4 +1,4 @@
-#include "link/parts.hpp"
+#include "compile/link/parts.hpp"
 #include "support/os/file.hpp"
 
 namespace cukload::test {
@@ -9,7 +9,7 @@ using enum ObjectFormat;
 constexpr std::array containers{"callee.fatbin", "callee.o", "libcallee.a"};
 
 LinkPart built_part(const std::string& name) {
-  return read_part(name, detail::read_file(built_file("tests/link") / name));
+  return read_part(name, detail::read_file(built_file("tests/compile/link") / name));
 }
 
 TEST_CASE("nvcc's files are told apart") {

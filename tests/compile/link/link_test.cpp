@@ -1,5 +1,5 @@
+#include "compile/link/parts.hpp"
 #include "harness/toolkit.hpp"
-#include "link/parts.hpp"
 #include "support/text.hpp"
 
 #include <future>
@@ -145,10 +145,7 @@ TEST_CASE("LTO fuses a multiply and an add unless it is told not to") {
 }
 
 TEST_CASE("cudadevrt is added only where it is needed, and stays out of the lists") {
-  if (!has_device_runtime()) {
-    MESSAGE("skipped: the toolkit has no libcudadevrt.a");
-    return;
-  }
+  if (skip_if(!has_device_runtime(), "the toolkit has no libcudadevrt.a")) return;
   const std::string code =
       "__device__ int n; __global__ void child() { ++n; }"
       "__global__ void parent() { child<<<1, 1>>>(); }";

@@ -1,4 +1,4 @@
-#include "command/support/outcome.hpp"
+#include "harness/command/outcome.hpp"
 
 namespace cukload::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "link/parts.hpp"
+#include "compile/link/parts.hpp"
 
 #include "compile/nvrtc/nvrtc.hpp"
 #include "image/formats/elf_file.hpp"
@@ -14,11 +14,6 @@
 namespace cukload::test {
 
 using namespace detail;
-
-const Toolkit& toolkit() {
-  static const Toolkit found = find_toolkit({});
-  return found;
-}
 
 LinkPart part(const std::string& name, const std::string& code, ObjectFormat form, const std::string& arch,
               bool whole) {

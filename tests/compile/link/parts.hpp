@@ -5,6 +5,7 @@
 #include "compile/link/linker.hpp"
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
+#include "harness/toolkit.hpp"
 
 #include <array>
 #include <filesystem>
@@ -18,8 +19,6 @@ using detail::LinkPart;
 
 /// What NVRTC can make for the linker.
 inline constexpr std::array forms{ObjectFormat::ptx, ObjectFormat::cubin, ObjectFormat::lto_ir};
-
-[[nodiscard]] const detail::Toolkit& toolkit();
 
 /// Compiles for separate linking, unless `whole`. `arch` is "90" or "90a".
 [[nodiscard]] LinkPart part(const std::string& name, const std::string& code, ObjectFormat form,

@@ -1,4 +1,4 @@
-#include "link/parts.hpp"
+#include "compile/link/parts.hpp"
 #include "support/os/file.hpp"
 
 namespace cukload::test {

@@ -2,8 +2,8 @@
 
 #include <cukload/compile.hpp>
 
-#include "command/support/mock_toolkit.hpp"
-#include "command/support/project.hpp"
+#include "harness/command/mock_toolkit.hpp"
+#include "harness/command/project.hpp"
 #include "harness/toolkit.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"

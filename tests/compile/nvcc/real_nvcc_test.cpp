@@ -2,7 +2,7 @@
 
 #include <cukload/compile.hpp>
 
-#include "command/support/project.hpp"
+#include "harness/command/project.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {

@@ -1,4 +1,4 @@
-#include "fixture.hpp"
+#include "compile/workers/fixture.hpp"
 
 #include <malloc.h>
 
@@ -21,7 +21,7 @@ TEST_CASE("a stop reaches into NVRTC, which then works as before") {
   const detail::Nvrtc nvrtc(toolkit());
   detail::Stop stop;
   stop.cancel();
-  if (nvrtc.version() >= 12080) {
+  if (!skip_before_nvrtc(12080)) {
     check_error(ErrorCode::cancelled, {"compiling k.cu"}, [&] { (void)nvrtc.run(small_job(), {}, stop); });
   }
   CHECK(nvrtc.run(small_job()).succeeded);

@@ -1,7 +1,8 @@
 #include "compile/pch/pch_compile.hpp"
 #include "compile/pch/pch_prefix.hpp"
+#include "compile/workers/fixture.hpp"
 #include "compile/workers/worker_pool.hpp"
-#include "fixture.hpp"
+#include "harness/toolkit.hpp"
 #include "support/os/file.hpp"
 
 #include <sys/personality.h>
@@ -46,7 +47,7 @@ NvrtcJob slow_job(int version, std::string_view header = "") {
 
 detail::NvrtcResult plain(const NvrtcJob& job) { return detail::Nvrtc(toolkit()).run(job); }
 
-bool has_pch() { return detail::Nvrtc(toolkit()).version() >= 12080; }
+bool skip_without_pch() { return skip_before_nvrtc(12080); }
 
 bool can_fix_addresses() {
   const auto before = static_cast<unsigned>(::personality(0xffffffff));
@@ -106,8 +107,8 @@ TEST_CASE("a prefix's digest covers all that it depends on, and nothing after it
   CHECK(digest_after([](NvrtcJob& job) { job.headers.front().code = "__TIME__"; }) == "none");
 }
 
-TEST_CASE("within a process, the second slow compile makes a header that changes no result" *
-          doctest::skip(!has_pch())) {
+TEST_CASE("within a process, the second slow compile makes a header that changes no result") {
+  if (skip_without_pch()) return;
   const Scratch folder;
   Cache cache({.folder = folder.path()});
   const detail::NvrtcResult expected = plain(slow_job(3));
@@ -133,7 +134,8 @@ TEST_CASE("within a process, the second slow compile makes a header that changes
   }
 }
 
-TEST_CASE("no header is kept that would hide a warning, not pay or not fit" * doctest::skip(!has_pch())) {
+TEST_CASE("no header is kept that would hide a warning, not pay or not fit") {
+  if (skip_without_pch()) return;
   const Scratch folder;
   const auto second_result = [&](const NvrtcJob& job, std::uint64_t bound) {
     Cache cache({.folder = folder.path(), .disk_bytes = bound});
@@ -153,8 +155,8 @@ TEST_CASE("no header is kept that would hide a warning, not pay or not fit" * do
   CHECK(second_result(slow_body, 1 << 30).succeeded);
 }
 
-TEST_CASE("runs of the command share a header, and survive its damage" *
-          doctest::skip(!has_pch() || !can_fix_addresses())) {
+TEST_CASE("runs of the command share a header, and survive its damage") {
+  if (skip_without_pch() || skip_if(!can_fix_addresses(), "address randomisation can't be turned off")) return;
   const Scratch folder;
   const int persona = ::personality(0xffffffff);
   const detail::NvrtcResult expected = plain(slow_job(3));
@@ -213,7 +215,8 @@ private:
   detail::PchFile file_;
 };
 
-TEST_CASE("a header that NVRTC refuses or dies of is dropped" * doctest::skip(!has_pch())) {
+TEST_CASE("a header that NVRTC refuses or dies of is dropped") {
+  if (skip_without_pch()) return;
   const Scratch folder;
   const NvrtcJob job = job_for("#include <cuda_fp16.h>\n__global__ void k(__half* out) { *out = 1; }\n");
   const detail::NvrtcResult expected = plain(job);

@@ -1,4 +1,4 @@
-#include "fixture.hpp"
+#include "compile/workers/fixture.hpp"
 
 #include "support/os/file.hpp"
 #include "support/text.hpp"
@@ -29,11 +29,6 @@ ProcessStatus status_of(pid_t process) {
 }
 
 }  // namespace
-
-const detail::Toolkit& toolkit() {
-  static const detail::Toolkit found = detail::find_toolkit({});
-  return found;
-}
 
 detail::NvrtcJob job_for(std::string code) {
   detail::NvrtcJob job{

@@ -3,6 +3,7 @@
 #include "compile/workers/engine.hpp"
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
+#include "harness/toolkit.hpp"
 
 #include <sys/types.h>
 
@@ -13,8 +14,6 @@
 namespace cukload::test {
 
 using Place = detail::Engine::Place;
-
-[[nodiscard]] const detail::Toolkit& toolkit();
 
 /// A self-contained job for "k.cu".
 [[nodiscard]] detail::NvrtcJob job_for(std::string code);

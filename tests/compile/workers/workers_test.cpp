@@ -1,5 +1,5 @@
+#include "compile/workers/fixture.hpp"
 #include "compile/workers/worker_pool.hpp"
-#include "fixture.hpp"
 #include "support/text.hpp"
 
 #include <fcntl.h>

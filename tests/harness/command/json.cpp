@@ -1,4 +1,4 @@
-#include "command/support/json.hpp"
+#include "harness/command/json.hpp"
 
 #include "support/text.hpp"
 

@@ -2,7 +2,7 @@
 
 // The two machines that these tests run the command on, whatever GPU the real one has.
 
-#include "command/support/outcome.hpp"
+#include "harness/command/outcome.hpp"
 
 #include <string>
 #include <vector>

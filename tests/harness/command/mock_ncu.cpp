@@ -1,4 +1,4 @@
-#include "command/mock_ncu.hpp"
+#include "harness/command/mock_ncu.hpp"
 
 #include "support/os/file.hpp"
 

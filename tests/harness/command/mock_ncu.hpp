@@ -1,7 +1,7 @@
 #pragma once
 
-#include "command/machines.hpp"
-#include "command/support/mock_toolkit.hpp"
+#include "harness/command/machines.hpp"
+#include "harness/command/mock_toolkit.hpp"
 
 #include <map>
 #include <string>

@@ -1,4 +1,4 @@
-#include "command/support/mock_toolkit.hpp"
+#include "harness/command/mock_toolkit.hpp"
 
 #include "support/text.hpp"
 #include "support/toolkit/toolkit.hpp"

@@ -1,6 +1,5 @@
-#include "command/support/outcome.hpp"
+#include "harness/command/outcome.hpp"
 
-#include "compile/link/linker.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
 
@@ -43,8 +42,6 @@ Outcome run_cukload(Words words, Words environment) {
   words.insert(words.begin(), built_file("bin/cukload"));
   return run_program({.words = std::move(words), .environment = std::move(environment), .folder = case_file("")});
 }
-
-bool can_write_fatbins() { return detail::find_nvfatbin(detail::find_toolkit({})).has_value(); }
 
 Words joined(Words first, const Words& rest) {
   first.insert(first.end(), rest.begin(), rest.end());

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "command/support/json.hpp"
 #include "harness/check.hpp"
+#include "harness/command/json.hpp"
 #include "harness/paths.hpp"
 #include "support/os/process.hpp"
 
@@ -32,9 +32,6 @@ std::ostream& operator<<(std::ostream& out, const Outcome& outcome);
 
 /// Runs the built command in tests/cases, with a cache of this process's own. `environment` is as in `Command`.
 [[nodiscard]] Outcome run_cukload(Words words, Words environment = {});
-
-/// Not every toolkit has nvFatbin.
-[[nodiscard]] bool can_write_fatbins();
 
 /// `first`, then `rest`.
 [[nodiscard]] Words joined(Words first, const Words& rest);

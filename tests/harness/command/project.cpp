@@ -1,4 +1,4 @@
-#include "command/support/project.hpp"
+#include "harness/command/project.hpp"
 
 #include "support/os/file.hpp"
 

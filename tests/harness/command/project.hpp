@@ -1,6 +1,6 @@
 #pragma once
 
-#include "command/support/outcome.hpp"
+#include "harness/command/outcome.hpp"
 
 #include <filesystem>
 #include <string>

@@ -1,10 +1,4 @@
-if(NOT CUKLOAD_NVCC)
-  message(STATUS "No nvcc: the tests of objects, archives, shared libraries and programs are left out")
-  add_custom_target(cukload_host_binaries)
-  return()
-endif()
-
-# The command's tests and the GPU's use these too.
+# Objects, archives, a shared library and a program that hold device code.
 set(first ${CMAKE_CURRENT_SOURCE_DIR}/first.cu)
 set(second ${CMAKE_CURRENT_SOURCE_DIR}/second.cu)
 set(nvcc ${CUKLOAD_NVCC} -Xcompiler=-fPIC)
@@ -24,7 +18,3 @@ add_custom_command(DEPENDS ${first} ${second} VERBATIM
   COMMAND ${CMAKE_AR} rcsT libthin.a first.o second.o
   COMMAND ${CMAKE_AR} rcs libmixed.a first.o ${relocatable})
 add_custom_target(cukload_host_binaries DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/libboth.a)
-
-cukload_add_test(binary cukload_stand_in cukload_test_command)
-target_sources(test_binary PRIVATE ../runtime/fixture.cpp)
-add_dependencies(test_binary cukload_host_binaries)

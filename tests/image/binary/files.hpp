@@ -10,7 +10,7 @@ namespace cukload::test {
 
 /// Something built from first.cu and second.cu.
 [[nodiscard]] inline std::filesystem::path host_binary(std::string_view name) {
-  return built_file("tests/binary") / name;
+  return built_file("tests/image/binary") / name;
 }
 
 /// Each holds first.cu as module 0 and second.cu as module 1, both finished.

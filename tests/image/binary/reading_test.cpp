@@ -1,8 +1,8 @@
 #include <cukload/binary.hpp>
 #include <cukload/compile.hpp>
 
-#include "binary/files.hpp"
 #include "harness/check.hpp"
+#include "image/binary/files.hpp"
 #include "image/binary/read_members.hpp"
 #include "image/formats/elf_file.hpp"
 #include "support/os/file.hpp"

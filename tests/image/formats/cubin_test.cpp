@@ -1,5 +1,5 @@
-#include "../images.hpp"
 #include "image/formats/elf_file.hpp"
+#include "image/images.hpp"
 
 #include <cstddef>
 

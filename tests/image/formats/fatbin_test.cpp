@@ -1,6 +1,6 @@
-#include "../images.hpp"
 #include "harness/paths.hpp"
 #include "image/image_state.hpp"
+#include "image/images.hpp"
 #include "image/names/lookup.hpp"
 
 namespace cukload::test {

@@ -1,6 +1,6 @@
 #include "harness/paths.hpp"
 #include "image/image_state.hpp"
-#include "images.hpp"
+#include "image/images.hpp"
 #include "support/os/file.hpp"
 
 namespace cukload::test {

@@ -1,10 +1,16 @@
+#include "harness/paths.hpp"
 #include "image/formats/fatbin.hpp"
-
-#include "../images.hpp"
+#include "image/images.hpp"
 
 namespace cukload::test {
+namespace {
+
+bool skip_with_old_nvcc() {
+  return skip_if(!exists(built_file("tests/image/blackwell.fatbin")), "nvcc is older than 12.9");
+}
 
 TEST_CASE("LZ4 and zstd members are decompressed, and their declared size is checked") {
+  if (skip_with_old_nvcc()) return;
   using Compression = detail::FatbinMember::Compression;
   for (const auto& form : {std::pair("lz4.fatbin", Compression::lz4), std::pair("zstd.fatbin", Compression::zstd)}) {
     const std::string bytes = built_bytes(form.first);
@@ -26,6 +32,7 @@ TEST_CASE("LZ4 and zstd members are decompressed, and their declared size is che
 }
 
 TEST_CASE("cubins for sm_100 and later keep their variant") {
+  if (skip_with_old_nvcc()) return;
   const Image image = built_image("blackwell.fatbin");
   CHECK(image.select("sm_103").targets() == Strings{"sm_100f"});
   CHECK(image.select("sm_120").targets() == Strings{"sm_120a"});
@@ -37,4 +44,5 @@ TEST_CASE("cubins for sm_100 and later keep their variant") {
   check_flips_survived(built_bytes("blackwell.fatbin"));
 }
 
+}  // namespace
 }  // namespace cukload::test

@@ -1,6 +1,6 @@
 #include "image/names/cxx_type.hpp"
 
-#include "images.hpp"
+#include "image/images.hpp"
 
 namespace cukload::test {
 

@@ -1,8 +1,8 @@
 #include "image/names/lookup.hpp"
 
 #include "image/image_state.hpp"
+#include "image/images.hpp"
 #include "image/names/canonical.hpp"
-#include "images.hpp"
 
 namespace cukload::test {
 namespace {

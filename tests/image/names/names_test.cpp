@@ -1,4 +1,4 @@
-#include "../images.hpp"
+#include "image/images.hpp"
 #include "image/names/lookup.hpp"
 
 namespace cukload::test {

@@ -1,5 +1,5 @@
 #include "harness/check.hpp"
-#include "plan/kernels.hpp"
+#include "job/plan/kernels.hpp"
 
 namespace cukload::test {
 namespace {

@@ -1,14 +1,14 @@
 #include "harness/check.hpp"
 #include "job/plan/expand.hpp"
+#include "job/plan/kernels.hpp"
 #include "job/plan/launch_shape.hpp"
-#include "plan/kernels.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {
 namespace {
 
 constexpr std::string_view norm = "f32* out, const f32* in, i32 N, i32 C";
-constexpr std::string_view line = "const f32* a, f32* b, i32 n";
+constexpr std::string_view copy_params = "const f32* a, f32* b, i32 n";
 
 std::string line_for(std::string_view params, std::string_view typed, std::string_view by_file = "") {
   return line_of(plan_for(kernel_taking(params), typed, by_file));
@@ -51,15 +51,16 @@ TEST_CASE("a typed size carries through the file's expressions, with nothing to 
   CHECK(line_of(plan) == "zeros:6400 rand:100x64 100 64 grid 100 block 64 shared 256");
   CHECK(notes_of(plan).empty());
   CHECK(line_for(norm, "in=ones:3x32", by_file) == "zeros:96 ones:3x32 3 32 grid 3 block 32 shared 128");
-  CHECK(line_for(line, "a=ones:2*n", "b=zeros:n n=8 --grid 1 --block n") == "ones:16 zeros:8 8 grid 1 block 8");
-  CHECK(detail::contains(notes_of(plan_for(kernel_taking(line), "--block 32", "n=1K --grid cdiv(n,256) --block 256")),
-                         "written for another block"));
+  CHECK(line_for(copy_params, "a=ones:2*n", "b=zeros:n n=8 --grid 1 --block n") == "ones:16 zeros:8 8 grid 1 block 8");
+  CHECK(detail::contains(
+      notes_of(plan_for(kernel_taking(copy_params), "--block 32", "n=1K --grid cdiv(n,256) --block 256")),
+      "written for another block"));
 }
 
 TEST_CASE("expressions may use what is assumed") {
-  CHECK(line_for(line, "a=ones:1000 b=zeros:cdiv(n,256) --grid cdiv(n,block.x)") ==
+  CHECK(line_for(copy_params, "a=ones:1000 b=zeros:cdiv(n,256) --grid cdiv(n,block.x)") ==
         "ones:1000 zeros:4 1000 grid 4 block 256");
-  CHECK(line_for(line, "a=ones:n --block 64") == "ones:1048576 zeros:1048576 1048576 items 1048576 block 64");
+  CHECK(line_for(copy_params, "a=ones:n --block 64") == "ones:1048576 zeros:1048576 1048576 items 1048576 block 64");
 }
 
 TEST_CASE("typed macros override the file's, and the plan keeps every name") {
@@ -67,7 +68,7 @@ TEST_CASE("typed macros override the file's, and the plan keeps every name") {
   job::LaunchSpec by_file{.arguments = {{.name = "n", .value = "TILE*DEPTH"}}, .block = "TILE"};
   job::define(typed.names, "TILE=64");
   for (const char* definition : {"TILE=32", "DEPTH=2"}) job::define(by_file.names, definition);
-  PlannedLaunch plan = plan_of(kernel_taking(line), typed, by_file);
+  PlannedLaunch plan = plan_of(kernel_taking(copy_params), typed, by_file);
   CHECK(job::evaluate_integer("n+arg2+block.x+DEPTH", plan.names) == 322);
   const GlobalInfo global{.name = "g", .type = {.kind = TypeKind::scalar, .scalar = Scalar::i32}, .size = 4};
   CHECK(job::bind_global(global, "n-1", plan, plan.buffers).text == "127");
@@ -82,7 +83,7 @@ TEST_CASE("a wrong expression names its parameter and points at the spot") {
 }
 
 TEST_CASE("a required block is the default beside a grid, and expressions see it") {
-  KernelInfo kernel = kernel_taking(line);
+  KernelInfo kernel = kernel_taking(copy_params);
   kernel.required_block = Dim3(128);
   for (const char* typed : {"n=1024 --grid 8", "n=1024 --grid n/block.x"}) {
     CHECK(line_of(plan_for(kernel, typed)) == "rand:1024 zeros:1024 1024 grid 8 block 128");

@@ -1,4 +1,4 @@
-#include "plan/kernels.hpp"
+#include "job/plan/kernels.hpp"
 
 #include "harness/check.hpp"
 #include "options/argument_words.hpp"

@@ -6,9 +6,9 @@
 #include "harness/libzip.hpp"
 #include "harness/paths.hpp"
 #include "job/values/npy.hpp"
+#include "job/values/numbers.hpp"
 #include "job/values/recipe.hpp"
 #include "support/os/file.hpp"
-#include "values/numbers.hpp"
 
 namespace cukload::test {
 namespace {
@@ -44,7 +44,8 @@ TEST_CASE("an array of a .safetensors file is chosen by name") {
   CHECK_EQ(numbers_of(load("plain.safetensors:layer.0.mask")), "false false true true");
 }
 
-TEST_CASE("so is one of a .npz file, compressed or not" * doctest::skip(lacks_libzip)) {
+TEST_CASE("so is one of a .npz file, compressed or not") {
+  if (skip_if(lacks_libzip, "there is no libzip")) return;
   check_several_arrays("plain.npz");
   check_several_arrays("compressed.npz");
   check_small_floats("small.npz");

@@ -1,9 +1,9 @@
 #include "harness/check.hpp"
 #include "job/values/generate.hpp"
 #include "job/values/number.hpp"
+#include "job/values/numbers.hpp"
 #include "job/values/recipe.hpp"
 #include "job/values/summary.hpp"
-#include "values/numbers.hpp"
 
 #include <cmath>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "concurrency/scenarios/scenarios.hpp"
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
+#include "runtime/concurrency/scenarios/scenarios.hpp"
 #include "stand_in/stand_in.hpp"
 #include "support/text.hpp"
 

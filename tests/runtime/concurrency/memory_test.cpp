@@ -1,4 +1,4 @@
-#include "concurrency/fixture.hpp"
+#include "runtime/concurrency/fixture.hpp"
 
 namespace cukload::test {
 namespace {

@@ -1,6 +1,6 @@
 // These also run under ThreadSanitizer.
 
-#include "concurrency/fixture.hpp"
+#include "runtime/concurrency/fixture.hpp"
 
 namespace cukload::test {
 namespace {

@@ -1,6 +1,6 @@
 // Failures that have a cause worth naming, and a driver as old as is supported.
 
-#include "faults/scenarios.hpp"
+#include "runtime/faults/scenarios.hpp"
 #include "stand_in/stand_in.hpp"
 #include "support/text.hpp"
 
@@ -23,7 +23,7 @@ TEST_CASE("what the machine lacks or forbids is unavailable") {
 
   const Device gpu;
   stand_in::fail_next("cuModuleLoadDataEx", CUDA_ERROR_JIT_COMPILATION_DISABLED);
-  check_error(ErrorCode::unavailable, {"faults.cu"}, [&] { (void)gpu.load(kernels()); });
+  check_error(ErrorCode::unavailable, {"faults.cu"}, [&] { (void)gpu.load(scenario_kernels()); });
   stand_in::fail_next("cuMemAllocAsync", CUDA_ERROR_NOT_SUPPORTED);
   check_error(ErrorCode::unavailable, {"memory pools", "Device::allocate"},
               [&] { (void)Stream(gpu).allocate<int>(1); });
@@ -73,7 +73,7 @@ TEST_CASE("a driver for CUDA 12.4 runs PTX that it knows, and names the version 
   on_oldest_driver("run", "tests/cases/future.ptx").expect(1, {"CUDA 12.4", "8.4", "update the driver"});
 
   const CommandOutcome from_source = on_oldest_driver("run", "kernels/vadd.cu");
-  if (std::to_integer<int>(kernels().data()[EI_ABIVERSION]) < 8) {
+  if (std::to_integer<int>(scenario_kernels().data()[EI_ABIVERSION]) < 8) {
     from_source.expect(0, {"vadd"});
   } else {
     from_source.expect(1, {"CUDA 12.4", "CUDA 13", "update the driver", "CUDA_HOME"});

@@ -1,7 +1,7 @@
 // Fails the first, second, ... last driver call of each scenario.
 
-#include "faults/scenarios.hpp"
 #include "runtime/driver.hpp"
+#include "runtime/faults/scenarios.hpp"
 #include "stand_in/stand_in.hpp"
 #include "support/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "faults/scenarios.hpp"
+#include "runtime/faults/scenarios.hpp"
 
 #include "runtime/memory/context_memory.hpp"
 #include "stand_in/stand_in.hpp"
@@ -23,7 +23,7 @@ Numbers counting(std::size_t count) {
 }
 
 Kernel load(const Trial& trial, std::string_view name) {
-  const Module module = trial.step([&] { return trial.gpu.load(kernels()); });
+  const Module module = trial.step([&] { return trial.gpu.load(scenario_kernels()); });
   return trial.step([&] { return module.kernel(name); });
 }
 
@@ -80,14 +80,14 @@ void launch(const Trial& trial) {
 }
 
 void use_globals(const Trial& trial) {
-  const Module module = trial.step([&] { return trial.gpu.load(kernels()); });
+  const Module module = trial.step([&] { return trial.gpu.load(scenario_kernels()); });
   trial.step([&] { module.set("status", 7); });
   const int status = trial.step([&] { return module.get<int>("status"); });
   CHECK_EQ(status, 7);
 }
 
 void warm_up(const Trial& trial) {
-  const Module module = trial.step([&] { return trial.gpu.load(kernels()); });
+  const Module module = trial.step([&] { return trial.gpu.load(scenario_kernels()); });
   trial.step([&] { module.warm_up({.heap_bytes = 16 << 20, .stack_bytes = 2048}); });
   trial.step([&] { module.kernel("allocates").launch({.grid = 1, .block = 1}, nullptr); });
   CHECK(stand_in::record().reserved_by_launches.empty());
@@ -243,7 +243,7 @@ std::span<const Scenario> scenarios() {
   return all;
 }
 
-const Image& kernels() {
+const Image& scenario_kernels() {
   static const Image image = compile(Source::text("faults.cu", R"(
       __device__ int status;
       extern "C" __global__ void put(int* out, int value) { *out = value; }

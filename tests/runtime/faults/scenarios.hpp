@@ -4,7 +4,7 @@
 
 #include <cukload/cukload.hpp>
 
-#include "command/support/outcome.hpp"
+#include "harness/command/outcome.hpp"
 
 #include <deque>
 #include <functional>
@@ -45,7 +45,7 @@ struct Scenario {
 [[nodiscard]] std::span<const Scenario> scenarios();
 
 /// `put(int* out, int value)`, `idle()` and `allocates(void** out)`, with a global `int status`.
-[[nodiscard]] const Image& kernels();
+[[nodiscard]] const Image& scenario_kernels();
 /// Resets the stand-in, and has it run `put`.
 void reset_stand_in();
 

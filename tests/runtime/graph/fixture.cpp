@@ -1,4 +1,4 @@
-#include "graphs/fixture.hpp"
+#include "runtime/graph/fixture.hpp"
 
 #include "support/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "graphs/fixture.hpp"
+#include "runtime/graph/fixture.hpp"
 
 namespace cukload::test {
 namespace {

@@ -14,6 +14,14 @@ namespace {
 thread_local std::size_t heap_allocations = 0;
 }  // namespace
 
+#ifdef CUKLOAD_HAS_ADDRESS_SANITIZER
+// Replacing `new` would keep AddressSanitizer from matching each `new` with its `delete`, in the whole program.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the sanitizer calls it.
+extern "C" [[gnu::visibility("default")]] void __sanitizer_malloc_hook(const volatile void* /*memory*/,
+                                                                       std::size_t /*bytes*/) {
+  ++heap_allocations;
+}
+#else
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): <new> uses reserved names.
 void* operator new(std::size_t bytes) {
   ++heap_allocations;
@@ -23,6 +31,7 @@ void* operator new(std::size_t bytes) {
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
+#endif
 
 namespace cukload::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "memory/fixture.hpp"
+#include "runtime/memory/fixture.hpp"
 
 #include <atomic>
 #include <future>

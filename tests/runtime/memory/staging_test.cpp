@@ -1,5 +1,5 @@
-#include "memory/fixture.hpp"
 #include "runtime/memory/context_memory.hpp"
+#include "runtime/memory/fixture.hpp"
 #include "support/access.hpp"
 
 namespace cukload::test {

@@ -1,4 +1,4 @@
-#include "rig.hpp"
+#include "source/host/rig.hpp"
 
 #include "harness/check.hpp"
 #include "harness/paths.hpp"

@@ -1,8 +1,8 @@
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
 #include "harness/toolkit.hpp"
-#include "rig.hpp"
 #include "source/host/catalogue.hpp"
+#include "source/host/rig.hpp"
 
 namespace cukload::test {
 namespace {
@@ -120,7 +120,8 @@ TEST_CASE("a tuple's last element lies first, as in libstdc++") {
   check_contains(result.output, {"_param_0+8]"});
 }
 
-TEST_CASE("CUB compiles beside the host's types" * doctest::skip(!nvrtc_compiles_cub())) {
+TEST_CASE("CUB compiles beside the host's types") {
+  if (skip_without_cub()) return;
   check_compiles(R"(
 #include <cub/cub.cuh>
 #include <cuda/barrier>

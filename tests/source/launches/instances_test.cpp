@@ -13,7 +13,7 @@ namespace cukload::test {
 namespace {
 
 void check_instances(const std::string& name, const std::string& standard = "c++17") {
-  const std::filesystem::path path = project_file("tests/launches/cases/" + name + ".cu");
+  const std::filesystem::path path = project_file("tests/source/launches/cases/" + name + ".cu");
   std::ifstream file(path);
   std::string listed;
   std::getline(std::getline(file, listed), listed);

@@ -1,7 +1,7 @@
 // A hit equals a compile, whatever becomes of the toolkit's and the system's headers.
 
+#include "harness/stored_values.hpp"
 #include "harness/toolkit.hpp"
-#include "parity/stored.hpp"
 #include "support/toolkit/toolkit.hpp"
 
 #include <fmt/core.h>
@@ -93,8 +93,8 @@ TEST_CASE_FIXTURE(Installed, "so is a header that only lent its macro to a condi
   expect(code, 2);
 }
 
-TEST_CASE_FIXTURE(Installed, "a precompiled header is not used once a header in it has changed" *
-                                 doctest::skip(nvrtc_version() < 12080)) {
+TEST_CASE_FIXTURE(Installed, "a precompiled header is not used once a header in it has changed") {
+  if (skip_before_nvrtc(12080)) return;
   const Compiler compiler({.toolkit = root.path(), .cache_dir = cache.path()});
   const auto compiled = [&](int edition) {
     const std::string kernel = fmt::format("__global__ void k(int* out) {{ *out = VALUE + {}; }}", edition);

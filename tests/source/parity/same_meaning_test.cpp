@@ -1,7 +1,7 @@
 // NVRTC gives a file the meaning that it has under nvcc, or refuses it. Every value here is nvcc's.
 
+#include "harness/stored_values.hpp"
 #include "harness/variable.hpp"
-#include "parity/stored.hpp"
 #include "support/toolkit/toolkit.hpp"
 
 #include <fmt/core.h>
@@ -45,7 +45,8 @@ TEST_CASE("each kind of construct that once differed gives nvcc's values, by def
   const std::vector<std::filesystem::path> folders = detail::find_toolkit({}).include_dirs;
   for (const auto& [name, values] : cases) {
     // NVIDIA's wheels have cuBLAS apart from the toolkit.
-    if (name == "cublas_version" && !std::filesystem::exists(folders.front() / "cublas_v2.h")) continue;
+    const bool lacks_cublas = name == "cublas_version" && !std::filesystem::exists(folders.front() / "cublas_v2.h");
+    if (skip_if(lacks_cublas, "the toolkit has no cuBLAS")) continue;
     for (const CompilerChoice compiler : {CompilerChoice::nvrtc, CompilerChoice::automatic}) {
       CHECK_MESSAGE(stored_by(ptx_of(case_file("parity/" + name + ".cu"), {.compiler = compiler})) == values, name);
     }

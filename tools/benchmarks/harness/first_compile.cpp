@@ -14,7 +14,7 @@ namespace cukload::benchmarks {
 namespace {
 
 constexpr const char* bare = "--first-bare-compile";
-constexpr const char* library = "--first-library-compile";
+constexpr const char* library_word = "--first-library-compile";
 
 }  // namespace
 
@@ -23,7 +23,7 @@ double first_bare_compile(const std::filesystem::path& file) {
 }
 
 double first_library_compile(const std::filesystem::path& file, const std::filesystem::path& cache, CacheUse expected) {
-  const detail::Command command{.words = {this_program(), library, file, std::string(to_string(expected))},
+  const detail::Command command{.words = {this_program(), library_word, file, std::string(to_string(expected))},
                                 .environment = {"CUKLOAD_CACHE_DIR=" + cache.string()}};
   return std::stod(run_checked(command).out);
 }
@@ -33,7 +33,7 @@ bool serve_first_compile(std::span<const std::string_view> words) {
     fmt::print("{}", seconds_for([&] { static_cast<void>(BareNvrtc().compile(words[1])); }));
     return true;
   }
-  if (words.size() != 3 || words[0] != library) return false;
+  if (words.size() != 3 || words[0] != library_word) return false;
   CacheUse use = CacheUse::off;
   fmt::print("{}", seconds_for([&] { use = compile(std::filesystem::path(words[1])).origin().cache; }));
   if (to_string(use) != words[2])

@@ -1,7 +1,8 @@
 // `cukload compile`, and linking in every verb.
 
-#include "command/machines.hpp"
-#include "command/support/project.hpp"
+#include "harness/command/machines.hpp"
+#include "harness/command/project.hpp"
+#include "harness/toolkit.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {
@@ -38,8 +39,7 @@ TEST_CASE("the output's ending chooses its format, and the target is named") {
 
 TEST_CASE("a fatbin holds every target that is named") {
   const Project project;
-  if (!can_write_fatbins()) {
-    MESSAGE("skipped: there is no nvFatbin");
+  if (skip_without_nvfatbin()) {
     compile(project, {vadd(), "-o", "k.fatbin"}).expect(3, {"nvFatbin"});
     return;
   }

@@ -1,7 +1,7 @@
 // The command on files that were written for nvcc, and saved by any editor.
 
-#include "command/machines.hpp"
-#include "command/support/project.hpp"
+#include "harness/command/machines.hpp"
+#include "harness/command/project.hpp"
 #include "support/text.hpp"
 
 #include <array>

@@ -1,4 +1,4 @@
-#include "page/browser.hpp"
+#include "command/verbs/inspect/browser.hpp"
 
 #include "support/os/process.hpp"
 

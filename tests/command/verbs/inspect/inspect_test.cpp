@@ -1,6 +1,6 @@
 // `cukload inspect` and `cukload doctor`.
 
-#include "command/machines.hpp"
+#include "harness/command/machines.hpp"
 
 namespace cukload::test {
 namespace {

@@ -1,8 +1,8 @@
 // What `cukload inspect` adds to a list of kernels: filters, occupancy, listings, gates, diffs and files.
 
-#include "command/machines.hpp"
-#include "command/support/project.hpp"
-#include "inspect/cuda_programs.hpp"
+#include "harness/command/machines.hpp"
+#include "harness/command/project.hpp"
+#include "harness/toolkit.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -41,8 +41,6 @@ constexpr std::string_view spilling = R"(__global__ void __launch_bounds__(1024,
 }
 __global__ void roomy(float* x) { *x = 1; }
 )";
-
-bool lacks_nvdisasm() { return !detail::find_cuda_program("nvdisasm"); }
 
 struct Folder {
   Folder() { project.write("k.cu", three_kernels); }
@@ -109,7 +107,8 @@ TEST_CASE_FIXTURE(Folder, "PTX is assembled for its resources, and listed even i
   inspect({"bad.ptx", "--max-registers", "32"}).expect(1);
 }
 
-TEST_CASE_FIXTURE(Folder, "listings show source however it was saved" * doctest::skip(lacks_nvdisasm())) {
+TEST_CASE_FIXTURE(Folder, "listings show source however it was saved") {
+  if (skip_without_nvdisasm()) return;
   std::string utf16 = "\xFF\xFE";
   for (const char c : std::string_view("\r\n__global__ void k(float* x) {\r\n  *x *= 0.1;  // caf\xE9\r\n}\r\n")) {
     utf16 += {c, '\0'};

@@ -1,18 +1,28 @@
 #include "verbs/inspect/page/page.hpp"
 
+#include "command/verbs/inspect/browser.hpp"
 #include "harness/check.hpp"
-#include "page/browser.hpp"
 
 #include <fmt/core.h>
 
 #include <array>
+#include <memory>
 
 namespace cukload::test {
 namespace {
 
 using cli::KernelReport;
 
-Browser* browser = nullptr;  // NOLINT(*-avoid-non-const-global-variables): main() starts one for all the cases.
+/// One Chromium serves all the cases.
+std::unique_ptr<Browser> browser;
+
+/// Starts Chromium for the first case that asks. Reports a skip and returns true if there is none.
+bool skip_without_chromium() {
+  if (!browser) {
+    if (const auto program = find_chromium()) browser = std::make_unique<Browser>(*program);
+  }
+  return skip_if(!browser, "there is no Chromium");
+}
 
 constexpr int line_count = 200;
 
@@ -63,6 +73,7 @@ void check_line(int line, const std::string& mark = "marked") {
 }
 
 TEST_CASE("a click in any pane marks its line in the others, and scrolls to it") {
+  if (skip_without_chromium()) return;
   open(report());
   browser->click(row("source", 150));
   check_line(150);
@@ -73,6 +84,7 @@ TEST_CASE("a click in any pane marks its line in the others, and scrolls to it")
 }
 
 TEST_CASE("hovering leads the other panes, unless a line is held") {
+  if (skip_without_chromium()) return;
   open(report());
   browser->hover(row("source", 150));
   check_line(150, "hovered");
@@ -84,6 +96,7 @@ TEST_CASE("hovering leads the other panes, unless a line is held") {
 }
 
 TEST_CASE("keys move the held line") {
+  if (skip_without_chromium()) return;
   open(report());
   browser->click(row("sass", 9));
   browser->press("n");
@@ -97,6 +110,7 @@ TEST_CASE("keys move the held line") {
 }
 
 TEST_CASE("a wait links to what it waits for, and advice to its line") {
+  if (skip_without_chromium()) return;
   open(report());
   browser->click("#sass .waits .link");
   CHECK(browser->texts(".awaited .opcode") == "OP1.0");
@@ -107,6 +121,7 @@ TEST_CASE("a wait links to what it waits for, and advice to its line") {
 }
 
 TEST_CASE("inlined code belongs to its call, and links to its header") {
+  if (skip_without_chromium()) return;
   KernelReport kernel = report();
   kernel.sass.instructions[8].source = {.file = "b.cuh", .line = 1};
   open(kernel);
@@ -117,6 +132,7 @@ TEST_CASE("inlined code belongs to its call, and links to its header") {
 }
 
 TEST_CASE("the picker shows each kernel's overview") {
+  if (skip_without_chromium()) return;
   const KernelReport second{.kernel = {.name = "second", .arch = "compute_90"}};
   browser->open(cli::html_page("a.cu", std::array{report(), second}, sources()));
   check_contains(browser->texts("#overview"), {"registers24", "32 of 64 warps", "7load global 128-bit", "Mind this."});
@@ -126,6 +142,7 @@ TEST_CASE("the picker shows each kernel's overview") {
 }
 
 TEST_CASE("what is missing is said, and the rest still works") {
+  if (skip_without_chromium()) return;
   KernelReport kernel = report();
   open(kernel, {});
   check_contains(browser->texts("#status"), {"couldn't be read: a.cu"});
@@ -144,6 +161,7 @@ TEST_CASE("what is missing is said, and the rest still works") {
 }
 
 TEST_CASE("a pane can be hidden, to give the others room") {
+  if (skip_without_chromium()) return;
   open(report());
   browser->click("#ptx .heading .link");
   CHECK_FALSE(browser->shows(row("ptx", 1)));
@@ -152,6 +170,7 @@ TEST_CASE("a pane can be hidden, to give the others room") {
 }
 
 TEST_CASE("the end of 20,000 instructions is reached") {
+  if (skip_without_chromium()) return;
   open(report(100));
   browser->click(row("source", line_count));
   CHECK(browser->evaluate("document.querySelectorAll('#sass .marked').length") == "100");
@@ -159,6 +178,7 @@ TEST_CASE("the end of 20,000 instructions is reached") {
 }
 
 TEST_CASE("users' text stays text") {
+  if (skip_without_chromium()) return;
   const std::string markup = R"(</script><!--<script>planted=1</script><img src=x onerror="planted=1">'&amp;{0}\)";
   const SourceLine place{.file = markup, .line = 1};
   const KernelReport kernel{
@@ -183,16 +203,3 @@ TEST_CASE("users' text stays text") {
 
 }  // namespace
 }  // namespace cukload::test
-
-// NOLINTNEXTLINE(bugprone-exception-escape): a browser that won't start ends the test with its log.
-int main(int argc, char** argv) {
-  constexpr int skipped = 77;
-  const auto program = cukload::test::find_chromium();
-  if (!program) {
-    fmt::print("skipped: there is no Chromium to open the page in\n");
-    return skipped;
-  }
-  cukload::test::Browser browser(*program);
-  cukload::test::browser = &browser;
-  return doctest::Context(argc, argv).run();
-}

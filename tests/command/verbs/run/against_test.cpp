@@ -1,6 +1,6 @@
 // `--against`, `--show-command` and the sanitizer's command, on the stand-in.
 
-#include "command/machines.hpp"
+#include "harness/command/machines.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {

@@ -1,6 +1,6 @@
 // `--expect` and the share of a buffer that was written, on the stand-in, which leaves buffers as it finds them.
 
-#include "command/machines.hpp"
+#include "harness/command/machines.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {

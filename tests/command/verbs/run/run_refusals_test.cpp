@@ -1,4 +1,4 @@
-#include "command/machines.hpp"
+#include "harness/command/machines.hpp"
 #include "support/os/file.hpp"
 
 namespace cukload::test {

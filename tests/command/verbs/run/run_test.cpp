@@ -1,6 +1,6 @@
 // `cukload run` on the stand-in: what reaches the driver, and what is made of a kernel's effects.
 
-#include "command/machines.hpp"
+#include "harness/command/machines.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
 

@@ -1,7 +1,7 @@
 // A check that proves nothing doesn't pass, and a note is given only on evidence.
 
-#include "command/machines.hpp"
-#include "command/mock_ncu.hpp"
+#include "harness/command/machines.hpp"
+#include "harness/command/mock_ncu.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {

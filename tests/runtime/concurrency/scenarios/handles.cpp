@@ -1,9 +1,7 @@
-#include "concurrency/scenarios/scenarios.hpp"
+#include "runtime/concurrency/scenarios/scenarios.hpp"
 
 namespace cukload::test {
 namespace {
-
-constexpr int count = few_floats;
 
 std::vector<Call> device_calls(const Handles& h) {
   return {
@@ -47,8 +45,8 @@ std::vector<Call> stream_calls(const Handles& h) {
       {"Event::is_done", [&] { (void)h.event.is_done(); }},
       {"Event::synchronize", [&] { h.event.synchronize(); }},
       {"Graph::record", [&] { (void)Graph::record(Stream(h.gpu), [] {}); }},
-      {"Graph::update", [&] { h.graph.update(0, cover(count), h.ones, h.ones, h.sums, count); }},
-      {"Graph::reshape", [&] { h.graph.reshape(0, cover(count, 64)); }},
+      {"Graph::update", [&] { h.graph.update(0, cover(item_count), h.ones, h.ones, h.sums, item_count); }},
+      {"Graph::reshape", [&] { h.graph.reshape(0, cover(item_count, 64)); }},
       {"Graph::launch", [&] { h.graph.launch(h.stream); }},
       {"Graph::dot", [&] { (void)h.graph.dot(); }},
       {"Stream::synchronize", [&] { h.stream.synchronize(); }},
@@ -60,7 +58,7 @@ std::vector<Call> stream_calls(const Handles& h) {
 // NOLINTNEXTLINE(modernize-pass-by-value): they are handles.
 Handles::Handles(const Device& device, const Image& vadd_image) : gpu(device), image(vadd_image) {}
 
-void Handles::add() const { vadd.launch(cover(count, {.stream = stream}), ones, ones, sums, count); }
+void Handles::add() const { vadd.launch(cover(item_count, {.stream = stream}), ones, ones, sums, item_count); }
 
 std::vector<Call> every_call(const Handles& handles) {
   std::vector<Call> calls = device_calls(handles);

@@ -1,8 +1,8 @@
 // Forking, exiting and long lives. The test cases here are part of each program that links the scenarios.
 
-#include "concurrency/scenarios/scenarios.hpp"
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
+#include "runtime/concurrency/scenarios/scenarios.hpp"
 #include "runtime/context.hpp"
 #include "support/os/process.hpp"
 
@@ -111,7 +111,6 @@ Usage usage_of(const Device& gpu) {
 }  // namespace
 
 void check_flat_memory(const Device& gpu, const Image& image, const std::function<void()>& settle) {
-  constexpr int count = few_floats;
   constexpr std::size_t cycles = 10'000;
   const auto ones = gpu.upload(std::vector<float>(few_floats, 1));
   const auto total = gpu.upload(std::vector<float>(few_floats, 0));
@@ -120,7 +119,7 @@ void check_flat_memory(const Device& gpu, const Image& image, const std::functio
       const auto copy = gpu.allocate<float>(few_floats);
       const Stream stream(gpu);
       stream.copy(copy, ones);
-      gpu.load(image).kernel("vadd").launch(cover(count, {.stream = stream}), total, copy, total, count);
+      gpu.load(image).kernel("vadd").launch(cover(item_count, {.stream = stream}), total, copy, total, item_count);
       if (cycle % 100 == 0) settle();
     }
     return usage_of(gpu);

@@ -14,6 +14,8 @@
 namespace cukload::test {
 
 inline constexpr std::size_t few_floats = 256;
+/// The same number, in the type that vadd takes.
+inline constexpr int item_count = few_floats;
 /// Enough for a pageable copy to be staged by several threads.
 inline constexpr std::size_t staged_floats = std::size_t{6} << 20;
 

@@ -1,5 +1,5 @@
-#include "concurrency/scenarios/scenarios.hpp"
 #include "harness/check.hpp"
+#include "runtime/concurrency/scenarios/scenarios.hpp"
 #include "runtime/driver.hpp"
 
 #include <algorithm>
@@ -10,8 +10,6 @@
 
 namespace cukload::test {
 namespace {
-
-constexpr int count = few_floats;
 
 /// Starts the threads together. They report by throwing, since doctest's own locks would hide their races.
 void on_threads(int threads, const std::function<void(int)>& work) {
@@ -43,7 +41,7 @@ void require_all(std::span<const float> values, float expected) {
 
 void load_and_double(const Device& gpu, const Image& image, float value) {
   const auto values = gpu.upload(std::vector(few_floats, value));
-  gpu.load(image).kernel("vadd").launch(cover(count), values, values, values, count);
+  gpu.load(image).kernel("vadd").launch(cover(item_count), values, values, values, item_count);
   require_all(values.download(), 2 * value);
 }
 
@@ -57,7 +55,7 @@ void record_and_double(const Device& gpu, const Kernel& vadd, float value) {
     stream.upload(values, block);
     side.wait(stream);
     std::this_thread::yield();
-    vadd.launch(cover(count, {.stream = side}), values, values, values, count);
+    vadd.launch(cover(item_count, {.stream = side}), values, values, values, item_count);
     stream.wait(side);
     stream.download(block, values);
   });
@@ -112,9 +110,9 @@ void check_shared_pool(const Device& gpu, const Image& image) {
     for (int round = 0; round < rounds; ++round) {
       const auto block = pool.allocate<float>(size);
       const auto term = stream.allocate<float>(size);
-      std::fill_n(block.data(), count, static_cast<float>(index + 1));
+      std::fill_n(block.data(), item_count, static_cast<float>(index + 1));
       stream.upload(term, block);
-      vadd.launch(cover(count, {.stream = stream}), total, term, total, count);
+      vadd.launch(cover(item_count, {.stream = stream}), total, term, total, item_count);
     }
     std::vector<float> result(few_floats);
     stream.download(result, total);

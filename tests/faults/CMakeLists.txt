@@ -1,1 +1,0 @@
-cukload_add_test(faults cukload_stand_in cukload_test_command)

@@ -1,4 +1,0 @@
-cukload_add_test(gpu cukload_test_command cukload_test_scenarios cukload_job)
-add_dependencies(test_gpu cukload_vadd_images)
-add_dependencies(test_gpu cukload_link_inputs cukload_host_binaries cukload_examples)
-target_sources(test_gpu PRIVATE ../job/several_jobs.cpp)

@@ -1,1 +1,0 @@
-cukload_add_test(job cukload_job cukload_stand_in)

@@ -1,1 +1,0 @@
-cukload_add_test(listing)

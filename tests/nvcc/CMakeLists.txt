@@ -1,1 +1,0 @@
-cukload_add_test(nvcc cukload_test_command)

@@ -1,1 +1,0 @@
-cukload_add_test(parity cukload_test_command)

@@ -1,1 +1,0 @@
-cukload_add_test(tensor_map cukload_stand_in)

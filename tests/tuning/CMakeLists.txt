@@ -1,2 +1,0 @@
-cukload_add_test(tuning cukload_stand_in)
-add_dependencies(test_tuning cukload_command)
