@@ -5,6 +5,7 @@
 #include "support/os/file.hpp"
 #include "support/text.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace cukload::test {
@@ -13,14 +14,11 @@ namespace {
 /// Reports a skip if `doctor` misses the part.
 bool machine_has(std::string_view part) {
   static const Json doctor = run_cukload({"doctor", "--json"}).json();
-  for (const Json& check : doctor["checks"].items()) {
-    if (check["part"].text() != part || check["found"].dump() == "true") continue;
+  return std::ranges::none_of(doctor["checks"].items(), [&](const Json& check) {
+    if (check["part"].text() != part || check["found"].dump() == "true") return false;
     const std::string reason = check["detail"].text();
-    if (part == "counters" && !detail::contains(reason, "only administrators")) continue;
-    report_skip(reason);
-    return false;
-  }
-  return true;
+    return skip_if(part != "counters" || detail::contains(reason, "only administrators"), reason);
+  });
 }
 
 bool can_profile() { return machine_has("ncu") && machine_has("counters"); }

@@ -16,7 +16,7 @@ namespace cukload::test {
 namespace {
 
 constexpr std::string_view kernels_file = "tests/inspect/kernels.cu";
-constexpr std::array targets{"sm_75", "sm_86", "sm_90"};
+constexpr std::array advised_targets{"sm_75", "sm_86", "sm_90"};
 
 struct Built {
   Image image;
@@ -56,7 +56,7 @@ int line_marked(const std::string& word) {
 
 /// On each target, the kernel gets this advice alone, and it names the line with that comment.
 void check_only(std::string_view kernel, AdviceKind kind, const std::string& word) {
-  for (const std::string target : targets) {
+  for (const std::string target : advised_targets) {
     const std::vector<Advice> advice = advice_for(kernel, target);
     INFO(kernel, " on ", target, ": ", told(advice));
     REQUIRE(advice.size() == 1);
@@ -67,7 +67,7 @@ void check_only(std::string_view kernel, AdviceKind kind, const std::string& wor
 }
 
 void check_none(std::initializer_list<std::string_view> kernels, AdviceKind kind) {
-  for (const std::string target : targets) {
+  for (const std::string target : advised_targets) {
     for (const std::string_view kernel : kernels) {
       const std::vector<Advice> advice = advice_for(kernel, target);
       INFO(kernel, " on ", target, ": ", told(advice));

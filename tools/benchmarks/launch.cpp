@@ -8,7 +8,7 @@ namespace cukload::benchmarks {
 namespace {
 
 // A batch that filled the driver's queue would measure the GPU, not the host.
-constexpr int launches_in_a_batch = 100;
+constexpr int launches_in_a_round = 100;
 constexpr int launch_rounds = 1001;
 constexpr double launch_target = 1.02;
 
@@ -20,7 +20,7 @@ Contender with_target(Contender contender) {
 }  // namespace
 
 void launch() {
-  LaunchRig rig(launches_in_a_batch);
+  LaunchRig rig(launches_in_a_round);
   std::vector contenders{rig.bare(),
                          with_target(rig.checked()),
                          with_target(rig.checked_without_context()),

@@ -28,7 +28,7 @@ struct Benchmark {
   void (*run)();
 };
 
-constexpr std::array all{
+constexpr std::array every_benchmark{
     Benchmark{"whole_process", "kernels/vadd.cu from start to exit", Driver::real, whole_process},
     Benchmark{"launch", "the host's time for a launch with four arguments", Driver::real, launch},
     Benchmark{"tma_pipeline", "1 GiB scaled through TMA, in bytes read and written", Driver::real, tma_pipeline},
@@ -56,8 +56,8 @@ constexpr const char* name_card = "--name-card";
 constexpr const char* run_here = "--run-here";
 
 const Benchmark* find(std::string_view name) {
-  const auto* found = std::ranges::find(all, name, &Benchmark::name);
-  return found == all.end() ? nullptr : found;
+  const auto* found = std::ranges::find(every_benchmark, name, &Benchmark::name);
+  return found == every_benchmark.end() ? nullptr : found;
 }
 
 /// Prints a benchmark's section. False if it broke; a missed target is a result like any other.
@@ -104,11 +104,12 @@ int run(std::span<const std::string_view> words) {
   }
   if (const auto unknown = std::ranges::find(words, nullptr, find); unknown != words.end()) {
     fmt::print(stderr, "no benchmark '{}'. These exist:\n", *unknown);
-    for (const Benchmark& benchmark : all) fmt::print(stderr, "  {:<17} {}\n", benchmark.name, benchmark.about);
+    for (const Benchmark& benchmark : every_benchmark)
+      fmt::print(stderr, "  {:<17} {}\n", benchmark.name, benchmark.about);
     return 2;
   }
   int status = 0;
-  for (const Benchmark& benchmark : all) {
+  for (const Benchmark& benchmark : every_benchmark) {
     const bool wanted = words.empty() || std::ranges::count(words, benchmark.name) > 0;
     if (wanted && !run_in_child(benchmark)) status = 1;
   }

@@ -21,7 +21,7 @@ TEST_CASE("a tensor map has its buffer's shape and type") {
 TEST_CASE("sizes follow a mapped buffer, which keeps its shape when they are typed") {
   const KernelInfo kernel = kernel_taking("struct128 map, i32 rows, i32 columns");
   const std::string_view by_file = "--buffer x=f32:zeros:100x64 map=tma:@x:8x8";
-  const job::Plan plain = plan_for(kernel, "", by_file);
+  const PlannedLaunch plain = plan_for(kernel, "", by_file);
   CHECK(plain.params[1].text == "100");
   CHECK(plain.params[2].text == "64");
   const PlannedLaunch fewer = plan_for(kernel, "rows=50", by_file);

@@ -69,7 +69,7 @@ TEST_CASE("where the image knows little, spelling decides and sizes are checked"
 }
 
 TEST_CASE("structs are laid out as C++ does") {
-  const job::Plan width =
+  const PlannedLaunch width =
       plan_for(kernel_taking("i8 tag, struct16 s, i64* out, i16 bias"), "1 i64:10,i64:50 zeros:1 2 --grid 1 --block 1");
   CHECK(hex_of(width.params[1]) == "0a000000000000003200000000000000");
   CHECK(hex_of(width.params[3]) == "0200");

@@ -1,5 +1,6 @@
-#include "harness/check.hpp"
 #include "runtime/memory/tensor_map_rules.hpp"
+
+#include "harness/check.hpp"
 
 #include <limits>
 
