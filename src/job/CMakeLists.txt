@@ -8,6 +8,11 @@ cukload_compile_by_folder(cukload_job)
 target_link_libraries(cukload_job PUBLIC cukload_internal PRIVATE nlohmann_json::nlohmann_json)
 # These loops run over whole buffers on the way to every result, and g++ vectorises them only at -O3.
 set_property(SOURCE check/coverage.cpp values/summary.cpp PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+# Unoptimised, they would take minutes over the large buffers in the manual's commands.
+if(CUKLOAD_SANITIZE)
+  set_source_files_properties(check/coverage.cpp values/summary.cpp
+    PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+endif()
 
 # Debian's CMake package for libzip can't be loaded without its command-line tools.
 find_path(CUKLOAD_ZIP_INCLUDE_DIR zip.h)
