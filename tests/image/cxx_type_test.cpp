@@ -44,14 +44,6 @@ TEST_CASE("a demangled type tells its kind, its numbers and its usual spelling")
   }
 }
 
-TEST_CASE("a list is split only at its own commas") {
-  using Parts = std::vector<std::string_view>;
-  CHECK(detail::split_list(" ").empty());
-  CHECK(detail::split_list("A<int, B<1, 2> >, int (*)(int, int) , x") ==
-        Parts{"A<int, B<1, 2> >", "int (*)(int, int)", "x"});
-  CHECK(detail::split_list("A<(1)<(2)>, B<((1)>(2)), 3>, c") == Parts{"A<(1)<(2)>", "B<((1)>(2)), 3>", "c"});
-}
-
 TEST_CASE("only mangled names are demangled") {
   CHECK(detail::demangle("_Z4twinPKf") == "twin(float const*)");
   CHECK_FALSE(detail::demangle("f").has_value());

@@ -1,6 +1,9 @@
 #include "image/arguments/scalar.hpp"
 
 #include "harness/check.hpp"
+#include "image/arguments/scalar_types.hpp"
+#include "image/names/canonical.hpp"
+#include "image/names/cxx_type.hpp"
 
 #include <limits>
 
@@ -26,6 +29,22 @@ TEST_CASE("each scalar's name reads back, and its size is known") {
   CHECK(integer_of_size(2, true) == Scalar::i16);
   CHECK(integer_of_size(8, false) == Scalar::u64);
   CHECK(integer_of_size(3, false) == Scalar::none);
+}
+
+TEST_CASE("each spelling in the table of scalar types leads back to its own row") {
+  for (const ScalarType& type : scalar_types) {
+    CAPTURE(type.name);
+    CHECK(&scalar_type(type.scalar) == &type);
+    for (const auto column : {&ScalarType::name, &ScalarType::cxx, &ScalarType::cxx_typedef, &ScalarType::vector_stem,
+                              &ScalarType::numpy, &ScalarType::safetensors, &ScalarType::ptx}) {
+      CHECK(find_scalar_type(column, type.*column) == ((type.*column).empty() ? nullptr : &type));
+    }
+    CHECK(describe_type(type.cxx).scalar == type.scalar);
+    if (!type.cxx_typedef.empty()) CHECK(canonical(type.cxx_typedef) == canonical(type.cxx));
+    if (!type.vector_stem.empty())
+      CHECK(describe_type(std::string(type.vector_stem) + '2').element_size == 2 * type.size);
+  }
+  CHECK(describe_type("ulonglong2").scalar == Scalar::u64);
 }
 
 TEST_CASE("an integer converts exactly when it fits") {

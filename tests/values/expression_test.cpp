@@ -40,6 +40,8 @@ TEST_CASE("expressions have C's operators and precedence") {
                                                   {"min(3,1,2)+max(4,5)", 6},
                                                   {"0.5*8", 4},
                                                   {"sizeof(f16)+sizeof(float4)+sizeof(unsigned long long)", 26},
+                                                  {"sizeof(uchar3)+sizeof(__half2)+sizeof(std::uint16_t)", 9},
+                                                  {"sizeof(__nv_fp8_e4m3)+sizeof(size_t)+sizeof(longlong2)", 25},
                                                   {"9223372036854775806+1", INT64_MAX}};
   for (const auto& entry : cases) {
     CAPTURE(entry.first);

@@ -1,5 +1,6 @@
 #include "compile/flags/flag_lists.hpp"
 
+#include "support/split.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -15,34 +16,25 @@ bool begins_macro(std::string_view text) {
   return rest.empty() || rest.starts_with('=') || rest.starts_with(',') || has_parameters;
 }
 
-/// Whether the `<` that `text` begins with opens template arguments, and is no comparison or shift.
-bool opens_arguments(std::string_view text) { return text.find('>') < text.find('='); }
-
 }  // namespace
 
 std::vector<std::string> split_macros(std::string_view list) {
-  std::vector<std::string> macros(1);
-  int depth = 0;
-  char quote = '\0';
-  for (std::size_t i = 0; i < list.size(); ++i) {
-    const std::string_view rest = list.substr(i);
-    const char c = list[i];
-    if (c == '\\' && rest.size() > 1) {
-      macros.back() += rest[1] == ',' ? rest.substr(1, 1) : rest.substr(0, 2);
-      ++i;
-      continue;
-    }
-    if (quote != '\0' || c == '"' || c == '\'') {
-      if (quote == '\0' || c == quote) quote = quote == '\0' ? c : '\0';
-    } else if (contains("([{", {&c, 1}) || (c == '<' && opens_arguments(rest))) {
-      ++depth;
-    } else if (contains(")]}>", {&c, 1})) {
-      depth = std::max(depth - 1, 0);
-    } else if (c == ',' && depth == 0 && begins_macro(rest.substr(1))) {
+  constexpr ListSyntax syntax{.angles = AngleBrackets::before_equals, .has_quotes = true, .trims = false};
+  std::vector<std::string> macros;
+  for (const std::string_view part : split_outside_brackets(list, ",", syntax)) {
+    if (macros.empty() || begins_macro({part.begin(), list.end()})) {
       macros.emplace_back();
-      continue;
+    } else {
+      macros.back() += ',';
     }
-    macros.back() += c;
+    for (std::size_t i = 0; i < part.size(); ++i) {
+      // `\,` stands for a comma. Other escapes are kept for the compiler.
+      if (part[i] == '\\' && i + 1 < part.size()) {
+        ++i;
+        if (part[i] != ',') macros.back() += '\\';
+      }
+      macros.back() += part[i];
+    }
   }
   return macros;
 }

@@ -4,7 +4,7 @@
 #include "compile/flags/flag_table.hpp"
 #include "source/macro_name.hpp"
 #include "support/fail.hpp"
-#include "support/shell_words.hpp"
+#include "support/split.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -2,6 +2,7 @@
 
 #include "image/names/cxx_type.hpp"
 #include "support/decimal.hpp"
+#include "support/split.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

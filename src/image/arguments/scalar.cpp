@@ -1,5 +1,6 @@
 #include "image/arguments/scalar.hpp"
 
+#include "image/arguments/scalar_types.hpp"
 #include "support/text.hpp"
 
 #include <cuda_bf16.h>
@@ -8,52 +9,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <charconv>
 #include <cmath>
-#include <limits>
+#include <span>
 
 namespace cukload {
-namespace {
 
-enum class Family : std::uint8_t { other, signed_integer, unsigned_integer, floating };
-
-struct Traits {
-  std::string_view name;
-  std::size_t size;
-  Family family;
-  double largest = 0;  ///< Of a floating type.
-};
-
-// In the order of `Scalar`.
-constexpr std::array<Traits, 16> all_traits{{
-    {"none", 0, Family::other},
-    {"bool", 1, Family::other},
-    {"i8", 1, Family::signed_integer},
-    {"u8", 1, Family::unsigned_integer},
-    {"i16", 2, Family::signed_integer},
-    {"u16", 2, Family::unsigned_integer},
-    {"i32", 4, Family::signed_integer},
-    {"u32", 4, Family::unsigned_integer},
-    {"i64", 8, Family::signed_integer},
-    {"u64", 8, Family::unsigned_integer},
-    {"f16", 2, Family::floating, 65504},
-    {"bf16", 2, Family::floating, 0x1.FEp127},
-    {"f32", 4, Family::floating, std::numeric_limits<float>::max()},
-    {"f64", 8, Family::floating, std::numeric_limits<double>::max()},
-    {"f8e4m3", 1, Family::floating, 448},
-    {"f8e5m2", 1, Family::floating, 57344},
-}};
-
-const Traits& traits(Scalar type) noexcept {
-  const auto index = static_cast<std::size_t>(type);
-  return all_traits[index < all_traits.size() ? index : 0];
-}
-
-}  // namespace
-
-std::string_view to_string(Scalar scalar) noexcept { return traits(scalar).name; }
+std::string_view to_string(Scalar scalar) noexcept { return detail::scalar_type(scalar).name; }
 
 namespace detail {
 namespace {
@@ -140,9 +103,9 @@ Number Number::of(std::int64_t value) noexcept {
 Number Number::of(std::uint64_t value) noexcept { return {.type = Scalar::u64, .bits = value}; }
 Number Number::of(double value) noexcept { return {.type = Scalar::f64, .bits = std::bit_cast<std::uint64_t>(value)}; }
 
-std::size_t size_of(Scalar type) noexcept { return traits(type).size; }
-bool is_floating(Scalar type) noexcept { return traits(type).family == Family::floating; }
-bool is_signed_integer(Scalar type) noexcept { return traits(type).family == Family::signed_integer; }
+std::size_t size_of(Scalar type) noexcept { return scalar_type(type).size; }
+bool is_floating(Scalar type) noexcept { return scalar_type(type).family == ScalarFamily::floating; }
+bool is_signed_integer(Scalar type) noexcept { return scalar_type(type).family == ScalarFamily::signed_integer; }
 
 Scalar integer_of_size(std::size_t bytes, bool is_signed) noexcept {
   switch (bytes) {
@@ -155,8 +118,8 @@ Scalar integer_of_size(std::size_t bytes, bool is_signed) noexcept {
 }
 
 std::optional<Scalar> parse_scalar(std::string_view name) noexcept {
-  for (std::size_t index = 1; index < all_traits.size(); ++index) {
-    if (std::ranges::equal(all_traits[index].name, name, {}, {}, lower_case_letter)) return static_cast<Scalar>(index);
+  for (const ScalarType& type : std::span(scalar_types).subspan(1)) {
+    if (std::ranges::equal(type.name, name, {}, {}, lower_case_letter)) return type.scalar;
   }
   return std::nullopt;
 }
@@ -197,7 +160,7 @@ std::optional<Number> convert(Number number, Scalar to) noexcept {
 std::string why_not_converted(Number number, Scalar to) {
   const std::string text = to_string(number);
   if (is_floating(to)) {
-    return fmt::format("{} is beyond the largest {}, {:g}", text, traits(to).name, traits(to).largest);
+    return fmt::format("{} is beyond the largest {}, {:g}", text, scalar_type(to).name, scalar_type(to).largest);
   }
   if (const double value = to_double(number); !std::isfinite(value) || std::trunc(value) != value) {
     return fmt::format("{} is not a whole number", text);

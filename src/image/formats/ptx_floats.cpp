@@ -1,25 +1,17 @@
 #include "image/formats/ptx_floats.hpp"
 
 #include "image/arguments/scalar.hpp"
+#include "image/arguments/scalar_types.hpp"
 #include "image/names/cxx_type.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 #include <unordered_map>
 #include <vector>
 
 namespace cukload::detail {
 namespace {
-
-struct FloatType {
-  std::string_view modifier;
-  std::string_view name;
-};
-
-constexpr auto float_types = std::to_array<FloatType>(
-    {{".f16", "__half"}, {".bf16", "__nv_bfloat16"}, {".f32", "float"}, {".f32x2", "float"}, {".f64", "double"}});
 
 /// Stands for any use that isn't as one float.
 constexpr std::string_view other_use = "other";
@@ -34,8 +26,8 @@ struct PtxInstruction {
 
 /// The last type among an instruction's modifiers is that of its sources.
 void read_modifier(std::string_view modifier, PtxInstruction& instruction) {
-  if (const auto* type = std::ranges::find(float_types, modifier, &FloatType::modifier); type != float_types.end()) {
-    instruction.use = type->name;
+  if (const ScalarType* type = find_scalar_type(&ScalarType::ptx, modifier == ".f32x2" ? ".f32" : modifier)) {
+    instruction.use = type->cxx;
   } else if (modifier.ends_with("x2") ||
              (modifier.size() > 2 && is_digit(modifier[2]) && contains("su", modifier.substr(1, 1)))) {
     instruction.use = other_use;

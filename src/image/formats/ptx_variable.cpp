@@ -1,5 +1,6 @@
 #include "image/formats/ptx_variable.hpp"
 
+#include "image/arguments/scalar_types.hpp"
 #include "image/names/cxx_text.hpp"
 #include "image/names/cxx_type.hpp"
 #include "support/integer_literal.hpp"
@@ -16,10 +17,9 @@ constexpr std::uint64_t largest_variable = std::uint64_t{1} << 40U;
 
 /// The type that a directive such as `.u32` names, as a variable with no name; nothing if it names none.
 std::optional<PtxVariable> fundamental(std::string_view directive) {
-  if (directive == ".f16") return PtxVariable{.type = describe_type("__half"), .size = 2};
-  if (directive == ".bf16") return PtxVariable{.type = describe_type("__nv_bfloat16"), .size = 2};
-  if (directive == ".f32") return PtxVariable{.type = describe_type("float"), .size = 4};
-  if (directive == ".f64") return PtxVariable{.type = describe_type("double"), .size = 8};
+  if (const ScalarType* type = find_scalar_type(&ScalarType::ptx, directive)) {
+    return PtxVariable{.type = describe_type(type->cxx), .size = type->size};
+  }
   if (directive == ".f16x2") return PtxVariable{.type = describe_type("__half2"), .size = 4};
   if (directive == ".bf16x2") return PtxVariable{.type = describe_type("__nv_bfloat162"), .size = 4};
   if (directive == ".pred") return PtxVariable{.size = 1};

@@ -26,7 +26,8 @@ inline void settle_clusters(KernelInfo& kernel) noexcept {
 /// The same, but relocatable code is listed too. Its resources are those before linking, and it can't be loaded.
 [[nodiscard]] ImageState read_cubin_contents(std::string_view name, std::string_view bytes, SymbolMemo* memo = nullptr);
 
-/// Whether decoded text begins as PTX does, with a directive.
+/// The one rule for telling PTX from other text: its first token after any comments is a directive. The text must be
+/// decoded, and may be only the start of a file.
 [[nodiscard]] bool is_ptx(std::string_view text);
 /// Whether `decode_ptx` would change nothing.
 [[nodiscard]] bool is_plain_ascii(std::string_view bytes) noexcept;

@@ -1,5 +1,6 @@
 #include "image/names/canonical.hpp"
 
+#include "image/arguments/scalar_types.hpp"
 #include "image/names/cxx_text.hpp"
 #include "support/integer_literal.hpp"
 #include "support/text.hpp"
@@ -15,16 +16,8 @@ namespace {
 
 using Tokens = std::vector<std::string_view>;
 
-// As on 64-bit Linux, with each type's words in the order in which `Specifiers` writes them.
+// The aliases besides those in `scalar_types`, as on 64-bit Linux. Words are in the order that `Specifiers` writes.
 constexpr auto aliases = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"int8_t", "signed char"},
-    {"uint8_t", "unsigned char"},
-    {"int16_t", "short"},
-    {"uint16_t", "unsigned short"},
-    {"int32_t", "int"},
-    {"uint32_t", "unsigned int"},
-    {"int64_t", "long"},
-    {"uint64_t", "unsigned long"},
     {"size_t", "unsigned long"},
     {"ssize_t", "long"},
     {"ptrdiff_t", "long"},
@@ -33,15 +26,14 @@ constexpr auto aliases = std::to_array<std::pair<std::string_view, std::string_v
     {"ushort", "unsigned short"},
     {"uint", "unsigned int"},
     {"ulong", "unsigned long"},
-    {"half", "__half"},
     {"half2", "__half2"},
-    {"nv_bfloat16", "__nv_bfloat16"},
     {"nv_bfloat162", "__nv_bfloat162"},
     {"true", "1"},
     {"false", "0"},
 });
 
 std::string_view resolve_alias(std::string_view word) noexcept {
+  if (const ScalarType* type = find_scalar_type(&ScalarType::cxx_typedef, word)) return type->cxx;
   for (const auto& [alias, meaning] : aliases) {
     if (alias == word) return meaning;
   }

@@ -1,5 +1,6 @@
 #include "image/names/cxx_text.hpp"
 
+#include "support/split.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -8,26 +9,6 @@ namespace cukload::detail {
 namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
-
-/// Follows the brackets of a text, a character at a time.
-class Nesting {
-public:
-  [[nodiscard]] bool outside() const noexcept { return brackets_ == 0 && angles_ == 0; }
-
-  void pass(char c, char next) noexcept {
-    if (c == '(' || c == '[' || c == '{') ++brackets_;
-    if ((c == ')' || c == ']' || c == '}') && brackets_ > 0) --brackets_;
-    // The demangler puts a comparison's operands in parentheses, so only after a word does `<` open a list.
-    if (brackets_ == 0 && c == '<' && is_word(last_)) ++angles_;
-    if (brackets_ == 0 && c == '>' && last_ != '-' && next != '=' && angles_ > 0) --angles_;
-    if (!is_space(c)) last_ = c;
-  }
-
-private:
-  std::size_t brackets_ = 0;
-  std::size_t angles_ = 0;
-  char last_ = '\0';
-};
 
 /// Where the parenthesis that ends `text` opens.
 std::size_t last_group(std::string_view text) noexcept {
@@ -70,21 +51,6 @@ std::size_t hidden_length(std::string_view text) noexcept {
 }
 
 }  // namespace
-
-std::vector<std::string_view> split_outside_brackets(std::string_view text, std::string_view separator) {
-  std::vector<std::string_view> parts;
-  Nesting nesting;
-  std::size_t start = 0;
-  for (std::size_t index = 0; index < text.size(); ++index) {
-    if (index >= start && nesting.outside() && text.substr(index).starts_with(separator)) {
-      parts.push_back(trim(text.substr(start, index - start)));
-      start = index + separator.size();
-    }
-    nesting.pass(text[index], index + 1 < text.size() ? text[index + 1] : '\0');
-  }
-  parts.push_back(trim(text.substr(start)));
-  return parts;
-}
 
 FunctionText split_function(std::string_view text) {
   text = trim(text);

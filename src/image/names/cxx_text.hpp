@@ -6,12 +6,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace cukload::detail {
-
-/// The trimmed parts between the separators that lie outside any bracket, empty ones included.
-[[nodiscard]] std::vector<std::string_view> split_outside_brackets(std::string_view text, std::string_view separator);
 
 struct FunctionText {
   std::string_view name{};                       ///< Qualified, with template arguments.

@@ -1,8 +1,10 @@
 #include "image/names/cxx_type.hpp"
 
 #include "image/arguments/scalar.hpp"
+#include "image/arguments/scalar_types.hpp"
 #include "image/names/cxx_text.hpp"
 #include "support/integer_literal.hpp"
+#include "support/split.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -12,36 +14,23 @@
 namespace cukload::detail {
 namespace {
 
-struct Numeric {
+/// A C++ type that is one or more numbers of a scalar type.
+struct NumericType {
   std::string_view name;
   Scalar scalar;
   std::size_t components = 1;
 };
 
-constexpr auto named_numerics = std::to_array<Numeric>({
-    {"bool", Scalar::boolean},
+/// The types that `scalar_types` doesn't name: those that share a representation with its rows, and packed vectors.
+constexpr auto other_numeric_types = std::to_array<NumericType>({
     {"char", std::is_signed_v<char> ? Scalar::i8 : Scalar::u8},  // Device code follows the host, as for wchar_t.
-    {"signed char", Scalar::i8},
-    {"unsigned char", Scalar::u8},
-    {"short", Scalar::i16},
-    {"unsigned short", Scalar::u16},
-    {"int", Scalar::i32},
-    {"unsigned int", Scalar::u32},
-    {"long", Scalar::i64},
-    {"unsigned long", Scalar::u64},
     {"long long", Scalar::i64},
     {"unsigned long long", Scalar::u64},
-    {"float", Scalar::f32},
-    {"double", Scalar::f64},
     {"wchar_t", std::is_signed_v<wchar_t> ? Scalar::i32 : Scalar::u32},
     {"char8_t", Scalar::u8},
     {"char16_t", Scalar::u16},
     {"char32_t", Scalar::u32},
     {"std::byte", Scalar::u8},
-    {"__half", Scalar::f16},
-    {"__nv_bfloat16", Scalar::bf16},
-    {"__nv_fp8_e4m3", Scalar::f8e4m3},
-    {"__nv_fp8_e5m2", Scalar::f8e5m2},
     {"dim3", Scalar::u32, 3},
     {"__half2", Scalar::f16, 2},
     {"__nv_bfloat162", Scalar::bf16, 2},
@@ -51,21 +40,9 @@ constexpr auto named_numerics = std::to_array<Numeric>({
     {"__nv_fp8x4_e5m2", Scalar::f8e5m2, 4},
 });
 
-// A digit from 1 to 4 makes each of these a vector type.
-constexpr auto vector_stems = std::to_array<Numeric>({
-    {"char", Scalar::i8},
-    {"uchar", Scalar::u8},
-    {"short", Scalar::i16},
-    {"ushort", Scalar::u16},
-    {"int", Scalar::i32},
-    {"uint", Scalar::u32},
-    {"long", Scalar::i64},
-    {"ulong", Scalar::u64},
-    {"longlong", Scalar::i64},
-    {"ulonglong", Scalar::u64},
-    {"float", Scalar::f32},
-    {"double", Scalar::f64},
-});
+Type vector_of(Scalar scalar, std::size_t components) {
+  return {.kind = TypeKind::aggregate, .scalar = scalar, .element_size = components * size_of(scalar)};
+}
 
 bool remove_suffix(std::string_view& text, std::string_view suffix) noexcept {
   if (!text.ends_with(suffix)) return false;
@@ -81,22 +58,24 @@ bool remove_prefix(std::string_view& text, std::string_view prefix) noexcept {
 
 /// A type with neither qualifiers nor pointers nor dimensions.
 Type describe_base(std::string_view name) {
-  for (const Numeric& numeric : named_numerics) {
+  if (const ScalarType* type = find_scalar_type(&ScalarType::cxx, name)) {
+    return {.kind = TypeKind::scalar, .scalar = type->scalar};
+  }
+  for (const NumericType& numeric : other_numeric_types) {
     if (numeric.name != name) continue;
     if (numeric.components == 1) return {.kind = TypeKind::scalar, .scalar = numeric.scalar};
-    return {.kind = TypeKind::aggregate,
-            .scalar = numeric.scalar,
-            .element_size = numeric.components * size_of(numeric.scalar)};
+    return vector_of(numeric.scalar, numeric.components);
   }
+
   // CUDA 13 names the alignment of its 32-byte vectors: `double4_16a`.
   std::string_view vector = name;
   if (!remove_suffix(vector, "_16a")) remove_suffix(vector, "_32a");
   if (!vector.empty() && vector.back() >= '1' && vector.back() <= '4') {
     const auto components = static_cast<std::size_t>(vector.back() - '0');
     vector.remove_suffix(1);
-    for (const Numeric& stem : vector_stems) {
-      if (stem.name != vector) continue;
-      return {.kind = TypeKind::aggregate, .scalar = stem.scalar, .element_size = components * size_of(stem.scalar)};
+    if (vector.ends_with("longlong")) vector.remove_suffix(4);  // `longlong2` holds the same numbers as `long2`.
+    if (const ScalarType* type = find_scalar_type(&ScalarType::vector_stem, vector)) {
+      return vector_of(type->scalar, components);
     }
   }
 
@@ -193,11 +172,6 @@ Type apply_declarator(const Type& base, bool is_const, std::string_view declarat
 }
 
 }  // namespace
-
-std::vector<std::string_view> split_list(std::string_view list) {
-  if (trim(list).empty()) return {};
-  return split_outside_brackets(list, ",");
-}
 
 Type describe_type(std::string_view demangled) {
   const std::string text = without_hidden_scopes(trim(demangled));

@@ -5,15 +5,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace cukload::detail {
 
 /// A symbol as the C++ runtime's demangler writes it; nothing if it isn't a mangled name.
 [[nodiscard]] std::optional<std::string> demangle(std::string_view symbol);
-
-/// The trimmed parts of a parameter or template argument list, split at the commas outside any bracket.
-[[nodiscard]] std::vector<std::string_view> split_list(std::string_view list);
 
 /// What a type's demangled spelling tells: "float const*", "__half", "float4*", "int [4][2]", "geo::Span".
 [[nodiscard]] Type describe_type(std::string_view demangled);

@@ -5,6 +5,7 @@
 #include "image/names/name_index.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
+#include "support/split.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -3,6 +3,7 @@
 #include "image/arguments/scalar.hpp"
 #include "image/names/cxx_text.hpp"
 #include "image/names/cxx_type.hpp"
+#include "support/split.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

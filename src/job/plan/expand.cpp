@@ -4,6 +4,7 @@
 #include "job/plan/tensor.hpp"
 #include "job/values/number.hpp"
 #include "support/fail.hpp"
+#include "support/split.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -186,25 +187,8 @@ std::string expanded(const ValueTarget& target, std::string_view text, const Nam
 }
 
 std::vector<std::string_view> split_outside(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  std::size_t start = 0;
-  int depth = 0;
-  int conditions = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    depth += (contains("([{", {&c, 1}) ? 1 : 0) - (contains(")]}", {&c, 1}) ? 1 : 0);
-    if (depth > 0) continue;
-    if (c == '?') {
-      ++conditions;
-    } else if (c == ':' && conditions > 0) {
-      --conditions;
-    } else if (c == separator) {
-      parts.push_back(text.substr(start, at - start));
-      start = at + 1;
-    }
-  }
-  parts.push_back(text.substr(start));
-  return parts;
+  return detail::split_outside_brackets(text, {&separator, 1},
+                                        {.angles = detail::AngleBrackets::never, .trims = false});
 }
 
 bool is_one_number(std::string_view value) {

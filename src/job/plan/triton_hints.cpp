@@ -1,7 +1,9 @@
 #include "job/plan/triton_hints.hpp"
 
-#include "image/arguments/scalar.hpp"
+#include "image/arguments/scalar_types.hpp"
+#include "image/formats/file_bytes.hpp"
 #include "image/formats/ptx_floats.hpp"
+#include "image/formats/readers.hpp"
 #include "image/image_state.hpp"
 #include "image/names/cxx_type.hpp"
 #include "job/plan/ttir.hpp"
@@ -105,13 +107,12 @@ std::string read_beside(std::filesystem::path metadata, const char* ending, Laun
 
 /// Triton's integers have no sign, so they and the pointers to them get no type of number.
 std::optional<Type> type_of(std::string_view spelling, std::size_t size) {
-  constexpr auto floats = std::to_array<std::pair<std::string_view, std::string_view>>(
-      {{"f16", "__half"}, {"bf16", "__nv_bfloat16"}, {"f32", "float"}, {"f64", "double"}});
-  for (const auto& [triton, name] : floats) {
-    Type type = detail::describe_type(name);
-    if (spelling == triton && detail::size_of(type.scalar) == size) return type;
+  for (const detail::ScalarType& type : detail::scalar_types) {
+    if (type.ptx.empty()) continue;
+    const std::string_view triton = type.ptx.substr(1);
+    if (spelling == triton && type.size == size) return detail::describe_type(type.cxx);
     if (spelling == fmt::format("!tt.ptr<{}>", triton) && size == sizeof(void*))
-      return detail::describe_type(fmt::format("{}*", name));
+      return detail::describe_type(fmt::format("{}*", type.cxx));
   }
   return spelling.starts_with('i') ? std::optional(Type{.kind = TypeKind::integer}) : std::nullopt;
 }
@@ -150,6 +151,17 @@ LaunchHints hints_from(const MetadataFields& fields, const std::filesystem::path
   return hints;
 }
 
+/// The file's text if it is PTX. Otherwise nothing.
+std::optional<std::string> read_ptx_file(const std::filesystem::path& file) {
+  std::error_code unreadable;
+  if (!std::filesystem::is_regular_file(file, unreadable)) return std::nullopt;
+  const detail::FileBytes bytes = detail::FileBytes::open(file);
+  if (!detail::is_text(bytes.view())) return std::nullopt;
+  std::string text = detail::decode_text(bytes.view());
+  if (!detail::is_ptx(text)) return std::nullopt;
+  return text;
+}
+
 }  // namespace
 
 LaunchHints triton_hints(const Image& image, const KernelInfo& kernel) {
@@ -164,10 +176,8 @@ LaunchHints triton_hints(const Image& image, const KernelInfo& kernel) {
 
   if (!kernel.required_block.given()) return {};
   // These marks are in its PTX, which its cubins carry with their line information, and one assembled here may not.
-  std::error_code unreadable;
-  const bool is_ptx =
-      detail::lower_case(file.extension().native()) == ".ptx" && std::filesystem::is_regular_file(file, unreadable);
-  const std::string bytes = is_ptx ? detail::read_file(file) : detail::Access::state(image)->bytes;
+  const std::optional<std::string> ptx = read_ptx_file(file);
+  const std::string& bytes = ptx ? *ptx : detail::Access::state(image)->bytes;
   const bool uses_shared = contains(bytes, ".b8 global_smem[]");
   if (!uses_shared && !contains(bytes, ".param .u64 .ptr .global .align 1 ")) return {};
   LaunchHints hints;

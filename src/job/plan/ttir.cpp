@@ -1,6 +1,7 @@
 #include "job/plan/ttir.hpp"
 
 #include "support/decimal.hpp"
+#include "support/split.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -26,21 +27,15 @@ std::vector<TtirParameter> read_ttir_parameters(std::string_view text, std::stri
   const std::string head = fmt::format("tt.func public @{}(", kernel);
   const std::size_t found = text.find(head);
   if (found == std::string_view::npos) return {};
+  constexpr detail::ListSyntax syntax{.angles = detail::AngleBrackets::always, .has_quotes = true};
+  const std::string_view rest = text.substr(found + head.size());
+  const std::size_t end = detail::find_outside_brackets(rest, ")", syntax);
+  if (end == std::string_view::npos) return {};
   std::vector<TtirParameter> params;
-  std::size_t start = found + head.size();
-  int depth = 0;
-  bool is_quoted = false;
-  for (std::size_t at = start; at < text.size(); ++at) {
-    const std::string_view c = text.substr(at, 1);
-    is_quoted = is_quoted != (c == "\"");
-    if (is_quoted) continue;
-    depth += int{detail::contains("(<{[", c)} - int{detail::contains(")>}]", c)};
-    if (depth > 0 || (depth == 0 && c != ",")) continue;
-    if (at > start) params.push_back(read_parameter(text.substr(start, at - start)));
-    if (depth < 0) return params;
-    start = at + 1;
+  for (const std::string_view param : detail::split_outside_brackets(rest.substr(0, end), ",", syntax)) {
+    if (!param.empty()) params.push_back(read_parameter(param));
   }
-  return {};
+  return params;
 }
 
 }  // namespace cukload::job

@@ -2,6 +2,7 @@
 
 #include "compile/signatures/template_parameters.hpp"
 #include "job/build/compile_options.hpp"
+#include "support/split.hpp"
 #include "support/text.hpp"
 #include "tuning/space.hpp"
 
@@ -16,7 +17,8 @@ namespace {
 std::string with_arithmetic_done(const std::string& kernel) {
   const std::size_t open = kernel.find('<');
   if (open == std::string::npos || !kernel.ends_with('>')) return kernel;
-  std::vector<std::string> arguments = split_list(std::string_view(kernel).substr(open + 1, kernel.size() - open - 2));
+  std::vector<std::string> arguments =
+      split_values(std::string_view(kernel).substr(open + 1, kernel.size() - open - 2));
   for (std::string& argument : arguments) {
     const bool is_arithmetic = argument.find_first_not_of("0123456789+-*/%() ") == std::string::npos;
     if (is_arithmetic && !argument.empty()) argument = std::to_string(evaluate_integer(argument, {}));
@@ -26,22 +28,12 @@ std::string with_arithmetic_done(const std::string& kernel) {
 
 }  // namespace
 
-std::vector<std::string> split_list(std::string_view text) {
-  std::vector<std::string> items(1);
-  int depth = 0;
+std::vector<std::string> split_values(std::string_view text) {
+  using enum detail::AngleBrackets;
   // With no closing bracket, as in "1<<4,1<<5", `<` opens none.
   const bool has_angles = std::ranges::count(text, '<') == std::ranges::count(text, '>');
-  for (const char c : text) {
-    if (c == '(' || c == '{' || (c == '<' && has_angles)) ++depth;
-    if (c == ')' || c == '}' || (c == '>' && has_angles)) --depth;
-    if (c == ',' && depth == 0) {
-      items.emplace_back();
-    } else {
-      items.back() += c;
-    }
-  }
-  for (std::string& item : items) item = std::string(detail::trim(item));
-  return items;
+  const auto items = detail::split_outside_brackets(text, ",", {.angles = has_angles ? always : never});
+  return {items.begin(), items.end()};
 }
 
 std::set<std::string> template_parameters(const JobSpec& spec, const Compiler& compiler) {

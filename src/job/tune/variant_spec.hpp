@@ -12,7 +12,7 @@
 namespace cukload::job {
 
 /// Splits at the commas outside brackets, and trims the items.
-[[nodiscard]] std::vector<std::string> split_list(std::string_view text);
+[[nodiscard]] std::vector<std::string> split_values(std::string_view text);
 
 /// The names that the launches' kernels use and the source declares as template parameters. A macro of such a name
 /// would break that declaration.

@@ -1,5 +1,6 @@
 #include "job/values/expression.hpp"
 
+#include "image/arguments/scalar_types.hpp"
 #include "job/values/arithmetic.hpp"
 #include "job/values/number.hpp"
 #include "support/fail.hpp"
@@ -322,21 +323,28 @@ bool is_function(std::string_view name) noexcept {
 }
 
 std::size_t size_of_type(std::string_view name) {
-  static const std::map<std::string_view, std::size_t> sizes{
-      {"char", 1},        {"short", 2},  {"int", 4},    {"unsigned", 4}, {"long", 8},        {"long long", 8},
-      {"longlong", 8},    {"float", 4},  {"double", 8}, {"half", 2},     {"nv_bfloat16", 2}, {"nv_fp8_e4m3", 1},
-      {"nv_fp8_e5m2", 1}, {"size_t", 8}, {"int8_t", 1}, {"int16_t", 2},  {"int32_t", 4},     {"int64_t", 8}};
+  // Takes a name without its sign, and without the underscores that begin CUDA's own types.
+  const auto size_of_bare = [](std::string_view bare) -> std::size_t {
+    if (bare.empty()) return 0;
+    if (bare == "unsigned") return sizeof(unsigned);
+    if (bare == "long long" || bare == "longlong" || bare == "size_t") return sizeof(long long);
+    for (const detail::ScalarType& type : detail::scalar_types) {
+      if (type.family == detail::ScalarFamily::unsigned_integer) continue;
+      const bool is_cuda_type = type.cxx.starts_with("__") && type.cxx.substr(2) == bare;
+      if (is_cuda_type || type.vector_stem == bare || type.cxx_typedef == bare) return type.size;
+    }
+    return 0;
+  };
   name = detail::trim(name);
   if (const auto scalar = detail::parse_scalar(name)) return detail::size_of(*scalar);
   for (const std::string_view prefix : {"const ", "std::", "unsigned ", "signed ", "__"}) {
     if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
   }
   if (name.starts_with('u') && name != "unsigned") name.remove_prefix(1);
-  if (const auto found = sizes.find(name); found != sizes.end()) return found->second;
+  if (const std::size_t size = size_of_bare(name); size != 0) return size;
   // A vector type, such as float4.
   if (name.empty() || name.back() < '1' || name.back() > '4') return 0;
-  const auto lane = sizes.find(name.substr(0, name.size() - 1));
-  return lane == sizes.end() ? 0 : lane->second * static_cast<std::size_t>(name.back() - '0');
+  return size_of_bare(name.substr(0, name.size() - 1)) * static_cast<std::size_t>(name.back() - '0');
 }
 
 }  // namespace cukload::job

@@ -1,41 +1,16 @@
 #include "job/values/npy_header.hpp"
 
+#include "image/arguments/scalar_types.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 
 namespace cukload::job {
 namespace {
 
 using detail::fail;
-
-struct NpyType {
-  std::string_view code;
-  Scalar type;
-};
-
-constexpr std::array<NpyType, 15> npy_types{{
-    {"b1", Scalar::boolean},
-    {"i1", Scalar::i8},
-    {"u1", Scalar::u8},
-    {"i2", Scalar::i16},
-    {"u2", Scalar::u16},
-    {"i4", Scalar::i32},
-    {"u4", Scalar::u32},
-    {"i8", Scalar::i64},
-    {"u8", Scalar::u64},
-    {"f1", Scalar::f8e5m2},  // As the package ml_dtypes saves it.
-    {"f2", Scalar::f16},
-    {"f4", Scalar::f32},
-    {"f8", Scalar::f64},
-    {"c8", Scalar::f32},
-    {"c16", Scalar::f64},
-}};
-
-/// NumPy's own limit.
 
 [[noreturn]] void fail_damaged_header(std::string_view key) {
   fail(ErrorCode::bad_image, "its header is damaged: it has no readable '{}'; save the array again", key);
@@ -86,12 +61,16 @@ void read_dtype(std::string_view value, Scalar expected, NpyHeader& header) {
     header.type = usual;
     return;
   }
-  const auto* const dtype = std::ranges::find(npy_types, code, &NpyType::code);
-  if (dtype == npy_types.end()) {
+  // A complex number is read as two real ones.
+  std::string_view real_code = code;
+  if (code == "c8") real_code = "f4";
+  if (code == "c16") real_code = "f8";
+  const auto* const dtype = detail::find_scalar_type(&detail::ScalarType::numpy, real_code);
+  if (dtype == nullptr) {
     fail(ErrorCode::bad_image, "it holds {} (dtype '{}'); save plain numbers, as with array.astype('float32')",
          what_dtype_holds(code), descr);
   }
-  header.type = dtype->type;
+  header.type = dtype->scalar;
   header.complex = code.starts_with('c');
   header.big_endian = descr.starts_with('>');
 }
@@ -129,10 +108,9 @@ std::string npy_preamble(Scalar type, const Shape& shape) {
   std::vector<std::string> extents;
   extents.reserve(shape.size());
   for (const std::size_t extent : shape) extents.push_back(std::to_string(extent));
-  std::string header =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                  detail::size_of(type) == 1 ? '|' : '<', std::ranges::find(npy_types, type, &NpyType::type)->code,
-                  detail::join(extents, ", "), shape.size() == 1 ? "," : "");
+  std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                   detail::size_of(type) == 1 ? '|' : '<', detail::scalar_type(type).numpy,
+                                   detail::join(extents, ", "), shape.size() == 1 ? "," : "");
 
   // The data starts at a multiple of 64, after the magic, the version, the header's length and a newline.
   header.append(63 - (npy_magic.size() + 4 + header.size()) % 64, ' ');

@@ -1,5 +1,6 @@
 #include "job/values/safetensors.hpp"
 
+#include "image/arguments/scalar_types.hpp"
 #include "job/values/byte_stream.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -7,7 +8,6 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 namespace cukload::job {
@@ -18,28 +18,6 @@ using SafetensorsJson = nlohmann::json;
 
 /// The format's own limit.
 constexpr std::uint64_t max_json_bytes = 100'000'000;
-
-struct SafetensorsType {
-  std::string_view name;
-  Scalar type;
-};
-
-constexpr auto safetensors_types = std::to_array<SafetensorsType>({{"BOOL", Scalar::boolean},
-                                                                   {"I8", Scalar::i8},
-                                                                   {"U8", Scalar::u8},
-                                                                   {"I16", Scalar::i16},
-                                                                   {"U16", Scalar::u16},
-                                                                   {"I32", Scalar::i32},
-                                                                   {"U32", Scalar::u32},
-                                                                   {"I64", Scalar::i64},
-                                                                   {"U64", Scalar::u64},
-                                                                   {"F8_E4M3", Scalar::f8e4m3},
-                                                                   {"F8_E5M2", Scalar::f8e5m2},
-                                                                   {"F16", Scalar::f16},
-                                                                   {"BF16", Scalar::bf16},
-                                                                   {"F32", Scalar::f32},
-                                                                   {"F64", Scalar::f64},
-                                                                   {"C64", Scalar::f32}});
 
 [[noreturn]] void fail_damaged_safetensors(std::string_view cause) {
   fail(ErrorCode::bad_image, "it is no .safetensors file, or a damaged one: {}; save or download it again", cause);
@@ -61,16 +39,17 @@ std::vector<std::size_t> counts_in(const SafetensorsJson& entry, const char* key
   return list->get<std::vector<std::size_t>>();
 }
 
-const SafetensorsType& dtype_of(const SafetensorsJson& entry) {
+/// A complex number is read as two real ones.
+Scalar dtype_of(const SafetensorsJson& entry) {
   const auto given = entry.find("dtype");
   if (given == entry.end() || !given->is_string()) fail_damaged_safetensors("an array has no readable 'dtype'");
   const auto& name = given->get_ref<const std::string&>();
-  const auto* const dtype = std::ranges::find(safetensors_types, name, &SafetensorsType::name);
-  if (dtype == safetensors_types.end()) {
+  const auto* const dtype = detail::find_scalar_type(&detail::ScalarType::safetensors, name == "C64" ? "F32" : name);
+  if (dtype == nullptr) {
     fail(ErrorCode::bad_image, "it holds numbers of the type {}; save them as another, or their bytes as U8",
          name.substr(0, 32));
   }
-  return *dtype;
+  return dtype->scalar;
 }
 
 }  // namespace
@@ -96,14 +75,14 @@ Array read_safetensors(const detail::Descriptor& file, const ArrayRequest& reque
     if (name != "__metadata__") names.push_back(name);
   }
   const SafetensorsJson& entry = header.at(names.at(choose_array(names, request)));
-  const SafetensorsType& dtype = dtype_of(entry);
+  const Scalar type = dtype_of(entry);
   Shape shape = counts_in(entry, "shape");
-  if (dtype.name == "C64") shape.push_back(2);
+  if (entry.at("dtype") == "C64") shape.push_back(2);
   const std::vector<std::size_t> offsets = counts_in(entry, "data_offsets");
-  if (offsets.size() != 2 || offsets[1] < offsets[0] || offsets[1] - offsets[0] != data_bytes(dtype.type, shape))
+  if (offsets.size() != 2 || offsets[1] < offsets[0] || offsets[1] - offsets[0] != data_bytes(type, shape))
     fail_damaged_safetensors("an array's offsets don't fit its shape");
   if (offsets[1] > stream.bytes_left()) fail_damaged_safetensors("it is cut short");
-  return ByteStream(file, sizeof length + length + offsets[0]).read_array(dtype.type, shape);
+  return ByteStream(file, sizeof length + length + offsets[0]).read_array(type, shape);
 }
 
 }  // namespace cukload::job

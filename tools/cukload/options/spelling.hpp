@@ -3,7 +3,7 @@
 // How words are written for CLI11, and for the shell.
 
 #include "source/macro_name.hpp"
-#include "support/shell_words.hpp"
+#include "support/split.hpp"
 
 #include <span>
 #include <string>

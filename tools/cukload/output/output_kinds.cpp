@@ -3,6 +3,7 @@
 #include "image/binary/containers.hpp"
 #include "image/formats/elf_file.hpp"
 #include "image/formats/fatbin.hpp"
+#include "image/formats/readers.hpp"
 #include "output/files.hpp"
 #include "support/text.hpp"
 
@@ -30,9 +31,10 @@ std::string_view usual_endings(OutputKind kind) {
 }
 
 bool is_code(std::string_view start) {
-  return (start.starts_with(detail::elf_magic) && !detail::is_host_elf(start)) ||
-         start.starts_with(detail::fatbin_magic) || start.starts_with("\xED\x43\x4E\x7F") ||
-         (contains(start, "\n.version ") && contains(start, "\n.target "));
+  // A Makefile's `.PHONY` also begins as PTX does. A compiler writes comments first, and `.version` on a later line.
+  const bool is_compiled_ptx = detail::is_ptx(start) && contains(start, "\n.version ");
+  return is_compiled_ptx || (start.starts_with(detail::elf_magic) && !detail::is_host_elf(start)) ||
+         start.starts_with(detail::fatbin_magic) || start.starts_with(detail::lto_ir_magic);
 }
 
 /// A Makefile has recipes, comments or variables too.

@@ -17,7 +17,7 @@ TuningParameter read_parameter(const std::string& text, const Options& options) 
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos) fail(ErrorCode::bad_option, "can't read '{}'; write --vary NAME=A,B,C", text);
   TuningParameter parameter{.name = text.substr(0, equals)};
-  for (std::string& value : job::split_list(text.substr(equals + 1))) {
+  for (std::string& value : job::split_values(text.substr(equals + 1))) {
     if (value.empty()) fail(ErrorCode::bad_option, "--vary {} has an empty value", text);
     parameter.values.emplace_back(std::move(value));
   }
