@@ -3,7 +3,7 @@
 #include "compile/choice_names.hpp"
 #include "source/host/real_headers.hpp"
 #include "support/archive.hpp"
-#include "support/sha256.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 #include "support/toolkit/build_info.hpp"
 

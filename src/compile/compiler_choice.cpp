@@ -6,7 +6,6 @@
 #include "compile/nvrtc/as_written.hpp"
 #include "compile/nvrtc/like_nvcc.hpp"
 #include "support/fail.hpp"
-#include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -1,7 +1,6 @@
 #include "compile/diagnostics.hpp"
 
 #include "image/names/cxx_type.hpp"
-#include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -2,9 +2,8 @@
 
 #include "compile/source_request.hpp"
 #include "image/formats/cubin_spills.hpp"
-#include "support/integer_literal.hpp"
 #include "support/text.hpp"
-#include "support/toolkit/performance_loss.hpp"
+#include "support/toolkit/toolkit.hpp"
 
 #include <fmt/core.h>
 

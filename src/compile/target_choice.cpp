@@ -1,7 +1,6 @@
 #include "compile/target_choice.hpp"
 
 #include "support/fail.hpp"
-#include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

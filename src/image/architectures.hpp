@@ -7,6 +7,8 @@
 
 namespace cukload::detail {
 
+inline constexpr int threads_per_warp = 32;
+
 struct Architecture {
   int number = 0;  ///< 90 for sm_90.
   int warps_per_sm = 0;

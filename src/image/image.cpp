@@ -6,6 +6,7 @@
 #include "support/costs.hpp"
 #include "support/os/file.hpp"
 #include "support/phase_timer.hpp"
+#include "support/text.hpp"
 
 namespace cukload {
 
@@ -38,7 +39,7 @@ Image Image::file(const std::filesystem::path& path) {
 }
 
 Image Image::bytes(std::string name, std::span<const std::byte> content) {
-  return text(std::move(name), {reinterpret_cast<const char*>(content.data()), content.size()});
+  return text(std::move(name), detail::as_text(content));
 }
 
 Image Image::text(std::string name, std::string_view content) {

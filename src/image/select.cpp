@@ -69,13 +69,6 @@ Image as_part_of(const ImageState& fatbin, const Image& member) {
   return make_image(std::move(state));
 }
 
-Image select_for(const Image& image, int gpu) {
-  const ImageState& state = *Access::state(image);
-  const std::optional<std::size_t> chosen = best_target(state.targets, gpu);
-  if (!chosen) fail_no_target(state.name, state.targets, gpu);
-  return state.format == ImageFormat::fatbin ? as_part_of(state, state.members.at(*chosen)) : image;
-}
-
 }  // namespace
 
 std::optional<std::size_t> best_target(std::span<const std::string> targets, int gpu) {
@@ -104,6 +97,11 @@ void fail_no_target(std::string_view name, std::span<const std::string> targets,
 
 }  // namespace detail
 
-Image Image::select(std::string_view gpu) const { return detail::select_for(*this, detail::parse_target(gpu).number); }
+Image Image::select(std::string_view gpu) const {
+  const int number = detail::parse_target(gpu).number;
+  const std::optional<std::size_t> chosen = detail::best_target(targets(), number);
+  if (!chosen) detail::fail_no_target(name(), targets(), number);
+  return format() == ImageFormat::fatbin ? detail::as_part_of(*state_, state_->members.at(*chosen)) : *this;
+}
 
 }  // namespace cukload

@@ -2,8 +2,7 @@
 
 #include "image/architectures.hpp"
 #include "support/fail.hpp"
-
-#include <charconv>
+#include "support/text.hpp"
 
 namespace cukload::detail {
 
@@ -15,9 +14,8 @@ std::optional<Target> try_parse_target(std::string_view text) noexcept {
     target.variant = static_cast<Target::Variant>(text.back());
     text.remove_suffix(1);
   }
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, target.number);
-  if (error != std::errc() || stop != end || target.number < 10 || target.number > 9999) return std::nullopt;
+  target.number = whole_number<int>(text).value_or(0);
+  if (target.number < 10 || target.number > 9999) return std::nullopt;
   return target;
 }
 

@@ -2,10 +2,11 @@
 #include <cukload/error.hpp>
 #include <cukload/occupancy.hpp>
 
+#include "image/architectures.hpp"
 #include "image/names/cxx_type.hpp"
 #include "inspect/advice_code.hpp"
 #include "support/text.hpp"
-#include "support/toolkit/performance_loss.hpp"
+#include "support/toolkit/toolkit.hpp"
 
 #include <fmt/core.h>
 
@@ -17,7 +18,6 @@
 namespace cukload {
 namespace {
 
-constexpr int warp_size = 32;
 constexpr int usual_block = 256;
 
 // A step is a cliff if it is this near, and adds at least an eighth to the warps.
@@ -81,13 +81,14 @@ std::optional<Advice> cliff_advice(const KernelInfo& kernel, int threads, std::s
 
 std::optional<Advice> partial_warp_advice(int threads) {
   // A block of one thread is no oversight.
-  if (threads <= 1 || threads % warp_size == 0) return std::nullopt;
-  const int below = threads - threads % warp_size;
-  const std::int64_t above = std::int64_t{below} + warp_size;
-  return Advice{.kind = AdviceKind::partial_warp,
-                .message = fmt::format("A block of {} threads leaves part of a warp idle. Use {}{}.", threads,
-                                       below > 0 ? fmt::format("{} or ", below) : "", above),
-                .evidence = fmt::format("its last warp uses {} of {} lanes", threads - below, warp_size)};
+  if (threads <= 1 || threads % detail::threads_per_warp == 0) return std::nullopt;
+  const int below = threads - threads % detail::threads_per_warp;
+  const std::int64_t above = std::int64_t{below} + detail::threads_per_warp;
+  return Advice{
+      .kind = AdviceKind::partial_warp,
+      .message = fmt::format("A block of {} threads leaves part of a warp idle. Use {}{}.", threads,
+                             below > 0 ? fmt::format("{} or ", below) : "", above),
+      .evidence = fmt::format("its last warp uses {} of {} lanes", threads - below, detail::threads_per_warp)};
 }
 
 /// A warning that names no function, as those about `setmaxnreg` don't, may be about any kernel of its file.

@@ -67,7 +67,6 @@ private:
   }
 
   [[nodiscard]] std::set<std::size_t> callees(const ElfSection* code) const {
-    constexpr unsigned kernel_flag = 0x10;  // A kernel that another names is launched, not called.
     std::set<std::size_t> result;
     const auto tables = relocations_.find(code);
     if (tables == relocations_.end()) return result;
@@ -75,7 +74,8 @@ private:
       const std::size_t step = table->header.sh_type == SHT_REL ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela);
       for (std::uint64_t offset = 0; offset < table->content.size(); offset += step) {
         const std::size_t index = ELF64_R_SYM(table->content.read<Elf64_Rel>(offset, "a relocation").r_info);
-        if (is_function(index) && (symbols_[index].entry.st_other & kernel_flag) == 0) result.insert(index);
+        // A kernel that is named in another's code is launched from there, not called.
+        if (is_function(index) && !symbols_[index].is_kernel()) result.insert(index);
       }
     }
     return result;
@@ -85,10 +85,6 @@ private:
   std::unordered_map<std::string_view, std::size_t> by_name_;
   std::unordered_map<const ElfSection*, std::vector<const ElfSection*>> relocations_;
 };
-
-std::string_view bytes_of(const Image& image) {
-  return {reinterpret_cast<const char*>(image.data().data()), image.data().size()};
-}
 
 void check_can_disassemble(const Image& image) {
   if (image.format() != ImageFormat::cubin) {
@@ -129,7 +125,7 @@ std::string run_nvdisasm(const std::string& program, const Image& cubin,
   for (const std::size_t index : indices) list += (list.empty() ? "" : ",") + std::to_string(index);
 
   Command command{.words = {program, "--print-code", "--print-line-info-inline", "/dev/stdin"},
-                  .input = std::string(bytes_of(cubin))};
+                  .input = std::string(as_text(cubin.data()))};
   constexpr std::size_t longest_argument = 100'000;  // Linux takes 128 KiB.
   if (list.size() <= longest_argument) command.words.insert(command.words.end(), {"--cuda-function-index", list});
   ProcessResult result = run_process(command);
@@ -172,7 +168,7 @@ void append(LabelledCode& whole, const LabelledCode& part, const ElfFile& elf, c
 std::vector<SassListing> disassemble(const Image& cubin, const DisassembleOptions& options) {
   using namespace detail;
   check_can_disassemble(cubin);
-  const ElfFile elf(ByteView(cubin.name(), bytes_of(cubin)));
+  const ElfFile elf(ByteView(cubin.name(), as_text(cubin.data())));
   const CodeMap map(elf);
   std::vector<std::vector<Function>> kernels;
   for (const std::string& symbol : chosen_symbols(cubin, options.kernels))

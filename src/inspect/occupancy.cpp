@@ -14,7 +14,6 @@ namespace cukload {
 namespace detail {
 namespace {
 
-constexpr int warp_threads = 32;
 constexpr int most_threads = 1024;
 constexpr int sm_registers = 65536;
 constexpr std::size_t kib = 1024;
@@ -38,10 +37,10 @@ cudaOccDeviceProp describe_gpu(std::string_view name) {
   gpu.computeMajor = number / 10;
   gpu.computeMinor = number == 107 ? 3 : number % 10;
   gpu.maxThreadsPerBlock = most_threads;
-  gpu.maxThreadsPerMultiprocessor = found->warps_per_sm * warp_threads;
+  gpu.maxThreadsPerMultiprocessor = found->warps_per_sm * threads_per_warp;
   gpu.regsPerBlock = found->registers_per_block;
   gpu.regsPerMultiprocessor = sm_registers;
-  gpu.warpSize = warp_threads;
+  gpu.warpSize = threads_per_warp;
   gpu.numSms = 1;
   gpu.sharedMemPerMultiprocessor = found->shared_kib_per_sm * kib;
   gpu.reservedSharedMemPerBlock = found->reserved_shared_bytes();
@@ -88,7 +87,7 @@ public:
     Occupancy result{.threads = threads,
                      .blocks = fit.activeBlocksPerMultiprocessor,
                      .warps = fit.activeBlocksPerMultiprocessor * warps_in(threads),
-                     .max_warps = gpu_.maxThreadsPerMultiprocessor / warp_threads,
+                     .max_warps = gpu_.maxThreadsPerMultiprocessor / threads_per_warp,
                      .next = next_step(threads, fit)};
     // Not from `limitingFactors`, which keeps the others' bits when barriers allow fewer blocks than they do.
     const auto note = [&](OccupancyLimit limit, int blocks) {
@@ -107,7 +106,7 @@ private:
   /// A block that is too large stays too large, but can't overflow.
   [[nodiscard]] static int bounded(int threads) noexcept { return std::min(threads, most_threads + 1); }
   [[nodiscard]] static int warps_in(int threads) noexcept {
-    return (bounded(threads) + warp_threads - 1) / warp_threads;
+    return (bounded(threads) + threads_per_warp - 1) / threads_per_warp;
   }
 
   [[nodiscard]] cudaOccResult calculate(int threads, int registers, std::size_t shared_bytes) const {
@@ -193,12 +192,12 @@ Occupancy occupancy(const KernelInfo& kernel, int threads, const OccupancyOption
 }
 
 std::vector<Occupancy> occupancy_by_block(const KernelInfo& kernel, const OccupancyOptions& options) {
-  using detail::warp_threads;
+  using detail::threads_per_warp;
   const detail::Calculator calculator(kernel, options);
   if (kernel.required_block.given()) return {calculator.at(std::max(detail::thread_count(kernel.required_block), 1))};
-  if (kernel.max_threads > 0 && kernel.max_threads < warp_threads) return {calculator.at(kernel.max_threads)};
+  if (kernel.max_threads > 0 && kernel.max_threads < threads_per_warp) return {calculator.at(kernel.max_threads)};
   std::vector<Occupancy> blocks;
-  for (int threads = warp_threads; threads <= detail::most_threads; threads += warp_threads) {
+  for (int threads = threads_per_warp; threads <= detail::most_threads; threads += threads_per_warp) {
     if (detail::bounds_allow(kernel, threads)) blocks.push_back(calculator.at(threads));
   }
   return blocks;

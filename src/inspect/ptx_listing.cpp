@@ -156,7 +156,7 @@ std::vector<PtxLine> ptx_listing(const Image& ptx, std::string_view kernel) {
                  "{} is a {}, not PTX; list a fatbin's PTX member, or compile for a target such as compute_90",
                  ptx.name(), to_string(ptx.format()));
   }
-  const std::string_view text(reinterpret_cast<const char*>(ptx.data().data()), ptx.data().size());
+  const std::string_view text = detail::as_text(ptx.data());
   return detail::Lister(ptx.name(), text.substr(0, text.find('\0'))).list(ptx.kernel(kernel).symbol);
 }
 

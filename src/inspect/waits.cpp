@@ -2,7 +2,6 @@
 
 #include "inspect/control_code.hpp"
 #include "inspect/control_flow.hpp"
-#include "support/integer_literal.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 #include "measure/sampling.hpp"
 
+#include "measure/statistics.hpp"
 #include "measure/throttle.hpp"
 #include "measure/timing_rig.hpp"
 #include "support/access.hpp"
@@ -19,8 +20,7 @@ constexpr double batch_ms = 20;
 constexpr double resolution_us = 0.02;
 
 bool is_precise(const Distribution& us, double precision) {
-  constexpr std::size_t least_for_interval = 6;
-  if (precision == 0 || us.count < least_for_interval) return false;
+  if (precision == 0 || us.count < min_samples_for_interval) return false;
   return (us.p50_high - us.p50_low) / 2 <= std::max(precision * us.p50, resolution_us);
 }
 

@@ -12,9 +12,6 @@
 namespace cukload {
 namespace {
 
-/// With fewer, even the least and the greatest sample enclose the median less often than 95 times in 100.
-constexpr std::size_t least_for_interval = 6;
-
 /// The nearest rank, provided that a sample lies above it.
 std::optional<double> percentile(const std::vector<double>& sorted, std::size_t percent) {
   const std::size_t rank = ((sorted.size() * percent) + 99) / 100;
@@ -24,7 +21,7 @@ std::optional<double> percentile(const std::vector<double>& sorted, std::size_t 
 /// How many samples lie outside each end of the median's interval. The number below the true median is binomial,
 /// whatever the samples' own distribution.
 std::size_t outside_interval(std::size_t count) {
-  if (count < least_for_interval) return 0;
+  if (count < detail::min_samples_for_interval) return 0;
   const auto n = static_cast<double>(count);
   return static_cast<std::size_t>((n + 1 - (1.96 * std::sqrt(n))) / 2) - 1;
 }
@@ -74,7 +71,7 @@ Change compare_runs(std::span<const double> before, std::span<const double> now,
       .value = later.p50 / earlier.p50,
       .low = later.p50_low / earlier.p50_high,
       .high = earlier.p50_low > 0 ? later.p50_high / earlier.p50_low : std::numeric_limits<double>::infinity()};
-  if (std::min(earlier.count, later.count) < least_for_interval) return {.ratio = ratio};
+  if (std::min(earlier.count, later.count) < min_samples_for_interval) return {.ratio = ratio};
   if (ratio.low > 1 + threshold) return {.ratio = ratio, .verdict = Verdict::slower};
   return {.ratio = ratio, .verdict = ratio.high < 1 - threshold ? Verdict::faster : Verdict::same};
 }

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 
 namespace cukload::detail {
+
+/// The fewest samples that give the median a 95% interval. With fewer, even their whole range is less certain.
+inline constexpr std::size_t min_samples_for_interval = 6;
 
 /// An estimate, with its 95% confidence interval.
 struct Ratio {

@@ -3,7 +3,6 @@
 #include <cukload/error.hpp>
 
 #include "runtime/context.hpp"
-#include "runtime/device_query.hpp"
 #include "support/os/shared_library.hpp"
 
 #include <fmt/core.h>
@@ -47,10 +46,7 @@ const std::optional<Nvml>& nvml() {
 /// NVML numbers GPUs in its own order, and takes no notice of CUDA_VISIBLE_DEVICES.
 std::string bus_id(Context& context) {
   const auto read = [&context](CUdevice_attribute attribute) {
-    int value = 0;
-    context.check(context.cuda().cuDeviceGetAttribute(&value, attribute, device_at(context.info().ordinal)),
-                  "read the GPU's PCI address");
-    return static_cast<unsigned>(value);
+    return static_cast<unsigned>(context.device_attribute(attribute, "read the GPU's PCI address"));
   };
   return fmt::format("{:08X}:{:02X}:{:02X}.0", read(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
                      read(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID), read(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID));

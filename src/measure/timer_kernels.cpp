@@ -1,7 +1,5 @@
 #include "measure/timer_kernels.hpp"
 
-#include "runtime/device_query.hpp"
-
 #include <array>
 #include <atomic>
 
@@ -67,11 +65,7 @@ done:
 )";
 
 std::size_t l2_bytes(Context& context) {
-  int bytes = 0;
-  context.check(
-      context.cuda().cuDeviceGetAttribute(&bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, device_at(context.info().ordinal)),
-      "read the size of L2");
-  return static_cast<std::size_t>(bytes);
+  return static_cast<std::size_t>(context.device_attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, "read the size of L2"));
 }
 
 }  // namespace

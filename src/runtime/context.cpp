@@ -109,6 +109,12 @@ Context::~Context() {
   if (holds_primary_ && !is_forked_child()) cuda_.cuDevicePrimaryCtxRelease_v2(device_);
 }
 
+int Context::device_attribute(CUdevice_attribute attribute, std::string_view action) {
+  int value = 0;
+  check(cuda_.cuDeviceGetAttribute(&value, attribute, device_), action);
+  return value;
+}
+
 void Context::record_first(const Cost& cost) {
   const std::scoped_lock lock(mutex_);
   if (!first_uses_.has(cost.phase)) add_cost(first_uses_, cost);

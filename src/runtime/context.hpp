@@ -92,6 +92,9 @@ public:
   [[nodiscard]] const Driver& cuda() const noexcept { return cuda_; }
   [[nodiscard]] CUcontext handle() const noexcept { return handle_; }
   [[nodiscard]] const DeviceInfo& info() const noexcept { return info_; }
+  /// An attribute of the context's GPU that `info` lacks. `action` describes the query in an error message.
+  [[nodiscard]] int device_attribute(CUdevice_attribute attribute, std::string_view action);
+
   /// What it took to get the context.
   [[nodiscard]] Costs costs() const;
   /// The first allocation, upload, wait after a launch and download. Later ones aren't kept.

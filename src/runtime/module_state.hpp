@@ -35,7 +35,6 @@ public:
   [[nodiscard]] Memory global(const GlobalInfo& info);
   [[nodiscard]] WarmUp warm_up(const WarmUpOptions& options);
 
-  [[nodiscard]] Context& context() const noexcept { return *context_; }
   [[nodiscard]] const Image& image() const noexcept { return image_; }
   [[nodiscard]] Costs costs() const;
   [[nodiscard]] CUmodule handle() const noexcept { return handle_; }

@@ -5,8 +5,6 @@
 #include "source/keywords.hpp"
 #include "source/parity/conditionals.hpp"
 #include "source/parity/reviews.hpp"
-#include "support/decimal.hpp"
-#include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #include "source/enumerators.hpp"
 
 #include "source/declarations.hpp"
-#include "support/integer_literal.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 #include <cstdint>

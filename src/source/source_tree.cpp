@@ -6,9 +6,7 @@
 #include "support/access.hpp"
 #include "support/encoding.hpp"
 #include "support/fail.hpp"
-#include "support/one_line.hpp"
 #include "support/os/file.hpp"
-#include "support/printable.hpp"
 #include "support/text.hpp"
 
 #include <sys/stat.h>

@@ -2,7 +2,6 @@
 
 #include "support/fail.hpp"
 #include "support/os/file.hpp"
-#include "support/os/make_folders.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 #include "tuning/format.hpp"
 
 #include "support/encoding.hpp"
-#include "support/sha256.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

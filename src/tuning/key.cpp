@@ -4,8 +4,8 @@
 #include "compile/compiler_state.hpp"
 #include "compile/nvcc/installation.hpp"
 #include "support/access.hpp"
+#include "support/hash.hpp"
 #include "support/os/file.hpp"
-#include "support/sha256.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

@@ -1,9 +1,8 @@
 #include "tuning/space.hpp"
 
 #include "compile/inputs/unit.hpp"
-#include "support/decimal.hpp"
 #include "support/fail.hpp"
-#include "support/sha256.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -1,9 +1,8 @@
 #include "tuning/store.hpp"
 
 #include "support/fail.hpp"
-#include "support/os/unique_digest.hpp"
+#include "support/hash.hpp"
 #include "support/os/wall_clock.hpp"
-#include "support/sha256.hpp"
 #include "support/sort_stably.hpp"
 #include "support/text.hpp"
 #include "tuning/files.hpp"

@@ -5,7 +5,7 @@
 #include "compile/signatures/template_parameters.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
-#include "support/os/cores.hpp"
+#include "support/os/threads.hpp"
 #include "tuning/ranking.hpp"
 #include "tuning/space.hpp"
 #include "tuning/store.hpp"

@@ -4,7 +4,7 @@
 #include "benchmarks/harness/bare_nvrtc.hpp"
 #include "benchmarks/harness/report.hpp"
 #include "harness/paths.hpp"
-#include "support/os/cores.hpp"
+#include "support/os/threads.hpp"
 
 #include <fmt/core.h>
 

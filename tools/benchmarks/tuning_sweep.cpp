@@ -2,8 +2,8 @@
 #include "benchmarks/harness/programs.hpp"
 #include "benchmarks/harness/report.hpp"
 #include "harness/paths.hpp"
-#include "support/os/cores.hpp"
 #include "support/os/file.hpp"
+#include "support/os/threads.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

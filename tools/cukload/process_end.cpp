@@ -4,10 +4,10 @@
 #include "output/console.hpp"
 #include "output/json.hpp"
 #include "output/outputs.hpp"
-#include "support/one_line.hpp"
 #include "support/os/file.hpp"
 #include "support/os/process.hpp"
 #include "support/os/watchdog.hpp"
+#include "support/text.hpp"
 
 #include <fmt/core.h>
 #include <pthread.h>

@@ -5,7 +5,7 @@
 #include "compile/workers/protocol.hpp"
 #include "support/archive.hpp"
 #include "support/fail.hpp"
-#include "support/os/large_stack.hpp"
+#include "support/os/threads.hpp"
 
 #include <link.h>
 #include <malloc.h>

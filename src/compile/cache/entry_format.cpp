@@ -1,7 +1,7 @@
 #include "compile/cache/entry_format.hpp"
 
 #include "support/archive.hpp"
-#include "support/sha256.hpp"
+#include "support/hash.hpp"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 #include "compile/cache/folder.hpp"
 
 #include "support/fail.hpp"
-#include "support/os/make_folders.hpp"
-#include "support/os/unique_digest.hpp"
+#include "support/hash.hpp"
+#include "support/os/file.hpp"
 #include "support/os/wall_clock.hpp"
 
 #include <dirent.h>

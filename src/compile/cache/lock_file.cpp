@@ -1,6 +1,6 @@
 #include "compile/cache/lock_file.hpp"
 
-#include "support/os/unique_digest.hpp"
+#include "support/hash.hpp"
 #include "support/os/wall_clock.hpp"
 
 #include <fcntl.h>

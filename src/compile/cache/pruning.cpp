@@ -1,8 +1,8 @@
 #include "compile/cache/pruning.hpp"
 
 #include "compile/cache/lock_file.hpp"
+#include "support/hash.hpp"
 #include "support/os/wall_clock.hpp"
-#include "support/sha256.hpp"
 
 #include <algorithm>
 #include <cerrno>

@@ -5,9 +5,8 @@
 #include "compile/cache/lock_file.hpp"
 #include "compile/cache/pruning.hpp"
 #include "support/archive.hpp"
-#include "support/checksum.hpp"
-#include "support/os/cores.hpp"
-#include "support/sha256.hpp"
+#include "support/hash.hpp"
+#include "support/os/threads.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -4,9 +4,9 @@
 #include "image/formats/elf_file.hpp"
 #include "image/formats/fatbin.hpp"
 #include "support/fail.hpp"
-#include "support/os/large_stack.hpp"
 #include "support/os/process.hpp"
 #include "support/os/shared_library.hpp"
+#include "support/os/threads.hpp"
 #include "support/text.hpp"
 
 #include <nvJitLink.h>

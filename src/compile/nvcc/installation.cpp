@@ -1,7 +1,7 @@
 #include "compile/nvcc/installation.hpp"
 
 #include "support/fail.hpp"
-#include "support/os/file_stamp.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 
 #include <unistd.h>

@@ -8,7 +8,6 @@
 #include "compile/spill_log.hpp"
 #include "image/names/cxx_type.hpp"
 #include "support/fail.hpp"
-#include "support/first_line.hpp"
 #include "support/os/file.hpp"
 #include "support/os/wall_clock.hpp"
 #include "support/text.hpp"

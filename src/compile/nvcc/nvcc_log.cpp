@@ -2,8 +2,6 @@
 
 #include "compile/diagnostics.hpp"
 #include "source/lexer.hpp"
-#include "support/decimal.hpp"
-#include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -6,7 +6,7 @@
 #include "source/macros.hpp"
 #include "source/snapshot.hpp"
 #include "support/fail.hpp"
-#include "support/sha256.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -4,7 +4,6 @@
 #include "compile/nvrtc/nvrtc_job.hpp"
 #include "source/host/catalogue.hpp"
 #include "source/outline.hpp"
-#include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

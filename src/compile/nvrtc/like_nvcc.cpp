@@ -2,7 +2,6 @@
 
 #include "compile/diagnostics.hpp"
 #include "compile/nvrtc/nvrtc_job.hpp"
-#include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
 #include "compile/nvrtc/nvrtc.hpp"
 
 #include "support/fail.hpp"
-#include "support/os/large_stack.hpp"
 #include "support/os/shared_library.hpp"
+#include "support/os/threads.hpp"
 #include "support/text.hpp"
 
 #include <nvrtc.h>

@@ -3,7 +3,6 @@
 #include "compile/diagnostics.hpp"
 #include "compile/spill_log.hpp"
 #include "support/fail.hpp"
-#include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 #include "source/header_scan.hpp"
 #include "support/archive.hpp"
-#include "support/sha256.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 #include "support/toolkit/build_info.hpp"
 

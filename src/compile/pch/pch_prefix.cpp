@@ -2,7 +2,7 @@
 
 #include "source/lexer.hpp"
 #include "support/archive.hpp"
-#include "support/sha256.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

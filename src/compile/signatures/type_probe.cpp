@@ -1,7 +1,6 @@
 #include "compile/signatures/type_probe.hpp"
 
 #include "image/names/cxx_type.hpp"
-#include "support/decimal.hpp"
 #include "support/split.hpp"
 #include "support/text.hpp"
 

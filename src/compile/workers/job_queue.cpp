@@ -2,7 +2,7 @@
 
 #include "support/access.hpp"
 #include "support/fail.hpp"
-#include "support/os/cores.hpp"
+#include "support/os/threads.hpp"
 
 #include <unistd.h>
 

@@ -1,7 +1,6 @@
 #include "image/arguments/debug_info.hpp"
 
 #include "image/formats/byte_view.hpp"
-#include "support/decimal.hpp"
 #include "support/text.hpp"
 
 #include <cstring>
@@ -126,10 +125,9 @@ void add_attribute(DebugEntry& entry, std::uint64_t name, const Attribute& value
     case 0x0B: entry.byte_size = value.number; break;
     case 0x0C: entry.bit_offset = static_cast<std::int64_t>(value.number); break;
     case 0x0D: entry.bit_size = value.number; break;
-    case 0x1C:  // const_value
-    case 0x37:
-      entry.value = static_cast<std::int64_t>(value.number);
-      break;  // count
+    // const_value and count.
+    case 0x1C:
+    case 0x37: entry.value = static_cast<std::int64_t>(value.number); break;
     // data_member_location, which as a block is the operation that adds a constant.
     case 0x38: entry.offset = value.bytes.empty() ? value.number : Cursor(value.bytes.substr(1)).variable(); break;
     case 0x49: entry.type = value.number; break;

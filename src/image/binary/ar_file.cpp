@@ -1,6 +1,5 @@
 #include "image/binary/ar_file.hpp"
 
-#include "support/decimal.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 

@@ -4,7 +4,6 @@
 #include "support/access.hpp"
 #include "support/costs.hpp"
 #include "support/fail.hpp"
-#include "support/one_line.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"
 
@@ -29,15 +28,6 @@ MemberKind public_kind(FatbinMember::Kind kind) noexcept {
     case FatbinMember::Kind::cubin: return MemberKind::cubin;
     case FatbinMember::Kind::lto_ir: return MemberKind::lto_ir;
     default: return MemberKind::other;
-  }
-}
-
-Compression public_compression(FatbinMember::Compression compression) noexcept {
-  switch (compression) {
-    case FatbinMember::Compression::none: return Compression::none;
-    case FatbinMember::Compression::lz4: return Compression::lz4;
-    case FatbinMember::Compression::zstd: return Compression::zstd;
-    default: return Compression::other;
   }
 }
 
@@ -139,7 +129,7 @@ void BinaryState::describe_members() {
                           .version = member.major_version == 0
                                          ? std::string()
                                          : fmt::format("{}.{}", member.major_version, member.minor_version),
-                          .compression = public_compression(member.compression),
+                          .compression = member.compression,
                           .offset = member.stored.start(),
                           .stored_bytes = member.stored.size(),
                           .bytes = member.size});
@@ -211,8 +201,7 @@ Binary Binary::file(const std::filesystem::path& path) {
 }
 
 Binary Binary::bytes(std::string name, std::span<const std::byte> content) {
-  return detail::make_binary(std::move(name),
-                             detail::FileBytes({reinterpret_cast<const char*>(content.data()), content.size()}));
+  return detail::make_binary(std::move(name), detail::FileBytes(std::string(detail::as_text(content))));
 }
 
 const std::string& Binary::name() const noexcept { return state_->name(); }

@@ -6,7 +6,6 @@
 #include "image/select.hpp"
 #include "image/target.hpp"
 #include "support/access.hpp"
-#include "support/decimal.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "image/formats/elf_file.hpp"
 #include "support/fail.hpp"
-#include "support/one_line.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 #include <cstddef>

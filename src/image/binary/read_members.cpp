@@ -1,6 +1,6 @@
 #include "image/binary/read_members.hpp"
 
-#include "support/os/cores.hpp"
+#include "support/os/threads.hpp"
 
 #include <algorithm>
 #include <condition_variable>

@@ -17,9 +17,8 @@
 namespace cukload::detail {
 namespace {
 
-// Bits of a symbol's `st_other`.
+/// The bit of a symbol's `st_other` that marks a `__managed__` variable.
 constexpr unsigned managed_mark = 0x04;
-constexpr unsigned kernel_mark = 0x10;
 
 /// From sm_90 on, a linked kernel's shared section begins with memory that the system keeps for itself.
 constexpr std::uint64_t reserved_shared_bytes = 1024;
@@ -178,9 +177,8 @@ public:
     for (std::size_t index = 0; index < symbols_.size(); ++index) {
       const ElfSymbol& symbol = symbols_[index];
       if (symbol.section == nullptr || is_device_runtime(symbol.name)) continue;
-      const unsigned type = ELF64_ST_TYPE(symbol.entry.st_info);
-      if (type == STT_FUNC && (symbol.entry.st_other & kernel_mark) != 0) image.kernels.push_back(read_kernel(index));
-      if (type != STT_OBJECT) continue;
+      if (symbol.is_kernel()) image.kernels.push_back(read_kernel(index));
+      if (ELF64_ST_TYPE(symbol.entry.st_info) != STT_OBJECT) continue;
       if (auto global = read_global(symbol)) image.globals.push_back(std::move(*global));
     }
     return image;

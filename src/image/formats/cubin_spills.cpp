@@ -9,8 +9,6 @@
 namespace cukload::detail {
 namespace {
 
-constexpr std::string_view info_prefix = ".nv.info.";
-
 struct Marks {
   std::vector<std::uint32_t> offsets{};
   bool understood = true;
@@ -56,7 +54,7 @@ void add(Spills& spills, const Instruction& instruction) noexcept {
 }  // namespace
 
 std::vector<std::uint32_t> spill_offsets(const ElfFile& elf, std::string_view symbol) {
-  const ElfSection* info = elf.find(std::string(info_prefix).append(symbol));
+  const ElfSection* info = elf.find(std::string(function_info_prefix).append(symbol));
   if (info == nullptr) return {};
   std::vector<std::uint32_t> offsets = read_marks(*info).offsets;
   std::ranges::sort(offsets);
@@ -66,7 +64,8 @@ std::vector<std::uint32_t> spill_offsets(const ElfFile& elf, std::string_view sy
 SpillCounter::SpillCounter(const ElfFile& elf, std::span<const ElfSymbol> symbols, int architecture)
     : symbols_(symbols), architecture_(architecture), steps_left_(elf.file().size()) {
   for (const ElfSection& section : elf.sections()) {
-    if (section.name.starts_with(info_prefix)) unread_infos_.emplace(section.name.substr(info_prefix.size()), &section);
+    if (section.name.starts_with(function_info_prefix))
+      unread_infos_.emplace(section.name.substr(function_info_prefix.size()), &section);
   }
   const ElfSection* graph = elf.find(".nv.callgraph");
   if (graph == nullptr) return;

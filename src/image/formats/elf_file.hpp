@@ -21,7 +21,13 @@ struct ElfSection {
 struct ElfSymbol {
   std::string_view name{};
   Elf64_Sym entry{};
-  const ElfSection* section = nullptr;  ///< Null if it is undefined or absolute.
+  const ElfSection* section = nullptr;  ///< Null for an undefined or absolute symbol.
+
+  /// In a cubin, whether the symbol is a `__global__` function.
+  [[nodiscard]] bool is_kernel() const noexcept {
+    constexpr unsigned kernel_flag = 0x10;
+    return ELF64_ST_TYPE(entry.st_info) == STT_FUNC && (entry.st_other & kernel_flag) != 0;
+  }
 };
 
 /// The header of a 64-bit little-endian ELF file. Throws `bad_image` for any other kind.

@@ -17,8 +17,6 @@
 namespace cukload::detail {
 namespace {
 
-using Compression = FatbinMember::Compression;
-
 struct FileHeader {
   std::uint32_t magic;
   std::uint16_t version;
@@ -49,7 +47,7 @@ Compression compression_of(const MemberHeader& header) noexcept {
     case 0: return Compression::none;
     case 0x2000: return Compression::lz4;
     case 0x8000: return Compression::zstd;
-    default: return Compression::unknown;
+    default: return Compression::other;
   }
 }
 
@@ -95,7 +93,7 @@ void check_size(const FatbinMember& member) {
         member.size > best_zstd_ratio * stored.size()) {
       fail_decompression(member, "zstd");
     }
-  } else if (member.compression == Compression::unknown) {
+  } else if (member.compression == Compression::other) {
     member.stored.damaged(0, "a member is compressed with neither LZ4 nor zstd");
   }
 }
@@ -204,7 +202,7 @@ std::optional<std::string> unloadable_kind(const FatbinMember& member) {
   if (member.kind != FatbinMember::Kind::ptx && member.kind != FatbinMember::Kind::cubin) {
     return fmt::format("code of the unknown kind {}", static_cast<int>(member.kind));
   }
-  if (member.compression == Compression::unknown) return "code compressed in an unknown way";
+  if (member.compression == Compression::other) return "code compressed in an unknown way";
   return std::nullopt;
 }
 
@@ -262,7 +260,7 @@ ImageState read_fatbin(std::string_view name, std::string_view bytes) {
   }
   std::uint64_t total = 0;
   for (const FatbinMember& member : fatbin.members) {
-    if (unloadable_kind(member)) continue;
+    if (!is_readable(member)) continue;
     check_limit(name, member.size);
     total += member.size;
   }

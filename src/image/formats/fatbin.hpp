@@ -2,6 +2,8 @@
 
 // The container in which nvcc keeps one module's code for several targets.
 
+#include <cukload/binary.hpp>
+
 #include "image/formats/byte_view.hpp"
 #include "image/target.hpp"
 
@@ -25,7 +27,6 @@ inline constexpr std::string_view open_as_binary =
 /// One piece of code in a fatbin, still as it is stored.
 struct FatbinMember {
   enum class Kind : std::uint16_t { none = 0, ptx = 1, cubin = 2, lto_ir = 8 };
-  enum class Compression : std::uint8_t { none, lz4, zstd, unknown };
 
   Kind kind = Kind::cubin;  ///< It may have a value that isn't named.
   Compression compression = Compression::none;

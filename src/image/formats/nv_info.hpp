@@ -5,9 +5,13 @@
 #include "image/formats/byte_view.hpp"
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 namespace cukload::detail {
+
+/// The section with a function's own attributes is named by this prefix and the function's symbol.
+inline constexpr std::string_view function_info_prefix = ".nv.info.";
 
 /// The records of `.nv.info` that are read. `cuobjdump -elf` shows them by the names beside them.
 enum class InfoCode : std::uint8_t {

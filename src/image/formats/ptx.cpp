@@ -3,11 +3,9 @@
 #include "image/formats/ptx_lexer.hpp"
 #include "image/formats/ptx_variable.hpp"
 #include "image/formats/readers.hpp"
-#include "image/names/cxx_text.hpp"
 #include "image/names/symbol.hpp"
 #include "image/target.hpp"
 #include "support/encoding.hpp"
-#include "support/integer_literal.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -1,8 +1,6 @@
 #include "image/formats/ptx_lexer.hpp"
 
-#include "image/names/cxx_text.hpp"
 #include "support/fail.hpp"
-#include "support/integer_literal.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

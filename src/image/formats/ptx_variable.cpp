@@ -1,9 +1,8 @@
 #include "image/formats/ptx_variable.hpp"
 
 #include "image/arguments/scalar_types.hpp"
-#include "image/names/cxx_text.hpp"
 #include "image/names/cxx_type.hpp"
-#include "support/integer_literal.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 #include <bit>

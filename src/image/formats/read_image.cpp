@@ -23,14 +23,14 @@ struct Foreign {
 constexpr std::string_view unpack = "unpack it first";
 
 constexpr auto foreign_kinds = std::to_array<Foreign>({
-    {"!<arch>\n", "a static library or archive", open_as_binary},
-    {"!<thin>\n", "a thin archive", open_as_binary},
+    {archive_magic, "a static library or archive", open_as_binary},
+    {thin_archive_magic, "a thin archive", open_as_binary},
     {"MZ\x90", "a Windows program or library", "build a cubin, fatbin or PTX from its source"},
     {"\x1F\x8B", "a gzip file", unpack},
     {"PK\x03\x04", "a zip archive", unpack},
     {"\x28\xB5\x2F\xFD", "a zstd file", unpack},
     {"\xFD\x37zXZ", "an xz file", unpack},
-    {"\xED\x43\x4E\x7F", "LTO-IR", "it must be linked first, with `nvcc -dlink -dlto`"},
+    {lto_ir_magic, "LTO-IR", "it must be linked first, with `nvcc -dlink -dlto`"},
     {"BC\xC0\xDE", "LLVM bitcode", "compile it to PTX first"},
     {"\x93NUMPY", "a NumPy array", "give it as an argument, after the kernel's file"},
     {"version https://git-lfs", "a Git LFS pointer", "fetch the file itself with `git lfs pull`"},

@@ -40,10 +40,9 @@ SystemCallTable::SystemCallTable(const Image& image) {
   for (const KernelInfo& kernel : image.kernels()) kernels_.emplace(kernel.symbol, SystemCalls{});
   const ElfFile elf(ByteView(image.name(), bytes));
   const std::vector<ElfSymbol> symbols = check_cubin(elf);
-  constexpr std::string_view prefix = ".nv.info.";
   for (const ElfSection& section : elf.sections()) {
-    if (!section.name.starts_with(prefix)) continue;
-    const auto kernel = kernels_.find(std::string(section.name.substr(prefix.size())));
+    if (!section.name.starts_with(function_info_prefix)) continue;
+    const auto kernel = kernels_.find(std::string(section.name.substr(function_info_prefix.size())));
     SystemCalls& calls = kernel != kernels_.end() ? kernel->second : shared_;
     for (const Attribute& attribute : read_attributes(section.content)) {
       if (static_cast<InfoCode>(attribute.code) != InfoCode::externs) continue;

@@ -2,7 +2,6 @@
 
 #include "image/arguments/scalar_types.hpp"
 #include "image/names/cxx_text.hpp"
-#include "support/integer_literal.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

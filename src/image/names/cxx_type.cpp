@@ -3,7 +3,6 @@
 #include "image/arguments/scalar.hpp"
 #include "image/arguments/scalar_types.hpp"
 #include "image/names/cxx_text.hpp"
-#include "support/integer_literal.hpp"
 #include "support/split.hpp"
 #include "support/text.hpp"
 

@@ -4,7 +4,6 @@
 #include "image/formats/byte_view.hpp"
 #include "image/names/cxx_type.hpp"
 #include "job/plan/expand.hpp"
-#include "support/decimal.hpp"
 #include "support/fail.hpp"
 #include "support/sort_stably.hpp"
 #include "support/text.hpp"

@@ -1,6 +1,5 @@
 #include "job/plan/ttir.hpp"
 
-#include "support/decimal.hpp"
 #include "support/split.hpp"
 #include "support/text.hpp"
 

@@ -2,7 +2,6 @@
 
 #include "image/names/cxx_type.hpp"
 #include "runtime/graph/graph_state.hpp"
-#include "support/printable.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

@@ -10,19 +10,11 @@ namespace {
 /// A launch in the form that the driver takes for a node. It points into `arguments`.
 class NodeParameters {
 public:
-  NodeParameters(const KernelState& kernel, const LaunchConfig& shape, const RecordedArguments& arguments) {
+  NodeParameters(const KernelState& kernel, const LaunchConfig& shape, const RecordedArguments& arguments)
+      : native_(native_node(kernel.handle(), shape)) {
     pointers_.reserve(arguments.values.size());
     // The driver only reads through them.
     for (const auto& value : arguments.values) pointers_.push_back(const_cast<std::byte*>(value.data()));
-    native_.func = kernel.handle();
-    const CUlaunchConfig config = native_config(shape);
-    native_.gridDimX = config.gridDimX;
-    native_.gridDimY = config.gridDimY;
-    native_.gridDimZ = config.gridDimZ;
-    native_.blockDimX = config.blockDimX;
-    native_.blockDimY = config.blockDimY;
-    native_.blockDimZ = config.blockDimZ;
-    native_.sharedMemBytes = config.sharedMemBytes;
   }
 
   [[nodiscard]] const CUDA_KERNEL_NODE_PARAMS_v2* get() noexcept {
@@ -32,7 +24,7 @@ public:
 
 private:
   std::vector<void*> pointers_;
-  CUDA_KERNEL_NODE_PARAMS_v2 native_{};
+  CUDA_KERNEL_NODE_PARAMS_v2 native_;
 };
 
 }  // namespace

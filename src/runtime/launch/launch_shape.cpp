@@ -10,7 +10,6 @@
 namespace cukload::detail {
 namespace {
 
-constexpr std::int64_t warp = 32;
 constexpr std::int64_t most_cluster_blocks = 16;
 constexpr int first_driver_with_carveout = 12050;
 
@@ -179,7 +178,7 @@ void ShapeRules::check_attributes(const LaunchConfig& shape) const {
 Dim3 ShapeRules::block_for(const Dim3& items, int threads) const noexcept {
   if (items.y == 1 && items.z == 1) return {threads};
   // A warp along x keeps neighbouring threads on neighbouring elements of a row.
-  const std::int64_t most_x = std::min<std::int64_t>(threads, warp);
+  const std::int64_t most_x = std::min<std::int64_t>(threads, threads_per_warp);
   const std::int64_t y = side(items.y, threads / side(items.x, most_x));
   const std::int64_t z = side(items.z, std::min(threads / side(items.x, most_x) / y, max_block_.z));
   return {side(items.x, threads / y / z), y, z};

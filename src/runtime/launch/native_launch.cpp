@@ -4,6 +4,20 @@
 
 namespace cukload::detail {
 
+CUDA_KERNEL_NODE_PARAMS_v2 native_node(CUfunction function, const LaunchConfig& shape) noexcept {
+  const CUlaunchConfig config = native_config(shape);
+  CUDA_KERNEL_NODE_PARAMS_v2 node{};
+  node.func = function;
+  node.gridDimX = config.gridDimX;
+  node.gridDimY = config.gridDimY;
+  node.gridDimZ = config.gridDimZ;
+  node.blockDimX = config.blockDimX;
+  node.blockDimY = config.blockDimY;
+  node.blockDimZ = config.blockDimZ;
+  node.sharedMemBytes = config.sharedMemBytes;
+  return node;
+}
+
 NativeLaunch::NativeLaunch(const LaunchConfig& shape) noexcept : config_(native_config(shape)) {
   if (shape.cluster.given()) {
     add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {.x = static_cast<unsigned>(shape.cluster.x),

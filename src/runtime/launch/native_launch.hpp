@@ -25,6 +25,9 @@ namespace cukload::detail {
           .numAttrs = 0};
 }
 
+/// The launch as a graph's kernel node, without its arguments.
+[[nodiscard]] CUDA_KERNEL_NODE_PARAMS_v2 native_node(CUfunction function, const LaunchConfig& shape) noexcept;
+
 /// With the attributes, which the configuration points to.
 class NativeLaunch {
 public:

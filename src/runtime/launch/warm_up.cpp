@@ -105,16 +105,9 @@ void rehearse(Context& context, CUfunction function, const KernelInfo& kernel) {
   for (const Parameter& param : kernel.params) largest = std::max(largest, param.size);
   std::vector<std::byte> zeros(largest);
   std::vector<void*> arguments(kernel.params.size(), zeros.data());
-  const CUlaunchConfig shape = native_config({.grid = kernel.required_cluster.given() ? kernel.required_cluster : 1,
-                                              .block = kernel.required_block.given() ? kernel.required_block : 1});
-  CUDA_KERNEL_NODE_PARAMS launch{};
-  launch.func = function;
-  launch.gridDimX = shape.gridDimX;
-  launch.gridDimY = shape.gridDimY;
-  launch.gridDimZ = shape.gridDimZ;
-  launch.blockDimX = shape.blockDimX;
-  launch.blockDimY = shape.blockDimY;
-  launch.blockDimZ = shape.blockDimZ;
+  const LaunchConfig shape{.grid = kernel.required_cluster.given() ? kernel.required_cluster : 1,
+                           .block = kernel.required_block.given() ? kernel.required_block : 1};
+  CUDA_KERNEL_NODE_PARAMS_v2 launch = native_node(function, shape);
   launch.kernelParams = arguments.data();
 
   CUgraph graph = nullptr;

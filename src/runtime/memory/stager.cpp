@@ -1,7 +1,7 @@
 #include "runtime/memory/stager.hpp"
 
 #include "runtime/memory/host_memory.hpp"
-#include "support/os/cores.hpp"
+#include "support/os/threads.hpp"
 
 #include <algorithm>
 #include <memory>

@@ -3,7 +3,6 @@
 #include "source/header_scan.hpp"
 #include "source/host/catalogue.hpp"
 #include "source/host/header_kinds.hpp"
-#include "support/decimal.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

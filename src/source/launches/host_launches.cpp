@@ -1,8 +1,6 @@
 #include "source/launches/host_launches.hpp"
 
 #include "source/launches/skeleton_writer.hpp"
-#include "support/decimal.hpp"
-#include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

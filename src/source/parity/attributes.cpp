@@ -2,7 +2,6 @@
 #include "source/host/feature_tests.hpp"
 #include "source/keywords.hpp"
 #include "source/parity/reviews.hpp"
-#include "support/integer_literal.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

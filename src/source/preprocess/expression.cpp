@@ -1,7 +1,7 @@
 #include "source/preprocess/expression.hpp"
 
 #include "source/outline.hpp"
-#include "support/integer_literal.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 #include <array>

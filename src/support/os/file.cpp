@@ -121,4 +121,15 @@ void replace_file(const std::filesystem::path& path, std::string_view bytes, uns
   }
 }
 
+std::string file_stamp(const std::filesystem::path& file) {
+  // Whole seconds only, since a container's layers keep no more.
+  struct stat status{};
+  return ::stat(file.c_str(), &status) == 0 ? fmt::format("{} {};", status.st_size, status.st_mtime) : ";";
+}
+
+bool make_folders(const std::filesystem::path& path, mode_t mode) {
+  const auto made = [&] { return ::mkdir(path.c_str(), mode) == 0 || errno == EEXIST; };
+  return made() || (errno == ENOENT && path.has_relative_path() && make_folders(path.parent_path(), mode) && made());
+}
+
 }  // namespace cukload::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstddef>
 #include <filesystem>
 #include <string>
@@ -53,5 +55,12 @@ void write_file(const std::filesystem::path& path, std::string_view bytes, unsig
 
 /// The same, but whatever has the name is replaced itself, even a link or a pipe.
 void replace_file(const std::filesystem::path& path, std::string_view bytes, unsigned mode = 0666);
+
+/// A short text that changes when the file is replaced, appears or goes, but not when it is moved.
+[[nodiscard]] std::string file_stamp(const std::filesystem::path& file);
+
+/// Makes a folder and those above it, each with as much of `mode` as the umask allows. False, with `errno` set, if it
+/// can't.
+[[nodiscard]] bool make_folders(const std::filesystem::path& path, mode_t mode);
 
 }  // namespace cukload::detail

@@ -3,10 +3,9 @@
 #include <cukload/error.hpp>
 
 #include "support/archive.hpp"
-#include "support/checksum.hpp"
+#include "support/hash.hpp"
 #include "support/os/file.hpp"
 #include "support/os/wall_clock.hpp"
-#include "support/sha256.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 #include "support/toolkit/build_info.hpp"
 
 #include "build_id.hpp"
+#include "support/hash.hpp"
 #include "support/os/own_file.hpp"
-#include "support/sha256.hpp"
 
 namespace cukload::detail {
 namespace {

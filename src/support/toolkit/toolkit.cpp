@@ -1,9 +1,9 @@
 #include "support/toolkit/toolkit.hpp"
 
 #include "support/fail.hpp"
-#include "support/os/file_stamp.hpp"
+#include "support/hash.hpp"
+#include "support/os/file.hpp"
 #include "support/os/find_program.hpp"
-#include "support/sha256.hpp"
 #include "support/text.hpp"
 #include "support/toolkit/build_info.hpp"
 

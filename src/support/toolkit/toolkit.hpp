@@ -30,4 +30,7 @@ struct Toolkit {
 /// `CUDA_HOME`, is the only place tried. Throws `unavailable`, with the places tried, if none has NVRTC.
 [[nodiscard]] Toolkit find_toolkit(const std::filesystem::path& chosen);
 
+/// How ptxas begins a warning about speed, which it prints as mere information.
+inline constexpr std::string_view performance_loss_mark = "Potential Performance Loss: ";
+
 }  // namespace cukload::detail

@@ -5,7 +5,6 @@
 namespace cukload::test {
 
 TEST_CASE("LZ4 and zstd members are decompressed, and their declared size is checked") {
-  using Compression = detail::FatbinMember::Compression;
   for (const auto& form : {std::pair("lz4.fatbin", Compression::lz4), std::pair("zstd.fatbin", Compression::zstd)}) {
     const std::string bytes = built_bytes(form.first);
     for (const auto& member : detail::list_fatbin({form.first, bytes}).members)

@@ -1,7 +1,6 @@
 #include "output/check_report.hpp"
 
 #include "output/console.hpp"
-#include "support/one_line.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

@@ -1,6 +1,5 @@
 #include "output/console.hpp"
 
-#include "support/one_line.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

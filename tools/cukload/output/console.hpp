@@ -2,7 +2,7 @@
 
 // All that the command prints goes through here, so that no text from a file can drive the terminal.
 
-#include "support/printable.hpp"
+#include "support/text.hpp"
 
 #include <cstddef>
 #include <span>

@@ -3,7 +3,6 @@
 #include "output/console.hpp"
 #include "output/files.hpp"
 #include "output/output_kinds.hpp"
-#include "support/decimal.hpp"
 #include "support/fail.hpp"
 #include "support/os/file.hpp"
 #include "support/os/paths.hpp"

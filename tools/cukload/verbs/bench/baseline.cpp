@@ -4,7 +4,7 @@
 
 #include "output/console.hpp"
 #include "support/fail.hpp"
-#include "support/one_line.hpp"
+#include "support/text.hpp"
 #include "verbs/bench/units.hpp"
 
 #include <algorithm>

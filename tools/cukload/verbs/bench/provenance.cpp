@@ -5,9 +5,9 @@
 #include "job/build/compile_options.hpp"
 #include "output/command_line.hpp"
 #include "support/access.hpp"
+#include "support/hash.hpp"
 #include "support/os/file.hpp"
 #include "support/os/process.hpp"
-#include "support/sha256.hpp"
 #include "support/text.hpp"
 #include "support/toolkit/build_info.hpp"
 

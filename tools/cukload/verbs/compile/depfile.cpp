@@ -2,7 +2,6 @@
 #include "verbs/compile/depfile.hpp"
 
 #include "support/fail.hpp"
-#include "support/one_line.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -2,7 +2,6 @@
 #include "output/explain.hpp"
 #include "output/outputs.hpp"
 #include "support/fail.hpp"
-#include "support/one_line.hpp"
 #include "support/text.hpp"
 #include "verbs/inspect/diff.hpp"
 #include "verbs/inspect/extract.hpp"

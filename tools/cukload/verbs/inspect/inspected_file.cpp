@@ -11,7 +11,6 @@
 #include "output/explain.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
-#include "support/first_line.hpp"
 #include "support/text.hpp"
 #include "verbs/inspect/wording.hpp"
 #include "verbs/shared/open_job.hpp"

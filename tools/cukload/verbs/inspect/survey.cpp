@@ -3,7 +3,7 @@
 #include "image/names/name_index.hpp"
 #include "job/plan/draft.hpp"
 #include "support/fail.hpp"
-#include "support/first_line.hpp"
+#include "support/text.hpp"
 #include "verbs/inspect/gate.hpp"
 #include "verbs/shared/open_job.hpp"
 

@@ -4,7 +4,7 @@
 #include "output/explain.hpp"
 #include "output/run_report.hpp"
 #include "support/fail.hpp"
-#include "support/one_line.hpp"
+#include "support/text.hpp"
 #include "verbs/profile/access.hpp"
 #include "verbs/profile/ncu.hpp"
 #include "verbs/profile/summary.hpp"

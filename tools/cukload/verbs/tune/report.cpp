@@ -1,7 +1,6 @@
 #include "verbs/tune/report.hpp"
 
 #include "output/command_line.hpp"
-#include "support/first_line.hpp"
 #include "support/text.hpp"
 #include "verbs/tune/storage_key.hpp"
 

@@ -1,7 +1,6 @@
 #include "verbs/tune/shard_placement.hpp"
 
 #include "output/console.hpp"
-#include "support/decimal.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "runtime/device_query.hpp"
 #include "support/fail.hpp"
-#include "support/os/cores.hpp"
+#include "support/os/threads.hpp"
 #include "tuning/space.hpp"
 #include "verbs/shared/open_job.hpp"
 #include "verbs/tune/report.hpp"

@@ -3,7 +3,7 @@
 #include "job/tune/variant_spec.hpp"
 #include "output/console.hpp"
 #include "support/fail.hpp"
-#include "support/one_line.hpp"
+#include "support/text.hpp"
 #include "tuning/store.hpp"
 #include "verbs/tune/protocol.hpp"
 #include "verbs/tune/storage_key.hpp"

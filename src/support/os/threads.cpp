@@ -1,8 +1,11 @@
-#include "support/os/large_stack.hpp"
+#include "support/os/threads.hpp"
 
 #include <pthread.h>
+#include <sched.h>
 
+#include <algorithm>
 #include <exception>
+#include <thread>
 
 namespace cukload::detail {
 namespace {
@@ -26,6 +29,12 @@ void* run_job(void* opaque) noexcept {
 }
 
 }  // namespace
+
+unsigned usable_cores() noexcept {
+  cpu_set_t cores{};
+  if (::sched_getaffinity(0, sizeof cores, &cores) == 0) return static_cast<unsigned>(CPU_COUNT(&cores));
+  return std::max(1U, std::thread::hardware_concurrency());
+}
 
 void run_on_large_stack(const std::function<void()>& work) {
   Job job{.work = &work, .failure = nullptr};

@@ -1,4 +1,9 @@
-#include "support/sha256.hpp"
+#include "support/hash.hpp"
+
+#include "support/archive.hpp"
+#include "support/os/wall_clock.hpp"
+
+#include <unistd.h>
 
 // OpenSSL 3's replacement for these calls first reads its configuration and loads a provider, which
 // takes longer than a whole cache hit.
@@ -20,6 +25,12 @@ std::string sha256(std::string_view bytes) {
   std::string text;
   for (const unsigned byte : digest) text.append({digits[byte >> 4U], digits[byte & 15U]});
   return text;
+}
+
+std::string unique_digest() {
+  std::string seed(16, '\0');
+  if (::getentropy(seed.data(), seed.size()) != 0) seed = pack(::gettid()) + pack(wall_seconds());
+  return sha256(seed);
 }
 
 }  // namespace cukload::detail

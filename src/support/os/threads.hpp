@@ -4,6 +4,9 @@
 
 namespace cukload::detail {
 
+/// The cores that this process may use, which under mpirun or a container can be few of the machine's.
+[[nodiscard]] unsigned usable_cores() noexcept;
+
 /// Runs `work` on a thread with a very large stack and waits for it, passing on what it throws.
 ///
 /// NVIDIA's compilers recurse deeply, and the caller's thread may have a small stack. NVRTC's own remedy
