@@ -16,7 +16,7 @@ namespace cukload::detail {
 class ImageNames;
 
 /// What a kernel's source shows of how it is meant to be launched.
-struct KernelHabits {
+struct SourceHints {
   int dimensions = 0;  ///< How many of x, y and z it reads from its indices; 0 if none.
   bool uses_dynamic_shared = false;
   std::vector<Enumerator> enumerators{};        ///< Of its parameters' types.
@@ -37,7 +37,7 @@ struct ImageState {
   std::vector<std::string> templates{};
   /// The symbol of each template instance, by the text that it was asked for with.
   std::map<std::string, std::string, std::less<>> instances{};
-  std::map<std::string, KernelHabits> habits{};  ///< By symbol.
+  std::map<std::string, SourceHints> source_hints{};  ///< By symbol.
   std::vector<std::string> warnings{};
   Origin origin{};
   Costs costs{};

@@ -60,7 +60,7 @@ Image as_part_of(const ImageState& fatbin, const Image& member) {
   state.templates = fatbin.templates;
   state.instances = fatbin.instances;
   state.warnings = fatbin.warnings;
-  state.habits = fatbin.habits;
+  state.source_hints = fatbin.source_hints;
   state.origin = fatbin.origin;
   state.costs = fatbin.costs;
   adopt(state.kernels, fatbin.kernels);

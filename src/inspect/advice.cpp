@@ -131,7 +131,7 @@ std::vector<Advice> advise(const KernelInfo& kernel, const SassListing& sass, co
   };
   add(detail::spill_advice(kernel, sass));
   const bool spills = !advice.empty();
-  const detail::Instructions code = detail::own_code(sass);
+  const detail::Instructions code = detail::user_instructions(sass);
   add(detail::local_array_advice(kernel, code));
   add(detail::double_precision_advice(kernel, code));
   const int threads = block_threads(kernel, options);

@@ -18,22 +18,22 @@ namespace {
 constexpr std::string_view huge_angle = "105615";
 
 template <class Test>
-Instructions those(const Instructions& code, Test test) {
+Instructions instructions_where(const Instructions& code, Test test) {
   Instructions found;
   std::ranges::copy_if(code, std::back_inserter(found), [&](const SassInstruction* each) { return test(*each); });
   return found;
 }
 
 template <class Test>
-bool any(const Instructions& code, Test test) {
+bool has_instruction(const Instructions& code, Test test) {
   return std::ranges::any_of(code, [&](const SassInstruction* each) { return test(*each); });
 }
 
 bool is_double(const SassInstruction& instruction) { return classify(instruction.opcode).is_double; }
 
 bool is_double_arithmetic(const SassInstruction& instruction) {
-  const OpcodeClass sort = classify(instruction.opcode);
-  return sort.is_double && sort.group == OpcodeGroup::floating;
+  const OpcodeClass opcode = classify(instruction.opcode);
+  return opcode.is_double && opcode.group == OpcodeGroup::floating;
 }
 
 /// "x" of "`(x)".
@@ -105,9 +105,9 @@ bool takes_literal(const SassInstruction& instruction) {
 }
 
 bool may_move_double(const SassInstruction& instruction) {
-  const OpcodeClass sort = classify(instruction.opcode);
-  if (sort.group == OpcodeGroup::atomic) return has_modifier(instruction.opcode, "F64");
-  return sort.bits >= 64 && !contains(instruction.operands, "c[0x") && mnemonic(instruction.opcode) != "LDL" &&
+  const OpcodeClass opcode = classify(instruction.opcode);
+  if (opcode.group == OpcodeGroup::atomic) return has_modifier(instruction.opcode, "F64");
+  return opcode.bits >= 64 && !contains(instruction.operands, "c[0x") && mnemonic(instruction.opcode) != "LDL" &&
          mnemonic(instruction.opcode) != "STL";
 }
 
@@ -117,12 +117,12 @@ bool may_hold_doubles(const KernelInfo& kernel, const Instructions& code) {
     return std::ranges::any_of(kernel.params, [&](const Parameter& param) { return param.type.scalar == scalar; });
   };
   const bool untyped = kernel.params.empty() || has(Scalar::none);
-  return has(Scalar::f64) || (untyped && any(code, may_move_double));
+  return has(Scalar::f64) || (untyped && has_instruction(code, may_move_double));
 }
 
 }  // namespace
 
-Instructions own_code(const SassListing& sass) {
+Instructions user_instructions(const SassListing& sass) {
   const std::vector<bool> slow = in_slow_paths(sass.instructions);
   Instructions code;
   bool in_toolkit = false;
@@ -163,12 +163,13 @@ std::optional<Advice> spill_advice(const KernelInfo& kernel, const SassListing& 
 }
 
 std::optional<Advice> local_array_advice(const KernelInfo& kernel, const Instructions& code) {
-  const Instructions local = those(code, [](const SassInstruction& each) {
+  const Instructions local = instructions_where(code, [](const SassInstruction& each) {
     return !each.is_spill && (mnemonic(each.opcode) == "LDL" || mnemonic(each.opcode) == "STL");
   });
-  const Instructions computed = those(local, has_computed_address);
+  const Instructions computed = instructions_where(local, has_computed_address);
   // What is only ever stored is for a callee to read, as printf's arguments are.
-  const bool is_read = any(local, [](const SassInstruction& each) { return mnemonic(each.opcode) == "LDL"; });
+  const bool is_read =
+      has_instruction(local, [](const SassInstruction& each) { return mnemonic(each.opcode) == "LDL"; });
   if (computed.empty() || !is_read) return std::nullopt;
   return Advice{.kind = AdviceKind::local_array,
                 .message =
@@ -183,10 +184,11 @@ std::optional<Advice> local_array_advice(const KernelInfo& kernel, const Instruc
 std::optional<Advice> double_precision_advice(const KernelInfo& kernel, const Instructions& code) {
   // A stray double starts from a float, meets a literal, and ends as a float or in a comparison. A sum that is kept
   // in double on purpose meets no literal, and printf's argument never comes back.
-  const Instructions arithmetic = those(code, is_double_arithmetic);
-  const Instructions with_literal = those(arithmetic, takes_literal);
-  const bool widens = any(code, [](const SassInstruction& each) { return each.opcode.starts_with("F2F.F64.F32"); });
-  const bool narrows = any(code, [](const SassInstruction& each) {
+  const Instructions arithmetic = instructions_where(code, is_double_arithmetic);
+  const Instructions with_literal = instructions_where(arithmetic, takes_literal);
+  const bool widens =
+      has_instruction(code, [](const SassInstruction& each) { return each.opcode.starts_with("F2F.F64.F32"); });
+  const bool narrows = has_instruction(code, [](const SassInstruction& each) {
     return each.opcode.starts_with("F2F.F32.F64") || mnemonic(each.opcode) == "DSETP";
   });
   if (with_literal.empty() || !widens || !narrows || may_hold_doubles(kernel, code)) return std::nullopt;

@@ -13,7 +13,7 @@ using Instructions = std::vector<const SassInstruction*>;
 
 /// The instructions that the kernel's author can change: all but the toolkit's own subroutines and the path that
 /// `sinf`, `cosf` and `tanf` take for huge arguments, which uses both a local array and double precision.
-[[nodiscard]] Instructions own_code(const SassListing& sass);
+[[nodiscard]] Instructions user_instructions(const SassListing& sass);
 
 [[nodiscard]] std::optional<Advice> spill_advice(const KernelInfo& kernel, const SassListing& sass);
 [[nodiscard]] std::optional<Advice> local_array_advice(const KernelInfo& kernel, const Instructions& code);

@@ -20,7 +20,7 @@ namespace detail {
 namespace {
 
 /// A section of code, and the function that begins it.
-struct Function {
+struct FunctionCode {
   std::string_view symbol{};
   std::size_t symbol_index = 0;
   const ElfSection* section = nullptr;
@@ -43,10 +43,10 @@ public:
   }
 
   /// A kernel's section, then those of all that it may call.
-  [[nodiscard]] std::vector<Function> reached_from(const Image& cubin, const std::string& kernel) const {
+  [[nodiscard]] std::vector<FunctionCode> reached_from(const Image& cubin, const std::string& kernel) const {
     const auto found = by_name_.find(kernel);
     if (found == by_name_.end()) fail(ErrorCode::bad_image, "{} holds no code for kernel {}", cubin.name(), kernel);
-    std::vector<Function> functions{function(found->second)};
+    std::vector<FunctionCode> functions{function(found->second)};
     std::unordered_set<const ElfSection*> seen{functions.front().section};
     for (std::size_t next = 0; next < functions.size(); ++next) {
       for (const std::size_t callee : callees(functions[next].section)) {
@@ -62,7 +62,7 @@ private:
            symbols_[index].section != nullptr;
   }
 
-  [[nodiscard]] Function function(std::size_t index) const {
+  [[nodiscard]] FunctionCode function(std::size_t index) const {
     return {.symbol = symbols_[index].name, .symbol_index = index, .section = symbols_[index].section};
   }
 
@@ -116,10 +116,10 @@ std::vector<std::string> chosen_symbols(const Image& cubin, const std::vector<st
 }
 
 std::string run_nvdisasm(const std::string& program, const Image& cubin,
-                         const std::vector<std::vector<Function>>& kernels) {
+                         const std::vector<std::vector<FunctionCode>>& kernels) {
   std::set<std::size_t> indices;
-  for (const std::vector<Function>& functions : kernels) {
-    for (const Function& function : functions) indices.insert(function.symbol_index);
+  for (const std::vector<FunctionCode>& functions : kernels) {
+    for (const FunctionCode& function : functions) indices.insert(function.symbol_index);
   }
   std::string list;
   for (const std::size_t index : indices) list += (list.empty() ? "" : ",") + std::to_string(index);
@@ -148,7 +148,7 @@ bool lists_whole_section(const LabelledCode& code, const ElfSection& section) {
 }
 
 /// Adds a section's code after what `whole` has, as if it lay there.
-void append(LabelledCode& whole, const LabelledCode& part, const ElfFile& elf, const Function& function) {
+void append(LabelledCode& whole, const LabelledCode& part, const ElfFile& elf, const FunctionCode& function) {
   const std::vector<std::uint32_t> spills = spill_offsets(elf, function.symbol);
   const std::size_t first = whole.instructions.size();
   for (const auto& [label, index] : part.labels) whole.labels.emplace(label, first + index);
@@ -170,7 +170,7 @@ std::vector<SassListing> disassemble(const Image& cubin, const DisassembleOption
   check_can_disassemble(cubin);
   const ElfFile elf(ByteView(cubin.name(), as_text(cubin.data())));
   const CodeMap map(elf);
-  std::vector<std::vector<Function>> kernels;
+  std::vector<std::vector<FunctionCode>> kernels;
   for (const std::string& symbol : chosen_symbols(cubin, options.kernels))
     kernels.push_back(map.reached_from(cubin, symbol));
   if (kernels.empty()) return {};
@@ -179,9 +179,9 @@ std::vector<SassListing> disassemble(const Image& cubin, const DisassembleOption
   auto sections = read_sass_text(run_nvdisasm(program, cubin, kernels));
 
   std::vector<SassListing> listings;
-  for (const std::vector<Function>& functions : kernels) {
+  for (const std::vector<FunctionCode>& functions : kernels) {
     LabelledCode code;
-    for (const Function& function : functions) {
+    for (const FunctionCode& function : functions) {
       const LabelledCode& part = sections[std::string(function.section->name)];
       if (!lists_whole_section(part, *function.section)) {
         fail_to_read(program, cubin,

@@ -29,8 +29,8 @@ std::vector<MixEntry> instruction_mix(const SassListing& listing) {
   for (const SassInstruction& instruction : listing.instructions) {
     in_padding = begins_padding(instruction) || (in_padding && instruction.opcode == "NOP");
     if (in_padding) continue;
-    const detail::OpcodeClass sort = detail::classify(instruction.opcode);
-    ++counts[{sort.group, sort.space, sort.bits, sort.detail}];
+    const detail::OpcodeClass opcode = detail::classify(instruction.opcode);
+    ++counts[{opcode.group, opcode.space, opcode.bits, opcode.detail}];
   }
   std::vector<MixEntry> mix;
   mix.reserve(counts.size());

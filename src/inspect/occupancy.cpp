@@ -61,9 +61,9 @@ Number largest_passing(Number failing, const Test& passes) {
 }
 
 /// One kernel on one architecture.
-class Calculator {
+class OccupancyCalculator {
 public:
-  Calculator(const KernelInfo& kernel, const OccupancyOptions& options)
+  OccupancyCalculator(const KernelInfo& kernel, const OccupancyOptions& options)
       : gpu_(describe_gpu(options.gpu.empty() ? kernel.arch : options.gpu)),
         is_sm_107_(parse_target(options.gpu.empty() ? kernel.arch : options.gpu).number == 107),
         registers_(kernel.registers.value_or(0)),
@@ -186,14 +186,14 @@ Occupancy occupancy(const KernelInfo& kernel, int threads, const OccupancyOption
     detail::fail(ErrorCode::bad_argument, "can't work out the occupancy of {} with {} threads a block; give at least 1",
                  kernel.name, threads);
   }
-  Occupancy result = detail::Calculator(kernel, options).at(threads);
+  Occupancy result = detail::OccupancyCalculator(kernel, options).at(threads);
   if (detail::bounds_allow(kernel, threads)) return result;
   return {.threads = threads, .max_warps = result.max_warps, .limits = {OccupancyLimit::launch_bounds}};
 }
 
 std::vector<Occupancy> occupancy_by_block(const KernelInfo& kernel, const OccupancyOptions& options) {
   using detail::threads_per_warp;
-  const detail::Calculator calculator(kernel, options);
+  const detail::OccupancyCalculator calculator(kernel, options);
   if (kernel.required_block.given()) return {calculator.at(std::max(detail::thread_count(kernel.required_block), 1))};
   if (kernel.max_threads > 0 && kernel.max_threads < threads_per_warp) return {calculator.at(kernel.max_threads)};
   std::vector<Occupancy> blocks;

@@ -11,7 +11,7 @@ namespace {
 
 using enum OpcodeGroup;
 
-struct Row {
+struct OpcodeRow {
   OpcodeGroup group;
   std::string_view detail;
   std::string_view mnemonics;
@@ -19,7 +19,7 @@ struct Row {
 };
 
 // A leading U marks the uniform data path, which computes one value for the whole warp.
-constexpr auto rows = std::to_array<Row>({
+constexpr auto opcode_rows = std::to_array<OpcodeRow>({
     {load, "", "LDG LDGMC", AccessSpace::global},
     {load, "", "LDS LDSM", AccessSpace::shared},
     {load, "", "LDL", AccessSpace::local},
@@ -75,10 +75,10 @@ constexpr auto rows = std::to_array<Row>({
     {branch, "reconverge", "BSSY BSYNC BREAK BMOV YIELD"},
 });
 
-const Row* find_row(std::string_view name) {
+const OpcodeRow* find_row(std::string_view name) {
   static const auto by_mnemonic = [] {
-    std::unordered_map<std::string_view, const Row*> map;
-    for (const Row& row : rows) {
+    std::unordered_map<std::string_view, const OpcodeRow*> map;
+    for (const OpcodeRow& row : opcode_rows) {
       for (const std::string_view each : split(row.mnemonics, ' ')) map.emplace(each, &row);
     }
     return map;
@@ -114,7 +114,7 @@ bool has_modifier(std::string_view opcode, std::string_view modifier) noexcept {
 }
 
 OpcodeClass classify(std::string_view opcode) {
-  const Row* row = find_row(mnemonic(opcode));
+  const OpcodeRow* row = find_row(mnemonic(opcode));
   if (row == nullptr) return {};
   // The assembler copies registers with a multiply-add when the integer unit is busy.
   if (opcode.starts_with("IMAD.MOV")) return {.group = move};

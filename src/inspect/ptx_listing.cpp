@@ -17,17 +17,17 @@ namespace detail {
 namespace {
 
 /// A file's number, a line and a column.
-using Position = std::array<std::uint64_t, 3>;
+using LocPosition = std::array<std::uint64_t, 3>;
 
 /// The functions and source files of a PTX module.
-struct Outline {
+struct PtxOutline {
   std::unordered_map<std::string_view, std::string_view> functions{};  ///< Each definition's text.
   std::unordered_set<std::string_view> kernels{};
   std::unordered_map<std::uint64_t, std::string> files{};
 };
 
 /// Reads on from `.entry` or `.func`. The definition's text begins at `start`.
-void read_function(PtxLexer& lexer, const char* start, bool is_kernel, Outline& outline) {
+void read_function(PtxLexer& lexer, const char* start, bool is_kernel, PtxOutline& outline) {
   while (lexer.peek().kind != PtxToken::Kind::name) lexer.skip_item();
   const std::string_view name = lexer.take().text;
   while (!lexer.accept("{")) {
@@ -44,8 +44,8 @@ void read_function(PtxLexer& lexer, const char* start, bool is_kernel, Outline& 
   if (is_kernel) outline.kernels.insert(name);
 }
 
-Outline read_outline(std::string_view name, std::string_view text) {
-  Outline outline;
+PtxOutline read_outline(std::string_view name, std::string_view text) {
+  PtxOutline outline;
   PtxLexer lexer(name, text);
   while (lexer.peek().kind != PtxToken::Kind::end) {
     const char* start = lexer.peek().text.data();
@@ -63,9 +63,9 @@ Outline read_outline(std::string_view name, std::string_view text) {
   return outline;
 }
 
-class Lister {
+class PtxLister {
 public:
-  Lister(std::string_view name, std::string_view text) : name_(name), outline_(read_outline(name, text)) {}
+  PtxLister(std::string_view name, std::string_view text) : name_(name), outline_(read_outline(name, text)) {}
 
   std::vector<PtxLine> list(std::string_view kernel) && {
     queue_.push_back(kernel);
@@ -111,19 +111,19 @@ private:
   const char* read_loc(PtxLexer& lexer) {
     const char* end = nullptr;
     const auto read_position = [&] {
-      Position position{};
+      LocPosition position{};
       for (std::uint64_t& number : position) {
         end = lexer.peek().text.data() + lexer.peek().text.size();
         number = lexer.expect_integer("a file, a line and a column after .loc");
       }
       return position;
     };
-    const Position position = read_position();
+    const LocPosition position = read_position();
     source_ = call_site_ = source_line(position);
     if (lexer.accept(",")) {
       while (!lexer.accept("inlined_at")) lexer.take();
       // The caller's own `.loc` came earlier, and says whether it was inlined in turn.
-      const Position caller = read_position();
+      const LocPosition caller = read_position();
       const auto known = outermost_.find(caller);
       call_site_ = known == outermost_.end() ? source_line(caller) : known->second;
     }
@@ -131,17 +131,17 @@ private:
     return end;
   }
 
-  [[nodiscard]] SourceLine source_line(const Position& position) const {
+  [[nodiscard]] SourceLine source_line(const LocPosition& position) const {
     const auto file = outline_.files.find(position[0]);
     if (file == outline_.files.end() || position[1] == 0 || position[1] > INT_MAX) return {};
     return {.file = file->second, .line = static_cast<int>(position[1])};
   }
 
   std::string_view name_;
-  Outline outline_;
+  PtxOutline outline_;
   std::vector<std::string_view> queue_;
   std::unordered_set<std::string_view> queued_;
-  std::map<Position, SourceLine> outermost_;
+  std::map<LocPosition, SourceLine> outermost_;
   SourceLine source_;
   SourceLine call_site_;
   std::vector<PtxLine> lines_;
@@ -157,7 +157,7 @@ std::vector<PtxLine> ptx_listing(const Image& ptx, std::string_view kernel) {
                  ptx.name(), to_string(ptx.format()));
   }
   const std::string_view text = detail::as_text(ptx.data());
-  return detail::Lister(ptx.name(), text.substr(0, text.find('\0'))).list(ptx.kernel(kernel).symbol);
+  return detail::PtxLister(ptx.name(), text.substr(0, text.find('\0'))).list(ptx.kernel(kernel).symbol);
 }
 
 }  // namespace cukload

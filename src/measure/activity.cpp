@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Recorder {
+struct ActivityRecorder {
   ActivityLog log{};
   std::unique_ptr<Cupti> cupti{};
   // One moment on both clocks.
@@ -24,8 +24,8 @@ struct Recorder {
 };
 
 /// Never destroyed: CUPTI hands its last buffers over while the process exits.
-Recorder& recorder() noexcept {
-  static Recorder& instance = *new Recorder;  // NOLINT(bugprone-unhandled-exception-at-new)
+ActivityRecorder& recorder() noexcept {
+  static ActivityRecorder& instance = *new ActivityRecorder;  // NOLINT(bugprone-unhandled-exception-at-new)
   return instance;
 }
 
@@ -57,7 +57,7 @@ ActivitySupport with_cupti(const fs::path& toolkit, const Use& use) {
 }
 
 void start_recorder(std::unique_ptr<Cupti> cupti) {
-  Recorder& state = recorder();
+  ActivityRecorder& state = recorder();
   state.cupti = std::move(cupti);
   state.cupti->start(state.log);
   // The first reading is slow, and any may be interrupted: keep the one that took least.

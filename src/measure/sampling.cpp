@@ -25,9 +25,9 @@ bool is_precise(const Distribution& us, double precision) {
 }
 
 /// A round is one sample of each work.
-class Rounds {
+class SamplingRounds {
 public:
-  Rounds(std::span<const TimedWork> works, const TimingOptions& options)
+  SamplingRounds(std::span<const TimedWork> works, const TimingOptions& options)
       : works_(works), options_(options), timings_(works.size()) {}
 
   [[nodiscard]] bool are_enough() const {
@@ -93,7 +93,7 @@ std::vector<Timing> sample(const Device& device, std::span<const TimedWork> work
   ThrottleWatch watch(context);
   TimingRig rig(device, options);
   rig.prepare(works);
-  Rounds rounds(works, options.timing);
+  SamplingRounds rounds(works, options.timing);
   while (!rounds.are_enough()) rounds.take_batch(rig, watch);
   return std::move(rounds).finish(watch.reasons());
 }

@@ -63,7 +63,7 @@ Ratio paired_ratio(std::span<const double> numerators, std::span<const double> d
   return {.value = spread.p50, .low = spread.p50_low, .high = spread.p50_high};
 }
 
-Change compare_runs(std::span<const double> before, std::span<const double> now, double threshold) {
+RunComparison compare_runs(std::span<const double> before, std::span<const double> now, double threshold) {
   const Distribution earlier = distribution(before);
   const Distribution later = distribution(now);
   if (earlier.p50 <= 0) fail(ErrorCode::bad_argument, "can't compare with a run whose median is {}", earlier.p50);

@@ -21,7 +21,7 @@ struct Ratio {
 
 enum class Verdict { same, faster, slower };
 
-struct Change {
+struct RunComparison {
   Ratio ratio{};  ///< The median now over the median before.
   /// `same` unless the whole of `ratio`'s interval lies further from 1 than the threshold.
   Verdict verdict = Verdict::same;
@@ -30,6 +30,7 @@ struct Change {
 /// Compares two runs that were taken apart. Runs differ by more than their own samples suggest, so `threshold` is the
 /// share that still counts as noise. Under 6 samples on either side, the verdict is `same`.
 /// Throws `bad_argument` as `distribution` does, and if the median before isn't positive.
-[[nodiscard]] Change compare_runs(std::span<const double> before, std::span<const double> now, double threshold = 0.02);
+[[nodiscard]] RunComparison compare_runs(std::span<const double> before, std::span<const double> now,
+                                         double threshold = 0.02);
 
 }  // namespace cukload::detail

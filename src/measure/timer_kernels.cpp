@@ -92,9 +92,10 @@ void TimerKernels::acquire(bool evicts) {
 
   // Addressing is unified, so the GPU knows this memory by the host's address.
   void* gate = nullptr;
-  context_->check(cuda.cuMemHostAlloc(&gate, sizeof(Gate), CU_MEMHOSTALLOC_DEVICEMAP), "pin the timer's memory");
-  gate_ = static_cast<Gate*>(gate);
-  *gate_ = {};
+  context_->check(cuda.cuMemHostAlloc(&gate, sizeof(BlockingFlags), CU_MEMHOSTALLOC_DEVICEMAP),
+                  "pin the timer's memory");
+  flags_ = static_cast<BlockingFlags*>(gate);
+  *flags_ = {};
 
   filler_blocks_ = evicts ? static_cast<unsigned>(cache_sizes_read * l2_bytes(*context_) / evict_block_bytes) : 0;
   if (filler_blocks_ == 0) return;
@@ -107,9 +108,9 @@ void TimerKernels::acquire(bool evicts) {
 
 void TimerKernels::release() noexcept {
   const Driver* cuda = &context_->cuda();
-  if (gate_ != nullptr) {
+  if (flags_ != nullptr) {
     unblock();
-    context_->release_by_driver([cuda, gate = gate_] { return cuda->cuMemFreeHost(gate); });
+    context_->release_by_driver([cuda, gate = flags_] { return cuda->cuMemFreeHost(gate); });
   }
   if (filler_ != 0) context_->release_by_driver([cuda, filler = filler_] { return cuda->cuMemFree_v2(filler); });
   if (module_ != nullptr) context_->release_by_driver([cuda, code = module_] { return cuda->cuModuleUnload(code); });
@@ -129,12 +130,12 @@ void TimerKernels::launch_empty(CUstream stream) { launch(empty_, 1, 1, stream, 
 
 void TimerKernels::block(CUstream stream) {
   ++ticket_;
-  std::array<void*, 2> arguments{static_cast<void*>(&gate_), &ticket_};
+  std::array<void*, 2> arguments{static_cast<void*>(&flags_), &ticket_};
   launch(block_, 1, 1, stream, arguments.data());
 }
 
-void TimerKernels::unblock() noexcept { std::atomic_ref(gate_->opened).store(ticket_); }
+void TimerKernels::unblock() noexcept { std::atomic_ref(flags_->opened).store(ticket_); }
 
-bool TimerKernels::take_expiry() noexcept { return std::atomic_ref(gate_->expired).exchange(0) != 0; }
+bool TimerKernels::take_expiry() noexcept { return std::atomic_ref(flags_->expired).exchange(0) != 0; }
 
 }  // namespace cukload::detail

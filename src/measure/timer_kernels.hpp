@@ -32,7 +32,7 @@ public:
 
 private:
   /// In host memory that the GPU reads and writes.
-  struct Gate {
+  struct BlockingFlags {
     std::uint32_t opened;  // The last ticket that may pass.
     std::uint32_t expired;
   };
@@ -46,7 +46,7 @@ private:
   CUfunction block_ = nullptr;
   CUfunction evict_ = nullptr;
   CUfunction empty_ = nullptr;
-  Gate* gate_ = nullptr;
+  BlockingFlags* flags_ = nullptr;
   std::uint32_t ticket_ = 0;
   CUdeviceptr filler_ = 0;
   unsigned filler_blocks_ = 0;

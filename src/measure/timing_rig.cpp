@@ -73,7 +73,7 @@ void TimingRig::queue(const TimedWork& work, std::size_t index, bool blocked) {
   if (index == slots_.size()) {
     slots_.push_back({.start = Event(device_, {.timing = true}), .end = Event(device_, {.timing = true})});
   }
-  Slot& slot = slots_[index];
+  SampleSlot& slot = slots_[index];
   slot.tag = new_activity_tag();
   {
     const ActivityTag tag(housekeeping_tag);
@@ -95,7 +95,7 @@ void TimingRig::queue(const TimedWork& work, std::size_t index, bool blocked) {
 
 void TimingRig::wait_for(std::size_t count) {
   try {
-    for (const Slot& slot : std::span(slots_).first(count)) wait_within(slot.end, options_.timeout_seconds);
+    for (const SampleSlot& slot : std::span(slots_).first(count)) wait_within(slot.end, options_.timeout_seconds);
   } catch (const Error& error) {
     has_hung_ = error.code() == ErrorCode::timed_out;
     throw;
@@ -136,7 +136,7 @@ void TimingRig::prepare(std::span<const TimedWork> works) {
   }
   // The host can leave a gap only between two calls.
   const std::vector<Activity> records = drain_activity();
-  blocks_ = std::ranges::any_of(slots_, [&records](const Slot& slot) {
+  blocks_ = std::ranges::any_of(slots_, [&records](const SampleSlot& slot) {
     const std::optional<ActivitySpan> span = span_of(records, slot.tag);
     return span && span->several_calls;
   });

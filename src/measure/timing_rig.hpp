@@ -43,7 +43,7 @@ public:
                                          const std::function<void()>& meanwhile);
 
 private:
-  struct Slot {
+  struct SampleSlot {
     Event start;
     Event end;
     std::uint64_t tag = 0;
@@ -61,7 +61,7 @@ private:
   SamplingOptions options_;
   std::unique_ptr<TimerKernels> kernels_;
   Stream stream_;
-  std::vector<Slot> slots_;
+  std::vector<SampleSlot> slots_;
   bool blocks_ = true;
   bool has_hung_ = false;
   double empty_pair_us_ = 0;

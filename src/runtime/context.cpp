@@ -14,15 +14,15 @@ namespace cukload::detail {
 namespace {
 
 /// What outlives any one context. It is never destroyed, since handles in static storage use it at exit.
-struct Process {
+struct ProcessState {
   std::mutex contexts_mutex;
   std::map<CUcontext, std::weak_ptr<Context>> contexts;
   std::mutex fault_mutex;
   std::string fault;  ///< A fault spoils the process, so contexts made after it cite it too.
 };
 
-Process& process() {
-  static auto* const state = new Process;
+ProcessState& process() {
+  static auto* const state = new ProcessState;
   return *state;
 }
 
@@ -151,8 +151,9 @@ void Context::fail(CUresult result, std::string_view action, std::string_view ad
   if (!first_fault_.empty()) fail_after_fault(fault(), action, first_fault_);
   if (!is_fault(result)) cuda_.fail(result, action, advice);
   const std::string elsewhere = earlier_fault();
-  const bool is_innocent = launch_log_.is_empty() || (elsewhere != fault_before_ && launch_log_.unsettled().empty());
-  if (is_innocent && !elsewhere.empty()) fail_after_fault(result, action, elsewhere);
+  const bool fault_is_elsewhere =
+      launch_log_.is_empty() || (elsewhere != fault_before_ && launch_log_.unsettled().empty());
+  if (fault_is_elsewhere && !elsewhere.empty()) fail_after_fault(result, action, elsewhere);
 
   first_fault_ = describe_fault(result);
   fault_.store(result, std::memory_order_relaxed);

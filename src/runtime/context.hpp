@@ -21,7 +21,7 @@ namespace cukload::detail {
 class ContextMemory;
 
 /// Which of a context's shared costs a warm-up has paid.
-struct WarmedUp {
+struct WarmUpState {
   std::mutex mutex{};  ///< Held throughout a warm-up, so that none undoes a limit that another has raised.
   bool printf_buffer = false;
   bool heap = false;
@@ -124,7 +124,7 @@ public:
   [[nodiscard]] MemoryOwners& owners() noexcept { return owners_; }
   [[nodiscard]] ContextMemory& memory() noexcept { return *memory_; }
   [[nodiscard]] RecordingGate& recordings() noexcept { return recordings_; }
-  [[nodiscard]] WarmedUp& warmed_up() noexcept { return warmed_up_; }
+  [[nodiscard]] WarmUpState& warmed_up() noexcept { return warmed_up_; }
 
   /// As `Driver::fail`, but a fault names its kernel, and later ones cite the first.
   [[noreturn]] void fail(CUresult result, std::string_view action, std::string_view advice = {});
@@ -166,7 +166,7 @@ private:
   LaunchLog launch_log_;
   MemoryOwners owners_;
   std::unique_ptr<ContextMemory> memory_;
-  WarmedUp warmed_up_;
+  WarmUpState warmed_up_;
   std::atomic<unsigned> first_phases_ = 0;  // Those in `first_uses_`, a bit each.
   CUdevice device_ = 0;
   DeviceInfo info_;

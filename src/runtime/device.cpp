@@ -19,7 +19,7 @@ CompileOptions for_gpu(CompileOptions options, const DeviceInfo& gpu) {
   return options;
 }
 
-struct Loader {
+struct InputLoader {
   std::shared_ptr<detail::Context> context;
   Compiler compiler;
   CompileOptions options;
@@ -44,12 +44,14 @@ struct Loader {
   }
 };
 
-Module load_binary(const Loader& loader, const Binary& binary, const detail::PhaseTimer& timer) {
+Module load_binary(const InputLoader& loader, const Binary& binary, const detail::PhaseTimer& timer) {
   if (!loader.options.link.empty() || detail::is_relocatable(binary)) {
     return detail::Access::make<Module>(loader.load(detail::whole_input(binary)));
   }
   const std::string& gpu = loader.context->info().arch;
-  const auto load = [loader, binary](const detail::Location& at) { return loader.load(detail::input_at(binary, at)); };
+  const auto load = [loader, binary](const detail::MemberLocation& at) {
+    return loader.load(detail::input_at(binary, at));
+  };
   const auto only = detail::catalog_of(binary, gpu).only_location(binary);
   Costs costs = loader.context->costs();
   detail::add_cost(costs, timer.stop());
@@ -72,7 +74,7 @@ Device Device::borrow(CUctx_st* context, Compiler compiler) {
 }
 
 Module Device::load(const Input& input, const CompileOptions& options) const {
-  const Loader loader{.context = context_, .compiler = compiler_, .options = for_gpu(options, info())};
+  const InputLoader loader{.context = context_, .compiler = compiler_, .options = for_gpu(options, info())};
   const auto* path = std::get_if<std::filesystem::path>(&detail::Access::state(input)->value);
   if (path == nullptr) return detail::Access::make<Module>(loader.load(input));
 

@@ -26,7 +26,7 @@ struct ModuleGlobal {
 /// `only` counts if there is no `set`.
 ModuleGlobal find_global(const std::shared_ptr<ModuleState>& only, ModuleSet* set, std::string_view name) {
   if (set == nullptr) return {.module = only, .info = only->image().global(name)};
-  const InModule found = set->global(name);
+  const ModuleSymbol found = set->global(name);
   return {.module = found.module, .info = found.module->image().global(found.name)};
 }
 
@@ -143,7 +143,7 @@ Module::Module(std::shared_ptr<detail::ModuleState> state) noexcept : state_(std
 Module::Module(std::shared_ptr<detail::ModuleSet> set) noexcept : state_(set->sole()), set_(std::move(set)) {}
 
 Kernel Module::kernel(std::string_view name) const {
-  const detail::InModule found = set_ ? set_->kernel(name) : detail::InModule{state_, std::string(name)};
+  const detail::ModuleSymbol found = set_ ? set_->kernel(name) : detail::ModuleSymbol{state_, std::string(name)};
   return detail::Access::make<Kernel>(
       std::shared_ptr<detail::KernelState>(found.module, &found.module->kernel(found.name)));
 }
@@ -153,7 +153,7 @@ Module Module::holding(std::string_view kernel) const {
     static_cast<void>(image().kernel(kernel));
     return *this;
   }
-  const detail::InModule found = set_->kernel(kernel);
+  const detail::ModuleSymbol found = set_->kernel(kernel);
   return found.module == state_ ? *this : Module(found.module);
 }
 
@@ -170,7 +170,7 @@ Memory Module::global_as(std::string_view name, const detail::Argument& pointer)
   const auto [module, info] = detail::find_global(state_, set_.get(), name);
   if (info.type.kind != TypeKind::pointer) {
     // The variable is to its elements what a pointer parameter is to a buffer.
-    const detail::Slot slot({.kind = TypeKind::pointer, .scalar = info.type.scalar}, sizeof(DeviceAddress));
+    const detail::ParameterSlot slot({.kind = TypeKind::pointer, .scalar = info.type.scalar}, sizeof(DeviceAddress));
     std::uint64_t unused = 0;
     if (detail::match(slot, pointer, unused) == nullptr) {
       detail::refuse_global(info, fmt::format("it holds {}, but was asked for as {}", to_string(info.type.scalar),
@@ -198,7 +198,7 @@ void Module::read_global(std::string_view name, const detail::Argument& like, st
 void Module::write_global(std::string_view name, const detail::Argument& value) const {
   const auto [module, info] = detail::find_global(state_, set_.get(), name);
   const Memory memory = module->global(info);
-  const detail::Slot slot(info.type, memory.size_bytes());
+  const detail::ParameterSlot slot(info.type, memory.size_bytes());
   std::uint64_t converted = 0;
   const void* bytes = detail::match(slot, value, converted);
   if (bytes == nullptr) detail::refuse_global(info, detail::why_no_match(slot, value));

@@ -21,23 +21,23 @@ bool finds(const std::function<void()>& look) {
 
 }  // namespace
 
-void ModuleSet::load_sole(const Location& location) { sole_ = load({.location = location}).module; }
+void ModuleSet::load_sole(const MemberLocation& location) { sole_ = load({.location = location}).module; }
 
-InModule ModuleSet::kernel(std::string_view name) {
+ModuleSymbol ModuleSet::kernel(std::string_view name) {
   refuse_forked_child();
   if (sole_ && finds([&] { static_cast<void>(sole_->image().kernel(name)); })) return {sole_, std::string(name)};
   return load(catalog_of(binary_, gpu_).kernel(binary_, name));
 }
 
-InModule ModuleSet::global(std::string_view name) {
+ModuleSymbol ModuleSet::global(std::string_view name) {
   refuse_forked_child();
   if (sole_ && finds([&] { static_cast<void>(sole_->image().global(name)); })) return {sole_, std::string(name)};
   return load(catalog_of(binary_, gpu_).global(binary_, name));
 }
 
-InModule ModuleSet::load(Found found) {
-  const Location& location = found.location;
-  const auto key = location.fitness == Fitness::links ? std::nullopt : std::optional(location.member);
+ModuleSymbol ModuleSet::load(FoundSymbol found) {
+  const MemberLocation& location = found.location;
+  const auto key = location.fitness == MemberFitness::links ? std::nullopt : std::optional(location.member);
   const std::scoped_lock lock(mutex_);
   auto known = loaded_.find(key);
   if (known == loaded_.end()) known = loaded_.emplace(key, load_(location)).first;

@@ -15,11 +15,11 @@
 
 namespace cukload::detail {
 
-struct Found;
-struct Location;
+struct FoundSymbol;
+struct MemberLocation;
 
 /// A module, and the name by which it knows a kernel or global.
-struct InModule {
+struct ModuleSymbol {
   std::shared_ptr<ModuleState> module{};
   std::string name{};
 };
@@ -27,18 +27,18 @@ struct InModule {
 /// Behind a `Module` whose file can hold several. Each is loaded once, when something in it is first asked for.
 class ModuleSet {
 public:
-  using Loader = std::function<std::shared_ptr<ModuleState>(const Location&)>;
+  using LoadFunction = std::function<std::shared_ptr<ModuleState>(const MemberLocation&)>;
 
-  ModuleSet(Binary binary, std::string gpu, Loader load, Costs costs) noexcept
+  ModuleSet(Binary binary, std::string gpu, LoadFunction load, Costs costs) noexcept
       : binary_(std::move(binary)), gpu_(std::move(gpu)), load_(std::move(load)), costs_(std::move(costs)) {}
 
   /// Loads the one module that has all the code. Call it before the set is shared.
-  void load_sole(const Location& location);
+  void load_sole(const MemberLocation& location);
   /// Null if the code is spread over several modules.
   [[nodiscard]] const std::shared_ptr<ModuleState>& sole() const noexcept { return sole_; }
 
-  [[nodiscard]] InModule kernel(std::string_view name);
-  [[nodiscard]] InModule global(std::string_view name);
+  [[nodiscard]] ModuleSymbol kernel(std::string_view name);
+  [[nodiscard]] ModuleSymbol global(std::string_view name);
 
   /// Each covers the modules that are loaded so far.
   [[nodiscard]] WarmUp warm_up(const WarmUpOptions& options) const;
@@ -48,12 +48,12 @@ public:
   [[noreturn]] void refuse(std::string_view call) const;
 
 private:
-  [[nodiscard]] InModule load(Found found);
+  [[nodiscard]] ModuleSymbol load(FoundSymbol found);
   [[nodiscard]] std::vector<std::shared_ptr<ModuleState>> loaded() const;
 
   Binary binary_;
   std::string gpu_;
-  Loader load_;
+  LoadFunction load_;
   Costs costs_;
   std::shared_ptr<ModuleState> sole_;
 

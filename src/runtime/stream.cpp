@@ -69,7 +69,7 @@ void StreamState::refuse_while_captured(std::string_view action) const {
 }
 
 /// Waits may end in another order than they began.
-void StreamState::note_passed(std::uint64_t wait) noexcept {
+void StreamState::note_wait_ended(std::uint64_t wait) noexcept {
   std::uint64_t ended = waits_ended_.load();
   while (ended < wait && !waits_ended_.compare_exchange_weak(ended, wait)) {
   }
@@ -81,7 +81,7 @@ void StreamState::synchronize() {
   const std::uint64_t wait = ++waits_begun_;
   context_->timing_first_wait(
       [this] { context_->check(context_->cuda().cuStreamSynchronize(handle_), "wait for a stream"); });
-  note_passed(wait);
+  note_wait_ended(wait);
 }
 
 bool StreamState::is_done() {
@@ -91,7 +91,7 @@ bool StreamState::is_done() {
   const CUresult result = context_->cuda().cuStreamQuery(handle_);
   if (result == CUDA_ERROR_NOT_READY) return false;
   context_->check(result, "ask whether a stream is done");
-  note_passed(wait);
+  note_wait_ended(wait);
   return true;
 }
 

@@ -45,7 +45,7 @@ public:
 
 private:
   void refuse_while_captured(std::string_view action) const;
-  void note_passed(std::uint64_t wait) noexcept;
+  void note_wait_ended(std::uint64_t wait) noexcept;
 
   std::shared_ptr<Context> context_;
   CUstream handle_ = nullptr;

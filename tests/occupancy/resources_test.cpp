@@ -3,7 +3,7 @@
 #include "compile/project.hpp"
 #include "compile/spill_log.hpp"
 #include "image/formats/readers.hpp"
-#include "image/names/symbol_memo.hpp"
+#include "image/names/demangle_cache.hpp"
 #include "support/access.hpp"
 #include "support/text.hpp"
 
@@ -85,10 +85,10 @@ TEST_CASE("a cubin tells the largest cluster") {
 }
 
 TEST_CASE("a remembered symbol is used only for the same layout") {
-  detail::SymbolMemo memo;
+  detail::DemangleCache cache;
   const auto signature = [&](std::size_t size) {
     KernelInfo kernel{.symbol = "_Z1kPf", .params = {{.size = size}}};
-    memo.apply(kernel);
+    cache.apply(kernel);
     CHECK_EQ(kernel.params.at(0).size, size);
     return kernel.signature();
   };

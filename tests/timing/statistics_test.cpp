@@ -77,7 +77,7 @@ TEST_CASE("a change must clear both the samples' noise and the threshold") {
   CHECK(detail::compare_runs(around(100, 0), around(101, 0)).verdict == Verdict::same);
   CHECK(detail::compare_runs(around(100, 0), around(101, 0), 0.005).verdict == Verdict::slower);
   CHECK(detail::compare_runs(around(100, 30), around(105, 30)).verdict == Verdict::same);
-  const detail::Change few = detail::compare_runs(std::vector{1.0, 1.0}, std::vector{3.0, 3.0});
+  const detail::RunComparison few = detail::compare_runs(std::vector{1.0, 1.0}, std::vector{3.0, 3.0});
   CHECK(few.verdict == Verdict::same);
   CHECK_EQ(few.ratio.value, 3);
 }

@@ -49,8 +49,8 @@ Input whole_input(const Binary& binary) {
   return read_input(state.name(), std::move(content), std::move(costs));
 }
 
-Input input_at(const Binary& binary, const Location& location) {
-  if (location.fitness == Fitness::links) return joined(*Access::state(binary), needs_linking);
+Input input_at(const Binary& binary, const MemberLocation& location) {
+  if (location.fitness == MemberFitness::links) return joined(*Access::state(binary), needs_linking);
   return binary.image(location.member);
 }
 

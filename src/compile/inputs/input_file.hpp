@@ -25,6 +25,6 @@ namespace cukload::detail {
 [[nodiscard]] Input whole_input(const Binary& binary);
 
 /// What to build and load for a kernel or global: its member, or else all the relocatable code together.
-[[nodiscard]] Input input_at(const Binary& binary, const Location& location);
+[[nodiscard]] Input input_at(const Binary& binary, const MemberLocation& location);
 
 }  // namespace cukload::detail

@@ -217,12 +217,12 @@ void annotate(ImageState& image, const SourceFacts& facts) {
     if (declared == nullptr || has_uncompiled_rival(*declared, candidates, compiled[kernel->name])) continue;
     // Of several linked sources, the one that defines this very name has the last word.
     const bool is_own = kernel->name.starts_with(qualified_name(declared->scope, declared->name));
-    if (image.habits.contains(kernel->symbol) && !is_own && image.format != ImageFormat::fatbin) continue;
+    if (image.source_hints.contains(kernel->symbol) && !is_own && image.format != ImageFormat::fatbin) continue;
     for (std::size_t i = 0; i < kernel->params.size(); ++i) add_spelling(kernel->params[i], declared->params[i]);
-    image.habits[kernel->symbol] = {.dimensions = declared->dimensions,
-                                    .uses_dynamic_shared = declared->uses_dynamic_shared,
-                                    .enumerators = enumerators_of(*kernel, enumerators),
-                                    .bounds = bounds_of(*declared)};
+    image.source_hints[kernel->symbol] = {.dimensions = declared->dimensions,
+                                          .uses_dynamic_shared = declared->uses_dynamic_shared,
+                                          .enumerators = enumerators_of(*kernel, enumerators),
+                                          .bounds = bounds_of(*declared)};
   }
 }
 
@@ -245,7 +245,7 @@ void annotate(ImageState& image, const ImageState& part) {
   image.templates.insert(image.templates.end(), part.templates.begin(), part.templates.end());
   keep_each_once(image.templates);
   image.instances.insert(part.instances.begin(), part.instances.end());
-  image.habits.insert(part.habits.begin(), part.habits.end());
+  image.source_hints.insert(part.source_hints.begin(), part.source_hints.end());
   image.warnings.insert(image.warnings.end(), part.warnings.begin(), part.warnings.end());
 }
 

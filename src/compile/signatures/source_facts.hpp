@@ -49,8 +49,8 @@ struct SourceFacts {
   }
 };
 
-/// Gives an image its parameters' names and types, its globals' types, its templates and its kernels' habits and
-/// spills.
+/// Gives an image its parameters' names and types, its globals' types, its templates and its kernels' source
+/// hints and spills.
 void annotate(ImageState& image, const SourceFacts& facts);
 
 /// Gives an image what was known of one that it was linked or assembled from.

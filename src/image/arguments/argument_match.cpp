@@ -21,7 +21,7 @@ std::size_t value_size(const Argument& argument) noexcept {
 /// Host C++ has no such type, so it arrives as a struct or as an unsigned integer's bits.
 bool is_narrow_float(Scalar type) noexcept { return is_floating(type) && size_of(type) < sizeof(float); }
 
-bool elements_fit(const Slot& slot, const Argument& pointer) noexcept {
+bool elements_fit(const ParameterSlot& slot, const Argument& pointer) noexcept {
   if (slot.scalar == Scalar::none || pointer.scalar == Scalar::none) {
     return slot.element_size == 0 || pointer.size == 0 || slot.element_size == pointer.size;
   }
@@ -30,7 +30,7 @@ bool elements_fit(const Slot& slot, const Argument& pointer) noexcept {
 }
 
 /// The type that a number is converted to, or `none` if it is passed as it is.
-Scalar conversion_for(const Slot& slot, const Argument& argument) noexcept {
+Scalar conversion_for(const ParameterSlot& slot, const Argument& argument) noexcept {
   if (!is_number(argument)) return Scalar::none;
   if (slot.kind == TypeKind::scalar) return slot.scalar;
   if (slot.kind == TypeKind::integer) return integer_of_size(slot.size, to_double(number_in(argument)) < 0);
@@ -38,7 +38,7 @@ Scalar conversion_for(const Slot& slot, const Argument& argument) noexcept {
 }
 
 /// Whether this sort of thing can be passed as it is, sizes apart.
-bool kind_fits(const Slot& slot, const Argument& argument) noexcept {
+bool kind_fits(const ParameterSlot& slot, const Argument& argument) noexcept {
   if (argument.kind == Argument::Kind::bytes) return true;
   switch (slot.kind) {
     case TypeKind::unknown: return true;
@@ -51,7 +51,7 @@ bool kind_fits(const Slot& slot, const Argument& argument) noexcept {
   return false;
 }
 
-bool drops_const(const Slot& slot, const Argument& argument) noexcept {
+bool drops_const(const ParameterSlot& slot, const Argument& argument) noexcept {
   // PTX can mark a parameter as a pointer, but says nothing of what it points to, const included.
   const bool knows_pointee = slot.scalar != Scalar::none || slot.element_size != 0;
   return argument.kind == Argument::Kind::const_pointer && !slot.read_only && knows_pointee;
@@ -75,7 +75,7 @@ std::string parameter_label(const Parameter& param) {
 
 }  // namespace
 
-const void* match_converting(const Slot& slot, const Argument& argument, std::uint64_t& converted) noexcept {
+const void* match_converting(const ParameterSlot& slot, const Argument& argument, std::uint64_t& converted) noexcept {
   if (const Scalar to = conversion_for(slot, argument); to != Scalar::none) {
     const auto number = convert(number_in(argument), to);
     if (!number) return nullptr;
@@ -90,7 +90,7 @@ const void* match_converting(const Slot& slot, const Argument& argument, std::ui
                                                                                            : &argument.bits;
 }
 
-std::string why_no_match(const Slot& slot, const Argument& argument) {
+std::string why_no_match(const ParameterSlot& slot, const Argument& argument) {
   if (const Scalar to = conversion_for(slot, argument); to != Scalar::none) {
     return why_not_converted(number_in(argument), to);
   }
@@ -124,7 +124,7 @@ void check_arguments(const KernelInfo& kernel, std::span<const Argument> argumen
          counted(kernel.params.size(), "argument"), list, arguments.size(), arguments.size() == 1 ? "was" : "were");
   }
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const Slot slot(kernel.params[i].type, kernel.params[i].size);
+    const ParameterSlot slot(kernel.params[i].type, kernel.params[i].size);
     std::uint64_t converted = 0;
     if (match(slot, arguments[i], converted) == nullptr) {
       fail(ErrorCode::bad_argument, "{}: {}", describe_parameter(kernel, i), why_no_match(slot, arguments[i]));

@@ -11,8 +11,8 @@
 namespace cukload::detail {
 
 /// What matching needs to know of a parameter, packed so that a whole signature is a cache line or two.
-struct Slot {
-  Slot(const Type& type, std::size_t bytes) noexcept
+struct ParameterSlot {
+  ParameterSlot(const Type& type, std::size_t bytes) noexcept
       : size(bytes), element_size(type.element_size), kind(type.kind), scalar(type.scalar), read_only(type.read_only) {}
 
   std::size_t size;
@@ -23,11 +23,12 @@ struct Slot {
 };
 
 /// The general case of `match`.
-[[nodiscard]] const void* match_converting(const Slot& slot, const Argument& argument,
+[[nodiscard]] const void* match_converting(const ParameterSlot& slot, const Argument& argument,
                                            std::uint64_t& converted) noexcept;
 
 /// The bytes to pass for `argument`: its own, or `converted` after setting it. Null if it doesn't fit.
-[[nodiscard]] inline const void* match(const Slot& slot, const Argument& argument, std::uint64_t& converted) noexcept {
+[[nodiscard]] inline const void* match(const ParameterSlot& slot, const Argument& argument,
+                                       std::uint64_t& converted) noexcept {
   if (argument.scalar == slot.scalar && slot.scalar != Scalar::none &&
       ((argument.kind == Argument::Kind::number && slot.kind == TypeKind::scalar) ||
        (argument.kind == Argument::Kind::pointer && slot.kind == TypeKind::pointer))) {
@@ -41,7 +42,7 @@ struct Slot {
 }
 
 /// Why `match` gave null.
-[[nodiscard]] std::string why_no_match(const Slot& slot, const Argument& argument);
+[[nodiscard]] std::string why_no_match(const ParameterSlot& slot, const Argument& argument);
 
 /// "argument 3 of gain (long long count)".
 [[nodiscard]] std::string describe_parameter(const KernelInfo& kernel, std::size_t index);

@@ -28,9 +28,9 @@ std::string section_bytes(std::string_view ptx, std::string_view name) {
   return bytes;
 }
 
-class Cursor {
+class DwarfCursor {
 public:
-  explicit Cursor(std::string_view bytes) : view_("the debug information", bytes) {}
+  explicit DwarfCursor(std::string_view bytes) : view_("the debug information", bytes) {}
 
   [[nodiscard]] std::uint64_t position() const noexcept { return at_; }
   [[nodiscard]] bool is_at_end() const noexcept { return at_ >= view_.size(); }
@@ -46,7 +46,7 @@ public:
   }
 
   /// LEB128: seven bits a byte, the lowest first.
-  std::uint64_t variable(bool is_signed = false) {
+  std::uint64_t leb128(bool is_signed = false) {
     std::uint64_t value = 0;
     unsigned shift = 0;
     std::uint64_t byte = 0x80;
@@ -78,48 +78,48 @@ struct Abbreviation {
 
 std::map<std::uint64_t, Abbreviation> read_abbreviations(std::string_view bytes) {
   std::map<std::uint64_t, Abbreviation> all;
-  Cursor cursor(bytes);
-  for (std::uint64_t code = cursor.variable(); code != 0; code = cursor.variable()) {
+  DwarfCursor cursor(bytes);
+  for (std::uint64_t code = cursor.leb128(); code != 0; code = cursor.leb128()) {
     Abbreviation& one = all[code];
-    one.tag = static_cast<DebugEntry::Tag>(cursor.variable());
+    one.tag = static_cast<DebugEntry::Tag>(cursor.leb128());
     one.has_children = cursor.fixed(1) != 0;
     for (std::uint64_t attribute = 1; attribute != 0;) {
-      attribute = cursor.variable();
-      if (const std::uint64_t form = cursor.variable(); attribute != 0) one.attributes.emplace_back(attribute, form);
+      attribute = cursor.leb128();
+      if (const std::uint64_t form = cursor.leb128(); attribute != 0) one.attributes.emplace_back(attribute, form);
     }
   }
   return all;
 }
 
-struct Attribute {
+struct DwarfValue {
   std::uint64_t number = 0;
   std::string_view bytes{};  ///< Of a string or a block.
 };
 
-Attribute read_attribute(Cursor& cursor, std::uint64_t form) {
+DwarfValue read_dwarf_value(DwarfCursor& cursor, std::uint64_t form) {
   switch (form) {
-    case 0x0B:                                                     // data1
-    case 0x0C: return {.number = cursor.fixed(1)};                 // flag
-    case 0x05: return {.number = cursor.fixed(2)};                 // data2
-    case 0x06:                                                     // data4
-    case 0x13:                                                     // ref4
-    case 0x17: return {.number = cursor.fixed(4)};                 // sec_offset
-    case 0x01:                                                     // addr
-    case 0x07:                                                     // data8
-    case 0x10: return {.number = cursor.fixed(8)};                 // ref_addr
-    case 0x0D: return {.number = cursor.variable(true)};           // sdata
-    case 0x0F: return {.number = cursor.variable()};               // udata
-    case 0x08: return {.bytes = cursor.text()};                    // string
-    case 0x0A: return {.bytes = cursor.bytes(cursor.fixed(1))};    // block1
-    case 0x03: return {.bytes = cursor.bytes(cursor.fixed(2))};    // block2
-    case 0x09:                                                     // block
-    case 0x18: return {.bytes = cursor.bytes(cursor.variable())};  // exprloc
-    case 0x19: return {.number = 1};                               // flag_present
+    case 0x0B:                                                   // data1
+    case 0x0C: return {.number = cursor.fixed(1)};               // flag
+    case 0x05: return {.number = cursor.fixed(2)};               // data2
+    case 0x06:                                                   // data4
+    case 0x13:                                                   // ref4
+    case 0x17: return {.number = cursor.fixed(4)};               // sec_offset
+    case 0x01:                                                   // addr
+    case 0x07:                                                   // data8
+    case 0x10: return {.number = cursor.fixed(8)};               // ref_addr
+    case 0x0D: return {.number = cursor.leb128(true)};           // sdata
+    case 0x0F: return {.number = cursor.leb128()};               // udata
+    case 0x08: return {.bytes = cursor.text()};                  // string
+    case 0x0A: return {.bytes = cursor.bytes(cursor.fixed(1))};  // block1
+    case 0x03: return {.bytes = cursor.bytes(cursor.fixed(2))};  // block2
+    case 0x09:                                                   // block
+    case 0x18: return {.bytes = cursor.bytes(cursor.leb128())};  // exprloc
+    case 0x19: return {.number = 1};                             // flag_present
     default: cursor.damaged("a form of attribute that isn't known");
   }
 }
 
-void add_attribute(DebugEntry& entry, std::uint64_t name, const Attribute& value) {
+void add_attribute(DebugEntry& entry, std::uint64_t name, const DwarfValue& value) {
   switch (name) {
     case 0x03: entry.name = value.bytes; break;
     case 0x0B: entry.byte_size = value.number; break;
@@ -129,7 +129,7 @@ void add_attribute(DebugEntry& entry, std::uint64_t name, const Attribute& value
     case 0x1C:
     case 0x37: entry.value = static_cast<std::int64_t>(value.number); break;
     // data_member_location, which as a block is the operation that adds a constant.
-    case 0x38: entry.offset = value.bytes.empty() ? value.number : Cursor(value.bytes.substr(1)).variable(); break;
+    case 0x38: entry.offset = value.bytes.empty() ? value.number : DwarfCursor(value.bytes.substr(1)).leb128(); break;
     case 0x49: entry.type = value.number; break;
     case 0x6E:                                       // linkage_name
     case 0x2007: entry.symbol = value.bytes; break;  // MIPS_linkage_name
@@ -143,7 +143,7 @@ DebugEntries read_debug_entries(std::string_view ptx) {
   const std::string bytes = section_bytes(ptx, ".debug_info");
   if (bytes.empty()) return {};
   const std::map<std::uint64_t, Abbreviation> abbreviations = read_abbreviations(section_bytes(ptx, ".debug_abbrev"));
-  Cursor cursor(bytes);
+  DwarfCursor cursor(bytes);
   constexpr std::size_t header_bytes = 11;  // In DWARF 2 to 4.
   cursor.bytes(header_bytes);
 
@@ -151,7 +151,7 @@ DebugEntries read_debug_entries(std::string_view ptx) {
   std::vector<DebugEntry*> parents;
   do {
     const std::uint64_t key = cursor.position();
-    const std::uint64_t code = cursor.variable();
+    const std::uint64_t code = cursor.leb128();
     if (code == 0 && !parents.empty()) {
       parents.pop_back();
       continue;
@@ -160,7 +160,7 @@ DebugEntries read_debug_entries(std::string_view ptx) {
     if (abbreviation == abbreviations.end()) cursor.damaged("an entry of no known kind");
     DebugEntry& entry = entries[key] = {.tag = abbreviation->second.tag};
     for (const auto& [name, form] : abbreviation->second.attributes)
-      add_attribute(entry, name, read_attribute(cursor, form));
+      add_attribute(entry, name, read_dwarf_value(cursor, form));
     if (!parents.empty()) parents.back()->children.push_back(key);
     if (abbreviation->second.has_children) parents.push_back(&entry);
   } while (!parents.empty() && !cursor.is_at_end());

@@ -144,16 +144,16 @@ private:
 };
 
 /// Without the hash of an unnamed namespace, which follows the source's text.
-std::string lasting_name(std::string_view symbol) { return demangle(symbol).value_or(std::string(symbol)); }
+std::string stable_name(std::string_view symbol) { return demangle(symbol).value_or(std::string(symbol)); }
 
 }  // namespace
 
 std::vector<Layout> layouts_of(const DebugEntries& entries, std::string_view symbol) {
   const LayoutReader reader(entries);
-  const std::string name = lasting_name(symbol);
+  const std::string name = stable_name(symbol);
   std::vector<Layout> layouts;
   for (const auto& [key, entry] : entries) {
-    if (entry.symbol.empty() || (entry.symbol != symbol && lasting_name(entry.symbol) != name)) continue;
+    if (entry.symbol.empty() || (entry.symbol != symbol && stable_name(entry.symbol) != name)) continue;
     if (entry.tag == Tag::variable) layouts.push_back(reader.read(entry.type, true));
     for (const std::uint64_t child : entry.children) {
       const DebugEntry& param = entries.at(child);

@@ -33,6 +33,7 @@ struct ScalarType {
 /// In the order of `Scalar`.
 inline constexpr auto scalar_types = [] {
   using enum Scalar;
+  // The families are abbreviated as in PTX.
   constexpr auto other = ScalarFamily::other;
   constexpr auto s = ScalarFamily::signed_integer;
   constexpr auto u = ScalarFamily::unsigned_integer;

@@ -13,16 +13,16 @@ namespace {
 
 constexpr std::size_t longest_name = PATH_MAX;
 
-std::optional<std::uint64_t> decimal(std::string_view field) { return whole_number<std::uint64_t>(trim(field)); }
+std::optional<std::uint64_t> decimal_field(std::string_view field) { return whole_number<std::uint64_t>(trim(field)); }
 
 std::string_view without_slash(std::string_view name) noexcept {
   return name.ends_with('/') ? name.substr(0, name.size() - 1) : name;
 }
 
 /// GNU keeps a long name in the table of names, and BSD before the member's content.
-ArchiveMember named(const ByteView& field, const ByteView& content, std::string_view long_names) {
+ArchiveMember member_with_name(const ByteView& field, const ByteView& content, std::string_view long_names) {
   const std::string_view text = trim(field.bytes());
-  if (const auto size = text.starts_with("#1/") ? decimal(text.substr(3)) : std::nullopt) {
+  if (const auto size = text.starts_with("#1/") ? decimal_field(text.substr(3)) : std::nullopt) {
     const std::string_view name = content.slice(0, *size, "a member's name").bytes().substr(0, longest_name);
     return {.name = name.substr(0, name.find('\0')),
             .content = content.slice(*size, content.size() - *size, "a member of the archive")};
@@ -30,7 +30,7 @@ ArchiveMember named(const ByteView& field, const ByteView& content, std::string_
   if (!text.starts_with('/')) return {.name = without_slash(text), .content = content};
 
   // In a thin archive, a colon and a place within a nested archive may follow the number.
-  const auto offset = decimal(text.substr(1, text.find_first_of(": ") - 1));
+  const auto offset = decimal_field(text.substr(1, text.find_first_of(": ") - 1));
   if (!offset || *offset >= long_names.size()) field.damaged(0, "a member's name is not in the table of names");
   const std::string_view name = long_names.substr(*offset, longest_name);
   return {.name = without_slash(name.substr(0, name.find('\n'))), .content = content};
@@ -44,7 +44,7 @@ std::vector<ArchiveMember> list_archive(const ByteView& archive) {
   std::string_view long_names;
   for (std::uint64_t offset = archive_magic.size(); offset < archive.size();) {
     const auto header = archive.read<ar_hdr>(offset, "a member's header");
-    const auto size = decimal({std::data(header.ar_size), sizeof header.ar_size});
+    const auto size = decimal_field({std::data(header.ar_size), sizeof header.ar_size});
     if (!size || std::string_view(std::data(header.ar_fmag), sizeof header.ar_fmag) != ARFMAG) {
       archive.damaged(offset, "a member of the archive has no valid header");
     }
@@ -54,7 +54,7 @@ std::vector<ArchiveMember> list_archive(const ByteView& archive) {
     const ByteView content =
         archive.slice(offset + sizeof header, is_thin && !is_table ? 0 : *size, "a member of the archive");
     if (name == "//") long_names = content.bytes();
-    if (!is_table) members.push_back(named(field, content, long_names));
+    if (!is_table) members.push_back(member_with_name(field, content, long_names));
     offset += sizeof header + round_up(content.size(), 2);
   }
   return members;

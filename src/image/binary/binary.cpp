@@ -58,7 +58,8 @@ std::string_view without_padding(const BinaryState& binary, std::string_view ptx
 }  // namespace
 
 BinaryState::BinaryState(std::string name, FileBytes bytes) {
-  const File& own = files_.emplace_back(File{.path = name, .name = std::move(name), .bytes = std::move(bytes)});
+  const OpenedFile& own =
+      files_.emplace_back(OpenedFile{.path = name, .name = std::move(name), .bytes = std::move(bytes)});
   const ByteView file(own.name, own.bytes.view());
   if (file.bytes().starts_with(thin_archive_magic)) {
     add_thin_archive(file);
@@ -90,8 +91,8 @@ void BinaryState::add_thin_archive(const ByteView& archive) {
     }
     FileBytes bytes = FileBytes::open(path);
     if (!is_host_elf(bytes.view()) && !bytes.view().starts_with(archive_magic)) continue;
-    const File& file =
-        files_.emplace_back(File{.path = path, .name = one_line(path.native()), .bytes = std::move(bytes)});
+    const OpenedFile& file =
+        files_.emplace_back(OpenedFile{.path = path, .name = one_line(path.native()), .bytes = std::move(bytes)});
     for (EmbeddedFatbin& fatbin : fatbins_in(ByteView(file.name, file.bytes.view()), FatbinUse::list)) {
       if (fatbin.object.empty()) fatbin.object = member.name;
       modules_.push_back(std::move(fatbin));
@@ -146,7 +147,7 @@ const FatbinMember& BinaryState::stored(std::size_t member) const {
 std::vector<std::filesystem::path> BinaryState::paths() const {
   std::vector<std::filesystem::path> paths;
   paths.reserve(files_.size());
-  for (const File& file : files_) paths.emplace_back(file.path);
+  for (const OpenedFile& file : files_) paths.emplace_back(file.path);
   return paths;
 }
 
@@ -213,7 +214,7 @@ MemberContents Binary::contents(std::size_t member) const {
   const detail::FatbinMember& stored = state_->stored(member);
   const MemberInfo& info = members()[member];
   if (!detail::is_readable(stored)) return {.relocatable = info.kind == MemberKind::lto_ir};
-  const detail::Unpacked content(stored);
+  const detail::DecompressedMember content(stored);
   const std::string place = detail::place_of(*state_, member);
   const bool relocatable = state_->modules()[info.module].relocatable || detail::is_relocatable_cubin(content.view());
   const auto read_ptx = [&](std::string_view text) {
@@ -221,14 +222,14 @@ MemberContents Binary::contents(std::size_t member) const {
                                         : detail::read_ptx(place, detail::decode_ptx(text));
   };
   detail::ImageState read = info.kind == MemberKind::cubin
-                                ? detail::read_cubin_contents(place, content.view(), &state_->symbols())
+                                ? detail::read_cubin_contents(place, content.view(), &state_->demangle_cache())
                                 : read_ptx(detail::without_padding(*state_, content.view()));
   return {.kernels = std::move(read.kernels), .globals = std::move(read.globals), .relocatable = relocatable};
 }
 
 std::vector<std::byte> Binary::extract(std::size_t member) const {
   const detail::FatbinMember& stored = state_->stored(member);
-  const detail::Unpacked content(stored);
+  const detail::DecompressedMember content(stored);
   const bool is_ptx = stored.kind == detail::FatbinMember::Kind::ptx;
   const auto bytes =
       std::as_bytes(std::span(is_ptx ? detail::without_padding(*state_, content.view()) : content.view()));

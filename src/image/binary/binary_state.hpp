@@ -4,7 +4,7 @@
 
 #include "image/binary/containers.hpp"
 #include "image/formats/file_bytes.hpp"
-#include "image/names/symbol_memo.hpp"
+#include "image/names/demangle_cache.hpp"
 
 #include <deque>
 #include <map>
@@ -32,12 +32,12 @@ public:
   [[nodiscard]] const FatbinMember& stored(std::size_t member) const;
   /// The file itself, then those that a thin archive lists.
   [[nodiscard]] std::vector<std::filesystem::path> paths() const;
-  [[nodiscard]] SymbolMemo& symbols() const noexcept { return symbols_; }
+  [[nodiscard]] DemangleCache& demangle_cache() const noexcept { return demangled_; }
 
 private:
   friend const Catalog& catalog_of(const Binary& binary, std::string_view gpu);
 
-  struct File {
+  struct OpenedFile {
     std::string path;
     std::string name;  ///< For messages.
     FileBytes bytes;
@@ -47,12 +47,12 @@ private:
   void add_bare(const ByteView& file);
   void describe_members();
 
-  std::deque<File> files_;
+  std::deque<OpenedFile> files_;
   BinaryFormat format_ = BinaryFormat::fatbin;
   std::vector<EmbeddedFatbin> modules_;
   std::vector<MemberInfo> members_;
   std::vector<const FatbinMember*> stored_;
-  mutable SymbolMemo symbols_;
+  mutable DemangleCache demangled_;
 
   mutable std::mutex mutex_;                                        // Guards the catalogs.
   mutable std::map<int, std::shared_ptr<const Catalog>> catalogs_;  // By the GPU's architecture; 0 for none.

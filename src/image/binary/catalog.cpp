@@ -19,34 +19,34 @@ namespace {
 int gpu_number(std::string_view gpu) { return gpu.empty() ? 0 : parse_target(gpu).number; }
 
 /// The members of a module that can be read.
-struct Builds {
+struct ReadableMembers {
   std::vector<std::size_t> members{};
   std::vector<std::string> targets{};
 };
 
-Builds builds_of(const Binary& binary, std::size_t module) {
+ReadableMembers readable_members(const Binary& binary, std::size_t module) {
   const std::vector<MemberInfo>& members = binary.members();
-  Builds builds;
+  ReadableMembers readable;
   for (const MemberInfo& info : std::ranges::equal_range(members, module, {}, &MemberInfo::module)) {
     const auto member = static_cast<std::size_t>(&info - members.data());
     if (!is_readable(Access::state(binary)->stored(member)) || !try_parse_target(info.target)) continue;
-    builds.members.push_back(member);
-    builds.targets.push_back(info.target);
+    readable.members.push_back(member);
+    readable.targets.push_back(info.target);
   }
-  return builds;
+  return readable;
 }
 
-std::optional<std::size_t> best_build(const Builds& builds, int gpu) {
-  if (builds.members.empty()) return std::nullopt;
-  const std::optional<std::size_t> best = gpu == 0 ? 0 : best_target(builds.targets, gpu);
-  return best ? std::optional(builds.members[*best]) : std::nullopt;
+std::optional<std::size_t> best_member(const ReadableMembers& readable, int gpu) {
+  if (readable.members.empty()) return std::nullopt;
+  const std::optional<std::size_t> best = gpu == 0 ? 0 : best_target(readable.targets, gpu);
+  return best ? std::optional(readable.members[*best]) : std::nullopt;
 }
 
-[[noreturn]] void fail_unfit(const Binary& binary, std::string_view name, std::span<const Location> locations,
-                             int gpu) {
+[[noreturn]] void fail_wrong_target(const Binary& binary, std::string_view name,
+                                    std::span<const MemberLocation> locations, int gpu) {
   std::vector<std::string> held;
-  for (const Location& location : locations) {
-    for (std::string& target : builds_of(binary, binary.members()[location.member].module).targets) {
+  for (const MemberLocation& location : locations) {
+    for (std::string& target : readable_members(binary, binary.members()[location.member].module).targets) {
       if (std::ranges::count(held, target) == 0) held.push_back(std::move(target));
     }
   }
@@ -62,22 +62,22 @@ std::pair<std::string_view, std::optional<std::size_t>> split_module(std::string
 }
 
 template <class Info>
-class Search {
+class CatalogSearch {
 public:
-  Search(const Binary& binary, const Catalog::List<Info>& list, const NameIndex& index)
+  CatalogSearch(const Binary& binary, const Catalog::SymbolList<Info>& list, const NameIndex& index)
       : binary_(binary), list_(list), index_(index) {}
 
-  [[nodiscard]] Found find(std::string_view typed, int gpu) const {
+  [[nodiscard]] FoundSymbol find(std::string_view typed, int gpu) const {
     const auto [name, module] = split_module(typed);
     const std::vector<std::size_t> found = positions(name, module);
     if (found.empty()) fail_miss(name, module);
-    const Location& location = list_.locations[found.front()];
+    const MemberLocation& location = list_.locations[found.front()];
     const Info& info = list_.infos[found.front()];
-    if (location.fitness == Fitness::wrong_target) {
-      std::vector<Location> unfit;
+    if (location.fitness == MemberFitness::wrong_target) {
+      std::vector<MemberLocation> unfit;
       unfit.reserve(found.size());
       for (const std::size_t position : found) unfit.push_back(list_.locations[position]);
-      fail_unfit(binary_, fmt::format("{} in {}", info.name, binary_.name()), unfit, gpu);
+      fail_wrong_target(binary_, fmt::format("{} in {}", info.name, binary_.name()), unfit, gpu);
     }
     if (found.size() > 1) fail_ambiguous(typed, found);
     return {.location = location, .symbol = info.symbol};
@@ -107,7 +107,7 @@ private:
     std::unordered_set<std::string_view> symbols;
     for (const NameIndex::Entry* entry : index_.find(name)) symbols.insert(entry->symbol);
     std::vector<std::size_t> found;
-    Fitness best = Fitness::wrong_target;
+    MemberFitness best = MemberFitness::wrong_target;
     for (std::size_t position = 0; position < list_.infos.size(); ++position) {
       const std::string_view symbol = list_.infos[position].symbol;
       if (!symbols.contains(symbol) || (module && module_of(position) != *module)) continue;
@@ -150,12 +150,12 @@ private:
   }
 
   const Binary& binary_;
-  const Catalog::List<Info>& list_;
+  const Catalog::SymbolList<Info>& list_;
   const NameIndex& index_;
 };
 
 /// Every member that has such a kernel. `#if __CUDA_ARCH__` can leave one out of a module's other members.
-std::vector<Found> find_in_any_member(const Binary& binary, std::string_view typed) {
+std::vector<FoundSymbol> find_in_any_member(const Binary& binary, std::string_view typed) {
   // A mistyped name shouldn't cost the reading of a whole large library.
   constexpr std::size_t most_bytes = std::size_t{256} << 20;
   const auto wanted = split_module(typed);
@@ -163,13 +163,13 @@ std::vector<Found> find_in_any_member(const Binary& binary, std::string_view typ
   std::size_t bytes = 0;
   for (std::size_t module = 0; module < binary.module_count(); ++module) {
     if (wanted.second && module != *wanted.second) continue;
-    for (const std::size_t member : builds_of(binary, module).members) {
+    for (const std::size_t member : readable_members(binary, module).members) {
       members.push_back(member);
       bytes += binary.members()[member].bytes;
       if (bytes > most_bytes) return {};
     }
   }
-  std::vector<Found> found;
+  std::vector<FoundSymbol> found;
   read_members(binary, members, [&](std::size_t member, const MemberContents& contents) {
     const NameIndex index(contents.kernels);
     for (const NameIndex::Entry* entry : index.find(wanted.first)) {
@@ -180,22 +180,22 @@ std::vector<Found> find_in_any_member(const Binary& binary, std::string_view typ
 }
 
 template <class Info>
-void append(Catalog::List<Info>& list, std::vector<Info>& infos, const Location& location) {
+void append(Catalog::SymbolList<Info>& list, std::vector<Info>& infos, const MemberLocation& location) {
   std::ranges::move(infos, std::back_inserter(list.infos));
   list.locations.resize(list.infos.size(), location);
 }
 
 /// The linker keeps one of a symbol's relocatable copies, and `nvcc -dlink` may already have made a finished one.
 template <class Info>
-void drop_repeats(Catalog::List<Info>& list) {
+void drop_repeats(Catalog::SymbolList<Info>& list) {
   std::unordered_set<std::string> known;
   for (std::size_t position = 0; position < list.infos.size(); ++position) {
-    if (list.locations[position].fitness == Fitness::loads) known.insert(list.infos[position].symbol);
+    if (list.locations[position].fitness == MemberFitness::loads) known.insert(list.infos[position].symbol);
   }
-  Catalog::List<Info> kept;
+  Catalog::SymbolList<Info> kept;
   for (std::size_t position = 0; position < list.infos.size(); ++position) {
-    const Location& location = list.locations[position];
-    if (location.fitness == Fitness::links && !known.insert(list.infos[position].symbol).second) continue;
+    const MemberLocation& location = list.locations[position];
+    if (location.fitness == MemberFitness::links && !known.insert(list.infos[position].symbol).second) continue;
     kept.infos.push_back(std::move(list.infos[position]));
     kept.locations.push_back(location);
   }
@@ -208,16 +208,17 @@ Catalog::Catalog(const Binary& binary, int gpu) : gpu_(gpu) {
   std::vector<std::size_t> members;
   std::unordered_set<std::size_t> unfit;
   for (std::size_t module = 0; module < binary.module_count(); ++module) {
-    const Builds builds = builds_of(binary, module);
-    if (builds.members.empty()) continue;
-    const std::optional<std::size_t> best = best_build(builds, gpu);
-    members.push_back(best.value_or(builds.members.front()));
+    const ReadableMembers readable = readable_members(binary, module);
+    if (readable.members.empty()) continue;
+    const std::optional<std::size_t> best = best_member(readable, gpu);
+    members.push_back(best.value_or(readable.members.front()));
     if (!best) unfit.insert(members.back());
   }
   read_members(binary, members, [&](std::size_t member, MemberContents contents) {
-    Location location{.member = member, .fitness = contents.relocatable ? Fitness::links : Fitness::loads};
-    if (unfit.contains(member)) location.fitness = Fitness::wrong_target;
-    if (!contents.kernels.empty() || !contents.globals.empty()) occupied_.push_back(location);
+    MemberLocation location{.member = member,
+                            .fitness = contents.relocatable ? MemberFitness::links : MemberFitness::loads};
+    if (unfit.contains(member)) location.fitness = MemberFitness::wrong_target;
+    if (!contents.kernels.empty() || !contents.globals.empty()) with_symbols_.push_back(location);
     append(kernels_, contents.kernels, location);
     append(globals_, contents.globals, location);
   });
@@ -227,22 +228,23 @@ Catalog::Catalog(const Binary& binary, int gpu) : gpu_(gpu) {
   global_index_ = std::make_unique<const NameIndex>(globals_.infos);
 }
 
-Found Catalog::kernel(const Binary& binary, std::string_view name) const {
-  const Search search(binary, kernels_, *kernel_index_);
-  const std::vector<Found> elsewhere = search.knows(name) ? std::vector<Found>() : find_in_any_member(binary, name);
+FoundSymbol Catalog::kernel(const Binary& binary, std::string_view name) const {
+  const CatalogSearch search(binary, kernels_, *kernel_index_);
+  const std::vector<FoundSymbol> elsewhere =
+      search.knows(name) ? std::vector<FoundSymbol>() : find_in_any_member(binary, name);
   if (elsewhere.empty()) return search.find(name, gpu_);
   if (gpu_ == 0) {
-    const auto identity = [&](const Found& one) {
+    const auto identity = [&](const FoundSymbol& one) {
       return fmt::format("{}@{}", one.symbol, binary.members()[one.location.member].module);
     };
     const std::string first = identity(elsewhere.front());
-    const auto other = std::ranges::find_if(elsewhere, [&](const Found& one) { return identity(one) != first; });
+    const auto other = std::ranges::find_if(elsewhere, [&](const FoundSymbol& one) { return identity(one) != first; });
     if (other == elsewhere.end()) return elsewhere.front();
     fail(ErrorCode::ambiguous, "'{}' names several kernels in {}; choose one, such as {} or {}", name, binary.name(),
          first, identity(*other));
   }
   std::vector<std::string> held;
-  for (const Found& found : elsewhere) {
+  for (const FoundSymbol& found : elsewhere) {
     const std::string& target = binary.members()[found.location.member].target;
     if (std::ranges::count(held, target) == 0) held.push_back(target);
   }
@@ -251,16 +253,17 @@ Found Catalog::kernel(const Binary& binary, std::string_view name) const {
        binary.name(), name, join(held, ", "), gpu_);
 }
 
-Found Catalog::global(const Binary& binary, std::string_view name) const {
-  return Search(binary, globals_, *global_index_).find(name, gpu_);
+FoundSymbol Catalog::global(const Binary& binary, std::string_view name) const {
+  return CatalogSearch(binary, globals_, *global_index_).find(name, gpu_);
 }
 
-std::optional<Location> Catalog::only_location(const Binary& binary) const {
-  if (occupied_.empty()) return std::nullopt;
-  if (std::ranges::count(occupied_, Fitness::wrong_target, &Location::fitness) == std::ssize(occupied_)) {
-    fail_unfit(binary, binary.name(), occupied_, gpu_);
+std::optional<MemberLocation> Catalog::only_location(const Binary& binary) const {
+  if (with_symbols_.empty()) return std::nullopt;
+  if (std::ranges::count(with_symbols_, MemberFitness::wrong_target, &MemberLocation::fitness) ==
+      std::ssize(with_symbols_)) {
+    fail_wrong_target(binary, binary.name(), with_symbols_, gpu_);
   }
-  return occupied_.size() == 1 ? std::optional(occupied_.front()) : std::nullopt;
+  return with_symbols_.size() == 1 ? std::optional(with_symbols_.front()) : std::nullopt;
 }
 
 std::vector<std::string> Catalog::kernel_choices(const Binary& binary, std::size_t most) const {
@@ -269,7 +272,7 @@ std::vector<std::string> Catalog::kernel_choices(const Binary& binary, std::size
   std::ranges::sort(positions, {},
                     [this](std::size_t position) { return std::pair(kernels_.locations[position].fitness, position); });
   positions.resize(std::min(most, positions.size()));
-  const Search search(binary, kernels_, *kernel_index_);
+  const CatalogSearch search(binary, kernels_, *kernel_index_);
   std::vector<std::string> choices;
   choices.reserve(positions.size());
   for (const std::size_t position : positions) {

@@ -17,15 +17,15 @@
 namespace cukload::detail {
 
 /// How a member can be used, from the best way to the worst.
-enum class Fitness : std::uint8_t { loads, links, wrong_target };
+enum class MemberFitness : std::uint8_t { loads, links, wrong_target };
 
-struct Location {
+struct MemberLocation {
   std::size_t member = 0;
-  Fitness fitness = Fitness::loads;
+  MemberFitness fitness = MemberFitness::loads;
 };
 
-struct Found {
-  Location location{};
+struct FoundSymbol {
+  MemberLocation location{};
   std::string symbol{};
 };
 
@@ -37,28 +37,28 @@ public:
   Catalog(const Binary& binary, int gpu);
 
   /// Each throws `not_found`, `ambiguous` or `wrong_target`.
-  [[nodiscard]] Found kernel(const Binary& binary, std::string_view name) const;
-  [[nodiscard]] Found global(const Binary& binary, std::string_view name) const;
+  [[nodiscard]] FoundSymbol kernel(const Binary& binary, std::string_view name) const;
+  [[nodiscard]] FoundSymbol global(const Binary& binary, std::string_view name) const;
 
   /// Where the code is, if one module has it all, as in a program built from one source.
   /// Throws `wrong_target` if no module runs on the GPU.
-  [[nodiscard]] std::optional<Location> only_location(const Binary& binary) const;
+  [[nodiscard]] std::optional<MemberLocation> only_location(const Binary& binary) const;
 
   /// A name for each kernel that finds it alone, up to `most` of them. Those that the GPU can run come first.
   [[nodiscard]] std::vector<std::string> kernel_choices(const Binary& binary, std::size_t most) const;
   [[nodiscard]] std::size_t kernel_count() const noexcept { return kernels_.infos.size(); }
 
   template <class Info>
-  struct List {
+  struct SymbolList {
     std::vector<Info> infos{};
-    std::vector<Location> locations{};  ///< One for each of `infos`.
+    std::vector<MemberLocation> locations{};  ///< One for each of `infos`.
   };
 
 private:
   int gpu_;
-  std::vector<Location> occupied_;  ///< The members that have a kernel or a global.
-  List<KernelInfo> kernels_;
-  List<GlobalInfo> globals_;
+  std::vector<MemberLocation> with_symbols_;  ///< The members that have a kernel or a global.
+  SymbolList<KernelInfo> kernels_;
+  SymbolList<GlobalInfo> globals_;
   std::unique_ptr<const NameIndex> kernel_index_;
   std::unique_ptr<const NameIndex> global_index_;
 };

@@ -14,9 +14,9 @@ namespace {
 constexpr std::string_view finished_section = ".nv_fatbin";
 constexpr std::string_view relocatable_section = "__nv_relfatbin";
 
-class Finder {
+class FatbinFinder {
 public:
-  explicit Finder(FatbinUse use) noexcept : use_(use) {}
+  explicit FatbinFinder(FatbinUse use) noexcept : use_(use) {}
 
   std::vector<EmbeddedFatbin> find(const ByteView& file) && {
     name_ = file.file_name();
@@ -25,7 +25,7 @@ public:
     } else if (file.bytes().starts_with(elf_magic)) {
       add_elf(file);
     } else {
-      add_run(file, false);
+      add_fatbin_sequence(file, false);
     }
     return std::move(found_);
   }
@@ -46,14 +46,14 @@ private:
   }
 
   /// The host linker leaves padding between fatbins.
-  void add_run(const ByteView& run, bool relocatable) {
+  void add_fatbin_sequence(const ByteView& run, bool relocatable) {
     for (std::size_t offset = run.bytes().find_first_not_of('\0'); offset != std::string_view::npos;) {
       offset = run.bytes().find_first_not_of('\0', add_fatbin(run, offset, relocatable));
     }
   }
 
   /// A program runs without its section table, and then only their headers show where its fatbins are.
-  void add_unmarked(const ByteView& file) {
+  void scan_for_fatbins(const ByteView& file) {
     const std::string header = std::string(fatbin_magic).append("\x01\x00\x10\x00", 4);
     for (std::size_t offset = file.bytes().find(header); offset != std::string_view::npos;) {
       offset = file.bytes().find(header,
@@ -63,14 +63,14 @@ private:
 
   void add_elf(const ByteView& file) {
     const ElfFile elf(file);
-    if (elf.sections().empty()) add_unmarked(file);
+    if (elf.sections().empty()) scan_for_fatbins(file);
     // A program still carries the relocatable code that its finished module was linked from.
     const bool is_linked = elf.header().e_type != ET_REL;
     const bool takes_relocatable = !is_linked || elf.find(finished_section) == nullptr;
     const bool takes_finished = use_ == FatbinUse::list || elf.find(relocatable_section) == nullptr;
     for (const ElfSection& section : elf.sections()) {
-      if (takes_finished && section.name == finished_section) add_run(section.content, false);
-      if (takes_relocatable && section.name == relocatable_section) add_run(section.content, true);
+      if (takes_finished && section.name == finished_section) add_fatbin_sequence(section.content, false);
+      if (takes_relocatable && section.name == relocatable_section) add_fatbin_sequence(section.content, true);
     }
   }
 
@@ -95,7 +95,7 @@ private:
 
 }  // namespace
 
-std::vector<EmbeddedFatbin> fatbins_in(const ByteView& file, FatbinUse use) { return Finder(use).find(file); }
+std::vector<EmbeddedFatbin> fatbins_in(const ByteView& file, FatbinUse use) { return FatbinFinder(use).find(file); }
 
 std::vector<EmbeddedFatbin> find_fatbins(const ByteView& file) {
   std::vector<EmbeddedFatbin> found = fatbins_in(file, FatbinUse::link);

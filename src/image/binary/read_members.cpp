@@ -20,24 +20,24 @@ constexpr std::size_t most_ahead = 96;
 /// Less than this is read before a thread has started.
 constexpr std::size_t bytes_per_thread = std::size_t{1} << 20U;
 
-std::size_t size_of(const Binary& binary, std::size_t member) {
+std::size_t budgeted_bytes(const Binary& binary, std::size_t member) {
   return member < binary.members().size() ? std::min(binary.members()[member].bytes, most_bytes) : 0;
 }
 
-class Readers {
+class MemberReaders {
 public:
-  Readers(const Binary& binary, std::span<const std::size_t> members, std::size_t threads)
+  MemberReaders(const Binary& binary, std::span<const std::size_t> members, std::size_t threads)
       : binary_(binary), members_(members) {
     threads_.reserve(threads);
     while (threads_.size() < threads && start_thread()) {
     }
   }
-  Readers(const Readers&) = delete;
-  Readers(Readers&&) = delete;
-  Readers& operator=(const Readers&) = delete;
-  Readers& operator=(Readers&&) = delete;
+  MemberReaders(const MemberReaders&) = delete;
+  MemberReaders(MemberReaders&&) = delete;
+  MemberReaders& operator=(const MemberReaders&) = delete;
+  MemberReaders& operator=(MemberReaders&&) = delete;
 
-  ~Readers() {
+  ~MemberReaders() {
     const std::scoped_lock lock(mutex_);
     started_ = members_.size();
     changed_.notify_all();
@@ -46,9 +46,9 @@ public:
   MemberContents next() {
     if (threads_.empty()) return binary_.contents(members_[taken_++]);
     std::unique_lock lock(mutex_);
-    Result& result = results_[taken_ % most_ahead];
+    MemberResult& result = results_[taken_ % most_ahead];
     changed_.wait(lock, [&] { return result.is_ready; });
-    Result taken = std::exchange(result, {});
+    MemberResult taken = std::exchange(result, {});
     ++taken_;
     changed_.notify_all();
     if (taken.failure) std::rethrow_exception(taken.failure);
@@ -56,7 +56,7 @@ public:
   }
 
 private:
-  struct Result {
+  struct MemberResult {
     MemberContents contents{};
     std::exception_ptr failure{};
     bool is_ready = false;
@@ -73,7 +73,7 @@ private:
   }
 
   [[nodiscard]] bool has_room() const {
-    return started_ < taken_ + most_ahead && bytes_ + size_of(binary_, members_[started_]) <= most_bytes;
+    return started_ < taken_ + most_ahead && bytes_ + budgeted_bytes(binary_, members_[started_]) <= most_bytes;
   }
 
   void work() {
@@ -82,10 +82,10 @@ private:
       changed_.wait(lock, [this] { return started_ == members_.size() || has_room(); });
       if (started_ == members_.size()) return;
       const std::size_t turn = started_++;
-      const std::size_t bytes = size_of(binary_, members_[turn]);
+      const std::size_t bytes = budgeted_bytes(binary_, members_[turn]);
       bytes_ += bytes;
       lock.unlock();
-      Result result{.is_ready = true};
+      MemberResult result{.is_ready = true};
       try {
         result.contents = binary_.contents(members_[turn]);
       } catch (...) {
@@ -105,7 +105,7 @@ private:
   std::size_t started_ = 0;
   std::size_t taken_ = 0;
   std::size_t bytes_ = 0;
-  std::vector<Result> results_{most_ahead};
+  std::vector<MemberResult> results_{most_ahead};
   std::vector<std::jthread> threads_;  // Last, so that they are joined while the rest still lives.
 };
 
@@ -114,10 +114,10 @@ private:
 void read_members(const Binary& binary, std::span<const std::size_t> members,
                   const std::function<void(std::size_t member, MemberContents contents)>& take) {
   std::size_t total = 0;
-  for (const std::size_t member : members) total += size_of(binary, member);
+  for (const std::size_t member : members) total += budgeted_bytes(binary, member);
   const std::size_t threads =
       std::min({most_threads, std::size_t{usable_cores()}, members.size(), total / bytes_per_thread});
-  Readers readers(binary, members, threads > 1 ? threads : 0);
+  MemberReaders readers(binary, members, threads > 1 ? threads : 0);
   for (const std::size_t member : members) take(member, readers.next());
 }
 

@@ -3,8 +3,8 @@
 #include "image/formats/elf_file.hpp"
 #include "image/formats/nv_info.hpp"
 #include "image/formats/readers.hpp"
+#include "image/names/demangle_cache.hpp"
 #include "image/names/symbol.hpp"
-#include "image/names/symbol_memo.hpp"
 #include "image/target.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -23,12 +23,12 @@ constexpr unsigned managed_mark = 0x04;
 /// From sm_90 on, a linked kernel's shared section begins with memory that the system keeps for itself.
 constexpr std::uint64_t reserved_shared_bytes = 1024;
 
-bool is_specific(const ElfFile& elf, bool old_abi) {
+bool is_arch_specific(const ElfFile& elf, bool old_abi) {
   if ((elf.header().e_flags & (old_abi ? 0x800U : 0x8U)) != 0) return true;
   // CUDA 13 moved the mark from the header's flags to an attribute.
   constexpr std::uint8_t accelerator_target = 9;
   const ElfSection* compat = elf.find(".nv.compat");
-  return compat != nullptr && std::ranges::any_of(read_attributes(compat->content), [](const Attribute& attribute) {
+  return compat != nullptr && std::ranges::any_of(read_attributes(compat->content), [](const InfoAttribute& attribute) {
            return attribute.code == accelerator_target && attribute.value.bytes().starts_with('\1');
          });
 }
@@ -43,7 +43,7 @@ Target read_target(const ElfFile& elf) {
   }
   // Only the note of the tools' options tells code for a family from plain code.
   const ElfSection* tools = elf.find(".note.nv.tkinfo");
-  if (is_specific(elf, old_abi)) {
+  if (is_arch_specific(elf, old_abi)) {
     target.variant = Target::Variant::specific;
   } else if (tools != nullptr && contains(tools->content.bytes(), fmt::format("-arch sm_{}f", target.number))) {
     target.variant = Target::Variant::family;
@@ -52,34 +52,34 @@ Target read_target(const ElfFile& elf) {
 }
 
 /// What `.nv.info` says about one function.
-struct Resources {
+struct FunctionResources {
   std::optional<int> registers{};
   std::size_t stack_bytes = 0;
   bool stack_is_known = true;
 };
 
-int read_count(const Attribute& attribute, std::uint64_t index) {
+int read_count(const InfoAttribute& attribute, std::uint64_t index) {
   const std::uint32_t count = attribute.word(index);
   if (count > std::numeric_limits<int>::max()) attribute.value.damaged(4 * index, "an attribute's count is negative");
   return static_cast<int>(count);
 }
 
-Dim3 read_extents(const Attribute& attribute) {
+Dim3 read_extents(const InfoAttribute& attribute) {
   return {read_count(attribute, 0), read_count(attribute, 1), read_count(attribute, 2)};
 }
 
 /// By symbol number.
-std::unordered_map<std::size_t, Resources> read_resources(const ElfFile& elf) {
-  std::unordered_map<std::size_t, Resources> resources;
+std::unordered_map<std::size_t, FunctionResources> read_resources(const ElfFile& elf) {
+  std::unordered_map<std::size_t, FunctionResources> resources;
   const ElfSection* info = elf.find(".nv.info");
   if (info == nullptr) return resources;
-  for (const Attribute& attribute : read_attributes(info->content)) {
+  for (const InfoAttribute& attribute : read_attributes(info->content)) {
     const auto code = static_cast<InfoCode>(attribute.code);
     if (code == InfoCode::registers) resources[attribute.word(0)].registers = read_count(attribute, 1);
     if (code != InfoCode::frame_size && code != InfoCode::stack_size) continue;
     // The stack includes the frames of callees. Recursion leaves it unknown, and then the frame is all there is.
     constexpr std::uint32_t unknown = 0xFFFFFFFF;
-    Resources& function = resources[attribute.word(0)];
+    FunctionResources& function = resources[attribute.word(0)];
     if (attribute.word(1) == unknown) {
       function.stack_is_known = false;
     } else {
@@ -89,17 +89,17 @@ std::unordered_map<std::size_t, Resources> read_resources(const ElfFile& elf) {
   return resources;
 }
 
-std::vector<Parameter> read_parameters(const ByteView& info, const std::vector<Attribute>& attributes) {
-  std::vector<const Attribute*> records;
+std::vector<Parameter> read_parameters(const ByteView& info, const std::vector<InfoAttribute>& attributes) {
+  std::vector<const InfoAttribute*> records;
   std::size_t total = 0;
-  for (const Attribute& attribute : attributes) {
+  for (const InfoAttribute& attribute : attributes) {
     const auto code = static_cast<InfoCode>(attribute.code);
     if (code == InfoCode::parameter || code == InfoCode::wide_parameter) records.push_back(&attribute);
     if (code == InfoCode::parameter_bytes) total = attribute.value.read<std::uint16_t>(0, "the parameters' size");
   }
 
   std::vector<Parameter> params(records.size());
-  for (const Attribute* record : records) {
+  for (const InfoAttribute* record : records) {
     const std::size_t ordinal = record->word(1) & 0xFFFFU;
     if (ordinal >= params.size()) {
       record->value.damaged(4, fmt::format("a kernel has parameter {} of {}", ordinal, params.size()));
@@ -122,7 +122,7 @@ std::vector<Parameter> read_parameters(const ByteView& info, const std::vector<A
 }
 
 /// What the sections that are named after one function hold.
-struct OwnSections {
+struct FunctionSections {
   const ElfSection* info = nullptr;
   std::size_t local_bytes = 0;
   std::size_t shared_bytes = 0;
@@ -130,9 +130,9 @@ struct OwnSections {
 };
 
 /// By symbol. Their names are `.nv.KIND.SYMBOL`.
-std::unordered_map<std::string_view, OwnSections> read_own_sections(const ElfFile& elf) {
+std::unordered_map<std::string_view, FunctionSections> read_function_sections(const ElfFile& elf) {
   constexpr std::string_view prefix = ".nv.";
-  std::unordered_map<std::string_view, OwnSections> functions;
+  std::unordered_map<std::string_view, FunctionSections> functions;
   for (const ElfSection& section : elf.sections()) {
     const std::size_t dot = section.name.find('.', prefix.size());
     if (!section.name.starts_with(prefix) || dot == std::string_view::npos) continue;
@@ -146,8 +146,8 @@ std::unordered_map<std::string_view, OwnSections> read_own_sections(const ElfFil
   return functions;
 }
 
-void read_launch_facts(KernelInfo& kernel, const std::vector<Attribute>& attributes) {
-  for (const Attribute& attribute : attributes) {
+void read_launch_attributes(KernelInfo& kernel, const std::vector<InfoAttribute>& attributes) {
+  for (const InfoAttribute& attribute : attributes) {
     switch (static_cast<InfoCode>(attribute.code)) {
       case InfoCode::max_threads: kernel.max_threads = thread_count(read_extents(attribute)); break;
       case InfoCode::required_block: kernel.required_block = read_extents(attribute); break;
@@ -159,18 +159,18 @@ void read_launch_facts(KernelInfo& kernel, const std::vector<Attribute>& attribu
       default: break;
     }
   }
-  settle_clusters(kernel);
+  reconcile_cluster_flags(kernel);
 }
 
 class CubinReader {
 public:
-  CubinReader(const ByteView& file, SymbolMemo* memo)
+  CubinReader(const ByteView& file, DemangleCache* cache)
       : elf_(file),
         symbols_(check_cubin(elf_)),
         target_(read_target(elf_)),
         resources_(read_resources(elf_)),
-        unclaimed_(read_own_sections(elf_)),
-        memo_(memo) {}
+        unclaimed_(read_function_sections(elf_)),
+        cache_(cache) {}
 
   ImageState read() {
     ImageState image{.format = ImageFormat::cubin, .targets = {to_string(target_)}};
@@ -186,9 +186,9 @@ public:
 
 private:
   /// Each kernel's are given out once, so that a repeated symbol can't have them read again and again.
-  OwnSections claim(std::string_view kernel) {
+  FunctionSections claim(std::string_view kernel) {
     const auto node = unclaimed_.extract(kernel);
-    return node ? node.mapped() : OwnSections{};
+    return node ? node.mapped() : FunctionSections{};
   }
 
   [[nodiscard]] bool is_linked() const noexcept { return elf_.header().e_type == ET_EXEC; }
@@ -210,18 +210,18 @@ private:
   KernelInfo read_kernel(std::size_t index) {
     const ElfSymbol& symbol = symbols_[index];
     KernelInfo kernel{.symbol = checked_name(symbol), .arch = to_string(target_)};
-    const OwnSections own = claim(symbol.name);
+    const FunctionSections own = claim(symbol.name);
     if (own.info == nullptr)
       elf_.damaged(*symbol.section, fmt::format("holds {}, which has no attributes", kernel.symbol));
 
     // Older cubins keep the counts of barriers and registers in the header of the code's section.
     const Elf64_Shdr& code = symbol.section->header;
     kernel.barriers = static_cast<int>((code.sh_flags >> 20U) & 0x1FU);
-    const std::vector<Attribute> attributes = read_attributes(own.info->content);
+    const std::vector<InfoAttribute> attributes = read_attributes(own.info->content);
     kernel.params = read_parameters(own.info->content, attributes);
-    read_launch_facts(kernel, attributes);
+    read_launch_attributes(kernel, attributes);
 
-    const Resources& resources = resources_[index];
+    const FunctionResources& resources = resources_[index];
     kernel.registers = resources.registers.value_or(static_cast<int>(code.sh_info >> 24U));
     kernel.local_bytes = resources.stack_bytes + own.local_bytes;
     kernel.constant_bytes = own.constant_bytes;
@@ -230,8 +230,8 @@ private:
       kernel.shared_bytes -= reserved_shared_bytes;
     }
     kernel.spills = count_spills(index, kernel.local_bytes);
-    if (memo_ != nullptr) {
-      memo_->apply(kernel);
+    if (cache_ != nullptr) {
+      cache_->apply(kernel);
     } else {
       apply_symbol(kernel);
     }
@@ -251,10 +251,10 @@ private:
   ElfFile elf_;
   std::vector<ElfSymbol> symbols_;
   Target target_;
-  std::unordered_map<std::size_t, Resources> resources_;
-  std::unordered_map<std::string_view, OwnSections> unclaimed_;
+  std::unordered_map<std::size_t, FunctionResources> resources_;
+  std::unordered_map<std::string_view, FunctionSections> unclaimed_;
   std::optional<SpillCounter> spills_;  ///< Made for the first kernel that has a stack.
-  SymbolMemo* memo_;
+  DemangleCache* cache_;
 };
 
 }  // namespace
@@ -277,7 +277,7 @@ ImageState read_cubin(std::string_view name, std::string_view bytes) {
   return read_cubin_contents(name, bytes);
 }
 
-ImageState read_cubin_contents(std::string_view name, std::string_view bytes, SymbolMemo* memo) {
+ImageState read_cubin_contents(std::string_view name, std::string_view bytes, DemangleCache* cache) {
   const ByteView file(name, bytes);
   const Elf64_Ehdr header = read_elf_header(file);
   if (header.e_machine != EM_CUDA) {
@@ -289,7 +289,7 @@ ImageState read_cubin_contents(std::string_view name, std::string_view bytes, Sy
   if (header.e_type != ET_EXEC && header.e_type != ET_REL) {
     file.damaged(offsetof(Elf64_Ehdr, e_type), fmt::format("the ELF header has the file type {}", header.e_type));
   }
-  return CubinReader(file, memo).read();
+  return CubinReader(file, cache).read();
 }
 
 }  // namespace cukload::detail

@@ -61,7 +61,7 @@ void check_relocations(const ElfFile& elf, const ElfSection& section) {
 }
 
 void check_attributes(const ElfSection& section, std::uint64_t symbols) {
-  for (const Attribute& attribute : read_attributes(section.content)) {
+  for (const InfoAttribute& attribute : read_attributes(section.content)) {
     std::uint64_t references = 0;
     switch (static_cast<InfoCode>(attribute.code)) {
       case InfoCode::externs: references = attribute.value.size() / 4; break;

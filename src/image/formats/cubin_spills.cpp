@@ -9,16 +9,16 @@
 namespace cukload::detail {
 namespace {
 
-struct Marks {
+struct SpillAnnotations {
   std::vector<std::uint32_t> offsets{};
   bool understood = true;
   int cuda_version = 0;
 };
 
-Marks read_marks(const ElfSection& info) {
+SpillAnnotations read_spill_annotations(const ElfSection& info) {
   constexpr std::uint32_t spill_or_refill = 1;
-  Marks marks;
-  for (const Attribute& attribute : read_attributes(info.content)) {
+  SpillAnnotations marks;
+  for (const InfoAttribute& attribute : read_attributes(info.content)) {
     const auto code = static_cast<InfoCode>(attribute.code);
     if (code == InfoCode::cuda_version) {
       const auto tenths = static_cast<int>(attribute.word(0) & 0xFFFFU);
@@ -34,13 +34,13 @@ Marks read_marks(const ElfSection& info) {
   return marks;
 }
 
-struct Instruction {
+struct EncodedInstruction {
   std::uint64_t low;
   std::uint64_t high;
 };
 
 /// What is spilled to shared memory, on request, doesn't count.
-void add(Spills& spills, const Instruction& instruction) noexcept {
+void add(Spills& spills, const EncodedInstruction& instruction) noexcept {
   constexpr std::uint64_t store_local = 0x187;
   constexpr std::uint64_t load_local = 0x183;
   const std::uint64_t opcode = instruction.low & 0x1FFU;
@@ -56,7 +56,7 @@ void add(Spills& spills, const Instruction& instruction) noexcept {
 std::vector<std::uint32_t> spill_offsets(const ElfFile& elf, std::string_view symbol) {
   const ElfSection* info = elf.find(std::string(function_info_prefix).append(symbol));
   if (info == nullptr) return {};
-  std::vector<std::uint32_t> offsets = read_marks(*info).offsets;
+  std::vector<std::uint32_t> offsets = read_spill_annotations(*info).offsets;
   std::ranges::sort(offsets);
   return offsets;
 }
@@ -106,13 +106,13 @@ std::optional<Spills> SpillCounter::count(const ElfSymbol& function) {
   // Without a section of its own, it is the driver's, such as printf, or it lies in its caller's and is counted there.
   const auto info = unread_infos_.extract(function.name);
   if (!info || function.section == nullptr) return Spills{};
-  const Marks marks = read_marks(*info.mapped());
+  const SpillAnnotations marks = read_spill_annotations(*info.mapped());
   if (!marks.understood || !marks_spills(marks.cuda_version, architecture_)) return std::nullopt;
   const ByteView& code = function.section->content;
   Spills spills;
   for (const std::uint32_t offset : marks.offsets) {
-    if (!lies_within(offset, sizeof(Instruction), code.size())) return std::nullopt;
-    add(spills, code.read<Instruction>(offset, "an instruction"));
+    if (!lies_within(offset, sizeof(EncodedInstruction), code.size())) return std::nullopt;
+    add(spills, code.read<EncodedInstruction>(offset, "an instruction"));
   }
   return spills;
 }

@@ -189,7 +189,7 @@ std::shared_ptr<char> scratch_memory(std::size_t bytes) {
 
 }  // namespace
 
-Unpacked::Unpacked(const FatbinMember& member) : view_(member.stored.bytes()) {
+DecompressedMember::DecompressedMember(const FatbinMember& member) : view_(member.stored.bytes()) {
   check_size(member);
   if (member.compression == Compression::none) return;
   buffer_ = scratch_memory(member.size);

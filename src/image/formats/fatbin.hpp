@@ -51,9 +51,9 @@ struct Fatbin {
 [[nodiscard]] std::string extract(const FatbinMember& member);
 
 /// The same content without the copy or the clearing that a string needs, for code that only reads it.
-class Unpacked {
+class DecompressedMember {
 public:
-  explicit Unpacked(const FatbinMember& member);
+  explicit DecompressedMember(const FatbinMember& member);
   [[nodiscard]] std::string_view view() const noexcept { return view_; }
 
 private:

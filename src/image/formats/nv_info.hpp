@@ -35,7 +35,7 @@ enum class InfoCode : std::uint8_t {
   blocks_are_clusters = 0x5B,  ///< EIATTR_BLOCKS_ARE_CLUSTERS
 };
 
-struct Attribute {
+struct InfoAttribute {
   std::uint8_t code = 0;
   ByteView value{};
 
@@ -45,6 +45,6 @@ struct Attribute {
   }
 };
 
-[[nodiscard]] std::vector<Attribute> read_attributes(const ByteView& section);
+[[nodiscard]] std::vector<InfoAttribute> read_attributes(const ByteView& section);
 
 }  // namespace cukload::detail

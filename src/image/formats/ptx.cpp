@@ -27,7 +27,7 @@ bool begins_definition(std::string_view token) {
 }
 
 /// Memory in which variables are laid one after another.
-struct Extent {
+struct VariableBlock {
   std::size_t size = 0;
   std::size_t alignment = 1;
 
@@ -41,11 +41,11 @@ struct Extent {
 };
 
 /// A function, or a shared variable outside any. Its shared memory and barriers count for each kernel that reaches it.
-struct Definition {
-  Extent shared{};
-  Extent local{};
+struct PtxDefinition {
+  VariableBlock shared{};
+  VariableBlock local{};
   int barriers = 0;
-  std::vector<const Definition*> uses{};
+  std::vector<const PtxDefinition*> uses{};
 };
 
 class PtxReader {
@@ -55,7 +55,7 @@ public:
   ImageState read() {
     read_header();
     while (lexer_.peek().kind != PtxToken::Kind::end) read_statement();
-    for (KernelInfo& kernel : image_.kernels) add_what_it_reaches(kernel);
+    for (KernelInfo& kernel : image_.kernels) add_reachable_resources(kernel);
     return std::move(image_);
   }
 
@@ -137,7 +137,7 @@ private:
   void read_function() {
     if (lexer_.accept(".attribute")) lexer_.skip_item();
     if (lexer_.peek().text == "(") lexer_.skip_item();
-    Definition& function = definition_of(lexer_.expect(PtxToken::Kind::name, "a function's name"));
+    PtxDefinition& function = definition_of(lexer_.expect(PtxToken::Kind::name, "a function's name"));
     while (!lexer_.accept(";")) {
       if (lexer_.accept("{")) {
         read_body(function);
@@ -160,11 +160,11 @@ private:
       if (lexer_.accept(";")) return;  // Declared here, and defined later or elsewhere.
       read_kernel_directive(kernel);
     }
-    Definition& definition = definitions_[symbol];
+    PtxDefinition& definition = definitions_[symbol];
     const PtxLexer body = lexer_;
     read_body(definition);
     kernel.local_bytes = definition.local.size;
-    settle_clusters(kernel);
+    reconcile_cluster_flags(kernel);
     apply_symbol(kernel);
     find_floats(body, names, kernel.params);
     image_.kernels.push_back(std::move(kernel));
@@ -173,7 +173,7 @@ private:
   /// `names` gets the name of each one that is declared as bare bits, and an empty one for the others.
   std::vector<Parameter> read_parameters(std::vector<std::string_view>& names) {
     std::vector<Parameter> params;
-    Extent layout;
+    VariableBlock layout;
     while (!lexer_.accept(")")) {
       if (!params.empty() && !lexer_.accept(",")) lexer_.fail_expecting("',' or ')' after a parameter");
       lexer_.expect(".param");
@@ -235,13 +235,13 @@ private:
   }
 
   /// Reads through the closing brace, noting the memory that is declared and the definitions that are used.
-  void read_body(Definition& function) {
+  void read_body(PtxDefinition& function) {
     // A state space also occurs within instructions, such as `ld.shared`, but there it follows a word.
     bool after_word = false;
     for (std::size_t depth = 1; depth > 0;) {
       const PtxToken token = lexer_.take();
       if (!after_word && (token.text == ".shared" || token.text == ".local")) {
-        Extent& extent = token.text == ".shared" ? function.shared : function.local;
+        VariableBlock& extent = token.text == ".shared" ? function.shared : function.local;
         for (const PtxVariable& variable : read_ptx_variables(lexer_)) extent.add(variable.size, variable.alignment);
         continue;
       }
@@ -258,22 +258,22 @@ private:
     }
   }
 
-  Definition& definition_of(std::string_view name) {
+  PtxDefinition& definition_of(std::string_view name) {
     has_register_like_names_ = has_register_like_names_ || name.starts_with('%');
     return definitions_[name];
   }
 
-  void add_what_it_reaches(KernelInfo& kernel) {
-    Extent total;
-    std::vector<const Definition*> reached{&definitions_[kernel.symbol]};
-    std::unordered_set<const Definition*> seen{reached.front()};
+  void add_reachable_resources(KernelInfo& kernel) {
+    VariableBlock total;
+    std::vector<const PtxDefinition*> reached{&definitions_[kernel.symbol]};
+    std::unordered_set<const PtxDefinition*> seen{reached.front()};
     for (std::size_t index = 0; index < reached.size(); ++index) {
-      const Definition& definition = *reached[index];
+      const PtxDefinition& definition = *reached[index];
       total.add(definition.shared.size, definition.shared.alignment);
       kernel.barriers = std::max(kernel.barriers, definition.barriers);
       if (definition.uses.size() > steps_left_) continue;
       steps_left_ -= definition.uses.size();
-      for (const Definition* used : definition.uses) {
+      for (const PtxDefinition* used : definition.uses) {
         if (seen.insert(used).second) reached.push_back(used);
       }
     }
@@ -282,7 +282,7 @@ private:
 
   PtxLexer lexer_;
   ImageState image_{.format = ImageFormat::ptx};
-  std::unordered_map<std::string_view, Definition> definitions_;
+  std::unordered_map<std::string_view, PtxDefinition> definitions_;
   bool has_register_like_names_ = false;  ///< Some definition's name begins with `%`.
   /// Many kernels over one large call graph would take quadratic time. Once this runs out, a kernel's figure
   /// covers only its own variables; the driver gives the exact one after loading.

@@ -75,9 +75,9 @@ PtxInstruction read_instruction(PtxLexer& lexer) {
 }
 
 /// Follows parameters from their loads, through copies, to their uses.
-class UseTracker {
+class ParameterUseTracker {
 public:
-  explicit UseTracker(std::span<const std::string_view> names) : uses_(names.size()) {
+  explicit ParameterUseTracker(std::span<const std::string_view> names) : uses_(names.size()) {
     for (std::size_t index = 0; index < names.size(); ++index) params_.emplace(names[index], index);
   }
 
@@ -122,7 +122,7 @@ void find_floats(PtxLexer body, std::span<const std::string_view> names, std::sp
   }
   if (open.empty()) return;
 
-  UseTracker tracker(names);
+  ParameterUseTracker tracker(names);
   for (int depth = 1; depth > 0 && body.peek().kind != PtxToken::Kind::end;) {
     const PtxInstruction instruction = read_instruction(body);
     depth += int{instruction.opcode == "{"} - int{instruction.opcode == "}"};

@@ -14,7 +14,7 @@ namespace cukload::detail {
 namespace {
 
 /// A kind of file that is mistaken for GPU code.
-struct Foreign {
+struct ForeignFormat {
   std::string_view magic;
   std::string_view kind;
   std::string_view advice;
@@ -22,7 +22,7 @@ struct Foreign {
 
 constexpr std::string_view unpack = "unpack it first";
 
-constexpr auto foreign_kinds = std::to_array<Foreign>({
+constexpr auto foreign_formats = std::to_array<ForeignFormat>({
     {archive_magic, "a static library or archive", open_as_binary},
     {thin_archive_magic, "a thin archive", open_as_binary},
     {"MZ\x90", "a Windows program or library", "build a cubin, fatbin or PTX from its source"},
@@ -36,8 +36,8 @@ constexpr auto foreign_kinds = std::to_array<Foreign>({
     {"version https://git-lfs", "a Git LFS pointer", "fetch the file itself with `git lfs pull`"},
 });
 
-const Foreign* find_foreign(std::string_view bytes) noexcept {
-  for (const Foreign& foreign : foreign_kinds) {
+const ForeignFormat* find_foreign(std::string_view bytes) noexcept {
+  for (const ForeignFormat& foreign : foreign_formats) {
     if (bytes.starts_with(foreign.magic)) return &foreign;
   }
   return nullptr;
@@ -70,7 +70,7 @@ ImageState read_content(std::string_view name, std::string& bytes) {
   }
   if (begins_as(bytes, elf_magic)) return read_cubin(name, bytes);
   if (begins_as(bytes, fatbin_magic)) return read_fatbin(name, bytes);
-  if (const Foreign* foreign = find_foreign(bytes)) {
+  if (const ForeignFormat* foreign = find_foreign(bytes)) {
     fail(ErrorCode::bad_image, "{} is {}, by its mark at offset 0, and can't be loaded; {}", name, foreign->kind,
          foreign->advice);
   }

@@ -11,10 +11,10 @@
 namespace cukload::detail {
 
 class ElfFile;
-class SymbolMemo;
+class DemangleCache;
 
 /// For a kernel whose attributes have all been read: what one says of clusters depends on whether it has their size.
-inline void settle_clusters(KernelInfo& kernel) noexcept {
+inline void reconcile_cluster_flags(KernelInfo& kernel) noexcept {
   (kernel.required_cluster.given() ? kernel.needs_cluster : kernel.grid_counts_clusters) = false;
 }
 
@@ -24,7 +24,8 @@ inline void settle_clusters(KernelInfo& kernel) noexcept {
 [[nodiscard]] std::string cubin_target(const ElfFile& elf);
 [[nodiscard]] ImageState read_cubin(std::string_view name, std::string_view bytes);
 /// The same, but relocatable code is listed too. Its resources are those before linking, and it can't be loaded.
-[[nodiscard]] ImageState read_cubin_contents(std::string_view name, std::string_view bytes, SymbolMemo* memo = nullptr);
+[[nodiscard]] ImageState read_cubin_contents(std::string_view name, std::string_view bytes,
+                                             DemangleCache* cache = nullptr);
 
 /// The one rule for telling PTX from other text: its first token after any comments is a directive. The text must be
 /// decoded, and may be only the start of a file.

@@ -44,7 +44,7 @@ SystemCallTable::SystemCallTable(const Image& image) {
     if (!section.name.starts_with(function_info_prefix)) continue;
     const auto kernel = kernels_.find(std::string(section.name.substr(function_info_prefix.size())));
     SystemCalls& calls = kernel != kernels_.end() ? kernel->second : shared_;
-    for (const Attribute& attribute : read_attributes(section.content)) {
+    for (const InfoAttribute& attribute : read_attributes(section.content)) {
       if (static_cast<InfoCode>(attribute.code) != InfoCode::externs) continue;
       for (std::uint64_t index = 0; index < attribute.value.size() / 4; ++index) {
         if (attribute.word(index) < symbols.size()) note(calls, symbols[attribute.word(index)].name);

@@ -13,7 +13,7 @@
 namespace cukload::detail {
 namespace {
 
-using Tokens = std::vector<std::string_view>;
+using NameTokens = std::vector<std::string_view>;
 
 // The aliases besides those in `scalar_types`, as on 64-bit Linux. Words are in the order that `Specifiers` writes.
 constexpr auto aliases = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -52,7 +52,7 @@ std::size_t token_length(std::string_view text) noexcept {
 }
 
 /// Removes a cast such as `(unsigned char)` from the end of `tokens`.
-void drop_cast(Tokens& tokens) {
+void drop_cast(NameTokens& tokens) {
   if (tokens.empty() || tokens.back() != ")") return;
   const auto open =
       std::find_if(tokens.rbegin() + 1, tokens.rend(), [](auto token) { return token == "(" || token == ")"; });
@@ -60,8 +60,8 @@ void drop_cast(Tokens& tokens) {
 }
 
 /// The tokens that tell one type or value from another.
-Tokens significant_tokens(std::string_view text) {
-  Tokens tokens;
+NameTokens significant_tokens(std::string_view text) {
+  NameTokens tokens;
   for (text = trim(text); !text.empty(); text = trim(text)) {
     const std::string_view token = text.substr(0, token_length(text));
     text.remove_prefix(token.size());
@@ -132,7 +132,7 @@ std::string spell(std::string_view token, bool scoped) {
 }
 
 /// Qualifiers are held back to the end of what they qualify, which is where the demangler writes them.
-std::string assemble(const Tokens& tokens) {
+std::string assemble(const NameTokens& tokens) {
   std::string text;
   std::vector<Specifiers> levels(1);  // One for each template argument list that is open.
   const auto flush = [&](bool with_qualifiers) {
@@ -166,7 +166,7 @@ std::string canonical(std::string_view text) { return assemble(significant_token
 
 bool declares(std::string_view typed, std::string_view canonical_type) {
   const std::string text = without_hidden_scopes(typed);
-  Tokens tokens = significant_tokens(text);
+  NameTokens tokens = significant_tokens(text);
   const auto matches = [&] { return unqualified(assemble(tokens)) == unqualified(canonical_type); };
   if (tokens.size() >= 2 && tokens.back() == "]" && tokens[tokens.size() - 2] == "[") {
     tokens.pop_back();

@@ -88,7 +88,7 @@ Type describe_base(std::string_view name) {
 }
 
 /// A type's text in the three parts that the demangler writes: "float", " const", "* const*".
-struct Spelling {
+struct TypeSpelling {
   std::string_view base{};
   bool is_const = false;
   bool is_volatile = false;
@@ -106,9 +106,9 @@ std::size_t declarator_start(std::string_view type) {
   return start;
 }
 
-Spelling take_apart(std::string_view type) {
+TypeSpelling take_apart(std::string_view type) {
   const std::size_t start = declarator_start(type);
-  Spelling spelling{.base = type.substr(0, start), .declarator = std::string(trim(type.substr(start)))};
+  TypeSpelling spelling{.base = type.substr(0, start), .declarator = std::string(trim(type.substr(start)))};
   while (true) {
     if (remove_suffix(spelling.base, " const") || remove_prefix(spelling.base, "const ")) {
       spelling.is_const = true;

@@ -14,24 +14,24 @@ namespace {
 constexpr std::size_t longest_symbol = 1024;
 constexpr std::size_t longest_name = 32 * std::size_t{1024};
 
-struct Free {
+struct FreeText {
   void operator()(char* text) const noexcept { std::free(text); }
 };
 
 std::optional<std::string> run_demangler(const std::string& symbol) {
-  const std::unique_ptr<char, Free> text(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr));
+  const std::unique_ptr<char, FreeText> text(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr));
   if (!text || std::string_view(text.get()).size() > longest_name) return std::nullopt;
   return text.get();
 }
 
 /// The number within a reference to an earlier part of the name, such as `S1A_`.
-struct Reference {
+struct Substitution {
   std::size_t offset = 0;
   std::size_t size = 0;
 };
 
-std::vector<Reference> find_references(std::string_view symbol) {
-  std::vector<Reference> references;
+std::vector<Substitution> find_substitutions(std::string_view symbol) {
+  std::vector<Substitution> substitutions;
   for (std::size_t s = symbol.find('S'); s != std::string_view::npos; s = symbol.find('S', s + 1)) {
     // A name within the limit has too few parts for a third digit.
     const std::size_t first = std::min(symbol.find_first_not_of('0', s + 1), symbol.size());
@@ -39,20 +39,20 @@ std::vector<Reference> find_references(std::string_view symbol) {
     const std::string_view digits = rest.substr(0, rest.find('_'));
     const auto is_base36 = [](char c) { return is_digit(c) || (c >= 'A' && c <= 'Z'); };
     if (!digits.empty() && digits.size() < rest.size() && std::ranges::all_of(digits, is_base36)) {
-      references.push_back({.offset = first, .size = digits.size()});
+      substitutions.push_back({.offset = first, .size = digits.size()});
     }
   }
-  return references;
+  return substitutions;
 }
 
 /// Each reference can double a name, so 300 bytes may stand for terabytes, and the demangler can't be stopped.
-/// So it is first run with all but the first few references pointed at an early, short part, then with a few more.
-bool expands_modestly(std::string_view symbol) {
+/// So it is first run with all but the first few substitutions pointed at an early, short part, then with a few more.
+bool has_bounded_expansion(std::string_view symbol) {
   constexpr std::size_t step = 8;
-  const std::vector<Reference> references = find_references(symbol);
-  for (std::size_t live = step; live < references.size(); live += step) {
+  const std::vector<Substitution> substitutions = find_substitutions(symbol);
+  for (std::size_t live = step; live < substitutions.size(); live += step) {
     std::string probe(symbol);
-    for (const auto& [offset, size] : std::span(references).subspan(live)) probe.replace(offset, size, size, '0');
+    for (const auto& [offset, size] : std::span(substitutions).subspan(live)) probe.replace(offset, size, size, '0');
     if (!run_demangler(probe)) return false;
   }
   return true;
@@ -61,7 +61,8 @@ bool expands_modestly(std::string_view symbol) {
 }  // namespace
 
 std::optional<std::string> demangle(std::string_view symbol) {
-  if (!symbol.starts_with("_Z") || symbol.size() > longest_symbol || !expands_modestly(symbol)) return std::nullopt;
+  if (!symbol.starts_with("_Z") || symbol.size() > longest_symbol || !has_bounded_expansion(symbol))
+    return std::nullopt;
   return run_demangler(std::string(symbol));
 }
 

@@ -33,10 +33,8 @@ private:
 
 namespace {
 
-using Matches = NameIndex::Matches;
-
 /// A search among an image's kernels or among its globals.
-struct Search {
+struct ImageSearch {
   const ImageState& image;
   const NameIndex& index;
   std::string_view noun;
@@ -45,12 +43,12 @@ struct Search {
 };
 
 /// A line for each entry, with the text that selects it.
-std::string listing(const NameIndex& index, const Matches& entries) {
+std::string listing(const NameIndex& index, const NameIndex::Matches& entries) {
   constexpr std::size_t most_listed = 20;
   std::string text;
   for (const NameIndex::Entry* entry : std::span(entries).first(std::min(entries.size(), most_listed))) {
     // The whole name says more than the shortest one, so it is shown where it selects too.
-    const bool name_selects = index.find(entry->name) == Matches{entry};
+    const bool name_selects = index.find(entry->name) == NameIndex::Matches{entry};
     text += "\n  " + (name_selects ? std::string(entry->name) : index.selector(*entry));
   }
   if (entries.size() > most_listed) text += fmt::format("\n  and {} more", grouped(entries.size() - most_listed));
@@ -63,7 +61,7 @@ std::string how_to_instantiate(std::string_view instance) {
   return fmt::format("ask for the instance when loading, with CompileOptions::instantiate or -k '{}'", quoted);
 }
 
-std::optional<std::string> likely_meant(const Search& search, std::string_view name) {
+std::optional<std::string> likely_meant(const ImageSearch& search, std::string_view name) {
   const bool scoped = split_outside_brackets(name, "::").size() > 1;
   std::vector<std::string> names;
   const auto add = [&](std::string_view known) {
@@ -74,14 +72,14 @@ std::optional<std::string> likely_meant(const Search& search, std::string_view n
   return closest(trim(name.substr(0, name.find('<'))), names);
 }
 
-[[noreturn]] void fail_miss(const Search& search) {
+[[noreturn]] void fail_miss(const ImageSearch& search) {
   const std::string_view name = split_function(search.typed).name;
   const std::string_view base = base_name(name);
-  Matches all;
-  Matches namesakes;
+  NameIndex::Matches all;
+  NameIndex::Matches same_base_name;
   for (const NameIndex::Entry& entry : search.index.entries()) {
     all.push_back(&entry);
-    if (base_name(entry.name) == base) namesakes.push_back(&entry);
+    if (base_name(entry.name) == base) same_base_name.push_back(&entry);
   }
 
   std::string message = fmt::format("no {} '{}' in {}", search.noun, search.typed, search.image.name);
@@ -89,7 +87,7 @@ std::optional<std::string> likely_meant(const Search& search, std::string_view n
   if (pattern != search.templates.end()) {
     const std::string instance = contains(name, "<") ? std::string(name) : *pattern + "<...>";
     message += fmt::format("; {} is a template, so {}", *pattern, how_to_instantiate(instance));
-  } else if (const auto meant = namesakes.empty() ? likely_meant(search, name) : std::nullopt) {
+  } else if (const auto meant = same_base_name.empty() ? likely_meant(search, name) : std::nullopt) {
     message += fmt::format("; did you mean '{}'?", *meant);
   } else if (all.empty() && !search.templates.empty()) {
     message += "; it has only templates, so " + how_to_instantiate(search.templates.front() + "<...>");
@@ -97,16 +95,16 @@ std::optional<std::string> likely_meant(const Search& search, std::string_view n
     message += fmt::format(", which has no {}s", search.noun);
   }
 
-  if (!namesakes.empty()) {
-    message += "\nBy that name it has:" + listing(search.index, namesakes);
+  if (!same_base_name.empty()) {
+    message += "\nBy that name it has:" + listing(search.index, same_base_name);
   } else if (!all.empty()) {
     message += fmt::format("\nIt has {}:{}", counted(all.size(), search.noun), listing(search.index, all));
   }
   throw Error(ErrorCode::not_found, message);
 }
 
-std::size_t position_of(const Search& search) {
-  const Matches matches = search.index.find(search.typed);
+std::size_t position_of(const ImageSearch& search) {
+  const NameIndex::Matches matches = search.index.find(search.typed);
   if (matches.empty()) fail_miss(search);
   if (matches.size() > 1) {
     fail(ErrorCode::ambiguous, "'{}' names {} in {}; choose one of:{}", search.typed,
@@ -126,7 +124,7 @@ std::shared_ptr<ImageNames> make_image_names() { return std::make_shared<ImageNa
 
 std::string selector(const Image& image, const KernelInfo& kernel) {
   const NameIndex& index = kernel_index(image);
-  const Matches matches = index.find(kernel.symbol);
+  const NameIndex::Matches matches = index.find(kernel.symbol);
   return matches.size() == 1 ? index.selector(*matches.front()) : kernel.symbol;
 }
 

@@ -81,7 +81,7 @@ std::map<std::string, std::string> choose_module(KernelFile& file, std::span<con
                                 .count = catalog.kernel_count(),
                                 .names = catalog.kernel_choices(binary, most_listed)});
     }
-    const detail::Found found =
+    const detail::FoundSymbol found =
         catalog.kernel(binary, launch.kernel ? *launch.kernel : catalog.kernel_choices(binary, 1).front());
     if (symbols.empty()) file.narrow(detail::input_at(binary, found.location));
     symbols.emplace(launch.kernel.value_or(""), found.symbol);

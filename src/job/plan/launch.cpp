@@ -61,13 +61,14 @@ void set_globals(Launch& launch, const LaunchSpec& spec, const LaunchHints& hint
 }  // namespace
 
 LaunchHints hints_for(const BuiltFile& build, const KernelInfo& kernel) {
-  const auto& habits = detail::Access::state(build.image)->habits;
-  const auto found = habits.find(kernel.symbol);
-  LaunchHints hints = found == habits.end() ? triton_hints(build.image, kernel)
-                                            : LaunchHints{.dimensions = found->second.dimensions,
-                                                          .uses_dynamic_shared = found->second.uses_dynamic_shared,
-                                                          .enumerators = found->second.enumerators,
-                                                          .bounds = found->second.bounds};
+  const auto& source_hints = detail::Access::state(build.image)->source_hints;
+  const auto found = source_hints.find(kernel.symbol);
+  LaunchHints hints = found == source_hints.end()
+                          ? triton_hints(build.image, kernel)
+                          : LaunchHints{.dimensions = found->second.dimensions,
+                                        .uses_dynamic_shared = found->second.uses_dynamic_shared,
+                                        .enumerators = found->second.enumerators,
+                                        .bounds = found->second.bounds};
   hints.layouts = build.layouts;
   return hints;
 }

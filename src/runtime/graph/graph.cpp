@@ -30,7 +30,7 @@ std::string name_in_log(std::span<const RecordedLaunch> launches) {
 
 }  // namespace
 
-GraphState::GraphState(std::shared_ptr<Context> context, Recorded recorded, bool owns_graph)
+GraphState::GraphState(std::shared_ptr<Context> context, RecordedGraph recorded, bool owns_graph)
     : context_(std::move(context)), owns_graph_(owns_graph), recorded_(std::move(recorded)) {}
 
 GraphState::~GraphState() {
@@ -150,7 +150,7 @@ CUgraphExec GraphState::expose() noexcept {
 namespace {
 
 std::shared_ptr<detail::GraphState> instantiate(const std::shared_ptr<detail::Context>& context,
-                                                detail::Recorded recorded, bool owns_graph) {
+                                                detail::RecordedGraph recorded, bool owns_graph) {
   auto state = std::make_shared<detail::GraphState>(context, std::move(recorded), owns_graph);
   state->instantiate();
   return state;

@@ -34,7 +34,7 @@ std::string describe_shape(const LaunchConfig& shape) {
 }
 
 /// The driver may not tell of a node that belongs to the CUDA runtime, which then gets a plainer label.
-bool is_told(Context& context, CUresult result) {
+bool query_succeeded(Context& context, CUresult result) {
   if (is_fault(result)) context.fail(result, "read a graph's node");
   return result == CUDA_SUCCESS;
 }
@@ -43,9 +43,9 @@ bool is_told(Context& context, CUresult result) {
 std::string describe_kernel(Context& context, CUgraphNode node) {
   const Driver& cuda = context.cuda();
   CUDA_KERNEL_NODE_PARAMS_v2 kernel{};
-  if (!is_told(context, cuda.cuGraphKernelNodeGetParams_v2(node, &kernel))) return "kernel";
+  if (!query_succeeded(context, cuda.cuGraphKernelNodeGetParams_v2(node, &kernel))) return "kernel";
   const char* symbol = nullptr;
-  const bool is_named = kernel.func != nullptr && is_told(context, cuda.cuFuncGetName(&symbol, kernel.func));
+  const bool is_named = kernel.func != nullptr && query_succeeded(context, cuda.cuFuncGetName(&symbol, kernel.func));
   return fmt::format("{}\n{}", is_named ? demangle(symbol).value_or(symbol) : "kernel",
                      describe_shape({.grid = {kernel.gridDimX, kernel.gridDimY, kernel.gridDimZ},
                                      .block = {kernel.blockDimX, kernel.blockDimY, kernel.blockDimZ},
@@ -60,12 +60,12 @@ std::string describe_node(Context& context, CUgraphNode node) {
     case CU_GRAPH_NODE_TYPE_KERNEL: return describe_kernel(context, node);
     case CU_GRAPH_NODE_TYPE_MEMCPY: {
       CUDA_MEMCPY3D copy{};  // NOLINT(bugprone-invalid-enum-default-initialization): the driver fills it in.
-      if (!is_told(context, cuda.cuGraphMemcpyNodeGetParams(node, &copy))) return "copy";
+      if (!query_succeeded(context, cuda.cuGraphMemcpyNodeGetParams(node, &copy))) return "copy";
       return "copy\n" + byte_size(copy.WidthInBytes * copy.Height * copy.Depth);
     }
     case CU_GRAPH_NODE_TYPE_MEMSET: {
       CUDA_MEMSET_NODE_PARAMS fill{};
-      if (!is_told(context, cuda.cuGraphMemsetNodeGetParams(node, &fill))) return "fill";
+      if (!query_succeeded(context, cuda.cuGraphMemsetNodeGetParams(node, &fill))) return "fill";
       return "fill\n" + byte_size(fill.elementSize * fill.width * fill.height);
     }
     case CU_GRAPH_NODE_TYPE_HOST: return "host function";

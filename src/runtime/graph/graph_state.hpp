@@ -18,7 +18,7 @@ namespace cukload::detail {
 class GraphState {
 public:
   /// It isn't usable until `instantiate` has returned. That is apart so that the destructor cleans up after it.
-  GraphState(std::shared_ptr<Context> context, Recorded recorded, bool owns_graph);
+  GraphState(std::shared_ptr<Context> context, RecordedGraph recorded, bool owns_graph);
   GraphState(const GraphState&) = delete;
   GraphState(GraphState&&) = delete;
   GraphState& operator=(const GraphState&) = delete;
@@ -55,7 +55,7 @@ private:
   std::optional<LaunchLog::Entry> log_entry_;
 
   mutable std::mutex mutex_;  // Guards the rest, and the driver's graphs, which have no lock of their own.
-  Recorded recorded_;
+  RecordedGraph recorded_;
   std::uint64_t replays_ = 0;
   std::unique_ptr<ReplayFences> fences_;
   bool has_launched_ = false;

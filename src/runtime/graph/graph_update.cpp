@@ -99,11 +99,11 @@ void GraphState::update(std::size_t index, const LaunchConfig& config, std::span
     const auto* before = launch.arguments.find(held.owner);
     held.since = before == nullptr ? replays_ : before->since;
   }
-  fences_->take_passed(passed);
+  fences_->take_finished(passed);
   for (const RecordedArguments::Held& held : launch.arguments.held) {
     const bool was_replayed = held.since != replays_;
     if (was_replayed && next.find(held.owner) == nullptr) {
-      fences_->until_replayed(executable_, replays_).push_back(held.owner);
+      fences_->retained_until_replayed(executable_, replays_).push_back(held.owner);
     }
   }
   change_node(launch, checked.shape, next);

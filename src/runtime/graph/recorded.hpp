@@ -42,14 +42,14 @@ struct RecordedLaunch {
   RecordedArguments arguments{};
 };
 
-struct Recorded {
+struct RecordedGraph {
   CUgraph graph = nullptr;  ///< Whoever takes this destroys it.
   std::vector<RecordedLaunch> launches{};
   std::vector<Owner> copied{};  ///< What its copies and fills use.
 };
 
 /// Captures what `work` queues on `stream`, and on the streams that join it.
-[[nodiscard]] Recorded record_work(StreamState& stream, const std::function<void()>& work);
+[[nodiscard]] RecordedGraph record_work(StreamState& stream, const std::function<void()>& work);
 
 /// The id of the capture that `stream` is part of, if cukload began it. The context must be current.
 [[nodiscard]] std::optional<std::uint64_t> recording_id(Context& context, CUstream stream);

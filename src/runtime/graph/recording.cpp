@@ -12,40 +12,40 @@
 namespace cukload::detail {
 namespace {
 
-struct Notes {
+struct CaptureLog {
   std::vector<RecordedLaunch> launches;
   std::set<Owner, std::owner_less<>> copied;
   std::set<std::shared_ptr<StreamState>> joined;
 };
 
 /// The recordings under way, by the driver's id, which is the same on every stream that has joined one.
-struct Recordings {
+struct CaptureRegistry {
   std::mutex mutex;
-  std::map<std::uint64_t, Notes> notes;
+  std::map<std::uint64_t, CaptureLog> logs;
 };
 
 /// Never destroyed, since a graph may be recorded during exit.
-Recordings& recordings() {
-  static auto* const state = new Recordings;
+CaptureRegistry& recordings() {
+  static auto* const state = new CaptureRegistry;
   return *state;
 }
 
 /// False if cukload has no such recording.
-template <class Change>
-bool change_notes(std::uint64_t id, const Change& change) {
+template <class Update>
+bool update_log(std::uint64_t id, const Update& update) {
   const std::scoped_lock lock(recordings().mutex);
-  const auto found = recordings().notes.find(id);
-  if (found == recordings().notes.end()) return false;
-  change(found->second);
+  const auto found = recordings().logs.find(id);
+  if (found == recordings().logs.end()) return false;
+  update(found->second);
   return true;
 }
 
-struct Capture {
+struct ActiveCapture {
   std::uint64_t id = 0;
   CUgraphNode last = nullptr;  ///< The node that the stream's next work will follow, if there is just one.
 };
 
-std::optional<Capture> capture_of(Context& context, CUstream stream) {
+std::optional<ActiveCapture> capture_of(Context& context, CUstream stream) {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
   cuuint64_t id = 0;
   const CUgraphNode* nodes = nullptr;
@@ -58,7 +58,7 @@ std::optional<Capture> capture_of(Context& context, CUstream stream) {
   if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) return std::nullopt;
   context.check(result, "ask whether a stream is being recorded");
   if (status != CU_STREAM_CAPTURE_STATUS_ACTIVE) return std::nullopt;
-  return Capture{.id = id, .last = count == 1 ? *nodes : nullptr};
+  return ActiveCapture{.id = id, .last = count == 1 ? *nodes : nullptr};
 }
 
 /// A launch that covers nothing still gets a node, switched off, so that it keeps its number and can be updated.
@@ -70,9 +70,9 @@ void record_empty_launch(KernelState& kernel, LaunchConfig shape, std::span<cons
   kernel.launch(shape, arguments);
   const auto capture = capture_of(kernel.context(), shape.stream.native());
   if (!capture) return;
-  change_notes(capture->id, [&](Notes& notes) {
-    const auto launch = std::ranges::find(notes.launches, capture->last, &RecordedLaunch::node);
-    if (launch != notes.launches.end()) launch->is_enabled = false;
+  update_log(capture->id, [&](CaptureLog& log) {
+    const auto launch = std::ranges::find(log.launches, capture->last, &RecordedLaunch::node);
+    if (launch != log.launches.end()) launch->is_enabled = false;
   });
 }
 
@@ -96,17 +96,17 @@ void refuse_unless_recordable(Context& context, CUstream stream) {
 /// Adds no node: the graph ends when all its branches have, whether or not they were joined.
 void join_back(StreamState& origin, std::uint64_t id) {
   std::set<std::shared_ptr<StreamState>> joined;
-  change_notes(id, [&](const Notes& notes) { joined = notes.joined; });
+  update_log(id, [&](const CaptureLog& log) { joined = log.joined; });
   for (const auto& stream : joined) {
     if (stream->handle() == origin.handle()) continue;
     if (recording_id(*stream->context(), stream->handle()) == id) origin.wait_for(*stream);
   }
 }
 
-Notes take_notes(std::uint64_t id) {
+CaptureLog take_log(std::uint64_t id) {
   const std::scoped_lock lock(recordings().mutex);
-  auto entry = recordings().notes.extract(id);
-  return entry ? std::move(entry.mapped()) : Notes{};
+  auto entry = recordings().logs.extract(id);
+  return entry ? std::move(entry.mapped()) : CaptureLog{};
 }
 
 void abandon(StreamState& stream, std::uint64_t id) noexcept {
@@ -160,7 +160,7 @@ RecordedArguments RecordedArguments::of(const KernelState& kernel, std::span<con
   return copy;
 }
 
-Recorded record_work(StreamState& stream, const std::function<void()>& work) {
+RecordedGraph record_work(StreamState& stream, const std::function<void()>& work) {
   Context& context = *stream.context();
   std::optional<RecordingGate::Recording> gate;
   std::uint64_t id = 0;
@@ -172,14 +172,14 @@ Recorded record_work(StreamState& stream, const std::function<void()>& work) {
     context.check(context.cuda().cuStreamBeginCapture_v2(stream.handle(), CU_STREAM_CAPTURE_MODE_RELAXED),
                   "begin recording a graph");
   }
-  Recorded recorded;
+  RecordedGraph recorded;
   CUresult ended = CUDA_SUCCESS;
   try {
     {
       const Context::Scope scope(context);
-      id = capture_of(context, stream.handle()).value_or(Capture{}).id;
+      id = capture_of(context, stream.handle()).value_or(ActiveCapture{}).id;
       const std::scoped_lock lock(recordings().mutex);
-      recordings().notes.try_emplace(id);
+      recordings().logs.try_emplace(id);
     }
     work();
     const Context::Scope scope(context);
@@ -187,14 +187,14 @@ Recorded record_work(StreamState& stream, const std::function<void()>& work) {
     ended = context.cuda().cuStreamEndCapture(stream.handle(), &recorded.graph);
   } catch (...) {
     abandon(stream, id);
-    take_notes(id);
+    take_log(id);
     throw;
   }
   if (ended != CUDA_SUCCESS) abandon(stream, id);
-  Notes notes = take_notes(id);
+  CaptureLog log = take_log(id);
   if (ended != CUDA_SUCCESS) context.fail(ended, "finish recording a graph", advice_for(ended));
-  recorded.launches = std::move(notes.launches);
-  recorded.copied.assign(notes.copied.begin(), notes.copied.end());
+  recorded.launches = std::move(log.launches);
+  recorded.copied.assign(log.copied.begin(), log.copied.end());
   return recorded;
 }
 
@@ -206,12 +206,12 @@ std::optional<std::uint64_t> recording_id(Context& context, CUstream stream) {
 }
 
 bool is_under_way(std::uint64_t recording) {
-  return change_notes(recording, [](const Notes& /*notes*/) {});
+  return update_log(recording, [](const CaptureLog& /*log*/) {});
 }
 
 void note_joined_stream(const std::shared_ptr<StreamState>& stream) {
   if (const auto id = recording_id(*stream->context(), stream->handle())) {
-    change_notes(*id, [&](Notes& notes) { notes.joined.insert(stream); });
+    update_log(*id, [&](CaptureLog& log) { log.joined.insert(stream); });
   }
 }
 
@@ -228,12 +228,12 @@ void note_recorded_launch(KernelState& kernel, const LaunchConfig& shape, std::s
                         .shape = shape,
                         .arguments = RecordedArguments::of(kernel, arguments, pointers)};
   launch.shape.stream = {};
-  change_notes(capture->id, [&](Notes& notes) { notes.launches.push_back(std::move(launch)); });
+  update_log(capture->id, [&](CaptureLog& log) { log.launches.push_back(std::move(launch)); });
 }
 
 bool keep_if_recording(Context& context, CUstream stream, const std::shared_ptr<const void>& owner) {
   const auto id = recording_id(context, stream);
-  return id && change_notes(*id, [&](Notes& notes) { notes.copied.insert(owner); });
+  return id && update_log(*id, [&](CaptureLog& log) { log.copied.insert(owner); });
 }
 
 bool is_capturing(Context& context, CUstream stream) {

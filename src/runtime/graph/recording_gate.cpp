@@ -25,7 +25,7 @@ RecordingGate::Recording::~Recording() {
     gate_.recorders_.erase(std::ranges::find(gate_.recorders_, std::this_thread::get_id()));
     gate_.count_.store(gate_.recorders_.size(), std::memory_order_relaxed);
     if (!gate_.recorders_.empty()) return;
-    due.swap(gate_.put_off_);
+    due.swap(gate_.deferred_);
     ++gate_.waits_;
   }
   for (const auto& work : due) work();
@@ -55,7 +55,7 @@ void RecordingGate::outside_recordings(std::function<void()> work) {
   {
     const std::scoped_lock lock(mutex_);
     if (!recorders_.empty()) {
-      put_off_.push_back(std::move(work));
+      deferred_.push_back(std::move(work));
       return;
     }
     ++waits_;

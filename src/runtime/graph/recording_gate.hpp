@@ -67,7 +67,7 @@ private:
   std::condition_variable changed_;
   std::vector<std::thread::id> recorders_;
   int waits_ = 0;
-  std::vector<std::function<void()>> put_off_;
+  std::vector<std::function<void()>> deferred_;
 };
 
 }  // namespace cukload::detail

@@ -10,7 +10,7 @@ void ReplayFences::upload(CUgraphExec graph) {
   context.check(context.cuda().cuGraphUpload(graph, stream_.handle()), "upload a graph");
 }
 
-std::vector<Owner>& ReplayFences::until_replayed(CUgraphExec graph, std::uint64_t replays) {
+std::vector<Owner>& ReplayFences::retained_until_replayed(CUgraphExec graph, std::uint64_t replays) {
   if (fences_.empty() || fences_.back().replays != replays) {
     // The streams of those replays may be gone by now. But the driver orders an upload behind every earlier
     // launch of the graph, wherever that was, so an event after an upload stands for them all.
@@ -27,7 +27,7 @@ void ReplayFences::take_oldest(std::vector<Owner>& into) {
   fences_.pop_front();
 }
 
-void ReplayFences::take_passed(std::vector<Owner>& into) {
+void ReplayFences::take_finished(std::vector<Owner>& into) {
   while (!fences_.empty() && fences_.front().event->is_done()) take_oldest(into);
 }
 

@@ -20,9 +20,9 @@ public:
   void upload(CUgraphExec graph);
 
   /// Where to put what must outlast the replays queued so far, of which `replays` is a count that never repeats.
-  [[nodiscard]] std::vector<Owner>& until_replayed(CUgraphExec graph, std::uint64_t replays);
+  [[nodiscard]] std::vector<Owner>& retained_until_replayed(CUgraphExec graph, std::uint64_t replays);
   /// Moves what no replay needs any more to `into`. It doesn't wait.
-  void take_passed(std::vector<Owner>& into);
+  void take_finished(std::vector<Owner>& into);
   void take_all(std::vector<Owner>& into);
 
 private:

@@ -81,7 +81,7 @@ private:
   KernelInfo info_;
   Context& context_;
   CUfunction handle_;
-  std::vector<Slot> slots_;
+  std::vector<ParameterSlot> slots_;
   std::atomic<std::size_t> shared_limit_;
   /// The last answer of `best_threads`: shared bytes in the high half, threads in the low.
   std::atomic<std::uint64_t> automatic_ = 0;

@@ -27,7 +27,7 @@ void check_extents(const KernelInfo& kernel, std::string_view what, const Dim3& 
 }
 
 /// Steps of `step` that cover `count`. Both are positive.
-std::int64_t steps(std::int64_t count, std::int64_t step) noexcept {
+std::int64_t divide_rounding_up(std::int64_t count, std::int64_t step) noexcept {
   // Dividing is the slowest thing in a launch's checks, and nearly every step is a power of two.
   const auto bits = static_cast<std::uint64_t>(step);
   return ((bits & (bits - 1)) == 0 ? (count - 1) >> std::countr_zero(bits) : (count - 1) / step) + 1;
@@ -42,7 +42,7 @@ bool is_multiple(const Dim3& grid, const Dim3& cluster) noexcept {
 }
 
 /// The least power of two that is at least `count`, but at most `limit`.
-std::int64_t side(std::int64_t count, std::int64_t limit) noexcept {
+std::int64_t block_side(std::int64_t count, std::int64_t limit) noexcept {
   return std::min(limit, static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(std::min(count, limit)))));
 }
 
@@ -179,17 +179,19 @@ Dim3 ShapeRules::block_for(const Dim3& items, int threads) const noexcept {
   if (items.y == 1 && items.z == 1) return {threads};
   // A warp along x keeps neighbouring threads on neighbouring elements of a row.
   const std::int64_t most_x = std::min<std::int64_t>(threads, threads_per_warp);
-  const std::int64_t y = side(items.y, threads / side(items.x, most_x));
-  const std::int64_t z = side(items.z, std::min(threads / side(items.x, most_x) / y, max_block_.z));
-  return {side(items.x, threads / y / z), y, z};
+  const std::int64_t y = block_side(items.y, threads / block_side(items.x, most_x));
+  const std::int64_t z = block_side(items.z, std::min(threads / block_side(items.x, most_x) / y, max_block_.z));
+  return {block_side(items.x, threads / y / z), y, z};
 }
 
 Dim3 ShapeRules::grid_for(const Dim3& items, const Dim3& block, const Dim3& cluster) const noexcept {
-  const Dim3 grid(steps(items.x, block.x), steps(items.y, block.y), steps(items.z, block.z));
+  const Dim3 grid(divide_rounding_up(items.x, block.x), divide_rounding_up(items.y, block.y),
+                  divide_rounding_up(items.z, block.z));
   if (!is_constrained_ && !cluster.given()) return grid;
   const Dim3& unit = cluster.given() ? cluster : kernel_.required_cluster;
   if (!within(grid, max_grid_) || !within(unit, max_grid_)) return grid;
-  const Dim3 clusters(steps(grid.x, unit.x), steps(grid.y, unit.y), steps(grid.z, unit.z));
+  const Dim3 clusters(divide_rounding_up(grid.x, unit.x), divide_rounding_up(grid.y, unit.y),
+                      divide_rounding_up(grid.z, unit.z));
   return kernel_.grid_counts_clusters ? clusters : scaled(clusters, unit);
 }
 

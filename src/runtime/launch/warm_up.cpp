@@ -15,12 +15,12 @@ namespace cukload::detail {
 namespace {
 
 /// Times steps, and gives each the memory that went while it ran. It needs the context current.
-class Ledger {
+class WarmUpMeter {
 public:
-  explicit Ledger(Context& context) : context_(context) {}
+  explicit WarmUpMeter(Context& context) : context_(context) {}
 
   template <class Work>
-  void pay(WarmUpStep step, std::size_t limit_bytes, const Work& work) {
+  void measure_step(WarmUpStep step, std::size_t limit_bytes, const Work& work) {
     const std::size_t before = free_bytes();
     const PhaseTimer timer(Phase::warm_up);
     work();
@@ -78,22 +78,22 @@ std::size_t enlarge(Context& context, CUlimit limit, std::string_view what, std:
   return limit_of(context, limit);
 }
 
-void grow_stack(Context& context, const std::string& kernel, std::size_t bytes, Ledger& ledger) {
+void grow_stack(Context& context, const std::string& kernel, std::size_t bytes, WarmUpMeter& meter) {
   if (bytes <= limit_of(context, CU_LIMIT_STACK_SIZE)) return;
-  ledger.pay(WarmUpStep::stack, bytes, [&] {
+  meter.measure_step(WarmUpStep::stack, bytes, [&] {
     const CUresult result = context.cuda().cuCtxSetLimit(CU_LIMIT_STACK_SIZE, bytes);
     if (result == CUDA_SUCCESS) return;
     std::string advice;
     if (result == CUDA_ERROR_INVALID_VALUE) advice = "a thread's stack must be under 512 KiB";
     if (result == CUDA_ERROR_OUT_OF_MEMORY) {
       advice = fmt::format("that is reserved for every thread that the GPU can hold, and {} is free",
-                           byte_size(ledger.free_bytes()));
+                           byte_size(meter.free_bytes()));
     }
     context.fail(result, fmt::format("give {} a stack of {}", kernel, byte_size(bytes)), advice);
   });
 }
 
-void rehearse(Context& context, CUfunction function, const KernelInfo& kernel) {
+void instantiate_dummy_graph(Context& context, CUfunction function, const KernelInfo& kernel) {
   if (kernel.needs_cluster) return;  // Only a launch can say which cluster.
   const Driver& cuda = context.cuda();
   const std::string action = "warm up " + kernel.name;
@@ -135,32 +135,32 @@ WarmUp KernelState::warm_up(const WarmUpOptions& options) {
   static_cast<void>(automatic_threads(options.shared_bytes));
   const SystemCalls calls = system_calls_();
 
-  WarmedUp& paid = context_.warmed_up();
+  WarmUpState& paid = context_.warmed_up();
   const std::scoped_lock one_at_a_time(paid.mutex);
   const std::size_t printf_bytes =
       calls.prints ? enlarge(context_, CU_LIMIT_PRINTF_FIFO_SIZE, "printf buffer", options.printf_bytes) : 0;
   const std::size_t heap_bytes =
       calls.allocates ? enlarge(context_, CU_LIMIT_MALLOC_HEAP_SIZE, "device heap", options.heap_bytes) : 0;
-  Ledger ledger(context_);
-  grow_stack(context_, info_.name, std::max(options.stack_bytes, info_.local_bytes), ledger);
+  WarmUpMeter meter(context_);
+  grow_stack(context_, info_.name, std::max(options.stack_bytes, info_.local_bytes), meter);
 
   if (!is_warm_) {
     const bool needs_printf = calls.prints && !paid.printf_buffer;
     const bool needs_heap = calls.allocates && !paid.heap;
-    const auto work = [this] { rehearse(context_, handle_, info_); };
+    const auto work = [this] { instantiate_dummy_graph(context_, handle_, info_); };
     if (needs_printf) {
-      ledger.pay(WarmUpStep::printf_buffer, printf_bytes, work);
-      if (needs_heap) ledger.split_off_heap(heap_bytes);
+      meter.measure_step(WarmUpStep::printf_buffer, printf_bytes, work);
+      if (needs_heap) meter.split_off_heap(heap_bytes);
     } else {
-      ledger.pay(needs_heap ? WarmUpStep::heap : WarmUpStep::queue, needs_heap ? heap_bytes : 0, work);
+      meter.measure_step(needs_heap ? WarmUpStep::heap : WarmUpStep::queue, needs_heap ? heap_bytes : 0, work);
     }
     paid.printf_buffer = paid.printf_buffer || calls.prints;
     paid.heap = paid.heap || calls.allocates;
     is_warm_ = true;
   }
   const std::scoped_lock lock(mutex_);
-  add_costs(costs_, ledger.costs());
-  return ledger.report();
+  add_costs(costs_, meter.costs());
+  return meter.report();
 }
 
 void add_step(WarmUp& report, const WarmUpCost& cost) {
@@ -177,7 +177,7 @@ void add_step(WarmUp& report, const WarmUpCost& cost) {
 WarmUp ModuleState::warm_up(const WarmUpOptions& options) {
   const Context::CaptureSafeScope scope(*context_);
   const PhaseTimer timer(Phase::warm_up);
-  Ledger ledger(*context_);
+  WarmUpMeter meter(*context_);
   std::vector<KernelState*> kernels;
   const auto resolve_all = [&] {
     for (const KernelInfo& info : image_.kernels()) kernels.push_back(&kernel(info, PhaseTimer(Phase::resolve)));
@@ -189,7 +189,7 @@ WarmUp ModuleState::warm_up(const WarmUpOptions& options) {
   if (are_resolved) {
     resolve_all();
   } else {
-    ledger.pay(WarmUpStep::code, 0, resolve_all);
+    meter.measure_step(WarmUpStep::code, 0, resolve_all);
   }
 
   for (KernelState* state : kernels) {
@@ -197,11 +197,11 @@ WarmUp ModuleState::warm_up(const WarmUpOptions& options) {
     WarmUpOptions own = options;
     const std::size_t most = context_->info().max_shared_bytes_per_block;
     own.shared_bytes = std::min(options.shared_bytes, most - std::min(most, state->info().shared_bytes));
-    for (const WarmUpCost& cost : state->warm_up(own).steps) ledger.add(cost);
+    for (const WarmUpCost& cost : state->warm_up(own).steps) meter.add(cost);
   }
   const std::scoped_lock lock(mutex_);
-  if (!ledger.report().steps.empty()) add_cost(warm_up_costs_, timer.stop());
-  return ledger.report();
+  if (!meter.report().steps.empty()) add_cost(warm_up_costs_, timer.stop());
+  return meter.report();
 }
 
 }  // namespace cukload::detail

@@ -18,7 +18,7 @@ ContextMemory::ContextMemory(Context& context) noexcept
 
 ContextMemory::~ContextMemory() {
   if (private_stream_ != nullptr) context_.release_now([this] { context_.cuda().cuStreamDestroy_v2(private_stream_); });
-  for (const LeftOver& left : left_over_) free_after_all_work(left.address);
+  for (const DeferredFree& left : deferred_) free_after_all_work(left.address);
 }
 
 void ContextMemory::free_after_all_work(DeviceAddress address) noexcept {
@@ -43,8 +43,8 @@ void ContextMemory::free_in_order(const std::shared_ptr<StreamState>& stream, De
     }
     // Nothing tells when a capture of the application's ends.
     const std::scoped_lock lock(mutex_);
-    left_over_.push_back({.stream = stream->handle(), .address = address});
-    has_left_over_ = true;
+    deferred_.push_back({.stream = stream->handle(), .address = address});
+    has_deferred_ = true;
   };
   try {
     if (!stream->is_owned() && context_.recordings().any()) {
@@ -57,14 +57,14 @@ void ContextMemory::free_in_order(const std::shared_ptr<StreamState>& stream, De
   }
 }
 
-void ContextMemory::free_left_over(const std::shared_ptr<StreamState>& stream) {
+void ContextMemory::free_deferred(const std::shared_ptr<StreamState>& stream) {
   // What was left on the per-thread stream may be another thread's.
-  if (!has_left_over_ || stream->handle() == CU_STREAM_PER_THREAD) return;
+  if (!has_deferred_ || stream->handle() == CU_STREAM_PER_THREAD) return;
   const std::scoped_lock lock(mutex_);
-  std::erase_if(left_over_, [&](const LeftOver& left) {
+  std::erase_if(deferred_, [&](const DeferredFree& left) {
     return left.stream == stream->handle() && context_.cuda().cuMemFreeAsync(left.address, left.stream) == CUDA_SUCCESS;
   });
-  has_left_over_ = !left_over_.empty();
+  has_deferred_ = !deferred_.empty();
 }
 
 }  // namespace cukload::detail

@@ -22,7 +22,7 @@ public:
   ~ContextMemory();
 
   [[nodiscard]] PinnedPoolState& pool() noexcept { return pool_; }
-  [[nodiscard]] Stager& stager() noexcept { return stager_; }
+  [[nodiscard]] CopyStager& stager() noexcept { return stager_; }
   /// A stream that waits for no other, and that nobody captures. It needs a `CaptureSafeScope`.
   [[nodiscard]] CUstream private_stream();
 
@@ -31,21 +31,21 @@ public:
   /// Frees one whose stream can't be reached, once the context's queued work has ended.
   void free_after_all_work(DeviceAddress address) noexcept;
   /// Frees what was dropped during the application's capture of this stream, which must have ended.
-  void free_left_over(const std::shared_ptr<StreamState>& stream);
+  void free_deferred(const std::shared_ptr<StreamState>& stream);
 
 private:
-  struct LeftOver {
+  struct DeferredFree {
     CUstream stream = nullptr;
     DeviceAddress address = 0;
   };
 
   Context& context_;
   PinnedPoolState pool_;
-  Stager stager_;
-  std::atomic<bool> has_left_over_ = false;
+  CopyStager stager_;
+  std::atomic<bool> has_deferred_ = false;
   std::mutex mutex_;  // Guards the rest.
   CUstream private_stream_ = nullptr;
-  std::vector<LeftOver> left_over_;
+  std::vector<DeferredFree> deferred_;
 };
 
 }  // namespace cukload::detail

@@ -119,7 +119,7 @@ Memory allocate(const std::shared_ptr<StreamState>& stream, std::size_t bytes) {
          "replay. Use Device::allocate, or allocate before the recording",
          byte_size(bytes));
   }
-  context->memory().free_left_over(stream);
+  context->memory().free_deferred(stream);
   return make_allocation(context, stream, bytes);
 }
 

@@ -1,13 +1,13 @@
 #include "runtime/memory/memory_owners.hpp"
 
 #include "runtime/driver.hpp"
-#include "runtime/eager_lock.hpp"
+#include "runtime/spin_then_lock.hpp"
 
 namespace cukload::detail {
 
 void MemoryOwners::add(DeviceAddress address, std::size_t bytes, std::weak_ptr<const void> owner) {
-  const auto lock = lock_eagerly(mutex_);
-  ranges_.insert_or_assign(address, Range{.bytes = bytes, .owner = std::move(owner)});
+  const auto lock = spin_then_lock(mutex_);
+  ranges_.insert_or_assign(address, OwnedRange{.bytes = bytes, .owner = std::move(owner)});
 }
 
 void MemoryOwners::remove(DeviceAddress address) noexcept {

@@ -21,13 +21,13 @@ public:
   [[nodiscard]] std::shared_ptr<const void> find(DeviceAddress address) const;
 
 private:
-  struct Range {
+  struct OwnedRange {
     std::size_t bytes = 0;
     std::weak_ptr<const void> owner{};
   };
 
   mutable std::mutex mutex_;
-  std::map<DeviceAddress, Range> ranges_;
+  std::map<DeviceAddress, OwnedRange> ranges_;
 };
 
 }  // namespace cukload::detail

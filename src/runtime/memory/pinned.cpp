@@ -36,7 +36,7 @@ public:
   RegisteredBlock& operator=(RegisteredBlock&&) = delete;
   ~RegisteredBlock() override {
     if (is_forked_child()) return;
-    slab_->withdraw();
+    slab_->unregister_addresses();
     const auto unregister = [slab = slab_] {
       slab->destroy_events();
       slab->context().cuda().cuMemHostUnregister(slab->memory().data());
@@ -94,7 +94,7 @@ PinnedMemory PinnedMemory::pin_bytes(const Device& device, std::span<std::byte> 
   }
   auto block = std::make_shared<detail::RegisteredBlock>(
       context, std::make_unique<detail::Slab>(*context, memory, memory.size()));
-  detail::announce(block);
+  detail::register_block(block);
   return {std::move(block), memory};
 }
 
@@ -112,7 +112,7 @@ PinnedMemory PinnedPool::allocate_elements(std::size_t count, std::size_t elemen
   const std::size_t bytes = detail::bytes_to_allocate(count, element_size);
   if (bytes == 0) return {};
   std::shared_ptr<detail::PinnedBlock> block = std::make_shared<detail::PoolBlock>(state_, bytes);
-  detail::announce(block);
+  detail::register_block(block);
   const std::span<std::byte> memory = block->slot().bytes.first(bytes);
   return detail::Access::make<PinnedMemory>(std::move(block), memory);
 }

@@ -1,6 +1,6 @@
 #include "runtime/memory/pinned_pool.hpp"
 
-#include "runtime/eager_lock.hpp"
+#include "runtime/spin_then_lock.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -16,10 +16,10 @@ constexpr std::size_t slab_bytes = std::size_t{1} << 20U;
 /// So that a few small blocks of different sizes can't fill a small pool with their slabs.
 constexpr std::size_t fewest_slabs = 32;
 /// Blocks in flight that are asked before more is pinned.
-constexpr std::size_t most_asked = 8;
+constexpr std::size_t most_queried = 8;
 
 void unpin(Slab& slab) noexcept {
-  slab.withdraw();
+  slab.unregister_addresses();
   slab.destroy_events();
   slab.context().cuda().cuMemFreeHost(slab.memory().data());
 }
@@ -101,14 +101,14 @@ void PinnedPoolState::pin_slab(Lock& lock, std::size_t block_bytes) {
   for (PinnedSlot& slot : slab->slots()) classes_[block_bytes].idle.push_back(&slot);
 }
 
-bool PinnedPoolState::settle_oldest(Lock& lock, SizeClass& blocks, LockWaitBudget patience) {
+bool PinnedPoolState::reclaim_oldest(Lock& lock, SizeClass& blocks, SyncMode mode) {
   if (blocks.in_flight.empty()) return false;
   PinnedSlot* slot = blocks.in_flight.front();
   blocks.in_flight.pop_front();
   bool has_ended = false;
   try {
     const Unlocked unlocked(*this, lock);
-    if (patience == LockWaitBudget::wait) slot->uses.wait(context_);
+    if (mode == SyncMode::wait) slot->uses.wait(context_);
     has_ended = slot->uses.have_ended(context_);
   } catch (...) {
     blocks.in_flight.push_back(slot);
@@ -122,18 +122,17 @@ bool PinnedPoolState::settle_oldest(Lock& lock, SizeClass& blocks, LockWaitBudge
   return has_ended;
 }
 
-bool PinnedPoolState::settle_ended(Lock& lock) {
+bool PinnedPoolState::reclaim_finished(Lock& lock) {
   bool any = false;
   for (auto& [bytes, blocks] : classes_) {
     for (std::size_t left = blocks.in_flight.size(); left > 0; --left)
-      any |= settle_oldest(lock, blocks, LockWaitBudget::ask);
+      any |= reclaim_oldest(lock, blocks, SyncMode::query);
   }
   return any;
 }
 
 bool PinnedPoolState::wait_for_one(Lock& lock) {
-  return std::ranges::any_of(classes_,
-                             [&](auto& entry) { return settle_oldest(lock, entry.second, LockWaitBudget::wait); });
+  return std::ranges::any_of(classes_, [&](auto& entry) { return reclaim_oldest(lock, entry.second, SyncMode::wait); });
 }
 
 std::vector<Slab*> PinnedPoolState::idle_slabs() const {
@@ -167,8 +166,8 @@ void PinnedPoolState::unpin_idle(Lock& lock, std::size_t room_wanted) {
 
 PinnedSlot* PinnedPoolState::take_or_pin(Lock& lock, std::size_t block_bytes) {
   SizeClass& blocks = classes_[block_bytes];
-  for (std::size_t left = std::min(most_asked, blocks.in_flight.size()); left > 0 && blocks.idle.empty(); --left) {
-    settle_oldest(lock, blocks, LockWaitBudget::ask);
+  for (std::size_t left = std::min(most_queried, blocks.in_flight.size()); left > 0 && blocks.idle.empty(); --left) {
+    reclaim_oldest(lock, blocks, SyncMode::query);
   }
   if (blocks.idle.empty() && block_bytes <= usage_.max_bytes - usage_.pinned_bytes) pin_slab(lock, block_bytes);
   return take_idle(blocks);
@@ -176,12 +175,12 @@ PinnedSlot* PinnedPoolState::take_or_pin(Lock& lock, std::size_t block_bytes) {
 
 PinnedSlot& PinnedPoolState::take(std::size_t bytes) {
   refuse_forked_child();
-  Lock lock = lock_eagerly(mutex_);
+  Lock lock = spin_then_lock(mutex_);
   while (bytes <= usage_.max_bytes) {
     const std::size_t block_bytes = block_bytes_for(bytes);
     if (PinnedSlot* slot = take_or_pin(lock, block_bytes)) return *slot;
     // Unpinning waits for all the context's work, so it comes after the wait for a block of this size.
-    if (settle_ended(lock) || settle_oldest(lock, classes_[block_bytes], LockWaitBudget::wait)) continue;
+    if (reclaim_finished(lock) || reclaim_oldest(lock, classes_[block_bytes], SyncMode::wait)) continue;
     if (!idle_slabs().empty()) {
       unpin_idle(lock, block_bytes);
       continue;
@@ -220,7 +219,7 @@ PinnedSlot* PinnedPoolState::try_take(std::size_t bytes) {
 void PinnedPoolState::give_back(PinnedSlot& slot) noexcept {
   if (is_forked_child()) return;
   const bool is_idle = slot.uses.close();
-  const Lock lock = lock_eagerly(mutex_);
+  const Lock lock = spin_then_lock(mutex_);
   usage_.held_bytes -= slot.bytes.size();
   try {
     SizeClass& blocks = classes_[slot.bytes.size()];
@@ -242,7 +241,7 @@ PinnedPoolUsage PinnedPoolState::usage() const {
 void PinnedPoolState::trim() {
   refuse_forked_child();
   Lock lock(mutex_);
-  settle_ended(lock);
+  reclaim_finished(lock);
   unpin_idle(lock, usage_.max_bytes);
 }
 

@@ -36,7 +36,7 @@ public:
 private:
   using Lock = std::unique_lock<std::mutex>;
   class Unlocked;
-  enum class LockWaitBudget { ask, wait };
+  enum class SyncMode { query, wait };
 
   struct SizeClass {
     std::vector<PinnedSlot*> idle;
@@ -49,8 +49,8 @@ private:
   [[nodiscard]] PinnedSlot* take_any_idle(std::size_t bytes) noexcept;
   void pin_slab(Lock& lock, std::size_t block_bytes);
   /// Makes the oldest block in flight idle if its work has ended, and else puts it last.
-  bool settle_oldest(Lock& lock, SizeClass& blocks, LockWaitBudget patience);
-  bool settle_ended(Lock& lock);
+  bool reclaim_oldest(Lock& lock, SizeClass& blocks, SyncMode mode);
+  bool reclaim_finished(Lock& lock);
   bool wait_for_one(Lock& lock);
   [[nodiscard]] std::vector<Slab*> idle_slabs() const;
   void unpin_idle(Lock& lock, std::size_t room_wanted);

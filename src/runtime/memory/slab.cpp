@@ -9,14 +9,14 @@
 namespace cukload::detail {
 namespace {
 
-struct Directory {
+struct SlabDirectory {
   std::shared_mutex mutex;
   std::map<DeviceAddress, Slab*> slabs;
 };
 
 /// It is never destroyed, since handles in static storage use it at exit.
-Directory& directory() {
-  static auto* const all = new Directory;
+SlabDirectory& directory() {
+  static auto* const all = new SlabDirectory;
   return *all;
 }
 
@@ -43,9 +43,9 @@ PinnedSlot* Slab::slot_at(const void* address) {
   return index < slab->slots_.size() ? &slab->slots_[index] : nullptr;
 }
 
-Slab::~Slab() { withdraw(); }
+Slab::~Slab() { unregister_addresses(); }
 
-void Slab::withdraw() noexcept {
+void Slab::unregister_addresses() noexcept {
   if (!std::exchange(is_listed_, false) || is_forked_child()) return;
   for (const PinnedSlot& slot : slots_) context_.owners().remove(address_of(slot.bytes.data()));
   const std::scoped_lock lock(directory().mutex);
@@ -56,7 +56,7 @@ void Slab::destroy_events() noexcept {
   for (PinnedSlot& slot : slots_) slot.uses.destroy_events(context_.cuda());
 }
 
-void announce(const std::shared_ptr<PinnedBlock>& block) {
+void register_block(const std::shared_ptr<PinnedBlock>& block) {
   PinnedSlot& slot = block->slot();
   slot.block = block;
   slot.slab->context().owners().add(address_of(slot.bytes.data()), slot.bytes.size(), block);

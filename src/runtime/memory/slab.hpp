@@ -35,7 +35,7 @@ public:
   [[nodiscard]] static PinnedSlot* slot_at(const void* address);
 
   /// Makes its addresses unknown. Call it before unpinning, since another thread may then get the same ones.
-  void withdraw() noexcept;
+  void unregister_addresses() noexcept;
   /// Needs the context current.
   void destroy_events() noexcept;
 
@@ -67,7 +67,7 @@ private:
 };
 
 /// Lets copies and graphs find a new block by its address.
-void announce(const std::shared_ptr<PinnedBlock>& block);
+void register_block(const std::shared_ptr<PinnedBlock>& block);
 
 /// Keeps a block from reuse until the stream's work so far has ended, or for the life of the graph being recorded.
 void note_use(PinnedSlot& slot, const std::shared_ptr<StreamState>& stream);

@@ -16,7 +16,7 @@ std::size_t StagingSettings::default_threads() noexcept {
 }
 
 /// What the threads of one copy share.
-struct Stager::Copy {
+struct CopyStager::Copy {
   Context& context;
   CUstream stream;
   std::size_t bytes;
@@ -25,13 +25,13 @@ struct Stager::Copy {
 };
 
 /// One thread's two chunks. All lanes queue on the caller's stream, which is what keeps its order.
-class Stager::Lane {
+class CopyStager::Lane {
 public:
   Lane(Copy& copy, std::span<std::byte> memory, std::span<const CUevent, 2> events) noexcept
       : copy_(copy), memory_(memory), events_(events) {}
 
   void upload(DeviceAddress to, std::span<const std::byte> from, Stores stores) {
-    for (Piece piece = claim(); piece.bytes != 0; piece = claim()) {
+    for (CopyPiece piece = claim(); piece.bytes != 0; piece = claim()) {
       await();
       copy_on_host(chunk(), from.subspan(piece.offset, piece.bytes), stores);
       queued(piece, cuda().cuMemcpyHtoDAsync_v2(to + piece.offset, chunk(), piece.bytes, copy_.stream));
@@ -41,10 +41,10 @@ public:
   void download(std::span<std::byte> to, DeviceAddress from) {
     // Two more turns empty the chunks that are in flight when the pieces run out.
     for (int last_turns = 2; last_turns > 0;) {
-      if (const Piece arrived = await(); arrived.bytes != 0) {
+      if (const CopyPiece arrived = await(); arrived.bytes != 0) {
         copy_on_host(to.data() + arrived.offset, {chunk(), arrived.bytes}, Stores::uncached);
       }
-      if (const Piece piece = claim(); piece.bytes != 0) {
+      if (const CopyPiece piece = claim(); piece.bytes != 0) {
         queued(piece, cuda().cuMemcpyDtoHAsync_v2(chunk(), from + piece.offset, piece.bytes, copy_.stream));
       } else {
         side_ ^= 1U;
@@ -54,7 +54,7 @@ public:
   }
 
 private:
-  struct Piece {
+  struct CopyPiece {
     std::size_t offset = 0;
     std::size_t bytes = 0;
   };
@@ -62,20 +62,20 @@ private:
   [[nodiscard]] const Driver& cuda() const noexcept { return copy_.context.cuda(); }
   [[nodiscard]] std::byte* chunk() const noexcept { return memory_.data() + side_ * (memory_.size() / 2); }
 
-  [[nodiscard]] Piece claim() const noexcept {
+  [[nodiscard]] CopyPiece claim() const noexcept {
     const std::size_t offset = std::min(copy_.next.fetch_add(copy_.piece_bytes), copy_.bytes);
     return {.offset = offset, .bytes = std::min(copy_.piece_bytes, copy_.bytes - offset)};
   }
 
   /// Waits for this chunk's piece, if it has one.
-  Piece await() {
-    const Piece piece = std::exchange(in_flight_.at(side_), {});
+  CopyPiece await() {
+    const CopyPiece piece = std::exchange(in_flight_.at(side_), {});
     if (piece.bytes != 0) copy_.context.check(cuda().cuEventSynchronize(events_[side_]), "wait for a staged copy");
     return piece;
   }
 
   /// Turns to the other chunk.
-  void queued(Piece piece, CUresult result) {
+  void queued(CopyPiece piece, CUresult result) {
     copy_.context.check(result, "queue a staged copy");
     copy_.context.check(cuda().cuEventRecord(events_[side_], copy_.stream), "record an event");
     in_flight_.at(side_) = piece;
@@ -85,11 +85,11 @@ private:
   Copy& copy_;
   std::span<std::byte> memory_;
   std::span<const CUevent, 2> events_;
-  std::array<Piece, 2> in_flight_{};
+  std::array<CopyPiece, 2> in_flight_{};
   std::size_t side_ = 0;
 };
 
-Stager::~Stager() {
+CopyStager::~CopyStager() {
   if (events_.empty()) return;
   context_.release_now([this] {
     for (const auto& pair : events_) {
@@ -100,16 +100,16 @@ Stager::~Stager() {
   });
 }
 
-std::size_t Stager::lanes_for(std::span<const std::byte> host, CUstream stream) {
+std::size_t CopyStager::lanes_for(std::span<const std::byte> host, CUstream stream) {
   // On each of the other threads, the per-thread stream would be another one.
   if (stream == CU_STREAM_PER_THREAD) return 0;
   if (kind_of_memory(context_, host.data()) != MemoryKind::pageable) return 0;
-  const std::size_t earned = (traffic_ += host.size()) / settings_.traffic_per_pinned_byte;
+  const std::size_t pinned_budget = (traffic_ += host.size()) / settings_.traffic_per_pinned_byte;
   return std::min(
-      {settings_.threads, earned / (2 * settings_.chunk_bytes), host.size() / (2 * settings_.smallest_piece)});
+      {settings_.threads, pinned_budget / (2 * settings_.chunk_bytes), host.size() / (2 * settings_.smallest_piece)});
 }
 
-bool Stager::run(std::span<const std::byte> host, CUstream stream, const std::function<void(Lane&)>& move) {
+bool CopyStager::run(std::span<const std::byte> host, CUstream stream, const std::function<void(Lane&)>& move) {
   const std::size_t lanes = lanes_for(host, stream);
   if (lanes < 2) return false;
   // Otherwise every thread would spin behind a long kernel, and keep other streams from staging.
@@ -138,7 +138,7 @@ bool Stager::run(std::span<const std::byte> host, CUstream stream, const std::fu
       std::min(std::max<std::size_t>(units, 1) * settings_.smallest_piece, settings_.chunk_bytes);
   Copy copy{.context = context_, .stream = stream, .bytes = host.size(), .piece_bytes = piece_bytes};
   try {
-    crew_.run(slots.size(), [&](std::size_t member) {
+    threads_.run(slots.size(), [&](std::size_t member) {
       const Context::CaptureSafeScope scope(context_);
       Lane lane(copy, slots[member]->bytes, events_[member]);
       move(lane);
@@ -151,13 +151,13 @@ bool Stager::run(std::span<const std::byte> host, CUstream stream, const std::fu
   return true;
 }
 
-bool Stager::upload(DeviceAddress to, std::span<const std::byte> from, CUstream stream) {
+bool CopyStager::upload(DeviceAddress to, std::span<const std::byte> from, CUstream stream) {
   if (from.size() < settings_.upload_threshold) return false;
   const Stores stores = from.size() < settings_.cached_upload ? Stores::uncached : Stores::cached;
   return run(from, stream, [&](Lane& lane) { lane.upload(to, from, stores); });
 }
 
-bool Stager::download(std::span<std::byte> to, DeviceAddress from, CUstream stream) {
+bool CopyStager::download(std::span<std::byte> to, DeviceAddress from, CUstream stream) {
   if (to.size() < settings_.download_threshold) return false;
   return run(to, stream, [&](Lane& lane) { lane.download(to, from); });
 }

@@ -29,14 +29,14 @@ struct StagingSettings {
 };
 
 /// Copies pageable memory through pinned chunks, with a few threads that each fill one while the GPU empties another.
-class Stager {
+class CopyStager {
 public:
-  Stager(Context& context, PinnedPoolState& pool) noexcept : context_(context), pool_(pool) {}
-  Stager(const Stager&) = delete;
-  Stager(Stager&&) = delete;
-  Stager& operator=(const Stager&) = delete;
-  Stager& operator=(Stager&&) = delete;
-  ~Stager();
+  CopyStager(Context& context, PinnedPoolState& pool) noexcept : context_(context), pool_(pool) {}
+  CopyStager(const CopyStager&) = delete;
+  CopyStager(CopyStager&&) = delete;
+  CopyStager& operator=(const CopyStager&) = delete;
+  CopyStager& operator=(CopyStager&&) = delete;
+  ~CopyStager();
 
   /// Change them only while nothing is being copied.
   [[nodiscard]] StagingSettings& settings() noexcept { return settings_; }
@@ -60,7 +60,7 @@ private:
   std::atomic<std::size_t> traffic_ = 0;
   std::mutex mutex_;  // Held for a whole copy.
   std::vector<std::array<CUevent, 2>> events_;
-  ThreadPool crew_;
+  ThreadPool threads_;
 };
 
 }  // namespace cukload::detail

@@ -16,7 +16,7 @@ namespace detail {
 namespace {
 
 /// Checks that the stream may use `memory`, and gives it to the graph that is being recorded, if any.
-void admit(const StreamState& stream, const Memory& memory, std::string_view action) {
+void check_and_retain(const StreamState& stream, const Memory& memory, std::string_view action) {
   Context& context = *stream.context();
   const std::shared_ptr<Context>& owner = Access::context(memory);
   if (owner.get() != &context) {
@@ -99,7 +99,7 @@ void Stream::write(const Memory& to, std::span<const std::byte> from) const {
   if (from.empty()) return;
   Context& context = *state_->context();
   const Context::CaptureSafeScope scope(context);
-  detail::admit(*state_, to, "upload");
+  detail::check_and_retain(*state_, to, "upload");
   detail::PinnedSlot* const slot = detail::Slab::slot_at(from.data());
   const bool is_unknown = slot == nullptr && !detail::is_captured_copy(*state_, from, "upload");
   if (is_unknown && detail::kind_of_memory(context, from.data()) == MemoryKind::pageable) {
@@ -116,7 +116,7 @@ void Stream::read(std::span<std::byte> to, const Memory& from) const {
   if (to.empty()) return;
   Context& context = *state_->context();
   const Context::CaptureSafeScope scope(context);
-  detail::admit(*state_, from, "download");
+  detail::check_and_retain(*state_, from, "download");
   detail::PinnedSlot* const slot = detail::Slab::slot_at(to.data());
   const bool is_unknown = slot == nullptr && !detail::is_captured_copy(*state_, to, "download");
   if (is_unknown && context.memory().stager().download(to, from.native(), native_)) return;
@@ -140,8 +140,8 @@ void Stream::copy(const Memory& to, const Memory& from) const {
   }
   Context& context = *state_->context();
   const Context::Scope scope(context);
-  detail::admit(*state_, to, "copy");
-  detail::admit(*state_, from, "copy");
+  detail::check_and_retain(*state_, to, "copy");
+  detail::check_and_retain(*state_, from, "copy");
   context.check(context.cuda().cuMemcpyDtoDAsync_v2(to.native(), from.native(), bytes, native_), "copy a buffer");
 }
 
@@ -150,7 +150,7 @@ void Stream::fill_with(const Memory& to, std::span<const std::byte> element) con
   if (bytes == 0) return;
   Context& context = *state_->context();
   const Context::Scope scope(context);
-  detail::admit(*state_, to, "fill a buffer");
+  detail::check_and_retain(*state_, to, "fill a buffer");
 
   const std::span<const std::byte> pattern = element.first(detail::period_of(element));
   std::size_t word = sizeof(std::uint32_t);

@@ -10,7 +10,7 @@ namespace {
 
 /// A use is added after its copy was queued, so a failure must not keep it from being noted.
 template <class Question>
-bool surely(const Question& question) {
+bool false_on_driver_error(const Question& question) {
   try {
     return question();
   } catch (const DriverError&) {
@@ -25,14 +25,14 @@ bool is_captured(const StreamState& stream) {
 
 }  // namespace
 
-bool StreamUses::Use::has_passed() {
+bool StreamUses::StreamUse::has_passed() {
   if (!is_open) return true;
   const std::shared_ptr<StreamState> state = stream.lock();
   if (state && state->has_passed(ticket)) end();
   return !is_open;
 }
 
-void StreamUses::Use::mark() {
+void StreamUses::StreamUse::mark() {
   const std::shared_ptr<StreamState> state = stream.lock();
   if (is_marked || !state) return;
   Context& context = *state->context();
@@ -45,7 +45,7 @@ void StreamUses::Use::mark() {
   is_marked = !context.recordings().any() || !is_capturing(context, state->handle());
 }
 
-bool StreamUses::Use::has_ended(Context& context) {
+bool StreamUses::StreamUse::has_ended(Context& context) {
   if (has_passed()) return true;
   mark();
   if (!is_marked) return false;
@@ -57,24 +57,25 @@ bool StreamUses::Use::has_ended(Context& context) {
   return true;
 }
 
-StreamUses::Use& StreamUses::entry_for(const std::shared_ptr<StreamState>& stream) {
+StreamUses::StreamUse& StreamUses::entry_for(const std::shared_ptr<StreamState>& stream) {
   // This handle means another stream on each thread, so later work on it may not follow the earlier.
   const bool is_one_queue = stream->handle() != CU_STREAM_PER_THREAD;
-  for (Use& use : uses_) {
+  for (StreamUse& use : uses_) {
     if (is_one_queue && use.is_open && use.stream.lock() == stream) return use;
   }
   constexpr std::size_t most_unasked = 4;
-  for (Use& use : uses_) {
-    if (uses_.size() < most_unasked ? use.has_passed() : surely([&] { return use.has_ended(*stream->context()); }))
+  for (StreamUse& use : uses_) {
+    if (uses_.size() < most_unasked ? use.has_passed()
+                                    : false_on_driver_error([&] { return use.has_ended(*stream->context()); }))
       return use;
   }
   return uses_.emplace_back();
 }
 
 void StreamUses::add(const std::shared_ptr<StreamState>& stream) {
-  if (!stream->is_owned() && surely([&] { return is_captured(*stream); })) return;
+  if (!stream->is_owned() && false_on_driver_error([&] { return is_captured(*stream); })) return;
   const std::scoped_lock lock(mutex_);
-  Use& use = entry_for(stream);
+  StreamUse& use = entry_for(stream);
   use = {.stream = stream, .ticket = stream->ticket(), .event = use.event, .is_open = true};
   if (stream->is_owned()) {
     use.kept = stream;
@@ -87,25 +88,25 @@ void StreamUses::add(const std::shared_ptr<StreamState>& stream) {
 
 bool StreamUses::close() noexcept {
   const std::scoped_lock lock(mutex_);
-  for (Use& use : uses_) {
+  for (StreamUse& use : uses_) {
     try {
       if (!use.has_passed()) use.mark();
     } catch (...) {  // NOLINT(bugprone-empty-catch): it stays in flight, and whoever needs the block asks again.
     }
     use.kept.reset();
   }
-  return std::ranges::none_of(uses_, &Use::is_open);
+  return std::ranges::none_of(uses_, &StreamUse::is_open);
 }
 
 bool StreamUses::have_ended(Context& context) {
   const std::scoped_lock lock(mutex_);
-  return std::ranges::all_of(uses_, [&](Use& use) { return use.has_ended(context); });
+  return std::ranges::all_of(uses_, [&](StreamUse& use) { return use.has_ended(context); });
 }
 
 void StreamUses::wait(Context& context) {
   constexpr std::string_view action = "wait for a copy of pinned memory";
   const std::scoped_lock lock(mutex_);
-  for (Use& use : uses_) {
+  for (StreamUse& use : uses_) {
     if (use.has_ended(context)) continue;
     if (use.is_marked) {
       const Context::CaptureSafeScope scope(context);
@@ -121,7 +122,7 @@ void StreamUses::wait(Context& context) {
 }
 
 void StreamUses::destroy_events(const Driver& cuda) noexcept {
-  for (const Use& use : uses_) {
+  for (const StreamUse& use : uses_) {
     if (use.event != nullptr) cuda.cuEventDestroy_v2(use.event);
   }
   uses_.clear();

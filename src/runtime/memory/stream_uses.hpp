@@ -24,7 +24,7 @@ public:
   void destroy_events(const Driver& cuda) noexcept;
 
 private:
-  struct Use {
+  struct StreamUse {
     std::weak_ptr<StreamState> stream{};
     std::shared_ptr<StreamState> kept{};  ///< So that an event can still be recorded there.
     std::uint64_t ticket = 0;
@@ -38,10 +38,10 @@ private:
     void end() noexcept { *this = {.event = event}; }
   };
 
-  [[nodiscard]] Use& entry_for(const std::shared_ptr<StreamState>& stream);
+  [[nodiscard]] StreamUse& entry_for(const std::shared_ptr<StreamState>& stream);
 
   std::mutex mutex_;
-  std::vector<Use> uses_;
+  std::vector<StreamUse> uses_;
 };
 
 }  // namespace cukload::detail

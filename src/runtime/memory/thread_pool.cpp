@@ -14,13 +14,13 @@ ThreadPool::~ThreadPool() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-void ThreadPool::run(std::size_t members, const Job& job) {
+void ThreadPool::run(std::size_t members, const Task& task) {
   try {
     while (threads_.size() + 1 < members) threads_.emplace_back([this] { serve(); });
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer members do the same work.
   }
   std::unique_lock lock(mutex_);
-  job_ = &job;
+  task_ = &task;
   members_ = members;
   joined_ = 0;
   wanted_.notify_all();
@@ -32,12 +32,12 @@ void ThreadPool::run(std::size_t members, const Job& job) {
 
 void ThreadPool::work(std::unique_lock<std::mutex>& lock) {
   const std::size_t member = joined_++;
-  const Job& job = *job_;
+  const Task& task = *task_;
   ++working_;
   lock.unlock();
   std::exception_ptr failure;
   try {
-    job(member);
+    task(member);
   } catch (...) {
     failure = std::current_exception();
   }

@@ -10,10 +10,10 @@
 
 namespace cukload::detail {
 
-/// Threads that sleep between jobs, and are started as jobs need them. It takes one job at a time.
+/// Threads that sleep between tasks, and are started as tasks need them. It takes one task at a time.
 class ThreadPool {
 public:
-  using Job = std::function<void(std::size_t member)>;
+  using Task = std::function<void(std::size_t member)>;
 
   ThreadPool() = default;
   ThreadPool(const ThreadPool&) = delete;
@@ -22,9 +22,9 @@ public:
   ThreadPool& operator=(ThreadPool&&) = delete;
   ~ThreadPool();
 
-  /// Runs `job` here as member 0, and on up to `members - 1` threads: those that wake before it has ended here.
+  /// Runs `task` here as member 0, and on up to `members - 1` threads: those that wake before it has ended here.
   /// So the members must share out the work themselves. Waits for them, and throws what one of them threw.
-  void run(std::size_t members, const Job& job);
+  void run(std::size_t members, const Task& task);
 
 private:
   void serve();
@@ -34,7 +34,7 @@ private:
   std::mutex mutex_;  // Guards the rest.
   std::condition_variable wanted_;
   std::condition_variable ended_;
-  const Job* job_ = nullptr;
+  const Task* task_ = nullptr;
   std::size_t members_ = 0;
   std::size_t joined_ = 0;
   std::size_t working_ = 0;

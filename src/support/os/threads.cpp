@@ -13,17 +13,17 @@ namespace {
 // Address space only: a page costs nothing until it is touched.
 constexpr std::size_t stack_bytes = std::size_t{256} << 20U;
 
-struct Job {
+struct ThreadCall {
   const std::function<void()>* work;
   std::exception_ptr failure;
 };
 
-void* run_job(void* opaque) noexcept {
-  Job& job = *static_cast<Job*>(opaque);
+void* run_call(void* opaque) noexcept {
+  ThreadCall& call = *static_cast<ThreadCall*>(opaque);
   try {
-    (*job.work)();
+    (*call.work)();
   } catch (...) {
-    job.failure = std::current_exception();
+    call.failure = std::current_exception();
   }
   return nullptr;
 }
@@ -37,18 +37,18 @@ unsigned usable_cores() noexcept {
 }
 
 void run_on_large_stack(const std::function<void()>& work) {
-  Job job{.work = &work, .failure = nullptr};
+  ThreadCall call{.work = &work, .failure = nullptr};
   pthread_attr_t attributes;
   ::pthread_attr_init(&attributes);
   ::pthread_attr_setstacksize(&attributes, stack_bytes);
   pthread_t thread{};
-  if (::pthread_create(&thread, &attributes, run_job, &job) == 0) {
+  if (::pthread_create(&thread, &attributes, run_call, &call) == 0) {
     ::pthread_join(thread, nullptr);
   } else {
-    run_job(&job);  // Under a tight limit on threads or memory, the caller's stack is the best there is.
+    run_call(&call);  // Under a tight limit on threads or memory, the caller's stack is the best there is.
   }
   ::pthread_attr_destroy(&attributes);
-  if (job.failure) std::rethrow_exception(job.failure);
+  if (call.failure) std::rethrow_exception(call.failure);
 }
 
 }  // namespace cukload::detail

@@ -26,12 +26,12 @@ constexpr std::uint64_t too_recent = 3;
 /// Some filesystems keep times to two seconds, so a second write that soon may leave the stamp as it was.
 constexpr double coarsest_clock_seconds = 2;
 
-struct Status {
+struct FileStatus {
   std::uint64_t stamp = absent;
   double changed_at = 0;
 };
 
-Status status_of(const std::string& path, mode_t wanted = S_IFREG) {
+FileStatus status_of(const std::string& path, mode_t wanted = S_IFREG) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) return {};
   if ((status.st_mode & S_IFMT) != wanted) return {.stamp = not_a_file};
@@ -45,7 +45,7 @@ Status status_of(const std::string& path, mode_t wanted = S_IFREG) {
           .changed_at = to_seconds(status.st_ctim)};
 }
 
-std::uint64_t settled_stamp(const Status& status) {
+std::uint64_t trusted_stamp(const FileStatus& status) {
   return wall_seconds() - status.changed_at < coarsest_clock_seconds ? too_recent : status.stamp;
 }
 
@@ -54,7 +54,7 @@ std::string parent_of(const std::string& path) { return path.substr(0, path.rfin
 /// While the folder round an absent file has this stamp, the file is still absent. That doesn't hold for a dangling
 /// link.
 std::uint64_t stamp_of_parent(const std::string& path) {
-  const std::uint64_t stamp = settled_stamp(status_of(parent_of(path), S_IFDIR));
+  const std::uint64_t stamp = trusted_stamp(status_of(parent_of(path), S_IFDIR));
   struct stat link{};
   return ::lstat(path.c_str(), &link) == 0 || stamp < too_recent ? too_recent : stamp;
 }
@@ -84,7 +84,7 @@ std::string_view first_missing_part(std::string_view folder, std::string_view na
 
 }  // namespace
 
-std::uint32_t TrackedFiles::number_of(const std::string& folder) {
+std::uint32_t TrackedFiles::folder_index(const std::string& folder) {
   const auto number = static_cast<std::size_t>(std::ranges::find(folders_, folder) - folders_.begin());
   if (number == folders_.size()) folders_.push_back(folder);
   return static_cast<std::uint32_t>(number);
@@ -92,7 +92,7 @@ std::uint32_t TrackedFiles::number_of(const std::string& folder) {
 
 bool TrackedFiles::look(const std::filesystem::path& folder, std::string_view name) {
   const std::uint64_t stamp = std::min(status_of(path_of(folder.native(), name)).stamp, any_file);
-  File file{.folder = number_of(folder), .name = std::string(name), .stamp = stamp};
+  TrackedFile file{.folder = folder_index(folder), .name = std::string(name), .stamp = stamp};
   if (stamp == absent) {
     file.name = first_missing_part(folder.native(), name);
     file.content = stamp_of_parent(path_of(folder.native(), file.name));
@@ -104,9 +104,9 @@ bool TrackedFiles::look(const std::filesystem::path& folder, std::string_view na
 std::optional<std::string> TrackedFiles::read(const std::filesystem::path& folder, std::string_view name) {
   if (!look(folder, name)) return std::nullopt;
   const std::string path = path_of(folder.native(), name);
-  const Status status = status_of(path);
-  File& file = files_.back();
-  file.stamp = settled_stamp(status);
+  const FileStatus status = status_of(path);
+  TrackedFile& file = files_.back();
+  file.stamp = trusted_stamp(status);
   std::optional<std::string> content = content_of(path);
   file.content = checksum_of(content);
   last_change_ = std::max(last_change_, status.changed_at);
@@ -114,11 +114,11 @@ std::optional<std::string> TrackedFiles::read(const std::filesystem::path& folde
 }
 
 void TrackedFiles::add(const TrackedFiles& other) {
-  for (File file : other.files_) {
-    file.folder = number_of(other.folders_.at(file.folder));
+  for (TrackedFile file : other.files_) {
+    file.folder = folder_index(other.folders_.at(file.folder));
     files_.push_back(std::move(file));
   }
-  const auto all_of = [](const File& file) { return File::fields(file); };
+  const auto all_of = [](const TrackedFile& file) { return TrackedFile::fields(file); };
   std::ranges::sort(files_, {}, all_of);
   files_.erase(std::ranges::unique(files_, {}, all_of).begin(), files_.end());
   last_change_ = std::max(last_change_, other.last_change_);
@@ -133,7 +133,7 @@ void TrackedFiles::move_folders(std::span<const std::string> before, std::span<c
 
 bool TrackedFiles::unchanged() const {
   std::unordered_map<std::string, std::uint64_t> parents;
-  return std::ranges::all_of(files_, [&](const File& file) {
+  return std::ranges::all_of(files_, [&](const TrackedFile& file) {
     if (file.folder >= folders_.size()) return false;
     const std::string path = path_of(folders_[file.folder], file.name);
     if (file.stamp == absent) {
@@ -150,7 +150,7 @@ bool TrackedFiles::unchanged() const {
 
 std::string TrackedFiles::digest() const {
   std::string facts;
-  for (const File& file : files_) {
+  for (const TrackedFile& file : files_) {
     pack_into(facts, file.name);
     pack_into(facts, file.stamp == absent ? 0 : file.content);
   }

@@ -36,7 +36,7 @@ public:
   static auto fields(auto& self) { return std::tie(self.folders_, self.files_); }
 
 private:
-  struct File {
+  struct TrackedFile {
     std::uint32_t folder = 0;
     std::string name{};
     std::uint64_t stamp = 0;
@@ -45,10 +45,10 @@ private:
     static auto fields(auto& self) { return std::tie(self.folder, self.name, self.stamp, self.content); }
   };
 
-  [[nodiscard]] std::uint32_t number_of(const std::string& folder);
+  [[nodiscard]] std::uint32_t folder_index(const std::string& folder);
 
   std::vector<std::string> folders_;
-  std::vector<File> files_;
+  std::vector<TrackedFile> files_;
   double last_change_ = 0;
 };
 

@@ -22,13 +22,14 @@ while read -r next; do group=$next; done
 [ "$group" = 0 ] || kill -s KILL -- "-$group"
 [ -z "$1" ] || rm -rf -- "$1" || rm -rf -- "$1")";
 
-struct Watchdogs {
+struct WatchdogRegistry {
   std::mutex mutex;
   std::set<const Watchdog*> live;
 };
 
-Watchdogs& watchdogs() {
-  static auto* const all = new Watchdogs;  // Never destroyed, since a thread may compile while the process exits.
+WatchdogRegistry& watchdogs() {
+  static auto* const all =
+      new WatchdogRegistry;  // Never destroyed, since a thread may compile while the process exits.
   return *all;
 }
 

@@ -28,13 +28,13 @@ constexpr std::string_view multiarch_folder = "lib/x86_64-linux-gnu";
 constexpr int newest_major = 16;
 constexpr int oldest_major = 12;
 
-bool can(const fs::path& path, int mode) { return ::access(path.c_str(), mode) == 0; }
+bool is_accessible(const fs::path& path, int mode) { return ::access(path.c_str(), mode) == 0; }
 
 /// Trying the few possible names is far quicker than listing a folder such as /usr/lib.
 std::optional<fs::path> library_in(const fs::path& folder, std::string_view name) {
   for (int major = newest_major; major >= oldest_major; --major) {
     fs::path file = folder / fmt::format("lib{}.so.{}", name, major);
-    if (can(file, R_OK)) return file;
+    if (is_accessible(file, R_OK)) return file;
   }
   return std::nullopt;
 }
@@ -46,21 +46,21 @@ std::vector<fs::path> in_other_wheels(const fs::path& root, std::string_view ins
   if (root.filename() != "cuda_nvrtc") return folders;
   for (const char* part : {"cuda_runtime", "cuda_nvcc", "cuda_cccl", "curand", "nvjitlink", "nvfatbin", "cuda_cupti"}) {
     fs::path folder = root.parent_path() / part / inside;
-    if (can(folder, X_OK)) folders.push_back(std::move(folder));
+    if (is_accessible(folder, X_OK)) folders.push_back(std::move(folder));
   }
   return folders;
 }
 
 bool has_header(const std::vector<fs::path>& folders, std::string_view name) {
-  return std::ranges::any_of(folders, [&](const fs::path& folder) { return can(folder / name, R_OK); });
+  return std::ranges::any_of(folders, [&](const fs::path& folder) { return is_accessible(folder / name, R_OK); });
 }
 
 std::vector<fs::path> include_dirs_in(const fs::path& root) {
   if (auto folders = in_other_wheels(root, "include"); has_header(folders, "cuda_fp16.h")) return folders;
   for (const fs::path& folder : {root / "include", root / target_folder / "include"}) {
-    if (!can(folder / "cuda_fp16.h", R_OK)) continue;
+    if (!is_accessible(folder / "cuda_fp16.h", R_OK)) continue;
     // From CUDA 13 on, libcu++, CUB and Thrust have a folder of their own.
-    if (can(folder / "cccl", X_OK)) return {folder, folder / "cccl"};
+    if (is_accessible(folder / "cccl", X_OK)) return {folder, folder / "cccl"};
     return {folder};
   }
   return {};
@@ -87,7 +87,7 @@ std::optional<Toolkit> toolkit_or_wheels_in(const fs::path& folder, std::string_
   constexpr int oldest_python = 8;
   for (int minor = newest_python; minor >= oldest_python; --minor) {
     const fs::path wheels = folder / fmt::format("lib/python3.{}/site-packages/nvidia", minor);
-    if (!can(wheels, X_OK)) continue;
+    if (!is_accessible(wheels, X_OK)) continue;
     for (int major = newest_major; major >= oldest_major; --major) {
       const std::string part = major == 12 ? "cuda_nvrtc" : fmt::format("cu{}", major);
       if (auto toolkit = toolkit_in(wheels / part, found_by)) return toolkit;
@@ -99,12 +99,12 @@ std::optional<Toolkit> toolkit_or_wheels_in(const fs::path& folder, std::string_
 /// NVRTC's own file name has only the major version.
 bool is_too_old(const Toolkit& toolkit) {
   return toolkit.nvrtc.extension() == ".12" && std::ranges::any_of(std::array{0, 1, 2, 3}, [&](int minor) {
-           return can(toolkit.nvrtc.parent_path() / fmt::format("libnvrtc-builtins.so.12.{}", minor), F_OK);
+           return is_accessible(toolkit.nvrtc.parent_path() / fmt::format("libnvrtc-builtins.so.12.{}", minor), F_OK);
          });
 }
 
 /// Packages such as PyTorch bring NVRTC along, but not the headers.
-bool is_whole(const Toolkit& toolkit) {
+bool is_complete(const Toolkit& toolkit) {
   return !is_too_old(toolkit) && toolkit.library("nvJitLink") && has_header(toolkit.include_dirs, "cub/version.cuh");
 }
 
@@ -172,7 +172,7 @@ Toolkit find_toolkit(const fs::path& chosen) {
     tried.push_back(folder.string());
     std::optional<Toolkit> toolkit = toolkit_or_wheels_in(folder, found_by);
     if (!toolkit) continue;
-    if (is_whole(*toolkit)) return *toolkit;
+    if (is_complete(*toolkit)) return *toolkit;
     lacking.push_back(std::move(*toolkit));
   }
   if (!lacking.empty()) {

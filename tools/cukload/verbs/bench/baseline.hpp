@@ -14,7 +14,7 @@ struct BaselineComparison {
   std::string file{};
   double before_us = 0;
   double now_us = 0;
-  detail::Change change{};
+  detail::RunComparison change{};
   bool has_few_samples = false;  ///< So the ratio's interval spans the extremes of both runs.
   bool same_source = false;
   std::vector<std::string> differences{};  ///< Of options and environment, each a sentence.

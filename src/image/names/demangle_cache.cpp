@@ -1,4 +1,4 @@
-#include "image/names/symbol_memo.hpp"
+#include "image/names/demangle_cache.hpp"
 
 #include "image/names/symbol.hpp"
 
@@ -6,35 +6,35 @@
 
 namespace cukload::detail {
 
-void SymbolMemo::apply(KernelInfo& kernel) {
+void DemangleCache::apply(KernelInfo& kernel) {
   if (recall(kernel)) return;
   apply_symbol(kernel);
   remember(kernel);
 }
 
-bool SymbolMemo::recall(KernelInfo& kernel) {
+bool DemangleCache::recall(KernelInfo& kernel) {
   const auto same_place = [](const Parameter& a, const Parameter& b) {
     return a.offset == b.offset && a.size == b.size;
   };
   const std::scoped_lock lock(mutex_);
-  const auto known = meanings_.find(kernel.symbol);
-  if (known == meanings_.end() || !std::ranges::equal(known->second.params, kernel.params, same_place)) return false;
+  const auto known = entries_.find(kernel.symbol);
+  if (known == entries_.end() || !std::ranges::equal(known->second.params, kernel.params, same_place)) return false;
   kernel.name = known->second.name;
   kernel.params = known->second.params;
   return true;
 }
 
-void SymbolMemo::remember(const KernelInfo& kernel) {
+void DemangleCache::remember(const KernelInfo& kernel) {
   // A source's builds lie together, so little is lost by starting afresh.
   constexpr std::size_t most_bytes = std::size_t{16} << 20U;
   const std::scoped_lock lock(mutex_);
   if (bytes_ > most_bytes) {
-    meanings_.clear();
+    entries_.clear();
     bytes_ = 0;
   }
-  bytes_ += sizeof(Meaning) + kernel.symbol.size() + kernel.name.size();
+  bytes_ += sizeof(DemangledKernel) + kernel.symbol.size() + kernel.name.size();
   for (const Parameter& param : kernel.params) bytes_ += sizeof param + param.type.name.size();
-  meanings_.insert_or_assign(kernel.symbol, Meaning{.name = kernel.name, .params = kernel.params});
+  entries_.insert_or_assign(kernel.symbol, DemangledKernel{.name = kernel.name, .params = kernel.params});
 }
 
 }  // namespace cukload::detail
