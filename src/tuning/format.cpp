@@ -18,7 +18,7 @@ constexpr std::string_view magic = "cukload-tuning ";
 /// The fields of a result before its names and values.
 constexpr std::size_t fixed_fields = 15;
 
-std::string checksum(std::string_view text) { return sha256(text).substr(0, 8); }
+std::string short_digest(std::string_view text) { return sha256(text).substr(0, 8); }
 
 std::string line_of(const Fields& fields) {
   std::string line;
@@ -33,7 +33,7 @@ std::string line_of(const Fields& fields) {
     }
     line += '\t';
   }
-  return line + checksum(line) + '\n';
+  return line + short_digest(line) + '\n';
 }
 
 std::string unescaped(std::string_view field) {
@@ -52,7 +52,7 @@ std::string unescaped(std::string_view field) {
 /// None unless the line is whole.
 Fields fields_of(std::string_view line) {
   const std::size_t end = line.rfind('\t');
-  if (end == std::string_view::npos || checksum(line.substr(0, end + 1)) != line.substr(end + 1)) return {};
+  if (end == std::string_view::npos || short_digest(line.substr(0, end + 1)) != line.substr(end + 1)) return {};
   Fields fields;
   for (const std::string_view field : split(line.substr(0, end), '\t')) fields.push_back(unescaped(field));
   return fields;
