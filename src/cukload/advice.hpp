@@ -22,17 +22,17 @@ struct Advice {
   AdviceKind kind = AdviceKind::spills;
   std::string message{};            ///< What was found, and what to try.
   std::string evidence{};           ///< The figures or instructions that show it.
-  std::vector<SourceLine> lines{};  ///< Where it comes from, if the code has line information.
+  std::vector<SourceLine> lines{};  ///< The source lines concerned, if the code has line information.
 };
 
 /// Fields are only ever appended.
 struct AdviceOptions {
-  int threads = 0;                      ///< The block that it is launched with. By default, what its bounds tell.
+  int threads = 0;                      ///< The launch's block size. By default, taken from the launch bounds.
   std::size_t shared_bytes = 0;         ///< Dynamic shared memory for each block.
-  std::vector<std::string> warnings{};  ///< `Image::warnings()`, for those of the assembler about speed.
+  std::vector<std::string> warnings{};  ///< `Image::warnings()`, which include ptxas's warnings about speed.
 };
 
-/// What the kernel's resources and its machine code show. With an empty listing, what its resources alone do.
+/// Advice from the kernel's resources and its machine code. With an empty listing, only the resources are examined.
 [[nodiscard]] CUKLOAD_API std::vector<Advice> advise(const KernelInfo& kernel, const SassListing& sass = {},
                                                      const AdviceOptions& options = {});
 

@@ -13,8 +13,8 @@
 
 namespace cukload {
 
-/// A kernel's arguments, gathered at run time. A launch checks them as it checks any others.
-/// The list holds a copy of each value, and keeps each buffer alive.
+/// A kernel's arguments, gathered at run time. A launch checks them like any other arguments. The list holds a copy of
+/// each value, and keeps each buffer alive.
 class CUKLOAD_API ArgumentList {
 public:
   /// Appends anything that `Kernel::launch` takes.

@@ -21,12 +21,12 @@ struct Argument;
 template <class T>
 class Buffer;
 
-/// Untyped device memory. Copies share it, and the last one frees it. That is safe with launches still
-/// queued, and may wait for them. Reading and writing wait for the whole context, which spoils a stream capture that
-/// the application began itself; a `Stream`'s copies don't.
+/// Untyped device memory. Copies share the memory, and the last copy frees it. Freeing is safe with launches still
+/// queued, and may wait for them. `read` and `write` wait for the whole context, which invalidates a stream capture
+/// that the application began itself. A `Stream`'s copies leave such a capture valid.
 class CUKLOAD_API Memory {
 public:
-  /// No memory: a null address and no bytes. Moving from one leaves it so too.
+  /// An empty `Memory`, with a null address and no bytes. A `Memory` that was moved from is empty too.
   Memory() noexcept = default;
 
   [[nodiscard]] DeviceAddress native() const noexcept { return context_ ? address_ : 0; }
@@ -37,12 +37,13 @@ public:
   /// Reads the bytes from `offset` on. Waits for the context's queued work, then for the copy.
   void read(std::span<std::byte> into, std::size_t offset = 0) const;
 
-  /// A part of this memory, which keeps the whole alive. Throws `bad_argument` unless it lies inside.
+  /// A view of part of this memory, which keeps the whole allocation alive. Throws `bad_argument` if the part is out of
+  /// range.
   [[nodiscard]] Memory view_bytes(std::size_t offset, std::size_t bytes) const {
     return view_elements(offset, bytes, 1);
   }
 
-  /// The same memory as elements of `T`. Throws unless it holds a whole number of them.
+  /// The same memory as elements of `T`. Throws unless the size is a whole number of elements.
   template <class T>
   [[nodiscard]] Buffer<T> as() const {
     require_whole_elements(sizeof(T));
@@ -64,7 +65,7 @@ private:
   std::size_t bytes_ = 0;
 };
 
-/// Device memory that holds elements of `T`. It passes to a kernel as a `T*`.
+/// Device memory that holds elements of `T`. A buffer is passed to a kernel as a `T*`.
 template <class T>
 class Buffer : public Memory {
   static_assert(std::is_trivially_copyable_v<T>, "a buffer's elements are copied as bytes");
@@ -74,12 +75,13 @@ public:
 
   [[nodiscard]] std::size_t size() const noexcept { return size_bytes() / sizeof(T); }
   [[nodiscard]] bool empty() const noexcept { return size_bytes() == 0; }
-  /// A pointer for the device: the host can't follow it.
+  /// The device pointer, which the host must not dereference.
   [[nodiscard]] T* data() const noexcept {
     return reinterpret_cast<T*>(native());  // NOLINT(performance-no-int-to-ptr)
   }
 
-  /// `count` elements from `first` on, which keep the whole alive. Throws `bad_argument` unless they lie inside.
+  /// A view of `count` elements from `first` on, which keeps the whole allocation alive. Throws `bad_argument` if the
+  /// elements are out of range.
   [[nodiscard]] Buffer view(std::size_t first, std::size_t count) const {
     return Buffer(view_elements(first, count, sizeof(T)));
   }
@@ -91,7 +93,7 @@ public:
   /// Reads the first `into.size()` elements. Waits, as `read` does.
   void download(std::span<T> into) const { read(std::as_writable_bytes(into)); }
 
-  /// Reads every element. Waits, so it sees the result of all launches made so far, on any stream.
+  /// Reads every element. Waits first, so the values include the results of all launches made so far, on any stream.
   [[nodiscard]] std::vector<T> download() const {
     if constexpr (std::is_same_v<T, bool>) {
       const auto bytes = as<unsigned char>().download();

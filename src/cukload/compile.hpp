@@ -24,17 +24,17 @@ class CompilerState;
 struct Access;
 }  // namespace detail
 
-/// The GPU that is compiled for when none is named and none is at hand.
+/// The GPU that is compiled for when the caller names no GPU and no device is available.
 inline constexpr std::string_view default_gpu = "sm_90";
 
 /// Which program compiles source.
 enum class CompilerChoice {
-  nvrtc,      ///< In process. What it might compile otherwise than nvcc is an error.
+  nvrtc,      ///< NVRTC, in process. Source that NVRTC might compile differently from nvcc is an error.
   nvcc,       ///< An installed nvcc, as a child process.
-  automatic,  ///< NVRTC for a file that it takes unchanged, and an installed nvcc for the rest.
+  automatic,  ///< NVRTC for a file that needs no edit, and an installed nvcc for the rest.
 };
 
-/// What to make of a source. Fields are only ever appended.
+/// How to compile a source. Fields are only ever appended.
 struct CompileOptions {
   /// Exactly what to produce: "sm_90" for a cubin, "compute_90" for PTX, several for a fatbin.
   /// If empty, `gpu` decides.
@@ -43,27 +43,28 @@ struct CompileOptions {
   std::vector<std::string> instantiate{};
   /// "NAME" or "NAME=VALUE", as for `-D`.
   std::vector<std::string> defines{};
-  /// As for `-I`. The toolkit's own headers need none.
+  /// As for `-I`. The toolkit's own headers are found automatically.
   std::vector<std::filesystem::path> include_dirs{};
-  /// The architecture of the GPU that will run the code, used when `targets` is empty. The result is a
-  /// cubin for it, with the `a` suffix if the code needs that, or PTX if the GPU is newer than NVRTC.
-  /// If empty, it is the device's own in `Device::load`, and `default_gpu` elsewhere.
+  /// The architecture of the GPU that will run the code, used when `targets` is empty. The result is a cubin for that
+  /// architecture, with the `a` suffix if the code needs the suffix, or PTX if the GPU is newer than NVRTC. If `gpu` is
+  /// empty, `Device::load` uses the device's architecture, and other calls use `default_gpu`.
   std::string gpu{};
-  /// As for `-std`. If empty, it is the one that the source was embedded with, or else C++17 with GNU's extensions.
+  /// As for `-std`. If empty, an embedded source keeps the standard that it was embedded with, and other source gets
+  /// C++17 with GNU's extensions.
   std::string standard{};
   bool line_info = false;  ///< As `-lineinfo`.
   bool debug = false;      ///< As `-G`.
   bool fast_math = false;  ///< As `--use_fast_math`.
   int max_registers = 0;   ///< As `-maxrregcount`; 0 sets no cap.
-  /// Further options of nvcc's or NVRTC's. Those for host code alone are ignored.
+  /// Further options of nvcc's or NVRTC's. Options that affect only host code are ignored.
   std::vector<std::string> flags{};
   /// More code to link in: source, PTX, cubins, fatbins, LTO-IR, objects or archives.
   std::vector<Input> link{};
   /// Optimise across everything that is linked, inlining one file's functions into another's kernels.
   bool lto = false;
-  /// The kind of image wanted, where the targets alone would give another: PTX for "sm_90", or a fatbin of one.
+  /// Overrides the format that the targets imply, to get PTX for "sm_90" or a fatbin with a single target.
   std::optional<ImageFormat> format{};
-  /// Give up with `timed_out` this long after the work starts; time in a queue doesn't count. 0 never does.
+  /// Give up with `timed_out` this long after the work starts; time in a queue doesn't count. 0 sets no limit.
   double timeout_seconds = 0;
   CompilerChoice compiler = CompilerChoice::nvrtc;
   Dialect dialect = Dialect::automatic;
@@ -79,18 +80,19 @@ struct CompilerOptions {
   bool cache = true;
   /// If empty: `CUKLOAD_CACHE_DIR`, then `cukload` in the XDG cache folder.
   std::filesystem::path cache_dir{};
-  /// The most that the folder holds; 0 keeps the cache in memory. If not given: `CUKLOAD_CACHE_SIZE`, then 2 GiB.
+  /// The size limit of the cache folder; 0 keeps the cache in memory only. If not given: `CUKLOAD_CACHE_SIZE`, then 2
+  /// GiB.
   std::optional<std::uint64_t> cache_bytes{};
   std::size_t memory_cache_bytes = std::size_t{64} << 20U;
   /// Let other users read and write the entries, as far as the umask does. They can then run code as you.
   bool shared_cache = false;
-  /// Work out `Origin::cache_reason` on a miss, which takes a look through the folder.
+  /// Work out `Origin::cache_reason` on a miss, which requires a scan of the cache folder.
   bool explain_misses = false;
-  /// Precompile the toolkit's headers that a source begins with, once that would pay.
+  /// Precompile the toolkit's headers that a source begins with, once doing so would save time.
   bool precompiled_headers = true;
-  /// How many compiles of `compile_async` and `compile_all` run at once; 0 for one a core.
+  /// How many compiles of `compile_async` and `compile_all` run at once; 0 means one for each core.
   int workers = 0;
-  /// The worker program. If empty, it is looked for beside the library. Without one, compiles run in process.
+  /// The worker program. If empty, cukload looks beside the library. If no worker is found, compiles run in process.
   std::filesystem::path worker_program{};
 };
 
@@ -100,7 +102,7 @@ struct CompileJob {
   CompileOptions options{};
 };
 
-/// Turns source and linkable code into images, and remembers the results. It needs no GPU, and opens the
+/// Turns source and linkable code into images, and remembers the results. A compiler needs no GPU, and opens the
 /// toolkit's libraries only when the cache misses. Copies share their state, and any thread may use them.
 class CUKLOAD_API Compiler {
 public:
@@ -108,19 +110,20 @@ public:
   Compiler();
   explicit Compiler(CompilerOptions options);
 
-  /// Makes an image for the options' targets: compiles source, assembles PTX, and links what needs it.
-  /// A cubin or fatbin with nothing to link to it is returned as it is. It waits, also for a like compile elsewhere.
-  /// Throws `CompileError` for wrong code, `link_failed`, and `unavailable` without a toolkit.
+  /// Makes an image for the options' targets: compiles source, assembles PTX, and links what needs it. A cubin or
+  /// fatbin with nothing to link to it is returned as it is. The call blocks, and waits for another thread or process
+  /// that is compiling the same thing. Throws `CompileError` for wrong code, `link_failed`, and `unavailable` without a
+  /// toolkit.
   [[nodiscard]] Image compile(const Input& input, const CompileOptions& options = {}) const;
 
-  /// What `compile` would give, if the cache has it. It never compiles, and never waits for a compile.
+  /// Returns the result of `compile` if that result is cached. Never compiles, and never waits for a compile.
   [[nodiscard]] std::optional<Image> find(const Input& input, const CompileOptions& options = {}) const;
 
   /// Compiles for one target and stops before linking: to LTO-IR with `lto`, or else to relocatable code.
   [[nodiscard]] Object compile_object(const Source& source, const CompileOptions& options = {}) const;
 
-  /// Reads the files, queues `compile`, and returns. It runs in a worker process, where a crash or time-out costs only
-  /// that job.
+  /// Reads the files, queues `compile`, and returns. The compile runs in a worker process, so a crash or time-out
+  /// affects only that job.
   [[nodiscard]] PendingImage compile_async(const Input& input, const CompileOptions& options = {}) const;
 
   /// `compile_async` for each job, in order. NVRTC doesn't scale over threads, but does over workers.

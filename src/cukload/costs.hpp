@@ -27,7 +27,7 @@ enum class Phase {
   warm_up,
   allocate,
   upload,
-  first_launch,  ///< The host's call alone: the kernel may not have started when it ends.
+  first_launch,  ///< Only the host's call, which may return before the kernel starts.
   first_wait,
   download,
   instantiate,  ///< Making a recorded graph executable.
@@ -46,12 +46,13 @@ struct Cost {
   std::string_view note{};
 };
 
-/// Phases in the order in which they started. One that didn't happen is absent; one may occur twice.
+/// Phases in the order in which they started. A phase that didn't happen is absent, and a phase may occur more than
+/// once.
 class CUKLOAD_API Costs {
 public:
   [[nodiscard]] std::span<const Cost> phases() const noexcept { return phases_; }
   [[nodiscard]] bool has(Phase phase) const noexcept;
-  /// All the time spent in `phase`: 0 if it didn't happen.
+  /// All the time spent in `phase`: 0 if the phase didn't happen.
   [[nodiscard]] double ms(Phase phase) const noexcept;
   /// From the first start to the last end, gaps included.
   [[nodiscard]] double elapsed_ms() const noexcept;
@@ -62,7 +63,7 @@ private:
   std::vector<Cost> phases_;
 };
 
-/// A waterfall chart in plain text, a line a phase.
+/// A waterfall chart in plain text, with one line for each phase.
 [[nodiscard]] CUKLOAD_API std::string to_string(const Costs& costs);
 CUKLOAD_API std::ostream& operator<<(std::ostream& out, const Costs& costs);
 

@@ -20,8 +20,8 @@
 
 namespace cukload {
 
-/// A GPU with a context. Copies share it, and so does everything made from it. Any thread may use it,
-/// and each call leaves that thread's current context as it was.
+/// A GPU with a context. Copies of a device, and everything made from them, share the context. Any thread may use a
+/// device, and each call leaves that thread's current context unchanged.
 class CUKLOAD_API Device {
 public:
   /// Device 0 and its primary context, which the CUDA runtime uses too. Throws `unavailable` without a GPU.
@@ -32,17 +32,18 @@ public:
   /// Works in the application's own `CUcontext`, which must outlive everything made from this device.
   [[nodiscard]] static Device borrow(CUctx_st* context, Compiler compiler = {});
 
-  /// Loads a file of any kind, a `Source`, an `Image` or an `Object`. Whatever isn't machine code yet is
-  /// first built for this GPU, through the compiler's cache. It may wait for the context's running kernels.
+  /// Loads a file of any kind, a `Source`, an `Image` or an `Object`. Whatever isn't machine code yet is first built
+  /// for this GPU, through the compiler's cache. Loading may wait for the context's running kernels.
   [[nodiscard]] Module load(const Input& input, const CompileOptions& options = {}) const;
 
-  /// Uninitialised memory for `count` elements. It doesn't wait, but dropping the last copy does.
+  /// Uninitialised memory for `count` elements. Allocating doesn't wait, but dropping the buffer's last copy does.
   template <class T>
   [[nodiscard]] Buffer<T> allocate(std::size_t count) const {
     return allocate_elements(count, sizeof(T)).as<T>();
   }
 
-  /// Device memory that the application owns, as from `cudaMalloc`, and keeps for as long as it is in use.
+  /// Wraps device memory that the application owns, such as memory from `cudaMalloc`. The application must keep the
+  /// memory allocated while it is in use.
   template <class T>
   [[nodiscard]] Buffer<T> view(T* memory, std::size_t count) const {
     return view_elements(reinterpret_cast<DeviceAddress>(memory), count, sizeof(T)).template as<T>();
@@ -55,13 +56,13 @@ public:
     return upload_bytes(std::as_bytes(std::span(std::data(values), std::size(values)))).template as<T>();
   }
 
-  /// Waits for all the context's queued work. Throws `kernel_fault` if a kernel faulted.
-  /// Like any wait for the context, it spoils a stream capture that the application began itself.
+  /// Waits for all the context's queued work. Throws `kernel_fault` if a kernel faulted. Like any wait for the context,
+  /// this call invalidates a stream capture that the application began itself.
   void synchronize() const;
 
   [[nodiscard]] const DeviceInfo& info() const noexcept;
-  /// `driver_init` and `context`, as far as cukload paid for them; then the context's first `allocate`,
-  /// `upload`, `first_wait` and `download`, once they have happened. It doesn't wait.
+  /// The costs of `driver_init` and `context`, as far as cukload paid for them, followed by the context's first
+  /// `allocate`, `upload`, `first_wait` and `download` once they have happened. Doesn't wait.
   [[nodiscard]] Costs costs() const;
   /// The `CUcontext`.
   [[nodiscard]] CUctx_st* native() const noexcept;
@@ -77,8 +78,9 @@ private:
   Compiler compiler_;
 };
 
-/// Makes a device's context current on this thread while it lives, and then puts back what was. No call needs
-/// that, but each is quicker for not switching contexts itself. It must end on the thread where it began.
+/// Makes a device's context current on this thread, and restores the previous context on destruction. Using it is
+/// optional: calls inside its scope are quicker, because they don't have to switch contexts. It must be destroyed on
+/// the thread that created it.
 class CUKLOAD_API CurrentContext {
 public:
   explicit CurrentContext(const Device& device);

@@ -26,8 +26,8 @@ struct DeviceInfo {
   bool has_cooperative_launch = false;
 };
 
-/// Every GPU that the process can see. It initialises the driver but creates no context.
-/// Throws `unavailable`, saying what is missing, if there is no driver or no GPU.
+/// Every GPU that the process can see. The call initialises the driver but creates no context. Throws `unavailable`,
+/// saying what is missing, if there is no driver or no GPU.
 [[nodiscard]] CUKLOAD_API std::vector<DeviceInfo> devices();
 
 }  // namespace cukload

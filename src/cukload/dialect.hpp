@@ -2,11 +2,11 @@
 
 namespace cukload {
 
-/// Which compiler a source was written for, and so what it means.
+/// Which compiler a source was written for, which decides what the source means.
 enum class Dialect {
-  automatic,  ///< Told from the source: nvcc, unless it tests `__CUDACC_RTC__` or only NVRTC can compile it.
-  nvcc,       ///< It means what it does under nvcc, whichever program compiles it.
-  nvrtc,      ///< NVRTC compiles it exactly as written.
+  automatic,  ///< Inferred: nvcc, unless the source tests `__CUDACC_RTC__` or only NVRTC can compile it.
+  nvcc,       ///< The source has its nvcc meaning, whichever program compiles it.
+  nvrtc,      ///< NVRTC compiles the source exactly as written.
 };
 
 }  // namespace cukload

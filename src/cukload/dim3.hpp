@@ -7,7 +7,7 @@ namespace cukload {
 
 /// A grid, a block, or a count of items, in up to three dimensions.
 ///
-/// The extents are wide and signed, so that a negative or huge one is refused instead of wrapping.
+/// The extents are wide and signed, so that a negative or huge extent is refused instead of wrapping.
 struct Dim3 {
   std::int64_t x = 0;
   std::int64_t y = 0;

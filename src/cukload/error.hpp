@@ -22,14 +22,14 @@ enum class ErrorCode {
   bad_option,        ///< An option has a value that makes no sense.
   limit_exceeded,    ///< The input is past one of cukload's stated limits.
   unavailable,       ///< The machine lacks a GPU, a driver or a part of the toolkit.
-  out_of_memory,     ///< The GPU or a pinned pool has too little free memory. Both stay usable.
+  out_of_memory,     ///< The GPU or a pinned pool has too little free memory. The GPU and the pool stay usable.
   kernel_fault,      ///< A kernel faulted, and the context is lost.
   timed_out,         ///< A deadline passed.
   driver,            ///< The driver failed in some other way.
   link_failed,       ///< A symbol is undefined or defined twice, or the parts don't belong together.
-  cancelled,         ///< The caller cancelled it.
-  compiler_crashed,  ///< The worker process died while compiling this. Other jobs go on.
-  bad_capture,       ///< The call can't be made while a graph is recorded, or the recording can't become one.
+  cancelled,         ///< The caller cancelled the work.
+  compiler_crashed,  ///< The worker process died during this compile. Other jobs continue.
+  bad_capture,       ///< The call can't be made while a graph is recorded, or the recording itself is invalid.
   forked,            ///< The process was forked after CUDA had started, so it can't use CUDA.
   check_failed,      ///< A result differs from what was expected, or a figure is past a bound that the caller set.
 };
@@ -60,7 +60,7 @@ private:
   std::shared_ptr<const std::string> log_;  // Shared, so that copying the exception can't throw.
 };
 
-/// A failure that the driver reported. `code()` still tells its kind.
+/// A failure that the driver reported. `code()` still gives the kind of failure.
 class CUKLOAD_API DriverError : public Error {
 public:
   DriverError(ErrorCode code, int result, const std::string& message);

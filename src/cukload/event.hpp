@@ -16,24 +16,24 @@ class Device;
 
 /// Fields are only ever appended.
 struct EventOptions {
-  bool timing = false;  ///< Needed for `ms_since`. It makes recording the event slower.
+  bool timing = false;  ///< Needed for `ms_since`. Timing makes recording the event slower.
   bool sleep = false;   ///< `synchronize` gives up the processor instead of spinning.
 };
 
-/// A point in a stream's work. Copies share it, and any thread may use it.
+/// A point in a stream's work. Copies share the event, and any thread may use them.
 class CUKLOAD_API Event {
 public:
   explicit Event(const Device& device, const EventOptions& options = {});
-  /// The application's own `CUevent` or `cudaEvent_t`, which must outlive every copy of this.
+  /// The application's own `CUevent` or `cudaEvent_t`, which must outlive every copy of the `Event`.
   [[nodiscard]] static Event borrow(const Device& device, CUevent_st* event);
 
-  /// Marks the end of what `stream` holds now, in place of any earlier mark. It doesn't wait.
+  /// Marks the end of the work that is now queued on `stream`, replacing any earlier mark. Doesn't wait.
   void record(StreamView stream) const;
-  /// Whether the work before the mark has ended. It doesn't wait.
+  /// Whether the work before the mark has ended. Doesn't wait.
   [[nodiscard]] bool is_done() const;
   /// Waits for the work before the mark.
   void synchronize() const;
-  /// The GPU's time from `start`'s mark to this one. Waits for both.
+  /// The GPU's time from `start`'s mark to this event's mark. Waits for both events.
   [[nodiscard]] double ms_since(const Event& start) const;
 
   /// The `CUevent`.

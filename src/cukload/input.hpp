@@ -17,10 +17,11 @@ struct InputState;
 struct Access;
 }  // namespace detail
 
-/// Anything that a compiler takes. It converts from each of them, so it is seldom named.
+/// Anything that a compiler takes: a path, a `Source`, an `Object` or an `Image`. Each converts implicitly, so callers
+/// seldom name this class.
 class CUKLOAD_API Input {
 public:
-  /// A file of any kind, told apart by content. It is read each time that it is compiled or looked up.
+  /// A file of any kind, told apart by content. The file is read each time that it is compiled or looked up.
   Input(std::filesystem::path path);
   template <std::convertible_to<std::string_view> Text>
   Input(const Text& path) : Input(std::filesystem::path(std::string_view(path))) {}

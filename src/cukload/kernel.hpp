@@ -21,10 +21,10 @@ class KernelState;
 struct Access;
 }  // namespace detail
 
-/// A kernel that is ready to launch. It keeps its module alive, and any thread may use it.
+/// A kernel that is ready to launch. A kernel keeps its module alive, and any thread may use the kernel.
 class CUKLOAD_API Kernel {
 public:
-  /// Checks the arguments and the shape, then queues the kernel. It doesn't wait.
+  /// Checks the arguments and the shape, then queues the kernel. Doesn't wait.
   ///
   /// An argument is a number, an enum, a `Buffer`, a `TensorMap`, a device pointer, `nullptr` or a plain struct.
   /// A number of another type is converted as C++ would, but an integer that doesn't fit, or a fraction
@@ -35,7 +35,7 @@ public:
     submit(config, arguments);
   }
 
-  /// The same, with arguments gathered at run time.
+  /// Launches with arguments gathered at run time.
   void launch(const LaunchConfig& config, const ArgumentList& arguments) const;
 
   /// The grid and block that `launch` would use, after the same checks. Zero items give a grid of 0.
@@ -44,12 +44,12 @@ public:
   /// The most blocks that a cooperative launch can have with this block, shared memory and cluster.
   [[nodiscard]] std::int64_t max_cooperative_blocks(const LaunchConfig& config) const;
 
-  /// Pays now what the first launch would otherwise pay, without running this kernel. It may wait for the
-  /// context's queued work. After it, a launch neither waits nor changes the context.
-  WarmUp warm_up(const WarmUpOptions& options = {}) const;  // NOLINT(modernize-use-nodiscard): it is a report.
+  /// Pays now what the first launch would otherwise pay, without running this kernel. The warm-up may wait for the
+  /// context's queued work. Afterwards, a launch neither waits nor changes the context.
+  WarmUp warm_up(const WarmUpOptions& options = {}) const;  // NOLINT(modernize-use-nodiscard): the report is optional.
 
   [[nodiscard]] const KernelInfo& info() const noexcept;
-  /// The module's costs, then `resolve` and, once they have happened, `warm_up` and `first_launch`. It doesn't wait.
+  /// The module's costs, then `resolve` and, once they have happened, `warm_up` and `first_launch`. Doesn't wait.
   [[nodiscard]] Costs costs() const;
   /// The `CUfunction`.
   [[nodiscard]] CUfunc_st* native() const noexcept;

@@ -29,7 +29,7 @@ struct ControlCode {
   bool yield = false;                  ///< The scheduler should prefer another warp next.
   std::optional<int> write_barrier{};  ///< Set until the result has been written: 0 to 5.
   std::optional<int> read_barrier{};   ///< Set until the operands have been read.
-  unsigned wait_mask = 0;              ///< Bit n: it waits until barrier n is clear.
+  unsigned wait_mask = 0;              ///< If bit n is set, waits until barrier n is clear.
 
   friend bool operator==(const ControlCode&, const ControlCode&) = default;
 };
@@ -37,14 +37,15 @@ struct ControlCode {
 /// A wait for one scoreboard barrier.
 struct BarrierWait {
   int barrier = 0;
-  /// The addresses of the instructions that may have set it since it was last waited for, on any path here.
+  /// The addresses of the instructions that may have set the barrier since the last wait, on any path to this
+  /// instruction.
   std::vector<std::uint32_t> setters{};
 };
 
 /// One machine instruction, as nvdisasm writes it.
 struct SassInstruction {
   std::uint32_t address = 0;  ///< From the kernel's start.
-  std::string label{};        ///< If a branch or a call leads here.
+  std::string label{};        ///< Set if a branch or a call leads here.
   std::string predicate{};    ///< "@!P0", or empty.
   std::string opcode{};       ///< With its modifiers: "LDG.E.128".
   std::string operands{};
@@ -52,7 +53,7 @@ struct SassInstruction {
   std::vector<BarrierWait> waits{};
   SourceLine source{};     ///< The innermost place, which may be in a header.
   SourceLine call_site{};  ///< For inlined code, the outermost place: the kernel's own line. Otherwise `source`.
-  bool is_spill = false;   ///< The cubin marks it as storing or reloading a register that didn't fit.
+  bool is_spill = false;   ///< The cubin marks the instruction as a register's spill or reload.
 };
 
 /// One kernel's machine code.
@@ -64,11 +65,12 @@ struct SassListing {
 
 struct DisassembleOptions {
   std::vector<std::string> kernels{};  ///< Named as for `Image::kernel`. By default, all.
-  std::filesystem::path nvdisasm{};    ///< By default the toolkit's, or else the one on `PATH`.
+  std::filesystem::path nvdisasm{};    ///< By default the toolkit's, or else the first on `PATH`.
 };
 
-/// The machine code of a cubin's kernels, in the order of `Image::kernels`. It runs NVIDIA's nvdisasm for the
-/// text, and throws `unavailable`, naming the package, if there is none. Of a fatbin, `select` a member first.
+/// The machine code of a cubin's kernels, in the order of `Image::kernels`. The text comes from running NVIDIA's
+/// nvdisasm. Throws `unavailable`, naming the package to install, if nvdisasm is missing. For a fatbin, `select` a
+/// member first.
 [[nodiscard]] CUKLOAD_API std::vector<SassListing> disassemble(const Image& cubin,
                                                                const DisassembleOptions& options = {});
 
@@ -84,13 +86,14 @@ struct PtxLine {
 /// How many of a listing's instructions are of one sort. They are counted as written, not as executed.
 struct MixEntry {
   std::string group{};  ///< "load", "store", "atomic", "float", "integer", "tensor_core", "tma", "barrier", ...
-  std::string kind{};   ///< "global 128-bit" or "f64". It may be empty.
+  std::string kind{};   ///< "global 128-bit" or "f64". May be empty.
   std::size_t count = 0;
 
   friend bool operator==(const MixEntry&, const MixEntry&) = default;
 };
 
-/// In a fixed order of groups. The padding after a kernel's end isn't counted.
+/// Counts a listing's instructions by group and kind, with the groups in a fixed order. The padding after a kernel's
+/// end isn't counted.
 [[nodiscard]] CUKLOAD_API std::vector<MixEntry> instruction_mix(const SassListing& listing);
 
 }  // namespace cukload

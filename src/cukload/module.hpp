@@ -20,23 +20,26 @@ class ModuleState;
 struct Access;
 }  // namespace detail
 
-/// An image loaded into a context. Copies share it; the last of them and of its kernels and globals unloads it. That
-/// is safe with launches still queued, and may wait for them. So may looking up a name, as code is loaded lazily.
+/// An image loaded into a context. The module is unloaded when its last copy, kernel and global are gone. Unloading is
+/// safe with launches still queued, and may wait for them. Looking up a name may also wait, because code is loaded
+/// lazily.
 ///
-/// A library or program often holds several modules, one for each source. Each is then loaded when one of its
-/// kernels or globals is first asked for, and a name that several have takes a module's number: "scale@2".
+/// A library or program often holds several modules, one for each source. Each module is then loaded when one of its
+/// kernels or globals is first asked for. If several modules have the same name in them, add the module's number:
+/// "scale@2".
 class CUKLOAD_API Module {
 public:
-  /// Finds a kernel as `Image::kernel` does. It never compiles: instantiate templates when loading.
+  /// Finds a kernel as `Image::kernel` does. The lookup never compiles, so instantiate templates when loading.
   [[nodiscard]] Kernel kernel(std::string_view name) const;
 
-  /// The one module that holds a kernel, and so the globals that it uses. If there is only one, that is this.
+  /// The single module that holds a kernel and the globals that the kernel uses. For a file with one module, the result
+  /// is this module.
   [[nodiscard]] Module holding(std::string_view kernel) const;
 
   /// A `__device__` or `__constant__` variable's memory.
   [[nodiscard]] Memory global(std::string_view name) const;
 
-  /// The same as elements of `T`, checked against the variable's type where the image knows it.
+  /// A variable's memory as elements of `T`. If the image has the variable's type, `T` is checked against that type.
   template <class T>
   [[nodiscard]] Buffer<T> global(std::string_view name) const {
     return global_as(name, detail::Argument::pointer_to<T>(0, nullptr)).template as<T>();
@@ -56,15 +59,16 @@ public:
     write_global(name, detail::Argument::of(value));
   }
 
-  /// Does `Kernel::warm_up` for each of its kernels, and adds up the steps of each kind. Of several modules, it
-  /// covers those that are loaded so far.
-  WarmUp warm_up(const WarmUpOptions& options = {}) const;  // NOLINT(modernize-use-nodiscard): it is a report.
+  /// Does `Kernel::warm_up` for each kernel, and adds up the steps of each kind. In a file of several modules, only the
+  /// modules loaded so far are warmed up.
+  WarmUp warm_up(const WarmUpOptions& options = {}) const;  // NOLINT(modernize-use-nodiscard): the report is optional.
 
-  /// What was loaded: of a fatbin, the member chosen. Of several modules, throws `ambiguous`: see `holding`.
+  /// The image that was loaded, which for a fatbin is the chosen member. Throws `ambiguous` if the file has several
+  /// modules: choose a module with `holding`.
   [[nodiscard]] const Image& image() const;
-  /// The device's and the image's costs, then `module_load`. It doesn't wait.
+  /// The device's and the image's costs, then `module_load`. Doesn't wait.
   [[nodiscard]] Costs costs() const;
-  /// The `CUmodule`. Of several modules, it throws as `image` does.
+  /// The `CUmodule`. Like `image`, throws if the file has several modules.
   [[nodiscard]] CUmod_st* native() const;
 
 private:

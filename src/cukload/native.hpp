@@ -17,9 +17,9 @@ namespace cukload {
 /// The same type as `CUdeviceptr`.
 using DeviceAddress = unsigned long long;
 
-/// A stream that someone else owns: a `CUstream` or a `cudaStream_t`. By default, the default stream.
-/// A null stream is always the legacy default one: a program that is built with `--default-stream per-thread` passes
-/// `cudaStreamPerThread` for its own.
+/// A stream that someone else owns: a `CUstream` or a `cudaStream_t`. By default, the default stream. A null stream
+/// always means the legacy default stream. A program built with `--default-stream per-thread` must pass
+/// `cudaStreamPerThread` to get its per-thread stream.
 class StreamView {
 public:
   constexpr StreamView() noexcept = default;

@@ -30,7 +30,7 @@ public:
   /// Reads PTX, a relocatable cubin, a fatbin, LTO-IR, or an object or archive from `nvcc -dc`,
   /// told apart by content. For source, see `Compiler::compile_object`.
   [[nodiscard]] static Object file(const std::filesystem::path& path);
-  /// The same from memory, which is copied. `name` stands for the object in messages.
+  /// Reads a copy of bytes in memory. `name` is used in messages.
   [[nodiscard]] static Object bytes(std::string name, std::span<const std::byte> content);
 
   [[nodiscard]] const std::string& name() const noexcept;

@@ -21,19 +21,20 @@ enum class CacheUse {
 
 /// How an image or object came to be. Fields are only ever appended.
 struct Origin {
-  /// What compiled its source, such as "nvrtc". Empty if none of it came from source.
+  /// The compiler of the source, such as "nvrtc". Empty if no input was source.
   std::string compiler{};
-  /// The target that it was built for, or several joined by commas. Empty if it was only read.
+  /// The target that was built for, or several targets joined by commas. Empty if the file was only read.
   std::string target{};
   CacheUse cache = CacheUse::off;
-  /// Why it can't be cached; or, with `CompilerOptions::explain_misses`, why the lookup missed.
+  /// Why the result can't be cached; or, with `CompilerOptions::explain_misses`, why the lookup missed.
   std::string cache_reason{};
-  /// Every file of the user's that went into it, headers included: what a build system should watch.
+  /// Every file of the user's that went into the result, headers included: what a build system should watch.
   std::vector<std::filesystem::path> files{};
-  /// What a person should know of how it was compiled: that `main()` doesn't run, that a missing header was
-  /// skipped, that nvcc was used and why.
+  /// What a person should know about the compile, such as that `main()` doesn't run, that a missing header was skipped,
+  /// that nvcc was used and why.
   std::vector<std::string> notes{};
-  /// Whose meaning its source was given: `nvrtc` if it was compiled exactly as written. `automatic` without source.
+  /// The dialect that the source was compiled as: `nvrtc` if it was compiled exactly as written. `automatic` if no
+  /// input was source.
   Dialect dialect = Dialect::automatic;
   /// Why that compiler and that dialect were chosen: "it has host code".
   std::string compiler_reason{};

@@ -12,17 +12,17 @@ class PendingState;
 struct Access;
 }  // namespace detail
 
-/// A compile that is queued or under way. Copies share it, and dropping the last one cancels it and waits for
-/// it to stop: a moment with a worker, but up to the whole compile without one.
+/// A compile that is queued or under way. Copies share the compile. Dropping the last copy cancels the compile and
+/// waits for it to stop, which takes a moment in a worker process, but up to the whole compile time in process.
 class CUKLOAD_API PendingImage {
 public:
-  /// Waits, then gives the image or throws what the compile threw, as often as it is called.
+  /// Waits, then returns the image or throws the compile's error. May be called any number of times.
   [[nodiscard]] Image get() const;
-  /// Whether `get` would return or throw at once. It doesn't wait.
+  /// Whether `get` would return or throw at once. Doesn't wait.
   [[nodiscard]] bool ready() const;
-  /// Waits for at most that long, and returns `ready()`.
+  /// Waits for at most `seconds`, and returns `ready()`.
   [[nodiscard]] bool wait_for(double seconds) const;
-  /// Makes `get` throw `cancelled`, unless the compile has already ended. It doesn't wait.
+  /// Makes `get` throw `cancelled`, unless the compile has already ended. Doesn't wait.
   void cancel() const;
 
 private:

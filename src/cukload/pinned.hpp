@@ -17,16 +17,17 @@ class PinnedBlock;
 class PinnedPoolState;
 }  // namespace detail
 
-/// Untyped host memory that the GPU copies at full speed, and without the host waiting. Copies share it.
-/// It may be dropped while a `Stream` is still copying it: it isn't reused or unpinned before that has ended.
+/// Untyped host memory that the GPU copies at full speed, and without the host waiting. Copies share the memory.
+/// Dropping the memory while a `Stream` is still copying is safe: the memory isn't reused or unpinned until that copy
+/// has ended.
 class CUKLOAD_API PinnedMemory {
 public:
   PinnedMemory() noexcept = default;
 
   [[nodiscard]] std::span<std::byte> bytes() const noexcept { return block_ ? bytes_ : std::span<std::byte>(); }
 
-  /// Tells of work on `stream` that uses this memory without cukload knowing: a kernel that was given its
-  /// address, or a copy of the application's own. Call it after queuing that work. It doesn't wait.
+  /// Declares work on `stream` that uses this memory without cukload knowing, such as a kernel that was given the
+  /// address, or the application's own copy. Call this after queuing that work. Doesn't wait.
   void used_by(const Stream& stream) const;
 
 protected:
@@ -41,15 +42,16 @@ private:
   std::span<std::byte> bytes_;
 };
 
-/// Pinned elements of `T`. It is a contiguous range, so it goes wherever a span does.
+/// Pinned elements of `T`. A `Pinned` is a contiguous range, so it converts to a span.
 template <class T>
 class Pinned : public PinnedMemory {
   static_assert(std::is_trivially_copyable_v<T>, "pinned elements are copied as bytes");
 
 public:
   Pinned() noexcept = default;
-  /// Pins memory that the caller owns, and that must outlive every copy of this and every `Graph` that uses it.
-  /// Dropping the last of those waits for the queued work that uses it. Pinning may wait too.
+  /// Pins memory that the caller owns. The memory must outlive every copy of this `Pinned`, and every `Graph` that uses
+  /// the memory. Dropping the last such copy or graph waits for the queued work that uses the memory. Pinning may wait
+  /// too.
   Pinned(const Device& device, std::span<T> memory) : PinnedMemory(pin_bytes(device, std::as_writable_bytes(memory))) {}
 
   [[nodiscard]] T* data() const noexcept { return reinterpret_cast<T*>(bytes().data()); }
@@ -80,23 +82,23 @@ struct PinnedPoolUsage {
   std::size_t peak_bytes = 0;    ///< The most that `pinned_bytes` has been.
 };
 
-/// Keeps pinned blocks for reuse, since pinning takes milliseconds. It pins nothing until it is asked.
-/// Copies share it, its blocks keep it alive, and any thread may use it.
+/// Keeps pinned blocks for reuse, since pinning takes milliseconds. A pool pins nothing before its first allocation.
+/// Copies share the pool, its blocks keep it alive, and any thread may use it.
 class CUKLOAD_API PinnedPool {
 public:
   explicit PinnedPool(const Device& device, const PinnedPoolOptions& options = {});
   /// The pool through which the device's context stages large copies. The application may use it too.
   [[nodiscard]] static PinnedPool of(const Device& device);
 
-  /// Uninitialised elements. At the pool's bound it waits for dropped blocks that are still in flight, and
-  /// throws `out_of_memory` if the blocks that are held leave no room.
+  /// Allocates uninitialised elements. When the pool is full, waits for dropped blocks that are still in flight. Throws
+  /// `out_of_memory` if the blocks that are still held leave no room.
   template <class T>
   [[nodiscard]] Pinned<T> allocate(std::size_t count) const {
     return Pinned<T>(allocate_elements(count, sizeof(T)));
   }
 
   [[nodiscard]] PinnedPoolUsage usage() const;
-  /// Unpins the idle blocks. It may wait for the context's queued work.
+  /// Unpins the idle blocks. May wait for the context's queued work.
   void trim() const;
 
 private:

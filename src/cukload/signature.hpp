@@ -37,21 +37,21 @@ enum class Scalar : std::uint8_t {
 
 /// How much an image knows about a parameter or global.
 enum class TypeKind : std::uint8_t {
-  unknown,  ///< Only its size.
+  unknown,  ///< Only the size is known.
   integer,  ///< PTX's integer: the sign is unknown, and at eight bytes it may be a pointer.
   scalar,   ///< A number, or an enum whose underlying type is known.
   pointer,
   aggregate,  ///< A struct, a vector type or an array. Also an enum known by name alone.
 };
 
-/// The type of a parameter or global. Whatever the image doesn't tell is empty, `none` or 0.
+/// The type of a parameter or global. A field that the image doesn't provide is empty, `none` or 0.
 struct Type {
   TypeKind kind = TypeKind::unknown;
   /// As C++ writes it, with typedefs resolved: "const float*".
   std::string name{};
-  /// The value's own type; or that of the numbers that it points to, or that its vector or array holds.
+  /// The type of a number, or the type of the numbers in a pointee, a vector or an array.
   Scalar scalar = Scalar::none;
-  /// The bytes in what a pointer points to, or in one element of an array: 16 for `float4*`.
+  /// The size of a pointer's pointee, or of one element of an array: 16 for `float4*`.
   std::size_t element_size = 0;
   /// A pointer to const.
   bool read_only = false;
@@ -68,8 +68,8 @@ struct Parameter {
   friend bool operator==(const Parameter&, const Parameter&) = default;
 };
 
-/// Registers that didn't fit, and go through local memory. The bytes are those that one thread's spill
-/// instructions move if each runs once, as ptxas counts them.
+/// Registers that didn't fit, and go through local memory. The sizes count each spill instruction once for one thread,
+/// as ptxas does.
 struct Spills {
   std::size_t store_bytes = 0;
   std::size_t load_bytes = 0;
@@ -80,20 +80,20 @@ struct Spills {
 /// What an image says about one of its kernels.
 struct CUKLOAD_API KernelInfo {
   std::string name{};    ///< Qualified, with template arguments, without parameters: "geo::fill<int, 7>".
-  std::string symbol{};  ///< As the driver knows it.
+  std::string symbol{};  ///< The name that the driver knows, mangled unless the kernel is `extern "C"`.
   std::string arch{};    ///< "sm_90" or "sm_90a" for machine code, "compute_90" for PTX.
   std::vector<Parameter> params{};
-  std::optional<int> registers{};  ///< For each thread. PTX has none until it is assembled.
+  std::optional<int> registers{};  ///< For each thread. Unknown for PTX until it is assembled.
   std::size_t shared_bytes = 0;    ///< Static shared memory for each block.
   std::size_t local_bytes = 0;     ///< Stack and spills for each thread.
   int max_threads = 0;             ///< From `__launch_bounds__`; 0 without.
   Dim3 required_block{};           ///< Given if the kernel runs with this block only.
   Dim3 required_cluster{};         ///< Given if the kernel has `__cluster_dims__`.
-  std::size_t constant_bytes = 0;  ///< Its own constant banks: parameters, the driver's fields and literals.
-  int min_blocks = 0;              ///< From `__launch_bounds__`, where the image keeps it; else 0.
-  int max_cluster_blocks = 0;      ///< Likewise.
-  int barriers = 0;                ///< The block-wide barriers that it uses.
-  std::optional<Spills> spills{};  ///< Given where the image or the compiler tells.
+  std::size_t constant_bytes = 0;  ///< The kernel's constant banks: parameters, the driver's fields and literals.
+  int min_blocks = 0;              ///< From `__launch_bounds__`; 0 if the image doesn't record it.
+  int max_cluster_blocks = 0;      ///< From `__launch_bounds__`; 0 if the image doesn't record it.
+  int barriers = 0;                ///< The block-wide barriers that the kernel uses.
+  std::optional<Spills> spills{};  ///< Given if the image or the compiler reports spills.
   bool needs_cluster = false;      ///< Each launch must give a cluster, of any size.
   /// A launch's grid counts clusters of `required_cluster` blocks, and not blocks, as with `__block_size__`.
   bool grid_counts_clusters = false;

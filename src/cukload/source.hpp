@@ -20,13 +20,13 @@ class CUKLOAD_API Source {
 public:
   /// Reads the file now. Its folder is searched for the headers that it includes with quotes.
   [[nodiscard]] static Source file(const std::filesystem::path& path);
-  /// `name` stands for the text in diagnostics, and is its path as far as `#include "..."` goes.
+  /// `name` appears in diagnostics, and serves as the source's path when resolving `#include "..."`.
   [[nodiscard]] static Source text(std::string name, std::string_view code);
 
   [[nodiscard]] const std::string& name() const noexcept;
   /// The text as UTF-8, with no byte-order mark and with LF line ends.
   [[nodiscard]] const std::string& code() const noexcept;
-  /// What reading it took.
+  /// The cost of reading the source.
   [[nodiscard]] const Costs& costs() const noexcept;
 
 private:

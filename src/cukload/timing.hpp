@@ -14,27 +14,27 @@ namespace cukload {
 
 class Device;
 
-/// What a set of samples supports, in their own unit. Fields are only ever appended.
+/// Statistics of a set of samples, in the samples' unit. Fields are only ever appended.
 struct Distribution {
   std::size_t count = 0;
   double min = 0;
   double max = 0;
   double p50 = 0;
-  std::optional<double> p95{};  ///< From 20 samples on.
-  std::optional<double> p99{};  ///< From 100 samples on.
-  /// The true median lies between these with 95% confidence. Under 6 samples, they are `min` and `max`.
+  std::optional<double> p95{};  ///< Given if there are at least 20 samples.
+  std::optional<double> p99{};  ///< Given if there are at least 100 samples.
+  /// The true median lies between these with 95% confidence. With fewer than 6 samples, the bounds are `min` and `max`.
   double p50_low = 0;
   double p50_high = 0;
 };
 
-/// Throws `bad_argument` if there are no samples, or one isn't finite.
+/// Throws `bad_argument` if there are no samples, or if a sample isn't finite.
 [[nodiscard]] CUKLOAD_API Distribution distribution(std::span<const double> samples);
 
 /// Fields are only ever appended.
 struct TimingOptions {
-  /// Sampling ends here, stable or not, once there are three samples.
+  /// Sampling ends after this long even if the result isn't stable, provided that there are three samples.
   double max_seconds = 1;
-  /// It ends sooner once the median is known to this share of itself, and there are `min_samples`.
+  /// Sampling ends sooner once there are `min_samples`, and the median is known to within this fraction of its value.
   double precision = 0.005;
   std::size_t min_samples = 100;
   std::size_t max_samples = 10'000;
@@ -45,7 +45,7 @@ struct TimingOptions {
 /// Both functions only queue work on the stream that they are given, and must not wait for it.
 struct TimedWork {
   std::function<void(StreamView)> launch{};
-  /// Puts back what `launch` changes. It is queued before each sample, and isn't timed.
+  /// Restores what `launch` changes. This work is queued before each sample, and isn't timed.
   std::function<void(StreamView)> restore{};
 };
 
@@ -58,12 +58,13 @@ struct Timing {
   std::vector<std::string> throttling{};
 };
 
-/// Times the work on the GPU, with events that are queued behind a blocking kernel so that the host's share doesn't
-/// count. It waits. Throws what the work throws, and `kernel_fault`.
+/// Times the work on the GPU, with events that are queued behind a blocking kernel so that the host's time isn't
+/// counted. Waits for the result. Throws what the work throws, and `kernel_fault`.
 [[nodiscard]] CUKLOAD_API Timing measure(const Device& device, const TimedWork& work,
                                          const TimingOptions& options = {});
 
-/// Times several in turn, sample by sample, so that drift affects all alike. Each gets the same number of samples.
+/// Times several works in turn, sample by sample, so that drift affects them all alike. Each work gets the same number
+/// of samples.
 [[nodiscard]] CUKLOAD_API std::vector<Timing> measure(const Device& device, std::span<const TimedWork> works,
                                                       const TimingOptions& options = {});
 

@@ -18,18 +18,18 @@
 
 namespace cukload {
 
-/// What is tuned. With the compiler, the driver and the GPU, it is the key that results are stored under.
-/// Fields are only ever appended.
+/// What is tuned. The problem, the compiler, the driver and the GPU together form the key that results are stored
+/// under. Fields are only ever appended.
 struct TuningProblem {
   Input source;
   std::string kernel{};      ///< Varied names may stand in its template arguments: "matmul<TILE>".
   std::string size{};        ///< Any text that tells this problem size from others: "n=4096".
-  CompileOptions options{};  ///< Without the varied names, which are added as macros.
+  CompileOptions options{};  ///< Leave out the varied names, which tuning adds as macros.
   /// Where results are kept. If empty: `CUKLOAD_TUNING_DIR`, then `cukload/tuning` in the XDG data folder.
   std::filesystem::path folder{};
 };
 
-/// Share `index` of `count`, from 0. The shares are disjoint, and together complete.
+/// Shard `index` of `count`, numbered from 0. Each variant belongs to exactly one shard.
 struct TuningShard {
   std::size_t index = 0;
   std::size_t count = 1;
@@ -38,17 +38,18 @@ struct TuningShard {
 /// Fields are only ever appended.
 struct TuningOptions {
   std::vector<TuningParameter> vary{};
-  /// Which combinations are variants; all, if it isn't given.
+  /// Selects the combinations to try. By default, all are tried.
   std::function<bool(const Variant&)> where{};
   /// Queues one run of a variant on the stream, and doesn't wait.
   std::function<void(const Kernel&, const Variant&, StreamView)> launch{};
-  /// Queues what must precede each run, such as clearing the output. It isn't timed.
+  /// Queues what must precede each run, such as clearing the output. This work isn't timed.
   std::function<void(StreamView)> restore{};
-  /// Whether the run that has just ended gave the right result. It may throw `check_failed` to give a reason.
+  /// Whether the run that has just ended gave the right result. The function may throw `check_failed` to give a reason.
   std::function<bool(const Variant&)> check{};
-  /// A variant's cap on registers; 0 leaves the problem's.
+  /// A variant's cap on registers; 0 keeps the problem's cap.
   std::function<int(const Variant&)> max_registers{};
-  /// Called once a result is stored, with how many of this call's variants have been tried. It may throw to stop.
+  /// Called once a result is stored, with how many of this call's variants have been tried. The function may throw to
+  /// stop the tuning.
   std::function<void(const VariantResult&, std::size_t done, std::size_t total)> progress{};
   std::size_t max_variants = 0;  ///< Try a sample of this many, over all shards; 0 tries all.
   double max_seconds = 0;        ///< Start no further variant after this long; 0 sets no limit.
@@ -71,18 +72,19 @@ struct Tuned {
 /// Fields are only ever appended.
 struct Tuning {
   std::optional<Tuned> winner{};  ///< Nothing if no variant was right.
-  /// Best first and failures last, with those of earlier calls and of other shards.
+  /// The best come first and failures last. Includes the results of earlier calls and of other shards.
   std::vector<VariantResult> results{};
   std::size_t untried = 0;  ///< The variants that have no result yet.
 };
 
-/// Compiles variants in parallel while it checks and times others, and stores each result as it comes. It waits.
-/// A variant that is wrong, or can't compile or launch, is recorded and passed over. One that faults is recorded
-/// too, but the context is lost: this throws `kernel_fault`, and the same call in a new process goes on after it.
+/// Compiles variants in parallel while checking and timing others, stores each result as it arrives, and returns when
+/// all are done. A variant that is wrong, or can't compile or launch, is recorded and skipped. A variant that faults is
+/// recorded too, but the context is then lost: `tune` throws `kernel_fault`, and the same call in a new process resumes
+/// after that variant.
 CUKLOAD_API Tuning tune(const Device& device, const TuningProblem& problem, const TuningOptions& options);
 
-/// The stored winner for exactly this problem, compiler, driver and GPU. It compiles nothing.
-/// If there is none, `why_not` is set to what differs from the nearest problem that was tuned.
+/// The stored winner for exactly this problem, compiler, driver and GPU. Nothing is compiled. If no winner is stored,
+/// `why_not` is set to what differs from the nearest problem that was tuned.
 [[nodiscard]] CUKLOAD_API std::optional<Tuned> find_tuned(const Device& device, const TuningProblem& problem,
                                                           std::string* why_not = nullptr);
 

@@ -30,7 +30,7 @@ struct TuningParameter {
 struct CUKLOAD_API Variant {
   std::vector<std::pair<std::string, std::string>> values{};  ///< Names and values, in the parameters' order.
 
-  /// Throws `not_found`, or `bad_argument` if the value is no `int`.
+  /// Throws `not_found`, or `bad_argument` if the value isn't an `int`.
   [[nodiscard]] int operator[](std::string_view name) const;
   /// Throws `not_found`.
   [[nodiscard]] const std::string& text(std::string_view name) const;
@@ -38,7 +38,7 @@ struct CUKLOAD_API Variant {
   [[nodiscard]] std::string label() const;
 };
 
-/// New ones are only ever appended.
+/// New values are only ever appended.
 enum class VariantStatus { ok, wrong, faulted, timed_out, compile_failed, cannot_launch };
 
 /// The enumerator's own spelling.
@@ -48,10 +48,10 @@ enum class VariantStatus { ok, wrong, faulted, timed_out, compile_failed, cannot
 struct VariantResult {
   Variant variant{};
   VariantStatus status = VariantStatus::ok;
-  std::string reason{};   ///< Unless it is `ok`.
-  Distribution us{};      ///< If it is `ok`.
+  std::string reason{};   ///< Set unless the status is `ok`.
+  Distribution us{};      ///< Set if the status is `ok`.
   bool retimed = false;   ///< Whether `us` is from timing the leaders again.
-  int max_registers = 0;  ///< The variant's own cap; 0 leaves the problem's.
+  int max_registers = 0;  ///< The variant's own cap; 0 keeps the problem's cap.
 };
 
 }  // namespace cukload

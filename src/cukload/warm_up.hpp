@@ -10,19 +10,19 @@
 
 namespace cukload {
 
-/// What to reserve beyond what a kernel's image asks for. Each is a least size: no limit is ever lowered.
-/// Fields are only ever appended.
+/// What to reserve beyond what a kernel's image asks for. Each size is a minimum, so no limit is ever lowered. Fields
+/// are only ever appended.
 struct WarmUpOptions {
   std::size_t printf_bytes = 0;  ///< The printf buffer, if the kernel prints.
   std::size_t heap_bytes = 0;    ///< The heap of `malloc` and `new`, if the kernel allocates.
-  std::size_t stack_bytes = 0;   ///< Each thread's stack, for recursion: no image tells its depth.
+  std::size_t stack_bytes = 0;   ///< Each thread's stack, for recursion, whose depth no image records.
   std::size_t shared_bytes = 0;  ///< The dynamic shared memory that launches will ask for.
 };
 
 /// A cost that a first launch hides. New steps are only ever appended.
 enum class WarmUpStep {
   code,           ///< Putting the kernel's code on the GPU, which lazy loading puts off.
-  printf_buffer,  ///< One for the whole context, as are the next two.
+  printf_buffer,  ///< Shared by the whole context, as are `heap` and `stack`.
   heap,
   stack,  ///< Reserved for every thread that the GPU can hold, so 32 KB comes to gigabytes.
   queue,  ///< The driver's own first use of a launch.
@@ -34,7 +34,8 @@ enum class WarmUpStep {
 struct WarmUpCost {
   WarmUpStep step = WarmUpStep::code;
   double ms = 0;
-  /// The fall in the GPU's free memory across the step, to which other threads and processes can add.
+  /// The drop in the GPU's free memory during the step. Allocations by other threads and processes can inflate this
+  /// figure.
   std::size_t reserved_bytes = 0;
   /// The size that the buffer, the heap or a thread's stack now has; 0 for other steps.
   std::size_t limit_bytes = 0;
@@ -49,7 +50,7 @@ struct CUKLOAD_API WarmUp {
   [[nodiscard]] std::size_t reserved_bytes() const noexcept;
 };
 
-/// A table in plain text, a line a step.
+/// A table in plain text, with one line for each step.
 [[nodiscard]] CUKLOAD_API std::string to_string(const WarmUp& warm_up);
 CUKLOAD_API std::ostream& operator<<(std::ostream& out, const WarmUp& warm_up);
 

@@ -11,7 +11,8 @@
 namespace cukload::detail {
 namespace {
 
-/// The newest PTX that a driver reads, as 87 for 8.7. CUDA 12.6 brought none, so 12.x lags from there on.
+/// The newest PTX that a driver reads, as 87 for 8.7. CUDA 12.6 had no new PTX version, so from 12.6 on the minor
+/// versions of CUDA 12 and PTX 8 differ by one.
 int newest_ptx(int driver_version) {
   const int major = driver_version / 1000;
   const int minor = driver_version % 1000 / 10;
@@ -23,7 +24,7 @@ int newest_ptx(int driver_version) {
 void require_readable_ptx(const Image& image, int driver_version) {
   const int version = Access::state(image)->ptx_version;
   const int newest = newest_ptx(driver_version);
-  // The rule is known up to CUDA 13. A later driver judges for itself.
+  // The rule is known up to CUDA 13. A later driver is left to accept or reject the PTX.
   if (version <= newest || driver_version >= 14000) return;
   fail(ErrorCode::wrong_target,
        "can't load {}: it is PTX {}.{}, and the newest that this driver (CUDA {}) supports is {}.{}; "

@@ -15,33 +15,33 @@ namespace cukload::detail {
 
 class ImageNames;
 
-/// What a kernel's source shows of how it is meant to be launched.
+/// What a kernel's source reveals about how it is meant to be launched.
 struct SourceHints {
-  int dimensions = 0;  ///< How many of x, y and z it reads from its indices; 0 if none.
+  int dimensions = 0;  ///< How many of x, y and z the kernel reads from its indices.
   bool uses_dynamic_shared = false;
-  std::vector<Enumerator> enumerators{};        ///< Of its parameters' types.
-  std::map<std::size_t, std::size_t> bounds{};  ///< For a pointer parameter, the one that bounds its index.
+  std::vector<Enumerator> enumerators{};        ///< The enumerators of the parameters' types.
+  std::map<std::size_t, std::size_t> bounds{};  ///< Maps a pointer parameter to the parameter that bounds its index.
 };
 
-/// Everything behind an `Image`. A compiler adds what it knows to the result of `read_image`.
+/// The state of an `Image`. A compiler adds what it knows to the result of `read_image`.
 struct ImageState {
   std::string name{};
   ImageFormat format = ImageFormat::cubin;
-  std::string bytes{};  ///< A string, for the NUL that follows PTX.
+  std::string bytes{};  ///< A string, because the driver needs a NUL after PTX.
   std::vector<std::string> targets{};
   std::vector<KernelInfo> kernels{};
   std::vector<GlobalInfo> globals{};
   std::vector<Image> members{};  ///< A fatbin's cubins and PTX, decompressed, in the order of `targets`.
-  int ptx_version = 0;           ///< Of PTX: 87 for `.version 8.7`.
+  int ptx_version = 0;           ///< For PTX, 87 for `.version 8.7`.
   /// The qualified names of the source's template kernels, so that a miss can say how to get an instance.
   std::vector<std::string> templates{};
-  /// The symbol of each template instance, by the text that it was asked for with.
+  /// The symbol of each template instance, keyed by the name that the caller asked for.
   std::map<std::string, std::string, std::less<>> instances{};
   std::map<std::string, SourceHints> source_hints{};  ///< By symbol.
   std::vector<std::string> warnings{};
   Origin origin{};
   Costs costs{};
-  std::shared_ptr<ImageNames> names{};  ///< Set by `make_image`, since it points into the lists above.
+  std::shared_ptr<ImageNames> names{};  ///< Set by `make_image`, because the index points into the lists above.
 };
 
 /// Whether a file's content is for the compiler: text that is neither empty nor PTX.

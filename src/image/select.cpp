@@ -17,7 +17,8 @@ namespace cukload {
 namespace detail {
 namespace {
 
-/// Machine code needs no compiling, and code for a newer or narrower target uses more of the GPU.
+/// Ranks a target. Machine code ranks above PTX because it needs no compiling. After that, newer and more specific
+/// targets rank higher because they use more of the GPU.
 auto preference(const Target& target) noexcept {
   return std::tuple(!target.is_ptx, target.number, target.variant == Target::Variant::specific,
                     target.variant == Target::Variant::family);
@@ -30,7 +31,7 @@ std::string where_it_runs(const Target& code) {
   return fmt::format("needs sm_{} or a later sm_{}x that is no Tegra", code.number, code.number / 10);
 }
 
-/// A compiler may have added names and types to the fatbin's own list, which its members don't have.
+/// Copies a member's entries from the fatbin's list, to which the compiler may have added names and types.
 template <class Info>
 void adopt(std::vector<Info>& of_member, const std::vector<Info>& of_fatbin) {
   if (of_member.empty()) return;

@@ -16,14 +16,14 @@ struct Target {
 
   int number = 0;  ///< 90 for sm_90.
   Variant variant = Variant::plain;
-  bool is_ptx = false;  ///< "compute_90" and not "sm_90".
+  bool is_ptx = false;  ///< True for "compute_90", and false for "sm_90".
 
   friend bool operator==(const Target&, const Target&) = default;
 };
 
 /// Reads "sm_90", "sm_90a", "sm_100f" or "compute_90".
 [[nodiscard]] std::optional<Target> try_parse_target(std::string_view text) noexcept;
-/// The same, but throws `bad_option` for anything else.
+/// Like `try_parse_target`, but throws `bad_option` for anything else.
 [[nodiscard]] Target parse_target(std::string_view text);
 [[nodiscard]] std::string to_string(const Target& target);
 

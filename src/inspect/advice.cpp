@@ -20,26 +20,28 @@ namespace {
 
 constexpr int usual_block = 256;
 
-// A step is a cliff if it is this near, and adds at least an eighth to the warps.
+// An occupancy step is worth advice if saving at most 4 registers or 1/32 of the shared memory reaches it, and if the
+// step adds at least an eighth to the warps.
 constexpr int few_registers = 4;
 constexpr std::size_t little_shared_divisor = 32;
 constexpr int least_gain_divisor = 8;
 
-/// 0 if nothing tells.
+/// The block size from the options or from the kernel's bounds, or 0 if neither gives a size.
 int block_threads(const KernelInfo& kernel, const AdviceOptions& options) {
   if (options.threads > 0) return options.threads;
   const Dim3& block = kernel.required_block;
   return block.given() ? static_cast<int>(block.x * block.y * block.z) : kernel.max_threads;
 }
 
-/// With no block known, that of the best: a cliff that another block size avoids is none of the kernel's.
+/// The occupancy at the given block size. If the size isn't known, uses the best size, so that no advice is given for a
+/// cliff that another block size avoids.
 std::optional<Occupancy> occupancy_to_judge(const KernelInfo& kernel, int threads, std::size_t shared_bytes) {
   if (!kernel.registers) return std::nullopt;
   try {
     if (threads > 0) return occupancy(kernel, threads, {.shared_bytes = shared_bytes});
     const std::vector<Occupancy> all = occupancy_by_block(kernel, {.shared_bytes = shared_bytes});
     if (all.empty()) return std::nullopt;
-    // Of equals, a power of two, as most blocks are, and then the one with the nearest step.
+    // Among equal occupancies, prefer a power of two, as most blocks are, and then the block with the nearest step.
     return std::ranges::min(all, {}, [](const Occupancy& each) {
       return std::tuple(-each.warps, !std::has_single_bit(static_cast<unsigned>(each.threads)),
                         each.next ? each.next->warps : each.max_warps + 1, std::abs(each.threads - usual_block));
@@ -80,7 +82,7 @@ std::optional<Advice> cliff_advice(const KernelInfo& kernel, int threads, std::s
 }
 
 std::optional<Advice> partial_warp_advice(int threads) {
-  // A block of one thread is no oversight.
+  // A block of one thread is deliberate.
   if (threads <= 1 || threads % detail::threads_per_warp == 0) return std::nullopt;
   const int below = threads - threads % detail::threads_per_warp;
   const std::int64_t above = std::int64_t{below} + detail::threads_per_warp;
@@ -91,7 +93,8 @@ std::optional<Advice> partial_warp_advice(int threads) {
       .evidence = fmt::format("its last warp uses {} of {} lanes", threads - below, detail::threads_per_warp)};
 }
 
-/// A warning that names no function, as those about `setmaxnreg` don't, may be about any kernel of its file.
+/// Some warnings name no function, such as those about `setmaxnreg`. Such a warning counts for every kernel in the
+/// file.
 std::optional<Advice> performance_loss_advice(const KernelInfo& kernel, std::span<const std::string> warnings) {
   const std::string quoted = fmt::format("'{}'", detail::demangle(kernel.symbol).value_or(kernel.symbol));
   std::vector<std::string> losses;

@@ -36,7 +36,7 @@ bool is_double_arithmetic(const SassInstruction& instruction) {
   return opcode.is_double && opcode.group == OpcodeGroup::floating;
 }
 
-/// "x" of "`(x)".
+/// The label that a branch jumps to: "x" for the operand "`(x)".
 std::string_view branch_target(const SassInstruction& instruction) {
   const std::string_view operands = instruction.operands;
   const std::size_t open = operands.find("`(");
@@ -44,8 +44,8 @@ std::string_view branch_target(const SassInstruction& instruction) {
   return operands.substr(open + 2, operands.find(')', open) - open - 2);
 }
 
-/// A slow path ends by scaling a 64-bit integer in double precision, in three instructions, and is the innermost
-/// stretch around them that a branch skips.
+/// Marks the instructions in the slow paths of float trigonometry. Such a path ends by scaling a 64-bit integer with
+/// three double-precision instructions, and is the innermost stretch around those instructions that a branch skips.
 std::vector<bool> in_slow_paths(const std::vector<SassInstruction>& all) {
   std::vector<bool> inside(all.size());
   if (std::ranges::none_of(all, [](const SassInstruction& each) { return contains(each.operands, huge_angle); })) {
@@ -71,7 +71,8 @@ std::vector<bool> in_slow_paths(const std::vector<SassInstruction>& all) {
   return inside;
 }
 
-/// In order and each once. Code inlined from another file, which may be the toolkit's, is placed at its call.
+/// The distinct source lines of `code`, in order. Code inlined from another file, such as a toolkit header, gets the
+/// line of its call.
 std::vector<SourceLine> lines_of(const Instructions& code) {
   std::set<std::pair<std::string, int>> places;
   for (const SassInstruction* each : code) {
@@ -167,7 +168,7 @@ std::optional<Advice> local_array_advice(const KernelInfo& kernel, const Instruc
     return !each.is_spill && (mnemonic(each.opcode) == "LDL" || mnemonic(each.opcode) == "STL");
   });
   const Instructions computed = instructions_where(local, has_computed_address);
-  // What is only ever stored is for a callee to read, as printf's arguments are.
+  // Local memory that is stored but never loaded isn't an array: it passes values to a callee, such as printf.
   const bool is_read =
       has_instruction(local, [](const SassInstruction& each) { return mnemonic(each.opcode) == "LDL"; });
   if (computed.empty() || !is_read) return std::nullopt;
@@ -182,8 +183,8 @@ std::optional<Advice> local_array_advice(const KernelInfo& kernel, const Instruc
 }
 
 std::optional<Advice> double_precision_advice(const KernelInfo& kernel, const Instructions& code) {
-  // A stray double starts from a float, meets a literal, and ends as a float or in a comparison. A sum that is kept
-  // in double on purpose meets no literal, and printf's argument never comes back.
+  // An accidental double starts as a float, is combined with a literal, and ends as a float or in a comparison. A sum
+  // that is deliberately kept in double uses no literal, and printf's argument is never narrowed again.
   const Instructions arithmetic = instructions_where(code, is_double_arithmetic);
   const Instructions with_literal = instructions_where(arithmetic, takes_literal);
   const bool widens =

@@ -11,8 +11,9 @@ namespace cukload::detail {
 
 using Instructions = std::vector<const SassInstruction*>;
 
-/// The instructions that the kernel's author can change: all but the toolkit's own subroutines and the path that
-/// `sinf`, `cosf` and `tanf` take for huge arguments, which uses both a local array and double precision.
+/// The instructions that the kernel's author can change. The list leaves out the toolkit's own subroutines, and the
+/// slow path that `sinf`, `cosf` and `tanf` take for huge arguments. That path uses both a local array and double
+/// precision, and would cause false advice.
 [[nodiscard]] Instructions user_instructions(const SassListing& sass);
 
 [[nodiscard]] std::optional<Advice> spill_advice(const KernelInfo& kernel, const SassListing& sass);

@@ -6,7 +6,7 @@
 namespace cukload::detail {
 namespace {
 
-/// A condition may also be an operand, as in `BRA.U !UP0, ...`, or be the state of the warp.
+/// Besides a predicate, a branch's condition may be an operand, as in `BRA.U !UP0, ...`, or the warp's divergence.
 bool is_conditional(const SassInstruction& instruction) {
   std::string_view operands = instruction.operands;
   if (operands.starts_with('!')) operands.remove_prefix(1);
@@ -52,7 +52,8 @@ private:
     return targets;
   }
 
-  /// Returns whether the instruction, if it takes effect, goes elsewhere than to the next.
+  /// Adds the edges of a jump, call or return. Returns whether the instruction transfers control when its condition
+  /// holds.
   bool add_jumps(std::size_t at) {
     const SassInstruction& instruction = code_.instructions[at];
     const std::string_view name = mnemonic(instruction.opcode);

@@ -7,8 +7,8 @@
 
 namespace cukload::detail {
 
-/// For each instruction, by index, what may run just before it. Entries past the last instruction are junctions,
-/// where all the returns of one function meet, for instance: they keep the number of edges linear.
+/// For each instruction, the indices of the instructions that may run just before it. Entries past the last instruction
+/// are junctions, such as the point where all of a function's returns meet. Junctions keep the number of edges linear.
 using Predecessors = std::vector<std::vector<std::size_t>>;
 
 [[nodiscard]] Predecessors find_predecessors(const LabelledCode& code);

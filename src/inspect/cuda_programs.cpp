@@ -19,7 +19,7 @@ std::vector<fs::path> toolkit_folders() {
     // pip unpacks all of CUDA 13 into nvidia/cu13, but each part of CUDA 12 into a folder of its own beside that.
     return {root / "bin", root.parent_path() / "cu13/bin"};
   } catch (const Error&) {
-    // Reading a cubin takes no compiler.
+    // Disassembling doesn't need NVRTC, so an install without NVRTC will do.
     const auto home = environment("CUDA_HOME");
     return home ? std::vector{fs::path(*home) / "bin"} : std::vector<fs::path>{};
   }

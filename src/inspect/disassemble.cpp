@@ -26,8 +26,8 @@ struct FunctionCode {
   const ElfSection* section = nullptr;
 };
 
-/// Where a cubin keeps its functions. One that isn't inlined lies at the end of its caller's section, except in
-/// debug builds and linked code, where it has a section of its own that a relocation leads to.
+/// Where a cubin keeps its functions. A function that isn't inlined normally lies at the end of its caller's section.
+/// In debug builds and linked code, the function has its own section, and a relocation in the caller refers to it.
 class CodeMap {
 public:
   explicit CodeMap(const ElfFile& elf) {
@@ -42,7 +42,7 @@ public:
     }
   }
 
-  /// A kernel's section, then those of all that it may call.
+  /// The kernel's section, followed by the section of every function that the kernel may call.
   [[nodiscard]] std::vector<FunctionCode> reached_from(const Image& cubin, const std::string& kernel) const {
     const auto found = by_name_.find(kernel);
     if (found == by_name_.end()) fail(ErrorCode::bad_image, "{} holds no code for kernel {}", cubin.name(), kernel);
@@ -147,7 +147,7 @@ bool lists_whole_section(const LabelledCode& code, const ElfSection& section) {
   return address == section.content.size();
 }
 
-/// Adds a section's code after what `whole` has, as if it lay there.
+/// Appends a section's instructions to `whole`, with addresses that continue from the end of `whole`.
 void append(LabelledCode& whole, const LabelledCode& part, const ElfFile& elf, const FunctionCode& function) {
   const std::vector<std::uint32_t> spills = spill_offsets(elf, function.symbol);
   const std::size_t first = whole.instructions.size();
@@ -190,7 +190,7 @@ std::vector<SassListing> disassemble(const Image& cubin, const DisassembleOption
       }
       append(code, part, elf, function);
     }
-    // No other kernel needs it, and a whole library's text is large.
+    // No other kernel needs this kernel's section, and a whole library's text is large.
     sections.erase(std::string(functions.front().section->name));
     trace_waits(code);
     listings.push_back({.symbol = std::string(functions.front().symbol),

@@ -20,7 +20,7 @@ std::optional<unsigned char> octal_byte(std::string_view digits) {
 // at its last slash or backslash, and nvdisasm joins those with a slash: "é", or \303\251, comes back as \303/251.
 std::string unescape_file_name(std::string_view written) {
   std::string name;
-  int bytes_due = 0;  // To complete a UTF-8 character.
+  int bytes_due = 0;  // The bytes that the current UTF-8 character still needs.
   for (std::size_t at = 0; at < written.size(); ++at) {
     const std::string_view next = written.substr(at + 1, 3);
     const bool escapes = written[at] == '\\' || (written[at] == '/' && bytes_due > 0 && next.starts_with('2'));

@@ -5,7 +5,7 @@
 
 namespace cukload::detail {
 
-/// The name of a source file, from what stands between the quotes of PTX's `.file` or of nvdisasm's line information.
+/// Decodes a source file's name, given the text between the quotes in PTX's `.file` or in nvdisasm's line information.
 [[nodiscard]] std::string unescape_file_name(std::string_view written);
 
 }  // namespace cukload::detail

@@ -20,8 +20,8 @@ constexpr std::size_t kib = 1024;
 /// More than any SM has, and little enough for the toolkit's calculator, which adds sizes as ints.
 constexpr std::size_t too_much_shared = 1024 * kib;
 
-/// `cuda_occupancy.h` knows sm_107 only from CUDA 13.4 on. It has sm_103's sizes of shared memory, and room for this
-/// many blocks and as many barriers.
+/// `cuda_occupancy.h` knows sm_107 only from CUDA 13.4 on. An sm_107 has the shared memory sizes of an sm_103, and room
+/// for this many blocks and this many barriers.
 constexpr int sm_107_blocks = 16;
 
 cudaOccDeviceProp describe_gpu(std::string_view name) {
@@ -49,7 +49,7 @@ cudaOccDeviceProp describe_gpu(std::string_view name) {
   return gpu;
 }
 
-/// The largest value below `failing` that passes, given that 0 does.
+/// Finds the largest value below `failing` that passes, by binary search. Assumes that 0 passes.
 template <class Number, class Test>
 Number largest_passing(Number failing, const Test& passes) {
   Number passing = 0;
@@ -89,7 +89,7 @@ public:
                      .warps = fit.activeBlocksPerMultiprocessor * warps_in(threads),
                      .max_warps = gpu_.maxThreadsPerMultiprocessor / threads_per_warp,
                      .next = next_step(threads, fit)};
-    // Not from `limitingFactors`, which keeps the others' bits when barriers allow fewer blocks than they do.
+    // `limitingFactors` isn't used, because it still flags the other limits when barriers are the tightest limit.
     const auto note = [&](OccupancyLimit limit, int blocks) {
       if (blocks == result.blocks) result.limits.push_back(limit);
     };
@@ -97,13 +97,14 @@ public:
     note(OccupancyLimit::registers, fit.blockLimitRegs);
     note(OccupancyLimit::shared_memory, fit.blockLimitSharedMem);
     note(OccupancyLimit::blocks, fit.blockLimitBlocks);
-    // Some GPUs have a barrier for each block. A kernel that uses just one is held back by the blocks alone.
+    // Some GPUs have as many barriers as blocks. With only one barrier in use, report that limit as the limit on
+    // blocks.
     if (barriers_ > 1) note(OccupancyLimit::barriers, fit.blockLimitBarriers);
     return result;
   }
 
 private:
-  /// A block that is too large stays too large, but can't overflow.
+  /// Caps an oversized block just above the limit, so that the arithmetic can't overflow.
   [[nodiscard]] static int bounded(int threads) noexcept { return std::min(threads, most_threads + 1); }
   [[nodiscard]] static int warps_in(int threads) noexcept {
     return (bounded(threads) + threads_per_warp - 1) / threads_per_warp;
@@ -146,7 +147,7 @@ private:
       step.total_shared_bytes = largest_passing(
           shared_bytes_, [&](std::size_t bytes) { return calculate(threads, 0, bytes).blockLimitSharedMem >= wanted; });
     }
-    // Both are handed out in large units, so a step can gain more than one block.
+    // Registers and shared memory are allocated in large units, so a step can gain more than one block.
     const cudaOccResult then =
         calculate(threads, step.registers.value_or(registers_), step.total_shared_bytes.value_or(shared_bytes_));
     step.warps = then.activeBlocksPerMultiprocessor * warps_in(threads);

@@ -31,23 +31,23 @@ enum class AccessSpace : std::uint8_t { none, global, shared, local, constant, g
 
 struct OpcodeClass {
   OpcodeGroup group = OpcodeGroup::other;
-  AccessSpace space = AccessSpace::none;  ///< Of a load, a store or an atomic.
+  AccessSpace space = AccessSpace::none;  ///< The memory that a load, store or atomic accesses.
   int bits = 0;                           ///< What a load, a store or an asynchronous copy moves for each thread.
-  std::string_view detail{};              ///< "f64", "shuffle" and the like. It is static text, and may be empty.
-  bool is_double = false;                 ///< It computes in double precision, or converts to or from it.
+  std::string_view detail{};              ///< "f64", "shuffle" and the like. Static text, which may be empty.
+  bool is_double = false;                 ///< The opcode computes in, or converts to or from, double.
 };
 
-/// Takes an opcode with its modifiers: "LDG.E.128". One that isn't known is `other`.
+/// Classifies an opcode with its modifiers, such as "LDG.E.128". An unknown opcode is `other`.
 [[nodiscard]] OpcodeClass classify(std::string_view opcode);
 
-/// "LDG" of "LDG.E.128".
+/// "LDG" for "LDG.E.128".
 [[nodiscard]] constexpr std::string_view mnemonic(std::string_view opcode) noexcept {
   return opcode.substr(0, opcode.find('.'));
 }
 
 [[nodiscard]] bool has_modifier(std::string_view opcode, std::string_view modifier) noexcept;
 
-/// As `MixEntry` spells them.
+/// The names that `MixEntry` uses.
 [[nodiscard]] std::string_view to_string(OpcodeGroup group) noexcept;
 [[nodiscard]] std::string_view to_string(AccessSpace space) noexcept;
 

@@ -26,7 +26,7 @@ struct PtxOutline {
   std::unordered_map<std::uint64_t, std::string> files{};
 };
 
-/// Reads on from `.entry` or `.func`. The definition's text begins at `start`.
+/// Reads a function, from just after `.entry` or `.func`. The definition's text begins at `start`.
 void read_function(PtxLexer& lexer, const char* start, bool is_kernel, PtxOutline& outline) {
   while (lexer.peek().kind != PtxToken::Kind::name) lexer.skip_item();
   const std::string_view name = lexer.take().text;
@@ -96,7 +96,8 @@ private:
     add_lines({unlisted, text.data() + text.size()});
   }
 
-  /// What a `.loc` leaves of its line, at either end of `text`, is dropped if it is blank.
+  /// Adds the lines between two `.loc` directives. The first and last lines are shared with those directives, and are
+  /// dropped if blank.
   void add_lines(std::string_view text) {
     const std::vector<std::string_view> parts = split(text, '\n');
     for (std::size_t index = 0; index < parts.size(); ++index) {
@@ -107,7 +108,7 @@ private:
     }
   }
 
-  /// Reads `1 2 3, function_name LABEL + 4, inlined_at 1 5 6`, and returns where that ends.
+  /// Reads `1 2 3, function_name LABEL + 4, inlined_at 1 5 6`, and returns the end of that text.
   const char* read_loc(PtxLexer& lexer) {
     const char* end = nullptr;
     const auto read_position = [&] {
@@ -122,7 +123,7 @@ private:
     source_ = call_site_ = source_line(position);
     if (lexer.accept(",")) {
       while (!lexer.accept("inlined_at")) lexer.take();
-      // The caller's own `.loc` came earlier, and says whether it was inlined in turn.
+      // The caller's own `.loc` came earlier, and says whether the caller was itself inlined.
       const LocPosition caller = read_position();
       const auto known = outermost_.find(caller);
       call_site_ = known == outermost_.end() ? source_line(caller) : known->second;

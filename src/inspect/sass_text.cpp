@@ -60,7 +60,7 @@ public:
 
   LabelledCode finish() && {
     std::erase_if(code_.labels, [&](const auto& label) { return label.second == code_.instructions.size(); });
-    // nvdisasm also labels whatever the cubin's tables point at, which would only be noise.
+    // Show only the labels that an instruction refers to. nvdisasm also labels whatever the cubin's tables point at.
     for (const SassInstruction& instruction : code_.instructions) {
       for (const std::string_view label : named_labels(instruction.operands)) {
         const auto found = code_.labels.find(std::string(label));
@@ -89,7 +89,7 @@ private:
     instruction.opcode = take_word(text);
     constexpr std::string_view spill_mark = "(*\"SpillRefill\"*)";
     if (text.ends_with(spill_mark)) text = trim(text.substr(0, text.size() - spill_mark.size()));
-    // Notes are set off in a column of their own.
+    // nvdisasm pads its notes into a column, so runs of spaces are collapsed.
     const auto both_spaces = [](char a, char b) { return a == ' ' && b == ' '; };
     std::ranges::unique_copy(text, std::back_inserter(instruction.operands), both_spaces);
     instruction.label = function_;
@@ -99,7 +99,7 @@ private:
   }
 
   LabelledCode code_;
-  std::string_view function_;  ///< The one that the next instruction begins.
+  std::string_view function_;  ///< The function that begins at the next instruction, if any.
   SourceLine source_;
   SourceLine call_site_;
   bool within_chain_ = false;

@@ -9,8 +9,9 @@
 namespace cukload::detail {
 namespace {
 
-/// A barrier is a counter. If the instruction waits for it: how many setters may still be under way afterwards.
-/// `DEPBAR.LE SB0, 0x2, {4,3}` waits until barrier 0 is down to two, and until 4 and 3 are clear.
+/// How many of a barrier's setters may still be pending after the instruction has waited. Returns nothing if the
+/// instruction doesn't wait for that barrier. A barrier is a counter: `DEPBAR.LE SB0, 0x2, {4,3}` waits until barrier 0
+/// is down to two, and until 4 and 3 are clear.
 std::optional<std::uint64_t> waits_down_to(const SassInstruction& instruction, int barrier) {
   if (((instruction.control.wait_mask >> static_cast<unsigned>(barrier)) & 1U) != 0) return 0;
   if (!instruction.opcode.starts_with("DEPBAR")) return std::nullopt;
@@ -23,7 +24,7 @@ std::optional<std::uint64_t> waits_down_to(const SassInstruction& instruction, i
   return std::min(parse_integer_literal(trim(parts[1])).value_or(0), largest_count);
 }
 
-/// What may be pending on one barrier at each point of the code.
+/// Tracks which setters of one barrier may be pending at each point of the code.
 ///
 /// A set of setters for each point would take quadratic room. Instead a state is a node that adds one setter to an
 /// earlier state, or joins several, and code that leaves the barrier alone shares its state.
@@ -49,7 +50,7 @@ public:
     }
   }
 
-  /// The setters pending when instruction `at` is reached, but for the `spared` latest on each path.
+  /// The setters pending when instruction `at` is reached, except the latest `spared` setters on each path.
   std::vector<std::uint32_t> setters(std::size_t at, std::uint64_t spared) {
     std::vector<State> states{entering_[at]};
     for (std::uint64_t count = 0; count < spared; ++count) states = before_latest_setter(std::move(states));
@@ -73,7 +74,7 @@ private:
   struct Node {
     std::optional<std::uint32_t> setter{};
     std::vector<State> earlier{};
-    std::optional<std::vector<std::uint32_t>> pending{};  ///< An answer already given, where later walks stop.
+    std::optional<std::vector<std::uint32_t>> pending{};  ///< A cached result, at which later walks stop.
     std::size_t last_walk = 0;
   };
 
@@ -82,14 +83,15 @@ private:
     return nodes_.size() - 1;
   }
 
-  /// An instruction waits before it sets, and does both whatever its predicate.
+  /// The barrier's state after an instruction. An instruction waits before it sets a barrier, and does both regardless
+  /// of its predicate.
   State step(const SassInstruction& instruction, int barrier, State state) {
     if (waits_down_to(instruction, barrier) == 0U) state = clear;
     const bool sets = instruction.control.write_barrier == barrier || instruction.control.read_barrier == barrier;
     return sets ? add({.setter = instruction.address, .earlier = {state}}) : state;
   }
 
-  /// Visits each node once, going on to the earlier ones wherever `visit` returns true.
+  /// Visits each node once, and continues to a node's earlier states if `visit` returns true.
   template <class Visit>
   void walk(std::vector<State> states, const Visit& visit) {
     ++walks_;

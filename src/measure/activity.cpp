@@ -32,7 +32,7 @@ ActivityRecorder& recorder() noexcept {
 fs::path find_cupti(const fs::path& chosen) {
   const Toolkit toolkit = find_toolkit(chosen);
   if (const auto beside = toolkit.library("cupti")) return *beside;
-  // NVIDIA's installer keeps it apart.
+  // NVIDIA's installer puts CUPTI under extras/.
   const std::string file = "libcupti.so" + toolkit.nvrtc.extension().string();
   const fs::path folder = toolkit.root / "extras/CUPTI/lib64";
   std::error_code ignored;
@@ -60,7 +60,7 @@ void start_recorder(std::unique_ptr<Cupti> cupti) {
   ActivityRecorder& state = recorder();
   state.cupti = std::move(cupti);
   state.cupti->start(state.log);
-  // The first reading is slow, and any may be interrupted: keep the one that took least.
+  // The first reading is slow, and any may be interrupted: keep the quickest reading.
   double quickest_ms = 1e9;
   for (int reading = 0; reading < 5; ++reading) {
     const double before_ms = now_ms();

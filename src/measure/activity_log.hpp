@@ -10,7 +10,7 @@
 
 namespace cukload::detail {
 
-/// Joins CUPTI's records of work, of API calls and of tags, which come apart, in any order and on any thread.
+/// Joins CUPTI's records of work, of API calls and of tags, which arrive separately, in any order and on any thread.
 class ActivityLog {
 public:
   void add_work(Activity work);
@@ -29,7 +29,7 @@ private:
     std::uint64_t tag = 0;
   };
 
-  /// Null once too many are held.
+  /// The record of an API call, created if necessary. Returns null if the log is full.
   [[nodiscard]] Call* call_for(std::uint32_t correlation);
 
   std::mutex mutex_;

@@ -8,7 +8,8 @@
 
 namespace cukload::detail {
 
-/// All the work under one tag: the earliest of each beginning and the latest of each end. 0 is unknown.
+/// The times of all the work under one tag: the earliest of each start time, and the latest of each end time. 0 means
+/// unknown.
 struct ActivitySpan {
   std::uint64_t api_start = 0;
   std::uint64_t api_end = 0;
@@ -21,7 +22,8 @@ struct ActivitySpan {
 
 [[nodiscard]] std::optional<ActivitySpan> span_of(std::span<const Activity> records, std::uint64_t tag);
 
-/// Negative if `to` is the earlier. It subtracts first, as a double can't hold a timestamp to the nanosecond.
+/// The result is negative if `to` is earlier. The subtraction is done in integers, because a double can't hold a
+/// timestamp to the nanosecond.
 [[nodiscard]] constexpr double microseconds_between(std::uint64_t from, std::uint64_t to) noexcept {
   return static_cast<double>(static_cast<std::int64_t>(to - from)) / 1e3;
 }

@@ -16,7 +16,7 @@
 namespace cukload::detail {
 namespace {
 
-// The records of CUDA 12.0. Later ones of CUDA 12 and 13 begin with the same fields.
+// The records of CUDA 12.0. The later records of CUDA 12 and 13 begin with the same fields.
 using KernelRecord = CUpti_ActivityKernel9;
 using CopyRecord = CUpti_ActivityMemcpy5;
 using MemsetRecord = CUpti_ActivityMemset4;
@@ -122,7 +122,7 @@ public:
   }
 
   void flush() noexcept override {
-    // The first brings in what has ended. The second gets the buffers in which something else hasn't.
+    // The plain flush delivers complete buffers. The forced flush also delivers buffers that hold an unfinished record.
     flush_(0);
     flush_(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   }
@@ -141,7 +141,7 @@ public:
   }
 
 private:
-  /// CUPTI's callbacks take no pointer of the caller's.
+  /// The instance that is recording. CUPTI's callbacks have no user pointer, so they find the instance here.
   static std::atomic<const OpenCupti*>& started() noexcept {
     static std::atomic<const OpenCupti*> cupti = nullptr;
     return cupti;

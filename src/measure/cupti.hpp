@@ -8,10 +8,11 @@
 
 namespace cukload::detail {
 
-/// The calls that are made of CUPTI, without its headers, which a toolkit may lack.
+/// The CUPTI calls that cukload uses, behind an interface so that callers don't need CUPTI's headers, which a toolkit
+/// may lack.
 class Cupti {
 public:
-  /// Throws `unavailable` if it can't be opened, or its records can't be read.
+  /// Throws `unavailable` if the library can't be opened, or if its version isn't supported.
   [[nodiscard]] static std::unique_ptr<Cupti> open(const std::filesystem::path& library);
 
   Cupti() = default;
@@ -22,7 +23,7 @@ public:
   virtual ~Cupti() = default;
 
   [[nodiscard]] virtual unsigned version() const noexcept = 0;
-  /// Sends records to `log` from now on. Both must last as long as the process. Throws `unavailable`.
+  /// Sends records to `log` from now on. This object and `log` must last as long as the process. Throws `unavailable`.
   virtual void start(ActivityLog& log) = 0;
   virtual void flush() noexcept = 0;
   [[nodiscard]] virtual std::uint64_t timestamp() const noexcept = 0;

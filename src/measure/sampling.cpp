@@ -40,7 +40,7 @@ public:
     const std::size_t rounds = next_rounds();
     std::vector<const TimedWork*> order;
     for (std::size_t round = done_; round < done_ + rounds; ++round) {
-      // Each takes its turn at going first.
+      // Rotate the order, so that no work always runs first.
       for (std::size_t i = 0; i < works_.size(); ++i) order.push_back(&works_[(round + i) % works_.size()]);
     }
     const std::vector<double> samples = rig.take(order, [&watch] { watch.poll(); });

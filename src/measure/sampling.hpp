@@ -9,15 +9,15 @@
 namespace cukload::detail {
 
 enum class Timer {
-  events,  ///< An event pair behind a blocking kernel, less what the pair itself takes.
+  events,  ///< An event pair behind a blocking kernel, minus the pair's own overhead.
   cupti,   ///< From the work's first activity record to its last. `start_activity` must have succeeded.
 };
 
 struct SamplingOptions {
   TimingOptions timing{};
   Timer timer = Timer::events;
-  /// The longest wait for one run of the work. Past it `timed_out` is thrown, and as nothing cancels a kernel, the
-  /// timer's own buffers are leaked rather than waited for.
+  /// The longest wait for one run of the work. A longer run throws `timed_out`. Nothing can cancel a kernel, so the
+  /// timer then leaks its buffers, because freeing them would wait.
   std::optional<double> timeout_seconds{};
 };
 
@@ -25,7 +25,8 @@ struct SamplingOptions {
 [[nodiscard]] std::vector<Timing> sample(const Device& device, std::span<const TimedWork> works,
                                          const SamplingOptions& options);
 
-/// One launch on an idle stream, in microseconds from the start of its API call. Without CUPTI, only the first two.
+/// One launch on an idle stream, in microseconds from the start of its API call. Without CUPTI, only `api_us` and
+/// `done_us` are known.
 struct LaunchStages {
   double api_us = 0;   ///< The call returned.
   double done_us = 0;  ///< The host, polling, saw the work finished.
@@ -40,7 +41,8 @@ struct LaunchStages {
 [[nodiscard]] std::vector<LaunchStages> sample_stages(const Device& device, const TimedWork& work,
                                                       const SamplingOptions& options);
 
-/// The median of each stage, for those that at least half of the samples have. Throws `bad_argument` for no samples.
+/// The median of each stage, for the stages that at least half of the samples have. Throws `bad_argument` for no
+/// samples.
 [[nodiscard]] LaunchStages median_stages(std::span<const LaunchStages> samples);
 
 }  // namespace cukload::detail

@@ -12,7 +12,7 @@
 namespace cukload {
 namespace {
 
-/// The nearest rank, provided that a sample lies above it.
+/// The nearest-rank percentile. Returns nothing if there are too few samples for any to lie above that rank.
 std::optional<double> percentile(const std::vector<double>& sorted, std::size_t percent) {
   const std::size_t rank = ((sorted.size() * percent) + 99) / 100;
   return rank < sorted.size() ? std::optional(sorted[rank - 1]) : std::nullopt;

@@ -27,9 +27,9 @@ struct RunComparison {
   Verdict verdict = Verdict::same;
 };
 
-/// Compares two runs that were taken apart. Runs differ by more than their own samples suggest, so `threshold` is the
-/// share that still counts as noise. Under 6 samples on either side, the verdict is `same`.
-/// Throws `bad_argument` as `distribution` does, and if the median before isn't positive.
+/// Compares two runs that were measured separately. Runs differ by more than their own samples suggest, so `threshold`
+/// is the share that still counts as noise. Under 6 samples on either side, the verdict is `same`. Throws
+/// `bad_argument` as `distribution` does, and if the median of `before` isn't positive.
 [[nodiscard]] RunComparison compare_runs(std::span<const double> before, std::span<const double> now,
                                          double threshold = 0.02);
 

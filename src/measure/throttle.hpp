@@ -8,12 +8,12 @@ namespace cukload::detail {
 
 class Context;
 
-/// Gathers what NVML says has slowed a GPU's clocks. Without NVML it gathers nothing.
+/// Collects the reasons that NVML gives for lowering a GPU's clocks. Without NVML, the list stays empty.
 class ThrottleWatch {
 public:
   explicit ThrottleWatch(Context& context);
 
-  /// Call it while the GPU is busy. It asks NVML only every so often.
+  /// Call it while the GPU is busy. NVML is queried at most every 20 ms.
   void poll() noexcept;
   [[nodiscard]] std::vector<std::string> reasons() const;
 
@@ -23,7 +23,7 @@ private:
   double next_poll_ms_ = 0;
 };
 
-/// The words for NVML's bits. Idling, and clocks that someone has set, aren't throttling.
+/// Names the reasons in NVML's bit mask. Idling, and clocks that someone has set, aren't throttling.
 [[nodiscard]] std::vector<std::string> throttle_reasons(std::uint64_t bits);
 
 }  // namespace cukload::detail

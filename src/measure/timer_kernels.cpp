@@ -8,7 +8,7 @@ namespace {
 
 constexpr unsigned evict_threads = 512;
 constexpr std::size_t evict_block_bytes = std::size_t{evict_threads} * 16;
-/// L2 doesn't replace strictly the oldest line, so reading its own size would leave some behind.
+/// L2 doesn't replace strictly the oldest line, so reading just L2's size would leave some old lines behind.
 constexpr std::size_t cache_sizes_read = 2;
 
 constexpr const char* ptx = R"(

@@ -8,8 +8,8 @@
 
 namespace cukload::detail {
 
-/// The kernels that go around timed work. They bypass `Kernel`, so that they need no toolkit, count in no cost, and
-/// are never blamed for the work's fault. Launching needs the context current. Dropping it waits for queued work.
+/// The kernels that go around timed work. They bypass `Kernel`, so that they need no toolkit, count in no cost, and are
+/// never blamed for the work's fault. Launching needs the context to be current. The destructor waits for queued work.
 class TimerKernels {
 public:
   TimerKernels(std::shared_ptr<Context> context, bool evicts);
@@ -19,21 +19,21 @@ public:
   TimerKernels& operator=(TimerKernels&&) = delete;
   ~TimerKernels();
 
-  /// Fills L2 with other data, if it was made to. It reads: a memset would leave dirty lines, which the next kernel
-  /// would pay to write back.
+  /// Fills L2 with other data, if `evicts` was set. The kernel only reads, because a memset would leave dirty lines
+  /// that the timed kernel would pay to write back.
   void evict(CUstream stream);
   void launch_empty(CUstream stream);
 
-  /// Holds the stream up until `unblock`, or for a second at most.
+  /// Blocks the stream until `unblock`, or for a second at most.
   void block(CUstream stream);
   void unblock() noexcept;
   /// Whether a `block` has run out of time since the last call.
   [[nodiscard]] bool take_expiry() noexcept;
 
 private:
-  /// In host memory that the GPU reads and writes.
+  /// Flags in host memory that the GPU reads and writes.
   struct BlockingFlags {
-    std::uint32_t opened;  // The last ticket that may pass.
+    std::uint32_t opened;  // The ticket of the last blocking kernel that may finish.
     std::uint32_t expired;
   };
 

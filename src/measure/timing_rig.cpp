@@ -16,8 +16,8 @@ namespace {
 constexpr std::size_t calibration_samples = 31;
 constexpr int attempts = 3;
 
-/// Events can't tell an empty kernel's own time from theirs. This much of the two together is left to the kernel,
-/// which is about what CUPTI gives it.
+/// Calibration times an empty kernel between two events, and can't separate the kernel's time from the events'
+/// overhead. This much is attributed to the kernel, which is about what CUPTI measures for an empty kernel.
 constexpr double empty_kernel_us = 0.5;
 
 }  // namespace
@@ -102,7 +102,7 @@ void TimingRig::wait_for(std::size_t count) {
   }
 }
 
-/// False if a blocking kernel gave up, so that the host's time may have counted.
+/// Returns false if a blocking kernel timed out, in which case the samples may include the host's time.
 bool TimingRig::try_running(std::span<const TimedWork* const> works, const std::function<void()>& meanwhile) {
   std::size_t queued = 0;
   bool expired = false;
@@ -134,7 +134,8 @@ void TimingRig::prepare(std::span<const TimedWork> works) {
     calibrate();
     return;
   }
-  // The host can leave a gap only between two calls.
+  // With CUPTI, the host's time can enter a sample only between two API calls, so work of one call needs no blocking
+  // kernel.
   const std::vector<Activity> records = drain_activity();
   blocks_ = std::ranges::any_of(slots_, [&records](const SampleSlot& slot) {
     const std::optional<ActivitySpan> span = span_of(records, slot.tag);

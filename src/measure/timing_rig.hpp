@@ -18,13 +18,13 @@ namespace cukload::detail {
 /// Throws `bad_option` for a value that makes no sense, and `unavailable` if the timer hasn't been started.
 void check_options(const SamplingOptions& options);
 
-/// Waits for an event's mark, or throws `timed_out`.
+/// Waits for an event, and throws `timed_out` after `seconds`.
 void wait_within(const Event& event, std::optional<double> seconds);
 
 /// A tag for `ActivityTag` that nothing else in the process has.
 [[nodiscard]] std::uint64_t new_activity_tag() noexcept;
 
-/// Takes samples on a stream of its own. It needs the context current.
+/// Takes samples on a stream of its own. The context must be current.
 class TimingRig {
 public:
   TimingRig(const Device& device, const SamplingOptions& options);
@@ -34,11 +34,11 @@ public:
   TimingRig& operator=(TimingRig&&) = delete;
   ~TimingRig();
 
-  /// Runs each once with nothing in its way, since a first launch may wait for the whole GPU, and so for a blocking
-  /// kernel. Then measures what the timer itself adds.
+  /// Runs each work once on an unblocked stream, then measures the timer's own overhead. A first launch may wait for
+  /// the whole GPU, so it would stall behind a blocking kernel.
   void prepare(std::span<const TimedWork> works);
 
-  /// A sample of each, in microseconds. `meanwhile` is called once all are queued.
+  /// Takes one sample of each work, in microseconds. `meanwhile` is called after all the samples are queued.
   [[nodiscard]] std::vector<double> take(std::span<const TimedWork* const> works,
                                          const std::function<void()>& meanwhile);
 

@@ -13,12 +13,12 @@
 namespace cukload::detail {
 namespace {
 
-/// What outlives any one context. It is never destroyed, since handles in static storage use it at exit.
+/// The state that all contexts share. This state is never destroyed, since handles in static storage use it at exit.
 struct ProcessState {
   std::mutex contexts_mutex;
   std::map<CUcontext, std::weak_ptr<Context>> contexts;
   std::mutex fault_mutex;
-  std::string fault;  ///< A fault spoils the process, so contexts made after it cite it too.
+  std::string fault;  ///< A fault ruins CUDA for the whole process, so later contexts cite it too.
 };
 
 ProcessState& process() {
@@ -36,7 +36,7 @@ std::string earlier_fault() {
                     fmt::format("can't {}: the context was lost earlier, when {}", action, fault));
 }
 
-/// A context that is refused for this reason may give only CUDA_ERROR_UNKNOWN.
+/// Checks the compute mode, because the driver may report a prohibited context only as CUDA_ERROR_UNKNOWN.
 bool prohibits_contexts(const Driver& cuda, CUdevice device) noexcept {
   int mode = CU_COMPUTEMODE_DEFAULT;
   return cuda.cuDeviceGetAttribute(&mode, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, device) == CUDA_SUCCESS &&
@@ -92,7 +92,7 @@ Context::Context(CUcontext handle) : cuda_(driver()), handle_(handle), fault_bef
   const Scope scope(*this);
   check(cuda_.cuCtxGetDevice(&device_), "find the context's device");
   info_ = query_device(device_);
-  // A green context has only some of the device's SMs. Where the driver has no such contexts, it refuses to tell.
+  // A green context has only some of the device's SMs. The query fails on a driver without green contexts.
   if (CUdevResource own{}; cuda_.context_resource != nullptr &&
                            cuda_.context_resource(handle, &own, CU_DEV_RESOURCE_TYPE_SM) == CUDA_SUCCESS &&
                            own.sm.smCount > 0) {
@@ -178,8 +178,9 @@ void Context::synchronize(std::string_view action, const RecordingGate::Wait& ga
   launch_log_.settle(wait);
 }
 
-/// cuCtxSynchronize spoils every capture in the context, and nothing tells of the application's. Freeing memory
-/// waits for the same work, and spoils none. Only a GPU without a byte to spare leaves no choice.
+/// Waits for the context's work by allocating and freeing a byte. cuCtxSynchronize would invalidate every capture in
+/// the context, and the application's captures can't be detected. cuMemFree waits for the same work and leaves captures
+/// valid. If the GPU has no free memory, falls back on cuCtxSynchronize.
 CUresult Context::wait_beside_captures() const noexcept {
   CUdeviceptr scratch = 0;
   return cuda_.cuMemAlloc_v2(&scratch, 1) == CUDA_SUCCESS ? cuda_.cuMemFree_v2(scratch) : cuda_.cuCtxSynchronize();
@@ -192,7 +193,7 @@ void Context::release(std::function<void()> free) noexcept {
       free();
       return waited;
     });
-  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it stays until the context goes.
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the resource leaks until the context ends.
   }
 }
 
@@ -203,12 +204,12 @@ void Context::release_by_driver(std::function<CUresult()> free) noexcept {
       // `check` keeps a fault, with the names of the kernels, for the next call to report.
       release_now([&] { check(free(), "release a resource"); });
     });
-  } catch (...) {  // NOLINT(bugprone-empty-catch): with no memory to put it off, it stays until the context goes.
+  } catch (...) {  // NOLINT(bugprone-empty-catch): out of memory, so the resource leaks until the context ends.
   }
 }
 
 void Context::release_now(const std::function<void()>& free) noexcept {
-  // Nobody can be told of a failure, so getting as far as `free` has a second try.
+  // A destructor can't report a failure, so entering the scope gets a second try. `free` runs at most once.
   bool has_begun = false;
   for (int tries = 0; tries < 2 && !has_begun; ++tries) {
     try {

@@ -20,14 +20,15 @@ namespace cukload::detail {
 
 class ContextMemory;
 
-/// Which of a context's shared costs a warm-up has paid.
+/// Which of the context-wide first-launch costs have been paid by a warm-up.
 struct WarmUpState {
-  std::mutex mutex{};  ///< Held throughout a warm-up, so that none undoes a limit that another has raised.
+  std::mutex mutex{};  ///< Held throughout a warm-up, so that no warm-up lowers a limit that another has raised.
   bool printf_buffer = false;
   bool heap = false;
 };
 
-/// cukload's state for one `CUcontext`. Every `Device` on that context shares it, and so its first fault.
+/// cukload's state for one `CUcontext`. Every `Device` on the context shares this state, including the record of the
+/// first fault.
 class Context {
 public:
   [[nodiscard]] static std::shared_ptr<Context> primary(int ordinal);
@@ -40,7 +41,7 @@ public:
   Context& operator=(Context&&) = delete;
   ~Context();
 
-  /// Makes the context current on this thread, and then puts back what was.
+  /// Makes the context current on this thread, and restores the previous context on destruction.
   class Scope {
   public:
     explicit Scope(Context& context) : cuda_(context.cuda_) {
@@ -65,8 +66,8 @@ public:
     bool pushed_ = false;
   };
 
-  /// A `Scope` in which this thread may also allocate, free and load while any stream is being captured.
-  /// Otherwise the driver would refuse those calls, and spoil a capture of the application's.
+  /// A `Scope` in which this thread may also allocate, free and load while any stream is being captured. Otherwise the
+  /// driver would refuse those calls, and invalidate the application's capture.
   class CaptureSafeScope {
   public:
     explicit CaptureSafeScope(Context& context) : scope_(context), cuda_(context.cuda_) {
@@ -77,7 +78,7 @@ public:
     CaptureSafeScope& operator=(const CaptureSafeScope&) = delete;
     CaptureSafeScope& operator=(CaptureSafeScope&&) = delete;
     ~CaptureSafeScope() {
-      // Unlike a pop, setting the same mode twice does no harm.
+      // Retry after a failure. Unlike popping a context, setting the mode twice is harmless.
       CUstreamCaptureMode mode = mode_;
       if (cuda_.cuThreadExchangeStreamCaptureMode(&mode) != CUDA_SUCCESS)
         cuda_.cuThreadExchangeStreamCaptureMode(&mode_);
@@ -95,12 +96,12 @@ public:
   /// An attribute of the context's GPU that `info` lacks. `action` describes the query in an error message.
   [[nodiscard]] int device_attribute(CUdevice_attribute attribute, std::string_view action);
 
-  /// What it took to get the context.
+  /// The costs of starting the driver and creating the context.
   [[nodiscard]] Costs costs() const;
-  /// The first allocation, upload, wait after a launch and download. Later ones aren't kept.
+  /// The costs of the first allocation, the first upload, the first wait after a launch and the first download.
   [[nodiscard]] Costs first_uses() const;
   void record_first(const Cost& cost);
-  /// Does `work`, and times it if it is the first of its phase. Later ones read no clock and take no lock.
+  /// Runs `work`, and records its time if this is the phase's first use. Later uses read no clock and take no lock.
   template <class Work>
   void timing_first(Phase phase, const Work& work) {
     if ((first_phases_.load(std::memory_order_relaxed) & bit_of(phase)) != 0) {
@@ -111,7 +112,7 @@ public:
     work();
     record_first(timer.stop());
   }
-  /// The same for a wait, which counts as the first only once there has been a launch.
+  /// Like `timing_first`, for a wait. A wait before any launch doesn't count as the first.
   template <class Wait>
   void timing_first_wait(const Wait& wait) {
     if (launch_log_.is_empty()) {
@@ -126,7 +127,7 @@ public:
   [[nodiscard]] RecordingGate& recordings() noexcept { return recordings_; }
   [[nodiscard]] WarmUpState& warmed_up() noexcept { return warmed_up_; }
 
-  /// As `Driver::fail`, but a fault names its kernel, and later ones cite the first.
+  /// Like `Driver::fail`, but the message for a fault names the kernel, and later errors cite the first fault.
   [[noreturn]] void fail(CUresult result, std::string_view action, std::string_view advice = {});
 
   void check(CUresult result, std::string_view action) {
@@ -137,21 +138,22 @@ public:
   /// The first fault's result, or `CUDA_SUCCESS`.
   [[nodiscard]] CUresult fault() const noexcept { return fault_.load(std::memory_order_relaxed); }
 
-  /// Waits for all queued work. `action` is what the wait is for. It spoils no recording of another thread's, and
-  /// throws `bad_capture` inside one of this thread's.
+  /// Waits for all queued work. `action` describes the wait in an error message. Other threads' recordings stay valid.
+  /// Throws `bad_capture` if this thread is recording.
   void synchronize(std::string_view action);
-  /// The same for a caller that has a `CaptureSafeScope`, and goes on using `gate` after the wait.
+  /// Like the overload above, for a caller that holds a `CaptureSafeScope` and needs `gate` after the wait.
   void synchronize(std::string_view action, const RecordingGate::Wait& gate);
 
-  /// Calls `free` in a `CaptureSafeScope` once all queued work has ended. While a graph is being recorded
-  /// that is put off, so `free` must own what it captures. For destructors: a failure, as after the driver
-  /// has shut down, is dropped, but a fault is kept for the next call to report.
+  /// For destructors: calls `free` in a `CaptureSafeScope` after all queued work has ended. While a graph is being
+  /// recorded the call is deferred, so `free` must own what it captures. Errors are ignored, as after the driver has
+  /// shut down, but a kernel's fault is kept for the next call to report.
   void release(std::function<void()> free) noexcept;
 
-  /// The same for cuMemFree, cuMemFreeHost and cuModuleUnload, which wait for queued work themselves.
+  /// Like `release`, for cuMemFree, cuMemFreeHost and cuModuleUnload, which wait for queued work themselves.
   void release_by_driver(std::function<CUresult()> free) noexcept;
 
-  /// The same without the wait, for what the driver itself keeps until its work ends: a stream, an event.
+  /// Like `release`, but calls `free` at once. Use it for streams and events, which the driver keeps until their work
+  /// ends.
   void release_now(const std::function<void()>& free) noexcept;
 
 private:
@@ -167,10 +169,10 @@ private:
   MemoryOwners owners_;
   std::unique_ptr<ContextMemory> memory_;
   WarmUpState warmed_up_;
-  std::atomic<unsigned> first_phases_ = 0;  // Those in `first_uses_`, a bit each.
+  std::atomic<unsigned> first_phases_ = 0;  // A bit for each phase in `first_uses_`.
   CUdevice device_ = 0;
   DeviceInfo info_;
-  std::string fault_before_;  // The process's fault, if it had one when this context was made.
+  std::string fault_before_;  // The process's fault, if any, from before this context was created.
 
   mutable std::mutex mutex_;  // Guards the rest.
   bool holds_primary_ = false;

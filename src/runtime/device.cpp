@@ -36,7 +36,7 @@ struct InputLoader {
     try {
       return load_image(built);
     } catch (const DriverError& error) {
-      // A driver older than the toolkit refuses its cubins, but may still assemble the PTX itself.
+      // A driver older than the toolkit refuses the toolkit's cubins, but may still assemble the PTX itself.
       const bool is_refusal = error.code() == ErrorCode::bad_image || error.code() == ErrorCode::wrong_target;
       if (!is_refusal || built.format() == member.format()) throw;
       return load_image(member);

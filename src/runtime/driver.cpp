@@ -107,7 +107,8 @@ std::string Driver::last_log_line() const {
   bool follows_code = false;
   for (const std::string_view line : split(log, '\n')) {
     if (trim(line).empty()) continue;
-    // Each failure ends with the code that it returns. Some give no reason, and an earlier one's would mislead.
+    // The log ends each failure with a "Returning" line. Some failures have no reason before that line, and must not
+    // get the reason of an earlier failure.
     const bool is_code = contains(line, "Returning ");
     if (follows_code) reason = {};
     if (!is_code) reason = line.substr(line.find("] ") + 1);

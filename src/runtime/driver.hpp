@@ -16,7 +16,7 @@ extern "C" CUresult cuEventElapsedTime(float* pMilliseconds, CUevent hStart, CUe
 
 namespace cukload::detail {
 
-// Each name is the versioned symbol itself, so that a newer cuda.h can't change which one is meant.
+// Each name is the versioned symbol itself, so that a newer cuda.h can't change which version is meant.
 #define CUKLOAD_DRIVER_FUNCTIONS(X)              \
   X(cuLaunchKernel)                              \
   X(cuLaunchKernelEx)                            \
@@ -136,7 +136,8 @@ struct Driver {
 
   /// "out of memory (CUDA_ERROR_OUT_OF_MEMORY)".
   [[nodiscard]] std::string describe(CUresult result) const;
-  /// The line of the driver's log that says why it last refused a call; empty if it gave no reason or keeps no log.
+  /// The line of the driver's log that says why it last refused a call; empty if the driver gave no reason or keeps no
+  /// log.
   [[nodiscard]] std::string last_log_line() const;
 
   /// Throws "can't <action>: <cause>" as a `DriverError`, with `advice` after it if there is any.
@@ -153,7 +154,8 @@ struct Driver {
 /// Set in a child that was forked after the driver had started.
 extern std::atomic<bool> forked_after_start;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
 
-/// Such a child has none of its parent's threads, and their locks stay locked: ask before taking or joining any.
+/// A forked child has none of its parent's threads, and their locks stay locked. Check this before taking a lock or
+/// joining a thread.
 [[nodiscard]] inline bool is_forked_child() noexcept { return forked_after_start.load(std::memory_order_relaxed); }
 
 [[noreturn]] void fail_in_forked_child();

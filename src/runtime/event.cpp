@@ -35,7 +35,8 @@ void EventState::record(CUstream stream) {
   if (is_owned_) recording_.store(recording_id(*context_, stream).value_or(no_recording), std::memory_order_relaxed);
 }
 
-/// The driver would refuse too, but would spoil the recording as it did.
+/// Throws if the event was last recorded inside a graph. The driver would refuse the call too, but would also
+/// invalidate the capture.
 void EventState::refuse_recorded_mark(std::string_view action) const {
   if (recording_.load(std::memory_order_relaxed) == no_recording) return;
   fail(ErrorCode::bad_capture,

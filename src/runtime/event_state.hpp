@@ -12,12 +12,12 @@
 
 namespace cukload::detail {
 
-/// Everything behind an `Event`.
+/// The state of an `Event`.
 class EventState {
 public:
   /// Creates an event, and owns it.
   EventState(std::shared_ptr<Context> context, const EventOptions& options);
-  /// Borrows one.
+  /// Borrows the application's event.
   EventState(std::shared_ptr<Context> context, CUevent handle);
   EventState(const EventState&) = delete;
   EventState(EventState&&) = delete;
@@ -31,7 +31,7 @@ public:
   [[nodiscard]] bool is_done();
   void synchronize();
   [[nodiscard]] double ms_since(EventState& start);
-  /// Throws if its mark was made in a recording that has ended.
+  /// Throws if the event was last recorded inside a graph recording that has since ended.
   void require_usable_mark() const;
 
 private:
@@ -43,7 +43,8 @@ private:
   CUevent handle_ = nullptr;
   bool is_owned_;
   bool lacks_timing_ = false;
-  /// The recording that holds its mark. Not kept for a borrowed event, which may be marked again unseen.
+  /// The graph recording in which the event was last recorded. Not tracked for a borrowed event, which the application
+  /// may record again without cukload knowing.
   std::atomic<std::uint64_t> recording_ = no_recording;
 };
 

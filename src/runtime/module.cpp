@@ -23,7 +23,7 @@ struct ModuleGlobal {
   const GlobalInfo& info;  // NOLINT(*-ref-data-members): it lies in the module's image.
 };
 
-/// `only` counts if there is no `set`.
+/// Looks a global up in `set`, or in the module `only` if `set` is null.
 ModuleGlobal find_global(const std::shared_ptr<ModuleState>& only, ModuleSet* set, std::string_view name) {
   if (set == nullptr) return {.module = only, .info = only->image().global(name)};
   const ModuleSymbol found = set->global(name);
@@ -169,7 +169,7 @@ WarmUp Module::warm_up(const WarmUpOptions& options) const {
 Memory Module::global_as(std::string_view name, const detail::Argument& pointer) const {
   const auto [module, info] = detail::find_global(state_, set_.get(), name);
   if (info.type.kind != TypeKind::pointer) {
-    // The variable is to its elements what a pointer parameter is to a buffer.
+    // Check the element type by the rules for passing a buffer to a pointer parameter.
     const detail::ParameterSlot slot({.kind = TypeKind::pointer, .scalar = info.type.scalar}, sizeof(DeviceAddress));
     std::uint64_t unused = 0;
     if (detail::match(slot, pointer, unused) == nullptr) {

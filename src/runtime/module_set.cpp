@@ -8,7 +8,8 @@
 namespace cukload::detail {
 namespace {
 
-/// A loaded image knows neither its module's number nor the other targets, so a miss is the catalog's to judge.
+/// Whether a lookup in a loaded image succeeds. The caller retries a miss in the catalog, which also knows the modules'
+/// numbers and the other targets.
 bool finds(const std::function<void()>& look) {
   try {
     look();
@@ -66,7 +67,7 @@ Costs ModuleSet::costs() const {
   for (const auto& module : loaded()) {
     const Costs own = module->costs();
     for (const Cost& cost : own.phases()) {
-      // Each module's costs begin with the device's, which are here already.
+      // Each module's costs begin with the device's costs, which `costs_` already has.
       if (cost.phase != Phase::driver_init && cost.phase != Phase::context) add_cost(costs, cost);
     }
   }

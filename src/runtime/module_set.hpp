@@ -24,7 +24,8 @@ struct ModuleSymbol {
   std::string name{};
 };
 
-/// Behind a `Module` whose file can hold several. Each is loaded once, when something in it is first asked for.
+/// The modules of a file that may hold several, such as a library. Each module is loaded once, when one of its kernels
+/// or globals is first asked for.
 class ModuleSet {
 public:
   using LoadFunction = std::function<std::shared_ptr<ModuleState>(const MemberLocation&)>;
@@ -58,7 +59,7 @@ private:
   std::shared_ptr<ModuleState> sole_;
 
   mutable std::mutex mutex_;
-  /// By member. The relocatable code is linked into one module, which has none.
+  /// Keyed by member. All relocatable code is linked into one module, whose key is empty.
   std::map<std::optional<std::size_t>, std::shared_ptr<ModuleState>> loaded_;
 };
 

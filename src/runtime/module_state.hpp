@@ -15,10 +15,10 @@
 
 namespace cukload::detail {
 
-/// Steps of one kind add up.
+/// Adds a step to `report`, merging it with any earlier step of the same kind.
 void add_step(WarmUp& report, const WarmUpCost& cost);
 
-/// Everything behind a `Module`.
+/// The state of a `Module`.
 class ModuleState : public std::enable_shared_from_this<ModuleState> {
 public:
   /// Loads the part of `image` that suits the context's GPU.

@@ -4,8 +4,8 @@
 
 namespace cukload::detail {
 
-/// Locks a mutex that many threads each hold for a few nanoseconds. It tries for a moment before it sleeps,
-/// since being woken takes a thousand times as long as such a wait.
+/// Locks a mutex that many threads each hold for a few nanoseconds. Spins briefly before sleeping, because waking a
+/// thread takes a thousand times as long as such a wait.
 [[nodiscard]] inline std::unique_lock<std::mutex> spin_then_lock(std::mutex& mutex) {
   constexpr int tries = 200;
   for (int tried = 0; tried < tries; ++tried) {

@@ -19,10 +19,10 @@ StreamState::StreamState(std::shared_ptr<Context> context, const StreamOptions& 
 
 StreamState::StreamState(std::shared_ptr<Context> context, CUstream handle)
     : context_(std::move(context)), handle_(handle), is_owned_(false) {
-  // These stand for a stream of whichever context is current.
+  // These handles mean a stream of whichever context is current.
   if (is_default_stream(handle) || handle == CU_STREAM_PER_THREAD) return;
   const Context::CaptureSafeScope scope(*context_);
-  // Some drivers refuse the question during a capture, and spoil that.
+  // During a capture, some drivers refuse cuStreamGetCtx and invalidate the capture.
   if (is_capturing(*context_, handle)) return;
   CUcontext owner = nullptr;
   context_->check(context_->cuda().cuStreamGetCtx(handle, &owner), "borrow a stream");
@@ -61,14 +61,14 @@ void StreamState::wait_for(const StreamState& other) {
   wait_for(mark.handle());
 }
 
-/// The driver would refuse too, but would spoil the capture as it did.
+/// Throws if the stream is being captured. The driver would refuse the call too, but would also invalidate the capture.
 void StreamState::refuse_while_captured(std::string_view action) const {
   if (!is_capturing(*context_, handle_)) return;
   fail(ErrorCode::bad_capture,
        "can't {} while it is being recorded: recorded work doesn't run yet. Do it after launching the graph", action);
 }
 
-/// Waits may end in another order than they began.
+/// Keeps the highest number, because waits may end out of order.
 void StreamState::note_wait_ended(std::uint64_t wait) noexcept {
   std::uint64_t ended = waits_ended_.load();
   while (ended < wait && !waits_ended_.compare_exchange_weak(ended, wait)) {

@@ -15,12 +15,12 @@ namespace cukload::detail {
   return stream == nullptr || stream == CU_STREAM_LEGACY;
 }
 
-/// Everything behind a `Stream`.
+/// The state of a `Stream`.
 class StreamState {
 public:
   /// Creates a stream, and owns it.
   StreamState(std::shared_ptr<Context> context, const StreamOptions& options);
-  /// Borrows one.
+  /// Borrows the application's stream.
   StreamState(std::shared_ptr<Context> context, CUstream handle);
   StreamState(const StreamState&) = delete;
   StreamState(StreamState&&) = delete;
@@ -32,15 +32,16 @@ public:
   [[nodiscard]] CUstream handle() const noexcept { return handle_; }
   [[nodiscard]] bool is_owned() const noexcept { return is_owned_; }
 
-  /// Later work here starts after the event's mark, or after what `other` holds now.
+  /// Makes this stream's later work wait for the event, or for the work that is now queued on `other`.
   void wait_for(CUevent event);
   void wait_for(const StreamState& other);
   void synchronize();
   [[nodiscard]] bool is_done();
 
-  /// Stands for the work queued so far. Take it after queuing.
+  /// Identifies the work queued so far, for `has_passed`. Take the ticket after queuing the work.
   [[nodiscard]] std::uint64_t ticket() const noexcept { return waits_begun_.load() + 1; }
-  /// Whether a wait has shown that work to have ended, which spares an event. False says nothing.
+  /// Returns true if a wait has shown that the ticket's work has ended, so that no event is needed. After false, the
+  /// work may or may not have ended.
   [[nodiscard]] bool has_passed(std::uint64_t ticket) const noexcept { return waits_ended_.load() >= ticket; }
 
 private:

@@ -4,7 +4,8 @@
 
 namespace cukload::detail {
 
-/// The one friend of the public handles: how the library's own code builds them and reaches their state.
+/// Lets the library's own code construct the public handles and reach their private state. Each handle names this
+/// struct as its only friend.
 struct Access {
   template <class Handle, class... Parts>
   [[nodiscard]] static Handle make(Parts&&... parts) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// A plain binary form for what goes into the cache, to a worker, or into a program as an embedded kernel.
-// The encoding is frozen: embedded kernels, and the digests that stored tuning results are found by, outlast a release.
+// Binary serialisation, for cache entries, messages to workers and embedded kernels. The encoding must never change,
+// because embedded kernels and the keys of stored tuning results outlast a release.
 
 #include <cstddef>
 #include <cstdint>
@@ -14,7 +14,7 @@
 
 namespace cukload::detail {
 
-/// A struct takes part by listing its fields: `static auto fields(auto& self) { return std::tie(self.a); }`.
+/// A struct becomes serialisable by listing its fields: `static auto fields(auto& self) { return std::tie(self.a); }`.
 template <class T>
 concept HasFields = requires(T& value) { T::fields(value); };
 
@@ -34,7 +34,8 @@ void pack_into(std::string& bytes, const T& value) {
   }
 }
 
-/// Takes a value off the front of `bytes`. False if they end too soon; no declared size is trusted.
+/// Reads a value from the front of `bytes` and consumes it. Returns false if the bytes end too soon. Every stored size
+/// is checked against the bytes that remain.
 template <class T>
 [[nodiscard]] bool unpack_from(std::string_view& bytes, T& value) {
   if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
@@ -64,7 +65,7 @@ template <class T>
   }
 }
 
-/// Numbers, enums, strings, vectors, and structs of those.
+/// Serialises a number, an enum, a string, a vector, or a struct of such values.
 template <class T>
 [[nodiscard]] std::string pack(const T& value) {
   std::string bytes;
@@ -72,7 +73,7 @@ template <class T>
   return bytes;
 }
 
-/// False unless `bytes` are exactly one `T`.
+/// Returns false unless `bytes` hold exactly one `T`.
 template <class T>
 [[nodiscard]] bool unpack(std::string_view bytes, T& value) {
   return unpack_from(bytes, value) && bytes.empty();

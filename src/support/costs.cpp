@@ -13,7 +13,7 @@ namespace {
 
 constexpr int chart_columns = 40;
 
-/// A phase too short for a whole column is a tick, so that it doesn't look as long as one.
+/// Draws one phase's bar. A phase shorter than a column is drawn as `|`, so that it doesn't look a column long.
 std::string bar(double start, double length) {
   const int first = std::clamp(static_cast<int>(start), 0, chart_columns - 1);
   const int width = std::min(static_cast<int>(std::lround(length)), chart_columns - first);

@@ -17,10 +17,10 @@ using namespace std::string_view_literals;
 
 struct Encoding {
   std::string_view mark{};
-  const char* name = nullptr;  ///< As iconv knows it; null if the bytes are kept.
+  const char* name = nullptr;  ///< The encoding's name in iconv. Null if the bytes need no conversion.
 };
 
-// UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+// UTF-32's little-endian mark begins with UTF-16's, so UTF-32 must be tried first.
 constexpr std::array marked_encodings{Encoding{"\xEF\xBB\xBF"sv}, Encoding{"\xFF\xFE\0\0"sv, "UTF-32LE"},
                                       Encoding{"\0\0\xFE\xFF"sv, "UTF-32BE"}, Encoding{"\xFF\xFE"sv, "UTF-16LE"},
                                       Encoding{"\xFE\xFF"sv, "UTF-16BE"}};
@@ -37,7 +37,7 @@ Encoding encoding_of(std::string_view bytes) noexcept {
   return {.name = zero(0) ? "UTF-16BE" : "UTF-16LE"};
 }
 
-/// What is no character is left out.
+/// Invalid code units are dropped.
 std::string to_utf8(std::string_view bytes, const char* encoding) {
   iconv_t converter = ::iconv_open("UTF-8//IGNORE", encoding);
   if (reinterpret_cast<std::intptr_t>(converter) == -1)
@@ -48,7 +48,7 @@ std::string to_utf8(std::string_view bytes, const char* encoding) {
   char* to = text.data();
   std::size_t unread = bytes.size();
   std::size_t room = text.size();
-  // Though told to ignore it, glibc returns after each stretch that had such a unit.
+  // Despite //IGNORE, glibc returns early after each stretch that had an invalid code unit.
   for (std::size_t before = 0; unread != before;) {
     before = unread;
     ::iconv(converter, &from, &unread, &to, &room);
@@ -63,7 +63,7 @@ bool is_plain_text(std::string_view bytes) noexcept {
   if (bytes.find_first_not_of('\0', text.size()) != std::string_view::npos || (text.empty() && !bytes.empty()))
     return false;
   const auto controls = std::ranges::count_if(text, [](unsigned char c) { return c < '\t' || (c > '\r' && c < ' '); });
-  // Random bytes are one-tenth control characters. Text has the odd escape or Ctrl-Z.
+  // A tenth of random bytes are control characters, while text has only an occasional escape or Ctrl-Z.
   return controls <= 1 + std::ssize(text) / 32;
 }
 

@@ -9,7 +9,7 @@ namespace cukload::detail {
 struct Enumerator {
   std::string type{};  ///< The enum's qualified name.
   std::string name{};
-  std::string value{};  ///< In decimal. Empty where only a compiler could work it out.
+  std::string value{};  ///< In decimal. Empty if only a compiler could evaluate the initialiser.
 
   static auto fields(auto& self) { return std::tie(self.type, self.name, self.value); }
 };

@@ -17,7 +17,7 @@ nvtxDomainHandle_t domain() noexcept {
   return handle;
 }
 
-// Not push and pop, because phases overlap without nesting.
+// Uses start and end instead of push and pop, because phases overlap without nesting.
 std::uint64_t start_nvtx_range(Phase phase) noexcept {
   nvtxEventAttributes_t attributes{};
   attributes.version = NVTX_VERSION;

@@ -8,7 +8,8 @@
 
 namespace cukload::detail {
 
-/// `std::ranges::stable_sort` by a key. In libstdc++ 12 that calls a deprecated function, which clang warns of.
+/// `std::ranges::stable_sort` by a key. The standard function is avoided because libstdc++ 12 implements it with a
+/// deprecated call, which clang warns about.
 template <class Item, class Key>
 void sort_stably(std::vector<Item>& items, Key key) {
   std::list<Item> sorted(std::make_move_iterator(items.begin()), std::make_move_iterator(items.end()));

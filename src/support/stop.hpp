@@ -6,18 +6,18 @@
 
 namespace cukload::detail {
 
-/// Tells long work to give up: because someone cancelled it, or because its time has run out.
-/// Work polls it, at least every `poll_ms`. Any thread may use it.
+/// A thread-safe request to give up, after a cancellation or a time-out. Long work polls it at least every `poll_ms`.
 class Stop {
 public:
   static constexpr int poll_ms = 10;
 
   void cancel() noexcept { cancelled_.store(true); }
-  /// Starts the clock. 0 sets no limit.
+  /// Sets the deadline to `seconds` from now. 0 sets no deadline.
   void allow_seconds(double seconds) noexcept;
 
   [[nodiscard]] bool requested() const noexcept;
-  /// Throws `cancelled` or `timed_out` if a stop is requested. `work` reads like "compiling k.cu".
+  /// Throws `cancelled` or `timed_out` if a stop is requested. `work` describes the work in the message, such as
+  /// "compiling k.cu".
   void check(std::string_view work) const;
 
 private:

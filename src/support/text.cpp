@@ -12,7 +12,7 @@
 namespace cukload::detail {
 namespace {
 
-/// Insertions, deletions, changes and swaps of neighbours that turn `a` into `b`, ignoring case.
+/// The number of insertions, deletions, changes and swaps of neighbours that turn `a` into `b`, ignoring case.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> before(b.size() + 1);
   std::vector<std::size_t> last(b.size() + 1);
@@ -33,7 +33,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-/// Control characters, and those that break a line or reorder the text round them.
+/// Whether `code` is a control character, or a Unicode character that breaks a line or changes the text's direction.
 bool is_control(char32_t code) {
   return (code < ' ' && code != '\n' && code != '\t') || (code >= 0x7F && code < 0xA0) ||
          (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
@@ -50,7 +50,7 @@ std::size_t printable_length(std::string_view text) {
     if (!continues_character(c)) return 0;
     code = (code << 6U) | (static_cast<unsigned char>(c) & 0x3FU);
   }
-  // A lenient terminal takes a needlessly long spelling of ESC for ESC.
+  // Overlong encodings are invalid, because a lenient terminal would accept an overlong ESC as ESC.
   constexpr std::array<char32_t, 3> least{0x80, 0x800, 0x10000};
   const bool is_valid = code >= least.at(length - 2) && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
   return is_valid && !is_control(code) ? length : 0;

@@ -21,7 +21,7 @@ namespace cukload::detail {
   return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
 }
 
-/// A character of a C++ or PTX identifier. Every byte of a non-ASCII character counts as one.
+/// A character of a C++ or PTX identifier. Every byte of a non-ASCII character qualifies.
 [[nodiscard]] constexpr bool is_word(char c) noexcept {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '$' ||
          static_cast<unsigned char>(c) >= 0x80;
@@ -31,19 +31,19 @@ namespace cukload::detail {
   return text.find(part) != std::string_view::npos;
 }
 
-/// The text up to its first line end. In a diagnostic, that is the place and the message.
+/// The text up to its first line end. A diagnostic's first line has the location and the message.
 [[nodiscard]] constexpr std::string_view first_line(std::string_view text) noexcept {
   return text.substr(0, text.find('\n'));
 }
 
-/// With A to Z in lower case.
+/// Converts A to Z to lower case.
 [[nodiscard]] std::string lower_case(std::string_view text);
 [[nodiscard]] std::string_view trim(std::string_view text) noexcept;
 /// The parts between separators, empty ones included.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 [[nodiscard]] std::string join(std::span<const std::string> parts, std::string_view separator);
 
-/// The decimal number that the text begins with; 0 if there is none, or it doesn't fit.
+/// The decimal number at the start of `text`. Returns 0 if there is no number, or if the number overflows.
 template <std::integral Number>
 [[nodiscard]] Number leading_number(std::string_view text) noexcept {
   Number number = 0;
@@ -51,7 +51,7 @@ template <std::integral Number>
   return number;
 }
 
-/// Nothing unless all of the text is one decimal number that fits.
+/// Parses all of `text` as a decimal number. Returns nothing if other characters remain, or if the number overflows.
 template <std::integral Number>
 [[nodiscard]] std::optional<Number> whole_number(std::string_view text) noexcept {
   Number number = 0;
@@ -69,18 +69,19 @@ template <std::integral Number>
 [[nodiscard]] std::string counted(std::uint64_t count, std::string_view noun);
 /// "12 bytes", "48 KiB", "1.5 GiB".
 [[nodiscard]] std::string byte_size(std::uint64_t bytes);
-/// "13.0" for 13000, as the driver and NVRTC count.
+/// Formats a version number from the driver or NVRTC: "13.0" for 13000.
 [[nodiscard]] std::string cuda_version(int number);
 
-/// Whether a byte of UTF-8 follows its character's first.
+/// Whether `c` is a UTF-8 continuation byte.
 [[nodiscard]] constexpr bool continues_character(char c) noexcept {
   return (static_cast<unsigned char>(c) & 0xC0U) == 0x80;
 }
 
-/// The text with control characters, other than tabs and line ends, and invalid UTF-8 written as `\x1b`.
+/// Makes text safe for a terminal, by escaping invalid UTF-8 and control characters as `\x1b`. Tabs and line ends are
+/// kept.
 [[nodiscard]] std::string printable(std::string_view text);
 
-/// A name with each line end written as `\x0a`, so that no part of it can pass for a line of its own.
+/// Escapes each line end in `name` as `\x0a`, so that a file's name can't start a new line in a message.
 [[nodiscard]] std::string one_line(std::string_view name);
 
 /// The candidate that `typed` most likely misspells, if any is close enough.

@@ -40,13 +40,13 @@ consteval Scalar scalar_of() {
   return Scalar::none;
 }
 
-/// These are trivially copyable, but what they refer to would stay behind on the host.
+/// Host views are trivially copyable, but the data that they refer to would stay behind on the host.
 template <class T>
 inline constexpr bool is_host_view = std::is_same_v<T, std::string_view>;
 template <class T, std::size_t Extent>
 inline constexpr bool is_host_view<std::span<T, Extent>> = true;
 
-/// One argument of a launch. It refers to a struct's bytes and to a buffer, and owns neither.
+/// One argument of a launch. The argument may refer to a struct's bytes or to a buffer, and owns neither.
 struct Argument {
   enum class Kind : std::uint8_t {
     number,
@@ -59,11 +59,11 @@ struct Argument {
   };
 
   Kind kind = Kind::bytes;
-  Scalar scalar = Scalar::none;  ///< Of a number, or of what a pointer points to.
-  /// The value's bytes. For a pointer, those of what it points to, or 0 if it is untyped.
+  Scalar scalar = Scalar::none;  ///< The type of a number, or of a pointer's pointee.
+  /// The value's size. For a pointer, the pointee's size, or 0 if the pointer is untyped.
   std::size_t size = 0;
-  std::uint64_t bits = 0;  ///< A number's bytes, or an address: for a tensor map, that of its tensor.
-  /// An object's bytes; or a buffer's context, to catch a buffer from another device.
+  std::uint64_t bits = 0;  ///< A number's bytes, a pointer's address, or the address of a tensor map's tensor.
+  /// For a struct, its bytes. For a buffer, its context, so that a launch can refuse a buffer from another device.
   const void* referent = nullptr;
 
   template <class Element>

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the code that `cukload_embed` generates calls. The bytes are those of `cukload compile --format embedded-*`.
+// The functions that `cukload_embed`'s generated code calls. The bytes come from `cukload compile --format embedded-*`.
 
 #include <cukload/export.hpp>
 #include <cukload/image.hpp>

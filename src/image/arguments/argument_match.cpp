@@ -18,7 +18,7 @@ std::size_t value_size(const Argument& argument) noexcept {
   return is_pointer(argument) ? sizeof(DeviceAddress) : argument.size;
 }
 
-/// Host C++ has no such type, so it arrives as a struct or as an unsigned integer's bits.
+/// Host C++ has no 8-bit or 16-bit floats, so callers pass them as structs or as unsigned integers.
 bool is_narrow_float(Scalar type) noexcept { return is_floating(type) && size_of(type) < sizeof(float); }
 
 bool elements_fit(const ParameterSlot& slot, const Argument& pointer) noexcept {
@@ -29,7 +29,7 @@ bool elements_fit(const ParameterSlot& slot, const Argument& pointer) noexcept {
   return pointer.scalar == slot.scalar || (as_bits && pointer.scalar == integer_of_size(size_of(slot.scalar), false));
 }
 
-/// The type that a number is converted to, or `none` if it is passed as it is.
+/// The type to convert a number to, or `none` if the argument is passed unchanged.
 Scalar conversion_for(const ParameterSlot& slot, const Argument& argument) noexcept {
   if (!is_number(argument)) return Scalar::none;
   if (slot.kind == TypeKind::scalar) return slot.scalar;
@@ -37,7 +37,7 @@ Scalar conversion_for(const ParameterSlot& slot, const Argument& argument) noexc
   return Scalar::none;
 }
 
-/// Whether this sort of thing can be passed as it is, sizes apart.
+/// Whether the parameter takes this kind of argument unchanged. Sizes aren't compared.
 bool kind_fits(const ParameterSlot& slot, const Argument& argument) noexcept {
   if (argument.kind == Argument::Kind::bytes) return true;
   switch (slot.kind) {
@@ -52,7 +52,7 @@ bool kind_fits(const ParameterSlot& slot, const Argument& argument) noexcept {
 }
 
 bool drops_const(const ParameterSlot& slot, const Argument& argument) noexcept {
-  // PTX can mark a parameter as a pointer, but says nothing of what it points to, const included.
+  // PTX can mark a parameter as a pointer, but gives neither the pointee's type nor its constness.
   const bool knows_pointee = slot.scalar != Scalar::none || slot.element_size != 0;
   return argument.kind == Argument::Kind::const_pointer && !slot.read_only && knows_pointee;
 }

@@ -10,7 +10,7 @@
 
 namespace cukload::detail {
 
-/// What matching needs to know of a parameter, packed so that a whole signature is a cache line or two.
+/// The facts about a parameter that `match` needs, packed so that a whole signature fits in a cache line or two.
 struct ParameterSlot {
   ParameterSlot(const Type& type, std::size_t bytes) noexcept
       : size(bytes), element_size(type.element_size), kind(type.kind), scalar(type.scalar), read_only(type.read_only) {}
@@ -22,11 +22,12 @@ struct ParameterSlot {
   bool read_only;
 };
 
-/// The general case of `match`.
+/// The slow path of `match`, for an argument that doesn't have exactly the parameter's type.
 [[nodiscard]] const void* match_converting(const ParameterSlot& slot, const Argument& argument,
                                            std::uint64_t& converted) noexcept;
 
-/// The bytes to pass for `argument`: its own, or `converted` after setting it. Null if it doesn't fit.
+/// Returns the bytes to pass for `argument`, or null if the argument doesn't fit the parameter. A number of another
+/// type is converted into `converted`, and the result then points there.
 [[nodiscard]] inline const void* match(const ParameterSlot& slot, const Argument& argument,
                                        std::uint64_t& converted) noexcept {
   if (argument.scalar == slot.scalar && slot.scalar != Scalar::none &&
@@ -41,7 +42,7 @@ struct ParameterSlot {
   return argument.kind == Argument::Kind::pointer || argument.kind == Argument::Kind::const_pointer;
 }
 
-/// Why `match` gave null.
+/// Explains why `match` returned null.
 [[nodiscard]] std::string why_no_match(const ParameterSlot& slot, const Argument& argument);
 
 /// "argument 3 of gain (long long count)".

@@ -9,7 +9,7 @@
 namespace cukload::detail {
 namespace {
 
-/// A label's address counts as 0.
+/// Assembles a section's bytes from its `.b8`, `.b32` and similar directives. A label's address is read as 0.
 std::string section_bytes(std::string_view ptx, std::string_view name) {
   const std::size_t start = ptx.find(".section\t" + std::string(name));
   if (start == std::string_view::npos) return {};
@@ -45,7 +45,7 @@ public:
     return value;
   }
 
-  /// LEB128: seven bits a byte, the lowest first.
+  /// LEB128 has seven bits a byte, the lowest first.
   std::uint64_t leb128(bool is_signed = false) {
     std::uint64_t value = 0;
     unsigned shift = 0;
@@ -73,7 +73,7 @@ private:
 struct Abbreviation {
   DebugEntry::Tag tag{};
   bool has_children = false;
-  std::vector<std::pair<std::uint64_t, std::uint64_t>> attributes{};  ///< Each with its form.
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> attributes{};  ///< Each attribute's name and form.
 };
 
 std::map<std::uint64_t, Abbreviation> read_abbreviations(std::string_view bytes) {
@@ -93,7 +93,7 @@ std::map<std::uint64_t, Abbreviation> read_abbreviations(std::string_view bytes)
 
 struct DwarfValue {
   std::uint64_t number = 0;
-  std::string_view bytes{};  ///< Of a string or a block.
+  std::string_view bytes{};  ///< The content of a string or a block.
 };
 
 DwarfValue read_dwarf_value(DwarfCursor& cursor, std::uint64_t form) {
@@ -128,7 +128,7 @@ void add_attribute(DebugEntry& entry, std::uint64_t name, const DwarfValue& valu
     // const_value and count.
     case 0x1C:
     case 0x37: entry.value = static_cast<std::int64_t>(value.number); break;
-    // data_member_location, which as a block is the operation that adds a constant.
+    // data_member_location. As a block, it holds one opcode and then the offset.
     case 0x38: entry.offset = value.bytes.empty() ? value.number : DwarfCursor(value.bytes.substr(1)).leb128(); break;
     case 0x49: entry.type = value.number; break;
     case 0x6E:                                       // linkage_name

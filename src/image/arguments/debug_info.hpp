@@ -11,7 +11,7 @@
 namespace cukload::detail {
 
 struct DebugEntry {
-  /// The standard's numbers.
+  /// The DW_TAG values of the DWARF standard.
   enum class Tag : std::uint16_t {  // NOLINT(performance-enum-size): vendors have tags of two bytes.
     none = 0,
     array_type = 0x01,
@@ -35,17 +35,17 @@ struct DebugEntry {
   std::string symbol{};
   std::uint64_t type = 0;  ///< The key of another entry; 0 for none.
   std::uint64_t byte_size = 0;
-  std::uint64_t offset = 0;  ///< Of a member.
+  std::uint64_t offset = 0;  ///< A member's offset in its struct.
   std::uint64_t bit_size = 0;
-  std::int64_t bit_offset = 0;  ///< Of a bit-field's highest bit, from the highest of its `byte_size`.
+  std::int64_t bit_offset = 0;  ///< How far a bit-field's highest bit is from the top of its `byte_size` bytes.
   std::int64_t value = 0;       ///< An enumerator's value, or an array's extent.
   std::vector<std::uint64_t> children{};
 };
 
-/// By their offsets in the section.
+/// The entries, keyed by their offsets in `.debug_info`.
 using DebugEntries = std::map<std::uint64_t, DebugEntry>;
 
-/// Empty if the PTX has none. Throws `bad_image` for a form of DWARF that isn't known.
+/// Returns no entries if the PTX has no debug information. Throws `bad_image` for a form of DWARF that isn't known.
 [[nodiscard]] DebugEntries read_debug_entries(std::string_view ptx);
 
 }  // namespace cukload::detail

@@ -13,7 +13,7 @@ namespace {
 
 using Tag = DebugEntry::Tag;
 
-/// `__half` and its kin are structs that count as numbers.
+/// `__half` and similar types are structs that count as numbers.
 Layout number_or_opaque(const DebugEntry& entry) {
   const Type type = describe_type(entry.name);
   const bool is_number = type.kind == TypeKind::scalar && size_of(type.scalar) == entry.byte_size;
@@ -24,7 +24,7 @@ class LayoutReader {
 public:
   explicit LayoutReader(const DebugEntries& entries) : entries_(entries) {}
 
-  /// A pointer's target is followed only if asked, since a struct may point to itself.
+  /// Reads a pointer's target only if `follows_pointer` is set, since a struct may point to itself.
   [[nodiscard]] Layout read(std::uint64_t key, bool follows_pointer) const {
     const DebugEntry& entry = at(key);
     switch (entry.tag) {
@@ -50,7 +50,7 @@ private:
     return found == entries_.end() ? nothing : found->second;
   }
 
-  /// As a demangler would write it.
+  /// A type's name as a demangler would write it.
   [[nodiscard]] std::string spelling(std::uint64_t key) const {
     const DebugEntry& entry = at(key);
     switch (entry.tag) {
@@ -64,7 +64,7 @@ private:
     }
   }
 
-  /// To the compiler, a texture or surface object is only an `unsigned long long`.
+  /// Keeps the typedef's name for texture and surface objects, whose underlying type is a plain `unsigned long long`.
   [[nodiscard]] Layout read_alias(const DebugEntry& entry, bool follows_pointer) const {
     Layout layout = read(entry.type, follows_pointer);
     for (const char* handle : {"cudaTextureObject_t", "CUtexObject", "cudaSurfaceObject_t", "CUsurfObject"}) {
@@ -96,7 +96,7 @@ private:
     return layout;
   }
 
-  /// Its sign isn't recorded.
+  /// The debug information doesn't give an enum's signedness, so every enum is read as signed.
   [[nodiscard]] Layout read_enum(const DebugEntry& entry) const {
     Layout layout{.kind = Layout::Kind::number, .size = entry.byte_size};
     for (const std::uint64_t child : entry.children) {
@@ -143,7 +143,7 @@ private:
   const DebugEntries& entries_;
 };
 
-/// Without the hash of an unnamed namespace, which follows the source's text.
+/// The demangled name, which lacks the hash of an unnamed namespace. That hash changes with the source's text.
 std::string stable_name(std::string_view symbol) { return demangle(symbol).value_or(std::string(symbol)); }
 
 }  // namespace

@@ -8,7 +8,8 @@
 
 namespace cukload::detail {
 
-/// The layout of each of a kernel's parameters, or of a global by itself. Empty if the entries lack that symbol.
+/// For a kernel's symbol, returns each parameter's layout. For a global's symbol, returns the variable's layout. The
+/// result is empty if `entries` lack the symbol.
 [[nodiscard]] std::vector<Layout> layouts_of(const DebugEntries& entries, std::string_view symbol);
 
 }  // namespace cukload::detail

@@ -11,10 +11,10 @@
 
 namespace cukload::detail {
 
-/// How the compiler lays a type out, and where it lies in the struct that has it.
+/// How the compiler lays a type out, and, for a field, its place in the enclosing struct.
 struct Layout {
   enum class Kind : std::uint8_t {
-    opaque,  ///< Only bytes can describe it, as for `__int128`.
+    opaque,  ///< A type whose value can be given only as bytes, such as `__int128`.
     number,
     pointer,
     record,
@@ -25,16 +25,16 @@ struct Layout {
   Kind kind = Kind::opaque;
   Type type{};
   std::size_t size = 0;
-  /// A record's or union's fields, with those of its bases and without empty ones; an array's element; or what a
-  /// parameter points to.
+  /// For a struct or union, the fields, including those of base classes and leaving out empty fields. For an array, the
+  /// element. For a pointer parameter, the pointee.
   std::vector<Layout> parts{};
-  std::size_t count = 0;  ///< An array's elements.
+  std::size_t count = 0;  ///< An array's length.
   std::vector<Enumerator> enumerators{};
 
   std::string name{};  ///< Empty for an anonymous union.
   std::size_t offset = 0;
-  std::size_t bits = 0;       ///< Of a bit-field.
-  std::size_t first_bit = 0;  ///< Its lowest, counted from `offset`.
+  std::size_t bits = 0;       ///< A bit-field's width.
+  std::size_t first_bit = 0;  ///< A bit-field's lowest bit, counted from `offset`.
 
   [[nodiscard]] bool has_fields() const noexcept { return kind == Kind::record || kind == Kind::alternatives; }
 };

@@ -56,7 +56,7 @@ std::uint64_t floating_bits(double value, Scalar to) noexcept {
 
 std::optional<Number> to_floating(Number number, Scalar to) noexcept {
   if (to == Scalar::f32 && !is_floating(number.type)) {
-    // By way of a double, a 64-bit integer would be rounded twice.
+    // Converted through a double, a 64-bit integer would be rounded twice.
     const float value =
         is_negative_integer(number) ? static_cast<float>(negative_value(number)) : static_cast<float>(number.bits);
     return Number{.type = to, .bits = std::bit_cast<std::uint32_t>(value)};

@@ -38,12 +38,12 @@ struct Number {
 /// The shortest decimal that reads back as the same number; "true" or "false" for a bool.
 [[nodiscard]] std::string to_string(Number number);
 
-/// Converts as C++ would, rounding to nearest for a floating type. Gives nothing where C++ would lose
-/// the value: an integer that doesn't fit, a fraction, infinity or NaN for an integer, a finite number
-/// beyond a floating type's range, or anything but 0 and 1 for a bool.
+/// Converts as C++ would, rounding to nearest for a floating type. Returns nothing where C++ would lose the value: an
+/// integer that doesn't fit, a fraction, infinity or NaN for an integer, a finite number beyond a floating type's
+/// range, or anything but 0 and 1 for a bool.
 [[nodiscard]] std::optional<Number> convert(Number number, Scalar to) noexcept;
 
-/// Why `convert` gave nothing: "2.5 is not a whole number", "300 is outside 0..255".
+/// Explains why `convert` returned nothing: "2.5 is not a whole number", "300 is outside 0..255".
 [[nodiscard]] std::string why_not_converted(Number number, Scalar to);
 
 }  // namespace cukload::detail

@@ -15,7 +15,7 @@ std::string type_text(const Parameter& param) {
 std::string declaration(const Parameter& param) {
   std::string text = type_text(param);
   if (param.name.empty()) return text;
-  // The name of a pointer to a function or an array stands inside its type.
+  // The name of a pointer to a function or an array goes inside the type, as in `int (*f)(int)`.
   const std::size_t inner = text.ends_with(')') || text.ends_with(']') ? text.find("(*)") : std::string::npos;
   return inner == std::string::npos ? text + " " + param.name : text.insert(inner + 2, param.name);
 }

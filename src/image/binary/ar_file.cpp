@@ -19,7 +19,7 @@ std::string_view without_slash(std::string_view name) noexcept {
   return name.ends_with('/') ? name.substr(0, name.size() - 1) : name;
 }
 
-/// GNU keeps a long name in the table of names, and BSD before the member's content.
+/// GNU keeps a long name in the table of names, and BSD keeps it just before the member's content.
 ArchiveMember member_with_name(const ByteView& field, const ByteView& content, std::string_view long_names) {
   const std::string_view text = trim(field.bytes());
   if (const auto size = text.starts_with("#1/") ? decimal_field(text.substr(3)) : std::nullopt) {

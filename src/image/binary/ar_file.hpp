@@ -1,6 +1,6 @@
 #pragma once
 
-// Static libraries, with GNU's or BSD's names.
+// Reads static libraries, in both the GNU and the BSD format.
 
 #include "image/formats/byte_view.hpp"
 
@@ -17,7 +17,7 @@ struct ArchiveMember {
   ByteView content{};       ///< Empty in a thin archive.
 };
 
-/// An archive's files, without its tables of symbols and names. Throws `bad_image` if it is damaged.
+/// An archive's files, without its tables of symbols and names. Throws `bad_image` if the archive is damaged.
 [[nodiscard]] std::vector<ArchiveMember> list_archive(const ByteView& archive);
 
 }  // namespace cukload::detail

@@ -42,7 +42,7 @@ bool is_bare(const BinaryState& binary) noexcept {
   return binary.format() == BinaryFormat::ptx || binary.format() == BinaryFormat::cubin;
 }
 
-/// How messages name a member. Offsets in them count from its own start, once it is decompressed.
+/// How messages name a member. Offsets in those messages count from the start of the decompressed member.
 std::string place_of(const BinaryState& binary, std::size_t member) {
   if (is_bare(binary)) return binary.name();
   const MemberInfo& info = binary.members()[member];

@@ -17,7 +17,7 @@ namespace cukload::detail {
 
 class Catalog;
 
-/// Everything behind a `Binary`. Its views point into itself, so it stays where it was made.
+/// The state of a `Binary`. The state holds views of its own members, so it must not be moved.
 class BinaryState {
 public:
   BinaryState(std::string name, FileBytes bytes);
@@ -25,12 +25,12 @@ public:
   [[nodiscard]] const std::string& name() const noexcept { return files_.front().name; }
   [[nodiscard]] std::string_view bytes() const noexcept { return files_.front().bytes.view(); }
   [[nodiscard]] BinaryFormat format() const noexcept { return format_; }
-  /// Bare PTX or a cubin stands as a module of one member.
+  /// Bare PTX or a cubin counts as one module with one member.
   [[nodiscard]] const std::vector<EmbeddedFatbin>& modules() const noexcept { return modules_; }
   [[nodiscard]] const std::vector<MemberInfo>& members() const noexcept { return members_; }
   /// Throws `bad_argument` if there is no such member.
   [[nodiscard]] const FatbinMember& stored(std::size_t member) const;
-  /// The file itself, then those that a thin archive lists.
+  /// The file itself, then the files that a thin archive lists.
   [[nodiscard]] std::vector<std::filesystem::path> paths() const;
   [[nodiscard]] DemangleCache& demangle_cache() const noexcept { return demangled_; }
 
@@ -54,8 +54,9 @@ private:
   std::vector<const FatbinMember*> stored_;
   mutable DemangleCache demangled_;
 
-  mutable std::mutex mutex_;                                        // Guards the catalogs.
-  mutable std::map<int, std::shared_ptr<const Catalog>> catalogs_;  // By the GPU's architecture; 0 for none.
+  mutable std::mutex mutex_;  // Guards the catalogs.
+  // Keyed by the GPU's architecture, or by 0 without a GPU.
+  mutable std::map<int, std::shared_ptr<const Catalog>> catalogs_;
 };
 
 [[nodiscard]] Binary make_binary(std::string name, FileBytes bytes);

@@ -102,7 +102,7 @@ private:
     return binary_.members()[list_.locations[position].member].module;
   }
 
-  /// Of the entries that have this name, those that are fittest.
+  /// The positions of the entries that have this name and the best `MemberFitness`.
   [[nodiscard]] std::vector<std::size_t> positions(std::string_view name, std::optional<std::size_t> module) const {
     std::unordered_set<std::string_view> symbols;
     for (const NameIndex::Entry* entry : index_.find(name)) symbols.insert(entry->symbol);
@@ -118,7 +118,7 @@ private:
     return found;
   }
 
-  /// An image knows how to word a miss, and what was likely meant.
+  /// Reports a miss through a temporary `Image`, whose error message lists the candidates and suggests a spelling.
   [[noreturn]] void fail_miss(std::string_view name, std::optional<std::size_t> module) const {
     ImageState image{.name = module ? fmt::format("module {} of {}", *module, binary_.name()) : binary_.name()};
     std::vector<Info> infos;
@@ -154,7 +154,8 @@ private:
   const NameIndex& index_;
 };
 
-/// Every member that has such a kernel. `#if __CUDA_ARCH__` can leave one out of a module's other members.
+/// Searches every member for a kernel, not only each module's best. `#if __CUDA_ARCH__` can leave a kernel out of some
+/// members.
 std::vector<FoundSymbol> find_in_any_member(const Binary& binary, std::string_view typed) {
   // A mistyped name shouldn't cost the reading of a whole large library.
   constexpr std::size_t most_bytes = std::size_t{256} << 20;
@@ -185,7 +186,8 @@ void append(Catalog::SymbolList<Info>& list, std::vector<Info>& infos, const Mem
   list.locations.resize(list.infos.size(), location);
 }
 
-/// The linker keeps one of a symbol's relocatable copies, and `nvcc -dlink` may already have made a finished one.
+/// Drops each relocatable copy of a symbol that is already listed. The linker keeps only one such copy, and
+/// `nvcc -dlink` may already have made a linked copy.
 template <class Info>
 void drop_repeats(Catalog::SymbolList<Info>& list) {
   std::unordered_set<std::string> known;

@@ -16,7 +16,7 @@
 
 namespace cukload::detail {
 
-/// How a member can be used, from the best way to the worst.
+/// Whether a member loads as it is, must be linked first, or can't run on the GPU. Better cases come first.
 enum class MemberFitness : std::uint8_t { loads, links, wrong_target };
 
 struct MemberLocation {
@@ -29,22 +29,22 @@ struct FoundSymbol {
   std::string symbol{};
 };
 
-/// The kernels and globals of one member from each module: the one that suits a GPU best.
-/// A name may end with `@` and a module's number, since static kernels of several sources can share a symbol.
+/// An index of a binary's kernels and globals, taken from the member of each module that suits a GPU best. A name may
+/// end with `@` and a module's number, since static kernels of several sources can share a symbol.
 class Catalog {
 public:
-  /// With a `gpu` of 0, each module's first member stands for it.
+  /// If `gpu` is 0, each module's first member is used.
   Catalog(const Binary& binary, int gpu);
 
   /// Each throws `not_found`, `ambiguous` or `wrong_target`.
   [[nodiscard]] FoundSymbol kernel(const Binary& binary, std::string_view name) const;
   [[nodiscard]] FoundSymbol global(const Binary& binary, std::string_view name) const;
 
-  /// Where the code is, if one module has it all, as in a program built from one source.
-  /// Throws `wrong_target` if no module runs on the GPU.
+  /// The member to load if a single module has all the code, as in a program built from one source. Throws
+  /// `wrong_target` if no module runs on the GPU.
   [[nodiscard]] std::optional<MemberLocation> only_location(const Binary& binary) const;
 
-  /// A name for each kernel that finds it alone, up to `most` of them. Those that the GPU can run come first.
+  /// An unambiguous name for each of up to `most` kernels. Kernels that the GPU can run come first.
   [[nodiscard]] std::vector<std::string> kernel_choices(const Binary& binary, std::size_t most) const;
   [[nodiscard]] std::size_t kernel_count() const noexcept { return kernels_.infos.size(); }
 
@@ -63,7 +63,7 @@ private:
   std::unique_ptr<const NameIndex> global_index_;
 };
 
-/// It is read once for each GPU, and lasts as long as the binary. `gpu` may be empty.
+/// A binary's catalog for a GPU, which is built on first use and lasts as long as the binary. `gpu` may be empty.
 [[nodiscard]] const Catalog& catalog_of(const Binary& binary, std::string_view gpu);
 
 }  // namespace cukload::detail

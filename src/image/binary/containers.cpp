@@ -10,7 +10,7 @@
 namespace cukload::detail {
 namespace {
 
-/// `nvcc -c` and the device linker fill the first, and `nvcc -dc` the second.
+/// `nvcc -c` and the device linker write to `finished_section`, and `nvcc -dc` writes to `relocatable_section`.
 constexpr std::string_view finished_section = ".nv_fatbin";
 constexpr std::string_view relocatable_section = "__nv_relfatbin";
 
@@ -52,7 +52,7 @@ private:
     }
   }
 
-  /// A program runs without its section table, and then only their headers show where its fatbins are.
+  /// Searches for fatbin headers in a program whose section table was stripped.
   void scan_for_fatbins(const ByteView& file) {
     const std::string header = std::string(fatbin_magic).append("\x01\x00\x10\x00", 4);
     for (std::size_t offset = file.bytes().find(header); offset != std::string_view::npos;) {

@@ -18,19 +18,20 @@ inline constexpr std::string_view lto_ir_magic = "\xED\x43\x4E\x7F";
 /// One translation unit's code, for each target that it was built for.
 struct EmbeddedFatbin {
   std::string name{};    ///< "libk.a(k.o)" for an archive's member.
-  std::string object{};  ///< "k.o" for that; else empty.
+  std::string object{};  ///< "k.o" for an archive's member, and otherwise empty.
   ByteView bytes{};
   std::vector<FatbinMember> members{};
-  bool relocatable = false;  ///< It lies where `nvcc -dc` puts code.
+  bool relocatable = false;  ///< The fatbin is in the section where `nvcc -dc` puts code.
 };
 
-/// An object may hold both finished code and code that has yet to be linked. A link wants only the latter.
+/// An object may hold both linked and relocatable code. A link takes only the relocatable code, and a listing takes
+/// both.
 enum class FatbinUse : std::uint8_t { link, list };
 
 /// The fatbins in a fatbin file, a host ELF file or an archive, as views of `file`. Throws `bad_image` for damage.
 [[nodiscard]] std::vector<EmbeddedFatbin> fatbins_in(const ByteView& file, FatbinUse use);
 
-/// Those to link. Throws `bad_image` if there are none.
+/// The fatbins that a link takes from `file`. Throws `bad_image` if there are none.
 [[nodiscard]] std::vector<EmbeddedFatbin> find_fatbins(const ByteView& file);
 
 /// Whether the bytes begin as an ELF file for a processor that isn't a GPU.

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t most_threads = 8;
 constexpr std::size_t most_bytes = std::size_t{128} << 20U;
 constexpr std::size_t most_ahead = 96;
-/// Less than this is read before a thread has started.
+/// Reading fewer bytes than this takes less time than starting a thread.
 constexpr std::size_t bytes_per_thread = std::size_t{1} << 20U;
 
 std::size_t budgeted_bytes(const Binary& binary, std::size_t member) {
@@ -62,7 +62,7 @@ private:
     bool is_ready = false;
   };
 
-  /// A process at its limit of threads makes do with those that it got.
+  /// Returns false at the process's limit on threads. The threads that did start then do all the work.
   bool start_thread() {
     try {
       threads_.emplace_back([this] { work(); });
@@ -106,7 +106,8 @@ private:
   std::size_t taken_ = 0;
   std::size_t bytes_ = 0;
   std::vector<MemberResult> results_{most_ahead};
-  std::vector<std::jthread> threads_;  // Last, so that they are joined while the rest still lives.
+  // Declared last, so that the threads are joined before the other members are destroyed.
+  std::vector<std::jthread> threads_;
 };
 
 }  // namespace

@@ -10,8 +10,8 @@ namespace cukload::detail {
 
 static_assert(std::endian::native == std::endian::little, "GPU images are little-endian, and are read in place");
 
-/// A range of an untrusted file. Any reach past its end throws `bad_image`, naming the part and its offset.
-/// It owns neither the bytes nor the file's name.
+/// A range of an untrusted file. An access past its end throws `bad_image`, naming the part and its offset. The view
+/// owns neither the bytes nor the file's name.
 class ByteView {
 public:
   ByteView() = default;
@@ -20,12 +20,12 @@ public:
   [[nodiscard]] std::string_view file_name() const noexcept { return file_name_; }
   [[nodiscard]] std::string_view bytes() const noexcept { return bytes_; }
   [[nodiscard]] std::uint64_t size() const noexcept { return bytes_.size(); }
-  /// Where it lies in the file.
+  /// The view's offset in the file.
   [[nodiscard]] std::uint64_t start() const noexcept { return start_; }
 
-  /// `part` says in a message what was expected there: "the section table".
+  /// `part` names the expected content in an error message, such as "the section table".
   [[nodiscard]] ByteView slice(std::uint64_t offset, std::uint64_t size, std::string_view part) const;
-  /// The same for `count` records, however large their product.
+  /// Like `slice`, for `count` records. The total size can't overflow.
   [[nodiscard]] ByteView table(std::uint64_t offset, std::uint64_t count, std::uint64_t record_size,
                                std::string_view part) const;
 
@@ -43,10 +43,10 @@ public:
 private:
   std::string_view file_name_;
   std::string_view bytes_;
-  std::uint64_t start_ = 0;  ///< Within the file, which is where a message's offsets count from.
+  std::uint64_t start_ = 0;  ///< Error messages give offsets from the start of the file.
 };
 
-/// Whether `size` bytes at `offset` lie within `total`. No sum is formed, so none can wrap.
+/// Whether `size` bytes at `offset` lie within `total`. The test can't overflow.
 [[nodiscard]] constexpr bool lies_within(std::uint64_t offset, std::uint64_t size, std::uint64_t total) noexcept {
   return offset <= total && size <= total - offset;
 }

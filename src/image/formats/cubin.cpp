@@ -20,7 +20,7 @@ namespace {
 /// The bit of a symbol's `st_other` that marks a `__managed__` variable.
 constexpr unsigned managed_mark = 0x04;
 
-/// From sm_90 on, a linked kernel's shared section begins with memory that the system keeps for itself.
+/// From sm_90 on, a linked kernel's shared section begins with memory that the system reserves.
 constexpr std::uint64_t reserved_shared_bytes = 1024;
 
 bool is_arch_specific(const ElfFile& elf, bool old_abi) {
@@ -41,7 +41,7 @@ Target read_target(const ElfFile& elf) {
   if (target.number < 10) {
     elf.file().damaged(offsetof(Elf64_Ehdr, e_flags), "the ELF header names no GPU architecture");
   }
-  // Only the note of the tools' options tells code for a family from plain code.
+  // Only the note that records the compiler's options distinguishes family-specific code from plain code.
   const ElfSection* tools = elf.find(".note.nv.tkinfo");
   if (is_arch_specific(elf, old_abi)) {
     target.variant = Target::Variant::specific;
@@ -68,7 +68,7 @@ Dim3 read_extents(const InfoAttribute& attribute) {
   return {read_count(attribute, 0), read_count(attribute, 1), read_count(attribute, 2)};
 }
 
-/// By symbol number.
+/// The resources of each function, keyed by symbol number.
 std::unordered_map<std::size_t, FunctionResources> read_resources(const ElfFile& elf) {
   std::unordered_map<std::size_t, FunctionResources> resources;
   const ElfSection* info = elf.find(".nv.info");
@@ -77,7 +77,8 @@ std::unordered_map<std::size_t, FunctionResources> read_resources(const ElfFile&
     const auto code = static_cast<InfoCode>(attribute.code);
     if (code == InfoCode::registers) resources[attribute.word(0)].registers = read_count(attribute, 1);
     if (code != InfoCode::frame_size && code != InfoCode::stack_size) continue;
-    // The stack includes the frames of callees. Recursion leaves it unknown, and then the frame is all there is.
+    // The stack includes the frames of callees. Recursion leaves it unknown, and then only the function's own frame is
+    // counted.
     constexpr std::uint32_t unknown = 0xFFFFFFFF;
     FunctionResources& function = resources[attribute.word(0)];
     if (attribute.word(1) == unknown) {
@@ -129,7 +130,7 @@ struct FunctionSections {
   std::size_t constant_bytes = 0;
 };
 
-/// By symbol. Their names are `.nv.KIND.SYMBOL`.
+/// Groups the sections named `.nv.KIND.SYMBOL` by their symbol.
 std::unordered_map<std::string_view, FunctionSections> read_function_sections(const ElfFile& elf) {
   constexpr std::string_view prefix = ".nv.";
   std::unordered_map<std::string_view, FunctionSections> functions;
@@ -185,7 +186,8 @@ public:
   }
 
 private:
-  /// Each kernel's are given out once, so that a repeated symbol can't have them read again and again.
+  /// Takes a kernel's sections out of the map, so that a file that repeats a symbol can't make the reader parse them
+  /// repeatedly.
   FunctionSections claim(std::string_view kernel) {
     const auto node = unclaimed_.extract(kernel);
     return node ? node.mapped() : FunctionSections{};
@@ -239,7 +241,7 @@ private:
   }
 
   [[nodiscard]] std::optional<GlobalInfo> read_global(const ElfSymbol& symbol) const {
-    // Of the constant banks, only the third is the program's: the others hold parameters, literals and addresses.
+    // The program's variables are in constant bank 3. The other banks hold parameters, literals and addresses.
     const bool constant = symbol.section->name == ".nv.constant3";
     if (symbol.name.empty() || !(constant || symbol.section->name.starts_with(".nv.global"))) return std::nullopt;
     GlobalInfo global{.symbol = checked_name(symbol), .arch = to_string(target_), .size = symbol.entry.st_size};

@@ -78,8 +78,8 @@ void check_attributes(const ElfSection& section, std::uint64_t symbols) {
   }
 }
 
-/// The graph is pairs of words, in lists that each begin with a zero and a negative mark. Every pair starts with
-/// a symbol, and in the first list, of direct calls, it ends with one too.
+/// The graph is pairs of words, in lists that each begin with a zero and a negative mark. The first word of every pair
+/// is a symbol. In the first list, which holds the direct calls, the second word is a symbol too.
 void check_call_graph(const ElfSection& section, std::uint64_t symbols) {
   bool direct_calls = false;
   for (std::uint64_t offset = 0; offset < section.content.size(); offset += 8) {
@@ -116,7 +116,7 @@ void check_extents(const ElfSection& table, const std::vector<ElfSymbol>& symbol
   }
 }
 
-/// The one section of a type, or null.
+/// The section of this type, or null. Throws if there are two.
 const ElfSection* only_section(const ElfFile& elf, std::uint32_t type) {
   const ElfSection* found = nullptr;
   for (const ElfSection& section : elf.sections()) {
@@ -154,7 +154,7 @@ std::vector<ElfSymbol> check_cubin(const ElfFile& elf) {
       default: break;
     }
     if (section.header.sh_type == SHT_PROGBITS && (section.header.sh_flags & SHF_EXECINSTR) != 0) {
-      // Code names its function in the low 24 bits. Older cubins keep a register count above them.
+      // The low 24 bits of `sh_info` are the function's symbol. Older cubins keep a register count in the high bits.
       if ((section.header.sh_info & 0xFFFFFFU) >= symbols.size()) elf.damaged(section, "is the code of no symbol");
     }
   }

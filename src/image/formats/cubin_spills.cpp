@@ -25,7 +25,7 @@ SpillAnnotations read_spill_annotations(const ElfSection& info) {
       marks.cuda_version = tenths / 10 * 1000 + tenths % 10 * 10;
     }
     if (code != InfoCode::annotations) continue;
-    // Each is a kind and an offset. A kind that is added later may have another length.
+    // Each annotation is a kind and an offset. An unknown kind may have another length.
     for (std::uint64_t word = 0; marks.understood && word + 1 < attribute.value.size() / 4; word += 2) {
       marks.understood = attribute.word(word) == spill_or_refill;
       if (marks.understood) marks.offsets.push_back(attribute.word(word + 1));
@@ -39,7 +39,7 @@ struct EncodedInstruction {
   std::uint64_t high;
 };
 
-/// What is spilled to shared memory, on request, doesn't count.
+/// Counts local loads and stores only. Spills to shared memory, which a kernel can ask for, aren't counted.
 void add(Spills& spills, const EncodedInstruction& instruction) noexcept {
   constexpr std::uint64_t store_local = 0x187;
   constexpr std::uint64_t load_local = 0x183;
@@ -103,7 +103,8 @@ std::optional<Spills> SpillCounter::own(std::uint32_t function) {
 }
 
 std::optional<Spills> SpillCounter::count(const ElfSymbol& function) {
-  // Without a section of its own, it is the driver's, such as printf, or it lies in its caller's and is counted there.
+  // A function with no section either belongs to the driver, as printf does, or lies in its caller's section and is
+  // counted there.
   const auto info = unread_infos_.extract(function.name);
   if (!info || function.section == nullptr) return Spills{};
   const SpillAnnotations marks = read_spill_annotations(*info.mapped());

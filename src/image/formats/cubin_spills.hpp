@@ -15,10 +15,10 @@
 
 namespace cukload::detail {
 
-/// Where a function's marked instructions are within its `.text.SYMBOL` section, in rising order.
+/// The offsets of a function's spill instructions within its `.text.SYMBOL` section, in ascending order.
 [[nodiscard]] std::vector<std::uint32_t> spill_offsets(const ElfFile& elf, std::string_view symbol);
 
-/// Whether the code that this CUDA (13000 for 13.0) makes for an architecture tells its spills by itself.
+/// Whether this CUDA version (13000 for 13.0) marks spills in a form that cukload reads, for this architecture.
 [[nodiscard]] constexpr bool marks_spills(int cuda_version, int architecture) noexcept {
   // Older GPUs' instructions have another encoding, which isn't read.
   return cuda_version >= 12060 && architecture >= 70;
@@ -29,8 +29,8 @@ class SpillCounter {
 public:
   SpillCounter(const ElfFile& elf, std::span<const ElfSymbol> symbols, int architecture);
 
-  /// Those of a kernel, given by its symbol's number, and of the functions that it calls by name.
-  /// Nothing if one of them has no marks to go by.
+  /// The spills of the kernel with this symbol number, including those of the functions that it calls directly or
+  /// through other functions. Returns nothing if any of that code was built without the marks.
   [[nodiscard]] std::optional<Spills> of(std::uint32_t kernel);
 
 private:
@@ -42,7 +42,8 @@ private:
   std::unordered_map<std::string_view, const ElfSection*> unread_infos_;  ///< By symbol.
   std::unordered_multimap<std::uint32_t, std::uint32_t> callees_;
   std::unordered_map<std::uint32_t, std::optional<Spills>> counted_;
-  /// Many kernels over one large call graph would take quadratic time. Once this runs out, spills are unknown.
+  /// Limits the walk of the call graph, which could take quadratic time for many kernels. Once the steps run out,
+  /// spills are unknown.
   std::uint64_t steps_left_;
 };
 

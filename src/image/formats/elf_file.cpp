@@ -10,8 +10,8 @@
 namespace cukload::detail {
 namespace {
 
-/// Sections may share bytes, and names their endings, but only so far: without a bound, a small file could
-/// have one large range read once for each of its entries.
+/// Limits how often sections may share bytes, and names may share their endings. Without a limit, a small file could
+/// make the reader scan one large range once for each entry.
 constexpr std::uint64_t most_reuse = 8;
 
 bool takes_room(const Elf64_Shdr& section, std::uint16_t machine) noexcept {
@@ -95,7 +95,7 @@ void ElfFile::read_sections() {
       damaged(section, fmt::format("belongs to section {} of {}", header.sh_info, count));
     }
     if (!takes_room(header, header_.e_machine)) continue;
-    // A library has a million sections, so one is named only if it is at fault.
+    // A library can have a million sections, so a section's label is formatted only for an error.
     const bool fits = lies_within(header.sh_offset, header.sh_size, file_.size());
     section.content = file_.slice(header.sh_offset, header.sh_size, fits ? "" : fmt::format("section {}", index));
     content_bytes += header.sh_size;

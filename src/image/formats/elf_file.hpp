@@ -33,8 +33,8 @@ struct ElfSymbol {
 /// The header of a 64-bit little-endian ELF file. Throws `bad_image` for any other kind.
 [[nodiscard]] Elf64_Ehdr read_elf_header(const ByteView& file);
 
-/// An ELF file for any machine, whose segments, sections and section names all lie within it.
-/// Its views point into the bytes that it was given.
+/// An ELF file for any machine. The constructor checks that the segments, sections and section names lie within the
+/// file. All views point into the caller's bytes.
 class ElfFile {
 public:
   explicit ElfFile(const ByteView& file);
@@ -45,10 +45,10 @@ public:
   /// The first section of that name, or null.
   [[nodiscard]] const ElfSection* find(std::string_view name) const noexcept;
   [[nodiscard]] bool has_segment(std::uint32_t type) const;
-  /// The section that another names in its `sh_link`.
+  /// The section that the `sh_link` of `section` refers to.
   [[nodiscard]] const ElfSection& linked(const ElfSection& section) const { return sections_[section.header.sh_link]; }
 
-  /// The entries of a symbol table, with each one's name and section checked.
+  /// The entries of a symbol table, with each entry's name and section checked.
   [[nodiscard]] std::vector<ElfSymbol> symbols(const ElfSection& table) const;
   /// How many records a section holds, after checking that they are `record_size` bytes each.
   [[nodiscard]] std::uint64_t count_records(const ElfSection& section, std::uint64_t record_size) const;

@@ -56,7 +56,8 @@ Target::Variant variant_of(const MemberHeader& header) noexcept {
   return (header.flags & 0x200000U) != 0 ? Target::Variant::family : Target::Variant::plain;
 }
 
-/// The driver has no use for the name, so one that lies outside the header is only left out.
+/// The name of a member's source file. The driver ignores the name, so a name outside the header is dropped without an
+/// error.
 std::string_view source_of(const MemberHeader& header, std::string_view whole_header) noexcept {
   if (!lies_within(header.name_offset, header.name_size, whole_header.size())) return {};
   const std::string_view name = whole_header.substr(header.name_offset, header.name_size);
@@ -74,7 +75,7 @@ void check_limit(std::string_view name, std::uint64_t size) {
       0, fmt::format("a member's {} data doesn't decompress to the {} declared", method, counted(member.size, "byte")));
 }
 
-/// Refuses a size that is past the limit, or that the stored bytes can't come to, before anything is allocated.
+/// Refuses a size that is past the limit, or that the stored bytes can't decompress to, before anything is allocated.
 void check_size(const FatbinMember& member) {
   if (member.size > max_input_bytes) {
     check_limit(fmt::format("the member at offset {} of {}", grouped(member.stored.start()), member.stored.file_name()),
@@ -176,7 +177,7 @@ std::string extract(const FatbinMember& member) {
 
 namespace {
 
-/// Once malloc has seen large blocks freed, it keeps them for each thread that had one. So those are mapped.
+/// Large blocks come from mmap, because malloc keeps freed large blocks in every thread that used one.
 std::shared_ptr<char> scratch_memory(std::size_t bytes) {
   constexpr std::size_t large = std::size_t{8} << 20U;
   if (bytes < large)

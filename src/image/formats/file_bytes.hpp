@@ -13,12 +13,12 @@ namespace cukload::detail {
 class FileBytes {
 public:
   explicit FileBytes(std::string content) noexcept : content_(std::move(content)) {}
-  /// Throws `io` with the cause, or `limit_exceeded` if it must be read whole and is past `max_input_bytes`.
+  /// Throws `io` with the cause, or `limit_exceeded` if a file that can't be mapped is larger than `max_input_bytes`.
   [[nodiscard]] static FileBytes open(const std::filesystem::path& path);
 
-  /// It lasts until this is moved.
+  /// The view is valid until this object is moved.
   [[nodiscard]] std::string_view view() const noexcept;
-  /// Gives up the content, as `copy_whole` if it is mapped.
+  /// Moves the content out. A mapped file is copied by `copy_whole`.
   [[nodiscard]] std::string whole(std::string_view name) &&;
 
 private:
@@ -31,7 +31,8 @@ private:
   std::unique_ptr<char, Unmap> mapping_{nullptr, Unmap{0}};
 };
 
-/// Throws `limit_exceeded` past `max_input_bytes`. `name` stands for the bytes in that message.
+/// Copies `bytes`, or throws `limit_exceeded` if they are more than `max_input_bytes`. `name` is used in the error
+/// message.
 [[nodiscard]] std::string copy_whole(std::string_view name, std::string_view bytes);
 
 }  // namespace cukload::detail

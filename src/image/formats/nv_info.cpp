@@ -10,7 +10,8 @@ enum class RecordFormat : std::uint8_t { none = 0, flag = 1, byte = 2, half_word
 struct RecordHeader {
   RecordFormat format;
   std::uint8_t code;
-  std::uint16_t size;  ///< Of the value that follows a `sized` record. The other formats keep their value here.
+  /// The size of the value that follows a `sized` record. The other formats keep their value here.
+  std::uint16_t size;
 };
 
 }  // namespace

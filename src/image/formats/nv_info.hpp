@@ -13,7 +13,7 @@ namespace cukload::detail {
 /// The section with a function's own attributes is named by this prefix and the function's symbol.
 inline constexpr std::string_view function_info_prefix = ".nv.info.";
 
-/// The records of `.nv.info` that are read. `cuobjdump -elf` shows them by the names beside them.
+/// The records of `.nv.info` that are read. The EIATTR names are those that `cuobjdump -elf` prints.
 enum class InfoCode : std::uint8_t {
   max_threads = 0x05,          ///< EIATTR_MAX_THREADS
   parameter_bank = 0x0A,       ///< EIATTR_PARAM_CBANK

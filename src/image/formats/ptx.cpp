@@ -31,7 +31,7 @@ struct VariableBlock {
   std::size_t size = 0;
   std::size_t alignment = 1;
 
-  /// Returns the offset of what was added.
+  /// Appends a variable, and returns its offset.
   std::size_t add(std::size_t added_size, std::size_t added_alignment) noexcept {
     const std::size_t offset = round_up(size, added_alignment);
     size = offset + added_size;
@@ -40,7 +40,8 @@ struct VariableBlock {
   }
 };
 
-/// A function, or a shared variable outside any. Its shared memory and barriers count for each kernel that reaches it.
+/// A function, or a shared variable at module scope. Its shared memory and barriers count towards each kernel that
+/// reaches it.
 struct PtxDefinition {
   VariableBlock shared{};
   VariableBlock local{};
@@ -170,7 +171,7 @@ private:
     image_.kernels.push_back(std::move(kernel));
   }
 
-  /// `names` gets the name of each one that is declared as bare bits, and an empty one for the others.
+  /// For each parameter, `names` gets the parameter's name if it is declared as bare bits, and otherwise an empty name.
   std::vector<Parameter> read_parameters(std::vector<std::string_view>& names) {
     std::vector<Parameter> params;
     VariableBlock layout;
@@ -221,7 +222,7 @@ private:
     return {x, y, lexer_.accept(",") ? read_count("an extent") : 1};
   }
 
-  /// How many barriers the instruction after `bar` or `barrier` needs: all those up to the one that it names.
+  /// Reads the rest of a `bar` or `barrier` instruction, and returns the barrier's number plus one.
   int read_barriers() {
     constexpr std::uint64_t all = 16;
     lexer_.accept(".cta");
@@ -230,7 +231,7 @@ private:
     while (lexer_.peek().kind == PtxToken::Kind::directive) lexer_.take();
     if (has_result && lexer_.peek().kind == PtxToken::Kind::name) lexer_.take();
     lexer_.accept(",");
-    // One that a register chooses may be any.
+    // A barrier that a register selects may be any of the 16.
     return static_cast<int>(std::min(parse_integer_literal(lexer_.peek().text).value_or(all), all - 1) + 1);
   }
 
@@ -284,8 +285,8 @@ private:
   ImageState image_{.format = ImageFormat::ptx};
   std::unordered_map<std::string_view, PtxDefinition> definitions_;
   bool has_register_like_names_ = false;  ///< Some definition's name begins with `%`.
-  /// Many kernels over one large call graph would take quadratic time. Once this runs out, a kernel's figure
-  /// covers only its own variables; the driver gives the exact one after loading.
+  /// Limits the walk of the call graph, which could take quadratic time for many kernels. Once the steps run out, a
+  /// kernel's shared memory counts only its own variables. The driver gives the exact figure after loading.
   std::size_t steps_left_;
 };
 

@@ -13,14 +13,14 @@
 namespace cukload::detail {
 namespace {
 
-/// Stands for any use that isn't as one float.
+/// Any use other than as a single float.
 constexpr std::string_view other_use = "other";
 
 struct PtxInstruction {
   std::string_view opcode{};
-  std::string_view use{};                     ///< What it takes its sources for; empty if it only moves bits.
-  std::vector<std::string_view> results{};    ///< The names in its first operand, unless that is an address.
-  std::vector<std::string_view> sources{};    ///< The names in the others.
+  std::string_view use{};                     ///< The C++ type of the sources. Empty if only bits are moved.
+  std::vector<std::string_view> results{};    ///< The names in its first operand, unless that operand is an address.
+  std::vector<std::string_view> sources{};    ///< The names in the other operands.
   std::vector<std::string_view> addresses{};  ///< The names in brackets.
 };
 
@@ -69,7 +69,7 @@ PtxInstruction read_instruction(PtxLexer& lexer) {
   read_operands(lexer, instruction);
   // nvcc loads any bits as unsigned.
   if (instruction.opcode == "ld" && instruction.use == other_use) instruction.use = {};
-  // A matrix's registers hold packed numbers of another type than the last that is named.
+  // The registers of an mma hold packed numbers, whose type isn't the instruction's last modifier.
   if (contains(instruction.opcode, "mma")) instruction.use = other_use;
   return instruction;
 }
@@ -100,7 +100,7 @@ public:
     }
   }
 
-  /// Empty unless the parameter has one use.
+  /// The type that all uses of the parameter agree on. Empty if they differ, or if there is no use.
   [[nodiscard]] std::string_view only_use(std::size_t param) const {
     return uses_[param].size() == 1 ? *uses_[param].begin() : std::string_view();
   }

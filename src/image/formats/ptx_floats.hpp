@@ -11,8 +11,9 @@
 
 namespace cukload::detail {
 
-/// Gives a type to each parameter that the kernel uses only as one kind of float. `body` stands just inside the
-/// braces of a body that is known to end. `names` has the name of each parameter that is bare bits, or an empty one.
+/// Gives a type to each parameter that the kernel uses only as one kind of float. `body` must be just past the opening
+/// brace of a body that is known to close. `names` has the name of each parameter that is declared as bare bits, and an
+/// empty name for each other parameter.
 void find_floats(PtxLexer body, std::span<const std::string_view> names, std::span<Parameter> params);
 
 /// Copies the floats' types from another build of the same kernel, to the parameters whose type isn't known.

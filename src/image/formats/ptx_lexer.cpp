@@ -10,13 +10,14 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 
-/// Where the word that goes on at `from` ends.
+/// The end of the word that continues at `from`.
 std::size_t word_end(std::string_view text, std::size_t from) noexcept {
   while (from < text.size() && is_word(text[from])) ++from;
   return from;
 }
 
-/// Where a `#` line ends, or a comment begins on it. C++ is told from PTX by what follows such lines.
+/// The end of a `#` line, or the start of a block comment on that line. `is_ptx` also lexes C++, so continued lines
+/// must be skipped whole.
 std::size_t preprocessor_line_end(std::string_view rest) noexcept {
   std::size_t end = 1;
   while (end < rest.size() && (rest[end] != '\n' || rest[end - 1] == '\\') && !rest.substr(end).starts_with("/*"))

@@ -9,7 +9,7 @@ namespace cukload::detail {
 struct PtxToken {
   enum class Kind : std::uint8_t {
     end,
-    directive,  ///< A dot and a word. `ld.param.u64` is a name and two of these.
+    directive,  ///< A dot and a word. `ld.param.u64` is a name and two directives.
     name,
     number,
     string,
@@ -35,13 +35,13 @@ public:
   /// `what` says in a message what was expected: "a kernel's name".
   std::string_view expect(PtxToken::Kind kind, std::string_view what);
   std::uint64_t expect_integer(std::string_view what);
-  /// Takes a token; if it is an opening bracket, also everything up to its partner.
+  /// Takes a token; for an opening bracket, also takes everything through the matching bracket.
   void skip_item();
-  /// Passes quickly over the modifiers, registers, numbers and commas that follow on this line, which are most of
-  /// any PTX. True if the last thing passed, or nothing, was a word.
+  /// Quickly skips the modifiers, registers, numbers and commas that follow on this line, which make up most of any
+  /// PTX. Returns true if the last token skipped was a word, or if no token was skipped.
   bool skip_plain_operands() noexcept;
 
-  /// Throws, saying that `expected` should stand where the next token does.
+  /// Throws an error that reports the next token in place of `expected`.
   [[noreturn]] void fail_expecting(std::string_view expected) const;
 
 private:

@@ -14,7 +14,7 @@ namespace {
 /// Far past any GPU's memory, and small enough that sums of sizes don't wrap.
 constexpr std::uint64_t largest_variable = std::uint64_t{1} << 40U;
 
-/// The type that a directive such as `.u32` names, as a variable with no name; nothing if it names none.
+/// The type that a directive such as `.u32` names, as a variable with no name; nothing for any other directive.
 std::optional<PtxVariable> fundamental(std::string_view directive) {
   if (const ScalarType* type = find_scalar_type(&ScalarType::ptx, directive)) {
     return PtxVariable{.type = describe_type(type->cxx), .size = type->size};
@@ -67,7 +67,7 @@ PtxVariable read_element(PtxLexer& lexer) {
   while (lexer.peek().kind == PtxToken::Kind::directive) {
     const std::string_view directive = lexer.take().text;
     if (directive == ".align") {
-      // After `.ptr`, it is the alignment of the memory pointed to.
+      // After `.ptr`, `.align` gives the alignment of the memory pointed to.
       if (const std::size_t bytes = read_alignment(lexer); !pointer) alignment = bytes;
     } else if (directive == ".ptr") {
       pointer = true;
@@ -83,7 +83,7 @@ PtxVariable read_element(PtxLexer& lexer) {
 
   element->size *= lanes;
   if (lanes > 1) element->type = sequence_of(*element);
-  // A pointer to shared memory may have 32 bits, and no address from the host fits that.
+  // A pointer to shared memory may have 32 bits, and then can't hold an address from the host.
   if (pointer && element->size == 8) element->type = {.kind = TypeKind::pointer};
   element->alignment = std::max(alignment, element->size);
   element->managed = managed;

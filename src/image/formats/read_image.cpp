@@ -43,7 +43,7 @@ const ForeignFormat* find_foreign(std::string_view bytes) noexcept {
   return nullptr;
 }
 
-/// Whether the bytes begin with `magic`, or were cut within it. One byte alone tells nothing.
+/// Whether the bytes begin with `magic`, or are a truncated `magic` of at least two bytes.
 bool begins_as(std::string_view bytes, std::string_view magic) noexcept {
   return bytes.starts_with(magic) || (bytes.size() > 1 && magic.starts_with(bytes));
 }
@@ -60,7 +60,7 @@ bool begins_as(std::string_view bytes, std::string_view magic) noexcept {
        start);
 }
 
-/// Leaves in `bytes` what the driver is to be given.
+/// Reads any format of image. For PTX, replaces `bytes` with the decoded text that the driver takes.
 ImageState read_content(std::string_view name, std::string& bytes) {
   if (is_host_elf(bytes)) {
     fail(ErrorCode::bad_image,

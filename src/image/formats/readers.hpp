@@ -13,7 +13,8 @@ namespace cukload::detail {
 class ElfFile;
 class DemangleCache;
 
-/// For a kernel whose attributes have all been read: what one says of clusters depends on whether it has their size.
+/// Call this after reading all of a kernel's attributes. `needs_cluster` applies only without a required cluster size,
+/// and `grid_counts_clusters` only with one.
 inline void reconcile_cluster_flags(KernelInfo& kernel) noexcept {
   (kernel.required_cluster.given() ? kernel.needs_cluster : kernel.grid_counts_clusters) = false;
 }
@@ -23,7 +24,7 @@ inline void reconcile_cluster_flags(KernelInfo& kernel) noexcept {
 /// "sm_90a" and the like, for relocatable code too.
 [[nodiscard]] std::string cubin_target(const ElfFile& elf);
 [[nodiscard]] ImageState read_cubin(std::string_view name, std::string_view bytes);
-/// The same, but relocatable code is listed too. Its resources are those before linking, and it can't be loaded.
+/// Like `read_cubin`, but also accepts relocatable code, which can't be loaded. Its resources are those before linking.
 [[nodiscard]] ImageState read_cubin_contents(std::string_view name, std::string_view bytes,
                                              DemangleCache* cache = nullptr);
 
@@ -32,7 +33,7 @@ inline void reconcile_cluster_flags(KernelInfo& kernel) noexcept {
 [[nodiscard]] bool is_ptx(std::string_view text);
 /// Whether `decode_ptx` would change nothing.
 [[nodiscard]] bool is_plain_ascii(std::string_view bytes) noexcept;
-/// PTX as an editor saved it, as the plain ASCII that the driver takes.
+/// Converts PTX in any text encoding to the plain ASCII that the driver takes.
 [[nodiscard]] std::string decode_ptx(std::string_view bytes);
 [[nodiscard]] ImageState read_ptx(std::string_view name, std::string_view text);
 

@@ -7,13 +7,14 @@
 
 namespace cukload::detail {
 
-/// The driver's services that a kernel can call, each of which has memory set aside at its first use.
+/// Which of the driver's services a kernel calls. The driver reserves memory for each service at its first use.
 struct SystemCalls {
   bool prints = false;     ///< `printf`, or `assert`, which shares its buffer.
   bool allocates = false;  ///< `malloc`, `free`, `new` or `delete`.
 };
 
-/// Those of each kernel of a cubin. PTX doesn't list them by kernel, so there each has the whole module's.
+/// The system calls of each kernel in an image. PTX declares them only for the whole module, so every PTX kernel gets
+/// the module's calls.
 class SystemCallTable {
 public:
   explicit SystemCallTable(const Image& image);
@@ -22,7 +23,7 @@ public:
 
 private:
   std::unordered_map<std::string, SystemCalls> kernels_;
-  SystemCalls shared_;  // Made by functions that any kernel may call.
+  SystemCalls shared_;  // The calls of functions that any kernel may call.
 };
 
 }  // namespace cukload::detail

@@ -84,7 +84,7 @@ NameTokens significant_tokens(std::string_view text) {
 /// The words of one type that C++ lets stand in any order.
 class Specifiers {
 public:
-  /// Whether the token is one of them.
+  /// Records `token` and returns true if it is a specifier.
   bool take(std::string_view token) {
     if (is_one_of(token, {"const", "volatile"})) {
       qualifiers_ |= token == "const" ? 1U : 2U;
@@ -100,7 +100,7 @@ public:
     return true;
   }
 
-  /// The fundamental type so far, in one order, which is then forgotten.
+  /// Returns the recorded type's words in a fixed order, and clears them.
   std::array<std::string_view, 3> take_type() noexcept {
     if (core_.empty() && !sign_.empty()) core_ = "int";
     if (core_ == "int" && !width_.empty()) core_ = {};
@@ -174,7 +174,7 @@ bool declares(std::string_view typed, std::string_view canonical_type) {
   }
   if (matches()) return true;
 
-  // Otherwise it may have a name: inside the `(*)` of a pointer to a function, or else as its last word.
+  // Otherwise the declaration may have a name: inside the `(*)` of a pointer to a function, or else as its last word.
   constexpr std::array<std::string_view, 2> opening{"(", "*"};
   auto name = std::ranges::search(tokens, opening).end();
   if (name == tokens.end()) {

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 
-/// Where the parenthesis that ends `text` opens.
+/// The position of the `(` that matches the `)` at the end of `text`.
 std::size_t last_group(std::string_view text) noexcept {
   if (!text.ends_with(')')) return npos;
   std::size_t depth = 0;
@@ -23,7 +23,7 @@ std::size_t last_group(std::string_view text) noexcept {
 
 std::string_view without_return_type(std::string_view head) {
   if (head.starts_with("void ")) return trim(head.substr(5));
-  // A return type ends at a space before a word. One after `::` is only a person's spacing.
+  // A return type ends at a space before a word. A space after `::` doesn't count.
   std::string_view name = head;
   std::string_view before;
   for (const std::string_view word : split_outside_brackets(head, " ")) {

@@ -17,7 +17,8 @@ struct FunctionText {
 /// Takes "void geo::fill<int, 7>(int*)" apart. The return type and the parameter list may be missing.
 [[nodiscard]] FunctionText split_function(std::string_view text);
 
-/// Drops what nobody could type back: anonymous namespaces, nvcc's scope for file-local names, and ABI tags.
+/// Removes the parts of a name that can't be written in source: anonymous namespaces, nvcc's scope for file-local
+/// names, and ABI tags.
 [[nodiscard]] std::string without_hidden_scopes(std::string_view text);
 
 }  // namespace cukload::detail

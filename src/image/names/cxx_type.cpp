@@ -55,7 +55,7 @@ bool remove_prefix(std::string_view& text, std::string_view prefix) noexcept {
   return true;
 }
 
-/// A type with neither qualifiers nor pointers nor dimensions.
+/// Describes a type that has no qualifiers, pointers or dimensions.
 Type describe_base(std::string_view name) {
   if (const ScalarType* type = find_scalar_type(&ScalarType::cxx, name)) {
     return {.kind = TypeKind::scalar, .scalar = type->scalar};
@@ -125,7 +125,7 @@ TypeSpelling take_apart(std::string_view type) {
   return spelling;
 }
 
-/// The number of elements in "[4][2]"; 0 if that isn't told.
+/// The number of elements in "[4][2]"; 0 if an extent is missing or the count is too large.
 std::size_t element_count(std::string_view dimensions) {
   std::size_t count = 1;
   for (const std::string_view part : split(dimensions, '[')) {

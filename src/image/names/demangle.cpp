@@ -24,7 +24,7 @@ std::optional<std::string> run_demangler(const std::string& symbol) {
   return text.get();
 }
 
-/// The number within a reference to an earlier part of the name, such as `S1A_`.
+/// The digits of a substitution such as `S1A_`, which refers to an earlier part of a mangled name.
 struct Substitution {
   std::size_t offset = 0;
   std::size_t size = 0;
@@ -45,8 +45,9 @@ std::vector<Substitution> find_substitutions(std::string_view symbol) {
   return substitutions;
 }
 
-/// Each reference can double a name, so 300 bytes may stand for terabytes, and the demangler can't be stopped.
-/// So it is first run with all but the first few substitutions pointed at an early, short part, then with a few more.
+/// Whether the symbol demangles to a reasonable length. Each substitution can double a name, so 300 bytes may expand to
+/// terabytes, and the demangler can't be interrupted. The check therefore enables the substitutions a few at a time,
+/// and points the rest at an early, short part of the name.
 bool has_bounded_expansion(std::string_view symbol) {
   constexpr std::size_t step = 8;
   const std::vector<Substitution> substitutions = find_substitutions(symbol);

@@ -25,7 +25,7 @@ bool DemangleCache::recall(KernelInfo& kernel) {
 }
 
 void DemangleCache::remember(const KernelInfo& kernel) {
-  // A source's builds lie together, so little is lost by starting afresh.
+  // The members that repeat a kernel are adjacent in a library, so clearing a full cache loses little.
   constexpr std::size_t most_bytes = std::size_t{16} << 20U;
   const std::scoped_lock lock(mutex_);
   if (bytes_ > most_bytes) {

@@ -9,11 +9,11 @@
 
 namespace cukload::detail {
 
-/// Remembers what recent symbols meant. A library has each kernel once for each target, and demangling is most of
-/// the time that listing one takes. Any thread may use it.
+/// A thread-safe cache of the names and types in recent kernel symbols. A library repeats each kernel for each target,
+/// and demangling takes most of the time of listing a library.
 class DemangleCache {
 public:
-  /// As `apply_symbol`, for a kernel whose parameters have only offsets and sizes.
+  /// Like `apply_symbol`, for a kernel whose parameters have only offsets and sizes.
   void apply(KernelInfo& kernel);
 
 private:

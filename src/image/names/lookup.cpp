@@ -47,7 +47,7 @@ std::string listing(const NameIndex& index, const NameIndex::Matches& entries) {
   constexpr std::size_t most_listed = 20;
   std::string text;
   for (const NameIndex::Entry* entry : std::span(entries).first(std::min(entries.size(), most_listed))) {
-    // The whole name says more than the shortest one, so it is shown where it selects too.
+    // Prefer the qualified name if it is unambiguous, because it says more than the shortest name.
     const bool name_selects = index.find(entry->name) == NameIndex::Matches{entry};
     text += "\n  " + (name_selects ? std::string(entry->name) : index.selector(*entry));
   }

@@ -11,7 +11,7 @@
 namespace cukload::detail {
 namespace {
 
-/// "c<int>", "b::c<int>" and "a::b::c<int>" for the last of those.
+/// For "a::b::c<int>", returns "c<int>", "b::c<int>" and the whole name.
 std::vector<std::string_view> trailing_parts(std::string_view name) {
   // Every part is stored, so a made-up name of thousands of scopes would otherwise take quadratic memory.
   constexpr std::size_t most_parts = 16;
@@ -50,14 +50,15 @@ std::string without_spaces(std::string_view text) {
   return packed;
 }
 
-/// A type that the image doesn't know fits anything.
+/// Whether `typed` spells the types of `params`. A parameter of unknown type matches any spelling.
 bool takes(std::span<const Parameter> params, std::span<const std::string_view> typed) {
   return std::ranges::equal(params, typed, [](const Parameter& param, std::string_view text) {
     return param.type.name.empty() || declares(text, canonical(param.type.name));
   });
 }
 
-/// `flag<1>`, `flag<1u>` and `flag<true>` are one name, unless a template has several of them as instances.
+/// `flag<1>`, `flag<1u>` and `flag<true>` normally match the same instance. If they match several instances, keeps
+/// those that are spelled like `name`.
 void prefer_same_spelling(NameIndex::Matches& matches, std::string_view name) {
   const std::string arguments = without_spaces(argument_text(name));
   if (matches.size() < 2 || arguments.empty()) return;

@@ -12,12 +12,12 @@
 
 namespace cukload::detail {
 
-/// The distinct kernels, or globals, of an image, by every name that a person might type for them.
-/// It points into the list that it was built from.
+/// Indexes an image's distinct kernels, or its globals, by every name that a person might type for them. The index
+/// points into the list that it was built from.
 class NameIndex {
 public:
   struct Entry {
-    std::size_t position = 0;  ///< Of its first occurrence in that list.
+    std::size_t position = 0;  ///< Where the symbol first occurs in the list.
     std::string_view symbol{};
     std::string_view name{};
     std::span<const Parameter> params{};

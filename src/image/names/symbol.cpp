@@ -32,7 +32,7 @@ std::string_view without_module_prefix(std::string_view symbol) noexcept {
   return fits ? rest.substr(length + 2) : symbol;
 }
 
-/// For a symbol that the demangler can't take: the scopes and name at its front, which need no demangler.
+/// Reads the scopes and name at the front of a symbol that the demangler rejects.
 std::string leading_name(std::string_view symbol) {
   if (!symbol.starts_with("_Z")) return std::string(symbol);
   const bool nested = symbol.starts_with("_ZN");
@@ -81,7 +81,7 @@ void apply_types(KernelInfo& kernel, std::string_view list) {
   for (std::size_t index = 0; index < types.size(); ++index) {
     Type& known = kernel.params[index].type;
     if (types[index].kind == TypeKind::unknown) {
-      known.name = std::move(types[index].name);  // PTX may have told the kind.
+      known.name = std::move(types[index].name);  // Keeps any kind that the PTX declared.
     } else {
       known = std::move(types[index]);
     }
@@ -92,7 +92,7 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
 }
 
-/// Told without demangling, which for so many symbols would be most of a cache hit's time.
+/// Reads the mangled name directly, because demangling so many symbols would take most of a cache hit's time.
 bool is_in_toolkit_namespace(std::string_view symbol) {
   if (!symbol.starts_with("_ZN")) return false;
   for (symbol.remove_prefix(3);;) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the readers share: turning a symbol into a name and types.
+// Turns a symbol into a name and types, for the readers of every format.
 
 #include <cukload/signature.hpp>
 
@@ -9,16 +9,17 @@
 
 namespace cukload::detail {
 
-/// Gives a kernel the name in its symbol, and the types there too if they agree with its parameters' sizes.
+/// Sets a kernel's name from its symbol. Also sets the parameters' types, if the symbol's types agree with the
+/// parameters' sizes.
 void apply_symbol(KernelInfo& kernel);
 
-/// A variable with the name in its symbol; nothing if it is the compiler's own, such as a string literal.
+/// Sets a variable's name from its symbol. Returns nothing for the compiler's own variables, such as string literals.
 [[nodiscard]] std::optional<GlobalInfo> name_global(GlobalInfo global);
 
 /// Whether a kernel or variable is one of the dozens that linking cudadevrt adds for its own use.
 [[nodiscard]] bool is_device_runtime(std::string_view symbol);
 
-/// The threads in a block whose extents each fit an int, or the largest int if there are more.
+/// The number of threads in a block, capped at the largest int. Each extent must fit an int.
 [[nodiscard]] int thread_count(const Dim3& block) noexcept;
 
 }  // namespace cukload::detail

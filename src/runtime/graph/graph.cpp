@@ -15,7 +15,7 @@ namespace cukload {
 namespace detail {
 namespace {
 
-/// What follows "kernel" in the message for a fault.
+/// The graph's name in the launch log. A fault's message puts the word "kernel" before this name.
 std::string name_in_log(std::span<const RecordedLaunch> launches) {
   constexpr std::size_t most_named = 8;
   std::vector<std::string> names;
@@ -36,7 +36,8 @@ GraphState::GraphState(std::shared_ptr<Context> context, RecordedGraph recorded,
 GraphState::~GraphState() {
   if (is_forked_child()) return;
   try {
-    // A stream-ordered buffer or a pinned block knows nothing of the replays, so all is held past a wait for them.
+    // Stream-ordered buffers and pinned blocks don't track the graph's replays, so everything is kept until the replays
+    // have ended.
     std::vector<Owner> retired;
     if (fences_) fences_->take_all(retired);
     context_->release([&cuda = context_->cuda(), executable = executable_, owns_graph = owns_graph_,
@@ -44,7 +45,7 @@ GraphState::~GraphState() {
       if (executable != nullptr) cuda.cuGraphExecDestroy(executable);
       if (owns_graph) cuda.cuGraphDestroy(recorded.graph);
     });
-  } catch (...) {  // NOLINT(bugprone-empty-catch): with no memory for that, it stays until the context goes.
+  } catch (...) {  // NOLINT(bugprone-empty-catch): out of memory, so the graph leaks until the context ends.
   }
 }
 
@@ -61,7 +62,8 @@ void GraphState::instantiate() {
   context_->check(context_->cuda().cuGraphInstantiateWithFlags(&executable_, recorded_.graph, flags),
                   "instantiate a graph");
   for (const RecordedLaunch& launch : recorded_.launches) {
-    // Where the nodes are in doubt, that might switch off another launch. The kernel checks its index anyway.
+    // If the nodes aren't known for certain, disabling a node might disable another launch. An empty launch is harmless
+    // when left enabled, because the kernel checks its index.
     if (!launch.is_enabled && knows_nodes_) enable_node(launch, false);
   }
   add_cost(costs_, instantiation.stop());
@@ -72,8 +74,8 @@ void GraphState::instantiate() {
   add_cost(costs_, upload.stop());
 }
 
-/// A launch learns its node by asking for its stream's latest. If another thread got in between, then two
-/// launches have the same node, or one has a copy's.
+/// Whether each launch is matched to its own kernel node. A launch takes its stream's latest node, so if another thread
+/// queued work in between, two launches share a node or a launch has a copy's node.
 bool GraphState::knows_each_node() const {
   std::set<CUgraphNode> seen;
   return std::ranges::all_of(recorded_.launches, [&](const RecordedLaunch& launch) {
@@ -161,7 +163,7 @@ std::shared_ptr<detail::GraphState> instantiate(const std::shared_ptr<detail::Co
 Graph::Graph(std::shared_ptr<detail::GraphState> state) noexcept : state_(std::move(state)) {}
 
 Graph Graph::record_call(const Stream& stream, void (*call)(void*), void* callable) {
-  // A copy, since the work may drop the caller's.
+  // A copy, since the work may destroy the caller's `Stream`.
   const std::shared_ptr<detail::StreamState> origin = detail::Access::state(stream);
   return Graph(instantiate(origin->context(), detail::record_work(*origin, [=] { call(callable); }), true));
 }

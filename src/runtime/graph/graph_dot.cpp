@@ -1,4 +1,5 @@
-// The driver's own DOT goes only to a file, and has mangled names.
+// Writes a graph in Graphviz's DOT language. The driver's own writer is no use here: it writes only to a file, and
+// prints mangled names.
 
 #include "image/names/cxx_type.hpp"
 #include "runtime/graph/graph_state.hpp"
@@ -33,13 +34,13 @@ std::string describe_shape(const LaunchConfig& shape) {
   return text;
 }
 
-/// The driver may not tell of a node that belongs to the CUDA runtime, which then gets a plainer label.
+/// The driver may refuse to describe a node that belongs to the CUDA runtime. Such a node gets a plainer label.
 bool query_succeeded(Context& context, CUresult result) {
   if (is_fault(result)) context.fail(result, "read a graph's node");
   return result == CUDA_SUCCESS;
 }
 
-/// One that cukload didn't launch.
+/// Describes a kernel node that cukload didn't launch.
 std::string describe_kernel(Context& context, CUgraphNode node) {
   const Driver& cuda = context.cuda();
   CUDA_KERNEL_NODE_PARAMS_v2 kernel{};

@@ -14,10 +14,10 @@
 
 namespace cukload::detail {
 
-/// Everything behind a `Graph`.
+/// The state of a `Graph`.
 class GraphState {
 public:
-  /// It isn't usable until `instantiate` has returned. That is apart so that the destructor cleans up after it.
+  /// Call `instantiate` before any other use. That step is separate so that the destructor cleans up if it throws.
   GraphState(std::shared_ptr<Context> context, RecordedGraph recorded, bool owns_graph);
   GraphState(const GraphState&) = delete;
   GraphState(GraphState&&) = delete;
@@ -36,7 +36,8 @@ public:
   [[nodiscard]] std::string dot() const;
   [[nodiscard]] Costs costs() const;
   [[nodiscard]] CUgraph graph() const noexcept { return recorded_.graph; }
-  /// From then on, the application may have queued a replay at any time.
+  /// Returns the native handle. After this call, updates assume that the application may have queued a replay at any
+  /// time.
   [[nodiscard]] CUgraphExec expose() noexcept;
 
 private:
@@ -62,7 +63,7 @@ private:
   Costs costs_;
 };
 
-/// `graph` in Graphviz's language. Its context must be current.
+/// `graph` in Graphviz's language. The graph's context must be current.
 [[nodiscard]] std::string write_dot(Context& context, CUgraph graph, std::span<const RecordedLaunch> launches);
 
 }  // namespace cukload::detail

@@ -1,4 +1,4 @@
-// Changing a recorded launch. Whatever fails, the graph is left as it was.
+// Changes a recorded launch. After any failure, the graph is unchanged.
 
 #include "runtime/graph/graph_state.hpp"
 #include "runtime/launch/native_launch.hpp"
@@ -7,7 +7,7 @@
 namespace cukload::detail {
 namespace {
 
-/// A launch in the form that the driver takes for a node. It points into `arguments`.
+/// A launch in the form that the driver takes for a node. The parameters point into `arguments`.
 class NodeParameters {
 public:
   NodeParameters(const KernelState& kernel, const LaunchConfig& shape, const RecordedArguments& arguments)
@@ -83,7 +83,8 @@ void GraphState::change_node(RecordedLaunch& launch, LaunchConfig shape, const R
 
 void GraphState::update(std::size_t index, const LaunchConfig& config, std::span<const Argument> arguments) {
   require_launch(index);
-  // These outlast the lock, since dropping the last copy of a buffer may wait.
+  // Declared before the lock so that they are destroyed after unlocking, since dropping the last copy of a buffer may
+  // wait.
   std::vector<Owner> passed;
   RecordedArguments next;
   const Context::CaptureSafeScope scope(*context_);

@@ -18,7 +18,7 @@ struct CaptureLog {
   std::set<std::shared_ptr<StreamState>> joined;
 };
 
-/// The recordings under way, by the driver's id, which is the same on every stream that has joined one.
+/// The recordings under way, keyed by the driver's capture id. All the streams of a recording have the same id.
 struct CaptureRegistry {
   std::mutex mutex;
   std::map<std::uint64_t, CaptureLog> logs;
@@ -30,7 +30,7 @@ CaptureRegistry& recordings() {
   return *state;
 }
 
-/// False if cukload has no such recording.
+/// Calls `update` on a recording's log, under the lock. Returns false if cukload has no such recording.
 template <class Update>
 bool update_log(std::uint64_t id, const Update& update) {
   const std::scoped_lock lock(recordings().mutex);
@@ -42,7 +42,7 @@ bool update_log(std::uint64_t id, const Update& update) {
 
 struct ActiveCapture {
   std::uint64_t id = 0;
-  CUgraphNode last = nullptr;  ///< The node that the stream's next work will follow, if there is just one.
+  CUgraphNode last = nullptr;  ///< The node that the stream's next work will follow, if there is exactly one such node.
 };
 
 std::optional<ActiveCapture> capture_of(Context& context, CUstream stream) {
@@ -51,7 +51,8 @@ std::optional<ActiveCapture> capture_of(Context& context, CUstream stream) {
   const CUgraphNode* nodes = nullptr;
   const CUgraphEdgeData* edges = nullptr;
   std::size_t count = 0;
-  // The driver's list lasts only until the next call on the stream, so at least keep two of these apart.
+  // The driver's list of nodes is valid only until the next call on the stream. The lock at least keeps two of these
+  // queries from overlapping.
   const std::scoped_lock lock(recordings().mutex);
   const CUresult result =
       context.cuda().cuStreamGetCaptureInfo_v3(stream, &status, &id, nullptr, &nodes, &edges, &count);
@@ -93,7 +94,8 @@ void refuse_unless_recordable(Context& context, CUstream stream) {
   }
 }
 
-/// Adds no node: the graph ends when all its branches have, whether or not they were joined.
+/// Makes the origin stream wait for each stream that joined its recording, as ending a capture requires. The waits add
+/// no node, and don't change when the graph ends.
 void join_back(StreamState& origin, std::uint64_t id) {
   std::set<std::shared_ptr<StreamState>> joined;
   update_log(id, [&](const CaptureLog& log) { joined = log.joined; });
@@ -148,9 +150,10 @@ RecordedArguments RecordedArguments::of(const KernelState& kernel, std::span<con
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const std::span value(static_cast<const std::byte*>(pointers[i]), kernel.info().params[i].size);
     copy.values.emplace_back(value.begin(), value.end());
-    // A tensor map's bytes are opaque, so its tensor is named beside them.
+    // A tensor map's bytes are opaque, so `bits` carries the address of its tensor.
     if (value.size() > sizeof(DeviceAddress)) hold(arguments[i].bits);
-    // Any word may be a pointer. One that only looks like it keeps a buffer longer, and does no other harm.
+    // Any word may be a pointer. A word that only looks like a pointer keeps a buffer alive for longer, which is
+    // harmless.
     for (std::size_t at = 0; at + sizeof(DeviceAddress) <= value.size(); at += sizeof(DeviceAddress)) {
       DeviceAddress word = 0;
       std::memcpy(&word, &value[at], sizeof word);

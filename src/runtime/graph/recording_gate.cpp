@@ -13,7 +13,7 @@ RecordingGate::Recording::Recording(RecordingGate& gate) : gate_(gate) {
   std::unique_lock lock(gate_.mutex_);
   gate_.recorders_.push_back(std::this_thread::get_id());
   gate_.count_.store(gate_.recorders_.size(), std::memory_order_relaxed);
-  // From here on no wait begins, so those under way can't starve this.
+  // No new wait can hold the gate from here on, so a series of waits can't starve this recording.
   gate_.changed_.wait(lock, [this] { return gate_.waits_ == 0; });
 }
 

@@ -10,19 +10,20 @@
 
 namespace cukload::detail {
 
-/// Keeps a context's recordings apart from waits for the whole context, each of which would spoil them all.
+/// Keeps a context's graph recordings from overlapping with waits for the whole context. Such a wait would invalidate
+/// every capture.
 class RecordingGate {
 public:
-  /// Held by a thread from before it begins a capture until after it has ended it.
+  /// Held by a thread from before it begins a capture until after the capture has ended.
   class Recording {
   public:
-    /// Waits for the `Wait`s under way.
+    /// Blocks until no `Wait` is under way.
     explicit Recording(RecordingGate& gate);
     Recording(const Recording&) = delete;
     Recording(Recording&&) = delete;
     Recording& operator=(const Recording&) = delete;
     Recording& operator=(Recording&&) = delete;
-    /// The last one does what was put off.
+    /// The last recording to end runs the deferred work.
     ~Recording();
 
   private:
@@ -32,8 +33,8 @@ public:
   /// Held around a call that waits for the whole context.
   class Wait {
   public:
-    /// Inside one of this thread's recordings, throws `bad_capture`: "can't <action>". It never waits for another
-    /// thread's, which might be waiting for this thread.
+    /// Throws `bad_capture`, "can't <action>", if this thread is recording. Never blocks for another thread's
+    /// recording, which might itself be waiting for this thread.
     Wait(RecordingGate& gate, std::string_view action);
     Wait(const Wait&) = delete;
     Wait(Wait&&) = delete;
@@ -43,7 +44,8 @@ public:
       if (is_alone_) gate_.end_wait();
     }
 
-    /// True if no recording is under way, and then none begins. Otherwise only capture-safe calls may be made.
+    /// True if no recording is under way, in which case none can begin until this `Wait` ends. Otherwise only
+    /// capture-safe calls may be made.
     [[nodiscard]] bool is_alone() const noexcept { return is_alone_; }
 
   private:
@@ -51,12 +53,12 @@ public:
     bool is_alone_ = false;
   };
 
-  /// Whether any thread is recording. It takes no lock.
+  /// Whether any thread is recording. Takes no lock.
   [[nodiscard]] bool any() const noexcept { return count_.load(std::memory_order_relaxed) != 0; }
   [[nodiscard]] bool is_this_thread_recording() const;
 
-  /// Does `work`, which may not throw, as under a `Wait`: now if nothing is being recorded, and else as soon as
-  /// that is so. It never waits for a recording.
+  /// Runs `work` as if under a `Wait`: at once if nothing is being recorded, and otherwise when the last recording
+  /// ends. Never blocks for a recording. `work` must not throw.
   void outside_recordings(std::function<void()> work);
 
 private:

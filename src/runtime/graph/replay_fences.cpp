@@ -12,8 +12,8 @@ void ReplayFences::upload(CUgraphExec graph) {
 
 std::vector<Owner>& ReplayFences::retained_until_replayed(CUgraphExec graph, std::uint64_t replays) {
   if (fences_.empty() || fences_.back().replays != replays) {
-    // The streams of those replays may be gone by now. But the driver orders an upload behind every earlier
-    // launch of the graph, wherever that was, so an event after an upload stands for them all.
+    // The streams of earlier replays may be gone by now. But the driver orders an upload after every earlier launch of
+    // the graph on any stream, so an event after an upload covers all those replays.
     auto event = std::make_unique<EventState>(stream_.context(), EventOptions{});
     upload(graph);
     event->record(stream_.handle());

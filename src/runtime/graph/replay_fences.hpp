@@ -10,8 +10,8 @@
 
 namespace cukload::detail {
 
-/// Holds what an update took out of a graph until the replays that were queued before it have ended.
-/// There is at most one fence for each replay, and a replay itself pays nothing for them.
+/// Keeps alive the buffers that an update removed from a graph, until the replays queued before the update have ended.
+/// There is at most one fence for each replay, and fences add nothing to the cost of a replay.
 class ReplayFences {
 public:
   explicit ReplayFences(const std::shared_ptr<Context>& context) : stream_(context, StreamOptions{}) {}
@@ -19,9 +19,10 @@ public:
   /// Queues the upload of `graph`, on a stream that has no other work.
   void upload(CUgraphExec graph);
 
-  /// Where to put what must outlast the replays queued so far, of which `replays` is a count that never repeats.
+  /// Returns a list whose owners are kept until the replays queued so far have ended. `replays` is the running count of
+  /// replays.
   [[nodiscard]] std::vector<Owner>& retained_until_replayed(CUgraphExec graph, std::uint64_t replays);
-  /// Moves what no replay needs any more to `into`. It doesn't wait.
+  /// Moves the owners that no replay needs any more to `into`, without waiting.
   void take_finished(std::vector<Owner>& into);
   void take_all(std::vector<Owner>& into);
 

@@ -13,7 +13,7 @@ namespace cukload {
 namespace detail {
 namespace {
 
-/// The driver only reads through them.
+/// The driver takes non-const pointers, but only reads through them.
 void** as_driver_takes(const void** pointers) noexcept { return const_cast<void**>(pointers); }
 
 }  // namespace
@@ -42,7 +42,8 @@ Costs KernelState::costs() const {
 void KernelState::launch(const LaunchConfig& config, std::span<const Argument> arguments) {
   if (arguments.size() != slots_.size()) [[unlikely]]
     refuse_arguments(arguments);
-  // Room for the usual few keeps this frame small, and the driver's own frames near it in the cache.
+  // Arrays sized for the usual few arguments keep this stack frame small, so that the driver's frames stay close in the
+  // cache.
   constexpr std::size_t usual_arguments = 16;
   if (arguments.size() > usual_arguments) [[unlikely]] {
     launch_many(config, arguments);
@@ -115,7 +116,7 @@ LaunchConfig KernelState::plan(const LaunchConfig& config) {
 }
 
 LaunchConfig KernelState::plan_extents(const LaunchConfig& config) {
-  // The limit belongs to the function, not the launch: lowering it would break another thread's larger launch.
+  // The limit belongs to the function, not the launch: lowering the limit would break another thread's larger launch.
   if (config.shared_bytes > shared_limit_.load(std::memory_order_acquire)) [[unlikely]] {
     raise_shared_limit(config.shared_bytes);
   }
@@ -140,14 +141,14 @@ LaunchConfig KernelState::plan_extents(const LaunchConfig& config) {
   return shape;
 }
 
-/// A first launch, one with attributes, or one that a graph may be recording.
+/// The slow path, for a first launch, a launch with attributes, or a launch that a graph may be recording.
 [[gnu::noinline]] void KernelState::launch_unusual(const LaunchConfig& config, std::span<const Argument> arguments,
                                                    const void** pointers) {
   const LaunchConfig shape = plan(config);
   const Context::Scope scope(context_);
   const bool is_recorded = context_.recordings().any() && is_capturing(context_, shape.stream.native());
   if (shape.grid.x != 0) {
-    // A launch that is only recorded is no first launch: nothing runs.
+    // A recorded launch doesn't count as the first launch, because nothing runs.
     if (is_recorded || has_launched_.load(std::memory_order_relaxed)) {
       record(
           context_.cuda().cuLaunchKernelEx(NativeLaunch(shape).config(), handle_, as_driver_takes(pointers), nullptr),
@@ -175,7 +176,7 @@ void KernelState::launch_first(const LaunchConfig& shape, const void** pointers)
   if (!has_launched_.exchange(true, std::memory_order_relaxed)) add_cost(costs_, cost);
 }
 
-/// The driver's extended call is about 1.4% quicker than its plain one, which pays for the checks.
+/// cuLaunchKernelEx is about 1.4% quicker than cuLaunchKernel, which pays for cukload's checks.
 void KernelState::launch_again(const LaunchConfig& shape, const void** pointers) {
   const CUlaunchConfig native = native_config(shape);
   const Context::Scope scope(context_);
@@ -199,7 +200,7 @@ int KernelState::automatic_threads(std::size_t shared_bytes) {
 
 void KernelState::refuse_arguments(std::span<const Argument> arguments) const {
   check_arguments(info_, arguments);
-  // They fit the signature, so one of them is a buffer from elsewhere.
+  // The arguments fit the signature, so one of them must be a buffer from another context.
   const auto foreign = std::ranges::find_if(arguments, [&](const Argument& argument) {
     return is_pointer(argument) && argument.referent != nullptr && argument.referent != &context_;
   });

@@ -9,8 +9,8 @@
 
 namespace cukload::detail {
 
-/// The power of two that keeps the most threads on an SM. Of equals, the one nearest 256 wins: larger
-/// blocks leave SMs idle on small problems. Other sizes would break the many kernels that halve the block.
+/// The power-of-two block size that keeps the most threads on an SM. A tie goes to the size nearest 256, because larger
+/// blocks leave SMs idle on small problems. Other sizes would break the many kernels that repeatedly halve the block.
 int KernelState::best_threads(std::size_t shared_bytes) {
   const Context::Scope scope(context_);
   int best = std::min(32, rules_.max_threads());
@@ -51,7 +51,7 @@ void KernelState::allow_large_cluster(const LaunchConfig& shape) {
   allows_large_clusters_.store(true);
 }
 
-/// How many blocks of that size, in whole clusters, the GPU holds at once.
+/// How many blocks of this shape, in whole clusters, the GPU holds at once.
 std::int64_t KernelState::resident_blocks(const LaunchConfig& shape) {
   constexpr std::string_view action = "work out a kernel's occupancy";
   const Context::Scope scope(context_);

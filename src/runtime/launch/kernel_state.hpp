@@ -21,33 +21,34 @@ struct ResolvedFunction {
   CUfunction handle = nullptr;
   KernelInfo info{};
   int max_threads = 0;
-  std::size_t shared_limit = 0;                 ///< The dynamic shared memory that it may have without opting in.
-  std::function<SystemCalls()> system_calls{};  ///< Only a warm-up asks, so they aren't read before.
+  std::size_t shared_limit = 0;                 ///< The dynamic shared memory that a launch may have without opting in.
+  std::function<SystemCalls()> system_calls{};  ///< Read on demand, because only a warm-up needs them.
 };
 
-/// A launch that has passed every check, in the form that a graph's node takes. It points into its arguments.
+/// A launch that has passed every check, in the form that a graph's node takes. The pointers refer to the caller's
+/// arguments.
 struct CheckedLaunch {
   LaunchConfig shape{};
-  std::vector<const void*> pointers{};     ///< To each parameter's bytes.
-  std::vector<std::uint64_t> converted{};  ///< What some of `pointers` point to, so a copy isn't valid.
+  std::vector<const void*> pointers{};     ///< The address of each parameter's bytes.
+  std::vector<std::uint64_t> converted{};  ///< Some of `pointers` point in here, so don't copy the struct.
 };
 
-/// Everything behind a `Kernel`. Its module owns it, and there is one for each function.
+/// The state of a `Kernel`. The module owns one `KernelState` for each function.
 class KernelState {
 public:
-  /// `costs` are the module's, and `resolve`.
+  /// `costs` holds the module's costs and the `resolve` phase.
   KernelState(Context& context, std::weak_ptr<const void> module, ResolvedFunction function, Costs costs);
 
-  /// After a kernel's first launch with some amount of shared memory, this takes no lock, and allocates
-  /// nothing for up to `most_stacked_arguments`.
+  /// Takes no lock once the kernel has been launched with this much shared memory, and allocates nothing for up to
+  /// `most_stacked_arguments` arguments.
   void launch(const LaunchConfig& config, std::span<const Argument> arguments);
   [[nodiscard]] LaunchConfig plan(const LaunchConfig& config);
   [[nodiscard]] std::int64_t max_cooperative_blocks(const LaunchConfig& config);
   [[nodiscard]] WarmUp warm_up(const WarmUpOptions& options);
-  /// Checks all that `launch` does, and launches nothing.
+  /// Makes every check that `launch` makes, without launching.
   [[nodiscard]] CheckedLaunch check(const LaunchConfig& config, std::span<const Argument> arguments);
 
-  /// A pointer to this that keeps its module alive.
+  /// A pointer to this state that keeps the module alive.
   [[nodiscard]] std::shared_ptr<KernelState> share();
   [[nodiscard]] Context& context() const noexcept { return context_; }
   [[nodiscard]] const KernelInfo& info() const noexcept { return info_; }

@@ -37,7 +37,7 @@ public:
     LaunchLog& log_;
     std::string_view name_;
     std::atomic<std::uint64_t> order_ = 0;
-    std::atomic<std::uint64_t> next_wait_ = 0;  // The first wait that covers its last launch.
+    std::atomic<std::uint64_t> next_wait_ = 0;  // The first wait that covers the kernel's last launch.
   };
 
   [[nodiscard]] bool is_empty() const noexcept { return launches_.load(std::memory_order_relaxed) == 0; }

@@ -26,7 +26,7 @@ void check_extents(const KernelInfo& kernel, std::string_view what, const Dim3& 
   }
 }
 
-/// Steps of `step` that cover `count`. Both are positive.
+/// Both arguments must be positive.
 std::int64_t divide_rounding_up(std::int64_t count, std::int64_t step) noexcept {
   // Dividing is the slowest thing in a launch's checks, and nearly every step is a power of two.
   const auto bits = static_cast<std::uint64_t>(step);
@@ -156,7 +156,7 @@ void ShapeRules::check_attributes(const LaunchConfig& shape) const {
   if (shape.cooperative && !device_.has_cooperative_launch) {
     fail(ErrorCode::bad_launch, "{} can't run cooperatively: {} doesn't support that", name, device_.name);
   }
-  // Both came with sm_90, and the driver has no attribute for this one.
+  // The driver has no attribute for dependent launch. Like clusters, it arrived with sm_90.
   if (shape.dependent && !device_.has_clusters) {
     fail(ErrorCode::bad_launch, "{} can't have a dependent launch on {}: that needs sm_90 or later", name,
          name_and_arch(device_));

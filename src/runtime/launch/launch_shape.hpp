@@ -13,7 +13,7 @@
 
 namespace cukload::detail {
 
-/// "256" or "16x16": trailing ones are left out.
+/// "256" or "16x16": trailing extents of 1 are left out.
 [[nodiscard]] std::string to_string(const Dim3& extents);
 
 /// Whether each extent is from 1 to its limit.
@@ -42,7 +42,8 @@ namespace cukload::detail {
   return kernel.grid_counts_clusters && grid.given() ? scaled(grid, kernel.required_cluster) : grid;
 }
 
-/// Every GPU with clusters runs this many blocks as one. Larger ones have to be asked for, and may not fit.
+/// Every GPU with clusters supports this many blocks in a cluster. A kernel must opt in to larger clusters, which may
+/// not fit.
 inline constexpr std::int64_t portable_cluster_blocks = 8;
 
 /// What one kernel can be launched with on one GPU.
@@ -67,12 +68,12 @@ public:
   void check_grid(const Dim3& grid) const;
   void check_shared(std::size_t dynamic_bytes) const;
   void check_items(const LaunchConfig& config) const;
-  /// The cluster, against the grid too if there is one, and the other attributes.
+  /// Checks the launch attributes. If the shape has a grid, also checks that the cluster divides the grid.
   void check_attributes(const LaunchConfig& shape) const;
 
   /// A block of about `threads`, shaped to suit `items`.
   [[nodiscard]] Dim3 block_for(const Dim3& items, int threads) const noexcept;
-  /// The fewest whole blocks, and whole clusters, that cover `items`. The block must be an allowed one.
+  /// The fewest whole blocks, and whole clusters, that cover `items`. `block` must already have been checked.
   [[nodiscard]] Dim3 grid_for(const Dim3& items, const Dim3& block, const Dim3& cluster = {}) const noexcept;
 
 private:
@@ -87,9 +88,9 @@ private:
   const DeviceInfo& device_;
 };
 
-/// The limits that hold on every supported GPU, with the most shared memory that any has.
+/// The limits that hold on every supported GPU, except that shared memory is the largest of any GPU.
 [[nodiscard]] const DeviceInfo& any_device();
-/// The limits of a GPU that isn't there to be asked.
+/// The limits of an architecture, for planning without a GPU.
 [[nodiscard]] DeviceInfo device_like(const Architecture& architecture);
 
 }  // namespace cukload::detail

@@ -10,7 +10,7 @@
 
 namespace cukload::detail {
 
-/// Without the attributes.
+/// The launch's configuration, without its attributes.
 [[nodiscard]] inline CUlaunchConfig native_config(const LaunchConfig& shape) noexcept {
   const auto narrow = [](auto checked) { return static_cast<unsigned>(checked); };
   return {.gridDimX = narrow(shape.grid.x),
@@ -28,7 +28,7 @@ namespace cukload::detail {
 /// The launch as a graph's kernel node, without its arguments.
 [[nodiscard]] CUDA_KERNEL_NODE_PARAMS_v2 native_node(CUfunction function, const LaunchConfig& shape) noexcept;
 
-/// With the attributes, which the configuration points to.
+/// A launch's configuration, together with the attributes that it points to.
 class NativeLaunch {
 public:
   explicit NativeLaunch(const LaunchConfig& shape) noexcept;

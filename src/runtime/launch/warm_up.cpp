@@ -1,5 +1,5 @@
-// Paying a first launch's hidden costs early. Making a graph executable has the driver set up all that its
-// kernels need, so a graph of one launch that is never run does it without running anything.
+// Pays a first launch's hidden costs early. Instantiating a graph makes the driver set up everything that the graph's
+// kernels need, so a warm-up instantiates a graph of one launch and never runs it.
 
 #include "runtime/launch/kernel_state.hpp"
 #include "runtime/launch/native_launch.hpp"
@@ -14,7 +14,7 @@
 namespace cukload::detail {
 namespace {
 
-/// Times steps, and gives each the memory that went while it ran. It needs the context current.
+/// Measures each warm-up step's time and its use of GPU memory. The context must be current.
 class WarmUpMeter {
 public:
   explicit WarmUpMeter(Context& context) : context_(context) {}
@@ -34,8 +34,8 @@ public:
 
   void add(const WarmUpCost& cost) { add_step(report_, cost); }
 
-  /// The one call that sets up both the printf buffer and the heap was paid as the former. That lies in the
-  /// host's memory, so what the GPU lost is the heap.
+  /// One driver call sets up both the printf buffer and the heap, and was measured as `printf_buffer`. The printf
+  /// buffer lies in host memory, so this moves the GPU memory of that step to a `heap` step.
   void split_off_heap(std::size_t limit_bytes) {
     const auto printing = std::ranges::find(report_.steps, WarmUpStep::printf_buffer, &WarmUpCost::step);
     const std::size_t reserved = std::exchange(printing->reserved_bytes, 0);
@@ -64,7 +64,7 @@ std::size_t limit_of(Context& context, CUlimit limit) {
   return bytes;
 }
 
-/// Makes the printf buffer or the heap at least `bytes`, and gives its size.
+/// Makes the printf buffer or the heap at least `bytes`, and returns the resulting size.
 std::size_t enlarge(Context& context, CUlimit limit, std::string_view what, std::size_t bytes) {
   const std::size_t before = limit_of(context, limit);
   if (bytes <= before) return before;
@@ -94,7 +94,7 @@ void grow_stack(Context& context, const std::string& kernel, std::size_t bytes, 
 }
 
 void instantiate_dummy_graph(Context& context, CUfunction function, const KernelInfo& kernel) {
-  if (kernel.needs_cluster) return;  // Only a launch can say which cluster.
+  if (kernel.needs_cluster) return;  // The cluster's size isn't known until a launch.
   const Driver& cuda = context.cuda();
   const std::string action = "warm up " + kernel.name;
   const auto owned = [](auto* handle, auto destroy) {
@@ -193,7 +193,7 @@ WarmUp ModuleState::warm_up(const WarmUpOptions& options) {
   }
 
   for (KernelState* state : kernels) {
-    // Not every kernel has room for the shared memory that is meant for some.
+    // Cap the shared memory, which may be meant for other kernels and too large for this kernel.
     WarmUpOptions own = options;
     const std::size_t most = context_->info().max_shared_bytes_per_block;
     own.shared_bytes = std::min(options.shared_bytes, most - std::min(most, state->info().shared_bytes));

@@ -5,7 +5,8 @@
 namespace cukload::detail {
 namespace {
 
-/// The default stream is never captured, but the question fails while a stream that follows it is.
+/// Whether work queued on `stream` runs, instead of being captured. For the default stream, the query fails while a
+/// stream that synchronises with it is being captured.
 bool takes_uncaptured_work(Context& context, CUstream stream) {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
   return context.cuda().cuStreamIsCapturing(stream, &status) == CUDA_SUCCESS && status == CU_STREAM_CAPTURE_STATUS_NONE;
@@ -41,24 +42,24 @@ void ContextMemory::free_in_order(const std::shared_ptr<StreamState>& stream, De
       context_.cuda().cuMemFreeAsync(address, stream->handle());
       return;
     }
-    // Nothing tells when a capture of the application's ends.
+    // The driver doesn't signal the end of the application's capture, so a later allocation frees the buffer.
     const std::scoped_lock lock(mutex_);
     deferred_.push_back({.stream = stream->handle(), .address = address});
     has_deferred_ = true;
   };
   try {
     if (!stream->is_owned() && context_.recordings().any()) {
-      // This is put off, and by then the application may have destroyed its stream.
+      // The free is deferred until the recordings end, and by then the application may have destroyed its stream.
       free_after_all_work(address);
     } else {
       context_.recordings().outside_recordings([this, free] { context_.release_now(free); });
     }
-  } catch (...) {  // NOLINT(bugprone-empty-catch): with no memory to put it off, it stays allocated.
+  } catch (...) {  // NOLINT(bugprone-empty-catch): out of memory, so the buffer stays allocated.
   }
 }
 
 void ContextMemory::free_deferred(const std::shared_ptr<StreamState>& stream) {
-  // What was left on the per-thread stream may be another thread's.
+  // A deferred free on the per-thread stream may belong to another thread's stream.
   if (!has_deferred_ || stream->handle() == CU_STREAM_PER_THREAD) return;
   const std::scoped_lock lock(mutex_);
   std::erase_if(deferred_, [&](const DeferredFree& left) {

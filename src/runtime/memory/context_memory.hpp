@@ -10,8 +10,8 @@
 
 namespace cukload::detail {
 
-/// What a context keeps for copies and frees. It takes nothing from the driver until it is used, and owns nothing
-/// that owns the context.
+/// A context's resources for copying and freeing. They are created on first use, and hold no owning reference to the
+/// context.
 class ContextMemory {
 public:
   explicit ContextMemory(Context& context) noexcept;
@@ -23,14 +23,14 @@ public:
 
   [[nodiscard]] PinnedPoolState& pool() noexcept { return pool_; }
   [[nodiscard]] CopyStager& stager() noexcept { return stager_; }
-  /// A stream that waits for no other, and that nobody captures. It needs a `CaptureSafeScope`.
+  /// A non-blocking stream that is never captured. The caller must hold a `CaptureSafeScope`.
   [[nodiscard]] CUstream private_stream();
 
   /// Frees a stream-ordered buffer in its stream's order, but never as a part of a capture.
   void free_in_order(const std::shared_ptr<StreamState>& stream, DeviceAddress address) noexcept;
-  /// Frees one whose stream can't be reached, once the context's queued work has ended.
+  /// Frees a stream-ordered buffer whose stream can't be used, once the context's queued work has ended.
   void free_after_all_work(DeviceAddress address) noexcept;
-  /// Frees what was dropped during the application's capture of this stream, which must have ended.
+  /// Frees the buffers that were dropped while the application was capturing this stream. The capture must have ended.
   void free_deferred(const std::shared_ptr<StreamState>& stream);
 
 private:

@@ -12,7 +12,7 @@
 namespace cukload::detail {
 
 MemoryKind kind_of_memory(Context& context, const void* address) {
-  // Unlike its singular, this call succeeds for memory that the driver doesn't know, and gives zeros.
+  // Unlike cuPointerGetAttribute, this call succeeds for memory that the driver doesn't know, and gives zeros.
   unsigned type = 0;
   unsigned is_managed = 0;
   std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED};

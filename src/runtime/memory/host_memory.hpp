@@ -9,7 +9,7 @@ namespace cukload::detail {
 
 enum class MemoryKind { pageable, pinned, managed_or_device };
 
-/// Asks the driver, so it knows the application's pinned memory too. It needs the context current.
+/// Asks the driver, so memory that the application pinned is recognised too. The context must be current.
 [[nodiscard]] MemoryKind kind_of_memory(Context& context, const void* address);
 
 /// Uncached stores don't first read what they overwrite, which saves a third of a large copy's memory traffic.

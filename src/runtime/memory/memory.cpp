@@ -25,7 +25,7 @@ namespace {
   context.fail(result, fmt::format("allocate {} on device {}", byte_size(bytes), context.info().ordinal), advice);
 }
 
-/// Unlike a thread's id, it isn't given out again when the thread ends.
+/// A number for this thread that, unlike a thread id, is never reused.
 std::uint64_t thread_number() noexcept {
   static std::atomic<std::uint64_t> count = 0;
   thread_local const std::uint64_t number = ++count;
@@ -34,7 +34,7 @@ std::uint64_t thread_number() noexcept {
 
 class Allocation {
 public:
-  /// With a stream, it is allocated and freed in that stream's order.
+  /// With a stream, the memory is allocated and freed in that stream's order.
   Allocation(std::shared_ptr<Context> context, std::shared_ptr<StreamState> stream, std::size_t bytes)
       : context_(std::move(context)), stream_(std::move(stream)) {
     const Driver& cuda = context_->cuda();
@@ -59,7 +59,7 @@ public:
     if (is_forked_child()) return;
     context_->owners().remove(address_);
     if (stream_ && stream_->handle() == CU_STREAM_PER_THREAD && thread_ != thread_number()) {
-      // Here that handle means another stream, which doesn't follow the work on this buffer.
+      // On this thread the handle means a different stream, which isn't ordered after the buffer's work.
       context_->memory().free_after_all_work(address_);
     } else if (stream_) {
       context_->memory().free_in_order(stream_, address_);
@@ -165,7 +165,7 @@ void Memory::write(std::span<const std::byte> from, std::size_t offset) const {
   const detail::Context::CaptureSafeScope scope(*context_);
   const detail::RecordingGate::Wait gate(context_->recordings(), "upload");
   context_->synchronize("upload", gate);
-  // Work on the default stream would spoil the recording of a stream that follows it.
+  // Work on the default stream would invalidate the capture of any stream that synchronises with the default stream.
   if (!gate.is_alone()) {
     detail::upload_privately(*context_, address_ + offset, from);
     return;
@@ -173,7 +173,7 @@ void Memory::write(std::span<const std::byte> from, std::size_t offset) const {
   context_->timing_first(Phase::upload, [&] {
     if (context_->memory().stager().upload(address_ + offset, from, nullptr)) return;
     context_->check(context_->cuda().cuMemcpyHtoD_v2(address_ + offset, from.data(), from.size()), "upload");
-    // From pageable memory, that call returns once the bytes are staged. A non-blocking stream could overtake them.
+    // From pageable memory, cuMemcpyHtoD returns once the bytes are staged. A non-blocking stream could overtake them.
     context_->check(context_->cuda().cuStreamSynchronize(nullptr), "upload");
   });
 }

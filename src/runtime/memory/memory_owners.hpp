@@ -9,11 +9,11 @@
 
 namespace cukload::detail {
 
-/// Finds what owns an address: an allocation, a module's global or a pinned block. That is how a graph keeps
-/// alive whatever its arguments point to, also through a raw pointer or a struct's field.
+/// Finds what owns an address: an allocation, a module's global or a pinned block. A graph uses this to keep alive
+/// whatever its arguments point to, even through a raw pointer or a struct's field.
 class MemoryOwners {
 public:
-  /// Replaces whatever was noted at that address.
+  /// Replaces any earlier entry for the same address.
   void add(DeviceAddress address, std::size_t bytes, std::weak_ptr<const void> owner);
   /// Call it before the memory is freed, since another thread may then get the same address.
   void remove(DeviceAddress address) noexcept;

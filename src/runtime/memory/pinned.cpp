@@ -25,7 +25,7 @@ private:
   std::shared_ptr<PinnedPoolState> pool_;
 };
 
-/// Memory of the user's own.
+/// A block of the application's own memory, pinned by registering it.
 class RegisteredBlock final : public PinnedBlock {
 public:
   RegisteredBlock(std::shared_ptr<Context> context, std::unique_ptr<Slab> slab) noexcept
@@ -41,7 +41,7 @@ public:
       slab->destroy_events();
       slab->context().cuda().cuMemHostUnregister(slab->memory().data());
     };
-    // This isn't put off if it can be helped: the owner is about to free the memory, or to pin it again.
+    // Unregister at once if possible, because the application is about to free the memory or pin it again.
     try {
       slot().uses.wait(*context_);
       context_->release_now(unregister);

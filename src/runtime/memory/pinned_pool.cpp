@@ -11,11 +11,12 @@ namespace cukload::detail {
 namespace {
 
 constexpr std::size_t smallest_block = 256;
-/// Pinning a little takes nearly as long as pinning this much.
+/// Small blocks share a slab of this size, because pinning less takes nearly as long.
 constexpr std::size_t slab_bytes = std::size_t{1} << 20U;
-/// So that a few small blocks of different sizes can't fill a small pool with their slabs.
+/// A shared slab is at most this fraction of the pool, so that a few small blocks of different sizes can't fill a small
+/// pool with their slabs.
 constexpr std::size_t fewest_slabs = 32;
-/// Blocks in flight that are asked before more is pinned.
+/// How many blocks in flight are checked for reuse before more memory is pinned.
 constexpr std::size_t most_queried = 8;
 
 void unpin(Slab& slab) noexcept {
@@ -80,7 +81,7 @@ PinnedSlot* PinnedPoolState::take_any_idle(std::size_t bytes) noexcept {
 void PinnedPoolState::pin_slab(Lock& lock, std::size_t block_bytes) {
   const std::size_t most =
       std::min({slab_bytes, usage_.max_bytes / fewest_slabs, usage_.max_bytes - usage_.pinned_bytes});
-  // A block of an unrounded size stands alone, since those after it would be misaligned.
+  // A block of an unrounded size gets its own slab, since any block after it would be misaligned.
   const std::size_t blocks = block_bytes % smallest_block == 0 ? std::max<std::size_t>(1, most / block_bytes) : 1;
   const std::size_t bytes = blocks * block_bytes;
   std::shared_ptr<Slab> slab;
@@ -179,7 +180,7 @@ PinnedSlot& PinnedPoolState::take(std::size_t bytes) {
   while (bytes <= usage_.max_bytes) {
     const std::size_t block_bytes = block_bytes_for(bytes);
     if (PinnedSlot* slot = take_or_pin(lock, block_bytes)) return *slot;
-    // Unpinning waits for all the context's work, so it comes after the wait for a block of this size.
+    // Unpinning waits for all the context's work, so first wait for a block of this size.
     if (reclaim_finished(lock) || reclaim_oldest(lock, classes_[block_bytes], SyncMode::wait)) continue;
     if (!idle_slabs().empty()) {
       unpin_idle(lock, block_bytes);
@@ -194,7 +195,7 @@ PinnedSlot& PinnedPoolState::take(std::size_t bytes) {
       lock.lock();
       continue;
     }
-    // Rounding up mustn't be what refuses a block.
+    // As a last resort, pin the exact size, which may fit where the rounded size doesn't.
     if (bytes > usage_.max_bytes - usage_.pinned_bytes) break;
     pin_slab(lock, bytes);
     return *take_idle(classes_[bytes]);

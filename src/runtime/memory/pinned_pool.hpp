@@ -13,7 +13,8 @@
 
 namespace cukload::detail {
 
-/// Everything behind a `PinnedPool`. Its owner keeps the context alive, so that a context can own one too.
+/// The state of a `PinnedPool`. The state doesn't keep its context alive, so that a context can own a pool. Any other
+/// owner must keep the context alive.
 class PinnedPoolState {
 public:
   PinnedPoolState(Context& context, std::size_t max_bytes) noexcept
@@ -24,9 +25,10 @@ public:
   PinnedPoolState& operator=(PinnedPoolState&&) = delete;
   ~PinnedPoolState();
 
-  /// A block of at least `bytes`. At the bound it unpins and waits, and then throws `out_of_memory`.
+  /// Takes a block of at least `bytes`. At the pool's limit, unpins idle slabs and waits for blocks in flight. Throws
+  /// `out_of_memory` if there is still no room.
   [[nodiscard]] PinnedSlot& take(std::size_t bytes);
-  /// Null where `take` would unpin, wait or run out of memory.
+  /// Like `take`, but returns null where `take` would unpin, wait or run out of memory.
   [[nodiscard]] PinnedSlot* try_take(std::size_t bytes);
   void give_back(PinnedSlot& slot) noexcept;
 
@@ -48,7 +50,8 @@ private:
   [[nodiscard]] PinnedSlot* take_idle(SizeClass& blocks) noexcept;
   [[nodiscard]] PinnedSlot* take_any_idle(std::size_t bytes) noexcept;
   void pin_slab(Lock& lock, std::size_t block_bytes);
-  /// Makes the oldest block in flight idle if its work has ended, and else puts it last.
+  /// Makes the oldest block in flight idle if its work has ended, and returns true. Otherwise moves that block to the
+  /// back of the queue.
   bool reclaim_oldest(Lock& lock, SizeClass& blocks, SyncMode mode);
   bool reclaim_finished(Lock& lock);
   bool wait_for_one(Lock& lock);
@@ -56,12 +59,12 @@ private:
   void unpin_idle(Lock& lock, std::size_t room_wanted);
 
   Context& context_;
-  std::atomic<unsigned> changes_ = 0;  // Counts the ends of `Unlocked`s, for threads to wait on.
+  std::atomic<unsigned> changes_ = 0;  // Counts finished `Unlocked` scopes. Threads wait on this for room.
   mutable std::mutex mutex_;           // Guards the rest, but is never held while the driver pins or waits.
   PinnedPoolUsage usage_;
   std::map<std::size_t, SizeClass> classes_;
   std::map<Slab*, std::shared_ptr<Slab>> slabs_;
-  int unlocked_ = 0;  // Threads that are pinning, unpinning or settling, after which there may be room.
+  int unlocked_ = 0;  // How many threads are in an `Unlocked` scope, after which there may be room.
 };
 
 }  // namespace cukload::detail

@@ -14,7 +14,7 @@ struct SlabDirectory {
   std::map<DeviceAddress, Slab*> slabs;
 };
 
-/// It is never destroyed, since handles in static storage use it at exit.
+/// The directory is never destroyed, since handles in static storage use it at exit.
 SlabDirectory& directory() {
   static auto* const all = new SlabDirectory;
   return *all;
@@ -68,7 +68,8 @@ void note_use(PinnedSlot& slot, const std::shared_ptr<StreamState>& stream) {
   if (&context == &slot.slab->context()) {
     slot.uses.add(stream);
   } else if (!is_capturing(context, stream->handle())) {
-    // To keep an event of that context, the block's pool would have to keep the context alive.
+    // The stream belongs to another context, so wait now. Tracking the work with an event would make the block's pool
+    // keep that context alive.
     stream->synchronize();
   }
 }

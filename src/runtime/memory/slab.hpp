@@ -21,7 +21,7 @@ struct PinnedSlot {
   StreamUses uses{};
 };
 
-/// A range of pinned memory, cut into equal blocks. It neither pins nor unpins.
+/// A range of pinned memory, cut into equal blocks. The slab's owner pins and unpins the memory.
 class Slab {
 public:
   Slab(Context& context, std::span<std::byte> memory, std::size_t block_bytes);
@@ -31,12 +31,14 @@ public:
   Slab& operator=(Slab&&) = delete;
   ~Slab();
 
-  /// The slot that holds this address, in any of the process's slabs; or null. Threads don't block each other here.
+  /// The slot that holds this address, in any of the process's slabs; or null. Concurrent lookups don't block each
+  /// other.
   [[nodiscard]] static PinnedSlot* slot_at(const void* address);
 
-  /// Makes its addresses unknown. Call it before unpinning, since another thread may then get the same ones.
+  /// Removes the slab from the lookups by address. Call this before unpinning, since another thread may then get the
+  /// same addresses.
   void unregister_addresses() noexcept;
-  /// Needs the context current.
+  /// The context must be current.
   void destroy_events() noexcept;
 
   [[nodiscard]] Context& context() const noexcept { return context_; }

@@ -24,7 +24,7 @@ struct CopyStager::Copy {
   std::atomic<std::size_t> next = 0;
 };
 
-/// One thread's two chunks. All lanes queue on the caller's stream, which is what keeps its order.
+/// One thread's two chunks. All lanes queue on the caller's stream, so the copy stays in that stream's order.
 class CopyStager::Lane {
 public:
   Lane(Copy& copy, std::span<std::byte> memory, std::span<const CUevent, 2> events) noexcept
@@ -67,14 +67,14 @@ private:
     return {.offset = offset, .bytes = std::min(copy_.piece_bytes, copy_.bytes - offset)};
   }
 
-  /// Waits for this chunk's piece, if it has one.
+  /// Waits for the current chunk's piece, if a piece is in flight.
   CopyPiece await() {
     const CopyPiece piece = std::exchange(in_flight_.at(side_), {});
     if (piece.bytes != 0) copy_.context.check(cuda().cuEventSynchronize(events_[side_]), "wait for a staged copy");
     return piece;
   }
 
-  /// Turns to the other chunk.
+  /// Records that `piece` is in flight, and switches to the other chunk.
   void queued(CopyPiece piece, CUresult result) {
     copy_.context.check(result, "queue a staged copy");
     copy_.context.check(cuda().cuEventRecord(events_[side_], copy_.stream), "record an event");
@@ -101,7 +101,7 @@ CopyStager::~CopyStager() {
 }
 
 std::size_t CopyStager::lanes_for(std::span<const std::byte> host, CUstream stream) {
-  // On each of the other threads, the per-thread stream would be another one.
+  // The per-thread stream can't be shared, because its handle means a different stream on each thread.
   if (stream == CU_STREAM_PER_THREAD) return 0;
   if (kind_of_memory(context_, host.data()) != MemoryKind::pageable) return 0;
   const std::size_t pinned_budget = (traffic_ += host.size()) / settings_.traffic_per_pinned_byte;
@@ -112,7 +112,8 @@ std::size_t CopyStager::lanes_for(std::span<const std::byte> host, CUstream stre
 bool CopyStager::run(std::span<const std::byte> host, CUstream stream, const std::function<void(Lane&)>& move) {
   const std::size_t lanes = lanes_for(host, stream);
   if (lanes < 2) return false;
-  // Otherwise every thread would spin behind a long kernel, and keep other streams from staging.
+  // Wait for the stream first. Otherwise every thread would spin behind a long kernel, and keep other streams from
+  // staging.
   const Driver& cuda = context_.cuda();
   context_.check(cuda.cuStreamSynchronize(stream), "wait for a stream before a copy");
   const std::unique_lock lock(mutex_, std::try_to_lock);
@@ -144,7 +145,7 @@ bool CopyStager::run(std::span<const std::byte> host, CUstream stream, const std
       move(lane);
     });
   } catch (...) {
-    cuda.cuStreamSynchronize(stream);  // The chunks may not go back in flight.
+    cuda.cuStreamSynchronize(stream);  // The chunks must not return to the pool while a copy still uses them.
     throw;
   }
   context_.check(cuda.cuStreamSynchronize(stream), "wait for a staged copy");

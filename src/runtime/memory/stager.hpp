@@ -16,19 +16,22 @@ struct StagingSettings {
   /// A quarter of the cores is left to the application and the driver.
   [[nodiscard]] static std::size_t default_threads() noexcept;
 
-  std::size_t threads = default_threads();  ///< The caller's included. One alone is no faster than the driver.
+  /// Includes the calling thread. A single thread is no faster than the driver.
+  std::size_t threads = default_threads();
   /// Smaller copies aren't staged: the CPU's caches hold them, and the driver's one thread does as well.
   std::size_t upload_threshold = std::size_t{16} << 20U;
   std::size_t download_threshold = std::size_t{32} << 20U;
-  std::size_t chunk_bytes = std::size_t{2} << 20U;       ///< Each thread has two.
+  std::size_t chunk_bytes = std::size_t{2} << 20U;       ///< Each thread has two chunks.
   std::size_t smallest_piece = std::size_t{256} << 10U;  ///< Below this, driver calls outweigh copying.
-  /// Pinning a byte takes as long as staging saves on seven, so staging memory grows with the bytes copied.
+  /// Pinning one byte costs the time that staging saves on seven bytes, so staging memory grows with the bytes copied.
   std::size_t traffic_per_pinned_byte = 16;
-  /// On an H100's host, uncached stores double the rate of uploads below this size, and cost a tenth above it.
+  /// On an H100's host, uncached stores double the rate of uploads below this size, and lower the rate of larger
+  /// uploads by a tenth.
   std::size_t cached_upload = std::size_t{256} << 20U;
 };
 
-/// Copies pageable memory through pinned chunks, with a few threads that each fill one while the GPU empties another.
+/// Copies pageable memory through pinned chunks, with a few threads that each fill one chunk while the GPU empties
+/// another.
 class CopyStager {
 public:
   CopyStager(Context& context, PinnedPoolState& pool) noexcept : context_(context), pool_(pool) {}
@@ -38,12 +41,12 @@ public:
   CopyStager& operator=(CopyStager&&) = delete;
   ~CopyStager();
 
-  /// Change them only while nothing is being copied.
+  /// Change the settings only while nothing is being copied.
   [[nodiscard]] StagingSettings& settings() noexcept { return settings_; }
 
-  /// These wait for the stream and then for the copy. False means that the driver is to make it: it is small, the
-  /// memory isn't pageable, the pool is full or the threads are busy. They need a `CaptureSafeScope`, and a stream
-  /// that isn't being captured.
+  /// Each waits for the stream, and then for the copy. Each returns false if the caller should use a plain driver copy
+  /// instead: when the copy is small, the memory isn't pageable, the pool is full or the threads are busy. The caller
+  /// must hold a `CaptureSafeScope`, and the stream must not be capturing.
   [[nodiscard]] bool upload(DeviceAddress to, std::span<const std::byte> from, CUstream stream);
   [[nodiscard]] bool download(std::span<std::byte> to, DeviceAddress from, CUstream stream);
 

@@ -15,7 +15,7 @@ namespace cukload {
 namespace detail {
 namespace {
 
-/// Checks that the stream may use `memory`, and gives it to the graph that is being recorded, if any.
+/// Checks that the stream may use `memory`, and makes any graph that is being recorded keep the memory alive.
 void check_and_retain(const StreamState& stream, const Memory& memory, std::string_view action) {
   Context& context = *stream.context();
   const std::shared_ptr<Context>& owner = Access::context(memory);
@@ -28,7 +28,8 @@ void check_and_retain(const StreamState& stream, const Memory& memory, std::stri
   if (context.recordings().any()) keep_if_recording(context, stream.handle(), owner);
 }
 
-/// Whether the stream is being captured, for a copy of host memory that cukload didn't pin.
+/// For a copy of host memory that cukload didn't pin, returns whether the stream is being captured. Throws if the
+/// stream is being captured and the memory is pageable.
 bool is_captured_copy(const StreamState& stream, std::span<const std::byte> host, std::string_view action) {
   if (!is_capturing(*stream.context(), stream.handle())) return false;
   if (kind_of_memory(*stream.context(), host.data()) != MemoryKind::pageable) return true;
@@ -38,8 +39,8 @@ bool is_captured_copy(const StreamState& stream, std::span<const std::byte> host
        action, byte_size(host.size()));
 }
 
-/// Returns once `from` has been read. A plain copy doesn't promise that, so without the call that does, it is waited
-/// for.
+/// Returns once `from` has been read. cuMemcpyBatchAsync can guarantee that. A plain copy can't, so the fallback waits
+/// for the stream.
 void upload_pageable(StreamState& stream, CUdeviceptr to, std::span<const std::byte> from) {
   Context& context = *stream.context();
   const Driver& cuda = context.cuda();
@@ -59,7 +60,7 @@ void upload_pageable(StreamState& stream, CUdeviceptr to, std::span<const std::b
   stream.synchronize();
 }
 
-/// The size of the shortest pattern that repeats to give `element`, if that is a word or less.
+/// The size of the shortest pattern of 1, 2 or 4 bytes that repeats to give `element`, or else the element's size.
 std::size_t period_of(std::span<const std::byte> element) {
   for (const std::size_t period : {1U, 2U, 4U}) {
     if (element.size() % period == 0 &&
@@ -123,7 +124,8 @@ void Stream::read(std::span<std::byte> to, const Memory& from) const {
 
   context.check(context.cuda().cuMemcpyDtoHAsync_v2(to.data(), from.native(), to.size(), native_), "download");
   if (slot != nullptr) detail::note_use(*slot, state_);
-  // A copy into pageable memory has nearly always ended by now, which is quicker to ask than the memory's kind.
+  // A copy into pageable memory has nearly always ended by now, and querying the stream is quicker than querying the
+  // kind of memory.
   if (!is_unknown || context.cuda().cuStreamQuery(native_) == CUDA_SUCCESS) return;
   if (detail::kind_of_memory(context, to.data()) != MemoryKind::pinned) state_->synchronize();
 }

@@ -8,7 +8,8 @@
 namespace cukload::detail {
 namespace {
 
-/// A use is added after its copy was queued, so a failure must not keep it from being noted.
+/// Treats a driver error as false. A use is added after its copy was queued, so an error must not prevent the use from
+/// being tracked.
 template <class Question>
 bool false_on_driver_error(const Question& question) {
   try {
@@ -58,7 +59,8 @@ bool StreamUses::StreamUse::has_ended(Context& context) {
 }
 
 StreamUses::StreamUse& StreamUses::entry_for(const std::shared_ptr<StreamState>& stream) {
-  // This handle means another stream on each thread, so later work on it may not follow the earlier.
+  // The per-thread handle means a different stream on each thread, so its later work may not be ordered after its
+  // earlier work.
   const bool is_one_queue = stream->handle() != CU_STREAM_PER_THREAD;
   for (StreamUse& use : uses_) {
     if (is_one_queue && use.is_open && use.stream.lock() == stream) return use;
@@ -91,7 +93,7 @@ bool StreamUses::close() noexcept {
   for (StreamUse& use : uses_) {
     try {
       if (!use.has_passed()) use.mark();
-    } catch (...) {  // NOLINT(bugprone-empty-catch): it stays in flight, and whoever needs the block asks again.
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the block stays in flight, and is queried again later.
     }
     use.kept.reset();
   }

@@ -9,27 +9,27 @@
 
 namespace cukload::detail {
 
-/// The queued work that uses one block of pinned memory. Usually a wait for the stream shows that it has ended,
-/// and then no driver call is made. Otherwise an event does.
+/// Tracks the queued work that uses one block of pinned memory. Usually the application's own wait for the stream shows
+/// that the work has ended, which needs no driver call. Otherwise an event is recorded and queried.
 class StreamUses {
 public:
   /// Call it after queuing the work.
   void add(const std::shared_ptr<StreamState>& stream);
-  /// For when the block is dropped: lets go of the streams. True if nothing is in flight.
+  /// Call this when the block is dropped, to release the streams. Returns true if no work is in flight.
   [[nodiscard]] bool close() noexcept;
   [[nodiscard]] bool have_ended(Context& context);
-  /// Throws `bad_capture` if the wait would spoil a capture.
+  /// Throws `bad_capture` if the wait would invalidate a capture.
   void wait(Context& context);
-  /// Needs the context current.
+  /// The context must be current.
   void destroy_events(const Driver& cuda) noexcept;
 
 private:
   struct StreamUse {
     std::weak_ptr<StreamState> stream{};
-    std::shared_ptr<StreamState> kept{};  ///< So that an event can still be recorded there.
+    std::shared_ptr<StreamState> kept{};  ///< Keeps the stream alive for recording an event.
     std::uint64_t ticket = 0;
-    CUevent event = nullptr;  ///< Outlasts the use, for the next.
-    bool is_marked = false;   ///< The event stands after the work.
+    CUevent event = nullptr;  ///< Kept when the use ends, for the next use.
+    bool is_marked = false;   ///< The event has been recorded after the work.
     bool is_open = false;
 
     [[nodiscard]] bool has_passed();

@@ -59,7 +59,7 @@ void check_range(const Extents& list, std::string_view what, std::int64_t most, 
   }
 }
 
-/// Stops at the limit on strides, which is then refused, so that nothing overflows.
+/// Multiplies without overflow, by capping the product at `stride_limit`. A later check refuses that value.
 std::int64_t capped_product(std::int64_t stride, std::int64_t extent) {
   return stride > stride_limit / extent ? stride_limit : stride * extent;
 }

@@ -20,7 +20,7 @@ struct TensorMemory {
   std::size_t element_size = 0;  ///< 0 for untyped memory.
 };
 
-/// `layout` with every default filled in. Throws `bad_argument` for the first rule that it breaks.
+/// `layout` with every default filled in. Throws `bad_argument` for the first rule that the layout breaks.
 [[nodiscard]] TensorLayout checked_layout(TensorLayout layout, const TensorMemory& memory);
 
 /// Throws `unavailable` for a GPU that has no TMA.

@@ -10,7 +10,7 @@
 
 namespace cukload::detail {
 
-/// Threads that sleep between tasks, and are started as tasks need them. It takes one task at a time.
+/// Threads that sleep between tasks, and are started as tasks need them. The pool runs one task at a time.
 class ThreadPool {
 public:
   using Task = std::function<void(std::size_t member)>;
@@ -22,8 +22,9 @@ public:
   ThreadPool& operator=(ThreadPool&&) = delete;
   ~ThreadPool();
 
-  /// Runs `task` here as member 0, and on up to `members - 1` threads: those that wake before it has ended here.
-  /// So the members must share out the work themselves. Waits for them, and throws what one of them threw.
+  /// Runs `task` on the calling thread as member 0, and on up to `members - 1` pool threads. A pool thread that wakes
+  /// after member 0 has finished doesn't run the task, so the members must share out the work dynamically. Waits for
+  /// all running members, and rethrows the first exception.
   void run(std::size_t members, const Task& task);
 
 private:

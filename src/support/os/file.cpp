@@ -53,11 +53,11 @@ std::string read_all(int descriptor, std::string_view name, std::size_t limit) {
   const auto expected = S_ISREG(status.st_mode) ? static_cast<std::size_t>(status.st_size) : 0;
   if (expected > limit) fail_too_large(name, limit);
 
-  // One byte more than expected lets the read that finds the end need no growth.
+  // The spare byte lets the final read see the end of the file without growing the string.
   std::string bytes(expected + 1, '\0');
   std::size_t filled = 0;
   while (true) {
-    // The last step takes in the byte past the limit, for which alone a string would double its memory.
+    // The last resize includes the byte past the limit. Adding that byte by itself would double the string's memory.
     const std::size_t doubled = std::max<std::size_t>(2 * filled, 4096);
     if (filled == bytes.size()) bytes.resize(doubled < limit ? doubled : limit + 1);
     const ssize_t got = ::read(descriptor, bytes.data() + filled, bytes.size() - filled);
@@ -122,7 +122,7 @@ void replace_file(const std::filesystem::path& path, std::string_view bytes, uns
 }
 
 std::string file_stamp(const std::filesystem::path& file) {
-  // Whole seconds only, since a container's layers keep no more.
+  // Whole seconds only, because container layers drop the fraction.
   struct stat status{};
   return ::stat(file.c_str(), &status) == 0 ? fmt::format("{} {};", status.st_size, status.st_mtime) : ";";
 }

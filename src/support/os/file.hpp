@@ -30,22 +30,22 @@ private:
   int number_ = -1;
 };
 
-/// The system's words for an `errno` value.
+/// The system's message for an `errno` value.
 [[nodiscard]] std::string system_message(int error_number);
 
-/// A whole file or pipe. Throws `io` with the cause, or `limit_exceeded` past `limit` bytes.
+/// Reads a whole file or pipe. Throws `io` with the cause, or `limit_exceeded` past `limit` bytes.
 [[nodiscard]] std::string read_file(const std::filesystem::path& path, std::size_t limit = max_input_bytes);
 
-/// The rest of an open file or pipe. `name` stands for it in messages.
+/// Reads the rest of an open file or pipe. `name` is used in error messages.
 [[nodiscard]] std::string read_all(int descriptor, std::string_view name, std::size_t limit = max_input_bytes);
 
-/// A nameless file in memory that holds `content`, positioned at its start.
+/// Creates an anonymous in-memory file that holds `content`, positioned at its start.
 [[nodiscard]] Descriptor memory_file(std::string_view content = {});
 
-/// All of an open file, wherever its position was.
+/// Reads all of an open file, whatever its current position.
 [[nodiscard]] std::string read_from_start(const Descriptor& file, std::string_view name);
 
-/// Writes every byte. Returns false, with `errno` set, if it can't.
+/// Writes every byte. On failure, returns false and sets `errno`.
 [[nodiscard]] bool write_all(int descriptor, std::string_view bytes) noexcept;
 
 /// Replaces a file in one step, so that a reader sees the old content or the new and never a part.
@@ -53,14 +53,15 @@ private:
 /// A new file gets as much of `mode` as the umask allows.
 void write_file(const std::filesystem::path& path, std::string_view bytes, unsigned mode = 0666);
 
-/// The same, but whatever has the name is replaced itself, even a link or a pipe.
+/// Like `write_file`, but a link or a pipe at `path` is itself replaced.
 void replace_file(const std::filesystem::path& path, std::string_view bytes, unsigned mode = 0666);
 
-/// A short text that changes when the file is replaced, appears or goes, but not when it is moved.
+/// A file's size and time as text, which changes when the file is replaced, created or removed, but not when it is
+/// moved.
 [[nodiscard]] std::string file_stamp(const std::filesystem::path& file);
 
-/// Makes a folder and those above it, each with as much of `mode` as the umask allows. False, with `errno` set, if it
-/// can't.
+/// Creates a folder and its parents, each with as much of `mode` as the umask allows. On failure, returns false and
+/// sets `errno`.
 [[nodiscard]] bool make_folders(const std::filesystem::path& path, mode_t mode);
 
 }  // namespace cukload::detail

@@ -7,7 +7,7 @@
 
 namespace cukload::detail {
 
-/// In the first of the folders that has it. An empty one is passed over, and not taken for the working folder.
+/// Finds a program in the first folder that has it. An empty path is skipped, and doesn't mean the working folder.
 [[nodiscard]] std::optional<std::filesystem::path> program_in(const std::vector<std::filesystem::path>& folders,
                                                               std::string_view name);
 

@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Null if this code is linked into the program itself, as `dlopen` wants it.
+/// The name of the shared library that holds this code. For the program itself the name is null, as `dlopen` expects.
 const char* loaded_name() {
   Dl_info symbol{};
   link_map* object = nullptr;
@@ -38,7 +38,8 @@ std::vector<fs::path> loader_folders() {
   Dl_serinfo sizes{};
   if (!self || ::dlinfo(self.get(), RTLD_DI_SERINFOSIZE, &sizes) != 0) return {};
 
-  // The list and its names run on past the end of the first element, which tells the loader how much room there is.
+  // The loader writes the list and its names past the end of the first element, whose fields give the size of the
+  // buffer.
   std::vector<Dl_serinfo> room((sizes.dls_size / sizeof sizes) + 1, sizes);
   if (::dlinfo(self.get(), RTLD_DI_SERINFO, room.data()) != 0) return {};
   std::vector<fs::path> folders;

@@ -4,7 +4,7 @@ namespace cukload::detail {
 
 std::filesystem::path resolved(const std::filesystem::path& file) {
   std::error_code error;
-  // A relative path of which nothing exists yet would stay relative.
+  // `weakly_canonical` alone would leave a path relative if no part of the path exists yet.
   const std::filesystem::path whole = std::filesystem::absolute(file, error);
   const std::filesystem::path real = std::filesystem::weakly_canonical(whole, error);
   return error ? whole.lexically_normal() : real;

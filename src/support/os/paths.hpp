@@ -4,7 +4,7 @@
 
 namespace cukload::detail {
 
-/// The one spelling of a file that needn't exist: absolute, with links followed.
+/// The absolute path with links followed. The file needn't exist.
 [[nodiscard]] std::filesystem::path resolved(const std::filesystem::path& file);
 [[nodiscard]] bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other);
 

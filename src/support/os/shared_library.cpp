@@ -23,7 +23,8 @@ SharedLibrary::SharedLibrary(std::string name)
   if (handle_ != nullptr) return;
   // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps this text for each thread.
   const std::string_view cause = ::dlerror();
-  // glibc doesn't say why a mapping failed. With no limit, a file system that runs no code is the likelier cause.
+  // glibc doesn't say why a mapping failed. Under a memory limit, assume that memory ran out. Otherwise a noexec mount
+  // is the likelier cause.
   if (contains(cause, " map ") && (is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA))) throw std::bad_alloc();
   fail(ErrorCode::unavailable, "{}", cause);
 }

@@ -4,7 +4,8 @@
 
 namespace cukload::detail {
 
-/// A library opened at run time. It is never closed: CUDA's libraries leave threads and exit handlers behind.
+/// A library opened at run time. The library is never closed, because CUDA's libraries leave threads and exit handlers
+/// behind.
 class SharedLibrary {
 public:
   /// Opens a path, or a bare name through the system's search. Throws `unavailable` with the loader's reason.
@@ -16,7 +17,7 @@ public:
     function = reinterpret_cast<Function*>(address(symbol));
   }
 
-  /// The same, but throws `unavailable` if the library lacks it.
+  /// Like `find`, but throws `unavailable` if the library lacks the symbol.
   template <class Function>
   void require(Function*& function, const char* symbol) const {
     find(function, symbol);

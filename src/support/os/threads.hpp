@@ -4,10 +4,10 @@
 
 namespace cukload::detail {
 
-/// The cores that this process may use, which under mpirun or a container can be few of the machine's.
+/// How many cores this process may use. Under mpirun or in a container, that can be far fewer than the machine has.
 [[nodiscard]] unsigned usable_cores() noexcept;
 
-/// Runs `work` on a thread with a very large stack and waits for it, passing on what it throws.
+/// Runs `work` on a thread with a very large stack, waits for the thread, and rethrows any exception.
 ///
 /// NVIDIA's compilers recurse deeply, and the caller's thread may have a small stack. NVRTC's own remedy
 /// raises the whole process's limit, which a library mustn't do, and helps only the main thread.

@@ -17,7 +17,7 @@
 namespace cukload::detail {
 namespace {
 
-// Stamps that no file's status gives.
+// Reserved stamps. Every other stamp is a checksum of a file's status.
 constexpr std::uint64_t absent = 0;
 constexpr std::uint64_t not_a_file = 1;
 constexpr std::uint64_t any_file = 2;
@@ -51,8 +51,8 @@ std::uint64_t trusted_stamp(const FileStatus& status) {
 
 std::string parent_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1) + '.'; }
 
-/// While the folder round an absent file has this stamp, the file is still absent. That doesn't hold for a dangling
-/// link.
+/// The stamp of an absent file's folder. While that stamp is unchanged, the file is still absent. A dangling link gets
+/// `too_recent`, because its target can appear without changing the folder.
 std::uint64_t stamp_of_parent(const std::string& path) {
   const std::uint64_t stamp = trusted_stamp(status_of(parent_of(path), S_IFDIR));
   struct stat link{};
@@ -74,7 +74,8 @@ std::string path_of(std::string_view folder, std::string_view name) {
   return std::string(folder).append("/").append(name);
 }
 
-/// One missing folder stands for all the headers that were looked for below it.
+/// Shortens `name` to its first missing folder, so that one entry covers every header that was looked for below that
+/// folder.
 std::string_view first_missing_part(std::string_view folder, std::string_view name) {
   for (auto slash = name.find('/', 1); slash != std::string_view::npos; slash = name.find('/', slash + 1)) {
     if (::access(path_of(folder, name.substr(0, slash)).c_str(), F_OK) != 0) return name.substr(0, slash);

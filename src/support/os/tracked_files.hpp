@@ -11,24 +11,25 @@
 
 namespace cukload::detail {
 
-/// Files that were read or looked for, with enough of their state to tell later whether any has changed.
+/// Records the files that were read or looked for, so that a later call can tell whether any has changed.
 ///
-/// A file whose inode, size and times are as they were is taken to be unchanged. Otherwise its content decides, so a
-/// copy of the same file, as in another container, is unchanged too.
+/// A file with the same inode, size and times is unchanged. Otherwise its content is compared, so an identical copy, as
+/// in another container, counts as unchanged too.
 class TrackedFiles {
 public:
-  /// The content of `folder / name`, or nothing if that is no readable file. Either answer is tracked.
+  /// Reads `folder / name`, and tracks its content. If the file is absent or unreadable, tracks that fact and returns
+  /// nothing.
   std::optional<std::string> read(const std::filesystem::path& folder, std::string_view name);
-  /// Whether there is such a file. Only that is tracked, and not its content.
+  /// Returns whether the file exists, and tracks only its existence.
   bool look(const std::filesystem::path& folder, std::string_view name);
   void add(const TrackedFiles& other);
 
-  /// Makes whatever was looked for in `before[i]` stand for the same name in `now[i]`.
+  /// Moves the tracked files of each folder `before[i]` to the folder `now[i]`.
   void move_folders(std::span<const std::string> before, std::span<const std::string> now);
 
   [[nodiscard]] bool empty() const noexcept { return files_.empty(); }
   [[nodiscard]] bool unchanged() const;
-  /// When the last of the files that `read` found was written, in seconds of the wall clock.
+  /// The latest change to any file that `read` found, in seconds of the wall clock.
   [[nodiscard]] double last_change() const noexcept { return last_change_; }
   /// A digest of the files' names and contents.
   [[nodiscard]] std::string digest() const;
@@ -40,7 +41,7 @@ private:
     std::uint32_t folder = 0;
     std::string name{};
     std::uint64_t stamp = 0;
-    std::uint64_t content = 0;  ///< Its checksum. For an absent file, the stamp of its folder.
+    std::uint64_t content = 0;  ///< The file's checksum. For an absent file, its folder's stamp.
 
     static auto fields(auto& self) { return std::tie(self.folder, self.name, self.stamp, self.content); }
   };

@@ -4,7 +4,7 @@
 
 namespace cukload::detail {
 
-/// The clock that files are stamped by. It may jump, so it times nothing.
+/// The clock of file timestamps. This clock may jump, so don't measure durations with it.
 [[nodiscard]] inline timespec wall_time() noexcept {
   timespec now{};
   ::clock_gettime(CLOCK_REALTIME, &now);

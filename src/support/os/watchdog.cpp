@@ -16,7 +16,8 @@
 namespace cukload::detail {
 namespace {
 
-/// Reads process groups until its input ends. A program that was just killed may still be creating its last file.
+/// Reads process groups until its input closes, then kills the last group and removes the folder. The removal is tried
+/// twice, because a program that was just killed may still create one more file.
 constexpr const char* script = R"(group=0
 while read -r next; do group=$next; done
 [ "$group" = 0 ] || kill -s KILL -- "-$group"
@@ -29,7 +30,7 @@ struct WatchdogRegistry {
 
 WatchdogRegistry& watchdogs() {
   static auto* const all =
-      new WatchdogRegistry;  // Never destroyed, since a thread may compile while the process exits.
+      new WatchdogRegistry;  // Never destroyed, since a thread may still compile while the process exits.
   return *all;
 }
 

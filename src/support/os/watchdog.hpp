@@ -8,10 +8,10 @@
 
 namespace cukload::detail {
 
-/// A small process that cleans up if this one ends before the object does, even by SIGKILL.
+/// A small child process that cleans up if cukload's process dies while the `Watchdog` exists, even by SIGKILL.
 class Watchdog {
 public:
-  /// `folder`, if there is one, is removed then. Throws `unavailable` if the process can't start.
+  /// The clean-up removes `folder`, if given. Throws `unavailable` if the child can't start.
   explicit Watchdog(const std::filesystem::path& folder = {});
   Watchdog(const Watchdog&) = delete;
   Watchdog(Watchdog&&) = delete;
@@ -19,11 +19,11 @@ public:
   Watchdog& operator=(Watchdog&&) = delete;
   ~Watchdog();
 
-  /// Names the process group to kill then; 0 for none.
+  /// Sets the process group that the clean-up kills. 0 means none.
   void watch(pid_t group) const noexcept;
 
-  /// For a process that is about to end: has every watchdog clean up now, and waits for that. From then on, a thread
-  /// that makes or drops one waits for ever.
+  /// Makes every watchdog clean up now, and waits for them. Call it only just before the process ends: afterwards, a
+  /// thread that creates or destroys a `Watchdog` blocks for ever.
   static void clean_up_all() noexcept;
 
 private:

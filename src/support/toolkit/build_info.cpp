@@ -19,8 +19,8 @@ fs::path build_folder() {
   return {};
 }
 
-/// A folder in the checkout is given relative to the build folder. An installed copy must not run what lies at that
-/// path, which may be gone or someone else's.
+/// A folder in the checkout is given relative to the build folder. An installed copy must not run programs from the
+/// checkout, which may be gone or belong to someone else.
 fs::path located(const fs::path& folder) {
   if (folder.empty() || folder.is_absolute()) return folder;
   const fs::path base = build_folder();

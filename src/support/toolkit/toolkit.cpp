@@ -39,8 +39,8 @@ std::optional<fs::path> library_in(const fs::path& folder, std::string_view name
   return std::nullopt;
 }
 
-/// pip unpacks each part of CUDA 12 into a folder of its own. Given NVRTC's, lists `inside` of the others that have
-/// one.
+/// pip unpacks each part of CUDA 12 into a folder of its own. If `root` is NVRTC's folder, returns the subfolder
+/// `inside` of each other part that has such a subfolder.
 std::vector<fs::path> in_other_wheels(const fs::path& root, std::string_view inside) {
   std::vector<fs::path> folders;
   if (root.filename() != "cuda_nvrtc") return folders;
@@ -96,7 +96,8 @@ std::optional<Toolkit> toolkit_or_wheels_in(const fs::path& folder, std::string_
   return std::nullopt;
 }
 
-/// NVRTC's own file name has only the major version.
+/// Whether the toolkit is older than CUDA 12.4. The builtins library gives the minor version, which NVRTC's file name
+/// lacks.
 bool is_too_old(const Toolkit& toolkit) {
   return toolkit.nvrtc.extension() == ".12" && std::ranges::any_of(std::array{0, 1, 2, 3}, [&](int minor) {
            return is_accessible(toolkit.nvrtc.parent_path() / fmt::format("libnvrtc-builtins.so.12.{}", minor), F_OK);
@@ -124,7 +125,7 @@ fs::path root_of_nvcc_on_path() {
 std::string Toolkit::identity() const {
   std::vector<fs::path> files{nvrtc, library("nvJitLink").value_or(""), bundled_program("ptxas").value_or(""),
                               nvrtc.parent_path() / "libcudadevrt.a"};
-  // The runtime's headers, CCCL's and cuRAND's are packaged, and so replaced, apart from each other.
+  // The runtime's headers, CCCL's and cuRAND's come in separate packages, so each can be replaced by itself.
   for (const fs::path& folder : include_dirs) {
     for (const char* header : {"cuda_fp16.h", "crt/mma.h", "cub/version.cuh", "curand_kernel.h"})
       files.push_back(folder / header);
