@@ -89,14 +89,13 @@ std::string Build::targets_asked() const {
 
 std::string Build::image_kind() const { return std::string(options_.format ? to_string(*options_.format) : "image"); }
 
-std::optional<Build::Obtained> Build::obtain(std::span<const Unit> units, const CompileOptions& options,
-                                             std::string_view kind, std::string_view target, const Make& make) {
+Build::Obtained Build::obtain(std::span<const Unit> units, const CompileOptions& options, std::string_view kind,
+                              std::string_view target, const Make& make) {
   Obtained obtained;
   Cache* cache = compiled_texts_ == nullptr ? compiler_.cache() : nullptr;
   if (cache != nullptr) obtained.cache_reason = why_uncacheable(units);
   if (cache == nullptr || !obtained.cache_reason.empty()) {
-    if (!make) return std::nullopt;
-    obtained.product = make();
+    if (make) obtained.product = make();
     return obtained;
   }
 
@@ -117,7 +116,7 @@ std::optional<Build::Obtained> Build::obtain(std::span<const Unit> units, const 
   };
   obtained.cache = CacheUse::hit;
   if (cache->find(key, accept) == nullptr) {
-    if (!make) return std::nullopt;
+    if (!make) return {};
     if (compiler_.options().explain_misses) {
       obtained.cache_reason = refusal.empty() ? cache->why_missed(key) : std::string(refusal);
     }
@@ -187,9 +186,7 @@ Image Build::finish(Obtained obtained) {
 Image Build::image() {
   if (const Image* finished = finished_input()) return *finished;
   try {
-    auto obtained = obtain(units_, options_, image_kind(), targets_asked(), [this] { return make_image_product(); });
-    return finish(
-        std::move(obtained).value());  // NOLINT(bugprone-unchecked-optional-access): it was told how to make one.
+    return finish(obtain(units_, options_, image_kind(), targets_asked(), [this] { return make_image_product(); }));
   } catch (const Error& error) {
     // The driver assembles PTX too. It needs no toolkit, and may know a newer GPU or a newer PTX.
     const bool driver_may =
@@ -203,9 +200,9 @@ Image Build::image() {
 
 std::optional<Image> Build::find() {
   if (const Image* finished = finished_input()) return *finished;
-  auto obtained = obtain(units_, options_, image_kind(), targets_asked(), nullptr);
-  if (!obtained) return std::nullopt;
-  return finish(std::move(*obtained));
+  Obtained obtained = obtain(units_, options_, image_kind(), targets_asked(), nullptr);
+  if (obtained.cache != CacheUse::hit) return std::nullopt;
+  return finish(std::move(obtained));
 }
 
 Object Build::object() {
@@ -216,8 +213,7 @@ Object Build::object() {
   const auto make = [&] {
     return make_for_each_target([&](const Target& target) { return compile_unit(unit, options_, target, true); });
   };
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it was told how to make one.
-  Obtained obtained = obtain(units_, options_, "object " + image_kind(), targets_asked(), make).value();
+  Obtained obtained = obtain(units_, options_, "object " + image_kind(), targets_asked(), make);
   ObjectState object{.name = unit.name(), .origin = origin_of(obtained), .costs = costs_};
   object.bytes = std::move(obtained.product.bytes);
   object.format = read_object(object.name, object.bytes);

@@ -45,8 +45,8 @@ private:
   [[nodiscard]] std::string targets_asked() const;
   [[nodiscard]] std::string image_kind() const;
   /// With no `make`, gives nothing on a miss.
-  [[nodiscard]] std::optional<Obtained> obtain(std::span<const Unit> units, const CompileOptions& options,
-                                               std::string_view kind, std::string_view target, const Make& make);
+  [[nodiscard]] Obtained obtain(std::span<const Unit> units, const CompileOptions& options, std::string_view kind,
+                                std::string_view target, const Make& make);
   [[nodiscard]] Image finish(Obtained obtained);
   [[nodiscard]] Origin origin_of(Obtained& obtained);
 

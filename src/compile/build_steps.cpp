@@ -180,8 +180,7 @@ Product Build::link_for(const Target& target) {
     }
     // Each source is cached by itself too, so that changing one, or linking another mix, compiles no other.
     const auto make = [&] { return compile_unit(unit, part_options, target, true); };
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it was told how to make one.
-    Product part = obtain({&unit, 1}, part_options, part_kind, job.target, make).value().product;
+    Product part = obtain({&unit, 1}, part_options, part_kind, job.target, make).product;
     compile_start_ms_.reset();
     if (job.lto) job.lto_ir_version = compiler_.engine().nvrtc().version();
     part_options.instantiate.clear();  // They are the first source's.

@@ -17,15 +17,10 @@ namespace {
 
 using Mode = HostEnvironment::Mode;
 
-std::vector<std::string> errors_in(const CompileError& error) {
-  std::vector<std::string> errors = split_diagnostics(error.log());
-  std::erase_if(errors, [](const std::string& text) { return !is_error(text); });
-  return errors;
-}
-
-std::string first_error(const CompileError& error) {
-  const std::vector<std::string> errors = errors_in(error);
-  return std::string(first_line(errors.empty() ? error.what() : errors.front().c_str()));
+std::string first_error_line(const CompileError& error) {
+  const std::vector<std::string> diagnostics = split_diagnostics(error.log());
+  const std::string_view first = first_error(diagnostics);
+  return std::string(first_line(first.empty() ? std::string_view(error.what()) : first));
 }
 
 /// "k.cu:3: what is wrong" for "k.cu:3: error: what is wrong".
@@ -34,6 +29,8 @@ std::string as_reason(std::string error) {
   if (const std::size_t at = error.find(mark); at != std::string::npos) error.erase(at, mark.size());
   return error;
 }
+
+std::string reason_for(const CompileError& error) { return as_reason(first_error_line(error)); }
 
 Product decided(Product product, Dialect dialect, std::string reason, std::string_view remark = {}) {
   if (!remark.empty()) product.notes.push_back(fmt::format("{}, since {}", remark, reason));
@@ -50,7 +47,7 @@ public:
   /// Whether the error leaves nothing for another route to try: every route has the same assembler and linker.
   [[nodiscard]] bool is_final(const CompileError& error) const {
     if (request_.linkage == Linkage::whole && needs_device_runtime(error.log())) return true;
-    return first_error(error).starts_with("ptxas") || contains(error.log(), "--Werror all-warnings");
+    return first_error_line(error).starts_with("ptxas") || contains(error.log(), "--Werror all-warnings");
   }
 
   [[nodiscard]] bool tests_for_nvrtc() {
@@ -67,7 +64,7 @@ public:
   /// Nothing if that fails too, or only gets past the error by skipping a kernel.
   [[nodiscard]] std::optional<Product> as_written_after(const CompileError& error) {
     try {
-      Product product = as_written("it fails with nvcc's meaning: " + as_reason(first_error(error)));
+      Product product = as_written("it fails with nvcc's meaning: " + reason_for(error));
       const auto is_kept = [&](const DeclaredKernel& kernel) {
         return std::ranges::count(product.facts.front().kernels, kernel.name, &DeclaredKernel::name) > 0;
       };
@@ -104,7 +101,7 @@ public:
                        std::string(needs_no_edit));
       } catch (const CompileError& error) {
         if (is_final(error)) throw;
-        reason = "NVRTC failed: " + as_reason(first_error(error));
+        reason = "NVRTC failed: " + reason_for(error);
       }
     }
 
@@ -116,7 +113,7 @@ public:
       return decided(compile_with_nvcc(*nvcc, request_, *source_), Dialect::nvcc, std::move(reason), "nvcc was used");
     } catch (const CompileError& error) {
       if (is_final(error) || !stops_outside_device_code(error)) throw;
-      trouble = as_reason(first_error(error));
+      trouble = reason_for(error);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::unavailable) throw;
       // That a host compiler is too new is the only such trouble that is sure to last.
@@ -154,7 +151,8 @@ private:
 
   bool stops_outside_device_code(const CompileError& error) {
     const DeviceSource& text = source(Mode::nvcc);
-    return std::ranges::all_of(errors_in(error), [&](const std::string& each) {
+    return std::ranges::all_of(split_diagnostics(error.log()), [&](const std::string& each) {
+      if (!is_error(each)) return true;
       const std::optional<std::string> header = header_not_found(each);
       if (header && text.host().role(*header) != HeaderRole::missing) request_.dependencies.distrust();
       return header || text.is_outside_device_code(each);
@@ -184,7 +182,7 @@ private:
 
 /// Whether NVRTC stopped at something that shows the source to be nvcc's after all.
 bool is_about_host(const CompileError& error) {
-  const std::string line = first_error(error);
+  const std::string line = first_error_line(error);
   return contains(line, "JIT mode") || contains(line, "open source file");
 }
 

@@ -58,6 +58,11 @@ bool is_error(std::string_view diagnostic) {
   return error < std::min({line.find(": warning"), line.find("warning :"), line.find(": note"), line.find(": remark")});
 }
 
+std::string_view first_error(std::span<const std::string> diagnostics) {
+  const auto first = std::ranges::find_if(diagnostics, is_error);
+  return first == diagnostics.end() ? std::string_view() : std::string_view(*first);
+}
+
 std::vector<std::string> split_diagnostics(std::string_view log) {
   std::vector<std::string> diagnostics;
   for (const std::string_view line : split(log, '\n')) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,5 +16,8 @@ inline constexpr std::string_view crash_advice =
 
 /// Whether a diagnostic is an error, and not a warning or a note.
 [[nodiscard]] bool is_error(std::string_view diagnostic);
+
+/// The first diagnostic that is an error. Empty if there is none.
+[[nodiscard]] std::string_view first_error(std::span<const std::string> diagnostics);
 
 }  // namespace cukload::detail

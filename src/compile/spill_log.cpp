@@ -2,6 +2,7 @@
 
 #include "compile/source_request.hpp"
 #include "image/formats/cubin_spills.hpp"
+#include "source/text_patterns.hpp"
 #include "support/integer_literal.hpp"
 #include "support/text.hpp"
 #include "support/toolkit/performance_loss.hpp"
@@ -15,10 +16,7 @@ namespace {
 
 /// What follows `mark`, up to a quote or the line's end. Empty if the line lacks it.
 std::string_view name_after(std::string_view line, std::string_view mark) {
-  const std::size_t at = line.find(mark);
-  if (at == std::string_view::npos) return {};
-  line.remove_prefix(at + mark.size());
-  return trim(line.substr(0, line.find('\'')));
+  return trim(text_between(line, mark, "'"));
 }
 
 std::size_t number_before(std::string_view line, std::string_view mark) {

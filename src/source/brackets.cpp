@@ -1,13 +1,12 @@
-// The helpers of outline.hpp that read brackets and declarators.
+#include "source/brackets.hpp"
 
 #include "source/keywords.hpp"
-#include "source/outline.hpp"
 
 #include <algorithm>
 
 namespace cukload::detail {
 
-std::size_t skip_group(std::span<const MacroToken> tokens, std::size_t open) noexcept {
+std::size_t skip_group(TokenSpan tokens, std::size_t open) noexcept {
   int depth = 0;
   for (std::size_t i = open; i < tokens.size(); ++i) {
     if (opens(tokens[i])) ++depth;
@@ -16,7 +15,7 @@ std::size_t skip_group(std::span<const MacroToken> tokens, std::size_t open) noe
   return tokens.size();
 }
 
-std::size_t skip_angles(std::span<const MacroToken> tokens, std::size_t open) noexcept {
+std::size_t skip_angles(TokenSpan tokens, std::size_t open) noexcept {
   // Without a bound, a long chain of comparisons would take quadratic time.
   constexpr std::size_t longest = 2048;
   tokens = tokens.first(std::min(tokens.size(), open + longest));
@@ -38,8 +37,8 @@ std::size_t skip_angles(std::span<const MacroToken> tokens, std::size_t open) no
   return open + 1;
 }
 
-std::vector<std::span<const MacroToken>> split_declarators(std::span<const MacroToken> tokens) {
-  std::vector<std::span<const MacroToken>> parts;
+std::vector<TokenSpan> split_declarators(TokenSpan tokens) {
+  std::vector<TokenSpan> parts;
   std::size_t start = 0;
   std::size_t equals = tokens.size();
   for (std::size_t i = 0; i < tokens.size();) {
@@ -59,7 +58,7 @@ std::vector<std::span<const MacroToken>> split_declarators(std::span<const Macro
   return parts;
 }
 
-const MacroToken* declared_name(std::span<const MacroToken> tokens, bool type_seen) {
+const MacroToken* declared_name(TokenSpan tokens, bool type_seen) {
   const MacroToken* name = nullptr;
   for (std::size_t i = 0; i < tokens.size();) {
     const MacroToken& token = tokens[i];

@@ -11,12 +11,10 @@
 namespace cukload::detail {
 namespace {
 
-using Tokens = std::span<const MacroToken>;
-
-std::vector<DeclaredParameter> read_parameters(Tokens list) {
+std::vector<DeclaredParameter> read_parameters(TokenSpan list) {
   std::vector<DeclaredParameter> params;
   if (list.size() == 1 && list.front().is("void")) return params;
-  for (const Tokens part : split_declarators(list)) {
+  for (const TokenSpan part : split_declarators(list)) {
     const MacroToken* name = declared_name(part, false);
     DeclaredParameter& param = params.emplace_back();
     for (const MacroToken& token : part) (&token == name ? param.name : param.type) += token.text;
@@ -24,7 +22,7 @@ std::vector<DeclaredParameter> read_parameters(Tokens list) {
   return params;
 }
 
-void read_body(Tokens body, DeclaredKernel& kernel) {
+void read_body(TokenSpan body, DeclaredKernel& kernel) {
   for (std::size_t i = 0; i + 2 < body.size(); ++i) {
     if ((body[i].is("threadIdx") || body[i].is("blockIdx")) && body[i + 1].is(".")) {
       const std::size_t axis = std::string_view("xyz").find(body[i + 2].text);
@@ -35,12 +33,12 @@ void read_body(Tokens body, DeclaredKernel& kernel) {
 }
 
 /// For each name that stands alone before `<` or `>=`, what stands alone after it. Empty if that differs or is more.
-std::map<std::string_view, std::string_view> bounds_in(Tokens body) {
+std::map<std::string_view, std::string_view> bounds_in(TokenSpan body) {
   std::map<std::string_view, std::string_view> bounds;
   for (std::size_t i = 1; i + 4 < body.size(); ++i) {
     const bool is_at_least = body[i + 1].is(">") && body[i + 2].is("=");
     if (!body[i].is_word() || !(body[i + 1].is("<") || body[i + 1].is(">=") || is_at_least)) continue;
-    const Tokens rest = body.subspan(i + (is_at_least ? 3 : 2));
+    const TokenSpan rest = body.subspan(i + (is_at_least ? 3 : 2));
     const bool is_alone = contains("( ; &&", body[i - 1].text) && contains(") ; && || ?", rest[1].text);
     const auto [known, is_new] = bounds.emplace(body[i].text, rest[0].text);
     if (!is_alone || known->second != rest[0].text) known->second = {};
@@ -49,7 +47,7 @@ std::map<std::string_view, std::string_view> bounds_in(Tokens body) {
 }
 
 /// The parameters that are assigned to, and the other names that are, except by a declaration or a step up.
-std::set<std::string_view> names_moved(Tokens body, const DeclaredKernel& kernel) {
+std::set<std::string_view> names_moved(TokenSpan body, const DeclaredKernel& kernel) {
   std::set<std::string_view> moved;
   for (std::size_t i = 1; i + 2 < body.size(); ++i) {
     const MacroToken& next = body[i + 1];
@@ -64,7 +62,7 @@ std::set<std::string_view> names_moved(Tokens body, const DeclaredKernel& kernel
   return moved;
 }
 
-void read_bounds(Tokens body, DeclaredKernel& kernel) {
+void read_bounds(TokenSpan body, DeclaredKernel& kernel) {
   std::map<std::string_view, std::string_view> bounds = bounds_in(body);
   const std::set<std::string_view> moved = names_moved(body, kernel);
   for (std::size_t i = 1; i + 3 < body.size(); ++i) {
@@ -76,7 +74,7 @@ void read_bounds(Tokens body, DeclaredKernel& kernel) {
   }
 }
 
-DeclaredKernel read_kernel(Tokens tokens, const Entity& entity) {
+DeclaredKernel read_kernel(TokenSpan tokens, const Entity& entity) {
   DeclaredKernel kernel{.scope = entity.scope,
                         .name = std::string(entity.names.front()),
                         .is_template = entity.is_template,
@@ -126,13 +124,13 @@ std::string qualified_instance(std::string_view typed, const Declarations& decla
   return meant.size() == 1 ? *meant.begin() + std::string(typed.substr(open)) : std::string(typed);
 }
 
-Declarations find_declarations(std::span<const MacroToken> tokens, std::span<const Entity> entities) {
+Declarations find_declarations(TokenSpan tokens, std::span<const Entity> entities) {
   Declarations found{.enumerators = find_enumerators(tokens, entities), .mentions_c_linkage = has(tokens, "\"C\"")};
   for (const Entity& entity : entities) {
     if (entity.is_kernel && entity.kind == Entity::Kind::function && !entity.body.empty()) {
       found.kernels.push_back(read_kernel(tokens, entity));
     }
-    const Tokens all = entity.tokens.of(tokens);
+    const TokenSpan all = entity.tokens.of(tokens);
     if (entity.kind != Entity::Kind::variable || !entity.on_device || entity.is_template || has(all, "__shared__"))
       continue;
     // After a class's body come its variables, then the class's own name.

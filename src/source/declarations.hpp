@@ -60,6 +60,6 @@ struct Declarations {
 
 struct Entity;
 
-[[nodiscard]] Declarations find_declarations(std::span<const MacroToken> tokens, std::span<const Entity> entities);
+[[nodiscard]] Declarations find_declarations(TokenSpan tokens, std::span<const Entity> entities);
 
 }  // namespace cukload::detail

@@ -1,10 +1,10 @@
 #include "source/device_source.hpp"
 
-#include "source/host/catalogue.hpp"
 #include "source/host_code/findings.hpp"
 #include "source/keywords.hpp"
 #include "source/parity/conditionals.hpp"
 #include "source/parity/reviews.hpp"
+#include "source/text_patterns.hpp"
 #include "support/decimal.hpp"
 #include "support/first_line.hpp"
 #include "support/text.hpp"
@@ -18,10 +18,9 @@
 namespace cukload::detail {
 namespace {
 
-/// What is included in place of a header that is left out.
-constexpr std::string_view empty_header = "__cukload_omitted.h";
-
-bool is_omitted(HeaderRole role) { return role != HeaderRole::toolkit && role != HeaderRole::stand_in; }
+std::string place_of(const SourceTree& tree, const SourceRange& site) {
+  return fmt::format("{}:{}", tree.files[site.file].label, site.line);
+}
 
 bool is_failed_assertion(std::string_view error) { return contains(first_line(error), "static assertion failed"); }
 
@@ -97,7 +96,7 @@ DeviceSource::Text DeviceSource::text(bool headers_on_disk) const {
     const HeaderRole role = host_.role(name);
     // A missing header in a branch that seemed not to be taken stays an error.
     const bool was_met = !include.is_probe && met.contains(name);
-    if (role == HeaderRole::missing ? was_met : is_omitted(role)) return std::string(empty_header);
+    if (role == HeaderRole::missing ? was_met : is_omitted(role)) return std::string(omitted_header);
 
     return role == HeaderRole::stand_in ? host_.private_name(name) : std::nullopt;
   };
@@ -108,7 +107,7 @@ DeviceSource::Text DeviceSource::text(bool headers_on_disk) const {
   std::unordered_set<std::string_view> words = rewritten_.words;
   words.insert(rewritten_.tested.begin(), rewritten_.tested.end());
   for (const Token& token : lex(launches)) words.insert(token.text);
-  if (!launches.empty()) result.files.front().text.append("\n\n").append(with_maths_names(launches, host_));
+  if (!launches.empty()) result.files.front().text.append("\n\n").append(with_maths_names(launches));
 
   std::unordered_set<std::string_view> own_types;
   for (const Item& item : selection_.items()) {
@@ -122,7 +121,7 @@ DeviceSource::Text DeviceSource::text(bool headers_on_disk) const {
   HostEnvironment::Supply supply = host_.supply(words, included, own_types);
   result.prelude = std::move(supply.prelude);
   result.stand_ins = std::move(supply.headers);
-  result.stand_ins.push_back({.name = std::string(empty_header)});
+  result.stand_ins.push_back({.name = std::string(omitted_header)});
   return result;
 }
 

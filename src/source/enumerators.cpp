@@ -11,7 +11,6 @@
 namespace cukload::detail {
 namespace {
 
-using Tokens = std::span<const MacroToken>;
 using Known = std::map<std::string_view, std::int64_t>;
 
 /// A literal or an earlier enumerator. Literals from 2^31 on may be unsigned, so they are never negated.
@@ -23,7 +22,7 @@ std::optional<std::int64_t> operand(const MacroToken& token, const Known& known)
 }
 
 /// The usual initialisers: `4`, `-1`, `Other`, `1 << 3`, `A | B`. Anything else has no value rather than a wrong one.
-std::optional<std::int64_t> evaluate(Tokens text, const Known& known) {
+std::optional<std::int64_t> evaluate(TokenSpan text, const Known& known) {
   if (text.size() > 2 && text.front().is("(") && skip_group(text, 0) == text.size()) {
     text = text.subspan(1, text.size() - 2);
   }
@@ -43,17 +42,17 @@ std::optional<std::int64_t> evaluate(Tokens text, const Known& known) {
   return text.size() == 3 && text[1].is("|") ? std::optional(*first | *last) : std::nullopt;
 }
 
-void read_list(Tokens list, const std::string& type, std::vector<Enumerator>& found) {
+void read_list(TokenSpan list, const std::string& type, std::vector<Enumerator>& found) {
   Known known;
   std::optional<std::int64_t> value = -1;
-  const std::vector<Tokens> heads = split_declarators(list);
+  const std::vector<TokenSpan> heads = split_declarators(list);
   for (std::size_t index = 0; index < heads.size(); ++index) {
-    const Tokens head = heads[index];
+    const TokenSpan head = heads[index];
     if (head.empty() || !head.front().is_word()) continue;
     const auto start = static_cast<std::size_t>(head.data() - list.data()) + head.size();
     const bool is_followed = index + 1 < heads.size() && !heads[index + 1].empty();
     const auto end = is_followed ? static_cast<std::size_t>(heads[index + 1].data() - list.data()) : list.size();
-    Tokens rest = list.subspan(start, end - start);
+    TokenSpan rest = list.subspan(start, end - start);
     if (!rest.empty() && rest.back().is(",")) rest = rest.first(rest.size() - 1);
     if (!rest.empty()) {
       value = evaluate(rest.subspan(1), known);
@@ -66,7 +65,7 @@ void read_list(Tokens list, const std::string& type, std::vector<Enumerator>& fo
   }
 }
 
-void read_enum(Tokens text, const Scope& scope, std::vector<Enumerator>& found) {
+void read_enum(TokenSpan text, const Scope& scope, std::vector<Enumerator>& found) {
   const auto open = static_cast<std::size_t>(std::ranges::find(text, "{", &MacroToken::text) - text.begin());
   std::size_t at = !text.empty() && text.front().is("typedef") ? 1 : 0;
   if (open == text.size() || !text[at].is("enum")) return;
@@ -79,7 +78,7 @@ void read_enum(Tokens text, const Scope& scope, std::vector<Enumerator>& found) 
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): an outline's depth is limited.
-void read_entity(Tokens tokens, const Entity& entity, Scope scope, std::vector<Enumerator>& found) {
+void read_entity(TokenSpan tokens, const Entity& entity, Scope scope, std::vector<Enumerator>& found) {
   if (entity.kind == Entity::Kind::function || entity.is_template) return;
   read_enum(entity.tokens.of(tokens), scope, found);
   if (entity.names.empty()) return;
@@ -89,7 +88,7 @@ void read_entity(Tokens tokens, const Entity& entity, Scope scope, std::vector<E
 
 }  // namespace
 
-std::vector<Enumerator> find_enumerators(Tokens tokens, std::span<const Entity> entities) {
+std::vector<Enumerator> find_enumerators(TokenSpan tokens, std::span<const Entity> entities) {
   std::vector<Enumerator> found;
   for (const Entity& entity : entities) read_entity(tokens, entity, entity.scope, found);
   return found;

@@ -9,7 +9,6 @@
 namespace cukload::detail {
 
 /// The enumerators of every named enum at namespace or class scope.
-[[nodiscard]] std::vector<Enumerator> find_enumerators(std::span<const MacroToken> tokens,
-                                                       std::span<const Entity> entities);
+[[nodiscard]] std::vector<Enumerator> find_enumerators(TokenSpan tokens, std::span<const Entity> entities);
 
 }  // namespace cukload::detail

@@ -1,5 +1,6 @@
 #include "source/header_scan.hpp"
 
+#include "source/text_patterns.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -43,7 +44,7 @@ std::vector<DirectiveLine> directive_lines(std::string_view text) {
     while (end < text.size() && (text[end] != '\n' || text[end - 1] == '\\')) ++end;
     const std::string_view whole = text.substr(at, end - at);
     const std::string_view line = trim(whole.substr(1));
-    const std::string_view name(line.begin(), std::ranges::find_if_not(line, is_word));
+    const std::string_view name = leading_word(line);
     lines.push_back({.name = name, .operand = trim(line.substr(name.size())), .text = whole});
     at += whole.size() - 1;
   }

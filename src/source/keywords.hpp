@@ -50,7 +50,7 @@ inline constexpr auto class_keys = std::to_array<std::string_view>({"struct", "c
   return std::ranges::find(words, token.text) != words.end();
 }
 
-[[nodiscard]] inline bool has(std::span<const MacroToken> tokens, std::string_view text) noexcept {
+[[nodiscard]] inline bool has(TokenSpan tokens, std::string_view text) noexcept {
   return std::ranges::find(tokens, text, &MacroToken::text) != tokens.end();
 }
 
@@ -62,7 +62,7 @@ inline constexpr auto class_keys = std::to_array<std::string_view>({"struct", "c
 }
 
 /// Whether the token at `open` is the first parenthesis of `int (*name)(int)`, `int (T::*name)()` or `int (name)[4]`.
-[[nodiscard]] inline bool wraps_name(std::span<const MacroToken> tokens, std::size_t open) noexcept {
+[[nodiscard]] inline bool wraps_name(TokenSpan tokens, std::size_t open) noexcept {
   const auto is_at = [&](std::size_t ahead, std::string_view text) {
     return open + ahead < tokens.size() && tokens[open + ahead].is(text);
   };

@@ -64,4 +64,13 @@ inline constexpr std::size_t max_source_tokens = 20'000'000;
 /// The tokens of a directive after its `#`, without comments.
 [[nodiscard]] std::vector<Token> lex_directive(const Token& directive);
 
+/// Calls `visit(directive, words)` for each directive in `text` that has any words after its `#`.
+void for_each_directive(std::string_view text, const auto& visit) {
+  Lexer lexer(text);
+  for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
+    if (token.kind != TokenKind::directive) continue;
+    if (const std::vector<Token> words = lex_directive(token); !words.empty()) visit(token, words);
+  }
+}
+
 }  // namespace cukload::detail

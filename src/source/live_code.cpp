@@ -2,6 +2,7 @@
 
 #include "source/lexer.hpp"
 #include "source/preprocess/expression.hpp"
+#include "source/preprocess/lexed_file.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -15,14 +16,6 @@ namespace cukload::detail {
 namespace {
 
 using Words = std::span<const Token>;
-
-void for_each_directive(std::string_view text, const std::function<void(const Token&, Words)>& take) {
-  Lexer lexer(text);
-  for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
-    if (token.kind != TokenKind::directive) continue;
-    if (const std::vector<Token> words = lex_directive(token); !words.empty()) take(token, words);
-  }
-}
 
 bool changes_macro(Words words) { return words.size() > 1 && (words[0].is("define") || words[0].is("undef")); }
 
@@ -103,7 +96,7 @@ public:
   /// False if the directive is no part of a conditional.
   bool follow(const Token& line, Words words, const SettledMacros& macros) {
     const Token& name = words.front();
-    if (name.is("if") || name.is("ifdef") || name.is("ifndef")) {
+    if (opens_conditional(name.text)) {
       open_.emplace_back();
     } else if (open_.empty() || !(name.text.starts_with("elif") || name.is("else") || name.is("endif"))) {
       return false;

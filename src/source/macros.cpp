@@ -9,7 +9,7 @@
 namespace cukload::detail {
 namespace {
 
-std::string stringified(std::span<const MacroToken> tokens) {
+std::string stringified(TokenSpan tokens) {
   std::string text = "\"";
   for (const MacroToken& token : tokens) {
     if (token.spaced && &token != tokens.data()) text += ' ';
@@ -22,7 +22,7 @@ std::string stringified(std::span<const MacroToken> tokens) {
 }
 
 /// The index of the parenthesis that closes the one at `open`, or the size.
-std::size_t closing(std::span<const MacroToken> tokens, std::size_t open) {
+std::size_t closing(TokenSpan tokens, std::size_t open) {
   int depth = 0;
   for (std::size_t i = open; i < tokens.size(); ++i) {
     if (tokens[i].is("(")) ++depth;
@@ -52,7 +52,7 @@ std::vector<MacroToken> macro_tokens(std::span<const Token> tokens) {
   return result;
 }
 
-std::string spelling(std::span<const MacroToken> tokens) {
+std::string spelling(TokenSpan tokens) {
   std::string text;
   for (const MacroToken& token : tokens) text.append(token.spaced && !text.empty() ? " " : "").append(token.text);
   return text;
@@ -84,7 +84,7 @@ std::string define_directive(std::string_view option) {
 /// Reads the input with expansions pushed in front of it. A macro is active until its expansion is used up.
 class MacroExpander::Reader {
 public:
-  Reader(std::span<const MacroToken> input, std::vector<const Macro*>& active) : input_(input), active_(active) {}
+  Reader(TokenSpan input, std::vector<const Macro*>& active) : input_(input), active_(active) {}
 
   /// Null at the end. It lasts until the next call.
   const MacroToken* peek() {
@@ -109,7 +109,7 @@ public:
     return token;
   }
 
-  [[nodiscard]] std::span<const MacroToken> rest() const noexcept { return input_; }
+  [[nodiscard]] TokenSpan rest() const noexcept { return input_; }
 
   void push(const Macro* macro, std::vector<MacroToken> tokens) {
     std::ranges::reverse(tokens);
@@ -143,7 +143,7 @@ private:
     return arguments;
   }
 
-  std::span<const MacroToken> input_;
+  TokenSpan input_;
   std::vector<const Macro*>& active_;
   std::vector<std::vector<MacroToken>> pushed_;  // Each is reversed.
 };
@@ -158,8 +158,7 @@ void MacroExpander::count(std::size_t tokens) {
   }
 }
 
-void MacroExpander::expand(std::span<const MacroToken> input, std::vector<MacroToken>& out,
-                           std::vector<std::uint32_t>* call_parts) {
+void MacroExpander::expand(TokenSpan input, std::vector<MacroToken>& out, std::vector<std::uint32_t>* call_parts) {
   ++depth_;
   Reader reader(input, active_);
   while (reader.peek() != nullptr) {
@@ -199,7 +198,7 @@ MacroToken MacroExpander::made(std::string text) {
   return {.text = kept, .kind = Lexer(kept).next().kind};
 }
 
-void MacroExpander::note_spelled(std::span<const MacroToken> argument) {
+void MacroExpander::note_spelled(TokenSpan argument) {
   count(argument.size());
   for (const MacroToken& token : argument) {
     if (!token.is_word() || token.painted || (!token.scanned && !token.text.starts_with("__"))) continue;
@@ -207,7 +206,7 @@ void MacroExpander::note_spelled(std::span<const MacroToken> argument) {
   }
 }
 
-std::vector<MacroToken> MacroExpander::expanded_argument(std::span<const MacroToken> argument) {
+std::vector<MacroToken> MacroExpander::expanded_argument(TokenSpan argument) {
   std::vector<MacroToken> tokens;
   expand(argument, tokens);
   for (MacroToken& token : tokens) token.scanned = true;
@@ -219,7 +218,7 @@ void MacroExpander::drop_comma(std::vector<MacroToken>& result, const Arguments&
   if (arguments.size() == 1) spelled_words_.push_back({.text = "##", .site = call_site_});
 }
 
-void MacroExpander::paste(std::vector<MacroToken>& left, std::span<const MacroToken> right) {
+void MacroExpander::paste(std::vector<MacroToken>& left, TokenSpan right) {
   if (!left.empty() && !right.empty()) {
     const bool spaced = left.back().spaced;
     note_spelled(std::array{left.back(), right.front()});
@@ -244,8 +243,7 @@ void MacroExpander::add_piece(std::vector<MacroToken>& result, std::vector<Macro
   }
 }
 
-std::vector<MacroToken> MacroExpander::substitute(const Macro& macro, const Arguments& arguments,
-                                                  std::span<const MacroToken> body) {
+std::vector<MacroToken> MacroExpander::substitute(const Macro& macro, const Arguments& arguments, TokenSpan body) {
   const auto argument_at = [&](std::size_t i) {
     return i < body.size() ? argument_for(body[i], macro, arguments) : nullptr;
   };

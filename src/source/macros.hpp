@@ -29,11 +29,13 @@ struct MacroToken {
   [[nodiscard]] bool is_word() const noexcept { return kind == TokenKind::word; }
 };
 
+using TokenSpan = std::span<const MacroToken>;
+
 /// Tokens of one text, numbered from 0.
 [[nodiscard]] std::vector<MacroToken> macro_tokens(std::span<const Token> tokens);
 
 /// The tokens as text, with a space wherever they had any.
-[[nodiscard]] std::string spelling(std::span<const MacroToken> tokens);
+[[nodiscard]] std::string spelling(TokenSpan tokens);
 
 struct Macro {
   std::string_view name{};
@@ -62,8 +64,7 @@ public:
 
   /// Appends the expansion to `out`, and to `call_parts` the site of each input token that was part of a
   /// call without being its name. Pasted text lives as long as the expander. Throws `limit_exceeded`.
-  void expand(std::span<const MacroToken> input, std::vector<MacroToken>& out,
-              std::vector<std::uint32_t>* call_parts = nullptr);
+  void expand(TokenSpan input, std::vector<MacroToken>& out, std::vector<std::uint32_t>* call_parts = nullptr);
 
   /// Since the last call: the scanned or reserved words that `#` or `##` has used, the reserved words that `##` has
   /// made, and a `##` for each comma that only GNU's dialect drops. Each has the site of its macro call.
@@ -73,15 +74,14 @@ private:
   class Reader;
   using Arguments = std::vector<std::vector<MacroToken>>;
 
-  [[nodiscard]] std::vector<MacroToken> substitute(const Macro& macro, const Arguments& arguments,
-                                                   std::span<const MacroToken> body);
+  [[nodiscard]] std::vector<MacroToken> substitute(const Macro& macro, const Arguments& arguments, TokenSpan body);
   [[nodiscard]] MacroToken made(std::string text);
-  void paste(std::vector<MacroToken>& left, std::span<const MacroToken> right);
+  void paste(std::vector<MacroToken>& left, TokenSpan right);
   void add_piece(std::vector<MacroToken>& result, std::vector<MacroToken> piece, bool spaced, bool pastes);
   void count(std::size_t tokens);
-  [[nodiscard]] std::vector<MacroToken> expanded_argument(std::span<const MacroToken> argument);
+  [[nodiscard]] std::vector<MacroToken> expanded_argument(TokenSpan argument);
   void drop_comma(std::vector<MacroToken>& result, const Arguments& arguments);
-  void note_spelled(std::span<const MacroToken> argument);
+  void note_spelled(TokenSpan argument);
 
   Lookup lookup_;
   std::vector<const Macro*> active_;

@@ -10,8 +10,6 @@
 namespace cukload::detail {
 namespace {
 
-using Tokens = std::span<const MacroToken>;
-
 constexpr auto device_words =
     std::to_array<std::string_view>({"__device__", "__global__", "__constant__", "__managed__", "__shared__"});
 constexpr auto inline_words = std::to_array<std::string_view>(
@@ -34,12 +32,12 @@ void check_nesting(std::size_t depth) {
   }
 }
 
-std::vector<Entity> read_members(Tokens tokens, TokenRange body, std::size_t depth);
+std::vector<Entity> read_members(TokenSpan tokens, TokenRange body, std::size_t depth);
 
 /// Reads one declaration. `tokens` end where its scope does.
 class EntityReader {
 public:
-  EntityReader(Tokens tokens, std::size_t begin, std::size_t depth, bool is_member)
+  EntityReader(TokenSpan tokens, std::size_t begin, std::size_t depth, bool is_member)
       : tokens_(tokens), at_(begin), depth_(depth), is_member_(is_member) {
     entity_.tokens.begin = begin;
   }
@@ -120,7 +118,7 @@ private:
     if (!is_function_) last_word_ = at_;
   }
 
-  void note_attribute(Tokens attribute) {
+  void note_attribute(TokenSpan attribute) {
     entity_.is_kernel = entity_.is_kernel || has(attribute, "global");
     entity_.on_device =
         entity_.on_device || entity_.is_kernel || has(attribute, "device") || has(attribute, "constant");
@@ -128,7 +126,7 @@ private:
 
   /// `constexpr int b(a);` declares no function, unless `a` is a type.
   [[nodiscard]] bool is_initialised_constant() const {
-    const Tokens inside = entity_.parameters.of(tokens_);
+    const TokenSpan inside = entity_.parameters.of(tokens_);
     if (is_member_ || entity_.is_template || entity_.on_device || !entity_.is_constant || !entity_.body.empty() ||
         inside.empty())
       return false;
@@ -204,7 +202,7 @@ private:
 
   void add_declarators(TokenRange range, bool type_seen) {
     if (!range.empty() && tokens_[range.end - 1].is(";")) --range.end;
-    for (const Tokens part : split_declarators(range.of(tokens_))) {
+    for (const TokenSpan part : split_declarators(range.of(tokens_))) {
       const MacroToken* name = declared_name(part, type_seen);
       if (name != nullptr) entity_.names.push_back(name->text);
       if (name != nullptr && !type_seen) {
@@ -235,7 +233,7 @@ private:
     const bool is_enum = tokens_[key].is("enum");
     if (name != nullptr) entity_.names.push_back(name->text);
     if (is_enum) {
-      for (const Tokens part :
+      for (const TokenSpan part :
            split_declarators(tokens_.subspan(body.begin + 1, std::max<std::size_t>(body.end - body.begin, 2) - 2))) {
         if (!part.empty()) entity_.names.push_back(part.front().text);
       }
@@ -244,7 +242,7 @@ private:
     }
     const std::size_t type_names = entity_.names.size();
     add_declarators({body.end, entity_.tokens.end}, true);
-    const Tokens head = tokens_.subspan(head_, key - head_);
+    const TokenSpan head = tokens_.subspan(head_, key - head_);
     entity_.is_constant = entity_.is_constant || has(head, "const");
     const bool has_variables = entity_.names.size() > type_names && !has(head, "typedef");
     entity_.kind =
@@ -253,7 +251,7 @@ private:
       std::ranges::rotate(entity_.names, entity_.names.begin() + static_cast<std::ptrdiff_t>(type_names));
   }
 
-  void classify_alias(Tokens all) {
+  void classify_alias(TokenSpan all) {
     const auto equals = std::ranges::find(all, "=", &MacroToken::text);
     entity_.kind = all.size() > 1 && all[1].is("namespace") ? Entity::Kind::directive : Entity::Kind::type;
     const auto name = std::find_if(std::make_reverse_iterator(equals), all.rend(),
@@ -265,7 +263,7 @@ private:
 
   void classify() {
     if (head_ >= entity_.tokens.end) return;
-    const Tokens all = tokens_.subspan(head_, entity_.tokens.end - head_);
+    const TokenSpan all = tokens_.subspan(head_, entity_.tokens.end - head_);
     const MacroToken& first = all.front();
     if (first.is("static_assert") || first.is("_Static_assert")) {
       entity_.kind = Entity::Kind::assertion;
@@ -287,14 +285,14 @@ private:
   }
 
   /// For a typedef whose declarator can't be read. Whichever word it declares, a use of that keeps it.
-  void add_every_name(Tokens all) {
+  void add_every_name(TokenSpan all) {
     for (const MacroToken& token : all) {
       if (token.is_word() && !among(token, type_keywords) && !among(token, qualifiers))
         entity_.names.push_back(token.text);
     }
   }
 
-  void classify_plain(Tokens all) {
+  void classify_plain(TokenSpan all) {
     add_declarators({head_, entity_.tokens.end}, false);
     entity_.kind =
         has(all.first(std::min<std::size_t>(all.size(), 3)), "typedef") ? Entity::Kind::type : Entity::Kind::variable;
@@ -305,7 +303,7 @@ private:
     if (name != nullptr) entity_.names.push_back(name->text);
   }
 
-  Tokens tokens_;
+  TokenSpan tokens_;
   std::size_t at_;
   std::size_t depth_;
   bool is_member_;
@@ -320,7 +318,7 @@ private:
 };
 
 /// How many tokens at `at` belong to no declaration: a stray semicolon, `public:` or a `_Pragma`.
-std::size_t filler_length(Tokens tokens, std::size_t at) {
+std::size_t filler_length(TokenSpan tokens, std::size_t at) {
   const MacroToken& token = tokens[at];
   const bool has_next = at + 1 < tokens.size();
   if (token.is("_Pragma") && has_next) return skip_group(tokens, at + 1) - at;
@@ -328,7 +326,7 @@ std::size_t filler_length(Tokens tokens, std::size_t at) {
   return token.is(";") ? 1 : 0;
 }
 
-std::vector<Entity> read_members(Tokens tokens, TokenRange body, std::size_t depth) {
+std::vector<Entity> read_members(TokenSpan tokens, TokenRange body, std::size_t depth) {
   check_nesting(depth);
   std::vector<Entity> members;
   tokens = tokens.first(std::max(body.end - 1, body.begin + 1));
@@ -341,7 +339,7 @@ std::vector<Entity> read_members(Tokens tokens, TokenRange body, std::size_t dep
 
 /// If a namespace or an `extern "C"` block opens at `at`, adds its names to `scope` and gives the index after its
 /// brace.
-std::optional<std::size_t> open_scope(Tokens tokens, std::size_t at, Scope& scope) {
+std::optional<std::size_t> open_scope(TokenSpan tokens, std::size_t at, Scope& scope) {
   if (tokens[at].is("extern") && at + 2 < tokens.size() && tokens[at + 2].is("{") &&
       tokens[at + 1].kind == TokenKind::literal)
     return at + 3;
@@ -359,7 +357,7 @@ std::optional<std::size_t> open_scope(Tokens tokens, std::size_t at, Scope& scop
 }
 
 /// A specialisation or instantiation of a kernel is a kernel.
-void spread_kernel_marks(Tokens tokens, std::vector<Entity>& entities) {
+void spread_kernel_marks(TokenSpan tokens, std::vector<Entity>& entities) {
   std::set<std::string_view> kernels;
   std::set<std::pair<Scope, std::string_view>> others;
   for (Entity& entity : entities) {
@@ -381,7 +379,7 @@ void spread_kernel_marks(Tokens tokens, std::vector<Entity>& entities) {
 
 }  // namespace
 
-std::vector<Entity> outline(std::span<const MacroToken> tokens) {
+std::vector<Entity> outline(TokenSpan tokens) {
   std::vector<Entity> entities;
   Scope scope;
   std::vector<std::size_t> outer_sizes;

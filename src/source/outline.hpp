@@ -1,5 +1,6 @@
 #pragma once
 
+#include "source/brackets.hpp"
 #include "source/declarations.hpp"
 #include "source/macros.hpp"
 
@@ -17,9 +18,7 @@ struct TokenRange {
   std::size_t end = 0;
 
   [[nodiscard]] bool empty() const noexcept { return begin == end; }
-  [[nodiscard]] std::span<const MacroToken> of(std::span<const MacroToken> tokens) const noexcept {
-    return tokens.subspan(begin, end - begin);
-  }
+  [[nodiscard]] TokenSpan of(TokenSpan tokens) const noexcept { return tokens.subspan(begin, end - begin); }
 };
 
 /// One declaration at namespace scope or in a class, as far as brackets and keywords tell.
@@ -58,22 +57,8 @@ struct Entity {
 
 /// The declarations in preprocessed text, in order, with namespaces and `extern "C"` blocks opened up.
 /// It takes linear time. Throws `limit_exceeded` if namespaces or classes nest deeper than `max_nesting`.
-[[nodiscard]] std::vector<Entity> outline(std::span<const MacroToken> tokens);
+[[nodiscard]] std::vector<Entity> outline(TokenSpan tokens);
 
 inline constexpr std::size_t max_nesting = 128;
-
-/// The index just past the bracket that closes the `(`, `[` or `{` at `open`; the size if none does.
-[[nodiscard]] std::size_t skip_group(std::span<const MacroToken> tokens, std::size_t open) noexcept;
-
-/// The index just past the `>` that closes the `<` at `open`. Gives `open + 1` if the statement or an
-/// outer bracket ends first, as it does for a comparison.
-[[nodiscard]] std::size_t skip_angles(std::span<const MacroToken> tokens, std::size_t open) noexcept;
-
-/// The parts between commas outside any bracket, each cut off at its `=`.
-[[nodiscard]] std::vector<std::span<const MacroToken>> split_declarators(std::span<const MacroToken> tokens);
-
-/// The token that a declarator declares: `x` in `const float* x[4]` and in `int (*x)(int)`; null if none.
-/// `type_seen` is for a declarator after a comma, whose type came earlier.
-[[nodiscard]] const MacroToken* declared_name(std::span<const MacroToken> tokens, bool type_seen);
 
 }  // namespace cukload::detail

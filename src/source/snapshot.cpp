@@ -15,8 +15,7 @@ std::string header_operand(const SourceFile& header) { return '"' + header.label
 
 /// A header that isn't the user's can only be the toolkit's. In quotes, it would be sought beside its includer again.
 std::string outside_operand(const std::string& name) {
-  const bool is_path = name.starts_with('/') || name.starts_with("./") || name.starts_with("../");
-  return fmt::format("<{}{}>", is_path ? nowhere : "", name);
+  return fmt::format("<{}{}>", is_explicit_path(name) ? nowhere : "", name);
 }
 
 /// Macros that can name several headers have to stay, so each of those is offered under its bare name.

@@ -11,6 +11,9 @@
 
 namespace cukload::detail {
 
+/// The empty header that NVRTC includes in place of a header that is left out.
+inline constexpr std::string_view omitted_header = "__cukload_omitted.h";
+
 struct NamedText {
   std::string name{};
   std::string text{};
@@ -34,7 +37,7 @@ struct SnapshotChanges {
 
 /// The tree as a compiler takes it from memory, the source first. Each `#include` of one of the user's
 /// headers names it by its path, so nothing is looked up on disk, where it may have changed since.
-[[nodiscard]] std::vector<NamedText> snapshot(const SourceTree& tree, const SnapshotChanges& changes = {});
+[[nodiscard]] std::vector<NamedText> snapshot(const SourceTree& tree, const SnapshotChanges& changes);
 
 /// The names in that snapshot's includes that aren't the user's headers.
 [[nodiscard]] std::vector<std::string> outside_headers(const SourceTree& tree, const SnapshotChanges& changes);

@@ -158,13 +158,10 @@ private:
 
   void scan(SourceFile& file) {
     if (contains(file.text, "%:include")) lose_track(file.label + " spells #include with a digraph");
-    Lexer lexer(file.text);
-    for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
-      if (token.kind != TokenKind::directive) continue;
-      const std::vector<Token> words = lex_directive(token);
-      if (!words.empty() && !words[0].is("include") && std::string_view("include").starts_with(words[0].text))
+    for_each_directive(file.text, [&](const Token& token, std::span<const Token> words) {
+      if (!words[0].is("include") && std::string_view("include").starts_with(words[0].text))
         lose_track(fmt::format("{}:{} breaks the word include over two lines", file.label, token.line));
-      if (words.size() < 2) continue;
+      if (words.size() < 2) return;
       note_definition(token, words);
       if (words[0].is("include")) {
         add_include(file, {.operand = spanning(words[1], words.back()), .line = token.line}, token);
@@ -174,7 +171,7 @@ private:
       } else if (contains(token.text, "__has_include") || contains(token.text, "HAS_INCLUDE")) {
         add_probes(file, words, token);
       }
-    }
+    });
   }
 
   /// The compiler resolves it by itself. But the header may be what a build system must watch, and what it holds
@@ -268,7 +265,7 @@ private:
 
   std::optional<std::size_t> look(const fs::path& folder, std::size_t number, const std::string& name) {
     std::string path = folder / name;
-    if (!path.starts_with('/') && !path.starts_with("./") && !path.starts_with("../")) path.insert(0, "./");
+    if (!is_explicit_path(path)) path.insert(0, "./");
     // Every look is recorded, even a repeated one: the same folder may be another in a later run.
     const auto [known, is_new] = by_path_.try_emplace(path);
     if (is_new) known->second = read(path);

@@ -80,6 +80,11 @@ struct IncludeSearch {
   std::vector<std::string> pre_includes{};
 };
 
+/// Whether a path begins with `/`, `./` or `../`. No toolkit header is spelled that way.
+[[nodiscard]] inline bool is_explicit_path(std::string_view path) noexcept {
+  return path.starts_with('/') || path.starts_with("./") || path.starts_with("../");
+}
+
 /// The path, with `\x22` and the like for what a compiler can't be given: a line end would split a diagnostic, NVRTC
 /// refuses to include invalid UTF-8, and neither an `#include` nor PTX can hold a quote.
 [[nodiscard]] std::string label_for(std::string_view path);

@@ -3,6 +3,7 @@
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
 #include "source/host/catalogue.hpp"
+#include "source/host/respelling.hpp"
 #include "support/os/file.hpp"
 #include "support/os/process.hpp"
 
@@ -46,7 +47,7 @@ NvrtcResult with_nvrtc(std::string_view source, const std::vector<std::string>& 
       for_each_word(line, [&](std::string_view word) {
         words.insert(word);
         text.replace(static_cast<std::size_t>(word.data() - line.data()), word.size(),
-                     host().renamed(word).value_or(word));
+                     respelled_name(word).value_or(word));
       });
     }
     job.code += text + '\n';

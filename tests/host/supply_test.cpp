@@ -3,6 +3,7 @@
 #include "harness/toolkit.hpp"
 #include "rig.hpp"
 #include "source/host/catalogue.hpp"
+#include "source/host/respelling.hpp"
 
 namespace cukload::test {
 namespace {
@@ -193,7 +194,7 @@ TEST_CASE("the target's and the options' macros are predefined") {
 TEST_CASE("diagnostics get the user's words back") {
   const NvrtcResult result = with_nvrtc("__global__ void k(float* p) { *p = pow(p, __GNUC__); }");
   REQUIRE_FALSE(result.succeeded);
-  check_contains(host().restored(result.log), {"function \"pow\"", "pow(p, __GNUC__)"});
+  check_contains(with_original_names(result.log), {"function \"pow\"", "pow(p, __GNUC__)"});
 }
 
 }  // namespace

@@ -13,10 +13,7 @@ constexpr std::uint64_t default_bound = std::uint64_t{2} << 30U;
 
 /// The bytes in "", "K", "mb" or "GiB".
 std::optional<std::uint64_t> unit_bytes(std::string_view unit) {
-  std::string lower(unit);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
+  const std::string lower = lower_case(unit);
   if (lower.empty() || lower == "b") return 1;
   const std::size_t power = std::string_view("kmgt").find(lower.front());
   const std::string_view rest = std::string_view(lower).substr(1);

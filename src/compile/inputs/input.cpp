@@ -5,6 +5,7 @@
 #include "support/access.hpp"
 #include "support/os/file.hpp"
 #include "support/phase_timer.hpp"
+#include "support/text.hpp"
 
 namespace cukload {
 namespace detail {
@@ -68,8 +69,7 @@ Object Object::file(const std::filesystem::path& path) {
 }
 
 Object Object::bytes(std::string name, std::span<const std::byte> content) {
-  return detail::make_object(
-      detail::object_from(std::move(name), {reinterpret_cast<const char*>(content.data()), content.size()}));
+  return detail::make_object(detail::object_from(std::move(name), std::string(detail::as_text(content))));
 }
 
 const std::string& Object::name() const noexcept { return state_->name; }

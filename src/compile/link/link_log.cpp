@@ -1,6 +1,7 @@
 #include "compile/link/link_log.hpp"
 
 #include "compile/diagnostics.hpp"
+#include "source/text_patterns.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -9,19 +10,11 @@
 namespace cukload::detail {
 namespace {
 
-/// What lies between `before` and the next `after`; nothing if there is no `before`.
-std::string_view between(std::string_view text, std::string_view before, std::string_view after) {
-  const std::size_t start = text.find(before);
-  if (start == std::string_view::npos) return {};
-  text.remove_prefix(start + before.size());
-  return text.substr(0, text.find(after));
-}
-
 std::string_view undefined_in(std::string_view line) {
   // The last is only a warning to ptxas, which then makes up a variable of its own.
   for (const char* before :
        {"Undefined reference to '", "Unresolved extern function '", "Unresolved extern variable '"}) {
-    if (const std::string_view symbol = between(line, before, "'"); !symbol.empty()) return symbol;
+    if (const std::string_view symbol = text_between(line, before, "'"); !symbol.empty()) return symbol;
   }
   return {};
 }
@@ -39,7 +32,7 @@ std::string reword(std::string_view line, std::string_view file) {
     const std::size_t at = line.find(severity);
     if (at == std::string_view::npos) continue;
     std::string place(file);
-    if (const std::string_view number = between(line.substr(0, at), ", line ", ";"); !number.empty()) {
+    if (const std::string_view number = text_between(line.substr(0, at), ", line ", ";"); !number.empty()) {
       place = fmt::format("{}:{}", file.empty() ? "PTX" : file, number);
     }
     return fmt::format("{}{}{}: {}", place, place.empty() ? "" : ": ",
@@ -50,11 +43,11 @@ std::string reword(std::string_view line, std::string_view file) {
 }
 
 void fail_if_wrong_target(const ToolRun& run, std::string_view name, std::string_view target) {
-  if (const std::string_view version = between(run.log, "Unsupported .version ", ";"); !version.empty()) {
+  if (const std::string_view version = text_between(run.log, "Unsupported .version ", ";"); !version.empty()) {
     fail(ErrorCode::wrong_target,
          "can't assemble {}: it is PTX {}, and the newest that this toolkit supports is {}; "
          "use a newer toolkit, or build it with an older one",
-         name, version, between(run.log, "current version is '", "'"));
+         name, version, text_between(run.log, "current version is '", "'"));
   }
   if (contains(run.log, "is not defined for option 'gpu-name'")) {
     fail(ErrorCode::wrong_target, "this toolkit can't make code for {}; choose another target, or another toolkit",

@@ -1,6 +1,7 @@
 #include "compile/link/linker.hpp"
 #include "support/fail.hpp"
 #include "support/os/shared_library.hpp"
+#include "support/text.hpp"
 #include "support/toolkit/build_info.hpp"
 
 #include <dlfcn.h>
@@ -48,7 +49,7 @@ struct NvFatbin {
     const std::string arch = target.substr(target.find('_') + 1);
     // It refuses a name that is used twice.
     const std::string name = fmt::format("{}.{}", fs::path(member.name()).filename().string(), target);
-    const std::string_view code(reinterpret_cast<const char*>(member.data().data()), member.data().size());
+    const std::string_view code = as_text(member.data());
     const std::string action = fmt::format("pack {} for {}", member.name(), target);
     if (member.format() == ImageFormat::cubin) {
       check(add_cubin(handle, code.data(), code.size(), arch.c_str(), name.c_str()), action);

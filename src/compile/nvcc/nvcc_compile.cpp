@@ -7,6 +7,7 @@
 #include "compile/signatures/type_probe.hpp"
 #include "compile/spill_log.hpp"
 #include "image/names/cxx_type.hpp"
+#include "source/text_patterns.hpp"
 #include "support/fail.hpp"
 #include "support/first_line.hpp"
 #include "support/os/file.hpp"
@@ -63,8 +64,7 @@ std::vector<std::string> lowered_names(std::string_view listing, std::size_t cou
   for (std::size_t i = 0; i < count; ++i) {
     const std::string scope = answer_scope(i);
     const std::size_t at = listing.find(fmt::format("_ZN{}{}", scope.size(), scope));
-    const std::string_view rest = listing.substr(std::min(at, listing.size()));
-    names.emplace_back(rest.begin(), std::ranges::find_if_not(rest, is_word));
+    names.emplace_back(leading_word(listing.substr(std::min(at, listing.size()))));
   }
   return names;
 }
@@ -161,9 +161,9 @@ private:
       staged_.words.emplace_back(flag);
       has_changed = true;
     }
-    const auto first = std::ranges::find_if(made.diagnostics, is_error);
-    const auto is_in = [&](const SourceFile& file) { return first->starts_with(file.label + ':'); };
-    if (first == made.diagnostics.end() || staged_.late_macro_words.empty() || !is_sources_fault(*first) ||
+    const std::string_view error = first_error(made.diagnostics);
+    const auto is_in = [&](const SourceFile& file) { return error.starts_with(file.label + ':'); };
+    if (error.empty() || staged_.late_macro_words.empty() || !is_sources_fault(error) ||
         std::ranges::any_of(request_.unit.tree()->files, is_in))
       return has_changed;
     staged_.macro_words = std::exchange(staged_.late_macro_words, {});
@@ -276,8 +276,7 @@ private:
     const std::string& name = request_.unit.name();
     std::vector<std::string>& diagnostics = failed.diagnostics;
     std::erase_if(diagnostics, TypeProbe::caused);
-    const auto first = std::ranges::find_if(diagnostics, is_error);
-    const std::string line(first == diagnostics.end() ? "" : first_line(*first));
+    const std::string line(first_line(first_error(diagnostics)));
     if ((contains(line, "cannot execute") && contains(line, "cc1plus")) || contains(line, "host_config.h") ||
         contains(line, "host compiler")) {
       fail(ErrorCode::unavailable, "nvcc can't work with {}: {}; name another host compiler in NVCC_CCBIN",

@@ -2,6 +2,7 @@
 
 #include "compile/diagnostics.hpp"
 #include "source/lexer.hpp"
+#include "source/text_patterns.hpp"
 #include "support/decimal.hpp"
 #include "support/first_line.hpp"
 #include "support/text.hpp"
@@ -14,14 +15,8 @@ namespace {
 constexpr std::string_view quote_indent = "  ";
 
 std::string with_own_paths(std::string line, std::span<const Alias> aliases) {
-  const auto replace = [&](std::string_view seen, std::string_view meant) {
-    for (auto at = line.find(seen); at != std::string::npos; at = line.find(seen, at + meant.size())) {
-      line.replace(at, seen.size(), meant);
-    }
-  };
-  for (const Alias& alias : aliases) replace(alias.seen, alias.meant);
-  replace("/dev/null/", "");  // Where the snapshot sends an include that was not found.
-  return line;
+  for (const Alias& alias : aliases) line = replaced(std::move(line), alias.seen, alias.meant);
+  return replaced(std::move(line), "/dev/null/", "");  // Where the snapshot sends an include that was not found.
 }
 
 /// Where the token at `offset` of a preprocessed line was written. Macros, comments and spaces have moved it, so it

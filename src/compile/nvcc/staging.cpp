@@ -1,10 +1,10 @@
 #include "compile/nvcc/staging.hpp"
 
-#include "source/host/catalogue.hpp"
 #include "source/lexer.hpp"
 #include "source/live_code.hpp"
 #include "source/macros.hpp"
 #include "source/snapshot.hpp"
+#include "source/text_patterns.hpp"
 #include "support/fail.hpp"
 #include "support/sha256.hpp"
 #include "support/text.hpp"
@@ -116,8 +116,7 @@ private:
 
   SnapshotChanges changes(bool keeps_own_includes) {
     const auto substitute = [this](const Include& include, const std::string& name) -> std::optional<std::string> {
-      const bool is_named = std::ranges::any_of(options_.without_headers,
-                                                [&](const std::string& pattern) { return fits(pattern, name); });
+      const bool is_named = matches_any(options_.without_headers, name);
       if (include.is_probe || !is_named || host_.role(name) != HeaderRole::missing) return std::nullopt;
       workspace_.write(fmt::format("named/{}", empty_header), "");
       return std::string(empty_header);
@@ -150,7 +149,7 @@ private:
     workspace_.link(name, folder);
     // As the tree labels its headers.
     std::string meant = label_for((folder / "").native());
-    if (!meant.starts_with('/') && !meant.starts_with("./") && !meant.starts_with("../")) meant.insert(0, "./");
+    if (!is_explicit_path(meant)) meant.insert(0, "./");
     staged_.aliases.push_back({.seen = name + '/', .meant = std::move(meant)});
     return name;
   }

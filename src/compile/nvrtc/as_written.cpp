@@ -2,8 +2,8 @@
 
 #include "compile/diagnostics.hpp"
 #include "compile/nvrtc/nvrtc_job.hpp"
-#include "source/host/catalogue.hpp"
 #include "source/outline.hpp"
+#include "source/text_patterns.hpp"
 #include "support/first_line.hpp"
 #include "support/text.hpp"
 
@@ -14,7 +14,6 @@ namespace cukload::detail {
 namespace {
 
 constexpr std::string_view nvrtc_macro = "__CUDACC_RTC__";
-constexpr std::string_view empty_header = "__cukload_omitted.h";
 
 bool defines_main(std::string_view text) {
   if (!contains(text, "main(") && !contains(text, "main (")) return false;
@@ -66,15 +65,15 @@ bool AsWritten::may_be_for_nvrtc(const SourceTree& tree) { return mentions_nvrtc
 NvrtcJob AsWritten::job() const {
   const std::vector<std::string>& without = request_.options.without_headers;
   const auto substitute = [&](const Include& include, const std::string& name) -> std::optional<std::string> {
-    const bool is_named = std::ranges::any_of(without, [&](const std::string& pattern) { return fits(pattern, name); });
+    const bool is_named = matches_any(without, name);
     if (include.is_probe || !is_named || host_.role(name) == HeaderRole::toolkit) return std::nullopt;
-    return std::string(empty_header);
+    return std::string(omitted_header);
   };
   const SourceTree& tree = *request_.unit.tree();
   const SnapshotChanges changes{.outside = substitute, .keeps_own_includes = request_.has_headers_on_disk()};
   NvrtcJob made = nvrtc_job(request_, snapshot(tree, changes), request_.settings().defines);
   made.outside_headers = outside_headers(tree, changes);
-  if (!without.empty()) made.headers.push_back({.name = std::string(empty_header)});
+  if (!without.empty()) made.headers.push_back({.name = std::string(omitted_header)});
   return made;
 }
 
@@ -95,10 +94,10 @@ Product AsWritten::compile(const RunNvrtc& run) const {
     std::vector<std::string> diagnostics = nvrtc_diagnostics(result.log, request_);
     if (result.succeeded) return nvrtc.product(std::move(result), std::move(diagnostics));
 
-    const auto first = std::ranges::find_if(diagnostics, is_error);
-    const std::string_view line = first == diagnostics.end() ? "" : first_line(*first);
+    const std::string_view error = first_error(diagnostics);
+    const std::string_view line = first_line(error);
     const bool header_needs_help = contains(line, "-default-device") && !line.starts_with(next.name + ':');
-    const bool blames_probe = first != diagnostics.end() && TypeProbe::caused(*first);
+    const bool blames_probe = TypeProbe::caused(error);
     if (!(header_needs_help && help()) && !(blames_probe && nvrtc.drop_probe())) {
       if (contains(line, "open source file")) {
         diagnostics.emplace_back(

@@ -2,6 +2,7 @@
 
 #include "compile/diagnostics.hpp"
 #include "compile/nvrtc/nvrtc_job.hpp"
+#include "source/host/respelling.hpp"
 #include "support/first_line.hpp"
 #include "support/text.hpp"
 
@@ -14,11 +15,11 @@ namespace cukload::detail {
 namespace {
 
 /// A macro's value is the user's text too.
-std::string renamed(const std::string& define, const HostEnvironment& host) {
+std::string with_respelled_macros(const std::string& define) {
   std::string text;
   const char* copied = define.data();
   for (const Token& token : lex(define)) {
-    text.append(copied, token.text.data()).append(host.renamed_macro(token.text));
+    text.append(copied, token.text.data()).append(respelled_macro(token.text));
     copied = std::to_address(token.text.end());
   }
   return text.append(copied, define.data() + define.size());
@@ -68,14 +69,14 @@ private:
 
   [[nodiscard]] std::vector<std::string> diagnostics_in(std::string_view log) const {
     std::vector<std::string> diagnostics = nvrtc_diagnostics(log, request_);
-    for (std::string& text : diagnostics) text = source_.host().restored(std::move(text));
+    for (std::string& text : diagnostics) text = with_original_names(std::move(text));
     return diagnostics;
   }
 
   [[nodiscard]] NvrtcJob job() const {
     DeviceSource::Text text = source_.text(request_.has_headers_on_disk());
     std::vector<std::string> defines;
-    for (const std::string& define : request_.settings().defines) defines.push_back(renamed(define, source_.host()));
+    for (const std::string& define : request_.settings().defines) defines.push_back(with_respelled_macros(define));
     NvrtcJob made = nvrtc_job(request_, std::move(text.files), defines);
     made.outside_headers = std::move(text.outside_headers);
     // CUDA 12 may warn of the `__host__ __device__` that cukload puts on a defaulted virtual destructor.

@@ -5,6 +5,7 @@
 #include "source/live_code.hpp"
 #include "source/macro_name.hpp"
 #include "source/macros.hpp"
+#include "source/text_patterns.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -29,10 +30,7 @@ std::string with_labels(std::string log, const SourceRequest& request) {
   for (const std::filesystem::path& folder : folders_on_disk(request)) {
     const std::string& path = folder.native();
     const std::string label = label_for(path);
-    if (label == path) continue;
-    for (auto at = log.find(path); at != std::string::npos; at = log.find(path, at + label.size())) {
-      log.replace(at, path.size(), label);
-    }
+    if (label != path) log = replaced(std::move(log), path, label);
   }
   return log;
 }

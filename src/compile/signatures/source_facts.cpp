@@ -2,6 +2,7 @@
 
 #include "compile/signatures/type_probe.hpp"
 #include "image/names/lookup.hpp"
+#include "source/text_patterns.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -16,7 +17,7 @@ namespace {
 std::string comparable(std::string type) {
   std::erase(type, ' ');
   for (const std::string_view noise : {"__restrict__", "__restrict", "__grid_constant__", "const", "struct"}) {
-    for (auto at = type.find(noise); at != std::string::npos; at = type.find(noise, at)) type.erase(at, noise.size());
+    type = replaced(std::move(type), noise, "");
   }
   return type;
 }
@@ -76,11 +77,8 @@ bool has_uncompiled_rival(const DeclaredKernel& chosen, std::span<const Declared
   return is_contested && definitions > compiled;
 }
 
-std::string_view without_unnamed_scopes(std::string& name) {
-  constexpr std::string_view unnamed = "(anonymous namespace)::";
-  for (auto at = name.find(unnamed); at != std::string::npos; at = name.find(unnamed, at))
-    name.erase(at, unnamed.size());
-  return name;
+std::string without_unnamed_scopes(std::string name) {
+  return replaced(std::move(name), "(anonymous namespace)::", "");
 }
 
 /// Finds a kernel or global by its symbol or qualified name. A name that several share finds none.
@@ -89,8 +87,7 @@ class Index {
 public:
   explicit Index(std::span<Info* const> infos) {
     for (Info* info : infos) {
-      std::string name = info->name;
-      const auto [entry, is_new] = entries_.emplace(without_unnamed_scopes(name), info);
+      const auto [entry, is_new] = entries_.emplace(without_unnamed_scopes(info->name), info);
       if (!is_new) entry->second = nullptr;
     }
     for (Info* info : infos) entries_[info->symbol] = info;
@@ -209,8 +206,7 @@ void annotate(ImageState& image, const SourceFacts& facts) {
   for (const KernelInfo* kernel : kernels) ++compiled[kernel->name];
   for (KernelInfo* kernel : kernels) {
     // The name of an `extern "C"` kernel has lost its namespaces, so it may be any of that name.
-    std::string name = kernel->name.substr(0, kernel->name.find('<'));
-    const auto exact = by_qualified_name.find(std::string(without_unnamed_scopes(name)));
+    const auto exact = by_qualified_name.find(without_unnamed_scopes(kernel->name.substr(0, kernel->name.find('<'))));
     const bool is_exact = kernel->name != kernel->symbol && exact != by_qualified_name.end();
     const std::vector<const DeclaredKernel*>& candidates = is_exact ? exact->second : by_name[base_name(kernel->name)];
     const DeclaredKernel* declared = declaration_of(*kernel, candidates);

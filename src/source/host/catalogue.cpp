@@ -105,9 +105,7 @@ private:
 
 }  // namespace
 
-bool Section::lists(std::string_view header) const {
-  return std::ranges::any_of(headers, [&](std::string_view pattern) { return fits(pattern, header); });
-}
+bool Section::lists(std::string_view header) const { return matches_any(headers, header); }
 
 const Catalogue& catalogue() {
   static const Catalogue whole = [] {
@@ -118,6 +116,12 @@ const Catalogue& catalogue() {
   return whole;
 }
 
+bool is_listed_in(Placement placement, std::string_view header) {
+  return std::ranges::any_of(catalogue().sections, [&](const Section& section) {
+    return section.placement == placement && section.lists(header);
+  });
+}
+
 bool is_implicit_macro(std::string_view name) {
   static const std::vector<std::string_view> patterns = [] {
     std::vector<std::string_view> fields;
@@ -125,29 +129,7 @@ bool is_implicit_macro(std::string_view name) {
     return fields;
   }();
   if (machine == "aarch64" && (name.starts_with("__ARM_") || name.starts_with("__AARCH64"))) return true;
-  return std::ranges::any_of(patterns, [&](std::string_view pattern) { return fits(pattern, name); });
-}
-
-bool fits(std::string_view pattern, std::string_view text) {
-  if (!pattern.ends_with('*')) return pattern == text;
-  pattern.remove_suffix(1);
-  return pattern.starts_with('*') ? contains(text, pattern.substr(1)) : text.starts_with(pattern);
-}
-
-bool fits_one_of(std::string_view patterns, std::string_view text) {
-  for (std::size_t start = 0; start < patterns.size();) {
-    const std::size_t end = std::min(patterns.find(' ', start), patterns.size());
-    if (fits(patterns.substr(start, end - start), text)) return true;
-    start = end + 1;
-  }
-  return false;
-}
-
-std::string replaced(std::string text, std::string_view mark, std::string_view replacement) {
-  for (std::size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at + replacement.size())) {
-    text.replace(at, mark.size(), replacement);
-  }
-  return text;
+  return matches_any(patterns, name);
 }
 
 }  // namespace cukload::detail

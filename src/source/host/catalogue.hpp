@@ -2,7 +2,7 @@
 
 // The texts in stand_ins/, indexed by the names that they declare. docs/architecture.md describes their format.
 
-#include "support/text.hpp"
+#include "source/text_patterns.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -54,26 +54,10 @@ struct Catalogue {
 
 [[nodiscard]] const Catalogue& catalogue();
 
+/// Whether a section with this placement lists the header.
+[[nodiscard]] bool is_listed_in(Placement placement, std::string_view header);
+
 /// Whether the headers that nvcc includes by itself may define a macro that the catalogue doesn't give.
 [[nodiscard]] bool is_implicit_macro(std::string_view name);
-
-/// Whether `text` fits a pattern, which is `whole`, `start*` or `*middle*`.
-[[nodiscard]] bool fits(std::string_view pattern, std::string_view text);
-
-/// The same for patterns that are parted by spaces.
-[[nodiscard]] bool fits_one_of(std::string_view patterns, std::string_view text);
-
-/// `text` with `replacement` wherever `mark` stood.
-[[nodiscard]] std::string replaced(std::string text, std::string_view mark, std::string_view replacement);
-
-/// Calls `visit` with each run of identifier characters, as a view into `text`.
-void for_each_word(std::string_view text, auto visit) {
-  for (std::size_t start = 0; start < text.size(); ++start) {
-    std::size_t end = start;
-    while (end < text.size() && is_word(text[end])) ++end;
-    if (end > start) visit(text.substr(start, end - start));
-    start = end;
-  }
-}
 
 }  // namespace cukload::detail

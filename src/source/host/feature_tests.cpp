@@ -1,7 +1,7 @@
 #include "source/host/feature_tests.hpp"
 
-#include "source/host/catalogue.hpp"
 #include "source/host/real_headers.hpp"
+#include "source/text_patterns.hpp"
 
 #include <algorithm>
 #include <array>
@@ -128,10 +128,10 @@ std::optional<int> language_feature(std::string_view macro, std::string_view sta
   if (!macro.starts_with(start) || column == standards.size() || host_compiler_version() < oldest_host_compiler)
     return std::nullopt;
   macro.remove_prefix(start.size());
-  if (fits_one_of(later_features, macro)) return 0;
+  if (matches_list(later_features, macro)) return 0;
   const auto* feature = std::ranges::find(language_features, macro, &LanguageFeature::name);
   const bool may_differ = standard == "c++20" && host_compiler_version() != 12 &&
-                          fits_one_of("char8_t concepts consteval constexpr", macro);
+                          matches_list("char8_t concepts consteval constexpr", macro);
   if (feature == language_features.end() || may_differ) return std::nullopt;
   return feature->values.at(column);
 }
@@ -139,15 +139,15 @@ std::optional<int> language_feature(std::string_view macro, std::string_view sta
 std::optional<int> feature_test(std::string_view test, std::string_view operand) {
   if (host_compiler_version() < oldest_host_compiler) return std::nullopt;
   if (test == "__has_builtin") {
-    if (fits_one_of(gnu_builtins, operand)) return 1;
-    return fits_one_of(clang_builtins, operand) ? std::optional(0) : std::nullopt;
+    if (matches_list(gnu_builtins, operand)) return 1;
+    return matches_list(clang_builtins, operand) ? std::optional(0) : std::nullopt;
   }
   if (test != "__has_attribute" && test != "__has_cpp_attribute") return std::nullopt;
-  if (fits_one_of("clang::* msvc::*", operand)) return 0;
+  if (matches_list("clang::* msvc::*", operand)) return 0;
   const bool is_gnu = operand.starts_with("gnu::");
   if (is_gnu) operand.remove_prefix(std::string_view("gnu::").size());
   operand = attribute_name(operand);
-  if (fits_one_of(gnu_attributes, operand)) return 1;
+  if (matches_list(gnu_attributes, operand)) return 1;
   const auto* attribute = std::ranges::find(standard_attributes, operand, &StandardAttribute::name);
   if (is_gnu || attribute == standard_attributes.end()) return std::nullopt;
   return attribute->value;

@@ -66,21 +66,17 @@ bool is_standard_header(std::string_view name) {
   return !contains(name, " ") && contains(standard_headers, std::string{" "}.append(name).append(" "));
 }
 
-bool is_implicit_header(std::string_view name) {
-  return std::ranges::any_of(catalogue().sections, [&](const Section& section) {
-    return section.placement == Placement::implicit && section.lists(name);
-  });
-}
+bool is_implicit_header(std::string_view name) { return is_listed_in(Placement::implicit, name); }
 
 std::optional<std::string_view> host_library_macros(std::string_view name) {
   for (const HostLibrary& library : host_libraries) {
-    if (fits_one_of(library.headers, name)) return library.macros;
+    if (matches_list(library.headers, name)) return library.macros;
   }
   return std::nullopt;
 }
 
 bool is_third_party_header(std::string_view name) {
-  return !is_standard_header(name) && !fits_one_of(system_headers, name) && !fits_one_of(toolkit_headers, name) &&
+  return !is_standard_header(name) && !matches_list(system_headers, name) && !matches_list(toolkit_headers, name) &&
          !host_library_macros(name) && !is_implicit_header(name);
 }
 

@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <mutex>
 #include <utility>
 
 namespace cukload::detail {
@@ -63,24 +62,16 @@ constexpr std::string_view never_in_headers =
     "_WIN* WIN32 WIN64 _MSC_* __APPLE__ __clang* __CUDACC_* __CUDA_ARCH* __HIP* __MINGW* __CYGWIN* NDEBUG DEBUG _DEBUG "
     "_OPENMP __QNX__ __aarch64__";
 
-bool fits_any(std::span<const std::string_view> patterns, std::string_view text) {
-  return std::ranges::any_of(patterns, [&](std::string_view pattern) { return fits(pattern, text); });
-}
-
 bool is_device_header(std::string_view header) {
-  return fits_any(self_contained_headers, header) || fits_any(plain_headers, header) || fits_any(cccl_headers, header);
+  return matches_any(self_contained_headers, header) || matches_any(plain_headers, header) ||
+         matches_any(cccl_headers, header);
 }
 
-bool is_listed_in(Placement placement, std::string_view header) {
-  return std::ranges::any_of(catalogue().sections, [&](const Section& section) {
-    return section.placement == placement && section.lists(header);
-  });
-}
-
-bool is_c_stand_in(std::string_view header) {
+/// Whether the header is replaced without looking for the real one.
+bool always_has_stand_in(std::string_view header) {
   constexpr std::array names{"assert.h"sv, "cassert"sv, "float.h"sv,    "cfloat"sv,
                              "stdint.h"sv, "cstdint"sv, "inttypes.h"sv, "cinttypes"sv};
-  return fits_any(names, header);
+  return is_implicit_header(header) || matches_any(names, header);
 }
 
 std::string_view language_version(std::string_view standard) {
@@ -163,7 +154,6 @@ struct HostEnvironment::State {
   Settings settings;
   std::string predefined;
   RealHeaders real;
-  std::recursive_mutex mutex;
   std::map<std::string, std::string, std::less<>> macros_by_header;
 };
 
@@ -172,75 +162,43 @@ HostEnvironment::HostEnvironment(Settings settings) : state_(std::make_shared<St
 const HostEnvironment::Settings& HostEnvironment::settings() const noexcept { return state_->settings; }
 
 HeaderRole HostEnvironment::role(std::string_view header) const {
-  if (is_listed_in(Placement::implicit, header) || is_c_stand_in(header)) return HeaderRole::stand_in;
+  if (always_has_stand_in(header)) return HeaderRole::stand_in;
   if (is_standard_header(header)) {
     return is_listed_in(Placement::header, header) ? HeaderRole::stand_in : HeaderRole::host_only;
   }
-  const std::scoped_lock lock{state_->mutex};
   const bool is_in_toolkit = state_->real.in_toolkit(header);
   if (!is_in_toolkit && !state_->real.in_system(header)) return HeaderRole::missing;
   if (is_third_party_header(header) && !may_leave_out(header)) return HeaderRole::unknown;
-  if (fits_any(host_exceptions, header)) return HeaderRole::host_only;
+  if (matches_any(host_exceptions, header)) return HeaderRole::host_only;
   if (is_in_toolkit && is_device_header(header)) return HeaderRole::toolkit;
   return is_listed_in(Placement::part, header) ? HeaderRole::stand_in : HeaderRole::host_only;
 }
 
 bool HostEnvironment::may_leave_out(std::string_view header) const {
-  return host_library_macros(header) || std::ranges::any_of(state_->settings.without_headers,
-                                                            [&](const auto& pattern) { return fits(pattern, header); });
+  return host_library_macros(header) || matches_any(state_->settings.without_headers, header);
 }
 
 bool HostEnvironment::renews_assert(std::span<const std::string> included) const {
   const auto brings_cccl = [](const std::string& header) {
-    return fits_one_of("cuda/* cub/* thrust/* cooperative_groups*", header);
+    return matches_list("cuda/* cub/* thrust/* cooperative_groups*", header);
   };
-  const std::scoped_lock lock{state_->mutex};
   return brings_cccl(included.back()) && !may_define("_CCCL_ASSERT", included.first(included.size() - 1)) &&
          state_->real.may_define(included.back(), "_CCCL_ASSERT");
 }
 
 bool HostEnvironment::toolkit_lacks(std::string_view header) const {
-  const std::scoped_lock lock{state_->mutex};
   return is_device_header(header) && !state_->real.in_toolkit(header);
 }
 
 std::string_view HostEnvironment::predefined() const { return state_->predefined; }
 
 std::string_view HostEnvironment::macros_of(std::string_view header) const {
-  const std::scoped_lock lock{state_->mutex};
   const auto [place, is_new] = state_->macros_by_header.try_emplace(std::string{header});
   if (is_new && state_->settings.mode != Mode::bare_nvrtc && role(header) == HeaderRole::stand_in) {
     place->second = macro_lines(
         [&](const Section& section) { return section.placement == Placement::header && section.lists(header); });
   }
   return place->second;
-}
-
-// NOLINTNEXTLINE(readability-convert-member-functions-to-static): callers needn't know that no setting bears on it.
-std::optional<std::string_view> HostEnvironment::renamed(std::string_view word) const {
-  const auto& spellings = catalogue().new_spellings;
-  const auto place = spellings.find(word);
-  if (place == spellings.end()) return std::nullopt;
-  return place->second;
-}
-
-std::string_view HostEnvironment::renamed_macro(std::string_view word) const {
-  return word.starts_with("__") ? renamed(word).value_or(word) : word;
-}
-
-// NOLINTNEXTLINE(readability-convert-member-functions-to-static): as above.
-std::string HostEnvironment::restored(std::string diagnostic) const {
-  static const auto originals = [] {
-    std::map<std::string_view, std::string_view> reversed;
-    for (const auto& [original, spelling] : catalogue().new_spellings) reversed.emplace(spelling, original);
-    return reversed;
-  }();
-  for_each_word(diagnostic, [&](std::string_view word) {
-    const auto place = originals.find(word);
-    if (place != originals.end())
-      std::ranges::copy(place->second, diagnostic.begin() + (word.data() - diagnostic.data()));
-  });
-  return diagnostic;
 }
 
 /// CUDA 12's libcu++ includes its own "type_traits" and the like by bare name, and must not get a stand-in.
@@ -259,15 +217,15 @@ HostEnvironment::Supply HostEnvironment::supply(const Words& words, std::span<co
       words.contains("cuda") || words.contains("cub") || words.contains("thrust") || words.contains("thread_scope");
   bool uses_groups = false;
   for (const std::string& header : included) {
-    if (is_listed_in(Placement::implicit, header) || is_c_stand_in(header)) {
+    if (always_has_stand_in(header)) {
       add_header(supply, header, words);
       continue;
     }
     const HeaderRole its_role = role(header);
     if (its_role == HeaderRole::stand_in) add_header(supply, header, words);
     demand.has_toolkit_header |= its_role == HeaderRole::toolkit;
-    demand.has_other_header |= !fits_any(self_contained_headers, header);
-    uses_cccl |= its_role == HeaderRole::toolkit && fits_any(cccl_headers, header);
+    demand.has_other_header |= !matches_any(self_contained_headers, header);
+    uses_cccl |= its_role == HeaderRole::toolkit && matches_any(cccl_headers, header);
     uses_groups |= its_role == HeaderRole::toolkit && header.starts_with("cooperative_groups");
   }
   for (const NamedText& header : supply.headers) {
@@ -298,16 +256,15 @@ HostEnvironment::Supply HostEnvironment::supply(const Words& words, std::span<co
 std::optional<std::string> HostEnvironment::may_define(std::string_view macro,
                                                        std::span<const std::string> included) const {
   if (is_implicit_macro(macro)) return "cuda_runtime.h";
-  if (fits_one_of(never_in_headers, macro) || state_->settings.mode != Mode::nvcc) return std::nullopt;
-  const std::scoped_lock lock{state_->mutex};
+  if (matches_list(never_in_headers, macro) || state_->settings.mode != Mode::nvcc) return std::nullopt;
   for (const std::string& header : included) {
     if (state_->real.may_define(header, macro)) return header;
   }
   // A header that isn't here to be read has its library's macros, and may well bring <stdint.h> or <float.h>.
   for (const std::string& header : included) {
-    if (is_listed_in(Placement::implicit, header) || is_c_stand_in(header)) continue;
+    if (always_has_stand_in(header)) continue;
     if (state_->real.in_toolkit(header) || state_->real.in_system(header)) continue;
-    if (is_stand_in_macro(macro) || fits_one_of(host_library_macros(header).value_or(""), macro)) return header;
+    if (is_stand_in_macro(macro) || matches_list(host_library_macros(header).value_or(""), macro)) return header;
   }
   return std::nullopt;
 }
@@ -322,21 +279,17 @@ std::optional<std::string> HostEnvironment::definition(std::string_view macro,
       "__VARIADIC_TEMPLATES";
   const auto defined_as = [&](int value) { return value == 0 ? "" : fmt::format("#define {} {}L", macro, value); };
   if (std::ranges::count(given.flag_macros, macro) > 0) return defined_as(1);
-  if (fits_one_of("linux unix __STRICT_ANSI__", macro))
+  if (matches_list("linux unix __STRICT_ANSI__", macro))
     return defined_as(macro.starts_with('_') == given.is_strict ? 1 : 0);
-  if (fits_one_of(macros_of_nvrtc_alone, macro)) return "";
-  if (fits_one_of("__has_feature __has_extension", macro) && host_compiler_version() < 14) return "";
+  if (matches_list(macros_of_nvrtc_alone, macro)) return "";
+  if (matches_list("__has_feature __has_extension", macro) && host_compiler_version() < 14) return "";
   if (const std::optional<int> value = language_feature(macro, given.standard)) return defined_as(*value);
   if (is_implicit_macro(macro) || !may_define(macro, included)) return std::nullopt;
-  const std::scoped_lock lock{state_->mutex};
   std::optional<std::string_view> found;
   for (const std::string& each : included) found = found ? found : state_->real.definition(each, macro);
   return found ? std::optional<std::string>(*found) : std::nullopt;
 }
 
-TrackedFiles HostEnvironment::tracked() const {
-  const std::scoped_lock lock{state_->mutex};
-  return state_->real.tracked();
-}
+TrackedFiles HostEnvironment::tracked() const { return state_->real.tracked(); }
 
 }  // namespace cukload::detail

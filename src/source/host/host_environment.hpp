@@ -24,7 +24,13 @@ enum class HeaderRole : std::uint8_t {
   missing,    ///< It is nowhere on this machine.
 };
 
+/// Whether NVRTC gets no text for the header.
+[[nodiscard]] constexpr bool is_omitted(HeaderRole role) noexcept {
+  return role != HeaderRole::toolkit && role != HeaderRole::stand_in;
+}
+
 /// What nvcc gives a file and NVRTC doesn't: the host's headers, predefined macros, and the names that need no include.
+/// Copies share a cache of the headers read, so an environment and its copies are for one thread.
 class HostEnvironment {
 public:
   enum class Mode : std::uint8_t {
@@ -75,14 +81,6 @@ public:
   [[nodiscard]] std::string_view predefined() const;
   /// The `#define` lines that a stand-in adds to those. Empty for any other header.
   [[nodiscard]] std::string_view macros_of(std::string_view header) const;
-
-  /// What a word in the user's text is to be replaced with, so that it means what it does under nvcc while the
-  /// toolkit's headers still see NVRTC: `__GNUC__`, `__CUDACC_RTC__`, `pow`.
-  [[nodiscard]] std::optional<std::string_view> renamed(std::string_view word) const;
-  /// The same for those that are macros, and the word itself for any other. It is right in any directive.
-  [[nodiscard]] std::string_view renamed_macro(std::string_view word) const;
-  /// A compiler's message, with the words as the user wrote them.
-  [[nodiscard]] std::string restored(std::string diagnostic) const;
 
   /// Only what the file can need, since every line costs compile time. `words` are all the identifiers in the text
   /// that is compiled, before renaming; `included` are the headers that it includes and that aren't the user's.

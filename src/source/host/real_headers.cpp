@@ -1,8 +1,8 @@
 #include "source/host/real_headers.hpp"
 
 #include "source/header_scan.hpp"
-#include "source/host/catalogue.hpp"
 #include "source/host/header_kinds.hpp"
+#include "source/text_patterns.hpp"
 #include "support/decimal.hpp"
 #include "support/text.hpp"
 
@@ -41,8 +41,6 @@ const std::vector<fs::path>& system_dirs() {
   return dirs;
 }
 
-std::string_view first_word(std::string_view text) { return {text.begin(), std::ranges::find_if_not(text, is_word)}; }
-
 /// The macro that a conditional asks about, if it asks nothing but whether that one is defined, or isn't.
 std::string_view tested_macro(const DirectiveLine& line, bool wants_defined) {
   std::string_view rest = line.operand.substr(0, line.operand.find('/'));
@@ -54,15 +52,15 @@ std::string_view tested_macro(const DirectiveLine& line, bool wants_defined) {
   } else if (line.name != (wants_defined ? "ifdef" : "ifndef")) {
     return {};
   }
-  const std::string_view macro = first_word(rest);
+  const std::string_view macro = leading_word(rest);
   return rest.find_first_not_of(" \t)", macro.size()) == std::string_view::npos ? macro : std::string_view();
 }
 
 /// Whether nvcc takes the branch that `lines` begin with: it guards the file, or tests for C++ or CUDA.
 bool is_always_taken(std::span<const DirectiveLine> lines, bool is_first) {
-  if (fits_one_of("__cplusplus __CUDACC__ __NVCC__", tested_macro(lines.front(), true))) return true;
+  if (matches_list("__cplusplus __CUDACC__ __NVCC__", tested_macro(lines.front(), true))) return true;
   const std::string_view absent = tested_macro(lines.front(), false);
-  const bool defines_it = lines.size() > 1 && lines[1].name == "define" && first_word(lines[1].operand) == absent;
+  const bool defines_it = lines.size() > 1 && lines[1].name == "define" && leading_word(lines[1].operand) == absent;
   return absent == "__CUDACC_RTC__" || (is_first && !absent.empty() && defines_it);
 }
 
@@ -108,7 +106,7 @@ private:
 
   void note(const DirectiveLine& line) {
     const int branch = branches_.back().number;
-    const std::string_view name = first_word(line.operand);
+    const std::string_view name = leading_word(line.operand);
     const auto known = definitions_.find(name);
     if (known == definitions_.end()) {
       if (line.name == "define") definitions_[name] = {.branch = branch, .certain_text = is_certain() ? line.text : ""};

@@ -92,7 +92,7 @@ private:
 bool is_named(const Entry& entry, const Words& words) {
   return std::ranges::any_of(entry.names, [&](std::string_view pattern) {
     if (!pattern.ends_with('*')) return words.contains(pattern);
-    return std::ranges::any_of(words, [&](std::string_view word) { return fits(pattern, word); });
+    return std::ranges::any_of(words, [&](std::string_view word) { return matches_pattern(pattern, word); });
   });
 }
 

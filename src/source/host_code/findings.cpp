@@ -13,8 +13,7 @@ namespace {
 /// Host code can touch a managed variable directly, and any other only through one of these calls.
 bool reaches_symbols(std::string_view word) { return contains(word, "ToSymbol") || contains(word, "SymbolAddress"); }
 
-void add_filled_globals(std::span<const MacroToken> body, std::span<const MacroToken> tokens,
-                        const Selection& selection, std::set<std::string>& names) {
+void add_filled_globals(TokenSpan body, TokenSpan tokens, const Selection& selection, std::set<std::string>& names) {
   bool is_in_call = false;
   for (const MacroToken& token : body) {
     if (token.is(";")) is_in_call = false;
@@ -31,10 +30,6 @@ void add_filled_globals(std::span<const MacroToken> body, std::span<const MacroT
 }
 
 }  // namespace
-
-std::string place_of(const SourceTree& tree, const SourceRange& site) {
-  return fmt::format("{}:{}", tree.files[site.file].label, site.line);
-}
 
 std::string host_code_note(const Preprocessed& text, const Selection& selection) {
   bool has_main = false;

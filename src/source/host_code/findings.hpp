@@ -2,15 +2,13 @@
 
 // What the user should be told about a file whose host code is set aside.
 
-#include "source/host_code/rewrite.hpp"
+#include "source/host_code/selection.hpp"
+#include "source/preprocess/preprocessed.hpp"
 
 #include <string>
 #include <vector>
 
 namespace cukload::detail {
-
-/// "file:12".
-[[nodiscard]] std::string place_of(const SourceTree& tree, const SourceRange& site);
 
 /// One line that says `main()` doesn't run, and which device globals host code would have filled. Empty if neither
 /// applies.

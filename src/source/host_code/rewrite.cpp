@@ -1,5 +1,6 @@
 #include "source/host_code/rewrite.hpp"
 
+#include "source/host/respelling.hpp"
 #include "source/keywords.hpp"
 #include "source/parity/reviews.hpp"
 #include "support/text.hpp"
@@ -74,7 +75,7 @@ public:
     review_pragmas(code_);
     review_detections(code_, entities);
     review_builtins(code_, entities, host_);
-    review_maths_names(code_, entities, host_);
+    review_maths_names(code_, entities);
     review_attributes(code_);
     out_.words = std::move(code_.replaced_words);
     out_.differences = std::move(code_.differences);
@@ -103,8 +104,7 @@ private:
       code_.inserted[entity.body.begin] = ";";
     }
     // `struct S { ... } host_variable;` keeps only the struct.
-    if (entity.kind == Entity::Kind::type && !entity.body.empty() && !entity.is_constant &&
-        !has(tokens.first(1), "typedef") && tokens.back().is(";")) {
+    if (entity.kind == Entity::Kind::type && !entity.body.empty() && !entity.is_constant && tokens.back().is(";")) {
       const bool is_typedef = has(TokenRange{entity.tokens.begin, entity.body.begin}.of(text_.tokens), "typedef");
       // The attributes after the brace are the class's.
       std::size_t variables = entity.body.end;
@@ -164,7 +164,7 @@ private:
       // Only tokens that touched where they were written may touch here: `- -a` is not `--a`.
       if (i > range.begin && std::to_address(text_.tokens[i - 1].text.end()) != token.text.data()) text += ' ';
       if (const auto insertion = code_.inserted.find(i); insertion != code_.inserted.end()) text += insertion->second;
-      if (code_.kept[i]) text += host_.renamed_macro(token.text);
+      if (code_.kept[i]) text += respelled_macro(token.text);
     }
     return text;
   }
@@ -210,9 +210,8 @@ private:
       out_.kept_sites[first_site + i] = is_whole || kept > 0 || inserts > 0;
       if (stays) {
         out_.words.insert(site.text);
-        change(site, i == 0 && is_prefixed
-                         ? std::optional(insertion->second + std::string(host_.renamed_macro(site.text)))
-                         : std::nullopt);
+        change(site, i == 0 && is_prefixed ? std::optional(insertion->second + std::string(respelled_macro(site.text)))
+                                           : std::nullopt);
       } else if (i == 0 && (kept > 0 || inserts > 0)) {
         change(site, written_out(given));
         for (const SourceRange& part : sites) out_.words.insert(part.text);
@@ -268,8 +267,8 @@ private:
     }
   }
 
-  void rename(const Token& token, std::vector<Edit>& edits) const {
-    if (const std::string_view name = host_.renamed_macro(token.text); name != token.text)
+  static void rename(const Token& token, std::vector<Edit>& edits) {
+    if (const std::string_view name = respelled_macro(token.text); name != token.text)
       edits.push_back({token.text, std::string(name)});
   }
 

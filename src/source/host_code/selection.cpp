@@ -42,7 +42,7 @@ constexpr auto host_words = std::to_array<std::string_view>({"cout",
 constexpr auto unevaluating =
     std::to_array<std::string_view>({"sizeof", "decltype", "alignof", "noexcept", "__typeof__"});
 
-bool is_mutable_host_variable(const Item& item, std::span<const MacroToken> tokens) {
+bool is_mutable_host_variable(const Item& item, TokenSpan tokens) {
   const Entity& entity = *item.entity;
   if (entity.kind != Entity::Kind::variable || entity.on_device || entity.is_constant) return false;
   return item.parent == nullptr ||
@@ -55,7 +55,7 @@ TokenRange head_of(const Entity& entity) {
   return {entity.tokens.begin, entity.body.empty() ? entity.tokens.end : entity.body.begin};
 }
 
-bool holds_host_work(std::span<const MacroToken> tokens) {
+bool holds_host_work(TokenSpan tokens) {
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const bool launches = i + 2 < tokens.size() && tokens[i].is("<") && tokens[i + 1].is("<") && tokens[i + 2].is("<");
     const bool is_member = i > 0 && (tokens[i - 1].is(".") || tokens[i - 1].is("->"));
@@ -64,7 +64,7 @@ bool holds_host_work(std::span<const MacroToken> tokens) {
   return false;
 }
 
-std::string parameter_types(const Entity& function, std::span<const MacroToken> tokens) {
+std::string parameter_types(const Entity& function, TokenSpan tokens) {
   std::string types;
   for (const std::span part : split_declarators(function.parameters.of(tokens))) {
     const MacroToken* name = declared_name(part, false);
@@ -76,8 +76,7 @@ std::string parameter_types(const Entity& function, std::span<const MacroToken> 
 
 }  // namespace
 
-Selection::Selection(std::span<const MacroToken> tokens, std::span<const Entity> entities, bool omits_headers)
-    : tokens_(tokens) {
+Selection::Selection(TokenSpan tokens, std::span<const Entity> entities, bool omits_headers) : tokens_(tokens) {
   for (const Entity& entity : entities) {
     add(entity, nullptr);
     namespaces_.insert(entity.scope.begin(), entity.scope.end());

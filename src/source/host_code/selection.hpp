@@ -35,7 +35,7 @@ struct Item {
 class Selection {
 public:
   /// The spans must outlive it. `omits_headers` says that the file includes a header that NVRTC won't see.
-  Selection(std::span<const MacroToken> tokens, std::span<const Entity> entities, bool omits_headers);
+  Selection(TokenSpan tokens, std::span<const Entity> entities, bool omits_headers);
   Selection(const Selection&) = delete;
   Selection(Selection&&) = delete;
   Selection& operator=(const Selection&) = delete;
@@ -83,7 +83,7 @@ private:
   void use(std::string_view name, unsigned how);
   void settle();
 
-  std::span<const MacroToken> tokens_;
+  TokenSpan tokens_;
   std::deque<Item> items_;
   std::unordered_map<std::string_view, std::vector<Item*>> by_name_;
   std::unordered_set<std::string_view> on_device_;      // The names of device functions.

@@ -1,7 +1,7 @@
-#include "source/host/catalogue.hpp"
 #include "source/host/feature_tests.hpp"
 #include "source/keywords.hpp"
 #include "source/parity/reviews.hpp"
+#include "source/text_patterns.hpp"
 #include "support/integer_literal.hpp"
 #include "support/text.hpp"
 
@@ -11,8 +11,6 @@
 
 namespace cukload::detail {
 namespace {
-
-using Tokens = std::span<const MacroToken>;
 
 /// Both compilers honour these, or they change no type and no result.
 constexpr std::string_view harmless_attributes =
@@ -29,7 +27,7 @@ struct Specifier {
   struct Attribute {
     std::string_view scope{};
     std::string_view name{};
-    Tokens arguments{};  ///< Inside its parentheses.
+    TokenSpan arguments{};  ///< Inside its parentheses.
   };
 
   TokenRange tokens{};
@@ -37,7 +35,7 @@ struct Specifier {
   bool is_standard = false;
 };
 
-Specifier::Attribute read_attribute(Tokens part) {
+Specifier::Attribute read_attribute(TokenSpan part) {
   Specifier::Attribute attribute;
   if (part.size() > 2 && part[1].is("::")) {
     attribute.scope = attribute_name(part.front().text);
@@ -51,19 +49,19 @@ Specifier::Attribute read_attribute(Tokens part) {
 std::optional<Specifier> specifier_at(const KeptCode& code, std::size_t at) {
   const bool is_bracketed = code.is(at, "[") && code.is(at + 1, "[");
   if (!is_bracketed && !code.is(at + 1, "(")) return std::nullopt;
-  const bool is_listed = is_bracketed || fits_one_of("__attribute__ __attribute", code.tokens[at].text);
-  if (!is_listed && !fits_one_of("__align__ __builtin_align__ alignas", code.tokens[at].text)) return std::nullopt;
+  const bool is_listed = is_bracketed || matches_list("__attribute__ __attribute", code.tokens[at].text);
+  if (!is_listed && !matches_list("__align__ __builtin_align__ alignas", code.tokens[at].text)) return std::nullopt;
 
   Specifier found{.tokens = {at, skip_group(code.tokens, is_bracketed ? at : at + 1)},
                   .is_standard = is_bracketed || code.is(at, "alignas")};
-  const Tokens all = found.tokens.of(code.tokens);
+  const TokenSpan all = found.tokens.of(code.tokens);
   const std::size_t opening = is_listed && !is_bracketed ? 3 : 2;
   const std::size_t closing = is_listed ? 2 : 1;
-  const Tokens inside =
-      all.size() > opening + closing ? all.subspan(opening, all.size() - opening - closing) : Tokens();
+  const TokenSpan inside =
+      all.size() > opening + closing ? all.subspan(opening, all.size() - opening - closing) : TokenSpan();
   if (!is_listed)
     found.attributes.push_back({.name = code.is(at, "alignas") ? "alignas" : "aligned", .arguments = inside});
-  for (const Tokens part : is_listed ? split_declarators(inside) : std::vector<Tokens>()) {
+  for (const TokenSpan part : is_listed ? split_declarators(inside) : std::vector<TokenSpan>()) {
     if (!part.empty()) found.attributes.push_back(read_attribute(part));
   }
   return found;
@@ -78,7 +76,7 @@ std::optional<std::uint64_t> literal_alignment(const Specifier::Attribute& attri
 bool is_plain_type(const MacroToken& word) {
   constexpr std::string_view plain =
       "int* uint* size_t ptrdiff_t std char* uchar* short* ushort* long* ulong* float* double*";
-  return among(word, type_keywords) || among(word, qualifiers) || fits_one_of(plain, word.text);
+  return among(word, type_keywords) || among(word, qualifiers) || matches_list(plain, word.text);
 }
 
 class AttributeReview {
@@ -164,7 +162,7 @@ private:
     const MacroToken& token = code_.tokens[at];
     Group& group = groups_.back();
     const bool ends_label =
-        token.is(":") && at > 0 && fits_one_of("public private protected", code_.tokens[at - 1].text);
+        token.is(":") && at > 0 && matches_list("public private protected", code_.tokens[at - 1].text);
     if (token.is(":") && !ends_label && !head_ && is_in_field() && !code_.is(at - 1, ")") && has_pragma_pack_)
       code_.differ(at, "under #pragma pack, NVRTC lays bit-fields out otherwise than nvcc");
     if (token.is(";") && is_in_field()) note_field({group.statement, at});
@@ -175,13 +173,13 @@ private:
   [[nodiscard]] bool is_in_field() const {
     const Group& group = groups_.back();
     return group.class_key && !code_.is(*group.class_key, "enum") && group.statement < code_.tokens.size() &&
-           !fits_one_of("typedef using static friend template static_assert", code_.tokens[group.statement].text);
+           !matches_list("typedef using static friend template static_assert", code_.tokens[group.statement].text);
   }
 
   void note_field(TokenRange range) {
     while (const std::optional<Specifier> leading = specifier_at(code_, range.begin)) range.begin = leading->tokens.end;
     if (range.begin >= range.end) return;
-    const Tokens field = range.of(code_.tokens);
+    const TokenSpan field = range.of(code_.tokens);
     const auto type = std::ranges::find_if(field, [](const MacroToken& token) { return !among(token, qualifiers); });
     const bool is_plain = type == field.end() || !type->is_word() || is_plain_type(*type) || has(field, "*");
     if (!is_plain && !has(field, "__device__")) groups_.back().unplain_field = range.begin;
@@ -225,7 +223,7 @@ private:
   std::optional<std::string> reviewed(const Specifier::Attribute& attribute, const Specifier& specifier, Group* owner) {
     const std::size_t at = specifier.tokens.begin;
     const bool is_gnu = attribute.scope == (specifier.is_standard ? "gnu" : "");
-    const bool is_layout = is_gnu && fits_one_of("aligned packed mode", attribute.name);
+    const bool is_layout = is_gnu && matches_list("aligned packed mode", attribute.name);
     if (is_layout && specifier.is_standard && closed_) {
       code_.differ(at, fmt::format("NVRTC may not treat {} after a closing brace as nvcc does", attribute.name));
     } else if (is_layout && attribute.name == "packed") {
@@ -235,7 +233,7 @@ private:
     } else if (attribute.name == "alignas" || (is_layout && attribute.name == "aligned")) {
       return reviewed_alignment(attribute, specifier, owner);
     } else if (attribute.scope != "clang" && attribute.scope != "msvc" &&
-               !fits_one_of(harmless_attributes, attribute.name)) {
+               !matches_list(harmless_attributes, attribute.name)) {
       code_.differ(at, fmt::format("NVRTC may not treat the attribute {} as nvcc does", attribute.name));
     }
     const bool is_needed =
@@ -265,7 +263,7 @@ private:
   }
 
   [[nodiscard]] bool declares_several(std::size_t start) const {
-    const Tokens rest = code_.tokens.subspan(start);
+    const TokenSpan rest = code_.tokens.subspan(start);
     return split_declarators({rest.begin(), std::ranges::find(rest, ";", &MacroToken::text)}).size() > 1;
   }
 

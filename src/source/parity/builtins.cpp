@@ -27,9 +27,10 @@ std::string difference_in(std::string_view word) {
   const bool is_macro =
       word.starts_with("__cpp_") || std::ranges::none_of(word, [](char c) { return c >= 'a' && c <= 'z'; });
   const bool differs =
-      (word.starts_with("__builtin_") && !fits_one_of(shared_builtins, word)) ||
-      fits_one_of("__GNUC_MINOR__ __GNUC_PATCHLEVEL__ __GNUC_PREREQ __BASE_FILE__ __TIMESTAMP__ __has_include", word) ||
-      (is_macro && !fits_one_of(shared_macros, word) && !catalogue().entries_by_name.contains(word) &&
+      (word.starts_with("__builtin_") && !matches_list(shared_builtins, word)) ||
+      matches_list("__GNUC_MINOR__ __GNUC_PATCHLEVEL__ __GNUC_PREREQ __BASE_FILE__ __TIMESTAMP__ __has_include",
+                   word) ||
+      (is_macro && !matches_list(shared_macros, word) && !catalogue().entries_by_name.contains(word) &&
        is_implicit_macro(word));
   return differs ? fmt::format("{} may have another value under nvcc", word) : "";
 }
@@ -130,7 +131,7 @@ private:
     const std::string_view word = code_.tokens[at].text;
     const bool is_in_cuda = at >= 2 && code_.is(at - 2, "cuda");
     return contains(word, "underlying_type") || word == "to_underlying" ||
-           (is_in_cuda && fits_one_of("round_up round_down ceil_div", word));
+           (is_in_cuda && matches_list("round_up round_down ceil_div", word));
   }
 
   void note_enum(std::size_t at) {

@@ -26,8 +26,7 @@ public:
   DetectionReview(KeptCode& code, std::span<const Entity> entities)
       : code_(code),
         entities_(entities),
-        omits_headers_(std::ranges::any_of(
-            code.text.includes, [](const OutsideInclude& each) { return each.role > HeaderRole::stand_in; })) {}
+        omits_headers_(std::ranges::any_of(code.text.includes, is_omitted, &OutsideInclude::role)) {}
 
   void review(std::span<const Entity> entities, bool is_in_template) {
     for (const Entity& entity : entities) {
@@ -49,7 +48,7 @@ private:
       const std::string_view word = code_.tokens[at].text;
       if (word == "requires") operand_end = range.end;
       if (!code_.is(at + 1, "(")) continue;
-      if (fits_one_of("decltype sizeof noexcept", word)) {
+      if (matches_list("decltype sizeof noexcept", word)) {
         if (at >= operand_end) operand_end = skip_group(code_.tokens, at + 1);
       } else if (at < operand_end && may_be_hosts(at)) {
         code_.differ(at, fmt::format("this asks about {}, which only nvcc may declare", word));
@@ -62,9 +61,9 @@ private:
     if (code_.is(at - 1, ".") || code_.is(at - 1, "->") || code_.is(at - 1, "::") || code_.is(at - 1, "template"))
       return false;
     if (word.starts_with("__") || catalogue().entries_by_name.contains(word) ||
-        among(code_.tokens[at], type_keywords) || fits_one_of("requires alignof typeid min max make_* atomic*", word))
+        among(code_.tokens[at], type_keywords) || matches_list("requires alignof typeid min max make_* atomic*", word))
       return false;
-    if (!omits_headers_ && !fits_one_of(implicit_functions, word)) return false;
+    if (!omits_headers_ && !matches_list(implicit_functions, word)) return false;
     if (own_names_.empty()) {
       add_names(entities_, own_names_);
       // A parameter or a template's parameter is somewhere named without being called.

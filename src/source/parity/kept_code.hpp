@@ -36,7 +36,7 @@ struct KeptCode {
   }
 
   const Preprocessed& text;
-  std::span<const MacroToken> tokens;
+  TokenSpan tokens;
   std::vector<bool> kept;
   std::map<std::size_t, std::string> inserted{};  ///< Before a token.
   std::unordered_set<std::string_view> replaced_words{};

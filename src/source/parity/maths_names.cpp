@@ -1,3 +1,4 @@
+#include "source/host/respelling.hpp"
 #include "source/parity/reviews.hpp"
 
 #include <fmt/core.h>
@@ -58,31 +59,31 @@ void review_name(std::span<const std::size_t> places, const Declared& declared, 
 
 }  // namespace
 
-std::string with_maths_names(std::string code, const HostEnvironment& host) {
+std::string with_maths_names(std::string code) {
   const std::vector<Token> tokens = lex(code);
   for (std::size_t i = 2; i + 1 < tokens.size(); ++i) {
     const Token& before = tokens[i - 1];
     const bool is_member =
         before.is(".") || before.is("->") || (before.is("::") && tokens[i - 2].is_word() && !tokens[i - 2].is("std"));
     const std::optional<std::string_view> name =
-        tokens[i + 1].is("(") && !is_member ? host.renamed(tokens[i].text) : std::nullopt;
+        tokens[i + 1].is("(") && !is_member ? respelled_name(tokens[i].text) : std::nullopt;
     // A new spelling has the old one's length.
     if (name) std::ranges::copy(*name, code.begin() + (tokens[i].text.data() - code.data()));
   }
   return code;
 }
 
-void review_maths_names(KeptCode& code, std::span<const Entity> entities, const HostEnvironment& host) {
+void review_maths_names(KeptCode& code, std::span<const Entity> entities) {
   std::map<std::string_view, std::vector<std::size_t>> places;
   for (std::size_t at = 0; at < code.tokens.size(); ++at) {
     const MacroToken& token = code.tokens[at];
-    if (code.kept[at] && token.is_word() && !token.text.starts_with("__") && host.renamed(token.text))
+    if (code.kept[at] && token.is_word() && !token.text.starts_with("__") && respelled_name(token.text))
       places[token.text].push_back(at);
   }
   for (const auto& [name, uses] : places) {
     Declared declared;
     find_declared(entities, name, code, declared);
-    review_name(uses, declared, host.renamed(name).value_or(name), code);
+    review_name(uses, declared, respelled_name(name).value_or(name), code);
   }
 }
 

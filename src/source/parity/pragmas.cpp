@@ -1,5 +1,5 @@
-#include "source/host/catalogue.hpp"
 #include "source/parity/reviews.hpp"
+#include "source/text_patterns.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -25,8 +25,8 @@ bool is_plain_pack(std::span<const Token> words, const Preprocessed& text) {
 /// `pragma` is what follows that word.
 std::optional<std::string> difference_in(std::string_view pragma, const Preprocessed& text) {
   const std::vector<Token> words = lex(pragma);
-  if (words.empty() || fits_one_of(harmless_pragmas, words.front().text)) return std::nullopt;
-  if (words.front().is("GCC") && words.size() > 1 && fits_one_of(harmless_gcc_pragmas, words[1].text))
+  if (words.empty() || matches_list(harmless_pragmas, words.front().text)) return std::nullopt;
+  if (words.front().is("GCC") && words.size() > 1 && matches_list(harmless_gcc_pragmas, words[1].text))
     return std::nullopt;
   if (words.front().is("pack") && is_plain_pack(words, text)) return std::nullopt;
   return fmt::format("NVRTC may not treat this #pragma {} as nvcc does", words.front().text);

@@ -13,10 +13,10 @@ void review_attributes(KeptCode& code);
 void review_pragmas(KeptCode& code);
 void review_builtins(KeptCode& code, std::span<const Entity> entities, const HostEnvironment& host);
 /// Respells the calls of `pow`, `isnan` and the like, whose overloads differ under NVRTC.
-void review_maths_names(KeptCode& code, std::span<const Entity> entities, const HostEnvironment& host);
+void review_maths_names(KeptCode& code, std::span<const Entity> entities);
 
 /// The same for code that cukload wrote from the user's host code.
-[[nodiscard]] std::string with_maths_names(std::string code, const HostEnvironment& host);
+[[nodiscard]] std::string with_maths_names(std::string code);
 /// Finds templates that ask whether one of the host's library functions can be called, since NVRTC sees none.
 void review_detections(KeptCode& code, std::span<const Entity> entities);
 

@@ -1,9 +1,10 @@
 #include "source/preprocess/conditions.hpp"
 
-#include "source/host/catalogue.hpp"
+#include "source/brackets.hpp"
 #include "source/host/feature_tests.hpp"
-#include "source/outline.hpp"
+#include "source/host/respelling.hpp"
 #include "source/preprocess/expression.hpp"
+#include "source/text_patterns.hpp"
 
 #include <fmt/core.h>
 
@@ -15,10 +16,10 @@ namespace {
 
 /// A guess at whether the toolkit's headers define it, which only NVRTC can then settle.
 bool may_be_toolkits(std::string_view name) {
-  return fits_one_of("*CUDA* *CUB_* *CCCL* *THRUST* *CURAND* *_CG_* *NV_* *__half*", name);
+  return matches_list("*CUDA* *CUB_* *CCCL* *THRUST* *CURAND* *_CG_* *NV_* *__half*", name);
 }
 
-bool is_operator_word(const MacroToken& token) { return fits_one_of("and or not true false", token.text); }
+bool is_operator_word(const MacroToken& token) { return matches_list("and or not true false", token.text); }
 
 /// Only the host compiler's major version is known.
 bool names_release(const MacroToken& token) { return token.is("__GNUC_MINOR__") || token.is("__GNUC_PATCHLEVEL__"); }
@@ -67,9 +68,10 @@ std::optional<bool> Conditions::is_defined(std::string_view name) {
   if (!is_guessing_) tested_.push_back(name);
   if (find(name) != nullptr || names_release({.text = name})) return true;
   decision_.nvrtc_may_disagree = decision_.nvrtc_may_disagree || name == "_Pragma";
-  if (fits_one_of("_Pragma __has_include __has_include_next __has_attribute __has_cpp_attribute __has_builtin __FILE__ "
-                  "__LINE__ __DATE__ __TIME__",
-                  name))
+  if (matches_list(
+          "_Pragma __has_include __has_include_next __has_attribute __has_cpp_attribute __has_builtin __FILE__ "
+          "__LINE__ __DATE__ __TIME__",
+          name))
     return true;
   if (macros_.is_undefined(name) || learned_.contains(name)) return false;
   const bool is_rough = host_.settings().mode != HostEnvironment::Mode::nvcc;
@@ -80,14 +82,14 @@ std::optional<bool> Conditions::is_defined(std::string_view name) {
   return !header || is_guessing_ ? std::optional(false) : std::nullopt;
 }
 
-std::vector<MacroToken> Conditions::expanded(std::span<const MacroToken> tokens) {
+std::vector<MacroToken> Conditions::expanded(TokenSpan tokens) {
   std::vector<MacroToken> result;
   expander_.expand(tokens, result);
   return result;
 }
 
 /// `call` is a word and its parentheses, and no macro's.
-MacroToken Conditions::answer_call(std::span<const MacroToken> call, const FindHeader& find_header) {
+MacroToken Conditions::answer_call(TokenSpan call, const FindHeader& find_header) {
   std::optional<int> value;
   if (call.size() > 3 && call.front().is("__has_include")) {
     value = find_header(call[2].text.data());
@@ -102,8 +104,7 @@ MacroToken Conditions::answer_call(std::span<const MacroToken> call, const FindH
 }
 
 /// The operands of `defined` and `__has_include` must not be expanded, so those are answered first.
-std::vector<MacroToken> Conditions::with_first_answers(std::span<const MacroToken> expression,
-                                                       const FindHeader& find_header) {
+std::vector<MacroToken> Conditions::with_first_answers(TokenSpan expression, const FindHeader& find_header) {
   std::vector<MacroToken> asked;
   for (std::size_t i = 0; i < expression.size(); ++i) {
     const MacroToken& token = expression[i];
@@ -124,12 +125,12 @@ std::vector<MacroToken> Conditions::with_first_answers(std::span<const MacroToke
   return asked;
 }
 
-std::optional<bool> Conditions::evaluate(std::span<const MacroToken> expression, const FindHeader& find_header) {
+std::optional<bool> Conditions::evaluate(TokenSpan expression, const FindHeader& find_header) {
   const std::vector<MacroToken> tokens = expanded(with_first_answers(expression, find_header));
   for (const MacroToken& word : expander_.take_spelled_words()) {
     if (word.is("##") ? host_.settings().is_strict : word.scanned && !is_defined(word.text).has_value())
       return std::nullopt;
-    decision_.nvrtc_may_disagree = decision_.nvrtc_may_disagree || host_.renamed_macro(word.text) != word.text;
+    decision_.nvrtc_may_disagree = decision_.nvrtc_may_disagree || respelled_macro(word.text) != word.text;
   }
   std::vector<MacroToken> answered;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
@@ -185,7 +186,7 @@ Decision Conditions::decided(const std::function<std::optional<bool>()>& ask) {
   return std::exchange(decision_, {});
 }
 
-Decision Conditions::decide(std::span<const MacroToken> expression, const FindHeader& find_header) {
+Decision Conditions::decide(TokenSpan expression, const FindHeader& find_header) {
   return decided([&] { return evaluate(expression, find_header); });
 }
 

@@ -36,10 +36,10 @@ public:
   Conditions& operator=(Conditions&&) = delete;
   ~Conditions() = default;
 
-  [[nodiscard]] Decision decide(std::span<const MacroToken> expression, const FindHeader& find_header);
+  [[nodiscard]] Decision decide(TokenSpan expression, const FindHeader& find_header);
   [[nodiscard]] Decision decide_defined(std::string_view macro);
   /// With every macro that is known, not only the user's.
-  [[nodiscard]] std::vector<MacroToken> expanded(std::span<const MacroToken> tokens);
+  [[nodiscard]] std::vector<MacroToken> expanded(TokenSpan tokens);
 
   /// The words that conditionals have asked about.
   [[nodiscard]] std::vector<std::string_view> take_tested() { return std::move(tested_); }
@@ -47,11 +47,10 @@ public:
 private:
   [[nodiscard]] const Macro* find(std::string_view name);
   [[nodiscard]] std::optional<bool> is_defined(std::string_view name);
-  [[nodiscard]] std::vector<MacroToken> with_first_answers(std::span<const MacroToken> expression,
-                                                           const FindHeader& find_header);
-  [[nodiscard]] std::optional<bool> evaluate(std::span<const MacroToken> expression, const FindHeader& find_header);
+  [[nodiscard]] std::vector<MacroToken> with_first_answers(TokenSpan expression, const FindHeader& find_header);
+  [[nodiscard]] std::optional<bool> evaluate(TokenSpan expression, const FindHeader& find_header);
   [[nodiscard]] std::optional<bool> evaluate_for_any_release(std::vector<MacroToken> tokens);
-  [[nodiscard]] MacroToken answer_call(std::span<const MacroToken> call, const FindHeader& find_header);
+  [[nodiscard]] MacroToken answer_call(TokenSpan call, const FindHeader& find_header);
   [[nodiscard]] MacroToken number(std::optional<int> value);
   [[nodiscard]] Decision decided(const std::function<std::optional<bool>()>& ask);
   void doubt(std::string reason);

@@ -1,6 +1,6 @@
 #include "source/preprocess/expression.hpp"
 
-#include "source/outline.hpp"
+#include "source/brackets.hpp"
 #include "support/integer_literal.hpp"
 
 #include <algorithm>
@@ -69,7 +69,7 @@ Value apply(const Operator& op, Value left, Value right) {
 
 class Parser {
 public:
-  explicit Parser(std::span<const MacroToken> tokens) : tokens_(tokens) {}
+  explicit Parser(TokenSpan tokens) : tokens_(tokens) {}
 
   Value parse() {
     const Value value = conditional();
@@ -148,7 +148,7 @@ private:
                    .is_unsigned = *number > INT64_MAX || token.text.find_first_of("uU") != std::string_view::npos};
   }
 
-  std::span<const MacroToken> tokens_;
+  TokenSpan tokens_;
   std::size_t at_ = 0;
   int depth_ = 0;
   bool is_malformed_ = false;
@@ -156,7 +156,7 @@ private:
 
 }  // namespace
 
-std::optional<bool> evaluate_condition(std::span<const MacroToken> tokens) {
+std::optional<bool> evaluate_condition(TokenSpan tokens) {
   const Value value = Parser(tokens).parse();
   return value ? std::optional(value->bits != 0) : std::nullopt;
 }

@@ -1,5 +1,6 @@
 #include "source/preprocess/macro_table.hpp"
 
+#include "source/text_patterns.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -43,7 +44,7 @@ const Macro* MacroTable::any(std::string_view name) {
     for (std::string_view line : split(lines, '\n')) {
       if (!line.starts_with(start)) continue;
       line.remove_prefix(start.size());
-      environment_lines_.emplace(std::string_view(line.begin(), std::ranges::find_if_not(line, is_word)), line);
+      environment_lines_.emplace(leading_word(line), line);
     }
   }
   auto known = environment_.find(name);

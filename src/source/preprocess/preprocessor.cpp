@@ -1,5 +1,6 @@
 #include "source/host/catalogue.hpp"
 #include "source/host/real_headers.hpp"
+#include "source/host/respelling.hpp"
 #include "source/preprocess/conditions.hpp"
 #include "source/preprocess/lexed_file.hpp"
 #include "source/preprocess/macro_table.hpp"
@@ -36,11 +37,11 @@ std::string line_ends_in(std::string_view text) {
   return std::string(static_cast<std::size_t>(std::ranges::count(text, '\n')), '\n');  // NOLINT(*-braced-init-list)
 }
 
-std::string definition_of(const Macro& macro, const HostEnvironment& host) {
+std::string definition_of(const Macro& macro) {
   std::vector<std::string> parameters(macro.parameters.begin(), macro.parameters.end());
   if (macro.is_variadic) parameters.back() = parameters.back() == "__VA_ARGS__" ? "..." : parameters.back() + "...";
   std::vector<MacroToken> body = macro.body;
-  for (MacroToken& token : body) token.text = host.renamed_macro(token.text);
+  for (MacroToken& token : body) token.text = respelled_macro(token.text);
   return fmt::format("#define {}{} {}\n", macro.name,
                      macro.takes_arguments ? "(" + join(parameters, ",") + ")" : std::string(), spelling(body));
 }
@@ -145,9 +146,9 @@ private:
           {.reason = "with -std, nvcc keeps this comma before ##__VA_ARGS__, and NVRTC doesn't", .site = word.site});
     }
     // A respelled name must not get into a string or another name.
-    if (!word.scanned && host_.renamed_macro(word.text) != word.text) out_.calls_to_write_out.insert(word.site);
+    if (!word.scanned && respelled_macro(word.text) != word.text) out_.calls_to_write_out.insert(word.site);
     if (!word.scanned) return;
-    const bool is_shared = fits_one_of(shared_macros, word.text);
+    const bool is_shared = matches_list(shared_macros, word.text);
     if (!is_shared && !may_be_outside_macro(word.text)) return;
     out_.uncertain_code.push_back(
         {.reason = fmt::format("# or ## uses the text of {}, which may be another under nvcc", word.text),
@@ -157,7 +158,7 @@ private:
 
   bool may_be_outside_macro(std::string_view name) {
     if (storage_->macros.own(name) != nullptr || storage_->macros.is_undefined(name)) return false;
-    return storage_->macros.any(name) != nullptr || (name.starts_with("__") && host_.renamed(name)) ||
+    return storage_->macros.any(name) != nullptr || (name.starts_with("__") && respelled_name(name)) ||
            host_.may_define(name, storage_->included);
   }
 
@@ -190,7 +191,7 @@ private:
       reading.lexed.is_once = true;
     } else if (is_pragma) {
       out_.pragmas.push_back({.text = reading.site(), .next_site = out_.sites.size()});
-    } else if (!name.empty() && !is_digit(name.front()) && !fits_one_of(plain_directives, name)) {
+    } else if (!name.empty() && !is_digit(name.front()) && !matches_list(plain_directives, name)) {
       differ(reading.site(), fmt::format("NVRTC may not treat #{} as nvcc does", name));
     }
   }
@@ -209,7 +210,7 @@ private:
     const Macro* restored = storage_->macros.own(name);
     std::string text;
     if (words[1].is("pop_macro") && (restored != nullptr || !may_be_outside_macro(name))) {
-      text = fmt::format("#undef {}\n{}#line {}", name, restored != nullptr ? definition_of(*restored, host_) : "",
+      text = fmt::format("#undef {}\n{}#line {}", name, restored != nullptr ? definition_of(*restored) : "",
                          directive.line + 1);
     }
     edit_directive(directive, Edit{directive.text, text + line_ends_in(directive.text)});
@@ -262,8 +263,8 @@ private:
       if (host_.settings().is_strict || host_compiler_version() < 12)
         differ(site, fmt::format("nvcc's host compiler may not know #{}", name));
       if (!decision.nvrtc_may_disagree && directive.words.size() > 1) {
-        const std::string test = fmt::format("#elif {}defined {}", name == "elifndef" ? "!" : "",
-                                             host_.renamed_macro(directive.words[1].text));
+        const std::string test =
+            fmt::format("#elif {}defined {}", name == "elifndef" ? "!" : "", respelled_macro(directive.words[1].text));
         out_.directive_edits.try_emplace(site.text.data(), Edit{site.text, test + line_ends_in(site.text)});
       }
     }
