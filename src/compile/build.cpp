@@ -39,25 +39,25 @@ void relocate(std::string& text, const std::vector<std::string>& before, const s
   }
 }
 
-void relocate(Product& product, const std::vector<std::string>& paths) {
-  if (product.paths == paths) return;
-  for (auto* texts : {&product.warnings, &product.notes}) {
-    for (std::string& text : *texts) relocate(text, product.paths, paths);
+void relocate(Artifact& artifact, const std::vector<std::string>& paths) {
+  if (artifact.paths == paths) return;
+  for (auto* texts : {&artifact.warnings, &artifact.notes}) {
+    for (std::string& text : *texts) relocate(text, artifact.paths, paths);
   }
-  relocate(product.compiler_reason, product.paths, paths);
+  relocate(artifact.compiler_reason, artifact.paths, paths);
 }
 
 /// What the cache holds.
-struct Entry {
-  Product& product;
+struct CachePayload {
+  Artifact& artifact;
   Dependencies& dependencies;
 
-  static auto fields(auto& self) { return std::tie(self.product, self.dependencies); }
+  static auto fields(auto& self) { return std::tie(self.artifact, self.dependencies); }
 };
 
 }  // namespace
 
-Build::Build(CompilerState& compiler, std::vector<Unit> units, CompileOptions options, Engine::Place place,
+Build::Build(CompilerState& compiler, std::vector<Unit> units, CompileOptions options, Dispatcher::Place place,
              const Stop& stop)
     : compiler_(compiler), options_(std::move(options)), place_(place), stop_(stop), units_(std::move(units)) {
   for (const Unit& unit : units_) add_costs(costs_, unit.costs());
@@ -89,69 +89,69 @@ std::string Build::targets_asked() const {
 
 std::string Build::image_kind() const { return std::string(options_.format ? to_string(*options_.format) : "image"); }
 
-Build::Obtained Build::obtain(std::span<const Unit> units, const CompileOptions& options, std::string_view kind,
-                              std::string_view target, const Make& make) {
-  Obtained obtained;
+Build::Outcome Build::find_or_make(std::span<const Unit> units, const CompileOptions& options, std::string_view kind,
+                                   std::string_view target, const Make& make) {
+  Outcome outcome;
   Cache* cache = compiled_texts_ == nullptr ? compiler_.cache() : nullptr;
-  if (cache != nullptr) obtained.cache_reason = why_uncacheable(units);
-  if (cache == nullptr || !obtained.cache_reason.empty()) {
-    if (make) obtained.product = make();
-    return obtained;
+  if (cache != nullptr) outcome.cache_reason = why_uncacheable(units);
+  if (cache == nullptr || !outcome.cache_reason.empty()) {
+    if (make) outcome.artifact = make();
+    return outcome;
   }
 
   PhaseTimer timer(Phase::cache);
   const CacheKey key = build_key(units, options, kind, target, compiler_.toolkit_identity());
   const std::vector<std::string> paths = paths_of(units);
-  Product& product = obtained.product;
+  Artifact& artifact = outcome.artifact;
   const CompileSettings& settings = units.front().settings();
   Dependencies dependencies;
-  Entry entry{.product = product, .dependencies = dependencies};
-  std::string_view refusal;
+  CachePayload contents{.artifact = artifact, .dependencies = dependencies};
+  std::string_view stale_reason;
   const auto accept = [&](std::string_view payload) {
-    if (!unpack(payload, entry) || product.paths.size() != paths.size()) return false;
-    const bool has_moved = product.holds_paths && product.paths != paths;
-    refusal =
+    if (!unpack(payload, contents) || artifact.paths.size() != paths.size()) return false;
+    const bool has_moved = artifact.holds_paths && artifact.paths != paths;
+    stale_reason =
         has_moved ? "it has moved, and its code names its path" : dependencies.why_stale(compiler_.toolkit(), settings);
-    return refusal.empty();
+    return stale_reason.empty();
   };
-  obtained.cache = CacheUse::hit;
+  outcome.cache = CacheUse::hit;
   if (cache->find(key, accept) == nullptr) {
     if (!make) return {};
     if (compiler_.options().explain_misses) {
-      obtained.cache_reason = refusal.empty() ? cache->why_missed(key) : std::string(refusal);
+      outcome.cache_reason = stale_reason.empty() ? cache->why_missed(key) : std::string(stale_reason);
     }
     static_cast<void>(cache->make_once(key, accept, stop_, [&] {
       add_cost(costs_, timer.stop());
-      obtained.cache = CacheUse::miss;
+      outcome.cache = CacheUse::miss;
       // A part depends only on what went into it, and the whole on all of its parts.
       dependencies = std::exchange(dependencies_, {});
-      product = make();
+      artifact = make();
       std::swap(dependencies, dependencies_);
       dependencies.set_folders(settings);
-      product.paths = paths;
-      product.holds_paths =
-          std::ranges::any_of(paths, [&](const std::string& path) { return contains(product.bytes, path); });
+      artifact.paths = paths;
+      artifact.holds_paths =
+          std::ranges::any_of(paths, [&](const std::string& path) { return contains(artifact.bytes, path); });
       timer = PhaseTimer(Phase::cache);
-      return pack(entry);
+      return pack(contents);
     }));
   }
-  if (obtained.cache == CacheUse::hit) {
-    obtained.cache_reason.clear();
-    relocate(product, paths);
+  if (outcome.cache == CacheUse::hit) {
+    outcome.cache_reason.clear();
+    relocate(artifact, paths);
   }
   if (kind == part_kind) dependencies_.add(dependencies);
   add_cost(costs_, timer.stop());
-  return obtained;
+  return outcome;
 }
 
-Origin Build::origin_of(Obtained& obtained) {
-  Origin origin{.compiler = obtained.product.compiler,
-                .target = obtained.product.target,
-                .cache = obtained.cache,
-                .cache_reason = obtained.cache_reason,
-                .notes = obtained.product.notes,
-                .dialect = obtained.product.dialect,
-                .compiler_reason = obtained.product.compiler_reason};
+Origin Build::origin_of(Outcome& outcome) {
+  Origin origin{.compiler = outcome.artifact.compiler,
+                .target = outcome.artifact.target,
+                .cache = outcome.cache,
+                .cache_reason = outcome.cache_reason,
+                .notes = outcome.artifact.notes,
+                .dialect = outcome.artifact.dialect,
+                .compiler_reason = outcome.artifact.compiler_reason};
   for (const Unit& unit : units_) {
     origin.files.insert(origin.files.end(), unit.files().begin(), unit.files().end());
     if (unit.tree() != nullptr) continue;
@@ -164,21 +164,21 @@ Origin Build::origin_of(Obtained& obtained) {
     origin.notes.insert(origin.notes.end(), own.notes.begin(), own.notes.end());
   }
   if (Cache* cache = compiler_.cache()) {
-    if (auto warning = cache->take_warning()) obtained.product.warnings.push_back(std::move(*warning));
+    if (auto warning = cache->take_warning()) outcome.artifact.warnings.push_back(std::move(*warning));
   }
   return origin;
 }
 
-Image Build::finish(Obtained obtained) {
-  ImageState image = read_image(units_.front().name(), std::move(obtained.product.bytes));
+Image Build::finish(Outcome outcome) {
+  ImageState image = read_image(units_.front().name(), std::move(outcome.artifact.bytes));
   for (const Unit& unit : units_) {
     if (unit.image() != nullptr) annotate(image, *Access::state(*unit.image()));
     if (unit.object() == nullptr) continue;
     for (const SourceFacts& facts : Access::state(*unit.object())->facts) annotate(image, facts);
   }
-  for (const SourceFacts& facts : obtained.product.facts) annotate(image, facts);
-  image.origin = origin_of(obtained);
-  image.warnings.insert(image.warnings.end(), obtained.product.warnings.begin(), obtained.product.warnings.end());
+  for (const SourceFacts& facts : outcome.artifact.facts) annotate(image, facts);
+  image.origin = origin_of(outcome);
+  image.warnings.insert(image.warnings.end(), outcome.artifact.warnings.begin(), outcome.artifact.warnings.end());
   image.costs = costs_;
   return make_image(std::move(image));
 }
@@ -186,7 +186,8 @@ Image Build::finish(Obtained obtained) {
 Image Build::image() {
   if (const Image* finished = finished_input()) return *finished;
   try {
-    return finish(obtain(units_, options_, image_kind(), targets_asked(), [this] { return make_image_product(); }));
+    return finish(
+        find_or_make(units_, options_, image_kind(), targets_asked(), [this] { return make_image_artifact(); }));
   } catch (const Error& error) {
     // The driver assembles PTX too. It needs no toolkit, and may know a newer GPU or a newer PTX.
     const bool driver_may =
@@ -200,9 +201,9 @@ Image Build::image() {
 
 std::optional<Image> Build::find() {
   if (const Image* finished = finished_input()) return *finished;
-  Obtained obtained = obtain(units_, options_, image_kind(), targets_asked(), nullptr);
-  if (obtained.cache != CacheUse::hit) return std::nullopt;
-  return finish(std::move(obtained));
+  Outcome outcome = find_or_make(units_, options_, image_kind(), targets_asked(), nullptr);
+  if (outcome.cache != CacheUse::hit) return std::nullopt;
+  return finish(std::move(outcome));
 }
 
 Object Build::object() {
@@ -213,12 +214,12 @@ Object Build::object() {
   const auto make = [&] {
     return make_for_each_target([&](const Target& target) { return compile_unit(unit, options_, target, true); });
   };
-  Obtained obtained = obtain(units_, options_, "object " + image_kind(), targets_asked(), make);
-  ObjectState object{.name = unit.name(), .origin = origin_of(obtained), .costs = costs_};
-  object.bytes = std::move(obtained.product.bytes);
+  Outcome outcome = find_or_make(units_, options_, "object " + image_kind(), targets_asked(), make);
+  ObjectState object{.name = unit.name(), .origin = origin_of(outcome), .costs = costs_};
+  object.bytes = std::move(outcome.artifact.bytes);
   object.format = read_object(object.name, object.bytes);
-  object.facts = std::move(obtained.product.facts);
-  object.warnings = std::move(obtained.product.warnings);
+  object.facts = std::move(outcome.artifact.facts);
+  object.warnings = std::move(outcome.artifact.warnings);
   return make_object(std::move(object));
 }
 

@@ -2,10 +2,10 @@
 
 #include <cukload/compile.hpp>
 
+#include "compile/artifact.hpp"
 #include "compile/compiler_state.hpp"
 #include "compile/dependencies.hpp"
 #include "compile/inputs/unit.hpp"
-#include "compile/product.hpp"
 #include "image/target.hpp"
 #include "support/stop.hpp"
 
@@ -20,7 +20,7 @@ namespace cukload::detail {
 class Build {
 public:
   /// Every reference must outlive the build.
-  Build(CompilerState& compiler, std::vector<Unit> units, CompileOptions options, Engine::Place place,
+  Build(CompilerState& compiler, std::vector<Unit> units, CompileOptions options, Dispatcher::Place place,
         const Stop& stop);
 
   [[nodiscard]] Image image();
@@ -32,36 +32,36 @@ public:
 
 private:
   /// A product, and how the cache had a part in it.
-  struct Obtained {
-    Product product{};
+  struct Outcome {
+    Artifact artifact{};
     CacheUse cache = CacheUse::off;
     std::string cache_reason{};
   };
   /// The kind of product that a source is on its way into a link.
   static constexpr std::string_view part_kind = "part";
-  using Make = std::function<Product()>;
+  using Make = std::function<Artifact()>;
 
   [[nodiscard]] const Image* finished_input() const;
   [[nodiscard]] std::string targets_asked() const;
   [[nodiscard]] std::string image_kind() const;
   /// With no `make`, gives nothing on a miss.
-  [[nodiscard]] Obtained obtain(std::span<const Unit> units, const CompileOptions& options, std::string_view kind,
-                                std::string_view target, const Make& make);
-  [[nodiscard]] Image finish(Obtained obtained);
-  [[nodiscard]] Origin origin_of(Obtained& obtained);
+  [[nodiscard]] Outcome find_or_make(std::span<const Unit> units, const CompileOptions& options, std::string_view kind,
+                                     std::string_view target, const Make& make);
+  [[nodiscard]] Image finish(Outcome outcome);
+  [[nodiscard]] Origin origin_of(Outcome& outcome);
 
-  [[nodiscard]] Product make_image_product();
-  [[nodiscard]] Product make_for_each_target(const std::function<Product(const Target&)>& make);
-  [[nodiscard]] Product make_for(const Target& target);
-  [[nodiscard]] Product link_for(const Target& target);
-  [[nodiscard]] Product compile_unit(const Unit& unit, const CompileOptions& options, const Target& target,
-                                     bool relocatable);
+  [[nodiscard]] Artifact make_image_artifact();
+  [[nodiscard]] Artifact make_for_each_target(const std::function<Artifact(const Target&)>& make);
+  [[nodiscard]] Artifact make_for(const Target& target);
+  [[nodiscard]] Artifact link_for(const Target& target);
+  [[nodiscard]] Artifact compile_unit(const Unit& unit, const CompileOptions& options, const Target& target,
+                                      bool relocatable);
   [[nodiscard]] NvrtcResult run_nvrtc(NvrtcJob job);
   [[nodiscard]] Target automatic_target();
 
   CompilerState& compiler_;
   CompileOptions options_;
-  Engine::Place place_;
+  Dispatcher::Place place_;
   const Stop& stop_;
   std::vector<Unit> units_;
   Costs costs_;

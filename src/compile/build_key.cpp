@@ -17,13 +17,13 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Each word is counted, so that no two lists read the same.
-std::string listed(const std::vector<std::string>& words) {
+std::string list_value(const std::vector<std::string>& words) {
   const bool is_plain =
       std::ranges::none_of(words, [](const std::string& word) { return word.empty() || contains(word, ";"); });
   return is_plain ? join(words, "; ") : ";" + sha256(pack(words));
 }
 
-std::string switches(const CompileOptions& options) {
+std::string switches_value(const CompileOptions& options) {
   std::vector<std::string> words{
       fmt::format("-std={}", options.standard.empty() ? default_standard : options.standard)};
   if (options.line_info) words.emplace_back("-lineinfo");
@@ -31,26 +31,26 @@ std::string switches(const CompileOptions& options) {
   if (options.fast_math) words.emplace_back("--use_fast_math");
   if (options.lto) words.emplace_back("--lto");
   if (options.max_registers != 0) words.push_back(fmt::format("-maxrregcount={}", options.max_registers));
-  return listed(words);
+  return list_value(words);
 }
 
 /// Which nvcc it was is for `Dependencies` to check.
-std::string compiler_chosen(std::span<const Unit> units, CompilerChoice choice) {
+std::string compiler_value(std::span<const Unit> units, CompilerChoice choice) {
   std::vector<std::string> words;
   for (const Unit& unit : units) {
     if (unit.tree() == nullptr) continue;
     words.push_back(fmt::format("{} with g++ {}{}", name_of(choice), host_compiler_version(),
                                 unit.settings().standard.empty() ? "" : " and no extensions"));
   }
-  return words.empty() ? "none" : listed(words);
+  return words.empty() ? "none" : list_value(words);
 }
 
 /// Each is a fact only where it is set, since stored tuning results are found by these facts too.
 void add_rare_options(const CompileOptions& options, const CompileSettings& settings, std::vector<Fact>& facts) {
   if (options.dialect != Dialect::automatic) facts.push_back({"the dialect", std::string(name_of(options.dialect))});
-  if (!options.without_headers.empty()) facts.push_back({"the headers left out", listed(options.without_headers)});
+  if (!options.without_headers.empty()) facts.push_back({"the headers left out", list_value(options.without_headers)});
   if (!settings.from_environment.empty())
-    facts.push_back({"the environment's flags", listed(settings.from_environment)});
+    facts.push_back({"the environment's flags", list_value(settings.from_environment)});
 }
 
 bool needs_paths(const SourceTree& tree, const CompileOptions& options) {
@@ -58,13 +58,13 @@ bool needs_paths(const SourceTree& tree, const CompileOptions& options) {
   // in numbers, and LTO-IR and fatbins are compressed.
   const bool is_plain_cubin = !options.lto && options.format.value_or(ImageFormat::cubin) == ImageFormat::cubin &&
                               options.targets.size() <= 1 && !contains(join(options.targets, ""), "compute_");
-  const auto may_hide_one = [&](const SourceFile& file) {
+  const auto may_hide_path = [&](const SourceFile& file) {
     const auto is_outside = [](const Include& include) {
       return std::ranges::any_of(include.targets, [](const IncludeTarget& target) { return !target.file; });
     };
     return !is_plain_cubin && (contains(file.text, "assert") || std::ranges::any_of(file.includes, is_outside));
   };
-  return tree.names_its_paths || options.line_info || options.debug || std::ranges::any_of(tree.files, may_hide_one);
+  return tree.names_its_paths || options.line_info || options.debug || std::ranges::any_of(tree.files, may_hide_path);
 }
 
 void add_source(const SourceTree& tree, const CompileOptions& options, std::vector<Fact>& facts) {
@@ -92,26 +92,26 @@ void add_source(const SourceTree& tree, const CompileOptions& options, std::vect
 
 }  // namespace
 
-CacheKey build_key(std::span<const Unit> units, const CompileOptions& options, std::string_view product,
+CacheKey build_key(std::span<const Unit> units, const CompileOptions& options, std::string_view output_kind,
                    std::string_view target, std::string_view toolkit) {
   CacheKey key{.subject = fs::path(units.front().name()).filename(),
                .facts = {{"cukload", fmt::format("{} {}", version(), build_id())},
                          {"the toolkit", std::string(toolkit)},
-                         {"the compiler", compiler_chosen(units, options.compiler)},
-                         {"the output", std::string(product)},
+                         {"the compiler", compiler_value(units, options.compiler)},
+                         {"the output", std::string(output_kind)},
                          {"the target", std::string(target)},
-                         {"the options", switches(options)},
-                         {"the macros", listed(options.defines)},
-                         {"the flags", listed(options.flags)},
-                         {"the template instances", listed(options.instantiate)}}};
+                         {"the options", switches_value(options)},
+                         {"the macros", list_value(options.defines)},
+                         {"the flags", list_value(options.flags)},
+                         {"the template instances", list_value(options.instantiate)}}};
   add_rare_options(options, units.front().settings(), key.facts);
   for (const Unit& unit : units) {
     if (unit.embedding() != nullptr) {
       const CompileOptions own = unit.own_options(options);
       key.facts.push_back({"the options embedded with " + unit.name(),
-                           listed({switches(own), listed(own.defines), listed(own.instantiate)})});
+                           list_value({switches_value(own), list_value(own.defines), list_value(own.instantiate)})});
       if (own.flags != options.flags)
-        key.facts.push_back({"the flags embedded with " + unit.name(), listed(own.flags)});
+        key.facts.push_back({"the flags embedded with " + unit.name(), list_value(own.flags)});
       add_rare_options(own, {}, key.facts);
       add_source(*unit.tree(), own, key.facts);
     } else if (unit.tree() != nullptr) {

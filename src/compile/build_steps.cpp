@@ -20,10 +20,10 @@ bool has_source(std::span<const Unit> units) {
   return std::ranges::any_of(units, [](const Unit& unit) { return unit.tree() != nullptr; });
 }
 
-bool asks_for_specific_variant(const Unit& unit, const Target& target) {
+bool needs_specific_variant(const Unit& unit, const Target& target) {
   if (unit.tree() != nullptr) {
     return std::ranges::any_of(unit.tree()->files,
-                               [](const SourceFile& file) { return detail::asks_for_specific_variant(file.text); });
+                               [](const SourceFile& file) { return asks_for_specific_variant(file.text); });
   }
   const std::string ending = fmt::format("_{}a", target.number);
   if (const Image* image = unit.image()) {
@@ -41,7 +41,7 @@ void add_new(std::vector<std::string>& known, std::vector<std::string>& more) {
 }
 
 /// Adds what `part` has besides its bytes.
-void merge(Product& whole, Product& part) {
+void merge(Artifact& whole, Artifact& part) {
   if (whole.compiler.empty() || (part.compiler == "nvcc" && whole.compiler != "nvcc")) {
     whole.compiler = part.compiler;
     whole.dialect = part.dialect;
@@ -56,15 +56,15 @@ void merge(Product& whole, Product& part) {
 
 Target Build::automatic_target() {
   Target target{.number = parse_target(options_.gpu.empty() ? default_gpu : options_.gpu).number};
-  if (has_source(units_)) target = target_for_gpu(target.number, compiler_.engine().nvrtc().architectures());
+  if (has_source(units_)) target = target_for_gpu(target.number, compiler_.dispatcher().nvrtc().architectures());
   if (has_specific_variant(target) &&
-      std::ranges::any_of(units_, [&](const Unit& unit) { return asks_for_specific_variant(unit, target); })) {
+      std::ranges::any_of(units_, [&](const Unit& unit) { return needs_specific_variant(unit, target); })) {
     target.variant = Target::Variant::specific;
   }
   return target;
 }
 
-Product Build::make_image_product() {
+Artifact Build::make_image_artifact() {
   const Unit& first = units_.front();
   if (units_.size() == 1 && first.image() != nullptr && first.format() != ObjectFormat::ptx) {
     const Image& image = *first.image();
@@ -77,7 +77,7 @@ Product Build::make_image_product() {
   return make_for_each_target([this](const Target& target) { return make_for(target); });
 }
 
-Product Build::make_for_each_target(const std::function<Product(const Target&)>& make) {
+Artifact Build::make_for_each_target(const std::function<Artifact(const Target&)>& make) {
   const bool is_automatic = options_.targets.empty();
   const PhaseTimer opening(Phase::compile);
   std::vector<Target> targets;
@@ -91,17 +91,17 @@ Product Build::make_for_each_target(const std::function<Product(const Target&)>&
     fail(ErrorCode::bad_option, "a {} is for one target, not {}; make a fatbin", image_kind(), targets_asked());
   }
 
-  Product whole;
+  Artifact whole;
   std::vector<Image> members;
   for (Target target : targets) {
     if (options_.format && !packs) target.is_ptx = options_.format == ImageFormat::ptx;
-    const auto known = has_source(units_) ? compiler_.engine().nvrtc().architectures() : std::vector<int>();
+    const auto known = has_source(units_) ? compiler_.dispatcher().nvrtc().architectures() : std::vector<int>();
     if (!known.empty()) {
       require_supported(target, known);
       require_supported(units_.front().settings().arch_for(target), known);
     }
     compile_start_ms_ = members.empty() ? opening.stop().start_ms : now_ms();
-    Product part = make_or_name_target(target, is_automatic, known, make);
+    Artifact part = make_or_suggest_target(target, is_automatic, known, make);
     if (!packs) return part;
     whole.target += (members.empty() ? "" : ",") + part.target;
     members.push_back(make_image(read_image(units_.front().name(), std::move(part.bytes))));
@@ -111,7 +111,7 @@ Product Build::make_for_each_target(const std::function<Product(const Target&)>&
   return whole;
 }
 
-Product Build::make_for(const Target& target) {
+Artifact Build::make_for(const Target& target) {
   const Unit& first = units_.front();
   if (units_.size() == 1 && target.is_ptx && first.image() != nullptr) {
     return {.bytes = std::string(first.bytes()), .target = first.image()->targets().front()};
@@ -129,16 +129,16 @@ Product Build::make_for(const Target& target) {
 
 NvrtcResult Build::run_nvrtc(NvrtcJob job) {
   Cache* const cache = compiler_.cache();
-  if (cache == nullptr || !job.is_self_contained) return compiler_.engine().run(job, place_, stop_);
+  if (cache == nullptr || !job.is_self_contained) return compiler_.dispatcher().run(job, place_, stop_);
   const TrackedFiles headers = toolkit_headers_of(job, compiler_.toolkit(), *cache);
   job.toolkit_digest = headers.digest();
-  NvrtcResult result = compiler_.engine().run(job, place_, stop_);
+  NvrtcResult result = compiler_.dispatcher().run(job, place_, stop_);
   dependencies_.add(headers);
-  if (!headers.unchanged()) dependencies_.distrust();
+  if (!headers.unchanged()) dependencies_.prevent_reuse();
   return result;
 }
 
-Product Build::compile_unit(const Unit& unit, const CompileOptions& options, const Target& target, bool relocatable) {
+Artifact Build::compile_unit(const Unit& unit, const CompileOptions& options, const Target& target, bool relocatable) {
   // Opening NVRTC is a part of the first compile.
   const double start_ms = std::exchange(compile_start_ms_, std::nullopt).value_or(now_ms());
   const auto index = static_cast<std::size_t>(&unit - units_.data());
@@ -150,16 +150,16 @@ Product Build::compile_unit(const Unit& unit, const CompileOptions& options, con
                               .dependencies = dependencies_,
                               .target = target,
                               .linkage = relocatable ? Linkage::relocatable : Linkage::whole,
-                              .cuda_version = compiler_.engine().nvrtc().version(),
+                              .cuda_version = compiler_.dispatcher().nvrtc().version(),
                               .tracks_headers = compiler_.cache() != nullptr,
                               .compiled_text = compiled_texts_ != nullptr ? &compiled_texts_->at(index) : nullptr};
   const auto run = [this](NvrtcJob job) { return run_nvrtc(std::move(job)); };
-  Product product = compile_source(request, run);
+  Artifact artifact = compile_source(request, run);
   add_cost(costs_, {.phase = Phase::compile, .start_ms = start_ms, .ms = now_ms() - start_ms});
-  return product;
+  return artifact;
 }
 
-Product Build::link_for(const Target& target) {
+Artifact Build::link_for(const Target& target) {
   // Only LTO can join code into PTX.
   LinkJob job{.target = to_string(target),
               .lto = options_.lto || target.is_ptx,
@@ -172,7 +172,7 @@ Product Build::link_for(const Target& target) {
               .may_want_libdevice = !target.is_ptx};
   CompileOptions part_options = options_;
   part_options.lto = job.lto;
-  Product whole{.target = job.target};
+  Artifact whole{.target = job.target};
   for (const Unit& unit : units_) {
     if (unit.tree() == nullptr) {
       job.parts.push_back({.name = unit.name(), .format = unit.format(), .bytes = std::string(unit.bytes())});
@@ -180,9 +180,9 @@ Product Build::link_for(const Target& target) {
     }
     // Each source is cached by itself too, so that changing one, or linking another mix, compiles no other.
     const auto make = [&] { return compile_unit(unit, part_options, target, true); };
-    Product part = obtain({&unit, 1}, part_options, part_kind, job.target, make).product;
+    Artifact part = find_or_make({&unit, 1}, part_options, part_kind, job.target, make).artifact;
     compile_start_ms_.reset();
-    if (job.lto) job.lto_ir_version = compiler_.engine().nvrtc().version();
+    if (job.lto) job.lto_ir_version = compiler_.dispatcher().nvrtc().version();
     part_options.instantiate.clear();  // They are the first source's.
     job.parts.push_back({.name = unit.name(),
                          .format = job.lto ? ObjectFormat::lto_ir : ObjectFormat::cubin,
@@ -191,12 +191,13 @@ Product Build::link_for(const Target& target) {
   }
 
   const PhaseTimer timer(Phase::link);
-  LinkResult linked = compiler_.engine().run(job, place_, stop_);
+  LinkResult linked = compiler_.dispatcher().run(job, place_, stop_);
   if (!linked.wanted_from_libdevice.empty()) {
     const NvrtcJob functions = libdevice_job(linked.wanted_from_libdevice, target, job.fast_math);
-    job.parts.push_back(libdevice_part(compiler_.engine().run(functions, place_, stop_), linked.wanted_from_libdevice));
+    job.parts.push_back(
+        libdevice_part(compiler_.dispatcher().run(functions, place_, stop_), linked.wanted_from_libdevice));
     job.may_want_libdevice = false;
-    linked = compiler_.engine().run(job, place_, stop_);
+    linked = compiler_.dispatcher().run(job, place_, stop_);
   }
   add_cost(costs_, timer.stop());
   whole.bytes = std::move(linked.output);

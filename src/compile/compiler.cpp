@@ -15,8 +15,8 @@ const std::shared_ptr<CompilerState>& default_state() {
 }
 
 /// Only a worker can be stopped for certain.
-Engine::Place place_for(const CompileOptions& options) {
-  return options.timeout_seconds > 0 ? Engine::Place::worker : Engine::Place::here;
+Dispatcher::Place place_for(const CompileOptions& options) {
+  return options.timeout_seconds > 0 ? Dispatcher::Place::worker : Dispatcher::Place::here;
 }
 
 struct NameOf {
@@ -27,7 +27,7 @@ struct NameOf {
 }  // namespace
 
 CompilerState::CompilerState(CompilerOptions options)
-    : options_(std::move(options)), queue_(std::make_shared<JobQueue>(options_.workers)) {}
+    : options_(std::move(options)), queue_(std::make_shared<CompileQueue>(options_.workers)) {}
 
 const Toolkit& CompilerState::toolkit() {
   const std::scoped_lock lock(mutex_);
@@ -54,12 +54,12 @@ Cache* CompilerState::cache() {
   return cache_.get();
 }
 
-Engine& CompilerState::engine() {
+Dispatcher& CompilerState::dispatcher() {
   const Toolkit& found = toolkit();
   Cache* store = cache();
   const std::scoped_lock lock(mutex_);
-  if (!engine_) engine_ = std::make_unique<Engine>(found, options_, store);
-  return *engine_;
+  if (!dispatcher_) dispatcher_ = std::make_unique<Dispatcher>(found, options_, store);
+  return *dispatcher_;
 }
 
 }  // namespace detail
@@ -76,7 +76,7 @@ Image Compiler::compile(const Input& input, const CompileOptions& options) const
 
 std::optional<Image> Compiler::find(const Input& input, const CompileOptions& options) const {
   const detail::Stop never;
-  return detail::Build(*state_, read_units(input, options, *state_), options, detail::Engine::Place::here, never)
+  return detail::Build(*state_, read_units(input, options, *state_), options, detail::Dispatcher::Place::here, never)
       .find();
 }
 
@@ -100,7 +100,7 @@ PendingImage Compiler::compile_async(const Input& input, const CompileOptions& o
   return state_->queue().submit(std::move(name), [state = state_, units, unreadable, options](detail::Stop& stop) {
     if (unreadable) std::rethrow_exception(unreadable);
     stop.allow_seconds(options.timeout_seconds);
-    return detail::Build(*state, std::move(*units), options, detail::Engine::Place::worker, stop).image();
+    return detail::Build(*state, std::move(*units), options, detail::Dispatcher::Place::worker, stop).image();
   });
 }
 

@@ -32,17 +32,17 @@ std::string as_reason(std::string error) {
 
 std::string reason_for(const CompileError& error) { return as_reason(first_error_line(error)); }
 
-Product decided(Product product, Dialect dialect, std::string reason, std::string_view remark = {}) {
-  if (!remark.empty()) product.notes.push_back(fmt::format("{}, since {}", remark, reason));
-  product.dialect = dialect;
-  product.compiler_reason = std::move(reason);
-  return product;
+Artifact with_reason(Artifact artifact, Dialect dialect, std::string reason, std::string_view remark = {}) {
+  if (!remark.empty()) artifact.notes.push_back(fmt::format("{}, since {}", remark, reason));
+  artifact.dialect = dialect;
+  artifact.compiler_reason = std::move(reason);
+  return artifact;
 }
 
 /// The ways to compile one source. Each throws `CompileError` if the source is at fault.
-class Routes {
+class CompileRoutes {
 public:
-  Routes(const SourceRequest& request, const RunNvrtc& run) : request_(request), run_(run) {}
+  CompileRoutes(const SourceRequest& request, const RunNvrtc& run) : request_(request), run_(run) {}
 
   /// Whether the error leaves nothing for another route to try: every route has the same assembler and linker.
   [[nodiscard]] bool is_final(const CompileError& error) const {
@@ -52,53 +52,54 @@ public:
 
   [[nodiscard]] bool tests_for_nvrtc() {
     return request_.settings().only_for_nvcc.empty() && AsWritten::may_be_for_nvrtc(*request_.unit.tree()) &&
-           bare().tests_for_nvrtc();
+           plain_nvrtc().tests_for_nvrtc();
   }
 
-  [[nodiscard]] Product as_written(std::string reason) {
-    const bool is_news = !request_.settings().is_for_nvrtc;
-    return decided(bare().compile(run_), Dialect::nvrtc, std::move(reason),
-                   is_news ? "NVRTC compiled it exactly as written" : "");
+  [[nodiscard]] Artifact as_written(std::string reason) {
+    const bool needs_note = !request_.settings().is_for_nvrtc;
+    return with_reason(plain_nvrtc().compile(run_), Dialect::nvrtc, std::move(reason),
+                       needs_note ? "NVRTC compiled it exactly as written" : "");
   }
 
   /// Nothing if that fails too, or only gets past the error by skipping a kernel.
-  [[nodiscard]] std::optional<Product> as_written_after(const CompileError& error) {
+  [[nodiscard]] std::optional<Artifact> try_as_written(const CompileError& error) {
     try {
-      Product product = as_written("it fails with nvcc's meaning: " + reason_for(error));
+      Artifact artifact = as_written("it fails with nvcc's meaning: " + reason_for(error));
       const auto is_kept = [&](const DeclaredKernel& kernel) {
-        return std::ranges::count(product.facts.front().kernels, kernel.name, &DeclaredKernel::name) > 0;
+        return std::ranges::count(artifact.facts.front().kernels, kernel.name, &DeclaredKernel::name) > 0;
       };
-      if (!source_ || std::ranges::all_of(source_->declarations().kernels, is_kept)) return product;
+      if (!source_ || std::ranges::all_of(source_->declarations().kernels, is_kept)) return artifact;
     } catch (const CompileError& last) {
       if (is_final(last)) throw;
     }
     return std::nullopt;
   }
 
-  [[nodiscard]] Product nvcc_as_asked() {
+  [[nodiscard]] Artifact nvcc_as_asked() {
     request_.dependencies.add_nvcc(request_.toolkit);
     const Nvcc nvcc = require_nvcc(request_.toolkit);
-    return decided(compile_with_nvcc(nvcc, request_, source(Mode::nvcc_roughly)), Dialect::nvcc, "nvcc was asked for");
+    return with_reason(compile_with_nvcc(nvcc, request_, source(Mode::nvcc_roughly)), Dialect::nvcc,
+                       "nvcc was asked for");
   }
 
   /// The edited text, if that is known to mean the same.
-  [[nodiscard]] Product nvrtc_like_nvcc(std::string_view why_not_nvcc) {
+  [[nodiscard]] Artifact nvrtc_like_nvcc(std::string_view why_not_nvcc) {
     DeviceSource& text = source(Mode::nvcc);
-    Product product = compile_like_nvcc(request_, text, run_, true);
+    Artifact artifact = compile_like_nvcc(request_, text, run_, true);
     const std::string edit = text.why_edited();
-    return decided(std::move(product), Dialect::nvcc,
-                   edit.empty() ? std::string(needs_no_edit) : fmt::format("{}, and {}", edit, why_not_nvcc));
+    return with_reason(std::move(artifact), Dialect::nvcc,
+                       edit.empty() ? std::string(needs_no_edit) : fmt::format("{}, and {}", edit, why_not_nvcc));
   }
 
   /// NVRTC for a file that needs no edit, and nvcc for any other that it can compile.
-  [[nodiscard]] Product automatic() {
+  [[nodiscard]] Artifact automatic() {
     if (const std::string& flag = request_.settings().only_for_nvrtc; !flag.empty())
       return nvrtc_like_nvcc("nvcc has no " + flag);
     std::string reason = why_nvcc();
     if (reason.empty()) {
       try {
-        return decided(compile_like_nvcc(request_, source(Mode::nvcc), run_, false), Dialect::nvcc,
-                       std::string(needs_no_edit));
+        return with_reason(compile_like_nvcc(request_, source(Mode::nvcc), run_, false), Dialect::nvcc,
+                           std::string(needs_no_edit));
       } catch (const CompileError& error) {
         if (is_final(error)) throw;
         reason = "NVRTC failed: " + reason_for(error);
@@ -108,27 +109,28 @@ public:
     request_.dependencies.add_nvcc(request_.toolkit);
     const std::optional<Nvcc> nvcc = find_nvcc(request_.toolkit);
     if (!nvcc) return nvrtc_like_nvcc("there is no nvcc");
-    std::string trouble;
+    std::string nvcc_error;
     try {
-      return decided(compile_with_nvcc(*nvcc, request_, *source_), Dialect::nvcc, std::move(reason), "nvcc was used");
+      return with_reason(compile_with_nvcc(*nvcc, request_, *source_), Dialect::nvcc, std::move(reason),
+                         "nvcc was used");
     } catch (const CompileError& error) {
       if (is_final(error) || !stops_outside_device_code(error)) throw;
-      trouble = reason_for(error);
+      nvcc_error = reason_for(error);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::unavailable) throw;
       // That a host compiler is too new is the only such trouble that is sure to last.
-      if (!contains(error.what(), "host_config.h")) request_.dependencies.distrust();
-      trouble = first_line(error.what());
+      if (!contains(error.what(), "host_config.h")) request_.dependencies.prevent_reuse();
+      nvcc_error = first_line(error.what());
     }
-    return after_nvcc(trouble);
+    return nvrtc_after_nvcc_failed(nvcc_error);
   }
 
 private:
   static constexpr std::string_view needs_no_edit = "it needs no edit";
 
-  AsWritten& bare() {
-    if (!bare_) bare_ = std::make_unique<AsWritten>(request_);
-    return *bare_;
+  AsWritten& plain_nvrtc() {
+    if (!plain_nvrtc_) plain_nvrtc_ = std::make_unique<AsWritten>(request_);
+    return *plain_nvrtc_;
   }
 
   /// A rough reading is made anew only if real headers could change it.
@@ -154,21 +156,22 @@ private:
     return std::ranges::all_of(split_diagnostics(error.log()), [&](const std::string& each) {
       if (!is_error(each)) return true;
       const std::optional<std::string> header = header_not_found(each);
-      if (header && text.host().role(*header) != HeaderRole::missing) request_.dependencies.distrust();
+      if (header && text.host().role(*header) != HeaderRole::missing) request_.dependencies.prevent_reuse();
       return header || text.is_outside_device_code(each);
     });
   }
 
-  Product after_nvcc(std::string_view trouble) {
+  Artifact nvrtc_after_nvcc_failed(std::string_view nvcc_error) {
     try {
-      Product product = nvrtc_like_nvcc(fmt::format("nvcc failed: {}", trouble));
-      product.notes.push_back(fmt::format("NVRTC was used, since nvcc failed: {}", trouble));
-      return product;
-    } catch (const MayDiffer& refusal) {
-      throw MayDiffer(summary_of(refusal), fmt::format("{}\nnote: nvcc was tried too: {}", refusal.log(), trouble));
+      Artifact artifact = nvrtc_like_nvcc(fmt::format("nvcc failed: {}", nvcc_error));
+      artifact.notes.push_back(fmt::format("NVRTC was used, since nvcc failed: {}", nvcc_error));
+      return artifact;
+    } catch (const MayDifferFromNvcc& refusal) {
+      throw MayDifferFromNvcc(summary_of(refusal),
+                              fmt::format("{}\nnote: nvcc was tried too: {}", refusal.log(), nvcc_error));
     } catch (const CompileError& error) {
       if (contains(error.log(), "--without-header")) throw;
-      throw CompileError(summary_of(error), fmt::format("{}\nnote: nvcc was tried too: {}", error.log(), trouble));
+      throw CompileError(summary_of(error), fmt::format("{}\nnote: nvcc was tried too: {}", error.log(), nvcc_error));
     }
   }
 
@@ -176,22 +179,22 @@ private:
 
   const SourceRequest& request_;
   const RunNvrtc& run_;
-  std::unique_ptr<AsWritten> bare_;
+  std::unique_ptr<AsWritten> plain_nvrtc_;
   std::unique_ptr<DeviceSource> source_;
 };
 
 /// Whether NVRTC stopped at something that shows the source to be nvcc's after all.
-bool is_about_host(const CompileError& error) {
+bool points_to_host_code(const CompileError& error) {
   const std::string line = first_error_line(error);
   return contains(line, "JIT mode") || contains(line, "open source file");
 }
 
 }  // namespace
 
-Product compile_source(const SourceRequest& request, const RunNvrtc& run) {
+Artifact compile_source(const SourceRequest& request, const RunNvrtc& run) {
   const CompileOptions& options = request.options;
   const CompileSettings& settings = request.settings();
-  Routes routes(request, run);
+  CompileRoutes routes(request, run);
   if (options.compiler == CompilerChoice::nvcc) {
     if (options.dialect != Dialect::nvrtc) return routes.nvcc_as_asked();
     fail(ErrorCode::bad_option, "nvcc can't compile {}, whose dialect is NVRTC's; change one of the two",
@@ -206,20 +209,20 @@ Product compile_source(const SourceRequest& request, const RunNvrtc& run) {
     if (tests_for_nvrtc) return routes.as_written("it tests __CUDACC_RTC__");
   } catch (const CompileError& error) {
     if (routes.is_final(error)) throw;
-    if (!is_about_host(error)) error_as_written = std::current_exception();
+    if (!points_to_host_code(error)) error_as_written = std::current_exception();
   }
 
   try {
     return options.compiler == CompilerChoice::nvrtc ? routes.nvrtc_like_nvcc("NVRTC was asked for")
                                                      : routes.automatic();
-  } catch (const MayDiffer&) {
+  } catch (const MayDifferFromNvcc&) {
     throw;
   } catch (const CompileError& error) {
     if (routes.is_final(error) || !may_be_for_nvrtc || !settings.only_for_nvcc.empty()) throw;
     if (error_as_written) std::rethrow_exception(error_as_written);
     // As written, the branch that needs a missing header may just be skipped.
     if (tests_for_nvrtc || contains(error.log(), "--without-header")) throw;
-    if (std::optional<Product> product = routes.as_written_after(error)) return std::move(*product);
+    if (std::optional<Artifact> artifact = routes.try_as_written(error)) return std::move(*artifact);
     throw;
   }
 }

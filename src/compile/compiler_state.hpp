@@ -3,8 +3,8 @@
 #include <cukload/compile.hpp>
 
 #include "compile/cache/cache.hpp"
-#include "compile/workers/engine.hpp"
-#include "compile/workers/job_queue.hpp"
+#include "compile/workers/compile_queue.hpp"
+#include "compile/workers/dispatcher.hpp"
 #include "support/toolkit/toolkit.hpp"
 
 #include <memory>
@@ -22,19 +22,19 @@ public:
   [[nodiscard]] const Toolkit& toolkit();
   /// `Toolkit::identity`, as it was when the toolkit was found.
   [[nodiscard]] const std::string& toolkit_identity();
-  [[nodiscard]] Engine& engine();
+  [[nodiscard]] Dispatcher& dispatcher();
   /// Null if the cache is off.
   [[nodiscard]] Cache* cache();
-  [[nodiscard]] JobQueue& queue() noexcept { return *queue_; }
+  [[nodiscard]] CompileQueue& queue() noexcept { return *queue_; }
 
 private:
   CompilerOptions options_;
-  std::shared_ptr<JobQueue> queue_;
+  std::shared_ptr<CompileQueue> queue_;
   std::mutex mutex_;
   std::optional<Toolkit> toolkit_;
   std::string toolkit_identity_;
   std::unique_ptr<Cache> cache_;
-  std::unique_ptr<Engine> engine_;
+  std::unique_ptr<Dispatcher> dispatcher_;
 };
 
 }  // namespace cukload::detail

@@ -27,13 +27,13 @@ void Dependencies::add_nvcc(const Toolkit& toolkit) {
 void Dependencies::add(const Dependencies& other) {
   if (nvcc_.empty()) nvcc_ = other.nvcc_;
   headers_.add(other.headers_);
-  is_trusted_ = is_trusted_ && other.is_trusted_;
+  is_reusable_ = is_reusable_ && other.is_reusable_;
 }
 
 void Dependencies::set_folders(const CompileSettings& settings) { folders_ = folders_of(settings); }
 
 std::string_view Dependencies::why_stale(const Toolkit& toolkit, const CompileSettings& settings) {
-  if (!is_trusted_) return "the last compile met trouble that may have passed";
+  if (!is_reusable_) return "the last compile met trouble that may have passed";
   if (!nvcc_.empty() && nvcc_ != nvcc_identity(toolkit)) return "nvcc or its host compiler changed";
   if (headers_.empty()) return {};
   const std::vector<std::string> folders = folders_of(settings);

@@ -20,7 +20,7 @@ public:
   void add(const TrackedFiles& headers) { headers_.add(headers); }
   void add(const Dependencies& other);
   /// Keeps the result from ever being a hit, since another attempt might end otherwise.
-  void distrust() noexcept { is_trusted_ = false; }
+  void prevent_reuse() noexcept { is_reusable_ = false; }
 
   /// Notes the folders that the user had searched. Headers that were looked for there move with a project.
   void set_folders(const CompileSettings& settings);
@@ -28,13 +28,13 @@ public:
   /// Why the result no longer holds for a build with those settings; empty if it does.
   [[nodiscard]] std::string_view why_stale(const Toolkit& toolkit, const CompileSettings& settings);
 
-  static auto fields(auto& self) { return std::tie(self.nvcc_, self.folders_, self.headers_, self.is_trusted_); }
+  static auto fields(auto& self) { return std::tie(self.nvcc_, self.folders_, self.headers_, self.is_reusable_); }
 
 private:
   std::string nvcc_;
   std::vector<std::string> folders_;
   TrackedFiles headers_;
-  bool is_trusted_ = true;
+  bool is_reusable_ = true;
 };
 
 }  // namespace cukload::detail

@@ -10,18 +10,18 @@
 namespace cukload::detail {
 namespace {
 
-std::string listed(std::span<const int> supported) {
+std::string target_list(std::span<const int> supported) {
   std::vector<std::string> names;
   for (const int number : supported) names.push_back(to_string(Target{.number = number}));
   return join(names, ", ");
 }
 
-bool knows(std::span<const int> supported, int number) {
+bool is_supported(std::span<const int> supported, int number) {
   return std::ranges::find(supported, number) != supported.end();
 }
 
 /// Whether a failure is about an instruction that the target lacks.
-bool blames_target(std::string_view log) noexcept {
+bool is_about_missing_instruction(std::string_view log) noexcept {
   // The last two are the names of functions that libcu++ leaves undefined on purpose.
   return contains(log, "not supported on .target") || contains(log, "requires .target") ||
          contains(log, "cannot be compiled for architecture") || contains(log, "_is_not_supported_before_SM_") ||
@@ -29,7 +29,7 @@ bool blames_target(std::string_view log) noexcept {
 }
 
 /// The targets on which instructions that `failed` lacks may exist, the least demanding first.
-std::vector<Target> richer_targets(const Target& failed, std::span<const int> supported) {
+std::vector<Target> targets_to_suggest(const Target& failed, std::span<const int> supported) {
   constexpr auto specific = Target::Variant::specific;
   constexpr std::array milestones{Target{80},           Target{89},  Target{90},
                                   Target{90, specific}, Target{100}, Target{100, specific},
@@ -37,7 +37,7 @@ std::vector<Target> richer_targets(const Target& failed, std::span<const int> su
   std::vector<Target> targets;
   for (const Target& target : milestones) {
     const bool may_have_more = target.variant == specific ? target != failed : target.number > failed.number;
-    if (may_have_more && knows(supported, target.number)) targets.push_back(target);
+    if (may_have_more && is_supported(supported, target.number)) targets.push_back(target);
   }
   return targets;
 }
@@ -46,7 +46,7 @@ bool has_specific_instructions(std::string_view ptx) noexcept {
   return contains(ptx, "wgmma.") || contains(ptx, "setmaxnreg.") || contains(ptx, "tcgen05.");
 }
 
-std::optional<Product> try_making(const Target& target, const std::function<Product(const Target&)>& make) {
+std::optional<Artifact> try_making(const Target& target, const std::function<Artifact(const Target&)>& make) {
   try {
     return make(target);
   } catch (const Error& error) {
@@ -61,15 +61,16 @@ Target target_for_gpu(int gpu, std::span<const int> supported) {
   const auto newer = std::ranges::upper_bound(supported, gpu);
   if (newer == supported.begin()) {
     fail(ErrorCode::wrong_target, "this NVRTC can't compile for sm_{}, only for {}; set CUDA_HOME to an older toolkit",
-         gpu, listed(supported));
+         gpu, target_list(supported));
   }
   const int number = *std::prev(newer);
   return {.number = number, .is_ptx = number != gpu};
 }
 
 void require_supported(const Target& target, std::span<const int> supported) {
-  if (!knows(supported, target.number)) {
-    fail(ErrorCode::wrong_target, "this NVRTC can't compile for {}, only for {}", to_string(target), listed(supported));
+  if (!is_supported(supported, target.number)) {
+    fail(ErrorCode::wrong_target, "this NVRTC can't compile for {}, only for {}", to_string(target),
+         target_list(supported));
   }
 }
 
@@ -82,22 +83,22 @@ bool asks_for_specific_variant(std::string_view code) noexcept {
          contains(code, "__CUDA_ARCH_FAMILY_SPECIFIC__") || contains(code, "NV_HAS_FEATURE_SM_");
 }
 
-Product make_or_name_target(Target target, bool may_adapt, std::span<const int> supported,
-                            const std::function<Product(const Target&)>& make) {
+Artifact make_or_suggest_target(Target target, bool may_specialise, std::span<const int> supported,
+                                const std::function<Artifact(const Target&)>& make) {
   const Target specific{.number = target.number, .variant = Target::Variant::specific, .is_ptx = target.is_ptx};
-  may_adapt = may_adapt && target.number >= 90 && target != specific;
+  may_specialise = may_specialise && target.number >= 90 && target != specific;
   try {
-    Product product = make(target);
+    Artifact artifact = make(target);
     // Nothing checks PTX against its target until it is assembled.
-    if (may_adapt && target.is_ptx && has_specific_instructions(product.bytes)) product = make(specific);
-    return product;
+    if (may_specialise && target.is_ptx && has_specific_instructions(artifact.bytes)) artifact = make(specific);
+    return artifact;
   } catch (const Error& error) {
-    if (!blames_target(error.what())) throw;
-    if (auto product = may_adapt ? try_making(specific, make) : std::nullopt) return std::move(*product);
+    if (!is_about_missing_instruction(error.what())) throw;
+    if (auto artifact = may_specialise ? try_making(specific, make) : std::nullopt) return std::move(*artifact);
     const auto* failure = dynamic_cast<const CompileError*>(&error);
     if (failure == nullptr) throw;
-    for (const Target& other : richer_targets(target, supported)) {
-      if ((may_adapt && other == specific) || !try_making(other, make)) continue;
+    for (const Target& other : targets_to_suggest(target, supported)) {
+      if ((may_specialise && other == specific) || !try_making(other, make)) continue;
       const std::string_view summary = first_line(error.what());
       throw CompileError(fmt::format("{}: it needs {}", summary, to_string(other)), failure->log());
     }

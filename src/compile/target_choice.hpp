@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compile/product.hpp"
+#include "compile/artifact.hpp"
 #include "image/target.hpp"
 
 #include <functional>
@@ -24,8 +24,8 @@ void require_supported(const Target& target, std::span<const int> supported);
 [[nodiscard]] bool asks_for_specific_variant(std::string_view code) noexcept;
 
 /// Calls `make` for `target`. If the code needs instructions that the target lacks, it takes the `a` variant
-/// where `may_adapt`, and otherwise throws an error that names a target among `supported` that would do.
-[[nodiscard]] Product make_or_name_target(Target target, bool may_adapt, std::span<const int> supported,
-                                          const std::function<Product(const Target&)>& make);
+/// where `may_specialise`, and otherwise throws an error that names a target among `supported` that would do.
+[[nodiscard]] Artifact make_or_suggest_target(Target target, bool may_specialise, std::span<const int> supported,
+                                              const std::function<Artifact(const Target&)>& make);
 
 }  // namespace cukload::detail

@@ -24,8 +24,8 @@ void require_launch(const JobSpec& spec) {
 void open_nvrtc_early(const Compiler& compiler) {
   detail::CompilerState& state = *detail::Access::state(compiler);
   if (state.cache() != nullptr) return;
-  static_cast<void>(state.engine().nvrtc());
-  state.engine().start_worker();
+  static_cast<void>(state.dispatcher().nvrtc());
+  state.dispatcher().start_worker();
 }
 
 }  // namespace

@@ -47,8 +47,8 @@ std::map<std::string_view, std::string_view> bounds_in(TokenSpan body) {
 }
 
 /// The parameters that are assigned to, and the other names that are, except by a declaration or a step up.
-std::set<std::string_view> names_moved(TokenSpan body, const DeclaredKernel& kernel) {
-  std::set<std::string_view> moved;
+std::set<std::string_view> names_modified(TokenSpan body, const DeclaredKernel& kernel) {
+  std::set<std::string_view> modified;
   for (std::size_t i = 1; i + 2 < body.size(); ++i) {
     const MacroToken& next = body[i + 1];
     const bool steps_up = next.is("+=") || next.is("++") || body[i - 1].is("++");
@@ -57,20 +57,21 @@ std::set<std::string_view> names_moved(TokenSpan body, const DeclaredKernel& ker
     const bool is_shifted = next.is(">") && body[i + 2].is(">");
     if (is_set || is_shifted ||
         (steps_up && std::ranges::count(kernel.params, body[i].text, &DeclaredParameter::name) > 0))
-      moved.insert(body[i].text);
+      modified.insert(body[i].text);
   }
-  return moved;
+  return modified;
 }
 
 void read_bounds(TokenSpan body, DeclaredKernel& kernel) {
   std::map<std::string_view, std::string_view> bounds = bounds_in(body);
-  const std::set<std::string_view> moved = names_moved(body, kernel);
+  const std::set<std::string_view> modified = names_modified(body, kernel);
   for (std::size_t i = 1; i + 3 < body.size(); ++i) {
     if (!body[i + 1].is("[") || !body[i + 3].is("]") || body[i - 1].is(".") || body[i - 1].is("->")) continue;
     const auto param = std::ranges::find(kernel.params, body[i].text, &DeclaredParameter::name);
     const std::string_view bound = bounds[body[i + 2].text];
-    const bool is_steady = !moved.contains(body[i].text) && !moved.contains(body[i + 2].text) && !moved.contains(bound);
-    if (param != kernel.params.end() && param->bound.empty() && is_steady) param->bound = bound;
+    const bool is_unmodified =
+        !modified.contains(body[i].text) && !modified.contains(body[i + 2].text) && !modified.contains(bound);
+    if (param != kernel.params.end() && param->bound.empty() && is_unmodified) param->bound = bound;
   }
 }
 

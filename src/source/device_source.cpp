@@ -1,6 +1,6 @@
 #include "source/device_source.hpp"
 
-#include "source/host_code/findings.hpp"
+#include "source/host_code/host_code_note.hpp"
 #include "source/keywords.hpp"
 #include "source/parity/conditionals.hpp"
 #include "source/parity/reviews.hpp"
@@ -43,7 +43,7 @@ void add_unroll_counts(const Preprocessed& text, std::vector<std::string_view>& 
   const auto add = [&](std::string_view pragma) {
     if (contains(pragma, "unroll")) for_each_word(pragma, [&](std::string_view word) { names.push_back(word); });
   };
-  for (const Aside& pragma : text.pragmas) add(pragma.text.text);
+  for (const TokenlessRange& pragma : text.pragmas) add(pragma.range.text);
   for (std::size_t i = 2; i < text.tokens.size(); ++i) {
     if (text.tokens[i - 2].is("_Pragma")) add(text.tokens[i].text);
   }
@@ -110,28 +110,29 @@ DeviceSource::Text DeviceSource::text(bool headers_on_disk) const {
   if (!launches.empty()) result.files.front().text.append("\n\n").append(with_maths_names(launches));
 
   std::unordered_set<std::string_view> own_types;
-  for (const Item& item : selection_.items()) {
+  for (const SelectionItem& item : selection_.items()) {
     const bool is_global_type =
         item.parent == nullptr && item.entity->kind == Entity::Kind::type && item.entity->scope.empty();
     const bool is_own =
         !text_.tokens[item.entity->tokens.begin].is("using") || has(item.entity->tokens.of(text_.tokens), "=");
-    if (is_global_type && is_own && item.keep != Keep::nothing)
+    if (is_global_type && is_own && item.kept != KeptPart::nothing)
       own_types.insert(item.entity->names.begin(), item.entity->names.end());
   }
-  HostEnvironment::Supply supply = host_.supply(words, included, own_types);
-  result.prelude = std::move(supply.prelude);
-  result.stand_ins = std::move(supply.headers);
+  HostEnvironment::StandInFiles supplied = host_.stand_ins_for(words, included, own_types);
+  result.prelude = std::move(supplied.prelude);
+  result.stand_ins = std::move(supplied.headers);
   result.stand_ins.push_back({.name = std::string(omitted_header)});
   return result;
 }
 
 /// The innermost declarations that hold a line.
-std::vector<const Item*> DeviceSource::items_on_line(std::string_view file, std::uint32_t line) const {
-  std::vector<const Item*> found;
-  for (const Item& item : selection_.items()) {
+std::vector<const SelectionItem*> DeviceSource::items_on_line(std::string_view file, std::uint32_t line) const {
+  std::vector<const SelectionItem*> found;
+  for (const SelectionItem& item : selection_.items()) {
     const SourceRange& first = site_of(*item.entity);
     const SourceRange& last = text_.sites[text_.tokens[item.entity->tokens.end - 1].site];
-    if (item.keep == Keep::nothing || line < first.line || line > last.line || tree_.files[first.file].label != file)
+    if (item.kept == KeptPart::nothing || line < first.line || line > last.line ||
+        tree_.files[first.file].label != file)
       continue;
     if (!found.empty() && found.back() == item.parent) found.pop_back();
     found.push_back(&item);
@@ -140,7 +141,7 @@ std::vector<const Item*> DeviceSource::items_on_line(std::string_view file, std:
 }
 
 /// An error in a template lies wherever the user's text first comes into its instantiation.
-std::vector<const Item*> DeviceSource::items_at(std::string_view diagnostic) const {
+std::vector<const SelectionItem*> DeviceSource::items_at(std::string_view diagnostic) const {
   for (const SourceFile& file : tree_.files) {
     if (diagnostic.starts_with(file.label + ':'))
       return items_on_line(file.label, leading_number<std::uint32_t>(diagnostic.substr(file.label.size() + 1)));
@@ -169,7 +170,7 @@ bool DeviceSource::fold_constants(std::span<const std::string> errors) {
           errors, [](const std::string& error) { return contains(first_line(error), "dynamic initialization"); }))
     return false;
   bool has_changed = false;
-  for (Item& item : selection_.items()) {
+  for (SelectionItem& item : selection_.items()) {
     const Entity& entity = *item.entity;
     const std::span tokens = entity.tokens.of(text_.tokens);
     const bool is_host_constant =
@@ -186,21 +187,21 @@ bool DeviceSource::fold_constants(std::span<const std::string> errors) {
 }
 
 /// What to set aside for an error, unless it is the user's own mistake.
-std::vector<const Item*> DeviceSource::culprits(std::string_view error) const {
+std::vector<const SelectionItem*> DeviceSource::items_to_omit(std::string_view error) const {
   if (is_failed_assertion(error)) return {};
-  std::vector<const Item*> items = items_at(error);
+  std::vector<const SelectionItem*> items = items_at(error);
   // Of several on one line, host code is the likelier.
-  const auto is_host_function = [](const Item* item) {
+  const auto is_host_function = [](const SelectionItem* item) {
     return item->entity->kind == Entity::Kind::function && !item->entity->on_device;
   };
   if (std::ranges::any_of(items, is_host_function)) std::erase_if(items, std::not_fn(is_host_function));
-  for (const Item*& item : items) {
+  for (const SelectionItem*& item : items) {
     // A field can't go without its class.
     while (item->parent != nullptr && !selection_.is_dispensable(*item) && !item->entity->on_device) {
       item = item->parent;
     }
   }
-  std::erase_if(items, [&](const Item* item) {
+  std::erase_if(items, [&](const SelectionItem* item) {
     const bool is_for_device = item->entity->on_device || item->entity->is_constant;
     return !selection_.is_dispensable(*item) || (is_for_device && !lacks_name(error)) ||
            (is_typo(undefined_name(error)) && !is_host_function(item));
@@ -208,15 +209,15 @@ std::vector<const Item*> DeviceSource::culprits(std::string_view error) const {
   return items;
 }
 
-bool DeviceSource::retreat(std::span<const std::string> errors) {
-  std::unordered_map<const Item*, std::string_view> faulty;
+bool DeviceSource::omit_failing_code(std::span<const std::string> errors) {
+  std::unordered_map<const SelectionItem*, std::string_view> faulty;
   for (const std::string& error : errors) {
-    for (const Item* item : culprits(error)) faulty.emplace(item, first_line(error));
+    for (const SelectionItem* item : items_to_omit(error)) faulty.emplace(item, first_line(error));
   }
-  for (Item& item : selection_.items()) {
-    if (faulty.contains(&item)) selection_.cut_back(item);
+  for (SelectionItem& item : selection_.items()) {
+    if (faulty.contains(&item)) selection_.keep_less(item);
   }
-  for (const Item& item : selection_.items()) {
+  for (const SelectionItem& item : selection_.items()) {
     const auto fault = faulty.find(&item);
     if (fault == faulty.end() || !selection_.has_substitute(item)) continue;
     const std::string_view cause = fault->second.substr(fault->second.find("error") + std::string_view("error").size());
@@ -238,15 +239,16 @@ bool DeviceSource::abandon_launches() {
 
 bool DeviceSource::is_incidental(std::string_view error) const {
   if (is_failed_assertion(error) && !HostLaunches::caused(error)) return false;
-  const std::vector<const Item*> items = items_at(error);
-  return HostLaunches::caused(error) || (!items.empty() && std::ranges::all_of(items, [this](const Item* item) {
+  const std::vector<const SelectionItem*> items = items_at(error);
+  return HostLaunches::caused(error) ||
+         (!items.empty() && std::ranges::all_of(items, [this](const SelectionItem* item) {
            return !item->is_reached && !item->entity->on_device && selection_.has_host_code();
          }));
 }
 
 bool DeviceSource::is_outside_device_code(std::string_view error) const {
   return std::ranges::none_of(items_at(error),
-                              [](const Item* item) { return item->is_reached || item->entity->on_device; });
+                              [](const SelectionItem* item) { return item->is_reached || item->entity->on_device; });
 }
 
 bool DeviceSource::is_spurious(std::string_view warning) const {
@@ -255,7 +257,7 @@ bool DeviceSource::is_spurious(std::string_view warning) const {
   if (contains(line, "redeclared with __host__ __device__")) return true;
   if (!contains(line, "never referenced") && !contains(line, "never used")) return false;
   // The host, or whoever looks a kernel or global up by name, is what refers to it.
-  return contains(line, ": function \"") || std::ranges::any_of(items_at(warning), [](const Item* item) {
+  return contains(line, ": function \"") || std::ranges::any_of(items_at(warning), [](const SelectionItem* item) {
            return item->entity->kind == Entity::Kind::variable;
          });
 }
@@ -264,9 +266,9 @@ std::vector<std::string> DeviceSource::explained(std::vector<std::string> errors
   bool may_need_header = false;
   for (std::string& error : errors) {
     const std::span declarations = selection_.named(undefined_name(error));
-    const auto hidden = std::ranges::find_if(declarations, [](const Item* item) {
-      return item->parent == nullptr && item->entity->kind != Entity::Kind::type && item->keep == Keep::nothing &&
-             item->at_most == Keep::whole && !item->entity->on_device;
+    const auto hidden = std::ranges::find_if(declarations, [](const SelectionItem* item) {
+      return item->parent == nullptr && item->entity->kind != Entity::Kind::type && item->kept == KeptPart::nothing &&
+             item->kept_at_most == KeptPart::whole && !item->entity->on_device;
     });
     if (hidden == declarations.end()) {
       may_need_header = may_need_header || contains(first_line(error), " error");
@@ -332,7 +334,7 @@ std::vector<std::string> DeviceSource::missing_headers() const {
 
 std::string DeviceSource::why_edited() const {
   const auto omitted = std::ranges::find_if(text_.includes, is_omitted, &OutsideInclude::role);
-  const auto is_cut = [](const Item& item) { return item.keep != Keep::whole; };
+  const auto is_cut = [](const SelectionItem& item) { return item.kept != KeptPart::whole; };
   if (std::ranges::any_of(selection_.items(), is_cut) || !launches_.code().empty()) return "it has host code";
   if (omitted != text_.includes.end())
     return fmt::format("{}: NVRTC can't read {}", place_of(tree_, omitted->directive), omitted->name);

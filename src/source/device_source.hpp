@@ -35,7 +35,7 @@ public:
   [[nodiscard]] Text text(bool headers_on_disk) const;
 
   /// Sets aside what errors lie in, if the file can be right without it. False if that changes nothing.
-  bool retreat(std::span<const std::string> errors);
+  bool omit_failing_code(std::span<const std::string> errors);
   /// Makes const variables constexpr, if an error calls for that. False if that changes nothing.
   bool fold_constants(std::span<const std::string> errors);
   /// Gives up on instantiating what host code launches. False if that changes nothing.
@@ -64,11 +64,11 @@ public:
 
 private:
   void choose();
-  [[nodiscard]] std::vector<const Item*> culprits(std::string_view error) const;
+  [[nodiscard]] std::vector<const SelectionItem*> items_to_omit(std::string_view error) const;
   [[nodiscard]] std::string why_not_found(const OutsideInclude& include) const;
   [[nodiscard]] bool is_typo(std::string_view undefined) const;
-  [[nodiscard]] std::vector<const Item*> items_at(std::string_view diagnostic) const;
-  [[nodiscard]] std::vector<const Item*> items_on_line(std::string_view file, std::uint32_t line) const;
+  [[nodiscard]] std::vector<const SelectionItem*> items_at(std::string_view diagnostic) const;
+  [[nodiscard]] std::vector<const SelectionItem*> items_on_line(std::string_view file, std::uint32_t line) const;
   [[nodiscard]] const SourceRange& site_of(const Entity& entity) const {
     return text_.sites[text_.tokens[entity.tokens.begin].site];
   }

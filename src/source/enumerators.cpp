@@ -11,10 +11,10 @@
 namespace cukload::detail {
 namespace {
 
-using Known = std::map<std::string_view, std::int64_t>;
+using EnumeratorValues = std::map<std::string_view, std::int64_t>;
 
 /// A literal or an earlier enumerator. Literals from 2^31 on may be unsigned, so they are never negated.
-std::optional<std::int64_t> operand(const MacroToken& token, const Known& known) {
+std::optional<std::int64_t> operand(const MacroToken& token, const EnumeratorValues& known) {
   if (const auto earlier = known.find(token.text); earlier != known.end()) return earlier->second;
   const auto literal = parse_integer_literal(token.text);
   if (!literal || *literal >= INT64_MAX) return std::nullopt;
@@ -22,7 +22,7 @@ std::optional<std::int64_t> operand(const MacroToken& token, const Known& known)
 }
 
 /// The usual initialisers: `4`, `-1`, `Other`, `1 << 3`, `A | B`. Anything else has no value rather than a wrong one.
-std::optional<std::int64_t> evaluate(TokenSpan text, const Known& known) {
+std::optional<std::int64_t> evaluate(TokenSpan text, const EnumeratorValues& known) {
   if (text.size() > 2 && text.front().is("(") && skip_group(text, 0) == text.size()) {
     text = text.subspan(1, text.size() - 2);
   }
@@ -43,7 +43,7 @@ std::optional<std::int64_t> evaluate(TokenSpan text, const Known& known) {
 }
 
 void read_list(TokenSpan list, const std::string& type, std::vector<Enumerator>& found) {
-  Known known;
+  EnumeratorValues known;
   std::optional<std::int64_t> value = -1;
   const std::vector<TokenSpan> heads = split_declarators(list);
   for (std::size_t index = 0; index < heads.size(); ++index) {

@@ -6,9 +6,9 @@ namespace cukload::detail {
 namespace {
 
 /// Counts through the ways to choose a definition, or none, for each macro that an expansion meets.
-class Choices {
+class DefinitionChoices {
 public:
-  explicit Choices(const Definitions& definitions) : definitions_(definitions) {}
+  explicit DefinitionChoices(const Definitions& definitions) : definitions_(definitions) {}
 
   const Macro* lookup(std::string_view name) {
     const auto defined = definitions_.find(name);
@@ -63,7 +63,7 @@ std::optional<std::vector<HeaderName>> possible_headers(std::string_view operand
   constexpr int most_ways = 512;
   const std::vector<MacroToken> tokens = macro_tokens(lex(operand));
   std::vector<HeaderName> headers;
-  Choices choices(definitions);
+  DefinitionChoices choices(definitions);
   MacroExpander expander([&](std::string_view name) { return choices.lookup(name); });
   for (int way = 0; way < most_ways; ++way) {
     std::vector<MacroToken> expanded;

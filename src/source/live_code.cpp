@@ -15,18 +15,18 @@
 namespace cukload::detail {
 namespace {
 
-using Words = std::span<const Token>;
+using DirectiveWords = std::span<const Token>;
 
-bool changes_macro(Words words) { return words.size() > 1 && (words[0].is("define") || words[0].is("undef")); }
+bool changes_macro(DirectiveWords words) { return words.size() > 1 && (words[0].is("define") || words[0].is("undef")); }
 
 /// The macros whose state no `-D` can change: those that the whole tree sets in one place, once that has been passed.
-class SettledMacros {
+class FixedMacros {
 public:
-  SettledMacros() = default;
+  FixedMacros() = default;
 
-  explicit SettledMacros(const SourceTree& tree) {
+  explicit FixedMacros(const SourceTree& tree) {
     for (const SourceFile& file : tree.files) {
-      for_each_directive(file.text, [&](const Token& /*line*/, Words words) {
+      for_each_directive(file.text, [&](const Token& /*line*/, DirectiveWords words) {
         if (changes_macro(words)) ++changes_[words[1].text];
       });
     }
@@ -36,7 +36,7 @@ public:
   }
 
   /// For a directive that every compile passes.
-  void note(Words words) {
+  void note(DirectiveWords words) {
     if (!changes_macro(words) || changes_[words[1].text] != 1) return;
     const bool is_number = words.size() == 3 && words[2].kind == TokenKind::number;
     states_[words[1].text] = {.is_defined = words[0].is("define"), .number = is_number ? words[2].text : ""};
@@ -48,7 +48,7 @@ public:
   }
 
   /// Nothing if it depends on another macro.
-  [[nodiscard]] std::optional<bool> truth(Words words) const {
+  [[nodiscard]] std::optional<bool> truth(DirectiveWords words) const {
     const std::string_view name = words.front().text;
     if (name == "else") return true;
     if (name.ends_with("def")) {
@@ -72,7 +72,7 @@ private:
   }
 
   /// Moves `at` to the last word of a `defined`.
-  [[nodiscard]] MacroToken operand(Words words, std::size_t& at) const {
+  [[nodiscard]] MacroToken operand(DirectiveWords words, std::size_t& at) const {
     const auto number = [](std::string_view text) { return MacroToken{.text = text, .kind = TokenKind::number}; };
     const Token& word = words[at];
     if (word.is("defined") && at + 1 < words.size()) {
@@ -91,10 +91,10 @@ private:
 };
 
 /// Follows the conditionals of one file.
-class Branches {
+class BranchTracker {
 public:
   /// False if the directive is no part of a conditional.
-  bool follow(const Token& line, Words words, const SettledMacros& macros) {
+  bool follow(const Token& line, DirectiveWords words, const FixedMacros& macros) {
     const Token& name = words.front();
     if (opens_conditional(name.text)) {
       open_.emplace_back();
@@ -146,12 +146,12 @@ std::string without(std::string_view text, std::span<const std::string_view> par
 }
 
 /// Where the name of a header that macros give may be written out.
-class NamingText {
+class HeaderNameSources {
 public:
-  explicit NamingText(const SourceTree& tree) : live_(join(tree.command_line_macros, "\n")) {
+  explicit HeaderNameSources(const SourceTree& tree) : live_(join(tree.command_line_macros, "\n")) {
     for (const SourceFile& file : tree.files) {
-      Branches branches;
-      for_each_directive(file.text, [&](const Token& line, Words words) {
+      BranchTracker branches;
+      for_each_directive(file.text, [&](const Token& line, DirectiveWords words) {
         const std::string_view name = words.front().text;
         branches.follow(line, words, {});
         if (name == "define" || name == "if" || name == "elif" || name.starts_with("include"))
@@ -168,9 +168,9 @@ private:
 };
 
 /// Reads each file where it is first included. What is settled by then still is at any later `#include` of it.
-class Walk {
+class IncludeWalk {
 public:
-  explicit Walk(const SourceTree& tree)
+  explicit IncludeWalk(const SourceTree& tree)
       : reach(tree.files.size(), Reach::none), dead(tree.files.size()), tree_(tree), macros_(tree) {
     for (const std::size_t file : tree.pre_included) enter(file, false, 0);
     enter(0, true, 0);
@@ -194,8 +194,8 @@ private:
     }
     reach[file] = Reach::included;
     std::span includes(tree_.files[file].includes);
-    Branches branches;
-    for_each_directive(tree_.files[file].text, [&](const Token& line, Words words) {
+    BranchTracker branches;
+    for_each_directive(tree_.files[file].text, [&](const Token& line, DirectiveWords words) {
       const bool is_conditional = branches.follow(line, words, macros_);
       const bool is_live = is_conditional || !branches.is_dead();
       const bool is_passed = is_certain && !is_conditional && is_live && !branches.depends_on_macros();
@@ -222,15 +222,15 @@ private:
   }
 
   const SourceTree& tree_;
-  SettledMacros macros_;
-  std::optional<NamingText> naming_;
+  FixedMacros macros_;
+  std::optional<HeaderNameSources> naming_;
   std::vector<std::size_t> too_deep_;
 };
 
 }  // namespace
 
 LiveCode::LiveCode(const SourceTree& tree) : tree_(tree) {
-  Walk walk(tree);
+  IncludeWalk walk(tree);
   reach_ = std::move(walk.reach);
   dead_ = std::move(walk.dead);
 }
@@ -238,8 +238,8 @@ LiveCode::LiveCode(const SourceTree& tree) : tree_(tree) {
 std::string LiveCode::text(std::size_t file) const { return without(tree_.files[file].text, dead_[file]); }
 
 std::string without_dead_code(std::string_view text) {
-  Branches branches;
-  for_each_directive(text, [&](const Token& line, Words words) { branches.follow(line, words, {}); });
+  BranchTracker branches;
+  for_each_directive(text, [&](const Token& line, DirectiveWords words) { branches.follow(line, words, {}); });
   return without(text, branches.dead());
 }
 

@@ -53,9 +53,9 @@ bool has_pragma_once(std::string_view text) {
   });
 }
 
-class Scanner {
+class IncludeScanner {
 public:
-  Scanner(const Source& source, const IncludeSearch& search)
+  IncludeScanner(const Source& source, const IncludeSearch& search)
       : embedding_(Access::state(source)->embedding.get()),
         folder_of_labels_(folder_of_labels(search)),
         later_dirs_(search.toolkit_dirs) {
@@ -65,7 +65,7 @@ public:
     for (const std::string& define : search.defines) {
       const std::string& text = command_line_.emplace_back(define_directive(define));
       note_words(text);
-      if (contains(text, "__has_include")) lose_track("-D" + define + " tests for a header");
+      if (contains(text, "__has_include")) mark_untracked("-D" + define + " tests for a header");
       const Token directive = Lexer(text).next();
       note_definition(directive, lex_directive(directive));
     }
@@ -88,7 +88,7 @@ public:
   }
 
 private:
-  void lose_track(std::string reason) {
+  void mark_untracked(std::string reason) {
     if (tree_.untracked_because.empty()) tree_.untracked_because = std::move(reason);
   }
 
@@ -100,7 +100,7 @@ private:
     for (const fs::path& own : toolkit_dirs) {
       // The toolkit's headers would include it, and they aren't scanned.
       if (const auto file = common_file(folder, own))
-        lose_track(file->string() + " replaces one of the toolkit's headers");
+        mark_untracked(file->string() + " replaces one of the toolkit's headers");
     }
   }
 
@@ -157,16 +157,16 @@ private:
   }
 
   void scan(SourceFile& file) {
-    if (contains(file.text, "%:include")) lose_track(file.label + " spells #include with a digraph");
+    if (contains(file.text, "%:include")) mark_untracked(file.label + " spells #include with a digraph");
     for_each_directive(file.text, [&](const Token& token, std::span<const Token> words) {
       if (!words[0].is("include") && std::string_view("include").starts_with(words[0].text))
-        lose_track(fmt::format("{}:{} breaks the word include over two lines", file.label, token.line));
+        mark_untracked(fmt::format("{}:{} breaks the word include over two lines", file.label, token.line));
       if (words.size() < 2) return;
       note_definition(token, words);
       if (words[0].is("include")) {
         add_include(file, {.operand = spanning(words[1], words.back()), .line = token.line}, token);
       } else if (words[0].is("include_next") || words[0].is("import") || words[0].is("embed")) {
-        lose_track(fmt::format("{}:{} has #{}", file.label, token.line, words[0].text));
+        mark_untracked(fmt::format("{}:{} has #{}", file.label, token.line, words[0].text));
         add_unusual_include(file, words, token);
       } else if (contains(token.text, "__has_include") || contains(token.text, "HAS_INCLUDE")) {
         add_probes(file, words, token);
@@ -195,7 +195,7 @@ private:
   void add_probes(SourceFile& file, std::span<const Token> words, const Token& directive) {
     const bool is_definition = words[0].is("define");
     if (is_definition && words.back().is("__has_include"))
-      lose_track(fmt::format("{}:{} renames __has_include", file.label, directive.line));
+      mark_untracked(fmt::format("{}:{} renames __has_include", file.label, directive.line));
     for (std::size_t i = 2; i + 2 < words.size(); ++i) {
       // libcu++ has a macro of its own for it.
       const std::string_view before = words[i - 1].text;
@@ -206,7 +206,7 @@ private:
       if (i == first) continue;
       const Include probe{.operand = spanning(words[first], words[i - 1]), .line = directive.line, .is_probe = true};
       if (before.ends_with("_next") || (is_definition && !parse_header_name(probe.operand))) {
-        lose_track(fmt::format("{}:{} tests for a header that can't be worked out", file.label, directive.line));
+        mark_untracked(fmt::format("{}:{} tests for a header that can't be worked out", file.label, directive.line));
       } else {
         add_include(file, probe, directive);
       }
@@ -229,7 +229,8 @@ private:
     for (Include& include : file.includes) {
       if (!include.is_computed) continue;
       const auto headers = possible_headers(include.operand, definitions_);
-      if (!headers) lose_track(fmt::format("{}:{} names a header that can't be worked out", file.label, include.line));
+      if (!headers)
+        mark_untracked(fmt::format("{}:{} names a header that can't be worked out", file.label, include.line));
       include.targets.clear();
       for (const HeaderName& header : headers.value_or(std::vector<HeaderName>())) {
         include.targets.push_back({.header = header, .file = resolve(file, header)});
@@ -327,6 +328,8 @@ std::string label_for(std::string_view path) {
   return label;
 }
 
-SourceTree scan_includes(const Source& source, const IncludeSearch& search) { return Scanner(source, search).run(); }
+SourceTree scan_includes(const Source& source, const IncludeSearch& search) {
+  return IncludeScanner(source, search).run();
+}
 
 }  // namespace cukload::detail

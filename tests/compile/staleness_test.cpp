@@ -98,7 +98,8 @@ TEST_CASE_FIXTURE(Project, "a header edited during the compile doesn't reach the
   const Compiler own = compiler();
   const detail::Stop stop;
   detail::CompilerState& state = *detail::Access::state(own);
-  detail::Build started(state, read_units(files / "k.cu", options, state), options, detail::Engine::Place::here, stop);
+  detail::Build started(state, read_units(files / "k.cu", options, state), options, detail::Dispatcher::Place::here,
+                        stop);
   files.write("v.h", "#define VALUE 2");
   CHECK(started.image().kernel("k").max_threads == 1);
   expect(2, miss);

@@ -59,7 +59,7 @@ detail::NvrtcJob endless_job() {
   return job;
 }
 
-detail::NvrtcResult run(detail::Engine& engine, const detail::NvrtcJob& job, Place place) {
+detail::NvrtcResult run(detail::Dispatcher& engine, const detail::NvrtcJob& job, Place place) {
   return engine.run(job, place, detail::Stop());
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compile/workers/engine.hpp"
+#include "compile/workers/dispatcher.hpp"
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
 
@@ -12,7 +12,7 @@
 
 namespace cukload::test {
 
-using Place = detail::Engine::Place;
+using Place = detail::Dispatcher::Place;
 
 [[nodiscard]] const detail::Toolkit& toolkit();
 
@@ -22,7 +22,7 @@ using Place = detail::Engine::Place;
 /// One that keeps the preprocessor busy for years, in little memory.
 [[nodiscard]] detail::NvrtcJob endless_job();
 
-[[nodiscard]] detail::NvrtcResult run(detail::Engine& engine, const detail::NvrtcJob& job, Place place);
+[[nodiscard]] detail::NvrtcResult run(detail::Dispatcher& engine, const detail::NvrtcJob& job, Place place);
 void check_same(const detail::NvrtcResult& got, const detail::NvrtcResult& expected);
 
 /// Every child of a process, zombies included.

@@ -8,7 +8,7 @@
 namespace cukload::test {
 namespace {
 
-using detail::Engine;
+using detail::Dispatcher;
 
 void ignore_signal(int /*number*/, siginfo_t* /*info*/, void* /*context*/) {}
 
@@ -44,7 +44,7 @@ TEST_CASE("memory stays flat over 500 good and failing compiles") {
   std::array jobs{small_job(), job_for("wrong"), job_for("#include <absent>"), job_for("#error no"),
                   job_for("template <int> struct Incomplete; Incomplete<1> value;")};
   for (detail::NvrtcJob& job : jobs) job.options.emplace_back("--minimal");  // Only to be quicker.
-  Engine engine(toolkit(), {}, nullptr);
+  Dispatcher engine(toolkit(), {}, nullptr);
   const auto compile = [&](std::size_t count) {
     std::size_t succeeded = 0;
     for (std::size_t index = 0; index < count; ++index) {

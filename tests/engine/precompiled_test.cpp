@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using detail::Cache;
-using detail::Engine;
+using detail::Dispatcher;
 using detail::NvrtcJob;
 
 /// Headers that are slow to read and leave little behind, so that the tests don't write hundreds of megabytes.
@@ -56,11 +56,11 @@ bool can_fix_addresses() {
 /// A run of the command: a new cache and engine on the same folder.
 struct CommandRun {
   detail::NvrtcResult result;
-  Engine::Tally tally;
+  Dispatcher::Tally tally;
 
   CommandRun(const Scratch& folder, const NvrtcJob& job) {
     Cache cache({.folder = folder.path()});
-    Engine engine(toolkit(), {}, &cache);
+    Dispatcher engine(toolkit(), {}, &cache);
     engine.share_precompiled_headers();
     result = run(engine, job, Place::here);
     tally = engine.tally();
@@ -113,7 +113,7 @@ TEST_CASE("within a process, the second slow compile makes a header that changes
   const detail::NvrtcResult expected = plain(slow_job(3));
   check_contains(expected.log, {"unused"});
   for (const Place place : {Place::here, Place::worker}) {
-    Engine engine(toolkit(), {}, &cache);
+    Dispatcher engine(toolkit(), {}, &cache);
     CHECK(run(engine, slow_job(1), place).succeeded);
     CHECK(engine.tally().headers_made == 0);
     CHECK(run(engine, slow_job(2), place).succeeded);
@@ -137,7 +137,7 @@ TEST_CASE("no header is kept that would hide a warning, not pay or not fit" * do
   const Scratch folder;
   const auto second_result = [&](const NvrtcJob& job, std::uint64_t bound) {
     Cache cache({.folder = folder.path(), .disk_bytes = bound});
-    Engine engine(toolkit(), {}, &cache);
+    Dispatcher engine(toolkit(), {}, &cache);
     const detail::NvrtcResult first = run(engine, job, Place::here);
     check_same(run(engine, job, Place::here), first);
     CHECK(engine.tally().headers_made == 0);
@@ -187,7 +187,7 @@ TEST_CASE("one engine stops making shared headers at a quarter of the cache's bo
   const auto written = std::make_shared<detail::PchBytes::element_type>(0);
   int kept = 0;
   for (const char* prefix : {"a", "b", "c", "d"}) {
-    const auto shelf = detail::shared_shelf(cache, {.facts = {{.value = prefix}}}, "layout", written);
+    const auto shelf = detail::shared_pch_entry(cache, {.facts = {{.value = prefix}}}, "layout", written);
     auto slot = shelf->begin();
     if (!slot) continue;
     detail::write_file(slot->path(), std::string(200'000, 'x'));
@@ -202,11 +202,11 @@ public:
   explicit CredulousShelf(std::string_view bytes)
       : file_(std::make_shared<detail::Descriptor>(detail::memory_file(bytes))) {}
 
-  std::optional<detail::PchNote> note() override { return std::nullopt; }
-  void set_note(const detail::PchNote& /*note*/) override {}
+  std::optional<detail::PchHistory> history() override { return std::nullopt; }
+  void set_history(const detail::PchHistory& /*history*/) override {}
   detail::PchFile find() override { return file_; }
-  std::optional<detail::FileSlot> begin() override { return std::nullopt; }
-  detail::PchFile keep(detail::FileSlot& /*slot*/) override { return nullptr; }
+  std::optional<detail::SideFileWriter> begin() override { return std::nullopt; }
+  detail::PchFile keep(detail::SideFileWriter& /*slot*/) override { return nullptr; }
   void drop() override { file_ = nullptr; }
 
 private:
@@ -222,7 +222,7 @@ TEST_CASE("a header that NVRTC refuses or dies of is dropped" * doctest::skip(!h
   for (const std::size_t kept_bytes : {std::size_t{10}, std::size_t{4'000'000}}) {
     std::optional<CredulousShelf> shelf;
     detail::PchActivity activity;
-    CHECK(pool.lend("work", stop, [&](detail::Executor& site) {
+    CHECK(pool.with_worker("work", stop, [&](detail::Executor& site) {
       if (!shelf) {
         REQUIRE(site.compile(job, {.create_at = folder / "made"}, stop).pch_worked);
         shelf.emplace(detail::read_file(folder / "made").substr(0, kept_bytes));

@@ -15,20 +15,20 @@ namespace cukload::test {
 namespace {
 
 namespace fs = std::filesystem;
-using detail::Engine;
+using detail::Dispatcher;
 using detail::Stop;
 
 fs::path proc(pid_t process, std::string_view part) { return fs::path("/proc") / std::to_string(process) / part; }
 
 bool has_no_children() { return children_of(::getpid()).empty(); }
 
-pid_t warm_worker(Engine& engine) {
+pid_t warm_worker(Dispatcher& engine) {
   REQUIRE(run(engine, small_job(), Place::worker).succeeded);
   return only_child();
 }
 
 /// Runs an endless job on the one worker, and calls `interrupt` once it is under way.
-void check_interrupted(Engine& engine, ErrorCode code, std::initializer_list<std::string_view> parts,
+void check_interrupted(Dispatcher& engine, ErrorCode code, std::initializer_list<std::string_view> parts,
                        const std::function<void(pid_t, Stop&)>& interrupt) {
   const pid_t worker = warm_worker(engine);
   Stop stop;
@@ -44,12 +44,12 @@ void kill_worker(pid_t worker, Stop& /*stop*/) { ::kill(worker, SIGKILL); }
 
 void lend_for_small_job(detail::WorkerPool& pool) {
   const Stop stop;
-  CHECK(pool.lend("work", stop,
-                  [&](detail::Executor& site) { CHECK(site.compile(small_job(), {}, stop).result.succeeded); }));
+  CHECK(pool.with_worker("work", stop,
+                         [&](detail::Executor& site) { CHECK(site.compile(small_job(), {}, stop).result.succeeded); }));
 }
 
 TEST_CASE("a worker gives what this process gives, and is reused after any kind of failure") {
-  Engine engine(toolkit(), {}, nullptr);
+  Dispatcher engine(toolkit(), {}, nullptr);
   detail::NvrtcJob large = small_job();
   large.code += std::string(3'000'000, ' ');
   for (const detail::NvrtcJob& job : {small_job(), job_for("wrong"), large}) {
@@ -67,7 +67,7 @@ TEST_CASE("a worker gives what this process gives, and is reused after any kind 
 }
 
 TEST_CASE("a worker links, and a CompileError keeps its class and log") {
-  Engine engine(toolkit(), {}, nullptr);
+  Dispatcher engine(toolkit(), {}, nullptr);
   const std::string ptx = detail::read_file(project_file("ptx/vadd.ptx"));
   detail::LinkJob job{.parts = {{.name = "vadd.ptx", .bytes = ptx}}, .target = "sm_90"};
   CHECK((engine.run(job, Place::worker, Stop()).output == engine.run(job, Place::here, Stop()).output));
@@ -88,7 +88,7 @@ TEST_CASE("a worker links, and a CompileError keeps its class and log") {
 
 TEST_CASE("threads get a worker each, which outlives the thread but not the engine") {
   {
-    Engine engine(toolkit(), {}, nullptr);
+    Dispatcher engine(toolkit(), {}, nullptr);
     const detail::NvrtcResult expected = run(engine, small_job(), Place::here);
     {
       std::array<std::jthread, 3> threads;
@@ -113,7 +113,7 @@ TEST_CASE("a worker inherits no descriptor or blocked signal, and never loads th
   sigset_t before;
   ::sigfillset(&blocked);
   ::pthread_sigmask(SIG_SETMASK, &blocked, &before);
-  Engine engine(toolkit(), {}, nullptr);
+  Dispatcher engine(toolkit(), {}, nullptr);
   const pid_t worker = warm_worker(engine);
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
 
@@ -131,7 +131,7 @@ TEST_CASE("a worker inherits no descriptor or blocked signal, and never loads th
 TEST_CASE("each job runs in the caller's current folder") {
   const Scratch scratch;
   const fs::path home = fs::current_path();
-  Engine engine(toolkit(), {}, nullptr);
+  Dispatcher engine(toolkit(), {}, nullptr);
   const detail::NvrtcJob job{.name = "k.cu", .code = "#include <local.h>\n", .options = {"--include-path=."}};
   for (const std::string name : {"first", "second"}) {
     fs::current_path(scratch.write(name + "/local.h", "#error in " + name + "\n").parent_path());
@@ -142,21 +142,21 @@ TEST_CASE("each job runs in the caller's current folder") {
 }
 
 TEST_CASE("a crash costs its job and no other") {
-  Engine engine(toolkit(), {}, nullptr);
+  Dispatcher engine(toolkit(), {}, nullptr);
   check_interrupted(engine, ErrorCode::compiler_crashed, {"compiling k.cu", "SIGKILL"}, kill_worker);
   CHECK(run(engine, small_job(), Place::worker).succeeded);
 }
 
 TEST_CASE("a host may ignore SIGCHLD") {
   const auto before = std::signal(SIGCHLD, SIG_IGN);
-  Engine engine(toolkit(), {}, nullptr);
+  Dispatcher engine(toolkit(), {}, nullptr);
   check_interrupted(engine, ErrorCode::compiler_crashed, {"compiling k.cu", "died"}, kill_worker);
   CHECK(run(engine, small_job(), Place::worker).succeeded);
   (void)std::signal(SIGCHLD, before);
 }
 
 TEST_CASE("a worker that dies before it takes up a job costs nothing") {
-  Engine engine(toolkit(), {}, nullptr);
+  Dispatcher engine(toolkit(), {}, nullptr);
   const pid_t worker = warm_worker(engine);
   ::kill(worker, SIGSTOP);
   siginfo_t stopped{};
@@ -170,7 +170,7 @@ TEST_CASE("a worker that dies before it takes up a job costs nothing") {
 }
 
 TEST_CASE("a stop kills the worker") {
-  Engine engine(toolkit(), {}, nullptr);
+  Dispatcher engine(toolkit(), {}, nullptr);
   check_interrupted(engine, ErrorCode::cancelled, {"compiling k.cu"}, [](pid_t, Stop& stop) { stop.cancel(); });
   check_interrupted(engine, ErrorCode::timed_out, {"compiling k.cu"},
                     [](pid_t, Stop& stop) { stop.allow_seconds(0.001); });
@@ -198,7 +198,7 @@ TEST_CASE("without this build's worker, jobs run in process") {
   const fs::path other_build =
       script("old", R"(printf '\37\0\0\0\0\0\0\0cukload worker 0123456789abcdef' >&0; exec sleep 60)");
   for (const fs::path& program : {scratch / "absent", script("quitter", "exit 0"), other_build}) {
-    Engine engine(toolkit(), {.worker_program = program}, nullptr);
+    Dispatcher engine(toolkit(), {.worker_program = program}, nullptr);
     CHECK(run(engine, small_job(), Place::worker).succeeded);
     CHECK(engine.tally().workers_started == 0);
   }
@@ -206,7 +206,7 @@ TEST_CASE("without this build's worker, jobs run in process") {
 }
 
 TEST_CASE("a forked copy of the host leaves the original's worker alone") {
-  Engine engine(toolkit(), {}, nullptr);
+  Dispatcher engine(toolkit(), {}, nullptr);
   const pid_t worker = warm_worker(engine);
   const pid_t copy = ::fork();
   if (copy == 0) ::_exit(run(engine, small_job(), Place::worker).succeeded ? engine.tally().workers_started : 0);
@@ -221,7 +221,7 @@ TEST_CASE("a busy worker ends with a killed host, though a forked copy holds the
   const pid_t host = ::fork();
   if (host == 0) {
     ours = {};
-    Engine engine(toolkit(), {}, nullptr);
+    Dispatcher engine(toolkit(), {}, nullptr);
     (void)run(engine, small_job(), Place::worker);
     pid_t worker = children_of(::getpid()).front();
     // The copy lives until the test closes its socket.

@@ -94,7 +94,7 @@ void retreat(detail::DeviceSource& source, std::size_t line) {
   static_cast<void>(source.is_incidental(errors.front()));
   static_cast<void>(source.explained(errors));
   const bool has_folded = source.fold_constants(errors);
-  if (source.retreat(errors) || has_folded) static_cast<void>(source.text(false));
+  if (source.omit_failing_code(errors) || has_folded) static_cast<void>(source.text(false));
 }
 
 }  // namespace

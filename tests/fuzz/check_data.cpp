@@ -1,6 +1,6 @@
 // The readers of arguments, arrays and cache entries.
+#include "compile/artifact.hpp"
 #include "compile/cache/entry_format.hpp"
-#include "compile/product.hpp"
 #include "fuzz/checks.hpp"
 #include "job/plan/plan.hpp"
 #include "job/plan/ttir.hpp"
@@ -151,7 +151,7 @@ bool check_cache_entry(std::string_view input) {
   const bool is_key = detail::unpack(input, key.facts);
   const detail::StoredEntry stored = entry_in(detail::entry_prefix(key, input).append(input));
   require(stored.state == sound && stored.key.facts == key.facts && stored.payload == input, "an entry reads back");
-  detail::Product product;
+  detail::Artifact product;
   const bool is_product = detail::unpack(input, product);
   require(!is_product || detail::pack(product).size() == input.size(), "all of a product is read");
   return entry.state == sound || is_key || is_product;

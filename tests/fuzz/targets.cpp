@@ -1,7 +1,7 @@
 #include "fuzz/targets.hpp"
 
+#include "compile/artifact.hpp"
 #include "compile/cache/entry_format.hpp"
-#include "compile/product.hpp"
 #include "fuzz/checks.hpp"
 #include "job/values/npy_header.hpp"
 #include "support/archive.hpp"
@@ -71,7 +71,7 @@ Seeds cache_seeds(const Folders& /*folders*/) {
                                   .types = {{.name = "vadd", .answer = "_Z1fIiEvv"}},
                                   .spills = {{.symbol = "vadd"}},
                                   .enumerators = {{}}};
-  const std::string product = detail::pack(detail::Product{.bytes = "code", .warnings = {"unused"}, .facts = {facts}});
+  const std::string product = detail::pack(detail::Artifact{.bytes = "code", .warnings = {"unused"}, .facts = {facts}});
   return {detail::entry_prefix(key, product) + product, detail::pack(key.facts), product};
 }
 

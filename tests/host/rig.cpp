@@ -52,7 +52,7 @@ NvrtcResult with_nvrtc(std::string_view source, const std::vector<std::string>& 
     }
     job.code += text + '\n';
   }
-  const HostEnvironment::Supply supply = host().supply(words, included, own_types);
+  const HostEnvironment::StandInFiles supply = host().stand_ins_for(words, included, own_types);
   for (const NamedText& header : supply.headers) job.headers.push_back({header.name, header.text});
   job.headers.push_back({"prelude", supply.prelude + '\n'});
   job.options.insert(job.options.end(), {"--pre-include=prelude", "-arch=compute_90"});

@@ -13,7 +13,7 @@ using Headers = std::vector<std::string>;
 
 TEST_CASE("a plain kernel is given nothing") {
   const auto supply =
-      host().supply({"__global__", "void", "vadd", "float", "threadIdx", "x", "n", "size_t", "min"}, {});
+      host().stand_ins_for({"__global__", "void", "vadd", "float", "threadIdx", "x", "n", "size_t", "min"}, {});
   CHECK(supply.prelude == "");
   CHECK(supply.headers.empty());
 }

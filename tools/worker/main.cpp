@@ -24,14 +24,14 @@
 namespace cukload::detail {
 namespace {
 
-bool wait_on() { return true; }
+bool wait_forever() { return true; }
 
 /// A host that dies closes the socket, unless a forked copy of it lives on: hence the second test.
 /// PR_SET_PDEATHSIG would fire as soon as the thread that started the worker ended.
-[[noreturn]] void end_with(pid_t host) {
+[[noreturn]] void exit_with_parent(pid_t parent) {
   constexpr int interval_ms = 100;
   pollfd socket{.fd = STDIN_FILENO, .events = POLLRDHUP, .revents = 0};
-  while (::getppid() == host && ::poll(&socket, 1, interval_ms) <= 0) {
+  while (::getppid() == parent && ::poll(&socket, 1, interval_ms) <= 0) {
   }
   if (::getpgrp() == ::getpid()) ::kill(0, SIGKILL);  // ptxas may be running.
   std::_Exit(0);
@@ -49,9 +49,9 @@ void keep_freed_memory() {
 
 /// Opens NVRTC before any job has mapped anything, so that every worker puts it in the same place.
 /// Returns the layout.
-std::string settle(LocalExecutor& site) {
+std::string open_nvrtc(LocalExecutor& executor) {
   try {
-    const Nvrtc& nvrtc = site.nvrtc();
+    const Nvrtc& nvrtc = executor.nvrtc();
     // CUB alone fills two thirds of the default. Untouched address space is free, unless it is limited.
     rlimit space{};
     if (::getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur == RLIM_INFINITY) {
@@ -90,39 +90,39 @@ T unpacked(std::string_view bytes) {
   return value;
 }
 
-std::string perform(LocalExecutor& site, const Message& message) {
-  const auto request = unpacked<Request>(message.bytes);
+std::string perform(LocalExecutor& executor, const ChannelMessage& message) {
+  const auto request = unpacked<WorkerRequest>(message.bytes);
   const Stop never;  // The host stops a job by killing its worker.
-  if (request.kind == Request::Kind::link) return pack(site.link(unpacked<LinkJob>(request.job), never));
+  if (request.kind == WorkerRequest::Kind::link) return pack(executor.link(unpacked<LinkJob>(request.job), never));
   const PchStep step{.create_at = request.create_pch_at, .use = message.files.size() > 1 ? message.files[1].get() : -1};
-  return pack(site.compile(unpacked<NvrtcJob>(request.job), step, never));
+  return pack(executor.compile(unpacked<NvrtcJob>(request.job), step, never));
 }
 
-bool is_wanted_within(int idle_ms) {
+bool has_request_within(int idle_ms) {
   pollfd socket{.fd = STDIN_FILENO, .events = POLLIN, .revents = 0};
   return ::poll(&socket, 1, idle_ms) > 0;
 }
 
-void serve(const Channel& host) {
-  if (!host.send(greeting(), {}, wait_on)) return;
-  const auto setup = unpacked<Setup>(host.receive(wait_on).value_or(Message{}).bytes);
-  std::thread(end_with, setup.host).detach();
-  LocalExecutor site(setup.toolkit());
-  if (!host.send(settle(site), {}, wait_on)) return;
+void serve(const Channel& parent) {
+  if (!parent.send(greeting(), {}, wait_forever)) return;
+  const auto setup = unpacked<WorkerSetup>(parent.receive(wait_forever).value_or(ChannelMessage{}).bytes);
+  std::thread(exit_with_parent, setup.parent).detach();
+  LocalExecutor executor(setup.toolkit());
+  if (!parent.send(open_nvrtc(executor), {}, wait_forever)) return;
 
   // An idle worker must not keep the host's folder from being unmounted.
-  while (::chdir("/") == 0 && is_wanted_within(setup.idle_ms)) {
-    const std::optional<Message> message = host.receive(wait_on);
+  while (::chdir("/") == 0 && has_request_within(setup.idle_ms)) {
+    const std::optional<ChannelMessage> message = parent.receive(wait_forever);
     if (!message || message->files.empty() || ::fchdir(message->files.front().get()) != 0) return;
-    if (!host.send({}, {}, wait_on)) return;
-    Reply reply;
+    if (!parent.send({}, {}, wait_forever)) return;
+    WorkerReply reply;
     try {
-      reply.result = perform(site, *message);
+      reply.result = perform(executor, *message);
     } catch (const std::exception&) {
-      reply.failure = Failure::current();
+      reply.failure = PackedException::current();
     }
     reply.resident_bytes = resident_bytes();
-    if (!host.send(pack(reply), {}, wait_on)) return;
+    if (!parent.send(pack(reply), {}, wait_forever)) return;
   }
 }
 
@@ -139,8 +139,8 @@ int main() {
   }
   keep_freed_memory();
   try {
-    const Channel host{Descriptor(STDIN_FILENO)};
-    run_on_large_stack([&] { serve(host); });
+    const Channel parent{Descriptor(STDIN_FILENO)};
+    run_on_large_stack([&] { serve(parent); });
   } catch (const std::exception&) {
     std::_Exit(1);
   }

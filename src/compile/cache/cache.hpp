@@ -60,15 +60,15 @@ struct CacheUsage {
 
 /// The sole right to make one side file. Dropping it removes whatever was not published.
 /// It must not outlive its `Cache`.
-class FileSlot {
+class SideFileWriter {
 public:
   struct State;
-  explicit FileSlot(std::unique_ptr<State> state) noexcept;
-  FileSlot(FileSlot&& other) noexcept;
-  FileSlot& operator=(FileSlot&& other) noexcept;
-  FileSlot(const FileSlot&) = delete;
-  FileSlot& operator=(const FileSlot&) = delete;
-  ~FileSlot();
+  explicit SideFileWriter(std::unique_ptr<State> state) noexcept;
+  SideFileWriter(SideFileWriter&& other) noexcept;
+  SideFileWriter& operator=(SideFileWriter&& other) noexcept;
+  SideFileWriter(const SideFileWriter&) = delete;
+  SideFileWriter& operator=(const SideFileWriter&) = delete;
+  ~SideFileWriter();
 
   /// Where to write the file: an absolute path, at which nothing exists yet.
   [[nodiscard]] const std::filesystem::path& path() const noexcept;
@@ -113,7 +113,7 @@ public:
   /// It may be pruned at any moment.
   [[nodiscard]] std::optional<std::filesystem::path> find_file(const CacheKey& key);
   /// Never waits. Nothing if another thread or process is making the file, or the disk can't be written.
-  [[nodiscard]] std::optional<FileSlot> begin_file(const CacheKey& key);
+  [[nodiscard]] std::optional<SideFileWriter> begin_file(const CacheKey& key);
   void drop_file(const CacheKey& key);
 
   /// The bound on the folder; 0 if the disk is turned off.
@@ -129,8 +129,8 @@ public:
   [[nodiscard]] std::optional<std::string> take_warning();
 
 private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace cukload::detail

@@ -11,7 +11,7 @@
 namespace cukload::detail {
 
 std::uint64_t entry_limit(const DiskSettings& settings) noexcept {
-  return std::min<std::uint64_t>(room(settings), max_input_bytes);
+  return std::min<std::uint64_t>(usable_bytes(settings), max_input_bytes);
 }
 
 std::optional<LoadedEntry> load_entry(const Folder& store, const DiskSettings& settings, const CacheKey& key,
@@ -38,7 +38,7 @@ void StoreWriter::write_entry(const CacheKey& key, StoredKind kind, std::string_
   if (!within_file_size_limit(bytes)) store_.fail_to_write(EFBIG);
 
   // There is no fsync, which would cost a good part of a compile: the checksum catches what a power cut leaves.
-  const Part part = open_part(work_);
+  const PartFile part = open_part_file(work_);
   const Descriptor& file = part.lock->file();
   if (!write_all(file.get(), prefix) || !write_all(file.get(), payload)) store_.fail_to_write(errno);
   touch(file);
@@ -48,15 +48,15 @@ void StoreWriter::write_entry(const CacheKey& key, StoredKind kind, std::string_
 void StoreWriter::publish(const std::string& work_name, const std::string& name, std::uint64_t bytes) {
   // In this order and under one lock, neither a kill nor a listing in between leaves a file uncounted.
   const Ledger ledger(store_);
-  Balance balance = ledger.read();
-  balance.written += bytes;
-  if (!ledger.write(balance)) balance.known = false;
-  store_.take(work_, work_name, name);
-  balance_ = balance;
+  LedgerCounts counts = ledger.read();
+  counts.written += bytes;
+  if (!ledger.write(counts)) counts.known = false;
+  store_.move_from(work_, work_name, name);
+  counts_ = counts;
 }
 
-void StoreWriter::settle() {
-  if (balance_) keep_within_bound(store_, work_, settings_, *balance_);
+void StoreWriter::prune_if_needed() {
+  if (counts_) keep_within_bound(store_, work_, settings_, *counts_);
 }
 
 }  // namespace cukload::detail

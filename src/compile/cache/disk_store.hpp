@@ -3,9 +3,9 @@
 // Entries on disk. Trouble with the folder throws `io`; trouble with one entry is a miss.
 
 #include "compile/cache/cache.hpp"
+#include "compile/cache/disk_settings.hpp"
 #include "compile/cache/folder.hpp"
 #include "compile/cache/ledger.hpp"
-#include "compile/cache/settings.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -39,13 +39,13 @@ public:
   /// Moves a finished file from `work` into the store, and enters it in the ledger.
   void publish(const std::string& work_name, const std::string& name, std::uint64_t bytes);
   /// Makes room for what was published.
-  void settle();
+  void prune_if_needed();
 
 private:
   const DiskSettings& settings_;
   Folder store_;
   Folder work_;
-  std::optional<Balance> balance_;
+  std::optional<LedgerCounts> counts_;
 };
 
 }  // namespace cukload::detail

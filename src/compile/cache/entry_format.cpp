@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view magic = "cukload\n";
 constexpr std::uint32_t format_version = 1;
 
-struct Section {
+struct SectionHeader {
   std::uint64_t bytes = 0;
   std::string checksum{};
 
@@ -26,9 +26,9 @@ struct Section {
 constexpr std::size_t section_bytes = 8 + 8 + 64;
 constexpr std::size_t header_bytes = magic.size() + sizeof format_version + 2 * section_bytes;
 
-Section describe(std::string_view bytes) { return {.bytes = bytes.size(), .checksum = sha256(bytes)}; }
+SectionHeader describe(std::string_view bytes) { return {.bytes = bytes.size(), .checksum = sha256(bytes)}; }
 
-std::optional<std::string> read_section(const Descriptor& file, std::uint64_t offset, const Section& section) {
+std::optional<std::string> read_section(const Descriptor& file, std::uint64_t offset, const SectionHeader& section) {
   auto bytes = read_at(file, offset, section.bytes);
   if (bytes && sha256(*bytes) != section.checksum) return std::nullopt;
   return bytes;
@@ -67,8 +67,8 @@ StoredEntry read_entry(const OpenedFile& file, std::uint64_t limit, EntryPart pa
   std::string_view rest = std::string_view(*header).substr(magic.size());
   std::uint32_t version = 0;
   if (!unpack_from(rest, version) || version != format_version) return {.state = other_version};
-  Section key;
-  Section payload;
+  SectionHeader key;
+  SectionHeader payload;
   if (!unpack_from(rest, key) || !unpack(rest, payload)) return {.state = damaged};
   const std::uint64_t body = size - header_bytes;
   if (key.bytes > body || payload.bytes != body - key.bytes) return {.state = damaged};

@@ -171,7 +171,7 @@ bool Folder::has_stable_path() const {
   return !error;
 }
 
-void Folder::make_way(const std::string& name) const {
+void Folder::free_name(const std::string& name) const {
   struct stat status{};
   if (::fstatat(descriptor(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0 || S_ISREG(status.st_mode)) return;
   if (::unlinkat(descriptor(), name.c_str(), S_ISDIR(status.st_mode) ? AT_REMOVEDIR : 0) == 0) return;
@@ -181,8 +181,8 @@ void Folder::make_way(const std::string& name) const {
   ::renameat(descriptor(), name.c_str(), descriptor(), aside.c_str());
 }
 
-void Folder::take(const Folder& source, const std::string& source_name, const std::string& name) const {
-  make_way(name);
+void Folder::move_from(const Folder& source, const std::string& source_name, const std::string& name) const {
+  free_name(name);
   if (::renameat(source.descriptor(), source_name.c_str(), descriptor(), name.c_str()) != 0) fail_to_write(errno);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compile/cache/settings.hpp"
+#include "compile/cache/disk_settings.hpp"
 #include "support/os/file.hpp"
 
 #include <sys/stat.h>
@@ -70,9 +70,9 @@ public:
   [[nodiscard]] bool has_stable_path() const;
 
   /// Frees a name that anything but a regular file has taken.
-  void make_way(const std::string& name) const;
+  void free_name(const std::string& name) const;
   /// Renames a file of `source` to `name` here. Throws `io` if it can't.
-  void take(const Folder& source, const std::string& source_name, const std::string& name) const;
+  void move_from(const Folder& source, const std::string& source_name, const std::string& name) const;
   /// False, with `errno` set, if it removed nothing.
   bool remove(const std::string& name) const noexcept;  // NOLINT(*-nodiscard)
 

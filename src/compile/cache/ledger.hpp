@@ -10,7 +10,7 @@
 namespace cukload::detail {
 
 /// What spares a writer from listing the folder. It errs upwards: a file that is replaced counts twice.
-struct Balance {
+struct LedgerCounts {
   std::uint64_t written = 0;             ///< Bytes ever published.
   std::uint64_t written_at_listing = 0;  ///< What `written` was when the last listing began.
   std::uint64_t listed = 0;              ///< Bytes that were left after that listing.
@@ -20,7 +20,7 @@ struct Balance {
   static auto fields(auto& self) { return std::tie(self.written, self.written_at_listing, self.listed, self.known); }
 };
 
-/// The store's `Balance`, locked for as long as this lives, which should be microseconds. If the lock can't be had
+/// The store's `LedgerCounts`, locked for as long as this lives, which should be microseconds. If the lock can't be had
 /// soon, it goes on without; the next listing mends what that loses.
 class Ledger {
 public:
@@ -30,9 +30,9 @@ public:
   explicit Ledger(const Folder& store);
 
   /// Not `known` if the file is new or damaged.
-  [[nodiscard]] Balance read() const;
+  [[nodiscard]] LedgerCounts read() const;
   /// False if it can't.
-  bool write(const Balance& balance) const;  // NOLINT(*-nodiscard)
+  bool write(const LedgerCounts& counts) const;  // NOLINT(*-nodiscard)
 
 private:
   std::unique_ptr<LockFile> lock_;

@@ -53,7 +53,7 @@ LockFile::LockFile(const Folder& folder, std::string name, Use use)
 }
 
 LockFile::~LockFile() {
-  if (owned_ && use_ == Use::transient) retire();
+  if (owned_ && use_ == Use::transient) unlink();
   // A child that is being spawned has a copy of the descriptor until it starts its program.
   if (owned_ && file_) ::flock(file_.get(), LOCK_UN);
   const std::scoped_lock no_fork(open_locks().mutex);
@@ -66,11 +66,11 @@ LockFile::Outcome LockFile::try_lock() {
   const bool locked = ::flock(file_.get(), LOCK_EX | LOCK_NB) == 0;
   owned_ = locked || (errno != EWOULDBLOCK && errno != EINTR);
   if (owned_ && !locked) return Outcome::unavailable;
-  if (!is_named()) return Outcome::retired;
+  if (!is_linked()) return Outcome::unlinked;
   return locked ? Outcome::held : Outcome::busy;
 }
 
-bool LockFile::is_named() const noexcept {
+bool LockFile::is_linked() const noexcept {
   struct stat opened{};
   struct stat named{};
   return file_ && ::fstat(file_.get(), &opened) == 0 &&
@@ -78,22 +78,22 @@ bool LockFile::is_named() const noexcept {
          opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
 }
 
-bool LockFile::retire() noexcept { return is_named() && folder_.remove(name_); }
+bool LockFile::unlink() noexcept { return is_linked() && folder_.remove(name_); }
 
 double LockFile::modified() const {
   // Opening it afresh makes NFS ask the server, where fstat would answer from memory.
   return to_seconds(folder_.open_file(name_).status.st_mtim);
 }
 
-Part open_part(const Folder& work) {
+PartFile open_part_file(const Folder& work) {
   // Between its making and its locking, a file looks like a leftover, and may be removed as one.
   for (int attempt = 0; attempt < 8; ++attempt) {
-    Part part{.digest = unique_digest()};
+    PartFile part{.digest = unique_digest()};
     part.lock = std::make_unique<LockFile>(work, stored_name(part.digest, StoredKind::part), LockFile::Use::transient);
     if (!part.lock->file()) work.fail_to_write(part.lock->open_error());
     const LockFile::Outcome outcome = part.lock->try_lock();
     if (outcome == LockFile::Outcome::held || outcome == LockFile::Outcome::unavailable) return part;
-    part.lock->retire();
+    part.lock->unlink();
   }
   work.fail_to_write(EBUSY);
 }

@@ -13,14 +13,14 @@ namespace cukload::detail {
 class LockFile {
 public:
   enum class Use {
-    transient,  ///< Made if need be, and removed by the owner as it lets go.
-    lasting,    ///< Made if need be, and kept.
-    probe,      ///< Never made, and kept.
+    transient,   ///< Made if need be, and removed by the owner as it lets go.
+    persistent,  ///< Made if need be, and kept.
+    probe,       ///< Never made, and kept.
   };
   enum class Outcome {
     held,
     busy,
-    retired,      ///< The name no longer leads to this file, so its lock means nothing.
+    unlinked,     ///< The name no longer leads to this file, so its lock means nothing.
     unavailable,  ///< The file can't be opened, or the filesystem has no locks.
   };
 
@@ -34,7 +34,7 @@ public:
   /// Never waits.
   [[nodiscard]] Outcome try_lock();
   /// Removes the name, if it still leads to this file. Returns whether it did.
-  bool retire() noexcept;
+  bool unlink() noexcept;
   /// When the file was last written or touched, as `wall_seconds` counts.
   [[nodiscard]] double modified() const;
 
@@ -45,7 +45,7 @@ public:
   [[nodiscard]] int open_error() const noexcept { return open_error_; }
 
 private:
-  [[nodiscard]] bool is_named() const noexcept;
+  [[nodiscard]] bool is_linked() const noexcept;
 
   const Folder& folder_;
   std::string name_;
@@ -56,13 +56,13 @@ private:
 };
 
 /// A new, empty file of the kind `part`, locked so that no one takes it for a leftover.
-struct Part {
+struct PartFile {
   std::string digest{};
   std::unique_ptr<LockFile> lock{};
 };
 
 /// Throws `io` if it can't.
-[[nodiscard]] Part open_part(const Folder& work);
+[[nodiscard]] PartFile open_part_file(const Folder& work);
 
 void sleep_ms(int milliseconds) noexcept;
 

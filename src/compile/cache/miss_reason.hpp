@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compile/cache/cache.hpp"
-#include "compile/cache/settings.hpp"
+#include "compile/cache/disk_settings.hpp"
 
 #include <string>
 

@@ -22,19 +22,19 @@ void count(FileTally& tally, std::uint64_t bytes) {
 }
 
 /// An entry, or a side file with its record.
-struct Item {
+struct PrunableItem {
   std::string digest{};
   bool side = false;
   std::uint64_t bytes = 0;
   double used = 0;
 };
 
-std::vector<Item> list_items(const Folder& store) {
+std::vector<PrunableItem> list_items(const Folder& store) {
   std::vector<StoredFile> files = store.list();
   // This puts a side file's data straight after its record, whose time is the pair's.
   std::ranges::sort(files, {}, [](const StoredFile& file) { return std::tie(file.digest, file.kind); });
   const double implausible = wall_seconds() + day_seconds;
-  std::vector<Item> items;
+  std::vector<PrunableItem> items;
   for (StoredFile& file : files) {
     const bool side = file.kind == StoredKind::side_record || file.kind == StoredKind::side_data;
     if (side && !items.empty() && items.back().side && items.back().digest == file.digest) {
@@ -48,7 +48,7 @@ std::vector<Item> list_items(const Folder& store) {
 }
 
 /// Returns 0, or the `errno` that kept it.
-int remove_item(const Folder& store, const Item& item) {
+int remove_item(const Folder& store, const PrunableItem& item) {
   if (item.side && !store.remove(stored_name(item.digest, StoredKind::side_data)) && errno != ENOENT) return errno;
   const std::string name = stored_name(item.digest, item.side ? StoredKind::side_record : StoredKind::entry);
   return store.remove(name) || errno == ENOENT ? 0 : errno;
@@ -62,13 +62,13 @@ struct Eviction {
 
 /// Goes up to a tenth below `limit`, so that the next listing is many stores away.
 Eviction evict(const Folder& store, std::uint64_t limit) {
-  std::vector<Item> items = list_items(store);
+  std::vector<PrunableItem> items = list_items(store);
   Eviction eviction;
-  for (const Item& item : items) eviction.bytes_left += item.bytes;
+  for (const PrunableItem& item : items) eviction.bytes_left += item.bytes;
   if (limit != 0 && eviction.bytes_left <= limit) return eviction;
 
-  std::ranges::sort(items, {}, &Item::used);
-  for (const Item& item : items) {
+  std::ranges::sort(items, {}, &PrunableItem::used);
+  for (const PrunableItem& item : items) {
     if (eviction.bytes_left <= limit && eviction.bytes_left - item.bytes < limit - limit / 10) break;
     if (const int error = remove_item(store, item); error != 0) {
       eviction.error = error;
@@ -93,9 +93,9 @@ Eviction evict_and_record(const Folder& store, std::uint64_t limit) {
   return eviction;
 }
 
-enum class Sweep { count, remove };
+enum class LeftoverAction { count, remove };
 
-FileTally sweep(const Folder& work, Sweep action) {
+FileTally scan_leftovers(const Folder& work, LeftoverAction action) {
   FileTally tally;
   for (const StoredFile& file : work.list()) {
     if (file.kind < StoredKind::lock) continue;
@@ -106,15 +106,15 @@ FileTally sweep(const Folder& work, Sweep action) {
     const bool old = outcome == LockFile::Outcome::unavailable && wall_seconds() - file.modified > day_seconds;
     const bool orphan = draft && guard.open_error() == ENOENT;
     if (outcome != LockFile::Outcome::held && !old && !orphan) continue;
-    if (action == Sweep::count || work.remove(stored_name(file.digest, file.kind))) count(tally, file.bytes);
+    if (action == LeftoverAction::count || work.remove(stored_name(file.digest, file.kind))) count(tally, file.bytes);
   }
   return tally;
 }
 
 /// Adds the leftovers to what an eviction removed.
-FileTally finish(const Folder& store, const Eviction& eviction, DiskTrouble& trouble) {
+FileTally with_leftovers(const Folder& store, const Eviction& eviction, DiskErrors& errors) {
   FileTally tally = eviction.removed;
-  trouble.attempt([&] {
+  errors.attempt([&] {
     if (eviction.error != 0) store.fail_to_write(eviction.error);
     if (const auto work = store.open_work()) {
       const FileTally leftovers = remove_leftovers(*work);
@@ -125,9 +125,9 @@ FileTally finish(const Folder& store, const Eviction& eviction, DiskTrouble& tro
   return tally;
 }
 
-bool listing_is_due(const Balance& balance, std::uint64_t limit) {
+bool listing_is_due(const LedgerCounts& counts, std::uint64_t limit) {
   // Listing now and then, even with room to spare, finds what never reached the ledger.
-  return !balance.known || balance.listed + balance.since_listing() > limit || balance.since_listing() > limit / 8;
+  return !counts.known || counts.listed + counts.since_listing() > limit || counts.since_listing() > limit / 8;
 }
 
 /// False if another writer is at it.
@@ -137,45 +137,46 @@ bool prune_unless_busy(const Folder& store, const Folder& work, const DiskSettin
   if (outcome == LockFile::Outcome::held) touch(pruner.file());
   if (outcome == LockFile::Outcome::busy) {
     if (1000 * std::abs(wall_seconds() - pruner.modified()) < settings.stall_ms) return false;
-    pruner.retire();
+    pruner.unlink();
   }
-  const Eviction eviction = evict_and_record(store, room(settings));
+  const Eviction eviction = evict_and_record(store, usable_bytes(settings));
   remove_leftovers(work);
-  if (eviction.error != 0 && eviction.bytes_left > room(settings)) store.fail_to_write(eviction.error);
+  if (eviction.error != 0 && eviction.bytes_left > usable_bytes(settings)) store.fail_to_write(eviction.error);
   return true;
 }
 
 }  // namespace
 
-std::uint64_t room(const DiskSettings& settings) noexcept {
+std::uint64_t usable_bytes(const DiskSettings& settings) noexcept {
   return settings.bound - std::min(settings.bound, Ledger::file_bytes);
 }
 
-void keep_within_bound(const Folder& store, const Folder& work, const DiskSettings& settings, Balance balance) {
+void keep_within_bound(const Folder& store, const Folder& work, const DiskSettings& settings, LedgerCounts counts) {
   // Writers that find a pruner at work leave their files to it, so it looks again after letting go.
-  for (int pass = 0; pass < 16 && listing_is_due(balance, room(settings)); ++pass) {
+  for (int pass = 0; pass < 16 && listing_is_due(counts, usable_bytes(settings)); ++pass) {
     if (!prune_unless_busy(store, work, settings)) return;
-    balance = Ledger(store).read();
-    if (balance.since_listing() == 0) return;
+    counts = Ledger(store).read();
+    if (counts.since_listing() == 0) return;
   }
 }
 
-FileTally remove_leftovers(const Folder& work) { return sweep(work, Sweep::remove); }
+FileTally remove_leftovers(const Folder& work) { return scan_leftovers(work, LeftoverAction::remove); }
 
 void add_usage(const Folder& store, CacheUsage& usage) {
-  for (const Item& item : list_items(store)) count(item.side ? usage.side_files : usage.entries, item.bytes);
-  if (const auto work = store.open_work()) usage.leftovers = sweep(*work, Sweep::count);
+  for (const PrunableItem& item : list_items(store)) count(item.side ? usage.side_files : usage.entries, item.bytes);
+  if (const auto work = store.open_work()) usage.leftovers = scan_leftovers(*work, LeftoverAction::count);
 }
 
-FileTally prune_store(const Folder& store, const DiskSettings& settings, DiskTrouble& trouble) {
+FileTally prune_store(const Folder& store, const DiskSettings& settings, DiskErrors& errors) {
   // A bound of 0 turns the disk off for one run, which is no reason to empty it.
-  return finish(store, settings.bound == 0 ? Eviction{} : evict_and_record(store, room(settings)), trouble);
+  return with_leftovers(store, settings.bound == 0 ? Eviction{} : evict_and_record(store, usable_bytes(settings)),
+                        errors);
 }
 
-FileTally clear_store(const Folder& store, DiskTrouble& trouble) {
+FileTally clear_store(const Folder& store, DiskErrors& errors) {
   const Eviction eviction = evict(store, 0);
   store.remove(Ledger::file_name);
-  return finish(store, eviction, trouble);
+  return with_leftovers(store, eviction, errors);
 }
 
 }  // namespace cukload::detail

@@ -21,7 +21,7 @@ namespace cukload::detail {
 namespace {
 
 /// A digest of every byte. A precompiled header can pass 100 MB and is checked before each use, so threads share it.
-std::string identity(const OpenedFile& file) {
+std::string content_digest(const OpenedFile& file) {
   constexpr std::uint64_t block_bytes = std::uint64_t{1} << 18U;
   constexpr unsigned most_threads = 8;
   const auto size = static_cast<std::uint64_t>(file.status.st_size);
@@ -43,9 +43,9 @@ std::string identity(const OpenedFile& file) {
 
 }  // namespace
 
-struct FileSlot::State {
-  State(const DiskSettings& disk, DiskTrouble& disk_trouble, CacheKey file_key)
-      : settings(disk), trouble(disk_trouble), key(std::move(file_key)), writer(disk) {}
+struct SideFileWriter::State {
+  State(const DiskSettings& disk, DiskErrors& disk_errors, CacheKey file_key)
+      : settings(disk), errors(disk_errors), key(std::move(file_key)), writer(disk) {}
   State(const State&) = delete;
   State(State&&) = delete;
   State& operator=(const State&) = delete;
@@ -55,14 +55,14 @@ struct FileSlot::State {
   /// False if another has the claim.
   bool begin() {
     remove_leftovers(writer.work());
-    auto outcome = LockFile::Outcome::retired;
-    for (int attempt = 0; attempt < 3 && outcome == LockFile::Outcome::retired; ++attempt) {
+    auto outcome = LockFile::Outcome::unlinked;
+    for (int attempt = 0; attempt < 3 && outcome == LockFile::Outcome::unlinked; ++attempt) {
       claim = std::make_unique<LockFile>(writer.work(), stored_name(key_digest(key), StoredKind::claim),
                                          LockFile::Use::transient);
       outcome = claim->try_lock();
     }
-    if (outcome == LockFile::Outcome::busy || outcome == LockFile::Outcome::retired) return false;
-    part = open_part(writer.work());
+    if (outcome == LockFile::Outcome::busy || outcome == LockFile::Outcome::unlinked) return false;
+    part = open_part_file(writer.work());
     draft_name = stored_name(part.digest, StoredKind::draft);
     draft_path = writer.work().path() / draft_name;
     return true;
@@ -78,14 +78,14 @@ struct FileSlot::State {
     const OpenedFile file = work.open_file(draft_name);
     if (file.state != OpenedFile::State::open) return std::nullopt;
 
-    const std::string record = identity(file);
+    const std::string record = content_digest(file);
     const auto bytes = static_cast<std::uint64_t>(file.status.st_size);
-    if (bytes + entry_prefix(key, record).size() + record.size() > room(settings)) return std::nullopt;
+    if (bytes + entry_prefix(key, record).size() + record.size() > usable_bytes(settings)) return std::nullopt;
     // The record goes first, so that a kill in between strands the small file and not the large.
     const std::string name = stored_name(key_digest(key), StoredKind::side_data);
     writer.write_entry(key, StoredKind::side_record, record);
     writer.publish(draft_name, name, bytes);
-    writer.settle();
+    writer.prune_if_needed();
     return writer.store().path() / name;
   }
 
@@ -97,24 +97,24 @@ struct FileSlot::State {
   }
 
   const DiskSettings& settings;
-  DiskTrouble& trouble;
+  DiskErrors& errors;
   CacheKey key;
   StoreWriter writer;
   std::unique_ptr<LockFile> claim;
-  Part part;
+  PartFile part;
   std::string draft_name;
   std::filesystem::path draft_path;
 };
 
-FileSlot::FileSlot(std::unique_ptr<State> state) noexcept : state_(std::move(state)) {}
-FileSlot::FileSlot(FileSlot&& other) noexcept = default;
-FileSlot& FileSlot::operator=(FileSlot&& other) noexcept = default;
-FileSlot::~FileSlot() = default;
+SideFileWriter::SideFileWriter(std::unique_ptr<State> state) noexcept : state_(std::move(state)) {}
+SideFileWriter::SideFileWriter(SideFileWriter&& other) noexcept = default;
+SideFileWriter& SideFileWriter::operator=(SideFileWriter&& other) noexcept = default;
+SideFileWriter::~SideFileWriter() = default;
 
-const std::filesystem::path& FileSlot::path() const noexcept { return state_->draft_path; }
+const std::filesystem::path& SideFileWriter::path() const noexcept { return state_->draft_path; }
 
-std::optional<std::filesystem::path> FileSlot::publish() {
-  auto published = state_->trouble.attempt([&] { return state_->publish(); });
+std::optional<std::filesystem::path> SideFileWriter::publish() {
+  auto published = state_->errors.attempt([&] { return state_->publish(); });
   state_->release();
   return published;
 }
@@ -126,15 +126,15 @@ std::optional<std::filesystem::path> find_side_file(const DiskSettings& settings
   if (!record || !store->has_stable_path()) return std::nullopt;
   const std::string name = stored_name(key_digest(key), StoredKind::side_data);
   const OpenedFile file = store->open_file(name);
-  if (file.state != OpenedFile::State::open || identity(file) != record->payload) return std::nullopt;
+  if (file.state != OpenedFile::State::open || content_digest(file) != record->payload) return std::nullopt;
   touch(record->file);
   return store->path() / name;
 }
 
-std::optional<FileSlot> begin_side_file(const DiskSettings& settings, DiskTrouble& trouble, const CacheKey& key) {
-  auto state = std::make_unique<FileSlot::State>(settings, trouble, key);
+std::optional<SideFileWriter> begin_side_file(const DiskSettings& settings, DiskErrors& errors, const CacheKey& key) {
+  auto state = std::make_unique<SideFileWriter::State>(settings, errors, key);
   if (!state->writer.store().has_stable_path() || !state->begin()) return std::nullopt;
-  return FileSlot(std::move(state));
+  return SideFileWriter(std::move(state));
 }
 
 void drop_side_file(const DiskSettings& settings, const CacheKey& key) {

@@ -18,17 +18,17 @@ enum class FlagKind : std::uint8_t {
   pre_include,
   standard,
   generate_code,
-  host_options,    ///< `-Xcompiler`. The host compiler preprocesses device code too, so some of its options count.
-  ptxas_options,   ///< For the assembler, on every route.
-  device,          ///< Both compilers take it.
-  nvcc_device,     ///< It changes the code, and only nvcc has it.
-  nvcc_lenience,   ///< It lets nvcc do what NVRTC does anyway, and defines a macro.
-  nvcc_messages,   ///< It changes only what nvcc says or refuses.
-  nvrtc_lenience,  ///< nvcc needs no such flag.
-  nvrtc_files,     ///< It makes NVRTC read or write a file by itself.
-  device_link,     ///< Compile relocatable code, and link that.
-  ignored,         ///< It is for host code, for a later step of a build, or for what cukload does by itself.
-  command,         ///< It chooses targets or outputs, which the command has options for, and the library fields.
+  host_options,     ///< `-Xcompiler`. The host compiler preprocesses device code too, so some of its options count.
+  ptxas_options,    ///< For the assembler, on every route.
+  device,           ///< Both compilers take it.
+  nvcc_device,      ///< It changes the code, and only nvcc has it.
+  nvcc_extension,   ///< It lets nvcc do what NVRTC does anyway, and defines a macro.
+  nvcc_messages,    ///< It changes only what nvcc says or refuses.
+  nvrtc_extension,  ///< nvcc needs no such flag.
+  nvrtc_files,      ///< It makes NVRTC read or write a file by itself.
+  device_link,      ///< Compile relocatable code, and link that.
+  ignored,          ///< It is for host code, for a later step of a build, or for what cukload does by itself.
+  command,          ///< It chooses targets or outputs, which the command has options for, and the library fields.
 };
 
 struct FlagSpec {

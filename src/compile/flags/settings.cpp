@@ -108,9 +108,9 @@ private:
         note_macro(flag);
         break;
       case FlagKind::nvcc_device:
-      case FlagKind::nvcc_lenience:
+      case FlagKind::nvcc_extension:
       case FlagKind::nvcc_messages: add_for_nvcc(flag); break;
-      case FlagKind::nvrtc_lenience:
+      case FlagKind::nvrtc_extension:
         out_.for_nvrtc.push_back(flag.word());
         out_.is_for_nvrtc = out_.is_for_nvrtc || flag.spec->short_name == "default-device";
         break;

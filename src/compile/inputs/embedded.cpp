@@ -26,7 +26,7 @@ constexpr std::string_view source_mark_1 = "cukload source 1\n";
 constexpr std::string_view image_mark_1 = "cukload image 1\n";
 
 /// A parameter or a global.
-struct Typed {
+struct TypedName {
   std::string name{};
   Type type{};
 
@@ -37,10 +37,10 @@ struct Typed {
 };
 
 /// A kernel's parameters, or a global by itself, for one target.
-struct Declared {
+struct PackedDeclaration {
   std::string symbol{};
   std::string arch{};
-  std::vector<Typed> parts{};
+  std::vector<TypedName> parts{};
 
   static auto fields(auto& self) { return std::tie(self.symbol, self.arch, self.parts); }
 };
@@ -48,7 +48,7 @@ struct Declared {
 struct PackedImage {
   std::string name{};
   std::string bytes{};
-  std::vector<Declared> declared{};
+  std::vector<PackedDeclaration> declared{};
   std::vector<std::string> templates{};
   std::vector<NamedInstance> instances{};
 
@@ -80,11 +80,11 @@ Content unpacked(std::string_view bytes, std::string_view mark, std::string_view
   return content;
 }
 
-void add_declarations(ImageState& image, const std::vector<Declared>& declared) {
-  std::map<std::pair<std::string_view, std::string_view>, std::span<const Typed>> known;
+void add_declarations(ImageState& image, const std::vector<PackedDeclaration>& declared) {
+  std::map<std::pair<std::string_view, std::string_view>, std::span<const TypedName>> known;
   for (const auto& [symbol, arch, parts] : declared) known[{symbol, arch}] = parts;
   for (KernelInfo& kernel : image.kernels) {
-    const std::span<const Typed> params = known[{kernel.symbol, kernel.arch}];
+    const std::span<const TypedName> params = known[{kernel.symbol, kernel.arch}];
     if (params.size() != kernel.params.size()) fail_to_unpack();
     for (std::size_t i = 0; i < params.size(); ++i) {
       kernel.params[i].name = params[i].name;
@@ -120,7 +120,8 @@ std::string pack_image(const Image& image) {
   PackedImage packed{
       .name = std::filesystem::path(state.name).filename(), .bytes = state.bytes, .templates = state.templates};
   for (const KernelInfo& kernel : state.kernels) {
-    Declared& declared = packed.declared.emplace_back(Declared{.symbol = kernel.symbol, .arch = kernel.arch});
+    PackedDeclaration& declared =
+        packed.declared.emplace_back(PackedDeclaration{.symbol = kernel.symbol, .arch = kernel.arch});
     for (const Parameter& param : kernel.params) declared.parts.push_back({.name = param.name, .type = param.type});
   }
   for (const GlobalInfo& global : state.globals) {
@@ -137,12 +138,12 @@ Source embedded_source(std::string_view bytes) {
   // Version 1 spelled the default out.
   if (bytes.starts_with(source_mark_1) && embedding->standard == default_standard) embedding->standard.clear();
   const std::vector<EmbeddedFile>& files = embedding->files;
-  const auto leads_nowhere = [&](const EmbeddedFile& file) {
+  const auto has_bad_include = [&](const EmbeddedFile& file) {
     return std::ranges::any_of(file.includes, [&](const auto& include) { return include.file >= files.size(); });
   };
-  const auto is_no_header = [&](std::uint64_t index) { return index == 0 || index >= files.size(); };
-  if (files.empty() || std::ranges::any_of(files, leads_nowhere) ||
-      std::ranges::any_of(embedding->pre_included, is_no_header))
+  const auto is_bad_header_index = [&](std::uint64_t index) { return index == 0 || index >= files.size(); };
+  if (files.empty() || std::ranges::any_of(files, has_bad_include) ||
+      std::ranges::any_of(embedding->pre_included, is_bad_header_index))
     fail_to_unpack();
   return Access::make<Source>(std::make_shared<const SourceState>(
       SourceState{.name = files.front().path, .code = files.front().text, .embedding = std::move(embedding)}));

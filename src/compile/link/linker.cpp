@@ -19,12 +19,12 @@ namespace cukload::detail {
 namespace {
 
 namespace fs = std::filesystem;
-using Units = std::vector<const LinkUnit*>;
+using LinkUnits = std::vector<const LinkUnit*>;
 
 /// Past this many, a list in a message ends with a count.
 constexpr std::size_t most_listed = 20;
 
-std::string listed(std::vector<std::string> items, std::size_t count, std::string_view separator) {
+std::string join_with_remainder(std::vector<std::string> items, std::size_t count, std::string_view separator) {
   if (count > items.size()) items.push_back(fmt::format("and {} more", grouped(count - items.size())));
   return join(items, separator);
 }
@@ -60,8 +60,8 @@ bool is_device_runtime_call(std::string_view symbol) {
 }
 
 std::vector<std::string> unresolved_in(std::string_view ptx) {
-  const Interface interface = ptx_interface(ptx);
-  return find_unresolved(std::array{NamedInterface{.name = {}, .interface = &interface}});
+  const SymbolTable table = ptx_symbol_table(ptx);
+  return find_unresolved(std::array{NamedSymbolTable{.name = {}, .table = &table}});
 }
 
 bool is_clean(const ToolRun& run, const LinkLog& log) {
@@ -69,9 +69,9 @@ bool is_clean(const ToolRun& run, const LinkLog& log) {
 }
 
 /// One job, from its units to its result.
-class Link {
+class LinkRun {
 public:
-  Link(const JitLink& library, const Toolkit& toolkit, const LinkJob& job)
+  LinkRun(const JitLink& library, const Toolkit& toolkit, const LinkJob& job)
       : library_(&library),
         toolkit_(&toolkit),
         job_(&job),
@@ -88,7 +88,7 @@ public:
       if (auto result = assemble(unit)) return std::move(*result);
     }
     if (!plain_.empty()) check_symbols();
-    Units all;
+    LinkUnits all;
     for (const LinkUnit& unit : units_) all.push_back(&unit);
     return make_cubin(std::move(all));
   }
@@ -99,13 +99,13 @@ private:
     for (const LinkPart& part : job_->parts) {
       if (names.size() < most_listed) names.push_back(part.name);
     }
-    return listed(std::move(names), job_->parts.size(), ", ");
+    return join_with_remainder(std::move(names), job_->parts.size(), ", ");
   }
 
   [[noreturn]] void fail_with(std::vector<std::string> sentences, std::size_t count) const {
     sentences.resize(std::min(sentences.size(), most_listed));
     fail(ErrorCode::link_failed, "can't link {}:{}{}", subject(), count == 1 ? " " : "\n  ",
-         listed(std::move(sentences), count, "\n  "));
+         join_with_remainder(std::move(sentences), count, "\n  "));
   }
 
   /// Nothing is said about which kernels or variables are used, since the linker would drop the host's.
@@ -158,16 +158,16 @@ private:
 
   [[nodiscard]] std::string lto_name() const { return lto_.size() == 1 ? lto_.front()->name : "the LTO-IR"; }
 
-  [[nodiscard]] std::vector<NamedInterface> interfaces() const {
-    std::vector<NamedInterface> all;
-    if (lto_as_ptx_) all.push_back({.name = lto_as_ptx_->name, .interface = &lto_as_ptx_->interface});
-    for (const LinkUnit* unit : plain_) all.push_back({.name = unit->name, .interface = &unit->interface});
+  [[nodiscard]] std::vector<NamedSymbolTable> symbol_tables() const {
+    std::vector<NamedSymbolTable> all;
+    if (lto_as_ptx_) all.push_back({.name = lto_as_ptx_->name, .table = &lto_as_ptx_->table});
+    for (const LinkUnit* unit : plain_) all.push_back({.name = unit->name, .table = &unit->table});
     return all;
   }
 
   void check_symbols() {
     learn_lto_symbols();
-    const std::vector<std::string> conflicts = find_conflicts(interfaces());
+    const std::vector<std::string> conflicts = find_conflicts(symbol_tables());
     if (!conflicts.empty()) fail_with(conflicts, conflicts.size());
   }
 
@@ -175,7 +175,7 @@ private:
     learn_lto_symbols();
     std::vector<std::string> sentences;
     for (const std::string& symbol : symbols) {
-      if (sentences.size() < most_listed) sentences.push_back(explain_undefined(symbol, interfaces()));
+      if (sentences.size() < most_listed) sentences.push_back(explain_undefined(symbol, symbol_tables()));
     }
     fail_with(std::move(sentences), symbols.size());
   }
@@ -191,7 +191,7 @@ private:
   }
 
   /// Adds cudadevrt if one of `symbols` calls for it. It adds 200 KB to any module, needed or not.
-  bool add_device_runtime(Units& units, const std::vector<std::string>& symbols) {
+  bool add_device_runtime(LinkUnits& units, const std::vector<std::string>& symbols) {
     const auto call = std::ranges::find_if(symbols, is_device_runtime_call);
     if (runtime_ || call == symbols.end()) return false;
     units.push_back(&device_runtime(*call));
@@ -203,13 +203,13 @@ private:
     const bool is_silent = log.undefined.empty() && log.errors.empty();
     if (!is_silent && (log.undefined.empty() || !plain_.empty())) return;
     std::vector<std::string> symbols =
-        plain_.empty() ? unresolved_in(lto_to_ptx(false).output) : find_unresolved(interfaces());
+        plain_.empty() ? unresolved_in(lto_to_ptx(false).output) : find_unresolved(symbol_tables());
     if (runtime_) std::erase_if(symbols, is_device_runtime_call);
     if (!symbols.empty()) log.undefined = std::move(symbols);
   }
 
-  LinkResult make_cubin(Units units) {
-    add_device_runtime(units, find_unresolved(interfaces()));
+  LinkResult make_cubin(LinkUnits units) {
+    add_device_runtime(units, find_unresolved(symbol_tables()));
     ToolRun run;
     LinkLog log;
     // What pure LTO calls is known only after a first try.
@@ -250,8 +250,8 @@ private:
   const LinkJob* job_;
   Target target_;
   std::vector<LinkUnit> units_;
-  Units lto_;
-  Units plain_;
+  LinkUnits lto_;
+  LinkUnits plain_;
   std::optional<LinkUnit> lto_as_ptx_;
   std::optional<LinkUnit> runtime_;
 };
@@ -290,7 +290,7 @@ LinkResult Linker::run(const LinkJob& job) const {
     fail(ErrorCode::unavailable, "can't link {}: {}", job.parts.front().name,
          too_old_for_nvrtc(version(), job.lto_ir_version));
   }
-  return Link(api_->library, api_->toolkit, job).run();
+  return LinkRun(api_->library, api_->toolkit, job).run();
 }
 
 }  // namespace cukload::detail

@@ -13,15 +13,15 @@
 namespace cukload::detail {
 namespace {
 
-using Sizes = std::vector<std::uint64_t>;
+using SymbolSizes = std::vector<std::uint64_t>;
 
 /// A narrower parameter is passed as a word.
 constexpr std::uint64_t word_bytes = 4;
 
 /// "#ilb20" returns a word, and takes 8 bytes and a struct of 20. `v` is no result.
-Sizes read_prototype(std::string_view text) {
+SymbolSizes read_prototype(std::string_view text) {
   if (!text.starts_with('#')) return {};
-  Sizes sizes;
+  SymbolSizes sizes;
   const char* const end = text.data() + text.size();
   for (const char* at = text.data() + 1; at != end;) {
     std::uint64_t size = 0;
@@ -41,8 +41,8 @@ Sizes read_prototype(std::string_view text) {
 }
 
 /// By symbol number. The section is pairs of a symbol and an offset into the symbols' string table.
-std::unordered_map<std::size_t, Sizes> read_prototypes(const ElfFile& elf) {
-  std::unordered_map<std::size_t, Sizes> prototypes;
+std::unordered_map<std::size_t, SymbolSizes> read_prototypes(const ElfFile& elf) {
+  std::unordered_map<std::size_t, SymbolSizes> prototypes;
   const ElfSection* section = elf.find(".nv.prototype");
   if (section == nullptr) return prototypes;
   const ByteView& strings = elf.linked(elf.linked(*section)).content;
@@ -76,9 +76,9 @@ std::optional<LinkSymbol::Kind> kind_of(const Elf64_Sym& entry) {
   }
 }
 
-class PtxScanner {
+class PtxSymbolScanner {
 public:
-  PtxScanner(std::string_view text, Interface& interface) : lexer_({}, text), interface_(&interface) {}
+  PtxSymbolScanner(std::string_view text, SymbolTable& table) : lexer_({}, text), table_(&table) {}
 
   void scan() {
     while (lexer_.peek().kind != PtxToken::Kind::end) {
@@ -101,7 +101,7 @@ private:
     do {
       if (auto target = try_parse_target(lexer_.take().text)) {
         target->is_ptx = true;
-        interface_->target = target;
+        table_->target = target;
       }
     } while (lexer_.accept(","));
   }
@@ -122,15 +122,15 @@ private:
   void read_variables(LinkSymbol::Kind kind, LinkSymbol::Role role) {
     for (const PtxVariable& variable : read_ptx_variables(lexer_)) {
       if (!variable.is_named_memory) continue;
-      interface_->symbols.push_back({.name = std::string(variable.name),
-                                     .kind = kind,
-                                     .role = role,
-                                     .sizes = variable.size == 0 ? Sizes{} : Sizes{variable.size}});
+      table_->symbols.push_back({.name = std::string(variable.name),
+                                 .kind = kind,
+                                 .role = role,
+                                 .sizes = variable.size == 0 ? SymbolSizes{} : SymbolSizes{variable.size}});
     }
   }
 
   /// Reads a list in parentheses, if there is one. Returns false if a size is unknown.
-  bool read_sizes(Sizes& sizes) {
+  bool read_sizes(SymbolSizes& sizes) {
     bool known = true;
     if (!lexer_.accept("(")) return known;
     while (!lexer_.accept(")")) {
@@ -157,20 +157,20 @@ private:
       while (!lexer_.accept(";")) lexer_.take();
     }
     if (lexer_.peek().text == ";") symbol.role = LinkSymbol::Role::declared;
-    interface_->symbols.push_back(std::move(symbol));
+    table_->symbols.push_back(std::move(symbol));
   }
 
   PtxLexer lexer_;
-  Interface* interface_;
+  SymbolTable* table_;
 };
 
 }  // namespace
 
-Interface cubin_interface(const ByteView& cubin) {
+SymbolTable cubin_symbol_table(const ByteView& cubin) {
   const ElfFile elf(cubin);
   const std::vector<ElfSymbol> symbols = check_cubin(elf);
   auto prototypes = read_prototypes(elf);
-  Interface interface{.target = parse_target(cubin_target(elf))};
+  SymbolTable table{.target = parse_target(cubin_target(elf))};
   for (std::size_t index = 0; index < symbols.size(); ++index) {
     const auto& [name, entry, section] = symbols[index];
     const unsigned binding = ELF64_ST_BIND(entry.st_info);
@@ -184,19 +184,19 @@ Interface cubin_interface(const ByteView& cubin) {
     } else if (kind != LinkSymbol::Kind::kernel && entry.st_size != 0) {
       symbol.sizes = {entry.st_size};
     }
-    interface.symbols.push_back(std::move(symbol));
+    table.symbols.push_back(std::move(symbol));
   }
-  return interface;
+  return table;
 }
 
-Interface ptx_interface(std::string_view text) {
-  Interface interface;
+SymbolTable ptx_symbol_table(std::string_view text) {
+  SymbolTable table;
   try {
-    PtxScanner(text, interface).scan();
+    PtxSymbolScanner(text, table).scan();
   } catch (const Error&) {
-    interface.symbols.clear();
+    table.symbols.clear();
   }
-  return interface;
+  return table;
 }
 
 }  // namespace cukload::detail

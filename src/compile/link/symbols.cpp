@@ -12,7 +12,7 @@
 namespace cukload::detail {
 namespace {
 
-struct Mention {
+struct SymbolMention {
   std::string_view part{};
   const LinkSymbol* symbol = nullptr;
 };
@@ -53,7 +53,7 @@ bool agree(const LinkSymbol& first, const LinkSymbol& second) {
   return merged || first.sizes.empty() || second.sizes.empty() || first.sizes == second.sizes;
 }
 
-std::optional<std::string> conflict(const Mention& first, const Mention& second) {
+std::optional<std::string> conflict(const SymbolMention& first, const SymbolMention& second) {
   if (first.symbol->role == LinkSymbol::Role::defined && second.symbol->role == LinkSymbol::Role::defined) {
     return fmt::format("'{}' is defined twice, in {} and in {}; remove one, or make it static or inline",
                        readable(first.symbol->name), first.part, second.part);
@@ -65,13 +65,13 @@ std::optional<std::string> conflict(const Mention& first, const Mention& second)
 
 }  // namespace
 
-std::vector<std::string> find_conflicts(std::span<const NamedInterface> parts) {
+std::vector<std::string> find_conflicts(std::span<const NamedSymbolTable> parts) {
   std::vector<std::string> conflicts;
-  std::unordered_map<std::string_view, Mention> strongest;
+  std::unordered_map<std::string_view, SymbolMention> strongest;
   std::unordered_set<std::string_view> reported;
-  for (const auto& [part, interface] : parts) {
-    for (const LinkSymbol& symbol : interface->symbols) {
-      const Mention mention{.part = part, .symbol = &symbol};
+  for (const auto& [part, table] : parts) {
+    for (const LinkSymbol& symbol : table->symbols) {
+      const SymbolMention mention{.part = part, .symbol = &symbol};
       const auto [known, is_first] = strongest.try_emplace(symbol.name, mention);
       if (is_first) continue;
       auto sentence = conflict(known->second, mention);
@@ -82,16 +82,16 @@ std::vector<std::string> find_conflicts(std::span<const NamedInterface> parts) {
   return conflicts;
 }
 
-std::vector<std::string> find_unresolved(std::span<const NamedInterface> parts) {
+std::vector<std::string> find_unresolved(std::span<const NamedSymbolTable> parts) {
   std::unordered_set<std::string_view> known{"vprintf", "vfprintf", "malloc", "free", "__assertfail", "__profile"};
-  for (const NamedInterface& part : parts) {
-    for (const LinkSymbol& symbol : part.interface->symbols) {
+  for (const NamedSymbolTable& part : parts) {
+    for (const LinkSymbol& symbol : part.table->symbols) {
       if (symbol.role != LinkSymbol::Role::declared) known.insert(symbol.name);
     }
   }
   std::vector<std::string> unresolved;
-  for (const NamedInterface& part : parts) {
-    for (const LinkSymbol& symbol : part.interface->symbols) {
+  for (const NamedSymbolTable& part : parts) {
+    for (const LinkSymbol& symbol : part.table->symbols) {
       // Shared memory that is only declared is the launch's dynamic memory.
       if (symbol.kind == LinkSymbol::Kind::shared || symbol.name.starts_with("__cuda_syscall")) continue;
       if (known.insert(symbol.name).second) unresolved.push_back(symbol.name);
@@ -100,13 +100,13 @@ std::vector<std::string> find_unresolved(std::span<const NamedInterface> parts) 
   return unresolved;
 }
 
-std::string explain_undefined(const std::string& symbol, std::span<const NamedInterface> parts) {
+std::string explain_undefined(const std::string& symbol, std::span<const NamedSymbolTable> parts) {
   const std::string stem = without_parameters(symbol);
   const std::string_view own_name = std::string_view(stem).substr(stem.rfind(':') + 1);
   std::string user;
   std::string advice = "link the file that defines it";
-  for (const auto& [part, interface] : parts) {
-    for (const LinkSymbol& other : interface->symbols) {
+  for (const auto& [part, table] : parts) {
+    for (const LinkSymbol& other : table->symbols) {
       if (other.name == symbol) {
         if (user.empty()) user = fmt::format(", which {} uses,", part);
       } else if (other.role != LinkSymbol::Role::declared && contains(other.name, own_name) &&

@@ -28,28 +28,28 @@ struct LinkSymbol {
 };
 
 /// What a cubin or PTX says about itself.
-struct Interface {
+struct SymbolTable {
   std::optional<Target> target{};
   std::vector<LinkSymbol> symbols{};
 };
 
-struct NamedInterface {
+struct NamedSymbolTable {
   std::string_view name;
-  const Interface* interface;
+  const SymbolTable* table;
 };
 
 /// Checks the cubin's bounds too.
-[[nodiscard]] Interface cubin_interface(const ByteView& cubin);
+[[nodiscard]] SymbolTable cubin_symbol_table(const ByteView& cubin);
 /// Stops at the first thing that it can't read, which the assembler will explain better.
-[[nodiscard]] Interface ptx_interface(std::string_view text);
+[[nodiscard]] SymbolTable ptx_symbol_table(std::string_view text);
 
 /// A sentence for each symbol that is defined twice, or declared in two ways.
-[[nodiscard]] std::vector<std::string> find_conflicts(std::span<const NamedInterface> parts);
+[[nodiscard]] std::vector<std::string> find_conflicts(std::span<const NamedSymbolTable> parts);
 
 /// What is declared, and defined by neither a part nor the driver. The linker minds only those that a kernel reaches.
-[[nodiscard]] std::vector<std::string> find_unresolved(std::span<const NamedInterface> parts);
+[[nodiscard]] std::vector<std::string> find_unresolved(std::span<const NamedSymbolTable> parts);
 
 /// A sentence that names an undefined symbol, who uses it, and any definition that was probably meant.
-[[nodiscard]] std::string explain_undefined(const std::string& symbol, std::span<const NamedInterface> parts);
+[[nodiscard]] std::string explain_undefined(const std::string& symbol, std::span<const NamedSymbolTable> parts);
 
 }  // namespace cukload::detail

@@ -121,7 +121,7 @@ struct JitLink::Api {
 
   [[nodiscard]] nvJitLinkResult add(const Link& link, const LinkUnit& unit, const Target& target) const {
     // From sm_100 on, nvJitLink takes a cubin for an earlier member of the family only inside a fatbin.
-    const int number = unit.interface.target.value_or(target).number;
+    const int number = unit.table.target.value_or(target).number;
     if (unit.format == ObjectFormat::cubin && number >= 100 && number != target.number) {
       const std::string fatbin = fatbin_of(ByteView(unit.name, unit.bytes), number);
       return nvJitLinkAddData(link.handle, NVJITLINK_INPUT_FATBIN, fatbin.data(), fatbin.size(), unit.name.c_str());
@@ -133,9 +133,9 @@ struct JitLink::Api {
   [[nodiscard]] ToolRun run(std::span<const LinkUnit* const> units, const std::string& target,
                             const std::vector<std::string>& options) const {
     // Once 12.4 has called a part bad input it keeps a lock of its own, and the next link would never end.
-    static std::atomic<bool> has_stuck = false;
-    const bool can_stick = no_cache_option == "--no-cache";
-    if (can_stick && has_stuck) {
+    static std::atomic<bool> is_deadlocked = false;
+    const bool can_deadlock = no_cache_option == "--no-cache";
+    if (can_deadlock && is_deadlocked) {
       fail(ErrorCode::unavailable,
            "{} can't link again in this process, since it has refused an input; use a newer toolkit than CUDA 12.4",
            file);
@@ -148,7 +148,7 @@ struct JitLink::Api {
     }
     for (const LinkUnit* unit : units) {
       if (add(link, *unit, parse_target(target)) != NVJITLINK_SUCCESS) {
-        if (can_stick && contains(link.log(), "ERROR 4: bad input")) has_stuck = true;
+        if (can_deadlock && contains(link.log(), "ERROR 4: bad input")) is_deadlocked = true;
         return {.log = link.log(), .refused = unit->name};
       }
     }

@@ -29,20 +29,17 @@ Target target_of(const FatbinMember& member) noexcept {
 }
 
 LinkUnit cubin_unit(std::string name, std::string bytes) {
-  Interface interface = cubin_interface(ByteView(name, bytes));
-  return {.name = std::move(name),
-          .format = ObjectFormat::cubin,
-          .bytes = std::move(bytes),
-          .interface = std::move(interface)};
+  SymbolTable table = cubin_symbol_table(ByteView(name, bytes));
+  return {.name = std::move(name), .format = ObjectFormat::cubin, .bytes = std::move(bytes), .table = std::move(table)};
 }
 
-class Chooser {
+class LinkUnitChooser {
 public:
-  Chooser(const Target& target, bool alone) : target_(target), alone_(alone) {}
+  LinkUnitChooser(const Target& target, bool alone) : target_(target), alone_(alone) {}
 
   /// Returns the unit if it can be used as it is.
   [[nodiscard]] LinkUnit require(LinkUnit unit) const {
-    const std::optional<Target>& code = unit.interface.target;
+    const std::optional<Target>& code = unit.table.target;
     if (code && !links_into(*code, target_)) fail_no_code(unit.name, {to_string(*code)});
     if (is_finished(unit)) fail_finished(unit.name);
     return unit;
@@ -66,7 +63,7 @@ public:
     for (const FatbinMember& member : members) {
       if (chosen != nullptr && (member.kind != chosen->kind || member.architecture != chosen->architecture)) break;
       std::optional<LinkUnit> unit = open(fatbin.name, member);
-      const std::optional<Target> code = unit ? unit->interface.target : std::nullopt;
+      const std::optional<Target> code = unit ? unit->table.target : std::nullopt;
       held.push_back(code ? to_string(*code) : label(member));
       if (!unit || !code || !links_into(*code, target_)) continue;
       if (is_finished(*unit)) {
@@ -131,8 +128,8 @@ private:
 LinkUnit ptx_unit(std::string name, std::string text) {
   // NVRTC counts the closing NUL as part of its PTX.
   text.resize(std::min(text.size(), text.find('\0')));
-  Interface interface = ptx_interface(text);
-  return {.name = std::move(name), .bytes = std::move(text), .interface = std::move(interface)};
+  SymbolTable table = ptx_symbol_table(text);
+  return {.name = std::move(name), .bytes = std::move(text), .table = std::move(table)};
 }
 
 bool needs_specific_target(std::string_view name, ObjectFormat format, std::string_view bytes, int number) {
@@ -143,7 +140,7 @@ bool needs_specific_target(std::string_view name, ObjectFormat format, std::stri
   if (format == ObjectFormat::lto_ir) return false;
   if (format == ObjectFormat::ptx || format == ObjectFormat::cubin) {
     const auto code =
-        (format == ObjectFormat::ptx ? ptx_interface(bytes) : cubin_interface(ByteView(name, bytes))).target;
+        (format == ObjectFormat::ptx ? ptx_symbol_table(bytes) : cubin_symbol_table(ByteView(name, bytes))).target;
     return code && needs_it(*code);
   }
   return std::ranges::any_of(find_fatbins(ByteView(name, bytes)), [&](const EmbeddedFatbin& fatbin) {
@@ -156,7 +153,7 @@ std::vector<LinkUnit> choose_units(const LinkJob& job, const Target& target) {
       job.lto || target.is_ptx || std::ranges::count(job.parts, ObjectFormat::lto_ir, &LinkPart::format) != 0;
   std::vector<LinkUnit> units;
   for (const LinkPart& part : job.parts) {
-    const Chooser chooser(target, job.parts.size() == 1);
+    const LinkUnitChooser chooser(target, job.parts.size() == 1);
     if (part.format == ObjectFormat::lto_ir) {
       units.push_back({.name = part.name, .format = part.format, .bytes = part.bytes});
     } else if (part.format == ObjectFormat::ptx) {
@@ -165,7 +162,7 @@ std::vector<LinkUnit> choose_units(const LinkJob& job, const Target& target) {
       units.push_back(chooser.require(cubin_unit(part.name, part.bytes)));
     } else {
       const std::vector<EmbeddedFatbin> fatbins = find_fatbins(ByteView(part.name, part.bytes));
-      const Chooser among(target, job.parts.size() == 1 && fatbins.size() == 1);
+      const LinkUnitChooser among(target, job.parts.size() == 1 && fatbins.size() == 1);
       for (const EmbeddedFatbin& fatbin : fatbins) units.push_back(among.choose(fatbin, lto));
     }
   }

@@ -16,7 +16,7 @@ struct LinkUnit {
   /// for cudadevrt.
   ObjectFormat format = ObjectFormat::ptx;
   std::string bytes{};
-  Interface interface{};  ///< Empty for LTO-IR.
+  SymbolTable table{};  ///< Empty for LTO-IR.
 
   [[nodiscard]] bool is_lto() const noexcept {
     return format == ObjectFormat::lto_ir || format == ObjectFormat::fatbin;

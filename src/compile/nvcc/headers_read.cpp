@@ -1,6 +1,6 @@
 #include "compile/nvcc/headers_read.hpp"
 
-#include "source/header_scan.hpp"
+#include "source/host/header_scan.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -24,9 +24,9 @@ std::set<std::string_view> files_entered(std::string_view text) {
   return paths;
 }
 
-class Tracker {
+class HeaderTracker {
 public:
-  Tracker(std::span<const std::string> folders, const Staged& staged) : staged_(staged) {
+  HeaderTracker(std::span<const std::string> folders, const StagedSource& staged) : staged_(staged) {
     for (const std::string& folder : folders) {
       if (const auto [real, rest] = outside(folder); !real.empty() || rest.starts_with('/'))
         folders_.push_back(real.empty() ? fs::path(rest) : real);
@@ -64,7 +64,7 @@ private:
     return {link->second.empty() ? "." : link->second, path.substr(std::min(slash + 1, path.size()))};
   }
 
-  const Staged& staged_;
+  const StagedSource& staged_;
   std::vector<fs::path> folders_;
   std::set<std::string> names_;
   std::unordered_set<std::string> read_;
@@ -94,9 +94,9 @@ std::vector<std::string> take_search_folders(std::string& log) {
   return folders;
 }
 
-TrackedFiles headers_read(std::string_view preprocessed, std::span<const std::string> folders, const Staged& staged,
-                          std::span<const std::string> also_sought) {
-  Tracker tracker(folders, staged);
+TrackedFiles headers_read(std::string_view preprocessed, std::span<const std::string> folders,
+                          const StagedSource& staged, std::span<const std::string> also_sought) {
+  HeaderTracker tracker(folders, staged);
   for (const std::string_view path : files_entered(preprocessed)) tracker.add_file(path);
   return std::move(tracker).finish(also_sought);
 }

@@ -17,6 +17,6 @@ namespace cukload::detail {
 /// The headers outside the workspace that the preprocessor read or looked for, going by its output.
 /// `also_sought` are names that it may have looked for besides.
 [[nodiscard]] TrackedFiles headers_read(std::string_view preprocessed, std::span<const std::string> folders,
-                                        const Staged& staged, std::span<const std::string> also_sought);
+                                        const StagedSource& staged, std::span<const std::string> also_sought);
 
 }  // namespace cukload::detail

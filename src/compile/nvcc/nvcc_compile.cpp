@@ -25,7 +25,7 @@ constexpr std::string_view instances_file = "__cukload_instances";
 
 /// Takes away whatever would change the result behind the cache's back, or make gcc write elsewhere. What the variables
 /// for flags and folders say is among the staged options.
-std::vector<std::string> environment_for(const Nvcc& nvcc, const Staged& staged) {
+std::vector<std::string> environment_for(const Nvcc& nvcc, const StagedSource& staged) {
   std::vector<std::string> changes{
       "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",   "NVCC_CCBIN",          "NV_NVVM_VERSION",
       "INCLUDES",           "SYSTEM_INCLUDES",     "CUDAFE_FLAGS",        "NVVM_FLAGS",
@@ -40,7 +40,7 @@ std::string answer_scope(std::size_t index) { return fmt::format("__cukload_prob
 
 /// nvcc lowers no name on request. But it can list each device function, even one that nothing calls and the code
 /// leaves out. So each question becomes such a function.
-std::string questions(const TypeProbe& probe, std::span<const std::string> instances) {
+std::string probe_functions(const TypeProbe& probe, std::span<const std::string> instances) {
   if (probe.empty()) return {};
   std::string code = probe.code();
   const std::vector<std::string> expressions = probe.name_expressions();
@@ -103,45 +103,46 @@ public:
     if (request.compiled_text != nullptr) *request.compiled_text = staged_.headers + staged_.code;
   }
 
-  [[nodiscard]] Product run() {
+  [[nodiscard]] Artifact run() {
     const TypeProbe probe = TypeProbe::before_compiling(declared_, instances_);
     // Relocatable and debug code would keep the probe's functions, so there it takes a run of its own.
     const bool is_whole = request_.linkage == Linkage::whole;
-    bool asks_now =
+    bool probes_in_same_run =
         is_whole && !request_.options.debug && std::ranges::none_of(request_.settings().for_nvcc, keeps_functions);
     const double started_at = wall_seconds();
-    Attempt made = attempt(output_words(), asks_now ? probe : TypeProbe());
-    while (relax(made) || (made.output.empty() && only_probe_failed(made) && std::exchange(asks_now, false))) {
-      made = attempt(output_words(), asks_now ? probe : TypeProbe());
+    Attempt latest = attempt(output_words(), probes_in_same_run ? probe : TypeProbe());
+    while (relax_options(latest) ||
+           (latest.output.empty() && only_probe_failed(latest) && std::exchange(probes_in_same_run, false))) {
+      latest = attempt(output_words(), probes_in_same_run ? probe : TypeProbe());
     }
-    note_headers(made, started_at);
-    const std::string log = join(made.diagnostics, "\n");
-    drop_spill_log(made.diagnostics, request_);
-    if (made.output.empty()) fail_to_compile(made);
+    track_headers(latest, started_at);
+    const std::string log = join(latest.diagnostics, "\n");
+    drop_spill_log(latest.diagnostics, request_);
+    if (latest.output.empty()) fail_to_compile(latest);
 
     SourceFacts facts{
         .target = to_string(request_.target), .kernels = declared_.kernels, .enumerators = declared_.enumerators};
-    if (asks_now) {
-      read_answers(probe, made.output, facts);
+    if (probes_in_same_run) {
+      read_answers(probe, latest.output, facts);
     } else {
-      ask(probe, facts);
+      run_probe(probe, facts);
     }
-    if (needs_spill_log(request_)) facts.spills = read_spill_log(log, made.output);
+    if (needs_spill_log(request_)) facts.spills = read_spill_log(log, latest.output);
     if (is_whole) {
-      ImageState image = read_image(request_.unit.name(), made.output);
+      ImageState image = read_image(request_.unit.name(), latest.output);
       annotate(image, facts);
-      ask(TypeProbe::for_untyped_kernels(image, declared_), facts);
+      run_probe(TypeProbe::for_untyped_kernels(image, declared_), facts);
     }
-    std::erase_if(made.diagnostics, TypeProbe::caused);
-    Product product{.bytes = std::move(made.output),
-                    .target = facts.target,
-                    .compiler = "nvcc",
-                    .warnings = std::move(made.diagnostics),
-                    .notes = source_.notes()};
+    std::erase_if(latest.diagnostics, TypeProbe::caused);
+    Artifact artifact{.bytes = std::move(latest.output),
+                      .target = facts.target,
+                      .compiler = "nvcc",
+                      .warnings = std::move(latest.diagnostics),
+                      .notes = source_.notes()};
     // nvcc has found every header but those that it was told to do without.
-    std::erase_if(product.notes, [](const std::string& note) { return !note.starts_with("host code"); });
-    product.facts.push_back(std::move(facts));
-    return product;
+    std::erase_if(artifact.notes, [](const std::string& note) { return !note.starts_with("host code"); });
+    artifact.facts.push_back(std::move(facts));
+    return artifact;
   }
 
 private:
@@ -153,17 +154,17 @@ private:
   };
 
   /// Allows, once each, what plain nvcc refuses and NVRTC takes. Code that needs neither gets plain nvcc's meaning.
-  bool relax(const Attempt& made) {
+  bool relax_options(const Attempt& latest) {
     bool has_changed = false;
     for (const char* flag : {"--expt-relaxed-constexpr", "--extended-lambda"}) {
       const auto names_it = [&](const std::string& text) { return contains(text, flag); };
-      if (std::ranges::none_of(made.diagnostics, names_it) || std::ranges::any_of(staged_.words, names_it)) continue;
+      if (std::ranges::none_of(latest.diagnostics, names_it) || std::ranges::any_of(staged_.words, names_it)) continue;
       staged_.words.emplace_back(flag);
       has_changed = true;
     }
-    const std::string_view error = first_error(made.diagnostics);
+    const std::string_view error = first_error(latest.diagnostics);
     const auto is_in = [&](const SourceFile& file) { return error.starts_with(file.label + ':'); };
-    if (error.empty() || staged_.late_macro_words.empty() || !is_sources_fault(error) ||
+    if (error.empty() || staged_.late_macro_words.empty() || !is_source_error(error) ||
         std::ranges::any_of(request_.unit.tree()->files, is_in))
       return has_changed;
     staged_.macro_words = std::exchange(staged_.late_macro_words, {});
@@ -193,7 +194,7 @@ private:
   }
 
   [[nodiscard]] Attempt attempt(const std::vector<std::string>& output, const TypeProbe& probe) const {
-    workspace_.write(staged_.file, staged_.code + questions(probe, instances_) + "\n\n");
+    workspace_.write(staged_.file, staged_.code + probe_functions(probe, instances_) + "\n\n");
     for (const char* result : {"kept/output", "kept/functions.list"}) workspace_.write(result, "");
     std::vector<std::string> words{nvcc_.program, "--keep",     "--keep-dir=kept", "-o",
                                    "kept/output", staged_.file, "-Xcompiler",      "-Xpreprocessor,-v"};
@@ -214,12 +215,12 @@ private:
     std::vector<std::string> folders = take_search_folders(result.err);
     return {.status = result.status,
             .diagnostics = read_nvcc_log(result.err, *request_.unit.tree(), staged_.aliases),
-            .output = result.status == 0 ? kept(is_lto ? ".ltoir" : "output") : "",
+            .output = result.status == 0 ? kept_file(is_lto ? ".ltoir" : "output") : "",
             .folders = std::move(folders)};
   }
 
   /// The file with that ending among those that nvcc left; empty if there is none.
-  [[nodiscard]] std::string kept(std::string_view ending) const {
+  [[nodiscard]] std::string kept_file(std::string_view ending) const {
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator(workspace_ / "kept", ignored)) {
       if (entry.path().native().ends_with(ending)) return read_file(entry.path());
@@ -227,26 +228,26 @@ private:
     return {};
   }
 
-  void note_headers(const Attempt& made, double started_at) const {
+  void track_headers(const Attempt& latest, double started_at) const {
     if (!request_.tracks_headers) return;
     std::vector<std::string> sought = outside_headers(*request_.unit.tree(), {});
     sought.emplace_back("cuda_runtime.h");
-    for (const std::string& text : made.diagnostics) {
+    for (const std::string& text : latest.diagnostics) {
       if (std::optional<std::string> header = header_not_found(text)) sought.push_back(std::move(*header));
     }
-    const TrackedFiles headers = headers_read(kept(".ii"), made.folders, staged_, sought);
+    const TrackedFiles headers = headers_read(kept_file(".ii"), latest.folders, staged_, sought);
     request_.dependencies.add(headers);
     request_.dependencies.add(source_.host().tracked());
     // nvcc may have read the header before that write. A time in the future is a file server's wrong clock.
     if (headers.last_change() >= started_at && headers.last_change() <= wall_seconds())
-      request_.dependencies.distrust();
+      request_.dependencies.prevent_reuse();
   }
 
   /// Adds the probe's answers, from the run that made `output`.
   void read_answers(const TypeProbe& probe, const std::string& output, SourceFacts& facts) const {
     if (probe.empty()) return;
     const std::size_t types = probe.name_expressions().size();
-    const std::vector<std::string> names = lowered_names(kept("functions.list"), types + instances_.size());
+    const std::vector<std::string> names = lowered_names(kept_file("functions.list"), types + instances_.size());
     std::vector<std::string> symbols;
     if (!instances_.empty()) {
       const ImageState image = read_image(request_.unit.name(), output);
@@ -259,7 +260,7 @@ private:
     std::ranges::move(probe.answers(names, symbols), std::back_inserter(facts.types));
   }
 
-  void ask(const TypeProbe& probe, SourceFacts& facts) const {
+  void run_probe(const TypeProbe& probe, SourceFacts& facts) const {
     if (probe.empty()) return;
     std::vector<std::string> words{"-ptx", architecture(true)};
     if (request_.linkage == Linkage::relocatable) words.emplace_back("-rdc=true");
@@ -286,7 +287,7 @@ private:
       fail(contains(line, "architecture") ? ErrorCode::wrong_target : ErrorCode::bad_option, "can't compile {}: {}",
            name, line);
     }
-    if (!is_sources_fault(line)) {
+    if (!is_source_error(line)) {
       fail(ErrorCode::compiler_crashed, "nvcc ended with status {}{} while compiling {}{}{}", failed.status,
            failed.status > 128 && failed.status < 160 ? ", for " + signal_name(failed.status - 128) + "," : "", name,
            diagnostics.empty() ? "" : ":\n", join(diagnostics, "\n"));
@@ -310,13 +311,13 @@ private:
   const DeviceSource& source_;
   const Declarations& declared_;
   Workspace workspace_;
-  Staged staged_;
+  StagedSource staged_;
   std::vector<std::string> instances_;
 };
 
 }  // namespace
 
-Product compile_with_nvcc(const Nvcc& nvcc, const SourceRequest& request, const DeviceSource& source) {
+Artifact compile_with_nvcc(const Nvcc& nvcc, const SourceRequest& request, const DeviceSource& source) {
   return NvccCompile(nvcc, request, source).run();
 }
 

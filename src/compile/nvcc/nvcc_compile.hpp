@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compile/artifact.hpp"
 #include "compile/nvcc/installation.hpp"
-#include "compile/product.hpp"
 #include "compile/source_request.hpp"
 #include "source/device_source.hpp"
 
@@ -10,6 +10,6 @@ namespace cukload::detail {
 /// Compiles the user's own text, host code and all. `source` only tells what that declares. Throws `CompileError` for
 /// wrong code, `not_found` for a bad template instance, `unavailable` if nvcc can't work with its host compiler, and
 /// `compiler_crashed` for any other failure.
-[[nodiscard]] Product compile_with_nvcc(const Nvcc& nvcc, const SourceRequest& request, const DeviceSource& source);
+[[nodiscard]] Artifact compile_with_nvcc(const Nvcc& nvcc, const SourceRequest& request, const DeviceSource& source);
 
 }  // namespace cukload::detail

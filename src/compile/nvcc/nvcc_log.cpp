@@ -14,8 +14,8 @@ namespace {
 
 constexpr std::string_view quote_indent = "  ";
 
-std::string with_own_paths(std::string line, std::span<const Alias> aliases) {
-  for (const Alias& alias : aliases) line = replaced(std::move(line), alias.seen, alias.meant);
+std::string with_own_paths(std::string line, std::span<const PathAlias> aliases) {
+  for (const PathAlias& alias : aliases) line = replaced(std::move(line), alias.printed, alias.original);
   return replaced(std::move(line), "/dev/null/", "");  // Where the snapshot sends an include that was not found.
 }
 
@@ -87,7 +87,7 @@ std::optional<std::string> header_not_found(std::string_view error) {
   return std::string(error.substr(std::min(at + start.size(), error.size())));
 }
 
-bool is_sources_fault(std::string_view error) {
+bool is_source_error(std::string_view error) {
   const std::string_view line = first_line(error);
   if (line.starts_with("ptxas")) return true;
   const std::string_view place = line.substr(0, line.find(": "));
@@ -97,7 +97,8 @@ bool is_sources_fault(std::string_view error) {
   return is_located && (!is_grave || header_not_found(line));
 }
 
-std::vector<std::string> read_nvcc_log(std::string_view log, const SourceTree& tree, std::span<const Alias> aliases) {
+std::vector<std::string> read_nvcc_log(std::string_view log, const SourceTree& tree,
+                                       std::span<const PathAlias> aliases) {
   std::vector<std::string> lines;
   std::optional<std::string_view> subject;
   bool is_chatter = false;

@@ -32,7 +32,7 @@ std::string string_literal(std::string_view text) {
 }
 
 /// For line information, nvcc would take a relative name in a `#line` to be in its workspace.
-std::string with_rooted_lines(std::string_view text) {
+std::string with_absolute_line_paths(std::string_view text) {
   std::error_code ignored;
   std::string folder = label_for((fs::current_path(ignored) / "").native());
   std::ranges::replace(folder, '\\', '_');
@@ -58,7 +58,7 @@ std::string plain_name(const std::string& path) {
 }
 
 /// The tree with plain names for its headers.
-SourceTree renamed(const SourceTree& tree) {
+SourceTree with_plain_names(const SourceTree& tree) {
   SourceTree copy;
   for (const SourceFile& file : tree.files) {
     SourceFile& twin = copy.files.emplace_back(file);
@@ -73,9 +73,9 @@ SourceTree renamed(const SourceTree& tree) {
 
 bool leaves_its_folder(const NamedText& header) { return header.name.starts_with('/') || contains(header.name, ".."); }
 
-class Stager {
+class WorkspaceWriter {
 public:
-  Stager(const SourceRequest& request, const HostEnvironment& host, const Workspace& workspace)
+  WorkspaceWriter(const SourceRequest& request, const HostEnvironment& host, const Workspace& workspace)
       : request_(request),
         options_(request.options),
         settings_(request.settings()),
@@ -83,7 +83,7 @@ public:
         host_(host),
         workspace_(workspace) {}
 
-  Staged run() && {
+  StagedSource run() && {
     staged_.file = plain_name(tree_.files.front().path);
     const std::string name = staged_.file;
     if (request_.has_headers_on_disk() || !write_snapshot()) link_source_folder();
@@ -104,14 +104,14 @@ private:
     return name;
   }
 
-  std::string with_place(const std::string& label, const std::string& text) {
+  std::string with_line_directive(const std::string& label, const std::string& text) {
     if (!options_.line_info && !options_.debug) return fmt::format("#line 1 {}\n{}", string_literal(label), text);
     // A debugger needs the path from the root.
     std::error_code ignored;
     std::string seen = label_for(fs::absolute(label.substr(label.starts_with("./") ? 2 : 0), ignored).native());
     std::ranges::replace(seen, '\\', '_');
-    staged_.aliases.push_back({.seen = seen, .meant = label});
-    return fmt::format("#line 1 {}\n{}", string_literal(seen), with_rooted_lines(text));
+    staged_.aliases.push_back({.printed = seen, .original = label});
+    return fmt::format("#line 1 {}\n{}", string_literal(seen), with_absolute_line_paths(text));
   }
 
   SnapshotChanges changes(bool keeps_own_includes) {
@@ -125,13 +125,13 @@ private:
   }
 
   bool write_snapshot() {
-    const std::vector<NamedText> texts = snapshot(renamed(tree_), changes(false));
+    const std::vector<NamedText> texts = snapshot(with_plain_names(tree_), changes(false));
     const auto named_by_macros = std::span(texts).subspan(tree_.files.size());
     if (std::ranges::any_of(named_by_macros, leaves_its_folder)) return false;
-    staged_.code = with_place(tree_.files.front().label, texts.front().text);
+    staged_.code = with_line_directive(tree_.files.front().label, texts.front().text);
     const std::vector<Reach> reach = request_.compiled_text != nullptr ? LiveCode(tree_).reach() : std::vector<Reach>();
     for (std::size_t i = 1; i < tree_.files.size(); ++i) {
-      const std::string text = with_place(tree_.files[i].label, texts[i].text);
+      const std::string text = with_line_directive(tree_.files[i].label, texts[i].text);
       workspace_.write("source/" + texts[i].name, text);
       if (!reach.empty() && reach[i] == Reach::included) staged_.headers += text + '\n';
     }
@@ -150,14 +150,14 @@ private:
     // As the tree labels its headers.
     std::string meant = label_for((folder / "").native());
     if (!is_explicit_path(meant)) meant.insert(0, "./");
-    staged_.aliases.push_back({.seen = name + '/', .meant = std::move(meant)});
+    staged_.aliases.push_back({.printed = name + '/', .original = std::move(meant)});
     return name;
   }
 
   void link_source_folder() {
     const SourceFile& source = tree_.files.front();
     const fs::path folder = fs::path(source.path).parent_path();
-    staged_.code = with_place(source.label, snapshot(tree_, changes(true)).front().text);
+    staged_.code = with_line_directive(source.label, snapshot(tree_, changes(true)).front().text);
     // The source lies as deep as the real one, so that no "../x.h" finds a stranger's file above the workspace.
     std::error_code ignored;
     const fs::path real = fs::weakly_canonical(folder.empty() ? "." : folder, ignored);
@@ -243,13 +243,13 @@ private:
   const SourceTree& tree_;
   const HostEnvironment& host_;
   const Workspace& workspace_;
-  Staged staged_;
+  StagedSource staged_;
 };
 
 }  // namespace
 
-Staged stage(const SourceRequest& request, const HostEnvironment& host, const Workspace& workspace) {
-  return Stager(request, host, workspace).run();
+StagedSource stage(const SourceRequest& request, const HostEnvironment& host, const Workspace& workspace) {
+  return WorkspaceWriter(request, host, workspace).run();
 }
 
 }  // namespace cukload::detail

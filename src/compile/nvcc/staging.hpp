@@ -11,16 +11,16 @@
 namespace cukload::detail {
 
 /// The start of a path as nvcc prints it, and what the user calls that.
-struct Alias {
-  std::string seen{};
-  std::string meant{};
+struct PathAlias {
+  std::string printed{};
+  std::string original{};
 };
 
 /// A source, its headers and its options, put into a workspace.
 ///
 /// nvcc gives its arguments to a shell and splits them at commas, so none of them holds the user's text: files have
 /// plain names and a `#line`, and macros come from a header.
-struct Staged {
+struct StagedSource {
   std::string file{};  ///< Where the source belongs. It is the caller's to write.
   std::string code{};
   std::string headers{};             ///< The text of all else that was written.
@@ -30,11 +30,11 @@ struct Staged {
   /// The same, but after the runtime's headers, which a macro such as `T` breaks. Empty if no macro can.
   std::vector<std::string> late_macro_words{};
   std::vector<std::string> environment{};
-  std::vector<Alias> aliases{};
+  std::vector<PathAlias> aliases{};
   std::map<std::string, std::filesystem::path, std::less<>> links{};  ///< The user's folders, by their names here.
 };
 
 /// Throws `bad_option` for a flag that has no meaning under nvcc.
-[[nodiscard]] Staged stage(const SourceRequest& request, const HostEnvironment& host, const Workspace& workspace);
+[[nodiscard]] StagedSource stage(const SourceRequest& request, const HostEnvironment& host, const Workspace& workspace);
 
 }  // namespace cukload::detail

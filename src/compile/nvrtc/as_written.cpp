@@ -77,28 +77,28 @@ NvrtcJob AsWritten::job() const {
   return made;
 }
 
-Product AsWritten::compile(const RunNvrtc& run) const {
+Artifact AsWritten::compile(const RunNvrtc& run) const {
   const std::vector<Entity> entities = outline(text_.tokens);
   const Declarations declared = find_declarations(text_.tokens, entities);
   NvrtcCompile nvrtc(request_, declared, run);
   NvrtcJob next = job();
-  bool helps_headers = !request_.settings().is_for_nvrtc && mentions_nvrtc(*request_.unit.tree());
-  const auto help = [&] {
-    if (helps_headers) next.options.emplace_back("--device-as-default-execution-space");
-    return std::exchange(helps_headers, false);
+  bool may_add_default_device = !request_.settings().is_for_nvrtc && mentions_nvrtc(*request_.unit.tree());
+  const auto add_default_device = [&] {
+    if (may_add_default_device) next.options.emplace_back("--device-as-default-execution-space");
+    return std::exchange(may_add_default_device, false);
   };
   // Finding that out from NVRTC would take as long as the compile.
-  if (has_unannotated_header_function(entities, text_)) help();
+  if (has_unannotated_header_function(entities, text_)) add_default_device();
   while (true) {
     NvrtcResult result = nvrtc.attempt(next);
     std::vector<std::string> diagnostics = nvrtc_diagnostics(result.log, request_);
-    if (result.succeeded) return nvrtc.product(std::move(result), std::move(diagnostics));
+    if (result.succeeded) return nvrtc.artifact(std::move(result), std::move(diagnostics));
 
     const std::string_view error = first_error(diagnostics);
     const std::string_view line = first_line(error);
-    const bool header_needs_help = contains(line, "-default-device") && !line.starts_with(next.name + ':');
+    const bool needs_default_device = contains(line, "-default-device") && !line.starts_with(next.name + ':');
     const bool blames_probe = TypeProbe::caused(error);
-    if (!(header_needs_help && help()) && !(blames_probe && nvrtc.drop_probe())) {
+    if (!(needs_default_device && add_default_device()) && !(blames_probe && nvrtc.drop_probe())) {
       if (contains(line, "open source file")) {
         diagnostics.emplace_back(
             "note: add the header's folder with -I, or, if it holds only host code, leave it out with "

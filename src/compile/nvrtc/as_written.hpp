@@ -19,7 +19,7 @@ public:
   /// Where the source wasn't declared to be for NVRTC but spells that macro, a header that leaves its functions
   /// unannotated gets `-default-device`, as CuTe's need.
   /// Throws `CompileError`, or `not_found` for a bad template instance.
-  [[nodiscard]] Product compile(const RunNvrtc& run) const;
+  [[nodiscard]] Artifact compile(const RunNvrtc& run) const;
 
 private:
   [[nodiscard]] NvrtcJob job() const;

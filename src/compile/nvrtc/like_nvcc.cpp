@@ -30,15 +30,15 @@ bool lowers_alignment(const std::string& error) {
   return contains(first_line(error), "alignment cannot be set to less");
 }
 
-class LikeNvcc {
+class LikeNvccCompile {
 public:
-  LikeNvcc(const SourceRequest& request, DeviceSource& source, const RunNvrtc& run, bool may_edit)
+  LikeNvccCompile(const SourceRequest& request, DeviceSource& source, const RunNvrtc& run, bool may_edit)
       : request_(request), source_(source), nvrtc_(request, source.declarations(), run), may_edit_(may_edit) {}
 
-  [[nodiscard]] Product run() {
+  [[nodiscard]] Artifact run() {
     if (std::vector<std::string> missing = source_.missing_headers(); !missing.empty())
       nvrtc_.fail_with(std::move(missing));
-    NvrtcResult result = compile_retreating();
+    NvrtcResult result = compile_with_retries();
     std::vector<std::string> differences = differences_from_nvcc(request_, source_);
     if (request_.linkage == Linkage::whole && contains(result.output, "__cukload")) {
       for (const KernelInfo& kernel : read_image(request_.unit.name(), result.output).kernels) {
@@ -51,9 +51,9 @@ public:
 
     std::vector<std::string> warnings = diagnostics_in(result.log);
     std::erase_if(warnings, [this](const std::string& text) { return source_.is_spurious(text); });
-    Product product = nvrtc_.product(std::move(result), std::move(warnings));
-    product.notes = source_.notes();
-    return product;
+    Artifact artifact = nvrtc_.artifact(std::move(result), std::move(warnings));
+    artifact.notes = source_.notes();
+    return artifact;
   }
 
 private:
@@ -63,8 +63,8 @@ private:
     errors.emplace_back(
         "note: let nvcc compile it, with --compiler auto or CompilerChoice::automatic. If it was written for NVRTC, "
         "say so with --dialect nvrtc or Dialect::nvrtc");
-    throw MayDiffer(fmt::format("can't compile {} with NVRTC, whose result may differ from nvcc's", label()),
-                    join(errors, "\n"));
+    throw MayDifferFromNvcc(fmt::format("can't compile {} with NVRTC, whose result may differ from nvcc's", label()),
+                            join(errors, "\n"));
   }
 
   [[nodiscard]] std::vector<std::string> diagnostics_in(std::string_view log) const {
@@ -90,7 +90,7 @@ private:
   }
 
   /// Compiles, setting aside after each failure what turns out to be host code.
-  NvrtcResult compile_retreating() {
+  NvrtcResult compile_with_retries() {
     constexpr int most_attempts = 7;
     std::vector<std::string> reported;
     for (int attempts = 1;; ++attempts) {
@@ -101,7 +101,7 @@ private:
       std::vector<std::string> errors;
       std::ranges::copy_if(diagnostics, std::back_inserter(errors), is_error);
       if (std::ranges::any_of(errors, lowers_alignment)) refuse(std::move(errors));
-      if (adapt(result.log, errors)) continue;
+      if (work_around(result.log, errors)) continue;
       const bool blames_probe = std::ranges::any_of(errors, TypeProbe::caused);
       std::erase_if(diagnostics, [this](const std::string& text) {
         return TypeProbe::caused(text) || source_.is_spurious(text) || source_.is_incidental(text);
@@ -111,17 +111,18 @@ private:
         reported = source_.explained(diagnostics);
 
       const bool is_late = attempts >= most_attempts - 2;
-      const bool retreats = may_edit_ && ((is_late && source_.abandon_launches()) || source_.retreat(errors));
-      const bool drops_probe = blames_probe && !retreats && nvrtc_.drop_probe();
+      const bool has_omitted_code =
+          may_edit_ && ((is_late && source_.abandon_launches()) || source_.omit_failing_code(errors));
+      const bool drops_probe = blames_probe && !has_omitted_code && nvrtc_.drop_probe();
       const bool blames_launches = contains(result.log, "__cukload_launches");
-      const bool has_changed = retreats || drops_probe || (blames_launches && source_.abandon_launches());
+      const bool has_changed = has_omitted_code || drops_probe || (blames_launches && source_.abandon_launches());
       if (attempts < most_attempts && has_changed) continue;
       nvrtc_.fail_with(reported.empty() ? source_.explained(errors) : reported);
     }
   }
 
   /// Mends, once each, what NVRTC refuses and nvcc takes, without setting anything aside.
-  bool adapt(std::string_view log, std::span<const std::string> errors) {
+  bool work_around(std::string_view log, std::span<const std::string> errors) {
     const bool has_broken_builtins = std::ranges::any_of(errors, [](const std::string& error) {
       return error.starts_with("__nv_nvrtc_builtin_header.h") || error.starts_with("__cukload_prelude.h");
     });
@@ -152,13 +153,13 @@ std::vector<std::string> differences_from_nvcc(const SourceRequest& request, con
   return differences;
 }
 
-Product compile_like_nvcc(const SourceRequest& request, DeviceSource& source, const RunNvrtc& run, bool may_edit) {
+Artifact compile_like_nvcc(const SourceRequest& request, DeviceSource& source, const RunNvrtc& run, bool may_edit) {
   // The headers count towards a failure too, which may lead to another compiler.
   const auto note_headers = [&] { request.dependencies.add(source.host().tracked()); };
   try {
-    Product product = LikeNvcc(request, source, run, may_edit).run();
+    Artifact artifact = LikeNvccCompile(request, source, run, may_edit).run();
     note_headers();
-    return product;
+    return artifact;
   } catch (const CompileError&) {
     note_headers();
     throw;

@@ -6,7 +6,7 @@
 namespace cukload::detail {
 
 /// NVRTC could compile the source, but isn't known to give it nvcc's meaning.
-class MayDiffer : public CompileError {
+class MayDifferFromNvcc : public CompileError {
 public:
   using CompileError::CompileError;
 };
@@ -15,8 +15,8 @@ public:
 [[nodiscard]] std::vector<std::string> differences_from_nvcc(const SourceRequest& request, const DeviceSource& source);
 
 /// Compiles with NVRTC, to what the source means under nvcc. Unless `may_edit`, a failure leads to no edit.
-/// Throws `MayDiffer`, any other `CompileError` for wrong code, and `not_found` for a bad template instance.
-[[nodiscard]] Product compile_like_nvcc(const SourceRequest& request, DeviceSource& source, const RunNvrtc& run,
-                                        bool may_edit);
+/// Throws `MayDifferFromNvcc`, any other `CompileError` for wrong code, and `not_found` for a bad template instance.
+[[nodiscard]] Artifact compile_like_nvcc(const SourceRequest& request, DeviceSource& source, const RunNvrtc& run,
+                                         bool may_edit);
 
 }  // namespace cukload::detail

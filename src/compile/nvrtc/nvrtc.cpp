@@ -19,20 +19,20 @@ namespace {
 
 /// NVRTC takes over three signals while it parses, and gives them back with `signal`, which loses a
 /// handler's flags and mask. The last compile to end restores those.
-class SignalKeeper {
+class SignalHandlerGuard {
 public:
-  SignalKeeper() {
+  SignalHandlerGuard() {
     Saved& all = saved();
     const std::scoped_lock lock(all.mutex);
     if (all.compiles++ > 0) return;
     for (auto& [number, action] : all.actions) ::sigaction(number, nullptr, &action);
   }
-  SignalKeeper(const SignalKeeper&) = delete;
-  SignalKeeper(SignalKeeper&&) = delete;
-  SignalKeeper& operator=(const SignalKeeper&) = delete;
-  SignalKeeper& operator=(SignalKeeper&&) = delete;
+  SignalHandlerGuard(const SignalHandlerGuard&) = delete;
+  SignalHandlerGuard(SignalHandlerGuard&&) = delete;
+  SignalHandlerGuard& operator=(const SignalHandlerGuard&) = delete;
+  SignalHandlerGuard& operator=(SignalHandlerGuard&&) = delete;
 
-  ~SignalKeeper() {
+  ~SignalHandlerGuard() {
     Saved& all = saved();
     const std::scoped_lock lock(all.mutex);
     if (--all.compiles > 0) return;
@@ -166,7 +166,7 @@ NvrtcResult Nvrtc::run(const NvrtcJob& job) const { return run(job, {}, Stop()).
 NvrtcRun Nvrtc::run(const NvrtcJob& job, const PchStep& step, const Stop& stop) const {
   NvrtcRun done;
   if (api_->pch_create_status == nullptr && !pch_path(step).empty()) return done;
-  const SignalKeeper signals;
+  const SignalHandlerGuard signals;
   run_on_large_stack([&] { done = run_here(job, step, stop); });
   return done;
 }

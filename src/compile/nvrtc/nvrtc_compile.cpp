@@ -52,7 +52,7 @@ std::vector<TypeAnswer> NvrtcCompile::answers(const TypeProbe& probe, const Nvrt
   return probe.answers(names.subspan(instances_.size()), names.first(instances_.size()));
 }
 
-Product NvrtcCompile::product(NvrtcResult result, std::vector<std::string> warnings) const {
+Artifact NvrtcCompile::artifact(NvrtcResult result, std::vector<std::string> warnings) const {
   std::erase_if(warnings, TypeProbe::caused);
   const auto is_warning = [](const std::string& text) { return contains(first_line(text), "warning"); };
   if (request_.settings().warnings_are_errors && std::ranges::any_of(warnings, is_warning)) {
@@ -66,16 +66,16 @@ Product NvrtcCompile::product(NvrtcResult result, std::vector<std::string> warni
   for (std::size_t i = 0; i < instances_.size(); ++i)
     facts.instances.push_back({.asked_as = request_.options.instantiate[i], .symbol = result.lowered_names[i]});
   if (needs_spill_log(request_)) facts.spills = read_spill_log(result.log, result.output);
-  if (request_.linkage == Linkage::whole) ask_again(read_image(job_.name, result.output), facts);
+  if (request_.linkage == Linkage::whole) probe_untyped_kernels(read_image(job_.name, result.output), facts);
 
-  Product made{
+  Artifact made{
       .bytes = std::move(result.output), .target = facts.target, .compiler = "nvrtc", .warnings = std::move(warnings)};
   made.facts.push_back(std::move(facts));
   return made;
 }
 
 /// The compiled code shows which kernels the first probe missed.
-void NvrtcCompile::ask_again(ImageState image, SourceFacts& facts) const {
+void NvrtcCompile::probe_untyped_kernels(ImageState image, SourceFacts& facts) const {
   annotate(image, facts);
   const TypeProbe probe = TypeProbe::for_untyped_kernels(image, declared_);
   if (probe.empty()) return;

@@ -2,8 +2,8 @@
 
 #include <cukload/error.hpp>
 
+#include "compile/artifact.hpp"
 #include "compile/nvrtc/nvrtc.hpp"
-#include "compile/product.hpp"
 #include "compile/signatures/type_probe.hpp"
 #include "compile/source_request.hpp"
 
@@ -27,14 +27,14 @@ public:
   bool drop_probe();
 
   /// From the last attempt, which must have succeeded. Throws `CompileError` if its warnings count as errors.
-  [[nodiscard]] Product product(NvrtcResult result, std::vector<std::string> warnings) const;
+  [[nodiscard]] Artifact artifact(NvrtcResult result, std::vector<std::string> warnings) const;
   /// Throws `CompileError`, or `not_found` if only an instance's name is at fault.
   [[noreturn]] void fail_with(std::vector<std::string> diagnostics) const;
 
 private:
   [[nodiscard]] NvrtcResult run(bool to_ptx, const TypeProbe& probe) const;
   [[nodiscard]] std::vector<TypeAnswer> answers(const TypeProbe& probe, const NvrtcResult& result) const;
-  void ask_again(ImageState image, SourceFacts& facts) const;
+  void probe_untyped_kernels(ImageState image, SourceFacts& facts) const;
 
   const SourceRequest& request_;
   const Declarations& declared_;

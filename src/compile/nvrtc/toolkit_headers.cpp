@@ -1,6 +1,6 @@
 #include "compile/nvrtc/toolkit_headers.hpp"
 
-#include "source/header_scan.hpp"
+#include "source/host/header_scan.hpp"
 #include "support/archive.hpp"
 #include "support/sha256.hpp"
 #include "support/text.hpp"
@@ -16,10 +16,10 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The names that each of cukload's own headers mentions.
-using StandIns = std::map<std::string, std::vector<std::string>, std::less<>>;
+using IncludesByStandIn = std::map<std::string, std::vector<std::string>, std::less<>>;
 
-StandIns stand_ins_of(const NvrtcJob& job) {
-  StandIns found;
+IncludesByStandIn stand_ins_of(const NvrtcJob& job) {
+  IncludesByStandIn found;
   for (const NvrtcHeader& header : job.headers) {
     if (header.name.starts_with('.') || header.name.starts_with('/')) continue;
     std::vector<std::string>& names = found[header.name];
@@ -29,7 +29,7 @@ StandIns stand_ins_of(const NvrtcJob& job) {
 }
 
 /// The names that the job's own text leads to, and that only the disk can answer.
-std::set<std::string> names_on_disk(std::vector<std::string> names, const StandIns& stand_ins) {
+std::set<std::string> names_on_disk(std::vector<std::string> names, const IncludesByStandIn& stand_ins) {
   std::set<std::string> seen;
   while (!names.empty()) {
     const auto [name, is_new] = seen.insert(std::move(names.back()));
@@ -41,9 +41,10 @@ std::set<std::string> names_on_disk(std::vector<std::string> names, const StandI
   return seen;
 }
 
-class Search {
+class ToolkitHeaderSearch {
 public:
-  Search(const Toolkit& toolkit, const StandIns& stand_ins) : folders_(toolkit.include_dirs), stand_ins_(stand_ins) {}
+  ToolkitHeaderSearch(const Toolkit& toolkit, const IncludesByStandIn& stand_ins)
+      : folders_(toolkit.include_dirs), stand_ins_(stand_ins) {}
 
   TrackedFiles run(const std::set<std::string>& names) && {
     for (const std::string& name : names) unread_.push_back({.header = {.name = name, .is_angled = true}});
@@ -88,7 +89,7 @@ private:
   }
 
   const std::vector<fs::path>& folders_;
-  const StandIns& stand_ins_;
+  const IncludesByStandIn& stand_ins_;
   std::vector<Mention> unread_;
   std::set<std::string> searched_;
   std::map<std::pair<std::size_t, std::string>, bool> exists_;
@@ -98,19 +99,19 @@ private:
 }  // namespace
 
 TrackedFiles toolkit_headers_of(const NvrtcJob& job, const Toolkit& toolkit, Cache& cache) {
-  const StandIns stand_ins = stand_ins_of(job);
+  const IncludesByStandIn stand_ins = stand_ins_of(job);
   const std::set<std::string> names = names_on_disk(job.outside_headers, stand_ins);
   if (names.empty()) return {};
 
-  std::string question = pack(names);
-  for (const fs::path& folder : toolkit.include_dirs) pack_into(question, folder.native());
-  for (const auto& [name, mentioned] : stand_ins) question += pack(name) + pack(mentioned);
+  std::string inputs = pack(names);
+  for (const fs::path& folder : toolkit.include_dirs) pack_into(inputs, folder.native());
+  for (const auto& [name, mentioned] : stand_ins) inputs += pack(name) + pack(mentioned);
   const CacheKey key{.subject = "toolkit headers",
-                     .facts = {{"cukload", std::string(build_id())}, {"the includes", sha256(question)}}};
+                     .facts = {{"cukload", std::string(build_id())}, {"the includes", sha256(inputs)}}};
   TrackedFiles headers;
   if (cache.find(key, [&](std::string_view payload) { return unpack(payload, headers) && headers.unchanged(); }))
     return headers;
-  headers = Search(toolkit, stand_ins).run(names);
+  headers = ToolkitHeaderSearch(toolkit, stand_ins).run(names);
   cache.store(key, pack(headers));
   return headers;
 }

@@ -18,9 +18,9 @@ PchFile open_header(const std::optional<std::filesystem::path>& path) {
   return file ? std::make_shared<const Descriptor>(std::move(file)) : nullptr;
 }
 
-std::uint64_t size_of(const FileSlot& slot) {
+std::uint64_t size_of(const SideFileWriter& writer) {
   std::error_code error;
-  const std::uint64_t bytes = std::filesystem::file_size(slot.path(), error);
+  const std::uint64_t bytes = std::filesystem::file_size(writer.path(), error);
   return error ? 0 : bytes;
 }
 
@@ -29,40 +29,40 @@ CacheKey with_fact(CacheKey key, Fact fact) {
   return key;
 }
 
-class SharedShelf final : public PchCacheEntry {
+class SharedPchEntry final : public PchCacheEntry {
 public:
-  SharedShelf(Cache& cache, const CacheKey& prefix, std::string_view layout, PchBytes written)
+  SharedPchEntry(Cache& cache, const CacheKey& prefix, std::string_view layout, PchBytes written)
       : cache_(cache),
         // A header that didn't fit deserves another attempt once the bound is raised.
-        note_key_(with_fact(prefix, {.label = "the cache's bound", .value = std::to_string(cache.disk_bytes())})),
+        history_key_(with_fact(prefix, {.label = "the cache's bound", .value = std::to_string(cache.disk_bytes())})),
         file_key_(with_fact(prefix, {.label = "the libraries' addresses", .value = std::string(layout)})),
         holds_file_(!layout.empty()),
         written_(std::move(written)) {}
 
-  std::optional<PchNote> note() override {
-    PchNote found;
+  std::optional<PchHistory> history() override {
+    PchHistory found;
     const auto accept = [&](std::string_view bytes) { return unpack(bytes, found); };
-    return cache_.find(note_key_, accept) ? std::optional(found) : std::nullopt;
+    return cache_.find(history_key_, accept) ? std::optional(found) : std::nullopt;
   }
 
-  void set_note(const PchNote& note) override { cache_.store(note_key_, pack(note)); }
+  void set_history(const PchHistory& history) override { cache_.store(history_key_, pack(history)); }
   PchFile find() override { return holds_file_ ? open_header(cache_.find_file(file_key_)) : nullptr; }
 
   /// A batch of variants, each with a prefix of its own, would otherwise push everything out of the cache.
-  std::optional<FileSlot> begin() override {
+  std::optional<SideFileWriter> begin() override {
     return holds_file_ && *written_ < cache_.disk_bytes() / 4 ? cache_.begin_file(file_key_) : std::nullopt;
   }
 
-  PchFile keep(FileSlot& slot) override {
-    *written_ += size_of(slot);
-    return open_header(slot.publish());
+  PchFile keep(SideFileWriter& writer) override {
+    *written_ += size_of(writer);
+    return open_header(writer.publish());
   }
 
   void drop() override { cache_.drop_file(file_key_); }
 
 private:
   Cache& cache_;
-  CacheKey note_key_;
+  CacheKey history_key_;
   CacheKey file_key_;
   bool holds_file_;
   PchBytes written_;
@@ -70,25 +70,25 @@ private:
 
 }  // namespace
 
-std::unique_ptr<PchCacheEntry> shared_shelf(Cache& cache, const CacheKey& prefix, std::string_view layout,
-                                            PchBytes written) {
-  return std::make_unique<SharedShelf>(cache, prefix, layout, std::move(written));
+std::unique_ptr<PchCacheEntry> shared_pch_entry(Cache& cache, const CacheKey& prefix, std::string_view layout,
+                                                PchBytes written) {
+  return std::make_unique<SharedPchEntry>(cache, prefix, layout, std::move(written));
 }
 
-class PrivateHeaders::Shelf final : public PchCacheEntry {
+class PrivatePchCache::PrivatePchEntry final : public PchCacheEntry {
 public:
-  Shelf(PrivateHeaders& all, Cache& cache, std::string digest, PchBytes total)
+  PrivatePchEntry(PrivatePchCache& all, Cache& cache, std::string digest, PchBytes total)
       : all_(all), cache_(cache), digest_(std::move(digest)), total_(std::move(total)) {}
 
-  std::optional<PchNote> note() override {
+  std::optional<PchHistory> history() override {
     const std::scoped_lock lock(all_.mutex_);
     const Entry* found = touch();
-    return found != nullptr ? std::optional(found->note) : std::nullopt;
+    return found != nullptr ? std::optional(found->history) : std::nullopt;
   }
 
-  void set_note(const PchNote& note) override {
+  void set_history(const PchHistory& history) override {
     const std::scoped_lock lock(all_.mutex_);
-    entry().note = note;
+    entry().history = history;
   }
 
   PchFile find() override {
@@ -97,13 +97,13 @@ public:
     return found != nullptr ? found->file : nullptr;
   }
 
-  std::optional<FileSlot> begin() override { return cache_.begin_file(key()); }
+  std::optional<SideFileWriter> begin() override { return cache_.begin_file(key()); }
 
-  PchFile keep(FileSlot& slot) override {
-    const std::uint64_t bytes = size_of(slot);
+  PchFile keep(SideFileWriter& writer) override {
+    const std::uint64_t bytes = size_of(writer);
     if (!make_room(bytes)) return nullptr;
     // Publishing has the cache prune for it, as for any other file. Dropping then takes only its name.
-    const PchFile file = open_header(slot.publish());
+    const PchFile file = open_header(writer.publish());
     cache_.drop_file(key());
     if (!file) return nullptr;
     *total_ += bytes;
@@ -153,17 +153,17 @@ private:
     return all_.entries_.emplace_front(Entry{.digest = digest_});
   }
 
-  PrivateHeaders& all_;
+  PrivatePchCache& all_;
   Cache& cache_;
   std::string digest_;
   PchBytes total_;
 };
 
-std::unique_ptr<PchCacheEntry> PrivateHeaders::shelf(Cache& cache, std::string digest, PchBytes total) {
-  return std::make_unique<Shelf>(*this, cache, std::move(digest), std::move(total));
+std::unique_ptr<PchCacheEntry> PrivatePchCache::entry_for(Cache& cache, std::string digest, PchBytes total) {
+  return std::make_unique<PrivatePchEntry>(*this, cache, std::move(digest), std::move(total));
 }
 
-void PrivateHeaders::clear() noexcept {
+void PrivatePchCache::clear() noexcept {
   const std::scoped_lock lock(mutex_);
   entries_.clear();
 }

@@ -24,7 +24,7 @@ using PchFile = std::shared_ptr<const Descriptor>;
 using PchBytes = std::shared_ptr<std::atomic<std::uint64_t>>;
 
 /// Kept for a prefix once a compile that began with it was slow.
-struct PchNote {
+struct PchHistory {
   std::int32_t attempts = 0;  ///< Headers made for it since one last served a later compile.
   std::int32_t wait = 0;      ///< Slow compiles to let pass before the next attempt.
 
@@ -41,35 +41,35 @@ public:
   PchCacheEntry& operator=(PchCacheEntry&&) = delete;
   virtual ~PchCacheEntry() = default;
 
-  [[nodiscard]] virtual std::optional<PchNote> note() = 0;
-  virtual void set_note(const PchNote& note) = 0;
+  [[nodiscard]] virtual std::optional<PchHistory> history() = 0;
+  virtual void set_history(const PchHistory& history) = 0;
 
   /// Null if there is none.
   [[nodiscard]] virtual PchFile find() = 0;
   /// Nothing if a header can't be made just now.
-  [[nodiscard]] virtual std::optional<FileSlot> begin() = 0;
-  /// Null if there is no room for what was written to `slot`.
-  [[nodiscard]] virtual PchFile keep(FileSlot& slot) = 0;
+  [[nodiscard]] virtual std::optional<SideFileWriter> begin() = 0;
+  /// Null if there is no room for what was written to `writer`.
+  [[nodiscard]] virtual PchFile keep(SideFileWriter& writer) = 0;
   virtual void drop() = 0;
 };
 
 /// In the cache, for every process with the same `layout`. With an empty one, it holds only the note.
 /// `written` counts the headers that were put there.
-[[nodiscard]] std::unique_ptr<PchCacheEntry> shared_shelf(Cache& cache, const CacheKey& prefix, std::string_view layout,
-                                                          PchBytes written);
+[[nodiscard]] std::unique_ptr<PchCacheEntry> shared_pch_entry(Cache& cache, const CacheKey& prefix,
+                                                              std::string_view layout, PchBytes written);
 
 /// The headers of one process. Their files have no name, so they go when it does, however it ends.
-class PrivateHeaders {
+class PrivatePchCache {
 public:
   /// `total` counts the private headers that exist.
-  [[nodiscard]] std::unique_ptr<PchCacheEntry> shelf(Cache& cache, std::string digest, PchBytes total);
+  [[nodiscard]] std::unique_ptr<PchCacheEntry> entry_for(Cache& cache, std::string digest, PchBytes total);
   void clear() noexcept;
 
 private:
-  class Shelf;
+  class PrivatePchEntry;
   struct Entry {
     std::string digest{};
-    PchNote note{};
+    PchHistory history{};
     PchFile file{};
   };
 

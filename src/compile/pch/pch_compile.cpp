@@ -20,38 +20,38 @@ int wait_after(int attempts) { return attempts <= 1 ? 0 : 1 << (3 * (std::min(at
 
 class PchCompile {
 public:
-  PchCompile(const NvrtcJob& job, Executor& site, PchCacheEntry& shelf, PchActivity& activity, const Stop& stop)
-      : job_(job), site_(site), shelf_(shelf), activity_(activity), stop_(stop), note_(shelf.note()) {}
+  PchCompile(const NvrtcJob& job, Executor& executor, PchCacheEntry& entry, PchActivity& activity, const Stop& stop)
+      : job_(job), executor_(executor), entry_(entry), activity_(activity), stop_(stop), history_(entry.history()) {}
 
   NvrtcResult run() {
-    const PchFile found = shelf_.find();
+    const PchFile found = entry_.find();
     const PchFile header = found ? found : make_if_due();
     if (!header) return run_plain();
 
     NvrtcRun with = attempt(job_, {.use = header->get()});
     if (with.pch_worked && with.result.succeeded) {
       ++activity_.used;
-      if (found && (!note_ || note_->attempts != 0)) shelf_.set_note({});
+      if (found && (!history_ || history_->attempts != 0)) entry_.set_history({});
       return std::move(with.result);
     }
     // A damaged header could make up errors, so only a compile without it may report any.
-    if (!with.pch_worked) shelf_.drop();
-    NvrtcResult without = site_.compile(job_, {}, stop_).result;
-    if (with.pch_worked && without.succeeded) shelf_.drop();
+    if (!with.pch_worked) entry_.drop();
+    NvrtcResult without = executor_.compile(job_, {}, stop_).result;
+    if (with.pch_worked && without.succeeded) entry_.drop();
     return without;
   }
 
 private:
   NvrtcResult run_plain() {
-    NvrtcRun plain = site_.compile(job_, {}, stop_);
+    NvrtcRun plain = executor_.compile(job_, {}, stop_);
     if (plain.cpu_ms >= slow_ms) {
       // Another thread may have got further meanwhile.
-      std::optional<PchNote> note = shelf_.note();
-      if (!note) {
-        shelf_.set_note({});
-      } else if (note->wait > 0) {
-        --note->wait;
-        shelf_.set_note(*note);
+      std::optional<PchHistory> history = entry_.history();
+      if (!history) {
+        entry_.set_history({});
+      } else if (history->wait > 0) {
+        --history->wait;
+        entry_.set_history(*history);
       }
     }
     return std::move(plain.result);
@@ -59,26 +59,27 @@ private:
 
   /// The prefix is compiled by itself, which tells what the headers cost and keeps the rest out of the file.
   PchFile make_if_due() {
-    if (!note_ || note_->wait > 0) return nullptr;
-    const std::unique_lock turn(activity_.making, std::try_to_lock);
-    std::optional<FileSlot> slot = turn ? shelf_.begin() : std::nullopt;
-    if (!slot) return nullptr;
-    if (PchFile just_made = shelf_.find()) return just_made;
+    if (!history_ || history_->wait > 0) return nullptr;
+    const std::unique_lock making_lock(activity_.making, std::try_to_lock);
+    std::optional<SideFileWriter> writer = making_lock ? entry_.begin() : std::nullopt;
+    if (!writer) return nullptr;
+    if (PchFile just_made = entry_.find()) return just_made;
 
     // Noted first, so that a job whose deadline leaves no time for this doesn't meet it every time.
-    const int attempts = note_->attempts + 1;
-    shelf_.set_note({.attempts = attempts, .wait = wait_after(attempts)});
+    const int attempts = history_->attempts + 1;
+    entry_.set_history({.attempts = attempts, .wait = wait_after(attempts)});
     const NvrtcJob prefix{.name = job_.name,
                           .code = std::string(leading_includes(job_.code)) + '\n',
                           .headers = job_.headers,
                           .options = job_.options,
                           .output = job_.output};
-    const NvrtcRun made = attempt(prefix, {.create_at = slot->path()});
-    PchFile header = made.pch_worked && made.result.succeeded && made.cpu_ms >= slow_ms ? shelf_.keep(*slot) : nullptr;
+    const NvrtcRun made = attempt(prefix, {.create_at = writer->path()});
+    PchFile header =
+        made.pch_worked && made.result.succeeded && made.cpu_ms >= slow_ms ? entry_.keep(*writer) : nullptr;
     if (header) {
       ++activity_.made;
     } else {
-      shelf_.set_note({.attempts = attempts + 1, .wait = wait_after(attempts + 1)});
+      entry_.set_history({.attempts = attempts + 1, .wait = wait_after(attempts + 1)});
     }
     return header;
   }
@@ -86,11 +87,11 @@ private:
   /// A failure may be the header's doing, so it is left for a plain compile to repeat.
   NvrtcRun attempt(const NvrtcJob& job, const PchStep& step) {
     try {
-      return site_.compile(job, step, stop_);
+      return executor_.compile(job, step, stop_);
     } catch (const Error& error) {
       stop_.check(describe_work(job));
       if (error.code() != ErrorCode::compiler_crashed) return {};
-      shelf_.drop();
+      entry_.drop();
       throw WorkerLost(true);
     } catch (const std::bad_alloc&) {
       return {};
@@ -98,18 +99,18 @@ private:
   }
 
   const NvrtcJob& job_;
-  Executor& site_;
-  PchCacheEntry& shelf_;
+  Executor& executor_;
+  PchCacheEntry& entry_;
   PchActivity& activity_;
   const Stop& stop_;
-  std::optional<PchNote> note_;
+  std::optional<PchHistory> history_;
 };
 
 }  // namespace
 
-NvrtcResult compile_with_pch(const NvrtcJob& job, Executor& site, PchCacheEntry& shelf, PchActivity& activity,
+NvrtcResult compile_with_pch(const NvrtcJob& job, Executor& executor, PchCacheEntry& entry, PchActivity& activity,
                              const Stop& stop) {
-  return PchCompile(job, site, shelf, activity, stop).run();
+  return PchCompile(job, executor, entry, activity, stop).run();
 }
 
 }  // namespace cukload::detail

@@ -16,9 +16,9 @@ struct PchActivity {
   std::mutex making;
 };
 
-/// Gives what `site` gives for `job`, with the shelf's precompiled header if it has one or one would pay.
+/// Gives what `executor` gives for `job`, with the shelf's precompiled header if it has one or one would pay.
 /// Throws `WorkerLost` if a worker died while it handled a header: the job should then run without.
-[[nodiscard]] NvrtcResult compile_with_pch(const NvrtcJob& job, Executor& site, PchCacheEntry& shelf,
+[[nodiscard]] NvrtcResult compile_with_pch(const NvrtcJob& job, Executor& executor, PchCacheEntry& entry,
                                            PchActivity& activity, const Stop& stop);
 
 }  // namespace cukload::detail

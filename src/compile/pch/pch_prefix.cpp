@@ -19,7 +19,7 @@ bool rules_out_pch(std::string_view option) {
 }
 
 /// Whether text may expand to something else in the next compile.
-bool is_fleeting(std::string_view code) {
+bool varies_between_compiles(std::string_view code) {
   return contains(code, "__TIME") || contains(code, "__DATE__") || contains(code, "__BASE_FILE__");
 }
 
@@ -52,9 +52,9 @@ std::string_view leading_includes(std::string_view code) {
 std::optional<std::string> prefix_digest(const NvrtcJob& job) {
   if (!job.is_self_contained) return std::nullopt;
   const std::string_view prefix = leading_includes(job.code);
-  if (prefix.empty() || is_fleeting(prefix) || std::ranges::any_of(job.options, rules_out_pch) ||
-      std::ranges::any_of(job.options, is_fleeting) ||
-      std::ranges::any_of(job.headers, is_fleeting, &NvrtcHeader::code)) {
+  if (prefix.empty() || varies_between_compiles(prefix) || std::ranges::any_of(job.options, rules_out_pch) ||
+      std::ranges::any_of(job.options, varies_between_compiles) ||
+      std::ranges::any_of(job.headers, varies_between_compiles, &NvrtcHeader::code)) {
     return std::nullopt;
   }
   std::string facts = pack(std::string(prefix));

@@ -22,7 +22,7 @@ std::string comparable(std::string type) {
   return type;
 }
 
-int likeness(const KernelInfo& kernel, const DeclaredKernel& declared) {
+int match_score(const KernelInfo& kernel, const DeclaredKernel& declared) {
   // Scope and being a template are certain, so they outweigh the types, which typedefs can disguise.
   const int certain = 2 * static_cast<int>(kernel.params.size()) + 1;
   int score = 0;
@@ -45,36 +45,36 @@ bool same_names(const DeclaredKernel& a, const DeclaredKernel& b) {
 const DeclaredKernel* declaration_of(const KernelInfo& kernel, std::span<const DeclaredKernel* const> candidates) {
   const DeclaredKernel* best = nullptr;
   int best_score = -1;
-  bool is_contested = false;
+  bool is_ambiguous = false;
   for (const DeclaredKernel* candidate : candidates) {
     if (candidate->name != base_name(kernel.name) || candidate->params.size() != kernel.params.size()) continue;
-    const int score = likeness(kernel, *candidate);
+    const int score = match_score(kernel, *candidate);
     if (score > best_score) {
       best = candidate;
       best_score = score;
-      is_contested = false;
+      is_ambiguous = false;
     } else if (best != nullptr && score == best_score && !same_names(*best, *candidate)) {
-      is_contested = true;
+      is_ambiguous = true;
     }
   }
-  return is_contested ? nullptr : best;
+  return is_ambiguous ? nullptr : best;
 }
 
 /// With more definitions of a name than kernels, a conditional has left one out, and types can't tell which.
-bool has_uncompiled_rival(const DeclaredKernel& chosen, std::span<const DeclaredKernel* const> candidates,
-                          std::size_t compiled) {
+bool has_uncompiled_overload(const DeclaredKernel& chosen, std::span<const DeclaredKernel* const> candidates,
+                             std::size_t compiled) {
   std::size_t definitions = 0;
-  bool is_contested = false;
+  bool is_ambiguous = false;
   for (const DeclaredKernel* other : candidates) {
     if (chosen.is_template || other->is_template || other->scope != chosen.scope) continue;
     ++definitions;
     const bool plainly_differs =
         std::ranges::all_of(other->params, is_built_in) && std::ranges::all_of(chosen.params, is_built_in) &&
         !std::ranges::equal(other->params, chosen.params, {}, &DeclaredParameter::type, &DeclaredParameter::type);
-    is_contested = is_contested ||
+    is_ambiguous = is_ambiguous ||
                    (other->params.size() == chosen.params.size() && !same_names(*other, chosen) && !plainly_differs);
   }
-  return is_contested && definitions > compiled;
+  return is_ambiguous && definitions > compiled;
 }
 
 std::string without_unnamed_scopes(std::string name) {
@@ -83,9 +83,9 @@ std::string without_unnamed_scopes(std::string name) {
 
 /// Finds a kernel or global by its symbol or qualified name. A name that several share finds none.
 template <class Info>
-class Index {
+class InfoIndex {
 public:
-  explicit Index(std::span<Info* const> infos) {
+  explicit InfoIndex(std::span<Info* const> infos) {
     for (Info* info : infos) {
       const auto [entry, is_new] = entries_.emplace(without_unnamed_scopes(info->name), info);
       if (!is_new) entry->second = nullptr;
@@ -116,8 +116,8 @@ std::vector<Info*> for_target(std::vector<Info>& infos, const ImageState& image,
 
 void add_types(std::span<KernelInfo* const> kernel_list, std::span<GlobalInfo* const> global_list,
                const SourceFacts& facts) {
-  const Index<KernelInfo> kernels(kernel_list);
-  const Index<GlobalInfo> globals(global_list);
+  const InfoIndex<KernelInfo> kernels(kernel_list);
+  const InfoIndex<GlobalInfo> globals(global_list);
   for (const TypeAnswer& answer : facts.types) {
     const auto types = TypeProbe::read_answer(answer.answer);
     if (!types) continue;
@@ -210,7 +210,7 @@ void annotate(ImageState& image, const SourceFacts& facts) {
     const bool is_exact = kernel->name != kernel->symbol && exact != by_qualified_name.end();
     const std::vector<const DeclaredKernel*>& candidates = is_exact ? exact->second : by_name[base_name(kernel->name)];
     const DeclaredKernel* declared = declaration_of(*kernel, candidates);
-    if (declared == nullptr || has_uncompiled_rival(*declared, candidates, compiled[kernel->name])) continue;
+    if (declared == nullptr || has_uncompiled_overload(*declared, candidates, compiled[kernel->name])) continue;
     // Of several linked sources, the one that defines this very name has the last word.
     const bool is_own = kernel->name.starts_with(qualified_name(declared->scope, declared->name));
     if (image.habits.contains(kernel->symbol) && !is_own && image.format != ImageFormat::fatbin) continue;

@@ -18,7 +18,7 @@ namespace cukload::detail {
 namespace {
 
 /// A piece of a message, with room for the files that travel beside it.
-struct Parcel {
+struct SocketChunk {
   alignas(cmsghdr) std::array<char, CMSG_SPACE(Channel::max_files * sizeof(int))> control{};
   iovec piece{};
 
@@ -51,36 +51,36 @@ std::pair<Descriptor, Descriptor> Channel::make_sockets() {
   fail(ErrorCode::unavailable, "can't make a socket for a worker: {}", system_message(errno));
 }
 
-bool Channel::send(std::string_view bytes, std::span<const int> files, const LockWaitBudget& patience) const {
-  return write(pack(std::uint64_t{bytes.size()}), files, patience) && write(bytes, {}, patience);
+bool Channel::send(std::string_view bytes, std::span<const int> files, const KeepWaiting& keep_waiting) const {
+  return write(pack(std::uint64_t{bytes.size()}), files, keep_waiting) && write(bytes, {}, keep_waiting);
 }
 
-std::optional<Message> Channel::receive(const LockWaitBudget& patience, std::size_t limit) const {
-  Message message;
+std::optional<ChannelMessage> Channel::receive(const KeepWaiting& keep_waiting, std::size_t limit) const {
+  ChannelMessage message;
   std::array<char, sizeof(std::uint64_t)> length{};
   std::uint64_t size = 0;
-  if (!read(length, message.files, patience) || !unpack({length.data(), length.size()}, size) || size > limit) {
+  if (!read(length, message.files, keep_waiting) || !unpack({length.data(), length.size()}, size) || size > limit) {
     return std::nullopt;
   }
   message.bytes.resize(size);
-  if (!read(message.bytes, message.files, patience)) return std::nullopt;
+  if (!read(message.bytes, message.files, keep_waiting)) return std::nullopt;
   return message;
 }
 
-bool Channel::wait_for(short event, const LockWaitBudget& patience) const {
+bool Channel::wait_for(short event, const KeepWaiting& keep_waiting) const {
   pollfd watched{.fd = socket_.get(), .events = event, .revents = 0};
   while (::poll(&watched, 1, Stop::poll_ms) <= 0) {
     // What the other end said just before it died still counts.
-    if (!patience()) return ::poll(&watched, 1, 0) > 0;
+    if (!keep_waiting()) return ::poll(&watched, 1, 0) > 0;
   }
   return true;
 }
 
-bool Channel::write(std::string_view bytes, std::span<const int> files, const LockWaitBudget& patience) const {
+bool Channel::write(std::string_view bytes, std::span<const int> files, const KeepWaiting& keep_waiting) const {
   while (!bytes.empty()) {
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): sendmsg only reads it.
-    Parcel parcel{.piece = {.iov_base = const_cast<char*>(bytes.data()), .iov_len = bytes.size()}};
-    const msghdr header = parcel.header(files.empty() ? 0 : CMSG_SPACE(files.size_bytes()));
+    SocketChunk chunk{.piece = {.iov_base = const_cast<char*>(bytes.data()), .iov_len = bytes.size()}};
+    const msghdr header = chunk.header(files.empty() ? 0 : CMSG_SPACE(files.size_bytes()));
     if (cmsghdr* rights = CMSG_FIRSTHDR(&header)) {
       rights->cmsg_level = SOL_SOCKET;
       rights->cmsg_type = SCM_RIGHTS;
@@ -91,19 +91,19 @@ bool Channel::write(std::string_view bytes, std::span<const int> files, const Lo
     if (sent >= 0) {
       bytes.remove_prefix(static_cast<std::size_t>(sent));
       files = {};
-    } else if (!should_wait(errno) || !wait_for(POLLOUT, patience)) {
+    } else if (!should_wait(errno) || !wait_for(POLLOUT, keep_waiting)) {
       return false;
     }
   }
   return true;
 }
 
-bool Channel::read(std::span<char> bytes, std::vector<Descriptor>& files, const LockWaitBudget& patience) const {
+bool Channel::read(std::span<char> bytes, std::vector<Descriptor>& files, const KeepWaiting& keep_waiting) const {
   while (!bytes.empty()) {
-    Parcel parcel{.piece = {.iov_base = bytes.data(), .iov_len = bytes.size()}};
-    msghdr header = parcel.header(parcel.control.size());
+    SocketChunk chunk{.piece = {.iov_base = bytes.data(), .iov_len = bytes.size()}};
+    msghdr header = chunk.header(chunk.control.size());
     const ssize_t got = ::recvmsg(socket_.get(), &header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
-    if (got < 0 && should_wait(errno) && wait_for(POLLIN, patience)) continue;
+    if (got < 0 && should_wait(errno) && wait_for(POLLIN, keep_waiting)) continue;
     if (got <= 0) return false;
     bytes = bytes.subspan(static_cast<std::size_t>(got));
     if (const cmsghdr* rights = CMSG_FIRSTHDR(&header); rights != nullptr && rights->cmsg_type == SCM_RIGHTS) {

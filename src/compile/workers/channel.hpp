@@ -14,7 +14,7 @@
 
 namespace cukload::detail {
 
-struct Message {
+struct ChannelMessage {
   std::string bytes{};
   std::vector<Descriptor> files{};
 };
@@ -23,7 +23,7 @@ struct Message {
 class Channel {
 public:
   /// Asked every `Stop::poll_ms` of a wait whether to go on.
-  using LockWaitBudget = std::function<bool()>;
+  using KeepWaiting = std::function<bool()>;
 
   static constexpr std::size_t max_files = 2;
 
@@ -33,16 +33,16 @@ public:
   [[nodiscard]] static std::pair<Descriptor, Descriptor> make_sockets();
 
   /// False if the other end has gone, or patience ran out.
-  [[nodiscard]] bool send(std::string_view bytes, std::span<const int> files, const LockWaitBudget& patience) const;
+  [[nodiscard]] bool send(std::string_view bytes, std::span<const int> files, const KeepWaiting& keep_waiting) const;
 
   /// Nothing in the same cases, or if the message is longer than `limit`.
-  [[nodiscard]] std::optional<Message> receive(const LockWaitBudget& patience,
-                                               std::size_t limit = std::numeric_limits<std::size_t>::max()) const;
+  [[nodiscard]] std::optional<ChannelMessage> receive(
+      const KeepWaiting& keep_waiting, std::size_t limit = std::numeric_limits<std::size_t>::max()) const;
 
 private:
-  [[nodiscard]] bool wait_for(short event, const LockWaitBudget& patience) const;
-  [[nodiscard]] bool write(std::string_view bytes, std::span<const int> files, const LockWaitBudget& patience) const;
-  [[nodiscard]] bool read(std::span<char> bytes, std::vector<Descriptor>& files, const LockWaitBudget& patience) const;
+  [[nodiscard]] bool wait_for(short event, const KeepWaiting& keep_waiting) const;
+  [[nodiscard]] bool write(std::string_view bytes, std::span<const int> files, const KeepWaiting& keep_waiting) const;
+  [[nodiscard]] bool read(std::span<char> bytes, std::vector<Descriptor>& files, const KeepWaiting& keep_waiting) const;
 
   Descriptor socket_;
 };

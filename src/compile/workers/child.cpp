@@ -26,7 +26,7 @@ bool pin_this_library() {
          ::dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE) != nullptr;
 }
 
-std::string describe_fate(const siginfo_t& end) {
+std::string describe_exit(const siginfo_t& end) {
   if (end.si_code == CLD_EXITED) return fmt::format("exited with status {}", end.si_status);
   if (end.si_code != CLD_KILLED && end.si_code != CLD_DUMPED) return "died";
   return "was ended by " + signal_name(end.si_status);
@@ -89,10 +89,10 @@ Child::~Child() {
 
 bool Child::is_running() const noexcept { return !state_->has_ended && ::getpid() == parent_; }
 
-std::string Child::await_fate() const {
+std::string Child::wait_for_exit() const {
   std::unique_lock lock(state_->mutex);
   state_->changed.wait_for(lock, std::chrono::seconds(5), [&] { return state_->has_ended.load(); });
-  return describe_fate(state_->end);
+  return describe_exit(state_->end);
 }
 
 }  // namespace cukload::detail

@@ -28,7 +28,7 @@ public:
 
   /// For a child that is ending: "was ended by SIGSEGV (Segmentation fault)", "exited with status 3", or
   /// "died" if the application took its status.
-  [[nodiscard]] std::string await_fate() const;
+  [[nodiscard]] std::string wait_for_exit() const;
 
 private:
   struct State;

@@ -32,10 +32,12 @@ public:
   [[nodiscard]] virtual std::string_view layout() const noexcept { return {}; }
 
   /// The precompiled headers that only this process can use.
-  [[nodiscard]] const std::shared_ptr<PrivateHeaders>& private_headers() const noexcept { return private_headers_; }
+  [[nodiscard]] const std::shared_ptr<PrivatePchCache>& private_pch_cache() const noexcept {
+    return private_pch_cache_;
+  }
 
 private:
-  std::shared_ptr<PrivateHeaders> private_headers_ = std::make_shared<PrivateHeaders>();
+  std::shared_ptr<PrivatePchCache> private_pch_cache_ = std::make_shared<PrivatePchCache>();
 };
 
 /// This process. It opens each library on first use, and any thread may use it.

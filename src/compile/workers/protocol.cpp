@@ -10,8 +10,8 @@ namespace cukload::detail {
 
 std::string greeting() { return "cukload worker " + std::string(build_id()); }
 
-Setup Setup::describe(const Toolkit& toolkit, int idle_ms) {
-  return {.host = ::getpid(),
+WorkerSetup WorkerSetup::describe(const Toolkit& toolkit, int idle_ms) {
+  return {.parent = ::getpid(),
           .idle_ms = idle_ms,
           .root = toolkit.root,
           .nvrtc = toolkit.nvrtc,
@@ -19,12 +19,12 @@ Setup Setup::describe(const Toolkit& toolkit, int idle_ms) {
           .found_by = toolkit.found_by};
 }
 
-Toolkit Setup::toolkit() const {
+Toolkit WorkerSetup::toolkit() const {
   return {
       .root = root, .nvrtc = nvrtc, .include_dirs = {include_dirs.begin(), include_dirs.end()}, .found_by = found_by};
 }
 
-Failure Failure::current() {
+PackedException PackedException::current() {
   try {
     throw;
   } catch (const CompileError& error) {
@@ -40,7 +40,7 @@ Failure Failure::current() {
   }
 }
 
-void Failure::throw_if_any() const {
+void PackedException::throw_if_any() const {
   switch (kind) {
     case Kind::none: return;
     case Kind::error: throw Error(code, message);

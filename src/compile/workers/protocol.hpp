@@ -2,8 +2,8 @@
 
 // What a host and its worker say to each other, over the worker's standard input:
 //
-//   worker: `greeting()`        host: `Setup`        worker: its layout, as `Executor::layout` describes it
-//   and for each job,  host: `Request`      worker: an empty message as it begins, then `Reply`
+//   worker: `greeting()`        host: `WorkerSetup`        worker: its layout, as `Executor::layout` describes it
+//   and for each job,  host: `WorkerRequest`      worker: an empty message as it begins, then `WorkerReply`
 
 #include <cukload/error.hpp>
 
@@ -19,24 +19,24 @@ namespace cukload::detail {
 /// Names the build, since no other reads its messages.
 [[nodiscard]] std::string greeting();
 
-struct Setup {
-  std::int32_t host = 0;  ///< The process that the worker must not outlive.
+struct WorkerSetup {
+  std::int32_t parent = 0;  ///< The process that the worker must not outlive.
   std::int32_t idle_ms = 0;
   std::string root{};
   std::string nvrtc{};
   std::vector<std::string> include_dirs{};
   std::string found_by{};
 
-  [[nodiscard]] static Setup describe(const Toolkit& toolkit, int idle_ms);
+  [[nodiscard]] static WorkerSetup describe(const Toolkit& toolkit, int idle_ms);
   [[nodiscard]] Toolkit toolkit() const;
 
   static auto fields(auto& self) {
-    return std::tie(self.host, self.idle_ms, self.root, self.nvrtc, self.include_dirs, self.found_by);
+    return std::tie(self.parent, self.idle_ms, self.root, self.nvrtc, self.include_dirs, self.found_by);
   }
 };
 
 /// Open files come with it: the folder to work in, then any precompiled header to use.
-struct Request {
+struct WorkerRequest {
   enum class Kind : std::uint8_t { compile, link };
 
   Kind kind = Kind::compile;
@@ -47,7 +47,7 @@ struct Request {
 };
 
 /// An exception in transit.
-struct Failure {
+struct PackedException {
   enum class Kind : std::uint8_t { none, error, compile_error, bad_alloc };
 
   Kind kind = Kind::none;
@@ -56,15 +56,15 @@ struct Failure {
   std::string log{};
 
   /// The exception that is being handled.
-  [[nodiscard]] static Failure current();
+  [[nodiscard]] static PackedException current();
   void throw_if_any() const;
 
   static auto fields(auto& self) { return std::tie(self.kind, self.code, self.message, self.log); }
 };
 
-struct Reply {
+struct WorkerReply {
   std::string result{};  ///< A packed `NvrtcRun` or `LinkResult`.
-  Failure failure{};
+  PackedException failure{};
   std::uint64_t resident_bytes = 0;
 
   static auto fields(auto& self) { return std::tie(self.result, self.failure, self.resident_bytes); }

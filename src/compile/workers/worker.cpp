@@ -25,16 +25,17 @@ Worker::Worker(const std::filesystem::path& program, const WorkerLimits& limits,
                std::pair<Descriptor, Descriptor> sockets)
     : limits_(limits),
       channel_(std::move(sockets.first)),
-      child_({.words = {program}}, {.in = sockets.second.get()}, [headers = private_headers()] { headers->clear(); }) {}
+      child_({.words = {program}}, {.in = sockets.second.get()},
+             [headers = private_pch_cache()] { headers->clear(); }) {}
 
-bool Worker::shake_hands(const Toolkit& toolkit, std::string_view work, const Stop& stop) {
-  const auto patience = [&] { return !stop.requested() && child_.is_running(); };
+bool Worker::handshake(const Toolkit& toolkit, std::string_view work, const Stop& stop) {
+  const auto keep_waiting = [&] { return !stop.requested() && child_.is_running(); };
   const double deadline_ms = now_ms() + greeting_limit_ms;
   const std::string expected = greeting();
-  const auto heard = channel_.receive([&] { return patience() && now_ms() < deadline_ms; }, expected.size());
-  if (heard && heard->bytes == expected &&
-      channel_.send(pack(Setup::describe(toolkit, limits_.idle_ms)), {}, patience)) {
-    if (auto layout = channel_.receive(patience)) {
+  const auto received = channel_.receive([&] { return keep_waiting() && now_ms() < deadline_ms; }, expected.size());
+  if (received && received->bytes == expected &&
+      channel_.send(pack(WorkerSetup::describe(toolkit, limits_.idle_ms)), {}, keep_waiting)) {
+    if (auto layout = channel_.receive(keep_waiting)) {
       layout_ = std::move(layout->bytes);
       is_ready_ = true;
       return true;
@@ -45,18 +46,19 @@ bool Worker::shake_hands(const Toolkit& toolkit, std::string_view work, const St
 }
 
 template <class Result>
-Result Worker::ask(const Request& request, int pch, std::string_view work, const Stop& stop) {
+Result Worker::ask(const WorkerRequest& request, int pch, std::string_view work, const Stop& stop) {
   // A descriptor serves where a path wouldn't: for a folder that was renamed or removed.
   const Descriptor folder(::open(".", O_PATH | O_DIRECTORY | O_CLOEXEC));
   if (!folder) throw WorkerLost();
   std::vector<int> files{folder.get()};
   if (pch >= 0) files.push_back(pch);
 
-  const auto patience = [&] { return !stop.requested() && child_.is_running(); };
+  const auto keep_waiting = [&] { return !stop.requested() && child_.is_running(); };
   is_ready_ = false;
-  const bool has_begun = channel_.send(pack(request), files, patience) && channel_.receive(patience).has_value();
-  const std::optional<Message> answer = has_begun ? channel_.receive(patience) : std::nullopt;
-  Reply reply;
+  const bool has_begun =
+      channel_.send(pack(request), files, keep_waiting) && channel_.receive(keep_waiting).has_value();
+  const std::optional<ChannelMessage> answer = has_begun ? channel_.receive(keep_waiting) : std::nullopt;
+  WorkerReply reply;
   if (answer && unpack(answer->bytes, reply)) {
     is_ready_ = true;
     resident_bytes_ = reply.resident_bytes;
@@ -66,16 +68,16 @@ Result Worker::ask(const Request& request, int pch, std::string_view work, const
   stop.check(work);
   if (!has_begun) throw WorkerLost();
   fail(ErrorCode::compiler_crashed, "the compiler crashed while {}: its worker process {}. {}", work,
-       child_.await_fate(), crash_advice);
+       child_.wait_for_exit(), crash_advice);
 }
 
 NvrtcRun Worker::compile(const NvrtcJob& job, const PchStep& step, const Stop& stop) {
-  return ask<NvrtcRun>({.kind = Request::Kind::compile, .job = pack(job), .create_pch_at = step.create_at}, step.use,
-                       describe_work(job), stop);
+  return ask<NvrtcRun>({.kind = WorkerRequest::Kind::compile, .job = pack(job), .create_pch_at = step.create_at},
+                       step.use, describe_work(job), stop);
 }
 
 LinkResult Worker::link(const LinkJob& job, const Stop& stop) {
-  return ask<LinkResult>({.kind = Request::Kind::link, .job = pack(job)}, -1, describe_work(job), stop);
+  return ask<LinkResult>({.kind = WorkerRequest::Kind::link, .job = pack(job)}, -1, describe_work(job), stop);
 }
 
 bool Worker::can_take_jobs() const noexcept {

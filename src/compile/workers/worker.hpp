@@ -40,7 +40,7 @@ public:
   Worker(const std::filesystem::path& program, const WorkerLimits& limits);
 
   /// False unless it proves to be this build's worker. Throws if `stop` is requested.
-  [[nodiscard]] bool shake_hands(const Toolkit& toolkit, std::string_view work, const Stop& stop);
+  [[nodiscard]] bool handshake(const Toolkit& toolkit, std::string_view work, const Stop& stop);
 
   [[nodiscard]] NvrtcRun compile(const NvrtcJob& job, const PchStep& step, const Stop& stop) override;
   [[nodiscard]] LinkResult link(const LinkJob& job, const Stop& stop) override;
@@ -52,7 +52,7 @@ private:
   Worker(const std::filesystem::path& program, const WorkerLimits& limits, std::pair<Descriptor, Descriptor> sockets);
 
   template <class Result>
-  Result ask(const Request& request, int pch, std::string_view work, const Stop& stop);
+  Result ask(const WorkerRequest& request, int pch, std::string_view work, const Stop& stop);
 
   WorkerLimits limits_;
   Channel channel_;

@@ -45,7 +45,7 @@ WorkerPool::WorkerPool(Toolkit toolkit, const std::filesystem::path& program, co
       program_(absolute_or_empty(program)),
       has_looked_(!program.empty()) {}
 
-bool WorkerPool::lend(std::string_view work, const Stop& stop, const std::function<void(Executor&)>& task) {
+bool WorkerPool::with_worker(std::string_view work, const Stop& stop, const std::function<void(Executor&)>& task) {
   constexpr int max_starts = 3;
   for (int starts = 0; starts < max_starts;) {
     std::unique_ptr<Worker> worker = take_idle();
@@ -103,7 +103,7 @@ std::unique_ptr<Worker> WorkerPool::start(std::string_view work, const Stop& sto
   } catch (const Error&) {
     return nullptr;
   }
-  if (!worker->shake_hands(toolkit_, work, stop)) {
+  if (!worker->handshake(toolkit_, work, stop)) {
     ++failed_handshakes_;
     return nullptr;
   }

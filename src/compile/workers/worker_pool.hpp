@@ -20,7 +20,7 @@ public:
 
   /// Calls `task` with a worker, and again with another if it throws `WorkerLost`.
   /// False if there is none to be had. `work` is for messages.
-  [[nodiscard]] bool lend(std::string_view work, const Stop& stop, const std::function<void(Executor&)>& task);
+  [[nodiscard]] bool with_worker(std::string_view work, const Stop& stop, const std::function<void(Executor&)>& task);
 
   /// Starts workers without address randomisation from now on, if the system allows it.
   void fix_addresses();

@@ -53,9 +53,9 @@ BuiltFile BuildRequest::finish(const Image& built, const Compiler& compiler,
 Compiler make_isolated_compiler(const CompilerOptions& options) {
   Compiler compiler(options);
   try {
-    detail::Engine& engine = detail::Access::state(compiler)->engine();
-    engine.always_use_workers();
-    engine.share_precompiled_headers();
+    detail::Dispatcher& dispatcher = detail::Access::state(compiler)->dispatcher();
+    dispatcher.always_use_workers();
+    dispatcher.share_precompiled_headers();
   } catch (const Error& error) {
     // A cubin needs no toolkit, and a compile that does will say so.
     if (error.code() != ErrorCode::unavailable) throw;

@@ -24,14 +24,14 @@ void append_fields(std::vector<std::string_view>& fields, std::string_view text)
   }
 }
 
-class Reader {
+class CatalogueReader {
 public:
   void read(std::string_view text) {
     for (const std::string_view line : split(text, '\n')) {
       if (line.starts_with("//@@ ")) {
         read_section_line(line.substr(5));
       } else if (line.starts_with("//@ ")) {
-        if (!is_open_ || !result_.entries.back().text.empty()) add(Entry::Form::text, {});
+        if (!is_open_ || !result_.entries.back().text.empty()) add(StandInEntry::Form::text, {});
         is_open_ = true;
         append_fields(result_.entries.back().names, line.substr(4));
       } else if (is_open_ && !line.empty()) {
@@ -44,10 +44,10 @@ public:
     }
   }
 
-  Catalogue finish() && {
+  StandInCatalogue finish() && {
     result_.entries_by_name.reserve(2 * result_.entries.size());
     for (std::size_t i = 0; i < result_.entries.size(); ++i) {
-      const Entry& entry = result_.entries[i];
+      const StandInEntry& entry = result_.entries[i];
       const Placement placement = result_.sections[entry.section].placement;
       for (const std::string_view name : entry.names) {
         result_.entries_by_name.emplace(name, i);
@@ -78,7 +78,7 @@ private:
                                   .end_entry = result_.entries.size()});
       line.remove_prefix(colon + 1);
     }
-    Section& section = result_.sections.back();
+    StandInSection& section = result_.sections.back();
     append_fields(section.headers, line);
     section.is_predefined = section.lists("nvcc") || section.lists(machine);
     if (!section.is_predefined && (section.lists("x86_64") || section.lists("aarch64"))) section.headers.clear();
@@ -87,29 +87,30 @@ private:
   void read_lone_line(std::string_view line) {
     if (line.starts_with("#define ")) {
       const std::string_view rest = line.substr(8);
-      add(Entry::Form::macro, line).names = {rest.substr(0, rest.find_first_of(" ("))};
+      add(StandInEntry::Form::macro, line).names = {rest.substr(0, rest.find_first_of(" ("))};
     } else if (line.starts_with("typedef ")) {
       const std::size_t start = line.rfind(' ') + 1;
-      add(Entry::Form::type, line).names = {line.substr(start, line.size() - 1 - start)};
+      add(StandInEntry::Form::type, line).names = {line.substr(start, line.size() - 1 - start)};
     }
   }
 
-  Entry& add(Entry::Form form, std::string_view text) {
+  StandInEntry& add(StandInEntry::Form form, std::string_view text) {
     ++result_.sections.back().end_entry;
-    return result_.entries.emplace_back(Entry{.section = result_.sections.size() - 1, .form = form, .text = text});
+    return result_.entries.emplace_back(
+        StandInEntry{.section = result_.sections.size() - 1, .form = form, .text = text});
   }
 
-  Catalogue result_;
+  StandInCatalogue result_;
   bool is_open_ = false;
 };
 
 }  // namespace
 
-bool Section::lists(std::string_view header) const { return matches_any(headers, header); }
+bool StandInSection::lists(std::string_view header) const { return matches_any(headers, header); }
 
-const Catalogue& catalogue() {
-  static const Catalogue whole = [] {
-    Reader reader;
+const StandInCatalogue& catalogue() {
+  static const StandInCatalogue whole = [] {
+    CatalogueReader reader;
     for (const std::string_view text : embedded::stand_ins) reader.read(text);
     return std::move(reader).finish();
   }();
@@ -117,7 +118,7 @@ const Catalogue& catalogue() {
 }
 
 bool is_listed_in(Placement placement, std::string_view header) {
-  return std::ranges::any_of(catalogue().sections, [&](const Section& section) {
+  return std::ranges::any_of(catalogue().sections, [&](const StandInSection& section) {
     return section.placement == placement && section.lists(header);
   });
 }

@@ -26,7 +26,7 @@ enum class Placement : std::uint8_t {
   shortcut,  ///< In place of a header of the toolkit, for a file that has no use for libcu++.
 };
 
-struct Section {
+struct StandInSection {
   Placement placement = Placement::global;
   std::vector<std::string_view> headers{};
   bool is_predefined = false;  ///< nvcc has it with no include.
@@ -36,7 +36,7 @@ struct Section {
   [[nodiscard]] bool lists(std::string_view header) const;
 };
 
-struct Entry {
+struct StandInEntry {
   enum class Form : std::uint8_t { macro, type, text };
 
   std::size_t section = 0;
@@ -45,14 +45,14 @@ struct Entry {
   std::string_view text{};
 };
 
-struct Catalogue {
-  std::vector<Section> sections{};
-  std::vector<Entry> entries{};  ///< Each comes after those that it uses.
+struct StandInCatalogue {
+  std::vector<StandInSection> sections{};
+  std::vector<StandInEntry> entries{};  ///< Each comes after those that it uses.
   std::unordered_multimap<std::string_view, std::size_t> entries_by_name{};
   std::unordered_map<std::string_view, std::string> new_spellings{};
 };
 
-[[nodiscard]] const Catalogue& catalogue();
+[[nodiscard]] const StandInCatalogue& catalogue();
 
 /// Whether a section with this placement lists the header.
 [[nodiscard]] bool is_listed_in(Placement placement, std::string_view header);

@@ -94,12 +94,12 @@ std::string filled_in(std::string text, const HostEnvironment::Settings& setting
 }
 
 std::string macro_lines(auto is_wanted) {
-  const Catalogue& all = catalogue();
+  const StandInCatalogue& all = catalogue();
   std::string lines;
-  for (const Section& section : all.sections) {
+  for (const StandInSection& section : all.sections) {
     if (!is_wanted(section)) continue;
     for (std::size_t i = section.first_entry; i < section.end_entry; ++i) {
-      if (all.entries[i].form == Entry::Form::macro) lines.append(all.entries[i].text).append("\n");
+      if (all.entries[i].form == StandInEntry::Form::macro) lines.append(all.entries[i].text).append("\n");
     }
   }
   return lines;
@@ -107,7 +107,7 @@ std::string macro_lines(auto is_wanted) {
 
 std::string predefined_for(const HostEnvironment::Settings& settings) {
   const bool is_bare = settings.mode == HostEnvironment::Mode::bare_nvrtc;
-  std::string lines = macro_lines([&](const Section& section) {
+  std::string lines = macro_lines([&](const StandInSection& section) {
     return section.is_predefined && (!is_bare || section.placement == Placement::builtin);
   });
   if (is_bare) lines += "#define __CUDACC_RTC__ 1\n#define __CUDACC_RTC_INT128__ 1\n";
@@ -123,23 +123,23 @@ std::string predefined_for(const HostEnvironment::Settings& settings) {
 }
 
 bool is_stand_in_macro(std::string_view name) {
-  const Catalogue& all = catalogue();
+  const StandInCatalogue& all = catalogue();
   const auto [first, last] = all.entries_by_name.equal_range(name);
   return std::any_of(first, last, [&](const auto& item) {
-    const Entry& entry = all.entries[item.second];
-    const Section& section = all.sections[entry.section];
-    return entry.form == Entry::Form::macro && (section.lists("stdint.h") || section.lists("float.h"));
+    const StandInEntry& entry = all.entries[item.second];
+    const StandInSection& section = all.sections[entry.section];
+    return entry.form == StandInEntry::Form::macro && (section.lists("stdint.h") || section.lists("float.h"));
   });
 }
 
-void add_header(HostEnvironment::Supply& supply, std::string_view name, const Words& words) {
-  if (std::ranges::find(supply.headers, name, &NamedText::name) != supply.headers.end()) return;
-  supply.headers.push_back({std::string{name}, header_text(name, words)});
+void add_header(HostEnvironment::StandInFiles& supplied, std::string_view name, const WordSet& words) {
+  if (std::ranges::find(supplied.headers, name, &NamedText::name) != supplied.headers.end()) return;
+  supplied.headers.push_back({std::string{name}, header_text(name, words)});
 }
 
-void add_headers(HostEnvironment::Supply& supply, Placement placement, const Words& words) {
-  for (const Section& section : catalogue().sections) {
-    if (section.placement == placement) add_header(supply, section.headers.front(), words);
+void add_headers(HostEnvironment::StandInFiles& supplied, Placement placement, const WordSet& words) {
+  for (const StandInSection& section : catalogue().sections) {
+    if (section.placement == placement) add_header(supplied, section.headers.front(), words);
   }
 }
 
@@ -178,7 +178,7 @@ bool HostEnvironment::may_leave_out(std::string_view header) const {
   return host_library_macros(header) || matches_any(state_->settings.without_headers, header);
 }
 
-bool HostEnvironment::renews_assert(std::span<const std::string> included) const {
+bool HostEnvironment::reincludes_assert(std::span<const std::string> included) const {
   const auto brings_cccl = [](const std::string& header) {
     return matches_list("cuda/* cub/* thrust/* cooperative_groups*", header);
   };
@@ -196,7 +196,7 @@ std::string_view HostEnvironment::macros_of(std::string_view header) const {
   const auto [place, is_new] = state_->macros_by_header.try_emplace(std::string{header});
   if (is_new && state_->settings.mode != Mode::bare_nvrtc && role(header) == HeaderRole::stand_in) {
     place->second = macro_lines(
-        [&](const Section& section) { return section.placement == Placement::header && section.lists(header); });
+        [&](const StandInSection& section) { return section.placement == Placement::header && section.lists(header); });
   }
   return place->second;
 }
@@ -208,49 +208,50 @@ std::optional<std::string> HostEnvironment::private_name(std::string_view header
   return "__cukload_" + std::string(header);
 }
 
-HostEnvironment::Supply HostEnvironment::supply(const Words& words, std::span<const std::string> included,
-                                                const Words& own_types) const {
-  Supply supply;
-  Demand demand{.words = &words, .own_types = &own_types, .included = included};
-  demand.may_define = [&](std::string_view macro) { return may_define(macro, included).has_value(); };
+HostEnvironment::StandInFiles HostEnvironment::stand_ins_for(const WordSet& words,
+                                                             std::span<const std::string> included,
+                                                             const WordSet& own_types) const {
+  StandInFiles supplied;
+  PreludeRequest request{.words = &words, .own_types = &own_types, .included = included};
+  request.may_define = [&](std::string_view macro) { return may_define(macro, included).has_value(); };
   bool uses_cccl =
       words.contains("cuda") || words.contains("cub") || words.contains("thrust") || words.contains("thread_scope");
   bool uses_groups = false;
   for (const std::string& header : included) {
     if (always_has_stand_in(header)) {
-      add_header(supply, header, words);
+      add_header(supplied, header, words);
       continue;
     }
     const HeaderRole its_role = role(header);
-    if (its_role == HeaderRole::stand_in) add_header(supply, header, words);
-    demand.has_toolkit_header |= its_role == HeaderRole::toolkit;
-    demand.has_other_header |= !matches_any(self_contained_headers, header);
+    if (its_role == HeaderRole::stand_in) add_header(supplied, header, words);
+    request.has_toolkit_header |= its_role == HeaderRole::toolkit;
+    request.has_other_header |= !matches_any(self_contained_headers, header);
     uses_cccl |= its_role == HeaderRole::toolkit && matches_any(cccl_headers, header);
     uses_groups |= its_role == HeaderRole::toolkit && header.starts_with("cooperative_groups");
   }
-  for (const NamedText& header : supply.headers) {
-    demand.has_toolkit_header |= contains(header.text, "#include");
+  for (const NamedText& header : supplied.headers) {
+    request.has_toolkit_header |= contains(header.text, "#include");
     uses_cccl |= contains(header.text, "#include <cub/") || contains(header.text, "#include <thrust/");
   }
 
-  supply.prelude = filled_in(prelude_text(demand), state_->settings);
-  for (NamedText& header : supply.headers) header.name = private_name(header.name).value_or(header.name);
-  if (!demand.has_toolkit_header) return supply;
+  supplied.prelude = filled_in(prelude_text(request), state_->settings);
+  for (NamedText& header : supplied.headers) header.name = private_name(header.name).value_or(header.name);
+  if (!request.has_toolkit_header) return supplied;
   for (const std::string_view name : headers_for_toolkit) {
-    if (!private_name(name) || (!uses_cccl && !uses_groups)) add_header(supply, name, words);
+    if (!private_name(name) || (!uses_cccl && !uses_groups)) add_header(supplied, name, words);
   }
   // A file that declares these itself was written for NVRTC, and expects libcu++ to agree with it.
   if (!own_types.contains("int64_t") && !own_types.contains("uint64_t")) {
-    add_headers(supply, Placement::adapter, words);
+    add_headers(supplied, Placement::adapter, words);
     // Before CUDA 12.6, libcu++ includes its own by this name, which would pass the adapter by.
-    if (state_->settings.cuda_version < 12060) supply.headers.push_back({"ctime", "#include <cuda/std/ctime>\n"});
+    if (state_->settings.cuda_version < 12060) supplied.headers.push_back({"ctime", "#include <cuda/std/ctime>\n"});
   }
   if (!uses_cccl) {
-    add_headers(supply, Placement::shortcut, words);
+    add_headers(supplied, Placement::shortcut, words);
     if (uses_groups)
-      supply.prelude += "#undef _CG_LIMIT_INCLUDED_DEPENDENCIES\n#define _CG_LIMIT_INCLUDED_DEPENDENCIES\n";
+      supplied.prelude += "#undef _CG_LIMIT_INCLUDED_DEPENDENCIES\n#define _CG_LIMIT_INCLUDED_DEPENDENCIES\n";
   }
-  return supply;
+  return supplied;
 }
 
 std::optional<std::string> HostEnvironment::may_define(std::string_view macro,

@@ -56,7 +56,7 @@ public:
   };
 
   /// The text to compile beside the user's.
-  struct Supply {
+  struct StandInFiles {
     std::string prelude{};  ///< To come before the source. Empty if it needs none.
     std::vector<NamedText> headers{};
   };
@@ -69,7 +69,7 @@ public:
   /// Whether the header is known, or declared by the user, to hold only host code.
   [[nodiscard]] bool may_leave_out(std::string_view header) const;
   /// Whether the last of `included` is the first of CCCL's headers, and so includes <assert.h> again.
-  [[nodiscard]] bool renews_assert(std::span<const std::string> included) const;
+  [[nodiscard]] bool reincludes_assert(std::span<const std::string> included) const;
   /// Whether it is one of CUDA's headers for device code, and not installed in this toolkit.
   [[nodiscard]] bool toolkit_lacks(std::string_view header) const;
 
@@ -85,8 +85,9 @@ public:
   /// Only what the file can need, since every line costs compile time. `words` are all the identifiers in the text
   /// that is compiled, before renaming; `included` are the headers that it includes and that aren't the user's.
   /// `own_types` are names that the file gives to types itself, as files written for NVRTC do with `int64_t`.
-  [[nodiscard]] Supply supply(const std::unordered_set<std::string_view>& words, std::span<const std::string> included,
-                              const std::unordered_set<std::string_view>& own_types = {}) const;
+  [[nodiscard]] StandInFiles stand_ins_for(const std::unordered_set<std::string_view>& words,
+                                           std::span<const std::string> included,
+                                           const std::unordered_set<std::string_view>& own_types = {}) const;
 
   /// For a macro that the file tests and that isn't defined here: a header through which nvcc may have defined it.
   /// That is one of `included`, or "cuda_runtime.h" for what nvcc includes by itself. It may read those headers.

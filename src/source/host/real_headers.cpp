@@ -1,7 +1,7 @@
 #include "source/host/real_headers.hpp"
 
-#include "source/header_scan.hpp"
 #include "source/host/header_kinds.hpp"
+#include "source/host/header_scan.hpp"
 #include "source/text_patterns.hpp"
 #include "support/decimal.hpp"
 #include "support/text.hpp"
@@ -66,7 +66,7 @@ bool is_always_taken(std::span<const DirectiveLine> lines, bool is_first) {
 
 /// Follows a file's conditionals, to find its macros less its private tools: those that it undefines in the branch
 /// that defined them.
-class LastingMacros {
+class ExportedMacros {
 public:
   void follow(std::span<const DirectiveLine> lines) {
     const DirectiveLine& line = lines.front();
@@ -192,7 +192,7 @@ bool RealHeaders::scan(const fs::path& folder, std::string_view name, File& into
   const std::optional<std::string> text = tracked_.read(folder, name);
   if (!text) return false;
   const std::vector<DirectiveLine> lines = directive_lines(*text);
-  LastingMacros macros;
+  ExportedMacros macros;
   for (std::span rest(lines); !rest.empty(); rest = rest.subspan(1)) {
     macros.follow(rest);
     const auto header =

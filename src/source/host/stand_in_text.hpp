@@ -10,12 +10,12 @@
 
 namespace cukload::detail {
 
-using Words = std::unordered_set<std::string_view>;
+using WordSet = std::unordered_set<std::string_view>;
 
 /// What decides which entries a file can see.
-struct Demand {
-  const Words* words = nullptr;
-  const Words* own_types = nullptr;
+struct PreludeRequest {
+  const WordSet* words = nullptr;
+  const WordSet* own_types = nullptr;
   std::span<const std::string> included{};
   bool has_toolkit_header = false;
   /// It includes a header that may bring much of the standard library with it.
@@ -25,8 +25,8 @@ struct Demand {
 };
 
 /// It may hold marks such as `@gcc@`.
-[[nodiscard]] std::string prelude_text(const Demand& demand);
+[[nodiscard]] std::string prelude_text(const PreludeRequest& request);
 
-[[nodiscard]] std::string header_text(std::string_view header, const Words& words);
+[[nodiscard]] std::string header_text(std::string_view header, const WordSet& words);
 
 }  // namespace cukload::detail

@@ -17,25 +17,25 @@ std::string blanked(std::string_view text) {
   return spaces;
 }
 
-struct Change {
+struct TokenEdit {
   std::optional<std::string> replacement{};  ///< Nothing if the text stays.
   bool is_blank = false;
 };
 
 /// The changes to one file's tokens, by where each begins. Hashing them would miss the cache for each in a long file.
-class FileChanges {
+class TokenEdits {
 public:
-  explicit FileChanges(std::string_view text) : text_(text), numbers_(text.size()) {}
+  explicit TokenEdits(std::string_view text) : text_(text), numbers_(text.size()) {}
 
-  [[nodiscard]] Change* find(std::string_view token) {
+  [[nodiscard]] TokenEdit* find(std::string_view token) {
     const std::uint32_t number = number_of(token);
     return number == 0 ? nullptr : &changes_[number - 1];
   }
 
   /// A file that is included twice has two sites for one token, and what either keeps is kept. False if both keep it,
   /// in two ways.
-  bool add(std::string_view token, Change change) {
-    if (Change* known = find(token); known == nullptr) {
+  bool add(std::string_view token, TokenEdit change) {
+    if (TokenEdit* known = find(token); known == nullptr) {
       changes_.push_back(std::move(change));
       number_of(token) = static_cast<std::uint32_t>(changes_.size());
     } else if (known->is_blank && !change.is_blank) {
@@ -53,7 +53,7 @@ private:
 
   std::string_view text_;
   std::vector<std::uint32_t> numbers_;  // For each byte, from 1; 0 for none.
-  std::deque<Change> changes_;
+  std::deque<TokenEdit> changes_;
 };
 
 class Rewriter {
@@ -65,13 +65,13 @@ public:
   }
 
   Rewrite run(std::span<const Entity> entities, const Selection& selection) && {
-    for (const Item& item : selection.items()) {
-      if (item.parent == nullptr || item.parent->keep != Keep::nothing) apply(item);
+    for (const SelectionItem& item : selection.items()) {
+      if (item.parent == nullptr || item.parent->kept != KeptPart::nothing) apply(item);
     }
     // nvcc still takes this keyword in C++17, and NVRTC doesn't.
     for (std::size_t i = 0; i < code_.kept.size(); ++i)
       code_.kept[i] = code_.kept[i] && !text_.tokens[i].is("register");
-    keep_lasting_pragmas();
+    keep_persistent_pragmas();
     review_pragmas(code_);
     review_detections(code_, entities);
     review_builtins(code_, entities, host_);
@@ -91,15 +91,15 @@ public:
   }
 
 private:
-  void apply(const Item& item) {
+  void apply(const SelectionItem& item) {
     const Entity& entity = *item.entity;
     const std::span tokens = entity.tokens.of(text_.tokens);
-    if (item.keep == Keep::nothing) {
+    if (item.kept == KeptPart::nothing) {
       code_.drop(entity.tokens);
       if (!item.placeholder.empty()) code_.inserted[entity.tokens.begin] = item.placeholder;
       return;
     }
-    if (item.keep == Keep::declaration && !entity.body.empty()) {
+    if (item.kept == KeptPart::declaration && !entity.body.empty()) {
       code_.drop(entity.body);
       code_.inserted[entity.body.begin] = ";";
     }
@@ -125,7 +125,7 @@ private:
   }
 
   /// NVRTC refuses anything that is for the host alone.
-  void annotate(const Item& item) {
+  void annotate(const SelectionItem& item) {
     const Entity& entity = *item.entity;
     const std::span tokens = entity.tokens.of(text_.tokens);
     const bool is_defaulted = tokens.size() > 2 && tokens[tokens.size() - 2].is("default") && !has(tokens, "virtual") &&
@@ -141,12 +141,12 @@ private:
       code_.inserted[at] = is_stored || entity.on_host ? "__device__ " : "__host__ __device__ ";
   }
 
-  void keep_lasting_pragmas() {
+  void keep_persistent_pragmas() {
     const std::vector<MacroToken>& tokens = text_.tokens;
     for (std::size_t i = 0; i + 3 < tokens.size(); ++i) {
       if (!tokens[i].is("_Pragma")) continue;
       const bool is_kept =
-          is_lasting_pragma(tokens[i + 2].text) || (code_.kept[i] && (i + 4 == tokens.size() || code_.kept[i + 4]));
+          is_persistent_pragma(tokens[i + 2].text) || (code_.kept[i] && (i + 4 == tokens.size() || code_.kept[i + 4]));
       for (std::size_t part = i; part < i + 4; ++part) code_.kept[part] = is_kept;
     }
   }
@@ -223,12 +223,12 @@ private:
   }
 
   void drop_orphaned_pragmas() {
-    for (const Aside& pragma : text_.pragmas) {
+    for (const TokenlessRange& pragma : text_.pragmas) {
       const bool is_orphaned = pragma.next_site < text_.sites.size() && !out_.kept_sites[pragma.next_site];
-      if (is_orphaned && !is_lasting_pragma(pragma.text.text)) {
-        change(pragma.text, blanked(pragma.text.text), true);
+      if (is_orphaned && !is_persistent_pragma(pragma.range.text)) {
+        change(pragma.range, blanked(pragma.range.text), true);
       } else {
-        for (const Token& token : lex(pragma.text.text.substr(1))) out_.words.insert(token.text);
+        for (const Token& token : lex(pragma.range.text.substr(1))) out_.words.insert(token.text);
       }
     }
   }
@@ -236,20 +236,20 @@ private:
   /// NVRTC may take a branch that seemed skipped, and host code there would stop it.
   void drop_skipped_host_code(const Selection& selection) {
     std::vector<bool> is_inside_kept(text_.sites.size() + 1, false);
-    for (const Item& item : selection.items()) {
-      if (item.parent != nullptr || item.keep == Keep::nothing) continue;
+    for (const SelectionItem& item : selection.items()) {
+      if (item.parent != nullptr || item.kept == KeptPart::nothing) continue;
       const std::span tokens = item.entity->tokens.of(text_.tokens);
       for (std::size_t site = tokens.front().site + 1; site <= tokens.back().site; ++site) is_inside_kept[site] = true;
     }
-    for (const Aside& branch : text_.skipped) {
-      const std::string_view text = branch.text.text;
+    for (const TokenlessRange& branch : text_.skipped) {
+      const std::string_view text = branch.range.text;
       const auto holds = [&](std::string_view word) { return contains(text, word); };
       constexpr auto device_marks =
           std::to_array<std::string_view>({"__device__", "__global__", "__constant__", "constexpr"});
       if (is_inside_kept[branch.next_site] || std::ranges::any_of(device_marks, holds)) continue;
       for (const Token& token : lex(text)) {
         if (token.kind != TokenKind::directive)
-          change({.text = token.text, .file = branch.text.file}, blanked(token.text), true);
+          change({.text = token.text, .file = branch.range.file}, blanked(token.text), true);
       }
     }
   }
@@ -276,7 +276,7 @@ private:
     std::vector<Edit>& edits = out_.edits.emplace_back();
     Lexer lexer(tree_.files[file].text);
     for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
-      Change* const change = changes_[file].find(token.text);
+      TokenEdit* const change = changes_[file].find(token.text);
       const auto directive_edit = token.kind == TokenKind::directive ? text_.directive_edits.find(token.text.data())
                                                                      : text_.directive_edits.end();
       if (directive_edit != text_.directive_edits.end()) {
@@ -303,7 +303,7 @@ private:
   const Preprocessed& text_;
   const HostEnvironment& host_;
   KeptCode code_;
-  std::vector<FileChanges> changes_;
+  std::vector<TokenEdits> changes_;
   Rewrite out_;
 };
 

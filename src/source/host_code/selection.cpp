@@ -42,7 +42,7 @@ constexpr auto host_words = std::to_array<std::string_view>({"cout",
 constexpr auto unevaluating =
     std::to_array<std::string_view>({"sizeof", "decltype", "alignof", "noexcept", "__typeof__"});
 
-bool is_mutable_host_variable(const Item& item, TokenSpan tokens) {
+bool is_mutable_host_variable(const SelectionItem& item, TokenSpan tokens) {
   const Entity& entity = *item.entity;
   if (entity.kind != Entity::Kind::variable || entity.on_device || entity.is_constant) return false;
   return item.parent == nullptr ||
@@ -82,22 +82,23 @@ Selection::Selection(TokenSpan tokens, std::span<const Entity> entities, bool om
     namespaces_.insert(entity.scope.begin(), entity.scope.end());
   }
   // Text with neither device code nor a function may be no C++ at all, and only the compiler can tell.
-  const bool has_code = std::ranges::any_of(items_, [](const Item& item) {
+  const bool has_code = std::ranges::any_of(items_, [](const SelectionItem& item) {
     return item.entity->on_device || (item.entity->kind == Entity::Kind::function && !item.entity->body.empty());
   });
-  has_host_code_ = omits_headers ||
-                   (has_code && std::ranges::any_of(items_, [this](const Item& item) { return is_host_code(item); }));
+  has_host_code_ =
+      omits_headers ||
+      (has_code && std::ranges::any_of(items_, [this](const SelectionItem& item) { return is_host_code(item); }));
 }
 
-void Selection::add(const Entity& entity, Item* parent) {
-  Item& item = items_.emplace_back(Item{.entity = &entity, .parent = parent});
+void Selection::add(const Entity& entity, SelectionItem* parent) {
+  SelectionItem& item = items_.emplace_back(SelectionItem{.entity = &entity, .parent = parent});
   if (parent != nullptr) parent->members.push_back(&item);
   for (const std::string_view name : entity.names) by_name_[name].push_back(&item);
   if (entity.kind == Entity::Kind::function && entity.on_device) add_device_function(entity, parent);
   for (const Entity& member : entity.members) add(member, &item);
 }
 
-void Selection::add_device_function(const Entity& entity, const Item* parent) {
+void Selection::add_device_function(const Entity& entity, const SelectionItem* parent) {
   const std::string_view name = entity.names.front();
   if (parent == nullptr) on_device_.insert(name);
   if (entity.is_template || parent != nullptr) specialisable_.insert(name);
@@ -110,9 +111,9 @@ void Selection::add_device_function(const Entity& entity, const Item* parent) {
   for (const std::string_view owner : parent->entity->names) prototypes_.emplace(Scope(), owner, name, types);
 }
 
-std::span<Item* const> Selection::named(std::string_view name) const {
+std::span<SelectionItem* const> Selection::named(std::string_view name) const {
   const auto found = by_name_.find(name);
-  return found == by_name_.end() ? std::span<Item* const>() : found->second;
+  return found == by_name_.end() ? std::span<SelectionItem* const>() : found->second;
 }
 
 bool Selection::does_host_work(const Entity& entity) const {
@@ -120,7 +121,7 @@ bool Selection::does_host_work(const Entity& entity) const {
 }
 
 /// A mistake, such as a bracket left open or a misspelt `__global__`, must be reported and not set aside.
-bool Selection::may_hold_kernel(const Item& item) const {
+bool Selection::may_hold_kernel(const SelectionItem& item) const {
   const Entity& entity = *item.entity;
   const std::span all = entity.tokens.of(tokens_);
   const bool has_odd_mark =
@@ -130,7 +131,7 @@ bool Selection::may_hold_kernel(const Item& item) const {
 }
 
 /// A specialisation, or the definition of a prototype, runs where its first declaration says.
-bool Selection::completes_device_function(const Item& item) const {
+bool Selection::completes_device_function(const SelectionItem& item) const {
   const Entity& entity = *item.entity;
   if (entity.kind != Entity::Kind::function || entity.body.empty() || item.parent != nullptr) return false;
   if (entity.on_host) return false;
@@ -143,12 +144,12 @@ bool Selection::completes_device_function(const Item& item) const {
 }
 
 /// Detection idioms can see an operator that the device can't call.
-Keep Selection::wanted_operator(const Entity& entity) const {
-  if (entity.is_inline && !does_host_work(entity)) return Keep::whole;
-  return holds_host_work(head_of(entity).of(tokens_)) ? Keep::nothing : Keep::declaration;
+KeptPart Selection::wanted_operator(const Entity& entity) const {
+  if (entity.is_inline && !does_host_work(entity)) return KeptPart::whole;
+  return holds_host_work(head_of(entity).of(tokens_)) ? KeptPart::nothing : KeptPart::declaration;
 }
 
-bool Selection::is_host_code(const Item& item) const {
+bool Selection::is_host_code(const SelectionItem& item) const {
   const Entity& entity = *item.entity;
   if (entity.kind != Entity::Kind::function) return is_mutable_host_variable(item, tokens_);
   if (entity.on_device || entity.is_constant || (entity.body.empty() && item.parent != nullptr)) return false;
@@ -156,7 +157,7 @@ bool Selection::is_host_code(const Item& item) const {
 }
 
 /// These decide a class's layout and how it is copied, whether or not the device calls them.
-bool Selection::is_special_member(const Item& item) const {
+bool Selection::is_special_member(const SelectionItem& item) const {
   const Entity& entity = *item.entity;
   if (item.parent == nullptr || entity.kind != Entity::Kind::function) return false;
   const std::span head = head_of(entity).of(tokens_);
@@ -166,30 +167,30 @@ bool Selection::is_special_member(const Item& item) const {
 }
 
 /// nvcc lets device code see an unannotated function but not call it. Here it may call an inline one.
-Keep Selection::wanted_function(const Item& item, unsigned uses) const {
+KeptPart Selection::wanted_function(const SelectionItem& item, unsigned uses) const {
   const Entity& entity = *item.entity;
-  if (entity.on_device || entity.is_constant) return Keep::whole;
+  if (entity.on_device || entity.is_constant) return KeptPart::whole;
   const bool is_meant = (uses & called) != 0 && (item.parent != nullptr || !on_device_.contains(entity.names.front()));
-  if (entity.is_instantiation) return Keep::nothing;
+  if (entity.is_instantiation) return KeptPart::nothing;
   const bool is_deduction_guide = entity.body.empty() && entity.parameters.end + 1 < entity.tokens.end &&
                                   tokens_[entity.parameters.end + 1].is("->") &&
                                   tokens_[entity.parameters.end + 2].is(entity.names.front());
-  if (is_deduction_guide) return Keep::whole;
+  if (is_deduction_guide) return KeptPart::whole;
   // A member's declaration goes with a definition outside the class, and `const T x(a)` is no function at all.
   const bool may_be_more =
       entity.body.empty() && (item.parent != nullptr || has(head_of(entity).of(tokens_).first(2), "const"));
   if ((is_meant && entity.is_inline) || (may_be_more && (item.parent == nullptr || is_meant))) {
-    if (!does_host_work(entity)) return Keep::whole;
+    if (!does_host_work(entity)) return KeptPart::whole;
   }
   const bool is_qualified = entity.name_at > 0 && tokens_[entity.name_at - 1].is("::");
   const bool may_be_detected =
       (uses & unevaluated) != 0 || (item.parent != nullptr && !holds_host_work(head_of(entity).of(tokens_)));
-  return may_be_detected && !is_qualified ? Keep::declaration : Keep::nothing;
+  return may_be_detected && !is_qualified ? KeptPart::declaration : KeptPart::nothing;
 }
 
-Keep Selection::wanted_by_name(const Item& item) const {
+KeptPart Selection::wanted_by_name(const SelectionItem& item) const {
   const Entity& entity = *item.entity;
-  if (item.parent != nullptr && item.parent->keep == Keep::nothing) return Keep::nothing;
+  if (item.parent != nullptr && item.parent->kept == KeptPart::nothing) return KeptPart::nothing;
   unsigned uses = 0;
   for (const std::string_view name : entity.names) {
     if (const auto found = uses_.find(name); found != uses_.end()) uses |= found->second;
@@ -197,24 +198,25 @@ Keep Selection::wanted_by_name(const Item& item) const {
   if (item.parent != nullptr && (uses & as_member) != 0) uses |= called;
   if (item.parent == nullptr) uses &= ~unsigned{as_member};
   if (entity.kind != Entity::Kind::type) uses &= ~unsigned{as_type};
-  if (uses == 0) return Keep::nothing;
-  if (is_mutable_host_variable(item, tokens_)) return uses == unevaluated ? Keep::whole : Keep::nothing;
-  return entity.kind == Entity::Kind::function && !is_special_member(item) ? wanted_function(item, uses) : Keep::whole;
+  if (uses == 0) return KeptPart::nothing;
+  if (is_mutable_host_variable(item, tokens_)) return uses == unevaluated ? KeptPart::whole : KeptPart::nothing;
+  return entity.kind == Entity::Kind::function && !is_special_member(item) ? wanted_function(item, uses)
+                                                                           : KeptPart::whole;
 }
 
-Keep Selection::wanted_with_class(const Item& member) const {
+KeptPart Selection::wanted_with_class(const SelectionItem& member) const {
   const Entity& entity = *member.entity;
   if (entity.kind != Entity::Kind::function)
-    return is_mutable_host_variable(member, tokens_) ? wanted_by_name(member) : Keep::whole;
-  if (entity.on_device || entity.is_constant) return Keep::whole;
+    return is_mutable_host_variable(member, tokens_) ? wanted_by_name(member) : KeptPart::whole;
+  if (entity.on_device || entity.is_constant) return KeptPart::whole;
   if (is_special_member(member))
-    return entity.body.empty() || !does_host_work(entity) ? Keep::whole : Keep::declaration;
+    return entity.body.empty() || !does_host_work(entity) ? KeptPart::whole : KeptPart::declaration;
   if (entity.names.front() == "operator") return wanted_operator(entity);
   return wanted_by_name(member);
 }
 
 /// Operators, specialisations of others' templates and assertions act without being named.
-bool Selection::is_wanted_without_name(const Item& item) {
+bool Selection::is_wanted_without_name(const SelectionItem& item) {
   const Entity& entity = *item.entity;
   const std::span head = head_of(entity).of(tokens_);
   if (entity.kind == Entity::Kind::directive) {
@@ -229,7 +231,7 @@ bool Selection::is_wanted_without_name(const Item& item) {
                                  entity.template_parameters.end < head.size() + entity.tokens.begin &&
                                  head.back().is(">");
   if (!is_operator && !is_specialisation && entity.kind != Entity::Kind::assertion) return false;
-  if (is_operator ? wanted_operator(entity) == Keep::nothing : does_host_work(entity)) return false;
+  if (is_operator ? wanted_operator(entity) == KeptPart::nothing : does_host_work(entity)) return false;
   return std::ranges::none_of(head, [&](const MacroToken& token) {
     return token.is_word() && !token.is("operator") && std::ranges::count(entity.names, token.text) == 0 &&
            is_absent(token.text, entity.kind != Entity::Kind::assertion);
@@ -243,17 +245,18 @@ bool Selection::is_absent(std::string_view name, bool types_only) {
   // What is kept stays so, so each search goes on from where the last one for that name stopped.
   std::size_t& absent = known_absent_[{name, types_only}];
   for (; absent < declarations.size(); ++absent) {
-    const Item& item = *declarations[absent];
-    if (item.parent != nullptr || item.keep != Keep::nothing || (types_only && item.entity->kind != Entity::Kind::type))
+    const SelectionItem& item = *declarations[absent];
+    if (item.parent != nullptr || item.kept != KeptPart::nothing ||
+        (types_only && item.entity->kind != Entity::Kind::type))
       break;
   }
   return absent == declarations.size();
 }
 
-void Selection::keep(Item& item, Keep how) {
-  how = std::min(how, item.at_most);
-  if (how <= item.keep) return;
-  item.keep = how;
+void Selection::keep(SelectionItem& item, KeptPart how) {
+  how = std::min(how, item.kept_at_most);
+  if (how <= item.kept) return;
+  item.kept = how;
   item.is_reached = is_reaching_;
   unread_.push_back(&item);
 }
@@ -264,8 +267,8 @@ void Selection::use(std::string_view name, unsigned how) {
   unsigned& uses = uses_[name];
   if ((uses & how) == how) return;
   uses |= how;
-  for (Item* item : declared->second) {
-    if (item->keep != Keep::whole && item->entity->kind != Entity::Kind::directive && !is_special_member(*item))
+  for (SelectionItem* item : declared->second) {
+    if (item->kept != KeptPart::whole && item->entity->kind != Entity::Kind::directive && !is_special_member(*item))
       keep(*item, wanted_by_name(*item));
   }
 }
@@ -296,66 +299,66 @@ void Selection::read_uses(TokenRange range, const Entity* owner) {
   }
 }
 
-void Selection::settle() {
+void Selection::follow_uses() {
   while (!unread_.empty()) {
-    const Item& item = *unread_.back();
+    const SelectionItem& item = *unread_.back();
     unread_.pop_back();
     const Entity& entity = *item.entity;
     if (item.members.empty()) {
-      read_uses(item.keep == Keep::whole ? entity.tokens : head_of(entity),
+      read_uses(item.kept == KeptPart::whole ? entity.tokens : head_of(entity),
                 entity.names.size() <= 8 ? &entity : nullptr);
       continue;
     }
     read_uses(head_of(entity), nullptr);
     if (entity.kind == Entity::Kind::variable) read_uses({entity.body.end, entity.tokens.end}, &entity);
-    for (Item* member : item.members) keep(*member, wanted_with_class(*member));
+    for (SelectionItem* member : item.members) keep(*member, wanted_with_class(*member));
   }
 }
 
 void Selection::choose(std::span<const std::string_view> also_wanted) {
   uses_.clear();
   known_absent_.clear();
-  for (Item& item : items_) {
-    item.keep = Keep::nothing;
+  for (SelectionItem& item : items_) {
+    item.kept = KeptPart::nothing;
     item.is_reached = false;
   }
   const auto keep_all = [this](const auto& is_wanted) {
-    for (Item& item : items_) {
-      if (item.keep == Keep::nothing && (item.parent == nullptr || item.parent->keep != Keep::nothing) &&
+    for (SelectionItem& item : items_) {
+      if (item.kept == KeptPart::nothing && (item.parent == nullptr || item.parent->kept != KeptPart::nothing) &&
           is_wanted(item))
-        keep(item, Keep::whole);
+        keep(item, KeptPart::whole);
     }
-    settle();
+    follow_uses();
   };
   const auto keep_nameless = [&] {
-    for (Item& item : items_) {
-      if (item.parent != nullptr || item.keep != Keep::nothing || !is_wanted_without_name(item)) continue;
-      keep(item, item.entity->kind == Entity::Kind::function ? wanted_operator(*item.entity) : Keep::whole);
+    for (SelectionItem& item : items_) {
+      if (item.parent != nullptr || item.kept != KeptPart::nothing || !is_wanted_without_name(item)) continue;
+      keep(item, item.entity->kind == Entity::Kind::function ? wanted_operator(*item.entity) : KeptPart::whole);
     }
-    settle();
+    follow_uses();
   };
 
   is_reaching_ = true;
-  keep_all([this](const Item& item) {
+  keep_all([this](const SelectionItem& item) {
     return may_hold_kernel(item) ||
            (item.parent == nullptr && item.entity->on_device && item.entity->kind == Entity::Kind::variable);
   });
   is_reaching_ = false;
   for (const std::string_view name : also_wanted) use(name, called);
   // The toolkit's templates and the linker can call a device function that the file never names.
-  keep_all([this](const Item& item) {
+  keep_all([this](const SelectionItem& item) {
     return item.parent == nullptr && (item.entity->on_device || completes_device_function(item));
   });
   keep_nameless();
   keep_nameless();
   if (has_host_code_) return;
-  for (Item& item : items_) keep(item, Keep::whole);
+  for (SelectionItem& item : items_) keep(item, KeptPart::whole);
   unread_.clear();
 }
 
-bool Selection::is_dispensable(const Item& item) const {
+bool Selection::is_dispensable(const SelectionItem& item) const {
   const Entity& entity = *item.entity;
-  if (item.keep == Keep::nothing || may_hold_kernel(item)) return false;
+  if (item.kept == KeptPart::nothing || may_hold_kernel(item)) return false;
   if (entity.on_device)
     return has_host_code_ && entity.kind == Entity::Kind::function &&
            (!item.is_reached || (item.parent != nullptr && entity.on_host));
@@ -365,11 +368,12 @@ bool Selection::is_dispensable(const Item& item) const {
   return has_host_code_ && !is_field;
 }
 
-void Selection::cut_back(Item& item) const {
+void Selection::keep_less(SelectionItem& item) const {
   const Entity& entity = *item.entity;
   const bool is_special = is_special_member(item);
-  item.at_most = is_special && item.keep == Keep::whole && !entity.body.empty() ? Keep::declaration : Keep::nothing;
-  if (!is_special || item.at_most != Keep::nothing) return;
+  item.kept_at_most =
+      is_special && item.kept == KeptPart::whole && !entity.body.empty() ? KeptPart::declaration : KeptPart::nothing;
+  if (!is_special || item.kept_at_most != KeptPart::nothing) return;
   // A virtual function or a constructor changes a class's layout just by being there.
   const std::span head = head_of(entity).of(tokens_);
   if (has(head, "virtual") || has(head, "override")) {
@@ -380,7 +384,7 @@ void Selection::cut_back(Item& item) const {
   }
 }
 
-bool Selection::has_substitute(const Item& item) const {
+bool Selection::has_substitute(const SelectionItem& item) const {
   const Entity& entity = *item.entity;
   if (entity.on_device) return true;
   if (entity.names.empty() || entity.kind == Entity::Kind::directive || is_special_member(item)) return false;
@@ -390,8 +394,8 @@ bool Selection::has_substitute(const Item& item) const {
   if (entity.kind == Entity::Kind::function && !entity.is_constant) return (uses & unevaluated) != 0;
   if (entity.names.front() == "operator") return true;
   if (uses == 0 || !item.is_reached) return false;
-  return item.parent != nullptr || std::ranges::any_of(named(entity.names.front()), [&](const Item* other) {
-           return other != &item && other->keep == Keep::whole && other->at_most == Keep::whole &&
+  return item.parent != nullptr || std::ranges::any_of(named(entity.names.front()), [&](const SelectionItem* other) {
+           return other != &item && other->kept == KeptPart::whole && other->kept_at_most == KeptPart::whole &&
                   other->parent == nullptr;
          });
 }

@@ -16,19 +16,19 @@
 
 namespace cukload::detail {
 
-enum class Keep : std::uint8_t { nothing, declaration, whole };
+enum class KeptPart : std::uint8_t { nothing, declaration, whole };
 
 /// A declaration, and what becomes of it.
-struct Item {
+struct SelectionItem {
   const Entity* entity = nullptr;
-  const Item* parent = nullptr;  ///< A member's class.
-  std::vector<Item*> members{};
-  Keep keep = Keep::nothing;
+  const SelectionItem* parent = nullptr;  ///< A member's class.
+  std::vector<SelectionItem*> members{};
+  KeptPart kept = KeptPart::nothing;
   /// A kernel or device variable reaches it by name. Names coincide, so that is no proof that it is needed.
   bool is_reached = false;
-  Keep at_most = Keep::whole;  ///< Less than whole once NVRTC has failed to compile it.
-  bool is_folded = false;      ///< A const variable that is made constexpr, so that another can be worked out from it.
-  std::string placeholder{};   ///< What keeps its class's layout, if it is left out.
+  KeptPart kept_at_most = KeptPart::whole;  ///< Less than whole once NVRTC has failed to compile it.
+  bool is_folded = false;     ///< A const variable that is made constexpr, so that another can be worked out from it.
+  std::string placeholder{};  ///< What keeps its class's layout, if it is left out.
 };
 
 /// Decides which declarations NVRTC gets: the device code, and whatever that reaches by name.
@@ -46,46 +46,46 @@ public:
   void choose(std::span<const std::string_view> also_wanted);
 
   /// Each class is followed by its members.
-  [[nodiscard]] std::deque<Item>& items() noexcept { return items_; }
-  [[nodiscard]] const std::deque<Item>& items() const noexcept { return items_; }
+  [[nodiscard]] std::deque<SelectionItem>& items() noexcept { return items_; }
+  [[nodiscard]] const std::deque<SelectionItem>& items() const noexcept { return items_; }
   /// Without any, every declaration is kept.
   [[nodiscard]] bool has_host_code() const noexcept { return has_host_code_; }
 
   /// Whether the file can be right without an item, so that an error in it may be the selection's fault.
-  [[nodiscard]] bool is_dispensable(const Item& item) const;
+  [[nodiscard]] bool is_dispensable(const SelectionItem& item) const;
   /// Keeps less of an item from the next choice on.
-  void cut_back(Item& item) const;
+  void keep_less(SelectionItem& item) const;
   /// Whether leaving it out could make the device code mean something else, and still compile.
-  [[nodiscard]] bool has_substitute(const Item& item) const;
+  [[nodiscard]] bool has_substitute(const SelectionItem& item) const;
   /// The items that declare a name, members too.
-  [[nodiscard]] std::span<Item* const> named(std::string_view name) const;
+  [[nodiscard]] std::span<SelectionItem* const> named(std::string_view name) const;
 
 private:
   /// How a name is used.
   enum Use : std::uint8_t { plain = 1, called = 2, unevaluated = 4, as_member = 8, as_type = 16 };
 
-  void add(const Entity& entity, Item* parent);
-  void add_device_function(const Entity& entity, const Item* parent);
+  void add(const Entity& entity, SelectionItem* parent);
+  void add_device_function(const Entity& entity, const SelectionItem* parent);
   [[nodiscard]] bool does_host_work(const Entity& entity) const;
-  [[nodiscard]] Keep wanted_operator(const Entity& entity) const;
-  [[nodiscard]] bool may_hold_kernel(const Item& item) const;
-  [[nodiscard]] bool completes_device_function(const Item& item) const;
+  [[nodiscard]] KeptPart wanted_operator(const Entity& entity) const;
+  [[nodiscard]] bool may_hold_kernel(const SelectionItem& item) const;
+  [[nodiscard]] bool completes_device_function(const SelectionItem& item) const;
   [[nodiscard]] unsigned use_at(std::size_t at) const;
-  [[nodiscard]] bool is_special_member(const Item& item) const;
-  [[nodiscard]] bool is_host_code(const Item& item) const;
-  [[nodiscard]] Keep wanted_by_name(const Item& item) const;
-  [[nodiscard]] Keep wanted_function(const Item& item, unsigned uses) const;
-  [[nodiscard]] Keep wanted_with_class(const Item& member) const;
-  [[nodiscard]] bool is_wanted_without_name(const Item& item);
+  [[nodiscard]] bool is_special_member(const SelectionItem& item) const;
+  [[nodiscard]] bool is_host_code(const SelectionItem& item) const;
+  [[nodiscard]] KeptPart wanted_by_name(const SelectionItem& item) const;
+  [[nodiscard]] KeptPart wanted_function(const SelectionItem& item, unsigned uses) const;
+  [[nodiscard]] KeptPart wanted_with_class(const SelectionItem& member) const;
+  [[nodiscard]] bool is_wanted_without_name(const SelectionItem& item);
   [[nodiscard]] bool is_absent(std::string_view name, bool types_only);
-  void keep(Item& item, Keep how);
+  void keep(SelectionItem& item, KeptPart how);
   void read_uses(TokenRange range, const Entity* owner);
   void use(std::string_view name, unsigned how);
-  void settle();
+  void follow_uses();
 
   TokenSpan tokens_;
-  std::deque<Item> items_;
-  std::unordered_map<std::string_view, std::vector<Item*>> by_name_;
+  std::deque<SelectionItem> items_;
+  std::unordered_map<std::string_view, std::vector<SelectionItem*>> by_name_;
   std::unordered_set<std::string_view> on_device_;      // The names of device functions.
   std::unordered_set<std::string_view> specialisable_;  // Those of device templates and members.
   // Each device function that has no body: its namespaces or else its class, its name and its parameters' types.
@@ -93,7 +93,7 @@ private:
   std::map<std::pair<std::string_view, bool>, std::size_t> known_absent_;
   std::unordered_set<std::string_view> namespaces_;
   std::unordered_map<std::string_view, unsigned> uses_;
-  std::vector<Item*> unread_;
+  std::vector<SelectionItem*> unread_;
   bool has_host_code_ = false;
   bool is_reaching_ = false;
 };

@@ -9,23 +9,22 @@
 namespace cukload::detail::launches {
 namespace {
 
-using Candidates = std::span<const Function* const>;
-using List = TokenReader::List;
+using Candidates = std::span<const ParsedFunction* const>;
 
 /// The parameter that takes an argument; null if there is none.
-const Symbol* parameter_for(const Function& function, std::size_t index) {
+const Symbol* parameter_for(const ParsedFunction& function, std::size_t index) {
   const std::vector<Symbol>& parameters = function.parameters;
   if (index < parameters.size()) return &parameters[index];
   return !parameters.empty() && parameters.back().is_pack ? &parameters.back() : nullptr;
 }
 
-bool takes(const Function& function, std::size_t count) {
+bool takes(const ParsedFunction& function, std::size_t count) {
   if (count >= function.parameters.size()) return count == 0 || parameter_for(function, count - 1) != nullptr;
   return function.parameters[count].is_optional || function.parameters[count].is_pack;
 }
 
 /// The template parameters that an argument may decide, when the first `given` are written out.
-std::vector<const Symbol*> decided_by(const TokenReader& text, const Function& function, std::size_t index,
+std::vector<const Symbol*> decided_by(const TokenReader& text, const ParsedFunction& function, std::size_t index,
                                       std::size_t given) {
   std::vector<const Symbol*> decided;
   const Symbol* parameter = parameter_for(function, index);
@@ -41,7 +40,7 @@ std::vector<const Symbol*> decided_by(const TokenReader& text, const Function& f
 /// Whether `name<given arguments>` is one function, with no call to deduce from.
 bool is_complete(const TokenReader& text, Candidates candidates, std::size_t given) {
   if (candidates.size() != 1) return false;
-  const Function& function = *candidates.front();
+  const ParsedFunction& function = *candidates.front();
   for (std::size_t i = 0; i < function.parameters.size(); ++i) {
     if (!decided_by(text, function, i, given).empty()) return false;
   }
@@ -51,7 +50,7 @@ bool is_complete(const TokenReader& text, Candidates candidates, std::size_t giv
 
 bool tells_apart(const TokenReader& text, Candidates candidates, std::size_t index) {
   const Symbol* first = parameter_for(*candidates.front(), index);
-  return std::ranges::any_of(candidates.subspan(1), [&](const Function* other) {
+  return std::ranges::any_of(candidates.subspan(1), [&](const ParsedFunction* other) {
     const Symbol* second = parameter_for(*other, index);
     return first == nullptr || second == nullptr || !text.same(first->specifiers, second->specifiers) ||
            text.has(first->declarator, "*") != text.has(second->declarator, "*");
@@ -60,14 +59,14 @@ bool tells_apart(const TokenReader& text, Candidates candidates, std::size_t ind
 
 }  // namespace
 
-std::vector<const Function*> Translator::overloads(HostProgram::Functions all) {
-  std::vector<const Function*> found(all.begin(), all.end());
-  std::erase_if(found, [](const Function* function) { return function->is_specialisation; });
+std::vector<const ParsedFunction*> Translator::overloads(HostProgram::Functions all) {
+  std::vector<const ParsedFunction*> found(all.begin(), all.end());
+  std::erase_if(found, [](const ParsedFunction* function) { return function->is_specialisation; });
   // A prototype is no rival of its own definition.
-  std::vector<const Function*> defined = found;
-  std::erase_if(defined, [](const Function* function) { return function->body.empty(); });
-  std::erase_if(found, [&](const Function* prototype) {
-    return prototype->body.empty() && std::ranges::any_of(defined, [&](const Function* definition) {
+  std::vector<const ParsedFunction*> defined = found;
+  std::erase_if(defined, [](const ParsedFunction* function) { return function->body.empty(); });
+  std::erase_if(found, [&](const ParsedFunction* prototype) {
+    return prototype->body.empty() && std::ranges::any_of(defined, [&](const ParsedFunction* definition) {
              return definition->parameters.size() == prototype->parameters.size() &&
                     definition->owner == prototype->owner &&
                     definition->template_parameters.size() == prototype->template_parameters.size();
@@ -78,7 +77,8 @@ std::vector<const Function*> Translator::overloads(HostProgram::Functions all) {
 
 std::vector<TokenRange> Translator::template_arguments(std::size_t name) const {
   const std::size_t end = text_->after_arguments(name + 1);
-  return end == name + 1 ? std::vector<TokenRange>{} : text_->split({name + 2, end - 1}, List::declarations);
+  return end == name + 1 ? std::vector<TokenRange>{}
+                         : text_->split({name + 2, end - 1}, TokenReader::List::declarations);
 }
 
 std::size_t Translator::given_count(std::size_t name) const {
@@ -94,8 +94,8 @@ std::string Translator::callee(std::string_view prefix, std::size_t name) {
 std::string Translator::arguments(Candidates candidates, std::size_t name, std::size_t count,
                                   const Argument& argument) {
   const std::size_t given = given_count(name);
-  std::vector<const Function*> viable(candidates.begin(), candidates.end());
-  std::erase_if(viable, [&](const Function* function) { return !takes(*function, count); });
+  std::vector<const ParsedFunction*> viable(candidates.begin(), candidates.end());
+  std::erase_if(viable, [&](const ParsedFunction* function) { return !takes(*function, count); });
   if (viable.empty()) viable.assign(candidates.begin(), candidates.end());
   spend(viable.size() * count);
 
@@ -104,7 +104,7 @@ std::string Translator::arguments(Candidates candidates, std::size_t name, std::
   std::vector<const Symbol*> doubtful;
   for (std::size_t i = 0; i < count; ++i) {
     std::vector<const Symbol*> decided;
-    for (const Function* function : viable)
+    for (const ParsedFunction* function : viable)
       std::ranges::copy(decided_by(*text_, *function, i, given), std::back_inserter(decided));
     if (decided.empty() && (viable.size() < 2 || !tells_apart(*text_, viable, i))) continue;
     const std::optional<std::string> translated = attempt([&] { return argument(i); });
@@ -120,7 +120,7 @@ std::string Translator::arguments(Candidates candidates, std::size_t name, std::
 
 std::string Translator::arguments(Candidates candidates, std::size_t name, std::size_t open) {
   if (!text_->is(open, "(")) throw Untranslatable();
-  const std::vector<TokenRange> parts = text_->split(text_->inside(open), List::expressions);
+  const std::vector<TokenRange> parts = text_->split(text_->inside(open), TokenReader::List::expressions);
   // After a pack, there is no telling which parameter takes which argument.
   if (std::ranges::any_of(parts, [&](TokenRange part) { return text_->is(part.end - 1, "..."); })) {
     return typed_list(text_->inside(open));
@@ -179,7 +179,7 @@ std::string Translator::receiver(std::size_t name) {
 
 std::string Translator::kernel_use(const LaunchSite& site) {
   const TokenReader& text = *text_;
-  const std::vector<const Function*> candidates = overloads(program_->kernels(text[site.at].text, *site.scope));
+  const std::vector<const ParsedFunction*> candidates = overloads(program_->kernels(text[site.at].text, *site.scope));
   if (candidates.empty()) throw Untranslatable();
   const std::string kernel = callee("::" + qualified_name(*site.scope, text[site.at].text), site.at);
   // An imitation would give the instance another name.
@@ -214,7 +214,7 @@ std::string Translator::use(const LaunchSite& site) {
       return "(void)" + variable;
     }
     case LaunchSite::Kind::function: {
-      const std::vector<const Function*> candidates = overloads(program_->free_functions(name, *site.scope));
+      const std::vector<const ParsedFunction*> candidates = overloads(program_->free_functions(name, *site.scope));
       const std::string function = callee("::" + qualified_name(*site.scope, own_name(Group::function, name)), site.at);
       if (!text.is(end, "(") || is_complete(text, candidates, given_count(site.at))) {
         return address(function, candidates, site.at);
@@ -264,7 +264,7 @@ std::string Translator::statement(const LaunchSite& site, const Region* within) 
 }
 
 std::string Translator::instantiation(const LaunchSite& site) {
-  const Function& function = *place_.function;
+  const ParsedFunction& function = *place_.function;
   const std::string_view name = (*text_)[site.at].text;
   const auto argument = [&](std::size_t i) {
     return "__cukload_lvalue< " + declaration(function.parameters[i]) + " >()";
@@ -272,7 +272,7 @@ std::string Translator::instantiation(const LaunchSite& site) {
   const std::size_t count = function.parameters.size();
   std::string text;
   if (site.kind == LaunchSite::Kind::function) {
-    const std::vector<const Function*> candidates = overloads(program_->free_functions(name, *site.scope));
+    const std::vector<const ParsedFunction*> candidates = overloads(program_->free_functions(name, *site.scope));
     text = callee("::" + qualified_name(*site.scope, own_name(Group::function, name)), site.at);
     text += "(" + arguments(candidates, site.at, count, argument) + ")";
   } else if (site.kind == LaunchSite::Kind::method_template) {

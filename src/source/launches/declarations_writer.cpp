@@ -10,7 +10,7 @@ namespace {
 
 bool gives_result(Group group) { return group == Group::function_result || group == Group::method_result; }
 
-std::string template_header(const HostProgram& program, const Function& function, const SignatureStyle& style,
+std::string template_header(const HostProgram& program, const ParsedFunction& function, const SignatureStyle& style,
                             Translator& translator) {
   if (style.primary != nullptr) return "template <> ";
   // A method's own parameters come first, so that a call can give them, while its object gives the class's.
@@ -25,7 +25,7 @@ std::string template_header(const HostProgram& program, const Function& function
 }
 
 /// The `requires` clause that follows the template header or the parameters.
-std::string constraint(const TokenReader& text, const Function& function, Translator& translator) {
+std::string constraint(const TokenReader& text, const ParsedFunction& function, Translator& translator) {
   const Entity& entity = *function.entity;
   const TokenRange trailer{entity.parameters.end + 1, entity.body.empty() ? entity.tokens.end - 1 : entity.body.begin};
   if (const std::size_t at = text.find(trailer, "requires"); at < trailer.end)
@@ -38,7 +38,7 @@ std::string constraint(const TokenReader& text, const Function& function, Transl
   return " " + translator.exact({function.result.begin, end});
 }
 
-std::string parameter_list(const HostProgram& program, const Function& function, const SignatureStyle& style,
+std::string parameter_list(const HostProgram& program, const ParsedFunction& function, const SignatureStyle& style,
                            Translator& translator) {
   std::vector<std::string> parts;
   if (function.owner != nullptr) {
@@ -47,7 +47,7 @@ std::string parameter_list(const HostProgram& program, const Function& function,
     parts.push_back((is_const ? "const " : "") + translator.self() + "*");
   }
   if (style.group == Group::method) return join(parts, ", ");
-  const Function& model = style.primary != nullptr ? *style.primary : function;
+  const ParsedFunction& model = style.primary != nullptr ? *style.primary : function;
   for (const Symbol& parameter : function.parameters) {
     std::optional<std::string> kept;
     if (style.is_overloaded || program.is_deduced(model, model.parameters[parameter.index])) {
@@ -91,7 +91,7 @@ std::string in_namespaces(const Scope& scope, const std::string& text, bool is_c
   return out + text + std::string(is_closed ? scope.size() : 0, '}');
 }
 
-std::optional<std::string> signature(const HostProgram& program, const Function& function,
+std::optional<std::string> signature(const HostProgram& program, const ParsedFunction& function,
                                      const SignatureStyle& style) {
   const TokenReader& text = program.text();
   Translator translator(program, function);

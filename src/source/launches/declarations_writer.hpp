@@ -17,11 +17,11 @@ struct SignatureStyle {
   Group group = Group::function;
   bool is_overloaded = false;  ///< Even parameters that nothing is deduced from keep their types.
   bool with_defaults = false;
-  const Function* primary = nullptr;  ///< The template that the function is a specialisation of.
+  const ParsedFunction* primary = nullptr;  ///< The template that the function is a specialisation of.
 };
 
 /// A function's skeleton, up to its body.
-[[nodiscard]] std::optional<std::string> signature(const HostProgram& program, const Function& function,
+[[nodiscard]] std::optional<std::string> signature(const HostProgram& program, const ParsedFunction& function,
                                                    const SignatureStyle& style);
 
 [[nodiscard]] std::optional<std::string> imitation_declaration(const HostProgram& program, const Class& original);

@@ -185,7 +185,7 @@ Translator::Piece Translator::named(TokenRange range) {
 
 Translator::Piece Translator::function_result(std::size_t name, const Scope& scope) {
   const std::size_t open = text_->after_arguments(name + 1);
-  const std::vector<const Function*> candidates = overloads(program_->free_functions((*text_)[name].text, scope));
+  const std::vector<const ParsedFunction*> candidates = overloads(program_->free_functions((*text_)[name].text, scope));
   if (candidates.empty()) throw Untranslatable();
   if (candidates.size() == 1 && !candidates.front()->is_template) {
     const Visit visit(*this, {candidates.front(), nullptr, &scope});
@@ -212,7 +212,7 @@ Translator::Piece Translator::member(const std::string& object, std::size_t acce
 Translator::Piece Translator::method_result(const std::string& object, std::size_t name) {
   const std::string_view word = (*text_)[name].text;
   const std::size_t open = text_->after_arguments(name + 1);
-  const std::vector<const Function*> candidates = overloads(program_->methods(word));
+  const std::vector<const ParsedFunction*> candidates = overloads(program_->methods(word));
   const std::string rest = arguments(candidates, name, open);
   return {callee(own_name(Group::method_result, word), name) + "(" + object + (rest.empty() ? "" : ", ") + rest + ")",
           text_->after(open)};

@@ -124,21 +124,22 @@ void HostProgram::add_class(const Entity& entity, const Scope& scope, const Clas
 }
 
 void HostProgram::add_code(const Entity& entity, const Scope& scope, const Class* owner, TokenRange code) {
-  Function& added = functions_.emplace_back(Function{.entity = &entity, .owner = owner, .scope = scope, .body = code});
+  ParsedFunction& added =
+      functions_.emplace_back(ParsedFunction{.entity = &entity, .owner = owner, .scope = scope, .body = code});
   added.name = owner != nullptr ? owner->name : entity.names.front();
   // A variable or alias template may be instantiated wherever it is named.
   added.is_template = owner == nullptr && !entity.template_parameters.empty();
-  added.role = added.is_template ? Function::Role::hidden : Function::Role::implicit;
+  added.role = added.is_template ? ParsedFunction::Role::hidden : ParsedFunction::Role::implicit;
   if (owner != nullptr) methods_[added.name].push_back(&added);
   if (added.is_template) add_free_function(added);
 }
 
-void HostProgram::add_free_function(const Function& function) {
+void HostProgram::add_free_function(const ParsedFunction& function) {
   free_functions_[function.name].push_back(&function);
   qualified_[qualified_name(function.scope, function.name)].free_functions.push_back(&function);
 }
 
-void HostProgram::read_qualifier(Function& function) const {
+void HostProgram::read_qualifier(ParsedFunction& function) const {
   const Entity& entity = *function.entity;
   const std::size_t name = text_.is(entity.name_at - 1, "~") ? entity.name_at - 1 : entity.name_at;
   const std::size_t begin = std::max(text_.name_begin(name), head_of(entity));
@@ -178,11 +179,11 @@ void HostProgram::read_qualifier(Function& function) const {
   }
 }
 
-void HostProgram::choose_role(Function& function) {
+void HostProgram::choose_role(ParsedFunction& function) {
   const Entity& entity = *function.entity;
   const bool is_operator = function.name == "operator";
   if (function.owner == nullptr) {
-    if (is_operator) function.role = Function::Role::hidden;
+    if (is_operator) function.role = ParsedFunction::Role::hidden;
     return;
   }
   const TokenRange trailer{entity.parameters.end, entity.body.empty() ? entity.tokens.end : entity.body.begin};
@@ -191,14 +192,14 @@ void HostProgram::choose_role(Function& function) {
                           (!function.owner->bases.empty() || !text_.has(function.result, "static"));
   if (!is_operator && !is_virtual && function.name != function.owner->name) return;
   const bool is_followed = !function.is_template && (!is_operator || text_.is(entity.name_at + 1, "("));
-  function.role = is_followed ? Function::Role::implicit : Function::Role::hidden;
+  function.role = is_followed ? ParsedFunction::Role::implicit : ParsedFunction::Role::hidden;
   function.name = function.owner->name;
 }
 
 void HostProgram::add_function(const Entity& entity, const Class* owner) {
   const bool is_friend = owner != nullptr && text_.has({entity.tokens.begin, entity.name_at}, "friend");
   if (is_friend && entity.body.empty()) return;
-  Function function{.entity = &entity, .owner = owner, .scope = owner != nullptr ? owner->scope : entity.scope};
+  ParsedFunction function{.entity = &entity, .owner = owner, .scope = owner != nullptr ? owner->scope : entity.scope};
   function.name = entity.names.front();
   function.template_parameters = read_template_parameters(text_, entity.template_parameters);
   function.parameters = read_parameters(text_, entity.parameters);
@@ -217,10 +218,10 @@ void HostProgram::add_function(const Entity& entity, const Class* owner) {
   if (entity.on_device && !entity.is_kernel) return;
   choose_role(function);
   if (is_friend) {
-    function.role = Function::Role::hidden;
+    function.role = ParsedFunction::Role::hidden;
     function.name = owner->name;
   }
-  const Function& added = functions_.emplace_back(std::move(function));
+  const ParsedFunction& added = functions_.emplace_back(std::move(function));
   if (entity.is_kernel) {
     qualified_[qualified_name(added.scope, added.name)].kernels.push_back(&added);
   } else if (added.owner != nullptr) {
@@ -231,10 +232,10 @@ void HostProgram::add_function(const Entity& entity, const Class* owner) {
 }
 
 void HostProgram::share_defaults() {
-  std::map<std::tuple<std::string_view, std::size_t, std::size_t>, const Function*> prototypes;
-  for (Function& function : functions_) {
+  std::map<std::tuple<std::string_view, std::size_t, std::size_t>, const ParsedFunction*> prototypes;
+  for (ParsedFunction& function : functions_) {
     const std::tuple key{function.name, function.template_parameters.size(), function.parameters.size()};
-    const Function& first = *prototypes.emplace(key, &function).first->second;
+    const ParsedFunction& first = *prototypes.emplace(key, &function).first->second;
     if (!first.body.empty()) continue;
     for (Symbol& own : function.parameters) own.is_optional |= first.parameters[own.index].is_optional;
     for (Symbol& own : function.template_parameters)
@@ -242,7 +243,7 @@ void HostProgram::share_defaults() {
   }
 }
 
-const FunctionBody& HostProgram::locals(const Function& function) const {
+const FunctionBody& HostProgram::locals(const ParsedFunction& function) const {
   if (!function.locals) {
     std::vector<Symbol> outer = function.template_parameters;
     outer.insert(outer.end(), function.parameters.begin(), function.parameters.end());
@@ -330,7 +331,7 @@ const Global* HostProgram::global(std::size_t at, const Scope& qualifier, const 
   return best;
 }
 
-bool HostProgram::is_deduced(const Function& function, const Symbol& parameter) const {
+bool HostProgram::is_deduced(const ParsedFunction& function, const Symbol& parameter) const {
   return parameter.is_auto || mentions_any(text_, parameter, function.template_parameters);
 }
 

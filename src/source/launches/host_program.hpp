@@ -29,7 +29,7 @@ struct Class {
 };
 
 /// A function, or other host code that is instantiated like one: an initialiser, a class's bases.
-struct Function {
+struct ParsedFunction {
   enum class Role : std::uint8_t {
     named,     ///< It is called by its name.
     implicit,  ///< It is taken to be instantiated wherever an object of its class is made.
@@ -68,14 +68,14 @@ struct Global {
 /// An index of a file's declarations, which knows those that may lead to a template kernel.
 class HostProgram {
 public:
-  using Functions = std::span<const Function* const>;
+  using Functions = std::span<const ParsedFunction* const>;
 
   HostProgram(std::span<const MacroToken> tokens, std::span<const Entity> entities);
 
   [[nodiscard]] const TokenReader& text() const noexcept { return text_; }
-  [[nodiscard]] const std::deque<Function>& functions() const noexcept { return functions_; }
+  [[nodiscard]] const std::deque<ParsedFunction>& functions() const noexcept { return functions_; }
   [[nodiscard]] const std::vector<const Entity*>& instantiations() const noexcept { return instantiations_; }
-  [[nodiscard]] const FunctionBody& locals(const Function& function) const;
+  [[nodiscard]] const FunctionBody& locals(const ParsedFunction& function) const;
 
   /// Those of one namespace. Unnamed ones don't count.
   [[nodiscard]] Functions kernels(std::string_view name, const Scope& scope) const;
@@ -100,40 +100,40 @@ public:
   /// Whether the class or typedef can't be compiled for the device, so that skeletons must imitate it.
   [[nodiscard]] bool is_imitated(std::string_view name) const { return imitated_.contains(name); }
   /// Whether the parameter's type depends on the function's own template parameters.
-  [[nodiscard]] bool is_deduced(const Function& function, const Symbol& parameter) const;
+  [[nodiscard]] bool is_deduced(const ParsedFunction& function, const Symbol& parameter) const;
 
 private:
   using Names = std::unordered_set<std::string_view>;
-  using Index = std::unordered_map<std::string_view, std::vector<const Function*>>;
+  using Index = std::unordered_map<std::string_view, std::vector<const ParsedFunction*>>;
 
   /// What one qualified name stands for.
   struct Qualified {
     std::optional<std::size_t> global{};  ///< The first, among those of its unqualified name.
-    std::vector<const Function*> kernels{};
-    std::vector<const Function*> free_functions{};
+    std::vector<const ParsedFunction*> kernels{};
+    std::vector<const ParsedFunction*> free_functions{};
   };
 
   [[nodiscard]] const Qualified& qualified(const Scope& scope, std::string_view name) const;
-  void add_free_function(const Function& function);
+  void add_free_function(const ParsedFunction& function);
   [[nodiscard]] static Functions listed(const Index& index, std::string_view name);
   void add(const Entity& entity);
   void add_globals(const Entity& entity);
   void add_class(const Entity& entity, const Scope& scope, const Class* outer);
   void add_code(const Entity& entity, const Scope& scope, const Class* owner, TokenRange code);
   void add_function(const Entity& entity, const Class* owner);
-  void read_qualifier(Function& function) const;
-  void choose_role(Function& function);
+  void read_qualifier(ParsedFunction& function) const;
+  void choose_role(ParsedFunction& function);
   void share_defaults();
   void find_namespace_uses(std::size_t token_count);
 
   void find_launchers();
   void find_imitated(std::span<const Entity> entities);
-  [[nodiscard]] bool calls_a_parameter(const Function& function) const;
+  [[nodiscard]] bool calls_a_parameter(const ParsedFunction& function) const;
   [[nodiscard]] bool needs_host(TokenRange range) const;
 
   TokenReader text_;
   std::deque<Class> all_classes_;
-  std::deque<Function> functions_;
+  std::deque<ParsedFunction> functions_;
   std::vector<const Entity*> instantiations_;
   std::unordered_map<std::string, Qualified> qualified_;
   Index free_functions_;

@@ -9,15 +9,15 @@ namespace cukload::detail::launches {
 namespace {
 
 /// For each word, the host templates whose bodies have it.
-using Users = std::unordered_map<std::string_view, std::vector<const Function*>>;
+using Users = std::unordered_map<std::string_view, std::vector<const ParsedFunction*>>;
 
-Users find_users(const TokenReader& text, const std::deque<Function>& functions) {
+Users find_users(const TokenReader& text, const std::deque<ParsedFunction>& functions) {
   Users users;
-  for (const Function& function : functions) {
+  for (const ParsedFunction& function : functions) {
     if (function.entity->is_kernel || function.is_root()) continue;
     for (std::size_t at = function.body.begin; at < function.body.end; ++at) {
       if (!text[at].is_word()) continue;
-      std::vector<const Function*>& list = users[text[at].text];
+      std::vector<const ParsedFunction*>& list = users[text[at].text];
       if (list.empty() || list.back() != &function) list.push_back(&function);
     }
   }
@@ -26,13 +26,13 @@ Users find_users(const TokenReader& text, const std::deque<Function>& functions)
 
 /// The names that device code has, and the classes that may give a kernel their own objects.
 std::unordered_set<std::string_view> find_device_names(const TokenReader& text, std::span<const Entity> entities,
-                                                       const std::deque<Function>& functions) {
+                                                       const std::deque<ParsedFunction>& functions) {
   std::unordered_set<std::string_view> names;
   for (const Entity& entity : entities) {
     if (!entity.on_device && std::ranges::none_of(entity.members, &Entity::on_device)) continue;
     for (std::size_t at = entity.tokens.begin; at < entity.tokens.end; ++at) names.insert(text[at].text);
   }
-  for (const Function& function : functions) {
+  for (const ParsedFunction& function : functions) {
     if (function.owner == nullptr || !function.names_a_launcher) continue;
     for (std::size_t at = function.body.begin; at < function.body.end; ++at) {
       if (text.is(at, "this") && text.is_any(at + 1, ", )")) names.insert(function.owner->name);
@@ -42,7 +42,7 @@ std::unordered_set<std::string_view> find_device_names(const TokenReader& text, 
 }
 
 /// The name of a variable that is instantiated where it is named, if that is what the code initialises.
-std::optional<std::string_view> variable_of(const TokenReader& text, const Function& code) {
+std::optional<std::string_view> variable_of(const TokenReader& text, const ParsedFunction& code) {
   const Entity& entity = *code.entity;
   if (entity.kind != Entity::Kind::variable || code.is_root() || entity.names.empty()) return std::nullopt;
   return code.owner == nullptr || text.has(entity.tokens, "static") ? std::optional(entity.names.front())
@@ -55,7 +55,7 @@ void spread(const TokenReader& text, const Users& users, std::unordered_set<std:
     const auto found = users.find(pending.back());
     pending.pop_back();
     if (found == users.end()) continue;
-    for (const Function* user : found->second) {
+    for (const ParsedFunction* user : found->second) {
       const std::string_view name = variable_of(text, *user).value_or(user->name);
       if (names.insert(name).second) pending.push_back(name);
     }
@@ -64,7 +64,7 @@ void spread(const TokenReader& text, const Users& users, std::unordered_set<std:
 
 }  // namespace
 
-bool HostProgram::calls_a_parameter(const Function& function) const {
+bool HostProgram::calls_a_parameter(const ParsedFunction& function) const {
   for (std::size_t at = function.body.begin; at < function.body.end; ++at) {
     if (!text_[at].is_word() || text_.call_of(at) == nowhere) continue;
     const Symbol* symbol = locals(function).find(at);
@@ -74,21 +74,21 @@ bool HostProgram::calls_a_parameter(const Function& function) const {
 }
 
 void HostProgram::find_launchers() {
-  for (const Function& function : functions_) {
+  for (const ParsedFunction& function : functions_) {
     if (function.entity->is_kernel && function.is_template && !function.body.empty()) launching_.insert(function.name);
   }
   const Users users = find_users(text_, functions_);
   spread(text_, users, launching_);
-  for (Function& function : functions_) {
+  for (ParsedFunction& function : functions_) {
     for (std::size_t at = function.body.begin; at < function.body.end && !function.entity->is_kernel; ++at) {
       function.names_a_launcher = function.names_a_launcher || (text_[at].is_word() && launches(text_[at].text));
     }
     if (const auto name = variable_of(text_, function); name && launches(*name)) launching_variables_.insert(*name);
   }
 
-  const auto has_lambda = [&](const Function& f) { return f.names_a_launcher && locals(f).has_generic_lambda(); };
+  const auto has_lambda = [&](const ParsedFunction& f) { return f.names_a_launcher && locals(f).has_generic_lambda(); };
   if (std::ranges::none_of(functions_, has_lambda)) return;
-  for (const Function& function : functions_) {
+  for (const ParsedFunction& function : functions_) {
     if (function.is_template && !function.entity->is_kernel && calls_a_parameter(function))
       invoking_.insert(function.name);
   }
@@ -111,7 +111,7 @@ void HostProgram::find_imitated(std::span<const Entity> entities) {
   // A type that device code names is compiled in any case, and an imitation would be a different type.
   const Names on_device = find_device_names(text_, entities, functions_);
   Names with_launcher;
-  for (const Function& function : functions_) {
+  for (const ParsedFunction& function : functions_) {
     const bool is_method = function.owner != nullptr && function.entity->kind == Entity::Kind::function;
     if (is_method && function.names_a_launcher && !function.is_root()) with_launcher.insert(function.owner->name);
   }

@@ -7,7 +7,7 @@ namespace {
 
 class SiteFinder {
 public:
-  SiteFinder(const HostProgram& program, const Function& function)
+  SiteFinder(const HostProgram& program, const ParsedFunction& function)
       : program_(&program), text_(&program.text()), function_(&function), locals_(&program.locals(function)) {}
 
   std::vector<LaunchSite> find() && {
@@ -89,15 +89,16 @@ private:
       return;
     }
     const HostProgram::Functions methods = program_->methods(word(at));
-    const auto is_plain = [](const Function* method) { return !method->is_template && !method->is_root(); };
+    const auto is_plain = [](const ParsedFunction* method) { return !method->is_template && !method->is_root(); };
     if (!text_->is(at + 1, "<") && std::ranges::any_of(methods, is_plain))
       sites_.push_back({LaunchSite::Kind::method, at});
-    if (std::ranges::any_of(methods, &Function::is_template)) sites_.push_back({LaunchSite::Kind::method_template, at});
+    if (std::ranges::any_of(methods, &ParsedFunction::is_template))
+      sites_.push_back({LaunchSite::Kind::method_template, at});
   }
 
   void note_global(std::size_t at, const Scope& scope) {
     const std::size_t end = text_->after_arguments(at + 1);
-    const auto is_plain = [](const Function* each) { return !each->is_template && !each->is_specialisation; };
+    const auto is_plain = [](const ParsedFunction* each) { return !each->is_template && !each->is_specialisation; };
     const HostProgram::Functions kernels = program_->kernels(word(at), scope);
     const HostProgram::Functions functions = program_->free_functions(word(at), scope);
     // A bare name that isn't called means the overload that isn't a template, or else isn't a function's at all.
@@ -105,10 +106,10 @@ private:
     if (is_bare && (std::ranges::any_of(kernels, is_plain) || std::ranges::any_of(functions, is_plain))) return;
     if (!program_->classes(word(at)).empty()) {
       note_object(at);
-    } else if (!text_->is(end, "(") && std::ranges::any_of(kernels, &Function::is_template)) {
+    } else if (!text_->is(end, "(") && std::ranges::any_of(kernels, &ParsedFunction::is_template)) {
       if (at >= unevaluated_end_) sites_.push_back({LaunchSite::Kind::kernel, at, &scope});
-    } else if (std::ranges::any_of(functions, &Function::is_template)) {
-      const bool is_hidden = functions.front()->role == Function::Role::hidden;
+    } else if (std::ranges::any_of(functions, &ParsedFunction::is_template)) {
+      const bool is_hidden = functions.front()->role == ParsedFunction::Role::hidden;
       if (is_hidden || !text_->is_chevron(end))
         sites_.push_back({is_hidden ? LaunchSite::Kind::hidden : LaunchSite::Kind::function, at, &scope});
     }
@@ -118,18 +119,18 @@ private:
     const std::size_t end = text_->after_arguments(at + 1);
     const bool is_own_class = end == at + 1 && function_->owner != nullptr && function_->owner->name == word(at);
     if (is_own_class || text_->is_any(end, ":: * & &&")) return;
-    const auto has = [&](Function::Role role) {
-      return std::ranges::any_of(program_->methods(word(at)), [&](const Function* method) {
+    const auto has = [&](ParsedFunction::Role role) {
+      return std::ranges::any_of(program_->methods(word(at)), [&](const ParsedFunction* method) {
         return method->role == role && !method->is_root() && method->names_a_launcher;
       });
     };
-    if (has(Function::Role::implicit)) sites_.push_back({LaunchSite::Kind::object, at});
-    if (has(Function::Role::hidden)) sites_.push_back({LaunchSite::Kind::hidden, at});
+    if (has(ParsedFunction::Role::implicit)) sites_.push_back({LaunchSite::Kind::object, at});
+    if (has(ParsedFunction::Role::hidden)) sites_.push_back({LaunchSite::Kind::hidden, at});
   }
 
   const HostProgram* program_;
   const TokenReader* text_;
-  const Function* function_;
+  const ParsedFunction* function_;
   const FunctionBody* locals_;
   std::vector<LaunchSite> sites_;
   std::size_t unevaluated_end_ = 0;  // A kernel that is named there isn't instantiated.
@@ -145,7 +146,7 @@ std::string LaunchSite::mark() const {
   return own_name(Group::site, std::to_string(at) + "_" + std::to_string(static_cast<int>(kind)));
 }
 
-std::vector<LaunchSite> find_sites(const HostProgram& program, const Function& function) {
+std::vector<LaunchSite> find_sites(const HostProgram& program, const ParsedFunction& function) {
   return SiteFinder(program, function).find();
 }
 

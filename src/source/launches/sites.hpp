@@ -48,6 +48,6 @@ struct LaunchSite {
 };
 
 /// In the order of the text.
-[[nodiscard]] std::vector<LaunchSite> find_sites(const HostProgram& program, const Function& function);
+[[nodiscard]] std::vector<LaunchSite> find_sites(const HostProgram& program, const ParsedFunction& function);
 
 }  // namespace cukload::detail::launches

@@ -35,7 +35,7 @@ public:
   explicit SkeletonWriter(const HostProgram& program) : program_(&program), text_(&program.text()) {}
 
   Draft write() && {
-    for (const Function& function : program_->functions()) {
+    for (const ParsedFunction& function : program_->functions()) {
       if (!function.names_a_launcher) continue;
       if (function.is_root()) write_root(function);
       if (function.owner == nullptr && function.name == "operator" && function.is_template) note_operator();
@@ -96,7 +96,7 @@ private:
   }
 
   /// Notes each site, and gives the statements that can be written.
-  std::vector<Line> statements(const Function& function, const std::string& group) {
+  std::vector<Line> statements(const ParsedFunction& function, const std::string& group) {
     std::vector<Line> lines;
     const std::vector<LaunchSite> sites = find_sites(*program_, function);
     Translator translator(*program_, function, sites);
@@ -123,7 +123,7 @@ private:
 
   std::string next_root() { return own_name(Group::root, std::to_string(root_count_++)); }
 
-  void write_root(const Function& function) {
+  void write_root(const ParsedFunction& function) {
     const std::string group = next_root();
     define_root(function.scope, group, statements(function, group));
   }
@@ -134,7 +134,7 @@ private:
       return;
     }
     const std::size_t name = entity.name_at;
-    Function function{.entity = &entity, .scope = entity.scope, .body = {name, name + 1}};
+    ParsedFunction function{.entity = &entity, .scope = entity.scope, .body = {name, name + 1}};
     const std::vector<LaunchSite> sites = find_sites(*program_, function);
     function.parameters = read_parameters(*text_, entity.parameters);
     const std::string group = next_root();
@@ -155,7 +155,7 @@ private:
     std::set<std::string_view> methods{(*text_)[name].text};
     for (const Class* named : program_->classes((*text_)[name].text))
       methods.insert(named->methods.begin(), named->methods.end());
-    const Function function{.entity = &entity, .scope = entity.scope};
+    const ParsedFunction function{.entity = &entity, .scope = entity.scope};
     Translator translator(*program_, function);
     const std::optional<std::string> object = translator.attempt([&] { return translator.exact(type); });
     const std::string group = next_root();
@@ -174,22 +174,23 @@ private:
     define_root(entity.scope, group, std::move(body));
   }
 
-  [[nodiscard]] std::vector<const Function*> members(Group group, std::string_view name) const {
+  [[nodiscard]] std::vector<const ParsedFunction*> members(Group group, std::string_view name) const {
     const bool is_free = group == Group::function || group == Group::function_result;
     const HostProgram::Functions all = is_free ? program_->free_functions(name) : program_->methods(name);
-    std::vector<const Function*> found(all.begin(), all.end());
+    std::vector<const ParsedFunction*> found(all.begin(), all.end());
     if (group == Group::hidden) std::ranges::copy(program_->free_functions(name), std::back_inserter(found));
     std::set<std::string_view> launching_classes;
-    for (const Function* function : found) {
+    for (const ParsedFunction* function : found) {
       if (function->owner != nullptr && function->names_a_launcher) launching_classes.insert(function->owner->name);
     }
-    std::erase_if(found, [&](const Function* function) {
-      if ((function->role == Function::Role::hidden) != (group == Group::hidden)) return true;
+    std::erase_if(found, [&](const ParsedFunction* function) {
+      if ((function->role == ParsedFunction::Role::hidden) != (group == Group::hidden)) return true;
       if (group == Group::method_template) return !function->is_template && !function->is_specialisation;
       if (group != Group::method) return false;
       // One that launches nothing matters only where it hides one that does.
-      return function->is_template || (!launching_classes.contains(function->owner->name) &&
-                                       (function->owner->bases.empty() || function->role == Function::Role::implicit));
+      return function->is_template ||
+             (!launching_classes.contains(function->owner->name) &&
+              (function->owner->bases.empty() || function->role == ParsedFunction::Role::implicit));
     });
     return found;
   }
@@ -198,7 +199,7 @@ private:
   void write_fallbacks(Group group, std::string_view name) {
     const std::string own = own_name(group, name);
     std::string text = "template <class> __device__ void " + own + "();";
-    const bool has_plain = !std::ranges::all_of(program_->methods(name), &Function::is_template);
+    const bool has_plain = !std::ranges::all_of(program_->methods(name), &ParsedFunction::is_template);
     if (group == Group::method || (group == Group::method_template && has_plain)) {
       text += " __device__ void " + own + "(const void*, ...);";
     } else if (group == Group::method_result) {
@@ -213,9 +214,9 @@ private:
     const std::string_view name = std::string_view(own).substr(own_prefix.size() + 2);
     if (group == Group::imitation) imitated_.emplace_back(name);
     if (group == Group::root || group == Group::site || group == Group::imitation) return;
-    const std::vector<const Function*> functions = members(group, name);
+    const std::vector<const ParsedFunction*> functions = members(group, name);
     if (group == Group::hidden) {
-      for (const Function* function : functions) {
+      for (const ParsedFunction* function : functions) {
         if (!function->is_root()) std::ignore = statements(*function, own);
       }
       return;
@@ -224,18 +225,18 @@ private:
     write_overloads(group, own, functions);
   }
 
-  void write_overloads(Group group, const std::string& own, const std::vector<const Function*>& functions) {
-    const auto rivals = std::ranges::count_if(functions, [](const Function* function) {
+  void write_overloads(Group group, const std::string& own, const std::vector<const ParsedFunction*>& functions) {
+    const auto rivals = std::ranges::count_if(functions, [](const ParsedFunction* function) {
       return !function->is_specialisation && (!function->body.empty() || !function->is_template);
     });
     const bool has_bodies = group != Group::function_result && group != Group::method_result;
     std::set<std::string> declared;
     // Overloads that differ only in what is left out become one function.
     std::map<std::pair<Scope, std::string>, std::vector<Line>> bodies;
-    for (const Function* function : functions) {
+    for (const ParsedFunction* function : functions) {
       SignatureStyle style{.group = group, .is_overloaded = rivals > 1, .with_defaults = true};
       if (function->is_specialisation && function->specialised_owner.empty()) {
-        const auto primary = std::ranges::find_if(functions, [&](const Function* other) {
+        const auto primary = std::ranges::find_if(functions, [&](const ParsedFunction* other) {
           return other->is_template && other->parameters.size() == function->parameters.size();
         });
         if (!has_bodies || primary == functions.end() || function->owner != nullptr) continue;
@@ -255,7 +256,7 @@ private:
     for (auto& [head, body] : bodies) define(head.first, head.second, own, std::move(body));
   }
 
-  void note_merging(const Function& function, const std::string& head, bool launches) {
+  void note_merging(const ParsedFunction& function, const std::string& head, bool launches) {
     const Entity& entity = *function.entity;
     if (entity.kind != Entity::Kind::function || text_->is(entity.name_at - 1, "~")) return;
     const auto [other, is_first] =

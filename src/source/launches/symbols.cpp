@@ -8,8 +8,6 @@
 namespace cukload::detail::launches {
 namespace {
 
-using List = TokenReader::List;
-
 std::size_t after_attributes(const TokenReader& text, std::size_t at) {
   while (true) {
     if (text.is(at, "[") && text.is(at + 1, "[")) {
@@ -94,7 +92,7 @@ std::vector<Symbol> read_class_or_enum(const TokenReader& text, TokenRange range
   }
   if (!text.is(key, "enum") || is_scoped) return symbols;
   Symbol next{.kind = symbols.empty() ? Symbol::Kind::enumerator : Symbol::Kind::named_type, .is_constant = true};
-  for (const TokenRange part : text.split(text.inside(brace), List::expressions)) {
+  for (const TokenRange part : text.split(text.inside(brace), TokenReader::List::expressions)) {
     next.name = part.begin;
     if (text.is(part.begin + 1, "=")) {
       next.initialiser = {part.begin + 2, part.end};
@@ -123,12 +121,12 @@ std::vector<Symbol> read_declaration(const TokenReader& text, TokenRange range) 
   const std::size_t first = shared->specifiers.end;
   if (const std::size_t open = text.is_any(first, "& &&") ? first + 1 : first; shared->is_auto && text.is(open, "[")) {
     // Structured bindings hide outer names, though their types stay unknown.
-    for (const TokenRange part : text.split(text.inside(open), List::expressions)) {
+    for (const TokenRange part : text.split(text.inside(open), TokenReader::List::expressions)) {
       symbols.push_back({.name = part.begin, .is_auto = true});
     }
     return symbols;
   }
-  for (const TokenRange part : text.split({first, range.end}, List::expressions)) {
+  for (const TokenRange part : text.split({first, range.end}, TokenReader::List::expressions)) {
     Symbol symbol = *shared;
     if (!read_declarator(text, part, symbol) || symbol.name == nowhere) break;
     symbols.push_back(symbol);
@@ -139,7 +137,7 @@ std::vector<Symbol> read_declaration(const TokenReader& text, TokenRange range) 
 std::vector<Symbol> read_parameters(const TokenReader& text, TokenRange range) {
   std::vector<Symbol> symbols;
   if (range.end == range.begin + 1 && text.is(range.begin, "void")) return symbols;
-  for (const TokenRange part : text.split(range, List::declarations)) {
+  for (const TokenRange part : text.split(range, TokenReader::List::declarations)) {
     Symbol symbol = read_specifiers(text, part).value_or(Symbol{.specifiers = {part.begin, part.begin}});
     symbol.kind = Symbol::Kind::parameter;
     symbol.index = symbols.size();
@@ -152,7 +150,7 @@ std::vector<Symbol> read_parameters(const TokenReader& text, TokenRange range) {
 
 std::vector<Symbol> read_template_parameters(const TokenReader& text, TokenRange range) {
   std::vector<Symbol> symbols;
-  for (const TokenRange part : text.split(range, List::declarations)) {
+  for (const TokenRange part : text.split(range, TokenReader::List::declarations)) {
     std::size_t end = part.begin;
     while (end < part.end && !text.is(end, "=")) end = text[end].is_word() ? text.after_name(end) : text.after(end);
     end = std::min(end, part.end);

@@ -19,7 +19,7 @@ constexpr std::string_view storage_words =
 
 }  // namespace
 
-Translator::Translator(const HostProgram& program, const Function& function, std::span<const LaunchSite> sites)
+Translator::Translator(const HostProgram& program, const ParsedFunction& function, std::span<const LaunchSite> sites)
     : program_(&program), text_(&program.text()), sites_(sites), place_{&function, function.owner, &function.scope} {}
 
 Translator::Translator(const HostProgram& program, const Class& owner)
@@ -203,7 +203,7 @@ std::string Translator::class_name(const Class& owner, bool is_original) {
 
 std::string Translator::self() {
   if (place_.owner == nullptr) throw Untranslatable();
-  const Function* function = place_.function;
+  const ParsedFunction* function = place_.function;
   if (function != nullptr && !function->specialised_owner.empty()) {
     const Visit visit(*this, {nullptr, nullptr, place_.scope});
     return exact(function->specialised_owner);

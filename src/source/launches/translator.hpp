@@ -19,7 +19,7 @@ namespace cukload::detail::launches {
 /// What can't be rewritten throws; `attempt` catches that.
 class Translator {
 public:
-  Translator(const HostProgram& program, const Function& function, std::span<const LaunchSite> sites = {});
+  Translator(const HostProgram& program, const ParsedFunction& function, std::span<const LaunchSite> sites = {});
   Translator(const HostProgram& program, const Class& owner);
 
   [[nodiscard]] std::optional<std::string> attempt(const std::function<std::string()>& action);
@@ -47,7 +47,7 @@ private:
   struct Untranslatable : std::exception {};
 
   struct Place {
-    const Function* function = nullptr;
+    const ParsedFunction* function = nullptr;
     const Class* owner = nullptr;
     const Scope* scope = nullptr;
   };
@@ -126,17 +126,18 @@ private:
   [[nodiscard]] Piece lambda(TokenRange range);
 
   // Calls: calls.cpp.
-  [[nodiscard]] static std::vector<const Function*> overloads(HostProgram::Functions all);
+  [[nodiscard]] static std::vector<const ParsedFunction*> overloads(HostProgram::Functions all);
   [[nodiscard]] std::vector<TokenRange> template_arguments(std::size_t name) const;
   /// How many there are; `nowhere` if they end in a pack, which is taken to leave nothing to deduce.
   [[nodiscard]] std::size_t given_count(std::size_t name) const;
   [[nodiscard]] std::string callee(std::string_view prefix, std::size_t name);
-  [[nodiscard]] std::string arguments(std::span<const Function* const> candidates, std::size_t name, std::size_t count,
-                                      const Argument& argument);
-  [[nodiscard]] std::string arguments(std::span<const Function* const> candidates, std::size_t name, std::size_t open);
+  [[nodiscard]] std::string arguments(std::span<const ParsedFunction* const> candidates, std::size_t name,
+                                      std::size_t count, const Argument& argument);
+  [[nodiscard]] std::string arguments(std::span<const ParsedFunction* const> candidates, std::size_t name,
+                                      std::size_t open);
   /// The type that a function's name is converted to, which picks the instance where no call does.
   [[nodiscard]] std::optional<std::string> target_type(std::size_t name);
-  [[nodiscard]] std::string address(const std::string& function, std::span<const Function* const> candidates,
+  [[nodiscard]] std::string address(const std::string& function, std::span<const ParsedFunction* const> candidates,
                                     std::size_t name);
   [[nodiscard]] std::string receiver(std::size_t name);
   [[nodiscard]] std::string kernel_use(const LaunchSite& site);

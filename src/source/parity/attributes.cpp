@@ -95,21 +95,22 @@ private:
     std::size_t statement = 0;               ///< Where the current declaration in it began.
     bool is_packed = false;
     int alignments = 0;  ///< How many the class itself was given.
-    std::optional<std::size_t> unplain_field{};
+    std::optional<std::size_t> class_type_field{};
   };
 
   void survey() {
     const auto packs = [](std::string_view pragma) { return contains(pragma, "pack"); };
-    for (const Aside& pragma : code_.text.pragmas) has_pragma_pack_ = has_pragma_pack_ || packs(pragma.text.text);
+    for (const TokenlessRange& pragma : code_.text.pragmas)
+      has_pragma_pack_ = has_pragma_pack_ || packs(pragma.range.text);
     for (std::size_t at = 0; at < code_.tokens.size(); ++at) {
       if (!code_.kept[at]) continue;
       const MacroToken& token = code_.tokens[at];
       if (token.is("_Pragma") && at + 2 < code_.tokens.size() && packs(code_.tokens[at + 2].text))
         has_pragma_pack_ = true;
-      if (token.text.ends_with("_32a") || token.is("CUtensorMap")) ample_alignment_ = UINT64_MAX;
+      if (token.text.ends_with("_32a") || token.is("CUtensorMap")) largest_alignment_ = UINT64_MAX;
       for (const auto& attribute : specifier_at(code_, at).value_or(Specifier()).attributes) {
         if (attribute.name.starts_with("align"))
-          ample_alignment_ = std::max(ample_alignment_, literal_alignment(attribute).value_or(UINT64_MAX));
+          largest_alignment_ = std::max(largest_alignment_, literal_alignment(attribute).value_or(UINT64_MAX));
       }
     }
   }
@@ -121,7 +122,7 @@ private:
     }
     const MacroToken& token = code_.tokens[at];
     closed_.reset();
-    if (token.is("__declspec")) code_.differ(at, "NVRTC may not treat __declspec as nvcc does");
+    if (token.is("__declspec")) code_.add_difference(at, "NVRTC may not treat __declspec as nvcc does");
     if (among(token, class_keys)) {
       const bool is_scoped_enum = code_.is(at - 1, "enum");
       head_ = Group{.class_key = is_scoped_enum ? at - 1 : at};
@@ -164,7 +165,7 @@ private:
     const bool ends_label =
         token.is(":") && at > 0 && matches_list("public private protected", code_.tokens[at - 1].text);
     if (token.is(":") && !ends_label && !head_ && is_in_field() && !code_.is(at - 1, ")") && has_pragma_pack_)
-      code_.differ(at, "under #pragma pack, NVRTC lays bit-fields out otherwise than nvcc");
+      code_.add_difference(at, "under #pragma pack, NVRTC lays bit-fields out otherwise than nvcc");
     if (token.is(";") && is_in_field()) note_field({group.statement, at});
     if (token.is(";") || ends_label) group.statement = at + 1;
     if (token.is(";") || token.is("=") || token.is(">")) head_.reset();
@@ -182,13 +183,14 @@ private:
     const TokenSpan field = range.of(code_.tokens);
     const auto type = std::ranges::find_if(field, [](const MacroToken& token) { return !among(token, qualifiers); });
     const bool is_plain = type == field.end() || !type->is_word() || is_plain_type(*type) || has(field, "*");
-    if (!is_plain && !has(field, "__device__")) groups_.back().unplain_field = range.begin;
+    if (!is_plain && !has(field, "__device__")) groups_.back().class_type_field = range.begin;
   }
 
   /// g++ leaves a member unpacked if its type has a constructor, as `half` does.
   void check_packing(const Group& group) {
-    if (group.is_packed && group.unplain_field)
-      code_.differ(*group.unplain_field, "nvcc may leave this member of a packed class unpacked, and NVRTC doesn't");
+    if (group.is_packed && group.class_type_field)
+      code_.add_difference(*group.class_type_field,
+                           "nvcc may leave this member of a packed class unpacked, and NVRTC doesn't");
   }
 
   void review(const Specifier& specifier) {
@@ -225,7 +227,8 @@ private:
     const bool is_gnu = attribute.scope == (specifier.is_standard ? "gnu" : "");
     const bool is_layout = is_gnu && matches_list("aligned packed mode", attribute.name);
     if (is_layout && specifier.is_standard && closed_) {
-      code_.differ(at, fmt::format("NVRTC may not treat {} after a closing brace as nvcc does", attribute.name));
+      code_.add_difference(at,
+                           fmt::format("NVRTC may not treat {} after a closing brace as nvcc does", attribute.name));
     } else if (is_layout && attribute.name == "packed") {
       Group& packed = owner != nullptr ? *owner : groups_.back();
       packed.is_packed = true;
@@ -234,7 +237,7 @@ private:
       return reviewed_alignment(attribute, specifier, owner);
     } else if (attribute.scope != "clang" && attribute.scope != "msvc" &&
                !matches_list(harmless_attributes, attribute.name)) {
-      code_.differ(at, fmt::format("NVRTC may not treat the attribute {} as nvcc does", attribute.name));
+      code_.add_difference(at, fmt::format("NVRTC may not treat the attribute {} as nvcc does", attribute.name));
     }
     const bool is_needed =
         is_layout || (is_gnu && contains(attribute.name, "inline")) || (!specifier.is_standard && owner == nullptr);
@@ -247,18 +250,19 @@ private:
     const std::size_t at = specifier.tokens.begin;
     const bool is_field = owner == nullptr && is_in_field();
     if (is_field && has_pragma_pack_)
-      code_.differ(at, "under #pragma pack, NVRTC may align this member otherwise than nvcc");
+      code_.add_difference(at, "under #pragma pack, NVRTC may align this member otherwise than nvcc");
     if (owner != nullptr && ++owner->alignments > 1)
-      code_.differ(at, "of two alignments, NVRTC may take another than nvcc");
+      code_.add_difference(at, "of two alignments, NVRTC may take another than nvcc");
     if (attribute.name == "alignas") return std::nullopt;
-    const bool is_ample = literal_alignment(attribute).value_or(0) >= ample_alignment_ || attribute.arguments.empty();
-    if (is_ample || (owner == nullptr && !is_field)) return as_written(attribute);
+    const bool is_large_enough =
+        literal_alignment(attribute).value_or(0) >= largest_alignment_ || attribute.arguments.empty();
+    if (is_large_enough || (owner == nullptr && !is_field)) return as_written(attribute);
     std::string checked = fmt::format("alignas({}) ", spelling(attribute.arguments));
     if (owner != nullptr || at == groups_.back().statement) return checked;
     // `alignas` can't stand among a type's words.
     code_.inserted[groups_.back().statement].insert(0, checked);
     if (declares_several(groups_.back().statement))
-      code_.differ(at, "NVRTC may align these members otherwise than nvcc");
+      code_.add_difference(at, "NVRTC may align these members otherwise than nvcc");
     return as_written(attribute);
   }
 
@@ -273,7 +277,7 @@ private:
   std::size_t head_end_ = 0;     // Just past that key and its attributes.
   std::optional<Group> closed_;  // The class whose body has just closed.
   bool has_pragma_pack_ = false;
-  std::uint64_t ample_alignment_ = largest_built_in_alignment;  // No type in the code needs more.
+  std::uint64_t largest_alignment_ = largest_built_in_alignment;  // No type in the code needs more.
 };
 
 }  // namespace

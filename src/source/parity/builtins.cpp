@@ -23,7 +23,7 @@ constexpr std::string_view shared_macros =
     "__NV_* __CUDACC_VER_BUILD__ __CUDACC_DEVICE_ATOMIC_BUILTINS__ __FILE__ __LINE__ __DATE__ __TIME__";
 
 /// What is wrong with a reserved word, wherever it stands; empty if nothing is.
-std::string difference_in(std::string_view word) {
+std::string reserved_word_difference(std::string_view word) {
   const bool is_macro =
       word.starts_with("__cpp_") || std::ranges::none_of(word, [](char c) { return c >= 'a' && c <= 'z'; });
   const bool differs =
@@ -60,11 +60,11 @@ std::string with_standard_escapes(std::string_view literal) {
 }
 
 /// The innermost function whose body holds the token.
-const Entity* function_round(std::span<const Entity> entities, std::size_t at) {
+const Entity* enclosing_function(std::span<const Entity> entities, std::size_t at) {
   const auto after = std::ranges::upper_bound(entities, at, {}, [](const Entity& each) { return each.tokens.begin; });
   if (after == entities.begin()) return nullptr;
   const Entity& entity = *std::prev(after);
-  if (entity.kind != Entity::Kind::function) return function_round(entity.members, at);
+  if (entity.kind != Entity::Kind::function) return enclosing_function(entity.members, at);
   return at >= entity.body.begin && at < entity.body.end ? &entity : nullptr;
 }
 
@@ -79,19 +79,20 @@ public:
       const MacroToken& token = code_.tokens[at];
       if (token.kind == TokenKind::literal) review_literal(at);
       if (token.is_word()) review_word(at);
-      if (token.is("%") && code_.is(at + 1, ":")) code_.differ(at, "cukload doesn't follow the digraph %:");
+      if (token.is("%") && code_.is(at + 1, ":")) code_.add_difference(at, "cukload doesn't follow the digraph %:");
     }
     if (plain_enum_ && underlying_type_)
-      code_.differ(*underlying_type_,
-                   "an enum with no base is unsigned under nvcc and signed under NVRTC; give it a base");
+      code_.add_difference(*underlying_type_,
+                           "an enum with no base is unsigned under nvcc and signed under NVRTC; give it a base");
     if (wide_integer_ && uses_std_ && host_.settings().is_strict)
-      code_.differ(*wide_integer_, "with -std, __int128 is no integer to the traits of nvcc's standard library");
+      code_.add_difference(*wide_integer_,
+                           "with -std, __int128 is no integer to the traits of nvcc's standard library");
   }
 
 private:
   void review_literal(std::size_t at) {
     const std::string_view literal = code_.tokens[at].text;
-    if (has_odd_characters(literal)) code_.differ(at, "NVRTC encodes this literal otherwise than nvcc");
+    if (has_odd_characters(literal)) code_.add_difference(at, "NVRTC encodes this literal otherwise than nvcc");
     if (!contains(literal, "\\e")) return;
     if (const std::string text = with_standard_escapes(literal); text != literal) code_.replace({at, at + 1}, text);
   }
@@ -102,7 +103,7 @@ private:
     uses_std_ = uses_std_ || (word == "std" && !code_.is(at - 2, "cuda"));
     if (word == "__int128" || word == "__int128_t" || word == "__uint128_t") wide_integer_ = at;
     if (word == "max_align_t" && code_.is(at - 4, "cuda"))
-      code_.differ(at, "libcu++'s max_align_t is smaller under NVRTC");
+      code_.add_difference(at, "libcu++'s max_align_t is smaller under NVRTC");
     if (shows_base_of_enum(at)) underlying_type_ = at;
     if (contains(word, "printf") || contains(word, "assert")) {
       if (code_.is(at + 1, "(") && at >= message_end_) message_end_ = skip_group(code_.tokens, at + 1);
@@ -115,15 +116,15 @@ private:
     if (word == "__func__" || word == "__FUNCTION__") {
       review_function_name(at);
     } else if (word == "__PRETTY_FUNCTION__") {
-      if (at >= message_end_) code_.differ(at, "__PRETTY_FUNCTION__ has another text under nvcc");
+      if (at >= message_end_) code_.add_difference(at, "__PRETTY_FUNCTION__ has another text under nvcc");
     } else if (word == "__LINE__") {
       review_line(at);
     } else if (const int value = language_feature(word, host_.settings().standard).value_or(0); value != 0) {
       code_.replace({at, at + 1}, fmt::format("{}L", value));
     } else {
-      const auto [known, is_new] = verdicts_.try_emplace(word);
-      if (is_new) known->second = difference_in(word);
-      if (!known->second.empty()) code_.differ(at, known->second);
+      const auto [known, is_new] = word_differences_.try_emplace(word);
+      if (is_new) known->second = reserved_word_difference(word);
+      if (!known->second.empty()) code_.add_difference(at, known->second);
     }
   }
 
@@ -145,7 +146,7 @@ private:
 
   /// NVRTC gives a function's whole signature for these.
   void review_function_name(std::size_t at) {
-    const Entity* function = function_round(entities_, at);
+    const Entity* function = enclosing_function(entities_, at);
     if (function != nullptr && function != last_function_) {
       const std::span body = function->body.of(code_.tokens);
       const auto begins_lambda = [](const MacroToken& a, const MacroToken& b) {
@@ -159,7 +160,7 @@ private:
       code_.replace({at, at + 1},
                     fmt::format("\"{}{}\"", code_.is(function->name_at - 1, "~") ? "~" : "", function->names.front()));
     } else if (at >= message_end_) {
-      code_.differ(at, fmt::format("{} has another text here under nvcc", code_.tokens[at].text));
+      code_.add_difference(at, fmt::format("{} has another text here under nvcc", code_.tokens[at].text));
     }
   }
 
@@ -178,7 +179,7 @@ private:
   KeptCode& code_;
   std::span<const Entity> entities_;
   const HostEnvironment& host_;
-  std::unordered_map<std::string_view, std::string> verdicts_;
+  std::unordered_map<std::string_view, std::string> word_differences_;
   std::size_t message_end_ = 0;  // Of the call of `printf` or `assert` that was met last.
   std::optional<std::size_t> underlying_type_;
   bool plain_enum_ = false;

@@ -11,19 +11,20 @@ namespace cukload::detail {
 namespace {
 
 /// A conditional is taken to bear on device code, unless each of its branches is seen not to.
-class Bearing {
+class ConditionalReview {
 public:
-  Bearing(const Preprocessed& text, const Selection& selection, const Rewrite& rewritten, const HostLaunches& launches)
+  ConditionalReview(const Preprocessed& text, const Selection& selection, const Rewrite& rewritten,
+                    const HostLaunches& launches)
       : text_(text), rewritten_(rewritten), launches_(launches) {
-    for (const Item& item : selection.items()) {
+    for (const SelectionItem& item : selection.items()) {
       const Entity& entity = *item.entity;
       const bool is_left_out =
-          item.keep != Keep::whole || (item.parent != nullptr && item.parent->keep == Keep::nothing);
+          item.kept != KeptPart::whole || (item.parent != nullptr && item.parent->kept == KeptPart::nothing);
       if (entity.kind != Entity::Kind::function || entity.body.empty() || !is_left_out) continue;
       const std::span body = entity.body.of(text.tokens);
       const bool launches_any =
           std::ranges::any_of(body, [&](const MacroToken& token) { return launches.leads_to_kernel(token.text); });
-      if (!launches_any) idle_bodies_.emplace(body.back().site, body.front().site);
+      if (!launches_any) host_only_bodies_.emplace(body.back().site, body.front().site);
     }
     for (const std::string_view word : text.tested) ++times_tested_[word];
     for (const std::string_view word : rewritten.tested) times_tested_.try_emplace(word, 1);
@@ -32,21 +33,21 @@ public:
     for (const auto& [macro, words] : text.macro_words) code_words_.insert(words.begin(), words.end());
   }
 
-  [[nodiscard]] bool of(const UncertainConditional& uncertain) const {
-    const auto body = idle_bodies_.lower_bound(uncertain.end_site);
-    const bool is_in_idle_body = body != idle_bodies_.end() && body->second < uncertain.first_site;
+  [[nodiscard]] bool affects_device_code(const UncertainConditional& uncertain) const {
+    const auto body = host_only_bodies_.lower_bound(uncertain.end_site);
+    const bool is_in_host_only_body = body != host_only_bodies_.end() && body->second < uncertain.first_site;
     // The branch that wasn't taken is only text.
     const std::vector<Token> tokens = lex(uncertain.conditional.text);
     const std::vector<Token> test = lex_directive(tokens.front());
     const std::string_view own_macro = test.size() == 2 ? test.back().text : "";
     return std::ranges::any_of(tokens, [&](const Token& token) {
-      if (token.kind == TokenKind::directive) return of_directive(token, own_macro);
-      return !is_in_idle_body || may_launch(token.text);
+      if (token.kind == TokenKind::directive) return directive_affects_device_code(token, own_macro);
+      return !is_in_host_only_body || may_launch(token.text);
     });
   }
 
 private:
-  [[nodiscard]] bool of_directive(const Token& directive, std::string_view own_macro) const {
+  [[nodiscard]] bool directive_affects_device_code(const Token& directive, std::string_view own_macro) const {
     const std::vector<Token> words = lex_directive(directive);
     if (words.size() < 2) return false;
     if (words[0].is("define") || words[0].is("undef")) {
@@ -60,7 +61,7 @@ private:
       const auto header = parse_header_name({words[1].text.begin(), directive.text.end()});
       return !header || !header->is_angled || is_third_party_header(header->name);
     }
-    return words[0].is("pragma") && is_lasting_pragma(words[1].text);
+    return words[0].is("pragma") && is_persistent_pragma(words[1].text);
   }
 
   /// Whether the word, or a macro that it leads to, names a template kernel.
@@ -82,7 +83,7 @@ private:
   const Rewrite& rewritten_;
   const HostLaunches& launches_;
   /// The first site of each host function's body that launches no template, by its last site.
-  std::map<std::size_t, std::size_t> idle_bodies_;
+  std::map<std::size_t, std::size_t> host_only_bodies_;
   std::unordered_map<std::string_view, int> times_tested_;
   /// With template kernels, any macro that host code uses may decide an instance.
   std::unordered_set<std::string_view> code_words_;
@@ -99,11 +100,11 @@ std::vector<Difference> uncertain_device_code(const Preprocessed& text, const Se
     if (counts) differences.push_back({text.sites[code.site], code.reason});
   }
   if (text.uncertain_conditionals.empty()) return differences;
-  const Bearing bearing(text, selection, rewritten, launches);
+  const ConditionalReview review(text, selection, rewritten, launches);
   std::unordered_set<const char*> seen;
   for (const UncertainConditional& uncertain : text.uncertain_conditionals) {
     if (differences.size() >= most_differences) break;
-    if (bearing.of(uncertain) && seen.insert(uncertain.conditional.text.data()).second)
+    if (review.affects_device_code(uncertain) && seen.insert(uncertain.conditional.text.data()).second)
       differences.push_back({uncertain.conditional, uncertain.reason});
   }
   return differences;

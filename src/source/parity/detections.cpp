@@ -50,13 +50,13 @@ private:
       if (!code_.is(at + 1, "(")) continue;
       if (matches_list("decltype sizeof noexcept", word)) {
         if (at >= operand_end) operand_end = skip_group(code_.tokens, at + 1);
-      } else if (at < operand_end && may_be_hosts(at)) {
-        code_.differ(at, fmt::format("this asks about {}, which only nvcc may declare", word));
+      } else if (at < operand_end && may_be_host_function(at)) {
+        code_.add_difference(at, fmt::format("this asks about {}, which only nvcc may declare", word));
       }
     }
   }
 
-  bool may_be_hosts(std::size_t at) {
+  bool may_be_host_function(std::size_t at) {
     const std::string_view word = code_.tokens[at].text;
     if (code_.is(at - 1, ".") || code_.is(at - 1, "->") || code_.is(at - 1, "::") || code_.is(at - 1, "template"))
       return false;

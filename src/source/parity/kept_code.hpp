@@ -31,7 +31,7 @@ struct KeptCode {
     inserted[range.begin] += replacement;
   }
 
-  void differ(std::size_t at, std::string what) {
+  void add_difference(std::size_t at, std::string what) {
     differences.push_back({text.sites[tokens[at].site], std::move(what)});
   }
 

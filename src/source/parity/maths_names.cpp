@@ -10,13 +10,14 @@ namespace cukload::detail {
 namespace {
 
 /// What the user's own code declares by one of these names.
-struct Declared {
+struct UserDeclarations {
   bool as_function = false;
   bool in_symbols = false;  ///< As a type, an enumerator, a kernel or a namespace, which a symbol may spell.
   std::vector<std::size_t> places{};
 };
 
-void find_declared(std::span<const Entity> entities, std::string_view name, const KeptCode& code, Declared& declared) {
+void find_declared(std::span<const Entity> entities, std::string_view name, const KeptCode& code,
+                   UserDeclarations& declared) {
   for (const Entity& entity : entities) {
     if (!code.kept[entity.tokens.end - 1]) continue;
     declared.in_symbols = declared.in_symbols || std::ranges::count(entity.scope, name) > 0;
@@ -32,7 +33,7 @@ void find_declared(std::span<const Entity> entities, std::string_view name, cons
   }
 }
 
-void review_name(std::span<const std::size_t> places, const Declared& declared, std::string_view respelled,
+void review_name(std::span<const std::size_t> places, const UserDeclarations& declared, std::string_view respelled,
                  KeptCode& code) {
   for (const std::size_t at : places) {
     const bool is_qualified = code.is(at - 1, "::");
@@ -45,8 +46,9 @@ void review_name(std::span<const std::size_t> places, const Declared& declared, 
     if (declared.in_symbols && !is_standard) {
       // The user's own must keep its name. Where one of the two is called, only lookup can tell which.
       if (is_call && respells && std::ranges::count(declared.places, at) == 0 && !code.is(at + 2, ")"))
-        code.differ(at, fmt::format("{} may be the file's own here, or the function whose overloads differ under NVRTC",
-                                    code.tokens[at].text));
+        code.add_difference(
+            at, fmt::format("{} may be the file's own here, or the function whose overloads differ under NVRTC",
+                            code.tokens[at].text));
       respells = false;
     } else if (declared.as_function) {
       // The user's overloads go with the standard ones, and so does whatever may name them.
@@ -81,7 +83,7 @@ void review_maths_names(KeptCode& code, std::span<const Entity> entities) {
       places[token.text].push_back(at);
   }
   for (const auto& [name, uses] : places) {
-    Declared declared;
+    UserDeclarations declared;
     find_declared(entities, name, code, declared);
     review_name(uses, declared, respelled_name(name).value_or(name), code);
   }

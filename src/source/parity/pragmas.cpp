@@ -23,7 +23,7 @@ bool is_plain_pack(std::span<const Token> words, const Preprocessed& text) {
 }
 
 /// `pragma` is what follows that word.
-std::optional<std::string> difference_in(std::string_view pragma, const Preprocessed& text) {
+std::optional<std::string> pragma_difference(std::string_view pragma, const Preprocessed& text) {
   const std::vector<Token> words = lex(pragma);
   if (words.empty() || matches_list(harmless_pragmas, words.front().text)) return std::nullopt;
   if (words.front().is("GCC") && words.size() > 1 && matches_list(harmless_gcc_pragmas, words[1].text))
@@ -34,23 +34,24 @@ std::optional<std::string> difference_in(std::string_view pragma, const Preproce
 
 }  // namespace
 
-bool is_lasting_pragma(std::string_view text) {
+bool is_persistent_pragma(std::string_view text) {
   return contains(text, "pack") || contains(text, "diag") || contains(text, "_macro") || contains(text, "visibility");
 }
 
 // A pragma in host code counts too, since an unknown one may act on all that follows.
 void review_pragmas(KeptCode& code) {
   constexpr std::string_view word = "pragma";
-  for (const Aside& pragma : code.text.pragmas) {
-    const std::string_view line = pragma.text.text;
-    if (auto what =
-            difference_in(line.substr(std::min(line.find(word), line.size() - word.size()) + word.size()), code.text))
-      code.differences.push_back({pragma.text, std::move(*what)});
+  for (const TokenlessRange& pragma : code.text.pragmas) {
+    const std::string_view line = pragma.range.text;
+    if (auto what = pragma_difference(line.substr(std::min(line.find(word), line.size() - word.size()) + word.size()),
+                                      code.text))
+      code.differences.push_back({pragma.range, std::move(*what)});
   }
   for (std::size_t at = 0; at + 2 < code.tokens.size(); ++at) {
     if (!code.is(at, "_Pragma")) continue;
     const std::string_view literal = code.tokens[at + 2].text;
-    if (auto what = difference_in(literal.substr(literal.find('"') + 1), code.text)) code.differ(at, std::move(*what));
+    if (auto what = pragma_difference(literal.substr(literal.find('"') + 1), code.text))
+      code.add_difference(at, std::move(*what));
   }
 }
 

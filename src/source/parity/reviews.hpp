@@ -21,6 +21,6 @@ void review_maths_names(KeptCode& code, std::span<const Entity> entities);
 void review_detections(KeptCode& code, std::span<const Entity> entities);
 
 /// Whether a pragma acts on all that follows, and not on the next statement or declaration alone.
-[[nodiscard]] bool is_lasting_pragma(std::string_view text);
+[[nodiscard]] bool is_persistent_pragma(std::string_view text);
 
 }  // namespace cukload::detail

@@ -15,22 +15,24 @@ namespace cukload::detail {
 namespace {
 
 /// A guess at whether the toolkit's headers define it, which only NVRTC can then settle.
-bool may_be_toolkits(std::string_view name) {
+bool may_be_toolkit_macro(std::string_view name) {
   return matches_list("*CUDA* *CUB_* *CCCL* *THRUST* *CURAND* *_CG_* *NV_* *__half*", name);
 }
 
 bool is_operator_word(const MacroToken& token) { return matches_list("and or not true false", token.text); }
 
 /// Only the host compiler's major version is known.
-bool names_release(const MacroToken& token) { return token.is("__GNUC_MINOR__") || token.is("__GNUC_PATCHLEVEL__"); }
+bool is_minor_version_macro(const MacroToken& token) {
+  return token.is("__GNUC_MINOR__") || token.is("__GNUC_PATCHLEVEL__");
+}
 
 }  // namespace
 
 Conditions::Conditions(MacroTable& macros, HostEnvironment host, const std::vector<std::string>& included)
     : macros_(macros), host_(std::move(host)), included_(included) {}
 
-void Conditions::doubt(std::string reason) {
-  if (decision_.doubt.empty()) decision_.doubt = std::move(reason);
+void Conditions::mark_uncertain(std::string reason) {
+  if (decision_.uncertainty.empty()) decision_.uncertainty = std::move(reason);
 }
 
 MacroToken Conditions::number(std::optional<int> value) {
@@ -42,7 +44,7 @@ MacroToken Conditions::number(std::optional<int> value) {
 
 const Macro* Conditions::find(std::string_view name) {
   if (const Macro* own = macros_.own(name)) return own;
-  if (names_release({.text = name})) return nullptr;
+  if (is_minor_version_macro({.text = name})) return nullptr;
   if (const Macro* known = macros_.any(name)) {
     // A name that `##` made stands nowhere in the text, and NVRTC must still be given its macro.
     if (from_environment_.insert(name).second) tested_.push_back(name);
@@ -66,7 +68,7 @@ const Macro* Conditions::find(std::string_view name) {
 
 std::optional<bool> Conditions::is_defined(std::string_view name) {
   if (!is_guessing_) tested_.push_back(name);
-  if (find(name) != nullptr || names_release({.text = name})) return true;
+  if (find(name) != nullptr || is_minor_version_macro({.text = name})) return true;
   decision_.nvrtc_may_disagree = decision_.nvrtc_may_disagree || name == "_Pragma";
   if (matches_list(
           "_Pragma __has_include __has_include_next __has_attribute __has_cpp_attribute __has_builtin __FILE__ "
@@ -76,8 +78,8 @@ std::optional<bool> Conditions::is_defined(std::string_view name) {
   if (macros_.is_undefined(name) || learned_.contains(name)) return false;
   const bool is_rough = host_.settings().mode != HostEnvironment::Mode::nvcc;
   const std::optional<std::string> header = host_.may_define(name, included_);
-  if (header) doubt(fmt::format("under nvcc, {} may define {}", *header, name));
-  if ((header || is_rough) && !included_.empty() && may_be_toolkits(name) && !name.starts_with("__CUDACC"))
+  if (header) mark_uncertain(fmt::format("under nvcc, {} may define {}", *header, name));
+  if ((header || is_rough) && !included_.empty() && may_be_toolkit_macro(name) && !name.starts_with("__CUDACC"))
     return std::nullopt;
   return !header || is_guessing_ ? std::optional(false) : std::nullopt;
 }
@@ -99,7 +101,7 @@ MacroToken Conditions::answer_call(TokenSpan call, const FindHeader& find_header
     value = feature_test(call.front().text, operand);
     decision_.nvrtc_may_disagree = true;
   }
-  if (!value) doubt(fmt::format("what {} gives under nvcc isn't known", spelling(call)));
+  if (!value) mark_uncertain(fmt::format("what {} gives under nvcc isn't known", spelling(call)));
   return number(value);
 }
 
@@ -150,7 +152,7 @@ std::optional<bool> Conditions::evaluate(TokenSpan expression, const FindHeader&
 }
 
 std::optional<bool> Conditions::evaluate_for_any_release(std::vector<MacroToken> tokens) {
-  if (std::ranges::none_of(tokens, names_release)) return evaluate_condition(tokens);
+  if (std::ranges::none_of(tokens, is_minor_version_macro)) return evaluate_condition(tokens);
   decision_.nvrtc_may_disagree = true;
   constexpr int minor_versions = 6;
   constexpr int patch_levels = 2;
@@ -158,12 +160,12 @@ std::optional<bool> Conditions::evaluate_for_any_release(std::vector<MacroToken>
   for (int release = 0; release < minor_versions * patch_levels; ++release) {
     std::vector<MacroToken> tried = tokens;
     for (MacroToken& token : tried) {
-      if (names_release(token))
+      if (is_minor_version_macro(token))
         token = number(token.is("__GNUC_MINOR__") ? release / patch_levels : release % patch_levels);
     }
     const std::optional<bool> holds = evaluate_condition(tried);
     if (release > 0 && holds != agreed) {
-      doubt("the host compiler's minor version isn't known");
+      mark_uncertain("the host compiler's minor version isn't known");
       return is_guessing_ ? holds : std::nullopt;
     }
     agreed = holds;
@@ -177,9 +179,9 @@ Decision Conditions::decided(const std::function<std::optional<bool>()>& ask) {
   is_guessing_ = false;
   decision_.holds = ask();
   if (decision_.holds) {
-    decision_.doubt.clear();
+    decision_.uncertainty.clear();
   } else {
-    doubt("how nvcc decides this conditional isn't known");
+    mark_uncertain("how nvcc decides this conditional isn't known");
     is_guessing_ = true;
     decision_.holds = ask();
   }

@@ -18,7 +18,7 @@ namespace cukload::detail {
 /// How a conditional turns out under nvcc.
 struct Decision {
   std::optional<bool> holds{};  ///< With a doubt, it is a guess. Nothing if there is none.
-  std::string doubt{};
+  std::string uncertainty{};
   bool nvrtc_may_disagree = false;  ///< The conditional asks something that only cukload knows the answer to.
 };
 
@@ -53,7 +53,7 @@ private:
   [[nodiscard]] MacroToken answer_call(TokenSpan call, const FindHeader& find_header);
   [[nodiscard]] MacroToken number(std::optional<int> value);
   [[nodiscard]] Decision decided(const std::function<std::optional<bool>()>& ask);
-  void doubt(std::string reason);
+  void mark_uncertain(std::string reason);
 
   MacroTable& macros_;
   HostEnvironment host_;

@@ -11,27 +11,27 @@
 namespace cukload::detail {
 namespace {
 
-struct Integer {
+struct ConditionInteger {
   std::uint64_t bits = 0;
   bool is_unsigned = false;
 };
-using Value = std::optional<Integer>;
+using ConditionValue = std::optional<ConditionInteger>;
 
-Integer truth(bool holds) { return {.bits = holds ? 1U : 0U}; }
+ConditionInteger truth(bool holds) { return {.bits = holds ? 1U : 0U}; }
 
-struct Operator {
+struct ConditionOperator {
   std::string_view spelling;
   int precedence;
 };
 
-constexpr auto operators = std::to_array<Operator>(
+constexpr auto operators = std::to_array<ConditionOperator>(
     {{"||", 1}, {"or", 1}, {"&&", 2}, {"and", 2}, {"|", 3},  {"^", 4}, {"&", 5}, {"==", 6}, {"!=", 6}, {"<", 7},
      {">", 7},  {"<=", 7}, {">=", 7}, {"<<", 8},  {">>", 8}, {"+", 9}, {"-", 9}, {"*", 10}, {"/", 10}, {"%", 10}});
 
-Value logical(bool is_or, Value left, Value right) {
-  const auto decides = [&](const Value& side) { return side && (side->bits != 0) == is_or; };
+ConditionValue logical(bool is_or, ConditionValue left, ConditionValue right) {
+  const auto decides = [&](const ConditionValue& side) { return side && (side->bits != 0) == is_or; };
   if (decides(left) || decides(right)) return truth(is_or);
-  return left && right ? Value(truth(!is_or)) : std::nullopt;
+  return left && right ? ConditionValue(truth(!is_or)) : std::nullopt;
 }
 
 template <class Number>
@@ -58,21 +58,21 @@ std::optional<std::uint64_t> arithmetic(std::string_view op, std::uint64_t a, st
   return is_unsigned ? ordered(op, a, b) : ordered(op, static_cast<std::int64_t>(a), static_cast<std::int64_t>(b));
 }
 
-Value apply(const Operator& op, Value left, Value right) {
+ConditionValue apply(const ConditionOperator& op, ConditionValue left, ConditionValue right) {
   if (op.precedence <= 2) return logical(op.precedence == 1, left, right);
   if (!left || !right) return std::nullopt;
   const bool is_unsigned = left->is_unsigned || right->is_unsigned;
   const auto bits = arithmetic(op.spelling, left->bits, right->bits, is_unsigned);
   if (!bits) return std::nullopt;
-  return Integer{.bits = *bits, .is_unsigned = is_unsigned && op.precedence != 6 && op.precedence != 7};
+  return ConditionInteger{.bits = *bits, .is_unsigned = is_unsigned && op.precedence != 6 && op.precedence != 7};
 }
 
-class Parser {
+class ConditionParser {
 public:
-  explicit Parser(TokenSpan tokens) : tokens_(tokens) {}
+  explicit ConditionParser(TokenSpan tokens) : tokens_(tokens) {}
 
-  Value parse() {
-    const Value value = conditional();
+  ConditionValue parse() {
+    const ConditionValue value = conditional();
     return is_malformed_ || at_ != tokens_.size() ? std::nullopt : value;
   }
 
@@ -85,35 +85,35 @@ private:
 
   /// Calls `read` one level deeper, unless that is too deep.
   template <class Read>
-  Value nested(Read read) {
+  ConditionValue nested(Read read) {
     constexpr int deepest = 256;
     is_malformed_ = is_malformed_ || depth_ == deepest;
     if (is_malformed_) return std::nullopt;
     ++depth_;
-    const Value value = (this->*read)();
+    const ConditionValue value = (this->*read)();
     --depth_;
     return value;
   }
 
-  Value conditional() {
-    const Value test = binary(1);
+  ConditionValue conditional() {
+    const ConditionValue test = binary(1);
     if (!take("?")) return test;
-    const Value yes = nested(&Parser::conditional);
+    const ConditionValue yes = nested(&ConditionParser::conditional);
     is_malformed_ = is_malformed_ || !take(":");
-    const Value no = nested(&Parser::conditional);
+    const ConditionValue no = nested(&ConditionParser::conditional);
     if (!test) return std::nullopt;
     return test->bits != 0 ? yes : no;
   }
 
-  Value binary(int lowest) {
-    Value left = unary();
+  ConditionValue binary(int lowest) {
+    ConditionValue left = unary();
     while (at_ < tokens_.size()) {
       // The lexer leaves `<=` and `>>` in two pieces.
       std::string text(tokens_[at_].text);
       const bool joins = (text == "<" || text == ">") && at_ + 1 < tokens_.size() &&
                          (tokens_[at_ + 1].is(text) || tokens_[at_ + 1].is("="));
       if (joins) text += tokens_[at_ + 1].text;
-      const auto* op = std::ranges::find(operators, text, &Operator::spelling);
+      const auto* op = std::ranges::find(operators, text, &ConditionOperator::spelling);
       if (op == operators.end() || op->precedence < lowest) break;
       at_ += joins ? 2 : 1;
       left = apply(*op, left, binary(op->precedence + 1));
@@ -121,31 +121,32 @@ private:
     return left;
   }
 
-  Value unary() {
+  ConditionValue unary() {
     if (at_ == tokens_.size()) return std::nullopt;
     const MacroToken& token = tokens_[at_++];
     if (token.is("(")) {
-      const Value value = nested(&Parser::conditional);
+      const ConditionValue value = nested(&ConditionParser::conditional);
       is_malformed_ = is_malformed_ || !take(")");
       return value;
     }
     if (!token.is("!") && !token.is("not") && !token.is("-") && !token.is("+") && !token.is("~")) return primary(token);
-    Value value = nested(&Parser::unary);
+    ConditionValue value = nested(&ConditionParser::unary);
     if (!value || token.is("+")) return value;
     if (token.is("!") || token.is("not")) return truth(value->bits == 0);
     value->bits = token.is("-") ? 0 - value->bits : ~value->bits;
     return value;
   }
 
-  Value primary(const MacroToken& token) {
+  ConditionValue primary(const MacroToken& token) {
     if (token.is("true") || token.is("false")) return truth(token.is("true"));
     if (token.kind == TokenKind::literal && token.text.size() == 3)
-      return Integer{.bits = static_cast<unsigned char>(token.text[1])};
+      return ConditionInteger{.bits = static_cast<unsigned char>(token.text[1])};
     if (at_ < tokens_.size() && tokens_[at_].is("(")) at_ = skip_group(tokens_, at_);
     const auto number = token.kind == TokenKind::number ? parse_integer_literal(token.text) : std::nullopt;
     if (!number) return std::nullopt;
-    return Integer{.bits = *number,
-                   .is_unsigned = *number > INT64_MAX || token.text.find_first_of("uU") != std::string_view::npos};
+    return ConditionInteger{
+        .bits = *number,
+        .is_unsigned = *number > INT64_MAX || token.text.find_first_of("uU") != std::string_view::npos};
   }
 
   TokenSpan tokens_;
@@ -157,7 +158,7 @@ private:
 }  // namespace
 
 std::optional<bool> evaluate_condition(TokenSpan tokens) {
-  const Value value = Parser(tokens).parse();
+  const ConditionValue value = ConditionParser(tokens).parse();
   return value ? std::optional(value->bits != 0) : std::nullopt;
 }
 

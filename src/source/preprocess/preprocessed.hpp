@@ -33,8 +33,8 @@ struct OutsideInclude {
 };
 
 /// Text that gives no tokens, and where it stands among those that do.
-struct Aside {
-  SourceRange text{};
+struct TokenlessRange {
+  SourceRange range{};
   std::size_t next_site = 0;
 };
 
@@ -70,8 +70,8 @@ struct Preprocessed {
   std::vector<MacroToken> tokens{};  ///< Each one's `site` is an index into `sites`.
   std::vector<SourceRange> sites{};  ///< The code's tokens before expansion, in order.
   std::vector<OutsideInclude> includes{};
-  std::vector<Aside> pragmas{};
-  std::vector<Aside> skipped{};  ///< The branches not taken, each once.
+  std::vector<TokenlessRange> pragmas{};
+  std::vector<TokenlessRange> skipped{};  ///< The branches not taken, each once.
   std::vector<UncertainConditional> uncertain_conditionals{};
   std::vector<UncertainCode> uncertain_code{};
   std::unordered_set<std::size_t> calls_to_write_out{};  ///< Sites in macro calls that NVRTC would expand otherwise.

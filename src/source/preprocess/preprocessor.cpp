@@ -23,8 +23,8 @@ constexpr std::string_view shared_macros =
     "__LINE__ __FILE__ __DATE__ __TIME__ __CUDA_ARCH__ __CUDACC__ __CUDACC_VER_M* __cplusplus CUDART_VERSION";
 
 /// What the result's tokens refer to, besides the tree.
-struct Storage {
-  explicit Storage(const HostEnvironment& host) : conditions(macros, host, included) {}
+struct PreprocessorStorage {
+  explicit PreprocessorStorage(const HostEnvironment& host) : conditions(macros, host, included) {}
 
   MacroTable macros;
   std::vector<std::string> included;
@@ -49,7 +49,7 @@ std::string definition_of(const Macro& macro) {
 class Preprocessor {
 public:
   Preprocessor(const SourceTree& tree, const HostEnvironment& host)
-      : tree_(tree), host_(host), files_(tree.files.size()), storage_(std::make_shared<Storage>(host)) {}
+      : tree_(tree), host_(host), files_(tree.files.size()), storage_(std::make_shared<PreprocessorStorage>(host)) {}
 
   Preprocessed run(std::span<const std::string> defines) && {
     storage_->macros.add_environment(host_.predefined());
@@ -71,11 +71,11 @@ public:
 private:
   struct Conditional {
     bool is_decided = false;  ///< A branch that is certainly taken has been met.
-    std::optional<std::size_t> uncertainty{};
+    std::optional<std::size_t> uncertain_index{};
   };
 
   /// One pass through one file.
-  struct Reading {
+  struct FilePass {
     std::uint32_t file;
     LexedFile& lexed;
     std::size_t at = 0;
@@ -105,15 +105,15 @@ private:
       for (const auto& [at, directive] : lexed->directives) note_definition(directive.words);
     }
     if (lexed->is_once) return;
-    for (Reading reading{.file = static_cast<std::uint32_t>(file), .lexed = *lexed}; reading.at < lexed->tokens.size();
-         ++reading.at) {
+    for (FilePass pass{.file = static_cast<std::uint32_t>(file), .lexed = *lexed}; pass.at < lexed->tokens.size();
+         ++pass.at) {
       if (++steps_ > max_source_tokens) {
         fail(ErrorCode::limit_exceeded, "{} and what it includes pass the limit of {} tokens",
              tree_.files.front().label, grouped(max_source_tokens));
       }
-      const Token& token = lexed->tokens[reading.at];
+      const Token& token = lexed->tokens[pass.at];
       if (token.kind == TokenKind::directive) {
-        obey(reading, depth);
+        follow_directive(pass, depth);
         continue;
       }
       const bool spaced = out_.sites.empty() || std::to_address(out_.sites.back().text.end()) != token.text.data();
@@ -121,7 +121,7 @@ private:
                           .site = static_cast<std::uint32_t>(out_.sites.size()),
                           .kind = token.kind,
                           .spaced = spaced});
-      out_.sites.push_back(reading.site());
+      out_.sites.push_back(pass.site());
     }
   }
 
@@ -133,9 +133,9 @@ private:
     for (const std::uint32_t site : call_parts) out_.sites[site].is_call_part = true;
     pending_.clear();
     for (const MacroToken& word : storage_->code.take_spelled_words()) note_spelled(word);
-    if (assert_doubt_.empty()) return;
+    if (assert_uncertainty_.empty()) return;
     for (const MacroToken& token : std::span(out_.tokens).subspan(first)) {
-      if (token.is("assert")) out_.uncertain_code.push_back({.reason = assert_doubt_, .site = token.site});
+      if (token.is("assert")) out_.uncertain_code.push_back({.reason = assert_uncertainty_, .site = token.site});
     }
   }
 
@@ -162,37 +162,39 @@ private:
            host_.may_define(name, storage_->included);
   }
 
-  void differ(const SourceRange& place, std::string what) { out_.differences.push_back({place, std::move(what)}); }
+  void add_difference(const SourceRange& place, std::string what) {
+    out_.differences.push_back({place, std::move(what)});
+  }
 
   /// A file that is included twice has one text for both times.
   void edit_directive(const SourceRange& directive, const Edit& edit) {
     const auto [known, is_new] = out_.directive_edits.try_emplace(directive.text.data(), edit);
     if (!is_new && known->second.replacement != edit.replacement)
-      differ(directive, "this directive needs another edit each time that its file is included");
+      add_difference(directive, "this directive needs another edit each time that its file is included");
   }
 
-  void obey(Reading& reading, std::size_t depth) {
-    const LexedFile::Directive& directive = reading.lexed.directives.at(reading.at);
+  void follow_directive(FilePass& pass, std::size_t depth) {
+    const LexedFile::Directive& directive = pass.lexed.directives.at(pass.at);
     const std::string_view name = directive.name();
     const bool is_pragma = name == "pragma" && directive.words.size() > 1;
-    if (opens_conditional(name)) reading.open.emplace_back();
-    if (opens_conditional(name) || (continues_conditional(name) && !reading.open.empty())) {
-      if (!enters_branch(reading, directive)) skip_to(reading, directive.next_branch);
-    } else if (name == "endif" && !reading.open.empty()) {
-      close_conditional(reading);
+    if (opens_conditional(name)) pass.open.emplace_back();
+    if (opens_conditional(name) || (continues_conditional(name) && !pass.open.empty())) {
+      if (!enters_branch(pass, directive)) skip_to(pass, directive.next_branch);
+    } else if (name == "endif" && !pass.open.empty()) {
+      close_conditional(pass);
     } else if (name == "include" || name == "include_next") {
-      include(reading, depth);
+      include(pass, depth);
     } else if (name == "define" || name == "undef") {
       flush();
       storage_->macros.apply(directive.words);
     } else if (is_pragma && (directive.words[1].is("push_macro") || directive.words[1].is("pop_macro"))) {
-      push_or_pop(reading.site(), directive.words);
+      push_or_pop(pass.site(), directive.words);
     } else if (is_pragma && directive.words[1].is("once")) {
-      reading.lexed.is_once = true;
+      pass.lexed.is_once = true;
     } else if (is_pragma) {
-      out_.pragmas.push_back({.text = reading.site(), .next_site = out_.sites.size()});
+      out_.pragmas.push_back({.range = pass.site(), .next_site = out_.sites.size()});
     } else if (!name.empty() && !is_digit(name.front()) && !matches_list(plain_directives, name)) {
-      differ(reading.site(), fmt::format("NVRTC may not treat #{} as nvcc does", name));
+      add_difference(pass.site(), fmt::format("NVRTC may not treat #{} as nvcc does", name));
     }
   }
 
@@ -203,7 +205,8 @@ private:
                                       ? words[3].text.substr(1, words[3].text.size() - 2)
                                       : std::string_view();
     if (name.empty() || (words[1].is("push_macro") && may_be_outside_macro(name))) {
-      differ(directive, fmt::format("NVRTC has no {}, and the definition of {} isn't known", words[1].text, name));
+      add_difference(directive,
+                     fmt::format("NVRTC has no {}, and the definition of {} isn't known", words[1].text, name));
       return;
     }
     storage_->macros.apply(words);
@@ -216,15 +219,15 @@ private:
     edit_directive(directive, Edit{directive.text, text + line_ends_in(directive.text)});
   }
 
-  void skip_to(Reading& reading, std::size_t branch) {
-    SourceRange site = reading.site();
-    site.text = {site.text.begin(), reading.lexed.tokens[branch - 1].text.end()};
+  void skip_to(FilePass& pass, std::size_t branch) {
+    SourceRange site = pass.site();
+    site.text = {site.text.begin(), pass.lexed.tokens[branch - 1].text.end()};
     if (skipped_.insert(site.text.data()).second)
-      out_.skipped.push_back({.text = site, .next_site = out_.sites.size()});
-    reading.at = branch - 1;
+      out_.skipped.push_back({.range = site, .next_site = out_.sites.size()});
+    pass.at = branch - 1;
   }
 
-  Decision decide(const Reading& reading, const LexedFile::Directive& directive) {
+  Decision decide(const FilePass& pass, const LexedFile::Directive& directive) {
     const std::string_view name = directive.name();
     const std::span rest = std::span(directive.words).subspan(1);
     if (name == "else") return {.holds = true};
@@ -233,21 +236,21 @@ private:
     }
     const std::string_view macro = rest.front().text;
     // To ask about a guard would mean reading every header that came before.
-    const bool is_guard = reading.at == 0 && reading.lexed.begins_with_guard(macro) && !is_implicit_macro(macro);
+    const bool is_guard = pass.at == 0 && pass.lexed.begins_with_guard(macro) && !is_implicit_macro(macro);
     Decision decision = is_guard ? Decision{.holds = storage_->macros.any(macro) != nullptr}
                                  : storage_->conditions.decide_defined(macro);
     if (decision.holds && name.ends_with("ndef")) decision.holds = !*decision.holds;
     return decision;
   }
 
-  bool enters_branch(Reading& reading, const LexedFile::Directive& directive) {
-    Conditional& conditional = reading.open.back();
-    Decision decision = conditional.is_decided ? Decision{.holds = false} : decide(reading, directive);
-    if (directive.name() != "else") give_answer(reading.site(), directive, decision, conditional.is_decided);
-    if (!decision.doubt.empty() && !conditional.uncertainty) {
-      conditional.uncertainty = out_.uncertain_conditionals.size();
-      out_.uncertain_conditionals.push_back({.reason = std::move(decision.doubt),
-                                             .conditional = reading.site(),
+  bool enters_branch(FilePass& pass, const LexedFile::Directive& directive) {
+    Conditional& conditional = pass.open.back();
+    Decision decision = conditional.is_decided ? Decision{.holds = false} : decide(pass, directive);
+    if (directive.name() != "else") force_outcome(pass.site(), directive, decision, conditional.is_decided);
+    if (!decision.uncertainty.empty() && !conditional.uncertain_index) {
+      conditional.uncertain_index = out_.uncertain_conditionals.size();
+      out_.uncertain_conditionals.push_back({.reason = std::move(decision.uncertainty),
+                                             .conditional = pass.site(),
                                              .first_site = out_.sites.size(),
                                              .end_site = out_.sites.size()});
     }
@@ -256,12 +259,12 @@ private:
   }
 
   /// Makes NVRTC take the branch that nvcc takes.
-  void give_answer(const SourceRange& site, const LexedFile::Directive& directive, const Decision& decision,
-                   bool is_skipped) {
+  void force_outcome(const SourceRange& site, const LexedFile::Directive& directive, const Decision& decision,
+                     bool is_skipped) {
     const std::string_view name = directive.name();
     if (name.starts_with("elif") && name != "elif") {
       if (host_.settings().is_strict || host_compiler_version() < 12)
-        differ(site, fmt::format("nvcc's host compiler may not know #{}", name));
+        add_difference(site, fmt::format("nvcc's host compiler may not know #{}", name));
       if (!decision.nvrtc_may_disagree && directive.words.size() > 1) {
         const std::string test =
             fmt::format("#elif {}defined {}", name == "elifndef" ? "!" : "", respelled_macro(directive.words[1].text));
@@ -271,21 +274,21 @@ private:
     if (is_skipped || !decision.holds) return;
     Outcomes& outcomes = outcomes_[site.text.data()];
     (*decision.holds ? outcomes.was_true : outcomes.was_false) = true;
-    outcomes.is_answered = outcomes.is_answered || decision.nvrtc_may_disagree;
-    if (!outcomes.is_answered) return;
+    outcomes.is_forced = outcomes.is_forced || decision.nvrtc_may_disagree;
+    if (!outcomes.is_forced) return;
     if (outcomes.was_true && outcomes.was_false)
-      differ(site, "this conditional needs another answer each time that its file is included");
+      add_difference(site, "this conditional needs another answer each time that its file is included");
     const std::string answer = fmt::format("#{} {:d}", opens_conditional(name) ? "if" : "elif", *decision.holds);
     out_.directive_edits.insert_or_assign(site.text.data(), Edit{site.text, answer + line_ends_in(site.text)});
   }
 
-  void close_conditional(Reading& reading) {
-    if (const std::optional<std::size_t> index = reading.open.back().uncertainty) {
+  void close_conditional(FilePass& pass) {
+    if (const std::optional<std::size_t> index = pass.open.back().uncertain_index) {
       UncertainConditional& uncertain = out_.uncertain_conditionals[*index];
-      uncertain.conditional.text = {uncertain.conditional.text.begin(), reading.site().text.end()};
+      uncertain.conditional.text = {uncertain.conditional.text.begin(), pass.site().text.end()};
       uncertain.end_site = out_.sites.size();
     }
-    reading.open.pop_back();
+    pass.open.pop_back();
   }
 
   /// `place` is in the current directive, or in the definition of a macro that it uses.
@@ -332,12 +335,12 @@ private:
     return target == include.targets.end() ? nullptr : &*target;
   }
 
-  void include(Reading& reading, std::size_t depth) {
-    const SourceRange site = reading.site();
-    const Include* found = include_from(tree_.files[reading.file], site.text.data());
+  void include(FilePass& pass, std::size_t depth) {
+    const SourceRange site = pass.site();
+    const Include* found = include_from(tree_.files[pass.file], site.text.data());
     const IncludeTarget* target = found != nullptr && found->line == site.line ? target_of(*found) : nullptr;
     if (target == nullptr) {
-      differ(site, "which header this names isn't known");
+      add_difference(site, "which header this names isn't known");
     } else if (target->file) {
       read(*target->file, depth + 1);
     } else {
@@ -361,13 +364,14 @@ private:
     const bool wants_off = storage_->macros.own("NDEBUG") != nullptr;
     const bool is_direct = header == "assert.h" || header == "cassert";
     if (!is_direct && (!is_new || wants_off == is_assert_off_)) return;
-    if (!is_direct && !host_.renews_assert(storage_->included)) {
+    if (!is_direct && !host_.reincludes_assert(storage_->included)) {
       if (host_.may_define("assert", std::span(storage_->included).last(1)))
-        assert_doubt_ = fmt::format("under nvcc, {} may include <assert.h> again after NDEBUG has changed", header);
+        assert_uncertainty_ =
+            fmt::format("under nvcc, {} may include <assert.h> again after NDEBUG has changed", header);
       return;
     }
     is_assert_off_ = wants_off;
-    assert_doubt_.clear();
+    assert_uncertainty_.clear();
     if (is_direct) return;
     add_outside_include({.name = "assert.h", .is_angled = true}, directive);
     edit_directive(directive,
@@ -377,20 +381,20 @@ private:
   struct Outcomes {
     bool was_true = false;
     bool was_false = false;
-    bool is_answered = false;
+    bool is_forced = false;
   };
 
   const SourceTree& tree_;
   const HostEnvironment& host_;
   std::vector<std::unique_ptr<LexedFile>> files_;
-  std::shared_ptr<Storage> storage_;
+  std::shared_ptr<PreprocessorStorage> storage_;
   std::vector<MacroToken> pending_;
   std::unordered_set<const char*> skipped_;
   std::unordered_set<std::string> included_;
   std::unordered_map<const char*, Outcomes> outcomes_;
   std::size_t steps_ = 0;
   bool is_assert_off_ = false;
-  std::string assert_doubt_;  // Why `assert` may be on or off; empty if that is known.
+  std::string assert_uncertainty_;  // Why `assert` may be on or off; empty if that is known.
   Preprocessed out_;
 };
 

@@ -78,7 +78,7 @@ bool examine_toolkit(Examination& examination, const std::vector<DeviceInfo>& gp
   }
   const detail::Toolkit& toolkit = state.toolkit();
   const bool compiles = examination.check("NVRTC", [&] {
-    const detail::Nvrtc& nvrtc = state.engine().nvrtc();
+    const detail::Nvrtc& nvrtc = state.dispatcher().nvrtc();
     const std::string version = detail::cuda_version(nvrtc.version());
     if (!gpus.empty() && nvrtc.version() / 1000 > gpus.front().driver_version / 1000) {
       detail::fail(ErrorCode::unavailable,
@@ -94,8 +94,10 @@ bool examine_toolkit(Examination& examination, const std::vector<DeviceInfo>& gp
                     "cuda_fp16.h, libcu++ and CUB can't be included; install the toolkit's runtime and CCCL packages");
   });
   examination.check("nvJitLink", [&] {
-    if (const int version = detail::Linker(toolkit).version(); compiles && version < state.engine().nvrtc().version()) {
-      detail::fail(ErrorCode::unavailable, "{}", detail::too_old_for_nvrtc(version, state.engine().nvrtc().version()));
+    if (const int version = detail::Linker(toolkit).version();
+        compiles && version < state.dispatcher().nvrtc().version()) {
+      detail::fail(ErrorCode::unavailable, "{}",
+                   detail::too_old_for_nvrtc(version, state.dispatcher().nvrtc().version()));
     }
     return required(toolkit.library("nvJitLink"), "linking needs it");
   });

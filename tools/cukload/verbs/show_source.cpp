@@ -22,7 +22,7 @@ void compile_for_text(const job::KernelFile& file, const Options& options, std::
   detail::Stop stop;
   stop.allow_seconds(wanted.timeout_seconds);
 
-  detail::Build build(state, read_units(file.input(), wanted, state), wanted, detail::Engine::Place::here, stop);
+  detail::Build build(state, read_units(file.input(), wanted, state), wanted, detail::Dispatcher::Place::here, stop);
   build.keep_compiled_texts(texts);
   const auto report = [&](const auto& built) {
     explain_origin(file.name(), built.origin(), options);

@@ -40,7 +40,7 @@ std::string compiler_version(const Origin& origin, const Compiler& compiler) {
     if (at == std::string::npos) return origin.compiler;
     return origin.compiler + ' ' + text.substr(at + 3, text.find('\n', at) - at - 3);
   }
-  return origin.compiler + ' ' + detail::cuda_version(state.engine().nvrtc().version());
+  return origin.compiler + ' ' + detail::cuda_version(state.dispatcher().nvrtc().version());
 }
 
 std::string driver_version(const DeviceInfo& gpu) {

@@ -66,7 +66,7 @@ private:
   /// What it means that nothing came after `last`.
   [[nodiscard]] TrialReply silence(const TrialReply& last, bool is_late) const {
     const std::string what = is_late ? fmt::format("it was still running after {:.3g} s", last.seconds)
-                                     : "its process " + child_->await_fate();
+                                     : "its process " + child_->wait_for_exit();
     const ErrorCode code = is_late ? ErrorCode::timed_out : ErrorCode::kernel_fault;
     if (last.is_reference) detail::fail(code, "the reference gave no result: {}", what);
     if (last.seconds == 0) detail::fail(ErrorCode::io, "the sweep stopped: {}. The same command resumes it", what);

@@ -1,4 +1,4 @@
-#include "source/host_code/findings.hpp"
+#include "source/host_code/host_code_note.hpp"
 
 #include "source/keywords.hpp"
 #include "support/text.hpp"
@@ -34,7 +34,7 @@ void add_filled_globals(TokenSpan body, TokenSpan tokens, const Selection& selec
 std::string host_code_note(const Preprocessed& text, const Selection& selection) {
   bool has_main = false;
   std::set<std::string> filled;
-  for (const Item& item : selection.items()) {
+  for (const SelectionItem& item : selection.items()) {
     const Entity& entity = *item.entity;
     if (entity.kind != Entity::Kind::function || entity.on_device || entity.body.empty()) continue;
     has_main = has_main || (item.parent == nullptr && entity.names.front() == "main");

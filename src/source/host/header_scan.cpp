@@ -1,4 +1,4 @@
-#include "source/header_scan.hpp"
+#include "source/host/header_scan.hpp"
 
 #include "source/text_patterns.hpp"
 #include "support/text.hpp"
@@ -14,7 +14,7 @@ bool begins_line(std::string_view text, std::size_t at) {
 }
 
 /// Thrust names some headers through a macro for the folder of its host or device system.
-void add_header(const HeaderName& header, std::vector<HeaderName>& headers) {
+void add_named_header(const HeaderName& header, std::vector<HeaderName>& headers) {
   if (!header.name.starts_with("__THRUST_")) {
     headers.push_back(header);
     return;
@@ -59,7 +59,7 @@ std::vector<HeaderName> mentioned_headers(std::string_view text) {
     std::optional<HeaderName> header = parse_header_name(operand);
     // A macro's string is seldom a header's name.
     const bool is_header = line.name.starts_with("include") || (line.name == "define" && header && header->is_angled);
-    if (header && is_header) add_header(*header, headers);
+    if (header && is_header) add_named_header(*header, headers);
     if (!is_header) add_probes(operand, headers);
   }
   return headers;

@@ -15,7 +15,7 @@ namespace cukload::detail {
 
 /// Runs NVRTC's and nvJitLink's jobs: in this process or on a worker, and with a precompiled header where
 /// one pays. Any thread may use it.
-class Engine {
+class Dispatcher {
 public:
   enum class Place : std::uint8_t {
     here,    ///< Unless a precompiled header calls for a worker.
@@ -23,12 +23,12 @@ public:
   };
 
   /// Opens and starts nothing yet. `cache` is null if it is off, and otherwise outlives the engine.
-  Engine(Toolkit toolkit, const CompilerOptions& options, Cache* cache);
-  Engine(const Engine&) = delete;
-  Engine(Engine&&) = delete;
-  Engine& operator=(const Engine&) = delete;
-  Engine& operator=(Engine&&) = delete;
-  ~Engine();
+  Dispatcher(Toolkit toolkit, const CompilerOptions& options, Cache* cache);
+  Dispatcher(const Dispatcher&) = delete;
+  Dispatcher(Dispatcher&&) = delete;
+  Dispatcher& operator=(const Dispatcher&) = delete;
+  Dispatcher& operator=(Dispatcher&&) = delete;
+  ~Dispatcher();
 
   /// This process's NVRTC, opened on first use.
   [[nodiscard]] const Nvrtc& nvrtc();
@@ -56,8 +56,8 @@ public:
   [[nodiscard]] Tally tally() const;
 
 private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace cukload::detail

@@ -11,15 +11,15 @@
 
 namespace cukload::detail {
 
-class Task;
+class QueuedCompile;
 
 /// Runs compiles in order, a few at a time, on threads that exist only while there is work.
-class JobQueue : public std::enable_shared_from_this<JobQueue> {
+class CompileQueue : public std::enable_shared_from_this<CompileQueue> {
 public:
   using Work = std::function<Image(Stop& stop)>;
 
   /// 0 allows a thread for each core.
-  explicit JobQueue(int most_threads);
+  explicit CompileQueue(int most_threads);
 
   /// `name` stands for the work in messages.
   [[nodiscard]] PendingImage submit(std::string name, Work work);
@@ -31,7 +31,7 @@ private:
   std::mutex mutex_;
   int process_ = 0;
   unsigned threads_ = 0;
-  std::deque<std::shared_ptr<Task>> waiting_;
+  std::deque<std::shared_ptr<QueuedCompile>> waiting_;
 };
 
 }  // namespace cukload::detail

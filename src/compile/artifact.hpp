@@ -11,7 +11,7 @@
 namespace cukload::detail {
 
 /// What a compile or link makes, and the cache keeps.
-struct Product {
+struct Artifact {
   std::string bytes{};
   std::string target{};
   std::string compiler{};

@@ -1,4 +1,4 @@
-#include "compile/cache/turn.hpp"
+#include "compile/cache/entry_locks.hpp"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -11,59 +11,59 @@
 
 namespace cukload::detail {
 
-bool LockWaitBudget::allows(int nap_ms) {
+bool LockWaitBudget::allows(int pause_ms) {
   if (stop_.requested()) stop_.check("waiting for another compile of " + key_.subject);
   if (left_ms_ <= 0) return false;
-  left_ms_ -= nap_ms;
+  left_ms_ -= pause_ms;
   return true;
 }
 
-struct Makers::Maker {
+struct PendingEntries::Owner {
   pid_t process = ::getpid();
   std::thread::id thread = std::this_thread::get_id();
   bool done = false;
   Cache::Payload result{};
 };
 
-ThreadTurn::ThreadTurn(Makers& makers, std::string digest, LockWaitBudget& patience)
-    : makers_(makers), digest_(std::move(digest)) {
-  std::unique_lock lock(makers_.mutex);
+ThreadEntryLock::ThreadEntryLock(PendingEntries& pending, std::string digest, LockWaitBudget& budget)
+    : pending_(pending), digest_(std::move(digest)) {
+  std::unique_lock lock(pending_.mutex);
   while (!received_) {
-    const auto found = makers_.by_digest.find(digest_);
+    const auto found = pending_.by_digest.find(digest_);
     // A forked child has the record of its parent's threads, but not the threads.
-    if (found == makers_.by_digest.end() || found->second->process != ::getpid()) {
-      own_ = std::make_shared<Makers::Maker>();
-      makers_.by_digest[digest_] = own_;
+    if (found == pending_.by_digest.end() || found->second->process != ::getpid()) {
+      own_ = std::make_shared<PendingEntries::Owner>();
+      pending_.by_digest[digest_] = own_;
       return;
     }
-    const std::shared_ptr<const Makers::Maker> other = found->second;
+    const std::shared_ptr<const PendingEntries::Owner> other = found->second;
     if (other->thread == std::this_thread::get_id()) {
-      patience.give_up();
+      budget.give_up();
       return;
     }
     while (!other->done) {
-      if (!patience.allows(Stop::poll_ms)) return;
-      makers_.finished.wait_for(lock, std::chrono::milliseconds(Stop::poll_ms), [&] { return other->done; });
+      if (!budget.allows(Stop::poll_ms)) return;
+      pending_.finished.wait_for(lock, std::chrono::milliseconds(Stop::poll_ms), [&] { return other->done; });
     }
     received_ = other->result;
   }
 }
 
-ThreadTurn::~ThreadTurn() {
+ThreadEntryLock::~ThreadEntryLock() {
   if (!own_) return;
-  const std::scoped_lock lock(makers_.mutex);
+  const std::scoped_lock lock(pending_.mutex);
   own_->done = true;
-  makers_.by_digest.erase(digest_);
-  makers_.finished.notify_all();
+  pending_.by_digest.erase(digest_);
+  pending_.finished.notify_all();
 }
 
-void ThreadTurn::hand_on(Cache::Payload payload) {
+void ThreadEntryLock::share_result(Cache::Payload payload) {
   // No other thread reads it until the destructor has set `done`.
   if (own_) own_->result = std::move(payload);
 }
 
 /// Touches a lock file at intervals, which tells the waiters a slow owner from a stopped one.
-class ProcessTurn::Heartbeat {
+class ProcessEntryLock::Heartbeat {
 public:
   Heartbeat(const Descriptor& file, int interval_ms) : file_(file), interval_(interval_ms) {
     // The thread inherits this mask, so it never takes a signal that the application waits for.
@@ -106,23 +106,23 @@ private:
   bool ending_ = false;
 };
 
-ProcessTurn::ProcessTurn(const Folder& work, const std::string& digest, int stall_ms, LockWaitBudget& patience)
+ProcessEntryLock::ProcessEntryLock(const Folder& work, const std::string& digest, int stall_ms, LockWaitBudget& budget)
     : lock_(work, stored_name(digest, StoredKind::lock), LockFile::Use::transient), outcome_(lock_.try_lock()) {
   double last_beat = 0;
   int silent_ms = 0;
-  for (int nap_ms = 1; outcome_ == LockFile::Outcome::busy; nap_ms = std::min(2 * nap_ms, Stop::poll_ms)) {
+  for (int pause_ms = 1; outcome_ == LockFile::Outcome::busy; pause_ms = std::min(2 * pause_ms, Stop::poll_ms)) {
     // Only a change counts, since another host's clock may differ from this one's.
     const double beat = lock_.modified();
     if (beat != std::exchange(last_beat, beat)) silent_ms = 0;
     if (silent_ms >= stall_ms) {
       // With the file gone, one waiter takes a new lock, and latecomers don't wait for the stopped owner.
-      lock_.retire();
+      lock_.unlink();
       outcome_ = lock_.try_lock();
       break;
     }
-    if (!patience.allows(nap_ms)) break;
-    sleep_ms(nap_ms);
-    silent_ms += nap_ms;
+    if (!budget.allows(pause_ms)) break;
+    sleep_ms(pause_ms);
+    silent_ms += pause_ms;
     outcome_ = lock_.try_lock();
   }
   if (outcome_ == LockFile::Outcome::held) {
@@ -131,7 +131,7 @@ ProcessTurn::ProcessTurn(const Folder& work, const std::string& digest, int stal
   }
 }
 
-ProcessTurn::~ProcessTurn() {
+ProcessEntryLock::~ProcessEntryLock() {
   // In a forked child, which has closed the file, there is no thread to join.
   if (!lock_.file()) [[maybe_unused]]
     const Heartbeat* const abandoned = heartbeat_.release();

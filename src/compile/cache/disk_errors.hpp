@@ -11,7 +11,7 @@
 namespace cukload::detail {
 
 /// Turns the disk's errors into one warning. Any thread may use it.
-class DiskTrouble {
+class DiskErrors {
 public:
   /// What `action` returns or, if it throws an `Error`, an empty value of that type.
   template <class Action>

@@ -1,4 +1,4 @@
-#include "compile/workers/job_queue.hpp"
+#include "compile/workers/compile_queue.hpp"
 
 #include "support/access.hpp"
 #include "support/fail.hpp"
@@ -17,9 +17,9 @@ namespace cukload {
 namespace detail {
 
 /// One job, shared by the queue and the caller's handles.
-class Task {
+class QueuedCompile {
 public:
-  Task(std::string name, JobQueue::Work work) : name_(std::move(name)), work_(std::move(work)) {}
+  QueuedCompile(std::string name, CompileQueue::Work work) : name_(std::move(name)), work_(std::move(work)) {}
 
   void run() {
     std::unique_lock lock(mutex_);
@@ -76,7 +76,7 @@ private:
   [[nodiscard]] bool has_ended() const noexcept { return image_ || failure_; }
 
   std::string name_;
-  JobQueue::Work work_;
+  CompileQueue::Work work_;
   Stop stop_;
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -88,7 +88,7 @@ private:
 /// What the caller's handles share. When they are gone, no thread is left compiling while the process exits.
 class PendingState {
 public:
-  explicit PendingState(std::shared_ptr<Task> task) noexcept : task_(std::move(task)) {}
+  explicit PendingState(std::shared_ptr<QueuedCompile> task) noexcept : task_(std::move(task)) {}
   PendingState(const PendingState&) = delete;
   PendingState(PendingState&&) = delete;
   PendingState& operator=(const PendingState&) = delete;
@@ -99,18 +99,18 @@ public:
     task_->wait_until_idle();
   }
 
-  [[nodiscard]] Task& task() const noexcept { return *task_; }
+  [[nodiscard]] QueuedCompile& task() const noexcept { return *task_; }
 
 private:
-  std::shared_ptr<Task> task_;
+  std::shared_ptr<QueuedCompile> task_;
   pid_t process_ = ::getpid();
 };
 
-JobQueue::JobQueue(int most_threads)
+CompileQueue::CompileQueue(int most_threads)
     : most_threads_(most_threads > 0 ? static_cast<unsigned>(most_threads) : usable_cores()) {}
 
-PendingImage JobQueue::submit(std::string name, Work work) {
-  const auto task = std::make_shared<Task>(std::move(name), std::move(work));
+PendingImage CompileQueue::submit(std::string name, Work work) {
+  const auto task = std::make_shared<QueuedCompile>(std::move(name), std::move(work));
   auto pending = Access::make<PendingImage>(std::make_shared<PendingState>(task));
   const std::scoped_lock lock(mutex_);
   if (std::exchange(process_, ::getpid()) != ::getpid()) {
@@ -130,10 +130,10 @@ PendingImage JobQueue::submit(std::string name, Work work) {
   return pending;
 }
 
-void JobQueue::drain() {
+void CompileQueue::drain() {
   std::unique_lock lock(mutex_);
   while (!waiting_.empty()) {
-    const std::shared_ptr<Task> task = std::move(waiting_.front());
+    const std::shared_ptr<QueuedCompile> task = std::move(waiting_.front());
     waiting_.pop_front();
     lock.unlock();
     task->run();

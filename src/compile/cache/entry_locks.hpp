@@ -23,7 +23,7 @@ public:
       : stop_(stop), key_(key), left_ms_(longest_ms) {}
 
   /// Whether to take one more nap. Throws if a stop is requested.
-  [[nodiscard]] bool allows(int nap_ms);
+  [[nodiscard]] bool allows(int pause_ms);
   void give_up() noexcept { left_ms_ = 0; }
 
 private:
@@ -33,48 +33,48 @@ private:
 };
 
 /// The entries that the threads of this process are making.
-struct Makers {
-  struct Maker;
+struct PendingEntries {
+  struct Owner;
 
   std::mutex mutex;
   std::condition_variable finished;
-  std::map<std::string, std::shared_ptr<Maker>> by_digest;
+  std::map<std::string, std::shared_ptr<Owner>> by_digest;
 };
 
 /// Takes the turn among threads, or waits until the thread that has it is done.
-class ThreadTurn {
+class ThreadEntryLock {
 public:
-  ThreadTurn(Makers& makers, std::string digest, LockWaitBudget& patience);
-  ThreadTurn(const ThreadTurn&) = delete;
-  ThreadTurn(ThreadTurn&&) = delete;
-  ThreadTurn& operator=(const ThreadTurn&) = delete;
-  ThreadTurn& operator=(ThreadTurn&&) = delete;
-  ~ThreadTurn();
+  ThreadEntryLock(PendingEntries& pending, std::string digest, LockWaitBudget& budget);
+  ThreadEntryLock(const ThreadEntryLock&) = delete;
+  ThreadEntryLock(ThreadEntryLock&&) = delete;
+  ThreadEntryLock& operator=(const ThreadEntryLock&) = delete;
+  ThreadEntryLock& operator=(ThreadEntryLock&&) = delete;
+  ~ThreadEntryLock();
 
   /// What another thread made meanwhile. If null, the caller is to make it.
   [[nodiscard]] const Cache::Payload& received() const noexcept { return received_; }
   /// Gives the waiting threads the result, which may be too large for the cache to hold.
-  void hand_on(Cache::Payload payload);
+  void share_result(Cache::Payload payload);
 
 private:
-  Makers& makers_;
+  PendingEntries& pending_;
   std::string digest_;
-  std::shared_ptr<Makers::Maker> own_;
+  std::shared_ptr<PendingEntries::Owner> own_;
   Cache::Payload received_;
 };
 
 /// Takes the turn among processes, or waits until the process that has it is done or shows no life.
-class ProcessTurn {
+class ProcessEntryLock {
 public:
-  ProcessTurn(const Folder& work, const std::string& digest, int stall_ms, LockWaitBudget& patience);
-  ProcessTurn(const ProcessTurn&) = delete;
-  ProcessTurn(ProcessTurn&&) = delete;
-  ProcessTurn& operator=(const ProcessTurn&) = delete;
-  ProcessTurn& operator=(ProcessTurn&&) = delete;
-  ~ProcessTurn();
+  ProcessEntryLock(const Folder& work, const std::string& digest, int stall_ms, LockWaitBudget& budget);
+  ProcessEntryLock(const ProcessEntryLock&) = delete;
+  ProcessEntryLock(ProcessEntryLock&&) = delete;
+  ProcessEntryLock& operator=(const ProcessEntryLock&) = delete;
+  ProcessEntryLock& operator=(ProcessEntryLock&&) = delete;
+  ~ProcessEntryLock();
 
   /// Whether another's turn has ended and the next is open. If not, the caller goes ahead, with the lock or without.
-  [[nodiscard]] bool passed() const noexcept { return outcome_ == LockFile::Outcome::retired; }
+  [[nodiscard]] bool must_retry() const noexcept { return outcome_ == LockFile::Outcome::unlinked; }
 
 private:
   class Heartbeat;

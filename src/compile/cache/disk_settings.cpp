@@ -1,4 +1,4 @@
-#include "compile/cache/settings.hpp"
+#include "compile/cache/disk_settings.hpp"
 
 #include "support/fail.hpp"
 #include "support/text.hpp"
