@@ -10,7 +10,7 @@
 
 namespace cukload::detail {
 
-/// What a compile or link makes, and the cache keeps.
+/// The output of a compile or link, as the cache stores it.
 struct Artifact {
   std::string bytes{};
   std::string target{};
@@ -20,9 +20,9 @@ struct Artifact {
   Dialect dialect = Dialect::automatic;
   std::string compiler_reason{};
   std::vector<SourceFacts> facts{};
-  /// The user's files as they were named then. The project may have moved since.
+  /// The paths of the user's files at compile time. The project may have moved since.
   std::vector<std::string> paths{};
-  bool holds_paths = false;  ///< One of them ended up in `bytes`.
+  bool holds_paths = false;  ///< One of `paths` appears in `bytes`.
 
   static auto fields(auto& self) {
     return std::tie(self.bytes, self.target, self.compiler, self.warnings, self.notes, self.dialect,

@@ -1,4 +1,4 @@
-// A build's dealings with the cache, and its result. What it does on a miss is in build_steps.cpp.
+// A build's cache lookup, and its result. The steps after a miss are in build_steps.cpp.
 
 #include "compile/build.hpp"
 
@@ -24,7 +24,7 @@ std::vector<std::string> paths_of(std::span<const Unit> units) {
   return paths;
 }
 
-/// Makes each "path:" at the start of a word name the file as it is named now.
+/// Replaces each old path with the new one, wherever a word in a diagnostic begins with "path:".
 void relocate(std::string& text, const std::vector<std::string>& before, const std::vector<std::string>& now) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (at > 0 && !is_space(text[at - 1])) continue;
@@ -47,7 +47,6 @@ void relocate(Artifact& artifact, const std::vector<std::string>& paths) {
   relocate(artifact.compiler_reason, artifact.paths, paths);
 }
 
-/// What the cache holds.
 struct CachePayload {
   Artifact& artifact;
   Dependencies& dependencies;
@@ -73,7 +72,7 @@ void Build::keep_compiled_texts(std::vector<std::string>& texts) {
   compiled_texts_ = &texts;
 }
 
-/// The input, if it already is what was asked for.
+/// The input image, if it needs no compiling or linking. Otherwise null.
 const Image* Build::finished_input() const {
   const Image* image = units_.front().image();
   if (image == nullptr || units_.size() > 1) return nullptr;
@@ -123,7 +122,7 @@ Build::Outcome Build::find_or_make(std::span<const Unit> units, const CompileOpt
     static_cast<void>(cache->make_once(key, accept, stop_, [&] {
       add_cost(costs_, timer.stop());
       outcome.cache = CacheUse::miss;
-      // A part depends only on what went into it, and the whole on all of its parts.
+      // A linked part records only its own dependencies. The whole image records those of all its parts.
       dependencies = std::exchange(dependencies_, {});
       artifact = make();
       std::swap(dependencies, dependencies_);
@@ -189,7 +188,7 @@ Image Build::image() {
     return finish(
         find_or_make(units_, options_, image_kind(), targets_asked(), [this] { return make_image_artifact(); }));
   } catch (const Error& error) {
-    // The driver assembles PTX too. It needs no toolkit, and may know a newer GPU or a newer PTX.
+    // Fall back on the driver's PTX assembler, which needs no toolkit and may know a newer GPU or PTX version.
     const bool driver_may =
         error.code() == ErrorCode::unavailable || (error.code() == ErrorCode::wrong_target && !options_.gpu.empty());
     const bool is_lone_ptx =

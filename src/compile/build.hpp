@@ -27,24 +27,25 @@ public:
   [[nodiscard]] std::optional<Image> find();
   [[nodiscard]] Object object();
 
-  /// Leaves the cache out, and keeps in `texts` what a compiler was last given for each input, even if that fails.
+  /// Bypasses the cache, and stores in `texts` the last text that a compiler was given for each input, even if the
+  /// compile fails.
   void keep_compiled_texts(std::vector<std::string>& texts);
 
 private:
-  /// A product, and how the cache had a part in it.
+  /// An artifact, and whether it came from the cache.
   struct Outcome {
     Artifact artifact{};
     CacheUse cache = CacheUse::off;
     std::string cache_reason{};
   };
-  /// The kind of product that a source is on its way into a link.
+  /// The output kind of a source that is compiled as one part of a link.
   static constexpr std::string_view part_kind = "part";
   using Make = std::function<Artifact()>;
 
   [[nodiscard]] const Image* finished_input() const;
   [[nodiscard]] std::string targets_asked() const;
   [[nodiscard]] std::string image_kind() const;
-  /// With no `make`, gives nothing on a miss.
+  /// Looks in the cache, and calls `make` on a miss. Without a `make`, only a hit has an artifact.
   [[nodiscard]] Outcome find_or_make(std::span<const Unit> units, const CompileOptions& options, std::string_view kind,
                                      std::string_view target, const Make& make);
   [[nodiscard]] Image finish(Outcome outcome);
@@ -65,7 +66,7 @@ private:
   const Stop& stop_;
   std::vector<Unit> units_;
   Costs costs_;
-  Dependencies dependencies_;  // Of the product that is being made.
+  Dependencies dependencies_;  // Those of the artifact that is being made.
   std::vector<std::string>* compiled_texts_ = nullptr;
   std::optional<double> compile_start_ms_;
 };

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Each word is counted, so that no two lists read the same.
+/// A list as one value. If joining the words would be ambiguous, the value is a digest instead.
 std::string list_value(const std::vector<std::string>& words) {
   const bool is_plain =
       std::ranges::none_of(words, [](const std::string& word) { return word.empty() || contains(word, ";"); });
@@ -34,7 +34,7 @@ std::string switches_value(const CompileOptions& options) {
   return list_value(words);
 }
 
-/// Which nvcc it was is for `Dependencies` to check.
+/// The key doesn't identify the nvcc installation. `Dependencies` checks that at each hit.
 std::string compiler_value(std::span<const Unit> units, CompilerChoice choice) {
   std::vector<std::string> words;
   for (const Unit& unit : units) {
@@ -45,7 +45,7 @@ std::string compiler_value(std::span<const Unit> units, CompilerChoice choice) {
   return words.empty() ? "none" : list_value(words);
 }
 
-/// Each is a fact only where it is set, since stored tuning results are found by these facts too.
+/// Adds these options only when they are set, because stored tuning results are looked up by the same facts.
 void add_rare_options(const CompileOptions& options, const CompileSettings& settings, std::vector<Fact>& facts) {
   if (options.dialect != Dialect::automatic) facts.push_back({"the dialect", std::string(name_of(options.dialect))});
   if (!options.without_headers.empty()) facts.push_back({"the headers left out", list_value(options.without_headers)});
@@ -54,8 +54,8 @@ void add_rare_options(const CompileOptions& options, const CompileSettings& sett
 }
 
 bool needs_paths(const SourceTree& tree, const CompileOptions& options) {
-  // A path that a toolkit macro such as `assert` leaves in a cubin is looked for afterwards. PTX spells it
-  // in numbers, and LTO-IR and fatbins are compressed.
+  // Toolkit macros such as `assert` can put the source's path into the code. A cubin is searched for the path after
+  // compiling, but PTX spells the path as numbers, and LTO-IR and fatbins are compressed.
   const bool is_plain_cubin = !options.lto && options.format.value_or(ImageFormat::cubin) == ImageFormat::cubin &&
                               options.targets.size() <= 1 && !contains(join(options.targets, ""), "compute_");
   const auto may_hide_path = [&](const SourceFile& file) {

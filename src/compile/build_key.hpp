@@ -9,12 +9,12 @@
 
 namespace cukload::detail {
 
-/// Everything that decides what `units` build to. It names no folder unless the code would.
-/// `output_kind` tells an image from an object, and `target` is what was asked for.
+/// The cache key for building `units`. The key contains folder paths only if the compiled code would. `output_kind`
+/// tells an image from an object, and `target` is the target as the user asked for it.
 [[nodiscard]] CacheKey build_key(std::span<const Unit> units, const CompileOptions& options,
                                  std::string_view output_kind, std::string_view target, std::string_view toolkit);
 
-/// Why no key can stand for the result; empty if one can.
+/// Why the result can't be cached. Empty if it can.
 [[nodiscard]] std::string why_uncacheable(std::span<const Unit> units);
 
 }  // namespace cukload::detail

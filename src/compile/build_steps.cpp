@@ -33,14 +33,14 @@ bool needs_specific_variant(const Unit& unit, const Target& target) {
          needs_specific_target(unit.name(), unit.format(), unit.bytes(), target.number);
 }
 
-/// Several targets give the same warnings and notes, so each is kept once.
+/// Appends the messages that aren't yet known, since several targets give the same warnings and notes.
 void add_new(std::vector<std::string>& known, std::vector<std::string>& more) {
   for (std::string& text : more) {
     if (std::ranges::find(known, text) == known.end()) known.push_back(std::move(text));
   }
 }
 
-/// Adds what `part` has besides its bytes.
+/// Merges everything but the bytes of `part` into `whole`.
 void merge(Artifact& whole, Artifact& part) {
   if (whole.compiler.empty() || (part.compiler == "nvcc" && whole.compiler != "nvcc")) {
     whole.compiler = part.compiler;
@@ -139,7 +139,7 @@ NvrtcResult Build::run_nvrtc(NvrtcJob job) {
 }
 
 Artifact Build::compile_unit(const Unit& unit, const CompileOptions& options, const Target& target, bool relocatable) {
-  // Opening NVRTC is a part of the first compile.
+  // The first compile's time includes opening NVRTC.
   const double start_ms = std::exchange(compile_start_ms_, std::nullopt).value_or(now_ms());
   const auto index = static_cast<std::size_t>(&unit - units_.data());
   const CompileOptions own_options = unit.own_options(options);
@@ -178,12 +178,12 @@ Artifact Build::link_for(const Target& target) {
       job.parts.push_back({.name = unit.name(), .format = unit.format(), .bytes = std::string(unit.bytes())});
       continue;
     }
-    // Each source is cached by itself too, so that changing one, or linking another mix, compiles no other.
+    // Each source is also cached by itself, so changing one source doesn't recompile the others.
     const auto make = [&] { return compile_unit(unit, part_options, target, true); };
     Artifact part = find_or_make({&unit, 1}, part_options, part_kind, job.target, make).artifact;
     compile_start_ms_.reset();
     if (job.lto) job.lto_ir_version = compiler_.dispatcher().nvrtc().version();
-    part_options.instantiate.clear();  // They are the first source's.
+    part_options.instantiate.clear();  // Template instances apply only to the first source.
     job.parts.push_back({.name = unit.name(),
                          .format = job.lto ? ObjectFormat::lto_ir : ObjectFormat::cubin,
                          .bytes = std::move(part.bytes)});

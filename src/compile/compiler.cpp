@@ -14,7 +14,7 @@ const std::shared_ptr<CompilerState>& default_state() {
   return *state;
 }
 
-/// Only a worker can be stopped for certain.
+/// A compile with a timeout runs on a worker, because only a worker can always be stopped.
 Dispatcher::Place place_for(const CompileOptions& options) {
   return options.timeout_seconds > 0 ? Dispatcher::Place::worker : Dispatcher::Place::here;
 }
@@ -89,7 +89,7 @@ Object Compiler::compile_object(const Source& source, const CompileOptions& opti
 
 PendingImage Compiler::compile_async(const Input& input, const CompileOptions& options) const {
   std::string name = std::visit(detail::NameOf(), detail::Access::state(input)->value);
-  // The files are read now: the caller may rewrite them, or change folder, before the job's turn comes.
+  // Read the files now: the caller may rewrite them, or change the working folder, before the compile starts.
   auto units = std::make_shared<std::vector<detail::Unit>>();
   std::exception_ptr unreadable;
   try {

@@ -44,7 +44,7 @@ class CompileRoutes {
 public:
   CompileRoutes(const SourceRequest& request, const RunNvrtc& run) : request_(request), run_(run) {}
 
-  /// Whether the error leaves nothing for another route to try: every route has the same assembler and linker.
+  /// Whether every other route would fail in the same way, since all routes use the same assembler and linker.
   [[nodiscard]] bool is_final(const CompileError& error) const {
     if (request_.linkage == Linkage::whole && needs_device_runtime(error.log())) return true;
     return first_error_line(error).starts_with("ptxas") || contains(error.log(), "--Werror all-warnings");
@@ -61,7 +61,7 @@ public:
                        needs_note ? "NVRTC compiled it exactly as written" : "");
   }
 
-  /// Nothing if that fails too, or only gets past the error by skipping a kernel.
+  /// Tries plain NVRTC after `error`. Returns nothing if plain NVRTC fails too, or succeeds only by skipping a kernel.
   [[nodiscard]] std::optional<Artifact> try_as_written(const CompileError& error) {
     try {
       Artifact artifact = as_written("it fails with nvcc's meaning: " + reason_for(error));
@@ -82,7 +82,7 @@ public:
                        "nvcc was asked for");
   }
 
-  /// The edited text, if that is known to mean the same.
+  /// Compiles the edited text. Throws `MayDifferFromNvcc` unless the text is known to mean the same as under nvcc.
   [[nodiscard]] Artifact nvrtc_like_nvcc(std::string_view why_not_nvcc) {
     DeviceSource& text = source(Mode::nvcc);
     Artifact artifact = compile_like_nvcc(request_, text, run_, true);
@@ -91,7 +91,7 @@ public:
                        edit.empty() ? std::string(needs_no_edit) : fmt::format("{}, and {}", edit, why_not_nvcc));
   }
 
-  /// NVRTC for a file that needs no edit, and nvcc for any other that it can compile.
+  /// Uses NVRTC if the file needs no edit, and otherwise nvcc. Falls back on the edited text if nvcc can't be used.
   [[nodiscard]] Artifact automatic() {
     if (const std::string& flag = request_.settings().only_for_nvrtc; !flag.empty())
       return nvrtc_like_nvcc("nvcc has no " + flag);
@@ -118,7 +118,7 @@ public:
       nvcc_error = reason_for(error);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::unavailable) throw;
-      // That a host compiler is too new is the only such trouble that is sure to last.
+      // A host compiler that is too new will still be too new next time. Any other failure may be temporary.
       if (!contains(error.what(), "host_config.h")) request_.dependencies.prevent_reuse();
       nvcc_error = first_line(error.what());
     }
@@ -133,7 +133,7 @@ private:
     return *plain_nvrtc_;
   }
 
-  /// A rough reading is made anew only if real headers could change it.
+  /// Analyses the source once. A rough analysis is redone precisely only if real headers could change the result.
   DeviceSource& source(Mode mode) {
     if (!source_ || (mode == Mode::nvcc && source_->host().settings().mode != mode && source_->may_rest_on_headers())) {
       source_ = std::make_unique<DeviceSource>(*request_.unit.tree(), request_.environment(mode),
@@ -142,7 +142,7 @@ private:
     return *source_;
   }
 
-  /// Empty if NVRTC is known to give the text, as it is, nvcc's meaning.
+  /// Why the source needs nvcc. Empty if NVRTC is known to compile the unedited text with nvcc's meaning.
   std::string why_nvcc() {
     if (std::string edit = source(Mode::nvcc_roughly).why_edited(); !edit.empty()) return edit;
     if (const std::string& flag = request_.settings().only_for_nvcc; !flag.empty()) return "NVRTC has no " + flag;
@@ -183,7 +183,7 @@ private:
   std::unique_ptr<DeviceSource> source_;
 };
 
-/// Whether NVRTC stopped at something that shows the source to be nvcc's after all.
+/// Whether NVRTC failed on host code or a missing header, which shows that the source was written for nvcc.
 bool points_to_host_code(const CompileError& error) {
   const std::string line = first_error_line(error);
   return contains(line, "JIT mode") || contains(line, "open source file");
@@ -220,7 +220,7 @@ Artifact compile_source(const SourceRequest& request, const RunNvrtc& run) {
   } catch (const CompileError& error) {
     if (routes.is_final(error) || !may_be_for_nvrtc || !settings.only_for_nvcc.empty()) throw;
     if (error_as_written) std::rethrow_exception(error_as_written);
-    // As written, the branch that needs a missing header may just be skipped.
+    // Plain NVRTC might succeed only by skipping the branch that includes the missing header.
     if (tests_for_nvrtc || contains(error.log(), "--without-header")) throw;
     if (std::optional<Artifact> artifact = routes.try_as_written(error)) return std::move(*artifact);
     throw;

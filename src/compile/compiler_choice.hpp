@@ -6,8 +6,9 @@
 
 namespace cukload::detail {
 
-/// Gives a source to the compiler that it was written for, as far as the options allow. The product says which that
-/// was, and why. Throws `CompileError`, `not_found` for a bad template instance, or what nvcc's trouble calls for.
+/// Compiles a source with the compiler that it was written for, as far as the options allow. The artifact records which
+/// compiler was chosen, and why. Throws `CompileError`, `not_found` for a bad template instance, and the errors of
+/// `compile_with_nvcc`.
 [[nodiscard]] Artifact compile_source(const SourceRequest& request, const RunNvrtc& run);
 
 /// Whether a source failed only because it launches kernels or calls the device runtime, and so must be linked.

@@ -7,7 +7,7 @@
 namespace cukload::detail {
 namespace {
 
-/// An empty name ends each kind of folder.
+/// All include folders in one list, with an empty string after each kind of folder.
 std::vector<std::string> folders_of(const CompileSettings& settings) {
   std::vector<std::string> all;
   for (const auto* kind :

@@ -10,22 +10,22 @@
 
 namespace cukload::detail {
 
-/// What a result rests on that is only known once it is made: nvcc, and the headers that aren't the user's. It is kept
-/// in the cache entry, and checked at each hit.
+/// The inputs of a result that are known only after compiling: nvcc, and the toolkit's and system's headers. They are
+/// stored in the cache entry, and checked at each hit.
 class Dependencies {
 public:
-  /// Call it before running nvcc, whether or not there is one. A result that never wanted nvcc outlives any change to
-  /// it.
+  /// Records the nvcc installation, or its absence. Call this before running nvcc. A result that never needed nvcc
+  /// stays valid when nvcc changes.
   void add_nvcc(const Toolkit& toolkit);
   void add(const TrackedFiles& headers) { headers_.add(headers); }
   void add(const Dependencies& other);
-  /// Keeps the result from ever being a hit, since another attempt might end otherwise.
+  /// Makes every later lookup of the result a miss, because another compile might end differently.
   void prevent_reuse() noexcept { is_reusable_ = false; }
 
-  /// Notes the folders that the user had searched. Headers that were looked for there move with a project.
+  /// Records the user's include folders, so that headers in them can still be checked after the project moves.
   void set_folders(const CompileSettings& settings);
 
-  /// Why the result no longer holds for a build with those settings; empty if it does.
+  /// Why the result is stale for a build with these settings. Empty if the result is still valid.
   [[nodiscard]] std::string_view why_stale(const Toolkit& toolkit, const CompileSettings& settings);
 
   static auto fields(auto& self) { return std::tie(self.nvcc_, self.folders_, self.headers_, self.is_reusable_); }

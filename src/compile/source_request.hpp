@@ -21,16 +21,16 @@ struct SourceRequest {
   const CompileOptions& options;
   const Toolkit& toolkit;
   const Stop& stop;
-  Dependencies& dependencies;  ///< Each compiler adds to them, even if it fails.
+  Dependencies& dependencies;  ///< Each compiler adds its dependencies, even if it fails.
   Target target;
   Linkage linkage = Linkage::whole;
   int cuda_version = 13000;
-  bool tracks_headers = true;  ///< False where nothing will be cached.
-  /// If not null, it is set to the text that was last given to a compiler, the user's headers included.
+  bool tracks_headers = true;  ///< False if the result won't be cached.
+  /// If not null, receives the last text that a compiler was given, including the user's headers.
   std::string* compiled_text = nullptr;
 
   [[nodiscard]] const CompileSettings& settings() const noexcept { return unit.settings(); }
-  /// What the source takes itself to be compiled for. `-gencode` can make that older than the target.
+  /// The architecture that sets `__CUDA_ARCH__`. With `-gencode`, it can be older than the target.
   [[nodiscard]] Target arch() const noexcept { return settings().arch_for(target); }
   [[nodiscard]] bool has_headers_on_disk() const noexcept { return !unit.untracked_because().empty(); }
 
@@ -50,7 +50,7 @@ struct SourceRequest {
   }
 };
 
-/// Whether a `-D` is meant for the compiler's own headers. Any other, such as `-DT=float`, may break them.
+/// Whether a `-D` is meant for the compiler's own headers. Other macros, such as `-DT=float`, may break those headers.
 [[nodiscard]] inline bool configures_runtime(std::string_view define) noexcept {
   return define.starts_with('_') || define.starts_with("CUDA") || define.starts_with("NDEBUG");
 }

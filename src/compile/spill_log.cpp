@@ -46,7 +46,7 @@ std::vector<KernelSpills> read_spill_log(std::string_view log, std::string_view 
       const std::size_t stores = number_before(line, " bytes spill stores");
       const std::size_t loads = number_before(line, " bytes spill loads");
       if (stores == 0 && loads == 0) continue;
-      // A kernel's own copy of a function is reported after it, and has a symbol that names both.
+      // ptxas reports a kernel's private copy of a function after the kernel. The copy's symbol contains both names.
       if (!kernels.empty() && (function == kernels.back().symbol ||
                                contains(cubin, fmt::format("${}${}", kernels.back().symbol, function)))) {
         kernels.back().store_bytes += stores;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where a cubin doesn't mark its spills, they come from what `ptxas -v` prints.
+// Reads register spills from the output of `ptxas -v`, for cubins that don't record their spills.
 
 #include "compile/signatures/source_facts.hpp"
 

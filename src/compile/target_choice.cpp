@@ -20,7 +20,6 @@ bool is_supported(std::span<const int> supported, int number) {
   return std::ranges::find(supported, number) != supported.end();
 }
 
-/// Whether a failure is about an instruction that the target lacks.
 bool is_about_missing_instruction(std::string_view log) noexcept {
   // The last two are the names of functions that libcu++ leaves undefined on purpose.
   return contains(log, "not supported on .target") || contains(log, "requires .target") ||
@@ -28,7 +27,7 @@ bool is_about_missing_instruction(std::string_view log) noexcept {
          contains(log, "_is_only_supported_on_SM_");
 }
 
-/// The targets on which instructions that `failed` lacks may exist, the least demanding first.
+/// The targets that may have instructions which `failed` lacks, oldest first.
 std::vector<Target> targets_to_suggest(const Target& failed, std::span<const int> supported) {
   constexpr auto specific = Target::Variant::specific;
   constexpr std::array milestones{Target{80},           Target{89},  Target{90},

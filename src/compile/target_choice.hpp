@@ -10,21 +10,22 @@
 
 namespace cukload::detail {
 
-/// What to compile for a GPU, given the architectures that the compiler knows: its cubin, or the newest
-/// PTX that it runs if the compiler doesn't know it. Throws `wrong_target` for a GPU older than them all.
+/// The target to compile for a GPU: its own architecture if the compiler supports that, and otherwise the newest PTX
+/// that the GPU runs. Throws `wrong_target` if the GPU is older than every supported architecture.
 [[nodiscard]] Target target_for_gpu(int gpu, std::span<const int> supported);
 
-/// Throws `wrong_target`, listing what the compiler knows, unless it knows `target`.
+/// Throws `wrong_target`, with a list of the supported architectures, unless `target` is among them.
 void require_supported(const Target& target, std::span<const int> supported);
 
-/// Whether `target` has an `a` variant that it isn't already.
+/// Whether `target` is a plain architecture that also has an `a` variant, as sm_90 has sm_90a.
 [[nodiscard]] bool has_specific_variant(const Target& target) noexcept;
 
-/// Whether source tests for an `a` target's macros. It would compile without one, but to other code.
+/// Whether the source tests the macros of an `a` target. Such a source also compiles for the plain target, but to
+/// different code.
 [[nodiscard]] bool asks_for_specific_variant(std::string_view code) noexcept;
 
-/// Calls `make` for `target`. If the code needs instructions that the target lacks, it takes the `a` variant
-/// where `may_specialise`, and otherwise throws an error that names a target among `supported` that would do.
+/// Calls `make` for `target`. If the code needs instructions that the target lacks, tries the `a` variant when
+/// `may_specialise` is set. Otherwise throws an error that suggests a supported target for which the code compiles.
 [[nodiscard]] Artifact make_or_suggest_target(Target target, bool may_specialise, std::span<const int> supported,
                                               const std::function<Artifact(const Target&)>& make);
 

@@ -32,7 +32,8 @@ void read_body(TokenSpan body, DeclaredKernel& kernel) {
   }
 }
 
-/// For each name that stands alone before `<` or `>=`, what stands alone after it. Empty if that differs or is more.
+/// Maps `i` to `n` for each comparison `i < n` or `i >= n`. The value is empty if `i` is compared with different names,
+/// or with a longer expression.
 std::map<std::string_view, std::string_view> bounds_in(TokenSpan body) {
   std::map<std::string_view, std::string_view> bounds;
   for (std::size_t i = 1; i + 4 < body.size(); ++i) {
@@ -46,7 +47,7 @@ std::map<std::string_view, std::string_view> bounds_in(TokenSpan body) {
   return bounds;
 }
 
-/// The parameters that are assigned to, and the other names that are, except by a declaration or a step up.
+/// The names that the body modifies. A declaration doesn't count, and an increment counts only for a parameter.
 std::set<std::string_view> names_modified(TokenSpan body, const DeclaredKernel& kernel) {
   std::set<std::string_view> modified;
   for (std::size_t i = 1; i + 2 < body.size(); ++i) {

@@ -10,21 +10,21 @@
 
 namespace cukload::detail {
 
-/// The namespaces round a declaration, outermost first. An unnamed one is an empty string.
+/// The namespaces around a declaration, outermost first. An unnamed namespace is an empty string.
 using Scope = std::vector<std::string>;
 
 /// "geo::nested", leaving unnamed namespaces out.
 [[nodiscard]] std::string qualified_name(const Scope& scope, std::string_view name);
 
 struct DeclaredParameter {
-  std::string name{};   ///< Empty if it has none.
-  std::string type{};   ///< The rest of its tokens, with no spaces.
-  std::string bound{};  ///< `n` for the `a` of a kernel with `i < n` and `a[i]`.
+  std::string name{};   ///< Empty for an unnamed parameter.
+  std::string type{};   ///< The parameter's other tokens, with no spaces.
+  std::string bound{};  ///< The name that limits this array's index: `n` if the body has `i < n` and `a[i]`.
 
   static auto fields(auto& self) { return std::tie(self.name, self.type, self.bound); }
 };
 
-/// Whether its type is spelt with built-in names alone, so that no typedef can disguise it.
+/// Whether the parameter's type uses only built-in names, so that no typedef can hide the real type.
 [[nodiscard]] bool is_built_in(const DeclaredParameter& param);
 
 struct DeclaredKernel {
@@ -32,9 +32,9 @@ struct DeclaredKernel {
   std::string name{};
   bool is_template = false;
   std::vector<DeclaredParameter> params{};
-  /// 2 or 3 if its own body reads the `y` or `z` of a thread or block index, else 1; 0 if it reads none.
+  /// The highest axis of `threadIdx` or `blockIdx` that the kernel's body reads: 1 for `x` to 3 for `z`, or 0 for none.
   int dimensions = 0;
-  bool uses_dynamic_shared = false;  ///< Its own body has an `extern __shared__`.
+  bool uses_dynamic_shared = false;  ///< The kernel's body declares an `extern __shared__` array.
 
   static auto fields(auto& self) {
     return std::tie(self.scope, self.name, self.is_template, self.params, self.dimensions, self.uses_dynamic_shared);
@@ -46,8 +46,8 @@ struct DeclaredVariable {
   std::string name{};
 };
 
-/// The kernel definitions and device variables in some text. A conditional that couldn't be followed leaves both
-/// of its branches here, so this supplies names, and only the compiler's output says what exists.
+/// The kernel definitions and device variables in a source. An undecided conditional contributes both of its branches,
+/// so use this only for names. Only the compiler's output shows which kernels exist.
 struct Declarations {
   std::vector<DeclaredKernel> kernels{};
   std::vector<DeclaredVariable> variables{};
@@ -55,7 +55,8 @@ struct Declarations {
   bool mentions_c_linkage = false;
 };
 
-/// "geo::fill<int>" for "fill<int>", if that is the only template of the name: kernels are found so too.
+/// Turns "fill<int>" into "geo::fill<int>", if only one kernel template has that name. Kernel lookup follows the same
+/// rule.
 [[nodiscard]] std::string qualified_instance(std::string_view typed, const Declarations& declared);
 
 struct Entity;

@@ -94,7 +94,7 @@ DeviceSource::Text DeviceSource::text(bool headers_on_disk) const {
   const std::unordered_set<std::string_view> met(included.begin(), included.end());
   const auto outside = [&](const Include& include, const std::string& name) -> std::optional<std::string> {
     const HeaderRole role = host_.role(name);
-    // A missing header in a branch that seemed not to be taken stays an error.
+    // A missing header in a branch that cukload skipped stays an error, in case NVRTC takes that branch.
     const bool was_met = !include.is_probe && met.contains(name);
     if (role == HeaderRole::missing ? was_met : is_omitted(role)) return std::string(omitted_header);
 
@@ -140,7 +140,8 @@ std::vector<const SelectionItem*> DeviceSource::items_on_line(std::string_view f
   return found;
 }
 
-/// An error in a template lies wherever the user's text first comes into its instantiation.
+/// The declarations that a diagnostic points to. For an error in a library's template, that is the first place in the
+/// user's files along the instantiation backtrace.
 std::vector<const SelectionItem*> DeviceSource::items_at(std::string_view diagnostic) const {
   for (const SourceFile& file : tree_.files) {
     if (diagnostic.starts_with(file.label + ':'))
@@ -158,13 +159,13 @@ std::vector<const SelectionItem*> DeviceSource::items_at(std::string_view diagno
   return {};
 }
 
-/// With no header to have come from, a name that the file doesn't declare is the user's own mistake.
+/// If the file includes no outside header, a name that it doesn't declare must be the user's mistake.
 bool DeviceSource::is_typo(std::string_view undefined) const {
   return !undefined.empty() && text_.includes.empty() && selection_.named(undefined).empty() &&
          !undefined.starts_with("cu");
 }
 
-/// nvcc works out one const float from another while compiling. NVRTC does that only for constexpr ones.
+/// nvcc computes one const float from another at compile time. NVRTC does so only for constexpr variables.
 bool DeviceSource::fold_constants(std::span<const std::string> errors) {
   if (std::ranges::none_of(
           errors, [](const std::string& error) { return contains(first_line(error), "dynamic initialization"); }))
@@ -186,17 +187,17 @@ bool DeviceSource::fold_constants(std::span<const std::string> errors) {
   return has_changed;
 }
 
-/// What to set aside for an error, unless it is the user's own mistake.
+/// The declarations to leave out for an error. Empty if the error is the user's own mistake.
 std::vector<const SelectionItem*> DeviceSource::items_to_omit(std::string_view error) const {
   if (is_failed_assertion(error)) return {};
   std::vector<const SelectionItem*> items = items_at(error);
-  // Of several on one line, host code is the likelier.
+  // If several declarations share the line, the host functions are the likelier cause.
   const auto is_host_function = [](const SelectionItem* item) {
     return item->entity->kind == Entity::Kind::function && !item->entity->on_device;
   };
   if (std::ranges::any_of(items, is_host_function)) std::erase_if(items, std::not_fn(is_host_function));
   for (const SelectionItem*& item : items) {
-    // A field can't go without its class.
+    // A field can be left out only together with its class.
     while (item->parent != nullptr && !selection_.is_dispensable(*item) && !item->entity->on_device) {
       item = item->parent;
     }
@@ -256,7 +257,7 @@ bool DeviceSource::is_spurious(std::string_view warning) const {
   const std::string_view line = first_line(warning);
   if (contains(line, "redeclared with __host__ __device__")) return true;
   if (!contains(line, "never referenced") && !contains(line, "never used")) return false;
-  // The host, or whoever looks a kernel or global up by name, is what refers to it.
+  // Functions and globals may be used only by host code, or be looked up by name.
   return contains(line, ": function \"") || std::ranges::any_of(items_at(warning), [](const SelectionItem* item) {
            return item->entity->kind == Entity::Kind::variable;
          });

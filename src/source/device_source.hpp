@@ -16,8 +16,8 @@ namespace cukload::detail {
 
 /// The device code of a file that was written for nvcc, as text that NVRTC can compile.
 ///
-/// What device code needs is judged by names, so the first text may hold host code that only seemed needed.
-/// `retreat` takes that out, going by the compiler's errors.
+/// Dependencies are found by name, so the first text may contain host code that only seems to be needed.
+/// `omit_failing_code` removes such code, guided by the compiler's errors.
 class DeviceSource {
 public:
   struct Text {
@@ -27,39 +27,39 @@ public:
     std::vector<std::string> outside_headers{};
   };
 
-  /// The tree must outlive it. `instances` are the template kernels that the user names.
+  /// The tree must outlive this object. `instances` are the template instances that the user asked for.
   DeviceSource(const SourceTree& tree, HostEnvironment host, std::span<const std::string> defines,
                std::vector<std::string> instances);
 
   /// With `headers_on_disk`, the includes of the user's headers are left as they are.
   [[nodiscard]] Text text(bool headers_on_disk) const;
 
-  /// Sets aside what errors lie in, if the file can be right without it. False if that changes nothing.
+  /// Leaves out the declarations that contain the errors, if device code can do without them. False if nothing changed.
   bool omit_failing_code(std::span<const std::string> errors);
-  /// Makes const variables constexpr, if an error calls for that. False if that changes nothing.
+  /// Makes const variables constexpr, if an error shows the need. False if nothing changed.
   bool fold_constants(std::span<const std::string> errors);
-  /// Gives up on instantiating what host code launches. False if that changes nothing.
+  /// Stops instantiating the template kernels that host code launches. False if nothing changed.
   bool abandon_launches();
 
-  /// Whether an error lies in text that only seemed needed, or that cukload wrote.
+  /// Whether an error is in code that device code doesn't need, or in code that cukload generated.
   [[nodiscard]] bool is_incidental(std::string_view error) const;
-  /// Whether an error of nvcc's lies in none of the code that is kept.
+  /// Whether an error from nvcc is outside the device code and everything that device code uses.
   [[nodiscard]] bool is_outside_device_code(std::string_view error) const;
   /// Whether a warning is only a result of setting host code aside.
   [[nodiscard]] bool is_spurious(std::string_view warning) const;
-  /// Adds what the compiler couldn't know to its errors: that a name is host code's, or that a header is missing.
+  /// Adds explanations to the compiler's errors: that a name belongs to host code, or that a header is missing.
   [[nodiscard]] std::vector<std::string> explained(std::vector<std::string> errors) const;
 
   [[nodiscard]] const Declarations& declarations() const noexcept { return declarations_; }
   [[nodiscard]] const HostEnvironment& host() const noexcept { return host_; }
   [[nodiscard]] std::vector<std::string> notes() const;
-  /// Why the text isn't the user's own: "it has host code". Empty if it is.
+  /// Why the text had to be edited, such as "it has host code". Empty if the text is unchanged.
   [[nodiscard]] std::string why_edited() const;
-  /// Errors, each at its line, for what NVRTC isn't known to treat as nvcc does.
+  /// An error for each construct that NVRTC isn't known to treat as nvcc does.
   [[nodiscard]] std::vector<std::string> differences(bool headers_on_disk) const;
   /// An error for each header that isn't found, and that may not be left out.
   [[nodiscard]] std::vector<std::string> missing_headers() const;
-  /// Whether anything in it may rest on a real header's macros.
+  /// Whether the macros in the toolkit's or system's headers could affect this source.
   [[nodiscard]] bool may_rest_on_headers() const noexcept { return !text_.includes.empty(); }
 
 private:
@@ -82,7 +82,8 @@ private:
   Selection selection_;
   HostLaunches launches_;
   Rewrite rewritten_;
-  std::vector<Difference> omissions_;  // Those that retreating has brought.
+  // Declarations that `omit_failing_code` left out, and that device code might have used.
+  std::vector<Difference> omissions_;
 };
 
 }  // namespace cukload::detail

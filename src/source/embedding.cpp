@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 constexpr auto written_as = [](const auto& header) { return std::tie(header.name, header.is_angled); };
 
-/// From the first of the folders that holds the file, or else its name alone.
+/// The path relative to the first folder that contains the file, or else the file's name alone.
 fs::path short_path(const fs::path& file, const std::vector<fs::path>& folders) {
   for (const fs::path& folder : folders) {
     fs::path below = file.lexically_normal().lexically_relative(folder.lexically_normal());

@@ -13,7 +13,7 @@
 
 namespace cukload::detail {
 
-/// What an embedded header's path begins with. It is only a name: nothing is read from there.
+/// The prefix of an embedded header's path. No such folder is ever read.
 inline constexpr std::string_view embedded_folder = "/embedded/";
 
 /// Where an `#include` led when the source was embedded.
@@ -36,8 +36,8 @@ struct EmbeddedFile {
   static auto fields(auto& self) { return std::tie(self.path, self.text, self.includes); }
 };
 
-/// A source that needs no file: it has its headers, and the options that it was embedded with.
-/// Programs hold these fields, so a change to them takes a new version in compile/embedded.cpp.
+/// A self-contained source, with its headers and the options that it was embedded with. Users' programs store these
+/// fields, so changing them needs a new format version in compile/inputs/embedded.cpp.
 struct Embedding {
   std::vector<EmbeddedFile> files{};  ///< The source comes first.
   std::vector<std::string> defines{};
@@ -62,7 +62,7 @@ struct Embedding {
   }
 };
 
-/// The tree's files, under paths that don't tell where the project lay, and with no text that can't be compiled.
+/// The tree's files, with paths that don't reveal the project's location, and with dead code removed.
 [[nodiscard]] std::vector<EmbeddedFile> embedded_files(const SourceTree& tree);
 
 }  // namespace cukload::detail

@@ -21,7 +21,7 @@ std::optional<std::int64_t> operand(const MacroToken& token, const EnumeratorVal
   return static_cast<std::int64_t>(*literal);
 }
 
-/// The usual initialisers: `4`, `-1`, `Other`, `1 << 3`, `A | B`. Anything else has no value rather than a wrong one.
+/// Evaluates the usual initialisers: `4`, `-1`, `Other`, `1 << 3` and `A | B`. Returns nothing for any other form.
 std::optional<std::int64_t> evaluate(TokenSpan text, const EnumeratorValues& known) {
   if (text.size() > 2 && text.front().is("(") && skip_group(text, 0) == text.size()) {
     text = text.subspan(1, text.size() - 2);

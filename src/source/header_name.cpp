@@ -5,7 +5,7 @@
 namespace cukload::detail {
 namespace {
 
-/// Counts through the ways to choose a definition, or none, for each macro that an expansion meets.
+/// Enumerates the combinations of definitions for the macros in an expansion. A macro may also be undefined.
 class DefinitionChoices {
 public:
   explicit DefinitionChoices(const Definitions& definitions) : definitions_(definitions) {}
@@ -28,10 +28,10 @@ public:
     return choice->chosen < choice->macros.size() ? &choice->macros[choice->chosen] : nullptr;
   }
 
-  /// Whether it met what may be the compiler's or the toolkit's macro, whose value isn't known here.
+  /// Whether an expansion used a name that may be a macro of the compiler or the toolkit, with an unknown value.
   [[nodiscard]] bool met_unknown() const noexcept { return met_unknown_; }
 
-  /// Moves on to the next way. Which macros are met after a choice depends on it, so those are forgotten.
+  /// Moves to the next combination. Later choices depend on earlier ones, so they are discarded. False at the end.
   bool advance() {
     while (!choices_.empty() && ++choices_.back().chosen > choices_.back().macros.size()) choices_.pop_back();
     return !choices_.empty();

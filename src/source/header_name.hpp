@@ -24,8 +24,8 @@ struct HeaderName {
 /// Every `#define` of each name, whatever conditional it stands in.
 using Definitions = std::unordered_map<std::string_view, std::vector<Token>>;
 
-/// Every header that an `#include` of macros can name, for any choice among their definitions.
-/// Nothing if there are too many choices to try, or one of the compiler's own macros has a part in it.
+/// Every header that an `#include MACRO` can name, under any combination of the macros' definitions. Nothing if there
+/// are too many combinations, or if the name depends on one of the compiler's own macros.
 [[nodiscard]] std::optional<std::vector<HeaderName>> possible_headers(std::string_view operand,
                                                                       const Definitions& definitions);
 

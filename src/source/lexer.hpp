@@ -18,7 +18,7 @@ enum class TokenKind : std::uint8_t {
 };
 
 struct Token {
-  std::string_view text{};  ///< A part of the text that was lexed, so its address gives its place.
+  std::string_view text{};  ///< A view into the lexed text, so its address gives the token's position.
   std::uint32_t line = 0;
   TokenKind kind = TokenKind::end;
 
@@ -28,8 +28,8 @@ struct Token {
 
 /// Splits C++ text with LF line ends into tokens, in linear time, without preprocessing it.
 ///
-/// It accepts anything, as text under `#if 0` must be: a quote that isn't closed ends with its line.
-/// Each `<` and `>` is a token of its own, since only a parser can tell a shift from two brackets.
+/// The lexer accepts any text, since text under `#if 0` needn't be valid: an unclosed quote ends with its line. Each
+/// `<` and `>` is a separate token, since only a parser can tell a shift from two brackets.
 class Lexer {
 public:
   explicit Lexer(std::string_view text, std::uint32_t first_line = 1) noexcept : text_(text), line_(first_line) {}

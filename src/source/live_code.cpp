@@ -19,7 +19,7 @@ using DirectiveWords = std::span<const Token>;
 
 bool changes_macro(DirectiveWords words) { return words.size() > 1 && (words[0].is("define") || words[0].is("undef")); }
 
-/// The macros whose state no `-D` can change: those that the whole tree sets in one place, once that has been passed.
+/// The macros that no `-D` can change. A macro is fixed after its only `#define` or `#undef` in the whole tree.
 class FixedMacros {
 public:
   FixedMacros() = default;
@@ -35,19 +35,19 @@ public:
     }
   }
 
-  /// For a directive that every compile passes.
+  /// Call this for each directive that every compile reaches.
   void note(DirectiveWords words) {
     if (!changes_macro(words) || changes_[words[1].text] != 1) return;
     const bool is_number = words.size() == 3 && words[2].kind == TokenKind::number;
     states_[words[1].text] = {.is_defined = words[0].is("define"), .number = is_number ? words[2].text : ""};
   }
 
-  /// A header may be from outside the tree, and define any macro; or be included again after such a one.
+  /// Forgets which macros are undefined, since an included header may come from outside the tree and define any macro.
   void note_include() {
     std::erase_if(states_, [](const auto& named) { return !named.second.is_defined; });
   }
 
-  /// Nothing if it depends on another macro.
+  /// The value of a conditional directive. Nothing if the value depends on a macro that isn't fixed.
   [[nodiscard]] std::optional<bool> truth(DirectiveWords words) const {
     const std::string_view name = words.front().text;
     if (name == "else") return true;
@@ -63,7 +63,7 @@ public:
 private:
   struct State {
     bool is_defined = false;
-    std::string_view number{};  ///< Its value, if that is one number.
+    std::string_view number{};  ///< The macro's value, if that is a single number.
   };
 
   [[nodiscard]] const State* find(const Token& name) const {
@@ -127,8 +127,8 @@ public:
 private:
   struct Conditional {
     bool is_decided = false;           ///< An earlier branch is always taken.
-    bool is_open = false;              ///< Macros decide whether this branch or an earlier one is.
-    const char* dead_since = nullptr;  ///< Where this branch began, if it never is.
+    bool is_open = false;              ///< Whether this branch or an earlier one depends on unknown macros.
+    const char* dead_since = nullptr;  ///< The start of the current branch, if the branch is dead.
   };
 
   std::vector<Conditional> open_;
@@ -145,7 +145,7 @@ std::string without(std::string_view text, std::span<const std::string_view> par
   return live.append(copied, std::to_address(text.end()));
 }
 
-/// Where the name of a header that macros give may be written out.
+/// The directives that may spell the header name for an `#include MACRO`, split into live and dead ones.
 class HeaderNameSources {
 public:
   explicit HeaderNameSources(const SourceTree& tree) : live_(join(tree.command_line_macros, "\n")) {
@@ -167,7 +167,8 @@ private:
   std::string dead_;
 };
 
-/// Reads each file where it is first included. What is settled by then still is at any later `#include` of it.
+/// Reads each file at its first `#include`. A macro that is fixed by then is still fixed at any later `#include` of the
+/// file.
 class IncludeWalk {
 public:
   explicit IncludeWalk(const SourceTree& tree)

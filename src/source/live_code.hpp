@@ -1,6 +1,6 @@
 #pragma once
 
-// Which of a source's text could be compiled, whatever macros the command line defines. Only that may be handed on.
+// Finds the text that could be compiled under some set of `-D` macros. Only that text is embedded.
 
 #include "source/source_tree.hpp"
 
@@ -14,13 +14,13 @@ namespace cukload::detail {
 enum class Reach : std::uint8_t {
   none,      ///< Only dead code names the file.
   probed,    ///< `__has_include` may ask whether it exists.
-  included,  ///< It may be compiled.
+  included,  ///< The file may be compiled.
 };
 
-/// A branch is dead if its condition is false by numbers alone, or by macros that the source itself has settled.
+/// A branch is dead if its condition is false given only literals, and macros whose values the source itself fixes.
 class LiveCode {
 public:
-  /// `tree` must outlive it.
+  /// `tree` must outlive this object.
   explicit LiveCode(const SourceTree& tree);
 
   /// For each of the tree's files.
@@ -34,7 +34,7 @@ private:
   std::vector<std::vector<std::string_view>> dead_;
 };
 
-/// Likewise for a text whose headers aren't known, and so by numbers alone.
+/// Removes the dead branches from a text whose headers aren't known. Only conditions made of literals are decided.
 [[nodiscard]] std::string without_dead_code(std::string_view text);
 
 }  // namespace cukload::detail

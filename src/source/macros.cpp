@@ -86,7 +86,7 @@ class MacroExpander::Reader {
 public:
   Reader(TokenSpan input, std::vector<const Macro*>& active) : input_(input), active_(active) {}
 
-  /// Null at the end. It lasts until the next call.
+  /// The next token, or null at the end. The pointer is valid until the next call.
   const MacroToken* peek() {
     while (!pushed_.empty() && pushed_.back().empty()) {
       pushed_.pop_back();
@@ -145,7 +145,7 @@ private:
 
   TokenSpan input_;
   std::vector<const Macro*>& active_;
-  std::vector<std::vector<MacroToken>> pushed_;  // Each is reversed.
+  std::vector<std::vector<MacroToken>> pushed_;  // Each expansion is stored in reverse order.
 };
 
 void MacroExpander::count(std::size_t tokens) {

@@ -18,12 +18,12 @@ namespace cukload::detail {
 /// A token on its way through macro expansion.
 struct MacroToken {
   std::string_view text{};
-  /// The caller's number for a token. What a macro call expands to has the number of that call's name.
+  /// The caller's index for the token. The tokens from a macro call all get the index of the macro's name.
   std::uint32_t site = 0;
   TokenKind kind = TokenKind::end;
-  bool spaced = false;   ///< White space comes before it.
-  bool painted = false;  ///< It names a macro that was being expanded, so it never will be.
-  bool scanned = false;  ///< It was in an argument that was expanded, and stayed as it was.
+  bool spaced = false;   ///< White space comes before the token.
+  bool painted = false;  ///< The token names a macro that was being expanded, so it is never expanded.
+  bool scanned = false;  ///< The token came through the expansion of a macro argument.
 
   [[nodiscard]] bool is(std::string_view spelling) const noexcept { return text == spelling; }
   [[nodiscard]] bool is_word() const noexcept { return kind == TokenKind::word; }
@@ -62,12 +62,13 @@ public:
 
   explicit MacroExpander(Lookup lookup) : lookup_(std::move(lookup)) {}
 
-  /// Appends the expansion to `out`, and to `call_parts` the site of each input token that was part of a
-  /// call without being its name. Pasted text lives as long as the expander. Throws `limit_exceeded`.
+  /// Appends the expansion to `out`. Appends to `call_parts` the site of each input token in a macro call, other than
+  /// the macro's name. Pasted text lives as long as the expander. Throws `limit_exceeded`.
   void expand(TokenSpan input, std::vector<MacroToken>& out, std::vector<std::uint32_t>* call_parts = nullptr);
 
-  /// Since the last call: the scanned or reserved words that `#` or `##` has used, the reserved words that `##` has
-  /// made, and a `##` for each comma that only GNU's dialect drops. Each has the site of its macro call.
+  /// Returns and clears the words whose spelling affected an expansion, each with the site of its macro call. These are
+  /// the scanned or reserved operands of `#` and `##`, the reserved words that `##` produced, and a `##` for each comma
+  /// that only GNU's dialect drops.
   [[nodiscard]] std::vector<MacroToken> take_spelled_words() { return std::exchange(spelled_words_, {}); }
 
 private:

@@ -112,7 +112,7 @@ private:
       note_attribute(tokens_.subspan(at_, skip_group(tokens_, at_ + 1) - at_));
     if (among(word, attributes) || among(word, trailing_words) || in_trailer_) return;
     if (among(word, class_keys) && !class_key_) class_key_ = at_;
-    // What seemed a function was a macro call in front of the real declaration.
+    // A word after the parentheses shows that they belonged to a macro call in front of the real declaration.
     const bool is_trailing_macro = is_macro && (is("{", 1) || is(";", 1));
     if (!is_trailing_macro) is_function_ = false;
     if (!is_function_) last_word_ = at_;
@@ -284,7 +284,8 @@ private:
     }
   }
 
-  /// For a typedef whose declarator can't be read. Whichever word it declares, a use of that keeps it.
+  /// For a typedef whose declarator can't be parsed: treats every word as a declared name, so that any use keeps the
+  /// typedef.
   void add_every_name(TokenSpan all) {
     for (const MacroToken& token : all) {
       if (token.is_word() && !among(token, type_keywords) && !among(token, qualifiers))
@@ -308,7 +309,7 @@ private:
   std::size_t depth_;
   bool is_member_;
   Entity entity_;
-  std::size_t head_ = 0;  // Where it begins, after any template headers.
+  std::size_t head_ = 0;  // Where the declaration begins, after any template headers.
   std::optional<std::size_t> class_key_;
   std::optional<std::size_t> last_word_;
   bool is_function_ = false;

@@ -34,24 +34,24 @@ struct Entity {
 
   Kind kind = Kind::other;
   TokenRange tokens{};
-  Scope scope{};                          ///< The namespaces round it.
-  std::vector<std::string_view> names{};  ///< What it declares, unqualified. An operator is "operator".
-  std::size_t name_at = 0;                ///< A function's name; `A::` or `<int>` may be beside it.
+  Scope scope{};                          ///< The enclosing namespaces.
+  std::vector<std::string_view> names{};  ///< The declared names, unqualified. An operator is "operator".
+  std::size_t name_at = 0;                ///< The index of a function's name. `A::` or `<int>` may be beside the name.
 
   TokenRange template_parameters{};  ///< Inside the last `template <...>`.
   TokenRange parameters{};           ///< Inside a function's parentheses.
-  TokenRange body{};                 ///< With its braces, and a constructor's initialisers. Empty if it has none.
+  TokenRange body{};                 ///< With its braces, and a constructor's initialisers. Empty if there is no body.
   std::vector<Entity> members{};     ///< Of a class.
 
-  bool is_template = false;       ///< It begins with `template <`, as a specialisation does too.
-  bool is_instantiation = false;  ///< It begins with `template` and no `<`.
+  bool is_template = false;       ///< Begins with `template <`, so this includes specialisations.
+  bool is_instantiation = false;  ///< Begins with `template` and no `<`.
   bool is_kernel = false;
-  bool inherits_kernel_mark = false;  ///< It specialises or instantiates a kernel, and doesn't say `__global__`.
-  bool may_be_kernel = false;         ///< The same, but a host template has that name too.
-  bool is_malformed = false;          ///< It can't be a declaration, whatever its names mean.
-  bool on_device = false;             ///< It has `__device__`, `__global__` or a memory space.
-  bool on_host = false;               ///< It has `__host__`.
-  bool is_inline = false;             ///< Also by being constexpr, a template, or defined in its class.
+  bool inherits_kernel_mark = false;  ///< Specialises or instantiates a kernel, without saying `__global__`.
+  bool may_be_kernel = false;         ///< Like `inherits_kernel_mark`, but a host template has the same name.
+  bool is_malformed = false;          ///< Not a valid declaration, whatever its names mean.
+  bool on_device = false;             ///< Has `__device__`, `__global__` or a memory space.
+  bool on_host = false;               ///< Has `__host__`.
+  bool is_inline = false;             ///< Also true if constexpr, a template, or defined in its class.
   bool is_constant = false;           ///< constexpr; or a variable that is itself const.
 };
 

@@ -8,17 +8,18 @@
 namespace cukload::detail {
 namespace {
 
-/// Nothing has this name, so it stands for a header that was absent when the tree was read.
+/// No file can exist under this prefix, so it stands for a header that was absent when the tree was read.
 constexpr std::string_view nowhere = "/dev/null/";
 
 std::string header_operand(const SourceFile& header) { return '"' + header.label + '"'; }
 
-/// A header that isn't the user's can only be the toolkit's. In quotes, it would be sought beside its includer again.
+/// Spells an outside header with angle brackets. In quotes, the header would be looked for beside its includer again.
 std::string outside_operand(const std::string& name) {
   return fmt::format("<{}{}>", is_explicit_path(name) ? nowhere : "", name);
 }
 
-/// Macros that can name several headers have to stay, so each of those is offered under its bare name.
+/// An `#include MACRO` that can name several headers can't be rewritten, so each of those headers is also offered under
+/// its bare name.
 std::map<std::string, std::size_t> forwarded(const SourceTree& tree) {
   std::map<std::string, std::size_t> files;
   for (const SourceFile& file : tree.files) {
@@ -47,7 +48,7 @@ std::string rewritten(std::size_t index, const SourceTree& tree, const SnapshotC
   std::string text;
   const char* copied = file.text.data();
   const auto replace = [&](std::string_view part, std::string_view replacement) {
-    if (part.data() < copied) return;  // It lies within a header's name, or the other way round.
+    if (part.data() < copied) return;  // An edit and a header's name overlap.
     text.append(copied, part.data()).append(replacement);
     copied = std::to_address(part.end());
   };

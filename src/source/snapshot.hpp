@@ -25,21 +25,21 @@ struct Edit {
 };
 
 struct SnapshotChanges {
-  std::span<const std::vector<Edit>> edits{};  ///< For each file, in the order of their places.
+  std::span<const std::vector<Edit>> edits{};  ///< The edits for each file, in text order.
   /// The header to include in place of one that isn't the user's, if any.
   std::function<std::optional<std::string>(const Include& include, const std::string& name)> outside{};
   /// Leave the other includes as they are, for a compiler that reads headers from disk.
   bool keeps_own_includes = false;
 };
 
-/// Why a compiler can't be given the tree from memory alone; empty if it can.
+/// Why the compiler must read the user's headers from disk. Empty if a snapshot in memory is enough.
 [[nodiscard]] std::string why_no_snapshot(const SourceTree& tree);
 
-/// The tree as a compiler takes it from memory, the source first. Each `#include` of one of the user's
-/// headers names it by its path, so nothing is looked up on disk, where it may have changed since.
+/// The tree's files, ready to compile from memory, with the source first. Each `#include` of a user's header is
+/// rewritten to that header's path, so the compiler never reads a file on disk that may have changed.
 [[nodiscard]] std::vector<NamedText> snapshot(const SourceTree& tree, const SnapshotChanges& changes);
 
-/// The names in that snapshot's includes that aren't the user's headers.
+/// The headers that the snapshot includes or tests for, other than the user's own.
 [[nodiscard]] std::vector<std::string> outside_headers(const SourceTree& tree, const SnapshotChanges& changes);
 
 }  // namespace cukload::detail

@@ -14,7 +14,7 @@ struct SourceState {
   std::string name{};
   std::string code{};
   Costs costs{};
-  std::shared_ptr<const Embedding> embedding{};  ///< Null unless it was built into the program.
+  std::shared_ptr<const Embedding> embedding{};  ///< Null unless the source was embedded in the program.
 };
 
 /// A source from a file's bytes, in any encoding. Throws `bad_image` if they aren't text.

@@ -98,7 +98,7 @@ private:
       return;
     tree_.include_dirs.push_back(folder);
     for (const fs::path& own : toolkit_dirs) {
-      // The toolkit's headers would include it, and they aren't scanned.
+      // The toolkit's headers would include this file, and they aren't scanned.
       if (const auto file = common_file(folder, own))
         mark_untracked(file->string() + " replaces one of the toolkit's headers");
     }
@@ -132,7 +132,7 @@ private:
     add_pre_included(tree_.files.size() - 1);
   }
 
-  /// Gives the place in the tree of one of the embedding's files, which is added once.
+  /// Adds one of the embedding's files if it is new, and returns its index in the tree.
   std::size_t add_embedded(std::uint64_t index) {
     const auto [known, is_new] = by_embedded_index_.try_emplace(index, tree_.files.size());
     if (is_new) {
@@ -174,8 +174,8 @@ private:
     });
   }
 
-  /// The compiler resolves it by itself. But the header may be what a build system must watch, and what it holds
-  /// counts as any other's does.
+  /// Handles `#include_next`, `#import` and `#embed`. The compiler resolves these itself, but the header still joins
+  /// the tree, because a build system must watch it and its content must be scanned.
   void add_unusual_include(SourceFile& file, std::span<const Token> words, const Token& directive) {
     const std::string_view operand = spanning(words[1], words.back());
     const auto header = parse_header_name(operand);
@@ -197,10 +197,10 @@ private:
     if (is_definition && words.back().is("__has_include"))
       mark_untracked(fmt::format("{}:{} renames __has_include", file.label, directive.line));
     for (std::size_t i = 2; i + 2 < words.size(); ++i) {
-      // libcu++ has a macro of its own for it.
+      // libcu++ wraps `__has_include` in its own macro.
       const std::string_view before = words[i - 1].text;
       if (!words[i].is("(") || !(before.starts_with("__has_include") || before == "_CCCL_HAS_INCLUDE")) continue;
-      if (is_definition && i == 2) continue;  // A fallback for compilers without it.
+      if (is_definition && i == 2) continue;  // This defines a fallback for compilers without `__has_include`.
       const std::size_t first = i + 1;
       for (int depth = 1; depth > 0 && ++i < words.size();) depth += int{words[i].is("(")} - int{words[i].is(")")};
       if (i == first) continue;
@@ -214,7 +214,7 @@ private:
   }
 
   void add_include(SourceFile& file, Include include, const Token& directive) {
-    // A name is not made of tokens: `<a//b.h>` holds no comment.
+    // A header's name is not made of tokens: `<a//b.h>` holds no comment.
     const std::string_view rest(include.operand.begin(), directive.text.end());
     if (const auto header = parse_header_name(rest)) {
       include.operand = rest.substr(0, header->name.size() + 2);
@@ -254,7 +254,7 @@ private:
     return look_for_third_party(header.name);
   }
 
-  /// Only a find is recorded, so that the key is the same whichever of these folders there are.
+  /// Records only a successful lookup, so that the cache key doesn't depend on which of these folders exist.
   std::optional<std::size_t> look_for_third_party(const std::string& name) {
     if (name.starts_with('/') || later_dirs_.empty() || !is_third_party_header(name)) return std::nullopt;
     for (const fs::path& folder : later_dirs_) {
@@ -267,7 +267,7 @@ private:
   std::optional<std::size_t> look(const fs::path& folder, std::size_t number, const std::string& name) {
     std::string path = folder / name;
     if (!is_explicit_path(path)) path.insert(0, "./");
-    // Every look is recorded, even a repeated one: the same folder may be another in a later run.
+    // Even a repeated lookup is recorded, since two folders that are the same now may differ in a later run.
     const auto [known, is_new] = by_path_.try_emplace(path);
     if (is_new) known->second = read(path);
     tree_.lookups.push_back({.name = name, .folder = number, .file = known->second});
@@ -277,8 +277,8 @@ private:
   std::optional<std::size_t> read(const std::string& path) {
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-    // One file under two paths must stay one file for `#pragma once`. But a link to it from another
-    // folder includes that folder's headers.
+    // A file that is reached by two paths must stay one file, for `#pragma once`. A symlink in another folder otherwise
+    // counts as a new file, because its includes are resolved in that folder.
     struct stat folder{};
     ::stat(fs::path(path).parent_path().c_str(), &folder);
     const auto [known, is_new] =

@@ -31,8 +31,8 @@ struct Include {
 };
 
 struct SourceFile {
-  std::string path{};   ///< A header's begins with `.` or `/`, so that no toolkit header spells it.
-  std::string label{};  ///< What compilers and messages call it.
+  std::string path{};   ///< A header's path begins with `.` or `/`, so it can't be a toolkit header's name.
+  std::string label{};  ///< The file's name for compilers and in messages.
   std::string text{};
   std::vector<Include> includes{};  ///< In order.
 };
@@ -47,7 +47,7 @@ struct Lookup {
 /// A source and every header of the user's that it may reach, each read exactly once. A third party's header counts
 /// as the user's if it lies in the toolkit's folders, or in one that `-isystem` or `CPATH` names.
 ///
-/// Conditionals are ignored, so it may hold more than the compiler will use, but never less.
+/// Conditionals are ignored, so the tree may hold more files than the compiler reads, but never fewer.
 struct SourceTree {
   static constexpr std::size_t max_files = 20'000;
   static constexpr std::size_t max_bytes = std::size_t{256} << 20U;
@@ -56,12 +56,12 @@ struct SourceTree {
   std::vector<Lookup> lookups{};
   /// Files that cukload wrote, whose `#include` lines stand for `-include`. They are read before the source.
   std::vector<std::size_t> pre_included{};
-  std::vector<std::filesystem::path> include_dirs{};  ///< Those that aren't the toolkit's.
+  std::vector<std::filesystem::path> include_dirs{};  ///< The `-I` folders, other than the toolkit's own.
   std::vector<std::string> command_line_macros{};
-  /// Why the tree may not be all that the compiler reads; empty if it is.
+  /// Why the compiler may read files that the tree lacks. Empty if the tree is complete.
   std::string untracked_because{};
-  bool names_its_paths = false;  ///< It has `__FILE__`, `assert` or the like.
-  bool names_the_time = false;   ///< It has `__TIME__` or the like.
+  bool names_its_paths = false;  ///< Some file uses `__FILE__` or the like.
+  bool names_the_time = false;   ///< Some file uses `__TIME__` or the like.
 
   SourceTree() = default;
   SourceTree(const SourceTree&) = delete;
@@ -85,8 +85,8 @@ struct IncludeSearch {
   return path.starts_with('/') || path.starts_with("./") || path.starts_with("../");
 }
 
-/// The path, with `\x22` and the like for what a compiler can't be given: a line end would split a diagnostic, NVRTC
-/// refuses to include invalid UTF-8, and neither an `#include` nor PTX can hold a quote.
+/// The path, with escapes such as `\x22` for the characters that a compiler can't take. A line end would split a
+/// diagnostic, NVRTC refuses to include invalid UTF-8, and neither an `#include` nor PTX can hold a quote.
 [[nodiscard]] std::string label_for(std::string_view path);
 
 /// Takes time linear in the text. Throws `limit_exceeded` past the tree's limits.

@@ -1,4 +1,4 @@
-// The process that compiles and links for a host. compile/engine/protocol.hpp has their conversation.
+// The process that compiles and links for a parent process. compile/workers/protocol.hpp describes their messages.
 
 #include "compile/workers/channel.hpp"
 #include "compile/workers/executor.hpp"
@@ -26,8 +26,8 @@ namespace {
 
 bool wait_forever() { return true; }
 
-/// A host that dies closes the socket, unless a forked copy of it lives on: hence the second test.
-/// PR_SET_PDEATHSIG would fire as soon as the thread that started the worker ended.
+/// Exits when the parent dies. That normally closes the socket, but a forked copy of the parent keeps the socket open,
+/// so the parent's ID is checked too. PR_SET_PDEATHSIG would fire as soon as the thread that started the worker ended.
 [[noreturn]] void exit_with_parent(pid_t parent) {
   constexpr int interval_ms = 100;
   pollfd socket{.fd = STDIN_FILENO, .events = POLLRDHUP, .revents = 0};
@@ -47,12 +47,13 @@ void keep_freed_memory() {
   // NOLINTEND(concurrency-mt-unsafe)
 }
 
-/// Opens NVRTC before any job has mapped anything, so that every worker puts it in the same place.
-/// Returns the layout.
+/// Opens NVRTC before any job has mapped memory, so that every worker loads it at the same address. Returns the layout,
+/// as `Executor::layout` describes it.
 std::string open_nvrtc(LocalExecutor& executor) {
   try {
     const Nvrtc& nvrtc = executor.nvrtc();
-    // CUB alone fills two thirds of the default. Untouched address space is free, unless it is limited.
+    // CUB alone fills two thirds of the default heap. Untouched address space costs nothing, unless RLIMIT_AS limits
+    // it.
     rlimit space{};
     if (::getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur == RLIM_INFINITY) {
       nvrtc.reserve_pch_heap(std::size_t{1} << 30U);
@@ -79,7 +80,7 @@ std::uint64_t resident_bytes() {
   } catch (const std::exception&) {
     rusage usage{};
     ::getrusage(RUSAGE_SELF, &usage);
-    return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;  // The peak errs towards retiring.
+    return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;  // The peak can only make the worker retire early.
   }
 }
 
@@ -92,7 +93,7 @@ T unpacked(std::string_view bytes) {
 
 std::string perform(LocalExecutor& executor, const ChannelMessage& message) {
   const auto request = unpacked<WorkerRequest>(message.bytes);
-  const Stop never;  // The host stops a job by killing its worker.
+  const Stop never;  // The parent stops a job by killing the worker.
   if (request.kind == WorkerRequest::Kind::link) return pack(executor.link(unpacked<LinkJob>(request.job), never));
   const PchStep step{.create_at = request.create_pch_at, .use = message.files.size() > 1 ? message.files[1].get() : -1};
   return pack(executor.compile(unpacked<NvrtcJob>(request.job), step, never));
@@ -110,7 +111,7 @@ void serve(const Channel& parent) {
   LocalExecutor executor(setup.toolkit());
   if (!parent.send(open_nvrtc(executor), {}, wait_forever)) return;
 
-  // An idle worker must not keep the host's folder from being unmounted.
+  // An idle worker must not keep the parent's working folder from being unmounted.
   while (::chdir("/") == 0 && has_request_within(setup.idle_ms)) {
     const std::optional<ChannelMessage> message = parent.receive(wait_forever);
     if (!message || message->files.empty() || ::fchdir(message->files.front().get()) != 0) return;

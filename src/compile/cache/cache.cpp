@@ -16,8 +16,8 @@
 namespace cukload::detail {
 namespace {
 
-/// After this many owners in a row have stored nothing, the rest stop queueing: a source that doesn't compile, or a
-/// full disk, would otherwise have every process take its turn one after the other.
+/// Waiters stop queueing after this many lock owners in a row have stored nothing. Otherwise a compile error or a full
+/// disk would make all processes compile one after another.
 constexpr int most_owners_awaited = 4;
 
 }  // namespace
@@ -28,13 +28,13 @@ struct Cache::State {
         longest_wait_ms(settings.longest_wait_ms),
         memory(settings.memory_bytes, settings.refresh_ms) {}
 
-  /// What `action` returns, or an empty value if the disk is turned off or in trouble.
+  /// The result of `action`, or an empty value if the disk cache is turned off or fails.
   template <class Action>
   auto on_disk(const Action& action) {
     return disk.bound == 0 ? decltype(action())() : errors.attempt(action);
   }
 
-  /// The same for an action on the store as it is, which upkeep reaches even with the disk turned off.
+  /// Like `on_disk`, but passes the existing store to `action`, even if the disk cache is turned off.
   template <class Action>
   auto on_store(const Action& action) {
     return errors.attempt([&] {
@@ -57,7 +57,7 @@ struct Cache::State {
     memory.store(key, payload);
     on_disk([&] {
       StoreWriter writer(disk);
-      // Leftovers are in no ledger, so they can't wait until that shows the folder full.
+      // The ledger doesn't count leftovers, so they never trigger pruning. Remove them at the first store.
       if (!has_removed_leftovers.exchange(true)) remove_leftovers(writer.work());
       writer.write_entry(key, StoredKind::entry, *payload);
       writer.prune_if_needed();
@@ -65,7 +65,7 @@ struct Cache::State {
     return payload;
   }
 
-  /// Nothing if it can't be had. Storing gives the warning, since a read-only folder may yet serve a hit.
+  /// Nothing if the folder can't be created. That gives no warning, since a read-only cache can still serve hits.
   [[nodiscard]] std::optional<Folder> folder_for_locks() const {
     if (disk.bound == 0) return std::nullopt;
     return DiskErrors().attempt([&] { return std::optional(Folder::create_store(disk).create_work()); });

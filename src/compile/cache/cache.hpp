@@ -24,10 +24,10 @@ struct Fact {
   friend bool operator==(const Fact&, const Fact&) = default;
 };
 
-/// Two keys are the same exactly if their facts are, in order.
+/// Two keys are equal if they have the same facts in the same order.
 struct CacheKey {
-  /// What is being built, such as a file's name without its folder. It only groups entries, so that a
-  /// miss can be compared with the entry that it most resembles.
+  /// What is being built, such as a file's name without its folder. The subject is used only to explain a miss, by
+  /// finding the most similar entry.
   std::string subject{};
   std::vector<Fact> facts{};
 };
@@ -38,8 +38,8 @@ struct CacheSettings {
   std::size_t memory_bytes = 0;
   bool shared = false;  ///< Other users may read and write the entries, as far as the umask lets them.
 
-  int stall_ms = 5'000;             ///< A lock whose owner shows no life for this long is taken from it.
-  int longest_wait_ms = 1'800'000;  ///< How long to wait for an owner that does.
+  int stall_ms = 5'000;             ///< A lock is taken over if its owner gives no heartbeat for this long.
+  int longest_wait_ms = 1'800'000;  ///< The longest wait for an owner that still has a heartbeat.
   int refresh_ms = 60'000;          ///< How often hits in memory mark the entry on disk as used.
 };
 
@@ -55,11 +55,11 @@ struct CacheUsage {
   std::uint64_t bound = 0;         ///< 0 if the disk is turned off.
   FileTally entries{};
   FileTally side_files{};
-  FileTally leftovers{};  ///< What killed writers left behind, and `Cache::prune` takes.
+  FileTally leftovers{};  ///< Files that killed writers left behind. `Cache::prune` removes them.
 };
 
-/// The sole right to make one side file. Dropping it removes whatever was not published.
-/// It must not outlive its `Cache`.
+/// The exclusive right to write one side file. The destructor removes the file unless it was published. A writer must
+/// not outlive its `Cache`.
 class SideFileWriter {
 public:
   struct State;
@@ -72,20 +72,20 @@ public:
 
   /// Where to write the file: an absolute path, at which nothing exists yet.
   [[nodiscard]] const std::filesystem::path& path() const noexcept;
-  /// Moves the file to where `Cache::find_file` finds it, counts it against the bound, and returns that path.
-  /// Nothing if no file was written, it exceeds the bound, or the disk fails.
+  /// Moves the file into the cache, where it counts against the size limit, and returns its new path. Returns nothing
+  /// if no file was written, the file exceeds the limit, or the disk fails.
   std::optional<std::filesystem::path> publish();
 
 private:
   std::unique_ptr<State> state_;
 };
 
-/// Bytes by key, in memory and on disk, both bounded. Any thread may use it, and any number of processes
-/// may share its folder. Trouble with the disk is never an error: it makes a miss, and one warning.
+/// A size-limited store of bytes by key, in memory and on disk. It is thread-safe, and any number of processes may
+/// share its folder. A disk error never throws: it causes a miss, and one warning.
 class Cache {
 public:
   using Payload = std::shared_ptr<const std::string>;
-  /// Whether a stored payload is of use. One that isn't is a miss, and is replaced.
+  /// Whether a stored payload is usable. A rejected payload counts as a miss, and is replaced.
   using Accept = std::function<bool(std::string_view payload)>;
 
   /// Touches no file. Throws `bad_option` if `CUKLOAD_CACHE_SIZE` makes no sense.
@@ -96,36 +96,37 @@ public:
   Cache& operator=(Cache&&) = delete;
   ~Cache();
 
-  /// Null on a miss. It never waits for a writer.
+  /// Null on a miss. Never waits for a writer.
   [[nodiscard]] Payload find(const CacheKey& key, const Accept& accept);
   void store(const CacheKey& key, std::string payload);
 
-  /// For after a miss. Waits while another thread or process is making the entry, and returns that if it
-  /// appears; otherwise calls `make`, and stores and returns its result. Nothing is stored if it throws.
-  /// The wait is bounded, and ends by throwing if `stop` is requested.
+  /// Call this after a miss. If another thread or process is making the entry, waits for it and returns its result.
+  /// Otherwise calls `make`, and stores and returns the payload. Nothing is stored if `make` throws. The wait is
+  /// limited, and throws if `stop` is requested.
   [[nodiscard]] Payload make_once(const CacheKey& key, const Accept& accept, const Stop& stop,
                                   const std::function<std::string()>& make);
 
-  /// "header level.h changed", "nothing is stored for k.cu", "its entry is damaged". It lists the folder.
+  /// A reason such as "header level.h changed" or "its entry is damaged". This lists the whole cache folder.
   [[nodiscard]] std::string why_missed(const CacheKey& key);
 
-  /// A side file is one that another program reads by its path. All of its content is checked here.
-  /// It may be pruned at any moment.
+  /// Finds a side file, which is a file that another program reads by its path, and verifies its whole content. The
+  /// file may be pruned at any moment.
   [[nodiscard]] std::optional<std::filesystem::path> find_file(const CacheKey& key);
   /// Never waits. Nothing if another thread or process is making the file, or the disk can't be written.
   [[nodiscard]] std::optional<SideFileWriter> begin_file(const CacheKey& key);
   void drop_file(const CacheKey& key);
 
-  /// The bound on the folder; 0 if the disk is turned off.
+  /// The size limit of the folder, or 0 if the disk cache is turned off.
   [[nodiscard]] std::uint64_t disk_bytes() const noexcept;
   /// Lists the folder, and changes nothing.
   [[nodiscard]] CacheUsage usage();
-  /// Removes leftovers, then the least recently used until the folder is within its bound. Returns what went.
+  /// Removes leftovers, then the least recently used files until the folder is within its limit. Counts the files
+  /// removed.
   FileTally prune();
-  /// Removes leftovers, and every entry and side file, from memory too. Returns what went from the disk.
+  /// Empties the cache, in memory and on disk. Counts the files removed from the disk.
   FileTally clear();
 
-  /// The first trouble with the disk, once.
+  /// The first disk error. Only the first call after that error returns it.
   [[nodiscard]] std::optional<std::string> take_warning();
 
 private:

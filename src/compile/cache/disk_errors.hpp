@@ -10,7 +10,7 @@
 
 namespace cukload::detail {
 
-/// Turns the disk's errors into one warning. Any thread may use it.
+/// Catches disk errors, and keeps the first as a warning. Thread-safe.
 class DiskErrors {
 public:
   /// What `action` returns or, if it throws an `Error`, an empty value of that type.

@@ -31,13 +31,13 @@ void StoreWriter::write_entry(const CacheKey& key, StoredKind kind, std::string_
   const std::string prefix = entry_prefix(key, payload);
   const std::uint64_t bytes = prefix.size() + payload.size();
   if (bytes > entry_limit(settings_)) {
-    // What it was to replace is out of date all the same.
+    // Any older entry of this name is stale, even though the new entry doesn't fit.
     store_.remove(name);
     return;
   }
   if (!within_file_size_limit(bytes)) store_.fail_to_write(EFBIG);
 
-  // There is no fsync, which would cost a good part of a compile: the checksum catches what a power cut leaves.
+  // An fsync would add much to a compile's time. The checksum detects a file that a power cut has damaged.
   const PartFile part = open_part_file(work_);
   const Descriptor& file = part.lock->file();
   if (!write_all(file.get(), prefix) || !write_all(file.get(), payload)) store_.fail_to_write(errno);
@@ -46,7 +46,7 @@ void StoreWriter::write_entry(const CacheKey& key, StoredKind kind, std::string_
 }
 
 void StoreWriter::publish(const std::string& work_name, const std::string& name, std::uint64_t bytes) {
-  // In this order and under one lock, neither a kill nor a listing in between leaves a file uncounted.
+  // Counting before the rename, under one lock, means that neither a kill nor a listing can leave a file uncounted.
   const Ledger ledger(store_);
   LedgerCounts counts = ledger.read();
   counts.written += bytes;

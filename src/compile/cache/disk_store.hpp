@@ -1,6 +1,6 @@
 #pragma once
 
-// Entries on disk. Trouble with the folder throws `io`; trouble with one entry is a miss.
+// Entries on disk. A problem with the folder throws `io`, and a problem with one entry is a miss.
 
 #include "compile/cache/cache.hpp"
 #include "compile/cache/disk_settings.hpp"
@@ -19,14 +19,14 @@ namespace cukload::detail {
 
 struct LoadedEntry {
   std::string payload{};
-  Descriptor file{};  ///< To touch, if the payload proves to be of use.
+  Descriptor file{};  ///< Stays open, so that the caller can mark the entry as used.
 };
 
 /// `kind` is `entry` or `side_record`.
 [[nodiscard]] std::optional<LoadedEntry> load_entry(const Folder& store, const DiskSettings& settings,
                                                     const CacheKey& key, StoredKind kind);
 
-/// The store, made if need be and open for writing.
+/// Opens the store for writing, and creates it if necessary.
 class StoreWriter {
 public:
   explicit StoreWriter(const DiskSettings& settings);
@@ -38,7 +38,7 @@ public:
   void write_entry(const CacheKey& key, StoredKind kind, std::string_view payload);
   /// Moves a finished file from `work` into the store, and enters it in the ledger.
   void publish(const std::string& work_name, const std::string& name, std::uint64_t bytes);
-  /// Makes room for what was published.
+  /// Prunes the store if the published files have taken it over its limit, or if a listing is due.
   void prune_if_needed();
 
 private:

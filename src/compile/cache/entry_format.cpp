@@ -12,7 +12,7 @@
 namespace cukload::detail {
 namespace {
 
-/// Every version begins with these, then its number.
+/// Every version of the format begins with these bytes, followed by its version number.
 constexpr std::string_view magic = "cukload\n";
 constexpr std::uint32_t format_version = 1;
 

@@ -10,7 +10,7 @@
 
 namespace cukload::detail {
 
-/// What names a key's files. The subject has no part in it.
+/// The digest in the names of a key's files. It covers the facts, and not the subject.
 [[nodiscard]] std::string key_digest(const CacheKey& key);
 
 /// What comes before `payload` in its entry's file: a header, then the key.

@@ -58,11 +58,11 @@ ThreadEntryLock::~ThreadEntryLock() {
 }
 
 void ThreadEntryLock::share_result(Cache::Payload payload) {
-  // No other thread reads it until the destructor has set `done`.
+  // No other thread reads the result until the destructor has set `done`.
   if (own_) own_->result = std::move(payload);
 }
 
-/// Touches a lock file at intervals, which tells the waiters a slow owner from a stopped one.
+/// Touches a lock file at intervals, so that waiters can tell a slow owner from a stopped one.
 class ProcessEntryLock::Heartbeat {
 public:
   Heartbeat(const Descriptor& file, int interval_ms) : file_(file), interval_(interval_ms) {
@@ -111,7 +111,7 @@ ProcessEntryLock::ProcessEntryLock(const Folder& work, const std::string& digest
   double last_beat = 0;
   int silent_ms = 0;
   for (int pause_ms = 1; outcome_ == LockFile::Outcome::busy; pause_ms = std::min(2 * pause_ms, Stop::poll_ms)) {
-    // Only a change counts, since another host's clock may differ from this one's.
+    // Only a change in the timestamp counts, since the owner may be on a machine with a different clock.
     const double beat = lock_.modified();
     if (beat != std::exchange(last_beat, beat)) silent_ms = 0;
     if (silent_ms >= stall_ms) {

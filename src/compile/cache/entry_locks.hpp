@@ -1,6 +1,6 @@
 #pragma once
 
-// Whose turn it is to make an entry: first among the threads of a process, then among processes.
+// Locks that let only one caller make a cache entry: first among the threads of a process, then among processes.
 
 #include "compile/cache/cache.hpp"
 #include "compile/cache/folder.hpp"
@@ -15,14 +15,14 @@
 
 namespace cukload::detail {
 
-/// What is left of one caller's patience. It counts the caller's own naps and reads no clock, so that time
-/// which a whole job spends suspended is held against no one.
+/// How much longer this caller waits for a cache lock. Counts sleeps, not wall time, so a suspended job does not time
+/// out.
 class LockWaitBudget {
 public:
   LockWaitBudget(const Stop& stop, const CacheKey& key, int longest_ms)
       : stop_(stop), key_(key), left_ms_(longest_ms) {}
 
-  /// Whether to take one more nap. Throws if a stop is requested.
+  /// Whether the caller may sleep once more, for `pause_ms`. Throws if a stop is requested.
   [[nodiscard]] bool allows(int pause_ms);
   void give_up() noexcept { left_ms_ = 0; }
 
@@ -41,7 +41,7 @@ struct PendingEntries {
   std::map<std::string, std::shared_ptr<Owner>> by_digest;
 };
 
-/// Takes the turn among threads, or waits until the thread that has it is done.
+/// Locks an entry against other threads, or waits for the result of the thread that holds the lock.
 class ThreadEntryLock {
 public:
   ThreadEntryLock(PendingEntries& pending, std::string digest, LockWaitBudget& budget);
@@ -51,9 +51,9 @@ public:
   ThreadEntryLock& operator=(ThreadEntryLock&&) = delete;
   ~ThreadEntryLock();
 
-  /// What another thread made meanwhile. If null, the caller is to make it.
+  /// The payload that another thread made during the wait. If null, the caller must make the payload.
   [[nodiscard]] const Cache::Payload& received() const noexcept { return received_; }
-  /// Gives the waiting threads the result, which may be too large for the cache to hold.
+  /// Passes the result directly to the waiting threads, since it may be too large for the cache.
   void share_result(Cache::Payload payload);
 
 private:
@@ -63,7 +63,7 @@ private:
   Cache::Payload received_;
 };
 
-/// Takes the turn among processes, or waits until the process that has it is done or shows no life.
+/// Locks an entry against other processes, or waits until the lock's owner finishes or its heartbeat stops.
 class ProcessEntryLock {
 public:
   ProcessEntryLock(const Folder& work, const std::string& digest, int stall_ms, LockWaitBudget& budget);
@@ -73,7 +73,8 @@ public:
   ProcessEntryLock& operator=(ProcessEntryLock&&) = delete;
   ~ProcessEntryLock();
 
-  /// Whether another's turn has ended and the next is open. If not, the caller goes ahead, with the lock or without.
+  /// Whether the previous owner has removed the lock file, so that the caller must lock a new file. Otherwise the
+  /// caller goes ahead, with or without the lock.
   [[nodiscard]] bool must_retry() const noexcept { return outcome_ == LockFile::Outcome::unlinked; }
 
 private:

@@ -71,7 +71,7 @@ std::string stored_name(std::string_view digest, StoredKind kind) {
 }
 
 void touch(const Descriptor& file) noexcept {
-  // The kernel's own stamp moves only every few milliseconds, but only a file's owner may give another.
+  // The kernel's timestamp advances only every few milliseconds. Only the file's owner may set a more precise time.
   const timespec now = wall_time();
   const std::array times{now, now};
   if (::futimens(file.get(), times.data()) != 0 && errno == EPERM) ::futimens(file.get(), nullptr);
@@ -158,7 +158,8 @@ std::vector<StoredFile> Folder::list() const {
 
 bool Folder::has_stable_path() const {
   if (shared_) return true;
-  // The path as written passes through the folders that hold its links, and the real one through their targets'.
+  // Check the parents of both paths: the given path passes through any symlinks, and the real path through their
+  // targets.
   std::error_code error;
   for (std::filesystem::path above : {path_, std::filesystem::canonical(path_, error)}) {
     while (above.has_relative_path()) {
@@ -176,7 +177,7 @@ void Folder::free_name(const std::string& name) const {
   if (::fstatat(descriptor(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0 || S_ISREG(status.st_mode)) return;
   if (::unlinkat(descriptor(), name.c_str(), S_ISDIR(status.st_mode) ? AT_REMOVEDIR : 0) == 0) return;
   if (errno != ENOTEMPTY && errno != EEXIST) return;
-  // What a folder holds is not the cache's to delete.
+  // The cache didn't write the contents of this folder, so it moves the folder aside and deletes nothing.
   const std::string aside = fmt::format("{}.moved-{:.8}", name, unique_digest());
   ::renameat(descriptor(), name.c_str(), descriptor(), aside.c_str());
 }

@@ -14,15 +14,15 @@
 
 namespace cukload::detail {
 
-/// Each file of the cache, the ledger apart, is named by 64 hexadecimal digits and the ending of its kind.
+/// Every file in the cache except the ledger is named by a digest of 64 hexadecimal digits and the ending of its kind.
 enum class StoredKind {
   entry,
-  side_record,  ///< An entry that says how to recognise the `side_data` of the same digits.
+  side_record,  ///< An entry that holds the checksum of the `side_data` with the same digest.
   side_data,
   lock,   ///< Locked while its entry is being made.
   claim,  ///< Locked while its side file is being made.
   part,   ///< An entry being written, locked by its writer.
-  draft,  ///< A side file being written, for as long as the `part` of the same digits is locked.
+  draft,  ///< A side file being written. It is in use while the `part` with the same digest is locked.
 };
 
 [[nodiscard]] std::string stored_name(std::string_view digest, StoredKind kind);
@@ -31,7 +31,7 @@ struct StoredFile {
   std::string digest{};
   StoredKind kind = StoredKind::entry;
   std::uint64_t bytes = 0;
-  double modified = 0;  ///< As `wall_seconds` counts.
+  double modified = 0;  ///< On the clock of `wall_seconds`.
 };
 
 /// Marks a file as used just now, if it can be written.
@@ -47,14 +47,14 @@ struct OpenedFile {
   struct stat status{};
 };
 
-/// One of the cache's own folders, held open so that the folder that was checked is the one that is used.
-/// Opening one throws `io` if that fails or, unless the cache is shared, if another user could write to it.
+/// One of the cache's folders. It is held open, so it can't be swapped between being checked and being used. Opening
+/// throws `io` on failure, and also if the cache isn't shared and another user could write to the folder.
 class Folder {
 public:
   /// The folder of entries and side files. Nothing if it doesn't exist.
   [[nodiscard]] static std::optional<Folder> open_store(const DiskSettings& settings);
   [[nodiscard]] static Folder create_store(const DiskSettings& settings);
-  /// The store's folder of locks and unfinished files, which is apart so that listing it costs little.
+  /// The subfolder for locks and unfinished files. It is separate so that listing it is cheap.
   [[nodiscard]] std::optional<Folder> open_work() const;
   [[nodiscard]] Folder create_work() const;
 
@@ -64,12 +64,12 @@ public:
 
   /// Follows no link, and never blocks on a pipe.
   [[nodiscard]] OpenedFile open_file(const std::string& name) const;
-  /// The regular files whose names are the cache's.
+  /// The regular files whose names have the cache's form.
   [[nodiscard]] std::vector<StoredFile> list() const;
-  /// Whether the path will go on leading here: no folder above lets strangers rename what it holds.
+  /// Whether the path is safe to hand to another program: no parent folder lets other users rename its contents.
   [[nodiscard]] bool has_stable_path() const;
 
-  /// Frees a name that anything but a regular file has taken.
+  /// Removes or renames whatever has this name, unless it is a regular file.
   void free_name(const std::string& name) const;
   /// Renames a file of `source` to `name` here. Throws `io` if it can't.
   void move_from(const Folder& source, const std::string& source_name, const std::string& name) const;

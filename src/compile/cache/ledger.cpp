@@ -12,7 +12,7 @@ namespace {
 constexpr int longest_wait_ms = 250;
 constexpr std::uint8_t ledger_version = 1;
 
-/// The version and the balance, then as much of their checksum as fills the file.
+/// The version and the counts, then as much of their checksum as fills the file.
 std::string encode(const LedgerCounts& counts) {
   std::string bytes = pack(ledger_version);
   pack_into(bytes, counts);
@@ -26,7 +26,7 @@ Ledger::Ledger(const Folder& store) {
   lock_ = std::make_unique<LockFile>(store, file_name, LockFile::Use::persistent);
   for (int waited_ms = 0; lock_->try_lock() == LockFile::Outcome::busy; ++waited_ms) {
     if (waited_ms == longest_wait_ms) {
-      // Its owner is stopped. A new ledger costs one listing, where this one would delay every writer.
+      // The lock's owner must be stopped, and would delay every writer. Starting a new ledger costs only one listing.
       if (lock_->unlink()) lock_ = std::make_unique<LockFile>(store, file_name, LockFile::Use::persistent);
       return;
     }

@@ -9,19 +9,20 @@
 
 namespace cukload::detail {
 
-/// What spares a writer from listing the folder. It errs upwards: a file that is replaced counts twice.
+/// A running count of the store's bytes, so that a writer needn't list the folder. The count can be too high, because a
+/// replaced file counts twice.
 struct LedgerCounts {
   std::uint64_t written = 0;             ///< Bytes ever published.
   std::uint64_t written_at_listing = 0;  ///< What `written` was when the last listing began.
   std::uint64_t listed = 0;              ///< Bytes that were left after that listing.
-  bool known = false;                    ///< Whether there was one.
+  bool known = false;                    ///< Whether there has been a listing.
 
   [[nodiscard]] std::uint64_t since_listing() const noexcept { return written - written_at_listing; }
   static auto fields(auto& self) { return std::tie(self.written, self.written_at_listing, self.listed, self.known); }
 };
 
-/// The store's `LedgerCounts`, locked for as long as this lives, which should be microseconds. If the lock can't be had
-/// soon, it goes on without; the next listing mends what that loses.
+/// The file that holds the store's `LedgerCounts`. The file is locked while this object lives, so keep that brief. If
+/// the lock stays busy, the ledger is used unlocked, and the next listing corrects any lost count.
 class Ledger {
 public:
   static constexpr const char* file_name = "ledger";
@@ -31,7 +32,7 @@ public:
 
   /// Not `known` if the file is new or damaged.
   [[nodiscard]] LedgerCounts read() const;
-  /// False if it can't.
+  /// False if the write fails.
   bool write(const LedgerCounts& counts) const;  // NOLINT(*-nodiscard)
 
 private:

@@ -16,7 +16,7 @@
 namespace cukload::detail {
 namespace {
 
-/// The descriptors that a forked child closes at once: its copies would keep the locks after their owner died.
+/// The open lock files. A forked child closes them at once, or its copies would hold the locks after their owner died.
 struct OpenLocks {
   std::mutex mutex;
   std::vector<Descriptor*> files;
@@ -81,12 +81,12 @@ bool LockFile::is_linked() const noexcept {
 bool LockFile::unlink() noexcept { return is_linked() && folder_.remove(name_); }
 
 double LockFile::modified() const {
-  // Opening it afresh makes NFS ask the server, where fstat would answer from memory.
+  // Reopening the file makes NFS ask the server, whereas fstat would answer from its cache.
   return to_seconds(folder_.open_file(name_).status.st_mtim);
 }
 
 PartFile open_part_file(const Folder& work) {
-  // Between its making and its locking, a file looks like a leftover, and may be removed as one.
+  // A new file looks like a leftover until it is locked, so another process may remove it first.
   for (int attempt = 0; attempt < 8; ++attempt) {
     PartFile part{.digest = unique_digest()};
     part.lock = std::make_unique<LockFile>(work, stored_name(part.digest, StoredKind::part), LockFile::Use::transient);

@@ -8,14 +8,14 @@
 
 namespace cukload::detail {
 
-/// A file that one owner at a time can lock, be it a thread or a process. The kernel frees the lock when the
-/// owner dies, and no child inherits it, whether forked or spawned. The folder must outlive it.
+/// A file that one thread or process at a time can lock. The kernel releases the lock when its owner dies, and no
+/// forked or spawned child inherits the lock. The folder must outlive this object.
 class LockFile {
 public:
   enum class Use {
-    transient,   ///< Made if need be, and removed by the owner as it lets go.
-    persistent,  ///< Made if need be, and kept.
-    probe,       ///< Never made, and kept.
+    transient,   ///< Created if necessary, and removed when its owner releases the lock.
+    persistent,  ///< Created if necessary, and never removed.
+    probe,       ///< Neither created nor removed.
   };
   enum class Outcome {
     held,
@@ -33,9 +33,9 @@ public:
 
   /// Never waits.
   [[nodiscard]] Outcome try_lock();
-  /// Removes the name, if it still leads to this file. Returns whether it did.
+  /// Removes the name if it still leads to this file. Returns whether the name was removed.
   bool unlink() noexcept;
-  /// When the file was last written or touched, as `wall_seconds` counts.
+  /// When the file was last written or touched, on the clock of `wall_seconds`.
   [[nodiscard]] double modified() const;
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
@@ -55,13 +55,13 @@ private:
   bool owned_ = false;
 };
 
-/// A new, empty file of the kind `part`, locked so that no one takes it for a leftover.
+/// A new, empty `.part` file. It is locked, so that pruning doesn't mistake it for a leftover.
 struct PartFile {
   std::string digest{};
   std::unique_ptr<LockFile> lock{};
 };
 
-/// Throws `io` if it can't.
+/// Throws `io` if the file can't be created.
 [[nodiscard]] PartFile open_part_file(const Folder& work);
 
 void sleep_ms(int milliseconds) noexcept;

@@ -11,12 +11,12 @@
 
 namespace cukload::detail {
 
-/// Payloads in memory, the least recently used going first. Any thread may use it.
+/// A thread-safe LRU cache of payloads in memory.
 class MemoryStore {
 public:
   struct Hit {
     Cache::Payload payload{};
-    bool refresh_due = false;  ///< Whether it is time to tell the disk that the entry is in use.
+    bool refresh_due = false;  ///< Whether the entry on disk is due to be marked as used.
   };
 
   MemoryStore(std::size_t bound, int refresh_ms) : bound_(bound), refresh_ms_(refresh_ms) {}

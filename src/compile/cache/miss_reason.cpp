@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::size_t most_entries_read = 4096;
 constexpr std::size_t most_changes_named = 3;
-/// The value of a path that was tried, and where nothing was.
+/// The value of a fact for a header that was looked for and not found.
 constexpr std::string_view absent = "absent";
 
 /// Whether a value is short, on one line, and no digest.
@@ -39,11 +39,11 @@ std::string describe_change(const Fact& now, std::string_view before) {
 }
 
 std::vector<std::string> changes(const std::vector<Fact>& before, const std::vector<Fact>& now) {
-  // Facts of one label pair off in their order.
+  // Facts with the same label are paired in order.
   std::multimap<std::string_view, std::string_view> unpaired;
   for (const Fact& fact : before) unpaired.emplace(fact.label, fact.value);
 
-  // A fact that came or went most often follows from one that changed, so those lead.
+  // Changed facts are listed first, because an added or removed fact is usually the result of a changed one.
   std::vector<std::string> changed;
   std::vector<std::string> consequences;
   std::vector<std::string> paths_tried;
@@ -82,7 +82,7 @@ std::string summarise(std::vector<std::string> found) {
   return join(found, ", ");
 }
 
-/// What is wrong with the key's own file, if there is one.
+/// Why the key's entry file can't be used. Nothing if there is no such file.
 std::optional<std::string> entry_fault(const Folder& store, const DiskSettings& settings, const CacheKey& key) {
   const OpenedFile file = store.open_file(stored_name(key_digest(key), StoredKind::entry));
   switch (file.state) {
@@ -116,7 +116,7 @@ std::string miss_reason(const DiskSettings& settings, const CacheKey& key) {
   const bool complete = files.size() <= most_entries_read;
   if (!complete) files.resize(most_entries_read);
 
-  // Of entries that are equally near, the one used last is the one that the user remembers.
+  // Among equally similar entries, prefer the most recently used, which the user is most likely to remember.
   std::vector<std::string> fewest;
   for (const StoredFile& stored : files) {
     const OpenedFile file = store->open_file(stored_name(stored.digest, stored.kind));

@@ -7,7 +7,7 @@
 
 namespace cukload::detail {
 
-/// Why the disk has nothing of use for `key`, as a clause. Throws `io` if the folder can't be used.
+/// A clause that says why the disk has no usable entry for `key`. Throws `io` if the folder can't be used.
 [[nodiscard]] std::string miss_reason(const DiskSettings& settings, const CacheKey& key);
 
 }  // namespace cukload::detail

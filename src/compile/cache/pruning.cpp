@@ -31,7 +31,7 @@ struct PrunableItem {
 
 std::vector<PrunableItem> list_items(const Folder& store) {
   std::vector<StoredFile> files = store.list();
-  // This puts a side file's data straight after its record, whose time is the pair's.
+  // This order puts a side file's data straight after its record. The pair uses the record's time.
   std::ranges::sort(files, {}, [](const StoredFile& file) { return std::tie(file.digest, file.kind); });
   const double implausible = wall_seconds() + day_seconds;
   std::vector<PrunableItem> items;
@@ -40,14 +40,14 @@ std::vector<PrunableItem> list_items(const Folder& store) {
     if (side && !items.empty() && items.back().side && items.back().digest == file.digest) {
       items.back().bytes += file.bytes;
     } else if (side || file.kind == StoredKind::entry) {
-      // What a wrong clock has stamped would otherwise stay for good.
+      // A file with a time in the future would never be evicted, so it counts as the oldest.
       items.push_back({std::move(file.digest), side, file.bytes, file.modified > implausible ? 0 : file.modified});
     }
   }
   return items;
 }
 
-/// Returns 0, or the `errno` that kept it.
+/// Returns 0, or the `errno` of a failed removal.
 int remove_item(const Folder& store, const PrunableItem& item) {
   if (item.side && !store.remove(stored_name(item.digest, StoredKind::side_data)) && errno != ENOENT) return errno;
   const std::string name = stored_name(item.digest, item.side ? StoredKind::side_record : StoredKind::entry);
@@ -57,10 +57,10 @@ int remove_item(const Folder& store, const PrunableItem& item) {
 struct Eviction {
   FileTally removed{};
   std::uint64_t bytes_left = 0;
-  int error = 0;  ///< The `errno` of a file that would not go.
+  int error = 0;  ///< The `errno` of a file that couldn't be removed.
 };
 
-/// Goes up to a tenth below `limit`, so that the next listing is many stores away.
+/// Evicts down to as little as nine tenths of `limit`, so that many stores can pass before the next listing.
 Eviction evict(const Folder& store, std::uint64_t limit) {
   std::vector<PrunableItem> items = list_items(store);
   Eviction eviction;
@@ -80,7 +80,7 @@ Eviction evict(const Folder& store, std::uint64_t limit) {
   return eviction;
 }
 
-/// Writers go on meanwhile: what they publish stays on the ledger, on top of what the listing finds.
+/// Evicts, and records the result in the ledger. Files that other writers publish meanwhile stay counted.
 Eviction evict_and_record(const Folder& store, std::uint64_t limit) {
   const std::uint64_t written_before = Ledger(store).read().written;
   const Eviction eviction = evict(store, limit);
@@ -102,7 +102,7 @@ FileTally scan_leftovers(const Folder& work, LeftoverAction action) {
     const bool draft = file.kind == StoredKind::draft;
     LockFile guard(work, stored_name(file.digest, draft ? StoredKind::part : file.kind), LockFile::Use::probe);
     const LockFile::Outcome outcome = guard.try_lock();
-    // Where no lock can tell a dead writer from a live one, age does.
+    // Without file locks, only a file's age can show that its writer has died.
     const bool old = outcome == LockFile::Outcome::unavailable && wall_seconds() - file.modified > day_seconds;
     const bool orphan = draft && guard.open_error() == ENOENT;
     if (outcome != LockFile::Outcome::held && !old && !orphan) continue;
@@ -111,7 +111,7 @@ FileTally scan_leftovers(const Folder& work, LeftoverAction action) {
   return tally;
 }
 
-/// Adds the leftovers to what an eviction removed.
+/// Removes the leftovers too, and returns the total that was removed.
 FileTally with_leftovers(const Folder& store, const Eviction& eviction, DiskErrors& errors) {
   FileTally tally = eviction.removed;
   errors.attempt([&] {
@@ -126,11 +126,11 @@ FileTally with_leftovers(const Folder& store, const Eviction& eviction, DiskErro
 }
 
 bool listing_is_due(const LedgerCounts& counts, std::uint64_t limit) {
-  // Listing now and then, even with room to spare, finds what never reached the ledger.
+  // An occasional listing, even below the limit, finds files that the ledger never counted.
   return !counts.known || counts.listed + counts.since_listing() > limit || counts.since_listing() > limit / 8;
 }
 
-/// False if another writer is at it.
+/// False if another writer is already pruning.
 bool prune_unless_busy(const Folder& store, const Folder& work, const DiskSettings& settings) {
   LockFile pruner(work, stored_name(sha256("pruning"), StoredKind::lock), LockFile::Use::transient);
   const LockFile::Outcome outcome = pruner.try_lock();
@@ -152,7 +152,7 @@ std::uint64_t usable_bytes(const DiskSettings& settings) noexcept {
 }
 
 void keep_within_bound(const Folder& store, const Folder& work, const DiskSettings& settings, LedgerCounts counts) {
-  // Writers that find a pruner at work leave their files to it, so it looks again after letting go.
+  // Other writers skip pruning while this one holds the lock, so check the ledger again after releasing the lock.
   for (int pass = 0; pass < 16 && listing_is_due(counts, usable_bytes(settings)); ++pass) {
     if (!prune_unless_busy(store, work, settings)) return;
     counts = Ledger(store).read();
@@ -168,7 +168,7 @@ void add_usage(const Folder& store, CacheUsage& usage) {
 }
 
 FileTally prune_store(const Folder& store, const DiskSettings& settings, DiskErrors& errors) {
-  // A bound of 0 turns the disk off for one run, which is no reason to empty it.
+  // A limit of 0 only turns the disk cache off for one run, so it must not empty the cache.
   return with_leftovers(store, settings.bound == 0 ? Eviction{} : evict_and_record(store, usable_bytes(settings)),
                         errors);
 }

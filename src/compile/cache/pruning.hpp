@@ -10,10 +10,10 @@
 
 namespace cukload::detail {
 
-/// What the bound leaves for entries and side files.
+/// The size limit, less the size of the ledger.
 [[nodiscard]] std::uint64_t usable_bytes(const DiskSettings& settings) noexcept;
 
-/// For after a file is published, with the balance that it left. Prunes if that is due.
+/// Prunes the store if that is due. Call this after publishing a file, with the updated counts.
 void keep_within_bound(const Folder& store, const Folder& work, const DiskSettings& settings, LedgerCounts counts);
 
 FileTally remove_leftovers(const Folder& work);

@@ -20,7 +20,8 @@
 namespace cukload::detail {
 namespace {
 
-/// A digest of every byte. A precompiled header can pass 100 MB and is checked before each use, so threads share it.
+/// A digest of the whole file, computed on several threads: a precompiled header can exceed 100 MB, and is checked
+/// before each use.
 std::string content_digest(const OpenedFile& file) {
   constexpr std::uint64_t block_bytes = std::uint64_t{1} << 18U;
   constexpr unsigned most_threads = 8;
@@ -52,7 +53,7 @@ struct SideFileWriter::State {
   State& operator=(State&&) = delete;
   ~State() { release(); }
 
-  /// False if another has the claim.
+  /// False if another thread or process is already writing this file.
   bool begin() {
     remove_leftovers(writer.work());
     auto outcome = LockFile::Outcome::unlinked;
@@ -81,7 +82,7 @@ struct SideFileWriter::State {
     const std::string record = content_digest(file);
     const auto bytes = static_cast<std::uint64_t>(file.status.st_size);
     if (bytes + entry_prefix(key, record).size() + record.size() > usable_bytes(settings)) return std::nullopt;
-    // The record goes first, so that a kill in between strands the small file and not the large.
+    // Write the record first, so that a kill in between leaves only the small file behind.
     const std::string name = stored_name(key_digest(key), StoredKind::side_data);
     writer.write_entry(key, StoredKind::side_record, record);
     writer.publish(draft_name, name, bytes);
@@ -90,7 +91,7 @@ struct SideFileWriter::State {
   }
 
   void release() noexcept {
-    // A forked child has closed the part, and leaves the draft to its parent.
+    // A forked child has closed the part file, and must not remove its parent's draft.
     if (part.lock && part.lock->file()) writer.work().remove(draft_name);
     part.lock.reset();
     claim.reset();

@@ -1,6 +1,6 @@
 #pragma once
 
-// nvcc reads the values of most flags as lists, parted by commas.
+// nvcc reads the values of most flags as comma-separated lists.
 
 #include <string>
 #include <string_view>

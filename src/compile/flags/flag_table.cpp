@@ -11,7 +11,7 @@ namespace {
 
 using enum FlagKind;
 
-// Those of nvcc's that run a program or give another kind of output, such as -run and -E, are left out.
+// The table omits the nvcc options that run a program or give another kind of output, such as -run and -E.
 constexpr auto specs = std::to_array<FlagSpec>({
     {"define-macro", "D", true, define},
     {"undefine-macro", "U", true, undefine},

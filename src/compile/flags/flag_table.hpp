@@ -1,6 +1,6 @@
 #pragma once
 
-// The options of nvcc and NVRTC, as the compilers spell them, and what each is to cukload.
+// The options of nvcc and NVRTC, as the compilers spell them, and how cukload treats each.
 
 #include <cstdint>
 #include <optional>
@@ -19,16 +19,16 @@ enum class FlagKind : std::uint8_t {
   standard,
   generate_code,
   host_options,     ///< `-Xcompiler`. The host compiler preprocesses device code too, so some of its options count.
-  ptxas_options,    ///< For the assembler, on every route.
-  device,           ///< Both compilers take it.
-  nvcc_device,      ///< It changes the code, and only nvcc has it.
-  nvcc_extension,   ///< It lets nvcc do what NVRTC does anyway, and defines a macro.
-  nvcc_messages,    ///< It changes only what nvcc says or refuses.
-  nvrtc_extension,  ///< nvcc needs no such flag.
-  nvrtc_files,      ///< It makes NVRTC read or write a file by itself.
+  ptxas_options,    ///< Passed to the assembler, whichever compiler is used.
+  device,           ///< Passed to either compiler.
+  nvcc_device,      ///< Changes the code, and exists only in nvcc.
+  nvcc_extension,   ///< Lets nvcc accept code that NVRTC always accepts, and defines a macro.
+  nvcc_messages,    ///< Changes only nvcc's diagnostics.
+  nvrtc_extension,  ///< Exists only in NVRTC, and is dropped for nvcc.
+  nvrtc_files,      ///< Makes NVRTC read or write a file by itself.
   device_link,      ///< Compile relocatable code, and link that.
-  ignored,          ///< It is for host code, for a later step of a build, or for what cukload does by itself.
-  command,          ///< It chooses targets or outputs, which the command has options for, and the library fields.
+  ignored,          ///< For host code, for a later build step, or for something that cukload does itself.
+  command,  ///< Chooses targets or outputs. The command has its own options for these, and the library has fields.
 };
 
 struct FlagSpec {
@@ -42,12 +42,12 @@ struct Flag {
   const FlagSpec* spec = nullptr;
   std::string value{};
 
-  /// One word that means the same: "--fmad=false".
+  /// The flag as a single word: "--fmad=false".
   [[nodiscard]] std::string word() const;
 };
 
-/// Takes a flag and its value off the front of `words`. If neither compiler has such a flag, it takes nothing.
-/// Throws `bad_option` if the value is missing.
+/// Removes a flag and its value from the front of `words`. Removes nothing if neither compiler has such a flag. Throws
+/// `bad_option` if the value is missing.
 [[nodiscard]] std::optional<Flag> take_flag(std::span<const std::string>& words);
 
 }  // namespace cukload::detail

@@ -62,7 +62,8 @@ public:
   }
 
 private:
-  /// Targets and outputs are the caller's to choose, so those flags are passed over here, as unknown ones are.
+  /// Reads flags from an environment variable. Skips unknown flags, and flags for targets and outputs, which the caller
+  /// chooses.
   void read_variable(const char* name) {
     const std::vector<std::string> all = split_words(environment(name).value_or(""));
     const std::size_t portable = out_.portable.size();
@@ -76,7 +77,7 @@ private:
     out_.portable.resize(portable);
   }
 
-  /// A newer NVRTC may know it, and any NVRTC says so if it doesn't.
+  /// An unknown flag goes to NVRTC: a newer release may know the flag, and otherwise NVRTC reports it.
   void add_unknown(const std::string& word) {
     out_.for_nvrtc.push_back(word);
     out_.portable.push_back(word);
@@ -188,7 +189,7 @@ private:
     out_.warnings_are_errors = out_.warnings_are_errors || (name == "Werror" && contains(flag.value, "all-warnings"));
   }
 
-  bool splits_macros_;  // Bare NVRTC doesn't.
+  bool splits_macros_;  // Plain NVRTC doesn't split `-D` at commas.
   CompileSettings out_;
 };
 

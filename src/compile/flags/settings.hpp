@@ -20,7 +20,8 @@ struct GeneratedCode {
 /// Reads "arch=compute_80,code=[sm_90,compute_80]". Throws `bad_option`.
 [[nodiscard]] std::vector<GeneratedCode> parse_generate_code(std::string_view value);
 
-/// What `CompileOptions`' fields, its flags and nvcc's environment variables say together, for either compiler.
+/// The combined settings from `CompileOptions`' fields, its flags and nvcc's environment variables, for either
+/// compiler.
 struct CompileSettings {
   std::vector<std::string> defines{};
   std::vector<std::string> undefines{};  ///< Macros that `-U` takes away, and no later `-D` brings back.
@@ -33,13 +34,13 @@ struct CompileSettings {
   std::vector<GeneratedCode> generated{};
   std::vector<std::string> ptxas_options{};
 
-  /// Each compiler's own words for all that has no field here or in `CompileOptions`.
+  /// The remaining flags, which have no field here or in `CompileOptions`, as each compiler spells them.
   std::vector<std::string> for_nvrtc{};
   std::vector<std::string> for_nvcc{};
-  std::vector<std::string> nvcc_macros{};  ///< Those that nvcc defines for its words.
+  std::vector<std::string> nvcc_macros{};  ///< The macros that nvcc defines because of these flags.
   /// The flags that name no file, which mean the same on another machine.
   std::vector<std::string> portable{};
-  /// Those of `NVCC_PREPEND_FLAGS` and `NVCC_APPEND_FLAGS` that bear on the code.
+  /// The flags from `NVCC_PREPEND_FLAGS` and `NVCC_APPEND_FLAGS` that affect the code.
   std::vector<std::string> from_environment{};
 
   /// The first flag of each kind, if there is one.
@@ -47,7 +48,7 @@ struct CompileSettings {
   std::string only_for_nvcc{};
   std::string reads_files{};
 
-  bool is_for_nvrtc = false;      ///< By its dialect, or by `-default-device`.
+  bool is_for_nvrtc = false;      ///< Set by `Dialect::nvrtc` or by `-default-device`.
   bool links_separately = false;  ///< Even a lone source is compiled to relocatable code, and then linked.
   bool warnings_are_errors = false;
 

@@ -18,7 +18,8 @@
 namespace cukload::detail {
 namespace {
 
-// A program may be run with a later library than it was built with, so these number the formats and not the build.
+// These marks number the format and not the build, because a program may run with a newer library than it was built
+// with.
 constexpr std::string_view source_mark = "cukload source 2\n";
 constexpr std::string_view image_mark = "cukload image 2\n";
 // Version 2 of each adds fields at the end.

@@ -10,10 +10,10 @@
 
 namespace cukload::detail {
 
-/// A source with its headers, and those of the options that say what it means.
+/// Packs a source with its headers, and with the options that affect its meaning.
 [[nodiscard]] std::string pack_source(const SourceTree& tree, const CompileOptions& options);
 
-/// An image with the names and types that its own bytes lack.
+/// Packs an image, with the names and types that its bytes don't record.
 [[nodiscard]] std::string pack_image(const Image& image);
 
 }  // namespace cukload::detail

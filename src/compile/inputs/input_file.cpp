@@ -11,10 +11,10 @@
 namespace cukload::detail {
 namespace {
 
-/// A fatbin file has no sections to tell by.
+/// A standalone fatbin has no ELF sections that mark it as relocatable, so its content is checked too.
 bool needs_linking(const EmbeddedFatbin& module) { return module.relocatable || must_be_linked(module.bytes.bytes()); }
 
-/// The linker takes fatbins in a row as it takes an archive.
+/// Concatenates the wanted fatbins, which the linker then treats like an archive.
 template <class Filter>
 Object joined(const BinaryState& binary, const Filter& is_wanted) {
   ObjectState object{.name = binary.name(), .format = ObjectFormat::fatbin, .origin = {.files = binary.paths()}};

@@ -1,6 +1,6 @@
 #pragma once
 
-// Files that may hold many modules, on their way to the compiler or the GPU.
+// Opens files that may hold many modules, for the compiler or the GPU.
 
 #include <cukload/binary.hpp>
 #include <cukload/input.hpp>
@@ -14,17 +14,17 @@
 
 namespace cukload::detail {
 
-/// A host binary or several fatbins as a `Binary`, and any other file as what it holds. `timer` began before the
-/// file was opened.
+/// Opens a host binary or a sequence of fatbins as a `Binary`, and any other file as an `Input`. Start `timer` before
+/// opening the file.
 [[nodiscard]] std::variant<Input, Binary> open_input(std::string name, FileBytes bytes, const PhaseTimer& timer);
 
-/// Whether all of it is code from `nvcc -dc`, which is one module once it is linked.
+/// Whether the binary holds only code from `nvcc -dc`, which links into one module.
 [[nodiscard]] bool is_relocatable(const Binary& binary);
 
 /// The whole binary, for the linker. Throws `bad_image` for a program or a shared library.
 [[nodiscard]] Input whole_input(const Binary& binary);
 
-/// What to build and load for a kernel or global: its member, or else all the relocatable code together.
+/// The input to load for a kernel or global: its own member, or all the relocatable code if it needs linking.
 [[nodiscard]] Input input_at(const Binary& binary, const Location& location);
 
 }  // namespace cukload::detail

@@ -30,7 +30,7 @@ struct InputState {
   std::variant<std::filesystem::path, Source, Object, Image> value;
 };
 
-/// A file's content as what it is: source, an image, or code that must be linked.
+/// Classifies a file's content as source, an image, or an object that must be linked.
 [[nodiscard]] Input read_input(std::string name, std::string bytes, Costs costs);
 
 /// The same input, with a path replaced by what the file holds now.

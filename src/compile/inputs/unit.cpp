@@ -48,7 +48,7 @@ void Unit::scan(const Source& source, const CompileOptions& options, CompilerSta
     fail(ErrorCode::bad_option, "can't compile {} with its embedded headers, since {}", name_, untracked_because_);
   }
 
-  // Only a source that came from a file was read.
+  // A source has a cost for reading only if it came from a file.
   if (source.costs().has(Phase::read)) files_.emplace_back(name_);
   for (std::size_t i = 1; i < tree_->files.size(); ++i) {
     const std::string_view path = tree_->files[i].path;

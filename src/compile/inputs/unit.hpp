@@ -17,7 +17,7 @@ namespace cukload::detail {
 class CompilerState;
 struct Embedding;
 
-/// One input of a build, with every file that it involves read. Nothing after this looks at them again.
+/// One input of a build, with all of its files read into memory. Later steps never read those files again.
 class Unit {
 public:
   Unit(const Input& input, const CompileOptions& options, CompilerState& compiler);
@@ -28,21 +28,21 @@ public:
   [[nodiscard]] const Image* image() const noexcept;
   [[nodiscard]] const Object* object() const noexcept;
 
-  /// Null unless it is a source that was built into the program.
+  /// Null unless the input is a source that was embedded in the program.
   [[nodiscard]] const Embedding* embedding() const noexcept;
-  /// The options to compile it with: `given`, on top of those that it was embedded with.
+  /// The options for this unit: `given`, on top of any options that the source was embedded with.
   [[nodiscard]] CompileOptions own_options(CompileOptions given) const;
 
-  /// What those options, and the environment as it was when the unit was read, come to.
+  /// The settings from this unit's options, and from the environment at the time that the unit was read.
   [[nodiscard]] const CompileSettings& settings() const noexcept { return settings_; }
 
-  /// Of an image or an object.
+  /// Only for an image or an object.
   [[nodiscard]] std::string_view bytes() const noexcept;
   [[nodiscard]] ObjectFormat format() const noexcept;
 
   /// Why NVRTC has to read the source's headers from disk itself; empty if it doesn't.
   [[nodiscard]] const std::string& untracked_because() const noexcept { return untracked_because_; }
-  /// The user's files that it was read from.
+  /// The user's files that the unit was read from.
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const noexcept { return files_; }
   [[nodiscard]] const Costs& costs() const noexcept { return costs_; }
 
@@ -58,7 +58,7 @@ private:
   Costs costs_;
 };
 
-/// The input, then all that is to be linked to it.
+/// The input, followed by the inputs in `options.link`.
 [[nodiscard]] std::vector<Unit> read_units(const Input& input, const CompileOptions& options, CompilerState& compiler);
 
 }  // namespace cukload::detail

@@ -18,7 +18,7 @@ namespace cukload::detail {
 
 [[nodiscard]] NvrtcJob libdevice_job(std::span<const std::string> names, Target target, bool fast_math);
 
-/// The result of that job, as a part that defines those of the names that libdevice has.
+/// Turns the result of `libdevice_job` into a link part, which defines each of `names` that libdevice has.
 [[nodiscard]] LinkPart libdevice_part(const NvrtcResult& compiled, std::span<const std::string> names);
 
 }  // namespace cukload::detail

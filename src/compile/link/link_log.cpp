@@ -11,7 +11,7 @@ namespace cukload::detail {
 namespace {
 
 std::string_view undefined_in(std::string_view line) {
-  // The last is only a warning to ptxas, which then makes up a variable of its own.
+  // ptxas only warns about an unresolved variable, and then defines the variable itself.
   for (const char* before :
        {"Undefined reference to '", "Unresolved extern function '", "Unresolved extern variable '"}) {
     if (const std::string_view symbol = text_between(line, before, "'"); !symbol.empty()) return symbol;

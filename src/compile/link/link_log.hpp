@@ -11,7 +11,7 @@ namespace cukload::detail {
 /// What the assembler and the linker said.
 struct LinkLog {
   std::vector<std::string> undefined{};  ///< Symbols, as they are mangled.
-  std::vector<std::string> errors{};     ///< The others, as "file:12: error: ...".
+  std::vector<std::string> errors{};     ///< All other errors, as "file:12: error: ...".
   std::vector<std::string> warnings{};
 };
 

@@ -42,7 +42,7 @@ constexpr auto math_options = std::to_array<MathOption>({
     {"fmad", "fma", true},
 });
 
-/// Nothing if the job leaves it to the default. A flag of its own overrides fast math.
+/// The option's value, or nothing for the default. An explicit flag overrides fast math.
 std::optional<bool> value_of(const MathOption& option, const LinkJob& job) {
   std::optional<bool> value;
   bool fast_math = job.fast_math;
@@ -108,7 +108,8 @@ private:
          join_with_remainder(std::move(sentences), count, "\n  "));
   }
 
-  /// Nothing is said about which kernels or variables are used, since the linker would drop the host's.
+  /// nvJitLink's options. They don't list the kernels and variables in use, since the linker would then drop those that
+  /// only the host uses.
   [[nodiscard]] std::vector<std::string> options(bool keep_functions) const {
     std::vector<std::string> words;
     if (job_->debug || job_->line_info) words.emplace_back(job_->debug ? "-g" : "-lineinfo");
@@ -116,7 +117,7 @@ private:
     for (const std::string& option : job_->ptxas_options) words.push_back("-Xptxas=" + option);
     if (lto_.empty()) return words;
     words.emplace_back("-lto");
-    // LTO-IR that has a kernel otherwise loses the functions that only PTX or a cubin calls.
+    // Without this, LTO-IR that has a kernel loses the functions that are called only from PTX or a cubin.
     if (keep_functions) words.emplace_back("-Xnvvm=--force-device-c");
     for (const MathOption& option : math_options) {
       if (const auto value = value_of(option, *job_))
@@ -129,13 +130,14 @@ private:
     return to_string(Target{.number = target_.number, .variant = target_.variant, .is_ptx = is_ptx});
   }
 
-  /// nvJitLink always assembles for separate linking, where each call, even a division's slow path, follows the
-  /// ABI and costs registers and stack. Whatever ptxas can't finish is left to it, to link or to explain.
+  /// Assembles a lone PTX unit with ptxas. nvJitLink always assembles for separate linking, where each call, even a
+  /// division's slow path, follows the ABI and costs registers and stack. Returns nothing if ptxas can't finish, and
+  /// nvJitLink then links the unit or reports the error.
   [[nodiscard]] std::optional<LinkResult> assemble(const LinkUnit& unit) const {
     const std::optional<fs::path> ptxas = toolkit_->bundled_program("ptxas");
     if (unit.format != ObjectFormat::ptx || !ptxas) return std::nullopt;
     std::optional<ToolRun> run = run_ptxas(*ptxas, unit, *job_);
-    // pip installs ptxas apart from nvJitLink, so it may be the older.
+    // pip installs ptxas separately from nvJitLink, so ptxas may be the older of the two.
     if (!run || contains(run->log, "Unsupported .version ")) return std::nullopt;
     LinkLog log = read_log(*run);
     if (is_clean(*run, log)) return LinkResult{.output = std::move(run->output), .warnings = std::move(log.warnings)};
@@ -149,7 +151,7 @@ private:
     return library_->run(lto_, target_as(true), std::move(words));
   }
 
-  /// LTO-IR can't be read, so its symbols are those of the PTX that it becomes.
+  /// cukload can't read LTO-IR, so it compiles the LTO-IR to PTX and reads the symbols there.
   void learn_lto_symbols() {
     if (lto_.empty() || lto_as_ptx_) return;
     ToolRun run = lto_to_ptx(true);
@@ -190,7 +192,7 @@ private:
     return runtime_.emplace(LinkUnit{.name = file.string(), .format = ObjectFormat::archive, .bytes = read_file(file)});
   }
 
-  /// Adds cudadevrt if one of `symbols` calls for it. It adds 200 KB to any module, needed or not.
+  /// Adds cudadevrt only if one of `symbols` needs it, since the library adds 200 KB to a module.
   bool add_device_runtime(LinkUnits& units, const std::vector<std::string>& symbols) {
     const auto call = std::ranges::find_if(symbols, is_device_runtime_call);
     if (runtime_ || call == symbols.end()) return false;
@@ -198,7 +200,7 @@ private:
     return true;
   }
 
-  /// Pure LTO stops at the first undefined function, and CUDA 12.4 leaves them all out of its log.
+  /// Completes the list of undefined symbols. Pure LTO reports only the first, and CUDA 12.4 reports none.
   void complete_undefined(LinkLog& log) {
     const bool is_silent = log.undefined.empty() && log.errors.empty();
     if (!is_silent && (log.undefined.empty() || !plain_.empty())) return;
@@ -212,7 +214,7 @@ private:
     add_device_runtime(units, find_unresolved(symbol_tables()));
     ToolRun run;
     LinkLog log;
-    // What pure LTO calls is known only after a first try.
+    // With pure LTO, only a first link shows whether the code calls the device runtime.
     for (bool again = true; again; again = add_device_runtime(units, log.undefined)) {
       run = library_->run(units, target_as(false), options(!plain_.empty()));
       log = read_log(run);

@@ -28,7 +28,7 @@ struct LinkPart {
 struct LinkJob {
   std::vector<LinkPart> parts{};
   std::string target{};  ///< "sm_90a" for a cubin, or "compute_90" for PTX, which takes LTO.
-  bool lto = false;      ///< Asked for. LTO-IR among the parts turns it on anyway.
+  bool lto = false;      ///< LTO was requested. LTO-IR among the parts also turns LTO on.
   bool debug = false;
   bool line_info = false;
   bool fast_math = false;
@@ -37,7 +37,7 @@ struct LinkJob {
   std::vector<std::string> flags{};
   std::vector<std::string> ptxas_options{};
   bool may_want_libdevice = false;  ///< The caller will look at `LinkResult::wanted_from_libdevice`.
-  int lto_ir_version = 0;           ///< That of the NVRTC which has just made LTO-IR for this job, if one has.
+  int lto_ir_version = 0;           ///< The version of the NVRTC that made LTO-IR for this job, or 0.
 
   static auto fields(auto& self) {
     return std::tie(self.parts, self.target, self.lto, self.debug, self.line_info, self.fast_math, self.max_registers,
@@ -48,7 +48,8 @@ struct LinkJob {
 struct LinkResult {
   std::string output{};
   std::vector<std::string> warnings{};
-  std::vector<std::string> wanted_from_libdevice{};  ///< With any of these undefined, there is no output.
+  /// Undefined libdevice functions. If there are any, `output` is empty.
+  std::vector<std::string> wanted_from_libdevice{};
 
   static auto fields(auto& self) { return std::tie(self.output, self.warnings, self.wanted_from_libdevice); }
 };
@@ -64,7 +65,7 @@ public:
   /// version that this toolkit doesn't know, or a part with no code for the target.
   [[nodiscard]] LinkResult run(const LinkJob& job) const;
 
-  /// As NVRTC counts: 13000 for 13.0.
+  /// 13000 for 13.0.
   [[nodiscard]] int version() const noexcept;
 
 private:
@@ -72,17 +73,17 @@ private:
   std::shared_ptr<const Api> api_;
 };
 
-/// What kind of linkable code a file holds, after checking its bounds: nvJitLink trusts what it is given.
-/// PTX is decoded in place. Throws `bad_image` for anything else.
+/// Returns the format of a linkable file, and checks its bounds, because nvJitLink trusts its input. PTX is decoded in
+/// place. Throws `bad_image` for any other file.
 [[nodiscard]] ObjectFormat read_object(std::string_view name, std::string& bytes);
 
 /// Whether a file can only be linked, and not loaded as it is: LTO-IR, relocatable code, an object or archive.
 [[nodiscard]] bool must_be_linked(std::string_view bytes);
 
-/// Packs cubins and PTX, each for another target, through nvFatbin. Throws `unavailable` without that.
+/// Packs cubins and PTX for different targets into a fatbin. Throws `unavailable` if nvFatbin is missing.
 [[nodiscard]] std::string make_fatbin(const Toolkit& toolkit, std::span<const Image> members);
 
-/// The words for an nvJitLink that is older than NVRTC.
+/// The message for an nvJitLink that is older than NVRTC.
 [[nodiscard]] std::string too_old_for_nvrtc(int nvjitlink_version, int nvrtc_version);
 
 /// The file that `Linker` would open, if there is one.

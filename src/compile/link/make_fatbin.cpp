@@ -47,7 +47,7 @@ struct NvFatbin {
   void add(Handle handle, const Image& member) const {
     const std::string& target = member.targets().front();
     const std::string arch = target.substr(target.find('_') + 1);
-    // It refuses a name that is used twice.
+    // nvFatbin refuses a name that is used twice.
     const std::string name = fmt::format("{}.{}", fs::path(member.name()).filename().string(), target);
     const std::string_view code = as_text(member.data());
     const std::string action = fmt::format("pack {} for {}", member.name(), target);
@@ -61,7 +61,7 @@ struct NvFatbin {
   }
 };
 
-/// The system's search can only be asked by opening the library.
+/// The only way to learn which file the dynamic loader would pick is to open the library.
 std::optional<fs::path> find_in_system(const std::string& file_name) {
   void* const handle = ::dlopen(file_name.c_str(), RTLD_LAZY | RTLD_LOCAL);
   const link_map* map = nullptr;
@@ -73,7 +73,7 @@ std::optional<fs::path> find_in_system(const std::string& file_name) {
 
 std::optional<fs::path> find_nvfatbin(const Toolkit& toolkit) {
   if (auto own = toolkit.library("nvfatbin")) return own;
-  // One of another major version may not know this toolkit's cubins.
+  // An nvFatbin of another major version may not know this toolkit's cubins.
   const std::string file_name = "libnvfatbin.so" + toolkit.nvrtc.extension().string();
   const fs::path folder = build_nvfatbin_folder();
   std::error_code ignored;

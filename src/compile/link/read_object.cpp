@@ -10,7 +10,7 @@
 namespace cukload::detail {
 namespace {
 
-/// The format is NVIDIA's own, and gives no length for the code. nvJitLink does notice where that is cut.
+/// Checks the offsets in the header. The format doesn't record the code's length, but nvJitLink detects truncated code.
 void check_lto_ir(const ByteView& file) {
   constexpr std::uint64_t tags_field = 16;
   constexpr std::uint64_t code_field = 20;
@@ -58,7 +58,7 @@ ObjectFormat read_object(std::string_view name, std::string& bytes) {
     static_cast<void>(find_fatbins(file));
     return format;
   }
-  // Only PTX is left, and the image reader knows what to say about everything else.
+  // PTX is the only valid format left. The image reader reports any other content.
   bytes = read_image(std::string(name), bytes).bytes;
   return ObjectFormat::ptx;
 }

@@ -40,7 +40,7 @@ SymbolSizes read_prototype(std::string_view text) {
   return sizes;
 }
 
-/// By symbol number. The section is pairs of a symbol and an offset into the symbols' string table.
+/// The prototypes, by symbol number. Each record in the section is a symbol number and an offset into the string table.
 std::unordered_map<std::size_t, SymbolSizes> read_prototypes(const ElfFile& elf) {
   std::unordered_map<std::size_t, SymbolSizes> prototypes;
   const ElfSection* section = elf.find(".nv.prototype");

@@ -15,7 +15,7 @@
 
 namespace cukload::detail {
 
-/// A name that a part offers to the others, or wants from them.
+/// A symbol that a part exports or imports.
 struct LinkSymbol {
   enum class Kind : std::uint8_t { function, kernel, global, constant, shared };
   enum class Role : std::uint8_t { declared, weak, defined };
@@ -27,7 +27,7 @@ struct LinkSymbol {
   std::vector<std::uint64_t> sizes{};
 };
 
-/// What a cubin or PTX says about itself.
+/// The target and the external symbols of a cubin or PTX.
 struct SymbolTable {
   std::optional<Target> target{};
   std::vector<LinkSymbol> symbols{};
@@ -40,13 +40,13 @@ struct NamedSymbolTable {
 
 /// Checks the cubin's bounds too.
 [[nodiscard]] SymbolTable cubin_symbol_table(const ByteView& cubin);
-/// Stops at the first thing that it can't read, which the assembler will explain better.
+/// Malformed PTX gives no symbols and no error, since the assembler reports the problem better.
 [[nodiscard]] SymbolTable ptx_symbol_table(std::string_view text);
 
 /// A sentence for each symbol that is defined twice, or declared in two ways.
 [[nodiscard]] std::vector<std::string> find_conflicts(std::span<const NamedSymbolTable> parts);
 
-/// What is declared, and defined by neither a part nor the driver. The linker minds only those that a kernel reaches.
+/// The symbols that neither a part nor the driver defines. The linker fails only on those that a kernel reaches.
 [[nodiscard]] std::vector<std::string> find_unresolved(std::span<const NamedSymbolTable> parts);
 
 /// A sentence that names an undefined symbol, who uses it, and any definition that was probably meant.

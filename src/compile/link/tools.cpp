@@ -29,8 +29,8 @@ nvJitLinkInputType input_type(ObjectFormat format) noexcept {
   return NVJITLINK_INPUT_LIBRARY;
 }
 
-/// The header's names are wrappers for one release's symbols. A library exports the plain names, or those of
-/// each release of its major version up to its own.
+/// The functions in nvJitLink.h are wrappers for one release's versioned symbols. A library exports either the plain
+/// names, or the versioned names of every release of its major version up to its own.
 template <class Function>
 void resolve(const SharedLibrary& library, Function*& function, const char* name) {
   library.find(function, fmt::format("__{}_12_4", name).c_str());
@@ -66,7 +66,7 @@ struct JitLink::Api {
   std::string no_cache_option;
   int version = 0;
 
-  /// A link under way. Even one that can't be created has a log, and must be destroyed.
+  /// One nvJitLink handle. Even a handle whose creation failed has a log, and must be destroyed.
   struct Link {
     Link(const Api& library, std::span<const std::string> options) : api(&library) {
       std::vector<const char*> words;
@@ -132,7 +132,8 @@ struct JitLink::Api {
 
   [[nodiscard]] ToolRun run(std::span<const LinkUnit* const> units, const std::string& target,
                             const std::vector<std::string>& options) const {
-    // Once 12.4 has called a part bad input it keeps a lock of its own, and the next link would never end.
+    // After nvJitLink 12.4 rejects a part as bad input, it never releases an internal lock, so the next link would
+    // hang.
     static std::atomic<bool> is_deadlocked = false;
     const bool can_deadlock = no_cache_option == "--no-cache";
     if (can_deadlock && is_deadlocked) {
@@ -167,7 +168,7 @@ int JitLink::version() const noexcept { return api_->version; }
 ToolRun JitLink::run(std::span<const LinkUnit* const> units, const std::string& target,
                      std::vector<std::string> options) const {
   options.push_back("-arch=" + target);
-  // Its cache is the driver's, which it would initialise: slow, the end of fork(), and an error without a GPU.
+  // nvJitLink's cache initialises the driver. That is slow, makes fork() unsafe, and fails without a GPU.
   if (!api_->no_cache_option.empty()) options.push_back(api_->no_cache_option);
   ToolRun result;
   run_on_large_stack([&] { result = api_->run(units, target, options); });

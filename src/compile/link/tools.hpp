@@ -1,6 +1,6 @@
 #pragma once
 
-// NVIDIA's linker and assembler, each as a plain call. They judge nothing: see `Linker` for that.
+// Thin wrappers for nvJitLink and ptxas. `Linker` interprets their results.
 
 #include "compile/link/units.hpp"
 
@@ -14,10 +14,10 @@
 namespace cukload::detail {
 
 struct ToolRun {
-  bool succeeded = false;  ///< So the tool says, which its log may contradict.
+  bool succeeded = false;  ///< The tool's own status, which its log may contradict.
   std::string output{};
   std::string log{};
-  std::string refused{};  ///< The name of the unit that it stopped at, if it stopped at one.
+  std::string refused{};  ///< The name of the unit that the tool rejected, if any.
 };
 
 class JitLink {
@@ -28,7 +28,7 @@ public:
   [[nodiscard]] ToolRun run(std::span<const LinkUnit* const> units, const std::string& target,
                             std::vector<std::string> options) const;
 
-  /// As NVRTC counts: 13000 for 13.0.
+  /// 13000 for 13.0.
   [[nodiscard]] int version() const noexcept;
 
 private:

@@ -21,7 +21,7 @@ bool links_into(const Target& code, const Target& target) noexcept {
   return true;
 }
 
-/// As its header gives it. LTO-IR is compiled for its GPU, as PTX is.
+/// The target in a member's header. LTO-IR counts as PTX, since both are still to be compiled for the GPU.
 Target target_of(const FatbinMember& member) noexcept {
   return {.number = static_cast<int>(member.architecture),
           .variant = member.variant,
@@ -37,7 +37,7 @@ class LinkUnitChooser {
 public:
   LinkUnitChooser(const Target& target, bool alone) : target_(target), alone_(alone) {}
 
-  /// Returns the unit if it can be used as it is.
+  /// Returns the unit, or throws if it can't be linked for the target.
   [[nodiscard]] LinkUnit require(LinkUnit unit) const {
     const std::optional<Target>& code = unit.table.target;
     if (code && !links_into(*code, target_)) fail_no_code(unit.name, {to_string(*code)});
@@ -51,7 +51,7 @@ public:
     });
     if (lto && has_lto) return lto_unit(fatbin);
 
-    // Machine code needs no compiling, and code for a newer architecture uses more of the GPU.
+    // Prefer machine code, which needs no compiling, and then the newest architecture, which uses more of the GPU.
     std::vector<FatbinMember> members = fatbin.members;
     std::ranges::sort(members, std::ranges::greater(), [](const FatbinMember& member) {
       return std::tuple(member.kind == FatbinMember::Kind::cubin, member.architecture);

@@ -12,8 +12,8 @@ namespace cukload::detail {
 /// One translation unit, in the one form that will be linked.
 struct LinkUnit {
   std::string name{};
-  /// PTX, a cubin or LTO-IR. A fatbin stands for its LTO-IR, which only nvJitLink can take out, and an archive
-  /// for cudadevrt.
+  /// Usually PTX, a cubin or LTO-IR. `fatbin` means LTO-IR in a fatbin, which only nvJitLink can extract, and `archive`
+  /// means cudadevrt.
   ObjectFormat format = ObjectFormat::ptx;
   std::string bytes{};
   SymbolTable table{};  ///< Empty for LTO-IR.
@@ -29,9 +29,9 @@ struct LinkUnit {
 [[nodiscard]] bool needs_specific_target(std::string_view name, ObjectFormat format, std::string_view bytes,
                                          int number);
 
-/// Opens the job's containers and picks each unit's best code for the target, where nvJitLink would pass over a
-/// unit that has none without a word. Throws `wrong_target` for such a unit, and `link_failed` for a cubin that is
-/// linked already, unless it is the only unit.
+/// Opens the job's containers, and picks each unit's best code for the target. Throws `wrong_target` if a unit has no
+/// such code, since nvJitLink would silently skip that unit. Throws `link_failed` for a cubin that is already linked,
+/// unless it is the only unit.
 [[nodiscard]] std::vector<LinkUnit> choose_units(const LinkJob& job, const Target& target);
 
 }  // namespace cukload::detail

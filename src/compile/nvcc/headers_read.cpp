@@ -44,7 +44,7 @@ public:
     }
   }
 
-  /// Every folder counts, not only those before the first find, since `#include_next` goes on from there.
+  /// Looks for each name in every folder, even after a match, because `#include_next` continues the search.
   TrackedFiles finish(std::span<const std::string> also_sought) && {
     names_.insert(also_sought.begin(), also_sought.end());
     for (const std::string& name : names_) {
@@ -56,7 +56,7 @@ public:
   }
 
 private:
-  /// The user's folder that a path in the workspace leads into, if any, and the rest of the path.
+  /// Splits a path in the workspace into the user's folder that it links to, if any, and the rest of the path.
   [[nodiscard]] std::pair<fs::path, std::string_view> outside(std::string_view path) const {
     const std::size_t slash = std::min(path.find('/'), path.size());
     const auto link = staged_.links.find(path.substr(0, slash));

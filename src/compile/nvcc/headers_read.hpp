@@ -10,12 +10,12 @@
 
 namespace cukload::detail {
 
-/// Takes what the preprocessor's `-v` printed out of nvcc's log, and gives the folders that it searched, and
-/// those that it would have searched had they existed.
+/// Removes the output of the preprocessor's `-v` from nvcc's log. Returns the include folders that it lists, including
+/// those that don't exist.
 [[nodiscard]] std::vector<std::string> take_search_folders(std::string& log);
 
-/// The headers outside the workspace that the preprocessor read or looked for, going by its output.
-/// `also_sought` are names that it may have looked for besides.
+/// The headers outside the workspace that the preprocessor read or looked for, found from its output. `also_sought` are
+/// more names that the preprocessor may have looked for.
 [[nodiscard]] TrackedFiles headers_read(std::string_view preprocessed, std::span<const std::string> folders,
                                         const StagedSource& staged, std::span<const std::string> also_sought);
 

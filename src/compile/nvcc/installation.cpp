@@ -25,7 +25,8 @@ std::optional<Nvcc> find_nvcc(const Toolkit& toolkit) {
   const auto program = toolkit.program("nvcc");
   const auto host_compiler = program ? find_host_compiler(toolkit) : std::nullopt;
   if (!program || !host_compiler) return std::nullopt;
-  // nvcc runs in another folder, and finds its parts beside the path that it was started by.
+  // The paths must be absolute, since nvcc runs in another folder. nvcc finds its tools beside the path that started
+  // it.
   std::error_code ignored;
   const fs::path resolved = fs::canonical(*program, ignored);
   return Nvcc{.program = resolved.filename() == "nvcc" ? resolved : fs::absolute(*program, ignored),
@@ -45,7 +46,7 @@ Nvcc require_nvcc(const Toolkit& toolkit) {
 std::string nvcc_identity(const Toolkit& toolkit) {
   const std::optional<Nvcc> nvcc = find_nvcc(toolkit);
   if (!nvcc) return "none";
-  // These are packaged, and so replaced, apart from each other. gcc without g++ can't preprocess C++.
+  // These files come from separate packages, so each can change alone. gcc needs g++ to preprocess C++.
   const fs::path folder = nvcc->program.parent_path();
   return file_stamp(nvcc->program) + file_stamp(folder / "nvcc.profile") + file_stamp(folder / "ptxas") +
          file_stamp(folder / "../nvvm/bin/cicc") + file_stamp(nvcc->host_compiler) +

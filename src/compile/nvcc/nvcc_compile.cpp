@@ -23,8 +23,8 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view instances_file = "__cukload_instances";
 
-/// Takes away whatever would change the result behind the cache's back, or make gcc write elsewhere. What the variables
-/// for flags and folders say is among the staged options.
+/// Unsets the variables that would change the result without changing the cache key, or make gcc write extra files. The
+/// flags and folders from such variables are already among the staged options.
 std::vector<std::string> environment_for(const Nvcc& nvcc, const StagedSource& staged) {
   std::vector<std::string> changes{
       "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",   "NVCC_CCBIN",          "NV_NVVM_VERSION",
@@ -38,8 +38,8 @@ std::vector<std::string> environment_for(const Nvcc& nvcc, const StagedSource& s
 
 std::string answer_scope(std::size_t index) { return fmt::format("__cukload_probe_{}_", index); }
 
-/// nvcc lowers no name on request. But it can list each device function, even one that nothing calls and the code
-/// leaves out. So each question becomes such a function.
+/// nvcc can't report the mangled name of an expression, as NVRTC can. It can list every device function, even an unused
+/// one that the code omits, so each name expression becomes such a function.
 std::string probe_functions(const TypeProbe& probe, std::span<const std::string> instances) {
   if (probe.empty()) return {};
   std::string code = probe.code();
@@ -80,7 +80,7 @@ std::string symbol_in(std::string_view answer, const ImageState& image) {
 
 bool is_about_instance(const std::string& diagnostic) { return diagnostic.starts_with(instances_file); }
 
-/// With these, the code keeps functions that nothing calls, and so it would keep the probe's.
+/// Whether a flag keeps unused functions in the code, which would include the probe's functions.
 bool keeps_functions(std::string_view flag) {
   return contains(flag, "device-debug") || contains(flag, "relocatable") || contains(flag, "keep-device") ||
          contains(flag, "extensible");
@@ -105,7 +105,7 @@ public:
 
   [[nodiscard]] Artifact run() {
     const TypeProbe probe = TypeProbe::before_compiling(declared_, instances_);
-    // Relocatable and debug code would keep the probe's functions, so there it takes a run of its own.
+    // Relocatable and debug code would keep the probe's functions, so for such code the probe gets a separate run.
     const bool is_whole = request_.linkage == Linkage::whole;
     bool probes_in_same_run =
         is_whole && !request_.options.debug && std::ranges::none_of(request_.settings().for_nvcc, keeps_functions);
@@ -139,7 +139,7 @@ public:
                       .compiler = "nvcc",
                       .warnings = std::move(latest.diagnostics),
                       .notes = source_.notes()};
-    // nvcc has found every header but those that it was told to do without.
+    // Drop the notes about skipped headers: nvcc found every header, except those that the user left out.
     std::erase_if(artifact.notes, [](const std::string& note) { return !note.starts_with("host code"); });
     artifact.facts.push_back(std::move(facts));
     return artifact;
@@ -149,11 +149,12 @@ private:
   struct Attempt {
     int status = 0;
     std::vector<std::string> diagnostics{};
-    std::string output{};                ///< Empty if it failed.
-    std::vector<std::string> folders{};  ///< Those that were searched for headers.
+    std::string output{};                ///< Empty if nvcc failed.
+    std::vector<std::string> folders{};  ///< The folders that were searched for headers.
   };
 
-  /// Allows, once each, what plain nvcc refuses and NVRTC takes. Code that needs neither gets plain nvcc's meaning.
+  /// Adds an option, or defines the macros later, if that lets nvcc accept code that NVRTC accepts. Each change is made
+  /// only once, and only after a failure. Returns whether anything changed.
   bool relax_options(const Attempt& latest) {
     bool has_changed = false;
     for (const char* flag : {"--expt-relaxed-constexpr", "--extended-lambda"}) {
@@ -202,7 +203,7 @@ private:
     const bool is_clang = contains(nvcc_.host_compiler.filename().native(), "clang");
     if (!is_clang) words.insert(words.end(), {"-Xcompiler", "-fno-diagnostics-show-caret"});
     if (!probe.empty()) {
-      // The list is written only together with the other two.
+      // cicc writes the list of functions only if the other two files are requested too.
       words.insert(words.end(), {"-Xcicc",
                                  "--gen_device_file_name=kept/functions.list,"
                                  "--gen_c_file_name=kept/host.c,--stub_file_name=kept/stubs.c"});
@@ -238,7 +239,8 @@ private:
     const TrackedFiles headers = headers_read(kept_file(".ii"), latest.folders, staged_, sought);
     request_.dependencies.add(headers);
     request_.dependencies.add(source_.host().tracked());
-    // nvcc may have read the header before that write. A time in the future is a file server's wrong clock.
+    // If a header changed during the compile, nvcc may have read the old text. A time in the future comes from a file
+    // server's wrong clock, and is ignored.
     if (headers.last_change() >= started_at && headers.last_change() <= wall_seconds())
       request_.dependencies.prevent_reuse();
   }

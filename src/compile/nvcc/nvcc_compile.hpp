@@ -7,9 +7,9 @@
 
 namespace cukload::detail {
 
-/// Compiles the user's own text, host code and all. `source` only tells what that declares. Throws `CompileError` for
-/// wrong code, `not_found` for a bad template instance, `unavailable` if nvcc can't work with its host compiler, and
-/// `compiler_crashed` for any other failure.
+/// Compiles the user's unedited text, host code included. `source` supplies only the declarations. Throws
+/// `CompileError` for wrong code, `not_found` for a bad template instance, `unavailable` if nvcc can't work with its
+/// host compiler, and `compiler_crashed` for any other failure.
 [[nodiscard]] Artifact compile_with_nvcc(const Nvcc& nvcc, const SourceRequest& request, const DeviceSource& source);
 
 }  // namespace cukload::detail

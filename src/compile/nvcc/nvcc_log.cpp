@@ -19,8 +19,9 @@ std::string with_own_paths(std::string line, std::span<const PathAlias> aliases)
   return replaced(std::move(line), "/dev/null/", "");  // Where the snapshot sends an include that was not found.
 }
 
-/// Where the token at `offset` of a preprocessed line was written. Macros, comments and spaces have moved it, so it
-/// is the one of that spelling whose neighbours agree furthest. Nothing if it came from a macro.
+/// Maps the token at `offset` in a preprocessed line to its offset in the written line. Macros, comments and spaces
+/// move tokens, so this picks the token of the same spelling with the most matching neighbours. Returns nothing if the
+/// token came from a macro.
 std::optional<std::size_t> written_offset(std::string_view preprocessed, std::size_t offset, std::string_view written) {
   const std::vector<Token> seen = lex(preprocessed);
   std::vector<Token> own = lex(written);
@@ -61,7 +62,7 @@ void requote(std::string& quote, std::string& caret, std::string_view written) {
   std::ranges::replace(quote, '\t', ' ');
 }
 
-/// The text of the line that a diagnostic begins by naming, as `k.cu:12` or `k.cu(12)`, if it is the user's.
+/// The source line that a diagnostic points to with `k.cu:12` or `k.cu(12)`, if the file is one of the user's.
 std::optional<std::string_view> line_named(std::string_view diagnostic, const SourceTree& tree) {
   for (const SourceFile& file : tree.files) {
     if (!diagnostic.starts_with(file.label)) continue;

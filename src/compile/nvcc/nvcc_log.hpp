@@ -11,15 +11,15 @@
 
 namespace cukload::detail {
 
-/// nvcc's log as `split_diagnostics` gives NVRTC's: with the user's own paths, lines of text and columns.
+/// Splits nvcc's log like `split_diagnostics`, and restores the user's own paths, quoted lines and columns.
 [[nodiscard]] std::vector<std::string> read_nvcc_log(std::string_view log, const SourceTree& tree,
                                                      std::span<const PathAlias> aliases);
 
-/// The header that an error of the preprocessor's says is missing, if it says that.
+/// The name of the missing header, if the error is the preprocessor's report of one.
 [[nodiscard]] std::optional<std::string> header_not_found(std::string_view error);
 
-/// Whether an error is the source's own, so that the same compile would give it again. A full disk or a killed stage
-/// is not.
+/// Whether the source caused the error, so that compiling again would repeat it. False for a full disk or a killed
+/// tool.
 [[nodiscard]] bool is_source_error(std::string_view error);
 
 }  // namespace cukload::detail

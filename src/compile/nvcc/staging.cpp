@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// What is included in place of a header that the user lets be left out.
+/// The empty header that replaces a header which the user has left out.
 constexpr std::string_view empty_header = "cukload_omitted.h";
 
 std::string string_literal(std::string_view text) {
@@ -49,7 +49,8 @@ std::string with_absolute_line_paths(std::string_view text) {
   return rooted.append(copied, std::to_address(text.end()));
 }
 
-/// The name goes into the symbols of unnamed namespaces, where nvcc replaces the same characters.
+/// The source's file name, with symbols replaced by `_`. nvcc replaces the same characters when it puts the name into
+/// the symbols of unnamed namespaces.
 std::string plain_name(const std::string& path) {
   constexpr std::size_t longest = 100;
   std::string stem = fs::path(path).stem().string().substr(0, longest);
@@ -158,7 +159,7 @@ private:
     const SourceFile& source = tree_.files.front();
     const fs::path folder = fs::path(source.path).parent_path();
     staged_.code = with_line_directive(source.label, snapshot(tree_, changes(true)).front().text);
-    // The source lies as deep as the real one, so that no "../x.h" finds a stranger's file above the workspace.
+    // Nest the copy as deep as the real source, so that no "../x.h" can find another user's file above the workspace.
     std::error_code ignored;
     const fs::path real = fs::weakly_canonical(folder.empty() ? "." : folder, ignored);
     for (auto depth = std::distance(real.begin(), real.end()); depth >= 0; --depth) staged_.file.insert(0, "_/");
@@ -170,7 +171,7 @@ private:
     }
   }
 
-  /// The toolkit's and the system's headers search them too, even where the user's own come from a snapshot.
+  /// The include folders are linked even with a snapshot, because the toolkit's and system's headers search them too.
   void link_include_folders() {
     for (const fs::path& folder : settings_.include_dirs) add({"-I" + link(folder)});
     for (const fs::path& folder : settings_.system_dirs) add({"-isystem", link(folder)});
@@ -182,8 +183,8 @@ private:
     }
   }
 
-  /// The symbols of unnamed namespaces come from the source's path and its first external name, or with none from
-  /// the process's number. Left so, each target of a fatbin would have other symbols.
+  /// Makes the symbols of unnamed namespaces reproducible. nvcc derives them from the source's path and its first
+  /// external name, or else from the process ID, so each target of a fatbin would otherwise get different symbols.
   void fix_local_symbols(const std::string& name) {
     std::string digests;
     for (const SourceFile& file : tree_.files) digests += sha256(file.text);

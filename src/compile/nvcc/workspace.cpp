@@ -81,7 +81,7 @@ ProcessResult Workspace::run(Command command, const Stop& stop, std::string_view
   const pid_t child = start_process(command, {.out = log.get(), .err = log.get()}, ProcessGroup::own);
   watchdog_.watch(child);
 
-  // Where the application reaps children itself the status is lost, and the missing output tells of a failure.
+  // If the application reaps children itself, the status is lost. A failure then shows as missing output.
   int status = 0;
   const Descriptor process(static_cast<int>(::syscall(SYS_pidfd_open, child, 0)));
   pollfd ending{.fd = process.get(), .events = POLLIN, .revents = 0};

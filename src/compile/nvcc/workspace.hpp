@@ -13,7 +13,8 @@ namespace cukload::detail {
 /// Whether a shell, and nvcc's splitting at commas, would leave the word as it is.
 [[nodiscard]] bool is_plain_word(std::string_view word) noexcept;
 
-/// A private temporary folder to run nvcc in, removed with its owner or with the process. Its path is a plain word.
+/// A private temporary folder to run nvcc in. It is removed by the destructor, or when the process dies. Its path
+/// satisfies `is_plain_word`.
 class Workspace {
 public:
   /// Throws `io` if it can't be made.
@@ -30,8 +31,8 @@ public:
   /// Gives one of the user's folders a plain name.
   void link(std::string_view relative, const std::filesystem::path& folder) const;
 
-  /// Runs a program in the folder, with all that it prints in `err`. A stop kills it and all that it started, and
-  /// throws. `work` reads like "compiling k.cu".
+  /// Runs a program in the folder, and returns both of its output streams in `err`. A stop request kills the program
+  /// and its children, and throws. `work` is for messages, and reads like "compiling k.cu".
   [[nodiscard]] ProcessResult run(Command command, const Stop& stop, std::string_view work) const;
 
 private:

@@ -34,7 +34,7 @@ bool launches_kernel(std::string_view text) {
   return false;
 }
 
-/// Under any condition. A launch in a header doesn't count, since libraries for NVRTC have those too.
+/// Ignores conditionals. A launch in a header doesn't count, since libraries for NVRTC have such launches too.
 bool has_host_program(const SourceTree& tree) {
   return launches_kernel(tree.files.front().text) || std::ranges::any_of(tree.files, defines_main, &SourceFile::text);
 }
@@ -87,7 +87,7 @@ Artifact AsWritten::compile(const RunNvrtc& run) const {
     if (may_add_default_device) next.options.emplace_back("--device-as-default-execution-space");
     return std::exchange(may_add_default_device, false);
   };
-  // Finding that out from NVRTC would take as long as the compile.
+  // Check this first, since a failed compile would double the time.
   if (has_unannotated_header_function(entities, text_)) add_default_device();
   while (true) {
     NvrtcResult result = nvrtc.attempt(next);

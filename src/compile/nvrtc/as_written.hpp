@@ -5,20 +5,20 @@
 
 namespace cukload::detail {
 
-/// A source as bare NVRTC sees it.
+/// Compiles a source exactly as plain NVRTC would.
 class AsWritten {
 public:
-  /// The request must outlive it.
+  /// The request must outlive this object.
   explicit AsWritten(const SourceRequest& request);
 
-  /// Whether the source has no host program, and it or one of its own headers spells `__CUDACC_RTC__`. It is quick.
+  /// A quick test: whether the source isn't a host program, and it or one of its headers mentions `__CUDACC_RTC__`.
   [[nodiscard]] static bool may_be_for_nvrtc(const SourceTree& tree);
-  /// Whether a conditional that NVRTC gets to tests that macro.
+  /// Whether a conditional that NVRTC reaches tests `__CUDACC_RTC__`.
   [[nodiscard]] bool tests_for_nvrtc() const;
 
-  /// Where the source wasn't declared to be for NVRTC but spells that macro, a header that leaves its functions
-  /// unannotated gets `-default-device`, as CuTe's need.
-  /// Throws `CompileError`, or `not_found` for a bad template instance.
+  /// Adds `-default-device` if a header has unannotated functions, as CuTe's do, but only for a source that mentions
+  /// `__CUDACC_RTC__` and wasn't declared to be for NVRTC. Throws `CompileError`, or `not_found` for a bad template
+  /// instance.
   [[nodiscard]] Artifact compile(const RunNvrtc& run) const;
 
 private:

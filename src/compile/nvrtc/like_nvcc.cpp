@@ -14,7 +14,7 @@
 namespace cukload::detail {
 namespace {
 
-/// A macro's value is the user's text too.
+/// The value of a `-D` is the user's text too, so it is respelled in the same way.
 std::string with_respelled_macros(const std::string& define) {
   std::string text;
   const char* copied = define.data();
@@ -25,7 +25,7 @@ std::string with_respelled_macros(const std::string& define) {
   return text.append(copied, define.data() + define.size());
 }
 
-/// An alignment that cukload respelled to have it checked, and that nvcc would ignore.
+/// Whether NVRTC rejected an `alignas` that cukload wrote to check an `aligned` attribute, which nvcc would ignore.
 bool lowers_alignment(const std::string& error) {
   return contains(first_line(error), "alignment cannot be set to less");
 }
@@ -106,7 +106,7 @@ private:
       std::erase_if(diagnostics, [this](const std::string& text) {
         return TypeProbe::caused(text) || source_.is_spurious(text) || source_.is_incidental(text);
       });
-      // Later errors may only be the result of what was set aside, so the first real ones are the ones to show.
+      // Report the first real errors, since later errors may only result from the code that was left out.
       if (reported.empty() && !blames_probe && std::ranges::any_of(diagnostics, is_error))
         reported = source_.explained(diagnostics);
 
@@ -121,14 +121,15 @@ private:
     }
   }
 
-  /// Mends, once each, what NVRTC refuses and nvcc takes, without setting anything aside.
+  /// Works around errors in code that nvcc accepts, without leaving any code out. Each workaround is tried once.
+  /// Returns whether anything changed.
   bool work_around(std::string_view log, std::span<const std::string> errors) {
     const bool has_broken_builtins = std::ranges::any_of(errors, [](const std::string& error) {
       return error.starts_with("__nv_nvrtc_builtin_header.h") || error.starts_with("__cukload_prelude.h");
     });
     if (has_broken_builtins && !request_.settings().defines.empty() && !std::exchange(has_late_macros_, true))
       return true;
-    // Only for a lambda, or a function that the outline missed: a host variable must stay an error.
+    // This option is for a lambda, or a function that the outline missed. Using a host variable must stay an error.
     const bool needs_default_device = contains(log, "-default-device") && !contains(log, "host variable");
     if (needs_default_device && !std::exchange(has_default_device_, true)) return true;
     return may_edit_ && source_.fold_constants(errors);
@@ -154,7 +155,7 @@ std::vector<std::string> differences_from_nvcc(const SourceRequest& request, con
 }
 
 Artifact compile_like_nvcc(const SourceRequest& request, DeviceSource& source, const RunNvrtc& run, bool may_edit) {
-  // The headers count towards a failure too, which may lead to another compiler.
+  // Record the headers after a failure too, since the failure may decide which compiler is used.
   const auto note_headers = [&] { request.dependencies.add(source.host().tracked()); };
   try {
     Artifact artifact = LikeNvccCompile(request, source, run, may_edit).run();

@@ -11,11 +11,12 @@ public:
   using CompileError::CompileError;
 };
 
-/// What NVRTC isn't known to treat as nvcc does, in the source or its options, each as an error.
+/// An error for each part of the source or its options that NVRTC isn't known to treat as nvcc does.
 [[nodiscard]] std::vector<std::string> differences_from_nvcc(const SourceRequest& request, const DeviceSource& source);
 
-/// Compiles with NVRTC, to what the source means under nvcc. Unless `may_edit`, a failure leads to no edit.
-/// Throws `MayDifferFromNvcc`, any other `CompileError` for wrong code, and `not_found` for a bad template instance.
+/// Compiles with NVRTC, giving the source the meaning that it has under nvcc. With `may_edit`, a failed compile may be
+/// retried with more code left out. Throws `MayDifferFromNvcc`, another `CompileError` for wrong code, or `not_found`
+/// for a bad template instance.
 [[nodiscard]] Artifact compile_like_nvcc(const SourceRequest& request, DeviceSource& source, const RunNvrtc& run,
                                          bool may_edit);
 

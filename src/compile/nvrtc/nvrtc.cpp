@@ -17,8 +17,8 @@
 namespace cukload::detail {
 namespace {
 
-/// NVRTC takes over three signals while it parses, and gives them back with `signal`, which loses a
-/// handler's flags and mask. The last compile to end restores those.
+/// NVRTC replaces three signal handlers while it parses, and restores them with `signal`, which loses their flags and
+/// masks. The last guard to be destroyed restores the flags and masks.
 class SignalHandlerGuard {
 public:
   SignalHandlerGuard() {
@@ -66,8 +66,8 @@ std::string pch_path(const PchStep& step) {
   return step.use >= 0 ? fmt::format("/proc/self/fd/{}", step.use) : step.create_at;
 }
 
-/// Removes NVRTC's announcement of the step, if the log begins with it. A diagnostic that comes first is
-/// either a refusal, or a warning that users of the precompiled header would never see.
+/// Removes NVRTC's message about the precompiled header, if the log begins with that message. An earlier diagnostic
+/// means that the header was rejected, or is a warning that later users of the header would never see.
 bool take_pch_message(std::string& log, const PchStep& step) {
   const std::string message =
       fmt::format(": {} precompiled header file \"{}\"\n", step.use >= 0 ? "using" : "creating", pch_path(step));
@@ -193,7 +193,7 @@ NvrtcRun Nvrtc::run_here(const NvrtcJob& job, const PchStep& step, const Stop& s
   }
 
   std::vector<const char*> options{"--modify-stack-limit=false"};
-  // From 12.9 on, NVRTC initialises the driver for a cache of its own: slow, and the end of fork().
+  // From 12.9 on, NVRTC's own cache initialises the driver, which is slow and makes fork() unsafe.
   if (version_ >= 12090) options.push_back("--no-cache");
   for (const std::string& option : job.options) options.push_back(option.c_str());
   const bool has_step = !pch_path(step).empty();

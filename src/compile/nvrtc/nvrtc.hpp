@@ -28,11 +28,11 @@ struct NvrtcJob {
   std::vector<std::string> options{};
   std::vector<std::string> name_expressions{};
   Output output = Output::cubin;
-  /// Whether it reads nothing from disk but the toolkit's headers, so that the fields above determine it.
+  /// Whether the job reads only the toolkit's headers from disk, so that the fields above determine its result.
   bool is_self_contained = false;
-  /// What the user's files include or test for that isn't theirs.
+  /// The headers that the user's files include or test for, and that aren't the user's own.
   std::vector<std::string> outside_headers{};
-  /// Stands for the content of the toolkit's headers that it may read. A precompiled header is good only for the same.
+  /// A digest of the toolkit's headers that the job may read. A precompiled header is valid only for the same digest.
   std::string toolkit_digest{};
 
   static auto fields(auto& self) {
@@ -50,16 +50,16 @@ struct NvrtcResult {
   static auto fields(auto& self) { return std::tie(self.succeeded, self.log, self.output, self.lowered_names); }
 };
 
-/// What one compile does about a precompiled header: at most one of these.
+/// Tells a compile to create or to use a precompiled header. At most one field is set.
 struct PchStep {
-  std::string create_at{};  ///< The path to write one to.
-  int use = -1;             ///< An open one to read.
+  std::string create_at{};  ///< The path to write a precompiled header to.
+  int use = -1;             ///< The descriptor of a precompiled header to read.
 };
 
 struct NvrtcRun {
   NvrtcResult result{};
   double cpu_ms = 0;
-  /// Whether the step was done, with no diagnostic before it. If not, the log may speak of the header.
+  /// Whether the `PchStep` was carried out before any diagnostic. If not, the log may mention the precompiled header.
   bool pch_worked = false;
 
   static auto fields(auto& self) { return std::tie(self.result, self.cpu_ms, self.pch_worked); }
@@ -73,16 +73,17 @@ public:
 
   /// 13000 for 13.0, as the driver counts.
   [[nodiscard]] int version() const noexcept { return version_; }
-  /// The architectures that it compiles for, in rising order: 75, 80, ...
+  /// The supported architectures, in rising order: 75, 80, ...
   [[nodiscard]] const std::vector<int>& architectures() const noexcept { return architectures_; }
 
   /// Wrong source is a result, not an exception. An option that NVRTC doesn't know throws `bad_option`.
   [[nodiscard]] NvrtcResult run(const NvrtcJob& job) const;
-  /// From NVRTC 12.8 on, `stop` interrupts the compile. An older one does no `step`.
+  /// From NVRTC 12.8 on, `stop` interrupts the compile. An older NVRTC has no precompiled headers, so a job with a
+  /// `step` fails without compiling.
   [[nodiscard]] NvrtcRun run(const NvrtcJob& job, const PchStep& step, const Stop& stop) const;
 
-  /// Sets aside the address space that precompiled headers live in. It spoils those that exist, whoever
-  /// made them, so it is only for a process that cukload owns.
+  /// Reserves address space for precompiled headers. This invalidates every precompiled header in the process, so call
+  /// it only in cukload's own worker.
   void reserve_pch_heap(std::size_t bytes) const noexcept;
 
 private:

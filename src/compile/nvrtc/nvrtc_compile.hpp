@@ -15,18 +15,18 @@ namespace cukload::detail {
 
 using RunNvrtc = std::function<NvrtcResult(NvrtcJob)>;
 
-/// Attempts at one source with NVRTC, which also ask for its instances and types; and the product of the one that
-/// works.
+/// Compiles one source with NVRTC, in one or more attempts. Each attempt also asks for the template instances, and
+/// probes the parameters' types.
 class NvrtcCompile {
 public:
-  /// Every argument must outlive it.
+  /// Every argument must outlive this object.
   NvrtcCompile(const SourceRequest& request, const Declarations& declared, const RunNvrtc& run);
 
   [[nodiscard]] NvrtcResult attempt(NvrtcJob job);
-  /// Asks for no types from now on. False if none were asked for.
+  /// Omits the type probe from later attempts. False if there was no probe.
   bool drop_probe();
 
-  /// From the last attempt, which must have succeeded. Throws `CompileError` if its warnings count as errors.
+  /// The artifact of the last attempt, which must have succeeded. Throws `CompileError` if warnings count as errors.
   [[nodiscard]] Artifact artifact(NvrtcResult result, std::vector<std::string> warnings) const;
   /// Throws `CompileError`, or `not_found` if only an instance's name is at fault.
   [[noreturn]] void fail_with(std::vector<std::string> diagnostics) const;

@@ -106,7 +106,7 @@ void define_macros_late(NvrtcJob& job) {
     }
   }
   job.options = std::move(kept);
-  // They come after cukload's prelude, and before the headers of `-include`.
+  // The macros come after cukload's prelude, and before the headers of `-include`.
   const auto is_users = [](const std::string& word) {
     return word.starts_with("--pre-include=") && !contains(word, "=__cukload");
   };
@@ -117,7 +117,7 @@ void define_macros_late(NvrtcJob& job) {
 std::vector<std::string> nvrtc_diagnostics(std::string_view log, const SourceRequest& request) {
   std::vector<std::string> diagnostics = split_diagnostics(with_labels(std::string(log), request));
   drop_spill_log(diagnostics, request);
-  // The assembler is given its target a second time where that is newer than the source's.
+  // ptxas gets a second target option if the target is newer than the source's architecture, and warns about that.
   std::erase_if(diagnostics,
                 [](const std::string& text) { return contains(text, "redefinition for option 'gpu-name'"); });
   return diagnostics;

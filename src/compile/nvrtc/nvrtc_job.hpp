@@ -16,11 +16,11 @@ namespace cukload::detail {
 [[nodiscard]] NvrtcJob nvrtc_job(const SourceRequest& request, std::vector<NamedText> files,
                                  const std::vector<std::string>& defines);
 
-/// NVRTC reads a header of its own after the command line's macros, and names things `T`, `a` or `x` there. This
-/// moves the macros behind that header, but for those that are meant to configure it.
+/// Defines the `-D` macros after NVRTC's built-in header, which uses names such as `T`, `a` and `x`. Macros that are
+/// meant to configure that header stay on the command line.
 void define_macros_late(NvrtcJob& job);
 
-/// Puts a header before the source, and before any that is there already.
+/// Adds a `--pre-include` header, ahead of any others.
 void pre_include(NvrtcJob& job, NvrtcHeader header);
 
 /// NVRTC's log as diagnostics, with the user's names for the files.

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The names that each of cukload's own headers mentions.
+/// The headers that each stand-in header mentions, by the stand-in's name.
 using IncludesByStandIn = std::map<std::string, std::vector<std::string>, std::less<>>;
 
 IncludesByStandIn stand_ins_of(const NvrtcJob& job) {
@@ -28,7 +28,7 @@ IncludesByStandIn stand_ins_of(const NvrtcJob& job) {
   return found;
 }
 
-/// The names that the job's own text leads to, and that only the disk can answer.
+/// The headers that `names` reach through the stand-ins, and that must be looked up on disk.
 std::set<std::string> names_on_disk(std::vector<std::string> names, const IncludesByStandIn& stand_ins) {
   std::set<std::string> seen;
   while (!names.empty()) {
@@ -61,7 +61,7 @@ public:
 private:
   struct Mention {
     HeaderName header{};
-    std::size_t folder = 0;  ///< That of the file which has it.
+    std::size_t folder = 0;  ///< The toolkit folder of the file that mentions the header.
     fs::path below{};
   };
 

@@ -6,8 +6,9 @@
 
 namespace cukload::detail {
 
-/// Every header in the toolkit's folders that NVRTC may read or look for in a job. NVRTC doesn't tell which it did,
-/// so conditionals are ignored. One include can reach a thousand files, so the answer is cached itself.
+/// Every header in the toolkit's folders that NVRTC may read or look for in a job. NVRTC doesn't report which headers
+/// it read, so every branch of a conditional is followed. One include can reach a thousand files, so the result is
+/// cached too.
 [[nodiscard]] TrackedFiles toolkit_headers_of(const NvrtcJob& job, const Toolkit& toolkit, Cache& cache);
 
 }  // namespace cukload::detail

@@ -48,7 +48,8 @@ public:
   void set_history(const PchHistory& history) override { cache_.store(history_key_, pack(history)); }
   PchFile find() override { return holds_file_ ? open_header(cache_.find_file(file_key_)) : nullptr; }
 
-  /// A batch of variants, each with a prefix of its own, would otherwise push everything out of the cache.
+  /// Writes at most a quarter of the cache's limit, or a batch of variants with different prefixes would evict
+  /// everything else.
   std::optional<SideFileWriter> begin() override {
     return holds_file_ && *written_ < cache_.disk_bytes() / 4 ? cache_.begin_file(file_key_) : std::nullopt;
   }
@@ -102,7 +103,7 @@ public:
   PchFile keep(SideFileWriter& writer) override {
     const std::uint64_t bytes = size_of(writer);
     if (!make_room(bytes)) return nullptr;
-    // Publishing has the cache prune for it, as for any other file. Dropping then takes only its name.
+    // Publishing makes the cache prune for the file. Dropping then unlinks the file, which stays open.
     const PchFile file = open_header(writer.publish());
     cache_.drop_file(key());
     if (!file) return nullptr;
@@ -120,14 +121,15 @@ public:
 private:
   static constexpr std::size_t max_entries = 64;
 
-  /// All of a host's sites use one key for a prefix, so that a batch doesn't write a copy a worker at once.
+  /// This process and its workers use one key for a prefix, so that a batch doesn't write a copy for each worker at
+  /// once.
   [[nodiscard]] CacheKey key() const {
     return {.subject = "private headers",
             .facts = {{.label = "the headers", .value = digest_},
                       {.label = "the process", .value = std::to_string(::getpid())}}};
   }
 
-  /// Private headers get half of the cache's bound. A process can give up only its own.
+  /// Private headers may use half of the cache's limit. Each process can evict only its own headers.
   bool make_room(std::uint64_t bytes) {
     const std::uint64_t budget = cache_.disk_bytes() / 2;
     if (bytes > budget) return false;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where precompiled headers, and what is known about the prefixes that they stand for, are kept.
+// Storage for precompiled headers. A prefix is the run of leading includes that a precompiled header replaces.
 
 #include "compile/cache/cache.hpp"
 #include "support/os/file.hpp"
@@ -17,21 +17,21 @@
 
 namespace cukload::detail {
 
-/// An open precompiled header. Pruning can't take it from under a compile.
+/// An open precompiled header, which stays readable even if the cache is pruned.
 using PchFile = std::shared_ptr<const Descriptor>;
 
-/// A sum of file sizes that a whole engine shares.
+/// A total of file sizes, shared by all of a dispatcher's compiles.
 using PchBytes = std::shared_ptr<std::atomic<std::uint64_t>>;
 
-/// Kept for a prefix once a compile that began with it was slow.
+/// Decides when to precompile a prefix. It is first stored after a slow compile that began with the prefix.
 struct PchHistory {
-  std::int32_t attempts = 0;  ///< Headers made for it since one last served a later compile.
+  std::int32_t attempts = 0;  ///< Attempts since a precompiled header for this prefix was last reused.
   std::int32_t wait = 0;      ///< Slow compiles to let pass before the next attempt.
 
   static auto fields(auto& self) { return std::tie(self.attempts, self.wait); }
 };
 
-/// The place of one prefix's header and note.
+/// The precompiled header and the history of one prefix.
 class PchCacheEntry {
 public:
   PchCacheEntry() = default;
@@ -44,21 +44,21 @@ public:
   [[nodiscard]] virtual std::optional<PchHistory> history() = 0;
   virtual void set_history(const PchHistory& history) = 0;
 
-  /// Null if there is none.
+  /// Null if there is no precompiled header.
   [[nodiscard]] virtual PchFile find() = 0;
   /// Nothing if a header can't be made just now.
   [[nodiscard]] virtual std::optional<SideFileWriter> begin() = 0;
-  /// Null if there is no room for what was written to `writer`.
+  /// Publishes the header that was written. Null if there is no room for it.
   [[nodiscard]] virtual PchFile keep(SideFileWriter& writer) = 0;
   virtual void drop() = 0;
 };
 
-/// In the cache, for every process with the same `layout`. With an empty one, it holds only the note.
-/// `written` counts the headers that were put there.
+/// An entry in the disk cache, shared by every process with the same `layout`. With an empty `layout`, the entry holds
+/// only the history. `written` totals the sizes of the headers that are stored.
 [[nodiscard]] std::unique_ptr<PchCacheEntry> shared_pch_entry(Cache& cache, const CacheKey& prefix,
                                                               std::string_view layout, PchBytes written);
 
-/// The headers of one process. Their files have no name, so they go when it does, however it ends.
+/// The precompiled headers of one process. Their files are unlinked, so they disappear however the process ends.
 class PrivatePchCache {
 public:
   /// `total` counts the private headers that exist.

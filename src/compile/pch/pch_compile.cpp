@@ -11,11 +11,11 @@
 namespace cukload::detail {
 namespace {
 
-/// Processor time, which a busy machine doesn't stretch. Reading a header back takes about a third of this
-/// however little it holds.
+/// A compile is slow from this much CPU time on, which doesn't depend on the machine's load. Reading even a small
+/// precompiled header takes about a third of this time.
 constexpr double slow_ms = 200;
 
-/// 0, 8, 64, ...: headers that don't pay, don't fit or never get used again are tried ever more rarely.
+/// 0, 8, 64, ...: the retries get rarer for a header that saves no time, doesn't fit, or is never reused.
 int wait_after(int attempts) { return attempts <= 1 ? 0 : 1 << (3 * (std::min(attempts, 6) - 1)); }
 
 class PchCompile {
@@ -34,7 +34,7 @@ public:
       if (found && (!history_ || history_->attempts != 0)) entry_.set_history({});
       return std::move(with.result);
     }
-    // A damaged header could make up errors, so only a compile without it may report any.
+    // A damaged header could cause false errors, so errors are reported only from a compile without the header.
     if (!with.pch_worked) entry_.drop();
     NvrtcResult without = executor_.compile(job_, {}, stop_).result;
     if (with.pch_worked && without.succeeded) entry_.drop();
@@ -45,7 +45,7 @@ private:
   NvrtcResult run_plain() {
     NvrtcRun plain = executor_.compile(job_, {}, stop_);
     if (plain.cpu_ms >= slow_ms) {
-      // Another thread may have got further meanwhile.
+      // Read the history again, since another thread may have changed it.
       std::optional<PchHistory> history = entry_.history();
       if (!history) {
         entry_.set_history({});
@@ -57,7 +57,8 @@ private:
     return std::move(plain.result);
   }
 
-  /// The prefix is compiled by itself, which tells what the headers cost and keeps the rest out of the file.
+  /// Compiles the prefix alone, which measures the cost of the headers and keeps the rest of the source out of the
+  /// file.
   PchFile make_if_due() {
     if (!history_ || history_->wait > 0) return nullptr;
     const std::unique_lock making_lock(activity_.making, std::try_to_lock);
@@ -65,7 +66,7 @@ private:
     if (!writer) return nullptr;
     if (PchFile just_made = entry_.find()) return just_made;
 
-    // Noted first, so that a job whose deadline leaves no time for this doesn't meet it every time.
+    // Record the attempt first, so that a job which times out here doesn't repeat the attempt every time.
     const int attempts = history_->attempts + 1;
     entry_.set_history({.attempts = attempts, .wait = wait_after(attempts)});
     const NvrtcJob prefix{.name = job_.name,
@@ -84,7 +85,7 @@ private:
     return header;
   }
 
-  /// A failure may be the header's doing, so it is left for a plain compile to repeat.
+  /// Ignores errors, since the precompiled header may have caused them. A plain compile repeats any real error.
   NvrtcRun attempt(const NvrtcJob& job, const PchStep& step) {
     try {
       return executor_.compile(job, step, stop_);

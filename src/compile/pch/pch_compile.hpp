@@ -8,16 +8,17 @@
 
 namespace cukload::detail {
 
-/// What all of an engine's compiles have done with headers.
+/// Counts the precompiled headers that a dispatcher's compiles have made and used.
 struct PchActivity {
   std::atomic<int> made = 0;
   std::atomic<int> used = 0;
-  /// Held while one is made, so that a batch learns what they weigh before it writes one on each worker.
+  /// Held while a header is made, so that a batch learns a header's size before writing one on each worker.
   std::mutex making;
 };
 
-/// Gives what `executor` gives for `job`, with the shelf's precompiled header if it has one or one would pay.
-/// Throws `WorkerLost` if a worker died while it handled a header: the job should then run without.
+/// Compiles `job` on `executor`. Uses the entry's precompiled header, and first makes one if that is likely to save
+/// time. Throws `WorkerLost` if a worker died while handling a precompiled header, and the job should then run without
+/// one.
 [[nodiscard]] NvrtcResult compile_with_pch(const NvrtcJob& job, Executor& executor, PchCacheEntry& entry,
                                            PchActivity& activity, const Stop& stop);
 

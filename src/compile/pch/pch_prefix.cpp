@@ -61,7 +61,8 @@ std::optional<std::string> prefix_digest(const NvrtcJob& job) {
   pack_into(facts, job.headers);
   pack_into(facts, job.options);
   pack_into(facts, job.toolkit_digest);
-  // Files that only include can share one. A macro remembers the file that defined it, and warnings name that.
+  // Sources whose prefix has only includes can share a header. A macro or pragma records its file's name, which appears
+  // in warnings.
   if (contains(prefix, "define") || contains(prefix, "pragma")) pack_into(facts, job.name);
   return sha256(facts);
 }

@@ -8,12 +8,12 @@
 
 namespace cukload::detail {
 
-/// The start of a source that a precompiled header can stand for: its leading directives, as far as the last
-/// `#include` among them and the `#endif`s that close around that. Empty if there is none.
+/// The part of a source that a precompiled header can replace: the leading directives, up to the last `#include` among
+/// them and any `#endif` that encloses it. Empty if the source doesn't begin with includes.
 [[nodiscard]] std::string_view leading_includes(std::string_view code);
 
-/// A digest of all in `job` that decides what compiling its leading includes gives. NVRTC itself would take a
-/// precompiled header after an in-memory header has changed. Nothing if the job can't have one.
+/// A digest of everything in `job` that affects its leading includes. NVRTC itself would accept a stale precompiled
+/// header after an in-memory header has changed. Nothing if the job can't use a precompiled header.
 [[nodiscard]] std::optional<std::string> prefix_digest(const NvrtcJob& job);
 
 }  // namespace cukload::detail

@@ -13,7 +13,7 @@
 namespace cukload::detail {
 namespace {
 
-/// A type's spelling without what overloads can't differ by, or what people write in several ways.
+/// A type's spelling without spaces, qualifiers and `struct`, which vary between spellings of the same parameter.
 std::string comparable(std::string type) {
   std::erase(type, ' ');
   for (const std::string_view noise : {"__restrict__", "__restrict", "__grid_constant__", "const", "struct"}) {
@@ -40,8 +40,8 @@ bool same_names(const DeclaredKernel& a, const DeclaredKernel& b) {
   return std::ranges::equal(a.params, b.params, {}, &DeclaredParameter::name, &DeclaredParameter::name);
 }
 
-/// The definition that a compiled kernel came from. Null if there is none, or if several fit equally well and
-/// name their parameters differently: no name is better than a wrong one.
+/// The definition that a compiled kernel came from. Null if none matches, or if several match equally well and name
+/// their parameters differently, since a wrong name is worse than no name.
 const DeclaredKernel* declaration_of(const KernelInfo& kernel, std::span<const DeclaredKernel* const> candidates) {
   const DeclaredKernel* best = nullptr;
   int best_score = -1;
@@ -60,7 +60,8 @@ const DeclaredKernel* declaration_of(const KernelInfo& kernel, std::span<const D
   return is_ambiguous ? nullptr : best;
 }
 
-/// With more definitions of a name than kernels, a conditional has left one out, and types can't tell which.
+/// Whether `chosen` may be a definition that a conditional left out: the name has more definitions than compiled
+/// kernels, and the parameters' types can't tell them apart.
 bool has_uncompiled_overload(const DeclaredKernel& chosen, std::span<const DeclaredKernel* const> candidates,
                              std::size_t compiled) {
   std::size_t definitions = 0;
@@ -211,7 +212,7 @@ void annotate(ImageState& image, const SourceFacts& facts) {
     const std::vector<const DeclaredKernel*>& candidates = is_exact ? exact->second : by_name[base_name(kernel->name)];
     const DeclaredKernel* declared = declaration_of(*kernel, candidates);
     if (declared == nullptr || has_uncompiled_overload(*declared, candidates, compiled[kernel->name])) continue;
-    // Of several linked sources, the one that defines this very name has the last word.
+    // Among linked sources, prefer the source that defines this exact qualified name.
     const bool is_own = kernel->name.starts_with(qualified_name(declared->scope, declared->name));
     if (image.habits.contains(kernel->symbol) && !is_own && image.format != ImageFormat::fatbin) continue;
     for (std::size_t i = 0; i < kernel->params.size(); ++i) add_spelling(kernel->params[i], declared->params[i]);

@@ -9,10 +9,10 @@
 
 namespace cukload::detail {
 
-/// The compiler's word on the types of one kernel or variable. See `TypeProbe`.
+/// The types of one kernel or variable, as the compiler reported them. See `TypeProbe`.
 struct TypeAnswer {
   Scope scope{};
-  std::string name{};    ///< A template instance's is its symbol.
+  std::string name{};    ///< For a template instance, this is the symbol.
   std::string answer{};  ///< A mangled name.
 
   static auto fields(auto& self) { return std::tie(self.scope, self.name, self.answer); }
@@ -35,12 +35,12 @@ struct NamedInstance {
   static auto fields(auto& self) { return std::tie(self.asked_as, self.symbol); }
 };
 
-/// What one source tells that its compiled code doesn't. It travels with that code through linking and the cache.
+/// Information from a source that its compiled code lacks. It stays with the code through linking and the cache.
 struct SourceFacts {
-  std::string target{};  ///< A signature can depend on it.
+  std::string target{};  ///< A kernel's signature can depend on the target.
   std::vector<DeclaredKernel> kernels{};
   std::vector<TypeAnswer> types{};
-  std::vector<KernelSpills> spills{};  ///< Only where the cubin doesn't tell.
+  std::vector<KernelSpills> spills{};  ///< Filled only if the cubin doesn't record its spills.
   std::vector<Enumerator> enumerators{};
   std::vector<NamedInstance> instances{};
 
@@ -53,7 +53,7 @@ struct SourceFacts {
 /// spills.
 void annotate(ImageState& image, const SourceFacts& facts);
 
-/// Gives an image what was known of one that it was linked or assembled from.
+/// Copies the annotations of `part` to an image that was linked or assembled from it.
 void annotate(ImageState& image, const ImageState& part);
 
 }  // namespace cukload::detail

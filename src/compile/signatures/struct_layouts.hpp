@@ -14,18 +14,19 @@ namespace cukload::detail {
 
 /// The fields of the structs that a source's kernels and globals have, as its compiler lays them out.
 ///
-/// They come from the debug information of a second compile, to PTX with `-G`. That is made when a layout is first
-/// asked for, and is cached like any other. For one thread at a time.
+/// The layouts come from the debug information of a second compile, to PTX with `-G`. That compile runs when a layout
+/// is first requested, and is cached like any other. Not thread-safe.
 class StructLayouts {
 public:
   /// Sources among `options.link` are read too.
   StructLayouts(Compiler compiler, const Input& input, CompileOptions options);
 
-  /// Each is null if that compile fails or doesn't tell, and lasts as long as this does.
+  /// These return null if the debug compile fails or doesn't describe the type. A layout lives as long as this object.
   [[nodiscard]] const Layout* of(const KernelInfo& kernel, std::size_t param);
   [[nodiscard]] const Layout* of(const GlobalInfo& global);
 
-  /// The parameter's type. A symbol may only spell it as a member of a template, and then its layout tells what it is.
+  /// The parameter's type. If the symbol names the type only as a member of a template, the layout supplies the
+  /// details.
   [[nodiscard]] Type type_of(const KernelInfo& kernel, std::size_t param);
 
 private:
@@ -39,7 +40,7 @@ private:
   std::map<std::pair<std::string, std::string>, std::vector<Layout>> layouts_;
 };
 
-/// Whether it is a struct, or an array of them or a pointer to one, as far as its name tells.
+/// Whether the type looks like a struct, an array of structs or a pointer to a struct.
 [[nodiscard]] bool may_have_fields(const Type& type);
 
 }  // namespace cukload::detail

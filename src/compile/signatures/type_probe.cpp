@@ -109,10 +109,10 @@ std::string TypeProbe::code() const {
   std::string text(probe_templates);
   for (const Subject& subject : subjects_) {
     if (subject.is_instance) continue;
-    // One bad name fails the whole compile, and a conditional may have left this one out. Qualified
-    // lookup follows a using-directive only where the namespace itself has no such name.
+    // Declare a fallback, since a conditional may have left this name out, and one bad name fails the whole compile.
+    // Qualified lookup follows a using-directive only if the namespace itself has no such name.
     for (const std::string& part : subject.scope) text += fmt::format("namespace {} {{ ", part);
-    // Each gets a namespace of its own, since one inside an unnamed namespace is seen from outside too.
+    // Each fallback gets its own namespace, since a fallback inside an unnamed namespace is visible from outside too.
     text += fmt::format("namespace {0} {{ __device__ void {1}(::__cukload::__absent*); }} using namespace {0}; {2}\n",
                         fmt::format("__cukload_fallback_{}", &subject - subjects_.data()), subject.name,
                         std::string(subject.scope.size(), '}'));

@@ -14,12 +14,12 @@ namespace cukload::detail {
 
 /// Asks the compiler for the true types of kernels' parameters and of device variables.
 ///
-/// An `extern "C"` symbol tells no types, and a mangled one neither a struct's size nor an enum's base.
-/// So each name goes, through `decltype`, into the template arguments of a kernel that is declared and
-/// never defined. NVRTC reports that kernel's mangled name, and the compiled code doesn't change.
+/// An `extern "C"` symbol has no types, and a mangled symbol lacks a struct's size and an enum's underlying type. So
+/// each name goes, through `decltype`, into the template arguments of a kernel that is declared and never defined.
+/// NVRTC reports that kernel's mangled name, and the compiled code doesn't change.
 class TypeProbe {
 public:
-  /// Asks about what the source spells out, and about the template instances that the user named.
+  /// Asks about the kernels and variables that the source declares, and the template instances that the user named.
   [[nodiscard]] static TypeProbe before_compiling(const Declarations& declared, std::span<const std::string> instances);
   /// Asks about the unmangled kernels that are still without types, such as those that a macro defines.
   [[nodiscard]] static TypeProbe for_untyped_kernels(const ImageState& image, const Declarations& declared);

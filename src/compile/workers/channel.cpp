@@ -70,7 +70,7 @@ std::optional<ChannelMessage> Channel::receive(const KeepWaiting& keep_waiting, 
 bool Channel::wait_for(short event, const KeepWaiting& keep_waiting) const {
   pollfd watched{.fd = socket_.get(), .events = event, .revents = 0};
   while (::poll(&watched, 1, Stop::poll_ms) <= 0) {
-    // What the other end said just before it died still counts.
+    // Poll once more, for data that the other end sent just before it died.
     if (!keep_waiting()) return ::poll(&watched, 1, 0) > 0;
   }
   return true;

@@ -22,7 +22,7 @@ struct ChannelMessage {
 /// One end of a local socket that carries whole messages, and open files with them. It raises no SIGPIPE.
 class Channel {
 public:
-  /// Asked every `Stop::poll_ms` of a wait whether to go on.
+  /// Called every `Stop::poll_ms` during a wait. Returning false ends the wait.
   using KeepWaiting = std::function<bool()>;
 
   static constexpr std::size_t max_files = 2;
@@ -32,10 +32,10 @@ public:
   /// Two connected sockets. Throws `unavailable` if the system has none to give.
   [[nodiscard]] static std::pair<Descriptor, Descriptor> make_sockets();
 
-  /// False if the other end has gone, or patience ran out.
+  /// False if the other end has closed, or `keep_waiting` returned false.
   [[nodiscard]] bool send(std::string_view bytes, std::span<const int> files, const KeepWaiting& keep_waiting) const;
 
-  /// Nothing in the same cases, or if the message is longer than `limit`.
+  /// Nothing if the other end has closed, `keep_waiting` returned false, or the message is longer than `limit`.
   [[nodiscard]] std::optional<ChannelMessage> receive(
       const KeepWaiting& keep_waiting, std::size_t limit = std::numeric_limits<std::size_t>::max()) const;
 

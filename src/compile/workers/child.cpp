@@ -41,7 +41,8 @@ struct Child::State {
   std::atomic<bool> has_ended = false;
   siginfo_t end{};
 
-  /// The zombie is kept until the lock is held, so that its number can't pass to a process that is then killed.
+  /// The zombie is reaped only under the lock, so that the destructor can't kill another process that has reused its
+  /// ID.
   void reap() noexcept {
     siginfo_t seen{};
     int result = 0;

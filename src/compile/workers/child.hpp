@@ -10,11 +10,12 @@
 
 namespace cukload::detail {
 
-/// A child process that is killed with its owner, along with its own children, and reaped as soon as it ends, by a
-/// thread of its own: SIGCHLD belongs to the application, which may ignore it or reap every child itself.
+/// A child process. The destructor kills it and its children. A dedicated thread reaps it as soon as it ends, because
+/// SIGCHLD belongs to the application, which may ignore the signal or reap every child itself.
 class Child {
 public:
-  /// `on_end` runs on that thread, perhaps after this object has gone. Throws `unavailable` if it can't start.
+  /// `on_end` runs on the reaping thread, possibly after this object is destroyed. Throws `unavailable` if the process
+  /// can't start.
   Child(const Command& command, const Streams& streams, std::function<void()> on_end);
   Child(const Child&) = delete;
   Child(Child&&) = delete;
@@ -23,11 +24,11 @@ public:
   /// Doesn't wait. In a forked copy of the process that started the child, it does nothing.
   ~Child();
 
-  /// False once it has ended, and in a forked copy.
+  /// False once the child has ended, and in a forked copy of the parent.
   [[nodiscard]] bool is_running() const noexcept;
 
-  /// For a child that is ending: "was ended by SIGSEGV (Segmentation fault)", "exited with status 3", or
-  /// "died" if the application took its status.
+  /// Waits briefly for the child to end, and describes how: "was ended by SIGSEGV (Segmentation fault)", "exited with
+  /// status 3", or "died" if the application took the status.
   [[nodiscard]] std::string wait_for_exit() const;
 
 private:

@@ -33,7 +33,7 @@ public:
     } catch (...) {
       failure = std::current_exception();
     }
-    work_ = nullptr;  // It holds the compiler, which must not outlive the caller's last handle.
+    work_ = nullptr;  // The function holds the compiler, which must not outlive the caller's last handle.
 
     lock.lock();
     if (!has_ended()) {
@@ -85,7 +85,8 @@ private:
   std::exception_ptr failure_;
 };
 
-/// What the caller's handles share. When they are gone, no thread is left compiling while the process exits.
+/// Shared by the copies of a `PendingImage`. The destructor cancels the compile and waits for it, so that no thread is
+/// still compiling when the process exits.
 class PendingState {
 public:
   explicit PendingState(std::shared_ptr<QueuedCompile> task) noexcept : task_(std::move(task)) {}
@@ -94,7 +95,7 @@ public:
   PendingState& operator=(const PendingState&) = delete;
   PendingState& operator=(PendingState&&) = delete;
   ~PendingState() {
-    if (process_ != ::getpid()) return;  // The job is the parent's.
+    if (process_ != ::getpid()) return;  // In a forked child, the compile belongs to the parent.
     task_->cancel();
     task_->wait_until_idle();
   }

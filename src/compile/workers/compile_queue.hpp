@@ -21,7 +21,7 @@ public:
   /// 0 allows a thread for each core.
   explicit CompileQueue(int most_threads);
 
-  /// `name` stands for the work in messages.
+  /// `name` identifies the work in messages.
   [[nodiscard]] PendingImage submit(std::string name, Work work);
 
 private:

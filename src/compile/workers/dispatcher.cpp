@@ -67,7 +67,7 @@ NvrtcResult Dispatcher::run(const NvrtcJob& job, Place place, const Stop& stop) 
     NvrtcResult result;
     bool has_crashed = false;
     const bool has_run = state.workers.with_worker(work, stop, [&](Executor& worker) {
-      // A header may be what killed the worker before this one.
+      // After a crash, compile without a precompiled header, which may have been the cause.
       const auto header = has_crashed ? std::nullopt : digest;
       try {
         result = state.compile(job, worker, header, !worker.layout().empty() && shares, stop);

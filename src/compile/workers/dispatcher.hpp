@@ -13,16 +13,16 @@
 
 namespace cukload::detail {
 
-/// Runs NVRTC's and nvJitLink's jobs: in this process or on a worker, and with a precompiled header where
-/// one pays. Any thread may use it.
+/// Runs NVRTC's and nvJitLink's jobs, in this process or on a worker. Uses a precompiled header where that saves time.
+/// Thread-safe.
 class Dispatcher {
 public:
   enum class Place : std::uint8_t {
-    here,    ///< Unless a precompiled header calls for a worker.
-    worker,  ///< Unless there is none to be had.
+    here,    ///< In this process, unless a shared precompiled header needs a worker.
+    worker,  ///< On a worker, or in this process if no worker can start.
   };
 
-  /// Opens and starts nothing yet. `cache` is null if it is off, and otherwise outlives the engine.
+  /// Opens and starts nothing yet. `cache` must outlive the dispatcher, and is null if caching is off.
   Dispatcher(Toolkit toolkit, const CompilerOptions& options, Cache* cache);
   Dispatcher(const Dispatcher&) = delete;
   Dispatcher(Dispatcher&&) = delete;
@@ -33,21 +33,22 @@ public:
   /// This process's NVRTC, opened on first use.
   [[nodiscard]] const Nvrtc& nvrtc();
 
-  /// Each throws what `Nvrtc::run` or `Linker::run` would, wherever it ran; `cancelled` or `timed_out`;
-  /// and `compiler_crashed` if a worker died of the job.
+  /// These throw what `Nvrtc::run` or `Linker::run` would, wherever the job ran. They also throw `cancelled`,
+  /// `timed_out`, and `compiler_crashed` if the job killed a worker.
   [[nodiscard]] NvrtcResult run(const NvrtcJob& job, Place place, const Stop& stop);
   [[nodiscard]] LinkResult run(const LinkJob& job, Place place, const Stop& stop);
 
-  /// Gives every job to a worker, where there is one, so that no crash ends this process. Call it before any job.
+  /// Runs every job on a worker if one can start, so that a compiler crash doesn't end this process. Call this before
+  /// any job.
   void always_use_workers();
-  /// Has a worker ready for the next job.
+  /// Starts a worker now, so that the next job needn't wait for one.
   void start_worker();
 
-  /// Lets the command's workers run without address randomisation, which a precompiled header needs to
-  /// serve another process. The library never does so by itself.
+  /// Starts workers without address randomisation, so that other processes can reuse their precompiled headers. Only
+  /// the command calls this.
   void share_precompiled_headers();
 
-  /// What has happened so far. No result shows it.
+  /// Counts for tests, since no result shows whether a worker or a precompiled header was used.
   struct Tally {
     int workers_started = 0;
     int headers_made = 0;

@@ -27,8 +27,8 @@ public:
   [[nodiscard]] virtual NvrtcRun compile(const NvrtcJob& job, const PchStep& step, const Stop& stop) = 0;
   [[nodiscard]] virtual LinkResult link(const LinkJob& job, const Stop& stop) = 0;
 
-  /// Where its libraries are, if they were not placed at random; otherwise empty. A precompiled
-  /// header is full of addresses, so only processes with the same layout can share one.
+  /// The addresses of the process's libraries, or empty if they are randomised. A precompiled header contains
+  /// addresses, so only processes with the same layout can share it.
   [[nodiscard]] virtual std::string_view layout() const noexcept { return {}; }
 
   /// The precompiled headers that only this process can use.

@@ -1,9 +1,9 @@
 #pragma once
 
-// What a host and its worker say to each other, over the worker's standard input:
+// The messages between a parent process and its worker, over the worker's standard input:
 //
-//   worker: `greeting()`        host: `WorkerSetup`        worker: its layout, as `Executor::layout` describes it
-//   and for each job,  host: `WorkerRequest`      worker: an empty message as it begins, then `WorkerReply`
+//   worker: `greeting()`        parent: `WorkerSetup`      worker: its `Executor::layout`
+//   and for each job,  parent: `WorkerRequest`      worker: an empty message as it begins, then `WorkerReply`
 
 #include <cukload/error.hpp>
 
@@ -16,7 +16,7 @@
 
 namespace cukload::detail {
 
-/// Names the build, since no other reads its messages.
+/// Identifies the build, since the parent and the worker must come from the same build.
 [[nodiscard]] std::string greeting();
 
 struct WorkerSetup {
@@ -35,7 +35,7 @@ struct WorkerSetup {
   }
 };
 
-/// Open files come with it: the folder to work in, then any precompiled header to use.
+/// Sent with open descriptors: the working folder, then any precompiled header to use.
 struct WorkerRequest {
   enum class Kind : std::uint8_t { compile, link };
 
@@ -46,7 +46,7 @@ struct WorkerRequest {
   static auto fields(auto& self) { return std::tie(self.kind, self.job, self.create_pch_at); }
 };
 
-/// An exception in transit.
+/// An exception, packed to be sent from a worker to its parent.
 struct PackedException {
   enum class Kind : std::uint8_t { none, error, compile_error, bad_alloc };
 

@@ -47,7 +47,7 @@ bool Worker::handshake(const Toolkit& toolkit, std::string_view work, const Stop
 
 template <class Result>
 Result Worker::ask(const WorkerRequest& request, int pch, std::string_view work, const Stop& stop) {
-  // A descriptor serves where a path wouldn't: for a folder that was renamed or removed.
+  // Unlike a path, a descriptor still works if the folder was renamed or removed.
   const Descriptor folder(::open(".", O_PATH | O_DIRECTORY | O_CLOEXEC));
   if (!folder) throw WorkerLost();
   std::vector<int> files{folder.get()};

@@ -16,30 +16,30 @@ namespace cukload::detail {
 
 struct WorkerLimits {
   int idle_ms = 30'000;  ///< A worker with nothing to do for this long ends.
-  /// One that holds more than this after a job gets no other.
+  /// A worker that holds more memory than this after a job is not reused.
   std::uint64_t resident_bytes = std::uint64_t{512} << 20U;
 };
 
-/// A worker has gone through no fault of the job, which should be given to another.
+/// A worker died, probably not because of the job, so the job should be retried on another worker.
 class WorkerLost : public std::exception {
 public:
   explicit WorkerLost(bool had_begun = false) noexcept : had_begun_(had_begun) {}
   [[nodiscard]] const char* what() const noexcept override { return "a worker has gone"; }
-  /// It crashed in the job, for which a precompiled header may or may not be to blame.
+  /// Whether the worker crashed during the job, possibly because of a precompiled header.
   [[nodiscard]] bool had_begun() const noexcept { return had_begun_; }
 
 private:
   bool had_begun_;
 };
 
-/// The host's hold on one worker process, for one thread at a time. Dropping it kills the process.
-/// A job throws what it would in this process, or `compiler_crashed`, or `WorkerLost`.
+/// A handle to one worker process, for one thread at a time. The destructor kills the process. A job throws what it
+/// would in this process, or `compiler_crashed`, or `WorkerLost`.
 class Worker final : public Executor {
 public:
   /// Starts the program, and waits for nothing. Throws `unavailable` if it can't.
   Worker(const std::filesystem::path& program, const WorkerLimits& limits);
 
-  /// False unless it proves to be this build's worker. Throws if `stop` is requested.
+  /// Whether the program is a worker from this build. Throws if `stop` is requested.
   [[nodiscard]] bool handshake(const Toolkit& toolkit, std::string_view work, const Stop& stop);
 
   [[nodiscard]] NvrtcRun compile(const NvrtcJob& job, const PchStep& step, const Stop& stop) override;

@@ -10,7 +10,7 @@
 namespace cukload::detail {
 namespace {
 
-/// While it lives, programs that this thread starts get no address randomisation. A personality belongs to
+/// Turns off address randomisation for the programs that this thread starts, until destroyed. A personality belongs to
 /// one thread, and takes effect only when a program is loaded.
 class FixedAddresses {
 public:
@@ -87,7 +87,7 @@ std::unique_ptr<Worker> WorkerPool::take_idle() {
   const std::scoped_lock lock(mutex_);
   std::erase_if(idle_, [](const auto& worker) { return !worker->can_take_jobs(); });
   if (idle_.empty()) return nullptr;
-  // The last one used is the warmest, and leaves the others idle long enough to end.
+  // The most recently used worker has the warmest caches, and reusing it lets the other workers time out.
   std::unique_ptr<Worker> worker = std::move(idle_.back());
   idle_.pop_back();
   return worker;

@@ -12,19 +12,19 @@
 
 namespace cukload::detail {
 
-/// Workers, started on demand and reused. There are as many as threads use it at once.
+/// Starts workers on demand, and reuses them. The pool has one worker for each thread that uses it at the same time.
 class WorkerPool {
 public:
-  /// Starts nothing. With an empty `program`, it is looked for when first needed.
+  /// Starts nothing. If `program` is empty, the worker program is searched for when first needed.
   WorkerPool(Toolkit toolkit, const std::filesystem::path& program, const WorkerLimits& limits = {});
 
-  /// Calls `task` with a worker, and again with another if it throws `WorkerLost`.
-  /// False if there is none to be had. `work` is for messages.
+  /// Calls `task` with a worker, and again with another worker if `task` throws `WorkerLost`. Returns false if no
+  /// worker can start. `work` is for messages.
   [[nodiscard]] bool with_worker(std::string_view work, const Stop& stop, const std::function<void(Executor&)>& task);
 
   /// Starts workers without address randomisation from now on, if the system allows it.
   void fix_addresses();
-  /// Whether it does, and a worker may be had.
+  /// Whether workers start without address randomisation, and the worker program is available.
   [[nodiscard]] bool has_fixed_addresses();
 
   [[nodiscard]] int started() const noexcept { return started_; }
@@ -35,7 +35,8 @@ private:
   [[nodiscard]] std::unique_ptr<Worker> start(std::string_view work, const Stop& stop);
   void give_back(std::unique_ptr<Worker> worker);
 
-  /// One failed handshake may be a worker that was killed as it started; this many in a row are another program.
+  /// One failed handshake may mean that a worker was killed at start-up. This many in a row mean that the program is
+  /// not a worker.
   static constexpr int max_failed_handshakes = 2;
 
   Toolkit toolkit_;

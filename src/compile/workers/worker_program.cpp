@@ -12,9 +12,9 @@ namespace fs = std::filesystem;
 
 constexpr const char* worker_name = "cukload-worker";
 
-/// Two folders up from a program may be /tmp, where anyone could leave a file of the right name. They could also leave
-/// a link, to some program of root's or to be turned elsewhere after the check, so its target is what is checked and
-/// run.
+/// Checks the file's owner, because a folder near the program may be /tmp, where anyone can plant a file with the right
+/// name. A planted symlink could point to another program of root's, or change after the check, so the symlink's target
+/// is what gets checked and run.
 fs::path trusted_worker_in(const fs::path& folder, const fs::path& shipped_with) {
   std::error_code ignored;
   const fs::path file = fs::canonical(folder / worker_name, ignored);
@@ -27,7 +27,8 @@ fs::path trusted_worker_in(const fs::path& folder, const fs::path& shipped_with)
   return is_trusted ? file : fs::path();
 }
 
-/// A program with the static library may lie anywhere, so linking that adds the worker's folder to its run path.
+/// A statically linked program may be anywhere, so linking the library adds the worker's folder to the program's run
+/// path.
 fs::path worker_on_run_path() {
   for (const fs::path& folder : loader_folders()) {
     if (fs::path file = trusted_worker_in(folder, folder); !file.empty()) return file;

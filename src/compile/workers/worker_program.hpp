@@ -4,7 +4,8 @@
 
 namespace cukload::detail {
 
-/// The worker in a usual place near a library or program, with links resolved; empty if none there can be trusted.
+/// Looks for the worker in the usual places near a library or program, and resolves symlinks. Empty if no trusted
+/// worker is there.
 [[nodiscard]] std::filesystem::path worker_near(const std::filesystem::path& shipped);
 
 /// The worker that came with this library or program; empty if there is none.

@@ -58,7 +58,7 @@ public:
   }
 
 private:
-  // The length stays, and with it the columns in diagnostics.
+  // The new spelling has the same length, so that the columns in diagnostics stay right.
   static std::string respelled(std::string_view name) {
     std::string spelling{name};
     if (name.starts_with("__")) {

@@ -15,10 +15,10 @@ namespace cukload::detail {
 
 /// Where the entries of a section go.
 enum class Placement : std::uint8_t {
-  builtin,   ///< Nowhere: NVRTC has them.
-  global,    ///< In the prelude, if the file names them.
-  std,       ///< Likewise, inside `namespace std`.
-  renamed,   ///< Likewise, under another spelling, which the user's files are given too.
+  builtin,   ///< Nowhere, since NVRTC has them built in.
+  global,    ///< In the prelude, if the source names them.
+  std,       ///< As `global`, but inside `namespace std`.
+  renamed,   ///< As `global`, but respelled, as they are in the user's files too.
   header,    ///< In the listed headers, whole.
   implicit,  ///< Nowhere: the listed headers are empty.
   part,      ///< In the listed headers, if the file names them.
@@ -29,7 +29,7 @@ enum class Placement : std::uint8_t {
 struct StandInSection {
   Placement placement = Placement::global;
   std::vector<std::string_view> headers{};
-  bool is_predefined = false;  ///< nvcc has it with no include.
+  bool is_predefined = false;  ///< nvcc provides these entries without an include.
   std::size_t first_entry = 0;
   std::size_t end_entry = 0;
 
@@ -47,7 +47,7 @@ struct StandInEntry {
 
 struct StandInCatalogue {
   std::vector<StandInSection> sections{};
-  std::vector<StandInEntry> entries{};  ///< Each comes after those that it uses.
+  std::vector<StandInEntry> entries{};  ///< Each entry comes after the entries that it uses.
   std::unordered_multimap<std::string_view, std::size_t> entries_by_name{};
   std::unordered_map<std::string_view, std::string> new_spellings{};
 };

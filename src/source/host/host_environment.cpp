@@ -22,7 +22,7 @@ using namespace std::string_view_literals;
 constexpr std::array self_contained_headers{"cuda_fp*"sv, "cuda_bf16*"sv,       "mma.h"sv,
                                             "nv/*"sv,     "math_constants.h"sv, "cuComplex.h"sv};
 
-/// Those that do bring some of it, but can do without libcu++.
+/// Headers of the toolkit that bring in some of the standard library, but don't need libcu++.
 constexpr std::array plain_headers{"cooperative_groups*"sv, "cuda_pipeline*"sv, "cuda_awbarrier*"sv, "curand*"sv};
 
 constexpr std::array cccl_headers{"cuda/*"sv,
@@ -240,10 +240,10 @@ HostEnvironment::StandInFiles HostEnvironment::stand_ins_for(const WordSet& word
   for (const std::string_view name : headers_for_toolkit) {
     if (!private_name(name) || (!uses_cccl && !uses_groups)) add_header(supplied, name, words);
   }
-  // A file that declares these itself was written for NVRTC, and expects libcu++ to agree with it.
+  // A file that declares these types itself was written for NVRTC, and expects libcu++'s own definitions to match.
   if (!own_types.contains("int64_t") && !own_types.contains("uint64_t")) {
     add_headers(supplied, Placement::adapter, words);
-    // Before CUDA 12.6, libcu++ includes its own by this name, which would pass the adapter by.
+    // Before CUDA 12.6, libcu++ includes its own <ctime> by bare name, which would bypass the adapter.
     if (state_->settings.cuda_version < 12060) supplied.headers.push_back({"ctime", "#include <cuda/std/ctime>\n"});
   }
   if (!uses_cccl) {
@@ -261,7 +261,7 @@ std::optional<std::string> HostEnvironment::may_define(std::string_view macro,
   for (const std::string& header : included) {
     if (state_->real.may_define(header, macro)) return header;
   }
-  // A header that isn't here to be read has its library's macros, and may well bring <stdint.h> or <float.h>.
+  // Assume that a missing header defines its library's macros, and includes <stdint.h> or <float.h>.
   for (const std::string& header : included) {
     if (always_has_stand_in(header)) continue;
     if (state_->real.in_toolkit(header) || state_->real.in_system(header)) continue;

@@ -20,8 +20,8 @@ enum class HeaderRole : std::uint8_t {
   toolkit,    ///< NVRTC reads it from the toolkit.
   stand_in,   ///< NVRTC gets cukload's own text under that name.
   host_only,  ///< nvcc would read it, but NVRTC can't, so it is left out.
-  unknown,    ///< A third party's, in the system's folders. NVRTC can't read it, and it may hold anything.
-  missing,    ///< It is nowhere on this machine.
+  unknown,    ///< A third party's header in the system's folders, which NVRTC doesn't read. It may hold device code.
+  missing,    ///< The header isn't on this machine.
 };
 
 /// Whether NVRTC gets no text for the header.
@@ -35,7 +35,7 @@ class HostEnvironment {
 public:
   enum class Mode : std::uint8_t {
     nvcc,
-    /// The same, but a macro that only a real header could define is taken to be undefined. It reads far less.
+    /// As `nvcc`, but macros from real headers count as undefined, which reads far fewer files.
     nvcc_roughly,
     bare_nvrtc,  ///< For finding the declarations in a source that is compiled as written.
   };
@@ -57,7 +57,7 @@ public:
 
   /// The text to compile beside the user's.
   struct StandInFiles {
-    std::string prelude{};  ///< To come before the source. Empty if it needs none.
+    std::string prelude{};  ///< Included before the source. Empty if the source needs no prelude.
     std::vector<NamedText> headers{};
   };
 
@@ -70,30 +70,32 @@ public:
   [[nodiscard]] bool may_leave_out(std::string_view header) const;
   /// Whether the last of `included` is the first of CCCL's headers, and so includes <assert.h> again.
   [[nodiscard]] bool reincludes_assert(std::span<const std::string> included) const;
-  /// Whether it is one of CUDA's headers for device code, and not installed in this toolkit.
+  /// Whether the header is one of CUDA's device headers, and this toolkit doesn't have it installed.
   [[nodiscard]] bool toolkit_lacks(std::string_view header) const;
 
-  /// The name that the user's text is to include a stand-in by, where that isn't its own.
+  /// The name under which the edited text includes a stand-in, if that differs from the header's own name.
   [[nodiscard]] std::optional<std::string> private_name(std::string_view header) const;
 
-  /// The `#define` lines for what nvcc's device pass has defined before the file's first line, and that the file
-  /// therefore sees here too, whether from NVRTC or from the prelude.
+  /// The `#define` lines for the macros that nvcc's device pass predefines. Under NVRTC, these macros are either built
+  /// in or come from the prelude.
   [[nodiscard]] std::string_view predefined() const;
-  /// The `#define` lines that a stand-in adds to those. Empty for any other header.
+  /// The `#define` lines of a stand-in header. Empty for any other header.
   [[nodiscard]] std::string_view macros_of(std::string_view header) const;
 
-  /// Only what the file can need, since every line costs compile time. `words` are all the identifiers in the text
-  /// that is compiled, before renaming; `included` are the headers that it includes and that aren't the user's.
-  /// `own_types` are names that the file gives to types itself, as files written for NVRTC do with `int64_t`.
+  /// The prelude and stand-in headers, cut down to what the source can use, since every line costs compile time.
+  /// `words` are all the identifiers in the compiled text, before respelling. `included` are the outside headers that
+  /// the text includes. `own_types` are the types that the source declares itself, as sources for NVRTC do with
+  /// `int64_t`.
   [[nodiscard]] StandInFiles stand_ins_for(const std::unordered_set<std::string_view>& words,
                                            std::span<const std::string> included,
                                            const std::unordered_set<std::string_view>& own_types = {}) const;
 
-  /// For a macro that the file tests and that isn't defined here: a header through which nvcc may have defined it.
-  /// That is one of `included`, or "cuda_runtime.h" for what nvcc includes by itself. It may read those headers.
+  /// The header that may define `macro` under nvcc: one of `included`, or "cuda_runtime.h" for nvcc's implicit
+  /// includes. Nothing if no header can define the macro. This may read the real headers.
   [[nodiscard]] std::optional<std::string> may_define(std::string_view macro,
                                                       std::span<const std::string> included) const;
-  /// For such a macro: its `#define` under nvcc, if that is certain, or an empty text if it certainly has none.
+  /// The macro's `#define` under nvcc, or an empty string if the macro is certainly undefined. Nothing if neither is
+  /// certain.
   [[nodiscard]] std::optional<std::string> definition(std::string_view macro,
                                                       std::span<const std::string> included) const;
 

@@ -41,7 +41,8 @@ const std::vector<fs::path>& system_dirs() {
   return dirs;
 }
 
-/// The macro that a conditional asks about, if it asks nothing but whether that one is defined, or isn't.
+/// The macro in a conditional that only tests whether one macro is defined, or undefined if `wants_defined` is false.
+/// Empty for any other conditional.
 std::string_view tested_macro(const DirectiveLine& line, bool wants_defined) {
   std::string_view rest = line.operand.substr(0, line.operand.find('/'));
   if (line.name == "if") {
@@ -56,7 +57,7 @@ std::string_view tested_macro(const DirectiveLine& line, bool wants_defined) {
   return rest.find_first_not_of(" \t)", macro.size()) == std::string_view::npos ? macro : std::string_view();
 }
 
-/// Whether nvcc takes the branch that `lines` begin with: it guards the file, or tests for C++ or CUDA.
+/// Whether nvcc always takes the branch that starts at `lines`: an include guard, or a test for C++ or CUDA.
 bool is_always_taken(std::span<const DirectiveLine> lines, bool is_first) {
   if (matches_list("__cplusplus __CUDACC__ __NVCC__", tested_macro(lines.front(), true))) return true;
   const std::string_view absent = tested_macro(lines.front(), false);
@@ -64,8 +65,8 @@ bool is_always_taken(std::span<const DirectiveLine> lines, bool is_first) {
   return absent == "__CUDACC_RTC__" || (is_first && !absent.empty() && defines_it);
 }
 
-/// Follows a file's conditionals, to find its macros less its private tools: those that it undefines in the branch
-/// that defined them.
+/// Collects the macros that a file leaves defined. A helper macro that is undefined in the branch that defined it
+/// doesn't count.
 class ExportedMacros {
 public:
   void follow(std::span<const DirectiveLine> lines) {
@@ -181,7 +182,7 @@ const RealHeaders::File& RealHeaders::file(std::string_view name) {
     found.place = Place::toolkit;
     return found;
   }
-  // Every match counts, since one may reach the next by #include_next.
+  // Read every header of this name, since one may reach the next through #include_next.
   for (const auto* dirs : {&std::as_const(system_dirs_), &system_dirs()}) {
     for (const fs::path& dir : *dirs) found.place = scan(dir, name, found) ? Place::system : found.place;
   }

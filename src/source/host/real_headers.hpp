@@ -13,7 +13,7 @@
 
 namespace cukload::detail {
 
-/// The major version of the system's g++; a common one if there is none.
+/// The major version of the system's g++, or 13 if there is no g++.
 [[nodiscard]] int host_compiler_version();
 
 /// The headers that nvcc would read: the toolkit's and the system's.
@@ -27,23 +27,23 @@ public:
 
   /// Whether a header, or any that it can include, has a `#define` of the macro under any condition.
   [[nodiscard]] bool may_define(std::string_view header, std::string_view macro);
-  /// The macro's `#define`, if the header brings it under no condition, and can bring no other.
+  /// The macro's `#define`, if including the header always defines the macro, and reaches no other definition of it.
   [[nodiscard]] std::optional<std::string_view> definition(std::string_view header, std::string_view macro);
 
-  /// All that the answers so far rest on.
+  /// Every file that has been read or looked for so far.
   [[nodiscard]] const TrackedFiles& tracked() const noexcept { return tracked_; }
 
 private:
   enum class Place : std::uint8_t { nowhere, toolkit, system };
 
   struct Included {
-    std::string name{};  ///< As it is looked for.
+    std::string name{};  ///< The name to look the header up by.
     bool is_certain = false;
   };
 
   struct File {
     Place place = Place::nowhere;
-    /// Each macro's `#define`; empty unless that is certain to hold after the file.
+    /// Each macro's `#define`. The text is empty unless the definition certainly holds after the file.
     std::unordered_map<std::string, std::string> macros{};
     std::vector<Included> includes{};
   };

@@ -18,7 +18,7 @@ std::string text_of(const StandInEntry& entry, std::string_view name) {
   std::string text = std::string{entry.text} + '\n';
   if (entry.form == StandInEntry::Form::macro) {
     if (all.sections[entry.section].placement == Placement::renamed) return replaced(std::move(text), name, renamed);
-    // As under nvcc, it wins over a -D of the same name.
+    // As under nvcc, this definition overrides a -D of the same name.
     return std::string{"#undef "}.append(name).append("\n").append(text);
   }
   text = replaced(std::move(text), "@renamed@", renamed);
@@ -106,7 +106,7 @@ std::string header_text(std::string_view header, const WordSet& words) {
   for (const StandInSection& section : all.sections) {
     if (section.placement < Placement::header || section.first_entry == section.end_entry) continue;
     if (!section.lists(header)) continue;
-    // The adapters' own copies have no guard, as they are to undo what libcu++ has just defined.
+    // The copies under cukload/ have no guard, since the adapters include them to undo libcu++'s definitions.
     const bool is_guarded =
         all.entries[section.first_entry].form != StandInEntry::Form::text && !header.starts_with("cukload/");
     const std::string guard = "__cukload_section_" + std::to_string(section.first_entry);

@@ -18,13 +18,13 @@ struct PreludeRequest {
   const WordSet* own_types = nullptr;
   std::span<const std::string> included{};
   bool has_toolkit_header = false;
-  /// It includes a header that may bring much of the standard library with it.
+  /// The source includes a header that may bring in much of the standard library.
   bool has_other_header = false;
-  /// Whether such a header may define a macro.
+  /// Whether one of the included headers may define a macro.
   std::function<bool(std::string_view)> may_define{};
 };
 
-/// It may hold marks such as `@gcc@`.
+/// The result may contain placeholders such as `@gcc@`.
 [[nodiscard]] std::string prelude_text(const PreludeRequest& request);
 
 [[nodiscard]] std::string header_text(std::string_view header, const WordSet& words);

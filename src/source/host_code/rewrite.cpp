@@ -22,7 +22,8 @@ struct TokenEdit {
   bool is_blank = false;
 };
 
-/// The changes to one file's tokens, by where each begins. Hashing them would miss the cache for each in a long file.
+/// The edits to one file's tokens, indexed by byte offset. A hash table would cost a CPU cache miss for each token of a
+/// long file.
 class TokenEdits {
 public:
   explicit TokenEdits(std::string_view text) : text_(text), numbers_(text.size()) {}
@@ -32,8 +33,8 @@ public:
     return number == 0 ? nullptr : &changes_[number - 1];
   }
 
-  /// A file that is included twice has two sites for one token, and what either keeps is kept. False if both keep it,
-  /// in two ways.
+  /// A token in a file that is included twice gets two edits, and is kept if either edit keeps it. Returns false if
+  /// both edits keep the token, with different text.
   bool add(std::string_view token, TokenEdit change) {
     if (TokenEdit* known = find(token); known == nullptr) {
       changes_.push_back(std::move(change));
@@ -52,7 +53,7 @@ private:
   }
 
   std::string_view text_;
-  std::vector<std::uint32_t> numbers_;  // For each byte, from 1; 0 for none.
+  std::vector<std::uint32_t> numbers_;  // For each byte offset, an index into `changes_` plus 1, or 0 for no edit.
   std::deque<TokenEdit> changes_;
 };
 
@@ -124,7 +125,7 @@ private:
     return entity.is_template ? entity.template_parameters.end + 1 : entity.tokens.begin;
   }
 
-  /// NVRTC refuses anything that is for the host alone.
+  /// Adds `__device__` and the like, since NVRTC refuses any declaration that is only for the host.
   void annotate(const SelectionItem& item) {
     const Entity& entity = *item.entity;
     const std::span tokens = entity.tokens.of(text_.tokens);
@@ -156,7 +157,7 @@ private:
       out_.differences.push_back({site, "this line needs another edit each time that its file is included"});
   }
 
-  /// What a macro call gives, where only a part of that is kept or something goes into it.
+  /// A macro call's expansion as text, for a call that is only partly kept or needs an insertion.
   [[nodiscard]] std::string written_out(TokenRange range) const {
     std::string text;
     for (std::size_t i = range.begin; i < range.end; ++i) {
@@ -181,7 +182,7 @@ private:
     }
   }
 
-  /// Notes the words among the kept tokens, and counts those tokens.
+  /// Records the words among the kept tokens, and returns the number of kept tokens.
   std::size_t note_kept(TokenRange range) {
     std::size_t kept = 0;
     for (std::size_t i = range.begin; i < range.end; ++i) {
@@ -195,7 +196,7 @@ private:
   /// `sites` are one token or one macro call, and `given` what they expand to.
   void edit_call(std::span<const SourceRange> sites, std::size_t first_site, TokenRange given) {
     const std::size_t kept = note_kept(given);
-    // A macro that gives nothing goes with the token after it.
+    // A macro that expands to nothing is kept if the token after it is kept.
     const bool is_whole =
         given.empty() ? given.end == code_.kept.size() || code_.kept[given.end] : kept == given.end - given.begin;
     const auto insertion = code_.inserted.lower_bound(given.begin);
@@ -233,7 +234,7 @@ private:
     }
   }
 
-  /// NVRTC may take a branch that seemed skipped, and host code there would stop it.
+  /// Blanks host code in skipped branches, because NVRTC may take a branch that cukload skipped.
   void drop_skipped_host_code(const Selection& selection) {
     std::vector<bool> is_inside_kept(text_.sites.size() + 1, false);
     for (const SelectionItem& item : selection.items()) {
@@ -254,7 +255,8 @@ private:
     }
   }
 
-  /// The compiler may take another definition of a macro than the preprocessor here did.
+  /// Adds the words from every definition of the macros in `words`, since the compiler may use a different definition
+  /// than cukload's preprocessor did.
   void add_macro_words(std::unordered_set<std::string_view>& words) const {
     std::vector<std::string_view> unread(words.begin(), words.end());
     while (!unread.empty()) {

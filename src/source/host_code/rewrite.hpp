@@ -14,12 +14,13 @@ namespace cukload::detail {
 struct Rewrite {
   std::vector<std::vector<Edit>> edits{};  ///< For each of the tree's files.
   std::vector<bool> kept_sites{};
-  std::unordered_set<std::size_t> written_out{};  ///< The sites of macro calls that are replaced by what they give.
+  /// The sites of the macro calls that are replaced by their expansions.
+  std::unordered_set<std::size_t> written_out{};
   std::optional<SourceRange> first_edit{};
   std::vector<Difference> differences{};
   /// The identifiers that the kept code uses, before and after its macros are expanded.
   std::unordered_set<std::string_view> words{};
-  std::unordered_set<std::string_view> tested{};  ///< Those that conditionals use.
+  std::unordered_set<std::string_view> tested{};  ///< The identifiers that conditionals use.
 };
 
 [[nodiscard]] Rewrite rewrite(const SourceTree& tree, const Preprocessed& text, std::span<const Entity> entities,

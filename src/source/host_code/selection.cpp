@@ -120,7 +120,8 @@ bool Selection::does_host_work(const Entity& entity) const {
   return !entity.is_constant && holds_host_work(entity.tokens.of(tokens_));
 }
 
-/// A mistake, such as a bracket left open or a misspelt `__global__`, must be reported and not set aside.
+/// A declaration with a mistake, such as an unclosed bracket or a misspelt `__global__`, is kept so that the compiler
+/// reports it.
 bool Selection::may_hold_kernel(const SelectionItem& item) const {
   const Entity& entity = *item.entity;
   const std::span all = entity.tokens.of(tokens_);
@@ -130,7 +131,7 @@ bool Selection::may_hold_kernel(const SelectionItem& item) const {
          (entity.is_kernel || entity.is_malformed || has(all, "__global__") || (has_odd_mark && has(all, "threadIdx")));
 }
 
-/// A specialisation, or the definition of a prototype, runs where its first declaration says.
+/// Whether the item specialises or defines a device function, and so inherits `__device__` from the first declaration.
 bool Selection::completes_device_function(const SelectionItem& item) const {
   const Entity& entity = *item.entity;
   if (entity.kind != Entity::Kind::function || entity.body.empty() || item.parent != nullptr) return false;
@@ -143,7 +144,8 @@ bool Selection::completes_device_function(const SelectionItem& item) const {
                                parameter_types(entity, tokens_)});
 }
 
-/// Detection idioms can see an operator that the device can't call.
+/// Keeps at least an operator's declaration where possible, since SFINAE can detect an operator that device code can't
+/// call.
 KeptPart Selection::wanted_operator(const Entity& entity) const {
   if (entity.is_inline && !does_host_work(entity)) return KeptPart::whole;
   return holds_host_work(head_of(entity).of(tokens_)) ? KeptPart::nothing : KeptPart::declaration;
@@ -156,7 +158,8 @@ bool Selection::is_host_code(const SelectionItem& item) const {
   return !entity.is_inline || does_host_work(entity);
 }
 
-/// These decide a class's layout and how it is copied, whether or not the device calls them.
+/// Constructors, destructors, assignments and virtual functions decide a class's layout and how it is copied, even if
+/// device code never calls them.
 bool Selection::is_special_member(const SelectionItem& item) const {
   const Entity& entity = *item.entity;
   if (item.parent == nullptr || entity.kind != Entity::Kind::function) return false;
@@ -166,7 +169,7 @@ bool Selection::is_special_member(const SelectionItem& item) const {
          has(head, "override") || (entity.names.front() == "operator" && tokens_[entity.name_at + 1].is("="));
 }
 
-/// nvcc lets device code see an unannotated function but not call it. Here it may call an inline one.
+/// Under nvcc, device code can name an unannotated function but not call it. Here it may also call an inline function.
 KeptPart Selection::wanted_function(const SelectionItem& item, unsigned uses) const {
   const Entity& entity = *item.entity;
   if (entity.on_device || entity.is_constant) return KeptPart::whole;
@@ -176,7 +179,7 @@ KeptPart Selection::wanted_function(const SelectionItem& item, unsigned uses) co
                                   tokens_[entity.parameters.end + 1].is("->") &&
                                   tokens_[entity.parameters.end + 2].is(entity.names.front());
   if (is_deduction_guide) return KeptPart::whole;
-  // A member's declaration goes with a definition outside the class, and `const T x(a)` is no function at all.
+  // A member's declaration may have a definition outside the class, and `const T x(a)` may be a variable.
   const bool may_be_more =
       entity.body.empty() && (item.parent != nullptr || has(head_of(entity).of(tokens_).first(2), "const"));
   if ((is_meant && entity.is_inline) || (may_be_more && (item.parent == nullptr || is_meant))) {
@@ -242,7 +245,7 @@ bool Selection::is_wanted_without_name(const SelectionItem& item) {
 bool Selection::is_absent(std::string_view name, bool types_only) {
   const std::span declarations = named(name);
   if (declarations.empty()) return false;
-  // What is kept stays so, so each search goes on from where the last one for that name stopped.
+  // A kept item is never dropped again, so each search resumes where the last search for that name stopped.
   std::size_t& absent = known_absent_[{name, types_only}];
   for (; absent < declarations.size(); ++absent) {
     const SelectionItem& item = *declarations[absent];
@@ -390,7 +393,7 @@ bool Selection::has_substitute(const SelectionItem& item) const {
   if (entity.names.empty() || entity.kind == Entity::Kind::directive || is_special_member(item)) return false;
   const auto found = uses_.find(entity.names.front());
   const unsigned uses = found == uses_.end() ? 0 : found->second;
-  // nvcc's device code can't call it, so it can only have been looked at.
+  // Under nvcc, device code can't call a host function, so only an unevaluated use can matter.
   if (entity.kind == Entity::Kind::function && !entity.is_constant) return (uses & unevaluated) != 0;
   if (entity.names.front() == "operator") return true;
   if (uses == 0 || !item.is_reached) return false;

@@ -18,23 +18,24 @@ namespace cukload::detail {
 
 enum class KeptPart : std::uint8_t { nothing, declaration, whole };
 
-/// A declaration, and what becomes of it.
+/// A declaration, and how much of it NVRTC gets.
 struct SelectionItem {
   const Entity* entity = nullptr;
   const SelectionItem* parent = nullptr;  ///< A member's class.
   std::vector<SelectionItem*> members{};
   KeptPart kept = KeptPart::nothing;
-  /// A kernel or device variable reaches it by name. Names coincide, so that is no proof that it is needed.
+  /// Reachable by name from a kernel or device variable. Unrelated names can match, so the item may still be unneeded.
   bool is_reached = false;
-  KeptPart kept_at_most = KeptPart::whole;  ///< Less than whole once NVRTC has failed to compile it.
-  bool is_folded = false;     ///< A const variable that is made constexpr, so that another can be worked out from it.
-  std::string placeholder{};  ///< What keeps its class's layout, if it is left out.
+  KeptPart kept_at_most = KeptPart::whole;  ///< Lowered after NVRTC fails to compile the item.
+  /// A const variable that is made constexpr, so that other constants can be computed from it.
+  bool is_folded = false;
+  std::string placeholder{};  ///< If the member is left out, the text that preserves its class's layout.
 };
 
 /// Decides which declarations NVRTC gets: the device code, and whatever that reaches by name.
 class Selection {
 public:
-  /// The spans must outlive it. `omits_headers` says that the file includes a header that NVRTC won't see.
+  /// The spans must outlive this object. `omits_headers` says that the file includes a header that NVRTC won't see.
   Selection(TokenSpan tokens, std::span<const Entity> entities, bool omits_headers);
   Selection(const Selection&) = delete;
   Selection(Selection&&) = delete;
@@ -42,20 +43,21 @@ public:
   Selection& operator=(Selection&&) = delete;
   ~Selection() = default;
 
-  /// Decides afresh. `also_wanted` are names that text outside the file uses.
+  /// Makes the selection from scratch. `also_wanted` are names that text outside the file uses.
   void choose(std::span<const std::string_view> also_wanted);
 
   /// Each class is followed by its members.
   [[nodiscard]] std::deque<SelectionItem>& items() noexcept { return items_; }
   [[nodiscard]] const std::deque<SelectionItem>& items() const noexcept { return items_; }
-  /// Without any, every declaration is kept.
+  /// If the file has no host code, every declaration is kept.
   [[nodiscard]] bool has_host_code() const noexcept { return has_host_code_; }
 
-  /// Whether the file can be right without an item, so that an error in it may be the selection's fault.
+  /// Whether device code can do without the item, so that an error in the item may just mean that it should be left
+  /// out.
   [[nodiscard]] bool is_dispensable(const SelectionItem& item) const;
-  /// Keeps less of an item from the next choice on.
+  /// Makes later calls of `choose` keep only the item's declaration, or none of the item.
   void keep_less(SelectionItem& item) const;
-  /// Whether leaving it out could make the device code mean something else, and still compile.
+  /// Whether device code might still compile without the item, but with a different meaning.
   [[nodiscard]] bool has_substitute(const SelectionItem& item) const;
   /// The items that declare a name, members too.
   [[nodiscard]] std::span<SelectionItem* const> named(std::string_view name) const;
@@ -87,8 +89,8 @@ private:
   std::deque<SelectionItem> items_;
   std::unordered_map<std::string_view, std::vector<SelectionItem*>> by_name_;
   std::unordered_set<std::string_view> on_device_;      // The names of device functions.
-  std::unordered_set<std::string_view> specialisable_;  // Those of device templates and members.
-  // Each device function that has no body: its namespaces or else its class, its name and its parameters' types.
+  std::unordered_set<std::string_view> specialisable_;  // The names of device templates and device member functions.
+  // The device functions that have no body, each as its namespaces, its class, its name and its parameters' types.
   std::set<std::tuple<Scope, std::string_view, std::string_view, std::string>> prototypes_;
   std::map<std::pair<std::string_view, bool>, std::size_t> known_absent_;
   std::unordered_set<std::string_view> namespaces_;

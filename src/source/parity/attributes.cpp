@@ -19,7 +19,7 @@ constexpr std::string_view harmless_attributes =
     "may_alias mode device global host shared constant managed grid_constant launch_bounds cluster_dims maxnreg "
     "device_builtin nv_pure nv_inline_hint";
 
-/// The vector types of 32 bytes and tensor maps apart, no built-in type needs more.
+/// No built-in type needs a larger alignment, apart from the 32-byte vector types and tensor maps.
 constexpr std::uint64_t largest_built_in_alignment = 16;
 
 /// `__attribute__((...))`, `__align__(...)`, `alignas(...)` or `[[...]]`.
@@ -89,12 +89,12 @@ public:
   }
 
 private:
-  /// What a bracket holds.
+  /// The contents of a pair of brackets.
   struct Group {
-    std::optional<std::size_t> class_key{};  ///< If it is the body of a class or enum.
-    std::size_t statement = 0;               ///< Where the current declaration in it began.
+    std::optional<std::size_t> class_key{};  ///< Set if the group is the body of a class or enum.
+    std::size_t statement = 0;               ///< Where the group's current declaration began.
     bool is_packed = false;
-    int alignments = 0;  ///< How many the class itself was given.
+    int alignments = 0;  ///< How many alignment attributes the class itself has.
     std::optional<std::size_t> class_type_field{};
   };
 
@@ -211,7 +211,7 @@ private:
       text += spelled.value_or("");
     }
     if (!is_changed) return;
-    // NVRTC gives an attribute after the closing brace to what is declared there, and nvcc to the class.
+    // nvcc applies an attribute after the closing brace to the class, but NVRTC applies it to the declared variable.
     code_.replace(specifier.tokens, is_after_body ? "" : text);
     if (is_after_body) code_.inserted[owner->class_key.value_or(0) + 1].insert(0, " " + text);
   }
@@ -221,7 +221,7 @@ private:
                        attribute.arguments.empty() ? "" : "(" + spelling(attribute.arguments) + ")");
   }
 
-  /// An attribute as NVRTC needs it. Nothing if it is one that can be done without.
+  /// The attribute's spelling for NVRTC. Nothing if the attribute needs no respelling, or can be dropped.
   std::optional<std::string> reviewed(const Specifier::Attribute& attribute, const Specifier& specifier, Group* owner) {
     const std::size_t at = specifier.tokens.begin;
     const bool is_gnu = attribute.scope == (specifier.is_standard ? "gnu" : "");
@@ -244,7 +244,8 @@ private:
     return is_needed ? std::optional(as_written(attribute)) : std::nullopt;
   }
 
-  /// NVRTC lets `aligned` lower the alignment of a class or field, which nvcc doesn't. As `alignas`, that is an error.
+  /// NVRTC lets `aligned` lower the alignment of a class or field, and nvcc doesn't. Respelling the attribute as
+  /// `alignas` turns that case into an error.
   std::optional<std::string> reviewed_alignment(const Specifier::Attribute& attribute, const Specifier& specifier,
                                                 Group* owner) {
     const std::size_t at = specifier.tokens.begin;
@@ -273,11 +274,11 @@ private:
 
   KeptCode& code_;
   std::vector<Group> groups_{1};
-  std::optional<Group> head_;    // The class whose key was met last, until its body opens.
-  std::size_t head_end_ = 0;     // Just past that key and its attributes.
+  std::optional<Group> head_;    // The class whose head is being read, until its body opens.
+  std::size_t head_end_ = 0;     // Just past the class key and its attributes.
   std::optional<Group> closed_;  // The class whose body has just closed.
   bool has_pragma_pack_ = false;
-  std::uint64_t largest_alignment_ = largest_built_in_alignment;  // No type in the code needs more.
+  std::uint64_t largest_alignment_ = largest_built_in_alignment;  // No type in the code needs a larger alignment.
 };
 
 }  // namespace

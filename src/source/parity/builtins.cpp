@@ -11,7 +11,7 @@
 namespace cukload::detail {
 namespace {
 
-/// Each means the same under both compilers, where NVRTC has it at all.
+/// The builtins that mean the same under both compilers, if NVRTC has them at all.
 constexpr std::string_view shared_builtins =
     "__builtin_expect __builtin_assume* __builtin_unreachable __builtin_align__ __builtin_bit_cast __builtin_addressof "
     "__builtin_launder __builtin_offsetof __builtin_is_constant_evaluated __builtin_huge_val* __builtin_nan* "
@@ -22,7 +22,7 @@ constexpr std::string_view shared_builtins =
 constexpr std::string_view shared_macros =
     "__NV_* __CUDACC_VER_BUILD__ __CUDACC_DEVICE_ATOMIC_BUILTINS__ __FILE__ __LINE__ __DATE__ __TIME__";
 
-/// What is wrong with a reserved word, wherever it stands; empty if nothing is.
+/// How a reserved word may differ between the compilers, in any context. Empty if the word means the same.
 std::string reserved_word_difference(std::string_view word) {
   const bool is_macro =
       word.starts_with("__cpp_") || std::ranges::none_of(word, [](char c) { return c >= 'a' && c <= 'z'; });
@@ -35,7 +35,7 @@ std::string reserved_word_difference(std::string_view word) {
   return differs ? fmt::format("{} may have another value under nvcc", word) : "";
 }
 
-/// NVRTC reads a source as bytes, and knows fewer escapes.
+/// Whether NVRTC may encode the literal differently: it reads the source as bytes, and knows fewer escapes.
 bool has_odd_characters(std::string_view literal) {
   const std::size_t quote = literal.find_first_of("\"'");
   const std::string_view prefix = literal.substr(0, quote);
@@ -144,7 +144,7 @@ private:
     plain_enum_ = plain_enum_ || end == head.end() || end->is("{");
   }
 
-  /// NVRTC gives a function's whole signature for these.
+  /// NVRTC expands `__func__` and `__FUNCTION__` to the whole signature, and nvcc to the name alone.
   void review_function_name(std::size_t at) {
     const Entity* function = enclosing_function(entities_, at);
     if (function != nullptr && function != last_function_) {
@@ -164,7 +164,8 @@ private:
     }
   }
 
-  /// In a macro call of several lines, NVRTC gives the last. nvcc gives the first, or an argument's own.
+  /// In a macro call that spans several lines, NVRTC's `__LINE__` is the last line. nvcc's is the first line, or the
+  /// argument's own line.
   void review_line(std::size_t at) {
     const std::vector<SourceRange>& sites = code_.text.sites;
     const MacroToken& token = code_.tokens[at];
@@ -180,7 +181,7 @@ private:
   std::span<const Entity> entities_;
   const HostEnvironment& host_;
   std::unordered_map<std::string_view, std::string> word_differences_;
-  std::size_t message_end_ = 0;  // Of the call of `printf` or `assert` that was met last.
+  std::size_t message_end_ = 0;  // The end of the latest call of `printf` or `assert`.
   std::optional<std::size_t> underlying_type_;
   bool plain_enum_ = false;
   std::optional<std::size_t> wide_integer_;

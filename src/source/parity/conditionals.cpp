@@ -10,7 +10,7 @@
 namespace cukload::detail {
 namespace {
 
-/// A conditional is taken to bear on device code, unless each of its branches is seen not to.
+/// A conditional is assumed to affect device code, unless none of its branches can.
 class ConditionalReview {
 public:
   ConditionalReview(const Preprocessed& text, const Selection& selection, const Rewrite& rewritten,
@@ -36,7 +36,7 @@ public:
   [[nodiscard]] bool affects_device_code(const UncertainConditional& uncertain) const {
     const auto body = host_only_bodies_.lower_bound(uncertain.end_site);
     const bool is_in_host_only_body = body != host_only_bodies_.end() && body->second < uncertain.first_site;
-    // The branch that wasn't taken is only text.
+    // A branch that wasn't taken has no preprocessed tokens, so lex the conditional's whole text.
     const std::vector<Token> tokens = lex(uncertain.conditional.text);
     const std::vector<Token> test = lex_directive(tokens.front());
     const std::string_view own_macro = test.size() == 2 ? test.back().text : "";
@@ -82,7 +82,7 @@ private:
   const Preprocessed& text_;
   const Rewrite& rewritten_;
   const HostLaunches& launches_;
-  /// The first site of each host function's body that launches no template, by its last site.
+  /// Maps the last site to the first site of each host function body that launches no template kernel.
   std::map<std::size_t, std::size_t> host_only_bodies_;
   std::unordered_map<std::string_view, int> times_tested_;
   /// With template kernels, any macro that host code uses may decide an instance.

@@ -7,10 +7,10 @@
 
 namespace cukload::detail {
 
-/// No more than these are reported.
+/// At most this many differences are reported.
 inline constexpr std::size_t most_differences = 10;
 
-/// Those of the text's uncertain conditionals and macro calls that can bear on device code.
+/// The uncertain conditionals and macro calls that can affect device code.
 [[nodiscard]] std::vector<Difference> uncertain_device_code(const Preprocessed& text, const Selection& selection,
                                                             const Rewrite& rewritten, const HostLaunches& launches);
 

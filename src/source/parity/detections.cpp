@@ -31,7 +31,7 @@ public:
   void review(std::span<const Entity> entities, bool is_in_template) {
     for (const Entity& entity : entities) {
       const bool is_template = is_in_template || entity.is_template;
-      // In a function's body, a name that isn't there is an error, unless a `requires` asks about it.
+      // In a function's body, an undeclared name is an error anyway, unless a `requires` expression tests the name.
       const bool is_asking =
           entity.body.empty() || (entity.members.empty() &&
                                   std::ranges::count(entity.body.of(code_.tokens), "requires", &MacroToken::text) > 0);
@@ -66,7 +66,7 @@ private:
     if (!omits_headers_ && !matches_list(implicit_functions, word)) return false;
     if (own_names_.empty()) {
       add_names(entities_, own_names_);
-      // A parameter or a template's parameter is somewhere named without being called.
+      // Parameters and template parameters always appear somewhere without being called.
       for (std::size_t i = 0; i < code_.tokens.size(); ++i) {
         if (code_.kept[i] && !code_.is(i + 1, "(")) own_names_.insert(code_.tokens[i].text);
       }

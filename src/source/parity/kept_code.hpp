@@ -38,7 +38,7 @@ struct KeptCode {
   const Preprocessed& text;
   TokenSpan tokens;
   std::vector<bool> kept;
-  std::map<std::size_t, std::string> inserted{};  ///< Before a token.
+  std::map<std::size_t, std::string> inserted{};  ///< The text to insert before a token, by the token's index.
   std::unordered_set<std::string_view> replaced_words{};
   std::vector<Difference> differences{};
 };

@@ -9,10 +9,10 @@
 namespace cukload::detail {
 namespace {
 
-/// What the user's own code declares by one of these names.
+/// What the user's code declares with the name of a respelled maths function.
 struct UserDeclarations {
   bool as_function = false;
-  bool in_symbols = false;  ///< As a type, an enumerator, a kernel or a namespace, which a symbol may spell.
+  bool in_symbols = false;  ///< The name is a type, a kernel or a namespace, so it may appear in a symbol.
   std::vector<std::size_t> places{};
 };
 
@@ -44,14 +44,14 @@ void review_name(std::span<const std::size_t> places, const UserDeclarations& de
     const bool is_call = code.is(at + 1, "(");
     bool respells = is_standard || (is_qualified && !has_scope) || (is_call && !has_scope && !is_member);
     if (declared.in_symbols && !is_standard) {
-      // The user's own must keep its name. Where one of the two is called, only lookup can tell which.
+      // The user's declaration must keep its name. For a call, only name lookup could tell which of the two is meant.
       if (is_call && respells && std::ranges::count(declared.places, at) == 0 && !code.is(at + 2, ")"))
         code.add_difference(
             at, fmt::format("{} may be the file's own here, or the function whose overloads differ under NVRTC",
                             code.tokens[at].text));
       respells = false;
     } else if (declared.as_function) {
-      // The user's overloads go with the standard ones, and so does whatever may name them.
+      // The user's overloads are respelled with the standard ones, and so is every use that may refer to them.
       const bool is_toolkits = has_scope && (code.is(at - 2, "thrust") || code.is(at - 4, "cuda"));
       respells = !is_toolkits;
     }

@@ -17,12 +17,12 @@ constexpr std::string_view harmless_pragmas =
 constexpr std::string_view harmless_gcc_pragmas =
     "diagnostic system_header warning poison visibility ivdep unroll optimize target push_options pop_options";
 
-/// NVRTC expands macros in this pragma, and nvcc doesn't.
+/// Whether a `#pragma pack` uses no macro. NVRTC expands macros in this pragma, and nvcc doesn't.
 bool is_plain_pack(std::span<const Token> words, const Preprocessed& text) {
   return std::ranges::none_of(words, [&](const Token& word) { return text.macro_words.contains(word.text); });
 }
 
-/// `pragma` is what follows that word.
+/// `pragma` is the text after `#pragma`.
 std::optional<std::string> pragma_difference(std::string_view pragma, const Preprocessed& text) {
   const std::vector<Token> words = lex(pragma);
   if (words.empty() || matches_list(harmless_pragmas, words.front().text)) return std::nullopt;

@@ -1,7 +1,7 @@
 #pragma once
 
-// Each review goes through one kind of construct in the kept code. It passes those that are known to mean the same
-// under both compilers, edits those that can be made to, and notes every other as a difference.
+// Each review checks one kind of construct in the kept code. It accepts the constructs that are known to mean the same
+// under both compilers, edits those that can be made to mean the same, and records all others as differences.
 
 #include "source/parity/kept_code.hpp"
 
@@ -15,7 +15,7 @@ void review_builtins(KeptCode& code, std::span<const Entity> entities, const Hos
 /// Respells the calls of `pow`, `isnan` and the like, whose overloads differ under NVRTC.
 void review_maths_names(KeptCode& code, std::span<const Entity> entities);
 
-/// The same for code that cukload wrote from the user's host code.
+/// Respells the same calls in the code that cukload generated from the user's host code.
 [[nodiscard]] std::string with_maths_names(std::string code);
 /// Finds templates that ask whether one of the host's library functions can be called, since NVRTC sees none.
 void review_detections(KeptCode& code, std::span<const Entity> entities);

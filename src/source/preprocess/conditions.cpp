@@ -14,7 +14,7 @@
 namespace cukload::detail {
 namespace {
 
-/// A guess at whether the toolkit's headers define it, which only NVRTC can then settle.
+/// A guess at whether the toolkit's headers define the macro. Only NVRTC can then decide the conditional.
 bool may_be_toolkit_macro(std::string_view name) {
   return matches_list("*CUDA* *CUB_* *CCCL* *THRUST* *CURAND* *_CG_* *NV_* *__half*", name);
 }
@@ -46,7 +46,7 @@ const Macro* Conditions::find(std::string_view name) {
   if (const Macro* own = macros_.own(name)) return own;
   if (is_minor_version_macro({.text = name})) return nullptr;
   if (const Macro* known = macros_.any(name)) {
-    // A name that `##` made stands nowhere in the text, and NVRTC must still be given its macro.
+    // A name that `##` produced appears nowhere in the text, but NVRTC still needs the macro's definition.
     if (from_environment_.insert(name).second) tested_.push_back(name);
     return known;
   }
@@ -90,7 +90,7 @@ std::vector<MacroToken> Conditions::expanded(TokenSpan tokens) {
   return result;
 }
 
-/// `call` is a word and its parentheses, and no macro's.
+/// Evaluates a call such as `__has_include(...)` or `__has_builtin(...)`, which is left after macro expansion.
 MacroToken Conditions::answer_call(TokenSpan call, const FindHeader& find_header) {
   std::optional<int> value;
   if (call.size() > 3 && call.front().is("__has_include")) {
@@ -173,7 +173,8 @@ std::optional<bool> Conditions::evaluate_for_any_release(std::vector<MacroToken>
   return agreed;
 }
 
-/// A macro that nvcc may define is no cause for doubt if the rest of the conditional decides it.
+/// Evaluates once without guesses, and guesses only if that fails. An unknown macro doesn't make the result uncertain
+/// if the rest of the condition decides it.
 Decision Conditions::decided(const std::function<std::optional<bool>()>& ask) {
   decision_ = {};
   is_guessing_ = false;

@@ -17,9 +17,9 @@ namespace cukload::detail {
 
 /// How a conditional turns out under nvcc.
 struct Decision {
-  std::optional<bool> holds{};  ///< With a doubt, it is a guess. Nothing if there is none.
+  std::optional<bool> holds{};  ///< Only a guess if `uncertainty` is set. Nothing if there is not even a guess.
   std::string uncertainty{};
-  bool nvrtc_may_disagree = false;  ///< The conditional asks something that only cukload knows the answer to.
+  bool nvrtc_may_disagree = false;  ///< NVRTC's own preprocessor might decide the conditional differently.
 };
 
 /// Decides conditionals, from the user's macros and from what is known of nvcc's.
@@ -28,7 +28,7 @@ public:
   /// Whether the header exists whose name begins at that place in a file's text.
   using FindHeader = std::function<std::optional<bool>(const char* operand)>;
 
-  /// `included` are the outside headers so far. It and the table change as the text is read.
+  /// `included` are the outside headers so far. Both `included` and `macros` change as the text is read.
   Conditions(MacroTable& macros, HostEnvironment host, const std::vector<std::string>& included);
   Conditions(const Conditions&) = delete;
   Conditions(Conditions&&) = delete;
@@ -38,7 +38,7 @@ public:
 
   [[nodiscard]] Decision decide(TokenSpan expression, const FindHeader& find_header);
   [[nodiscard]] Decision decide_defined(std::string_view macro);
-  /// With every macro that is known, not only the user's.
+  /// Expands every known macro, not only the user's.
   [[nodiscard]] std::vector<MacroToken> expanded(TokenSpan tokens);
 
   /// The words that conditionals have asked about.

@@ -7,8 +7,8 @@
 
 namespace cukload::detail {
 
-/// The truth of an `#if` expression whose macros are expanded, and whose undefined names are replaced by 0.
-/// Any word that is left has an unknown value. Nothing if the result depends on one, or the expression is malformed.
+/// The value of an `#if` expression, after macros are expanded and undefined names are replaced by 0. Any remaining
+/// word has an unknown value. Nothing if the result depends on such a word, or the expression is malformed.
 [[nodiscard]] std::optional<bool> evaluate_condition(TokenSpan tokens);
 
 }  // namespace cukload::detail

@@ -16,7 +16,7 @@ namespace cukload::detail {
   return directive == "else" || directive == "elif" || directive == "elifdef" || directive == "elifndef";
 }
 
-/// A file's tokens, with each directive's words and the way from each branch of a conditional to the next.
+/// A file's tokens, with each directive's words, and a link from each branch of a conditional to the next branch.
 struct LexedFile {
   struct Directive {
     std::vector<Token> words{};
@@ -28,7 +28,7 @@ struct LexedFile {
   /// Throws `limit_exceeded` if conditionals are nested too deep.
   explicit LexedFile(const SourceFile& file);
 
-  /// Whether it begins with `#ifndef X` and `#define X`, as a file with a guard does.
+  /// Whether the file begins with an include guard: `#ifndef X` and `#define X`.
   [[nodiscard]] bool begins_with_guard(std::string_view macro) const;
 
   std::vector<Token> tokens;

@@ -19,10 +19,10 @@ public:
   /// Adds the `#define` lines of the compiler or of an outside header. The text must outlive the table.
   void add_environment(std::string_view lines);
 
-  /// Only the user's own are expanded in code: the compiler knows the rest.
+  /// Finds one of the user's own macros. Only these are expanded in code, since the compiler knows the rest.
   [[nodiscard]] const Macro* own(std::string_view name) const;
   [[nodiscard]] const Macro* any(std::string_view name);
-  /// Whether the user has undefined it since the last outside header.
+  /// Whether the user has undefined the macro since the last outside header.
   [[nodiscard]] bool is_undefined(std::string_view name) const { return undefined_.contains(name); }
 
 private:

@@ -21,7 +21,7 @@ struct SourceRange {
   std::string_view text{};
   std::uint32_t file = 0;
   std::uint32_t line = 0;
-  bool is_call_part = false;  ///< It is in the parentheses of a macro call that began at an earlier site.
+  bool is_call_part = false;  ///< Inside the parentheses of a macro call that began at an earlier site.
 };
 
 /// A header that the user's text includes, and that isn't theirs.
@@ -32,7 +32,7 @@ struct OutsideInclude {
   bool is_angled = false;
 };
 
-/// Text that gives no tokens, and where it stands among those that do.
+/// A pragma or a skipped branch. It yields no tokens, so `next_site` gives its position among the tokens.
 struct TokenlessRange {
   SourceRange range{};
   std::size_t next_site = 0;
@@ -56,13 +56,14 @@ struct UncertainConditional {
 struct UncertainCode {
   std::string reason{};
   std::size_t site = 0;
-  bool only_if_written_out = false;  ///< NVRTC itself would expand it as nvcc does.
+  /// Matters only if cukload expands the macro, since NVRTC expands it as nvcc does.
+  bool only_if_written_out = false;
 };
 
 /// The user's text as nvcc's device pass would see it, with only their own macros expanded.
 ///
-/// It guides what is set aside; the compiler still does the real preprocessing. Where a conditional rests on an unknown
-/// macro of the toolkit's, every branch that may be taken is here.
+/// The result only guides which code is left out, and the compiler still does the real preprocessing. If a conditional
+/// depends on an unknown toolkit macro, every branch that may be taken is included.
 struct Preprocessed {
   static constexpr std::size_t max_include_depth = 200;
   static constexpr std::size_t max_conditional_depth = 256;
@@ -74,11 +75,12 @@ struct Preprocessed {
   std::vector<TokenlessRange> skipped{};  ///< The branches not taken, each once.
   std::vector<UncertainConditional> uncertain_conditionals{};
   std::vector<UncertainCode> uncertain_code{};
-  std::unordered_set<std::size_t> calls_to_write_out{};  ///< Sites in macro calls that NVRTC would expand otherwise.
-  std::vector<Difference> differences{};                 ///< Those that count whatever is set aside.
-  /// What makes a directive do under NVRTC what it does under nvcc, by the place of its `#`.
+  /// The sites of macro calls that NVRTC would expand differently.
+  std::unordered_set<std::size_t> calls_to_write_out{};
+  std::vector<Difference> differences{};  ///< Differences that matter whichever code is left out.
+  /// Edits that make directives behave under NVRTC as under nvcc, by the address of each directive's `#`.
   std::unordered_map<const char*, Edit> directive_edits{};
-  /// The words in each macro's definitions, those that conditionals leave out too.
+  /// The words in every definition of each macro, including definitions in skipped branches.
   std::unordered_map<std::string_view, std::vector<std::string_view>> macro_words{};
   std::vector<std::string_view> tested{};  ///< The words in conditionals.
   std::shared_ptr<const void> storage{};   ///< Holds the text that macros made.

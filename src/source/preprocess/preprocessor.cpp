@@ -139,7 +139,8 @@ private:
     }
   }
 
-  /// A stand-in has the value of the host's macro, but not always its text.
+  /// Checks an operand of `#` or `##`. A stand-in macro has the same value as the host's macro, but not always the same
+  /// text.
   void note_spelled(const MacroToken& word) {
     if (word.is("##") && host_.settings().is_strict) {
       out_.uncertain_code.push_back(
@@ -166,7 +167,7 @@ private:
     out_.differences.push_back({place, std::move(what)});
   }
 
-  /// A file that is included twice has one text for both times.
+  /// Records an edit to a directive. A file that is included twice must need the same edit both times.
   void edit_directive(const SourceRange& directive, const Edit& edit) {
     const auto [known, is_new] = out_.directive_edits.try_emplace(directive.text.data(), edit);
     if (!is_new && known->second.replacement != edit.replacement)
@@ -235,7 +236,7 @@ private:
       return storage_->conditions.decide(macro_tokens(rest), [this](const char* place) { return exists(place); });
     }
     const std::string_view macro = rest.front().text;
-    // To ask about a guard would mean reading every header that came before.
+    // Assume that no outside header defines an include guard, since checking would mean reading every earlier header.
     const bool is_guard = pass.at == 0 && pass.lexed.begins_with_guard(macro) && !is_implicit_macro(macro);
     Decision decision = is_guard ? Decision{.holds = storage_->macros.any(macro) != nullptr}
                                  : storage_->conditions.decide_defined(macro);
@@ -306,7 +307,7 @@ private:
     return target->file || host_.role(target->header.name) != HeaderRole::missing;
   }
 
-  /// For a test that the tree doesn't hold, as NVRTC then reads the user's folders itself.
+  /// Answers a `__has_include` that the tree doesn't record. NVRTC then reads the user's folders from disk too.
   [[nodiscard]] std::optional<bool> exists_on_disk(const SourceFile& file, const char* place) const {
     const auto header = parse_header_name({place, file.text.data() + file.text.size()});
     if (!header || tree_.untracked_because.empty()) return std::nullopt;
