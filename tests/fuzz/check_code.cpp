@@ -59,8 +59,8 @@ void read_as_link_input(std::string_view input) {
   succeeds([&] {
     std::string bytes(input);
     const ObjectFormat format = detail::read_object("input", bytes);
-    if (format == ObjectFormat::ptx) static_cast<void>(detail::ptx_interface(bytes));
-    if (format == ObjectFormat::cubin) static_cast<void>(detail::cubin_interface({"input", bytes}));
+    if (format == ObjectFormat::ptx) static_cast<void>(detail::ptx_symbol_table(bytes));
+    if (format == ObjectFormat::cubin) static_cast<void>(detail::cubin_symbol_table({"input", bytes}));
   });
 }
 

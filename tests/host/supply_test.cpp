@@ -20,7 +20,7 @@ TEST_CASE("a plain kernel is given nothing") {
 
 TEST_CASE("each name in the catalogue compiles, in each standard") {
   std::string source = "// std";
-  for (const Entry& entry : catalogue().entries) {
+  for (const StandInEntry& entry : catalogue().entries) {
     if (catalogue().sections[entry.section].placement > Placement::header) continue;
     for (const std::string_view name : entry.names) source.append(" ").append(name);
   }

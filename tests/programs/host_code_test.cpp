@@ -200,7 +200,7 @@ TEST_CASE("setting host code aside hides none of the user's mistakes in device c
 TEST_CASE("under CUDA 12, a stand-in never has a name that libcu++ includes its own headers by") {
   const std::vector<std::string> included{"type_traits", "cuda/std/limits"};
   const detail::HostEnvironment old({.cuda_version = 12040, .arch = 90, .standard = "c++17"});
-  const auto headers = old.supply({"cuda"}, included).headers;
+  const auto headers = old.stand_ins_for({"cuda"}, included).headers;
   const auto count = [&](const std::string& name) {
     return std::ranges::count(headers, name, &detail::NamedText::name);
   };
