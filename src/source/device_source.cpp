@@ -1,10 +1,10 @@
 #include "source/device_source.hpp"
 
-#include "source/host/catalogue.hpp"
-#include "source/host_code/findings.hpp"
+#include "source/host_code/host_code_note.hpp"
 #include "source/keywords.hpp"
 #include "source/parity/conditionals.hpp"
 #include "source/parity/reviews.hpp"
+#include "source/text_patterns.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -16,10 +16,9 @@
 namespace cukload::detail {
 namespace {
 
-/// What is included in place of a header that is left out.
-constexpr std::string_view empty_header = "__cukload_omitted.h";
-
-bool is_omitted(HeaderRole role) { return role != HeaderRole::toolkit && role != HeaderRole::stand_in; }
+std::string place_of(const SourceTree& tree, const SourceRange& site) {
+  return fmt::format("{}:{}", tree.files[site.file].label, site.line);
+}
 
 bool is_failed_assertion(std::string_view error) { return contains(first_line(error), "static assertion failed"); }
 
@@ -42,7 +41,7 @@ void add_unroll_counts(const Preprocessed& text, std::vector<std::string_view>& 
   const auto add = [&](std::string_view pragma) {
     if (contains(pragma, "unroll")) for_each_word(pragma, [&](std::string_view word) { names.push_back(word); });
   };
-  for (const Aside& pragma : text.pragmas) add(pragma.text.text);
+  for (const TokenlessRange& pragma : text.pragmas) add(pragma.range.text);
   for (std::size_t i = 2; i < text.tokens.size(); ++i) {
     if (text.tokens[i - 2].is("_Pragma")) add(text.tokens[i].text);
   }
@@ -93,9 +92,9 @@ DeviceSource::Text DeviceSource::text(bool headers_on_disk) const {
   const std::unordered_set<std::string_view> met(included.begin(), included.end());
   const auto outside = [&](const Include& include, const std::string& name) -> std::optional<std::string> {
     const HeaderRole role = host_.role(name);
-    // A missing header in a branch that seemed not to be taken stays an error.
+    // A missing header in a branch that cukload skipped stays an error, in case NVRTC takes that branch.
     const bool was_met = !include.is_probe && met.contains(name);
-    if (role == HeaderRole::missing ? was_met : is_omitted(role)) return std::string(empty_header);
+    if (role == HeaderRole::missing ? was_met : is_omitted(role)) return std::string(omitted_header);
 
     return role == HeaderRole::stand_in ? host_.private_name(name) : std::nullopt;
   };
@@ -106,31 +105,32 @@ DeviceSource::Text DeviceSource::text(bool headers_on_disk) const {
   std::unordered_set<std::string_view> words = rewritten_.words;
   words.insert(rewritten_.tested.begin(), rewritten_.tested.end());
   for (const Token& token : lex(launches)) words.insert(token.text);
-  if (!launches.empty()) result.files.front().text.append("\n\n").append(with_maths_names(launches, host_));
+  if (!launches.empty()) result.files.front().text.append("\n\n").append(with_maths_names(launches));
 
   std::unordered_set<std::string_view> own_types;
-  for (const Item& item : selection_.items()) {
+  for (const SelectionItem& item : selection_.items()) {
     const bool is_global_type =
         item.parent == nullptr && item.entity->kind == Entity::Kind::type && item.entity->scope.empty();
     const bool is_own =
         !text_.tokens[item.entity->tokens.begin].is("using") || has(item.entity->tokens.of(text_.tokens), "=");
-    if (is_global_type && is_own && item.keep != Keep::nothing)
+    if (is_global_type && is_own && item.kept != KeptPart::nothing)
       own_types.insert(item.entity->names.begin(), item.entity->names.end());
   }
-  HostEnvironment::Supply supply = host_.supply(words, included, own_types);
-  result.prelude = std::move(supply.prelude);
-  result.stand_ins = std::move(supply.headers);
-  result.stand_ins.push_back({.name = std::string(empty_header)});
+  HostEnvironment::StandInFiles supplied = host_.stand_ins_for(words, included, own_types);
+  result.prelude = std::move(supplied.prelude);
+  result.stand_ins = std::move(supplied.headers);
+  result.stand_ins.push_back({.name = std::string(omitted_header)});
   return result;
 }
 
 /// The innermost declarations that hold a line.
-std::vector<const Item*> DeviceSource::items_on_line(std::string_view file, std::uint32_t line) const {
-  std::vector<const Item*> found;
-  for (const Item& item : selection_.items()) {
+std::vector<const SelectionItem*> DeviceSource::items_on_line(std::string_view file, std::uint32_t line) const {
+  std::vector<const SelectionItem*> found;
+  for (const SelectionItem& item : selection_.items()) {
     const SourceRange& first = site_of(*item.entity);
     const SourceRange& last = text_.sites[text_.tokens[item.entity->tokens.end - 1].site];
-    if (item.keep == Keep::nothing || line < first.line || line > last.line || tree_.files[first.file].label != file)
+    if (item.kept == KeptPart::nothing || line < first.line || line > last.line ||
+        tree_.files[first.file].label != file)
       continue;
     if (!found.empty() && found.back() == item.parent) found.pop_back();
     found.push_back(&item);
@@ -138,8 +138,9 @@ std::vector<const Item*> DeviceSource::items_on_line(std::string_view file, std:
   return found;
 }
 
-/// An error in a template lies wherever the user's text first comes into its instantiation.
-std::vector<const Item*> DeviceSource::items_at(std::string_view diagnostic) const {
+/// The declarations that a diagnostic points to. For an error in a library's template, that is the first place in the
+/// user's files along the instantiation backtrace.
+std::vector<const SelectionItem*> DeviceSource::items_at(std::string_view diagnostic) const {
   for (const SourceFile& file : tree_.files) {
     if (diagnostic.starts_with(file.label + ':'))
       return items_on_line(file.label, leading_number<std::uint32_t>(diagnostic.substr(file.label.size() + 1)));
@@ -156,19 +157,19 @@ std::vector<const Item*> DeviceSource::items_at(std::string_view diagnostic) con
   return {};
 }
 
-/// With no header to have come from, a name that the file doesn't declare is the user's own mistake.
+/// If the file includes no outside header, a name that it doesn't declare must be the user's mistake.
 bool DeviceSource::is_typo(std::string_view undefined) const {
   return !undefined.empty() && text_.includes.empty() && selection_.named(undefined).empty() &&
          !undefined.starts_with("cu");
 }
 
-/// nvcc works out one const float from another while compiling. NVRTC does that only for constexpr ones.
+/// nvcc computes one const float from another at compile time. NVRTC does so only for constexpr variables.
 bool DeviceSource::fold_constants(std::span<const std::string> errors) {
   if (std::ranges::none_of(
           errors, [](const std::string& error) { return contains(first_line(error), "dynamic initialization"); }))
     return false;
   bool has_changed = false;
-  for (Item& item : selection_.items()) {
+  for (SelectionItem& item : selection_.items()) {
     const Entity& entity = *item.entity;
     const std::span tokens = entity.tokens.of(text_.tokens);
     const bool is_host_constant =
@@ -184,22 +185,22 @@ bool DeviceSource::fold_constants(std::span<const std::string> errors) {
   return has_changed;
 }
 
-/// What to set aside for an error, unless it is the user's own mistake.
-std::vector<const Item*> DeviceSource::culprits(std::string_view error) const {
+/// The declarations to leave out for an error. Empty if the error is the user's own mistake.
+std::vector<const SelectionItem*> DeviceSource::items_to_omit(std::string_view error) const {
   if (is_failed_assertion(error)) return {};
-  std::vector<const Item*> items = items_at(error);
-  // Of several on one line, host code is the likelier.
-  const auto is_host_function = [](const Item* item) {
+  std::vector<const SelectionItem*> items = items_at(error);
+  // If several declarations share the line, the host functions are the likelier cause.
+  const auto is_host_function = [](const SelectionItem* item) {
     return item->entity->kind == Entity::Kind::function && !item->entity->on_device;
   };
   if (std::ranges::any_of(items, is_host_function)) std::erase_if(items, std::not_fn(is_host_function));
-  for (const Item*& item : items) {
-    // A field can't go without its class.
+  for (const SelectionItem*& item : items) {
+    // A field can be left out only together with its class.
     while (item->parent != nullptr && !selection_.is_dispensable(*item) && !item->entity->on_device) {
       item = item->parent;
     }
   }
-  std::erase_if(items, [&](const Item* item) {
+  std::erase_if(items, [&](const SelectionItem* item) {
     const bool is_for_device = item->entity->on_device || item->entity->is_constant;
     return !selection_.is_dispensable(*item) || (is_for_device && !lacks_name(error)) ||
            (is_typo(undefined_name(error)) && !is_host_function(item));
@@ -207,15 +208,15 @@ std::vector<const Item*> DeviceSource::culprits(std::string_view error) const {
   return items;
 }
 
-bool DeviceSource::retreat(std::span<const std::string> errors) {
-  std::unordered_map<const Item*, std::string_view> faulty;
+bool DeviceSource::omit_failing_code(std::span<const std::string> errors) {
+  std::unordered_map<const SelectionItem*, std::string_view> faulty;
   for (const std::string& error : errors) {
-    for (const Item* item : culprits(error)) faulty.emplace(item, first_line(error));
+    for (const SelectionItem* item : items_to_omit(error)) faulty.emplace(item, first_line(error));
   }
-  for (Item& item : selection_.items()) {
-    if (faulty.contains(&item)) selection_.cut_back(item);
+  for (SelectionItem& item : selection_.items()) {
+    if (faulty.contains(&item)) selection_.keep_less(item);
   }
-  for (const Item& item : selection_.items()) {
+  for (const SelectionItem& item : selection_.items()) {
     const auto fault = faulty.find(&item);
     if (fault == faulty.end() || !selection_.has_substitute(item)) continue;
     const std::string_view cause = fault->second.substr(fault->second.find("error") + std::string_view("error").size());
@@ -237,15 +238,16 @@ bool DeviceSource::abandon_launches() {
 
 bool DeviceSource::is_incidental(std::string_view error) const {
   if (is_failed_assertion(error) && !HostLaunches::caused(error)) return false;
-  const std::vector<const Item*> items = items_at(error);
-  return HostLaunches::caused(error) || (!items.empty() && std::ranges::all_of(items, [this](const Item* item) {
+  const std::vector<const SelectionItem*> items = items_at(error);
+  return HostLaunches::caused(error) ||
+         (!items.empty() && std::ranges::all_of(items, [this](const SelectionItem* item) {
            return !item->is_reached && !item->entity->on_device && selection_.has_host_code();
          }));
 }
 
 bool DeviceSource::is_outside_device_code(std::string_view error) const {
   return std::ranges::none_of(items_at(error),
-                              [](const Item* item) { return item->is_reached || item->entity->on_device; });
+                              [](const SelectionItem* item) { return item->is_reached || item->entity->on_device; });
 }
 
 bool DeviceSource::is_spurious(std::string_view warning) const {
@@ -253,8 +255,8 @@ bool DeviceSource::is_spurious(std::string_view warning) const {
   const std::string_view line = first_line(warning);
   if (contains(line, "redeclared with __host__ __device__")) return true;
   if (!contains(line, "never referenced") && !contains(line, "never used")) return false;
-  // The host, or whoever looks a kernel or global up by name, is what refers to it.
-  return contains(line, ": function \"") || std::ranges::any_of(items_at(warning), [](const Item* item) {
+  // Functions and globals may be used only by host code, or be looked up by name.
+  return contains(line, ": function \"") || std::ranges::any_of(items_at(warning), [](const SelectionItem* item) {
            return item->entity->kind == Entity::Kind::variable;
          });
 }
@@ -263,9 +265,9 @@ std::vector<std::string> DeviceSource::explained(std::vector<std::string> errors
   bool may_need_header = false;
   for (std::string& error : errors) {
     const std::span declarations = selection_.named(undefined_name(error));
-    const auto hidden = std::ranges::find_if(declarations, [](const Item* item) {
-      return item->parent == nullptr && item->entity->kind != Entity::Kind::type && item->keep == Keep::nothing &&
-             item->at_most == Keep::whole && !item->entity->on_device;
+    const auto hidden = std::ranges::find_if(declarations, [](const SelectionItem* item) {
+      return item->parent == nullptr && item->entity->kind != Entity::Kind::type && item->kept == KeptPart::nothing &&
+             item->kept_at_most == KeptPart::whole && !item->entity->on_device;
     });
     if (hidden == declarations.end()) {
       may_need_header = may_need_header || contains(first_line(error), " error");
@@ -331,7 +333,7 @@ std::vector<std::string> DeviceSource::missing_headers() const {
 
 std::string DeviceSource::why_edited() const {
   const auto omitted = std::ranges::find_if(text_.includes, is_omitted, &OutsideInclude::role);
-  const auto is_cut = [](const Item& item) { return item.keep != Keep::whole; };
+  const auto is_cut = [](const SelectionItem& item) { return item.kept != KeptPart::whole; };
   if (std::ranges::any_of(selection_.items(), is_cut) || !launches_.code().empty()) return "it has host code";
   if (omitted != text_.includes.end())
     return fmt::format("{}: NVRTC can't read {}", place_of(tree_, omitted->directive), omitted->name);

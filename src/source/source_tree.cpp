@@ -51,9 +51,9 @@ bool has_pragma_once(std::string_view text) {
   });
 }
 
-class Scanner {
+class IncludeScanner {
 public:
-  Scanner(const Source& source, const IncludeSearch& search)
+  IncludeScanner(const Source& source, const IncludeSearch& search)
       : embedding_(Access::state(source)->embedding.get()),
         folder_of_labels_(folder_of_labels(search)),
         later_dirs_(search.toolkit_dirs) {
@@ -63,7 +63,7 @@ public:
     for (const std::string& define : search.defines) {
       const std::string& text = command_line_.emplace_back(define_directive(define));
       note_words(text);
-      if (contains(text, "__has_include")) lose_track("-D" + define + " tests for a header");
+      if (contains(text, "__has_include")) mark_untracked("-D" + define + " tests for a header");
       const Token directive = Lexer(text).next();
       note_definition(directive, lex_directive(directive));
     }
@@ -86,7 +86,7 @@ public:
   }
 
 private:
-  void lose_track(std::string reason) {
+  void mark_untracked(std::string reason) {
     if (tree_.untracked_because.empty()) tree_.untracked_because = std::move(reason);
   }
 
@@ -96,9 +96,9 @@ private:
       return;
     tree_.include_dirs.push_back(folder);
     for (const fs::path& own : toolkit_dirs) {
-      // The toolkit's headers would include it, and they aren't scanned.
+      // The toolkit's headers would include this file, and they aren't scanned.
       if (const auto file = common_file(folder, own))
-        lose_track(file->string() + " replaces one of the toolkit's headers");
+        mark_untracked(file->string() + " replaces one of the toolkit's headers");
     }
   }
 
@@ -130,7 +130,7 @@ private:
     add_pre_included(tree_.files.size() - 1);
   }
 
-  /// Gives the place in the tree of one of the embedding's files, which is added once.
+  /// Adds one of the embedding's files if it is new, and returns its index in the tree.
   std::size_t add_embedded(std::uint64_t index) {
     const auto [known, is_new] = by_embedded_index_.try_emplace(index, tree_.files.size());
     if (is_new) {
@@ -155,28 +155,25 @@ private:
   }
 
   void scan(SourceFile& file) {
-    if (contains(file.text, "%:include")) lose_track(file.label + " spells #include with a digraph");
-    Lexer lexer(file.text);
-    for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
-      if (token.kind != TokenKind::directive) continue;
-      const std::vector<Token> words = lex_directive(token);
-      if (!words.empty() && !words[0].is("include") && std::string_view("include").starts_with(words[0].text))
-        lose_track(fmt::format("{}:{} breaks the word include over two lines", file.label, token.line));
-      if (words.size() < 2) continue;
+    if (contains(file.text, "%:include")) mark_untracked(file.label + " spells #include with a digraph");
+    for_each_directive(file.text, [&](const Token& token, std::span<const Token> words) {
+      if (!words[0].is("include") && std::string_view("include").starts_with(words[0].text))
+        mark_untracked(fmt::format("{}:{} breaks the word include over two lines", file.label, token.line));
+      if (words.size() < 2) return;
       note_definition(token, words);
       if (words[0].is("include")) {
         add_include(file, {.operand = spanning(words[1], words.back()), .line = token.line}, token);
       } else if (words[0].is("include_next") || words[0].is("import") || words[0].is("embed")) {
-        lose_track(fmt::format("{}:{} has #{}", file.label, token.line, words[0].text));
+        mark_untracked(fmt::format("{}:{} has #{}", file.label, token.line, words[0].text));
         add_unusual_include(file, words, token);
       } else if (contains(token.text, "__has_include") || contains(token.text, "HAS_INCLUDE")) {
         add_probes(file, words, token);
       }
-    }
+    });
   }
 
-  /// The compiler resolves it by itself. But the header may be what a build system must watch, and what it holds
-  /// counts as any other's does.
+  /// Handles `#include_next`, `#import` and `#embed`. The compiler resolves these itself, but the header still joins
+  /// the tree, because a build system must watch it and its content must be scanned.
   void add_unusual_include(SourceFile& file, std::span<const Token> words, const Token& directive) {
     const std::string_view operand = spanning(words[1], words.back());
     const auto header = parse_header_name(operand);
@@ -196,18 +193,18 @@ private:
   void add_probes(SourceFile& file, std::span<const Token> words, const Token& directive) {
     const bool is_definition = words[0].is("define");
     if (is_definition && words.back().is("__has_include"))
-      lose_track(fmt::format("{}:{} renames __has_include", file.label, directive.line));
+      mark_untracked(fmt::format("{}:{} renames __has_include", file.label, directive.line));
     for (std::size_t i = 2; i + 2 < words.size(); ++i) {
-      // libcu++ has a macro of its own for it.
+      // libcu++ wraps `__has_include` in its own macro.
       const std::string_view before = words[i - 1].text;
       if (!words[i].is("(") || !(before.starts_with("__has_include") || before == "_CCCL_HAS_INCLUDE")) continue;
-      if (is_definition && i == 2) continue;  // A fallback for compilers without it.
+      if (is_definition && i == 2) continue;  // This defines a fallback for compilers without `__has_include`.
       const std::size_t first = i + 1;
       for (int depth = 1; depth > 0 && ++i < words.size();) depth += int{words[i].is("(")} - int{words[i].is(")")};
       if (i == first) continue;
       const Include probe{.operand = spanning(words[first], words[i - 1]), .line = directive.line, .is_probe = true};
       if (before.ends_with("_next") || (is_definition && !parse_header_name(probe.operand))) {
-        lose_track(fmt::format("{}:{} tests for a header that can't be worked out", file.label, directive.line));
+        mark_untracked(fmt::format("{}:{} tests for a header that can't be worked out", file.label, directive.line));
       } else {
         add_include(file, probe, directive);
       }
@@ -215,7 +212,7 @@ private:
   }
 
   void add_include(SourceFile& file, Include include, const Token& directive) {
-    // A name is not made of tokens: `<a//b.h>` holds no comment.
+    // A header's name is not made of tokens: `<a//b.h>` holds no comment.
     const std::string_view rest(include.operand.begin(), directive.text.end());
     if (const auto header = parse_header_name(rest)) {
       include.operand = rest.substr(0, header->name.size() + 2);
@@ -230,7 +227,8 @@ private:
     for (Include& include : file.includes) {
       if (!include.is_computed) continue;
       const auto headers = possible_headers(include.operand, definitions_);
-      if (!headers) lose_track(fmt::format("{}:{} names a header that can't be worked out", file.label, include.line));
+      if (!headers)
+        mark_untracked(fmt::format("{}:{} names a header that can't be worked out", file.label, include.line));
       include.targets.clear();
       for (const HeaderName& header : headers.value_or(std::vector<HeaderName>())) {
         include.targets.push_back({.header = header, .file = resolve(file, header)});
@@ -254,7 +252,7 @@ private:
     return look_for_third_party(header.name);
   }
 
-  /// Only a find is recorded, so that the key is the same whichever of these folders there are.
+  /// Records only a successful lookup, so that the cache key doesn't depend on which of these folders exist.
   std::optional<std::size_t> look_for_third_party(const std::string& name) {
     if (name.starts_with('/') || later_dirs_.empty() || !is_third_party_header(name)) return std::nullopt;
     for (const fs::path& folder : later_dirs_) {
@@ -266,8 +264,8 @@ private:
 
   std::optional<std::size_t> look(const fs::path& folder, std::size_t number, const std::string& name) {
     std::string path = folder / name;
-    if (!path.starts_with('/') && !path.starts_with("./") && !path.starts_with("../")) path.insert(0, "./");
-    // Every look is recorded, even a repeated one: the same folder may be another in a later run.
+    if (!is_explicit_path(path)) path.insert(0, "./");
+    // Even a repeated lookup is recorded, since two folders that are the same now may differ in a later run.
     const auto [known, is_new] = by_path_.try_emplace(path);
     if (is_new) known->second = read(path);
     tree_.lookups.push_back({.name = name, .folder = number, .file = known->second});
@@ -277,8 +275,8 @@ private:
   std::optional<std::size_t> read(const std::string& path) {
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-    // One file under two paths must stay one file for `#pragma once`. But a link to it from another
-    // folder includes that folder's headers.
+    // A file that is reached by two paths must stay one file, for `#pragma once`. A symlink in another folder otherwise
+    // counts as a new file, because its includes are resolved in that folder.
     struct stat folder{};
     ::stat(fs::path(path).parent_path().c_str(), &folder);
     const auto [known, is_new] =
@@ -328,6 +326,8 @@ std::string label_for(std::string_view path) {
   return label;
 }
 
-SourceTree scan_includes(const Source& source, const IncludeSearch& search) { return Scanner(source, search).run(); }
+SourceTree scan_includes(const Source& source, const IncludeSearch& search) {
+  return IncludeScanner(source, search).run();
+}
 
 }  // namespace cukload::detail

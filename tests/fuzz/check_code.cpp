@@ -59,8 +59,8 @@ void read_as_link_input(std::string_view input) {
   succeeds([&] {
     std::string bytes(input);
     const ObjectFormat format = detail::read_object("input", bytes);
-    if (format == ObjectFormat::ptx) static_cast<void>(detail::ptx_interface(bytes));
-    if (format == ObjectFormat::cubin) static_cast<void>(detail::cubin_interface({"input", bytes}));
+    if (format == ObjectFormat::ptx) static_cast<void>(detail::ptx_symbol_table(bytes));
+    if (format == ObjectFormat::cubin) static_cast<void>(detail::cubin_symbol_table({"input", bytes}));
   });
 }
 
@@ -94,7 +94,7 @@ void retreat(detail::DeviceSource& source, std::size_t line) {
   static_cast<void>(source.is_incidental(errors.front()));
   static_cast<void>(source.explained(errors));
   const bool has_folded = source.fold_constants(errors);
-  if (source.retreat(errors) || has_folded) static_cast<void>(source.text(false));
+  if (source.omit_failing_code(errors) || has_folded) static_cast<void>(source.text(false));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "harness/toolkit.hpp"
 #include "rig.hpp"
 #include "source/host/catalogue.hpp"
+#include "source/host/respelling.hpp"
 
 namespace cukload::test {
 namespace {
@@ -12,14 +13,14 @@ using Headers = std::vector<std::string>;
 
 TEST_CASE("a plain kernel is given nothing") {
   const auto supply =
-      host().supply({"__global__", "void", "vadd", "float", "threadIdx", "x", "n", "size_t", "min"}, {});
+      host().stand_ins_for({"__global__", "void", "vadd", "float", "threadIdx", "x", "n", "size_t", "min"}, {});
   CHECK(supply.prelude == "");
   CHECK(supply.headers.empty());
 }
 
 TEST_CASE("each name in the catalogue compiles, in each standard") {
   std::string source = "// std";
-  for (const Entry& entry : catalogue().entries) {
+  for (const StandInEntry& entry : catalogue().entries) {
     if (catalogue().sections[entry.section].placement > Placement::header) continue;
     for (const std::string_view name : entry.names) source.append(" ").append(name);
   }
@@ -193,7 +194,7 @@ TEST_CASE("the target's and the options' macros are predefined") {
 TEST_CASE("diagnostics get the user's words back") {
   const NvrtcResult result = with_nvrtc("__global__ void k(float* p) { *p = pow(p, __GNUC__); }");
   REQUIRE_FALSE(result.succeeded);
-  check_contains(host().restored(result.log), {"function \"pow\"", "pow(p, __GNUC__)"});
+  check_contains(with_original_names(result.log), {"function \"pow\"", "pow(p, __GNUC__)"});
 }
 
 }  // namespace

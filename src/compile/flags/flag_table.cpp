@@ -11,7 +11,7 @@ namespace {
 
 using enum FlagKind;
 
-// Those of nvcc's that run a program or give another kind of output, such as -run and -E, are left out.
+// The table omits the nvcc options that run a program or give another kind of output, such as -run and -E.
 constexpr auto specs = std::to_array<FlagSpec>({
     {"define-macro", "D", true, define},
     {"undefine-macro", "U", true, undefine},
@@ -56,9 +56,9 @@ constexpr auto specs = std::to_array<FlagSpec>({
     {"sanitize", "sanitize", true, nvcc_device},
     {"compile-as-tools-patch", "astoolspatch", false, nvcc_device},
     {"relocatable-ptx", "reloc-ptx", false, nvcc_device},
-    {"expt-relaxed-constexpr", "expt-relaxed-constexpr", false, nvcc_lenience},
-    {"extended-lambda", "extended-lambda", false, nvcc_lenience},
-    {"expt-extended-lambda", "expt-extended-lambda", false, nvcc_lenience},
+    {"expt-relaxed-constexpr", "expt-relaxed-constexpr", false, nvcc_extension},
+    {"extended-lambda", "extended-lambda", false, nvcc_extension},
+    {"expt-extended-lambda", "expt-extended-lambda", false, nvcc_extension},
     {"Werror", "Werror", true, nvcc_messages},
     {"Wreorder", "Wreorder", false, nvcc_messages},
     {"Wdefault-stream-launch", "Wdefault-stream-launch", false, nvcc_messages},
@@ -70,12 +70,12 @@ constexpr auto specs = std::to_array<FlagSpec>({
     {"no-host-device-initializer-list", "nohdinitlist", false, nvcc_messages},
     {"no-host-device-move-forward", "nohdmoveforward", false, nvcc_messages},
     {"allow-unsupported-compiler", "allow-unsupported-compiler", false, nvcc_messages},
-    {"device-as-default-execution-space", "default-device", false, nvrtc_lenience},
-    {"minimal", "minimal", false, nvrtc_lenience},
-    {"builtin-move-forward", "builtin-move-forward", true, nvrtc_lenience},
-    {"builtin-initializer-list", "builtin-initializer-list", true, nvrtc_lenience},
-    {"no-source-include", "no-source-include", false, nvrtc_lenience},
-    {"modify-stack-limit", "modify-stack-limit", true, nvrtc_lenience},
+    {"device-as-default-execution-space", "default-device", false, nvrtc_extension},
+    {"minimal", "minimal", false, nvrtc_extension},
+    {"builtin-move-forward", "builtin-move-forward", true, nvrtc_extension},
+    {"builtin-initializer-list", "builtin-initializer-list", true, nvrtc_extension},
+    {"no-source-include", "no-source-include", false, nvrtc_extension},
+    {"modify-stack-limit", "modify-stack-limit", true, nvrtc_extension},
     {"use-pch", "use-pch", true, nvrtc_files},
     {"create-pch", "create-pch", true, nvrtc_files},
     {"gpu-architecture", "arch", true, command},

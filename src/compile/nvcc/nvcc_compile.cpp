@@ -7,6 +7,7 @@
 #include "compile/signatures/type_probe.hpp"
 #include "compile/spill_log.hpp"
 #include "image/names/cxx_type.hpp"
+#include "source/text_patterns.hpp"
 #include "support/fail.hpp"
 #include "support/os/file.hpp"
 #include "support/os/wall_clock.hpp"
@@ -21,9 +22,9 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view instances_file = "__cukload_instances";
 
-/// Takes away whatever would change the result behind the cache's back, or make gcc write elsewhere. What the variables
-/// for flags and folders say is among the staged options.
-std::vector<std::string> environment_for(const Nvcc& nvcc, const Staged& staged) {
+/// Unsets the variables that would change the result without changing the cache key, or make gcc write extra files. The
+/// flags and folders from such variables are already among the staged options.
+std::vector<std::string> environment_for(const Nvcc& nvcc, const StagedSource& staged) {
   std::vector<std::string> changes{
       "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",   "NVCC_CCBIN",          "NV_NVVM_VERSION",
       "INCLUDES",           "SYSTEM_INCLUDES",     "CUDAFE_FLAGS",        "NVVM_FLAGS",
@@ -36,9 +37,9 @@ std::vector<std::string> environment_for(const Nvcc& nvcc, const Staged& staged)
 
 std::string answer_scope(std::size_t index) { return fmt::format("__cukload_probe_{}_", index); }
 
-/// nvcc lowers no name on request. But it can list each device function, even one that nothing calls and the code
-/// leaves out. So each question becomes such a function.
-std::string questions(const TypeProbe& probe, std::span<const std::string> instances) {
+/// nvcc can't report the mangled name of an expression, as NVRTC can. It can list every device function, even an unused
+/// one that the code omits, so each name expression becomes such a function.
+std::string probe_functions(const TypeProbe& probe, std::span<const std::string> instances) {
   if (probe.empty()) return {};
   std::string code = probe.code();
   const std::vector<std::string> expressions = probe.name_expressions();
@@ -62,8 +63,7 @@ std::vector<std::string> lowered_names(std::string_view listing, std::size_t cou
   for (std::size_t i = 0; i < count; ++i) {
     const std::string scope = answer_scope(i);
     const std::size_t at = listing.find(fmt::format("_ZN{}{}", scope.size(), scope));
-    const std::string_view rest = listing.substr(std::min(at, listing.size()));
-    names.emplace_back(rest.begin(), std::ranges::find_if_not(rest, is_word));
+    names.emplace_back(leading_word(listing.substr(std::min(at, listing.size()))));
   }
   return names;
 }
@@ -79,7 +79,7 @@ std::string symbol_in(std::string_view answer, const ImageState& image) {
 
 bool is_about_instance(const std::string& diagnostic) { return diagnostic.starts_with(instances_file); }
 
-/// With these, the code keeps functions that nothing calls, and so it would keep the probe's.
+/// Whether a flag keeps unused functions in the code, which would include the probe's functions.
 bool keeps_functions(std::string_view flag) {
   return contains(flag, "device-debug") || contains(flag, "relocatable") || contains(flag, "keep-device") ||
          contains(flag, "extensible");
@@ -102,67 +102,69 @@ public:
     if (request.compiled_text != nullptr) *request.compiled_text = staged_.headers + staged_.code;
   }
 
-  [[nodiscard]] Product run() {
+  [[nodiscard]] Artifact run() {
     const TypeProbe probe = TypeProbe::before_compiling(declared_, instances_);
-    // Relocatable and debug code would keep the probe's functions, so there it takes a run of its own.
+    // Relocatable and debug code would keep the probe's functions, so for such code the probe gets a separate run.
     const bool is_whole = request_.linkage == Linkage::whole;
-    bool asks_now =
+    bool probes_in_same_run =
         is_whole && !request_.options.debug && std::ranges::none_of(request_.settings().for_nvcc, keeps_functions);
     const double started_at = wall_seconds();
-    Attempt made = attempt(output_words(), asks_now ? probe : TypeProbe());
-    while (relax(made) || (made.output.empty() && only_probe_failed(made) && std::exchange(asks_now, false))) {
-      made = attempt(output_words(), asks_now ? probe : TypeProbe());
+    Attempt latest = attempt(output_words(), probes_in_same_run ? probe : TypeProbe());
+    while (relax_options(latest) ||
+           (latest.output.empty() && only_probe_failed(latest) && std::exchange(probes_in_same_run, false))) {
+      latest = attempt(output_words(), probes_in_same_run ? probe : TypeProbe());
     }
-    note_headers(made, started_at);
-    const std::string log = join(made.diagnostics, "\n");
-    drop_spill_log(made.diagnostics, request_);
-    if (made.output.empty()) fail_to_compile(made);
+    track_headers(latest, started_at);
+    const std::string log = join(latest.diagnostics, "\n");
+    drop_spill_log(latest.diagnostics, request_);
+    if (latest.output.empty()) fail_to_compile(latest);
 
     SourceFacts facts{
         .target = to_string(request_.target), .kernels = declared_.kernels, .enumerators = declared_.enumerators};
-    if (asks_now) {
-      read_answers(probe, made.output, facts);
+    if (probes_in_same_run) {
+      read_answers(probe, latest.output, facts);
     } else {
-      ask(probe, facts);
+      run_probe(probe, facts);
     }
-    if (needs_spill_log(request_)) facts.spills = read_spill_log(log, made.output);
+    if (needs_spill_log(request_)) facts.spills = read_spill_log(log, latest.output);
     if (is_whole) {
-      ImageState image = read_image(request_.unit.name(), made.output);
+      ImageState image = read_image(request_.unit.name(), latest.output);
       annotate(image, facts);
-      ask(TypeProbe::for_untyped_kernels(image, declared_), facts);
+      run_probe(TypeProbe::for_untyped_kernels(image, declared_), facts);
     }
-    std::erase_if(made.diagnostics, TypeProbe::caused);
-    Product product{.bytes = std::move(made.output),
-                    .target = facts.target,
-                    .compiler = "nvcc",
-                    .warnings = std::move(made.diagnostics),
-                    .notes = source_.notes()};
-    // nvcc has found every header but those that it was told to do without.
-    std::erase_if(product.notes, [](const std::string& note) { return !note.starts_with("host code"); });
-    product.facts.push_back(std::move(facts));
-    return product;
+    std::erase_if(latest.diagnostics, TypeProbe::caused);
+    Artifact artifact{.bytes = std::move(latest.output),
+                      .target = facts.target,
+                      .compiler = "nvcc",
+                      .warnings = std::move(latest.diagnostics),
+                      .notes = source_.notes()};
+    // Drop the notes about skipped headers: nvcc found every header, except those that the user left out.
+    std::erase_if(artifact.notes, [](const std::string& note) { return !note.starts_with("host code"); });
+    artifact.facts.push_back(std::move(facts));
+    return artifact;
   }
 
 private:
   struct Attempt {
     int status = 0;
     std::vector<std::string> diagnostics{};
-    std::string output{};                ///< Empty if it failed.
-    std::vector<std::string> folders{};  ///< Those that were searched for headers.
+    std::string output{};                ///< Empty if nvcc failed.
+    std::vector<std::string> folders{};  ///< The folders that were searched for headers.
   };
 
-  /// Allows, once each, what plain nvcc refuses and NVRTC takes. Code that needs neither gets plain nvcc's meaning.
-  bool relax(const Attempt& made) {
+  /// Adds an option, or defines the macros later, if that lets nvcc accept code that NVRTC accepts. Each change is made
+  /// only once, and only after a failure. Returns whether anything changed.
+  bool relax_options(const Attempt& latest) {
     bool has_changed = false;
     for (const char* flag : {"--expt-relaxed-constexpr", "--extended-lambda"}) {
       const auto names_it = [&](const std::string& text) { return contains(text, flag); };
-      if (std::ranges::none_of(made.diagnostics, names_it) || std::ranges::any_of(staged_.words, names_it)) continue;
+      if (std::ranges::none_of(latest.diagnostics, names_it) || std::ranges::any_of(staged_.words, names_it)) continue;
       staged_.words.emplace_back(flag);
       has_changed = true;
     }
-    const auto first = std::ranges::find_if(made.diagnostics, is_error);
-    const auto is_in = [&](const SourceFile& file) { return first->starts_with(file.label + ':'); };
-    if (first == made.diagnostics.end() || staged_.late_macro_words.empty() || !is_sources_fault(*first) ||
+    const std::string_view error = first_error(latest.diagnostics);
+    const auto is_in = [&](const SourceFile& file) { return error.starts_with(file.label + ':'); };
+    if (error.empty() || staged_.late_macro_words.empty() || !is_source_error(error) ||
         std::ranges::any_of(request_.unit.tree()->files, is_in))
       return has_changed;
     staged_.macro_words = std::exchange(staged_.late_macro_words, {});
@@ -192,7 +194,7 @@ private:
   }
 
   [[nodiscard]] Attempt attempt(const std::vector<std::string>& output, const TypeProbe& probe) const {
-    workspace_.write(staged_.file, staged_.code + questions(probe, instances_) + "\n\n");
+    workspace_.write(staged_.file, staged_.code + probe_functions(probe, instances_) + "\n\n");
     for (const char* result : {"kept/output", "kept/functions.list"}) workspace_.write(result, "");
     std::vector<std::string> words{nvcc_.program, "--keep",     "--keep-dir=kept", "-o",
                                    "kept/output", staged_.file, "-Xcompiler",      "-Xpreprocessor,-v"};
@@ -200,7 +202,7 @@ private:
     const bool is_clang = contains(nvcc_.host_compiler.filename().native(), "clang");
     if (!is_clang) words.insert(words.end(), {"-Xcompiler", "-fno-diagnostics-show-caret"});
     if (!probe.empty()) {
-      // The list is written only together with the other two.
+      // cicc writes the list of functions only if the other two files are requested too.
       words.insert(words.end(), {"-Xcicc",
                                  "--gen_device_file_name=kept/functions.list,"
                                  "--gen_c_file_name=kept/host.c,--stub_file_name=kept/stubs.c"});
@@ -213,12 +215,12 @@ private:
     std::vector<std::string> folders = take_search_folders(result.err);
     return {.status = result.status,
             .diagnostics = read_nvcc_log(result.err, *request_.unit.tree(), staged_.aliases),
-            .output = result.status == 0 ? kept(is_lto ? ".ltoir" : "output") : "",
+            .output = result.status == 0 ? kept_file(is_lto ? ".ltoir" : "output") : "",
             .folders = std::move(folders)};
   }
 
   /// The file with that ending among those that nvcc left; empty if there is none.
-  [[nodiscard]] std::string kept(std::string_view ending) const {
+  [[nodiscard]] std::string kept_file(std::string_view ending) const {
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator(workspace_ / "kept", ignored)) {
       if (entry.path().native().ends_with(ending)) return read_file(entry.path());
@@ -226,26 +228,27 @@ private:
     return {};
   }
 
-  void note_headers(const Attempt& made, double started_at) const {
+  void track_headers(const Attempt& latest, double started_at) const {
     if (!request_.tracks_headers) return;
     std::vector<std::string> sought = outside_headers(*request_.unit.tree(), {});
     sought.emplace_back("cuda_runtime.h");
-    for (const std::string& text : made.diagnostics) {
+    for (const std::string& text : latest.diagnostics) {
       if (std::optional<std::string> header = header_not_found(text)) sought.push_back(std::move(*header));
     }
-    const TrackedFiles headers = headers_read(kept(".ii"), made.folders, staged_, sought);
+    const TrackedFiles headers = headers_read(kept_file(".ii"), latest.folders, staged_, sought);
     request_.dependencies.add(headers);
     request_.dependencies.add(source_.host().tracked());
-    // nvcc may have read the header before that write. A time in the future is a file server's wrong clock.
+    // If a header changed during the compile, nvcc may have read the old text. A time in the future comes from a file
+    // server's wrong clock, and is ignored.
     if (headers.last_change() >= started_at && headers.last_change() <= wall_seconds())
-      request_.dependencies.distrust();
+      request_.dependencies.prevent_reuse();
   }
 
   /// Adds the probe's answers, from the run that made `output`.
   void read_answers(const TypeProbe& probe, const std::string& output, SourceFacts& facts) const {
     if (probe.empty()) return;
     const std::size_t types = probe.name_expressions().size();
-    const std::vector<std::string> names = lowered_names(kept("functions.list"), types + instances_.size());
+    const std::vector<std::string> names = lowered_names(kept_file("functions.list"), types + instances_.size());
     std::vector<std::string> symbols;
     if (!instances_.empty()) {
       const ImageState image = read_image(request_.unit.name(), output);
@@ -258,7 +261,7 @@ private:
     std::ranges::move(probe.answers(names, symbols), std::back_inserter(facts.types));
   }
 
-  void ask(const TypeProbe& probe, SourceFacts& facts) const {
+  void run_probe(const TypeProbe& probe, SourceFacts& facts) const {
     if (probe.empty()) return;
     std::vector<std::string> words{"-ptx", architecture(true)};
     if (request_.linkage == Linkage::relocatable) words.emplace_back("-rdc=true");
@@ -275,8 +278,7 @@ private:
     const std::string& name = request_.unit.name();
     std::vector<std::string>& diagnostics = failed.diagnostics;
     std::erase_if(diagnostics, TypeProbe::caused);
-    const auto first = std::ranges::find_if(diagnostics, is_error);
-    const std::string line(first == diagnostics.end() ? "" : first_line(*first));
+    const std::string line(first_line(first_error(diagnostics)));
     if ((contains(line, "cannot execute") && contains(line, "cc1plus")) || contains(line, "host_config.h") ||
         contains(line, "host compiler")) {
       fail(ErrorCode::unavailable, "nvcc can't work with {}: {}; name another host compiler in NVCC_CCBIN",
@@ -286,7 +288,7 @@ private:
       fail(contains(line, "architecture") ? ErrorCode::wrong_target : ErrorCode::bad_option, "can't compile {}: {}",
            name, line);
     }
-    if (!is_sources_fault(line)) {
+    if (!is_source_error(line)) {
       fail(ErrorCode::compiler_crashed, "nvcc ended with status {}{} while compiling {}{}{}", failed.status,
            failed.status > 128 && failed.status < 160 ? ", for " + signal_name(failed.status - 128) + "," : "", name,
            diagnostics.empty() ? "" : ":\n", join(diagnostics, "\n"));
@@ -310,13 +312,13 @@ private:
   const DeviceSource& source_;
   const Declarations& declared_;
   Workspace workspace_;
-  Staged staged_;
+  StagedSource staged_;
   std::vector<std::string> instances_;
 };
 
 }  // namespace
 
-Product compile_with_nvcc(const Nvcc& nvcc, const SourceRequest& request, const DeviceSource& source) {
+Artifact compile_with_nvcc(const Nvcc& nvcc, const SourceRequest& request, const DeviceSource& source) {
   return NvccCompile(nvcc, request, source).run();
 }
 

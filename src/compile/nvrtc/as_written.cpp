@@ -2,8 +2,8 @@
 
 #include "compile/diagnostics.hpp"
 #include "compile/nvrtc/nvrtc_job.hpp"
-#include "source/host/catalogue.hpp"
 #include "source/outline.hpp"
+#include "source/text_patterns.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -13,7 +13,6 @@ namespace cukload::detail {
 namespace {
 
 constexpr std::string_view nvrtc_macro = "__CUDACC_RTC__";
-constexpr std::string_view empty_header = "__cukload_omitted.h";
 
 bool defines_main(std::string_view text) {
   if (!contains(text, "main(") && !contains(text, "main (")) return false;
@@ -34,7 +33,7 @@ bool launches_kernel(std::string_view text) {
   return false;
 }
 
-/// Under any condition. A launch in a header doesn't count, since libraries for NVRTC have those too.
+/// Ignores conditionals. A launch in a header doesn't count, since libraries for NVRTC have such launches too.
 bool has_host_program(const SourceTree& tree) {
   return launches_kernel(tree.files.front().text) || std::ranges::any_of(tree.files, defines_main, &SourceFile::text);
 }
@@ -65,40 +64,40 @@ bool AsWritten::may_be_for_nvrtc(const SourceTree& tree) { return mentions_nvrtc
 NvrtcJob AsWritten::job() const {
   const std::vector<std::string>& without = request_.options.without_headers;
   const auto substitute = [&](const Include& include, const std::string& name) -> std::optional<std::string> {
-    const bool is_named = std::ranges::any_of(without, [&](const std::string& pattern) { return fits(pattern, name); });
+    const bool is_named = matches_any(without, name);
     if (include.is_probe || !is_named || host_.role(name) == HeaderRole::toolkit) return std::nullopt;
-    return std::string(empty_header);
+    return std::string(omitted_header);
   };
   const SourceTree& tree = *request_.unit.tree();
   const SnapshotChanges changes{.outside = substitute, .keeps_own_includes = request_.has_headers_on_disk()};
   NvrtcJob made = nvrtc_job(request_, snapshot(tree, changes), request_.settings().defines);
   made.outside_headers = outside_headers(tree, changes);
-  if (!without.empty()) made.headers.push_back({.name = std::string(empty_header)});
+  if (!without.empty()) made.headers.push_back({.name = std::string(omitted_header)});
   return made;
 }
 
-Product AsWritten::compile(const RunNvrtc& run) const {
+Artifact AsWritten::compile(const RunNvrtc& run) const {
   const std::vector<Entity> entities = outline(text_.tokens);
   const Declarations declared = find_declarations(text_.tokens, entities);
   NvrtcCompile nvrtc(request_, declared, run);
   NvrtcJob next = job();
-  bool helps_headers = !request_.settings().is_for_nvrtc && mentions_nvrtc(*request_.unit.tree());
-  const auto help = [&] {
-    if (helps_headers) next.options.emplace_back("--device-as-default-execution-space");
-    return std::exchange(helps_headers, false);
+  bool may_add_default_device = !request_.settings().is_for_nvrtc && mentions_nvrtc(*request_.unit.tree());
+  const auto add_default_device = [&] {
+    if (may_add_default_device) next.options.emplace_back("--device-as-default-execution-space");
+    return std::exchange(may_add_default_device, false);
   };
-  // Finding that out from NVRTC would take as long as the compile.
-  if (has_unannotated_header_function(entities, text_)) help();
+  // Check this first, since a failed compile would double the time.
+  if (has_unannotated_header_function(entities, text_)) add_default_device();
   while (true) {
     NvrtcResult result = nvrtc.attempt(next);
     std::vector<std::string> diagnostics = nvrtc_diagnostics(result.log, request_);
-    if (result.succeeded) return nvrtc.product(std::move(result), std::move(diagnostics));
+    if (result.succeeded) return nvrtc.artifact(std::move(result), std::move(diagnostics));
 
-    const auto first = std::ranges::find_if(diagnostics, is_error);
-    const std::string_view line = first == diagnostics.end() ? "" : first_line(*first);
-    const bool header_needs_help = contains(line, "-default-device") && !line.starts_with(next.name + ':');
-    const bool blames_probe = first != diagnostics.end() && TypeProbe::caused(*first);
-    if (!(header_needs_help && help()) && !(blames_probe && nvrtc.drop_probe())) {
+    const std::string_view error = first_error(diagnostics);
+    const std::string_view line = first_line(error);
+    const bool needs_default_device = contains(line, "-default-device") && !line.starts_with(next.name + ':');
+    const bool blames_probe = TypeProbe::caused(error);
+    if (!(needs_default_device && add_default_device()) && !(blames_probe && nvrtc.drop_probe())) {
       if (contains(line, "open source file")) {
         diagnostics.emplace_back(
             "note: add the header's folder with -I, or, if it holds only host code, leave it out with "

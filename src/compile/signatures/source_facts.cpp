@@ -2,6 +2,7 @@
 
 #include "compile/signatures/type_probe.hpp"
 #include "image/names/lookup.hpp"
+#include "source/text_patterns.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -12,16 +13,16 @@
 namespace cukload::detail {
 namespace {
 
-/// A type's spelling without what overloads can't differ by, or what people write in several ways.
+/// A type's spelling without spaces, qualifiers and `struct`, which vary between spellings of the same parameter.
 std::string comparable(std::string type) {
   std::erase(type, ' ');
   for (const std::string_view noise : {"__restrict__", "__restrict", "__grid_constant__", "const", "struct"}) {
-    for (auto at = type.find(noise); at != std::string::npos; at = type.find(noise, at)) type.erase(at, noise.size());
+    type = replaced(std::move(type), noise, "");
   }
   return type;
 }
 
-int likeness(const KernelInfo& kernel, const DeclaredKernel& declared) {
+int match_score(const KernelInfo& kernel, const DeclaredKernel& declared) {
   // Scope and being a template are certain, so they outweigh the types, which typedefs can disguise.
   const int certain = 2 * static_cast<int>(kernel.params.size()) + 1;
   int score = 0;
@@ -39,58 +40,55 @@ bool same_names(const DeclaredKernel& a, const DeclaredKernel& b) {
   return std::ranges::equal(a.params, b.params, {}, &DeclaredParameter::name, &DeclaredParameter::name);
 }
 
-/// The definition that a compiled kernel came from. Null if there is none, or if several fit equally well and
-/// name their parameters differently: no name is better than a wrong one.
+/// The definition that a compiled kernel came from. Null if none matches, or if several match equally well and name
+/// their parameters differently, since a wrong name is worse than no name.
 const DeclaredKernel* declaration_of(const KernelInfo& kernel, std::span<const DeclaredKernel* const> candidates) {
   const DeclaredKernel* best = nullptr;
   int best_score = -1;
-  bool is_contested = false;
+  bool is_ambiguous = false;
   for (const DeclaredKernel* candidate : candidates) {
     if (candidate->name != base_name(kernel.name) || candidate->params.size() != kernel.params.size()) continue;
-    const int score = likeness(kernel, *candidate);
+    const int score = match_score(kernel, *candidate);
     if (score > best_score) {
       best = candidate;
       best_score = score;
-      is_contested = false;
+      is_ambiguous = false;
     } else if (best != nullptr && score == best_score && !same_names(*best, *candidate)) {
-      is_contested = true;
+      is_ambiguous = true;
     }
   }
-  return is_contested ? nullptr : best;
+  return is_ambiguous ? nullptr : best;
 }
 
-/// With more definitions of a name than kernels, a conditional has left one out, and types can't tell which.
-bool has_uncompiled_rival(const DeclaredKernel& chosen, std::span<const DeclaredKernel* const> candidates,
-                          std::size_t compiled) {
+/// Whether `chosen` may be a definition that a conditional left out: the name has more definitions than compiled
+/// kernels, and the parameters' types can't tell them apart.
+bool has_uncompiled_overload(const DeclaredKernel& chosen, std::span<const DeclaredKernel* const> candidates,
+                             std::size_t compiled) {
   std::size_t definitions = 0;
-  bool is_contested = false;
+  bool is_ambiguous = false;
   for (const DeclaredKernel* other : candidates) {
     if (chosen.is_template || other->is_template || other->scope != chosen.scope) continue;
     ++definitions;
     const bool plainly_differs =
         std::ranges::all_of(other->params, is_built_in) && std::ranges::all_of(chosen.params, is_built_in) &&
         !std::ranges::equal(other->params, chosen.params, {}, &DeclaredParameter::type, &DeclaredParameter::type);
-    is_contested = is_contested ||
+    is_ambiguous = is_ambiguous ||
                    (other->params.size() == chosen.params.size() && !same_names(*other, chosen) && !plainly_differs);
   }
-  return is_contested && definitions > compiled;
+  return is_ambiguous && definitions > compiled;
 }
 
-std::string_view without_unnamed_scopes(std::string& name) {
-  constexpr std::string_view unnamed = "(anonymous namespace)::";
-  for (auto at = name.find(unnamed); at != std::string::npos; at = name.find(unnamed, at))
-    name.erase(at, unnamed.size());
-  return name;
+std::string without_unnamed_scopes(std::string name) {
+  return replaced(std::move(name), "(anonymous namespace)::", "");
 }
 
 /// Finds a kernel or global by its symbol or qualified name. A name that several share finds none.
 template <class Info>
-class Index {
+class InfoIndex {
 public:
-  explicit Index(std::span<Info* const> infos) {
+  explicit InfoIndex(std::span<Info* const> infos) {
     for (Info* info : infos) {
-      std::string name = info->name;
-      const auto [entry, is_new] = entries_.emplace(without_unnamed_scopes(name), info);
+      const auto [entry, is_new] = entries_.emplace(without_unnamed_scopes(info->name), info);
       if (!is_new) entry->second = nullptr;
     }
     for (Info* info : infos) entries_[info->symbol] = info;
@@ -119,8 +117,8 @@ std::vector<Info*> for_target(std::vector<Info>& infos, const ImageState& image,
 
 void add_types(std::span<KernelInfo* const> kernel_list, std::span<GlobalInfo* const> global_list,
                const SourceFacts& facts) {
-  const Index<KernelInfo> kernels(kernel_list);
-  const Index<GlobalInfo> globals(global_list);
+  const InfoIndex<KernelInfo> kernels(kernel_list);
+  const InfoIndex<GlobalInfo> globals(global_list);
   for (const TypeAnswer& answer : facts.types) {
     const auto types = TypeProbe::read_answer(answer.answer);
     if (!types) continue;
@@ -209,13 +207,12 @@ void annotate(ImageState& image, const SourceFacts& facts) {
   for (const KernelInfo* kernel : kernels) ++compiled[kernel->name];
   for (KernelInfo* kernel : kernels) {
     // The name of an `extern "C"` kernel has lost its namespaces, so it may be any of that name.
-    std::string name = kernel->name.substr(0, kernel->name.find('<'));
-    const auto exact = by_qualified_name.find(std::string(without_unnamed_scopes(name)));
+    const auto exact = by_qualified_name.find(without_unnamed_scopes(kernel->name.substr(0, kernel->name.find('<'))));
     const bool is_exact = kernel->name != kernel->symbol && exact != by_qualified_name.end();
     const std::vector<const DeclaredKernel*>& candidates = is_exact ? exact->second : by_name[base_name(kernel->name)];
     const DeclaredKernel* declared = declaration_of(*kernel, candidates);
-    if (declared == nullptr || has_uncompiled_rival(*declared, candidates, compiled[kernel->name])) continue;
-    // Of several linked sources, the one that defines this very name has the last word.
+    if (declared == nullptr || has_uncompiled_overload(*declared, candidates, compiled[kernel->name])) continue;
+    // Among linked sources, prefer the source that defines this exact qualified name.
     const bool is_own = kernel->name.starts_with(qualified_name(declared->scope, declared->name));
     if (image.source_hints.contains(kernel->symbol) && !is_own && image.format != ImageFormat::fatbin) continue;
     for (std::size_t i = 0; i < kernel->params.size(); ++i) add_spelling(kernel->params[i], declared->params[i]);

@@ -14,7 +14,7 @@
 
 namespace cukload::detail {
 
-struct Message {
+struct ChannelMessage {
   std::string bytes{};
   std::vector<Descriptor> files{};
 };
@@ -22,8 +22,8 @@ struct Message {
 /// One end of a local socket that carries whole messages, and open files with them. It raises no SIGPIPE.
 class Channel {
 public:
-  /// Asked every `Stop::poll_ms` of a wait whether to go on.
-  using LockWaitBudget = std::function<bool()>;
+  /// Called every `Stop::poll_ms` during a wait. Returning false ends the wait.
+  using KeepWaiting = std::function<bool()>;
 
   static constexpr std::size_t max_files = 2;
 
@@ -32,17 +32,17 @@ public:
   /// Two connected sockets. Throws `unavailable` if the system has none to give.
   [[nodiscard]] static std::pair<Descriptor, Descriptor> make_sockets();
 
-  /// False if the other end has gone, or patience ran out.
-  [[nodiscard]] bool send(std::string_view bytes, std::span<const int> files, const LockWaitBudget& patience) const;
+  /// False if the other end has closed, or `keep_waiting` returned false.
+  [[nodiscard]] bool send(std::string_view bytes, std::span<const int> files, const KeepWaiting& keep_waiting) const;
 
-  /// Nothing in the same cases, or if the message is longer than `limit`.
-  [[nodiscard]] std::optional<Message> receive(const LockWaitBudget& patience,
-                                               std::size_t limit = std::numeric_limits<std::size_t>::max()) const;
+  /// Nothing if the other end has closed, `keep_waiting` returned false, or the message is longer than `limit`.
+  [[nodiscard]] std::optional<ChannelMessage> receive(
+      const KeepWaiting& keep_waiting, std::size_t limit = std::numeric_limits<std::size_t>::max()) const;
 
 private:
-  [[nodiscard]] bool wait_for(short event, const LockWaitBudget& patience) const;
-  [[nodiscard]] bool write(std::string_view bytes, std::span<const int> files, const LockWaitBudget& patience) const;
-  [[nodiscard]] bool read(std::span<char> bytes, std::vector<Descriptor>& files, const LockWaitBudget& patience) const;
+  [[nodiscard]] bool wait_for(short event, const KeepWaiting& keep_waiting) const;
+  [[nodiscard]] bool write(std::string_view bytes, std::span<const int> files, const KeepWaiting& keep_waiting) const;
+  [[nodiscard]] bool read(std::span<char> bytes, std::vector<Descriptor>& files, const KeepWaiting& keep_waiting) const;
 
   Descriptor socket_;
 };

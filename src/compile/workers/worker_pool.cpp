@@ -10,7 +10,7 @@
 namespace cukload::detail {
 namespace {
 
-/// While it lives, programs that this thread starts get no address randomisation. A personality belongs to
+/// Turns off address randomisation for the programs that this thread starts, until destroyed. A personality belongs to
 /// one thread, and takes effect only when a program is loaded.
 class FixedAddresses {
 public:
@@ -45,7 +45,7 @@ WorkerPool::WorkerPool(Toolkit toolkit, const std::filesystem::path& program, co
       program_(absolute_or_empty(program)),
       has_looked_(!program.empty()) {}
 
-bool WorkerPool::lend(std::string_view work, const Stop& stop, const std::function<void(Executor&)>& task) {
+bool WorkerPool::with_worker(std::string_view work, const Stop& stop, const std::function<void(Executor&)>& task) {
   constexpr int max_starts = 3;
   for (int starts = 0; starts < max_starts;) {
     std::unique_ptr<Worker> worker = take_idle();
@@ -87,7 +87,7 @@ std::unique_ptr<Worker> WorkerPool::take_idle() {
   const std::scoped_lock lock(mutex_);
   std::erase_if(idle_, [](const auto& worker) { return !worker->can_take_jobs(); });
   if (idle_.empty()) return nullptr;
-  // The last one used is the warmest, and leaves the others idle long enough to end.
+  // The most recently used worker has the warmest caches, and reusing it lets the other workers time out.
   std::unique_ptr<Worker> worker = std::move(idle_.back());
   idle_.pop_back();
   return worker;
@@ -103,7 +103,7 @@ std::unique_ptr<Worker> WorkerPool::start(std::string_view work, const Stop& sto
   } catch (const Error&) {
     return nullptr;
   }
-  if (!worker->shake_hands(toolkit_, work, stop)) {
+  if (!worker->handshake(toolkit_, work, stop)) {
     ++failed_handshakes_;
     return nullptr;
   }

@@ -2,7 +2,7 @@
 
 // The texts in stand_ins/, indexed by the names that they declare. docs/architecture.md describes their format.
 
-#include "support/text.hpp"
+#include "source/text_patterns.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -15,10 +15,10 @@ namespace cukload::detail {
 
 /// Where the entries of a section go.
 enum class Placement : std::uint8_t {
-  builtin,   ///< Nowhere: NVRTC has them.
-  global,    ///< In the prelude, if the file names them.
-  std,       ///< Likewise, inside `namespace std`.
-  renamed,   ///< Likewise, under another spelling, which the user's files are given too.
+  builtin,   ///< Nowhere, since NVRTC has them built in.
+  global,    ///< In the prelude, if the source names them.
+  std,       ///< As `global`, but inside `namespace std`.
+  renamed,   ///< As `global`, but respelled, as they are in the user's files too.
   header,    ///< In the listed headers, whole.
   implicit,  ///< Nowhere: the listed headers are empty.
   part,      ///< In the listed headers, if the file names them.
@@ -26,17 +26,17 @@ enum class Placement : std::uint8_t {
   shortcut,  ///< In place of a header of the toolkit, for a file that has no use for libcu++.
 };
 
-struct Section {
+struct StandInSection {
   Placement placement = Placement::global;
   std::vector<std::string_view> headers{};
-  bool is_predefined = false;  ///< nvcc has it with no include.
+  bool is_predefined = false;  ///< nvcc provides these entries without an include.
   std::size_t first_entry = 0;
   std::size_t end_entry = 0;
 
   [[nodiscard]] bool lists(std::string_view header) const;
 };
 
-struct Entry {
+struct StandInEntry {
   enum class Form : std::uint8_t { macro, type, text };
 
   std::size_t section = 0;
@@ -45,35 +45,19 @@ struct Entry {
   std::string_view text{};
 };
 
-struct Catalogue {
-  std::vector<Section> sections{};
-  std::vector<Entry> entries{};  ///< Each comes after those that it uses.
+struct StandInCatalogue {
+  std::vector<StandInSection> sections{};
+  std::vector<StandInEntry> entries{};  ///< Each entry comes after the entries that it uses.
   std::unordered_multimap<std::string_view, std::size_t> entries_by_name{};
   std::unordered_map<std::string_view, std::string> new_spellings{};
 };
 
-[[nodiscard]] const Catalogue& catalogue();
+[[nodiscard]] const StandInCatalogue& catalogue();
+
+/// Whether a section with this placement lists the header.
+[[nodiscard]] bool is_listed_in(Placement placement, std::string_view header);
 
 /// Whether the headers that nvcc includes by itself may define a macro that the catalogue doesn't give.
 [[nodiscard]] bool is_implicit_macro(std::string_view name);
-
-/// Whether `text` fits a pattern, which is `whole`, `start*` or `*middle*`.
-[[nodiscard]] bool fits(std::string_view pattern, std::string_view text);
-
-/// The same for patterns that are parted by spaces.
-[[nodiscard]] bool fits_one_of(std::string_view patterns, std::string_view text);
-
-/// `text` with `replacement` wherever `mark` stood.
-[[nodiscard]] std::string replaced(std::string text, std::string_view mark, std::string_view replacement);
-
-/// Calls `visit` with each run of identifier characters, as a view into `text`.
-void for_each_word(std::string_view text, auto visit) {
-  for (std::size_t start = 0; start < text.size(); ++start) {
-    std::size_t end = start;
-    while (end < text.size() && is_word(text[end])) ++end;
-    if (end > start) visit(text.substr(start, end - start));
-    start = end;
-  }
-}
 
 }  // namespace cukload::detail

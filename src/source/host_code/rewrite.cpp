@@ -1,5 +1,6 @@
 #include "source/host_code/rewrite.hpp"
 
+#include "source/host/respelling.hpp"
 #include "source/keywords.hpp"
 #include "source/parity/reviews.hpp"
 #include "support/text.hpp"
@@ -16,25 +17,26 @@ std::string blanked(std::string_view text) {
   return spaces;
 }
 
-struct Change {
+struct TokenEdit {
   std::optional<std::string> replacement{};  ///< Nothing if the text stays.
   bool is_blank = false;
 };
 
-/// The changes to one file's tokens, by where each begins. Hashing them would miss the cache for each in a long file.
-class FileChanges {
+/// The edits to one file's tokens, indexed by byte offset. A hash table would cost a CPU cache miss for each token of a
+/// long file.
+class TokenEdits {
 public:
-  explicit FileChanges(std::string_view text) : text_(text), numbers_(text.size()) {}
+  explicit TokenEdits(std::string_view text) : text_(text), numbers_(text.size()) {}
 
-  [[nodiscard]] Change* find(std::string_view token) {
+  [[nodiscard]] TokenEdit* find(std::string_view token) {
     const std::uint32_t number = number_of(token);
     return number == 0 ? nullptr : &changes_[number - 1];
   }
 
-  /// A file that is included twice has two sites for one token, and what either keeps is kept. False if both keep it,
-  /// in two ways.
-  bool add(std::string_view token, Change change) {
-    if (Change* known = find(token); known == nullptr) {
+  /// A token in a file that is included twice gets two edits, and is kept if either edit keeps it. Returns false if
+  /// both edits keep the token, with different text.
+  bool add(std::string_view token, TokenEdit change) {
+    if (TokenEdit* known = find(token); known == nullptr) {
       changes_.push_back(std::move(change));
       number_of(token) = static_cast<std::uint32_t>(changes_.size());
     } else if (known->is_blank && !change.is_blank) {
@@ -51,8 +53,8 @@ private:
   }
 
   std::string_view text_;
-  std::vector<std::uint32_t> numbers_;  // For each byte, from 1; 0 for none.
-  std::deque<Change> changes_;
+  std::vector<std::uint32_t> numbers_;  // For each byte offset, an index into `changes_` plus 1, or 0 for no edit.
+  std::deque<TokenEdit> changes_;
 };
 
 class Rewriter {
@@ -64,17 +66,17 @@ public:
   }
 
   Rewrite run(std::span<const Entity> entities, const Selection& selection) && {
-    for (const Item& item : selection.items()) {
-      if (item.parent == nullptr || item.parent->keep != Keep::nothing) apply(item);
+    for (const SelectionItem& item : selection.items()) {
+      if (item.parent == nullptr || item.parent->kept != KeptPart::nothing) apply(item);
     }
     // nvcc still takes this keyword in C++17, and NVRTC doesn't.
     for (std::size_t i = 0; i < code_.kept.size(); ++i)
       code_.kept[i] = code_.kept[i] && !text_.tokens[i].is("register");
-    keep_lasting_pragmas();
+    keep_persistent_pragmas();
     review_pragmas(code_);
     review_detections(code_, entities);
     review_builtins(code_, entities, host_);
-    review_maths_names(code_, entities, host_);
+    review_maths_names(code_, entities);
     review_attributes(code_);
     out_.words = std::move(code_.replaced_words);
     out_.differences = std::move(code_.differences);
@@ -90,21 +92,20 @@ public:
   }
 
 private:
-  void apply(const Item& item) {
+  void apply(const SelectionItem& item) {
     const Entity& entity = *item.entity;
     const std::span tokens = entity.tokens.of(text_.tokens);
-    if (item.keep == Keep::nothing) {
+    if (item.kept == KeptPart::nothing) {
       code_.drop(entity.tokens);
       if (!item.placeholder.empty()) code_.inserted[entity.tokens.begin] = item.placeholder;
       return;
     }
-    if (item.keep == Keep::declaration && !entity.body.empty()) {
+    if (item.kept == KeptPart::declaration && !entity.body.empty()) {
       code_.drop(entity.body);
       code_.inserted[entity.body.begin] = ";";
     }
     // `struct S { ... } host_variable;` keeps only the struct.
-    if (entity.kind == Entity::Kind::type && !entity.body.empty() && !entity.is_constant &&
-        !has(tokens.first(1), "typedef") && tokens.back().is(";")) {
+    if (entity.kind == Entity::Kind::type && !entity.body.empty() && !entity.is_constant && tokens.back().is(";")) {
       const bool is_typedef = has(TokenRange{entity.tokens.begin, entity.body.begin}.of(text_.tokens), "typedef");
       // The attributes after the brace are the class's.
       std::size_t variables = entity.body.end;
@@ -124,8 +125,8 @@ private:
     return entity.is_template ? entity.template_parameters.end + 1 : entity.tokens.begin;
   }
 
-  /// NVRTC refuses anything that is for the host alone.
-  void annotate(const Item& item) {
+  /// Adds `__device__` and the like, since NVRTC refuses any declaration that is only for the host.
+  void annotate(const SelectionItem& item) {
     const Entity& entity = *item.entity;
     const std::span tokens = entity.tokens.of(text_.tokens);
     const bool is_defaulted = tokens.size() > 2 && tokens[tokens.size() - 2].is("default") && !has(tokens, "virtual") &&
@@ -141,12 +142,12 @@ private:
       code_.inserted[at] = is_stored || entity.on_host ? "__device__ " : "__host__ __device__ ";
   }
 
-  void keep_lasting_pragmas() {
+  void keep_persistent_pragmas() {
     const std::vector<MacroToken>& tokens = text_.tokens;
     for (std::size_t i = 0; i + 3 < tokens.size(); ++i) {
       if (!tokens[i].is("_Pragma")) continue;
       const bool is_kept =
-          is_lasting_pragma(tokens[i + 2].text) || (code_.kept[i] && (i + 4 == tokens.size() || code_.kept[i + 4]));
+          is_persistent_pragma(tokens[i + 2].text) || (code_.kept[i] && (i + 4 == tokens.size() || code_.kept[i + 4]));
       for (std::size_t part = i; part < i + 4; ++part) code_.kept[part] = is_kept;
     }
   }
@@ -156,7 +157,7 @@ private:
       out_.differences.push_back({site, "this line needs another edit each time that its file is included"});
   }
 
-  /// What a macro call gives, where only a part of that is kept or something goes into it.
+  /// A macro call's expansion as text, for a call that is only partly kept or needs an insertion.
   [[nodiscard]] std::string written_out(TokenRange range) const {
     std::string text;
     for (std::size_t i = range.begin; i < range.end; ++i) {
@@ -164,7 +165,7 @@ private:
       // Only tokens that touched where they were written may touch here: `- -a` is not `--a`.
       if (i > range.begin && std::to_address(text_.tokens[i - 1].text.end()) != token.text.data()) text += ' ';
       if (const auto insertion = code_.inserted.find(i); insertion != code_.inserted.end()) text += insertion->second;
-      if (code_.kept[i]) text += host_.renamed_macro(token.text);
+      if (code_.kept[i]) text += respelled_macro(token.text);
     }
     return text;
   }
@@ -181,7 +182,7 @@ private:
     }
   }
 
-  /// Notes the words among the kept tokens, and counts those tokens.
+  /// Records the words among the kept tokens, and returns the number of kept tokens.
   std::size_t note_kept(TokenRange range) {
     std::size_t kept = 0;
     for (std::size_t i = range.begin; i < range.end; ++i) {
@@ -195,7 +196,7 @@ private:
   /// `sites` are one token or one macro call, and `given` what they expand to.
   void edit_call(std::span<const SourceRange> sites, std::size_t first_site, TokenRange given) {
     const std::size_t kept = note_kept(given);
-    // A macro that gives nothing goes with the token after it.
+    // A macro that expands to nothing is kept if the token after it is kept.
     const bool is_whole =
         given.empty() ? given.end == code_.kept.size() || code_.kept[given.end] : kept == given.end - given.begin;
     const auto insertion = code_.inserted.lower_bound(given.begin);
@@ -210,9 +211,8 @@ private:
       out_.kept_sites[first_site + i] = is_whole || kept > 0 || inserts > 0;
       if (stays) {
         out_.words.insert(site.text);
-        change(site, i == 0 && is_prefixed
-                         ? std::optional(insertion->second + std::string(host_.renamed_macro(site.text)))
-                         : std::nullopt);
+        change(site, i == 0 && is_prefixed ? std::optional(insertion->second + std::string(respelled_macro(site.text)))
+                                           : std::nullopt);
       } else if (i == 0 && (kept > 0 || inserts > 0)) {
         change(site, written_out(given));
         for (const SourceRange& part : sites) out_.words.insert(part.text);
@@ -224,38 +224,39 @@ private:
   }
 
   void drop_orphaned_pragmas() {
-    for (const Aside& pragma : text_.pragmas) {
+    for (const TokenlessRange& pragma : text_.pragmas) {
       const bool is_orphaned = pragma.next_site < text_.sites.size() && !out_.kept_sites[pragma.next_site];
-      if (is_orphaned && !is_lasting_pragma(pragma.text.text)) {
-        change(pragma.text, blanked(pragma.text.text), true);
+      if (is_orphaned && !is_persistent_pragma(pragma.range.text)) {
+        change(pragma.range, blanked(pragma.range.text), true);
       } else {
-        for (const Token& token : lex(pragma.text.text.substr(1))) out_.words.insert(token.text);
+        for (const Token& token : lex(pragma.range.text.substr(1))) out_.words.insert(token.text);
       }
     }
   }
 
-  /// NVRTC may take a branch that seemed skipped, and host code there would stop it.
+  /// Blanks host code in skipped branches, because NVRTC may take a branch that cukload skipped.
   void drop_skipped_host_code(const Selection& selection) {
     std::vector<bool> is_inside_kept(text_.sites.size() + 1, false);
-    for (const Item& item : selection.items()) {
-      if (item.parent != nullptr || item.keep == Keep::nothing) continue;
+    for (const SelectionItem& item : selection.items()) {
+      if (item.parent != nullptr || item.kept == KeptPart::nothing) continue;
       const std::span tokens = item.entity->tokens.of(text_.tokens);
       for (std::size_t site = tokens.front().site + 1; site <= tokens.back().site; ++site) is_inside_kept[site] = true;
     }
-    for (const Aside& branch : text_.skipped) {
-      const std::string_view text = branch.text.text;
+    for (const TokenlessRange& branch : text_.skipped) {
+      const std::string_view text = branch.range.text;
       const auto holds = [&](std::string_view word) { return contains(text, word); };
       constexpr auto device_marks =
           std::to_array<std::string_view>({"__device__", "__global__", "__constant__", "constexpr"});
       if (is_inside_kept[branch.next_site] || std::ranges::any_of(device_marks, holds)) continue;
       for (const Token& token : lex(text)) {
         if (token.kind != TokenKind::directive)
-          change({.text = token.text, .file = branch.text.file}, blanked(token.text), true);
+          change({.text = token.text, .file = branch.range.file}, blanked(token.text), true);
       }
     }
   }
 
-  /// The compiler may take another definition of a macro than the preprocessor here did.
+  /// Adds the words from every definition of the macros in `words`, since the compiler may use a different definition
+  /// than cukload's preprocessor did.
   void add_macro_words(std::unordered_set<std::string_view>& words) const {
     std::vector<std::string_view> unread(words.begin(), words.end());
     while (!unread.empty()) {
@@ -268,8 +269,8 @@ private:
     }
   }
 
-  void rename(const Token& token, std::vector<Edit>& edits) const {
-    if (const std::string_view name = host_.renamed_macro(token.text); name != token.text)
+  static void rename(const Token& token, std::vector<Edit>& edits) {
+    if (const std::string_view name = respelled_macro(token.text); name != token.text)
       edits.push_back({token.text, std::string(name)});
   }
 
@@ -277,7 +278,7 @@ private:
     std::vector<Edit>& edits = out_.edits.emplace_back();
     Lexer lexer(tree_.files[file].text);
     for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
-      Change* const change = changes_[file].find(token.text);
+      TokenEdit* const change = changes_[file].find(token.text);
       const auto directive_edit = token.kind == TokenKind::directive ? text_.directive_edits.find(token.text.data())
                                                                      : text_.directive_edits.end();
       if (directive_edit != text_.directive_edits.end()) {
@@ -304,7 +305,7 @@ private:
   const Preprocessed& text_;
   const HostEnvironment& host_;
   KeptCode code_;
-  std::vector<FileChanges> changes_;
+  std::vector<TokenEdits> changes_;
   Rewrite out_;
 };
 

@@ -1,9 +1,10 @@
 #include "source/preprocess/conditions.hpp"
 
-#include "source/host/catalogue.hpp"
+#include "source/brackets.hpp"
 #include "source/host/feature_tests.hpp"
-#include "source/outline.hpp"
+#include "source/host/respelling.hpp"
 #include "source/preprocess/expression.hpp"
+#include "source/text_patterns.hpp"
 
 #include <fmt/core.h>
 
@@ -13,23 +14,25 @@
 namespace cukload::detail {
 namespace {
 
-/// A guess at whether the toolkit's headers define it, which only NVRTC can then settle.
-bool may_be_toolkits(std::string_view name) {
-  return fits_one_of("*CUDA* *CUB_* *CCCL* *THRUST* *CURAND* *_CG_* *NV_* *__half*", name);
+/// A guess at whether the toolkit's headers define the macro. Only NVRTC can then decide the conditional.
+bool may_be_toolkit_macro(std::string_view name) {
+  return matches_list("*CUDA* *CUB_* *CCCL* *THRUST* *CURAND* *_CG_* *NV_* *__half*", name);
 }
 
-bool is_operator_word(const MacroToken& token) { return fits_one_of("and or not true false", token.text); }
+bool is_operator_word(const MacroToken& token) { return matches_list("and or not true false", token.text); }
 
 /// Only the host compiler's major version is known.
-bool names_release(const MacroToken& token) { return token.is("__GNUC_MINOR__") || token.is("__GNUC_PATCHLEVEL__"); }
+bool is_minor_version_macro(const MacroToken& token) {
+  return token.is("__GNUC_MINOR__") || token.is("__GNUC_PATCHLEVEL__");
+}
 
 }  // namespace
 
 Conditions::Conditions(MacroTable& macros, HostEnvironment host, const std::vector<std::string>& included)
     : macros_(macros), host_(std::move(host)), included_(included) {}
 
-void Conditions::doubt(std::string reason) {
-  if (decision_.doubt.empty()) decision_.doubt = std::move(reason);
+void Conditions::mark_uncertain(std::string reason) {
+  if (decision_.uncertainty.empty()) decision_.uncertainty = std::move(reason);
 }
 
 MacroToken Conditions::number(std::optional<int> value) {
@@ -41,9 +44,9 @@ MacroToken Conditions::number(std::optional<int> value) {
 
 const Macro* Conditions::find(std::string_view name) {
   if (const Macro* own = macros_.own(name)) return own;
-  if (names_release({.text = name})) return nullptr;
+  if (is_minor_version_macro({.text = name})) return nullptr;
   if (const Macro* known = macros_.any(name)) {
-    // A name that `##` made stands nowhere in the text, and NVRTC must still be given its macro.
+    // A name that `##` produced appears nowhere in the text, but NVRTC still needs the macro's definition.
     if (from_environment_.insert(name).second) tested_.push_back(name);
     return known;
   }
@@ -65,29 +68,30 @@ const Macro* Conditions::find(std::string_view name) {
 
 std::optional<bool> Conditions::is_defined(std::string_view name) {
   if (!is_guessing_) tested_.push_back(name);
-  if (find(name) != nullptr || names_release({.text = name})) return true;
+  if (find(name) != nullptr || is_minor_version_macro({.text = name})) return true;
   decision_.nvrtc_may_disagree = decision_.nvrtc_may_disagree || name == "_Pragma";
-  if (fits_one_of("_Pragma __has_include __has_include_next __has_attribute __has_cpp_attribute __has_builtin __FILE__ "
-                  "__LINE__ __DATE__ __TIME__",
-                  name))
+  if (matches_list(
+          "_Pragma __has_include __has_include_next __has_attribute __has_cpp_attribute __has_builtin __FILE__ "
+          "__LINE__ __DATE__ __TIME__",
+          name))
     return true;
   if (macros_.is_undefined(name) || learned_.contains(name)) return false;
   const bool is_rough = host_.settings().mode != HostEnvironment::Mode::nvcc;
   const std::optional<std::string> header = host_.may_define(name, included_);
-  if (header) doubt(fmt::format("under nvcc, {} may define {}", *header, name));
-  if ((header || is_rough) && !included_.empty() && may_be_toolkits(name) && !name.starts_with("__CUDACC"))
+  if (header) mark_uncertain(fmt::format("under nvcc, {} may define {}", *header, name));
+  if ((header || is_rough) && !included_.empty() && may_be_toolkit_macro(name) && !name.starts_with("__CUDACC"))
     return std::nullopt;
   return !header || is_guessing_ ? std::optional(false) : std::nullopt;
 }
 
-std::vector<MacroToken> Conditions::expanded(std::span<const MacroToken> tokens) {
+std::vector<MacroToken> Conditions::expanded(TokenSpan tokens) {
   std::vector<MacroToken> result;
   expander_.expand(tokens, result);
   return result;
 }
 
-/// `call` is a word and its parentheses, and no macro's.
-MacroToken Conditions::answer_call(std::span<const MacroToken> call, const FindHeader& find_header) {
+/// Evaluates a call such as `__has_include(...)` or `__has_builtin(...)`, which is left after macro expansion.
+MacroToken Conditions::answer_call(TokenSpan call, const FindHeader& find_header) {
   std::optional<int> value;
   if (call.size() > 3 && call.front().is("__has_include")) {
     value = find_header(call[2].text.data());
@@ -97,13 +101,12 @@ MacroToken Conditions::answer_call(std::span<const MacroToken> call, const FindH
     value = feature_test(call.front().text, operand);
     decision_.nvrtc_may_disagree = true;
   }
-  if (!value) doubt(fmt::format("what {} gives under nvcc isn't known", spelling(call)));
+  if (!value) mark_uncertain(fmt::format("what {} gives under nvcc isn't known", spelling(call)));
   return number(value);
 }
 
 /// The operands of `defined` and `__has_include` must not be expanded, so those are answered first.
-std::vector<MacroToken> Conditions::with_first_answers(std::span<const MacroToken> expression,
-                                                       const FindHeader& find_header) {
+std::vector<MacroToken> Conditions::with_first_answers(TokenSpan expression, const FindHeader& find_header) {
   std::vector<MacroToken> asked;
   for (std::size_t i = 0; i < expression.size(); ++i) {
     const MacroToken& token = expression[i];
@@ -124,12 +127,12 @@ std::vector<MacroToken> Conditions::with_first_answers(std::span<const MacroToke
   return asked;
 }
 
-std::optional<bool> Conditions::evaluate(std::span<const MacroToken> expression, const FindHeader& find_header) {
+std::optional<bool> Conditions::evaluate(TokenSpan expression, const FindHeader& find_header) {
   const std::vector<MacroToken> tokens = expanded(with_first_answers(expression, find_header));
   for (const MacroToken& word : expander_.take_spelled_words()) {
     if (word.is("##") ? host_.settings().is_strict : word.scanned && !is_defined(word.text).has_value())
       return std::nullopt;
-    decision_.nvrtc_may_disagree = decision_.nvrtc_may_disagree || host_.renamed_macro(word.text) != word.text;
+    decision_.nvrtc_may_disagree = decision_.nvrtc_may_disagree || respelled_macro(word.text) != word.text;
   }
   std::vector<MacroToken> answered;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
@@ -149,7 +152,7 @@ std::optional<bool> Conditions::evaluate(std::span<const MacroToken> expression,
 }
 
 std::optional<bool> Conditions::evaluate_for_any_release(std::vector<MacroToken> tokens) {
-  if (std::ranges::none_of(tokens, names_release)) return evaluate_condition(tokens);
+  if (std::ranges::none_of(tokens, is_minor_version_macro)) return evaluate_condition(tokens);
   decision_.nvrtc_may_disagree = true;
   constexpr int minor_versions = 6;
   constexpr int patch_levels = 2;
@@ -157,12 +160,12 @@ std::optional<bool> Conditions::evaluate_for_any_release(std::vector<MacroToken>
   for (int release = 0; release < minor_versions * patch_levels; ++release) {
     std::vector<MacroToken> tried = tokens;
     for (MacroToken& token : tried) {
-      if (names_release(token))
+      if (is_minor_version_macro(token))
         token = number(token.is("__GNUC_MINOR__") ? release / patch_levels : release % patch_levels);
     }
     const std::optional<bool> holds = evaluate_condition(tried);
     if (release > 0 && holds != agreed) {
-      doubt("the host compiler's minor version isn't known");
+      mark_uncertain("the host compiler's minor version isn't known");
       return is_guessing_ ? holds : std::nullopt;
     }
     agreed = holds;
@@ -170,22 +173,23 @@ std::optional<bool> Conditions::evaluate_for_any_release(std::vector<MacroToken>
   return agreed;
 }
 
-/// A macro that nvcc may define is no cause for doubt if the rest of the conditional decides it.
+/// Evaluates once without guesses, and guesses only if that fails. An unknown macro doesn't make the result uncertain
+/// if the rest of the condition decides it.
 Decision Conditions::decided(const std::function<std::optional<bool>()>& ask) {
   decision_ = {};
   is_guessing_ = false;
   decision_.holds = ask();
   if (decision_.holds) {
-    decision_.doubt.clear();
+    decision_.uncertainty.clear();
   } else {
-    doubt("how nvcc decides this conditional isn't known");
+    mark_uncertain("how nvcc decides this conditional isn't known");
     is_guessing_ = true;
     decision_.holds = ask();
   }
   return std::exchange(decision_, {});
 }
 
-Decision Conditions::decide(std::span<const MacroToken> expression, const FindHeader& find_header) {
+Decision Conditions::decide(TokenSpan expression, const FindHeader& find_header) {
   return decided([&] { return evaluate(expression, find_header); });
 }
 

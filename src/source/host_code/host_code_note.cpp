@@ -1,4 +1,4 @@
-#include "source/host_code/findings.hpp"
+#include "source/host_code/host_code_note.hpp"
 
 #include "source/keywords.hpp"
 #include "support/text.hpp"
@@ -13,8 +13,7 @@ namespace {
 /// Host code can touch a managed variable directly, and any other only through one of these calls.
 bool reaches_symbols(std::string_view word) { return contains(word, "ToSymbol") || contains(word, "SymbolAddress"); }
 
-void add_filled_globals(std::span<const MacroToken> body, std::span<const MacroToken> tokens,
-                        const Selection& selection, std::set<std::string>& names) {
+void add_filled_globals(TokenSpan body, TokenSpan tokens, const Selection& selection, std::set<std::string>& names) {
   bool is_in_call = false;
   for (const MacroToken& token : body) {
     if (token.is(";")) is_in_call = false;
@@ -32,14 +31,10 @@ void add_filled_globals(std::span<const MacroToken> body, std::span<const MacroT
 
 }  // namespace
 
-std::string place_of(const SourceTree& tree, const SourceRange& site) {
-  return fmt::format("{}:{}", tree.files[site.file].label, site.line);
-}
-
 std::string host_code_note(const Preprocessed& text, const Selection& selection) {
   bool has_main = false;
   std::set<std::string> filled;
-  for (const Item& item : selection.items()) {
+  for (const SelectionItem& item : selection.items()) {
     const Entity& entity = *item.entity;
     if (entity.kind != Entity::Kind::function || entity.on_device || entity.body.empty()) continue;
     has_main = has_main || (item.parent == nullptr && entity.names.front() == "main");

@@ -10,8 +10,8 @@
 
 namespace cukload::detail {
 
-/// Turns the disk's errors into one warning. Any thread may use it.
-class DiskTrouble {
+/// Catches disk errors, and keeps the first as a warning. Thread-safe.
+class DiskErrors {
 public:
   /// What `action` returns or, if it throws an `Error`, an empty value of that type.
   template <class Action>
