@@ -1,6 +1,7 @@
 #include "job/job.hpp"
 
 #include "job/plan/value.hpp"
+#include "runtime/launch/launch_shape.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -126,6 +127,12 @@ Job make_job(const std::shared_ptr<const BuiltFile>& build, const JobSpec& spec,
   const JobSettings none;
   add_checks(job, spec, spec.takes_file_checks && job.launches.size() == 1 ? *job.launches.front().defaults : none);
   return job;
+}
+
+void require_work(const Job& job) {
+  const auto is_empty = [](const Launch& launch) { return detail::covers_nothing(launch.plan.config.items); };
+  if (std::ranges::all_of(job.launches, is_empty))
+    fail(ErrorCode::bad_launch, "{} has 0 items, so there is nothing to time", job.name());
 }
 
 }  // namespace cukload::job

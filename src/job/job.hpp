@@ -41,4 +41,7 @@ struct Job {
 [[nodiscard]] Job make_job(const std::shared_ptr<const BuiltFile>& build, const JobSpec& spec,
                            BufferSet* previous = nullptr);
 
+/// For a job that is to be timed. Throws `bad_launch` if none of its launches has any items.
+void require_work(const Job& job);
+
 }  // namespace cukload::job

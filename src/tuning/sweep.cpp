@@ -132,11 +132,23 @@ private:
     return indices;
   }
 
-  /// A leader is checked again, since its result may be an earlier process's. If it fails, the next takes its place.
+  /// Returns nothing if no variant runs any more. A fault can cost the tester its baseline at any step.
+  std::vector<VariantTrial> retime(std::span<const std::size_t> group) {
+    if (!find_baseline()) return {};
+    std::vector<VariantTrial> trials = tester_.retime(group);
+    if (!trials.empty()) return trials;
+    for (const std::size_t& variant : group) {
+      if (!find_baseline()) return {};
+      std::ranges::move(tester_.retime({&variant, 1}), std::back_inserter(trials));
+    }
+    return trials;
+  }
+
+  /// Checks the leaders again, since their results may come from an earlier process. The next fastest variant replaces
+  /// a leader that fails.
   std::vector<VariantTrial> retime_leaders() {
-    for (std::vector<std::size_t> group = current_leaders(); !group.empty() && find_baseline();
-         group = current_leaders()) {
-      std::vector<VariantTrial> trials = tester_.retime(group);
+    for (std::vector<std::size_t> group = current_leaders(); !group.empty(); group = current_leaders()) {
+      std::vector<VariantTrial> trials = retime(group);
       tester_.require_same_source();
       if (std::ranges::all_of(trials, is_ok, &VariantTrial::result)) return trials;
       for (const VariantTrial& trial : trials) {

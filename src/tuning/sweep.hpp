@@ -41,7 +41,8 @@ public:
   }
 
   [[nodiscard]] virtual VariantTrial try_variant(std::size_t variant, std::span<const std::size_t> upcoming) = 0;
-  /// Checks the variants again, and times them in turn. If some fail, it may return only those.
+  /// Checks the variants again, and times them in turn. If some fail, it may return only the failures. It returns
+  /// nothing if several variants failed as a group, and the sweep then passes them one at a time.
   [[nodiscard]] virtual std::vector<VariantTrial> retime(std::span<const std::size_t> variants) = 0;
 
   /// Throws if the source has changed, since what was compiled then doesn't belong under the store's key.

@@ -18,11 +18,16 @@ std::size_t BufferSet::add(PlannedBuffer buffer) {
   return buffers_.size() - 1;
 }
 
-std::optional<std::size_t> BufferSet::find(std::string_view name) const {
+std::optional<AddressPlace> BufferSet::locate(std::string_view name) const {
   const auto own = std::ranges::find(buffers_, name, &PlannedBuffer::name);
-  if (own != buffers_.end()) return static_cast<std::size_t>(own - buffers_.begin());
+  if (own != buffers_.end()) return AddressPlace{.buffer = static_cast<std::size_t>(own - buffers_.begin())};
   const auto alias = aliases_.find(name);
   return alias != aliases_.end() ? std::optional(alias->second) : std::nullopt;
+}
+
+std::optional<std::size_t> BufferSet::find(std::string_view name) const {
+  const std::optional<AddressPlace> place = locate(name);
+  return place ? std::optional(place->buffer) : std::nullopt;
 }
 
 std::vector<std::string> BufferSet::names() const {

@@ -43,8 +43,10 @@ public:
   /// Returns the new buffer's index. Throws `bad_argument` if another has its name.
   std::size_t add(PlannedBuffer buffer);
   /// Lets `find` know a buffer by a parameter that points into it. A name keeps its first meaning.
-  void add_alias(std::string name, std::size_t index) { aliases_.emplace(std::move(name), index); }
+  void add_alias(std::string name, const AddressPlace& place) { aliases_.emplace(std::move(name), place); }
 
+  /// The start of the buffer with that name, or where the parameter with that name points.
+  [[nodiscard]] std::optional<AddressPlace> locate(std::string_view name) const;
   /// The index of the buffer with that name or alias.
   [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> names() const;
@@ -60,7 +62,7 @@ public:
 
 private:
   std::vector<PlannedBuffer> buffers_;
-  std::map<std::string, std::size_t, std::less<>> aliases_;
+  std::map<std::string, AddressPlace, std::less<>> aliases_;
 };
 
 }  // namespace cukload::job

@@ -6,6 +6,7 @@
 #include "job/plan/match.hpp"
 #include "job/plan/triton_hints.hpp"
 #include "support/access.hpp"
+#include "support/fail.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -46,10 +47,26 @@ void inherit_by_name(LaunchSpec& spec, const KernelInfo& kernel, std::span<const
   }
 }
 
+bool sets_global(std::span<const Launch> launches, std::string_view name) {
+  return std::ranges::any_of(launches, [&](const Launch& launch) {
+    return std::ranges::count(launch.globals, &launch.image.global(name), &GlobalSetting::global) != 0;
+  });
+}
+
 /// The last value for a global wins, so the spec overrides the file's defaults.
-void set_globals(Launch& launch, const LaunchSpec& spec, const LaunchHints& hints, BufferSet& buffers) {
+void set_globals(Launch& launch, const LaunchSpec& spec, std::span<const Launch> earlier, const LaunchHints& hints,
+                 BufferSet& buffers) {
   std::vector<ArgumentSpec> values = launch.defaults->launch.globals;
-  values.insert(values.end(), spec.globals.begin(), spec.globals.end());
+  std::erase_if(values, [&](const ArgumentSpec& value) { return sets_global(earlier, value.name); });
+  for (const ArgumentSpec& value : spec.globals) {
+    if (sets_global(earlier, value.name)) {
+      detail::fail(ErrorCode::bad_argument,
+                   "an earlier launch sets {} already, and globals are set only once, before the first launch; keep "
+                   "one value",
+                   value.name);
+    }
+    values.push_back(value);
+  }
   for (const ArgumentSpec& each : gather_fields(values)) {
     const GlobalInfo* global = &launch.image.global(each.name);
     std::erase_if(launch.globals, [&](const GlobalSetting& setting) { return setting.global == global; });
@@ -78,15 +95,16 @@ Launch plan_launch(const std::shared_ptr<const BuiltFile>& build, const LaunchSp
   const LaunchHints hints = hints_for(*build, *kernel);
   LaunchSpec typed = with_macros(spec, build->spec);
   if (!earlier.empty()) inherit_by_name(typed, *kernel, earlier, buffers);
-  Launch launch{
-      .build = build,
-      .image = image,
-      .kernel = kernel,
-      .defaults = defaults,
-      .plan = make_plan(*kernel, buffers, typed, with_macros(defaults->launch, defaults->build), hints, previous),
-      .warm_up = spec.warm_up || defaults->launch.warm_up,
-      .metadata_files = hints.files};
-  set_globals(launch, spec, hints, buffers);
+  LaunchSpec by_file = with_macros(defaults->launch, defaults->build);
+  std::erase_if(by_file.buffers, [&](const ArgumentSpec& buffer) { return buffers.find(buffer.name).has_value(); });
+  Launch launch{.build = build,
+                .image = image,
+                .kernel = kernel,
+                .defaults = defaults,
+                .plan = make_plan(*kernel, buffers, typed, by_file, hints, previous),
+                .warm_up = spec.warm_up || defaults->launch.warm_up,
+                .metadata_files = hints.files};
+  set_globals(launch, spec, earlier, hints, buffers);
   check_launch_limits(launch);
   return launch;
 }

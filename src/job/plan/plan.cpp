@@ -71,11 +71,11 @@ std::optional<AddressPlace> place_named(const Plan& plan, const BufferSet& buffe
   for (std::size_t index = 0; index < plan.params.size(); ++index) {
     const Binding& param = plan.params[index];
     if (param.name != name && name != fmt::format("arg{}", index)) continue;
-    if (param.places.size() == 1 && param.bytes.size() == pointer_size) return param.places.front();
-    break;
+    if (param.places.empty()) break;  // In `x=@x`, the buffer is an earlier launch's.
+    if (param.places.size() != 1 || param.bytes.size() != pointer_size) return std::nullopt;
+    return param.places.front();
   }
-  const auto buffer = buffers.find(name);
-  return buffer ? std::optional(AddressPlace{.buffer = *buffer}) : std::nullopt;
+  return buffers.locate(name);
 }
 
 [[noreturn]] void fail_no_buffer(const BufferSet& buffers, const ValueTarget& target,
@@ -165,8 +165,9 @@ void add_aliases(const Plan& plan, BufferSet& buffers) {
   for (std::size_t index = 0; index < plan.params.size(); ++index) {
     const Binding& param = plan.params[index];
     if (param.places.size() != 1) continue;
-    buffers.add_alias(param.name, param.places.front().buffer);
-    buffers.add_alias(fmt::format("arg{}", index), param.places.front().buffer);
+    const AddressPlace place{.buffer = param.places.front().buffer, .offset = param.places.front().offset};
+    buffers.add_alias(param.name, place);
+    buffers.add_alias(fmt::format("arg{}", index), place);
   }
 }
 

@@ -103,20 +103,21 @@ std::optional<Shape> shape_behind(const LaunchSettings& settings, const ParsedVa
   if (value.table) return Shape{value.table->layout->count};
   if ((!value.pointer && !value.tensor) || value.references.empty() || hops_left == 0) return std::nullopt;
   const BufferReference& reference = value.references.front();
-  const auto rest_of = [&](const ParameterFacts& whole) -> std::optional<Shape> {
-    if (!whole.shape || reference.elements == 0) return whole.shape;
-    return Shape{whole.length() - std::min(whole.length(), reference.elements)};
+  const auto rest_of = [](const ParameterFacts& whole, std::uint64_t skipped) -> std::optional<Shape> {
+    if (!whole.shape || skipped == 0) return whole.shape;
+    return Shape{whole.length() - std::min(whole.length(), skipped)};
   };
-  if (const BufferSet* earlier = settings.earlier_buffers) {
-    if (const auto index = earlier->find(reference.name))
-      return rest_of({.shape = shape_in_elements((*earlier)[*index])});
+  const BufferSet* const earlier = settings.earlier_buffers;
+  if (const auto place = earlier != nullptr ? earlier->locate(reference.name) : std::nullopt) {
+    const PlannedBuffer& buffer = (*earlier)[place->buffer];
+    return rest_of({.shape = shape_in_elements(buffer)}, place->offset / buffer.element_size + reference.elements);
   }
   for (const auto* slots : {&settings.params, &settings.buffers}) {
     for (std::size_t index = 0; index < slots->size(); ++index) {
       const ArgumentSlot& slot = (*slots)[index];
       const bool by_position = slots == &settings.params && reference.name == fmt::format("arg{}", index);
       if (!slot.value || (slot.target.name != reference.name && !by_position)) continue;
-      return rest_of({.shape = shape_behind(settings, *slot.value, hops_left - 1)});
+      return rest_of({.shape = shape_behind(settings, *slot.value, hops_left - 1)}, reference.elements);
     }
   }
   return std::nullopt;

@@ -14,7 +14,10 @@ bool is_in_same_file(const JobSpec& checked, const ReferenceSpec& reference) {
 /// Six versions in one file need only one compile.
 bool can_share_build(const JobSpec& own, const BuiltFile& checked) {
   const std::optional<std::string>& kernel = own.launches.front().kernel;
-  if (!gives_same_code(own.build, checked.spec) || !kernel) {
+  // A reference doesn't inherit the formula for a register cap, so that difference needs no second compile.
+  BuildSpec checked_spec = checked.spec;
+  if (!own.build.register_cap) checked_spec.register_cap.reset();
+  if (!gives_same_code(own.build, checked_spec) || !kernel) {
     if (!own.file.is_standard_input()) return false;
     detail::fail(ErrorCode::bad_option, "standard input can't be compiled a second time; put the source in a file");
   }

@@ -116,6 +116,7 @@ Job VariantTrials::plan(std::size_t variant) {
   const std::shared_ptr<const BuiltFile> build = runner_.finish_build(compiling(variant));
   JobSpec spec = spec_of(variant);
   Job job = make_job(build, spec, &previous_);
+  require_work(job);
   if (assumed_.empty() || assumed_ == assumed_arguments(job)) return job;
 
   // Assumed sizes follow the launch's shape, but every variant must solve the same problem.

@@ -21,8 +21,6 @@
 namespace cukload::cli {
 namespace {
 
-using detail::fail;
-
 void report_transfers(job::JobRunner& runner, const Options& options, Json& document) {
   const std::vector<Transfer> transfers =
       options.dry_run ? std::vector<Transfer>() : measure_transfers(runner.device());
@@ -62,8 +60,8 @@ public:
         timer_(std::move(timer)),
         planned_(plan_jobs(runner, spec, options)),
         workload_(job::workload_of(planned_.job, options.bench.spec)) {
-    require_work(planned_.job);
-    for (const job::ReferenceJob& reference : planned_.references) require_work(reference.job);
+    job::require_work(planned_.job);
+    for (const job::ReferenceJob& reference : planned_.references) job::require_work(reference.job);
   }
 
   void measure(const std::optional<SavedResult>& baseline) {
@@ -112,13 +110,6 @@ public:
   [[nodiscard]] Costs costs() const { return run_report().costs(); }
 
 private:
-  static void require_work(const job::Job& job) {
-    const Dim3 grid = job::planned_shape(job.launches.front()).grid;
-    if (grid.given() && grid.x == 0) {
-      fail(ErrorCode::bad_launch, "{} has 0 items, so there is nothing to time", job.name());
-    }
-  }
-
   [[nodiscard]] job::Measurement time_silently(const Device& device) const {
     std::string dropped_output;
     const PrintfCapture capture(dropped_output);

@@ -2,6 +2,7 @@
 
 #include "options/spelling.hpp"
 #include "output/console.hpp"
+#include "output/outputs.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "verbs/inspect/wording.hpp"
@@ -43,6 +44,8 @@ Options other_options(const Options& options, const std::string& other) {
   if (further.verb != Verb::inspect) detail::fail(ErrorCode::bad_option, "--diff can't take '{}'", other);
   result.settings.build = job::with_changes(options.settings.build, further.settings.build);
   protect_inputs(further.settings);
+  for (const std::filesystem::path& file : further.options_files) protect_input(file);
+  result.no_cache = options.no_cache || further.no_cache;
   const job::LaunchSpec& launch = further.settings.launch;
   if (launch.kernel) result.settings.launch.kernel = launch.kernel;
   if (launch.block) result.settings.launch.block = launch.block;

@@ -39,7 +39,7 @@ void show_launch(const RunReport& report, const Options& options, Json& document
     return;
   }
   print_plan(report);
-  for (const std::string& note : report.launch().plan.notes) print_diagnostic("note", note);
+
   for (const std::string& warning : report.warnings()) print_diagnostic("warning", warning);
   print_checks(report.outcome.checks);
 }

@@ -49,12 +49,11 @@ public:
 
   std::vector<VariantTrial> retime(std::span<const std::size_t> variants) override {
     const TrialReply reply = ask(RequestKind::retime, variants, {});
-    const bool is_known = reply.kind == TrialReply::Kind::done || variants.size() == 1;
+    // Either one of the variants failed this time, or they don't fit on the GPU together.
+    if (reply.kind != TrialReply::Kind::done && variants.size() > 1) return {};
     std::vector<VariantTrial> trials;
-    for (std::size_t i = 0; i < variants.size(); ++i) {
-      // Otherwise one of them failed this time, or they don't fit on the GPU together.
-      trials.push_back(is_known ? trial_of(variants[i], reply, i) : retime_alone(variants[i]));
-    }
+    trials.reserve(variants.size());
+    for (std::size_t i = 0; i < variants.size(); ++i) trials.push_back(trial_of(variants[i], reply, i));
     return trials;
   }
 
@@ -68,20 +67,8 @@ private:
   [[nodiscard]] detail::TuningKey current_key() const { return key_of(open_job(options_), gpu_, compiler_); }
 
   TrialReply ask(RequestKind kind, std::span<const std::size_t> variants, std::span<const std::size_t> upcoming) {
-    TrialReply reply = child_.ask(
+    return child_.ask(
         {.kind = kind, .variants = {variants.begin(), variants.end()}, .upcoming = {upcoming.begin(), upcoming.end()}});
-    if (kind == RequestKind::baseline && reply.kind == TrialReply::Kind::done) baseline_ = variants.front();
-    return reply;
-  }
-
-  /// A fault in the group has ended the child, and the next one needs the same baseline.
-  VariantTrial retime_alone(std::size_t variant) {
-    if (needs_baseline()) {
-      const TrialReply reply = ask(RequestKind::baseline, {&baseline_, 1}, {});
-      if (reply.kind != TrialReply::Kind::done)
-        detail::fail(reply.code, "the first variant no longer runs: {}", reply.text);
-    }
-    return retime({&variant, 1}).front();
   }
 
   [[nodiscard]] VariantTrial trial_of(std::size_t variant, const TrialReply& reply, std::size_t index) const {
@@ -100,7 +87,6 @@ private:
   Compiler compiler_;
   DeviceInfo gpu_;
   detail::TuningKey key_;
-  std::size_t baseline_ = 0;
 };
 
 }  // namespace
