@@ -35,17 +35,17 @@ const GlobalInfo& global_or_refuse(const Job& job, std::string_view name) {
 RequestedOutput& request_output(Job& job, std::string_view name) {
   RequestedOutput output{.buffer = job.buffers.find(name)};
   if (!output.buffer) {
-    const std::size_t colon = name.find(':');
-    const auto typed = colon == std::string_view::npos ? std::nullopt : detail::parse_scalar(name.substr(0, colon));
-    output.global = &global_or_refuse(job, typed ? name.substr(colon + 1) : name);
+    const TypedText typed = split_type(name);
+    output.global = &global_or_refuse(job, typed.value);
     const Type& type = output.global->type;
     const Scalar known = type.kind == TypeKind::pointer ? Scalar::u64 : type.scalar;
-    output.global_type = typed.value_or(known == Scalar::none ? Scalar::u8 : known);
+    const Scalar read_as = typed.type != Scalar::none ? typed.type : known;
+    output.global_type = read_as != Scalar::none ? read_as : Scalar::u8;
     if (output.global->size % detail::size_of(output.global_type) != 0) {
       fail(ErrorCode::bad_argument, "can't read {} as {}: it has {}", output.global->name,
            to_string(output.global_type), detail::counted(output.global->size, "byte"));
     }
-    if (!typed && known == Scalar::none) {
+    if (read_as == Scalar::none) {
       job.launches.back().plan.notes.push_back(
           fmt::format("{0} is read as bytes; give its type, as in i32:{0}, for numbers", name));
     }

@@ -50,7 +50,7 @@ std::optional<DeviceInfo> JobRunner::gpu_for(const BuildSpec& spec) const {
   return is_own ? own : std::nullopt;
 }
 
-std::shared_ptr<const BuiltFile> JobRunner::announced(BuiltFile build) const {
+std::shared_ptr<const BuiltFile> JobRunner::reported(BuiltFile build) const {
   if (options_.on_built) options_.on_built(build);
   return std::make_shared<const BuiltFile>(std::move(build));
 }
@@ -75,7 +75,7 @@ std::shared_ptr<const BuiltFile> JobRunner::build(const JobSpec& spec) const {
   const std::string arch = target_gpu ? target_gpu->arch : "";
   const auto [request, image] = arch == expected ? early.get() : compile_for(arch);
   if (target_gpu && is_source && arch != expected) remember_gpu_arch(compiler_, options_.device, arch);
-  return announced(request.finish(image, compiler_, target_gpu));
+  return reported(request.finish(image, compiler_, target_gpu));
 }
 
 PendingBuild JobRunner::start_build(const JobSpec& spec) const {
@@ -88,7 +88,7 @@ PendingBuild JobRunner::start_build(const JobSpec& spec) const {
 }
 
 std::shared_ptr<const BuiltFile> JobRunner::finish_build(const PendingBuild& pending) const {
-  return announced(pending.request.finish(pending.image.get(), compiler_, pending.gpu));
+  return reported(pending.request.finish(pending.image.get(), compiler_, pending.gpu));
 }
 
 std::vector<ReferenceJob> JobRunner::plan_references(const Job& checked, const JobSpec& checked_spec,
@@ -109,13 +109,13 @@ void JobRunner::run(const Job& job, std::span<const ReferenceJob> references, Ru
   std::vector<ReferenceOutputs> kept;
   for (const ReferenceJob& reference : references) {
     ReferenceOutputs expected = run_reference(device(), reference, job, options);
-    outcome.verdicts.push_back(judge(job, outcome.results, expected));
+    outcome.verdicts.push_back(compare_with_reference(job, outcome.results, expected));
     if (execution) kept.push_back(std::move(expected));
   }
   if (!execution) return;
   execution->repeat([&](const JobResults& later, std::uint64_t launch) {
     for (std::size_t i = 0; i < kept.size(); ++i)
-      keep_failures(outcome.verdicts[i].checks, judge(job, later, kept[i]).checks, launch);
+      keep_failures(outcome.verdicts[i].checks, compare_with_reference(job, later, kept[i]).checks, launch);
   });
 }
 

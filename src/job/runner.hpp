@@ -64,7 +64,7 @@ public:
 
 private:
   [[nodiscard]] std::optional<DeviceInfo> gpu_for(const BuildSpec& spec) const;
-  [[nodiscard]] std::shared_ptr<const BuiltFile> announced(BuiltFile build) const;
+  [[nodiscard]] std::shared_ptr<const BuiltFile> reported(BuiltFile build) const;
 
   RunnerOptions options_;
   GpuStartup gpu_;  ///< Before the compiler, so that the driver starts first.

@@ -12,7 +12,7 @@
 namespace cukload::detail {
 namespace {
 
-using Fields = std::vector<std::string>;
+using RecordFields = std::vector<std::string>;
 
 constexpr std::string_view magic = "cukload-tuning ";
 /// The fields of a result before its names and values.
@@ -20,7 +20,7 @@ constexpr std::size_t fixed_fields = 15;
 
 std::string checksum(std::string_view text) { return sha256(text).substr(0, 8); }
 
-std::string line_of(const Fields& fields) {
+std::string line_of(const RecordFields& fields) {
   std::string line;
   for (const std::string& field : fields) {
     for (const char c : field) {
@@ -50,10 +50,10 @@ std::string unescaped(std::string_view field) {
 }
 
 /// None unless the line is whole.
-Fields fields_of(std::string_view line) {
+RecordFields fields_of(std::string_view line) {
   const std::size_t end = line.rfind('\t');
   if (end == std::string_view::npos || checksum(line.substr(0, end + 1)) != line.substr(end + 1)) return {};
-  Fields fields;
+  RecordFields fields;
   for (const std::string_view field : split(line.substr(0, end), '\t')) fields.push_back(unescaped(field));
   return fields;
 }
@@ -78,7 +78,7 @@ bool read(std::string_view text, VariantStatus& status) {
 
 std::string written(std::optional<double> number) { return number ? fmt::format("{}", *number) : ""; }
 
-std::optional<TuningRecord> record_of(const Fields& fields) {
+std::optional<TuningRecord> record_of(const RecordFields& fields) {
   TuningRecord record;
   if (fields.size() < 3 || !read(fields[2], record.time)) return std::nullopt;
   record.sweep = fields[1];
@@ -101,7 +101,7 @@ std::optional<TuningRecord> record_of(const Fields& fields) {
 }  // namespace
 
 std::string tuning_header(const TuningKey& key) {
-  Fields fields{"key"};
+  RecordFields fields{"key"};
   for (const Fact& fact : key.facts) fields.insert(fields.end(), {fact.label, fact.value});
   return fmt::format("{}{}\n{}", magic, tuning_format, line_of(fields));
 }
@@ -110,7 +110,7 @@ std::string tuning_line(const TuningRecord& record) {
   if (!record.result) return line_of({"concluded", record.sweep, std::to_string(record.time)});
   const VariantResult& result = *record.result;
   const Distribution& us = result.us;
-  Fields fields{"result", record.sweep, std::to_string(record.time), std::string(to_string(result.status))};
+  RecordFields fields{"result", record.sweep, std::to_string(record.time), std::string(to_string(result.status))};
   fields.insert(fields.end(), {result.reason, result.retimed ? "retimed" : "once", std::to_string(result.max_registers),
                                std::to_string(us.count), written(us.min), written(us.max), written(us.p50),
                                written(us.p95), written(us.p99), written(us.p50_low), written(us.p50_high)});
@@ -127,7 +127,7 @@ TuningFile parse_tuning_file(std::string_view bytes) {
   if (!read(trim(lines.front().substr(magic.size())), file.format)) return {};
   if (file.format != tuning_format || lines.size() < 2) return file;
 
-  const Fields key = fields_of(lines[1]);
+  const RecordFields key = fields_of(lines[1]);
   if (key.empty() || key.front() != "key") return file;
   for (std::size_t i = 1; i + 1 < key.size(); i += 2) file.key.facts.push_back({key[i], key[i + 1]});
   for (std::size_t i = 2; i < lines.size(); ++i) {

@@ -90,9 +90,9 @@ TuningKey tuning_key(const TuningProblem& problem, const DeviceInfo& gpu, const 
   return key;
 }
 
-std::vector<std::string> key_differences(const TuningKey& stored, const TuningKey& wanted) {
+std::vector<std::string> key_differences(const TuningKey& stored, const TuningKey& current) {
   std::vector<std::string> differences;
-  for (const Fact& fact : wanted.facts) {
+  for (const Fact& fact : current.facts) {
     if (std::ranges::find(stored.facts, fact) != stored.facts.end()) continue;
     const auto before = std::ranges::find(stored.facts, fact.label, &Fact::label);
     if (before == stored.facts.end()) {
@@ -106,7 +106,7 @@ std::vector<std::string> key_differences(const TuningKey& stored, const TuningKe
     }
   }
   for (const Fact& fact : stored.facts) {
-    if (std::ranges::find(wanted.facts, fact.label, &Fact::label) == wanted.facts.end()) {
+    if (std::ranges::find(current.facts, fact.label, &Fact::label) == current.facts.end()) {
       differences.push_back(fact.label + " is no longer used");
     }
   }

@@ -18,6 +18,6 @@ struct TuningKey {
 [[nodiscard]] TuningKey tuning_key(const TuningProblem& problem, const DeviceInfo& gpu, const Compiler& compiler);
 
 /// Each part that differs, in words: "the problem size was 'n=512' and is 'n=1024'", "header tile.h has changed".
-[[nodiscard]] std::vector<std::string> key_differences(const TuningKey& stored, const TuningKey& wanted);
+[[nodiscard]] std::vector<std::string> key_differences(const TuningKey& stored, const TuningKey& current);
 
 }  // namespace cukload::detail

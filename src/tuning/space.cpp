@@ -152,7 +152,7 @@ std::string variant_kernel(std::string_view kernel, const Variant& variant) {
 }
 
 CompileOptions variant_options(CompileOptions options, std::string_view kernel, const Variant& variant,
-                               int max_registers, const std::set<std::string>& not_macros) {
+                               int max_registers, const std::set<std::string>& template_names) {
   const std::vector<std::string> defined = read_settings(options).defines;
   for (const auto& [name, value] : variant.values) {
     for (const std::string_view define : defined) {
@@ -160,7 +160,7 @@ CompileOptions variant_options(CompileOptions options, std::string_view kernel, 
         fail(ErrorCode::bad_option, "{} is both varied and defined as {}; leave out one of them", name, define);
       }
     }
-    if (!not_macros.contains(name)) options.defines.push_back(fmt::format("{}={}", name, value));
+    if (!template_names.contains(name)) options.defines.push_back(fmt::format("{}={}", name, value));
   }
   if (contains(kernel, "<")) options.instantiate.emplace_back(kernel);
   std::vector<std::string> instances;

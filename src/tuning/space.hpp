@@ -38,6 +38,6 @@ inline constexpr std::size_t max_combinations = 100'000;
 /// The options with the variant's macros, its cap unless that is 0, and `kernel` if it is a template instance.
 /// Throws `bad_option` if the options already define a varied name.
 [[nodiscard]] CompileOptions variant_options(CompileOptions options, std::string_view kernel, const Variant& variant,
-                                             int max_registers = 0, const std::set<std::string>& not_macros = {});
+                                             int max_registers = 0, const std::set<std::string>& template_names = {});
 
 }  // namespace cukload::detail

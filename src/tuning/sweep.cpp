@@ -26,7 +26,7 @@ bool is_settled(const std::vector<VariantResult>& results) {
 
 /// Shards that end together take turns, so that they name one winner. Where the folder has no locks, each times the
 /// leaders, and the last one's winner stands.
-Descriptor take_turn(const std::filesystem::path& folder) {
+Descriptor lock_folder(const std::filesystem::path& folder) {
   Descriptor file(::open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));  // NOLINT(*-vararg)
   if (file) ::flock(file.get(), LOCK_EX);
   return file;
@@ -41,7 +41,7 @@ public:
     resume();
     try_own();
     const bool is_shared = options_.ending == SweepEnding::last_shard;
-    const Descriptor turn = is_shared ? take_turn(store_.folder()) : Descriptor();
+    const Descriptor lock = is_shared ? lock_folder(store_.folder()) : Descriptor();
     outcome_.results = store_.results(options_.id);
     outcome_.untried = untried(plan_.variants_at(plan_.chosen), outcome_.results).size();
     if (!is_shared || outcome_.untried == 0 || options_.max_seconds > 0) conclude();

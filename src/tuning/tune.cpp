@@ -11,7 +11,6 @@
 #include "tuning/store.hpp"
 #include "tuning/sweep.hpp"
 
-#include <algorithm>
 #include <map>
 #include <set>
 
@@ -27,7 +26,7 @@ TuningKey key_on(const Device& device, const TuningProblem& problem) {
   return tuning_key(problem, device.info(), Access::compiler(device));
 }
 
-std::set<std::string> not_macros(const Device& device, const TuningProblem& problem) {
+std::set<std::string> template_names(const Device& device, const TuningProblem& problem) {
   return template_parameters(problem.kernel, problem.source, problem.options, Access::compiler(device));
 }
 
@@ -37,7 +36,7 @@ std::optional<Tuned> ready_to_load(const Device& device, const TuningProblem& pr
   return Tuned{.variant = best->variant,
                .kernel = variant_kernel(problem.kernel, best->variant),
                .options = variant_options(problem.options, problem.kernel, best->variant, best->max_registers,
-                                          not_macros(device, problem)),
+                                          template_names(device, problem)),
                .us = best->us};
 }
 
@@ -76,7 +75,7 @@ public:
         options_(options),
         variants_(variants),
         key_(key_on(device, problem)),
-        not_macros_(not_macros(device, problem)),
+        template_names_(template_names(device, problem)),
         stream_(device) {}
 
   [[nodiscard]] const TuningKey& key() const noexcept { return key_; }
@@ -123,7 +122,7 @@ private:
     if (compiling_.contains(index)) return;
     const Variant& variant = variants_[index];
     CompileOptions options =
-        variant_options(problem_.options, problem_.kernel, variant, cap_of(options_, variant), not_macros_);
+        variant_options(problem_.options, problem_.kernel, variant, cap_of(options_, variant), template_names_);
     if (options.gpu.empty()) options.gpu = device_.info().arch;
     compiling_.emplace(index, Access::compiler(device_).compile_async(problem_.source, options));
   }
@@ -176,7 +175,7 @@ private:
   const TuningOptions& options_;
   std::span<const Variant> variants_;
   TuningKey key_;
-  std::set<std::string> not_macros_;
+  std::set<std::string> template_names_;
   Stream stream_;
   std::map<std::size_t, PendingImage> compiling_;
 };

@@ -21,9 +21,9 @@
 namespace cukload::cli {
 namespace {
 
-enum Status : int { done = 0, input_failed = 1, wrong_command_line = 2, machine_lacks_something = 3 };
+enum ExitStatus : int { done = 0, input_failed = 1, wrong_command_line = 2, machine_lacks_something = 3 };
 
-Status status_for(ErrorCode code) {
+ExitStatus status_for(ErrorCode code) {
   switch (code) {
     case ErrorCode::not_found:
     case ErrorCode::ambiguous:
@@ -70,25 +70,25 @@ void dispatch(const Options& options, Json& document) {
   }
 }
 
-Status report(const Error& error, Json& document) {
+ExitStatus report(const Error& error, Json& document) {
   document.set("error", error);
   print_diagnostic("error", error.what());
   return status_for(error.code());
 }
 
-Status run_command(const std::vector<std::string>& words) {
+ExitStatus run_command(const std::vector<std::string>& words) {
   // A command line that can't be parsed still gets its error as JSON.
   bool json = std::ranges::find(words, "--json") != words.end();
   occupy_standard_error();
-  note_names(words);
+  note_multiline_words(words);
   Json document = Json::document();
-  Status status = done;
-  std::string subject = "the command line";
+  ExitStatus status = done;
+  std::string input_name = "the command line";
   try {
     const Options options = parse_command_line(words);
     if (!options.files.empty())
-      subject = options.files.size() == 1 ? options.files.front() : detail::counted(options.files.size(), "file");
-    report_crashes(subject, json);
+      input_name = options.files.size() == 1 ? options.files.front() : detail::counted(options.files.size(), "file");
+    report_crashes(input_name, json);
     handle_interruptions();
     dispatch(options, document);
     if (options.verb == Verb::help) json = false;
@@ -97,12 +97,12 @@ Status run_command(const std::vector<std::string>& words) {
   } catch (const Error& error) {
     status = report(error, document);
   } catch (const std::bad_alloc&) {
-    status = report(Error(ErrorCode::out_of_memory, out_of_memory_message(subject)), document);
+    status = report(Error(ErrorCode::out_of_memory, out_of_memory_message(input_name)), document);
   } catch (const std::system_error& error) {
     // That is how a thread fails to start.
     const bool lacks_memory =
         error.code() == std::errc::resource_unavailable_try_again || error.code() == std::errc::not_enough_memory;
-    status = report(lacks_memory ? Error(ErrorCode::out_of_memory, out_of_memory_message(subject))
+    status = report(lacks_memory ? Error(ErrorCode::out_of_memory, out_of_memory_message(input_name))
                                  : Error(ErrorCode::io, error.what()),
                     document);
   } catch (const std::exception& error) {

@@ -25,13 +25,13 @@ namespace cukload::cli {
 namespace {
 
 /// What is said for one cause. It is worded beforehand, since after a crash nothing may be allocated.
-struct LastWords {
+struct CrashMessage {
   std::string text;
   std::string json;
 
-  [[noreturn]] void say() const noexcept {
-    static std::atomic_flag is_said;
-    while (is_said.test_and_set()) ::pause();
+  [[noreturn]] void print_and_exit() const noexcept {
+    static std::atomic_flag is_printed;
+    while (is_printed.test_and_set()) ::pause();
     static_cast<void>(detail::write_all(STDERR_FILENO, text));
     static_cast<void>(detail::write_all(STDOUT_FILENO, json));
     std::_Exit(EXIT_FAILURE);
@@ -39,22 +39,22 @@ struct LastWords {
 };
 
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): a signal handler can reach nothing else.
-std::array<LastWords, NSIG> words_for_signal;
-LastWords words_for_memory;
+std::array<CrashMessage, NSIG> signal_messages;
+CrashMessage memory_message;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
-void report_signal(int signal) { words_for_signal[static_cast<std::size_t>(signal)].say(); }
+void report_signal(int signal) { signal_messages[static_cast<std::size_t>(signal)].print_and_exit(); }
 
 /// An exception got out of a thread or a destructor.
 [[noreturn]] void report_termination() noexcept {
   try {
     if (std::current_exception()) throw;
   } catch (const std::bad_alloc&) {
-    words_for_memory.say();
+    memory_message.print_and_exit();
   } catch (...) {
-    words_for_signal[SIGABRT].say();
+    signal_messages[SIGABRT].print_and_exit();
   }
-  words_for_memory.say();  // There wasn't even room for the exception.
+  memory_message.print_and_exit();  // There wasn't even room for the exception.
 }
 
 [[noreturn]] void end_on_one_of(const sigset_t& signals) {
@@ -90,17 +90,17 @@ void handle_interruptions() {
   std::signal(SIGXFSZ, SIG_IGN);  // So that a file past the limit fails to be written, with a message.
 }
 
-void report_crashes(std::string_view subject, bool as_json) {
+void report_crashes(std::string_view input_name, bool as_json) {
   const auto words = [&](ErrorCode code, const std::string& message) {
-    return LastWords{.text = fmt::format("cukload: error: {}\n", printable(detail::one_line(message))),
-                     .json = as_json ? Json::document().set("error", Error(code, message)).compact() + '\n' : ""};
+    return CrashMessage{.text = fmt::format("cukload: error: {}\n", printable(detail::one_line(message))),
+                        .json = as_json ? Json::document().set("error", Error(code, message)).compact() + '\n' : ""};
   };
-  words_for_memory = words(ErrorCode::out_of_memory, out_of_memory_message(subject));
+  memory_message = words(ErrorCode::out_of_memory, out_of_memory_message(input_name));
   for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGXCPU}) {
-    words_for_signal.at(static_cast<std::size_t>(signal)) =
+    signal_messages.at(static_cast<std::size_t>(signal)) =
         words(ErrorCode::compiler_crashed,
               fmt::format("cukload, or a library of NVIDIA's, was ended by {} while working on {}. {}",
-                          detail::signal_name(signal), subject, detail::crash_advice));
+                          detail::signal_name(signal), input_name, detail::crash_advice));
     struct sigaction action{};
     ::sigaction(signal, nullptr, &action);
     if (action.sa_handler != SIG_DFL) continue;  // A sanitizer has more to say.
@@ -115,9 +115,9 @@ void report_crashes(std::string_view subject, bool as_json) {
   std::set_terminate(report_termination);
 }
 
-std::string out_of_memory_message(std::string_view subject) {
+std::string out_of_memory_message(std::string_view input_name) {
   return fmt::format("the host ran out of memory while working on {}; free some, or raise this process's limit",
-                     subject);
+                     input_name);
 }
 
 }  // namespace cukload::cli

@@ -14,7 +14,8 @@ struct BenchSpec {
   TimerChoice timer = TimerChoice::automatic;
   bool warm_cache = false;
   double max_seconds = 1;
-  std::optional<Formula> bytes{};  ///< By default the buffers' sizes.
+  std::optional<double> timeout_seconds{};  ///< For each launch.
+  std::optional<Formula> bytes{};           ///< By default the buffers' sizes.
   std::optional<Formula> flops{};
   std::optional<double> peak_flops{};
 };

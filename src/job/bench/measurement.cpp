@@ -11,47 +11,42 @@ namespace {
 
 using detail::Timer;
 
-struct MeasurementRules {
-  BenchSpec spec;
-  std::optional<double> timeout_seconds;
-};
-
-detail::SamplingOptions sampling_options(const ChosenTimer& timer, const MeasurementRules& options) {
-  return {.timing = {.max_seconds = options.spec.max_seconds, .cold_cache = !options.spec.warm_cache},
+detail::SamplingOptions sampling_options(const ChosenTimer& timer, const BenchSpec& spec) {
+  return {.timing = {.max_seconds = spec.max_seconds, .cold_cache = !spec.warm_cache},
           .timer = timer.kind,
-          .timeout_seconds = options.timeout_seconds};
+          .timeout_seconds = spec.timeout_seconds};
 }
 
 /// CUPTI can start and yet record nothing, as under another profiler.
-std::vector<Timing> sample_or_fall_back(const Device& device, std::span<const TimedWork> works,
-                                        const MeasurementRules& options, ChosenTimer& timer) {
+std::vector<Timing> sample_or_fall_back(const Device& device, std::span<const TimedWork> works, const BenchSpec& spec,
+                                        ChosenTimer& timer) {
   try {
-    return detail::sample(device, works, sampling_options(timer, options));
+    return detail::sample(device, works, sampling_options(timer, spec));
   } catch (const Error& error) {
-    const bool may_fall_back = timer.kind == Timer::cupti && options.spec.timer == TimerChoice::automatic;
+    const bool may_fall_back = timer.kind == Timer::cupti && spec.timer == TimerChoice::automatic;
     if (error.code() != ErrorCode::unavailable || !may_fall_back) throw;
     timer = {.kind = Timer::events, .reason = error.what()};
   }
-  return detail::sample(device, works, sampling_options(timer, options));
+  return detail::sample(device, works, sampling_options(timer, spec));
 }
 
 Measurement time_launches(TimedJobs& jobs, const Job& job, std::span<const ReferenceJob> references,
-                          const ChosenTimer& timer, const MeasurementRules& options) {
+                          const ChosenTimer& timer, const BenchSpec& spec) {
   std::vector<TimedWork> works{jobs.add(job)};
   for (const ReferenceJob& reference : references) works.push_back(jobs.add(reference.job));
 
   Measurement measurement{.timer = timer};
-  const std::vector<Timing> timings = sample_or_fall_back(jobs.device(), works, options, measurement.timer);
+  const std::vector<Timing> timings = sample_or_fall_back(jobs.device(), works, spec, measurement.timer);
   measurement.timing = timings.front();
   for (std::size_t i = 0; i < references.size(); ++i) {
-    ReferenceTiming rival{.label = references[i].label, .timing = timings[i + 1]};
+    ReferenceTiming timed{.label = references[i].label, .timing = timings[i + 1]};
     if (measurement.timing.us.p50 > 0) {
-      rival.ratio = detail::paired_ratio(rival.timing.samples_us, measurement.timing.samples_us);
+      timed.ratio = detail::paired_ratio(timed.timing.samples_us, measurement.timing.samples_us);
     }
-    measurement.rivals.push_back(std::move(rival));
+    measurement.references.push_back(std::move(timed));
   }
 
-  detail::SamplingOptions briefly = sampling_options(measurement.timer, options);
+  detail::SamplingOptions briefly = sampling_options(measurement.timer, spec);
   briefly.timing.max_seconds = std::min(briefly.timing.max_seconds, 0.1);
   measurement.stages = detail::median_stages(detail::sample_stages(jobs.device(), works.front(), briefly));
   Batch batch{works.data()};
@@ -62,10 +57,10 @@ Measurement time_launches(TimedJobs& jobs, const Job& job, std::span<const Refer
 }
 
 Measurement load_and_time(const Device& device, const Job& job, std::span<const ReferenceJob> references,
-                          const ChosenTimer& timer, const MeasurementRules& options) {
-  auto jobs = std::make_unique<TimedJobs>(device, options.timeout_seconds);
+                          const ChosenTimer& timer, const BenchSpec& spec) {
+  auto jobs = std::make_unique<TimedJobs>(device, spec.timeout_seconds);
   try {
-    return time_launches(*jobs, job, references, timer, options);
+    return time_launches(*jobs, job, references, timer, spec);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::timed_out) {
       // Only the process's exit ends the kernel.
@@ -89,11 +84,9 @@ ChosenTimer choose_timer(TimerChoice choice, bool is_dry_run) {
 }
 
 Measurement take_measurement(const Device& device, const Job& job, std::span<const ReferenceJob> references,
-                             const Workload& workload, const ChosenTimer& timer, const BenchSpec& spec,
-                             std::optional<double> timeout_seconds) {
-  const MeasurementRules options{.spec = spec, .timeout_seconds = timeout_seconds};
+                             const Workload& workload, const ChosenTimer& timer, const BenchSpec& spec) {
   const CurrentContext current(device);
-  Measurement measurement = load_and_time(device, job, references, timer, options);
+  Measurement measurement = load_and_time(device, job, references, timer, spec);
   const double kernel_us = measurement.timing.us.p50;
   if (kernel_us > 0 && (workload.bytes > 0 || workload.flops)) {
     measurement.throughput = throughput_of(workload, find_peak_rates(device, job, workload, spec), kernel_us);

@@ -37,17 +37,16 @@ struct ReferenceTiming {
 struct Measurement {
   ChosenTimer timer{};
   Timing timing{};
-  std::vector<ReferenceTiming> rivals{};
+  std::vector<ReferenceTiming> references{};
   detail::LaunchStages stages{};
   Replay replay{};
   std::optional<double> in_a_row_us{};  ///< See `time_in_a_row`.
   std::optional<Throughput> throughput{};
 };
 
-/// `timeout_seconds` is for each launch. Throws `kernel_fault` and `timed_out`.
+/// Throws `kernel_fault` and `timed_out`.
 [[nodiscard]] Measurement take_measurement(const Device& device, const Job& job,
                                            std::span<const ReferenceJob> references, const Workload& workload,
-                                           const ChosenTimer& timer, const BenchSpec& spec,
-                                           std::optional<double> timeout_seconds);
+                                           const ChosenTimer& timer, const BenchSpec& spec);
 
 }  // namespace cukload::job

@@ -11,8 +11,6 @@
 namespace cukload::job {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr double most_launches = 50;
 constexpr double batch_us = 2000;
 constexpr double batch_bytes = 256 << 20;
@@ -43,9 +41,9 @@ public:
       for (const TimedWork* work : batch) work->restore(jobs.stream());
     }
     jobs.stream().synchronize();
-    const Clock::time_point start = Clock::now();
+    const auto start = std::chrono::steady_clock::now();
     const auto each_us = [&] {
-      return std::chrono::duration<double, std::micro>(Clock::now() - start).count() /
+      return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() /
              static_cast<double>(batch.size());
     };
     launch();
@@ -75,8 +73,8 @@ Replay compare_replay(TimedJobs& jobs, const Job& job, Batch& batch, double kern
 
   PaceSamples plain;
   PaceSamples replayed;
-  const Clock::time_point end = Clock::now() + time_limit;
-  for (std::size_t round = 0; round < most_rounds && (round == 0 || Clock::now() < end); ++round) {
+  const auto end = std::chrono::steady_clock::now() + time_limit;
+  for (std::size_t round = 0; round < most_rounds && (round == 0 || std::chrono::steady_clock::now() < end); ++round) {
     plain.take(jobs, batch, launch_each);
     replayed.take(jobs, batch, [&] { graph.launch(jobs.stream()); });
   }

@@ -40,12 +40,12 @@ double attribute(const Device& device, CUdevice_attribute which) {
 
 std::optional<double> if_positive(double value) { return value > 0 ? std::optional(value) : std::nullopt; }
 
-void find_peak_flops(const Device& device, const Job& job, PeakRates& roofs) {
+void find_peak_flops(const Device& device, const Job& job, PeakRates& peaks) {
   const detail::Architecture* const known = detail::find_architecture(detail::parse_target(device.info().arch).number);
   const ArithmeticUnit unit = known != nullptr ? arithmetic_unit(job, *known) : ArithmeticUnit{};
   const double hertz = attribute(device, CU_DEVICE_ATTRIBUTE_CLOCK_RATE) * 1e3;
-  roofs.peak_flops = if_positive(2 * hertz * device.info().multiprocessors * unit.lanes);
-  roofs.precision = unit.name;
+  peaks.peak_flops = if_positive(2 * hertz * device.info().multiprocessors * unit.lanes);
+  peaks.precision = unit.name;
 }
 
 std::optional<double> peak_bytes(const Device& device) {
@@ -70,8 +70,8 @@ std::optional<double> copy_rate(const Device& device) {
   }
 }
 
-std::optional<double> memory_roof(const PeakRates& roofs) {
-  return roofs.copy_bytes ? roofs.copy_bytes : roofs.peak_bytes;
+std::optional<double> memory_limit(const PeakRates& peaks) {
+  return peaks.copy_bytes ? peaks.copy_bytes : peaks.peak_bytes;
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ Workload workload_of(const Job& job, const BenchSpec& spec) {
 }
 
 std::optional<double> PeakRates::ridge() const {
-  const std::optional<double> bytes = memory_roof(*this);
+  const std::optional<double> bytes = memory_limit(*this);
   return bytes && peak_flops ? std::optional(*peak_flops / *bytes) : std::nullopt;
 }
 
@@ -98,21 +98,21 @@ std::size_t l2_bytes(const Device& device) {
 }
 
 PeakRates find_peak_rates(const Device& device, const Job& job, const Workload& workload, const BenchSpec& spec) {
-  PeakRates roofs{.peak_bytes = peak_bytes(device), .peak_flops = spec.peak_flops, .precision = "given"};
-  if (workload.bytes > 0) roofs.copy_bytes = copy_rate(device);
-  if (!spec.peak_flops) find_peak_flops(device, job, roofs);
-  return roofs;
+  PeakRates peaks{.peak_bytes = peak_bytes(device), .peak_flops = spec.peak_flops, .precision = "given"};
+  if (workload.bytes > 0) peaks.copy_bytes = copy_rate(device);
+  if (!spec.peak_flops) find_peak_flops(device, job, peaks);
+  return peaks;
 }
 
-Throughput throughput_of(const Workload& workload, const PeakRates& roofs, double kernel_us) {
-  Throughput throughput{.roofs = roofs, .bytes_per_second = workload.bytes * 1e6 / kernel_us};
+Throughput throughput_of(const Workload& workload, const PeakRates& peaks, double kernel_us) {
+  Throughput throughput{.peaks = peaks, .bytes_per_second = workload.bytes * 1e6 / kernel_us};
   if (workload.flops) throughput.flops_per_second = *workload.flops * 1e6 / kernel_us;
-  const std::optional<double> bytes_peak = roofs.peak_bytes ? roofs.peak_bytes : roofs.copy_bytes;
+  const std::optional<double> bytes_peak = peaks.peak_bytes ? peaks.peak_bytes : peaks.copy_bytes;
   if (!bytes_peak) return throughput;
   throughput.share_of_bound = throughput.bytes_per_second / *bytes_peak;
-  if (throughput.flops_per_second && roofs.peak_flops) {
-    const double compute_share = *throughput.flops_per_second / *roofs.peak_flops;
-    const bool is_memory = throughput.bytes_per_second / memory_roof(roofs).value_or(1) >= compute_share;
+  if (throughput.flops_per_second && peaks.peak_flops) {
+    const double compute_share = *throughput.flops_per_second / *peaks.peak_flops;
+    const bool is_memory = throughput.bytes_per_second / memory_limit(peaks).value_or(1) >= compute_share;
     throughput.bound = is_memory ? Bound::memory : Bound::compute;
     if (!is_memory) throughput.share_of_bound = compute_share;
   } else if (throughput.share_of_bound >= busy_share) {

@@ -45,19 +45,19 @@ struct PeakRates {
 enum class Bound : std::uint8_t { memory, compute };
 
 struct Throughput {
-  PeakRates roofs{};
+  PeakRates peaks{};
   double bytes_per_second = 0;
   std::optional<double> flops_per_second{};
   std::optional<Bound> bound{};
   double share_of_bound = 0;  ///< How much of that unit's peak is reached.
 
-  [[nodiscard]] bool passes_memory_peak() const { return roofs.peak_bytes && bytes_per_second > *roofs.peak_bytes; }
+  [[nodiscard]] bool passes_memory_peak() const { return peaks.peak_bytes && bytes_per_second > *peaks.peak_bytes; }
   [[nodiscard]] bool passes_arithmetic_peak() const {
-    return roofs.peak_flops && flops_per_second.value_or(0) > *roofs.peak_flops;
+    return peaks.peak_flops && flops_per_second.value_or(0) > *peaks.peak_flops;
   }
 };
 
 /// `kernel_us` must be positive.
-[[nodiscard]] Throughput throughput_of(const Workload& workload, const PeakRates& roofs, double kernel_us);
+[[nodiscard]] Throughput throughput_of(const Workload& workload, const PeakRates& peaks, double kernel_us);
 
 }  // namespace cukload::job

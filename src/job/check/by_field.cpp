@@ -1,6 +1,5 @@
 #include "job/check/by_field.hpp"
 
-#include <algorithm>
 #include <vector>
 
 namespace cukload::job {
@@ -36,11 +35,7 @@ std::map<std::string, Array> numbers_by_field(const Layout& layout, std::span<co
   std::map<std::string, Column> columns;
   collect(layout, "", bytes, columns);
   std::map<std::string, Array> fields;
-  for (const auto& [path, column] : columns) {
-    Array& numbers = fields[path] =
-        Array::uninitialized(column.type, {column.bytes.size() / detail::size_of(column.type)});
-    std::ranges::copy(column.bytes, numbers.bytes().begin());
-  }
+  for (const auto& [path, column] : columns) fields[path] = Array::from_bytes(column.type, column.bytes);
   return fields;
 }
 

@@ -17,12 +17,6 @@ namespace {
 
 using detail::fail;
 
-std::size_t count_of(const Shape& shape) {
-  std::size_t count = 1;
-  for (const std::size_t extent : shape) count *= extent;
-  return count;
-}
-
 /// The lengths of a shape's rows, planes and so on, leaving out the whole and any no longer than an element.
 std::set<std::size_t> strides_of(const Shape& shape, std::size_t lanes) {
   std::set<std::size_t> strides;
@@ -47,7 +41,7 @@ Expectation::Expectation(CheckedArray checked, std::string_view text, const Plan
                          const std::filesystem::path& folder)
     : checked_(std::move(checked)), label_(label_of(text)) {
   if (text.starts_with('@')) {
-    follow(text.substr(1), buffers);
+    use_buffer(text.substr(1), buffers);
     return;
   }
   ValueTarget target{.name = checked_.name};
@@ -75,7 +69,7 @@ Expectation::Expectation(CheckedArray checked, std::string_view text, const Plan
   values_ = std::move(recipe).make(random_key(plan.seed, checked_.name));
 }
 
-void Expectation::follow(std::string_view name, const BufferSet& buffers) {
+void Expectation::use_buffer(std::string_view name, const BufferSet& buffers) {
   buffer_ = buffers.find(name);
   if (!buffer_) {
     const std::vector<std::string> names = buffers.names();

@@ -35,7 +35,7 @@ public:
   [[nodiscard]] Check check(const Array& actual, const BufferSet& buffers, const Tolerances& tolerances) const;
 
 private:
-  void follow(std::string_view name, const BufferSet& buffers);
+  void use_buffer(std::string_view name, const BufferSet& buffers);
   void require_fit(const Shape& shape) const;
 
   CheckedArray checked_;

@@ -26,7 +26,8 @@ bool is_pointer(const ArgumentSlot& slot) {
 
 bool is_output(std::span<const ArgumentSlot> params, const ArgumentSlot& slot) {
   if (slot.target.type.read_only) return false;
-  if (const Flow flow = flow_of(slot.target.name); flow != Flow::unknown) return flow == Flow::output;
+  if (const PointerDirection direction = direction_of(slot.target.name); direction != PointerDirection::unknown)
+    return direction == PointerDirection::output;
   const ArgumentSlot* last = nullptr;
   bool has_const = false;
   bool has_named_output = false;
@@ -36,7 +37,7 @@ bool is_output(std::span<const ArgumentSlot> params, const ArgumentSlot& slot) {
     ++pointers;
     last = &other;
     has_const = has_const || other.target.type.read_only;
-    has_named_output = has_named_output || flow_of(other.target.name) == Flow::output;
+    has_named_output = has_named_output || direction_of(other.target.name) == PointerDirection::output;
   }
   // Where nothing is const, a lone pointer is worked on in place, and the last of several takes the result.
   return has_const || (!has_named_output && pointers > 1 && last == &slot);
@@ -54,13 +55,13 @@ std::uint64_t highest_index(const PlanDraft& draft, std::span<const ParameterFac
   return std::max<std::uint64_t>(limit, 1) - 1;
 }
 
-struct Assumed {
+struct AssumedValue {
   std::string text;
   std::string reason;
   bool is_output = false;
 };
 
-Assumed assume_buffer(const PlanDraft& draft, const ArgumentSlot& slot, std::span<const ParameterFacts> facts) {
+AssumedValue assume_buffer(const PlanDraft& draft, const ArgumentSlot& slot, std::span<const ParameterFacts> facts) {
   const Type& type = slot.target.type;
   if (type.name.ends_with("**") || type.name.ends_with("* const*"))
     fail_missing(draft, slot.target, "it is an array of pointers", "them as in --buffer a=f32:rand:1M '{0}=[@a,null]'");
@@ -86,7 +87,7 @@ std::string reason_for(const ProblemSize& problem, ParameterRole role) {
 }
 
 void refuse_opaque(const PlanDraft& draft, const ValueTarget& target) {
-  if (const auto why = why_not_givable(target)) {
+  if (const auto why = why_unsupported(target)) {
     detail::fail(ErrorCode::bad_argument, "{} needs a value for {}, but {}", draft.kernel->name, target.label(), *why);
   }
   if (is_texture(target)) {
@@ -94,7 +95,7 @@ void refuse_opaque(const PlanDraft& draft, const ValueTarget& target) {
   }
 }
 
-Assumed assume_value(const PlanDraft& draft, std::size_t index, std::span<const ParameterFacts> facts) {
+AssumedValue assume_value(const PlanDraft& draft, std::size_t index, std::span<const ParameterFacts> facts) {
   const ArgumentSlot& slot = draft.settings.params[index];
   const ValueTarget& target = slot.target;
   const Type& type = target.type;

@@ -27,7 +27,7 @@ std::vector<std::byte> Binding::on_device(std::span<const Memory> memories) cons
   return resolved(addresses);
 }
 
-Dim3 Plan::as_typed(Dim3 grid) const noexcept {
+Dim3 Plan::grid_in_programs(Dim3 grid) const noexcept {
   return program.given() && grid.given() ? Dim3(grid.x / program.x, grid.y / program.y, grid.z / program.z) : grid;
 }
 

@@ -5,7 +5,6 @@
 #include "job/plan/field_values.hpp"
 #include "job/plan/launch_shape.hpp"
 #include "support/fail.hpp"
-#include "support/text.hpp"
 
 #include <array>
 
@@ -16,7 +15,7 @@ namespace {
 std::optional<NameDefinition> definition_of(const ArgumentSlot& slot) {
   const Type& type = slot.target.type;
   if (type.kind == TypeKind::pointer) return std::nullopt;
-  if (slot.value && !slot.follows) {
+  if (slot.value && !slot.uses_variables) {
     if (!slot.value->number) return std::nullopt;
     return NameDefinition{.text = to_string(*slot.value->number), .variable = true};
   }
@@ -75,10 +74,10 @@ std::optional<std::string> text_if_given(Dim3 extents) {
 }
 
 /// Returns the first name that is waited for, if any is.
-std::string follow_slots(std::vector<ArgumentSlot>& slots, const NameTable& names) {
+std::string evaluate_slots(std::vector<ArgumentSlot>& slots, const NameTable& names) {
   std::string undecided;
   for (ArgumentSlot& slot : slots) {
-    if (!slot.follows) continue;
+    if (!slot.uses_variables) continue;
     try {
       std::string waits_for = read_slot(slot, names);
       if (undecided.empty()) undecided = std::move(waits_for);
@@ -128,26 +127,26 @@ NameTable final_names(const PlanDraft& draft) {
     if (!slot.value || !slot.value->number) continue;
     const NameDefinition number{.text = to_string(*slot.value->number)};
     names[slot.target.name] = number;
-    if (!slot.follows) continue;
+    if (!slot.uses_variables) continue;
     if (NameDefinition& alias = names[fmt::format("arg{}", index)]; alias.variable) alias = number;
   }
   return names;
 }
 
-std::string follow_names(LaunchSettings& settings) {
+std::string evaluate_dependents(LaunchSettings& settings) {
   const NameTable names = names_of(settings);
-  const std::array waits{follow_slots(settings.params, names), follow_slots(settings.buffers, names),
-                         read_options(settings, names, OptionsToRead::those_that_follow)};
+  const std::array waits{evaluate_slots(settings.params, names), evaluate_slots(settings.buffers, names),
+                         read_options(settings, names, OptionsToRead::those_with_variables)};
   for (const std::string& undecided : waits) {
     if (!undecided.empty()) return undecided;
   }
   return {};
 }
 
-void settle_names(PlanDraft& draft) {
-  std::string undecided = follow_names(draft.settings);
+void assume_undecided_names(PlanDraft& draft) {
+  std::string undecided = evaluate_dependents(draft.settings);
   if (undecided.empty()) return;
-  for (; !undecided.empty(); undecided = follow_names(draft.settings)) {
+  for (; !undecided.empty(); undecided = evaluate_dependents(draft.settings)) {
     if (undecided.starts_with("block.")) {
       assume_block(draft);
     } else {
@@ -155,7 +154,7 @@ void settle_names(PlanDraft& draft) {
     }
   }
   const std::string source = draft.problem.source;
-  measure_draft(draft);
+  update_problem_size(draft);
   if (draft.problem.source.empty()) draft.problem.source = source;
 }
 

@@ -9,7 +9,6 @@
 #include "job/plan/value.hpp"
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -21,8 +20,8 @@ struct ArgumentSlot {
   ValueSource given = ValueSource::assumed;
   std::optional<std::string> written{};  ///< With its expressions. It has no value while they wait for a name.
   std::string numbers{};                 ///< What they last came to.
-  bool follows = false;                  ///< They use a parameter or the block.
-  bool size_follows = false;             ///< So does its buffer's size.
+  bool uses_variables = false;           ///< They use a parameter or the block.
+  bool size_uses_variables = false;      ///< So does its buffer's size.
 
   [[nodiscard]] bool stated() const noexcept { return value || written; }
 };
@@ -61,7 +60,7 @@ struct PlanDraft {
 /// Sets the slot's value from what was written. Returns the name that it has to wait for, if there is one.
 std::string read_slot(ArgumentSlot& slot, const NameTable& names, const std::filesystem::path& folder = {});
 
-enum class OptionsToRead : std::uint8_t { all, those_that_follow };
+enum class OptionsToRead : std::uint8_t { all, those_with_variables };
 
 /// Likewise for the options that take numbers.
 std::string read_options(LaunchSettings& settings, const NameTable& names, OptionsToRead reading);
@@ -76,10 +75,10 @@ void merge_written(LaunchSpec& typed, const LaunchSpec& by_file);
 [[nodiscard]] NameTable final_names(const PlanDraft& draft);
 
 /// Works out again whatever uses a parameter or the block. Returns a name that is still waited for, if there is one.
-std::string follow_names(LaunchSettings& settings);
+std::string evaluate_dependents(LaunchSettings& settings);
 
 /// Assumes whatever expressions are waiting for, and works them out.
-void settle_names(PlanDraft& draft);
+void assume_undecided_names(PlanDraft& draft);
 
 [[nodiscard]] std::vector<ParameterFacts> facts_of(const LaunchSettings& settings);
 
@@ -87,7 +86,7 @@ void settle_names(PlanDraft& draft);
 void merge(PlanDraft& draft, LaunchSettings typed, LaunchSettings by_file);
 
 /// Sets the draft's problem from its settings.
-void measure_draft(PlanDraft& draft);
+void update_problem_size(PlanDraft& draft);
 
 /// Sets the plan's `config`. Without a length parameter, it also makes the problem as large as the launch.
 void shape_launch(PlanDraft& draft);

@@ -51,7 +51,7 @@ public:
   Expansion finish() && {
     result_.text += whole_.substr(copied_);
     result_.undecided = evaluator_.undecided();
-    result_.follows = evaluator_.variable_uses() != 0;
+    result_.uses_variables = evaluator_.variable_uses() != 0;
     return std::move(result_);
   }
 
@@ -119,7 +119,7 @@ private:
   void generator(std::string_view text, Scalar type) {
     const std::vector<std::string_view> parts = split_outside(text, ':');
     if (parts.size() > 1) shape(parts[1]);
-    result_.size_follows = evaluator_.variable_uses() != 0;
+    result_.size_uses_variables = evaluator_.variable_uses() != 0;
     if (parts.size() < 3) return;
     const std::size_t dots = parts[2].find("..");
     number(parts[2].substr(0, dots), division_for(type));

@@ -12,10 +12,10 @@
 namespace cukload::job {
 
 struct Expansion {
-  std::string text{};         ///< Of no use while a name is undecided.
-  std::string undecided{};    ///< A name that has to be decided first; empty if there is none.
-  bool follows = false;       ///< It uses a variable name.
-  bool size_follows = false;  ///< So does a buffer's size.
+  std::string text{};                ///< Of no use while a name is undecided.
+  std::string undecided{};           ///< A name that has to be decided first; empty if there is none.
+  bool uses_variables = false;       ///< It uses a variable name.
+  bool size_uses_variables = false;  ///< So does a buffer's size.
 };
 
 /// For a `[TYPE:]VALUE`. Errors name the target, and point at the spot.

@@ -17,7 +17,7 @@ namespace {
 
 using detail::fail;
 using detail::Layout;
-using Texts = std::span<const std::string_view>;
+using ItemSpan = std::span<const std::string_view>;
 
 bool is_enclosed(std::string_view text) {
   const bool has_both =
@@ -91,9 +91,9 @@ void add_singles(const Field& field, std::vector<Field>& singles) {
 }
 
 /// Hands items out as C does an initialiser's: in order, into nested parts unless they have braces of their own.
-class Splitter {
+class InitializerSplitter {
 public:
-  explicit Splitter(FieldTexts& fields) : fields_(fields) {}
+  explicit InitializerSplitter(FieldTexts& fields) : fields_(fields) {}
 
   void run(std::string_view text) {
     const Field whole{.layout = fields_.whole.get()};
@@ -109,7 +109,7 @@ private:
     fields_.given.push_back(std::move(field));
   }
 
-  void take_parts(const Field& field, Texts& items) {
+  void take_parts(const Field& field, ItemSpan& items) {
     const std::size_t count = field.layout->kind == Layout::Kind::alternatives ? 1 : part_count(*field.layout);
     for (std::size_t index = 0; index < count && !items.empty(); ++index) {
       const Field part = part_of(field, index);
@@ -142,14 +142,14 @@ private:
         in_order.push_back(item);
       }
     }
-    Texts left(in_order);
+    ItemSpan left(in_order);
     take_parts(field, left);
     if (!left.empty())
       fail(ErrorCode::bad_argument, "'{}' is left over after {}", left.front(), fields_text(*field.layout));
   }
 
   /// Typed items that outnumber the fields spell out the padding too, each naturally aligned.
-  bool take_with_padding(const Field& whole, Texts items) {
+  bool take_with_padding(const Field& whole, ItemSpan items) {
     const auto is_plain = [](std::string_view item) { return field_path_length(item) == 0 && !is_enclosed(item); };
     if (items.empty() || split_type(items.front()).type == Scalar::none || !std::ranges::all_of(items, is_plain))
       return false;
@@ -262,7 +262,7 @@ std::optional<FieldTexts> split_fields(const ValueTarget& target, std::string_vi
   if (count('{') != count('}') || count('[') != count(']'))
     fail(ErrorCode::bad_argument,
          "its brackets don't pair up; quote the whole word, so that the shell leaves it as it is");
-  Splitter(fields).run(text);
+  InitializerSplitter(fields).run(text);
   return fields;
 }
 

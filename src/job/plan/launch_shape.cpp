@@ -59,7 +59,7 @@ void launch_within_buffers(PlanDraft& draft) {
       "--grid {}{}, {}", extents_text(config.grid), block_open ? " --block " + extents_text(config.block) : "",
       draft.problem.source.empty() ? "as no parameter is a length" : draft.problem.source));
 
-  const std::uint64_t threads = times(volume(config.grid), volume(config.block));
+  const std::uint64_t threads = saturating_product(volume(config.grid), volume(config.block));
   if (threads != draft.problem.least && !draft.problem.source.empty()) {
     draft.plan.notes.push_back(fmt::format("the launch has {} for {}; give --grid and --block if that is wrong",
                                            counted(threads, "thread"), counted(draft.problem.least, "element")));
@@ -77,7 +77,7 @@ void launch_given_grid(PlanDraft& draft) {
     }
     draft.plan.assumptions.push_back(fmt::format("--block {}, to go with --grid", extents_text(config.block)));
   }
-  const std::uint64_t threads = times(volume(config.grid), volume(config.block));
+  const std::uint64_t threads = saturating_product(volume(config.grid), volume(config.block));
   // Triton, which alone gives a kernel in the hints, has each thread take several elements.
   if (draft.grid_typed && !draft.hints.kernel && problem.kind == ProblemSize::Kind::line && threads < problem.least) {
     draft.plan.notes.push_back(
@@ -125,10 +125,10 @@ void assume_shared(PlanDraft& draft) {
   // Two elements a thread or a column serve most reductions and tiles. Beyond the budget, a launch must opt in.
   constexpr std::uint64_t least = 16 << 10;
   constexpr std::uint64_t budget = 48 << 10;
-  const std::uint64_t wanted =
-      times(std::max(volume(draft.plan.config.block), draft.problem.row), 2 * widest_element(draft));
+  const std::uint64_t needed =
+      saturating_product(std::max(volume(draft.plan.config.block), draft.problem.row), 2 * widest_element(draft));
   const std::uint64_t room = budget - std::min<std::uint64_t>(budget, draft.kernel->shared_bytes);
-  draft.plan.config.shared_bytes = std::min(std::max(wanted, least), room);
+  draft.plan.config.shared_bytes = std::min(std::max(needed, least), room);
   draft.plan.assumptions.push_back(
       fmt::format("--shared {}, as the kernel uses dynamic shared memory", draft.plan.config.shared_bytes));
 }
@@ -189,7 +189,7 @@ void shape_launch(PlanDraft& draft) {
     launch_covering(draft);
   }
   if (unbounded && config.grid.given()) {
-    const std::uint64_t reached = problem.span_of(times(volume(config.grid), volume(config.block)));
+    const std::uint64_t reached = problem.span_of(saturating_product(volume(config.grid), volume(config.block)));
     problem.length = problem.source.empty() ? reached : std::max(problem.length, reached);
   }
 

@@ -2,8 +2,6 @@
 
 #include "job/plan/draft.hpp"
 
-#include <string>
-
 namespace cukload::job {
 
 /// The block for a launch that can't leave it automatic.

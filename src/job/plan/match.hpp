@@ -5,10 +5,7 @@
 #include "job/plan/value.hpp"
 #include "job/spec/argument.hpp"
 
-#include <optional>
 #include <span>
-#include <string>
-#include <string_view>
 #include <vector>
 
 namespace cukload::job {

@@ -16,33 +16,33 @@ namespace {
 using detail::counted;
 
 /// What the file alone would have launched.
-struct Original {
+struct DefaultLaunch {
   std::vector<ParameterFacts> facts;
   ProblemSize problem;
   Dim3 block;
 };
 
-struct Change {
+struct SizeChange {
   bool any = false;
   bool in_buffer = false;  ///< A main buffer has a length that the file's size parameters don't describe.
 };
 
-Change find_change(const LaunchSettings& settings, const Original& original) {
+SizeChange find_change(const LaunchSettings& settings, const DefaultLaunch& by_default) {
   const std::vector<ParameterFacts> facts = facts_of(settings);
-  Change change;
+  SizeChange change;
   for (std::size_t index = 0; index < facts.size(); ++index) {
     if (settings.params[index].given != ValueSource::typed) continue;
     const ParameterFacts& now = facts[index];
-    const ParameterFacts& old = original.facts[index];
-    if (now.number && now.role != ParameterRole::other && now.number != original.problem.values[index])
+    const ParameterFacts& old = by_default.facts[index];
+    if (now.number && now.role != ParameterRole::other && now.number != by_default.problem.values[index])
       change.any = true;
 
-    const std::uint64_t old_length = old.shape ? old.length() : original.problem.length;
-    const bool is_main = old.shape ? old_length >= original.problem.least : now.length() != 1;
-    const bool is_matrix = original.problem.kind == ProblemSize::Kind::matrix;
-    if (!now.shape || !is_main || now.length() == old_length || settings.params[index].size_follows) continue;
+    const std::uint64_t old_length = old.shape ? old.length() : by_default.problem.length;
+    const bool is_main = old.shape ? old_length >= by_default.problem.least : now.length() != 1;
+    const bool is_matrix = by_default.problem.kind == ProblemSize::Kind::matrix;
+    if (!now.shape || !is_main || now.length() == old_length || settings.params[index].size_uses_variables) continue;
     // Which product of a matrix's extents a buffer has is known only from the file.
-    if (is_matrix && !old.shape && now.length() >= original.problem.least) continue;
+    if (is_matrix && !old.shape && now.length() >= by_default.problem.least) continue;
     change = {.any = true, .in_buffer = true};
   }
   return change;
@@ -54,13 +54,13 @@ ArrayRecipe* generated_by_file(ArgumentSlot& slot) {
   return buffer && buffer->generated() ? &*buffer : nullptr;
 }
 
-void drop_sizes(PlanDraft& draft, const Original& original) {
-  for (std::size_t index = 0; index < original.facts.size(); ++index) {
+void drop_sizes(PlanDraft& draft, const DefaultLaunch& by_default) {
+  for (std::size_t index = 0; index < by_default.facts.size(); ++index) {
     ArgumentSlot& slot = draft.settings.params[index];
-    const ParameterRole role = original.facts[index].role;
+    const ParameterRole role = by_default.facts[index].role;
     const bool describes_buffers = is_size(role) || role == ParameterRole::leading || role == ParameterRole::pitch;
-    if (slot.given != ValueSource::by_file || !slot.value || slot.follows || !describes_buffers ||
-        !original.problem.values[index])
+    if (slot.given != ValueSource::by_file || !slot.value || slot.uses_variables || !describes_buffers ||
+        !by_default.problem.values[index])
       continue;
     draft.plan.notes.push_back(fmt::format("the file's {}={} was set aside, as a buffer has another size",
                                            slot.target.name, slot.value->text));
@@ -76,7 +76,7 @@ bool has_grown(const ProblemSize& before, const ProblemSize& after) {
 }
 
 /// A tensor map's box was written for its buffer's shape, which resizing would flatten.
-bool is_mapped(const LaunchSettings& settings, const ArgumentSlot& buffer) {
+bool has_tensor_map_over(const LaunchSettings& settings, const ArgumentSlot& buffer) {
   return std::ranges::any_of(settings.params, [&](const ArgumentSlot& slot) {
     return slot.value && slot.value->tensor && slot.value->references.front().name == buffer.target.name;
   });
@@ -84,7 +84,7 @@ bool is_mapped(const LaunchSettings& settings, const ArgumentSlot& buffer) {
 
 void resize_buffer(PlanDraft& draft, ArgumentSlot& slot, const ProblemSize& before) {
   ArrayRecipe* const recipe = generated_by_file(slot);
-  if (recipe == nullptr || !slot.value || slot.size_follows || is_mapped(draft.settings, slot)) return;
+  if (recipe == nullptr || !slot.value || slot.size_uses_variables || has_tensor_map_over(draft.settings, slot)) return;
   const ProblemSize& after = draft.problem;
   const std::uint64_t length = recipe->length();
   const bool outgrown = has_grown(before, after) && length > 1 && length < after.length;
@@ -107,20 +107,20 @@ void resize_buffer(PlanDraft& draft, ArgumentSlot& slot, const ProblemSize& befo
   }
 }
 
-void follow_sizes(PlanDraft& draft, const Original& original, Change change) {
-  if (change.in_buffer) drop_sizes(draft, original);
-  follow_names(draft.settings);
-  measure_draft(draft);
-  for (ArgumentSlot& slot : draft.settings.params) resize_buffer(draft, slot, original.problem);
-  for (ArgumentSlot& slot : draft.settings.buffers) resize_buffer(draft, slot, original.problem);
+void follow_sizes(PlanDraft& draft, const DefaultLaunch& by_default, SizeChange change) {
+  if (change.in_buffer) drop_sizes(draft, by_default);
+  evaluate_dependents(draft.settings);
+  update_problem_size(draft);
+  for (ArgumentSlot& slot : draft.settings.params) resize_buffer(draft, slot, by_default.problem);
+  for (ArgumentSlot& slot : draft.settings.buffers) resize_buffer(draft, slot, by_default.problem);
 }
 
-void follow_grid(PlanDraft& draft, const Original& original) {
+void follow_grid(PlanDraft& draft, const DefaultLaunch& by_default) {
   Dim3& grid = draft.settings.grid;
   const Dim3 block = draft.settings.block.given() ? draft.settings.block : usual_block(draft, draft.problem);
-  const bool was_cover = grid == blocks_covering(original.problem.items, original.block);
+  const bool was_cover = grid == blocks_covering(by_default.problem.items, by_default.block);
   const bool overruns = draft.problem.kind == ProblemSize::Kind::unbounded && !draft.problem.source.empty() &&
-                        times(volume(grid), volume(block)) > draft.problem.least;
+                        saturating_product(volume(grid), volume(block)) > draft.problem.least;
   if (was_cover || overruns) {
     draft.plan.notes.push_back(
         fmt::format("the file's --grid {} was set aside, as it was for another size or block", extents_text(grid)));
@@ -136,7 +136,7 @@ void follow_grid(PlanDraft& draft, const Original& original) {
 /// A typed grid may outgrow the file's buffers where no length holds the threads back.
 void note_outgrown(PlanDraft& draft) {
   if (draft.problem.kind != ProblemSize::Kind::unbounded || !draft.settings.block.given()) return;
-  const std::uint64_t threads = times(volume(draft.settings.grid), volume(draft.settings.block));
+  const std::uint64_t threads = saturating_product(volume(draft.settings.grid), volume(draft.settings.block));
   for (const ArgumentSlot& slot : draft.settings.params) {
     if (slot.given != ValueSource::by_file || !slot.value || !slot.value->buffer) continue;
     if (const std::uint64_t length = slot.value->buffer->length(); length > 1 && length < threads) {
@@ -147,8 +147,8 @@ void note_outgrown(PlanDraft& draft) {
 }
 
 /// Whether the file has the option, and it won't follow a size or the block by itself.
-bool is_fixed(const std::optional<Formula>& option, const LaunchSettings& by_file) {
-  return option && !expand_integers(option->text, names_of(by_file)).follows;
+bool is_constant_in_file(const std::optional<Formula>& option, const LaunchSettings& by_file) {
+  return option && !expand_integers(option->text, names_of(by_file)).uses_variables;
 }
 
 /// An expression such as `cdiv(n,256)` follows n, but not the block that it was written for.
@@ -168,24 +168,24 @@ void merge_attributes(LaunchSettings& typed, const LaunchSettings& by_file) {
 
 }  // namespace
 
-void measure_draft(PlanDraft& draft) {
+void update_problem_size(PlanDraft& draft) {
   std::vector<ParameterFacts> facts = facts_of(draft.settings);
   for (std::size_t index = 0; draft.resized && index < facts.size(); ++index) {
     ArgumentSlot& slot = draft.settings.params[index];
     const bool refers =
         slot.given == ValueSource::by_file && slot.value && !slot.value->references.empty() && !slot.value->tensor;
-    if (refers || (generated_by_file(slot) != nullptr && !slot.size_follows)) facts[index].shape.reset();
+    if (refers || (generated_by_file(slot) != nullptr && !slot.size_uses_variables)) facts[index].shape.reset();
   }
-  draft.problem = measure(facts, draft.hints.dimensions);
+  draft.problem = infer_problem_size(facts, draft.hints.dimensions);
 }
 
 void merge(PlanDraft& draft, LaunchSettings typed, LaunchSettings by_file) {
-  Original original{.facts = facts_of(by_file), .problem = {}, .block = by_file.block};
-  original.problem = measure(original.facts, draft.hints.dimensions);
+  DefaultLaunch by_default{.facts = facts_of(by_file), .problem = {}, .block = by_file.block};
+  by_default.problem = infer_problem_size(by_default.facts, draft.hints.dimensions);
   if (typed.written.grid) by_file.written.grid.reset();
   if (typed.written.shared) by_file.written.shared.reset();
-  const bool grid_by_file = is_fixed(by_file.written.grid, by_file);
-  const bool shared_by_file = is_fixed(by_file.written.shared, by_file);
+  const bool grid_by_file = is_constant_in_file(by_file.written.grid, by_file);
+  const bool shared_by_file = is_constant_in_file(by_file.written.shared, by_file);
   const bool block_typed = typed.written.block.has_value();
   draft.grid_typed = typed.written.grid.has_value();
 
@@ -199,22 +199,22 @@ void merge(PlanDraft& draft, LaunchSettings typed, LaunchSettings by_file) {
   if (shared_by_file) settings.shared = by_file.shared;
   merge_attributes(settings, by_file);
   if (!settings.seed) settings.seed = by_file.seed;
-  if (!original.block.given()) original.block = usual_block(draft, original.problem);
+  if (!by_default.block.given()) by_default.block = usual_block(draft, by_default.problem);
   merge_written(settings.written, by_file.written);
-  follow_names(settings);
+  evaluate_dependents(settings);
 
-  const Change change = find_change(settings, original);
+  const SizeChange change = find_change(settings, by_default);
   draft.resized = change.any;
   if (change.any) {
-    follow_sizes(draft, original, change);
+    follow_sizes(draft, by_default, change);
   } else {
-    measure_draft(draft);
+    update_problem_size(draft);
   }
-  const bool other_block = block_typed && settings.block != original.block;
+  const bool other_block = block_typed && settings.block != by_default.block;
   const bool reshaped = change.any || other_block;
   if (other_block && !grid_by_file) note_other_block(draft, "--grid", by_file.written.grid);
   if (other_block && !shared_by_file) note_other_block(draft, "--shared", by_file.written.shared);
-  if (grid_by_file && reshaped) follow_grid(draft, original);
+  if (grid_by_file && reshaped) follow_grid(draft, by_default);
   if (draft.grid_typed) note_outgrown(draft);
   if (shared_by_file && reshaped) {
     draft.plan.notes.push_back(

@@ -33,18 +33,16 @@ Array make_data(ArrayRecipe recipe, const PlannedBuffer& buffer, std::uint64_t s
 }
 
 PlannedBuffer table_buffer(const ValueTarget& target, const AggregateArray& table, const std::string& text) {
-  PlannedBuffer buffer{.name = target.name,
-                       .data = Array::uninitialized(Scalar::u8, {table.bytes.size()}),
-                       .origin = text,
-                       .read_only = target.type.read_only,
-                       .element_size = table.layout->parts.front().size,
-                       .layout = table.layout};
-  std::ranges::copy(table.bytes, buffer.data.bytes().begin());
-  return buffer;
+  return {.name = target.name,
+          .data = Array::from_bytes(Scalar::u8, table.bytes),
+          .origin = text,
+          .read_only = target.type.read_only,
+          .element_size = table.layout->parts.front().size,
+          .layout = table.layout};
 }
 
 /// Adds a value's own buffer to the set, and its notes and assumptions to the plan. Its references are left to
-/// `follow`.
+/// `resolve_reference`.
 Binding add_value(Plan& plan, BufferSet& buffers, const ValueTarget& target, ParsedValue& value, ValueSource given,
                   BufferSet* previous = nullptr) {
   Binding binding{
@@ -87,7 +85,8 @@ std::optional<AddressPlace> place_named(const Plan& plan, const BufferSet& buffe
        names.empty() ? "Make one with --buffer NAME=TYPE:VALUE" : "The buffers are " + detail::join(names, ", "));
 }
 
-AddressPlace follow(Plan& plan, BufferSet& buffers, const ValueTarget& whole, const BufferReference& reference) {
+AddressPlace resolve_reference(Plan& plan, BufferSet& buffers, const ValueTarget& whole,
+                               const BufferReference& reference) {
   const ValueTarget& target = reference.field ? *reference.field : whole;
   const auto start = place_named(plan, buffers, reference.name);
   if (!start) fail_no_buffer(buffers, target, reference);
@@ -112,18 +111,18 @@ AddressPlace follow(Plan& plan, BufferSet& buffers, const ValueTarget& whole, co
       .at = reference.at, .buffer = start->buffer, .offset = start->offset + reference.elements * buffer.element_size};
 }
 
-void follow_table(Plan& plan, BufferSet& buffers, const ValueTarget& target, const ParsedValue& value,
-                  const Binding& binding) {
+void resolve_table(Plan& plan, BufferSet& buffers, const ValueTarget& target, const ParsedValue& value,
+                   const Binding& binding) {
   if (!value.table) return;
   for (const BufferReference& reference : value.table->references) {
-    const AddressPlace place = follow(plan, buffers, target, reference);
+    const AddressPlace place = resolve_reference(plan, buffers, target, reference);
     buffers[binding.places.front().buffer].places.push_back(place);
   }
 }
 
 /// A reference may name a pointer that is itself one, so each waits until all that it names have their place.
-void follow_references(Plan& plan, BufferSet& buffers, std::vector<ArgumentSlot>& params) {
-  const auto follow_all = [&](bool only_ready) {
+void resolve_references(Plan& plan, BufferSet& buffers, std::vector<ArgumentSlot>& params) {
+  const auto resolve_all = [&](bool only_ready) {
     bool progressed = false;
     for (std::size_t index = 0; index < params.size(); ++index) {
       std::optional<ParsedValue>& value = params[index].value;
@@ -133,18 +132,18 @@ void follow_references(Plan& plan, BufferSet& buffers, std::vector<ArgumentSlot>
       if (!value || value->references.empty()) continue;
       if (only_ready && !std::ranges::all_of(value->references, has_place)) continue;
       for (const BufferReference& reference : std::exchange(value->references, {})) {
-        plan.params[index].places.push_back(follow(plan, buffers, params[index].target, reference));
+        plan.params[index].places.push_back(resolve_reference(plan, buffers, params[index].target, reference));
       }
       complete_tensor(buffers, params[index].target, plan.params[index]);
       progressed = true;
     }
     return progressed;
   };
-  while (follow_all(true)) continue;
-  follow_all(false);  // What is left names no buffer, and this says which.
+  while (resolve_all(true)) continue;
+  resolve_all(false);  // What is left names no buffer, and this says which.
   for (std::size_t index = 0; index < params.size(); ++index) {
     if (const auto& value = params[index].value)
-      follow_table(plan, buffers, params[index].target, *value, plan.params[index]);
+      resolve_table(plan, buffers, params[index].target, *value, plan.params[index]);
   }
 }
 
@@ -210,7 +209,7 @@ Plan make_plan(const KernelInfo& in_image, BufferSet& buffers, const LaunchSpec&
   LaunchSettings by_file = read_defaults(kernel, file, by_user, hints);
   by_user.earlier_buffers = &buffers;
   merge(draft, std::move(by_user), std::move(by_file));
-  settle_names(draft);
+  assume_undecided_names(draft);
   shape_launch(draft);
   shape_like_triton(draft);
   assume_missing(draft);
@@ -226,7 +225,7 @@ Plan make_plan(const KernelInfo& in_image, BufferSet& buffers, const LaunchSpec&
   for (ArgumentSlot& slot : draft.settings.buffers) {
     if (slot.value) add_value(plan, buffers, slot.target, *slot.value, slot.given, previous);
   }
-  follow_references(plan, buffers, draft.settings.params);
+  resolve_references(plan, buffers, draft.settings.params);
   add_aliases(plan, buffers);
   check_like_triton(plan, buffers, hints);
   return std::move(plan);
@@ -248,8 +247,8 @@ Binding bind_global(const GlobalInfo& global, const ArgumentValue& value, Plan& 
   }
   Binding binding = add_value(plan, buffers, target, read, ValueSource::typed);
   for (const BufferReference& reference : read.references)
-    binding.places.push_back(follow(plan, buffers, target, reference));
-  follow_table(plan, buffers, target, read, binding);
+    binding.places.push_back(resolve_reference(plan, buffers, target, reference));
+  resolve_table(plan, buffers, target, read, binding);
   complete_tensor(buffers, target, binding);
   return binding;
 }

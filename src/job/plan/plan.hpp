@@ -52,7 +52,7 @@ struct Plan {
   std::vector<std::string> notes{};
 
   /// A grid of this launch, as `--grid` takes it.
-  [[nodiscard]] Dim3 as_typed(Dim3 grid) const noexcept;
+  [[nodiscard]] Dim3 grid_in_programs(Dim3 grid) const noexcept;
 };
 
 /// Binds what `typed` gives, then the file's defaults, and assumes the rest. See docs/arguments.md. It adds the

@@ -11,32 +11,32 @@
 namespace cukload::job {
 namespace {
 
-using Count = std::uint64_t;
+using ElementCount = std::uint64_t;
 
-constexpr Count largest = std::numeric_limits<std::int64_t>::max();
+constexpr ElementCount largest = std::numeric_limits<std::int64_t>::max();
 /// Assumed extents shrink to keep an assumed buffer below this many elements.
-constexpr Count modest_length = Count{1} << 24;
+constexpr ElementCount modest_length = ElementCount{1} << 24;
 /// Extents whose product is beyond this are taken not to be all of one array.
-constexpr Count plausible_length = Count{1} << 28;
+constexpr ElementCount plausible_length = ElementCount{1} << 28;
 
-Count product(std::span<const Count> factors) {
-  Count result = 1;
-  for (const Count factor : factors) result = times(result, factor);
+ElementCount product(std::span<const ElementCount> factors) {
+  ElementCount result = 1;
+  for (const ElementCount factor : factors) result = saturating_product(result, factor);
   return result;
 }
 
-Count power(Count base, std::size_t exponent) { return product(std::vector(exponent, base)); }
+ElementCount power(ElementCount base, std::size_t exponent) { return product(std::vector(exponent, base)); }
 
 /// The largest whole number whose power is at most `value`.
-Count root(Count value, std::size_t exponent) {
-  auto side = static_cast<Count>(std::pow(static_cast<double>(value), 1 / static_cast<double>(exponent))) + 1;
+ElementCount root(ElementCount value, std::size_t exponent) {
+  auto side = static_cast<ElementCount>(std::pow(static_cast<double>(value), 1 / static_cast<double>(exponent))) + 1;
   while (side > 0 && power(side, exponent) > value) --side;
   return side;
 }
 
-class Measurer {
+class ProblemSizer {
 public:
-  Measurer(std::span<const ParameterFacts> facts, int dimensions)
+  ProblemSizer(std::span<const ParameterFacts> facts, int dimensions)
       : facts_(facts), dimensions_(static_cast<std::size_t>(std::clamp(dimensions, 0, 3))) {
     problem_.values.resize(facts.size());
     for (std::size_t index = 0; index < facts.size(); ++index) {
@@ -45,8 +45,8 @@ public:
     }
   }
 
-  ProblemSize measure() && {
-    problem_.stride = std::max<Count>(1, settle(ParameterRole::stride, 1));
+  ProblemSize run() && {
+    problem_.stride = std::max<ElementCount>(1, settle(ParameterRole::stride, 1));
     problem_.offset = settle(ParameterRole::offset, 0);
     if (sizes_.size() == 1 && facts_[sizes_.front()].role == ParameterRole::letter && !has_leading()) sizes_.clear();
     if (const auto length = evident_length()) sizes_ = {*length};
@@ -70,7 +70,7 @@ private:
   /// Of several sizes, the one that is as long as the longest buffer, and so can't be just one of its extents.
   [[nodiscard]] std::optional<std::size_t> evident_length() const {
     if (sizes_.size() < 2 || dimensions_ > 1) return std::nullopt;
-    Count longest = 0;
+    ElementCount longest = 0;
     for (const ParameterFacts* buffer : buffers_) longest = std::max(longest, buffer->length());
     for (const std::size_t index : sizes_) {
       const ParameterFacts& size = facts_[index];
@@ -81,7 +81,7 @@ private:
     const ParameterFacts& last = facts_[sizes_.back()];
     if (sizes_.size() == 2 && first.role == ParameterRole::length && last.role == ParameterRole::length &&
         std::max(first.number, last.number) >= default_length &&
-        times(first.number.value_or(1), last.number.value_or(1)) >= plausible_length) {
+        saturating_product(first.number.value_or(1), last.number.value_or(1)) >= plausible_length) {
       return first.number >= last.number ? sizes_.front() : sizes_.back();
     }
     return std::nullopt;
@@ -89,7 +89,7 @@ private:
 
   /// Whether a lone size is the side of a square or cube.
   [[nodiscard]] bool is_square() const {
-    const Count side = facts_[sizes_.front()].number.value_or(0);
+    const ElementCount side = facts_[sizes_.front()].number.value_or(0);
     return (dimensions_ > 1 || has_leading()) && power(side, std::max<std::size_t>(dimensions_, 2)) <= plausible_length;
   }
 
@@ -117,11 +117,11 @@ private:
   }
 
   /// Sets every parameter of one role that wasn't given, and returns the largest value among them.
-  Count settle(ParameterRole role, Count usual) {
-    Count most = 0;
+  ElementCount settle(ParameterRole role, ElementCount usual) {
+    ElementCount most = 0;
     for (std::size_t index = 0; index < facts_.size(); ++index) {
       if (facts_[index].role != role) continue;
-      const Count value = facts_[index].number.value_or(usual);
+      const ElementCount value = facts_[index].number.value_or(usual);
       problem_.values[index] = value;
       most = std::max(most, value);
     }
@@ -129,7 +129,7 @@ private:
   }
 
   /// The inverse of `ProblemSize::span_of`.
-  Count count_in(const ParameterFacts& buffer) {
+  ElementCount count_in(const ParameterFacts& buffer) {
     problem_.source = fmt::format("to fit {}", buffer.name);
     return (buffer.length() - std::min(buffer.length(), problem_.offset)) / problem_.stride;
   }
@@ -137,8 +137,8 @@ private:
   void measure_unbounded() {
     const ParameterFacts* const buffer = shortest_buffer(false);
     const bool has_pointer = std::ranges::count(facts_, ParameterRole::pointer, &ParameterFacts::role) != 0;
-    const Count usual = has_pointer ? default_length : 1;
-    const Count count = buffer != nullptr ? count_in(*buffer) : usual;
+    const ElementCount usual = has_pointer ? default_length : 1;
+    const ElementCount count = buffer != nullptr ? count_in(*buffer) : usual;
     problem_.length = problem_.span_of(count);
     problem_.least = count;
     problem_.items = Dim3(count);
@@ -146,7 +146,8 @@ private:
     if (buffer != nullptr && buffer->shape && buffer->shape->size() == 2 && buffer->length() == count) {
       problem_.items = Dim3(buffer->shape->back(), buffer->shape->front());
     } else {
-      const Count side = buffer == nullptr && dimensions_ == 3 ? std::min<Count>(count, 64) : root(count, dimensions_);
+      const ElementCount side =
+          buffer == nullptr && dimensions_ == 3 ? std::min<ElementCount>(count, 64) : root(count, dimensions_);
       problem_.items = Dim3(side, side, dimensions_ == 3 ? side : 1);
     }
   }
@@ -154,7 +155,7 @@ private:
   void measure_line() {
     const ParameterFacts& size = facts_[sizes_.front()];
     const ParameterFacts* const buffer = shortest_buffer(true);
-    Count count = size.size >= 4 ? default_length : Count{1} << (8 * size.size - 2);
+    ElementCount count = size.size >= 4 ? default_length : ElementCount{1} << (8 * size.size - 2);
     if (size.number) {
       count = *size.number;
     } else if (buffer != nullptr) {
@@ -167,7 +168,7 @@ private:
     problem_.items = Dim3(count);
   }
 
-  void offer(std::optional<std::size_t> index, Count value, const ParameterFacts& buffer) {
+  void offer(std::optional<std::size_t> index, ElementCount value, const ParameterFacts& buffer) {
     if (!index || problem_.values[*index]) return;
     problem_.values[*index] = value;
     const std::string source = fmt::format("to fit {}", buffer.name);
@@ -205,34 +206,34 @@ private:
   }
 
   /// The extents, with `missing` for those not yet known. A lone size counts once for each dimension.
-  [[nodiscard]] std::vector<Count> extents_with(Count missing) const {
-    std::vector<Count> extents;
+  [[nodiscard]] std::vector<ElementCount> extents_with(ElementCount missing) const {
+    std::vector<ElementCount> extents;
     extents.reserve(sizes_.size());
     for (const std::size_t index : sizes_) extents.push_back(problem_.values[index].value_or(missing));
-    if (extents.size() == 1) extents.resize(std::max<std::size_t>(dimensions_, 2), Count{extents.front()});
+    if (extents.size() == 1) extents.resize(std::max<std::size_t>(dimensions_, 2), ElementCount{extents.front()});
     return extents;
   }
 
   /// The most elements that the extents can index in one buffer.
-  [[nodiscard]] Count reach(std::vector<Count> extents) const {
+  [[nodiscard]] ElementCount reach(std::vector<ElementCount> extents) const {
     std::ranges::sort(extents, std::greater{});
-    for (Count& extent : extents) extent = std::max<Count>(extent, 1);
+    for (ElementCount& extent : extents) extent = std::max<ElementCount>(extent, 1);
     return product(std::span(extents).first(is_gemm() ? 2 : extents.size()));
   }
 
   /// One value for all the extents that are still open.
-  Count missing_extent() {
+  ElementCount missing_extent() {
     if (std::ranges::all_of(sizes_, [this](std::size_t index) { return problem_.values[index].has_value(); })) return 0;
     const ParameterFacts* const buffer = shortest_buffer(true);
-    Count extent = 1;
+    ElementCount extent = 1;
     if (buffer != nullptr) {
-      const Count room = count_in(*buffer);
-      for (Count step = Count{1} << 40; step != 0; step /= 2) {
+      const ElementCount room = count_in(*buffer);
+      for (ElementCount step = ElementCount{1} << 40; step != 0; step /= 2) {
         if (reach(extents_with(extent + step)) <= room) extent += step;
       }
       return room == 0 ? 0 : extent;
     }
-    constexpr std::array<Count, 6> usual{256, 512, 256, 128, 32, 16};
+    constexpr std::array<ElementCount, 6> usual{256, 512, 256, 128, 32, 16};
     extent = is_gemm() ? 512 : usual.at(std::min(sizes_.size(), usual.size() - 1));
     if (sizes_.size() == 1 && dimensions_ == 3) extent = 128;
     if (std::ranges::any_of(sizes_, [this](std::size_t index) { return facts_[index].size == 1; })) extent = 16;
@@ -240,18 +241,18 @@ private:
     return extent;
   }
 
-  [[nodiscard]] Dim3 matrix_items(std::span<const Count> extents) const {
-    const auto along = [&](Axis axis) -> std::optional<Count> {
+  [[nodiscard]] Dim3 matrix_items(std::span<const ElementCount> extents) const {
+    const auto along = [&](Axis axis) -> std::optional<ElementCount> {
       const auto index = size_along(axis);
       return index ? problem_.values[*index] : std::nullopt;
     };
-    const Count widest = std::ranges::max(extents);
+    const ElementCount widest = std::ranges::max(extents);
     const bool has_axes = along(Axis::x) && along(Axis::y);
     const bool is_plane = dimensions_ > 1 || (dimensions_ == 0 && (has_axes || is_nameless()) && widest <= 1U << 15U);
     if (product(extents) == 0 && !is_gemm()) return {0};
-    const Count x = has_axes ? along(Axis::x).value_or(0) : widest;
-    const Count y = has_axes ? along(Axis::y).value_or(0) : widest;
-    if (!is_plane) return {is_gemm() ? times(x, y) : std::min(product(extents), problem_.length)};
+    const ElementCount x = has_axes ? along(Axis::x).value_or(0) : widest;
+    const ElementCount y = has_axes ? along(Axis::y).value_or(0) : widest;
+    if (!is_plane) return {is_gemm() ? saturating_product(x, y) : std::min(product(extents), problem_.length)};
     const bool is_solid =
         extents.size() > 2 && !is_gemm() && (dimensions_ == 3 || (dimensions_ == 0 && along(Axis::z)));
     return {x, y, is_solid ? along(Axis::z).value_or(widest) : 1};
@@ -260,28 +261,29 @@ private:
   void measure_matrix() {
     for (const std::size_t index : sizes_) problem_.values[index] = facts_[index].number;
     read_shapes();
-    const Count missing = missing_extent();
+    const ElementCount missing = missing_extent();
     for (const std::size_t index : sizes_) problem_.values[index] = problem_.values[index].value_or(missing);
 
-    std::vector<Count> extents = extents_with(missing);
+    std::vector<ElementCount> extents = extents_with(missing);
     problem_.kind = ProblemSize::Kind::matrix;
     problem_.row = extents.back();
     std::ranges::sort(extents, std::greater{});
-    const Count widest = extents.front();
+    const ElementCount widest = extents.front();
     const auto x_size = is_gemm() ? std::nullopt : size_along(Axis::x);
-    const Count width = x_size ? problem_.values[*x_size].value_or(widest) : widest;
-    Count element_size = 1;
+    const ElementCount width = x_size ? problem_.values[*x_size].value_or(widest) : widest;
+    ElementCount element_size = 1;
     for (const ParameterFacts& fact : facts_) {
       if (fact.role == ParameterRole::pointer) element_size = std::max(element_size, fact.size);
     }
-    const Count leading =
-        std::max(settle(ParameterRole::leading, width), settle(ParameterRole::pitch, times(width, element_size)));
+    const ElementCount leading = std::max(settle(ParameterRole::leading, width),
+                                          settle(ParameterRole::pitch, saturating_product(width, element_size)));
 
-    Count length = reach(extents);
+    ElementCount length = reach(extents);
     // Three nameless sizes as large as 4096 are a matrix product's.
-    if (length > plausible_length && is_nameless()) length = times(widest, std::max<Count>(1, extents[1]));
-    const Count rows = length / std::max<Count>(1, width);
-    problem_.length = problem_.span_of(std::max(length, times(rows, leading)));
+    if (length > plausible_length && is_nameless())
+      length = saturating_product(widest, std::max<ElementCount>(1, extents[1]));
+    const ElementCount rows = length / std::max<ElementCount>(1, width);
+    problem_.length = problem_.span_of(std::max(length, saturating_product(rows, leading)));
     problem_.least = product(std::span(extents).last(2));
     problem_.items = matrix_items(extents);
   }
@@ -299,24 +301,26 @@ private:
 std::uint64_t ParameterFacts::length() const noexcept { return shape ? product(*shape) : 0; }
 
 std::uint64_t ProblemSize::span_of(std::uint64_t count) const noexcept {
-  return std::min(largest, times(count, stride) + offset);
+  return std::min(largest, saturating_product(count, stride) + offset);
 }
 
-ProblemSize measure(std::span<const ParameterFacts> facts, int dimensions) {
-  return Measurer(facts, dimensions).measure();
+ProblemSize infer_problem_size(std::span<const ParameterFacts> facts, int dimensions) {
+  return ProblemSizer(facts, dimensions).run();
 }
 
 bool is_size(ParameterRole role) noexcept {
   return role == ParameterRole::length || role == ParameterRole::extent || role == ParameterRole::letter;
 }
 
-std::uint64_t times(std::uint64_t left, std::uint64_t right) noexcept {
-  Count result = 0;
+std::uint64_t saturating_product(std::uint64_t left, std::uint64_t right) noexcept {
+  ElementCount result = 0;
   return __builtin_mul_overflow(left, right, &result) ? largest : std::min(result, largest);
 }
 
 std::uint64_t volume(Dim3 extents) noexcept {
-  return times(times(static_cast<Count>(extents.x), static_cast<Count>(extents.y)), static_cast<Count>(extents.z));
+  return saturating_product(
+      saturating_product(static_cast<ElementCount>(extents.x), static_cast<ElementCount>(extents.y)),
+      static_cast<ElementCount>(extents.z));
 }
 
 }  // namespace cukload::job

@@ -54,12 +54,12 @@ struct ProblemSize {
 };
 
 /// `dimensions` is as in `LaunchHints`.
-[[nodiscard]] ProblemSize measure(std::span<const ParameterFacts> facts, int dimensions);
+[[nodiscard]] ProblemSize infer_problem_size(std::span<const ParameterFacts> facts, int dimensions);
 
 [[nodiscard]] bool is_size(ParameterRole role) noexcept;
 
 /// Stops at the largest signed value, which every later limit refuses.
-[[nodiscard]] std::uint64_t times(std::uint64_t left, std::uint64_t right) noexcept;
+[[nodiscard]] std::uint64_t saturating_product(std::uint64_t left, std::uint64_t right) noexcept;
 [[nodiscard]] std::uint64_t volume(Dim3 extents) noexcept;
 
 }  // namespace cukload::job

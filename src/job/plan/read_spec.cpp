@@ -128,8 +128,8 @@ std::optional<Shape> shape_behind(const LaunchSettings& settings, const ParsedVa
 std::string read_slot(ArgumentSlot& slot, const NameTable& names, const std::filesystem::path& folder) {
   const std::string written = slot.written.value_or("");
   Expansion expansion = expand_value(slot.target, written, names);
-  slot.follows = expansion.follows;
-  slot.size_follows = expansion.size_follows;
+  slot.uses_variables = expansion.uses_variables;
+  slot.size_uses_variables = expansion.size_uses_variables;
   if (!expansion.undecided.empty()) {
     slot.value.reset();
   } else if (!slot.value || expansion.text != slot.numbers) {
@@ -151,7 +151,7 @@ std::string read_options(LaunchSettings& settings, const NameTable& names, Optio
     if (!formula) continue;
     try {
       const Expansion expansion = expand_integers(formula->text, names);
-      if (reading == OptionsToRead::those_that_follow && !expansion.follows) continue;
+      if (reading == OptionsToRead::those_with_variables && !expansion.uses_variables) continue;
       option.set(settings, expansion.undecided.empty() ? &expansion.text : nullptr);
       if (undecided.empty()) undecided = expansion.undecided;
     } catch (const Error& error) {
@@ -210,7 +210,7 @@ std::vector<ParameterFacts> facts_of(const LaunchSettings& settings) {
     if (value->buffer) fact.size = value->buffer->element_size();
     fact.shape = shape_behind(settings, *value, settings.params.size());
     if (value->number && !detail::is_floating(value->number->type)) {
-      fact.number = detail::to_double(*value->number) < 0 ? 0 : times(value->number->bits, 1);
+      fact.number = detail::to_double(*value->number) < 0 ? 0 : saturating_product(value->number->bits, 1);
     }
   }
   return facts;

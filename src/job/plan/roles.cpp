@@ -11,9 +11,9 @@ bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
 
 /// A name's words, to be looked up in vocabularies: words with single spaces between them.
-class Name {
+class NameWords {
 public:
-  explicit Name(std::string_view name) : words_(words_of(name)) {}
+  explicit NameWords(std::string_view name) : words_(words_of(name)) {}
 
   [[nodiscard]] bool has(std::string_view vocabulary) const {
     return std::ranges::any_of(detail::split(vocabulary, ' '),
@@ -34,7 +34,7 @@ constexpr std::string_view z_words = "depth nz dimz";
 constexpr std::string_view offset_words = "offset off start begin first base";
 
 bool is_enum(const ValueTarget& target) {
-  const Name type(target.type.name);
+  const NameWords type(target.type.name);
   return target.type.kind == TypeKind::scalar && !detail::is_floating(target.type.scalar) &&
          !target.type.name.empty() && !type.has("int uint long short char size");
 }
@@ -44,7 +44,7 @@ bool may_be_size(const ValueTarget& target) {
   return !detail::is_floating(target.type.scalar) && (target.size == 4 || target.size == 8 || target.named);
 }
 
-ParameterRole role_by_name(const Name& name) {
+ParameterRole role_by_name(const NameWords& name) {
   if (name.has("iter iters iterations niter niters repeat repeats reps rounds steps nsteps loops seed")) {
     return ParameterRole::other;
   }
@@ -72,7 +72,7 @@ std::vector<std::string> words_of(std::string_view name) {
     if (is_upper(c) || is_lower(c)) {
       const bool continues = is_upper(previous) || (is_lower(previous) && is_lower(c));
       if (!continues) words.emplace_back();
-      words.back() += is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c;
+      words.back() += detail::lower_case_letter(c);
     }
     previous = c;
   }
@@ -83,30 +83,31 @@ ParameterRole role_of(const ValueTarget& target, const ParsedValue* value) {
   if (target.type.kind == TypeKind::pointer || (value != nullptr && value->pointer)) return ParameterRole::pointer;
   if (value != nullptr && (!value->number || detail::is_floating(value->number->type))) return ParameterRole::other;
   if (!may_be_size(target) || detail::integer_of_size(target.size, true) == Scalar::none) return ParameterRole::other;
-  if (target.named) return role_by_name(Name(target.name));
+  if (target.named) return role_by_name(NameWords(target.name));
   // Eight untyped bytes are more often a pointer.
   const bool is_number = value != nullptr || target.size == 4 || target.type.kind == TypeKind::scalar;
   return is_number ? ParameterRole::length : ParameterRole::other;
 }
 
 Axis axis_of(std::string_view name) {
-  const Name words(name);
+  const NameWords words(name);
   if (words.has(x_words) || words.is("w n")) return Axis::x;
   if (words.has(y_words) || words.is("h m")) return Axis::y;
   return words.has(z_words) || words.is("d") ? Axis::z : Axis::none;
 }
 
-Flow flow_of(std::string_view name) {
-  const Name words(name);
+PointerDirection direction_of(std::string_view name) {
+  const NameWords words(name);
   if (words.has("out output outputs odata dst dest result results res sum sums hist histogram partial counter")) {
-    return Flow::output;
+    return PointerDirection::output;
   }
-  return words.has("in inp input inputs idata src source weight weights bias indices index idx") ? Flow::input
-                                                                                                 : Flow::unknown;
+  return words.has("in inp input inputs idata src source weight weights bias indices index idx")
+             ? PointerDirection::input
+             : PointerDirection::unknown;
 }
 
 std::string_view usual_value(const ValueTarget& target) {
-  const Name name(target.name);
+  const NameWords name(target.name);
   if (target.type.scalar == Scalar::boolean) return "false";
   if (is_enum(target)) return "0";
   if (detail::is_floating(target.type.scalar)) {

@@ -25,12 +25,12 @@ enum class ParameterRole : std::uint8_t {
 enum class Axis : std::uint8_t { none, x, y, z };
 
 /// What a pointer's name says about its use.
-enum class Flow : std::uint8_t { unknown, input, output };
+enum class PointerDirection : std::uint8_t { unknown, input, output };
 
 /// `value` may be null. It tells what an untyped parameter is.
 [[nodiscard]] ParameterRole role_of(const ValueTarget& target, const ParsedValue* value);
 [[nodiscard]] Axis axis_of(std::string_view name);
-[[nodiscard]] Flow flow_of(std::string_view name);
+[[nodiscard]] PointerDirection direction_of(std::string_view name);
 
 /// A harmless value for a number that is no size: 1, or 0 for a bias, or 1e-5 for an epsilon.
 [[nodiscard]] std::string_view usual_value(const ValueTarget& target);

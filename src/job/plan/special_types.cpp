@@ -39,7 +39,7 @@ std::optional<std::string> number_named(const ValueTarget& target, std::string_v
 
 }  // namespace
 
-std::optional<std::string_view> why_not_givable(const ValueTarget& target) noexcept {
+std::optional<std::string_view> why_unsupported(const ValueTarget& target) noexcept {
   const Type& type = target.type;
   const std::string_view name = type.name;
   if (type.kind == TypeKind::pointer) {

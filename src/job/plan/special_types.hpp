@@ -12,7 +12,7 @@
 namespace cukload::job {
 
 /// For a kind of parameter that no VALUE describes: what it is, and what to do.
-[[nodiscard]] std::optional<std::string_view> why_not_givable(const ValueTarget& target) noexcept;
+[[nodiscard]] std::optional<std::string_view> why_unsupported(const ValueTarget& target) noexcept;
 
 /// The spec with a number in place of each enumerator's name.
 [[nodiscard]] LaunchSpec with_enumerator_numbers(const KernelInfo& kernel, LaunchSpec spec,

@@ -24,11 +24,12 @@ void check_scratch(const Plan& plan, const BufferSet& buffers, const Binding& pa
   const std::uint64_t blocks = volume(grid_of(plan.config, plan.program));
   const AddressPlace* const place = param.places.empty() ? nullptr : &param.places.front();
   const std::uint64_t given = place != nullptr ? buffers[place->buffer].data.bytes().size() - place->offset : 0;
-  if (given >= times(each, blocks)) return;
+  if (given >= saturating_product(each, blocks)) return;
   fail(ErrorCode::bad_argument,
        "{} is Triton's scratch memory, which needs {} for each of {}: {} bytes, not {}. Leave it out, and it is "
        "allocated",
-       param.name, detail::counted(each, "byte"), detail::counted(blocks, "block"), times(each, blocks), given);
+       param.name, detail::counted(each, "byte"), detail::counted(blocks, "block"), saturating_product(each, blocks),
+       given);
 }
 
 void check_divisor(const Binding& param, std::uint64_t divisor) {
@@ -70,7 +71,7 @@ void shape_like_triton(PlanDraft& draft) {
     if (!grid.given())
       fail(ErrorCode::bad_argument, "{} needs scratch memory for each block; give --grid", hints.kernel->name);
     hints.hidden[index] = {
-        .value = fmt::format("u8:zeros:{}", times(each, volume(grid))),
+        .value = fmt::format("u8:zeros:{}", saturating_product(each, volume(grid))),
         .reason = fmt::format("Triton's scratch memory, of {} for each block", detail::counted(each, "byte"))};
   }
 }

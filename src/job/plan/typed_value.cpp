@@ -32,9 +32,9 @@ Array copy_as(const Array& numbers, Scalar type, std::string_view name, std::vec
 std::string spelled_for(const ValueTarget& target, const ArgumentValue& value) {
   const auto* number = std::get_if<detail::Number>(&value);
   if (number == nullptr) return text_of(value);
-  const Scalar wanted = target.type.kind == TypeKind::scalar ? target.type.scalar : Scalar::none;
-  if (wanted == Scalar::none) return fmt::format("{}:{}", to_string(number->type), to_string(*number));
-  return to_string(detail::convert(*number, wanted).value_or(*number));
+  const Scalar type = target.type.kind == TypeKind::scalar ? target.type.scalar : Scalar::none;
+  if (type == Scalar::none) return fmt::format("{}:{}", to_string(number->type), to_string(*number));
+  return to_string(detail::convert(*number, type).value_or(*number));
 }
 
 ParsedValue read_host_array(const ValueTarget& target, const HostArray& array) {

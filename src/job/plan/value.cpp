@@ -1,5 +1,6 @@
 #include "job/plan/value.hpp"
 
+#include "image/formats/byte_view.hpp"
 #include "job/plan/field_values.hpp"
 #include "job/plan/special_types.hpp"
 #include "job/plan/tensor.hpp"
@@ -20,10 +21,6 @@ using detail::contains;
 using detail::counted;
 using detail::fail;
 using detail::Number;
-
-std::size_t rounded_up(std::size_t size, std::size_t alignment) {
-  return (size + alignment - 1) / alignment * alignment;
-}
 
 bool is_address(std::string_view text) { return text == "null" || text.starts_with('@'); }
 
@@ -211,7 +208,7 @@ void read_fields(ValueTarget target, std::string_view text, ParsedValue& value) 
     }
     const std::size_t size = address ? pointer_size : detail::size_of(type);
     alignment = std::max(alignment, size);
-    value.bytes.resize(rounded_up(value.bytes.size(), size));
+    value.bytes.resize(detail::round_up(value.bytes.size(), size));
     if (texture) {
       append_texture(value, typed.value);
     } else if (address) {
@@ -221,41 +218,42 @@ void read_fields(ValueTarget target, std::string_view text, ParsedValue& value) 
     }
   }
   // An empty struct still has a byte.
-  const std::size_t size = std::max<std::size_t>(1, rounded_up(value.bytes.size(), alignment));
+  const std::size_t size = std::max<std::size_t>(1, detail::round_up(value.bytes.size(), alignment));
   check_layout(target, fields.size(), size);
   value.bytes.resize(size);
 }
 
-enum class Form : std::uint8_t { scalar, pointer, fields, in_place };
+enum class ValueForm : std::uint8_t { scalar, pointer, fields, in_place };
 
 /// Where the image doesn't tell a parameter's kind, the way that its value is written does.
-Form form_by_spelling(const ValueTarget& target, std::string_view value) {
+ValueForm form_by_spelling(const ValueTarget& target, std::string_view value) {
   const bool is_integer = target.type.kind == TypeKind::integer;
-  if (is_generator(value) || is_data_file(value)) return target.global ? Form::in_place : Form::pointer;
+  if (is_generator(value) || is_data_file(value)) return target.global ? ValueForm::in_place : ValueForm::pointer;
   if (const std::size_t comma = value.find(','); comma != std::string_view::npos) {
     const bool mixed = contains(value.substr(comma), ":") || contains(value, "@") || contains(value, "null");
-    if (target.size == pointer_size && !mixed && !target.global) return Form::pointer;
-    return is_integer ? Form::scalar : Form::fields;
+    if (target.size == pointer_size && !mixed && !target.global) return ValueForm::pointer;
+    return is_integer ? ValueForm::scalar : ValueForm::fields;
   }
-  if (value.empty() && !is_integer) return Form::fields;
+  if (value.empty() && !is_integer) return ValueForm::fields;
   // A colon is most likely a misspelt generator's, and a buffer's error says what there is.
-  return is_address(value) || (contains(value, ":") && target.size == pointer_size) ? Form::pointer : Form::scalar;
+  return is_address(value) || (contains(value, ":") && target.size == pointer_size) ? ValueForm::pointer
+                                                                                    : ValueForm::scalar;
 }
 
-Form form_of(const ValueTarget& target, TypedText typed) {
+ValueForm form_of(const ValueTarget& target, TypedText typed) {
   const bool is_plain_list = !contains(typed.value, ":") && !contains(typed.value, "@");
   switch (target.type.kind) {
-    case TypeKind::scalar: return Form::scalar;
-    case TypeKind::pointer: return Form::pointer;
+    case TypeKind::scalar: return ValueForm::scalar;
+    case TypeKind::pointer: return ValueForm::pointer;
     case TypeKind::aggregate:
-      if (target.global && (is_generator(typed.value) || is_data_file(typed.value))) return Form::in_place;
-      if (is_array(target) && target.type.scalar != Scalar::none && is_plain_list) return Form::in_place;
+      if (target.global && (is_generator(typed.value) || is_data_file(typed.value))) return ValueForm::in_place;
+      if (is_array(target) && target.type.scalar != Scalar::none && is_plain_list) return ValueForm::in_place;
       // An enum that is known by name alone.
       if (target.type.scalar == Scalar::none && typed.type == Scalar::none && target.type.name != "dim3" &&
           parse_number(typed.value)) {
-        return Form::scalar;
+        return ValueForm::scalar;
       }
-      return Form::fields;
+      return ValueForm::fields;
     default: return form_by_spelling(target, typed.value);
   }
 }
@@ -280,17 +278,17 @@ void read_into(ParsedValue& value, const ValueTarget& target, const std::filesys
     read_hex(target, typed.value.substr(4), value);
     return;
   }
-  if (const auto why = why_not_givable(target); why && typed.value != "null") fail(ErrorCode::bad_argument, "{}", *why);
+  if (const auto why = why_unsupported(target); why && typed.value != "null") fail(ErrorCode::bad_argument, "{}", *why);
   if (is_texture(target) && typed.value != "0") {
     fail(ErrorCode::bad_argument, "it takes a texture, as in tex:@x with --buffer x=f32:rand:512x512, or 0 for none");
   }
   if (is_tensor_map(target))
     fail(ErrorCode::bad_argument, "it takes a tensor map, as in tma:@x:64x64 with --buffer x=f32:rand:512x512");
   switch (form_of(target, typed)) {
-    case Form::scalar: read_scalar(target, typed, value); break;
-    case Form::pointer: read_pointer(target, typed, folder, value); break;
-    case Form::fields: read_fields(target, value.text, value); break;
-    case Form::in_place: read_in_place(target, typed, folder, seed, value); break;
+    case ValueForm::scalar: read_scalar(target, typed, value); break;
+    case ValueForm::pointer: read_pointer(target, typed, folder, value); break;
+    case ValueForm::fields: read_fields(target, value.text, value); break;
+    case ValueForm::in_place: read_in_place(target, typed, folder, seed, value); break;
   }
 }
 

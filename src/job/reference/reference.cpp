@@ -55,7 +55,7 @@ std::vector<std::pair<std::string, std::string>> inherit_launch_shape(LaunchSpec
   const LaunchConfig& config = plan.config;
   const bool has_own_shape = own.grid || own.block || by_file.grid || by_file.block;
   // A formula is taken as it was written, so that it follows the reference's own macros.
-  if (config.grid.given()) take("grid", &LaunchSpec::grid, checked.grid.value_or(plan.as_typed(config.grid)));
+  if (config.grid.given()) take("grid", &LaunchSpec::grid, checked.grid.value_or(plan.grid_in_programs(config.grid)));
   if (config.block.given() && !kernel.required_block.given() && (config.grid.given() || checked.block)) {
     take("block", &LaunchSpec::block, checked.block.value_or(config.block));
   }

@@ -12,12 +12,6 @@
 namespace cukload::job {
 namespace {
 
-Array read_as(const Array& bytes, Scalar type) {
-  Array numbers = Array::uninitialized(type, {bytes.count() / detail::size_of(type)});
-  std::ranges::copy(bytes.bytes(), numbers.bytes().begin());
-  return numbers;
-}
-
 Check compared(const Job& job, const std::string& name, const Array& mine, const Array& theirs,
                const std::string& label) {
   const ToleranceRule rule = job.tolerances.of(name, mine.type(), theirs.type());
@@ -28,8 +22,8 @@ Check compared(const Job& job, const std::string& name, const Array& mine, const
 }
 
 /// False if the two aren't bytes of the same length.
-bool judge_fields(const Job& job, const detail::Layout* layout, const ArrayResult& mine, const ArrayResult& theirs,
-                  const std::string& label, ReferenceVerdict& verdict) {
+bool compare_fields(const Job& job, const detail::Layout* layout, const ArrayResult& mine, const ArrayResult& theirs,
+                    const std::string& label, ReferenceVerdict& verdict) {
   const Array& bytes = mine.data;
   if (layout == nullptr || bytes.type() != Scalar::u8 || bytes.bytes().size() != theirs.data.bytes().size())
     return false;
@@ -58,8 +52,10 @@ Check compared_globals(const Job& job, const ArrayResult& mine, const ArrayResul
   const Array& left = mine.data;
   const Array& right = theirs.data;
   if (left.bytes().size() == right.bytes().size() && left.type() != right.type()) {
-    if (left.type() == Scalar::u8) return compared(job, mine.name, read_as(left, right.type()), right, label);
-    if (right.type() == Scalar::u8) return compared(job, mine.name, left, read_as(right, left.type()), label);
+    if (left.type() == Scalar::u8)
+      return compared(job, mine.name, Array::from_bytes(right.type(), left.bytes()), right, label);
+    if (right.type() == Scalar::u8)
+      return compared(job, mine.name, left, Array::from_bytes(left.type(), right.bytes()), label);
   }
   require_same_length(mine, theirs, label);
   return compared(job, mine.name, left, right, label);
@@ -81,15 +77,15 @@ const ArrayResult* named(std::span<const ArrayResult> results, const std::string
   return found == results.end() ? nullptr : &*found;
 }
 
-void judge_buffers(const Job& job, std::span<const ArrayResult> buffers, const ReferenceOutputs& expected,
-                   ReferenceVerdict& verdict) {
+void compare_buffers(const Job& job, std::span<const ArrayResult> buffers, const ReferenceOutputs& expected,
+                     ReferenceVerdict& verdict) {
   for (const ArrayResult& mine : buffers) {
     const ArrayResult* const theirs = named(expected.results.shown, mine.name);
     if (theirs == nullptr && mine.is_touched) leave_out(mine, expected, verdict);
     if (theirs == nullptr || (!mine.is_touched && !theirs->is_touched)) continue;
     require_same_length(mine, *theirs, expected.label);
     const PlannedBuffer& planned = job.buffers[static_cast<std::size_t>(&mine - buffers.data())];
-    if (judge_fields(job, planned.layout.get(), mine, *theirs, expected.label, verdict)) continue;
+    if (compare_fields(job, planned.layout.get(), mine, *theirs, expected.label, verdict)) continue;
     Check& check = verdict.checks.emplace_back(compared(job, mine.name, mine.data, theirs->data, expected.label));
     check.misses_update = misses_update(check.comparison, planned.data, theirs->data,
                                         job.tolerances.of(mine.name, mine.data.type(), theirs->data.type()));
@@ -97,14 +93,14 @@ void judge_buffers(const Job& job, std::span<const ArrayResult> buffers, const R
   }
 }
 
-void judge_globals(const Job& job, std::span<const ArrayResult> globals, const ReferenceOutputs& expected,
-                   ReferenceVerdict& verdict) {
+void compare_globals(const Job& job, std::span<const ArrayResult> globals, const ReferenceOutputs& expected,
+                     ReferenceVerdict& verdict) {
   for (const ArrayResult& mine : globals) {
     const ArrayResult* const theirs = named(expected.results.globals, mine.name);
     if (!mine.is_touched && (theirs == nullptr || !theirs->is_touched)) continue;
     if (theirs == nullptr) {
       verdict.unpaired.push_back(mine.name);
-    } else if (!judge_fields(job, layout_of_global(job, mine.name), mine, *theirs, expected.label, verdict)) {
+    } else if (!compare_fields(job, layout_of_global(job, mine.name), mine, *theirs, expected.label, verdict)) {
       verdict.checks.push_back(compared_globals(job, mine, *theirs, expected.label));
     }
   }
@@ -140,10 +136,11 @@ ReferenceOutputs run_reference(const Device& device, const ReferenceJob& referen
   return expected;
 }
 
-ReferenceVerdict judge(const Job& checked, const JobResults& results, const ReferenceOutputs& expected) {
+ReferenceVerdict compare_with_reference(const Job& checked, const JobResults& results,
+                                        const ReferenceOutputs& expected) {
   ReferenceVerdict verdict{.shape = expected.shape};
-  judge_buffers(checked, std::span(results.shown).first(checked.buffers.size()), expected, verdict);
-  judge_globals(checked, results.globals, expected, verdict);
+  compare_buffers(checked, std::span(results.shown).first(checked.buffers.size()), expected, verdict);
+  compare_globals(checked, results.globals, expected, verdict);
   for (const auto& [name, count] : expected.unpaired) verdict.unpaired.push_back(name);
   return verdict;
 }

@@ -8,7 +8,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 namespace cukload::job {
 
@@ -25,7 +24,8 @@ struct ReferenceOutputs {
 
 /// Throws `check_failed` where it can't tell what goes with what: for two of one name and different lengths, or two
 /// of one length that are both left over.
-[[nodiscard]] ReferenceVerdict judge(const Job& checked, const JobResults& results, const ReferenceOutputs& expected);
+[[nodiscard]] ReferenceVerdict compare_with_reference(const Job& checked, const JobResults& results,
+                                                      const ReferenceOutputs& expected);
 
 /// Why a verdict with no checks is no agreement.
 [[nodiscard]] std::string nothing_compared(std::string_view label);

@@ -31,9 +31,7 @@ void take_rounded_numbers(GlobalSetting& setting, const GlobalSetting& source) {
   if (from == to || from == Scalar::none || to == Scalar::none || !setting.value.places.empty()) return;
   const std::size_t count = source.value.bytes.size() / size_of(from);
   if (count * size_of(to) != setting.value.bytes.size()) return;
-  Array numbers = Array::uninitialized(from, {count});
-  std::ranges::copy(source.value.bytes, numbers.bytes().begin());
-  numbers = converted(numbers, to);
+  const Array numbers = converted(Array::from_bytes(from, source.value.bytes), to);
   std::ranges::copy(numbers.bytes(), setting.value.bytes.begin());
 }
 
@@ -111,7 +109,7 @@ std::string SharedInputs::name_in_reference(const std::string& name, LaunchSpec&
 }
 
 /// Rewrites each `@NAME`. In the reference's own words, its own names come first.
-std::string SharedInputs::with_names_followed(std::string_view text, LaunchSpec& spec, bool is_own) {
+std::string SharedInputs::with_buffers_renamed(std::string_view text, LaunchSpec& spec, bool is_own) {
   if (is_data_file(text)) return std::string(text);
   std::string result;
   for (std::size_t at = text.find('@'); at != std::string_view::npos; at = text.find('@')) {
@@ -130,7 +128,7 @@ ArgumentValue SharedInputs::argument_for(std::size_t param, std::size_t source, 
   const Binding& binding = checked_.plan.params[source];
   if (const auto buffer = own_buffer(buffers_, binding)) return copy_of(*buffer, targets_[param].name);
   if (const auto number = number_of(checked_, source)) return *number;
-  return with_names_followed(binding.text, spec, false);
+  return with_buffers_renamed(binding.text, spec, false);
 }
 
 void SharedInputs::add_globals(LaunchSpec& spec, const Image& image) {
@@ -148,7 +146,7 @@ void SharedInputs::add_globals(LaunchSpec& spec, const Image& image) {
     if (const auto buffer = own_buffer(buffers_, setting.value)) {
       inherited.push_back({.name = name, .value = copy_of(*buffer, name)});
     } else {
-      inherited.push_back({.name = name, .value = with_names_followed(setting.value.text, spec, false)});
+      inherited.push_back({.name = name, .value = with_buffers_renamed(setting.value.text, spec, false)});
     }
   }
   spec.globals.insert(spec.globals.begin(), inherited.begin(), inherited.end());
@@ -169,7 +167,7 @@ void SharedInputs::complete(LaunchSpec& spec, const Image& image) {
   }
   for (ArgumentSpec& argument : own) {
     if (std::holds_alternative<std::string>(argument.value) || std::holds_alternative<BufferAddress>(argument.value)) {
-      argument.value = with_names_followed(text_of(argument.value), spec, true);
+      argument.value = with_buffers_renamed(text_of(argument.value), spec, true);
     }
     spec.arguments.push_back(std::move(argument));
   }

@@ -36,7 +36,7 @@ private:
   [[nodiscard]] std::optional<std::size_t> extra_buffer(std::string_view name) const;
   [[nodiscard]] HostArray copy_of(std::size_t buffer, const std::string& new_name);
   [[nodiscard]] ArgumentValue argument_for(std::size_t param, std::size_t source, LaunchSpec& spec);
-  [[nodiscard]] std::string with_names_followed(std::string_view text, LaunchSpec& spec, bool is_own);
+  [[nodiscard]] std::string with_buffers_renamed(std::string_view text, LaunchSpec& spec, bool is_own);
   [[nodiscard]] std::string name_in_reference(const std::string& name, LaunchSpec& spec);
   void add_globals(LaunchSpec& spec, const Image& image);
 

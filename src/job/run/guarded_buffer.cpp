@@ -11,29 +11,29 @@ namespace cukload::job {
 namespace {
 
 /// The written part of a guard, in bytes away from the buffer.
-struct Damage {
+struct GuardOverwrite {
   std::size_t gap = 0;
   std::size_t bytes = 0;
 };
 
 /// A written element may match the guard in some of its bytes, so this counts whole elements.
-std::optional<Damage> find_damage(std::span<const std::byte> expected, std::span<const std::byte> found,
-                                  std::size_t element_size, bool precedes_buffer) {
+std::optional<GuardOverwrite> find_overwrite(std::span<const std::byte> expected, std::span<const std::byte> found,
+                                             std::size_t element_size, bool precedes_buffer) {
   if (std::memcmp(expected.data(), found.data(), found.size()) == 0) return std::nullopt;
-  Damage damage{.gap = found.size()};
+  GuardOverwrite overwrite{.gap = found.size()};
   for (std::size_t at = 0; at < found.size(); at += element_size) {
     if (std::memcmp(&expected[at], &found[at], element_size) == 0) continue;
-    damage.gap = std::min(damage.gap, precedes_buffer ? found.size() - at - element_size : at);
-    damage.bytes += element_size;
+    overwrite.gap = std::min(overwrite.gap, precedes_buffer ? found.size() - at - element_size : at);
+    overwrite.bytes += element_size;
   }
-  return damage;
+  return overwrite;
 }
 
-std::string describe(const Damage& damage, std::string_view side, const PlannedBuffer& buffer) {
-  const bool reaches_far_end = damage.gap + damage.bytes == GuardedBuffer::guard_bytes;
+std::string describe(const GuardOverwrite& overwrite, std::string_view side, const PlannedBuffer& buffer) {
+  const bool reaches_far_end = overwrite.gap + overwrite.bytes == GuardedBuffer::guard_bytes;
   return fmt::format("{}{} {} written {} {} of {}, which holds {} {}", reaches_far_end ? "at least " : "",
-                     detail::counted(damage.bytes, "byte"), damage.bytes == 1 ? "was" : "were",
-                     damage.gap == 0 ? "just" : "from " + detail::counted(damage.gap, "byte"), side, buffer.name,
+                     detail::counted(overwrite.bytes, "byte"), overwrite.bytes == 1 ? "was" : "were",
+                     overwrite.gap == 0 ? "just" : "from " + detail::counted(overwrite.gap, "byte"), side, buffer.name,
                      detail::grouped(buffer.data.count()), to_string(buffer.data.type()));
 }
 
@@ -65,12 +65,12 @@ std::optional<std::string> GuardedBuffer::overrun() const {
   const std::size_t element_size = detail::size_of(planned_->data.type());
   std::vector<std::byte> found(guard_bytes);
   memory_.read(found, end());
-  if (const auto damage = find_damage(expected, found, element_size, false)) {
-    return describe(*damage, "past the end", *planned_);
+  if (const auto overwrite = find_overwrite(expected, found, element_size, false)) {
+    return describe(*overwrite, "past the end", *planned_);
   }
   memory_.read(found, 0);
-  if (const auto damage = find_damage(expected, found, element_size, true)) {
-    return describe(*damage, "before the start", *planned_);
+  if (const auto overwrite = find_overwrite(expected, found, element_size, true)) {
+    return describe(*overwrite, "before the start", *planned_);
   }
   return std::nullopt;
 }

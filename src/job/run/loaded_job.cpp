@@ -65,8 +65,8 @@ void LoadedJob::restore() const {
   for (const auto& [info, memory, bytes] : initial_globals_) memory.write(bytes);
 }
 
-std::vector<LoadedJob::Change> LoadedJob::changes() const {
-  std::vector<Change> changes;
+std::vector<LoadedJob::ChangedMemory> LoadedJob::changes() const {
+  std::vector<ChangedMemory> changes;
   const auto add_if_changed = [&](const Memory& memory, std::span<const std::byte> before) {
     if (before.empty()) return;
     Array now = Array::uninitialized(Scalar::u8, {before.size()});

@@ -9,7 +9,6 @@
 #include <cstdint>
 #include <map>
 #include <span>
-#include <utility>
 #include <vector>
 
 namespace cukload::job {
@@ -21,7 +20,7 @@ enum class Guards : std::uint8_t { on, off };
 class LoadedJob {
 public:
   /// A buffer or global, and what it held before any launch.
-  struct Change {
+  struct ChangedMemory {
     Memory memory;
     std::span<const std::byte> before;
   };
@@ -52,7 +51,7 @@ public:
   /// Puts back the buffers and the remembered globals. Waits.
   void restore() const;
   /// Those of them that no longer hold their first values. Waits.
-  [[nodiscard]] std::vector<Change> changes() const;
+  [[nodiscard]] std::vector<ChangedMemory> changes() const;
 
   /// Queues each launch in turn, and doesn't wait.
   void launch(StreamView stream = {}) const;

@@ -33,7 +33,7 @@ bool holds_address(const Job& job, const GlobalInfo& global) {
   });
 }
 
-bool is_in_doubt(const ArrayResult& result, bool is_compared) {
+bool may_have_unwritten_zeros(const ArrayResult& result, bool is_compared) {
   if (!result.coverage || !result.coverage->is_assumed_output || result.coverage->written) return false;
   return is_compared || has_expectation(result);
 }
@@ -79,7 +79,7 @@ void find_unwritten(const Job& job, const LoadedJob& loaded, bool is_compared, c
   std::map<std::size_t, Array> marked;
   std::vector<std::string> arguments;
   for (std::size_t i = 0; i < job.buffers.size(); ++i) {
-    if (!is_in_doubt(results.shown[i], is_compared)) continue;
+    if (!may_have_unwritten_zeros(results.shown[i], is_compared)) continue;
     marked.emplace(i, marks_for(results.shown[i].data));
     arguments.push_back(cleared_argument(job.buffers[i]));
   }

@@ -10,7 +10,7 @@ TimedWork timed_work(const Device& device, const LoadedJob& loaded) {
     Memory from;
   };
   std::vector<Copy> copies;
-  for (const LoadedJob::Change& change : loaded.changes()) {
+  for (const LoadedJob::ChangedMemory& change : loaded.changes()) {
     copies.push_back({.to = change.memory, .from = device.upload(change.before)});
   }
   const auto restore = [device, copies](StreamView view) {

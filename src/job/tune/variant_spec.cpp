@@ -55,11 +55,11 @@ std::set<std::string> template_parameters(const JobSpec& spec, const Compiler& c
   return names;
 }
 
-JobSpec with_variant(JobSpec spec, const Variant& variant, const std::set<std::string>& not_macros) {
+JobSpec with_variant(JobSpec spec, const Variant& variant, const std::set<std::string>& template_names) {
   for (const auto& [name, value] : variant.values) {
     const std::string definition = fmt::format("{}={}", name, value);
     for (LaunchSpec& launch : spec.launches) define(launch.names, definition);
-    if (!not_macros.contains(name)) spec.build.compile.defines.push_back(definition);
+    if (!template_names.contains(name)) spec.build.compile.defines.push_back(definition);
   }
   for (LaunchSpec& launch : spec.launches) {
     if (launch.kernel) launch.kernel = with_arithmetic_done(detail::variant_kernel(*launch.kernel, variant));

@@ -18,7 +18,7 @@ namespace cukload::job {
 /// would break that declaration.
 [[nodiscard]] std::set<std::string> template_parameters(const JobSpec& spec, const Compiler& compiler);
 
-/// Puts the variant's values into the kernels' names, into formulas and, but for `not_macros`, into the macros.
-[[nodiscard]] JobSpec with_variant(JobSpec spec, const Variant& variant, const std::set<std::string>& not_macros);
+/// Puts the variant's values into the kernels' names, into formulas and, but for `template_names`, into the macros.
+[[nodiscard]] JobSpec with_variant(JobSpec spec, const Variant& variant, const std::set<std::string>& template_names);
 
 }  // namespace cukload::job

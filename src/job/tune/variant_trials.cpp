@@ -56,7 +56,7 @@ public:
     const LoadedJob::LoadedLaunch& last = loaded().launches().back();
     add_warnings(shape_warnings(*job.launches.back().kernel, last.shape, outcome_.results, checks));
     for (const ReferenceOutputs& expected : trials.expected_) {
-      ReferenceVerdict verdict = judge(job, outcome_.results, expected);
+      ReferenceVerdict verdict = compare_with_reference(job, outcome_.results, expected);
       if (verdict.checks.empty()) detail::fail(ErrorCode::check_failed, "{}", nothing_compared(expected.label));
       for (const std::string& name : verdict.unpaired) {
         warnings_.push_back(
@@ -93,10 +93,10 @@ VariantTrials::VariantTrials(JobRunner& runner, JobSpec spec, std::vector<Refere
       references_(std::move(references)),
       variants_(std::move(variants)),
       hooks_(std::move(hooks)),
-      not_macros_(template_parameters(spec_, runner.compiler())) {}
+      template_names_(template_parameters(spec_, runner.compiler())) {}
 
 JobSpec VariantTrials::spec_of(std::size_t variant) const {
-  return with_variant(spec_, variants_.at(variant), not_macros_);
+  return with_variant(spec_, variants_.at(variant), template_names_);
 }
 
 const PendingBuild& VariantTrials::compiling(std::size_t variant) {
@@ -213,9 +213,9 @@ TimedVariant VariantTrials::time_briefly(std::size_t variant) {
     const Device device = runner_.device();
     const detail::Context::Scope scope(*detail::Access::context(device));
     // One rig serves every variant, since setting it up takes longer than these samples.
-    if (!rig_) rig_.emplace(device, detail::SamplingOptions{}).prepare(works);
+    if (!sampler_) sampler_.emplace(device, detail::SamplingOptions{}).prepare(works);
     const auto count = static_cast<std::size_t>(std::clamp(first_pass_seconds / launch_seconds, 3.0, 9.0));
-    return std::vector{Timing{.samples_us = rig_->take(std::vector(count, works.data()), {})}};
+    return std::vector{Timing{.samples_us = sampler_->take(std::vector(count, works.data()), {})}};
   };
   return std::move(time({&variant, 1}, take).front());
 }

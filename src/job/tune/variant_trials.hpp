@@ -76,13 +76,13 @@ private:
   std::vector<ReferenceSpec> references_;
   std::vector<Variant> variants_;
   TrialHooks hooks_;
-  std::set<std::string> not_macros_;
+  std::set<std::string> template_names_;
   std::map<std::size_t, PendingBuild> compiling_;
   /// For each launch of the baseline, the names and values of the arguments that nobody gave.
   std::vector<std::map<std::string, std::string>> assumed_;
   std::set<std::string> assumed_outputs_;
   std::vector<ReferenceOutputs> expected_;
-  std::optional<detail::TimingRig> rig_;
+  std::optional<detail::TimingRig> sampler_;
   BufferSet previous_;  ///< The last variant's buffers, whose inputs the next takes over.
 };
 

@@ -11,13 +11,12 @@ namespace {
 
 using detail::fail;
 using detail::Number;
-using Integer = std::int64_t;
 
-Integer integer_of(Number number, std::string_view operation) {
-  if (!detail::is_floating(number.type)) return static_cast<Integer>(number.bits);
+std::int64_t integer_of(Number number, std::string_view operation) {
+  if (!detail::is_floating(number.type)) return static_cast<std::int64_t>(number.bits);
   const auto whole = detail::convert(number, Scalar::i64);
   if (!whole) fail(ErrorCode::bad_argument, "{} takes whole numbers, not {}", operation, to_string(number));
-  return static_cast<Integer>(whole->bits);
+  return static_cast<std::int64_t>(whole->bits);
 }
 
 template <class T>
@@ -33,28 +32,28 @@ std::optional<Number> ordered(std::string_view operation, T left, T right) {
   return std::nullopt;
 }
 
-std::optional<Integer> divided(std::string_view operation, Integer left, Integer right) {
+std::optional<std::int64_t> divided(std::string_view operation, std::int64_t left, std::int64_t right) {
   if (right == -1 && operation == "%") return 0;
-  if (right == -1 && left == std::numeric_limits<Integer>::min()) return std::nullopt;
-  const Integer rest = left % right;
+  if (right == -1 && left == std::numeric_limits<std::int64_t>::min()) return std::nullopt;
+  const std::int64_t rest = left % right;
   if (operation == "%") return rest;
   return left / right + (operation == "cdiv" && rest != 0 && (rest > 0) == (right > 0) ? 1 : 0);
 }
 
-std::optional<Integer> shifted(std::string_view operation, Integer left, Integer right) {
+std::optional<std::int64_t> shifted(std::string_view operation, std::int64_t left, std::int64_t right) {
   if (right < 0 || right > 63) fail(ErrorCode::bad_argument, "a shift is by 0 to 63 bits, not {}", right);
   if (operation == ">>") return left >> right;
-  const Integer result = left << right;
+  const std::int64_t result = left << right;
   return result >> right == left ? std::optional(result) : std::nullopt;
 }
 
 /// Nothing where it overflows.
-std::optional<Integer> on_integers(std::string_view operation, Integer left, Integer right) {
+std::optional<std::int64_t> on_integers(std::string_view operation, std::int64_t left, std::int64_t right) {
   if (operation == "&") return left & right;
   if (operation == "|") return left | right;
   if (operation == "^") return left ^ right;
   if (operation == "<<" || operation == ">>") return shifted(operation, left, right);
-  Integer result = 0;
+  std::int64_t result = 0;
   if (operation == "+") return __builtin_add_overflow(left, right, &result) ? std::nullopt : std::optional(result);
   if (operation == "-") return __builtin_sub_overflow(left, right, &result) ? std::nullopt : std::optional(result);
   if (operation == "*") return __builtin_mul_overflow(left, right, &result) ? std::nullopt : std::optional(result);
@@ -80,7 +79,7 @@ std::optional<Number> on_fractions(std::string_view operation, double left, doub
 Number apply_unary(char operation, Number operand) {
   if (operation == '!') return truth(!is_true(operand));
   if (operation == '~') return Number::of(~integer_of(operand, "~"));
-  return operation == '-' ? apply_binary("*", Number::of(Integer{-1}), operand, Division::whole) : operand;
+  return operation == '-' ? apply_binary("*", Number::of(std::int64_t{-1}), operand, Division::whole) : operand;
 }
 
 Number apply_binary(std::string_view operation, Number left, Number right, Division division) {
@@ -93,8 +92,8 @@ Number apply_binary(std::string_view operation, Number left, Number right, Divis
       (operation == "/" && division == Division::exact)) {
     if (const auto result = on_fractions(operation, detail::to_double(left), detail::to_double(right))) return *result;
   }
-  const Integer first = integer_of(left, operation);
-  const Integer second = integer_of(right, operation);
+  const std::int64_t first = integer_of(left, operation);
+  const std::int64_t second = integer_of(right, operation);
   if (const auto result = ordered(operation, first, second)) return *result;
   const auto result = on_integers(operation, first, second);
   if (!result) fail(ErrorCode::bad_argument, "{} {} {} overflows a 64-bit integer", first, operation, second);

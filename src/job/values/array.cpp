@@ -64,6 +64,12 @@ std::size_t convert_usual(const Array& array, Array& result) noexcept {
 
 }  // namespace
 
+std::size_t count_of(const Shape& shape) noexcept {
+  std::size_t count = 1;
+  for (const std::size_t extent : shape) count *= extent;
+  return count;
+}
+
 std::string shape_text(const Shape& shape) {
   std::vector<std::string> extents;
   extents.reserve(shape.size());
@@ -102,6 +108,12 @@ Array::Array(Scalar type, Shape shape, bool zeroed) : type_(type), shape_(std::m
 Array Array::uninitialized(Scalar type, Shape shape) { return {type, std::move(shape), false}; }
 
 Array Array::zeros(Scalar type, Shape shape) { return {type, std::move(shape), true}; }
+
+Array Array::from_bytes(Scalar type, std::span<const std::byte> bytes) {
+  Array array = uninitialized(type, {bytes.size() / detail::size_of(type)});
+  std::ranges::copy(bytes.first(array.bytes().size()), array.bytes().begin());
+  return array;
+}
 
 Number Array::at(std::size_t index) const noexcept {
   Number number{.type = type_};

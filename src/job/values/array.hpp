@@ -9,7 +9,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace cukload::job {
@@ -19,6 +18,9 @@ using Shape = std::vector<std::size_t>;
 
 /// The most extents that an array in a file may have.
 inline constexpr std::size_t max_file_dimensions = 64;
+
+/// The product of the extents.
+[[nodiscard]] std::size_t count_of(const Shape& shape) noexcept;
 
 /// "512x512"; "1" for no extents.
 [[nodiscard]] std::string shape_text(const Shape& shape);
@@ -37,6 +39,8 @@ public:
   /// Both throw as `checked_bytes` does, and neither touches the memory.
   [[nodiscard]] static Array uninitialized(Scalar type, Shape shape);
   [[nodiscard]] static Array zeros(Scalar type, Shape shape);
+  /// A flat copy of `bytes`, which must hold a whole number of `type`.
+  [[nodiscard]] static Array from_bytes(Scalar type, std::span<const std::byte> bytes);
 
   [[nodiscard]] Scalar type() const noexcept { return type_; }
   [[nodiscard]] const Shape& shape() const noexcept { return shape_; }

@@ -24,9 +24,9 @@ bool is_wide_integer(Scalar type) noexcept { return type == Scalar::i64 || type 
 
 /// Reads an array as `Real`s, a type that holds each of its numbers exactly.
 template <class Real>
-class Reader {
+class WideningReader {
 public:
-  explicit Reader(const Array& array) : array_(&array), run_(run_length) {
+  explicit WideningReader(const Array& array) : array_(&array), run_(run_length) {
     const std::size_t size = detail::size_of(array.type());
     if (size > 2 || array.count() < std::size_t{1} << (8 * size)) return;
     table_.resize(std::size_t{1} << (8 * size));
@@ -86,13 +86,13 @@ private:
 };
 
 /// Gives each number its `atol`. A sum's error follows the size of its terms, which the numbers round it show.
-class Allowance {
+class AbsoluteTolerance {
 public:
-  Allowance(const Array& expected, ToleranceRule rule)
+  AbsoluteTolerance(const Array& expected, ToleranceRule rule)
       : expected_(&expected),
         rule_(rule),
         typical_(rule.share > 0 ? typical_magnitude(expected, 0, expected.count()).typical : 0),
-        rise_(rule.share > 0 ? rising_start(expected) : Rise{}) {}
+        rising_(rule.share > 0 ? rising_prefix(expected) : RisingPrefix{}) {}
 
   [[nodiscard]] Tolerance usual() const { return {.rtol = rule_.rtol, .atol = rule_.atol + rule_.share * typical_}; }
 
@@ -101,16 +101,16 @@ public:
     const double scaled = excess - rule_.atol;
     if (scaled <= 0) return true;
     // A running sum that is off by one term is off by about a step.
-    if (index < rise_.length) return scaled <= std::min(rule_.share * typical_, rise_.step / 4);
+    if (index < rising_.length) return scaled <= std::min(rule_.share * typical_, rising_.step / 4);
     if (scaled <= rule_.share * (is_zero ? std::min(typical_, 1.0) : typical_)) return true;
     if (rule_.share == 0 || expected_->count() < neighbours) return scaled <= rule_.share * typical_;
 
     // The neighbours may be larger than is typical, as in the first rows of causal attention. A zero among zeros or a
     // mask's values is no sum of large terms.
-    constexpr std::size_t least_company = 4;
+    constexpr std::size_t least_nonzero = 4;
     const std::size_t start = std::min(index - index % neighbours, expected_->count() - neighbours);
     if (std::exchange(near_start_, start) != start) near_ = typical_magnitude(*expected_, start, neighbours);
-    return near_.evidence >= least_company && scaled <= rule_.share * std::max(typical_, near_.typical);
+    return near_.sample_count >= least_nonzero && scaled <= rule_.share * std::max(typical_, near_.typical);
   }
 
 private:
@@ -119,14 +119,14 @@ private:
   const Array* expected_;
   ToleranceRule rule_;
   double typical_;
-  Rise rise_;
+  RisingPrefix rising_;
   std::size_t near_start_ = std::numeric_limits<std::size_t>::max();
   Magnitude near_;
 };
 
 template <class Real>
-struct Tally {
-  Allowance allowance;
+struct ComparisonTotals {
+  AbsoluteTolerance absolute;
   Comparison found{};
   std::size_t worst_index = 0;
   Real worst_excess = 0;
@@ -140,7 +140,7 @@ struct Tally {
       found.max_difference = std::max(found.max_difference, static_cast<double>(difference));
       error_squares += static_cast<long double>(difference) * difference;
       excess = difference - found.tolerance.rtol * std::abs(expected);
-      if (allowance.allows(static_cast<double>(excess), index, expected == 0)) return;
+      if (absolute.allows(static_cast<double>(excess), index, expected == 0)) return;
     } else if (actual == expected || (std::isnan(actual) && std::isnan(expected))) {
       return;
     }
@@ -169,28 +169,28 @@ bool same_bytes(const Array& actual, const Array& expected, std::size_t start, s
 
 template <class Real>
 Comparison compare_as(const Array& actual, const Array& expected, ToleranceRule rule) {
-  Tally<Real> tally{.allowance = Allowance(expected, rule)};
-  Comparison& found = tally.found;
-  found.tolerance = tally.allowance.usual();
+  ComparisonTotals<Real> totals{.absolute = AbsoluteTolerance(expected, rule)};
+  Comparison& found = totals.found;
+  found.tolerance = totals.absolute.usual();
   found.count = actual.count();
   found.zeros_would_pass = actual.count() > 0;
-  Reader<Real> actual_reader(actual);
-  Reader<Real> expected_reader(expected);
+  WideningReader<Real> actual_reader(actual);
+  WideningReader<Real> expected_reader(expected);
   for (std::size_t start = 0; start < actual.count(); start += run_length) {
     const std::size_t count = std::min(run_length, actual.count() - start);
-    const Real* const wanted = expected_reader.read(start, count);
-    tally.add_expected({wanted, count});
+    const Real* const expected_run = expected_reader.read(start, count);
+    totals.add_expected({expected_run, count});
     if (same_bytes(actual, expected, start, count)) continue;
-    const Real* const got = actual_reader.read(start, count);
-    for (std::size_t at = 0; at < count; ++at) tally.add(start + at, got[at], wanted[at]);
+    const Real* const actual_run = actual_reader.read(start, count);
+    for (std::size_t at = 0; at < count; ++at) totals.add(start + at, actual_run[at], expected_run[at]);
   }
-  const bool is_zero = tally.expected_squares == 0;
-  if (tally.error_squares > 0)
-    found.relative_error = static_cast<double>(std::sqrt(tally.error_squares / tally.expected_squares));
+  const bool is_zero = totals.expected_squares == 0;
+  if (totals.error_squares > 0)
+    found.relative_error = static_cast<double>(std::sqrt(totals.error_squares / totals.expected_squares));
   found.proves_nothing = found.count == 0 || (rule.is_default && found.zeros_would_pass && !is_zero);
   if (found.mismatches == 0) return found;
 
-  const std::size_t index = tally.worst_index;
+  const std::size_t index = totals.worst_index;
   found.worst = {.index = index,
                  .coordinates = coordinates_of(index, actual.shape()),
                  .actual = actual.at(index),

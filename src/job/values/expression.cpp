@@ -3,11 +3,11 @@
 #include "job/values/arithmetic.hpp"
 #include "job/values/number.hpp"
 #include "support/fail.hpp"
+#include "support/printable.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
 #include <array>
-#include <utility>
 
 namespace cukload::job {
 namespace {
@@ -50,7 +50,7 @@ constexpr auto operators = std::to_array<BinaryOperator>({{"||", 1},
 /// The text, cut to what is near the spot, over a caret.
 std::string pointing_at(std::string_view text, std::size_t spot) {
   constexpr std::size_t reach = 50;
-  const auto starts_character = [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80U; };
+  const auto starts_character = [](char c) { return !detail::continues_character(c); };
   std::size_t start = spot - std::min(spot, reach);
   std::size_t end = std::min(text.size(), spot + reach);
   while (start > 0 && !starts_character(text[start])) --start;

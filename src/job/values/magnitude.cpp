@@ -36,12 +36,12 @@ Magnitude typical_magnitude(const Array& array, std::size_t start, std::size_t c
   const std::size_t middle = (sample.size() - 1) / 2;
   for (std::size_t above = sample.size() / 20 + 1; above <= middle; ++above) {
     if (sample[above] > std::max(gap * sample[above - 1], 1.0))
-      return {.typical = std::max(sample[(above - 1) / 2], 1.0), .evidence = above};
+      return {.typical = std::max(sample[(above - 1) / 2], 1.0), .sample_count = above};
   }
-  return {.typical = sample[middle], .evidence = sample.size()};
+  return {.typical = sample[middle], .sample_count = sample.size()};
 }
 
-Rise rising_start(const Array& array) {
+RisingPrefix rising_prefix(const Array& array) {
   constexpr std::size_t least_rises = 16;
   std::size_t rises = 0;
   std::size_t end = std::min<std::size_t>(1, array.count());

@@ -35,8 +35,6 @@ constexpr std::array<NpyType, 15> npy_types{{
     {"c16", Scalar::f64},
 }};
 
-/// NumPy's own limit.
-
 [[noreturn]] void fail_damaged_header(std::string_view key) {
   fail(ErrorCode::bad_image, "its header is damaged: it has no readable '{}'; save the array again", key);
 }

@@ -84,12 +84,6 @@ ArrayRecipe::ArrayRecipe(Array data, std::size_t element_size) {
   set_data(std::move(data));
 }
 
-std::size_t ArrayRecipe::length() const noexcept {
-  std::size_t length = 1;
-  for (const std::size_t extent : shape_) length *= extent;
-  return length;
-}
-
 void ArrayRecipe::set_type(Scalar type, std::size_t element_size) {
   type_ = type;
   if (element_size % detail::size_of(type) != 0) {

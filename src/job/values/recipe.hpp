@@ -39,7 +39,7 @@ public:
   [[nodiscard]] std::size_t element_size() const noexcept { return lanes_ * detail::size_of(type_); }
   /// In elements, not in the numbers that they consist of.
   [[nodiscard]] const Shape& shape() const noexcept { return shape_; }
-  [[nodiscard]] std::size_t length() const noexcept;
+  [[nodiscard]] std::size_t length() const noexcept { return count_of(shape_); }
   [[nodiscard]] bool generated() const noexcept { return kind_ != Kind::data; }
   [[nodiscard]] bool all_zero() const noexcept { return kind_ == Kind::constant && low_.bits == 0; }
   /// As it could be typed.

@@ -3,7 +3,6 @@
 #include "job/values/typed.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 #include <type_traits>
 

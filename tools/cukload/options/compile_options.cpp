@@ -55,13 +55,15 @@ Choice parse_choice(std::string_view text) {
   fail(ErrorCode::bad_option, "write auto, nvrtc or nvcc, not '{}'", text);
 }
 
+/// True for the words of `--against` too, which have no verb.
+bool may_launch(Verb verb) { return verb != Verb::compile && verb != Verb::inspect; }
+
 /// Only a launch has names for an expression to use.
 void set_register_cap(const std::string& text, Options& options) {
   job::BuildSpec& build = options.settings.build;
   build.register_cap.reset();
   build.max_registers.reset();
-  const bool launches = options.verb != Verb::compile && options.verb != Verb::inspect;
-  if (launches && !std::ranges::all_of(text, detail::is_digit)) {
+  if (may_launch(options.verb) && !std::ranges::all_of(text, detail::is_digit)) {
     build.register_cap = text;
   } else {
     build.max_registers = static_cast<int>(parse_count_up_to(text, 255));
@@ -117,8 +119,7 @@ void add_compile_options(OptionParser& parser, Options& options) {
   parser.add("--without-header", "NAME", "This header holds only host code, and may be left out if it isn't found",
              append(compile.without_headers));
   parser.add_flag("--show-source", "Print the text that is compiled, and do nothing else", options.show_source);
-  const bool launches = options.verb != Verb::compile && options.verb != Verb::inspect;
-  parser.add(launches ? "--compile-timeout" : "--timeout,--compile-timeout", "SECONDS",
+  parser.add(may_launch(options.verb) ? "--compile-timeout" : "--timeout,--compile-timeout", "SECONDS",
              "Give up on a compile that takes longer",
              [&](const std::string& text) { compile.timeout_seconds = parse_seconds(text); });
   parser.add_flag("--no-cache", "Neither read nor write the cache", options.no_cache);

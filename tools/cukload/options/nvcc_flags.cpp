@@ -40,9 +40,9 @@ constexpr auto synonyms = std::to_array<Synonym>({{"define-macro", "--define"},
                                                   {"output-directory", "--out-dir"},
                                                   {"dependency-output", "--depfile"}});
 
-class Translator {
+class NvccFlagTranslator {
 public:
-  explicit Translator(std::span<const OptionFacts> own) : own_(own) {}
+  explicit NvccFlagTranslator(std::span<const OptionFacts> own) : own_(own) {}
 
   std::vector<std::string> run(std::span<const std::string> words) && {
     read(words);
@@ -160,7 +160,7 @@ private:
 }  // namespace
 
 std::vector<std::string> without_nvcc_spellings(std::span<const std::string> words, std::span<const OptionFacts> own) {
-  return Translator(own).run(words);
+  return NvccFlagTranslator(own).run(words);
 }
 
 std::string own_spelling(const std::string& name) {

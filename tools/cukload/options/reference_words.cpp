@@ -5,8 +5,6 @@
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
-#include <algorithm>
-
 namespace cukload::cli {
 namespace {
 

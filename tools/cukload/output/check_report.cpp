@@ -21,6 +21,18 @@ Json mismatch_json(const job::Mismatch& mismatch) {
   return json;
 }
 
+Json check_json(const job::Check& check) {
+  const job::Comparison& found = check.comparison;
+  Json json;
+  json.set("name", check.name).set("reference", check.reference).set("passed", check.passed());
+  json.set("count", found.count).set("mismatches", found.mismatches).set("unexpected_nans", found.unexpected_nans);
+  json.set("worst", found.worst ? mismatch_json(*found.worst) : Json()).set("max_difference", found.max_difference);
+  json.set("rtol", found.tolerance.rtol).set("atol", found.tolerance.atol);
+  json.set("zeros_would_pass", found.zeros_would_pass).set("relative_error", found.relative_error);
+  json.set("unwritten", check.unwritten).set("launch", check.launch);
+  return json;
+}
+
 }  // namespace
 
 std::string check_text(const job::Check& check) {
@@ -44,30 +56,13 @@ std::string check_text(const job::Check& check) {
   return text;
 }
 
-Json check_json(const job::Check& check) {
-  const job::Comparison& found = check.comparison;
-  Json json;
-  json.set("name", check.name).set("reference", check.reference).set("passed", check.passed());
-  json.set("count", found.count).set("mismatches", found.mismatches).set("unexpected_nans", found.unexpected_nans);
-  json.set("worst", found.worst ? mismatch_json(*found.worst) : Json()).set("max_difference", found.max_difference);
-  json.set("rtol", found.tolerance.rtol).set("atol", found.tolerance.atol);
-  json.set("zeros_would_pass", found.zeros_would_pass).set("relative_error", found.relative_error);
-  json.set("unwritten", check.unwritten).set("launch", check.launch);
-  return json;
-}
-
 void print_checks(std::span<const job::Check> checks) {
   if (checks.empty()) return;
-  print("\n");
-  print_heading("checks");
+  print_section("checks");
   for (const job::Check& check : checks) print(check_text(check));
   for (const std::string& warning : job::weak_checks(checks)) print_diagnostic("warning", warning);
 }
 
-Json checks_json(std::span<const job::Check> checks) {
-  Json json = Json::array();
-  for (const job::Check& check : checks) json.push(check_json(check));
-  return json;
-}
+Json checks_json(std::span<const job::Check> checks) { return Json::array_of(checks, check_json); }
 
 }  // namespace cukload::cli

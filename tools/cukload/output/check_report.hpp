@@ -5,7 +5,6 @@
 #include "job/check/check.hpp"
 #include "output/json.hpp"
 
-#include <cstddef>
 #include <span>
 #include <string>
 
@@ -13,7 +12,6 @@ namespace cukload::cli {
 
 /// The verdict, and under it the worst mismatch. Each line is indented and ended.
 [[nodiscard]] std::string check_text(const job::Check& check);
-[[nodiscard]] Json check_json(const job::Check& check);
 
 /// Prints them under a heading, and warns of each that zeros would have passed. With no checks it prints nothing.
 void print_checks(std::span<const job::Check> checks);

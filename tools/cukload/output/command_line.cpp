@@ -35,14 +35,12 @@ std::string pasteable(const std::string& word) {
   return text + '\'';
 }
 
-void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
-
-void append_each(Words& words, const char* option, const Words& values) {
-  for (const std::string& value : values) append(words, {option, value});
+void append_each(CommandWords& words, const char* option, const CommandWords& values) {
+  for (const std::string& value : values) append_words(words, {option, value});
 }
 
 /// Writes paths as they must be for a reader whose relative ones start in another folder.
-struct Paths {
+struct PathRebaser {
   fs::path start{};  ///< Empty for the current folder.
 
   [[nodiscard]] fs::path of(const fs::path& path) const { return start.empty() ? path : fs::proximate(path, start); }
@@ -74,11 +72,11 @@ bool declares(const job::LaunchSpec& launch, std::string_view name) {
   return std::ranges::count(launch.buffers, name, &job::ArgumentSpec::name) != 0;
 }
 
-Words input_words(const job::Job& job, const job::LaunchSpec& typed, const Paths& paths) {
+CommandWords input_words(const job::Job& job, const job::LaunchSpec& typed, const PathRebaser& paths) {
   const job::Launch& launch = job.launches.front();
   const job::LaunchSpec& by_file = launch.defaults->launch;
   const fs::path& file_folder = by_file.folder;
-  Words words;
+  CommandWords words;
   for (std::size_t i = 0; i < launch.plan.params.size(); ++i) {
     const job::Binding& param = launch.plan.params[i];
     words.push_back(param.name + '=' + type_prefix(launch.plan.signature[i], param) +
@@ -87,48 +85,48 @@ Words input_words(const job::Job& job, const job::LaunchSpec& typed, const Paths
   for (const job::PlannedBuffer& buffer : job.buffers) {
     const bool is_typed = declares(typed, buffer.name);
     if (!is_typed && !declares(by_file, buffer.name)) continue;
-    append(words, {"--buffer", buffer.name + '=' + paths.value(buffer.origin, is_typed ? "" : file_folder)});
+    append_words(words, {"--buffer", buffer.name + '=' + paths.value(buffer.origin, is_typed ? "" : file_folder)});
   }
   // The file of a global is sought in the current folder, whoever names it.
   for (const job::GlobalSetting& setting : launch.globals)
-    append(words, {"--set", setting.global->name + '=' + setting.value.text});
-  append(words, {"--seed", std::to_string(launch.plan.seed)});
+    append_words(words, {"--set", setting.global->name + '=' + setting.value.text});
+  append_words(words, {"--seed", std::to_string(launch.plan.seed)});
   if (launch.warm_up) words.emplace_back("--warm-up");
   return words;
 }
 
 /// The file's expectations that this launch checks. Spelling out its inputs would otherwise switch them off.
-Words expects_of_file(const job::Job& job, const job::CheckSpec& typed, const Paths& paths) {
-  Words words;
+CommandWords expects_of_file(const job::Job& job, const job::CheckSpec& typed, const PathRebaser& paths) {
+  CommandWords words;
   if (!job.checks_file_expectations) return words;
   const job::JobSettings& by_file = *job.launches.front().defaults;
-  Words taken;
+  CommandWords taken;
   std::ranges::transform(typed.expects, std::back_inserter(taken), &job::ExpectSpec::name);
   for (const job::ExpectSpec& expect : by_file.checks.expects | std::views::reverse) {
     if (std::ranges::count(taken, expect.name) != 0) continue;
     taken.push_back(expect.name);
-    append(words, {"--expect", paths.assignment(expect, by_file.launch.folder)});
+    append_words(words, {"--expect", paths.assignment(expect, by_file.launch.folder)});
   }
   return words;
 }
 
-void append_checks(Words& words, const job::CheckSpec& checks, const Paths& paths) {
+void append_checks(CommandWords& words, const job::CheckSpec& checks, const PathRebaser& paths) {
   append_each(words, "--print", checks.prints);
-  for (const job::ExpectSpec& expect : checks.expects) append(words, {"--expect", paths.assignment(expect, {})});
-  for (const job::ToleranceSpec& rtol : checks.rtols) append(words, {"--rtol", rtol.text});
-  for (const job::ToleranceSpec& atol : checks.atols) append(words, {"--atol", atol.text});
+  for (const job::ExpectSpec& expect : checks.expects) append_words(words, {"--expect", paths.assignment(expect, {})});
+  for (const job::ToleranceSpec& rtol : checks.rtols) append_words(words, {"--rtol", rtol.text});
+  for (const job::ToleranceSpec& atol : checks.atols) append_words(words, {"--atol", atol.text});
 }
 
 }  // namespace
 
 std::string shell_line(std::span<const std::string> words) {
-  Words quoted;
+  CommandWords quoted;
   for (const std::string& word : words) quoted.push_back(pasteable(word));
   return detail::join(quoted, " ");
 }
 
 std::string sanitizer_command(const Options& options) {
-  Words words{"compute-sanitizer", "--target-processes", "application-only", options.words[0], options.words[1]};
+  CommandWords words{"compute-sanitizer", "--target-processes", "application-only", options.words[0], options.words[1]};
   const CompileOptions& compile = options.settings.build.compile;
   if (!compile.line_info && !compile.debug) words.emplace_back("-lineinfo");
   if (options.run.guards == job::Guards::on) words.emplace_back("--no-guards");
@@ -144,15 +142,15 @@ std::string sanitizer_command(const Options& options) {
   return shell_line(words);
 }
 
-Words compile_words(const CompileOptions& compile, const std::optional<std::string>& standard,
-                    std::span<const fs::path> links) {
-  Words words;
-  for (const fs::path& folder : compile.include_dirs) append(words, {"-I", folder.string()});
-  for (const std::string& define : compile.defines) append(words, {"-D", detail::escaped_macro(define)});
-  append(words, compile.flags);
+CommandWords compile_words(const CompileOptions& compile, const std::optional<std::string>& standard,
+                           std::span<const fs::path> links) {
+  CommandWords words;
+  for (const fs::path& folder : compile.include_dirs) append_words(words, {"-I", folder.string()});
+  for (const std::string& define : compile.defines) append_words(words, {"-D", detail::escaped_macro(define)});
+  append_words(words, compile.flags);
   append_each(words, "--without-header", compile.without_headers);
   if (compile.dialect != Dialect::automatic)
-    append(words, {"--dialect", std::string(detail::name_of(compile.dialect))});
+    append_words(words, {"--dialect", std::string(detail::name_of(compile.dialect))});
   if (standard) words.push_back("-std=" + *standard);
   for (const std::string& target : compile.targets) words.push_back("-arch=" + target);
   if (compile.line_info) words.emplace_back("-lineinfo");
@@ -160,28 +158,28 @@ Words compile_words(const CompileOptions& compile, const std::optional<std::stri
   if (compile.fast_math) words.emplace_back("--use_fast_math");
   if (compile.max_registers != 0) words.push_back(fmt::format("-maxrregcount={}", compile.max_registers));
   if (compile.compiler != CompilerChoice::automatic) {
-    append(words, {"--compiler", std::string(detail::name_of(compile.compiler))});
+    append_words(words, {"--compiler", std::string(detail::name_of(compile.compiler))});
   }
-  for (const fs::path& link : links) append(words, {"--link", link.string()});
+  for (const fs::path& link : links) append_words(words, {"--link", link.string()});
   if (compile.lto) words.emplace_back("--lto");
   return words;
 }
 
-Words shape_words(const LaunchConfig& shape) {
-  Words words;
-  if (shape.grid.given() && shape.grid.x != 0) append(words, {"--grid", job::extents_text(shape.grid)});
-  if (shape.block.given()) append(words, {"--block", job::extents_text(shape.block)});
-  append(words, {"--shared", std::to_string(shape.shared_bytes)});
-  if (shape.cluster.given()) append(words, {"--cluster", job::extents_text(shape.cluster)});
+CommandWords shape_words(const LaunchConfig& shape) {
+  CommandWords words;
+  if (shape.grid.given() && shape.grid.x != 0) append_words(words, {"--grid", job::extents_text(shape.grid)});
+  if (shape.block.given()) append_words(words, {"--block", job::extents_text(shape.block)});
+  append_words(words, {"--shared", std::to_string(shape.shared_bytes)});
+  if (shape.cluster.given()) append_words(words, {"--cluster", job::extents_text(shape.cluster)});
   if (shape.cooperative) words.emplace_back("--cooperative");
   if (shape.dependent) words.emplace_back("--dependent");
-  if (shape.priority) append(words, {"--priority", std::to_string(*shape.priority)});
-  if (shape.carveout) append(words, {"--carveout", std::to_string(*shape.carveout)});
+  if (shape.priority) append_words(words, {"--priority", std::to_string(*shape.priority)});
+  if (shape.carveout) append_words(words, {"--carveout", std::to_string(*shape.carveout)});
   return words;
 }
 
 ExplicitCommand explicit_command(const job::Job& job, const job::JobSpec& spec, const Options& options,
-                                 const LaunchConfig& shape, const Words& against) {
+                                 const LaunchConfig& shape, const CommandWords& against) {
   const job::BuiltFile& build = job.build();
   const job::LaunchSpec& typed = spec.launches.front();
   const job::CheckSpec& by_file = job.launches.front().defaults->checks;
@@ -190,33 +188,37 @@ ExplicitCommand explicit_command(const job::Job& job, const job::JobSpec& spec, 
   const auto standard = spec.build.standard ? spec.build.standard : build.file.defaults().common.build.standard;
   const std::vector<fs::path> all_links = job::links_of(build.file, build.spec);
 
-  Words words{options.words[0], options.words[1], file.starts_with('-') && file != "-" ? "./" + file : file, "-k",
-              kernel};
+  CommandWords words{options.words[0], options.words[1], file.starts_with('-') && file != "-" ? "./" + file : file,
+                     "-k", kernel};
   CompileOptions compile = build.compile;
   compile.targets = spec.build.compile.targets;
-  append(words, compile_words(compile, standard, all_links));
-  append(words, input_words(job, typed, {}));
-  append(words, shape_words(shape));
-  append(words, expects_of_file(job, spec.checks, {}));
+  append_words(words, compile_words(compile, standard, all_links));
+  append_words(words, input_words(job, typed, {}));
+  append_words(words, shape_words(shape));
+  append_words(words, expects_of_file(job, spec.checks, {}));
   append_checks(words, spec.checks, {});
   append_each(words, "--against", against);
-  for (const job::SaveSpec& save : spec.checks.saves) append(words, {"--save", save.name + '=' + save.file.string()});
-  if (const int device = options.device.value_or(0); device != 0) append(words, {"--device", std::to_string(device)});
-  if (options.run.repeats != 0) append(words, {"--repeat", std::to_string(options.run.repeats)});
-  if (options.run.timeout_seconds) append(words, {"--timeout", fmt::format("{}", *options.run.timeout_seconds)});
-  if (compile.timeout_seconds > 0) append(words, {"--compile-timeout", fmt::format("{}", compile.timeout_seconds)});
+  for (const job::SaveSpec& save : spec.checks.saves)
+    append_words(words, {"--save", save.name + '=' + save.file.string()});
+  if (const int device = options.device.value_or(0); device != 0)
+    append_words(words, {"--device", std::to_string(device)});
+  if (options.run.repeats != 0) append_words(words, {"--repeat", std::to_string(options.run.repeats)});
+  if (options.run.timeout_seconds) append_words(words, {"--timeout", fmt::format("{}", *options.run.timeout_seconds)});
+  if (compile.timeout_seconds > 0)
+    append_words(words, {"--compile-timeout", fmt::format("{}", compile.timeout_seconds)});
   if (options.run.guards == job::Guards::off) words.emplace_back("--no-guards");
 
-  const Paths beside_file{fs::path(file).parent_path()};
+  const PathRebaser beside_file{fs::path(file).parent_path()};
   std::vector<fs::path> links;
   links.reserve(all_links.size());
   for (const fs::path& link : all_links) links.push_back(fs::proximate(link, fs::absolute(file).parent_path()));
-  Words comment{"-k", kernel};
-  append(comment, compile_words({.defines = compile.defines, .lto = compile.lto, .compiler = CompilerChoice::automatic},
-                                standard, links));
-  append(comment, input_words(job, typed, beside_file));
-  append(comment, shape_words(shape));
-  append(comment, expects_of_file(job, spec.checks, beside_file));
+  CommandWords comment{"-k", kernel};
+  append_words(comment,
+               compile_words({.defines = compile.defines, .lto = compile.lto, .compiler = CompilerChoice::automatic},
+                             standard, links));
+  append_words(comment, input_words(job, typed, beside_file));
+  append_words(comment, shape_words(shape));
+  append_words(comment, expects_of_file(job, spec.checks, beside_file));
   append_checks(comment, {.prints = by_file.prints, .rtols = by_file.rtols, .atols = by_file.atols}, beside_file);
   append_checks(comment, spec.checks, beside_file);
   if (!build.file.text() || std::ranges::any_of(comment, has_control)) return {.words = std::move(words)};

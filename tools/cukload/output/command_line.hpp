@@ -11,7 +11,11 @@
 
 namespace cukload::cli {
 
-using Words = std::vector<std::string>;
+using CommandWords = std::vector<std::string>;
+
+inline void append_words(CommandWords& words, const CommandWords& more) {
+  words.insert(words.end(), more.begin(), more.end());
+}
 
 /// The words on one line, quoted for a shell.
 [[nodiscard]] std::string shell_line(std::span<const std::string> words);
@@ -20,21 +24,21 @@ using Words = std::vector<std::string>;
 [[nodiscard]] std::string sanitizer_command(const Options& options);
 
 /// The options that give this build.
-[[nodiscard]] Words compile_words(const CompileOptions& compile, const std::optional<std::string>& standard,
-                                  std::span<const std::filesystem::path> links);
+[[nodiscard]] CommandWords compile_words(const CompileOptions& compile, const std::optional<std::string>& standard,
+                                         std::span<const std::filesystem::path> links);
 
 /// The options that give this launch.
-[[nodiscard]] Words shape_words(const LaunchConfig& shape);
+[[nodiscard]] CommandWords shape_words(const LaunchConfig& shape);
 
 /// A run with nothing left to assume.
 struct ExplicitCommand {
-  Words words{};
+  CommandWords words{};
   /// As much of it as a `// cukload:` comment can hold; nothing for a binary, or if a word has a control character.
   std::optional<std::string> comment{};
 };
 
 /// `shape` is the job's, with its grid and block settled. `against` stands in for the values of `--against`.
 [[nodiscard]] ExplicitCommand explicit_command(const job::Job& job, const job::JobSpec& spec, const Options& options,
-                                               const LaunchConfig& shape, const Words& against);
+                                               const LaunchConfig& shape, const CommandWords& against);
 
 }  // namespace cukload::cli

@@ -15,7 +15,7 @@ namespace {
 
 using detail::continues_character;
 
-std::vector<std::string>& broken_names() {
+std::vector<std::string>& multiline_words() {
   static std::vector<std::string> names;
   return names;
 }
@@ -26,8 +26,8 @@ std::FILE*& results_stream() {
 }
 
 /// A diagnostic has lines of its own, so only those inside the names that were noted can be told apart.
-std::string with_whole_names(std::string text) {
-  for (const std::string& name : broken_names()) {
+std::string with_words_on_one_line(std::string text) {
+  for (const std::string& name : multiline_words()) {
     const std::string whole = detail::one_line(name);
     for (auto at = text.find(name); at != std::string::npos; at = text.find(name, at + whole.size())) {
       text.replace(at, name.size(), whole);
@@ -52,7 +52,7 @@ void write(std::FILE* stream, std::string_view text, std::string_view style = {}
 
 void print(std::string_view text) { write(results_stream(), text); }
 
-void yield_standard_output() noexcept { results_stream() = stderr; }
+void print_results_to_stderr() noexcept { results_stream() = stderr; }
 
 void print_line(std::string_view line) { write(results_stream(), detail::one_line(line) + '\n'); }
 
@@ -61,22 +61,27 @@ void print_heading(std::string_view line) {
   write(results_stream(), "\n");
 }
 
-void note_names(std::span<const std::string> words) {
+void print_section(std::string_view heading) {
+  print("\n");
+  print_heading(heading);
+}
+
+void note_multiline_words(std::span<const std::string> words) {
   for (const std::string& word : words) {
     // A message may give only a path's folder or its last part, or an option's value.
     const std::string_view value = std::string_view(word).substr(word.starts_with("--") ? word.find('=') + 1 : 0);
     for (const std::string_view part : detail::split(value, '/')) {
-      if (detail::contains(part, "\n")) broken_names().emplace_back(part);
+      if (detail::contains(part, "\n")) multiline_words().emplace_back(part);
     }
   }
 }
 
 void print_diagnostic(std::string_view label, std::string_view text) {
   write(stderr, fmt::format("cukload: {}:", label), label == "error" ? "1;31" : "1;33");
-  write(stderr, " " + with_whole_names(std::string(text)) + '\n');
+  write(stderr, " " + with_words_on_one_line(std::string(text)) + '\n');
 }
 
-void print_log(std::string_view text) { write(stderr, with_whole_names(std::string(text))); }
+void print_log(std::string_view text) { write(stderr, with_words_on_one_line(std::string(text))); }
 
 void print_compiler_warnings(std::span<const std::string> warnings) {
   for (const std::string& warning : warnings) print_log(warning + '\n');
@@ -113,7 +118,7 @@ void Progress::draw(std::string_view what) const {
   write(stderr, line.substr(0, length));
 }
 
-std::string table(const std::vector<std::vector<std::string>>& rows, std::string_view indent) {
+std::string table(const TableRows& rows, std::string_view indent) {
   const auto cell = [](std::string_view text) { return printable(detail::one_line(text)); };
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {

@@ -17,14 +17,16 @@ using detail::printable;
 /// Writes to standard output.
 void print(std::string_view text);
 /// Leaves standard output to a file that the user sent there: from now on, all that is printed goes to standard error.
-void yield_standard_output() noexcept;
+void print_results_to_stderr() noexcept;
 /// Writes one line, whatever line ends the names in it hold.
 void print_line(std::string_view line);
 /// The same, in bold on a terminal.
 void print_heading(std::string_view line);
+/// Writes an empty line, and then a heading.
+void print_section(std::string_view heading);
 
 /// Keeps each of a command line's words on one line in the diagnostics to come. Call it before any thread starts.
-void note_names(std::span<const std::string> words);
+void note_multiline_words(std::span<const std::string> words);
 /// Writes "cukload: <label>: <text>" to standard error.
 void print_diagnostic(std::string_view label, std::string_view text);
 /// Writes another program's or library's lines to standard error.
@@ -50,7 +52,10 @@ private:
   bool redraws_;
 };
 
+using TableRow = std::vector<std::string>;
+using TableRows = std::vector<TableRow>;
+
 /// Rows with their columns lined up, each on one line after `indent`.
-[[nodiscard]] std::string table(const std::vector<std::vector<std::string>>& rows, std::string_view indent = "  ");
+[[nodiscard]] std::string table(const TableRows& rows, std::string_view indent = "  ");
 
 }  // namespace cukload::cli

@@ -54,6 +54,13 @@ public:
   ~Json();
 
   [[nodiscard]] static Json array();
+  /// An array with what `convert` makes of each item.
+  template <class Items, class Convert>
+  [[nodiscard]] static Json array_of(const Items& items, const Convert& convert) {
+    Json json = array();
+    for (const auto& item : items) json.push(convert(item));
+    return json;
+  }
   /// The object that a verb prints, holding only "format" so far.
   [[nodiscard]] static Json document();
 

@@ -31,34 +31,34 @@ using detail::fail;
 using FileId = std::pair<dev_t, ino_t>;
 
 /// Where a name leads.
-struct Destination {
+struct ResolvedPath {
   fs::path file{};
   std::optional<int>
       descriptor{};        ///< For `/dev/stdout` and its like, which opened anew would start from the beginning.
   bool is_stream = false;  ///< That, a pipe or a device.
 };
 
-struct Output {
+struct DeclaredOutput {
   std::string label{};  ///< "--html page.html".
   std::string option{};
-  Destination destination{};
+  ResolvedPath destination{};
   std::optional<FileId> id{};
 };
 
-struct Input {
+struct ProtectedInput {
   std::string name{};
   std::string updated_by{};
 };
 
-struct Registry {
+struct OutputRegistry {
   std::mutex mutex;
-  std::map<fs::path, Output> outputs;
+  std::map<fs::path, DeclaredOutput> outputs;
   std::map<fs::path, std::string> labels_by_destination;
-  std::multimap<FileId, Input> inputs;
+  std::multimap<FileId, ProtectedInput> inputs;
 };
 
-Registry& registry() {
-  static Registry all;
+OutputRegistry& registry() {
+  static OutputRegistry all;
   return all;
 }
 
@@ -68,7 +68,7 @@ std::optional<FileId> id_of(const fs::path& file) {
   return FileId{status.st_dev, status.st_ino};
 }
 
-Destination follow(fs::path file) {
+ResolvedPath follow(fs::path file) {
   constexpr int most_links = 40;
   std::error_code error;
   for (int links = 0; links < most_links; ++links) {
@@ -87,8 +87,8 @@ Destination follow(fs::path file) {
   fail(ErrorCode::io, "can't write {}: {}", file.string(), detail::system_message(ELOOP));
 }
 
-void check_name(const Output& output, const fs::path& file, OutputKind kind) {
-  const Destination& destination = output.destination;
+void check_name(const DeclaredOutput& output, const fs::path& file, OutputKind kind) {
+  const ResolvedPath& destination = output.destination;
   for (const fs::path& name : {file, destination.file}) {
     const bool is_included = kind == OutputKind::string_literal && ending_of(name) == "inc";
     if (is_named_like_source(name) && !is_included) {
@@ -102,7 +102,7 @@ void check_name(const Output& output, const fs::path& file, OutputKind kind) {
   }
 }
 
-void check_writable(const Destination& destination, const fs::path& name) {
+void check_writable(const ResolvedPath& destination, const fs::path& name) {
   const auto refuse = [&](std::string_view why) { fail(ErrorCode::io, "can't write {}: {}", name.string(), why); };
   if (destination.descriptor) {
     const int flags = ::fcntl(*destination.descriptor, F_GETFL);  // NOLINT(*-vararg)
@@ -117,18 +117,18 @@ void check_writable(const Destination& destination, const fs::path& name) {
     refuse(detail::system_message(errno));
 }
 
-void check_against(const Output& output, const Input& input) {
+void check_against(const DeclaredOutput& output, const ProtectedInput& input) {
   if (input.updated_by == output.option) return;
   fail(ErrorCode::bad_option, "{} would overwrite an input, {}; write to another file", output.label, input.name);
 }
 
-void check_against_inputs(const Output& output) {
+void check_against_inputs(const DeclaredOutput& output) {
   if (!output.id) return;
   const auto [first, end] = registry().inputs.equal_range(*output.id);
   for (auto input = first; input != end; ++input) check_against(output, input->second);
 }
 
-void write_stream(const Destination& destination, const fs::path& name, std::string_view bytes) {
+void write_stream(const ResolvedPath& destination, const fs::path& name, std::string_view bytes) {
   std::fflush(nullptr);
   const detail::Descriptor opened(
       destination.descriptor ? -1 : ::open(destination.file.c_str(), O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC));
@@ -143,11 +143,11 @@ void declare_output(std::string_view option, const fs::path& file, OutputKind ki
     fail(ErrorCode::bad_option, "{} needs a file's name, not '{}'; /dev/stdout is standard output", option,
          file.string());
   }
-  Output output{.label = fmt::format("{} {}", option, file.string()), .option = std::string(option)};
+  DeclaredOutput output{.label = fmt::format("{} {}", option, file.string()), .option = std::string(option)};
   std::error_code ignored;
   const bool is_member = kind == OutputKind::member;
   output.destination =
-      is_member ? Destination{.file = detail::resolved(file.parent_path()) / file.filename()} : follow(file);
+      is_member ? ResolvedPath{.file = detail::resolved(file.parent_path()) / file.filename()} : follow(file);
   if (!is_member || !fs::is_symlink(file, ignored)) output.id = id_of(file);
 
   const std::scoped_lock lock(registry().mutex);
@@ -160,7 +160,7 @@ void declare_output(std::string_view option, const fs::path& file, OutputKind ki
       fail(ErrorCode::bad_option, "{} would overwrite what {} writes; give each its own file", output.label,
            other->second);
   }
-  if (output.destination.descriptor == STDOUT_FILENO) yield_standard_output();
+  if (output.destination.descriptor == STDOUT_FILENO) print_results_to_stderr();
   registry().outputs.emplace(file, std::move(output));
 }
 
@@ -168,8 +168,8 @@ void protect_input(const fs::path& file, std::string_view updated_by) {
   const std::optional<FileId> id = id_of(file == "-" ? "/dev/stdin" : file);
   if (!id) return;
   const std::scoped_lock lock(registry().mutex);
-  const Input& input =
-      registry().inputs.emplace(*id, Input{.name = file, .updated_by = std::string(updated_by)})->second;
+  const ProtectedInput& input =
+      registry().inputs.emplace(*id, ProtectedInput{.name = file, .updated_by = std::string(updated_by)})->second;
   for (const auto& [name, output] : registry().outputs) {
     if (output.id == id) check_against(output, input);
   }
@@ -182,7 +182,7 @@ bool has_existing_outputs() {
 
 void write_output(const fs::path& file, std::string_view bytes) {
   std::unique_lock lock(registry().mutex);
-  const Output& output = registry().outputs.at(file);
+  const DeclaredOutput& output = registry().outputs.at(file);
   check_against_inputs(output);
   if (output.destination.is_stream) {
     lock.unlock();  // A pipe may wait for its reader for ever.

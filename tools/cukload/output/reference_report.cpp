@@ -48,9 +48,8 @@ std::vector<std::string> inherited_options(const job::ReferenceJob& reference) {
 
 void print_reference(const job::ReferenceJob& reference, const job::ReferenceVerdict* verdict) {
   const job::Launch& launch = reference.job.launches.front();
-  print("\n");
-  print_heading("against " + launch.kernel->signature());
-  std::vector<std::vector<std::string>> rows{{"from", describe_build(*launch.build)}};
+  print_section("against " + launch.kernel->signature());
+  TableRows rows{{"from", describe_build(*launch.build)}};
   for (auto& row : launch_rows(launch, shape_of(reference, verdict))) rows.push_back(std::move(row));
   if (!reference.inherited.empty()) rows.push_back({"inherited", detail::join(inherited_options(reference), " ")});
   for (const std::string& note : launch.plan.notes) rows.push_back({"note", note});
@@ -69,14 +68,13 @@ const job::ReferenceVerdict* verdict_at(std::span<const job::ReferenceVerdict> v
 }  // namespace
 
 void print_references(std::span<const job::ReferenceJob> references, std::span<const job::ReferenceVerdict> verdicts) {
-  std::vector<std::vector<std::string>> summary;
+  TableRows summary;
   for (std::size_t i = 0; i < references.size(); ++i) {
     print_reference(references[i], verdict_at(verdicts, i));
     summary.push_back(summary_row(references[i], verdict_at(verdicts, i)));
   }
   if (verdicts.empty()) return;
-  print("\n");
-  print_heading("references");
+  print_section("references");
   print(table(summary));
 }
 

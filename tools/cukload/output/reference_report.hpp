@@ -5,10 +5,7 @@
 #include "job/reference/reference_outputs.hpp"
 #include "output/json.hpp"
 
-#include <optional>
 #include <span>
-#include <string>
-#include <vector>
 
 namespace cukload::cli {
 

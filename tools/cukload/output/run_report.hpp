@@ -2,9 +2,9 @@
 
 #include "job/job.hpp"
 #include "job/run/execution.hpp"
+#include "output/console.hpp"
 #include "output/json.hpp"
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,7 +29,7 @@ struct RunReport {
 };
 
 /// A table's rows for the launch's arguments, globals, shape and assumptions.
-[[nodiscard]] std::vector<std::vector<std::string>> launch_rows(const job::Launch& launch, const LaunchConfig& shape);
+[[nodiscard]] TableRows launch_rows(const job::Launch& launch, const LaunchConfig& shape);
 [[nodiscard]] Json arguments_json(const job::Plan& plan);
 
 /// The report's first part: the kernel, and how it is launched.

@@ -78,9 +78,8 @@ void add_report(const RunReport& report, Json& document) {
   document.set("notes", notes).set("warnings", launch.image.warnings());
   document.set("launched", outcome.launched).set("output", outcome.output);
 
-  Json buffers = Json::array();
-  for (const job::ArrayResult& result : outcome.results.shown) buffers.push(result_json(result));
-  document.set("buffers", std::move(buffers)).set("checks", checks_json(outcome.checks)).set("costs", report.costs());
+  document.set("buffers", Json::array_of(outcome.results.shown, result_json));
+  document.set("checks", checks_json(outcome.checks)).set("costs", report.costs());
   if (launch.warm_up) document.set("warm_up", loaded.warm_up ? warm_up_json(*loaded.warm_up) : Json());
   if (const auto& later = outcome.later) {
     Json varied = Json::array();

@@ -66,8 +66,7 @@ void print_result(const job::ArrayResult& result) {
   }
   if (detail::is_floating(result.data.type())) facts.push_back(detail::counted(summary.nans, "NaN"));
   if (summary.infinities > 0) facts.push_back(detail::grouped(summary.infinities) + " infinite");
-  print("\n");
-  print_heading(fmt::format("{}: {}{}{}", result.name, array_type(result.data), facts.empty() ? "" : ", ",
+  print_section(fmt::format("{}: {}{}{}", result.name, array_type(result.data), facts.empty() ? "" : ", ",
                             detail::join(facts, ", ")));
   if (const auto gap = result.coverage ? job::gap_text(*result.coverage, result.data.shape()) : std::nullopt) {
     print("  " + *gap + '\n');
@@ -83,8 +82,7 @@ void print_result(const job::ArrayResult& result) {
 
 void print_output(const std::string& output) {
   if (output.empty()) return;
-  print("\n");
-  print_heading("output");
+  print_section("output");
   print(output + (output.ends_with('\n') ? "" : "\n"));
 }
 
@@ -115,16 +113,14 @@ void print_findings(const RunReport& report) {
   for (const std::string& warning : report.warnings()) print_diagnostic("warning", warning);
   print_checks(report.outcome.checks);
   if (const auto warm_up = report.loaded() != nullptr ? report.loaded()->warm_up : std::nullopt) {
-    print("\n");
-    print_heading("warm-up");
+    print_section("warm-up");
     print(to_string(*warm_up));
   }
 }
 
 void print_costs(const RunReport& report) {
   const Costs& costs = report.costs();
-  print("\n");
-  print_heading("costs");
+  print_section("costs");
   print(to_string(costs));
   const std::optional<job::LaterLaunches>& later = report.outcome.later;
   if (!later) return;
@@ -137,8 +133,8 @@ void print_costs(const RunReport& report) {
 
 }  // namespace
 
-std::vector<std::vector<std::string>> launch_rows(const job::Launch& launch, const LaunchConfig& shape) {
-  std::vector<std::vector<std::string>> rows;
+TableRows launch_rows(const job::Launch& launch, const LaunchConfig& shape) {
+  TableRows rows;
   std::vector<std::string> arguments;
   arguments.reserve(launch.plan.params.size());
   for (const job::Binding& param : launch.plan.params) arguments.push_back(param.name + '=' + param.text);
@@ -171,7 +167,7 @@ void print_plan(const RunReport& report) {
   const job::Launch& launch = report.launch();
   const std::optional<DeviceInfo>& gpu = launch.build->gpu;
   print_heading(launch.kernel->signature());
-  std::vector<std::vector<std::string>> rows{{"from", describe_build(*launch.build)}};
+  TableRows rows{{"from", describe_build(*launch.build)}};
   if (gpu) rows.push_back({"on", fmt::format("{} (device {})", gpu->name, gpu->ordinal)});
   for (auto& row : launch_rows(launch, report.shape())) rows.push_back(std::move(row));
   print(table(rows));

@@ -14,7 +14,7 @@
 namespace cukload::cli {
 namespace {
 
-using Document = nlohmann::ordered_json;
+using ResultDocument = nlohmann::ordered_json;
 
 constexpr int format = 1;
 constexpr const char* kind = "cukload bench result";
@@ -25,34 +25,36 @@ constexpr std::size_t max_result_bytes = std::size_t{16} << 20U;
 }
 
 /// Deep nesting would overflow the stack when a value is copied.
-bool is_shallow(int depth, Document::parse_event_t /*event*/, const Document& /*value*/) { return depth < 8; }
+bool is_shallow(int depth, ResultDocument::parse_event_t /*event*/, const ResultDocument& /*value*/) {
+  return depth < 8;
+}
 
 }  // namespace
 
 std::string result_text(const SavedResult& result) {
-  const Document document{{"format", format},
-                          {"kind", kind},
-                          {"source_sha256", result.source_sha256},
-                          {"options", result.options},
-                          {"environment", result.environment},
-                          {"p50_us", distribution(result.samples_us).p50},
-                          {"samples_us", result.samples_us}};
-  return document.dump(2, ' ', false, Document::error_handler_t::replace) + '\n';
+  const ResultDocument document{{"format", format},
+                                {"kind", kind},
+                                {"source_sha256", result.source_sha256},
+                                {"options", result.options},
+                                {"environment", result.environment},
+                                {"p50_us", distribution(result.samples_us).p50},
+                                {"samples_us", result.samples_us}};
+  return document.dump(2, ' ', false, ResultDocument::error_handler_t::replace) + '\n';
 }
 
 SavedResult read_result(const std::filesystem::path& file) {
   const std::string text = detail::decode_text(detail::read_file(file, max_result_bytes));
-  const Document document = Document::parse(text, is_shallow, false);
+  const ResultDocument document = ResultDocument::parse(text, is_shallow, false);
   if (!document.is_object()) refuse(file, "it is not a JSON object");
-  if (document.value("kind", Document()) != kind) refuse(file, "it is not a saved result");
-  if (const Document found = document.value("format", Document()); found != format) {
+  if (document.value("kind", ResultDocument()) != kind) refuse(file, "it is not a saved result");
+  if (const ResultDocument found = document.value("format", ResultDocument()); found != format) {
     refuse(file, fmt::format("its format is {}, and this cukload reads {}", found.dump(), format));
   }
   SavedResult result;
   const auto read = [&](const char* key, auto& into) {
     try {
       document.at(key).get_to(into);
-    } catch (const Document::exception&) {
+    } catch (const ResultDocument::exception&) {
       refuse(file, fmt::format("its \"{}\" is missing or damaged", key));
     }
   };

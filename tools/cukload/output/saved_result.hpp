@@ -9,12 +9,12 @@
 
 namespace cukload::cli {
 
-using Facts = std::map<std::string, std::string>;
+using ResultFacts = std::map<std::string, std::string>;
 
 struct SavedResult {
   std::string source_sha256{};
-  Facts options{};      ///< What was built and launched, and how it was timed.
-  Facts environment{};  ///< Versions, and the GPU.
+  ResultFacts options{};      ///< What was built and launched, and how it was timed.
+  ResultFacts environment{};  ///< Versions, and the GPU.
   std::vector<double> samples_us{};
 };
 

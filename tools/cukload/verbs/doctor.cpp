@@ -1,3 +1,4 @@
+
 #include <cukload/cukload.hpp>
 
 #include "compile/compiler_state.hpp"
@@ -27,7 +28,7 @@ struct DoctorFinding {
   std::string detail{};  ///< What was found; or why not, and what to do.
 };
 
-class Examination {
+class DoctorChecks {
 public:
   /// `look` describes what it finds, or throws. Returns whether it found it.
   bool check(std::string part, const std::function<std::string()>& look) {
@@ -52,14 +53,14 @@ std::string required(const std::optional<std::filesystem::path>& file, std::stri
   return file->string();
 }
 
-std::vector<DeviceInfo> examine_gpus(Examination& examination) {
+std::vector<DeviceInfo> examine_gpus(DoctorChecks& doctor_checks) {
   std::vector<DeviceInfo> gpus;
-  examination.check("driver", [&] {
+  doctor_checks.check("driver", [&] {
     gpus = devices();
     return "runs CUDA " + detail::cuda_version(detail::driver().version);
   });
   for (const DeviceInfo& gpu : gpus) {
-    examination.check(fmt::format("GPU {}", gpu.ordinal), [&] {
+    doctor_checks.check(fmt::format("GPU {}", gpu.ordinal), [&] {
       return fmt::format("{}, {}, {} SMs, {}", gpu.name, gpu.arch, gpu.multiprocessors,
                          detail::byte_size(gpu.memory_bytes));
     });
@@ -68,16 +69,16 @@ std::vector<DeviceInfo> examine_gpus(Examination& examination) {
 }
 
 /// Returns whether source can be compiled.
-bool examine_toolkit(Examination& examination, const std::vector<DeviceInfo>& gpus) {
+bool examine_toolkit(DoctorChecks& doctor_checks, const std::vector<DeviceInfo>& gpus) {
   const Compiler compiler({.cache = false});
   detail::CompilerState& state = *detail::Access::state(compiler);
-  if (!examination.check("toolkit", [&] {
+  if (!doctor_checks.check("toolkit", [&] {
         return fmt::format("{}, found by {}", state.toolkit().root.string(), state.toolkit().found_by);
       })) {
     return false;
   }
   const detail::Toolkit& toolkit = state.toolkit();
-  const bool compiles = examination.check("NVRTC", [&] {
+  const bool compiles = doctor_checks.check("NVRTC", [&] {
     const detail::Nvrtc& nvrtc = state.engine().nvrtc();
     const std::string version = detail::cuda_version(nvrtc.version());
     if (!gpus.empty() && nvrtc.version() / 1000 > gpus.front().driver_version / 1000) {
@@ -89,21 +90,21 @@ bool examine_toolkit(Examination& examination, const std::vector<DeviceInfo>& gp
     return fmt::format("{}, for sm_{} to sm_{}; it compiled a trial kernel for {}", version,
                        nvrtc.architectures().front(), nvrtc.architectures().back(), trial.targets().front());
   });
-  examination.check("headers", [&] {
+  doctor_checks.check("headers", [&] {
     return required(toolkit.include_dirs.empty() ? std::nullopt : std::optional(toolkit.include_dirs.front()),
                     "cuda_fp16.h, libcu++ and CUB can't be included; install the toolkit's runtime and CCCL packages");
   });
-  examination.check("nvJitLink", [&] {
+  doctor_checks.check("nvJitLink", [&] {
     if (const int version = detail::Linker(toolkit).version(); compiles && version < state.engine().nvrtc().version()) {
       detail::fail(ErrorCode::unavailable, "{}", detail::too_old_for_nvrtc(version, state.engine().nvrtc().version()));
     }
     return required(toolkit.library("nvJitLink"), "linking needs it");
   });
-  examination.check("nvFatbin", [&] {
+  doctor_checks.check("nvFatbin", [&] {
     return required(detail::find_nvfatbin(toolkit),
                     "no fatbin can be written; install the toolkit's libnvfatbin package");
   });
-  examination.check("nvcc", [&] { return required(toolkit.program("nvcc"), "optional"); });
+  doctor_checks.check("nvcc", [&] { return required(toolkit.program("nvcc"), "optional"); });
   return compiles;
 }
 
@@ -140,27 +141,27 @@ std::string describe_cache() {
 }  // namespace
 
 void doctor(const Options& options, Json& document) {
-  Examination examination;
-  const std::vector<DeviceInfo> gpus = examine_gpus(examination);
-  const bool can_compile = examine_toolkit(examination, gpus);
-  examination.check("nvdisasm", [] { return detail::find_nvdisasm().string(); });
-  examination.check("CUPTI", describe_cupti);
-  examination.check("ncu", [] { return find_ncu().string(); });
-  examination.check("counters", describe_counter_permission);
-  examination.check("worker", describe_worker);
-  examination.check("cache", describe_cache);
+  DoctorChecks doctor_checks;
+  const std::vector<DeviceInfo> gpus = examine_gpus(doctor_checks);
+  const bool can_compile = examine_toolkit(doctor_checks, gpus);
+  doctor_checks.check("nvdisasm", [] { return detail::find_nvdisasm().string(); });
+  doctor_checks.check("CUPTI", describe_cupti);
+  doctor_checks.check("ncu", [] { return find_ncu().string(); });
+  doctor_checks.check("counters", describe_counter_permission);
+  doctor_checks.check("worker", describe_worker);
+  doctor_checks.check("cache", describe_cache);
 
   if (options.json) {
     Json checks = Json::array();
-    for (const DoctorFinding& finding : examination.findings()) {
+    for (const DoctorFinding& finding : doctor_checks.findings()) {
       checks.push(Json().set("part", finding.part).set("found", finding.found).set("detail", finding.detail));
     }
     document.set("version", detail::version()).set("can_compile", can_compile).set("can_launch", !gpus.empty());
     document.set("devices", gpus).set("checks", std::move(checks));
     return;
   }
-  std::vector<std::vector<std::string>> rows;
-  for (const DoctorFinding& finding : examination.findings()) {
+  TableRows rows;
+  for (const DoctorFinding& finding : doctor_checks.findings()) {
     rows.push_back({finding.part, finding.found ? "found" : "missing", finding.detail});
   }
   print_heading(fmt::format("cukload {}", detail::version()));

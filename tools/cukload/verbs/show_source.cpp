@@ -3,8 +3,8 @@
 #include "output/explain.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
+#include "verbs/shared/engine_options.hpp"
 #include "verbs/shared/open_job.hpp"
-#include "verbs/shared/start.hpp"
 #include "verbs/verbs.hpp"
 
 #include <exception>
@@ -17,12 +17,12 @@ void compile_for_text(const job::KernelFile& file, const Options& options, std::
                       Json& document) {
   const Compiler compiler = make_compiler(options);
   detail::CompilerState& state = *detail::Access::state(compiler);
-  CompileOptions wanted = compile_options_for(file, options, gpu_arch(compiler, options));
-  if (options.destination.relocatable) wanted.link.clear();
+  CompileOptions compile = compile_options_for(file, options, gpu_arch(compiler, options));
+  if (options.destination.relocatable) compile.link.clear();
   detail::Stop stop;
-  stop.allow_seconds(wanted.timeout_seconds);
+  stop.allow_seconds(compile.timeout_seconds);
 
-  detail::Build build(state, read_units(file.input(), wanted, state), wanted, detail::Engine::Place::here, stop);
+  detail::Build build(state, read_units(file.input(), compile, state), compile, detail::Engine::Place::here, stop);
   build.keep_compiled_texts(texts);
   const auto report = [&](const auto& built) {
     explain_origin(file.name(), built.origin(), options);

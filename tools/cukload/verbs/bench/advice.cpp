@@ -6,7 +6,7 @@
 
 namespace cukload::cli {
 
-std::vector<std::string> doubts(const BenchReport& report) {
+std::vector<std::string> timing_warnings(const BenchReport& report) {
   if (!report.measurement) return {};
   const Timing& timing = report.measurement->timing;
   std::vector<std::string> sentences;

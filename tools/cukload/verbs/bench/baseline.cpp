@@ -8,7 +8,6 @@
 #include "verbs/bench/units.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace cukload::cli {
 namespace {
@@ -17,12 +16,12 @@ namespace {
 constexpr double noise_between_runs = 0.02;
 constexpr std::size_t enough_samples = 6;
 
-void add_differences(const Facts& before, const Facts& now, std::vector<std::string>& into) {
-  const auto value = [](const Facts& facts, const std::string& name) {
+void add_differences(const ResultFacts& before, const ResultFacts& now, std::vector<std::string>& into) {
+  const auto value = [](const ResultFacts& facts, const std::string& name) {
     const auto found = facts.find(name);
     return found == facts.end() || found->second.empty() ? "none" : found->second;
   };
-  Facts all = before;
+  ResultFacts all = before;
   all.insert(now.begin(), now.end());
   for (const auto& [name, unused] : all) {
     if (value(before, name) == value(now, name)) continue;
@@ -75,8 +74,7 @@ void print_baseline(const BaselineComparison& comparison) {
   const auto& [ratio, verdict] = comparison.change;
   const std::string summary = verdict == detail::Verdict::same ? "no change beyond noise"
                                                                : fmt::format("{}, beyond noise", verdict_name(verdict));
-  print("\n");
-  print_heading(fmt::format("baseline {}: {}", comparison.file, summary));
+  print_section(fmt::format("baseline {}: {}", comparison.file, summary));
   print(fmt::format("  p50 {} then, {} now: {:+.1f}% ({}: {:+.1f}% to {:+.1f}%); {}\n",
                     duration_text(comparison.before_us), duration_text(comparison.now_us), percent(ratio.value),
                     comparison.has_few_samples ? "few samples, at the extremes" : "95% interval", percent(ratio.low),

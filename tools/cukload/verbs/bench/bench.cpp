@@ -1,21 +1,18 @@
-#include "job/plan/launch_limits.hpp"
 #include "output/console.hpp"
 #include "output/outputs.hpp"
 #include "output/printf_capture.hpp"
 #include "output/reference_report.hpp"
 #include "output/trace/trace.hpp"
-#include "support/fail.hpp"
 #include "support/os/paths.hpp"
 #include "verbs/bench/baseline.hpp"
 #include "verbs/bench/provenance.hpp"
 #include "verbs/bench/report.hpp"
 #include "verbs/bench/transfers.hpp"
+#include "verbs/shared/engine_options.hpp"
 #include "verbs/shared/open_job.hpp"
-#include "verbs/shared/start.hpp"
 #include "verbs/tune/tuned.hpp"
 #include "verbs/verbs.hpp"
 
-#include <algorithm>
 #include <exception>
 
 namespace cukload::cli {
@@ -58,7 +55,7 @@ public:
         runner_(runner),
         spec_(spec),
         timer_(std::move(timer)),
-        planned_(plan_jobs(runner, spec, options)),
+        planned_(plan_jobs(runner, spec, options.against)),
         workload_(job::workload_of(planned_.job, options.bench.spec)) {
     job::require_work(planned_.job);
     for (const job::ReferenceJob& reference : planned_.references) job::require_work(reference.job);
@@ -66,7 +63,7 @@ public:
 
   void measure(const std::optional<SavedResult>& baseline) {
     const Device device = runner_.device();
-    runner_.run(planned_.job, planned_.references, run_options(options_), outcome_);
+    runner_.run(planned_.job, planned_.references, with_printf_capture(options_.run), outcome_);
     const job::Measurement& measurement = measurement_.emplace(time_silently(device));
     if (!baseline && !options_.bench.save_result) return;
     const SavedResult& result = result_.emplace(
@@ -91,7 +88,7 @@ public:
       if (comparison_) print_baseline(*comparison_);
       if (options_.dry_run) print("\nA dry run: nothing was launched.\n");
     }
-    for (const std::string& doubt : doubts(timed)) print_diagnostic("warning", doubt);
+    for (const std::string& warning : timing_warnings(timed)) print_diagnostic("warning", warning);
   }
 
   /// Throws `check_failed`. The time of a wrong kernel isn't saved, and a regression doesn't replace its baseline.
@@ -113,8 +110,9 @@ private:
   [[nodiscard]] job::Measurement time_silently(const Device& device) const {
     std::string dropped_output;
     const PrintfCapture capture(dropped_output);
-    return job::take_measurement(device, planned_.job, planned_.references, workload_, timer_, options_.bench.spec,
-                                 options_.run.timeout_seconds);
+    job::BenchSpec spec = options_.bench.spec;
+    spec.timeout_seconds = options_.run.timeout_seconds;
+    return job::take_measurement(device, planned_.job, planned_.references, workload_, timer_, spec);
   }
 
   [[nodiscard]] RunReport run_report() const { return {.job = planned_.job, .outcome = outcome_}; }

@@ -41,7 +41,7 @@ std::string histogram_text(std::span<const Bin> bins) {
   constexpr std::size_t longest_bar = 40;
   std::size_t fullest = 1;
   for (const Bin& bin : bins) fullest = std::max(fullest, bin.count);
-  std::vector<std::vector<std::string>> rows;
+  TableRows rows;
   for (const Bin& bin : bins) {
     const std::size_t bar = ((bin.count * longest_bar) + fullest - 1) / fullest;
     rows.push_back({fmt::format("{} to {}", duration_text(bin.low), duration_text(bin.high)),

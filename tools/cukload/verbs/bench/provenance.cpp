@@ -52,21 +52,21 @@ std::string driver_version(const DeviceInfo& gpu) {
   }
 }
 
-Facts launch_facts(const RunReport& run, const job::JobSpec& spec, const job::BenchSpec& bench) {
+ResultFacts launch_facts(const RunReport& run, const job::JobSpec& spec, const job::BenchSpec& bench) {
   const job::Launch& launch = run.launch();
   const auto words = compile_words(launch.build->compile, spec.build.standard, job::links_of(spec.file, spec.build));
-  Facts facts{{"kernel", launch.kernel->name},
-              {"compile", detail::join(words, " ")},
-              {"seed", std::to_string(launch.plan.seed)},
-              {"L2", bench.warm_cache ? "warm" : "cold"}};
-  const Facts names{{"with", "arguments"}, {"set", "globals"}, {"as", "launch"}};
+  ResultFacts facts{{"kernel", launch.kernel->name},
+                    {"compile", detail::join(words, " ")},
+                    {"seed", std::to_string(launch.plan.seed)},
+                    {"L2", bench.warm_cache ? "warm" : "cold"}};
+  const ResultFacts names{{"with", "arguments"}, {"set", "globals"}, {"as", "launch"}};
   for (const std::vector<std::string>& row : launch_rows(launch, run.shape())) {
     const auto name = names.find(row.front());
     if (name == names.end()) continue;
     std::string& fact = facts[name->second];
     fact.append(fact.empty() ? "" : " ").append(row.back());
   }
-  Words buffers;
+  CommandWords buffers;
   for (const job::ArgumentSpec& buffer : spec.launches.front().buffers) buffers.push_back(job::text_of(buffer));
   if (!buffers.empty()) facts["buffers"] = detail::join(buffers, " ");
   return facts;

@@ -24,7 +24,7 @@ void print_bench_report(const BenchReport& report);
 void add_bench_report(const BenchReport& report, Json& document);
 
 /// A sentence for each reason to doubt the figures.
-[[nodiscard]] std::vector<std::string> doubts(const BenchReport& report);
+[[nodiscard]] std::vector<std::string> timing_warnings(const BenchReport& report);
 /// What launching costs beside the kernel, and what would help; nothing if it costs little.
 [[nodiscard]] std::optional<std::string> launch_advice(const job::Measurement& measurement);
 

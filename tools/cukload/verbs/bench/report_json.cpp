@@ -16,12 +16,12 @@ Json timing_json(const Timing& timing) {
   return json.set("stable", timing.stable).set("histogram", std::move(bins));
 }
 
-Json rivals_json(std::span<const job::ReferenceTiming> rivals) {
+Json reference_timings_json(std::span<const job::ReferenceTiming> references) {
   Json list = Json::array();
-  for (const job::ReferenceTiming& rival : rivals) {
-    const std::optional<detail::Ratio>& ratio = rival.ratio;
+  for (const job::ReferenceTiming& timed : references) {
+    const std::optional<detail::Ratio>& ratio = timed.ratio;
     Json json;
-    json.set("name", rival.label).set("kernel_us", timing_json(rival.timing));
+    json.set("name", timed.label).set("kernel_us", timing_json(timed.timing));
     json.set("ratio", ratio ? Json(ratio->value) : Json()).set("ratio_low", ratio ? Json(ratio->low) : Json());
     list.push(json.set("ratio_high", ratio ? Json(ratio->high) : Json()));
   }
@@ -48,12 +48,12 @@ Json replay_json(const job::Measurement& measurement) {
 Json billions(const std::optional<double>& value) { return value ? Json(*value / 1e9) : Json(); }
 
 Json throughput_json(const job::Throughput& throughput) {
-  const job::PeakRates& roofs = throughput.roofs;
+  const job::PeakRates& peaks = throughput.peaks;
   Json json;
-  json.set("gb_s", billions(throughput.bytes_per_second)).set("copy_gb_s", billions(roofs.copy_bytes));
-  json.set("peak_gb_s", billions(roofs.peak_bytes)).set("gflop_s", billions(throughput.flops_per_second));
-  json.set("peak_gflop_s", billions(roofs.peak_flops)).set("peak_precision", roofs.precision);
-  json.set("ridge", roofs.ridge());
+  json.set("gb_s", billions(throughput.bytes_per_second)).set("copy_gb_s", billions(peaks.copy_bytes));
+  json.set("peak_gb_s", billions(peaks.peak_bytes)).set("gflop_s", billions(throughput.flops_per_second));
+  json.set("peak_gflop_s", billions(peaks.peak_flops)).set("peak_precision", peaks.precision);
+  json.set("ridge", peaks.ridge());
   if (!throughput.bound) return json.set("bound", Json());
   return json.set("bound", *throughput.bound == job::Bound::memory ? "memory" : "compute");
 }
@@ -77,8 +77,8 @@ void add_bench_report(const BenchReport& report, Json& document) {
   document.set("stages_us", stages_json(measurement.stages)).set("batch", replay_json(measurement));
   document.set("in_a_row_us", measurement.in_a_row_us);
   document.set("throughput", measurement.throughput ? throughput_json(*measurement.throughput) : Json());
-  if (!measurement.rivals.empty()) document.set("timed_against", rivals_json(measurement.rivals));
-  document.set("doubts", doubts(report));
+  if (!measurement.references.empty()) document.set("timed_against", reference_timings_json(measurement.references));
+  document.set("doubts", timing_warnings(report));
 }
 
 }  // namespace cukload::cli

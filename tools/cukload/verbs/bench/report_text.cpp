@@ -14,13 +14,6 @@
 namespace cukload::cli {
 namespace {
 
-using Rows = std::vector<std::vector<std::string>>;
-
-void print_section(const std::string& heading) {
-  print("\n");
-  print_heading(heading);
-}
-
 /// Indented lines that fit a terminal.
 std::string wrapped(std::span<const std::string> parts, std::string_view separator) {
   std::string text;
@@ -71,20 +64,20 @@ void print_steady_state(const job::Measurement& measurement, const job::BenchSpe
   }
 }
 
-std::string rival_verdict(const detail::Ratio& ratio) {
+std::string speed_verdict(const detail::Ratio& ratio) {
   if (ratio.low > 1) return "slower";
   return ratio.high < 1 ? "faster" : "no clear difference";
 }
 
-void print_rivals(const job::Measurement& measurement) {
-  if (measurement.rivals.empty()) return;
+void print_reference_timings(const job::Measurement& measurement) {
+  if (measurement.references.empty()) return;
   print_section("timed in turn: each reference's time over the kernel's, with its 95% interval");
-  Rows rows;
-  for (const job::ReferenceTiming& rival : measurement.rivals) {
-    std::vector<std::string> row{rival.label, "p50 " + duration_text(rival.timing.us.p50)};
-    if (const auto& ratio = rival.ratio) {
+  TableRows rows;
+  for (const job::ReferenceTiming& timed : measurement.references) {
+    std::vector<std::string> row{timed.label, "p50 " + duration_text(timed.timing.us.p50)};
+    if (const auto& ratio = timed.ratio) {
       row.push_back(fmt::format("{:.3f}x ({:.3f} to {:.3f})", ratio->value, ratio->low, ratio->high));
-      row.push_back(rival_verdict(*ratio));
+      row.push_back(speed_verdict(*ratio));
     }
     rows.push_back(std::move(row));
   }
@@ -98,7 +91,7 @@ std::string stages_text(const detail::LaunchStages& stages) {
   if (stages.started_us) moments.emplace_back(*stages.started_us, "started");
   if (stages.ended_us) moments.emplace_back(*stages.ended_us, "ended");
   detail::sort_stably(moments, &std::pair<double, const char*>::first);
-  Rows rows(2);
+  TableRows rows(2);
   for (const auto& [us, name] : moments) {
     rows[0].emplace_back(name);
     rows[1].push_back(duration_text(us));
@@ -133,14 +126,14 @@ std::string work_text(const job::Workload& workload) {
   return bytes_text(workload) + (workload.flops ? " and " + rate_text(*workload.flops, "FLOP") : "");
 }
 
-std::string share_text(double rate, double roof, std::string_view name, const char* unit) {
-  return fmt::format("{:.1f}% of {} ({})", 100 * rate / roof, name, rate_text(roof, unit));
+std::string share_text(double rate, double peak_rate, std::string_view name, const char* unit) {
+  return fmt::format("{:.1f}% of {} ({})", 100 * rate / peak_rate, name, rate_text(peak_rate, unit));
 }
 
-std::string memory_shares(double rate, const job::PeakRates& roofs) {
+std::string memory_shares(double rate, const job::PeakRates& peaks) {
   std::vector<std::string> shares;
-  if (roofs.copy_bytes) shares.push_back(share_text(rate, *roofs.copy_bytes, "a measured copy", "B/s"));
-  if (roofs.peak_bytes) shares.push_back(share_text(rate, *roofs.peak_bytes, "the peak", "B/s"));
+  if (peaks.copy_bytes) shares.push_back(share_text(rate, *peaks.copy_bytes, "a measured copy", "B/s"));
+  if (peaks.peak_bytes) shares.push_back(share_text(rate, *peaks.peak_bytes, "the peak", "B/s"));
   return detail::join(shares, ", ");
 }
 
@@ -158,21 +151,21 @@ std::string bound_text(const job::Workload& workload, const job::Throughput& thr
 void print_throughput(const job::Workload& workload, const job::Throughput& throughput,
                       std::optional<double> in_a_row_us) {
   print_section("throughput, for " + work_text(workload));
-  const job::PeakRates& roofs = throughput.roofs;
-  Rows rows;
+  const job::PeakRates& peaks = throughput.peaks;
+  TableRows rows;
   if (workload.bytes > 0) {
     rows.push_back(
-        {"memory", rate_text(throughput.bytes_per_second, "B/s"), memory_shares(throughput.bytes_per_second, roofs)});
+        {"memory", rate_text(throughput.bytes_per_second, "B/s"), memory_shares(throughput.bytes_per_second, peaks)});
     if (const double rate = workload.bytes * 1e6 / in_a_row_us.value_or(1); in_a_row_us)
-      rows.push_back({"with write-back", rate_text(rate, "B/s"), memory_shares(rate, roofs)});
+      rows.push_back({"with write-back", rate_text(rate, "B/s"), memory_shares(rate, peaks)});
   }
   if (const auto& rate = throughput.flops_per_second) {
-    const std::string peak = fmt::format("the {} peak", roofs.precision);
+    const std::string peak = fmt::format("the {} peak", peaks.precision);
     rows.push_back({"arithmetic", rate_text(*rate, "FLOP/s"),
-                    roofs.peak_flops ? share_text(*rate, *roofs.peak_flops, peak, "FLOP/s") : ""});
+                    peaks.peak_flops ? share_text(*rate, *peaks.peak_flops, peak, "FLOP/s") : ""});
   }
   if (const auto intensity = workload.intensity()) {
-    const auto ridge = roofs.ridge();
+    const auto ridge = peaks.ridge();
     rows.push_back({"intensity", fmt::format("{:.4g} FLOP/B", *intensity),
                     ridge ? fmt::format("the two limits meet at {:.4g}", *ridge) : ""});
   }
@@ -217,7 +210,7 @@ void print_bench_report(const BenchReport& report) {
   print_steady_state(measurement, report.options);
   print_launch(measurement);
   if (measurement.throughput) print_throughput(report.workload, *measurement.throughput, slower_in_a_row(measurement));
-  print_rivals(measurement);
+  print_reference_timings(measurement);
 }
 
 }  // namespace cukload::cli

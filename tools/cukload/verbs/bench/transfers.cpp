@@ -75,7 +75,7 @@ std::vector<Transfer> measure_transfers(const Device& device) {
 
 void print_transfers(std::span<const Transfer> transfers) {
   print_heading(fmt::format("transfers: the median of {}", rounds));
-  std::vector<std::vector<std::string>> rows{{"", "", "pageable", "staged", "pinned"}};
+  TableRows rows{{"", "", "pageable", "staged", "pinned"}};
   for (const Transfer& transfer : transfers) {
     rows.push_back({direction(transfer), detail::byte_size(transfer.bytes), rate_text(transfer.pageable, "B/s"),
                     rate_text(transfer.staged, "B/s"), rate_text(transfer.pinned, "B/s")});

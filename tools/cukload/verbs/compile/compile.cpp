@@ -7,8 +7,8 @@
 #include "verbs/compile/compiled_output.hpp"
 #include "verbs/compile/depfile.hpp"
 #include "verbs/compile/embedded.hpp"
+#include "verbs/shared/engine_options.hpp"
 #include "verbs/shared/open_job.hpp"
-#include "verbs/shared/start.hpp"
 #include "verbs/verbs.hpp"
 
 #include <algorithm>
@@ -27,7 +27,7 @@ struct CompileTask {
 };
 
 /// How one input ended.
-struct Ending {
+struct CompileOutcome {
   Json json{};
   std::string line{};
   std::string rules{};
@@ -41,14 +41,14 @@ public:
         plan_(plan_destinations(options)),
         compiler_(make_compiler(options)),
         gpu_(is_embedded(plan_.format) ? "" : gpu_arch(compiler_, options)),
-        endings_(options.files.size()) {}
+        outcomes_(options.files.size()) {}
 
   void run_one() { finish(prepare(0)); }
 
   void run_batch() {
-    Progress progress(endings_.size());
+    Progress progress(outcomes_.size());
     std::list<CompileTask> tasks;
-    for (std::size_t i = 0; i < endings_.size(); ++i) {
+    for (std::size_t i = 0; i < outcomes_.size(); ++i) {
       if (!attempt(i, progress, [&] { tasks.push_back(prepare(i)); })) show_step(i, progress);
     }
     if (!plan_.is_object && !is_embedded(plan_.format)) start(tasks);
@@ -66,17 +66,17 @@ public:
     Json outputs = Json::array();
     std::string rules;
     std::vector<ErrorCode> failures;
-    for (Ending& ending : endings_) {
-      if (!options_.json && !ending.line.empty()) print_line(ending.line);
-      outputs.push(std::move(ending.json));
-      rules += ending.rules;
-      if (ending.failure) failures.push_back(*ending.failure);
+    for (CompileOutcome& outcome : outcomes_) {
+      if (!options_.json && !outcome.line.empty()) print_line(outcome.line);
+      outputs.push(std::move(outcome.json));
+      rules += outcome.rules;
+      if (outcome.failure) failures.push_back(*outcome.failure);
     }
     document.set("outputs", std::move(outputs));
     if (!failures.empty()) {
       const bool lacks_toolkit = std::ranges::count(failures, ErrorCode::unavailable) == std::ssize(failures);
       detail::fail(lacks_toolkit ? ErrorCode::unavailable : ErrorCode::compile_failed, "{} of {} failed",
-                   failures.size(), detail::counted(endings_.size(), "file"));
+                   failures.size(), detail::counted(outcomes_.size(), "file"));
     }
     // After a failure the older depfile stays, or the failed output would lose its rules and look up to date.
     if (options_.destination.depfile) write_output(*options_.destination.depfile, rules);
@@ -126,23 +126,23 @@ private:
     explain_origin(task.file.name(), origin, options_);
     if (!options_.json) print_compiler_warnings(compiled.warnings);
 
-    Ending& ending = endings_[task.index];
-    if (options_.destination.depfile) ending.rules = depfile_rules(output, origin.files);
+    CompileOutcome& outcome = outcomes_[task.index];
+    if (options_.destination.depfile) outcome.rules = depfile_rules(output, origin.files);
     write_output(output, compiled.bytes);
 
     const std::string targets = detail::join(compiled.targets, ", ");
     const bool was_built = !origin.target.empty();
     const std::string_view remark =
         was_built ? default_target_remark(targets, options_.settings.build, !gpu_.empty()) : "";
-    ending.line =
+    outcome.line =
         fmt::format("{}: {}{}{}{}{}, {}{}", output.string(), options_.destination.relocatable ? "relocatable " : "",
                     name_of(plan_.format), targets.empty() ? "" : " for ", targets, remark,
                     detail::byte_size(compiled.bytes.size()), origin.cache == CacheUse::hit ? ", from the cache" : "");
-    ending.json.set("file", task.file.name()).set("output", output.string()).set("kind", name_of(plan_.format));
-    ending.json.set("targets", compiled.targets).set("default_target", !remark.empty());
-    ending.json.set("bytes", compiled.bytes.size()).set_origin(origin);
-    ending.json.set("inputs", std::vector<std::string>(origin.files.begin(), origin.files.end()));
-    ending.json.set("warnings", compiled.warnings).set("costs", compiled.costs);
+    outcome.json.set("file", task.file.name()).set("output", output.string()).set("kind", name_of(plan_.format));
+    outcome.json.set("targets", compiled.targets).set("default_target", !remark.empty());
+    outcome.json.set("bytes", compiled.bytes.size()).set_origin(origin);
+    outcome.json.set("inputs", std::vector<std::string>(origin.files.begin(), origin.files.end()));
+    outcome.json.set("warnings", compiled.warnings).set("costs", compiled.costs);
   }
 
   /// One file's failure is shown and noted, and the batch goes on.
@@ -153,21 +153,21 @@ private:
     } catch (const Error& error) {
       progress.hide();
       print_diagnostic("error", error.what());
-      endings_[index].failure = error.code();
-      endings_[index].json.set("file", options_.files[index]).set("error", error);
+      outcomes_[index].failure = error.code();
+      outcomes_[index].json.set("file", options_.files[index]).set("error", error);
       return false;
     }
   }
 
   void show_step(std::size_t index, Progress& progress) const {
-    progress.advance(options_.files[index] + (endings_[index].failure ? " failed" : ""));
+    progress.advance(options_.files[index] + (outcomes_[index].failure ? " failed" : ""));
   }
 
   const Options& options_;
   Destinations plan_;
   Compiler compiler_;
   std::string gpu_;
-  std::vector<Ending> endings_;
+  std::vector<CompileOutcome> outcomes_;
 };
 
 }  // namespace

@@ -16,13 +16,13 @@ namespace {
 namespace fs = std::filesystem;
 
 void require_targets(const Image& image, const std::vector<std::string>& targets) {
-  for (const std::string& wanted : targets) {
+  for (const std::string& target : targets) {
     const auto is_it = [&](const std::string& held) {
-      return detail::parse_target(held).number == detail::parse_target(wanted).number;
+      return detail::parse_target(held).number == detail::parse_target(target).number;
     };
     if (std::ranges::none_of(image.targets(), is_it)) {
       detail::fail(ErrorCode::wrong_target, "{} is already built, for {}; code for {} takes its source or PTX",
-                   image.name(), detail::join(image.targets(), ", "), wanted);
+                   image.name(), detail::join(image.targets(), ", "), target);
     }
   }
 }

@@ -25,24 +25,22 @@ std::optional<OutputFormat> format_named(std::string_view name) {
   return static_cast<OutputFormat>(found - format_names.begin());
 }
 
-OutputFormat choose_format(const Options& options) {
-  const std::optional<OutputFormat> asked = format_named(options.destination.format.value_or(""));
-  if (options.destination.format && !asked) {
+OutputFormat choose_format(const DestinationOptions& destination) {
+  const std::optional<OutputFormat> asked = format_named(destination.format.value_or(""));
+  if (destination.format && !asked) {
     fail(ErrorCode::bad_option,
-         "--format: write cubin, ptx, fatbin, ltoir, embedded-source or embedded-image, not '{}'",
-         *options.destination.format);
+         "--format: write cubin, ptx, fatbin, ltoir, embedded-source or embedded-image, not '{}'", *destination.format);
   }
-  if (!options.destination.output) return asked.value_or(OutputFormat::cubin);
-  const std::optional<OutputFormat> implied = format_named(ending_of(*options.destination.output));
+  if (!destination.output) return asked.value_or(OutputFormat::cubin);
+  const std::optional<OutputFormat> implied = format_named(ending_of(*destination.output));
   if (asked && implied && *asked != *implied) {
-    fail(ErrorCode::bad_option, "--format {} contradicts the name {}", name_of(*asked),
-         options.destination.output->string());
+    fail(ErrorCode::bad_option, "--format {} contradicts the name {}", name_of(*asked), destination.output->string());
   }
   if (asked) return *asked;
   if (implied) return *implied;
   fail(ErrorCode::bad_option,
        "can't tell what to write to '{}'; end its name in .cubin, .ptx, .fatbin or .ltoir, or give --format",
-       options.destination.output->string());
+       destination.output->string());
 }
 
 void check_targets(OutputFormat format, const std::vector<std::string>& targets) {
@@ -55,15 +53,15 @@ void check_targets(OutputFormat format, const std::vector<std::string>& targets)
   }
 }
 
-void check_object(OutputFormat format, const Options& options) {
+void check_object(OutputFormat format, const job::BuildSpec& build) {
   if (is_embedded(format)) fail(ErrorCode::bad_option, "code from -dc can't be embedded; link it with --link");
-  if (!options.settings.build.links.empty()) {
+  if (!build.links.empty()) {
     fail(ErrorCode::bad_option,
          "{} is left unlinked, so it can't take in {}; compile each file by itself with --out-dir",
-         format == OutputFormat::ltoir ? "LTO-IR" : "code from -dc", options.settings.build.links.front().string());
+         format == OutputFormat::ltoir ? "LTO-IR" : "code from -dc", build.links.front().string());
   }
   if (format == OutputFormat::fatbin) fail(ErrorCode::bad_option, "-dc writes a .cubin, .ptx or .ltoir, not a .fatbin");
-  if (options.settings.build.compile.lto && format != OutputFormat::ltoir) {
+  if (build.compile.lto && format != OutputFormat::ltoir) {
     fail(ErrorCode::bad_option, "-dc with --lto gives LTO-IR, not a .{}; write a .ltoir", name_of(format));
   }
 }
@@ -87,27 +85,25 @@ std::vector<fs::path> outputs_in(const fs::path& folder, OutputFormat format, co
 std::string_view name_of(OutputFormat format) { return format_names.at(static_cast<std::size_t>(format)); }
 
 Destinations plan_destinations(const Options& options) {
+  const DestinationOptions& destination = options.destination;
   if (options.files.empty()) fail(ErrorCode::bad_option, "FILE is required; see 'cukload compile --help'");
-  if (options.destination.output.has_value() == options.destination.out_dir.has_value()) {
+  if (destination.output.has_value() == destination.out_dir.has_value()) {
     fail(ErrorCode::bad_option, "give either -o OUT, for one file, or --out-dir FOLDER, to compile each by itself");
   }
-  Destinations plan{.format = choose_format(options)};
-  plan.is_object = options.destination.relocatable || plan.format == OutputFormat::ltoir;
+  Destinations plan{.format = choose_format(destination)};
+  plan.is_object = destination.relocatable || plan.format == OutputFormat::ltoir;
   check_targets(plan.format, options.settings.build.compile.targets);
-  if (plan.is_object) check_object(plan.format, options);
-  if (options.destination.output) plan.outputs = {*options.destination.output};
-  if (options.destination.out_dir) plan.outputs = outputs_in(*options.destination.out_dir, plan.format, options.files);
-
-  if (options.destination.out_dir) {
+  if (plan.is_object) check_object(plan.format, options.settings.build);
+  if (destination.output) plan.outputs = {*destination.output};
+  if (destination.out_dir) {
+    plan.outputs = outputs_in(*destination.out_dir, plan.format, options.files);
     std::error_code error;
-    fs::create_directories(*options.destination.out_dir, error);
-    if (error)
-      fail(ErrorCode::io, "can't make the folder '{}': {}", options.destination.out_dir->string(), error.message());
+    fs::create_directories(*destination.out_dir, error);
+    if (error) fail(ErrorCode::io, "can't make the folder '{}': {}", destination.out_dir->string(), error.message());
   }
   const OutputKind kind = is_embedded(plan.format) ? OutputKind::string_literal : OutputKind::code;
-  for (const fs::path& file : plan.outputs)
-    declare_output(options.destination.output ? "-o" : "the output", file, kind);
-  if (options.destination.depfile) declare_output("--depfile", *options.destination.depfile, OutputKind::depfile);
+  for (const fs::path& file : plan.outputs) declare_output(destination.output ? "-o" : "the output", file, kind);
+  if (destination.depfile) declare_output("--depfile", *destination.depfile, OutputKind::depfile);
   return plan;
 }
 

@@ -4,7 +4,6 @@
 #include "output/console.hpp"
 #include "output/outputs.hpp"
 #include "support/fail.hpp"
-#include "support/text.hpp"
 #include "verbs/inspect/wording.hpp"
 #include "verbs/shared/named_files.hpp"
 
@@ -14,16 +13,16 @@
 namespace cukload::cli {
 namespace {
 
-struct MeasureChange {
+struct MetricChange {
   std::string what{};
   std::size_t before = 0;
   std::size_t after = 0;
 };
 
 /// A kernel on either side, or on both.
-struct Pair {
-  const Measures* before = nullptr;
-  const Measures* after = nullptr;
+struct KernelPair {
+  const KernelMetrics* before = nullptr;
+  const KernelMetrics* after = nullptr;
 };
 
 bool names_options(std::string_view other) { return other.size() > 1 && other.starts_with('-'); }
@@ -55,34 +54,35 @@ Options other_options(const Options& options, const std::string& other) {
 }
 
 /// Pairs up the kernels of one name, which each come as half a pair.
-void pair_up(std::vector<Pair>& halves) {
+void pair_up(std::vector<KernelPair>& halves) {
   const auto join_where = [&](const auto& belong_together) {
-    for (Pair& left : halves) {
+    for (KernelPair& left : halves) {
       if (left.before == nullptr || left.after != nullptr) continue;
-      const auto right = std::ranges::find_if(halves, [&](const Pair& pair) {
+      const auto right = std::ranges::find_if(halves, [&](const KernelPair& pair) {
         return pair.before == nullptr && pair.after != nullptr && belong_together(*left.before, *pair.after);
       });
       if (right != halves.end()) std::swap(left.after, right->after);
     }
-    std::erase_if(halves, [](const Pair& pair) { return pair.before == nullptr && pair.after == nullptr; });
+    std::erase_if(halves, [](const KernelPair& pair) { return pair.before == nullptr && pair.after == nullptr; });
   };
-  join_where([](const Measures& a, const Measures& b) { return a.symbol == b.symbol && a.arch == b.arch; });
-  const auto count = [&](const Measures* Pair::* side, const std::string& arch) {
-    return std::ranges::count_if(halves,
-                                 [&](const Pair& pair) { return pair.*side != nullptr && (pair.*side)->arch == arch; });
+  join_where([](const KernelMetrics& a, const KernelMetrics& b) { return a.symbol == b.symbol && a.arch == b.arch; });
+  const auto count = [&](const KernelMetrics* KernelPair::* side, const std::string& arch) {
+    return std::ranges::count_if(
+        halves, [&](const KernelPair& pair) { return pair.*side != nullptr && (pair.*side)->arch == arch; });
   };
   // A kernel without overloads is still itself when its parameters change.
-  join_where([&](const Measures& a, const Measures& b) {
-    return a.arch == b.arch && count(&Pair::before, a.arch) == 1 && count(&Pair::after, a.arch) == 1;
+  join_where([&](const KernelMetrics& a, const KernelMetrics& b) {
+    return a.arch == b.arch && count(&KernelPair::before, a.arch) == 1 && count(&KernelPair::after, a.arch) == 1;
   });
-  join_where([](const Measures& a, const Measures& b) {
+  join_where([](const KernelMetrics& a, const KernelMetrics& b) {
     return a.symbol == b.symbol && a.arch.starts_with("sm") == b.arch.starts_with("sm");
   });
-  join_where([&](const Measures& a, const Measures& b) { return a.symbol == b.symbol || halves.size() == 2; });
+  join_where(
+      [&](const KernelMetrics& a, const KernelMetrics& b) { return a.symbol == b.symbol || halves.size() == 2; });
 }
 
-std::vector<MeasureChange> changes_of(const Measures& before, const Measures& after) {
-  std::vector<MeasureChange> changes;
+std::vector<MetricChange> changes_of(const KernelMetrics& before, const KernelMetrics& after) {
+  std::vector<MetricChange> changes;
   for (const auto& [what, value] : before.figures) {
     const auto other = std::ranges::find(after.figures, what, [](const auto& figure) { return figure.first; });
     if (other != after.figures.end()) changes.push_back({std::string(what), value, other->second});
@@ -90,16 +90,16 @@ std::vector<MeasureChange> changes_of(const Measures& before, const Measures& af
   if (!before.mix.empty() && !after.mix.empty()) {
     for (const MixEntry& entry : before.mix) changes.push_back({mix_label(entry), entry.count, 0});
     for (const MixEntry& entry : after.mix) {
-      const auto known = std::ranges::find(changes, mix_label(entry), &MeasureChange::what);
-      (known != changes.end() ? *known : changes.emplace_back(MeasureChange{mix_label(entry)})).after = entry.count;
+      const auto known = std::ranges::find(changes, mix_label(entry), &MetricChange::what);
+      (known != changes.end() ? *known : changes.emplace_back(MetricChange{mix_label(entry)})).after = entry.count;
     }
   }
-  std::erase_if(changes, [](const MeasureChange& change) { return change.before == change.after; });
+  std::erase_if(changes, [](const MetricChange& change) { return change.before == change.after; });
   return changes;
 }
 
 struct KernelComparison {
-  explicit KernelComparison(const Pair& pair)
+  explicit KernelComparison(const KernelPair& pair)
       : kernel(pair.before != nullptr ? pair.before : pair.after),
         status(pair.before != nullptr ? "removed" : "added") {
     if (pair.before == nullptr || pair.after == nullptr) return;
@@ -108,15 +108,15 @@ struct KernelComparison {
     status = changes.empty() ? "same" : "changed";
   }
 
-  const Measures* kernel;
-  const Measures* other = nullptr;
+  const KernelMetrics* kernel;
+  const KernelMetrics* other = nullptr;
   std::string_view status;
-  std::vector<MeasureChange> changes{};
+  std::vector<MetricChange> changes{};
 };
 
 Json comparison_json(const KernelComparison& one) {
   Json changes = Json::array();
-  for (const MeasureChange& change : one.changes) {
+  for (const MetricChange& change : one.changes) {
     changes.push(Json().set("what", change.what).set("before", change.before).set("after", change.after));
   }
   Json json;
@@ -129,10 +129,9 @@ Json comparison_json(const KernelComparison& one) {
 void print_comparison(const KernelComparison& one) {
   std::string arch = one.kernel->arch;
   if (one.other != nullptr && one.other->arch != arch) arch += " -> " + one.other->arch;
-  print("\n");
-  print_heading(fmt::format("{} ({}): {}", shortened(one.kernel->name), arch, one.status));
-  std::vector<std::vector<std::string>> rows;
-  for (const MeasureChange& change : one.changes) {
+  print_section(fmt::format("{} ({}): {}", shortened(one.kernel->name), arch, one.status));
+  TableRows rows;
+  for (const MetricChange& change : one.changes) {
     const auto gain = static_cast<std::int64_t>(change.after) - static_cast<std::int64_t>(change.before);
     rows.push_back(
         {as_words(change.what), fmt::format("{:>5} -> {}", change.before, change.after), fmt::format("{:+}", gain)});
@@ -142,7 +141,7 @@ void print_comparison(const KernelComparison& one) {
 
 }  // namespace
 
-Measures::Measures(const KernelFinding& finding)
+KernelMetrics::KernelMetrics(const KernelFinding& finding)
     : name(finding.kernel.name), symbol(finding.kernel.symbol), arch(finding.kernel.arch), mix(finding.mix) {
   const KernelInfo& kernel = finding.kernel;
   const auto add = [this](std::string_view what, auto value) {
@@ -164,31 +163,31 @@ Measures::Measures(const KernelFinding& finding)
   if (!mix.empty()) add("instructions", instructions);
 }
 
-void compare(InspectedFile& subject, const std::vector<Measures>& before, Json& document) {
-  const std::string typed = subject.options().inspect.diff.value_or("");
-  const Options options = other_options(subject.options(), typed);
+void compare(InspectedFile& inspected, const std::vector<KernelMetrics>& before, Json& document) {
+  const std::string typed = inspected.options().inspect.diff.value_or("");
+  const Options options = other_options(inspected.options(), typed);
   InspectedFile other(options.files.front(), options);
-  Survey survey(other);
-  std::vector<Measures> after;
-  survey.run([&](const KernelFinding& finding) { after.emplace_back(finding); });
-  for (const std::string& what : other.left_out()) subject.leave_out(what);
+  KernelAnalyzer analyzer(other);
+  std::vector<KernelMetrics> after;
+  analyzer.run([&](const KernelFinding& finding) { after.emplace_back(finding); });
+  for (const std::string& what : other.left_out()) inspected.leave_out(what);
 
-  std::map<std::string_view, std::vector<Pair>> by_name;
-  for (const Measures& kernel : before) by_name[kernel.name].push_back({.before = &kernel});
-  for (const Measures& kernel : after) by_name[kernel.name].push_back({.after = &kernel});
+  std::map<std::string_view, std::vector<KernelPair>> by_name;
+  for (const KernelMetrics& kernel : before) by_name[kernel.name].push_back({.before = &kernel});
+  for (const KernelMetrics& kernel : after) by_name[kernel.name].push_back({.after = &kernel});
   if (options.json) {
     document.set("other", typed).begin_array("diff");
   } else {
-    print_line("before  " + subject.description());
+    print_line("before  " + inspected.description());
     print_line("after   " + other.description() + (names_options(typed) ? ", with " + typed : ""));
   }
   std::map<std::string_view, std::size_t> counts;
   for (auto& [name, pairs] : by_name) {
     pair_up(pairs);
-    for (const Pair& pair : pairs) {
+    for (const KernelPair& pair : pairs) {
       const KernelComparison one(pair);
       ++counts[one.status];
-      if (options.json) document.print_item(comparison_json(one), !survey.is_small());
+      if (options.json) document.print_item(comparison_json(one), !analyzer.is_small());
       if (!options.json && one.status != "same") print_comparison(one);
     }
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "output/json.hpp"
-#include "verbs/inspect/survey.hpp"
+#include "verbs/inspect/kernel_analyzer.hpp"
 
 #include <string>
 #include <vector>
@@ -9,8 +9,8 @@
 namespace cukload::cli {
 
 /// What `--diff` keeps of a kernel.
-struct Measures {
-  explicit Measures(const KernelFinding& finding);
+struct KernelMetrics {
+  explicit KernelMetrics(const KernelFinding& finding);
 
   std::string name;
   std::string symbol;
@@ -20,6 +20,6 @@ struct Measures {
 };
 
 /// Inspects what `--diff` names and compares `before` with it, in text or under "diff".
-void compare(InspectedFile& subject, const std::vector<Measures>& before, Json& document);
+void compare(InspectedFile& inspected, const std::vector<KernelMetrics>& before, Json& document);
 
 }  // namespace cukload::cli

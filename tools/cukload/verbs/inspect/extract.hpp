@@ -9,7 +9,7 @@
 namespace cukload::cli {
 
 /// Writes the chosen members into `folder` and nowhere else, and returns the files.
-[[nodiscard]] std::vector<std::string> extract_members(const InspectedFile& subject,
+[[nodiscard]] std::vector<std::string> extract_members(const InspectedFile& inspected,
                                                        const std::filesystem::path& folder);
 
 }  // namespace cukload::cli

@@ -14,8 +14,8 @@
 #include "support/first_line.hpp"
 #include "support/text.hpp"
 #include "verbs/inspect/wording.hpp"
+#include "verbs/shared/engine_options.hpp"
 #include "verbs/shared/open_job.hpp"
-#include "verbs/shared/start.hpp"
 
 #include <fnmatch.h>
 
@@ -32,10 +32,10 @@ using detail::Target;
 
 /// "sm_90" stands for "sm_90a" too.
 bool is_named(std::string_view held, std::string_view typed) {
-  const Target wanted = detail::parse_target(typed);
+  const Target requested = detail::parse_target(typed);
   std::optional<Target> target = detail::try_parse_target(held);
-  if (target && wanted.variant == Target::Variant::plain) target->variant = wanted.variant;
-  return target == wanted;
+  if (target && requested.variant == Target::Variant::plain) target->variant = requested.variant;
+  return target == requested;
 }
 
 bool fits_pattern(const KernelInfo& kernel, const std::string& typed) {
@@ -86,13 +86,13 @@ Binary InspectedFile::build() {
   compile_ = compile_options_for(input_, options_, gpu_arch(compiler, options_));
   // A pattern is no template instance.
   std::erase_if(compile_.instantiate, [](const std::string& name) { return !name.ends_with('>'); });
-  const InspectOptions& asked = options_.inspect;
-  compile_.line_info = compile_.line_info || asked.ptx || asked.sass || asked.html;
+  const InspectOptions& inspect_options = options_.inspect;
+  compile_.line_info = compile_.line_info || inspect_options.ptx || inspect_options.sass || inspect_options.html;
   return Binary::bytes(input_.name(), built_.emplace(compiler.compile(input_.input(), compile_)).data());
 }
 
 void InspectedFile::assemble() {
-  const InspectOptions& asked = options_.inspect;
+  const InspectOptions& inspect_options = options_.inspect;
   try {
     const Compiler& compiler = compiler_.emplace(make_compiler(options_));
     compile_ = compile_options_for(input_, options_, gpu_arch(compiler, options_));
@@ -102,7 +102,8 @@ void InspectedFile::assemble() {
     if (image.format() != ImageFormat::ptx) built_ = std::move(image);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::compiler_crashed || error.code() == ErrorCode::timed_out) throw;
-    if (asked.sass || asked.max_registers || !asked.fail_on.empty() || !options_.settings.build.compile.targets.empty())
+    if (inspect_options.sass || inspect_options.max_registers || !inspect_options.fail_on.empty() ||
+        !options_.settings.build.compile.targets.empty())
       throw;
     leave_out(fmt::format("registers, occupancy and advice, as the PTX can't be assembled: {}",
                           detail::first_line(error.what())));
@@ -116,15 +117,15 @@ void InspectedFile::assemble() {
 
 void InspectedFile::choose_targets() {
   const std::vector<std::string> held = targets();
-  const std::vector<std::string>& wanted = options_.settings.build.compile.targets;
-  for (const std::string& typed : wanted) {
+  const std::vector<std::string>& requested = options_.settings.build.compile.targets;
+  for (const std::string& typed : requested) {
     if (std::ranges::any_of(held, [&](const std::string& target) { return is_named(target, typed); })) continue;
     detail::fail(ErrorCode::not_found, "{} has no code for {}, only for {}", input_.name(), typed,
                  detail::join(held, ", "));
   }
   std::erase_if(chosen_, [&](std::size_t member) {
     const std::string& target = binary_.members()[member].target;
-    return std::ranges::none_of(wanted, [&](const std::string& typed) { return is_named(target, typed); });
+    return std::ranges::none_of(requested, [&](const std::string& typed) { return is_named(target, typed); });
   });
 }
 
@@ -198,7 +199,7 @@ std::vector<std::string> InspectedFile::templates() const {
   return built_ ? detail::Access::state(*built_)->templates : std::vector<std::string>();
 }
 
-void InspectedFile::read(std::span<const std::size_t> members, const Receiver& take) const {
+void InspectedFile::read(std::span<const std::size_t> members, const MemberCallback& take) const {
   const auto take_chosen = [&](std::size_t member, MemberContents contents) {
     std::erase_if(contents.kernels, [&](const KernelInfo& one) { return symbols_ && !symbols_->contains(one.symbol); });
     take(member, std::move(contents));

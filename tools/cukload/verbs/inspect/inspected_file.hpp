@@ -40,9 +40,9 @@ public:
   /// Whether the file is PTX whose kernels are given as they were assembled.
   [[nodiscard]] bool is_assembled() const noexcept { return built_ && is_bare_ptx(); }
 
-  using Receiver = std::function<void(std::size_t member, MemberContents contents)>;
+  using MemberCallback = std::function<void(std::size_t member, MemberContents contents)>;
   /// Gives each member's globals, and the kernels that `-k` leaves, in order.
-  void read(std::span<const std::size_t> members, const Receiver& take) const;
+  void read(std::span<const std::size_t> members, const MemberCallback& take) const;
   [[nodiscard]] bool has_machine_code(std::size_t member) const;
   /// For a member that `has_machine_code`.
   [[nodiscard]] Image machine_code(std::size_t member, bool relocatable) const;

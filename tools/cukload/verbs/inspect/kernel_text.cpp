@@ -47,7 +47,7 @@ std::string resources(const KernelFinding& finding) {
 void print_params(const KernelFinding& finding) {
   const std::vector<Parameter>& params = finding.kernel.params;
   if (params.empty()) return;
-  std::vector<std::vector<std::string>> rows{{"offset", "size", "name", "type"}};
+  TableRows rows{{"offset", "size", "name", "type"}};
   for (std::size_t index = 0; index < params.size(); ++index) {
     const Parameter& param = params[index];
     const std::string name = param.name.empty() ? fmt::format("arg{}", index) : param.name;
@@ -131,7 +131,7 @@ void print_advice(const Advice& advice, std::string_view label, const SourceFile
   constexpr std::size_t most_lines = 4;
   print_heading(fmt::format("  advice{} [{}]: {}", label, to_string(advice.kind), advice.message));
   print(fmt::format("    {}\n", advice.evidence));
-  std::vector<std::vector<std::string>> rows;
+  TableRows rows;
   for (const SourceLine& place : std::span(advice.lines).first(std::min(advice.lines.size(), most_lines))) {
     rows.push_back({place_text(place), shortened(sources.line(place))});
   }
@@ -139,11 +139,10 @@ void print_advice(const Advice& advice, std::string_view label, const SourceFile
   if (advice.lines.size() > most_lines) print(fmt::format("    and {} more\n", advice.lines.size() - most_lines));
 }
 
-void print_kernel(std::span<const KernelFinding> builds, const InspectOptions& asked, const SourceFiles& sources,
-                  std::string& last_chart) {
+void print_kernel(std::span<const KernelFinding> builds, const InspectOptions& inspect_options,
+                  const SourceFiles& sources, std::string& last_chart) {
   const KernelInfo& kernel = builds.front().kernel;
-  print("\n");
-  print_heading(kernel.signature());
+  print_section(kernel.signature());
   const std::optional<std::size_t> module = builds.front().module;
   print(fmt::format("  symbol {}{}\n", kernel.symbol, module ? fmt::format(", in module {}", *module) : ""));
   print_params(builds.front());
@@ -151,13 +150,13 @@ void print_kernel(std::span<const KernelFinding> builds, const InspectOptions& a
       std::ranges::count_if(builds, [](const KernelFinding& one) { return one.occupancy.has_value(); });
   for (const KernelFinding& finding : builds) {
     const auto place = [](const Parameter& param) { return std::pair(param.offset, param.size); };
-    print_build(finding, charted == 1 || asked.full, sources, last_chart);
+    print_build(finding, charted == 1 || inspect_options.full, sources, last_chart);
     if (!std::ranges::equal(finding.kernel.params, kernel.params, {}, place, place)) print_params(finding);
   }
   for (const KernelFinding& finding : builds) {
-    if (asked.ptx && !finding.ptx.empty()) print_ptx(finding, sources);
-    if (asked.sass && !finding.sass.instructions.empty()) print_sass(finding, sources);
-    if ((asked.sass || asked.full) && !finding.mix.empty()) print_mix(finding);
+    if (inspect_options.ptx && !finding.ptx.empty()) print_ptx(finding, sources);
+    if (inspect_options.sass && !finding.sass.instructions.empty()) print_sass(finding, sources);
+    if ((inspect_options.sass || inspect_options.full) && !finding.mix.empty()) print_mix(finding);
   }
 }
 

@@ -12,9 +12,9 @@ namespace cukload::cli {
 namespace {
 
 /// Prints a source line wherever the code's place changes.
-class Interleaver {
+class SourceLinePrinter {
 public:
-  explicit Interleaver(const SourceFiles& sources) : sources_(sources) {}
+  explicit SourceLinePrinter(const SourceFiles& sources) : sources_(sources) {}
 
   void reach(const SourceLine& source, const SourceLine& call_site) {
     if (source.line == 0) return;
@@ -66,28 +66,26 @@ std::string remarks(const SassInstruction& instruction, const std::vector<SassIn
 }  // namespace
 
 void print_ptx(const KernelReport& report, const SourceFiles& sources) {
-  print("\n");
-  print_heading(fmt::format("PTX of {} for {}", shortened(report.kernel.name), report.kernel.arch));
-  Interleaver interleaver(sources);
+  print_section(fmt::format("PTX of {} for {}", shortened(report.kernel.name), report.kernel.arch));
+  SourceLinePrinter source_lines(sources);
   for (const PtxLine& line : report.ptx) {
-    interleaver.reach(line.source, line.call_site);
+    source_lines.reach(line.source, line.call_site);
     print(line.text + '\n');
   }
 }
 
 void print_sass(const KernelReport& report, const SourceFiles& sources) {
-  print("\n");
-  print_heading(fmt::format("SASS of {} for {}", shortened(report.kernel.name), report.kernel.arch));
+  print_section(fmt::format("SASS of {} for {}", shortened(report.kernel.name), report.kernel.arch));
   print(
       "  st: stall cycles  y: yields  w, r: barrier set until written, read  wait: barriers awaited  <- their "
       "setters\n");
   print("  addr st y w r wait\n");
-  Interleaver interleaver(sources);
+  SourceLinePrinter source_lines(sources);
   std::span unpadded(report.sass.instructions);
   while (!unpadded.empty() && unpadded.back().opcode == "NOP") unpadded = unpadded.first(unpadded.size() - 1);
   for (const SassInstruction& instruction : unpadded) {
     if (!instruction.label.empty()) print(instruction.label + ":\n");
-    interleaver.reach(instruction.source, instruction.call_site);
+    source_lines.reach(instruction.source, instruction.call_site);
     const ControlCode& code = instruction.control;
     const std::string line =
         fmt::format("{:04x} {:2} {} {} {} {} {:>5} {:<44}  {}", instruction.address, code.stall, code.yield ? 'y' : '.',
@@ -99,7 +97,7 @@ void print_sass(const KernelReport& report, const SourceFiles& sources) {
 }
 
 void print_mix(const KernelReport& report) {
-  std::vector<std::vector<std::string>> rows;
+  TableRows rows;
   std::size_t total = 0;
   for (auto entry = report.mix.begin(); entry != report.mix.end();) {
     const std::string& group = entry->group;
@@ -112,8 +110,7 @@ void print_mix(const KernelReport& report) {
     rows.push_back({as_words(group), fmt::format("{:>5}", count), detail::join(kinds, ", ")});
     total += count;
   }
-  print("\n");
-  print_heading(fmt::format("Mix of its {} for {}, as written and not as executed",
+  print_section(fmt::format("Mix of its {} for {}, as written and not as executed",
                             detail::counted(total, "instruction"), report.kernel.arch));
   print(table(rows));
 }

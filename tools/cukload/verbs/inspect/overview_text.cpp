@@ -16,16 +16,15 @@ namespace {
 
 using detail::byte_size;
 using detail::counted;
-using Rows = std::vector<std::vector<std::string>>;
 
 constexpr std::size_t most_detailed_kernels = 8;
 constexpr std::size_t most_listed_members = 16;
 constexpr std::size_t most_listed_globals = 40;
 
-Rows member_rows(const InspectedFile& subject) {
-  Rows rows{{"member", "kind", "target", "version", "compression", "stored", "size", ""}};
-  for (const std::size_t index : subject.chosen()) {
-    const MemberInfo& member = subject.binary().members()[index];
+TableRows member_rows(const InspectedFile& inspected) {
+  TableRows rows{{"member", "kind", "target", "version", "compression", "stored", "size", ""}};
+  for (const std::size_t index : inspected.chosen()) {
+    const MemberInfo& member = inspected.binary().members()[index];
     rows.push_back({std::to_string(index), std::string(to_string(member.kind)), member.target, member.version,
                     std::string(to_string(member.compression)), byte_size(member.stored_bytes), byte_size(member.bytes),
                     shortened(member.origin)});
@@ -33,17 +32,17 @@ Rows member_rows(const InspectedFile& subject) {
   return rows;
 }
 
-Rows member_summary(const InspectedFile& subject) {
+TableRows member_summary(const InspectedFile& inspected) {
   struct Sum {
     std::size_t count = 0;
     std::size_t stored_bytes = 0;
     std::size_t bytes = 0;
   };
-  Rows rows{{"members", "kind", "target", "version", "compression", "stored", "size"}};
-  for (const std::string& target : subject.targets()) {
+  TableRows rows{{"members", "kind", "target", "version", "compression", "stored", "size"}};
+  for (const std::string& target : inspected.targets()) {
     std::map<std::tuple<MemberKind, std::string, Compression>, Sum> sums;
-    for (const std::size_t index : subject.chosen()) {
-      const MemberInfo& member = subject.binary().members()[index];
+    for (const std::size_t index : inspected.chosen()) {
+      const MemberInfo& member = inspected.binary().members()[index];
       if (member.target != target) continue;
       Sum& sum = sums[{member.kind, member.version, member.compression}];
       sum = {sum.count + 1, sum.stored_bytes + member.stored_bytes, sum.bytes + member.bytes};
@@ -58,15 +57,14 @@ Rows member_summary(const InspectedFile& subject) {
 }
 
 void print_globals(const std::vector<GlobalInfo>& globals, bool all) {
-  Rows rows;
+  TableRows rows;
   for (const GlobalInfo& global : globals) {
     if (!all && rows.size() == most_listed_globals) break;
     rows.push_back({fmt::format("__{}__", to_string(global.space)), byte_size(global.size),
                     all ? global.name : shortened(global.name), global.type.name});
   }
   if (rows.empty()) return;
-  print("\n");
-  print_heading("globals");
+  print_section("globals");
   print(table(rows));
   if (globals.size() > rows.size()) {
     print(fmt::format("  and {} more, which --json lists\n", detail::grouped(globals.size() - rows.size())));
@@ -85,33 +83,33 @@ std::string Overview::Range::text() const {
   return least == most ? std::to_string(most) : fmt::format("{}-{}", least, most);
 }
 
-Overview::Overview(const InspectedFile& subject, const Survey& survey, const SourceFiles& sources)
-    : subject_(subject), survey_(survey), sources_(sources), targets_(subject.targets()) {
-  const InspectOptions& asked = subject.options().inspect;
-  wants_details_ = asked.full || asked.ptx || asked.sass;
-  print_line(subject.description());
-  const BinaryFormat format = subject.binary().format();
+Overview::Overview(const InspectedFile& inspected, const KernelAnalyzer& analyzer, const SourceFiles& sources)
+    : inspected_(inspected), analyzer_(analyzer), sources_(sources), targets_(inspected.targets()) {
+  const InspectOptions& inspect_options = inspected.options().inspect;
+  wants_details_ = inspect_options.full || inspect_options.ptx || inspect_options.sass;
+  print_line(inspected.description());
+  const BinaryFormat format = inspected.binary().format();
   if (format == BinaryFormat::ptx || format == BinaryFormat::cubin) return;
-  const bool lists_each = asked.full || subject.chosen().size() <= most_listed_members;
-  print('\n' + table(lists_each ? member_rows(subject) : member_summary(subject)));
+  const bool lists_each = inspect_options.full || inspected.chosen().size() <= most_listed_members;
+  print('\n' + table(lists_each ? member_rows(inspected) : member_summary(inspected)));
 }
 
 void Overview::add(const KernelFinding& finding) {
   has_kernels_ = true;
-  if (wants_details_ && !survey_.is_small()) {
-    print_kernel({&finding, 1}, subject_.options().inspect, sources_, last_chart_);
+  if (wants_details_ && !analyzer_.is_small()) {
+    print_kernel({&finding, 1}, inspected_.options().inspect, sources_, last_chart_);
     return;
   }
   const KernelInfo& kernel = finding.kernel;
   const auto [entry, is_new] =
       row_of_symbol_.try_emplace(fmt::format("{}@{}", kernel.symbol, finding.module.value_or(0)), rows_.size());
   if (is_new) {
-    rows_.push_back({.name = shortened(survey_.is_small() ? kernel.signature() : kernel.name),
+    rows_.push_back({.name = shortened(analyzer_.is_small() ? kernel.signature() : kernel.name),
                      .module = finding.module,
                      .targets = std::vector<bool>(targets_.size())});
   }
-  Row& row = rows_[entry->second];
-  const auto target = std::ranges::find(targets_, subject_.binary().members()[finding.member].target);
+  KernelRow& row = rows_[entry->second];
+  const auto target = std::ranges::find(targets_, inspected_.binary().members()[finding.member].target);
   if (target != targets_.end()) row.targets[static_cast<std::size_t>(target - targets_.begin())] = true;
   if (kernel.registers) row.registers.add(static_cast<std::size_t>(*kernel.registers));
   row.shared.add(kernel.shared_bytes);
@@ -119,10 +117,10 @@ void Overview::add(const KernelFinding& finding) {
   if (const auto& occupancy = finding.occupancy) {
     row.occupancy.add(static_cast<std::size_t>(100 * occupancy->warps / std::max(1, occupancy->max_warps)));
   }
-  if (survey_.is_small()) row.builds.push_back(finding);
+  if (analyzer_.is_small()) row.builds.push_back(finding);
 }
 
-std::string Overview::targets_text(const Row& row) const {
+std::string Overview::targets_text(const KernelRow& row) const {
   std::vector<std::string> names;
   for (std::size_t index = 0; index < targets_.size(); ++index) {
     if (row.targets[index]) names.push_back(targets_[index]);
@@ -132,9 +130,9 @@ std::string Overview::targets_text(const Row& row) const {
 }
 
 void Overview::print_rows() const {
-  const bool has_occupancy = std::ranges::any_of(rows_, [](const Row& row) { return row.occupancy.most > 0; });
-  Rows lines{{"registers", "shared", "local", "occupancy %", "targets", "module", "kernel"}};
-  for (const Row& row : rows_) {
+  const bool has_occupancy = std::ranges::any_of(rows_, [](const KernelRow& row) { return row.occupancy.most > 0; });
+  TableRows lines{{"registers", "shared", "local", "occupancy %", "targets", "module", "kernel"}};
+  for (const KernelRow& row : rows_) {
     lines.push_back({row.registers.text(), row.shared.text(), row.local.text(), row.occupancy.text(), targets_text(row),
                      std::to_string(row.module.value_or(0)), row.name});
   }
@@ -143,10 +141,9 @@ void Overview::print_rows() const {
     if (targets_.size() == 1) line.erase(line.begin() + 4);
     if (!has_occupancy) line.erase(line.begin() + 3);
   }
-  print("\n");
-  print_heading(counted(rows_.size(), "kernel"));
+  print_section(counted(rows_.size(), "kernel"));
   print(table(lines));
-  for (const Row& row : rows_) {
+  for (const KernelRow& row : rows_) {
     std::set<AdviceKind> told;
     for (const KernelFinding& build : row.builds) {
       for (const Advice& advice : build.advice) {
@@ -160,11 +157,11 @@ void Overview::print_rows() const {
 }
 
 void Overview::finish() {
-  const Options& options = subject_.options();
-  const std::vector<std::string> templates = subject_.templates();
+  const Options& options = inspected_.options();
+  const std::vector<std::string> templates = inspected_.templates();
   if (!has_kernels_ && templates.empty()) print("\nIt has no kernels.\n");
-  if (survey_.is_small() && (wants_details_ || rows_.size() <= most_detailed_kernels)) {
-    for (const Row& row : rows_) print_kernel(row.builds, options.inspect, sources_, last_chart_);
+  if (analyzer_.is_small() && (wants_details_ || rows_.size() <= most_detailed_kernels)) {
+    for (const KernelRow& row : rows_) print_kernel(row.builds, options.inspect, sources_, last_chart_);
   } else if (!rows_.empty()) {
     print_rows();
   }
@@ -172,7 +169,7 @@ void Overview::finish() {
   for (const std::string& name : templates) {
     print(fmt::format("\n{0} is a template: name an instance with -k '{0}<...>'\n", name));
   }
-  print_globals(survey_.globals(), options.inspect.full);
+  print_globals(analyzer_.globals(), options.inspect.full);
 }
 
 }  // namespace cukload::cli

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "verbs/inspect/kernel_analyzer.hpp"
 #include "verbs/inspect/source_files.hpp"
-#include "verbs/inspect/survey.hpp"
 
 #include <cstddef>
 #include <string>
@@ -14,7 +14,7 @@ namespace cukload::cli {
 class Overview {
 public:
   /// Prints what the file is, and its members.
-  Overview(const InspectedFile& subject, const Survey& survey, const SourceFiles& sources);
+  Overview(const InspectedFile& inspected, const KernelAnalyzer& analyzer, const SourceFiles& sources);
 
   void add(const KernelFinding& finding);
   void finish();
@@ -28,7 +28,7 @@ private:
     [[nodiscard]] std::string text() const;
   };
   /// A kernel, over all its targets.
-  struct Row {
+  struct KernelRow {
     std::string name{};
     std::optional<std::size_t> module{};
     std::vector<bool> targets{};
@@ -39,15 +39,15 @@ private:
     std::vector<KernelFinding> builds{};  ///< Kept only in a small survey.
   };
 
-  [[nodiscard]] std::string targets_text(const Row& row) const;
+  [[nodiscard]] std::string targets_text(const KernelRow& row) const;
   void print_rows() const;
 
-  const InspectedFile& subject_;
-  const Survey& survey_;
+  const InspectedFile& inspected_;
+  const KernelAnalyzer& analyzer_;
   const SourceFiles& sources_;
   bool wants_details_;
   std::vector<std::string> targets_;
-  std::vector<Row> rows_;
+  std::vector<KernelRow> rows_;
   std::unordered_map<std::string, std::size_t> row_of_symbol_;
   std::string last_chart_;
   bool has_kernels_ = false;

@@ -3,13 +3,6 @@
 namespace cukload::cli {
 namespace {
 
-template <class Item, class Convert>
-Json array_of(const std::vector<Item>& items, const Convert& convert) {
-  Json array = Json::array();
-  for (const Item& item : items) array.push(convert(item));
-  return array;
-}
-
 Json place_json(const SourceLine& place) { return Json().set("file", place.file).set("line", place.line); }
 
 void set_places(Json& json, const SourceLine& source, const SourceLine& call_site) {
@@ -26,21 +19,21 @@ Json occupancy_json(const KernelFinding& finding) {
   const Occupancy& occupancy = *finding.occupancy;
   Json json = block_json(occupancy);
   json.set("max_warps", occupancy.max_warps).set("dynamic_shared_bytes", finding.launch.shared_bytes);
-  json.set("limits", array_of(occupancy.limits, [](OccupancyLimit limit) { return to_string(limit); }));
+  json.set("limits", Json::array_of(occupancy.limits, [](OccupancyLimit limit) { return to_string(limit); }));
   Json next;
   if (const auto& step = occupancy.next) {
     next.set("warps", step->warps)
         .set("registers", step->registers)
         .set("total_shared_bytes", step->total_shared_bytes);
   }
-  json.set("next", std::move(next)).set("by_block", array_of(finding.by_block, block_json));
+  json.set("next", std::move(next)).set("by_block", Json::array_of(finding.by_block, block_json));
   return json;
 }
 
 Json advice_json(const Advice& advice) {
   Json json;
   json.set("kind", to_string(advice.kind)).set("message", advice.message).set("evidence", advice.evidence);
-  json.set("lines", array_of(advice.lines, place_json));
+  json.set("lines", Json::array_of(advice.lines, place_json));
   return json;
 }
 
@@ -60,9 +53,10 @@ Json instruction_json(const SassInstruction& instruction) {
   Json control;
   control.set("stall", code.stall).set("yield", code.yield).set("write_barrier", code.write_barrier);
   control.set("read_barrier", code.read_barrier).set("wait_mask", code.wait_mask);
-  json.set("control", std::move(control)).set("waits", array_of(instruction.waits, [](const BarrierWait& wait) -> Json {
-                                                return Json().set("barrier", wait.barrier).set("setters", wait.setters);
-                                              }));
+  json.set("control", std::move(control))
+      .set("waits", Json::array_of(instruction.waits, [](const BarrierWait& wait) -> Json {
+             return Json().set("barrier", wait.barrier).set("setters", wait.setters);
+           }));
   if (instruction.is_spill) json.set("spill", true);
   set_places(json, instruction.source, instruction.call_site);
   return json;
@@ -87,7 +81,7 @@ Json params_json(const KernelFinding& finding) {
   Json params = Json::array();
   for (std::size_t index = 0; index < finding.kernel.params.size(); ++index) {
     Json json(finding.kernel.params[index]);
-    if (finding.fields.contains(index)) json.set("fields", array_of(finding.fields.at(index), field_json));
+    if (finding.fields.contains(index)) json.set("fields", Json::array_of(finding.fields.at(index), field_json));
     params.push(std::move(json));
   }
   return params;
@@ -95,27 +89,27 @@ Json params_json(const KernelFinding& finding) {
 
 }  // namespace
 
-Json finding_json(const KernelFinding& finding, const InspectedFile& subject) {
-  const InspectOptions& asked = subject.options().inspect;
+Json finding_json(const KernelFinding& finding, const InspectedFile& inspected) {
+  const InspectOptions& inspect_options = inspected.options().inspect;
   Json json(finding.kernel);
   if (!finding.fields.empty()) json.set("params", params_json(finding));
   json.set("member", finding.member).set("module", finding.module.value_or(0));
   if (finding.relocatable) json.set("relocatable", true);
-  if (subject.is_assembled()) {
+  if (inspected.is_assembled()) {
     json.set("assembled_for", finding.kernel.arch);
-    if (subject.options().settings.build.compile.targets.empty())
-      json.set("arch", subject.binary().members()[finding.member].target);
+    if (inspected.options().settings.build.compile.targets.empty())
+      json.set("arch", inspected.binary().members()[finding.member].target);
   }
   if (finding.is_advised)
-    json.set("occupancy", occupancy_json(finding)).set("advice", array_of(finding.advice, advice_json));
-  if (!finding.mix.empty()) json.set("mix", array_of(finding.mix, mix_json));
-  if (asked.ptx) json.set("ptx", array_of(finding.ptx, ptx_json));
-  if (asked.sass) json.set("sass", array_of(finding.sass.instructions, instruction_json));
+    json.set("occupancy", occupancy_json(finding)).set("advice", Json::array_of(finding.advice, advice_json));
+  if (!finding.mix.empty()) json.set("mix", Json::array_of(finding.mix, mix_json));
+  if (inspect_options.ptx) json.set("ptx", Json::array_of(finding.ptx, ptx_json));
+  if (inspect_options.sass) json.set("sass", Json::array_of(finding.sass.instructions, instruction_json));
   return json;
 }
 
-Json member_json(const InspectedFile& subject, std::size_t index) {
-  const MemberInfo& member = subject.binary().members()[index];
+Json member_json(const InspectedFile& inspected, std::size_t index) {
+  const MemberInfo& member = inspected.binary().members()[index];
   Json json;
   json.set("index", index)
       .set("module", member.module)

@@ -1,5 +1,6 @@
 #include "verbs/inspect/wording.hpp"
 
+#include "support/printable.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -14,7 +15,7 @@ std::string shortened(std::string_view name) {
   constexpr std::size_t tail = 27;
   if (name.size() <= head + tail + 3) return std::string(name);
   const auto character_start = [name](std::size_t at) {
-    while (at > 0 && (static_cast<unsigned char>(name[at]) & 0xC0U) == 0x80) --at;
+    while (at > 0 && detail::continues_character(name[at])) --at;
     return at;
   };
   return fmt::format("{}...{}", name.substr(0, character_start(head)),

@@ -71,7 +71,7 @@ void add_divergence(const Counters& counters, std::vector<Bottleneck>& found) {
 }
 
 void add_busiest_unit(const Counters& counters, std::vector<Bottleneck>& found) {
-  struct Unit {
+  struct GpuUnit {
     double percent;
     std::string_view kind;
     std::string_view title;
@@ -80,21 +80,21 @@ void add_busiest_unit(const Counters& counters, std::vector<Bottleneck>& found) 
   const bool rereads = counters.rereads();
   const double dram = counters.dram_percent_with_write_back().value_or(0);
   const std::array units{
-      Unit{dram, "dram_bandwidth", "DRAM bandwidth",
-           rereads ? "Only moving fewer bytes helps: smaller types, more reuse, or fusing kernels."
-                   : "Only moving fewer bytes helps: smaller types, or fusing kernels."},
+      GpuUnit{dram, "dram_bandwidth", "DRAM bandwidth",
+              rereads ? "Only moving fewer bytes helps: smaller types, more reuse, or fusing kernels."
+                      : "Only moving fewer bytes helps: smaller types, or fusing kernels."},
       // What is read once passes through L2 on its way, and DRAM is the narrower of the two.
-      Unit{rereads || dram < busy_percent ? counters.l2_percent.value_or(0) : 0, "l2_bandwidth", "L2 bandwidth",
-           rereads ? "Reuse data in registers or shared memory." : "Move fewer bytes, in fewer and wider accesses."},
-      Unit{counters.l1_percent.value_or(0), "l1_bandwidth", "L1 and shared memory bandwidth",
-           "Keep data in registers, and load wider values."},
+      GpuUnit{rereads || dram < busy_percent ? counters.l2_percent.value_or(0) : 0, "l2_bandwidth", "L2 bandwidth",
+              rereads ? "Reuse data in registers or shared memory." : "Move fewer bytes, in fewer and wider accesses."},
+      GpuUnit{counters.l1_percent.value_or(0), "l1_bandwidth", "L1 and shared memory bandwidth",
+              "Keep data in registers, and load wider values."},
       counters.tensor_percent >= busy_percent
-          ? Unit{counters.sm_percent.value_or(0), "compute", "the tensor cores",
-                 "Only fewer products or a narrower type help."}
-          : Unit{counters.sm_percent.value_or(0), "compute", "instruction throughput",
-                 "Use fewer or cheaper instructions, lower precision, or the tensor cores."},
+          ? GpuUnit{counters.sm_percent.value_or(0), "compute", "the tensor cores",
+                    "Only fewer products or a narrower type help."}
+          : GpuUnit{counters.sm_percent.value_or(0), "compute", "instruction throughput",
+                    "Use fewer or cheaper instructions, lower precision, or the tensor cores."},
   };
-  const Unit& unit = *std::ranges::max_element(units, {}, &Unit::percent);
+  const GpuUnit& unit = *std::ranges::max_element(units, {}, &GpuUnit::percent);
   if (unit.percent < busy_percent) return;
   const bool counts_pending = &unit == units.data() && dram > counters.dram_percent.value_or(0) + 1;
   found.push_back({.kind = unit.kind,

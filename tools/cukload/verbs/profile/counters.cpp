@@ -11,7 +11,7 @@ namespace {
 
 constexpr double sector_bytes = 32;
 
-std::vector<std::pair<const char*, Reading*>> sources(Counters& into) {
+std::vector<std::pair<const char*, CounterValue*>> sources(Counters& into) {
   return {
       {"gpu__time_duration.sum", &into.duration_ns},
       {"sm__cycles_active.sum", &into.active_cycles},
@@ -51,9 +51,9 @@ std::vector<std::pair<const char*, Reading*>> sources(Counters& into) {
   };
 }
 
-Reading find(const Metrics& metrics, std::string_view name) {
+CounterValue find(const Metrics& metrics, std::string_view name) {
   const auto found = metrics.find(name);
-  return found == metrics.end() ? Reading() : found->second;
+  return found == metrics.end() ? CounterValue() : found->second;
 }
 
 std::vector<Stall> read_stalls(const Metrics& metrics) {
@@ -79,7 +79,7 @@ double Counters::pending_bytes() const {
   return std::max(0.0, changed_bytes - dram_written_bytes.value_or(changed_bytes));
 }
 
-Reading Counters::dram_percent_with_write_back() const {
+CounterValue Counters::dram_percent_with_write_back() const {
   const double moved = dram_read_bytes.value_or(0) + dram_written_bytes.value_or(0);
   if (!dram_percent || moved <= 0) return dram_percent;
   return std::min(100.0, *dram_percent * (moved + pending_bytes()) / moved);
@@ -89,17 +89,17 @@ bool Counters::rereads() const {
   return std::max(loads.sectors.value_or(0) * sector_bytes, dram_read_bytes.value_or(0)) > 1.25 * buffer_bytes;
 }
 
-Reading Counters::local_bytes() const {
+CounterValue Counters::local_bytes() const {
   if (!local_load_sectors || !local_store_sectors) return std::nullopt;
   return (*local_load_sectors + *local_store_sectors) * sector_bytes;
 }
 
-Reading Counters::bank_conflicts() const {
+CounterValue Counters::bank_conflicts() const {
   if (!shared_wavefronts || !ideal_shared_wavefronts) return std::nullopt;
   return std::max(0.0, *shared_wavefronts - *ideal_shared_wavefronts);
 }
 
-Reading ratio(const Reading& part, const Reading& whole) {
+CounterValue ratio(const CounterValue& part, const CounterValue& whole) {
   if (!part || !whole || *whole <= 0) return std::nullopt;
   return *part / *whole;
 }

@@ -12,13 +12,13 @@
 namespace cukload::cli {
 
 /// Nothing where this GPU or this ncu doesn't give it.
-using Reading = std::optional<double>;
+using CounterValue = std::optional<double>;
 
 /// Loads from global memory, or stores to it. A request is one instruction of one warp, and a sector is 32 bytes.
 struct GlobalAccesses {
-  Reading requests{};
-  Reading sectors{};
-  Reading bytes_used_per_sector{};
+  CounterValue requests{};
+  CounterValue sectors{};
+  CounterValue bytes_used_per_sector{};
 };
 
 struct Stall {
@@ -27,35 +27,35 @@ struct Stall {
 };
 
 struct Counters {
-  Reading duration_ns{};
-  Reading active_cycles{};  ///< Summed over the SMs.
-  Reading blocks{};
-  Reading multiprocessors{};
-  Reading occupancy_percent{};
-  Reading possible_occupancy_percent{};
-  Reading dram_percent{};
-  Reading shared_dram_read_percent{};
-  Reading shared_dram_write_percent{};
-  Reading dram_bytes_per_second{};
-  Reading dram_read_bytes{};
-  Reading dram_written_bytes{};
-  Reading l2_percent{};
-  Reading l1_percent{};
-  Reading sm_percent{};
-  Reading tensor_percent{};
-  Reading l1_hit_percent{};
-  Reading l2_hit_percent{};
+  CounterValue duration_ns{};
+  CounterValue active_cycles{};  ///< Summed over the SMs.
+  CounterValue blocks{};
+  CounterValue multiprocessors{};
+  CounterValue occupancy_percent{};
+  CounterValue possible_occupancy_percent{};
+  CounterValue dram_percent{};
+  CounterValue shared_dram_read_percent{};
+  CounterValue shared_dram_write_percent{};
+  CounterValue dram_bytes_per_second{};
+  CounterValue dram_read_bytes{};
+  CounterValue dram_written_bytes{};
+  CounterValue l2_percent{};
+  CounterValue l1_percent{};
+  CounterValue sm_percent{};
+  CounterValue tensor_percent{};
+  CounterValue l1_hit_percent{};
+  CounterValue l2_hit_percent{};
   GlobalAccesses loads{};
   GlobalAccesses stores{};
-  Reading global_sectors{};
-  Reading ideal_global_sectors{};  ///< For the same instructions, whatever their width, on the best addresses.
-  Reading shared_wavefronts{};     ///< Turns that shared memory took.
-  Reading ideal_shared_wavefronts{};
-  Reading local_load_sectors{};
-  Reading local_store_sectors{};
-  Reading eligible_warps{};
-  Reading active_warps{};
-  Reading threads_per_instruction{};
+  CounterValue global_sectors{};
+  CounterValue ideal_global_sectors{};  ///< For the same instructions, whatever their width, on the best addresses.
+  CounterValue shared_wavefronts{};     ///< Turns that shared memory took.
+  CounterValue ideal_shared_wavefronts{};
+  CounterValue local_load_sectors{};
+  CounterValue local_store_sectors{};
+  CounterValue eligible_warps{};
+  CounterValue active_warps{};
+  CounterValue threads_per_instruction{};
   std::vector<Stall> stalls{};  ///< The largest first.
 
   // These two come from the plain launch.
@@ -65,16 +65,16 @@ struct Counters {
   /// What the kernel wrote, and L2 had yet to write back when it ended.
   [[nodiscard]] double pending_bytes() const;
   /// `dram_percent`, counting those too, as they count when launches follow one another.
-  [[nodiscard]] Reading dram_percent_with_write_back() const;
+  [[nodiscard]] CounterValue dram_percent_with_write_back() const;
   /// Whether it loads clearly more than its buffers hold, so that there is something to reuse.
   [[nodiscard]] bool rereads() const;
-  [[nodiscard]] Reading local_bytes() const;
+  [[nodiscard]] CounterValue local_bytes() const;
   /// The turns beyond the ideal.
-  [[nodiscard]] Reading bank_conflicts() const;
+  [[nodiscard]] CounterValue bank_conflicts() const;
 };
 
 /// Nothing unless both are known and `whole` is positive.
-[[nodiscard]] Reading ratio(const Reading& part, const Reading& whole);
+[[nodiscard]] CounterValue ratio(const CounterValue& part, const CounterValue& whole);
 
 /// The options that have ncu collect what `read_counters` reads.
 [[nodiscard]] std::vector<std::string> collection_words();

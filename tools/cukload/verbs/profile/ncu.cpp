@@ -19,10 +19,8 @@ namespace fs = std::filesystem;
 using detail::contains;
 using detail::fail;
 
-void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
-
 /// ncu writes numbers as the locale does.
-detail::ProcessResult run_ncu(Words words) {
+detail::ProcessResult run_ncu(CommandWords words) {
   return detail::run_process({.words = std::move(words), .environment = {"LC_ALL=C"}, .ends_with_caller = true});
 }
 
@@ -58,11 +56,11 @@ std::string complaints(std::string_view messages) {
 
 }  // namespace
 
-Words run_words(const Options& options) {
-  Words words{fs::read_symlink("/proc/self/exe").string(), "run"};
+CommandWords run_words(const Options& options) {
+  CommandWords words{fs::read_symlink("/proc/self/exe").string(), "run"};
   // To the program, all of ncu's replays are one launch.
   if (const auto seconds = options.run.timeout_seconds) {
-    append(words, {"--timeout", fmt::format("{}", std::min(60 + (*seconds * 1000), 1e9))});
+    append_words(words, {"--timeout", fmt::format("{}", std::min(60 + (*seconds * 1000), 1e9))});
   }
   for (std::size_t i = 2; i < options.words.size(); ++i) {
     const std::string& word = options.words[i];
@@ -76,17 +74,18 @@ Words run_words(const Options& options) {
   return words;
 }
 
-Words ncu_command(const fs::path& ncu, const std::string& symbol, const Options& options, const Words& output) {
+CommandWords ncu_command(const fs::path& ncu, const std::string& symbol, const Options& options,
+                         const CommandWords& output) {
   // No compiler makes such a symbol, but to ncu "regex:" starts a pattern and "@" a file of options.
   if (!std::ranges::all_of(symbol, [](char c) { return detail::is_word(c) || c == '%' || c == '.'; })) {
     fail(ErrorCode::bad_image, "can't profile the kernel '{}': its symbol is no identifier", symbol);
   }
-  Words words{ncu.string(), "--clock-control", "none", "--target-processes", "application-only"};
-  append(words, {"--kernel-name-base", "mangled", "--kernel-name", symbol, "--launch-count", "1"});
-  if (options.profile.report) append(words, {"--set", "full"});
-  append(words, collection_words());
-  append(words, output);
-  append(words, run_words(options));
+  CommandWords words{ncu.string(), "--clock-control", "none", "--target-processes", "application-only"};
+  append_words(words, {"--kernel-name-base", "mangled", "--kernel-name", symbol, "--launch-count", "1"});
+  if (options.profile.report) append_words(words, {"--set", "full"});
+  append_words(words, collection_words());
+  append_words(words, output);
+  append_words(words, run_words(options));
   return words;
 }
 
@@ -95,19 +94,19 @@ Metrics collect_metrics(const fs::path& ncu, const std::string& symbol, const Op
   const detail::Workspace workspace;
   const fs::path log = workspace / "ncu.log";
   const fs::path report = workspace / "kernel.ncu-rep";
-  const Words as_table{"--csv", "--page", "raw", "--print-units", "base"};
+  const CommandWords as_table{"--csv", "--page", "raw", "--print-units", "base"};
 
   // The log keeps ncu's output apart from the kernel's printf.
-  Words output{"--log-file", log.string()};
-  append(output, options.profile.report ? Words{"--export", report.string()} : as_table);
+  CommandWords output{"--log-file", log.string()};
+  append_words(output, options.profile.report ? CommandWords{"--export", report.string()} : as_table);
   const detail::ProcessResult profiled = run_ncu(ncu_command(ncu, symbol, options, output));
   // An option that ncu refuses is reported before there is a log.
   std::string said = fs::exists(log) ? detail::read_file(log) : profiled.out;
 
   if (options.profile.report && fs::exists(report)) {
     write_output(*options.profile.report, detail::read_file(report));
-    Words import{ncu.string(), "--import", report.string()};
-    append(import, as_table);
+    CommandWords import{ncu.string(), "--import", report.string()};
+    append_words(import, as_table);
     const detail::ProcessResult imported = run_ncu(import);
     said += '\n' + imported.out + '\n' + imported.err;
   }

@@ -8,8 +8,8 @@
 #include "verbs/profile/access.hpp"
 #include "verbs/profile/ncu.hpp"
 #include "verbs/profile/summary.hpp"
+#include "verbs/shared/engine_options.hpp"
 #include "verbs/shared/open_job.hpp"
-#include "verbs/shared/start.hpp"
 #include "verbs/tune/tuned.hpp"
 #include "verbs/verbs.hpp"
 
@@ -54,8 +54,8 @@ void add_buffer_sizes(const job::JobResults& results, Counters& counters) {
 
 void show_dry_run(const job::Job& job, const Options& options, Json& document) {
   const auto& report = options.profile.report;
-  const Words words = ncu_command("ncu", job.launches.front().kernel->symbol, options,
-                                  report ? Words{"--export", report->string()} : Words{});
+  const CommandWords words = ncu_command("ncu", job.launches.front().kernel->symbol, options,
+                                         report ? CommandWords{"--export", report->string()} : CommandWords{});
   if (options.json) {
     document.set("command", words);
   } else {
@@ -72,7 +72,7 @@ void profile(const Options& options, Json& document) {
   job::JobRunner runner(std::move(setup));
   job::JobSpec spec = open_job(options);
   if (options.tuned) apply_tuned(spec, runner);
-  const job::Job job = plan_jobs(runner, spec, options).job;
+  const job::Job job = plan_jobs(runner, spec, options.against).job;
 
   // A plain launch comes first, so that a fault, a hang or a wrong result is reported as `run` would. Its context is
   // gone before ncu starts, since a GPU in exclusive mode allows only one.
@@ -83,7 +83,7 @@ void profile(const Options& options, Json& document) {
     if (!options.dry_run) {
       static_cast<void>(runner.device());  // A missing GPU matters more than a missing ncu.
       ncu = find_ncu();
-      runner.run(job, {}, run_options(options), outcome);
+      runner.run(job, {}, with_printf_capture(options.run), outcome);
       runner.release_device();
     }
   } catch (const Error& error) {

@@ -11,18 +11,16 @@
 namespace cukload::cli {
 namespace {
 
-using Row = std::vector<std::string>;
-
 constexpr const char* unknown = "n/a";
 constexpr int stalls_shown = 3;
 
-std::string figure(const Reading& reading, int decimals, std::string_view unit = "") {
+std::string figure(const CounterValue& reading, int decimals, std::string_view unit = "") {
   return reading ? fmt::format("{:.{}f}{}", *reading, decimals, unit) : unknown;
 }
 
-std::string percent(const Reading& reading) { return figure(reading, 0, "%"); }
+std::string percent(const CounterValue& reading) { return figure(reading, 0, "%"); }
 
-Row access_row(const char* name, const GlobalAccesses& accesses) {
+TableRow access_row(const char* name, const GlobalAccesses& accesses) {
   if (accesses.requests == 0.0) return {name, "none"};
   std::string meaning = "32-byte sectors a request";
   if (const double used = accesses.bytes_used_per_sector.value_or(0); used > 0) {
@@ -31,9 +29,9 @@ Row access_row(const char* name, const GlobalAccesses& accesses) {
   return {name, figure(ratio(accesses.sectors, accesses.requests), 1), meaning};
 }
 
-Row conflict_row(const Counters& counters) {
+TableRow conflict_row(const Counters& counters) {
   constexpr const char* name = "bank conflicts";
-  const Reading conflicts = counters.bank_conflicts();
+  const CounterValue conflicts = counters.bank_conflicts();
   if (!conflicts) return {name, unknown};
   if (counters.shared_wavefronts == 0.0) return {name, "none", "shared memory isn't used"};
   if (*conflicts == 0) return {name, "none", "shared memory serves each access in the fewest turns"};
@@ -42,26 +40,27 @@ Row conflict_row(const Counters& counters) {
                       figure(ratio(counters.shared_wavefronts, counters.ideal_shared_wavefronts), 1))};
 }
 
-Row spill_row(const Counters& counters) {
+TableRow spill_row(const Counters& counters) {
   constexpr const char* name = "spill traffic";
-  const Reading bytes = counters.local_bytes();
+  const CounterValue bytes = counters.local_bytes();
   if (!bytes) return {name, unknown};
   if (*bytes == 0) return {name, "none", "local memory isn't used"};
   return {name, detail::byte_size(static_cast<std::uint64_t>(*bytes)),
           "to and from local memory, for spilled registers and stack arrays"};
 }
 
-Row dram_row(const Counters& counters) {
+TableRow dram_row(const Counters& counters) {
   std::string meaning =
       fmt::format("of its peak, at {}", figure(ratio(counters.dram_bytes_per_second, 1e9), 0, " GB/s"));
-  if (const Reading whole = counters.dram_percent_with_write_back(); percent(whole) != percent(counters.dram_percent)) {
+  if (const CounterValue whole = counters.dram_percent_with_write_back();
+      percent(whole) != percent(counters.dram_percent)) {
     meaning += fmt::format("; {} with the {} that L2 had yet to write back", percent(whole),
                            detail::byte_size(static_cast<std::uint64_t>(counters.pending_bytes())));
   }
   return {"DRAM throughput", percent(counters.dram_percent), meaning};
 }
 
-std::vector<Row> counter_rows(const Counters& counters) {
+TableRows counter_rows(const Counters& counters) {
   return {
       {"time", figure(ratio(counters.duration_ns, 1e3), 1, " us"), "under the profiler, with cold caches"},
       {"occupancy", percent(counters.occupancy_percent),
@@ -81,12 +80,6 @@ std::vector<Row> counter_rows(const Counters& counters) {
       {"eligible warps", figure(counters.eligible_warps, 2),
        fmt::format("of a scheduler's {} are ready in a cycle; below 1, it idles", figure(counters.active_warps, 1))},
   };
-}
-
-void print_section(std::string_view heading, std::string_view body) {
-  print("\n");
-  print_heading(heading);
-  print(body);
 }
 
 Json accesses_json(const GlobalAccesses& accesses) {
@@ -116,22 +109,25 @@ Json counters_json(const Counters& counters) {
 }  // namespace
 
 void print_summary(const Counters& counters) {
-  print_section("counters", table(counter_rows(counters)));
+  print_section("counters");
+  print(table(counter_rows(counters)));
 
-  std::vector<Row> stalls;
+  TableRows stalls;
   for (const Stall& stall : counters.stalls | std::views::take(stalls_shown)) {
     stalls.push_back({stall.reason, percent(stall.percent), std::string(stall_meaning(stall.reason))});
   }
   if (stalls.empty()) stalls.push_back({unknown});
-  print_section("stalls, as shares of warps' time", table(stalls));
+  print_section("stalls, as shares of warps' time");
+  print(table(stalls));
 
   const std::vector<Bottleneck> found = find_bottlenecks(counters);
   if (found.empty()) {
-    print_section("likely bottleneck: unknown", "  Too few counters could be read.\n");
+    print_section("likely bottleneck: unknown");
+    print("  Too few counters could be read.\n");
     return;
   }
-  print_section(fmt::format("likely bottleneck: {}", found.front().title),
-                fmt::format("  {}\n  {}\n", found.front().evidence, found.front().remedy));
+  print_section(fmt::format("likely bottleneck: {}", found.front().title));
+  print(fmt::format("  {}\n  {}\n", found.front().evidence, found.front().remedy));
   for (const Bottleneck& other : found | std::views::drop(1)) {
     print(fmt::format("  Also {}. {}\n", other.title, other.evidence));
   }

@@ -6,8 +6,8 @@
 #include "output/run_report.hpp"
 #include "output/trace/trace.hpp"
 #include "verbs/run/show_command.hpp"
+#include "verbs/shared/engine_options.hpp"
 #include "verbs/shared/open_job.hpp"
-#include "verbs/shared/start.hpp"
 #include "verbs/tune/tuned.hpp"
 #include "verbs/verbs.hpp"
 
@@ -36,7 +36,7 @@ void run(const Options& options, Json& document) {
   job::JobRunner runner(std::move(setup));
   job::JobSpec spec = open_job(options);
   if (options.tuned) apply_tuned(spec, runner);
-  const PlannedJobs planned = plan_jobs(runner, spec, options);
+  const PlannedJobs planned = plan_jobs(runner, spec, options.against);
   trace.note_inputs_read();
   if (options.show_command) {
     show_command(planned, spec, options, runner, document);
@@ -53,7 +53,8 @@ void run(const Options& options, Json& document) {
       if (!failure) failure = explained(error, options);
     }
   };
-  if (!options.dry_run) attempt([&] { runner.run(planned.job, planned.references, run_options(options), outcome); });
+  if (!options.dry_run)
+    attempt([&] { runner.run(planned.job, planned.references, with_printf_capture(options.run), outcome); });
   attempt([&] { save_results(outcome); });
 
   const RunReport report{.job = planned.job, .outcome = outcome};

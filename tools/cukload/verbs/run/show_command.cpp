@@ -37,7 +37,7 @@ LaunchConfig settled_shape(const job::Job& job, const Device* device) {
 
 /// Its own words, then all of its shape. Its other inputs follow from the checked kernel's.
 std::string against_value(const ReferenceWords& typed, const job::ReferenceJob& reference, const LaunchConfig& shape) {
-  Words words;
+  CommandWords words;
   for (std::size_t i = 0; i < typed.words.size(); ++i) {
     const std::string& word = typed.words[i];
     if (word == "--grid" || word == "--block" || word == "--shared") {
@@ -62,10 +62,10 @@ void show_command(const PlannedJobs& planned, const job::JobSpec& spec, const Op
       planned.job.build().gpu && !options.dry_run ? std::optional(runner.device()) : std::nullopt;
   const auto shape_of = [&](const job::Job& job) {
     LaunchConfig shape = settled_shape(job, device ? &*device : nullptr);
-    shape.grid = job.launches.front().plan.as_typed(shape.grid);
+    shape.grid = job.launches.front().plan.grid_in_programs(shape.grid);
     return shape;
   };
-  Words against;
+  CommandWords against;
   for (std::size_t i = 0; i < planned.references.size(); ++i) {
     against.push_back(against_value(options.against[i], planned.references[i], shape_of(planned.references[i].job)));
   }

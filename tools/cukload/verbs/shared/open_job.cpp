@@ -72,9 +72,9 @@ job::JobSpec open_job(const Options& options) {
   return {.file = open_file(options.files.front(), build), .build = build, .launches = {launch}, .checks = checks};
 }
 
-std::vector<job::ReferenceSpec> open_references(const Options& options, const job::JobSpec& checked) {
+std::vector<job::ReferenceSpec> open_references(std::span<const ReferenceWords> against, const job::JobSpec& checked) {
   std::vector<job::ReferenceSpec> references;
-  for (const ReferenceWords& words : options.against) {
+  for (const ReferenceWords& words : against) {
     try {
       references.push_back(open_reference(words, checked));
     } catch (const Error& error) {
@@ -84,9 +84,9 @@ std::vector<job::ReferenceSpec> open_references(const Options& options, const jo
   return references;
 }
 
-PlannedJobs plan_jobs(const job::JobRunner& runner, const job::JobSpec& spec, const Options& options) {
+PlannedJobs plan_jobs(const job::JobRunner& runner, const job::JobSpec& spec, std::span<const ReferenceWords> against) {
   PlannedJobs jobs{.job = runner.plan(spec)};
-  jobs.references = runner.plan_references(jobs.job, spec, open_references(options, spec));
+  jobs.references = runner.plan_references(jobs.job, spec, open_references(against, spec));
   protect_metadata(jobs.job);
   for (const job::ReferenceJob& reference : jobs.references) protect_metadata(reference.job);
   return jobs;

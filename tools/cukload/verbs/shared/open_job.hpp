@@ -5,6 +5,7 @@
 #include "job/runner.hpp"
 #include "options/options.hpp"
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,8 @@ namespace cukload::cli {
 
 [[nodiscard]] job::JobSpec open_job(const Options& options);
 /// One for each `--against`.
-[[nodiscard]] std::vector<job::ReferenceSpec> open_references(const Options& options, const job::JobSpec& checked);
+[[nodiscard]] std::vector<job::ReferenceSpec> open_references(std::span<const ReferenceWords> against,
+                                                              const job::JobSpec& checked);
 
 struct PlannedJobs {
   job::Job job;
@@ -27,6 +29,7 @@ struct PlannedJobs {
 };
 
 /// Builds and plans the job, and its references.
-[[nodiscard]] PlannedJobs plan_jobs(const job::JobRunner& runner, const job::JobSpec& spec, const Options& options);
+[[nodiscard]] PlannedJobs plan_jobs(const job::JobRunner& runner, const job::JobSpec& spec,
+                                    std::span<const ReferenceWords> against);
 
 }  // namespace cukload::cli

@@ -13,8 +13,6 @@
 namespace cukload::cli {
 namespace {
 
-using Rows = std::vector<std::vector<std::string>>;
-
 constexpr std::size_t most_rows = 100;
 
 std::string time_text(double us) {
@@ -36,7 +34,7 @@ std::string short_reason(const std::string& reason) {
 }
 
 std::string check_name(const Options& options) {
-  Words names;
+  CommandWords names;
   for (const auto& [name, value] : options.settings.checks.expects)
     names.push_back(fmt::format("--expect {}={}", name, value));
   for (const ReferenceWords& reference : options.against) names.push_back("--against " + reference.text);
@@ -51,18 +49,17 @@ std::string count_text(const detail::SweepPlan& plan) {
   return text;
 }
 
-void print_rows(std::string_view heading, Rows rows) {
+void print_rows(std::string_view heading, TableRows rows) {
   const std::size_t more = rows.size() - std::min(rows.size(), most_rows);
   rows.resize(rows.size() - more);
-  print("\n");
-  print_heading(heading);
+  print_section(heading);
   print(table(rows));
   if (more > 0) print(fmt::format("  and {} more, which --json lists\n", detail::grouped(more)));
 }
 
 void print_results(const std::vector<VariantResult>& results) {
-  Rows good{{"rank", "variant", "p50", "ratio", "samples", ""}};
-  Rows bad;
+  TableRows good{{"rank", "variant", "p50", "ratio", "samples", ""}};
+  TableRows bad;
   for (const VariantResult& result : results) {
     if (result.status == VariantStatus::ok) {
       const double best = results.front().us.p50;
@@ -78,8 +75,7 @@ void print_results(const std::vector<VariantResult>& results) {
 }
 
 void print_winner(const VariantResult& winner, const std::vector<VariantResult>& results) {
-  print("\n");
-  print_heading(fmt::format("winner: {}, {}", winner.variant.label(), time_text(winner.us.p50)));
+  print_section(fmt::format("winner: {}, {}", winner.variant.label(), time_text(winner.us.p50)));
   if (results.size() > 1 && results[1].retimed && results[1].us.p50_low <= winner.us.p50_high) {
     print_line(fmt::format("  {} is as fast, within the noise.", results[1].variant.label()));
   }
@@ -162,9 +158,8 @@ void add_sweep(const Options& options, const detail::SweepPlan& plan, const Swee
   add_counts(plan, document);
   document.set("device", report.gpu.ordinal).set("checked_by", check_name(options));
   document.set("tried", sweep.tried).set("resumed", sweep.resumed).set("untried", sweep.untried);
-  Json variants = Json::array();
-  for (const VariantResult& result : sweep.results) variants.push(result_json(result));
-  document.set("variants", std::move(variants)).set("winner", sweep.winner ? result_json(*sweep.winner) : Json());
+  document.set("variants", Json::array_of(sweep.results, result_json));
+  document.set("winner", sweep.winner ? result_json(*sweep.winner) : Json());
   document.set("warnings", sweep.warnings).set("folder", report.folder.string());
 }
 

@@ -5,23 +5,20 @@
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
-#include <algorithm>
-#include <array>
-
 namespace cukload::cli {
 namespace {
 
 using detail::fail;
 
-struct Launcher {
+struct RankVariables {
   const char* rank;
   const char* size;
   const char* local_rank;
 };
 
-constexpr Launcher open_mpi{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"};
-constexpr Launcher slurm{"SLURM_PROCID", "SLURM_NTASKS", "SLURM_LOCALID"};
-constexpr Launcher pmi{"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"};
+constexpr RankVariables open_mpi{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"};
+constexpr RankVariables slurm{"SLURM_PROCID", "SLURM_NTASKS", "SLURM_LOCALID"};
+constexpr RankVariables pmi{"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"};
 
 std::optional<std::size_t> variable(const char* name) {
   return detail::whole_number<std::size_t>(detail::environment(name).value_or(""));
@@ -37,7 +34,7 @@ bool is_slurm_step() {
 /// `srun --pty` gives its terminal to the first task alone, so nothing that is typed there runs in the others.
 bool is_slurm_terminal() { return detail::environment("SLURM_PTY_PORT") && variable(slurm.rank) == 0U; }
 
-std::optional<ShardPlacement> placement_by(const Launcher& launcher) {
+std::optional<ShardPlacement> placement_by(const RankVariables& launcher) {
   const auto rank = variable(launcher.rank);
   const auto size = variable(launcher.size);
   if (!rank || !size) return std::nullopt;
@@ -59,19 +56,19 @@ TuningShard read_shard(const std::string& text) {
 
 }  // namespace
 
-ShardPlacement read_placement(const Options& options) {
+ShardPlacement read_placement(const std::optional<std::string>& shard) {
   // mpirun inside a Slurm job starts its daemons with srun, whose variables its ranks then inherit.
   std::optional<ShardPlacement> ranked = placement_by(open_mpi);
   // Slurm sets PMI's rank and size too, but not its local rank.
   if (!ranked && (!is_slurm_terminal() || variable(pmi.local_rank))) ranked = placement_by(pmi);
   if (!ranked && is_slurm_step() && !is_slurm_terminal()) ranked = placement_by(slurm);
   ShardPlacement placement = ranked.value_or(ShardPlacement{});
-  if (options.tune.shard) placement.shard = read_shard(*options.tune.shard);
+  if (shard) placement.shard = read_shard(*shard);
   return placement;
 }
 
-int choose_device(const ShardPlacement& placement, const Options& options) {
-  if (options.device || !placement.local_rank) return options.device.value_or(0);
+int choose_device(const ShardPlacement& placement, std::optional<int> device) {
+  if (device || !placement.local_rank) return device.value_or(0);
   const std::size_t count = devices().size();
   // A launcher that binds each rank to a GPU shows it only that one.
   if (*placement.local_rank == count && !detail::environment("CUDA_VISIBLE_DEVICES")) {

@@ -4,9 +4,8 @@
 
 #include <cukload/tuning.hpp>
 
-#include "options/options.hpp"
-
 #include <optional>
+#include <string>
 
 namespace cukload::cli {
 
@@ -16,9 +15,9 @@ struct ShardPlacement {
 };
 
 /// From `--shard`, or else the rank. Throws `bad_option`.
-[[nodiscard]] ShardPlacement read_placement(const Options& options);
+[[nodiscard]] ShardPlacement read_placement(const std::optional<std::string>& shard);
 
 /// `--device` if it was typed, or else the local rank's GPU.
-[[nodiscard]] int choose_device(const ShardPlacement& placement, const Options& options);
+[[nodiscard]] int choose_device(const ShardPlacement& placement, std::optional<int> device);
 
 }  // namespace cukload::cli

@@ -4,7 +4,6 @@
 #include "job/build/compile_options.hpp"
 #include "job/plan/value.hpp"
 #include "job/values/number.hpp"
-#include "job/values/recipe.hpp"
 #include "options/spelling.hpp"
 #include "output/command_line.hpp"
 #include "source/source_tree.hpp"
@@ -42,8 +41,8 @@ std::string without_spaces(std::string text) {
   return text;
 }
 
-Words launch_words(const job::LaunchSpec& launch) {
-  Words words;
+CommandWords launch_words(const job::LaunchSpec& launch) {
+  CommandWords words;
   for (const auto& [option, part] : shape_parts) {
     if (const auto& formula = launch.*part) words.insert(words.end(), {option, without_spaces(formula->text)});
   }
@@ -52,13 +51,13 @@ Words launch_words(const job::LaunchSpec& launch) {
 }
 
 template <class Item, class Text>
-Words texts_of(const std::vector<Item>& items, Text text) {
-  Words texts;
+CommandWords texts_of(const std::vector<Item>& items, Text text) {
+  CommandWords texts;
   std::ranges::transform(items, std::back_inserter(texts), text);
   return texts;
 }
 
-Words texts_of(const std::vector<job::ArgumentSpec>& arguments) {
+CommandWords texts_of(const std::vector<job::ArgumentSpec>& arguments) {
   return texts_of(arguments, [](const job::ArgumentSpec& argument) { return job::text_of(argument); });
 }
 
@@ -72,12 +71,12 @@ std::optional<fs::path> data_file(std::string_view text) {
 
 std::string digest_of(const fs::path& file) { return detail::sha256(detail::read_file(file, job::max_array_bytes())); }
 
-void add_reference_digests(const fs::path& file, const Options& options, Words& digests) {
+void add_reference_digests(const fs::path& file, const job::BuildSpec& build, CommandWords& digests) {
   const std::string bytes = detail::read_file(file, job::max_array_bytes());
   digests.push_back(detail::sha256(bytes));
   if (!detail::is_source(bytes)) return;
   const detail::SourceTree tree =
-      detail::scan_includes(Source::file(file), {.include_dirs = options.settings.build.compile.include_dirs});
+      detail::scan_includes(Source::file(file), {.include_dirs = build.compile.include_dirs});
   for (const detail::SourceFile& header : tree.files | std::views::drop(1))
     digests.push_back(detail::sha256(header.text));
 }
@@ -101,7 +100,7 @@ void require_launch_format(const fs::path& file, std::string_view mark) {
 /// "n=1024" for "n=1K", and "a=rand:1024" for "a=rand:1K".
 std::string without_multipliers(std::string_view text) {
   const std::size_t value = text.find('=') + 1;
-  Words fields;
+  CommandWords fields;
   for (const std::string_view field : detail::split(text.substr(value), ':')) {
     const bool is_multiple = !field.empty() && detail::contains("KMGkmg", field.substr(field.size() - 1));
     const auto number = is_multiple ? job::parse_number(field) : std::nullopt;
@@ -113,7 +112,7 @@ std::string without_multipliers(std::string_view text) {
 }  // namespace
 
 std::string problem_size(const job::LaunchSpec& launch) {
-  Words parts = texts_of(launch.arguments);
+  CommandWords parts = texts_of(launch.arguments);
   // Those without a name come first, in the order given.
   detail::sort_stably(parts,
                       [](const std::string& text) { return detail::contains(text, "=") ? text : std::string(); });
@@ -144,18 +143,19 @@ detail::TuningKey key_of(const job::JobSpec& spec, const DeviceInfo& gpu, const 
 
 std::string method_of(const Options& options) {
   const auto& [build, launch, checks] = options.settings;
-  const Words expects =
+  const CommandWords expects =
       texts_of(checks.expects, [](const job::ExpectSpec& expect) { return expect.name + '=' + expect.value; });
-  Words contents;
-  for (const Words& list : {texts_of(launch.arguments), texts_of(launch.buffers), texts_of(launch.globals), expects}) {
+  CommandWords contents;
+  for (const CommandWords& list :
+       {texts_of(launch.arguments), texts_of(launch.buffers), texts_of(launch.globals), expects}) {
     for (const std::string& text : list) {
       if (const auto file = data_file(text)) contents.push_back(digest_of(*file));
     }
   }
   for (const ReferenceWords& reference : options.against) {
-    if (reference.file) add_reference_digests(*reference.file, options, contents);
+    if (reference.file) add_reference_digests(*reference.file, build, contents);
   }
-  const Words others{build.register_cap.value_or("").text, launch.seed.value_or("").text};
+  const CommandWords others{build.register_cap.value_or("").text, launch.seed.value_or("").text};
   return detail::sha256(detail::pack(std::vector{
       launch_words(launch), others, expects, texts_of(options.against, &ReferenceWords::text), checks.prints,
       texts_of(checks.rtols, &job::ToleranceSpec::text), texts_of(checks.atols, &job::ToleranceSpec::text), contents}));
@@ -174,7 +174,7 @@ bool apply_launch(const fs::path& folder, const detail::TuningKey& key, std::str
   const fs::path file = launch_file(folder, key, sweep);
   detail::check_tuning_folder(launches_in(folder));
   if (!fs::exists(file)) return false;
-  const Words words = split_words(detail::trim(detail::read_tuning_file(file)));
+  const CommandWords words = split_words(detail::trim(detail::read_tuning_file(file)));
   require_launch_format(file, words.empty() ? "" : words.front());
   job::JobSettings stored;
   parse_comment_words({words.begin() + 1, words.end()}, stored);

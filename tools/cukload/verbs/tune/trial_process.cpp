@@ -13,7 +13,6 @@
 namespace cukload::cli {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 /// The driver takes a moment to take a hung kernel off the GPU.
@@ -40,14 +39,16 @@ public:
 
   [[nodiscard]] TrialReply ask(const TrialRequest& request) const {
     TrialReply last{.kind = TrialReply::Kind::waiting};
-    Clock::time_point since = Clock::now();
-    const auto is_late = [&] { return last.seconds > 0 && Clock::now() - since > Seconds(last.seconds); };
+    auto since = std::chrono::steady_clock::now();
+    const auto is_late = [&] {
+      return last.seconds > 0 && std::chrono::steady_clock::now() - since > Seconds(last.seconds);
+    };
     const auto is_worth_waiting = [&] { return child_->is_running() && !is_late(); };
     const bool was_sent = channel_.send(detail::pack(request), {}, is_worth_waiting);
     while (last.kind == TrialReply::Kind::waiting) {
       const auto message = was_sent ? channel_.receive(is_worth_waiting) : std::nullopt;
       if (!message || !detail::unpack(message->bytes, last)) return silence(last, is_late());
-      since = Clock::now();
+      since = std::chrono::steady_clock::now();
     }
     return last;
   }

@@ -4,8 +4,8 @@
 #include "output/explain.hpp"
 #include "support/archive.hpp"
 #include "tuning/ranking.hpp"
+#include "verbs/shared/engine_options.hpp"
 #include "verbs/shared/open_job.hpp"
-#include "verbs/shared/start.hpp"
 #include "verbs/tune/protocol.hpp"
 #include "verbs/tune/variants.hpp"
 
@@ -51,9 +51,10 @@ TrialReply carry_out(const TrialRequest& request, job::VariantTrials& trials) {
   return {.text = trials.take_baseline(request.variants.front()).value_or("")};
 }
 
-std::vector<job::ReferenceSpec> references_to_check_with(const Options& options, const job::JobSpec& spec) {
+std::vector<job::ReferenceSpec> references_to_check_with(std::span<const ReferenceWords> against,
+                                                         const job::JobSpec& spec) {
   try {
-    return open_references(options, spec);
+    return open_references(against, spec);
   } catch (const Error& error) {
     throw Error(error.code(), std::string("the reference gave no result: ") + error.what());
   }
@@ -74,7 +75,7 @@ void serve_sweep(const Options& options, int device) {
           [&](double seconds, bool is_reference) {
             tell({.kind = TrialReply::Kind::waiting, .seconds = seconds, .is_reference = is_reference});
           },
-      .around_launch = run_options(options).around_launch};
+      .around_launch = with_printf_capture(options.run).around_launch};
 
   std::optional<job::JobRunner> runner;
   std::optional<job::VariantTrials> trials;
@@ -85,7 +86,8 @@ void serve_sweep(const Options& options, int device) {
     runner.emplace(std::move(setup));
     job::JobSpec spec = open_job(options);
     if (spec.build.compile.timeout_seconds == 0) spec.build.compile.timeout_seconds = compile_timeout_seconds;
-    trials.emplace(*runner, spec, references_to_check_with(options, spec), read_variants(options), hooks);
+    trials.emplace(*runner, spec, references_to_check_with(options.against, spec),
+                   read_variants(options.tune, options.settings), hooks);
   } catch (const Error& error) {
     if (channel.receive(forever)) tell(failure(error));
     return;

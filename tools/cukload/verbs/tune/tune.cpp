@@ -27,8 +27,8 @@ void require_rereadable(const Options& options) {
   static_cast<void>(open_job(options));
 }
 
-void merge_results(const Options& options) {
-  for (const std::filesystem::path& from : options.tune.merges) {
+void merge_results(const std::vector<std::filesystem::path>& sources) {
+  for (const std::filesystem::path& from : sources) {
     const std::size_t count = detail::merge_tuning(from, {});
     merge_launches(from, detail::tuning_folder());
     print_diagnostic("note", fmt::format("took in {} from {}", detail::counted(count, "new file"), from.string()));
@@ -64,8 +64,8 @@ void tune(const Options& options, Json& document) {
     serve_sweep(options, static_cast<int>(parse_count_up_to(*device, 1U << 16U)));
     return;
   }
-  std::vector<Variant> variants = read_variants(options);
-  const ShardPlacement placement = read_placement(options);
+  std::vector<Variant> variants = read_variants(options.tune, options.settings);
+  const ShardPlacement placement = read_placement(options.tune.shard);
   const detail::SweepPlan plan =
       detail::plan_sweep(std::move(variants), {.max_variants = options.tune.budget,
                                                .has_time_limit = options.tune.max_seconds.has_value(),
@@ -75,8 +75,8 @@ void tune(const Options& options, Json& document) {
     options.json ? add_sweep_plan(plan, document) : print_sweep_plan(plan);
     return;
   }
-  merge_results(options);
-  SweepReport report = sweep_in_child(options, plan, choose_device(placement, options));
+  merge_results(options.tune.merges);
+  SweepReport report = sweep_in_child(options, plan, choose_device(placement, options.device));
   detail::SweepOutcome& sweep = report.outcome;
   warn_if_baseline_is_outvoted(options, sweep);
   options.json ? add_sweep(options, plan, report, document) : print_sweep(options, plan, placement, report);

@@ -13,7 +13,7 @@ namespace {
 
 using detail::fail;
 
-TuningParameter read_parameter(const std::string& text, const Options& options) {
+TuningParameter read_parameter(const std::string& text, const std::vector<std::string>& defines) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos) fail(ErrorCode::bad_option, "can't read '{}'; write --vary NAME=A,B,C", text);
   TuningParameter parameter{.name = text.substr(0, equals)};
@@ -21,7 +21,7 @@ TuningParameter read_parameter(const std::string& text, const Options& options) 
     if (value.empty()) fail(ErrorCode::bad_option, "--vary {} has an empty value", text);
     parameter.values.emplace_back(std::move(value));
   }
-  const auto& defines = options.settings.build.compile.defines;
+
   if (std::ranges::find(defines, parameter.name, macro_name) != defines.end()) {
     fail(ErrorCode::bad_option, "{} is given by both -D and --vary; leave one out", parameter.name);
   }
@@ -38,20 +38,21 @@ bool holds(const std::string& condition, const job::NameTable& names) {
 
 }  // namespace
 
-std::vector<Variant> read_variants(const Options& options) {
-  if (options.tune.vary.empty()) fail(ErrorCode::bad_option, "there is nothing to tune; give --vary NAME=A,B,C");
+std::vector<Variant> read_variants(const TuneOptions& tune, const job::JobSettings& settings) {
+  if (tune.vary.empty()) fail(ErrorCode::bad_option, "there is nothing to tune; give --vary NAME=A,B,C");
+  const std::vector<std::string>& defines = settings.build.compile.defines;
   std::vector<TuningParameter> parameters;
-  parameters.reserve(options.tune.vary.size());
-  for (const std::string& text : options.tune.vary) parameters.push_back(read_parameter(text, options));
+  parameters.reserve(tune.vary.size());
+  for (const std::string& text : tune.vary) parameters.push_back(read_parameter(text, defines));
 
   job::NameTable names;
-  for (const job::ArgumentSpec& argument : options.settings.launch.arguments) {
+  for (const job::ArgumentSpec& argument : settings.launch.arguments) {
     if (!argument.name.empty()) job::define(names, job::text_of(argument));
   }
-  for (const std::string& macro : options.settings.build.compile.defines) job::define(names, macro);
+  for (const std::string& macro : defines) job::define(names, macro);
   return detail::enumerate_variants(parameters, [&](const Variant& variant) {
     for (const auto& [name, value] : variant.values) job::define(names, fmt::format("{}={}", name, value));
-    return std::ranges::all_of(options.tune.where, [&](const std::string& where) { return holds(where, names); });
+    return std::ranges::all_of(tune.where, [&](const std::string& where) { return holds(where, names); });
   });
 }
 

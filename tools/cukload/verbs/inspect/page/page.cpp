@@ -24,18 +24,11 @@ Json row(const Values&... values) {
   return json;
 }
 
-template <class Items, class Convert>
-Json each(const Items& items, Convert convert) {
-  Json json = Json::array();
-  for (const auto& item : items) json.push(convert(item));
-  return json;
-}
-
 Json occupancy_json(const Occupancy& occupancy) {
   Json json;
   json.set("threads", occupancy.threads).set("blocks", occupancy.blocks);
   json.set("warps", occupancy.warps).set("maxWarps", occupancy.max_warps);
-  json.set("limits", each(occupancy.limits, [](OccupancyLimit limit) { return to_string(limit); }));
+  json.set("limits", Json::array_of(occupancy.limits, [](OccupancyLimit limit) { return to_string(limit); }));
   if (const auto& next = occupancy.next) json.set("next", row(next->warps, next->registers, next->total_shared_bytes));
   return json;
 }
@@ -52,13 +45,15 @@ public:
     json.set("block", info.required_block).set("cluster", info.required_cluster);
     if (info.spills) json.set("spills", row(info.spills->store_bytes, info.spills->load_bytes));
     if (report.occupancy) json.set("occupancy", occupancy_json(*report.occupancy));
-    json.set("byBlock", each(report.by_block, occupancy_json));
-    json.set("mix", each(report.mix, [](const MixEntry& entry) { return row(entry.group, entry.kind, entry.count); }));
-    json.set("advice", each(report.advice, [this](const Advice& item) { return advice(item); }));
-    json.set("ptx", each(report.ptx, [this](const PtxLine& line) {
+    json.set("byBlock", Json::array_of(report.by_block, occupancy_json));
+    json.set("mix", Json::array_of(report.mix,
+                                   [](const MixEntry& entry) { return row(entry.group, entry.kind, entry.count); }));
+    json.set("advice", Json::array_of(report.advice, [this](const Advice& item) { return advice(item); }));
+    json.set("ptx", Json::array_of(report.ptx, [this](const PtxLine& line) {
                return row(place(line.source), place(line.call_site), text(line.text));
              }));
-    json.set("sass", each(report.sass.instructions, [this](const SassInstruction& item) { return instruction(item); }));
+    json.set("sass", Json::array_of(report.sass.instructions,
+                                    [this](const SassInstruction& item) { return instruction(item); }));
     return json;
   }
 
@@ -68,7 +63,8 @@ public:
     for (const auto& [name, number] : file_numbers_) {
       Json file;
       file.set("name", text(name));
-      if (const auto found = sources.find(name); found != sources.end()) file.set("lines", each(found->second, text));
+      if (const auto found = sources.find(name); found != sources.end())
+        file.set("lines", Json::array_of(found->second, text));
       json.set(std::to_string(number), std::move(file));
     }
     return json;
@@ -84,7 +80,7 @@ private:
 
   Json advice(const Advice& item) {
     return row(text(item.message), text(item.evidence),
-               each(item.lines, [this](const SourceLine& line) { return place(line); }));
+               Json::array_of(item.lines, [this](const SourceLine& line) { return place(line); }));
   }
 
   Json instruction(const SassInstruction& item) {
@@ -92,7 +88,7 @@ private:
     return row(place(item.source), place(item.call_site), item.address, text(item.label), text(item.predicate),
                text(item.opcode), text(item.operands), control.stall, control.yield, control.write_barrier,
                control.read_barrier,
-               each(item.waits, [](const BarrierWait& wait) { return row(wait.barrier, wait.setters); }),
+               Json::array_of(item.waits, [](const BarrierWait& wait) { return row(wait.barrier, wait.setters); }),
                item.is_spill);
   }
 
@@ -128,7 +124,7 @@ std::string html_page(std::string_view title, std::span<const KernelReport> kern
   PageData data;
   Json json;
   json.set("title", text(title));
-  json.set("kernels", each(kernels, [&](const KernelReport& report) { return data.kernel(report); }));
+  json.set("kernels", Json::array_of(kernels, [&](const KernelReport& report) { return data.kernel(report); }));
   json.set("files", data.files(sources));
 
   const std::string script =

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "output/json.hpp"
-#include "verbs/inspect/survey.hpp"
+#include "verbs/inspect/kernel_analyzer.hpp"
 
 #include <map>
 #include <set>
@@ -14,9 +14,9 @@ namespace cukload::cli {
 [[nodiscard]] bool needs_sass(AdviceKind kind, const KernelInfo& kernel);
 
 /// `--fail-on` and `--max-registers`.
-class Gate {
+class FailOnChecks {
 public:
-  explicit Gate(const InspectOptions& asked) : asked_(asked) {}
+  explicit FailOnChecks(const InspectOptions& inspect_options) : inspect_options_(inspect_options) {}
 
   void check(const KernelFinding& finding);
   /// Sets "offenders". Throws if there are any, or if a kernel couldn't be judged, or there was none.
@@ -30,12 +30,14 @@ private:
     std::string reason{};
   };
 
-  [[nodiscard]] bool is_set() const noexcept { return asked_.max_registers || !asked_.fail_on.empty(); }
+  [[nodiscard]] bool is_set() const noexcept {
+    return inspect_options_.max_registers || !inspect_options_.fail_on.empty();
+  }
   [[nodiscard]] static std::string listed(const std::vector<Failure>& verdicts);
 
-  const InspectOptions& asked_;
+  const InspectOptions& inspect_options_;
   std::vector<Failure> offenders_;
-  std::vector<Failure> unjudged_;
+  std::vector<Failure> unchecked_;
   std::set<std::string> with_machine_code_;
   std::map<std::string, Failure> with_ptx_;
 };

@@ -1,4 +1,4 @@
-#include "verbs/shared/start.hpp"
+#include "verbs/shared/engine_options.hpp"
 
 #include "job/build/gpu_arch.hpp"
 #include "output/explain.hpp"
@@ -42,8 +42,7 @@ job::RunnerOptions runner_options(const Options& options) {
           .on_built = [&options](const job::BuiltFile& build) { explain_build(build, options); }};
 }
 
-job::RunOptions run_options(const Options& options) {
-  job::RunOptions run = options.run;
+job::RunOptions with_printf_capture(job::RunOptions run) {
   run.around_launch = [](const std::function<void()>& launch_and_wait, std::string& output) {
     const PrintfCapture capture(output);
     launch_and_wait();

@@ -1,10 +1,10 @@
-#include "verbs/inspect/survey.hpp"
+#include "verbs/inspect/kernel_analyzer.hpp"
 
 #include "image/names/name_index.hpp"
 #include "job/plan/draft.hpp"
 #include "support/fail.hpp"
 #include "support/first_line.hpp"
-#include "verbs/inspect/gate.hpp"
+#include "verbs/inspect/fail_on_checks.hpp"
 #include "verbs/shared/open_job.hpp"
 
 #include <algorithm>
@@ -37,48 +37,52 @@ Occupancy best_of(const std::vector<Occupancy>& blocks) {
 
 }  // namespace
 
-Survey::Survey(InspectedFile& subject) : subject_(subject), asked_(subject.options().inspect) { plan_depth(); }
+KernelAnalyzer::KernelAnalyzer(InspectedFile& inspected)
+    : inspected_(inspected), inspect_options_(inspected.options().inspect) {
+  plan_depth();
+}
 
-void Survey::plan_depth() {
+void KernelAnalyzer::plan_depth() {
   std::size_t kernels = 0;
   std::size_t cubins = 0;
   std::size_t cubin_bytes = 0;
-  for (const std::size_t& member : subject_.chosen()) {
-    subject_.read({&member, 1}, [this](std::size_t /*member*/, MemberContents contents) {
+  for (const std::size_t& member : inspected_.chosen()) {
+    inspected_.read({&member, 1}, [this](std::size_t /*member*/, MemberContents contents) {
       read_ahead_.push_back(std::move(contents));
     });
     const std::size_t count = read_ahead_.back().kernels.size();
     kernels += count;
     if (kernels > most_analysed) break;
-    if (count == 0 || !subject_.has_machine_code(member)) continue;
+    if (count == 0 || !inspected_.has_machine_code(member)) continue;
     ++cubins;
-    cubin_bytes += subject_.binary().members()[member].bytes;
+    cubin_bytes += inspected_.binary().members()[member].bytes;
   }
   is_small_ = kernels <= most_analysed;
-  const job::LaunchSpec& launch = subject_.options().settings.launch;
-  const bool wants_sass = asked_.sass || asked_.html || asked_.full;
-  analyses_ = is_small_ || wants_sass || launch.block || launch.shared || asked_.diff || !asked_.fail_on.empty();
+  const job::LaunchSpec& launch = inspected_.options().settings.launch;
+  const bool wants_sass = inspect_options_.sass || inspect_options_.html || inspect_options_.full;
+  analyses_ = is_small_ || wants_sass || launch.block || launch.shared || inspect_options_.diff ||
+              !inspect_options_.fail_on.empty();
   disassembles_ =
       wants_sass || (is_small_ && cubins <= most_disassembled_members && cubin_bytes <= most_disassembled_bytes);
   if (disassembles_) return;
-  subject_.leave_out(fmt::format("{}, as there is so much code; narrow it with -k and --arch, or give --full",
-                                 analyses_ ? "what only the machine code shows" : "occupancy and advice"));
+  inspected_.leave_out(fmt::format("{}, as there is so much code; narrow it with -k and --arch, or give --full",
+                                   analyses_ ? "what only the machine code shows" : "occupancy and advice"));
 }
 
-void Survey::run(const std::function<void(const KernelFinding&)>& take) {
+void KernelAnalyzer::run(const std::function<void(const KernelFinding&)>& take) {
   const auto take_member = [&](std::size_t member, MemberContents contents) {
     for (const KernelFinding& finding : findings_in(member, std::move(contents))) take(finding);
   };
-  const std::span members(subject_.chosen());
+  const std::span members(inspected_.chosen());
   for (std::size_t index = 0; index < read_ahead_.size(); ++index)
     take_member(members[index], std::move(read_ahead_[index]));
-  subject_.read(members.subspan(read_ahead_.size()), take_member);
+  inspected_.read(members.subspan(read_ahead_.size()), take_member);
 }
 
-std::vector<KernelFinding> Survey::findings_in(std::size_t member, MemberContents contents) {
+std::vector<KernelFinding> KernelAnalyzer::findings_in(std::size_t member, MemberContents contents) {
   for (GlobalInfo& global : contents.globals) {
     // Only JSON repeats a global for each target.
-    if (subject_.options().json || known_globals_.emplace(global.symbol, global.size).second)
+    if (inspected_.options().json || known_globals_.emplace(global.symbol, global.size).second)
       globals_.push_back(std::move(global));
   }
 
@@ -86,30 +90,30 @@ std::vector<KernelFinding> Survey::findings_in(std::size_t member, MemberContent
   for (std::size_t index = 0; index < findings.size(); ++index) {
     findings[index].kernel = std::move(contents.kernels[index]);
     findings[index].member = member;
-    if (subject_.binary().module_count() > 1) findings[index].module = subject_.binary().members()[member].module;
+    if (inspected_.binary().module_count() > 1) findings[index].module = inspected_.binary().members()[member].module;
     findings[index].relocatable = contents.relocatable;
   }
   if (findings.empty()) return findings;
   for (KernelFinding& finding : findings) add_fields(finding);
-  if (asked_.ptx || asked_.html) add_ptx(findings);
-  if (!analyses_ || !subject_.has_machine_code(member)) return findings;
+  if (inspect_options_.ptx || inspect_options_.html) add_ptx(findings);
+  if (!analyses_ || !inspected_.has_machine_code(member)) return findings;
 
   add_launches(findings);
   add_sass(findings);
   for (KernelFinding& finding : findings) analyse(finding);
   // Line information ties a cache entry to its folder, so source gets it only once there is a line to show.
   const auto has_lines = [](const KernelFinding& one) { return !one.advice.empty() && !one.sass.instructions.empty(); };
-  if (std::ranges::any_of(findings, has_lines) && subject_.add_line_information()) {
+  if (std::ranges::any_of(findings, has_lines) && inspected_.add_line_information()) {
     add_sass(findings);
     for (KernelFinding& finding : findings) analyse(finding);
   }
   return findings;
 }
 
-void Survey::add_launches(std::vector<KernelFinding>& findings) const {
-  const job::FileDefaults& defaults = subject_.input().defaults();
+void KernelAnalyzer::add_launches(std::vector<KernelFinding>& findings) const {
+  const job::FileDefaults& defaults = inspected_.input().defaults();
   job::LaunchSpec launch;
-  const CompileOptions compile = compile_options_for(subject_.input(), subject_.options(), "");
+  const CompileOptions compile = compile_options_for(inspected_.input(), inspected_.options(), "");
   for (const std::string& macro : compile.defines) job::define(launch.names, macro);
   for (KernelFinding& finding : findings) {
     const job::JobSettings* comment = &defaults.common;
@@ -117,22 +121,22 @@ void Survey::add_launches(std::vector<KernelFinding>& findings) const {
       const detail::NameIndex index(std::span(&finding.kernel, 1));
       if (!index.find(section.launch.kernel.value_or("")).empty()) comment = &section;
     }
-    const job::LaunchSpec& typed = subject_.options().settings.launch;
+    const job::LaunchSpec& typed = inspected_.options().settings.launch;
     launch.block = typed.block ? typed.block : comment->launch.block;
     launch.shared = typed.shared ? typed.shared : comment->launch.shared;
     take_launch(launch, finding);
   }
 }
 
-void Survey::add_fields(KernelFinding& finding) {
+void KernelAnalyzer::add_fields(KernelFinding& finding) {
   for (std::size_t param = 0; param < finding.kernel.params.size(); ++param) {
-    if (const detail::Layout* const layout = subject_.struct_of(finding.kernel, param))
+    if (const detail::Layout* const layout = inspected_.struct_of(finding.kernel, param))
       finding.fields[param] = job::list_fields(*layout);
   }
 }
 
-void Survey::add_ptx(std::vector<KernelFinding>& findings) {
-  const std::optional<Image> ptx = subject_.ptx(findings.front().member, asked_.html.has_value());
+void KernelAnalyzer::add_ptx(std::vector<KernelFinding>& findings) {
+  const std::optional<Image> ptx = inspected_.ptx(findings.front().member, inspect_options_.html.has_value());
   if (!ptx) return;
   for (KernelFinding& finding : findings) {
     // Linking brings in kernels of other files.
@@ -141,12 +145,13 @@ void Survey::add_ptx(std::vector<KernelFinding>& findings) {
   }
 }
 
-bool Survey::must_disassemble(const KernelFinding& finding) const {
-  return asked_.sass ||
-         std::ranges::any_of(asked_.fail_on, [&](AdviceKind kind) { return needs_sass(kind, finding.kernel); });
+bool KernelAnalyzer::must_disassemble(const KernelFinding& finding) const {
+  return inspect_options_.sass || std::ranges::any_of(inspect_options_.fail_on, [&](AdviceKind kind) {
+           return needs_sass(kind, finding.kernel);
+         });
 }
 
-void Survey::add_sass(std::vector<KernelFinding>& findings) {
+void KernelAnalyzer::add_sass(std::vector<KernelFinding>& findings) {
   DisassembleOptions which;
   for (const KernelFinding& finding : findings) {
     if (disassembles_ || must_disassemble(finding)) which.kernels.push_back(finding.kernel.symbol);
@@ -154,7 +159,7 @@ void Survey::add_sass(std::vector<KernelFinding>& findings) {
   if (which.kernels.empty()) return;
   try {
     const KernelFinding& first = findings.front();
-    for (SassListing& listing : disassemble(subject_.machine_code(first.member, first.relocatable), which)) {
+    for (SassListing& listing : disassemble(inspected_.machine_code(first.member, first.relocatable), which)) {
       const auto owner =
           std::ranges::find(findings, listing.symbol, [](const KernelFinding& one) { return one.kernel.symbol; });
       if (owner == findings.end()) continue;
@@ -164,11 +169,11 @@ void Survey::add_sass(std::vector<KernelFinding>& findings) {
   } catch (const Error& error) {
     if (std::ranges::any_of(findings, [&](const KernelFinding& one) { return must_disassemble(one); })) throw;
     if (error.code() == ErrorCode::unavailable) disassembles_ = false;
-    subject_.leave_out(fmt::format("what only the machine code shows: {}", detail::first_line(error.what())));
+    inspected_.leave_out(fmt::format("what only the machine code shows: {}", detail::first_line(error.what())));
   }
 }
 
-void Survey::analyse(KernelFinding& finding) {
+void KernelAnalyzer::analyse(KernelFinding& finding) {
   const OccupancyOptions options{.shared_bytes = finding.launch.shared_bytes};
   try {
     finding.by_block = occupancy_by_block(finding.kernel, options);
@@ -179,10 +184,10 @@ void Survey::analyse(KernelFinding& finding) {
     }
   } catch (const Error& error) {
     if (error.code() != ErrorCode::wrong_target) throw;
-    subject_.leave_out(fmt::format("occupancy for {}, whose limits aren't known", finding.kernel.arch));
+    inspected_.leave_out(fmt::format("occupancy for {}, whose limits aren't known", finding.kernel.arch));
   }
-  finding.was_assembled_here = subject_.input().source() != nullptr || subject_.is_assembled();
-  finding.launch.warnings = subject_.warnings();
+  finding.was_assembled_here = inspected_.input().source() != nullptr || inspected_.is_assembled();
+  finding.launch.warnings = inspected_.warnings();
   finding.advice = advise(finding.kernel, finding.sass, finding.launch);
   finding.is_advised = true;
 }

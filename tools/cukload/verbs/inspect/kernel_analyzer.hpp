@@ -25,12 +25,12 @@ struct KernelFinding : KernelReport {
 };
 
 /// Goes through a subject's kernels a member at a time, finding out as much as was asked for or is cheap.
-class Survey {
+class KernelAnalyzer {
 public:
   /// With more kernels than this, counted for each target, only what is asked for is worked out.
   static constexpr std::size_t most_analysed = 200;
 
-  explicit Survey(InspectedFile& subject);
+  explicit KernelAnalyzer(InspectedFile& inspected);
 
   [[nodiscard]] bool is_small() const noexcept { return is_small_; }
   /// Gives each kernel in the file's order. It can be called once.
@@ -48,8 +48,8 @@ private:
   void add_sass(std::vector<KernelFinding>& findings);
   void analyse(KernelFinding& finding);
 
-  InspectedFile& subject_;
-  const InspectOptions& asked_;
+  InspectedFile& inspected_;
+  const InspectOptions& inspect_options_;
   std::vector<MemberContents> read_ahead_;
   std::vector<GlobalInfo> globals_;
   std::set<std::pair<std::string, std::size_t>> known_globals_;

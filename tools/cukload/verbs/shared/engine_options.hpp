@@ -21,6 +21,6 @@ namespace cukload::cli {
 [[nodiscard]] job::RunnerOptions runner_options(const Options& options);
 
 /// The options of a run, with the kernels' printf kept for the report.
-[[nodiscard]] job::RunOptions run_options(const Options& options);
+[[nodiscard]] job::RunOptions with_printf_capture(job::RunOptions run);
 
 }  // namespace cukload::cli

@@ -1,4 +1,4 @@
-#include "verbs/inspect/gate.hpp"
+#include "verbs/inspect/fail_on_checks.hpp"
 
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -10,7 +10,7 @@ namespace cukload::cli {
 namespace {
 
 /// Why the lack of that advice proves nothing; empty if it does.
-std::string_view doubt_about(AdviceKind kind, const KernelFinding& finding) {
+std::string_view why_unchecked(AdviceKind kind, const KernelFinding& finding) {
   const KernelInfo& kernel = finding.kernel;
   if (needs_sass(kind, kernel) && finding.sass.instructions.empty()) return "its machine code can't be read";
   if (kind == AdviceKind::spills && !kernel.spills && kernel.local_bytes > 0) {
@@ -34,7 +34,7 @@ bool needs_sass(AdviceKind kind, const KernelInfo& kernel) {
   }
 }
 
-void Gate::check(const KernelFinding& finding) {
+void FailOnChecks::check(const KernelFinding& finding) {
   if (!is_set()) return;
   const KernelInfo& kernel = finding.kernel;
   const auto verdict = [&](std::string_view check, std::string_view reason) {
@@ -45,21 +45,21 @@ void Gate::check(const KernelFinding& finding) {
     return;
   }
   with_machine_code_.insert(kernel.symbol);
-  if (asked_.max_registers && *kernel.registers > *asked_.max_registers) {
-    offenders_.push_back(verdict(
-        "max_registers", fmt::format("{} registers, over the limit of {}", *kernel.registers, *asked_.max_registers)));
+  if (inspect_options_.max_registers && *kernel.registers > *inspect_options_.max_registers) {
+    offenders_.push_back(verdict("max_registers", fmt::format("{} registers, over the limit of {}", *kernel.registers,
+                                                              *inspect_options_.max_registers)));
   }
-  for (const AdviceKind kind : std::set(asked_.fail_on.begin(), asked_.fail_on.end())) {
+  for (const AdviceKind kind : std::set(inspect_options_.fail_on.begin(), inspect_options_.fail_on.end())) {
     if (const auto advice = std::ranges::find(finding.advice, kind, &Advice::kind); advice != finding.advice.end()) {
       const std::string places = advice->lines.empty() ? "" : ", at " + places_text(advice->lines);
       offenders_.push_back(verdict(to_string(kind), advice->evidence + places));
-    } else if (const std::string_view doubt = doubt_about(kind, finding); !doubt.empty()) {
-      unjudged_.push_back(verdict(to_string(kind), doubt));
+    } else if (const std::string_view reason = why_unchecked(kind, finding); !reason.empty()) {
+      unchecked_.push_back(verdict(to_string(kind), reason));
     }
   }
 }
 
-std::string Gate::listed(const std::vector<Failure>& verdicts) {
+std::string FailOnChecks::listed(const std::vector<Failure>& verdicts) {
   constexpr std::size_t most_listed = 50;
   std::string text;
   for (const Failure& one : std::span(verdicts).first(std::min(verdicts.size(), most_listed))) {
@@ -70,7 +70,7 @@ std::string Gate::listed(const std::vector<Failure>& verdicts) {
   return text;
 }
 
-void Gate::conclude(const std::string& file, Json& document) const {
+void FailOnChecks::conclude(const std::string& file, Json& document) const {
   if (!is_set()) return;
   Json offenders = Json::array();
   for (const Failure& one : offenders_) {
@@ -82,11 +82,11 @@ void Gate::conclude(const std::string& file, Json& document) const {
     detail::fail(ErrorCode::check_failed, "{} fails {}:{}", file, detail::counted(offenders_.size(), "check"),
                  listed(offenders_));
   }
-  std::vector<Failure> unjudged = unjudged_;
+  std::vector<Failure> unchecked = unchecked_;
   for (const auto& [symbol, verdict] : with_ptx_) {
-    if (!with_machine_code_.contains(symbol)) unjudged.push_back(verdict);
+    if (!with_machine_code_.contains(symbol)) unchecked.push_back(verdict);
   }
-  if (!unjudged.empty()) detail::fail(ErrorCode::bad_argument, "can't check {}:{}", file, listed(unjudged));
+  if (!unchecked.empty()) detail::fail(ErrorCode::bad_argument, "can't check {}:{}", file, listed(unchecked));
   if (with_machine_code_.empty()) {
     detail::fail(ErrorCode::not_found, "can't check {}: it has no kernels; name a template's instance with -k", file);
   }
