@@ -82,7 +82,7 @@ void add_expectation(Job& job, const ExpectSpec& expect, const LaunchSpec& writt
 
 /// Whether the launch still has the inputs and sizes that the file's author wrote expectations for.
 bool has_inputs_of_file(const Launch& launch, const LaunchSpec& spec) {
-  // Sizes that are assumed can follow the launch's shape.
+  // Assumed sizes can depend on the launch's shape.
   const bool moves_sizes =
       (spec.grid || spec.block) && std::ranges::count(launch.plan.params, ValueSource::assumed, &Binding::given) != 0;
   return spec.arguments.empty() && spec.buffers.empty() && !spec.seed && spec.globals.empty() &&

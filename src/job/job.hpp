@@ -15,8 +15,8 @@ namespace cukload::job {
 /// A buffer or global that is to be printed, saved or checked.
 struct RequestedOutput {
   std::optional<std::size_t> buffer{};  ///< An index into the job's buffers.
-  const GlobalInfo* global = nullptr;   ///< Otherwise.
-  Scalar global_type = Scalar::u8;      ///< What to read the global as.
+  const GlobalInfo* global = nullptr;   ///< Set if `buffer` isn't.
+  Scalar global_type = Scalar::u8;      ///< The type to read the global as.
   bool print = false;
   std::vector<std::filesystem::path> files{};
   std::vector<Expectation> expectations{};
@@ -29,7 +29,7 @@ struct Job {
   std::vector<Launch> launches{};  ///< At least one, all from the same build.
   std::vector<RequestedOutput> outputs{};
   Tolerances tolerances{};
-  bool checks_file_expectations = false;  ///< It has the inputs that the file's own expectations were written for.
+  bool checks_file_expectations = false;  ///< The inputs are those that the file's expectations assume.
 
   [[nodiscard]] const BuiltFile& build() const { return *launches.front().build; }
   [[nodiscard]] const Image& image() const { return launches.front().image; }

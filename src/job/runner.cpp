@@ -20,7 +20,7 @@ void require_launch(const JobSpec& spec) {
     detail::fail(ErrorCode::bad_option, "a job of {} needs at least one launch", spec.file.name());
 }
 
-/// For source, while the driver starts. With a cache, NVRTC may never be needed, so it stays closed.
+/// Loads NVRTC while the driver starts. Does nothing if there is a cache, since a hit needs no NVRTC.
 void open_nvrtc_early(const Compiler& compiler) {
   detail::CompilerState& state = *detail::Access::state(compiler);
   if (state.cache() != nullptr) return;

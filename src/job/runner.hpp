@@ -15,11 +15,11 @@ namespace cukload::job {
 struct RunnerOptions {
   int device = 0;
   CompilerOptions compiler{};
-  /// Opens the context at once, on another thread, and not when it is first needed.
+  /// Opens the context at once on another thread, instead of on first use.
   bool opens_context_early = true;
-  /// Nothing will be launched, so a build for another GPU than this machine's is planned for that GPU.
+  /// Nothing will be launched, so a job may be planned for a target that this machine's GPU can't run.
   bool is_dry_run = false;
-  /// For a process that ends after its jobs: its exit frees a context sooner than the driver does.
+  /// Leaves the context for the process's exit to free, which is faster than destroying it.
   bool leaks_context = false;
   /// Sees each build before it is planned, so that the compiler's warnings can be shown even if planning fails.
   std::function<void(const BuiltFile&)> on_built{};
@@ -44,13 +44,13 @@ public:
   ~JobRunner();
 
   [[nodiscard]] const Compiler& compiler() const noexcept { return compiler_; }
-  /// These three are as in `GpuStartup`.
+  /// `GpuStartup` describes `gpu`, `device` and `release_device`.
   [[nodiscard]] std::optional<DeviceInfo> gpu() const { return gpu_.info(); }
   [[nodiscard]] Device device() { return gpu_.device(); }
   void release_device() { gpu_.release_device(); }
 
   [[nodiscard]] std::shared_ptr<const BuiltFile> build(const JobSpec& spec) const;
-  /// The same in two halves, for a caller that has other work meanwhile.
+  /// `build` in two steps, so that the caller can work while the file compiles.
   [[nodiscard]] PendingBuild start_build(const JobSpec& spec) const;
   [[nodiscard]] std::shared_ptr<const BuiltFile> finish_build(const PendingBuild& pending) const;
 
@@ -58,8 +58,8 @@ public:
   [[nodiscard]] std::vector<ReferenceJob> plan_references(const Job& checked, const JobSpec& checked_spec,
                                                           std::span<const ReferenceSpec> references) const;
 
-  /// Runs the job, then each reference, then the repeats. A check that isn't met is only recorded. Throws
-  /// `kernel_fault` and `timed_out`, and `outcome` then shows how far the job came. `outcome` points into `job`.
+  /// Runs the job, then each reference, then the repeats. A failed check is recorded, not thrown. Throws `kernel_fault`
+  /// and `timed_out`, after which `outcome` shows how far the job came. `outcome` points into `job`.
   void run(const Job& job, std::span<const ReferenceJob> references, RunOptions options, JobOutcome& outcome);
 
 private:

@@ -12,9 +12,9 @@ namespace cukload::detail {
 /// The most that a new file allows, whatever the umask.
 inline constexpr unsigned tuning_file_mode = 0664;
 
-/// One that doesn't exist passes.
+/// Throws if every user may write to the folder. A missing folder passes.
 void check_tuning_folder(const std::filesystem::path& folder);
-/// Makes it if need be, and checks it.
+/// Creates the folder if it is missing, and checks it.
 void make_tuning_folder(const std::filesystem::path& folder);
 
 [[nodiscard]] std::string read_tuning_file(const std::filesystem::path& file);

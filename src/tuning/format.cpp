@@ -49,7 +49,7 @@ std::string unescaped(std::string_view field) {
   return text;
 }
 
-/// None unless the line is whole.
+/// Returns no fields if the line's checksum is wrong.
 RecordFields fields_of(std::string_view line) {
   const std::size_t end = line.rfind('\t');
   if (end == std::string_view::npos || checksum(line.substr(0, end + 1)) != line.substr(end + 1)) return {};

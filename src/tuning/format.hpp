@@ -11,12 +11,12 @@ inline constexpr std::uint64_t tuning_format = 1;
 struct TuningRecord {
   std::string sweep{};
   std::uint64_t time = 0;                 ///< Microseconds since 1970. Of two records, the later stands.
-  std::optional<VariantResult> result{};  ///< Nothing where the sweep was concluded.
+  std::optional<VariantResult> result{};  ///< Empty in the record that concludes a sweep.
 };
 
 struct TuningFile {
-  std::uint64_t format = 0;  ///< 0 if it isn't such a file. Of a newer one, nothing more is read.
-  TuningKey key{};           ///< Without facts if its line is torn.
+  std::uint64_t format = 0;  ///< 0 for any other kind of file. A newer format is not read further.
+  TuningKey key{};           ///< Has no facts if the key's line is damaged.
   std::vector<TuningRecord> records{};
 };
 

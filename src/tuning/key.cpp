@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Not its time of writing, which differs between two machines with the same release.
+/// Identifies a release by name and size. Modification times differ between machines with the same release.
 std::string release_of(const fs::path& file) {
   std::error_code ignored;
   const fs::path real = fs::canonical(file, ignored);
@@ -44,7 +44,8 @@ std::string driver_release(const DeviceInfo& gpu) {
   return release;
 }
 
-/// Whether a fact of a build's key can change a timing, and isn't stated here in a way that lasts longer.
+/// Whether a fact of the build's cache key belongs in the tuning key. Facts that can't change a timing are left out,
+/// and so are those that `tuning_key` states in a more stable form.
 bool carries_over(const Fact& fact) {
   constexpr std::array<std::string_view, 5> others{"cukload", "the toolkit", "the compiler", "the output",
                                                    "the template instances"};

@@ -9,10 +9,10 @@ namespace cukload::detail {
 
 [[nodiscard]] inline bool is_ok(const VariantResult& result) noexcept { return result.status == VariantStatus::ok; }
 
-/// Those timed again by median, then the other good ones by median, then the failures in their given order.
+/// Sorts retimed variants first, then the other correct ones, each by median. Failures come last, in their given order.
 [[nodiscard]] std::vector<VariantResult> ranked(std::vector<VariantResult> results);
 
-/// The good ones with the lowest medians, at most `count`.
+/// At most `count` correct variants, with the lowest medians.
 [[nodiscard]] std::vector<VariantResult> leaders(std::span<const VariantResult> results, std::size_t count);
 
 /// The fastest of those that were timed again.
@@ -21,7 +21,7 @@ namespace cukload::detail {
 /// The variants that have no result, in their order.
 [[nodiscard]] std::vector<Variant> untried(std::span<const Variant> variants, std::span<const VariantResult> results);
 
-/// What an error says of the variant that caused it. Nothing if it is the machine's or the caller's trouble.
+/// The status of a variant that threw this error. Nothing if the machine or the caller is at fault.
 [[nodiscard]] std::optional<VariantStatus> status_for(ErrorCode code) noexcept;
 
 }  // namespace cukload::detail

@@ -17,8 +17,8 @@ inline constexpr std::size_t max_combinations = 100'000;
 [[nodiscard]] std::vector<Variant> enumerate_variants(std::span<const TuningParameter> parameters,
                                                       const std::function<bool(const Variant&)>& where = {});
 
-/// The first variant, then others in an order that only the seed and their values decide: `count` in all, or every
-/// one for 0. A smaller sample is the start of a larger one, so a time limit may cut it anywhere.
+/// Returns `count` variants, or all for 0: the first variant, then others in an order that depends only on the seed and
+/// their values. A smaller sample is a prefix of a larger one, so a time limit may cut it anywhere.
 [[nodiscard]] std::vector<Variant> sample_variants(std::vector<Variant> variants, std::size_t count,
                                                    std::uint64_t seed = 0);
 

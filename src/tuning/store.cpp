@@ -70,7 +70,7 @@ std::vector<TuningRecord> read_records(const fs::path& folder, const TuningKey& 
   return records;
 }
 
-/// Each variant's last result, in the order of their first.
+/// Each variant's last result, in the order in which the variants first appear.
 std::vector<VariantResult> latest_results(std::span<const TuningRecord> records, std::string_view sweep) {
   std::vector<VariantResult> results;
   std::map<std::string, std::size_t> places;
@@ -85,8 +85,8 @@ std::vector<VariantResult> latest_results(std::span<const TuningRecord> records,
 
 bool is_conclusion(const TuningRecord& record) { return !record.result; }
 
-/// The variants whose last result, in any sweep, is a failure. A launch that doesn't fit speaks only of its own
-/// sweep's shape.
+/// The variants whose last result, in any sweep, is a failure. `cannot_launch` doesn't count, since another sweep may
+/// use another launch shape.
 std::set<std::string> failed_variants(std::span<const TuningRecord> records) {
   std::set<std::string> failed;
   for (const TuningRecord& record : records) {
@@ -180,7 +180,7 @@ void TuningStore::conclude(std::string_view sweep, std::span<const VariantResult
 }
 
 std::uint64_t TuningStore::next_time() {
-  // What is stored may come from a clock that is ahead of this one.
+  // Stored records may come from a machine whose clock is ahead.
   if (last_time_ == 0) {
     const std::vector<TuningRecord> records = read_records(folder_, key_);
     if (!records.empty()) last_time_ = records.back().time;
@@ -201,7 +201,7 @@ void TuningStore::write(std::string_view lines) {
   bytes += lines;
   if (write_all(file_.get(), bytes)) return;
   const int cause = errno;
-  file_ = Descriptor();  // Its last line may be torn, so nothing more goes there.
+  file_ = Descriptor();  // The file's last line may be incomplete, so later records go to a new file.
   fail_tuning_folder("store", folder_, cause);
 }
 

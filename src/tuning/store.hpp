@@ -9,7 +9,7 @@
 
 namespace cukload::detail {
 
-/// `chosen`, or else the environment's. Throws `io` if nothing names one.
+/// Returns `chosen`, or else the folder that the environment names. Throws `io` if there is neither.
 [[nodiscard]] std::filesystem::path tuning_folder(const std::filesystem::path& chosen = {});
 
 /// One key's results. Each store appends to a file of its own and reads everyone's, so that any number of
@@ -23,7 +23,7 @@ public:
 
   /// Each variant's latest result in a sweep (see `sweep_id`), ranked. It reads the folder anew.
   [[nodiscard]] std::vector<VariantResult> results(std::string_view sweep) const;
-  /// The winner of the sweep that was concluded last, over all its shards; never one that has failed since.
+  /// The winner of the last concluded sweep, over all its shards. Variants that have failed since then are skipped.
   [[nodiscard]] std::optional<VariantResult> winner() const;
   /// The sweep that `winner` comes from; empty if none was concluded.
   [[nodiscard]] std::string concluded_sweep() const;

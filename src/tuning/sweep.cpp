@@ -55,11 +55,11 @@ private:
     const bool any_is_ok = std::ranges::any_of(stored, is_ok);
     std::set<std::size_t> known;
     for (VariantResult result : stored) {
-      // With nothing to show, the launch itself may be wrong, and the caller should hear how.
+      // If no variant ran, the launch itself may be wrong. Trying again shows the caller the error.
       if (result.status == VariantStatus::cannot_launch && !any_is_ok) continue;
       known.insert(index_.of(result.variant));
       note_if_unrunnable(result);
-      // Only a variant that is timed again can win, and it is checked again then.
+      // Demotes a leader that passed other checks. To win, it must then be checked and timed again.
       if (std::exchange(result.retimed, false) && result.reason != options_.passed_mark)
         store_.append(options_.id, result);
     }
@@ -90,7 +90,8 @@ private:
     return {queue_.begin(), queue_.begin() + static_cast<std::ptrdiff_t>(std::min(queue_.size(), options_.look_ahead))};
   }
 
-  /// Every tester, of every shard, has the same baseline: the first variant that runs. False if there is none.
+  /// Gives the tester its baseline: the first sampled variant that runs, so all shards get the same one. Returns false
+  /// if no variant runs.
   bool find_baseline() {
     for (const std::size_t variant : plan_.chosen) {
       if (!tester_.needs_baseline() || (!queue_.empty() && is_out_of_time())) break;
@@ -112,7 +113,7 @@ private:
     if (!is_ok(result) && !outcome_.first_failure) outcome_.first_failure.emplace(trial.code, result.reason);
     note_if_unrunnable(result);
     const auto queued = std::ranges::find(queue_, variant);
-    if (queued == queue_.end()) return;  // It is another shard's.
+    if (queued == queue_.end()) return;  // The variant is another shard's.
     queue_.erase(queued);
     tester_.require_same_source();
     store_.append(options_.id, result);

@@ -19,7 +19,7 @@ namespace cukload::detail {
 /// What came of trying one variant.
 struct VariantTrial {
   VariantResult result{};
-  ErrorCode code = ErrorCode::check_failed;  ///< Of a failure.
+  ErrorCode code = ErrorCode::check_failed;  ///< Meaningful only if the variant failed.
   std::vector<std::string> warnings{};
 };
 
@@ -34,7 +34,8 @@ public:
   VariantTester& operator=(VariantTester&&) = delete;
   virtual ~VariantTester() = default;
 
-  /// Whether it has yet to be given the variant whose inputs and results the others are held to.
+  /// Whether `take_baseline` must be called before the next variant. The baseline fixes the inputs and expected
+  /// results.
   [[nodiscard]] virtual bool needs_baseline() const { return false; }
   [[nodiscard]] virtual VariantTrial take_baseline(std::size_t /*variant*/, std::span<const std::size_t> /*upcoming*/) {
     return {};
@@ -45,13 +46,13 @@ public:
   /// nothing if several variants failed as a group, and the sweep then passes them one at a time.
   [[nodiscard]] virtual std::vector<VariantTrial> retime(std::span<const std::size_t> variants) = 0;
 
-  /// Throws if the source has changed, since what was compiled then doesn't belong under the store's key.
+  /// Throws if the source has changed, since variants compiled from the new text don't belong under the store's key.
   virtual void require_same_source() const = 0;
   /// Throws if no further variant can run after this one, whose result has been stored.
   virtual void require_usable_after(const VariantResult& /*result*/) const {}
 };
 
-/// Who times the leaders again, and so names the winner.
+/// Which call times the leaders again, and so names the winner.
 enum class SweepEnding : std::uint8_t {
   each_call,   ///< Every call does, among its own shard's variants.
   last_shard,  ///< The last shard to end does, among all variants, unless the stored winner still stands.
@@ -64,7 +65,7 @@ struct SweepOptions {
   double max_seconds = 0;  ///< Start no further variant after this long; 0 sets no limit.
   std::size_t leaders = 5;
   std::size_t look_ahead = 1;  ///< How many variants may be compiling at once.
-  /// Stored as the reason of a variant that passed. A winner with another mark has to be checked again.
+  /// Stored as the reason of each variant that passes. A stored winner with a different mark is checked again.
   std::string passed_mark{};
 
   std::function<void(std::size_t total)> on_start{};
@@ -75,9 +76,9 @@ struct SweepOptions {
 struct SweepOutcome {
   std::vector<VariantResult> results{};  ///< Ranked, with those of earlier runs and other shards.
   std::optional<VariantResult> winner{};
-  std::size_t tried = 0;    ///< By this call.
-  std::size_t resumed = 0;  ///< Of its share, those that had a result already.
-  std::size_t untried = 0;  ///< Of the sample, over all shards.
+  std::size_t tried = 0;    ///< Variants that this call tried.
+  std::size_t resumed = 0;  ///< This shard's variants that had a stored result.
+  std::size_t untried = 0;  ///< Sampled variants with no result, over all shards.
   std::optional<Variant> baseline{};
   std::optional<Error> first_failure{};
   std::vector<std::string> warnings{};  ///< The baseline's and the winner's.

@@ -127,7 +127,7 @@ private:
     compiling_.emplace(index, Access::compiler(device_).compile_async(problem_.source, options));
   }
 
-  /// Runs a step, and makes `result` a failure if what it throws is the variant's doing.
+  /// Runs a step. If the step throws an error that is the variant's fault, records that error in `result`.
   static void blame(VariantResult& result, const std::function<void()>& step) {
     try {
       step();
@@ -165,7 +165,7 @@ private:
       if (options_.check && !options_.check(result.variant)) fail(ErrorCode::check_failed, "the check failed");
       checked = work;
     });
-    // A run that was only partly queued mustn't overlap the next variant's, or fault in its name.
+    // A partly queued run must not overlap the next variant, or have its fault blamed on that variant.
     if (!checked && result.status != VariantStatus::faulted) blame(result, [&] { device_.synchronize(); });
     return checked;
   }
@@ -192,7 +192,7 @@ Tuning tune(const Device& device, const TuningProblem& problem, const TuningOpti
                                                      .shard = options.shard});
   detail::CallbackTester tester(device, problem, options, plan.all);
   detail::TuningStore store(problem.folder, tester.key());
-  // The caller's uploads must have ended, and a fault of its own is no variant's.
+  // Waits for the caller's uploads, so that a fault in its earlier work isn't blamed on a variant.
   device.synchronize();
   const detail::SweepOutcome outcome =
       run_sweep(plan,

@@ -99,7 +99,7 @@ ExitStatus run_command(const std::vector<std::string>& words) {
   } catch (const std::bad_alloc&) {
     status = report(Error(ErrorCode::out_of_memory, out_of_memory_message(input_name)), document);
   } catch (const std::system_error& error) {
-    // That is how a thread fails to start.
+    // A thread that can't start throws one of these codes.
     const bool lacks_memory =
         error.code() == std::errc::resource_unavailable_try_again || error.code() == std::errc::not_enough_memory;
     status = report(lacks_memory ? Error(ErrorCode::out_of_memory, out_of_memory_message(input_name))

@@ -24,7 +24,7 @@
 namespace cukload::cli {
 namespace {
 
-/// What is said for one cause. It is worded beforehand, since after a crash nothing may be allocated.
+/// The message for one cause of a crash. It is built beforehand, since a signal handler must not allocate.
 struct CrashMessage {
   std::string text;
   std::string json;

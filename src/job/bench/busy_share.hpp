@@ -2,7 +2,7 @@
 
 namespace cukload::job {
 
-/// For both `bench` and `profile`, a unit bounds a kernel from this share of its peak on.
+/// `bench` and `profile` call a unit the bottleneck once it reaches this share of its peak.
 inline constexpr double busy_share = 0.6;
 
 }  // namespace cukload::job

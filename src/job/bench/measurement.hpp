@@ -24,14 +24,14 @@ struct ChosenTimer {
   [[nodiscard]] const char* name() const noexcept { return kind == detail::Timer::cupti ? "cupti" : "events"; }
 };
 
-/// Starts CUPTI if it is to be used, so call it before making a `JobRunner`. Throws `unavailable` if it is demanded and
-/// missing.
+/// Starts CUPTI if that is the timer, so call this before making a `JobRunner`. Throws `unavailable` if `choice`
+/// demands CUPTI and it is missing.
 [[nodiscard]] ChosenTimer choose_timer(TimerChoice choice, bool is_dry_run);
 
 struct ReferenceTiming {
   std::string label{};
   Timing timing{};
-  std::optional<detail::Ratio> ratio{};  ///< Its time over the kernel's; nothing if that was too short to read.
+  std::optional<detail::Ratio> ratio{};  ///< The reference's time over the kernel's; empty if the kernel's time is 0.
 };
 
 struct Measurement {

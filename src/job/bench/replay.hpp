@@ -26,14 +26,15 @@ struct Replay {
   [[nodiscard]] bool graph_pays() const { return plain.done_us > 1.2 * graph.done_us; }
 };
 
-/// Copies of one job among `TimedJobs`. A kernel may not be safe to run on its own output, so each launch gets its own.
+/// Copies of one job in `TimedJobs`. Each launch gets its own copy, since a kernel may not be safe to run on its own
+/// output.
 using Batch = std::vector<const TimedWork*>;
 
-/// `batch` has at least one copy of `job`, and gets as many as its size and `kernel_us` make reasonable.
+/// `batch` must hold at least one copy of `job`. More are added, as far as the job's size and `kernel_us` allow.
 [[nodiscard]] Replay compare_replay(TimedJobs& jobs, const Job& job, Batch& batch, double kernel_us);
 
-/// The kernel's median time right after launches like it on other buffers, which fill L2 twice over. It then writes
-/// back what those left there, as by itself it never does for its own writes. Nothing if that can't matter.
+/// The kernel's median time right after similar launches on other buffers, which fill L2 twice over. This time includes
+/// writing back their data, which a lone launch never pays for. Returns nothing if the write-back can't matter.
 [[nodiscard]] std::optional<double> time_in_a_row(TimedJobs& jobs, const Job& job, Batch& batch, double kernel_us,
                                                   detail::SamplingOptions options);
 

@@ -25,7 +25,7 @@ struct Workload {
 /// Evaluates `--bytes` and `--flops`. Throws `bad_argument` for one that is wrong or not positive.
 [[nodiscard]] Workload workload_of(const Job& job, const BenchSpec& spec);
 
-/// Each is a second's worth, and absent if it can't be known.
+/// Rates per second. Each is empty if it can't be known.
 struct PeakRates {
   std::optional<double> copy_bytes{};  ///< Measured: read and written by a copy on the device.
   std::optional<double> peak_bytes{};

@@ -12,7 +12,7 @@
 
 namespace cukload::job {
 
-/// Owns all that timing puts on the GPU. After a time-out it must be leaked, since freeing would wait for the kernel.
+/// Owns everything that timing puts on the GPU. Leak it after a time-out, since freeing would wait for the hung kernel.
 class TimedJobs {
 public:
   TimedJobs(const Device& device, std::optional<double> timeout_seconds);
@@ -20,7 +20,7 @@ public:
   /// Loads the job with buffers and globals of its own, and launches it once to see what it changes.
   [[nodiscard]] const TimedWork& add(const Job& job);
   [[nodiscard]] const Graph& record(const std::function<void()>& work);
-  /// Polls until the stream is idle. Throws `timed_out` once each of the launches has had its time.
+  /// Polls until the stream is idle. Throws `timed_out` after `launches` times the time limit.
   void wait(std::size_t launches) const;
   /// Throws `kernel_fault` if any launch wrote beside a buffer.
   void check_guards() const;

@@ -57,7 +57,7 @@ Compiler make_isolated_compiler(const CompilerOptions& options) {
     engine.always_use_workers();
     engine.share_precompiled_headers();
   } catch (const Error& error) {
-    // A cubin needs no toolkit, and a compile that does will say so.
+    // A cubin needs no toolkit. If a later compile needs one, that compile reports the error.
     if (error.code() != ErrorCode::unavailable) throw;
   }
   return compiler;

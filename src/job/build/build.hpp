@@ -15,14 +15,14 @@ namespace cukload::job {
 
 /// A compiled file, and what it was compiled with.
 struct BuiltFile {
-  KernelFile file;  ///< Of a binary, only the module that holds the kernel.
+  KernelFile file;  ///< A binary is narrowed to the module that holds the kernel.
   BuildSpec spec;
-  Image image;  ///< With its origin and warnings. It may be a whole fatbin.
+  Image image;  ///< May be a whole fatbin.
   CompileOptions compile{};
   std::optional<DeviceInfo> gpu{};
-  /// For a binary, the symbol that each launch's name for its kernel came to. No name is the empty one.
+  /// For a binary, maps each launch's kernel name to its symbol. A launch that names no kernel has the empty name.
   std::map<std::string, std::string> symbols{};
-  std::shared_ptr<detail::StructLayouts> layouts{};  ///< For source.
+  std::shared_ptr<detail::StructLayouts> layouts{};  ///< Null unless the file is source.
 };
 
 /// A job's file, ready to compile for one GPU.
@@ -33,7 +33,7 @@ public:
 
   [[nodiscard]] Input input() const { return file_.input(); }
   [[nodiscard]] const CompileOptions& options() const noexcept { return compile_; }
-  /// `built` is what `compiler` made of those two.
+  /// `built` is the result of compiling `input()` with `options()`.
   [[nodiscard]] BuiltFile finish(const Image& built, const Compiler& compiler,
                                  const std::optional<DeviceInfo>& gpu) const;
 

@@ -26,7 +26,7 @@ std::optional<std::string> instance_named(std::string_view kernel) {
   return std::string(kernel);
 }
 
-/// The default, unless the PTX can't be assembled for that.
+/// The default target, or the PTX's own if it can't be assembled for the default.
 std::string target_without_gpu(const Image& ptx) {
   detail::Target own = detail::parse_target(ptx.targets().front());
   if (own.variant == detail::Target::Variant::plain && runs_on(own, detail::parse_target(default_gpu).number)) {

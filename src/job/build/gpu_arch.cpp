@@ -39,7 +39,7 @@ std::string identity(const fs::path& file) {
   return fmt::format("{} {} {} {}\n", file.string(), status.st_ino, status.st_size, status.st_mtime);
 }
 
-/// What decides which libcuda the loader finds. Opening it to ask would cost more than the rest of a hit.
+/// The files that decide which libcuda the loader finds. Opening libcuda itself would take longer than a cache hit.
 std::string driver_library() {
   std::string text = content_or_nothing("/proc/driver/nvidia/version") + identity("/etc/ld.so.cache");
   const std::string folders = detail::environment("LD_LIBRARY_PATH").value_or("");
@@ -61,7 +61,7 @@ std::string device_nodes() {
   return detail::join(nodes, "\n");
 }
 
-/// Nothing if this boot of this machine can't be told from others that share the cache.
+/// Returns nothing without a boot id, since other machines may share the cache.
 std::optional<detail::CacheKey> machine_key(int ordinal) {
   std::string boot = content_or_nothing("/proc/sys/kernel/random/boot_id");
   if (boot.empty()) return std::nullopt;

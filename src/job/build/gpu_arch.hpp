@@ -7,8 +7,8 @@
 
 namespace cukload::job {
 
-/// A GPU's architecture, such as "sm_90". Starting the driver takes far longer than a cache hit, so the answer is kept
-/// in the compiler's cache for as long as nothing that could change it does.
+/// A GPU's architecture, such as "sm_90", from the compiler's cache. Asking the driver takes far longer than a cache
+/// hit. The entry lapses when the boot, the driver or the visible devices change.
 [[nodiscard]] std::optional<std::string> remembered_gpu_arch(const Compiler& compiler, int device);
 void remember_gpu_arch(const Compiler& compiler, int device, const std::string& arch);
 

@@ -12,7 +12,7 @@ struct JobSpec {
   BuildSpec build{};
   std::vector<LaunchSpec> launches{};
   CheckSpec checks{};
-  /// Whether what the file's defaults print and expect counts too. They are about a job of one launch.
+  /// Whether to apply the `--print` and `--expect` of the file's defaults. A job of several launches never does.
   bool takes_file_checks = true;
 };
 

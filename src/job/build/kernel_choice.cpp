@@ -32,7 +32,7 @@ constexpr std::size_t most_listed = 50;
   throw KernelChoiceNeeded(std::move(choices));
 }
 
-/// What the GPU would load. With no GPU, a fatbin's first member stands for them all.
+/// The code that the GPU would load. With no GPU, a fatbin's first member is used.
 Image loadable(const BuiltFile& build) {
   const Image& image = build.image;
   const auto& targets = build.spec.compile.targets;

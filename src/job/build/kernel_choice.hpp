@@ -31,8 +31,8 @@ private:
   std::shared_ptr<const Choices> choices_;  // Shared, so that copying the exception can't throw.
 };
 
-/// Narrows a file of finished modules to the one that holds the launches' kernels, for `gpu` if that isn't empty.
-/// Returns `BuiltFile::symbols`.
+/// Narrows a linked binary to the module that holds the launches' kernels, for `gpu` unless that is empty. Returns the
+/// value for `BuiltFile::symbols`.
 [[nodiscard]] std::map<std::string, std::string> choose_module(KernelFile& file, std::span<const LaunchSpec> launches,
                                                                std::string_view gpu);
 
@@ -40,7 +40,7 @@ private:
 struct KernelChoice {
   Image image;
   const KernelInfo* kernel = nullptr;     ///< In `image`.
-  const JobSettings* defaults = nullptr;  ///< The built file's, for that kernel.
+  const JobSettings* defaults = nullptr;  ///< The file's defaults for this kernel.
 };
 
 /// The kernel with that name, or the one that the file's defaults name, or else the only one.

@@ -14,7 +14,7 @@
 
 namespace cukload::job {
 
-/// The content of a file of any kind that holds kernels, and its own defaults for launching them. Copies are cheap.
+/// A source or binary file that holds kernels, with the file's defaults for launching them. Copies are cheap.
 class KernelFile {
 public:
   /// Reads `path`, or standard input for "-".
@@ -23,23 +23,24 @@ public:
 
   [[nodiscard]] const std::string& path() const noexcept { return path_; }
   [[nodiscard]] bool is_standard_input() const noexcept { return path_ == "-"; }
-  /// What messages call it.
+  /// The file's name in messages.
   [[nodiscard]] std::string name() const { return is_standard_input() ? "stdin" : path_; }
 
-  /// For the compiler. Throws `bad_image` for a program or a shared library.
+  /// The file as the compiler's input. Throws `bad_image` for a program or a shared library.
   [[nodiscard]] Input input() const;
-  /// Null unless the file is one.
+  /// Each returns null if the file is of another kind.
   [[nodiscard]] const Source* source() const noexcept;
   [[nodiscard]] const Image* image() const noexcept;
-  /// Null unless it is an object, archive, shared library or program, or several fatbins. Those are only mapped.
+  /// Null unless the file is an object, archive, shared library, program or several fatbins. Such files are mapped, not
+  /// read.
   [[nodiscard]] const Binary* binary() const noexcept { return std::get_if<Binary>(&content_); }
   [[nodiscard]] bool is_ptx() const noexcept;
-  /// Of source or PTX, which can hold comments.
+  /// The text of source or PTX, which can hold `// cukload:` comments.
   [[nodiscard]] std::optional<std::string_view> text() const;
   /// "source", "ptx", "lto_ir" and so on.
   [[nodiscard]] std::string_view kind() const noexcept;
 
-  /// Makes it stand for one of its binary's modules from now on.
+  /// Replaces a binary with one of its modules.
   void narrow(Input module) { content_ = std::move(module); }
 
   [[nodiscard]] const FileDefaults& defaults() const noexcept { return *defaults_; }

@@ -12,13 +12,13 @@ namespace cukload::job {
 /// One buffer or global, compared with what it should hold.
 struct Check {
   std::string name{};
-  std::string reference{};  ///< What it was compared with: a value as it was typed, or a kernel's name.
+  std::string reference{};  ///< A value as it was typed, or a reference kernel's name.
   Comparison comparison{};
   std::size_t unwritten = 0;   ///< The numbers of an assumed output that the reference has and the kernel didn't write.
-  std::string cleared{};       ///< The argument that would say that this output starts cleared.
-  bool misses_update = false;  ///< It is hardly closer to the reference than it was before the launch.
+  std::string cleared{};       ///< The argument that declares this output cleared, for messages.
+  bool misses_update = false;  ///< The result is hardly closer to the reference than before the launch.
   bool is_all_nan = false;     ///< Both kernels gave only NaNs.
-  std::uint64_t launch = 1;    ///< The first that failed, if a repeat did.
+  std::uint64_t launch = 1;    ///< The first launch that failed, counting from 1.
 
   [[nodiscard]] bool passed() const noexcept {
     return comparison.passed() && unwritten == 0 && !misses_update && !is_all_nan;
@@ -29,13 +29,13 @@ struct Check {
 struct ReferenceVerdict {
   std::optional<LaunchConfig> shape{};  ///< The reference's.
   std::vector<Check> checks{};          ///< One for each buffer and global that both have and either changed.
-  std::vector<std::string> unpaired{};  ///< Those that one changed and the other doesn't have.
+  std::vector<std::string> unpaired{};  ///< Buffers and globals that one job changed and the other lacks.
 
   [[nodiscard]] bool agrees() const;
 };
 
-/// A small update in place lies within the default tolerances, whether it was made or not. So what is left of it after
-/// the launch is compared with its size.
+/// Whether the kernel seems to have skipped an update in place. A small update lies within the default tolerances
+/// whether or not it was made, so this compares the remaining error with the size of the update.
 [[nodiscard]] bool misses_update(const Comparison& after, const Array& before, const Array& expected,
                                  ToleranceRule rule);
 

@@ -21,18 +21,18 @@ struct Coverage {
   std::size_t count = 0;
   std::size_t touched = 0;  ///< The numbers whose bits differ from before.
   bool is_assumed_output = false;
-  bool from_zeros = false;  ///< It began as zeros, as outputs do.
-  /// For an assumed output, where a second launch has told, or where all of it changed.
+  bool from_zeros = false;  ///< The buffer began as zeros, as outputs do.
+  /// How many numbers of an assumed output were written. Known if all of them changed, or after a second launch.
   std::optional<std::size_t> written{};
-  /// The longest stretch that wasn't touched, if it is too long to be numbers that happened to keep their values.
+  /// The longest unchanged range, if it is too long to have kept its values by chance.
   std::optional<IndexRange> gap{};
 };
 
 /// `after` is what the buffer held after the launch.
 [[nodiscard]] Coverage measure_coverage(const PlannedBuffer& planned, const Array& after);
 
-/// What to start a second launch with, to tell the zeros that the first stored from those that it left: a mark where
-/// `after` has a zero, and a zero elsewhere. A float's mark is -0, which adds as 0 does, and an integer's is 1.
+/// The initial content for a second launch, which tells stored zeros from untouched ones: a mark where `after` has a
+/// zero, and zero elsewhere. A float's mark is -0, which adds like 0, and an integer's is 1.
 [[nodiscard]] Array marks_for(const Array& after);
 
 /// For each number, whether it still holds its mark.

@@ -29,7 +29,7 @@ bool blames_launch(const Coverage& coverage, const LaunchConfig& launch) {
   if (!coverage.gap) return false;
   const double blocks = volume(launch.grid);
   const auto touched = static_cast<double>(coverage.touched);
-  // Its length was assumed too, and a reduction fills only its start: with one number, or one for each block.
+  // An assumed output's length is a guess, and a reduction fills only its start: one number, or one for each block.
   if (coverage.is_assumed_output) return coverage.touched != 1 && touched != blocks;
   if (coverage.from_zeros && coverage.gap->start + coverage.gap->length == coverage.count) return true;
   // With a thread for each number, it is likelier that the rest was meant to keep its values.

@@ -31,7 +31,7 @@ public:
 
   [[nodiscard]] const CheckedArray& checked() const noexcept { return checked_; }
 
-  /// `buffers` are those that it was read for.
+  /// `buffers` must be the set that the constructor was given.
   [[nodiscard]] Check check(const Array& actual, const BufferSet& buffers, const Tolerances& tolerances) const;
 
 private:

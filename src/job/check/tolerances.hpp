@@ -15,8 +15,7 @@ namespace cukload::job {
 /// What `--rtol` and `--atol` say, over the defaults for each type.
 class Tolerances {
 public:
-  /// Gives the name under which a buffer or global is compared, for any that the user may call it. Throws if there is
-  /// none.
+  /// Maps any name or alias of a buffer or global to the name that checks use. Throws for an unknown name.
   using Resolve = std::function<std::string(std::string_view)>;
 
   /// A tolerance with a name wins over one for every buffer, and a later call overrides an earlier one. Throws

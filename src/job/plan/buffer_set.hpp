@@ -17,10 +17,10 @@ namespace cukload::job {
 
 /// Eight bytes of a value that hold an address inside a buffer.
 struct AddressPlace {
-  std::size_t at = 0;                        ///< Where in the value.
+  std::size_t at = 0;                        ///< The address's offset in the value.
   std::size_t buffer = 0;                    ///< An index into the `BufferSet`.
   std::size_t offset = 0;                    ///< Bytes from the buffer's start.
-  std::optional<TextureSampling> texture{};  ///< If they hold a texture of that buffer instead.
+  std::optional<TextureSampling> texture{};  ///< Set if the bytes hold a texture of the buffer instead.
 };
 
 /// Device memory to allocate, and what it holds before the launch.
@@ -31,10 +31,10 @@ struct PlannedBuffer {
   bool read_only = false;        ///< Its parameter points to const.
   bool all_zero = false;         ///< Known to be zeros, so it can be cleared on the device in place of an upload.
   std::size_t element_size = 0;  ///< The bytes that `@NAME+1` moves on by.
-  bool is_assumed_output = false;                  ///< Nobody said that it starts as zeros.
-  std::optional<std::uint64_t> seed{};             ///< Of a buffer whose numbers were generated.
-  std::vector<AddressPlace> places{};              ///< Of an array of pointers or structs.
-  std::shared_ptr<const detail::Layout> layout{};  ///< Likewise.
+  bool is_assumed_output = false;                  ///< The planner, not the user, made it start as zeros.
+  std::optional<std::uint64_t> seed{};             ///< Set if the numbers were generated.
+  std::vector<AddressPlace> places{};              ///< The addresses in an array of pointers or structs.
+  std::shared_ptr<const detail::Layout> layout{};  ///< The layout of such an array.
 };
 
 /// A job's buffers, which all of its launches share. A buffer keeps its index.

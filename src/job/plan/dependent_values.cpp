@@ -73,7 +73,7 @@ std::optional<std::string> text_if_given(Dim3 extents) {
   return extents.given() ? std::optional(extents_text(extents)) : std::nullopt;
 }
 
-/// Returns the first name that is waited for, if any is.
+/// Returns the first undecided name that a slot needs, or an empty string.
 std::string evaluate_slots(std::vector<ArgumentSlot>& slots, const NameTable& names) {
   std::string undecided;
   for (ArgumentSlot& slot : slots) {

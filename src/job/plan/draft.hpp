@@ -18,15 +18,16 @@ struct ArgumentSlot {
   ValueTarget target{};
   std::optional<ParsedValue> value{};
   ValueSource given = ValueSource::assumed;
-  std::optional<std::string> written{};  ///< With its expressions. It has no value while they wait for a name.
-  std::string numbers{};                 ///< What they last came to.
-  bool uses_variables = false;           ///< They use a parameter or the block.
-  bool size_uses_variables = false;      ///< So does its buffer's size.
+  /// The text with its expressions. `value` is empty while they need an undecided name.
+  std::optional<std::string> written{};
+  std::string numbers{};             ///< `written` as it was last evaluated.
+  bool uses_variables = false;       ///< `written` uses a parameter or the block.
+  bool size_uses_variables = false;  ///< The buffer's size uses a parameter or the block.
 
   [[nodiscard]] bool stated() const noexcept { return value || written; }
 };
 
-/// What one spec says, read against the kernel; or what two say together.
+/// A spec as read for one kernel, or the typed spec merged with the file's.
 struct LaunchSettings {
   std::vector<ArgumentSlot> params{};
   std::vector<ArgumentSlot> buffers{};  ///< From `--buffer`.
@@ -40,7 +41,7 @@ struct LaunchSettings {
   std::optional<int> carveout{};
   std::optional<std::uint64_t> seed{};
   const BufferSet* earlier_buffers = nullptr;  ///< Those of the job's earlier launches.
-  LaunchSpec written{};                        ///< For its options and names.
+  LaunchSpec written{};                        ///< The spec itself, for its formulas and names.
 };
 
 struct PlanDraft {
@@ -53,16 +54,17 @@ struct PlanDraft {
   Plan plan{};
 };
 
-/// Reads a spec. `overriding` is given for the file's: a data file whose place it takes isn't opened.
+/// Reads a spec. To read the file's defaults, pass the typed settings as `overriding`, so that overridden data files
+/// aren't opened.
 [[nodiscard]] LaunchSettings read_spec(const KernelInfo& kernel, const LaunchSpec& spec,
                                        const LaunchSettings* overriding, const LaunchHints& hints = {});
 
-/// Sets the slot's value from what was written. Returns the name that it has to wait for, if there is one.
+/// Evaluates the slot's text into its value. Returns the undecided name that the text needs, or an empty string.
 std::string read_slot(ArgumentSlot& slot, const NameTable& names, const std::filesystem::path& folder = {});
 
 enum class OptionsToRead : std::uint8_t { all, those_with_variables };
 
-/// Likewise for the options that take numbers.
+/// Evaluates the options that take numbers, and returns as `read_slot` does.
 std::string read_options(LaunchSettings& settings, const NameTable& names, OptionsToRead reading);
 
 /// Takes each option that `typed` lacks from `by_file`.
@@ -70,14 +72,15 @@ void merge_written(LaunchSpec& typed, const LaunchSpec& by_file);
 
 [[noreturn]] void fail_in_comment(const Error& error);
 
-/// What expressions may use. A scalar that nobody gave is undecided.
+/// The names that expressions may use. A scalar that nobody gave is undecided.
 [[nodiscard]] NameTable names_of(const LaunchSettings& settings);
 [[nodiscard]] NameTable final_names(const PlanDraft& draft);
 
-/// Works out again whatever uses a parameter or the block. Returns a name that is still waited for, if there is one.
+/// Evaluates again every expression that uses a parameter or the block. Returns a name that is still undecided, or an
+/// empty string.
 std::string evaluate_dependents(LaunchSettings& settings);
 
-/// Assumes whatever expressions are waiting for, and works them out.
+/// Assumes a value for each undecided name that an expression needs, and evaluates those expressions.
 void assume_undecided_names(PlanDraft& draft);
 
 [[nodiscard]] std::vector<ParameterFacts> facts_of(const LaunchSettings& settings);

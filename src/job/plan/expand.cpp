@@ -56,7 +56,7 @@ public:
   }
 
 private:
-  /// What isn't, such as a file with the wrong ending, is left for the error that says what a buffer can be.
+  /// Other text, such as a file with the wrong ending, is left as it is for the error that lists the forms of a buffer.
   [[nodiscard]] bool may_be_list(std::string_view text) const {
     const std::string_view word = leading_word(text);
     if (word.empty()) return !text.starts_with('/') && !text.starts_with("~/");
@@ -126,7 +126,7 @@ private:
     if (dots != nowhere) number(parts[2].substr(dots + 2), division_for(type));
   }
 
-  /// A scalar, or the items of a list or struct. One with no TYPE has that of the one before.
+  /// Expands a scalar, or the items of a list or struct. An item with no TYPE has the previous item's.
   void items(const ValueTarget& target) {
     const Type& declared = target.type;
     const bool may_be_enum =

@@ -14,8 +14,8 @@ namespace cukload::job {
 struct Expansion {
   std::string text{};                ///< Of no use while a name is undecided.
   std::string undecided{};           ///< A name that has to be decided first; empty if there is none.
-  bool uses_variables = false;       ///< It uses a variable name.
-  bool size_uses_variables = false;  ///< So does a buffer's size.
+  bool uses_variables = false;       ///< The text uses a variable name.
+  bool size_uses_variables = false;  ///< A buffer's size uses a variable name.
 };
 
 /// For a `[TYPE:]VALUE`. Errors name the target, and point at the spot.
@@ -33,7 +33,7 @@ struct Expansion {
 /// Whether a value with no TYPE is written as one number or expression, not as a buffer, an address or a list.
 [[nodiscard]] bool is_one_number(std::string_view value);
 
-/// `1/N` for a float is not meant to be 0.
+/// Division is exact for floating types, so that `1/N` isn't 0.
 [[nodiscard]] Division division_for(Scalar type) noexcept;
 
 }  // namespace cukload::job

@@ -12,7 +12,7 @@ namespace {
 using detail::fail;
 using detail::Layout;
 
-/// The value without a type that only differs from the field's in its sign, as `i64` does from a `size_t`.
+/// Drops a TYPE that differs from the field's only in sign, as `i64` does from `size_t`.
 std::string_view plain_text(const Layout& field, std::string_view text) {
   const auto [type, value] = split_type(text);
   const Scalar own = field.type.scalar;
@@ -22,7 +22,7 @@ std::string_view plain_text(const Layout& field, std::string_view text) {
   return enumerator_value(field, value).value_or(is_like ? value : text);
 }
 
-/// The debug information doesn't give an enum's sign, so its value's counts.
+/// The debug information doesn't give an enum's sign, so the value's sign decides.
 ValueTarget target_of(const Field& field, const std::string& whole) {
   const Layout& layout = *field.layout;
   ValueTarget target{.name = whole + field.path, .type = layout.type, .size = layout.size};

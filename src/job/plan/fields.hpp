@@ -27,14 +27,15 @@ struct Field {
 /// A value in its parts.
 struct FieldTexts {
   std::shared_ptr<const detail::Layout> whole{};  ///< For a pointer, the array that it is given.
-  std::vector<Field> given{};                     ///< From left to right. Of two for one place, the later counts.
-  std::vector<std::string> missing{};             ///< Their paths.
+  std::vector<Field> given{};                     ///< In written order. If two set the same place, the later wins.
+  std::vector<std::string> missing{};             ///< The paths of fields that got no value.
 };
 
-/// Nothing if the text isn't to be read by a layout. Throws `bad_argument`, with the cause alone.
+/// Returns nothing unless the text is for a struct or array with a known layout. Throws `bad_argument`, with the cause
+/// alone.
 [[nodiscard]] std::optional<FieldTexts> split_fields(const ValueTarget& target, std::string_view text);
 
-/// A record's fields, with those of the records in it in their place. An array is one field.
+/// A struct's fields, with nested structs flattened. An array is one field.
 [[nodiscard]] std::vector<Field> list_fields(const detail::Layout& record);
 /// "int n, float value".
 [[nodiscard]] std::string fields_text(const detail::Layout& record);
@@ -42,11 +43,11 @@ struct FieldTexts {
 /// The length of the path in "size.x=4" or "[2].n=4"; 0 if the text assigns to no field.
 [[nodiscard]] std::size_t field_path_length(std::string_view text);
 
-/// Gives the text of a struct's value from elsewhere, or an empty one.
+/// Returns the inherited text of the struct with that name, or an empty string.
 using WholeStruct = std::function<std::string(std::string_view name)>;
 
-/// Makes one argument `p={x=1,y=2}` of `p.x=1` and `p.y=2`. They go on top of an argument for `p` before them, or else
-/// of what `inherited` has for `p`.
+/// Merges `p.x=1` and `p.y=2` into one argument, `p={x=1,y=2}`. The fields override an earlier argument for `p`, or
+/// else the text that `inherited` returns for `p`.
 [[nodiscard]] std::vector<ArgumentSpec> gather_fields(std::span<const ArgumentSpec> arguments,
                                                       const WholeStruct& inherited = {});
 

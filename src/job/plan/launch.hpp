@@ -20,12 +20,12 @@ struct GlobalSetting {
 struct Launch {
   std::shared_ptr<const BuiltFile> build;
   Image image;                            ///< The part of the build that the GPU loads.
-  const KernelInfo* kernel = nullptr;     ///< In `image`, as the globals are.
-  const JobSettings* defaults = nullptr;  ///< The built file's, for this kernel.
+  const KernelInfo* kernel = nullptr;     ///< Points into `image`, as each of `globals` does.
+  const JobSettings* defaults = nullptr;  ///< The file's defaults for this kernel.
   Plan plan{};
   std::vector<GlobalSetting> globals{};
   bool warm_up = false;
-  std::vector<std::filesystem::path> metadata_files{};  ///< Those that were read beside the kernel's.
+  std::vector<std::filesystem::path> metadata_files{};  ///< The Triton metadata files that were read.
 };
 
 /// What the kernel's source, or Triton's metadata, shows of how it is meant to be launched.

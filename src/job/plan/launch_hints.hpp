@@ -17,7 +17,7 @@ namespace cukload::job {
 
 /// A value that the kernel's compiler leaves to its own launcher.
 struct ImpliedValue {
-  std::string value{};   ///< Empty if it is needed and isn't known.
+  std::string value{};   ///< Empty if the value is needed but unknown.
   std::string reason{};  ///< Where the value is from, or why there is none.
 };
 
@@ -40,7 +40,7 @@ struct LaunchHints {
   bool dependent = false;
   std::map<std::size_t, std::uint64_t> scratch_bytes{};  ///< What each block needs, by the parameter's index.
   std::map<std::size_t, std::uint64_t> divisors{};  ///< What the code takes a number or address to be a multiple of.
-  std::vector<std::filesystem::path> files{};       ///< Those that were read.
+  std::vector<std::filesystem::path> files{};       ///< The metadata files that were read.
 };
 
 }  // namespace cukload::job

@@ -11,7 +11,8 @@
 namespace cukload::job {
 namespace {
 
-/// With no GPU to ask: the named target, or else the roomiest GPU that the code runs on.
+/// The limits to use with no GPU: the named target's, or else those of the GPU with the most shared memory that runs
+/// the code.
 DeviceInfo limits_for(const KernelInfo& kernel, const std::vector<std::string>& targets) {
   const detail::Target code = detail::parse_target(kernel.arch);
   const detail::Target named = targets.empty() ? detail::Target{.is_ptx = true} : detail::parse_target(targets.front());

@@ -78,7 +78,7 @@ void launch_given_grid(PlanDraft& draft) {
     draft.plan.assumptions.push_back(fmt::format("--block {}, to go with --grid", extents_text(config.block)));
   }
   const std::uint64_t threads = saturating_product(volume(config.grid), volume(config.block));
-  // Triton, which alone gives a kernel in the hints, has each thread take several elements.
+  // Only Triton sets `hints.kernel`, and each of its threads takes several elements.
   if (draft.grid_typed && !draft.hints.kernel && problem.kind == ProblemSize::Kind::line && threads < problem.least) {
     draft.plan.notes.push_back(
         fmt::format("the launch has {} for a length of {}: unless a thread takes several "

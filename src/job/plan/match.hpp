@@ -15,8 +15,8 @@ namespace cukload::job {
 /// Whether it could be a struct with no fields, such as a functor.
 [[nodiscard]] bool may_be_empty(const ValueTarget& target) noexcept;
 
-/// For each parameter, its place in `arguments`, or null if it has none.
-/// An argument with no name goes to the first parameter that those before it have left open.
+/// For each parameter, a pointer into `arguments`, or null if it has no argument. An unnamed argument goes to the first
+/// parameter that earlier arguments left open.
 [[nodiscard]] std::vector<const ArgumentSpec*> match_arguments(const KernelInfo& kernel,
                                                                std::span<const ArgumentSpec> arguments);
 

@@ -1,5 +1,5 @@
-// Puts what was typed over the file's defaults. Those were written for one another, so when a typed size
-// differs from the file's, the file's other sizes and its grid can't be taken as they are.
+// Applies the typed spec over the file's defaults. The defaults assume each other, so a typed size that differs from
+// the file's also changes the file's other sizes and its grid.
 
 #include "job/plan/draft.hpp"
 #include "job/plan/expand.hpp"
@@ -146,7 +146,7 @@ void note_outgrown(PlanDraft& draft) {
   }
 }
 
-/// Whether the file has the option, and it won't follow a size or the block by itself.
+/// Whether the file gives the option as a constant, which doesn't adapt to a size or the block.
 bool is_constant_in_file(const std::optional<Formula>& option, const LaunchSettings& by_file) {
   return option && !expand_integers(option->text, names_of(by_file)).uses_variables;
 }

@@ -120,7 +120,7 @@ void resolve_table(Plan& plan, BufferSet& buffers, const ValueTarget& target, co
   }
 }
 
-/// A reference may name a pointer that is itself one, so each waits until all that it names have their place.
+/// `@NAME` may name a pointer that is itself given as `@OTHER`, so each is resolved only after those that it names.
 void resolve_references(Plan& plan, BufferSet& buffers, std::vector<ArgumentSlot>& params) {
   const auto resolve_all = [&](bool only_ready) {
     bool progressed = false;
@@ -140,7 +140,7 @@ void resolve_references(Plan& plan, BufferSet& buffers, std::vector<ArgumentSlot
     return progressed;
   };
   while (resolve_all(true)) continue;
-  resolve_all(false);  // What is left names no buffer, and this says which.
+  resolve_all(false);  // Any remaining reference names no buffer, so this throws.
   for (std::size_t index = 0; index < params.size(); ++index) {
     if (const auto& value = params[index].value)
       resolve_table(plan, buffers, params[index].target, *value, plan.params[index]);

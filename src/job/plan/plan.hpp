@@ -31,14 +31,14 @@ struct Binding {
 
   /// The bytes with their addresses. `addresses` has one for each of the job's buffers.
   [[nodiscard]] std::vector<std::byte> resolved(std::span<const std::uint64_t> addresses) const;
-  /// The same once the buffers are allocated, which a tensor map has to wait for.
+  /// Like `resolved`, for allocated buffers. A tensor map can be encoded only then.
   [[nodiscard]] std::vector<std::byte> on_device(std::span<const Memory> memories) const;
 };
 
-/// One launch with nothing left open, but what only the GPU can tell.
+/// One launch with everything decided, except what only the GPU can tell.
 struct Plan {
   std::vector<Parameter> signature{};  ///< The kernel's parameters, with any types that the hints add.
-  std::vector<Binding> params{};       ///< One for each of those.
+  std::vector<Binding> params{};       ///< One for each parameter.
   /// Has `grid` and `block`, or else `items`, with the block not given where it is automatic.
   /// A cooperative launch may have a block alone, which leaves the grid to the GPU.
   LaunchConfig config{};
@@ -51,7 +51,7 @@ struct Plan {
   /// Conversions and warnings, each to be printed after "note:".
   std::vector<std::string> notes{};
 
-  /// A grid of this launch, as `--grid` takes it.
+  /// Converts a grid of blocks to what `--grid` counts, which for Triton is programs.
   [[nodiscard]] Dim3 grid_in_programs(Dim3 grid) const noexcept;
 };
 

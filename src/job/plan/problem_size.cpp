@@ -67,7 +67,7 @@ private:
     });
   }
 
-  /// Of several sizes, the one that is as long as the longest buffer, and so can't be just one of its extents.
+  /// Finds the size parameter that equals the longest buffer's length, and so isn't just one extent of a matrix.
   [[nodiscard]] std::optional<std::size_t> evident_length() const {
     if (sizes_.size() < 2 || dimensions_ > 1) return std::nullopt;
     ElementCount longest = 0;

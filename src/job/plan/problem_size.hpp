@@ -58,7 +58,7 @@ struct ProblemSize {
 
 [[nodiscard]] bool is_size(ParameterRole role) noexcept;
 
-/// Stops at the largest signed value, which every later limit refuses.
+/// Saturates at the largest signed value, which every later limit refuses.
 [[nodiscard]] std::uint64_t saturating_product(std::uint64_t left, std::uint64_t right) noexcept;
 [[nodiscard]] std::uint64_t volume(Dim3 extents) noexcept;
 

@@ -14,7 +14,8 @@ using detail::contains;
 using detail::Enumerator;
 using detail::fail;
 
-/// Nothing if the text is no name, or that of another parameter, or if the type is no enum of the source.
+/// The value of the enumerator that `text` names. Returns nothing if the text isn't a name, names another parameter, or
+/// the type isn't an enum of the source.
 std::optional<std::string> number_named(const ValueTarget& target, std::string_view text,
                                         std::span<const ValueTarget> targets, std::span<const Enumerator> enumerators) {
   const std::size_t scope = text.rfind("::");

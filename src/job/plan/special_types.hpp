@@ -11,7 +11,7 @@
 
 namespace cukload::job {
 
-/// For a kind of parameter that no VALUE describes: what it is, and what to do.
+/// If no VALUE can describe the parameter, returns the reason and what to do instead.
 [[nodiscard]] std::optional<std::string_view> why_unsupported(const ValueTarget& target) noexcept;
 
 /// The spec with a number in place of each enumerator's name.

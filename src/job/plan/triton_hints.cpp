@@ -28,7 +28,7 @@ using MetadataFields = std::map<std::string, std::string>;
 
 /// The strings, numbers, truths and flat lists at the top of a JSON object, as text. Empty for anything else.
 MetadataFields json_fields(std::string_view text) {
-  // What lies deeper isn't wanted, and would overflow the stack when it is copied.
+  // Deeper values aren't needed, and copying them could overflow the stack.
   const auto is_shallow = [](int depth, auto /*event*/, const auto& /*value*/) { return depth < 3; };
   const auto document = nlohmann::json::parse(text, is_shallow, false);
   MetadataFields fields;
@@ -103,7 +103,7 @@ std::string read_beside(std::filesystem::path metadata, const char* ending, Laun
   return detail::decode_text(detail::read_file(metadata));
 }
 
-/// Triton's integers have no sign, so they and the pointers to them get no type of number.
+/// Triton's integers have no sign, so neither they nor pointers to them get a scalar type.
 std::optional<Type> type_of(std::string_view spelling, std::size_t size) {
   constexpr auto floats = std::to_array<std::pair<std::string_view, std::string_view>>(
       {{"f16", "__half"}, {"bf16", "__nv_bfloat16"}, {"f32", "float"}, {"f64", "double"}});
@@ -163,7 +163,7 @@ LaunchHints triton_hints(const Image& image, const KernelInfo& kernel) {
   }
 
   if (!kernel.required_block.given()) return {};
-  // These marks are in its PTX, which its cubins carry with their line information, and one assembled here may not.
+  // Triton's PTX has these marks. Its cubins embed that PTX, but a cubin assembled here may not.
   std::error_code unreadable;
   const bool is_ptx =
       detail::lower_case(file.extension().native()) == ".ptx" && std::filesystem::is_regular_file(file, unreadable);

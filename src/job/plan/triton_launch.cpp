@@ -13,7 +13,7 @@ namespace {
 
 using detail::fail;
 
-/// Not given where only the GPU can tell.
+/// Returns no grid if only the GPU can decide it.
 Dim3 grid_of(const LaunchConfig& config, Dim3 program) {
   if (config.grid.given() || !config.items.given() || !config.block.given()) return config.grid;
   const Dim3 needed = blocks_covering(config.items, config.block);

@@ -24,7 +24,7 @@ namespace cukload::job {
 
 inline constexpr std::size_t pointer_size = 8;
 
-/// What a value is read for.
+/// The parameter, global or field that a value is read for.
 struct ValueTarget {
   std::string name{};  ///< `argN` for a parameter that has none.
   Type type{};
@@ -59,12 +59,12 @@ struct ParsedValue {
   std::vector<std::byte> bytes{};
   std::optional<detail::Number> number{};  ///< If it is one number.
   std::optional<ArrayRecipe> buffer{};     ///< If it is a pointer to a buffer of its own.
-  std::optional<AggregateArray> table{};   ///< Or to one of these.
+  std::optional<AggregateArray> table{};   ///< If it is a pointer to an array of pointers or structs.
   std::optional<TensorLayout> tensor{};    ///< If it is a tensor map of its one reference.
   std::vector<BufferReference> references{};
   bool pointer = false;    ///< A buffer, `null`, a reference or a texture.
   bool is_zero = false;    ///< Its buffer is a copy of zeros.
-  bool is_output = false;  ///< It was assumed to be one.
+  bool is_output = false;  ///< Its buffer was assumed to be an output.
   std::vector<std::string> assumptions{};
   std::vector<std::string> notes{};
 };

@@ -11,7 +11,7 @@ bool is_in_same_file(const JobSpec& checked, const ReferenceSpec& reference) {
   return !reference.file || detail::is_same_file(reference.file->path(), checked.file.path());
 }
 
-/// Six versions in one file need only one compile.
+/// Whether the checked job's build has the reference too, so that the file needn't be compiled again.
 bool can_share_build(const JobSpec& own, const BuiltFile& checked) {
   const std::optional<std::string>& kernel = own.launches.front().kernel;
   // A reference doesn't inherit the formula for a register cap, so that difference needs no second compile.
@@ -30,8 +30,8 @@ bool can_share_build(const JobSpec& own, const BuiltFile& checked) {
   }
 }
 
-/// The parts of the launch that the file's defaults give for the reference alone. The checked launch overrides the
-/// rest.
+/// The shape that the file's defaults give specifically for the reference. The checked launch overrides defaults that
+/// the two kernels share.
 LaunchSpec shape_by_file(const KernelChoice& choice, const BuiltFile& build, const Launch& checked, bool is_same_file) {
   LaunchSpec shape = choice.defaults->launch;
   if (!is_same_file) return shape;
@@ -42,7 +42,8 @@ LaunchSpec shape_by_file(const KernelChoice& choice, const BuiltFile& build, con
   return shape;
 }
 
-/// Gives `own` each part of the checked launch's shape that neither it nor `by_file` has, and returns those parts.
+/// Copies into `own` each part of the checked launch's shape that both `own` and `by_file` lack. Returns the copied
+/// parts.
 std::vector<std::pair<std::string, std::string>> inherit_launch_shape(LaunchSpec& own, const LaunchSpec& by_file,
                                                                       const KernelInfo& kernel,
                                                                       const LaunchSpec& checked, const Plan& plan) {
@@ -54,7 +55,7 @@ std::vector<std::pair<std::string, std::string>> inherit_launch_shape(LaunchSpec
   };
   const LaunchConfig& config = plan.config;
   const bool has_own_shape = own.grid || own.block || by_file.grid || by_file.block;
-  // A formula is taken as it was written, so that it follows the reference's own macros.
+  // A formula is copied unevaluated, so that it uses the reference's own macros.
   if (config.grid.given()) take("grid", &LaunchSpec::grid, checked.grid.value_or(plan.grid_in_programs(config.grid)));
   if (config.block.given() && !kernel.required_block.given() && (config.grid.given() || checked.block)) {
     take("block", &LaunchSpec::block, checked.block.value_or(config.block));

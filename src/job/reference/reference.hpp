@@ -11,12 +11,12 @@
 
 namespace cukload::job {
 
-/// A kernel whose results a job's have to agree with. It takes what it leaves open from the job that it checks.
+/// A kernel that a job's results must agree with. Whatever the spec leaves open comes from the checked job.
 struct ReferenceSpec {
   std::optional<KernelFile> file{};  ///< By default the checked job's.
   BuildSpec build{};
   LaunchSpec launch{};
-  std::string description = "the reference";  ///< What its errors begin with.
+  std::string description = "the reference";  ///< The prefix of its error messages.
 };
 
 /// A second job, on a copy of the checked job's buffers.
@@ -24,16 +24,16 @@ struct ReferenceJob {
   std::string label;  ///< `[FILE:]KERNEL`.
   Job job;
   std::vector<BufferPair> pairs{};
-  /// The parts of its shape that it took over, such as "grid" with "64". An attribute has no value.
+  /// The parts of the shape that came from the checked launch, such as "grid" with "64". A flag has an empty value.
   std::vector<std::pair<std::string, std::string>> inherited{};
 };
 
-/// The reference's file and launch, with its own way of compiling put over the checked job's.
+/// The reference's file and launch, with its compile options applied over the checked job's.
 [[nodiscard]] JobSpec reference_job_spec(const JobSpec& checked, const ReferenceSpec& reference);
 
 using BuildFunction = std::function<std::shared_ptr<const BuiltFile>(const JobSpec&)>;
 
-/// `checked` was planned from `checked_spec`. It calls `build` unless the checked job's build has the reference too.
+/// `checked` must have been planned from `checked_spec`. Calls `build` only if the checked job's build can't be reused.
 [[nodiscard]] ReferenceJob plan_reference(const Job& checked, const JobSpec& checked_spec,
                                           const ReferenceSpec& reference, const BuildFunction& build);
 

@@ -21,7 +21,7 @@ Check compared(const Job& job, const std::string& name, const Array& mine, const
   return check;
 }
 
-/// False if the two aren't bytes of the same length.
+/// Compares structs field by field. Returns false, and compares nothing, unless both are bytes of the same length.
 bool compare_fields(const Job& job, const detail::Layout* layout, const ArrayResult& mine, const ArrayResult& theirs,
                     const std::string& label, ReferenceVerdict& verdict) {
   const Array& bytes = mine.data;
@@ -47,7 +47,7 @@ void require_same_length(const ArrayResult& mine, const ArrayResult& theirs, con
                detail::counted(mine.data.count(), "number"), detail::grouped(theirs.data.count()), label);
 }
 
-/// A global whose type one image doesn't know is read as the other's.
+/// If only one image knows a global's type, both globals are read as that type.
 Check compared_globals(const Job& job, const ArrayResult& mine, const ArrayResult& theirs, const std::string& label) {
   const Array& left = mine.data;
   const Array& right = theirs.data;

@@ -17,14 +17,14 @@ bool has_name(const std::vector<ValueTarget>& targets, std::string_view name) {
   return std::ranges::any_of(targets, [&](const ValueTarget& target) { return target.named && target.name == name; });
 }
 
-/// Whether one could take the other's value, as far as their images tell.
+/// Whether two parameters could take the same value, as far as their images tell.
 bool are_alike(const ValueTarget& left, const ValueTarget& right) {
   if (left.type.kind == TypeKind::unknown || right.type.kind == TypeKind::unknown) return left.size == right.size;
   if (left.type.kind == TypeKind::integer || right.type.kind == TypeKind::integer) return left.size == right.size;
   return (left.type.kind == TypeKind::pointer) == (right.type.kind == TypeKind::pointer);
 }
 
-/// For a global of a wider type, the same text would give numbers that were never rounded.
+/// Converts the checked global's numbers. Reading the same text as a wider type would skip their rounding.
 void take_rounded_numbers(GlobalSetting& setting, const GlobalSetting& source) {
   const Scalar from = source.global->type.scalar;
   const Scalar to = setting.global->type.scalar;
@@ -38,7 +38,8 @@ void take_rounded_numbers(GlobalSetting& setting, const GlobalSetting& source) {
 /// The buffer that was made for a parameter, as opposed to one that it only points into.
 std::optional<std::size_t> own_buffer(const BufferSet& buffers, const Binding& param) {
   if (param.places.size() != 1 || buffers[param.places.front().buffer].name != param.name) return std::nullopt;
-  if (param.text.starts_with('[')) return std::nullopt;  // It has to be made anew, with the reference's addresses.
+  // An array of pointers is rebuilt with the reference's addresses.
+  if (param.text.starts_with('[')) return std::nullopt;
   return param.places.front().buffer;
 }
 
@@ -51,7 +52,7 @@ SharedInputs::SharedInputs(const Job& checked, const KernelInfo& reference)
       targets_(targets_of(reference)),
       sources_(targets_.size()) {}
 
-/// One that is no parameter's own.
+/// Finds a buffer from `--buffer`, which belongs to no parameter.
 std::optional<std::size_t> SharedInputs::extra_buffer(std::string_view name) const {
   return std::ranges::count(checked_.plan.params, name, &Binding::name) == 0 ? buffers_.find(name) : std::nullopt;
 }
@@ -108,7 +109,8 @@ std::string SharedInputs::name_in_reference(const std::string& name, LaunchSpec&
   return unique;
 }
 
-/// Rewrites each `@NAME`. In the reference's own words, its own names come first.
+/// Rewrites each `@NAME` with the reference's name for that buffer. With `is_own`, the text is from the reference's
+/// spec, and a name that the reference declares is kept.
 std::string SharedInputs::with_buffers_renamed(std::string_view text, LaunchSpec& spec, bool is_own) {
   if (is_data_file(text)) return std::string(text);
   std::string result;

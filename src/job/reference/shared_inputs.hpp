@@ -19,16 +19,17 @@ struct BufferPair {
   std::size_t reference = 0;
 };
 
-/// Buffers are copied, since generating them again would give other numbers for a parameter with another name or type.
-/// Parameters follow those of the checked job's last launch.
+/// Gives a reference the arguments of the checked job's last launch. Buffers are copied, since generating them again
+/// would give other numbers for a parameter with another name or type.
 class SharedInputs {
 public:
-  /// Both must outlive it.
+  /// `checked` and `reference` must outlive this object.
   SharedInputs(const Job& checked, const KernelInfo& reference);
 
   /// Adds arguments, buffers and globals for all that the reference's own spec leaves open.
   void complete(LaunchSpec& spec, const Image& image);
-  /// For the job that was made from that spec. Throws `bad_argument` if it had to guess a number.
+  /// `reference` must have been made from the completed spec. Throws `bad_argument` if a named scalar had to be
+  /// assumed.
   [[nodiscard]] std::vector<BufferPair> pair_buffers(Job& reference) const;
 
 private:
@@ -44,9 +45,11 @@ private:
   const BufferSet& buffers_;
   const KernelInfo& kernel_;
   std::vector<ValueTarget> targets_;
-  std::vector<std::optional<std::size_t>> sources_;  ///< For each parameter, the checked kernel's that it follows.
-  std::map<std::size_t, std::size_t> extras_;        ///< For a parameter, the buffer of `--buffer` that has its name.
-  std::map<std::string, std::size_t> copies_;        ///< For a buffer's name in the reference, the one that it copies.
+  /// For each parameter, the index of the checked kernel's parameter that supplies its value.
+  std::vector<std::optional<std::size_t>> sources_;
+  std::map<std::size_t, std::size_t> extras_;  ///< Maps a parameter to the `--buffer` of the same name.
+  /// Maps a buffer's name in the reference to the checked buffer that it copies.
+  std::map<std::string, std::size_t> copies_;
   std::vector<const GlobalSetting*> globals_;
   std::vector<std::string> notes_;
 };

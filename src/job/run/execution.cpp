@@ -21,7 +21,7 @@ double median(std::vector<double> values) {
   return *middle;
 }
 
-/// Whether any differs.
+/// Returns whether any result differs from the first run's.
 bool note_variations(std::span<const ArrayResult> first, std::span<const ArrayResult> later,
                      std::vector<Variation>& varied) {
   bool differs = false;

@@ -12,7 +12,7 @@
 
 namespace cukload::job {
 
-/// A buffer or global that some later launches left otherwise than the first did.
+/// A buffer or global whose result in some repeats differed from the first run's.
 struct Variation {
   std::string name{};
   std::uint64_t launches = 0;
@@ -33,40 +33,41 @@ struct LaunchOutcome {
   std::optional<WarmUp> warm_up{};
 };
 
-/// What happened. It is filled in as the job runs, so after a fault it holds what was known by then.
+/// The outcome of a job. It is filled in as the job runs, so after a fault it holds what was known by then.
 struct JobOutcome {
   std::vector<LaunchOutcome> launches{};  ///< Empty until the kernels are loaded.
   bool launched = false;
   std::string output{};
   JobResults results{};      ///< Of the first run.
-  bool has_results = false;  ///< The first run ended well, whatever the checks say.
+  bool has_results = false;  ///< The first run ended without a fault, whatever the checks say.
   std::vector<Check> checks{};
   std::vector<ReferenceVerdict> verdicts{};  ///< One for each reference that has run.
   std::optional<LaterLaunches> later{};
-  Costs costs{};  ///< Of getting the first kernel ready, and of running all of them.
+  Costs costs{};  ///< Loading the first kernel, and running all of them.
 };
 
 struct RunOptions {
-  /// How long the launches of one run may take. Infinity is for a caller that another process watches.
+  /// The time limit for all launches of one run. Give infinity if another process enforces the limit.
   std::optional<double> timeout_seconds{};
   Guards guards = Guards::on;
-  bool is_compared = false;  ///< Its results go to a comparison with another job's.
+  bool is_compared = false;  ///< The results will be compared with another job's.
   std::uint64_t repeats = 0;
-  /// Has to call `launch_and_wait` once. The driver writes a kernel's printf to standard output meanwhile, and a caller
-  /// that diverts it adds it to `output`.
+  /// Must call `launch_and_wait` once. The driver writes a kernel's printf to standard output during that call; a
+  /// caller that captures the text appends it to `output`.
   std::function<void(const std::function<void()>& launch_and_wait, std::string& output)> around_launch{};
 };
 
 /// A job that has been launched, and is still on the GPU.
 class Execution {
 public:
-  /// Loads, uploads, launches once, downloads, and makes the checks of `--expect`. An unmet check is only recorded.
+  /// Loads, uploads, launches once, downloads, and checks the expectations. A failed check is recorded, not thrown.
   /// Throws `kernel_fault` for a fault or a write outside a buffer, and `timed_out`. `job` and `outcome` must outlive
-  /// it.
+  /// this object.
   Execution(const Device& device, const Job& job, const RunOptions& options, JobOutcome& outcome);
 
   using Recheck = std::function<void(const JobResults& later, std::uint64_t launch)>;
-  /// Makes the repeats, on restored inputs. Results that differ from the first are checked, and go to `recheck` too.
+  /// Runs the repeats on restored inputs. Results that differ from the first run's are checked, and passed to
+  /// `recheck`.
   void repeat(const Recheck& recheck);
 
   [[nodiscard]] const LoadedJob& loaded() const noexcept { return *loaded_; }
@@ -88,7 +89,7 @@ private:
   std::shared_ptr<LoadedJob> loaded_;
 };
 
-/// Puts each failure among the checks of a later launch in place of that check, if it had passed so far.
+/// Merges the failed checks of a later launch into `checks`, which keeps the first failure of each check.
 void keep_failures(std::vector<Check>& checks, std::vector<Check> later, std::uint64_t launch);
 
 }  // namespace cukload::job

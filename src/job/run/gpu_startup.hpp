@@ -14,7 +14,8 @@ class GpuStartup {
 public:
   GpuStartup(int ordinal, bool opens_context);
 
-  /// Waits for the driver alone. Nothing if the machine has no GPU; throws if it has only others.
+  /// Waits for the driver, but not for the context. Returns nothing if the machine has no GPU, and throws if it has
+  /// GPUs but none with this ordinal.
   [[nodiscard]] std::optional<DeviceInfo> info() const;
   /// Waits for the context, or opens it now. Throws `unavailable`, saying what is missing, if there is no GPU.
   [[nodiscard]] Device device();

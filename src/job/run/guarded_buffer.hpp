@@ -17,7 +17,7 @@ class GuardedBuffer {
 public:
   static constexpr std::size_t guard_bytes = std::size_t{64} * 1024;
 
-  /// Only allocates. `planned` must outlive it. Buffers with different `number`s get different guards.
+  /// Allocates, but uploads nothing. `planned` must outlive this object. Each `number` gives different guard bytes.
   GuardedBuffer(const Device& device, const PlannedBuffer& planned, std::size_t number);
 
   /// What lies between the guards.

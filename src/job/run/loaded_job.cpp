@@ -60,7 +60,7 @@ void LoadedJob::remember_globals() {
 }
 
 void LoadedJob::restore() const {
-  // A pointer to const is no promise: a kernel can cast it away, or reach the buffer by another.
+  // Const buffers are restored too: a kernel can cast const away, or write through another pointer.
   for (std::size_t i = 0; i < memories_.size(); ++i) memories_[i].write(initial_bytes(i));
   for (const auto& [info, memory, bytes] : initial_globals_) memory.write(bytes);
 }
@@ -92,7 +92,7 @@ Array LoadedJob::download(std::size_t buffer) const {
   const Array& before = job_.buffers[buffer].data;
   Array data = Array::uninitialized(before.type(), before.shape());
   memories_[buffer].read(data.bytes());
-  // An address that is still there reads as the zeros that the plan has for it.
+  // Unchanged addresses are zeroed, as in the plan, so that they don't count as results.
   for (const AddressPlace& place : job_.buffers[buffer].places) {
     const std::span<std::byte> address = data.bytes().subspan(place.at, sizeof(void*));
     if (std::ranges::equal(address, initial_bytes(buffer).subspan(place.at, address.size())))

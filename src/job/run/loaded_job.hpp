@@ -40,23 +40,24 @@ public:
   /// Loads the module and finds the kernels. `job` must outlive it.
   LoadedJob(const Device& device, const Job& job);
 
-  /// Settles what the plans left to the GPU. Throws `bad_launch` if a kernel can't run so.
+  /// Chooses the blocks and grids that the plans left to the GPU. Throws `bad_launch` if a kernel can't run with its
+  /// shape.
   void settle_shapes();
   void allocate(Guards guards = Guards::on);
-  /// Writes the buffers, and the globals that any launch sets.
+  /// Writes the buffers, and the globals of all launches. No global is written between two launches.
   void upload();
 
   /// Keeps every global's value, for `restore`. Call it before the first launch.
   void remember_globals();
   /// Puts back the buffers and the remembered globals. Waits.
   void restore() const;
-  /// Those of them that no longer hold their first values. Waits.
+  /// The buffers and remembered globals that no longer hold their initial values. Waits for the GPU.
   [[nodiscard]] std::vector<ChangedMemory> changes() const;
 
   /// Queues each launch in turn, and doesn't wait.
   void launch(StreamView stream = {}) const;
 
-  /// Both wait. `buffer` is an index into the job's.
+  /// Both wait for the GPU. `buffer` is an index into the job's buffers.
   [[nodiscard]] Array download(std::size_t buffer) const;
   [[nodiscard]] Array download(const GlobalInfo& global, Scalar type) const;
   /// Throws `kernel_fault` if anything was written beside a buffer.
@@ -79,7 +80,8 @@ private:
   std::vector<GuardedBuffer> guarded_;
   std::vector<Memory> memories_;
   Textures textures_;
-  std::map<std::size_t, std::vector<std::byte>> with_addresses_;  ///< The content of each buffer that holds some.
+  /// By index, the content of each buffer that holds addresses.
+  std::map<std::size_t, std::vector<std::byte>> with_addresses_;
   std::vector<InitialGlobal> initial_globals_;
 };
 

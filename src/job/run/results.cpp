@@ -122,7 +122,7 @@ std::vector<std::string> shape_warnings(const KernelInfo& kernel, LaunchConfig s
   std::vector<std::string> warnings;
   shape.grid = detail::blocks_in(shape.grid, kernel);
   for (const ArrayResult& result : results.shown) {
-    // What a check accepts was meant to be so.
+    // A buffer that passed a check needs no warning.
     const auto names_it = [&](const Check& check) { return check.name == result.name && check.passed(); };
     if (!result.coverage || std::ranges::any_of(expectations, names_it)) continue;
     auto warning = shape_warning(result.name, *result.coverage, result.data.shape(), shape);

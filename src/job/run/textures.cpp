@@ -63,7 +63,7 @@ public:
     cuda.cuCtxPopCurrent_v2(&pushed);
   }
 
-  /// Apart from the constructor, so that the destructor frees an array whose texture was refused.
+  /// Separate from the constructor, so that the destructor frees the array if the driver refuses the texture.
   CUtexObject create(const TextureSampling& sampling, const PlannedBuffer& buffer) {
     const Array& data = buffer.data;
     const std::string action =

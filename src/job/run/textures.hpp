@@ -14,8 +14,8 @@ namespace cukload::job {
 /// Makes the texture objects of a launch, and keeps them and their arrays.
 class Textures {
 public:
-  /// What `Binding::on_device` gives, with a new texture's handle wherever the value has one.
-  /// `memories` has one for each of the buffers.
+  /// Returns `value.on_device(memories)`, with the handle of a new texture in each place that needs one. `memories` has
+  /// an entry for each buffer.
   [[nodiscard]] std::vector<std::byte> bind(const Binding& value, const BufferSet& buffers,
                                             std::span<const Memory> memories);
 

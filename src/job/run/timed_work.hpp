@@ -7,8 +7,8 @@
 
 namespace cukload::job {
 
-/// The job's launch, with a `restore` that copies back, on the device, only the buffers and globals that differ from
-/// their first values now. So call it after `remember_globals` and a launch. It waits. `loaded` must outlive the work.
+/// The job's launches as work to time. Its `restore` copies back only the buffers and globals that have changed by now,
+/// so call this after `remember_globals` and one launch. Waits for the GPU. `loaded` must outlive the work.
 [[nodiscard]] TimedWork timed_work(const Device& device, const LoadedJob& loaded);
 
 }  // namespace cukload::job

@@ -11,9 +11,9 @@ namespace cukload::job {
 
 /// A new buffer that starts as a copy of these numbers, converted to the parameter's type.
 struct HostArray {
-  const Array* data = nullptr;      ///< It has to last until the job is planned.
-  std::string origin = "an array";  ///< What reports call it.
-  std::string name{};               ///< What messages call it, if not by its parameter's name.
+  const Array* data = nullptr;      ///< Must stay alive until the job is planned.
+  std::string origin = "an array";  ///< The array's description in reports.
+  std::string name{};               ///< Its name in messages; by default the parameter's.
   bool all_zero = false;
   bool is_assumed_output = false;
 };
@@ -24,13 +24,13 @@ struct BufferAddress {
   std::uint64_t elements = 0;
 };
 
-/// Text is in the language of docs/arguments.md, such as "rand:n*2" or "{x=@a,n=4}". What it means depends on the
-/// parameter's type and on the other arguments, so only the planner can read it.
+/// A string is in the language of docs/arguments.md, such as "rand:n*2" or "{x=@a,n=4}". Only the planner can read it,
+/// because its meaning depends on the parameter's type and on the other arguments.
 using ArgumentValue = std::variant<std::string, detail::Number, HostArray, BufferAddress>;
 
 /// The value of a parameter, a global or a buffer.
 struct ArgumentSpec {
-  std::string name{};  ///< Without one, the value goes to the first parameter that is still open.
+  std::string name{};  ///< If empty, the value goes to the first parameter that has none.
   ArgumentValue value{};
   std::string field{};  ///< "size.x", if the value is for that part of a struct.
 };

@@ -6,7 +6,7 @@
 
 namespace cukload::job {
 
-/// What a buffer or global should end as.
+/// The value that a buffer or global should hold after the job.
 struct ExpectSpec {
   std::string name{};
   std::string value{};  ///< A number, a list, a generator, a file or `@NAME`, as for an argument.
@@ -15,7 +15,7 @@ struct ExpectSpec {
 struct ToleranceSpec {
   std::string name{};  ///< Empty for every buffer and global.
   double value = 0;
-  std::string text{};  ///< As it was written, which messages and the names of stored sweeps repeat.
+  std::string text{};  ///< The word as typed, for messages and sweep ids.
 };
 
 struct SaveSpec {

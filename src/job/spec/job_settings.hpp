@@ -17,7 +17,7 @@ struct JobSettings {
 
 /// What a file's `// cukload:` comments say.
 struct FileDefaults {
-  JobSettings common{};                 ///< For any kernel. It has all that the comments say about compiling.
+  JobSettings common{};                 ///< For any kernel. Holds all compile options, from every section.
   std::vector<JobSettings> sections{};  ///< Each names a kernel, and includes what `common` says.
 };
 

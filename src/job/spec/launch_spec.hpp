@@ -11,12 +11,12 @@
 
 namespace cukload::job {
 
-/// One launch, as far as someone has described it. The planner takes what is left open from the file's defaults or an
-/// earlier launch, and assumes the rest.
+/// One launch as the user describes it. The planner fills in missing parts from the file's defaults or an earlier
+/// launch, and assumes the rest.
 struct LaunchSpec {
   std::optional<std::string> kernel{};  ///< A plain, qualified or mangled name, or a template's instance.
   std::vector<ArgumentSpec> arguments{};
-  std::vector<ArgumentSpec> buffers{};  ///< Buffers that are no parameter's own, for addresses to point into.
+  std::vector<ArgumentSpec> buffers{};  ///< Extra buffers, for `@NAME` to point into.
   std::vector<ArgumentSpec> globals{};  ///< Values for `__device__` and `__constant__` variables.
   std::optional<Formula> grid{};
   std::optional<Formula> block{};
@@ -28,9 +28,9 @@ struct LaunchSpec {
   std::optional<Formula> carveout{};
   std::optional<Formula> seed{};
   bool warm_up = false;
-  /// Where relative paths start: for a file's defaults, that file's folder. Empty for the current one.
+  /// The folder that relative paths start from: the source file's for its defaults, and empty for the current folder.
   std::filesystem::path folder{};
-  /// What expressions may use besides the parameters and the build's macros.
+  /// Names that expressions may use, besides the parameters and the build's macros.
   NameTable names{};
 };
 

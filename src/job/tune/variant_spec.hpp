@@ -14,11 +14,11 @@ namespace cukload::job {
 /// Splits at the commas outside brackets, and trims the items.
 [[nodiscard]] std::vector<std::string> split_list(std::string_view text);
 
-/// The names that the launches' kernels use and the source declares as template parameters. A macro of such a name
-/// would break that declaration.
+/// The template parameters that the launches' kernel names mention. A macro with such a name would break the template's
+/// declaration.
 [[nodiscard]] std::set<std::string> template_parameters(const JobSpec& spec, const Compiler& compiler);
 
-/// Puts the variant's values into the kernels' names, into formulas and, but for `template_names`, into the macros.
+/// Puts the variant's values into the kernels' names, the formulas and the macros. `template_names` become no macros.
 [[nodiscard]] JobSpec with_variant(JobSpec spec, const Variant& variant, const std::set<std::string>& template_names);
 
 }  // namespace cukload::job

@@ -16,12 +16,12 @@
 namespace cukload::job {
 namespace {
 
-/// The first pass only tells the leaders from the rest: it takes from 3 to 9 samples, as fit into this.
+/// The first pass only finds the leaders. It takes as many samples as fit into this time, from 3 to 9.
 constexpr double first_pass_seconds = 0.002;
 constexpr TimingOptions second_pass{.max_seconds = 0.2, .precision = 0.005, .min_samples = 30, .max_samples = 1000};
-/// More launches than a timing makes of a kernel that is too slow for its time limit.
+/// An upper bound on the launches in one timing of a slow kernel.
 constexpr double slow_launches = 30;
-/// What a timing may take besides the launches.
+/// The time that a timing may need besides its launches.
 constexpr double set_up_seconds = 5;
 
 /// A reference may be far slower than any variant.
@@ -212,7 +212,7 @@ TimedVariant VariantTrials::time_briefly(std::size_t variant) {
   const auto take = [&](std::span<const TimedWork> works, double launch_seconds) {
     const Device device = runner_.device();
     const detail::Context::Scope scope(*detail::Access::context(device));
-    // One rig serves every variant, since setting it up takes longer than these samples.
+    // All variants share one sampler, since setting it up takes longer than these samples.
     if (!sampler_) sampler_.emplace(device, detail::SamplingOptions{}).prepare(works);
     const auto count = static_cast<std::size_t>(std::clamp(first_pass_seconds / launch_seconds, 3.0, 9.0));
     return std::vector{Timing{.samples_us = sampler_->take(std::vector(count, works.data()), {})}};

@@ -20,28 +20,29 @@ namespace cukload::job {
 /// A variant that has passed its checks.
 struct TimedVariant {
   std::vector<double> samples_us{};
-  int max_registers = 0;                ///< Its own cap, if the spec has a formula for that.
-  std::vector<std::string> warnings{};  ///< Those that a plain run would give.
+  int max_registers = 0;                ///< The variant's register cap, if the spec has a formula for it.
+  std::vector<std::string> warnings{};  ///< The warnings that a plain run would give.
 
   static auto fields(auto& self) { return std::tie(self.samples_us, self.max_registers, self.warnings); }
 };
 
-/// Nothing can be checked, so no variant is to blame.
+/// A reference couldn't be run, which is no variant's fault.
 class ReferenceFailed : public Error {
 public:
   using Error::Error;
 };
 
-/// Nothing cancels a kernel, so the caller is told of each wait, and has another process end this one if it lasts.
+/// A running kernel can't be cancelled. These hooks announce each wait, so that another process can end this one when a
+/// wait takes too long.
 struct TrialHooks {
   double timeout_seconds = 0;  ///< For one launch.
-  /// Called with the longest that a wait for the GPU should take, and with 0 after it.
+  /// Called with the time limit before each wait for the GPU, and with 0 after the wait.
   std::function<void(double seconds, bool is_reference)> on_wait{};
   decltype(RunOptions::around_launch) around_launch{};
 };
 
-/// Compiles, checks and times the variants of one job, which go by their index. An error that a call throws is the
-/// variant's, unless it is `ReferenceFailed`.
+/// Compiles, checks and times the variants of one job, each given by its index. Any error except `ReferenceFailed` is
+/// the variant's fault.
 class VariantTrials {
 public:
   /// `runner` must outlive it.
@@ -51,8 +52,8 @@ public:
   /// Starts a compile, and leaves any error for the variant's turn.
   void compile_ahead(std::size_t variant);
 
-  /// Takes this variant's inputs as those of all, and its results too if the job has no other check. Call it first.
-  /// Returns a warning if a variant could change nothing.
+  /// Fixes the inputs of all variants to this variant's. If the job has no other check, this variant's results become
+  /// the reference. Call it first. Returns a warning if the kernel has nothing to check.
   [[nodiscard]] std::optional<std::string> take_baseline(std::size_t variant);
   /// Checks a variant, and takes just enough samples to tell the leaders from the rest.
   [[nodiscard]] TimedVariant time_briefly(std::size_t variant);
@@ -83,7 +84,7 @@ private:
   std::set<std::string> assumed_outputs_;
   std::vector<ReferenceOutputs> expected_;
   std::optional<detail::TimingRig> sampler_;
-  BufferSet previous_;  ///< The last variant's buffers, whose inputs the next takes over.
+  BufferSet previous_;  ///< The last variant's buffers, for the next variant to reuse.
 };
 
 }  // namespace cukload::job

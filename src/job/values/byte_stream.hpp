@@ -12,8 +12,8 @@
 
 namespace cukload::job {
 
-/// Bytes of a known number, read straight into their array, since they may be too many to hold twice.
-/// Errors give the cause alone.
+/// A stream of known length. Data is read straight into its array, since it may be too large to hold twice. Errors give
+/// the cause alone.
 class ByteStream {
 public:
   /// Fills some of its span, and returns how much; 0 at the end.

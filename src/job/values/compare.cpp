@@ -85,7 +85,7 @@ private:
   bool repeated_ = false;
 };
 
-/// Gives each number its `atol`. A sum's error follows the size of its terms, which the numbers round it show.
+/// Gives each number its own `atol`. A sum's error grows with its terms, whose size the neighbouring numbers suggest.
 class AbsoluteTolerance {
 public:
   AbsoluteTolerance(const Array& expected, ToleranceRule rule)

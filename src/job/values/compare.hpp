@@ -19,7 +19,7 @@ struct Tolerance {
   friend bool operator==(const Tolerance&, const Tolerance&) = default;
 };
 
-/// A tolerance before it has met a reference.
+/// A tolerance whose `atol` still depends on the reference's magnitude.
 struct ToleranceRule {
   double rtol = 0;
   double atol = 0;
@@ -42,13 +42,14 @@ struct Comparison {
   std::size_t count = 0;
   std::size_t mismatches = 0;
   std::size_t unexpected_nans = 0;  ///< These are among the mismatches.
-  /// The one furthest outside the tolerance, and the first of those. No number is further than a wrong NaN or infinity.
+  /// The first of the mismatches furthest outside the tolerance. A wrong NaN or infinity counts as furthest.
   std::optional<Mismatch> worst{};
   double max_difference = 0;  ///< Over all pairs of finite numbers, matching or not.
-  /// The length of the vector of those differences, over the reference's. Infinite if only that is 0.
+  /// The L2 norm of the differences over that of the reference. Infinite if only the reference's norm is 0.
   double relative_error = 0;
   bool zeros_would_pass = false;
-  bool proves_nothing = false;  ///< There is no number, or zeros match a reference that isn't zero by default.
+  /// The array is empty, or the default tolerance can't tell a nonzero reference from zeros.
+  bool proves_nothing = false;
 
   [[nodiscard]] bool passed() const noexcept { return mismatches == 0 && !proves_nothing; }
 };

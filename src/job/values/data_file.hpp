@@ -17,9 +17,9 @@ struct DataFileName {
   std::string_view array{};
 };
 
-/// Which array of a file is wanted, and for what.
+/// Which array to read from a file.
 struct ArrayRequest {
-  std::string_view array{};  ///< As it was named; otherwise the only one, or else the one named `parameter`.
+  std::string_view array{};  ///< If empty: the file's only array, or else the one named `parameter`.
   std::string_view parameter{};
   Scalar type = Scalar::none;  ///< For numbers whose type the file doesn't give.
 };
@@ -32,7 +32,7 @@ struct ArrayRequest {
 /// the request doesn't fit the file.
 [[nodiscard]] Array read_data_file(const std::filesystem::path& path, const ArrayRequest& request);
 
-/// For the readers of formats that hold several arrays: the index of the one that is wanted.
+/// The index of the requested array, in a file that holds several.
 [[nodiscard]] std::size_t choose_array(std::span<const std::string> names, const ArrayRequest& request);
 
 }  // namespace cukload::job

@@ -16,7 +16,7 @@ using detail::contains;
 using detail::fail;
 using detail::Number;
 
-/// Nothing where an undecided name went into it, or in a branch that isn't taken.
+/// Empty if the value needs an undecided name, or lies in a branch that isn't taken.
 using Evaluated = std::optional<Number>;
 
 constexpr std::size_t max_length = 4096;

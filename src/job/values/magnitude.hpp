@@ -10,7 +10,7 @@ namespace cukload::job {
 
 struct Magnitude {
   double typical = 0;
-  std::size_t sample_count = 0;  ///< How many numbers it rests on.
+  std::size_t sample_count = 0;  ///< How many numbers `typical` was taken from.
 };
 
 /// The median magnitude of `count` numbers from `start` on; of an even sample, if they are many. Zeros, NaNs and
@@ -18,10 +18,10 @@ struct Magnitude {
 /// far apart from the rest.
 [[nodiscard]] Magnitude typical_magnitude(const Array& array, std::size_t start, std::size_t count);
 
-/// The numbers that an array begins with that only grow, as a running sum's do while nothing cancels.
+/// A prefix of an array whose magnitudes only grow, as a running sum's do while nothing cancels.
 struct RisingPrefix {
-  std::size_t length = 0;  ///< 0 if they are so few that it may be chance.
-  double step = 0;         ///< On average.
+  std::size_t length = 0;  ///< 0 if the prefix is short enough to be chance.
+  double step = 0;         ///< The average growth from one number to the next.
 };
 
 [[nodiscard]] RisingPrefix rising_prefix(const Array& array);

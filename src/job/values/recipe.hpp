@@ -14,12 +14,12 @@
 
 namespace cukload::job {
 
-/// What one element of a wanted array is. Whatever isn't known is `none` or 0.
+/// The type of one element of an array. Unknown parts are `none` or 0.
 struct ElementType {
   Scalar type = Scalar::none;
   std::size_t size = 0;     ///< 16 for a `float4`.
   std::string_view name{};  ///< The parameter's, which picks one of a file's arrays.
-  bool converts = true;     ///< Otherwise a file that gives its numbers' type keeps it.
+  bool converts = true;     ///< If false, a file's numbers keep the file's type.
 };
 
 /// Whether the text starts with a generator's name, as "rand:10" does.

@@ -58,7 +58,7 @@ bool is_option(std::string_view word) {
   return name >= 1 && name <= 2 && detail::is_word(word[name]);
 }
 
-/// Whether the words hold one that is only a word, where a command line would have a value.
+/// Whether the text has a plain word where a command line would have an option or a value.
 bool reads_as_prose(std::string_view text) {
   bool follows_option = false;
   return std::ranges::any_of(detail::split(text, ' '), [&](std::string_view word) {
@@ -69,7 +69,7 @@ bool reads_as_prose(std::string_view text) {
   });
 }
 
-/// The words of a comment's line that is meant for the command, if it is.
+/// If this line of a comment is meant for the command, returns its words.
 std::optional<std::string_view> directive_in(std::string_view line, bool is_line_comment) {
   if (detail::lower_case(line.substr(0, marker.size())) != marker) return std::nullopt;
   const std::string_view after = line.substr(marker.size());
@@ -86,7 +86,7 @@ std::optional<std::string_view> directive_in(std::string_view line, bool is_line
   return is_meant ? std::optional(rest) : std::nullopt;
 }
 
-/// With those that stand on a directive's line.
+/// Includes comments on the lines of preprocessor directives.
 std::vector<detail::Token> comments_in(std::string_view text) {
   using detail::TokenKind;
   std::vector<detail::Token> comments;

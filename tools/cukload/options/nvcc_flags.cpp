@@ -91,7 +91,7 @@ private:
     for (const std::string& word : words) parts_.push_back({.word = word});
   }
 
-  /// False if it can't stand here.
+  /// Returns false if this verb can't take the flag.
   bool add(const Flag& flag) {
     const std::string_view name = flag.spec->long_name;
     if (flag.spec->kind == FlagKind::define) forget_undefines(flag.value);
@@ -122,7 +122,7 @@ private:
 
   void add_flag(std::string word) { parts_.push_back({.word = flag_option, .value = std::move(word)}); }
 
-  /// The library applies `-U` after every `-D`, so one that a later `-D` overrides is dropped here.
+  /// The library applies `-U` after every `-D`, so a `-U` that a later `-D` overrides is dropped here.
   void forget_undefines(std::string_view list) {
     for (const std::string& macro : detail::split_macros(list)) {
       std::erase_if(parts_, [&](const Part& part) {

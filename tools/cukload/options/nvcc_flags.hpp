@@ -8,9 +8,9 @@
 
 namespace cukload::cli {
 
-/// The hidden option that each of nvcc's flags goes through, if the command has none of its own for it.
+/// The hidden option that carries each nvcc flag for which the command has no option of its own.
 inline constexpr const char* flag_option = "--compiler-flag";
-/// The hidden option that tells of each file that `--options-file` has read.
+/// The hidden option that records each file that `--options-file` read.
 inline constexpr const char* options_file_option = "--was-options-file";
 
 /// The words with each of nvcc's flags turned into one of `own`, so that a line from a Makefile can be pasted.

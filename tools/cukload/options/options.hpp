@@ -44,8 +44,8 @@ struct DestinationOptions {
 /// A parsed command line. The engine never sees it: a verb hands on `settings`, `run` and the like.
 struct Options {
   Verb verb = Verb::help;
-  std::vector<std::string>
-      words{};         ///< As typed, from the program's name on, for commands that are to be pasted or run again.
+  /// As typed, from the program's name on, for commands that are to be pasted or run again.
+  std::vector<std::string> words{};
   std::string help{};  ///< The text for `Verb::help`: help, the version, or what completes a word.
   bool json = false;
   bool verbose = false;
@@ -53,9 +53,9 @@ struct Options {
   /// The files to work on, each by itself. Only `compile --out-dir` has more than one.
   std::vector<std::string> files{};
   job::JobSettings settings{};
-  std::vector<std::string> earlier_kernels{};  ///< Only `compile` heeds a `-k` before the last.
+  std::vector<std::string> earlier_kernels{};  ///< Each `-k` before the last. Only `compile` uses them.
   std::vector<ReferenceWords> against{};
-  std::vector<std::filesystem::path> options_files{};  ///< Those that `--options-file` has read.
+  std::vector<std::filesystem::path> options_files{};  ///< The files that `--options-file` read.
 
   std::optional<int> device{};
   int jobs = 0;

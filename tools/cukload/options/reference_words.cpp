@@ -17,7 +17,7 @@ bool is_file(std::string_view path) {
 
 int nesting(char c) { return static_cast<int>(c == '<' || c == '(') - static_cast<int>(c == '>' || c == ')'); }
 
-/// The colon after the longest start that names a file, so that spaces and quotes in its path need no quoting.
+/// Finds the colon after the longest prefix that names a file, so that spaces and quotes in a path need no quoting.
 std::size_t colon_after_existing_file(std::string_view text) {
   for (std::size_t at = text.rfind(':'); at != nowhere && at > 0; at = text.rfind(':', at - 1)) {
     const std::string_view rest = text.substr(at + 1);

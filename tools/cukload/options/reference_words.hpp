@@ -13,8 +13,8 @@ namespace cukload::cli {
 struct ReferenceWords {
   std::string text{};
   std::optional<std::string> file{};
-  std::vector<std::string> words{};  ///< Those after the kernel.
-  job::JobSettings settings{};       ///< What the kernel's name and those words say by themselves.
+  std::vector<std::string> words{};  ///< The words after the kernel's name.
+  job::JobSettings settings{};       ///< The kernel's name and those words, parsed.
   std::vector<std::filesystem::path> options_files{};
 };
 

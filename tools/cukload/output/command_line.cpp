@@ -39,7 +39,7 @@ void append_each(CommandWords& words, const char* option, const CommandWords& va
   for (const std::string& value : values) append_words(words, {option, value});
 }
 
-/// Writes paths as they must be for a reader whose relative ones start in another folder.
+/// Rewrites paths to be relative to another folder.
 struct PathRebaser {
   fs::path start{};  ///< Empty for the current folder.
 
@@ -59,7 +59,7 @@ struct PathRebaser {
   }
 };
 
-/// The type in front of a bare number whose own the image doesn't know.
+/// The `TYPE:` that a bare number needs if the image doesn't know the parameter's type.
 std::string type_prefix(const Parameter& param, const job::Binding& binding) {
   const auto number = job::parse_number(binding.text);
   if (param.type.kind != TypeKind::unknown || !number) return {};

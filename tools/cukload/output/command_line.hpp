@@ -33,7 +33,8 @@ inline void append_words(CommandWords& words, const CommandWords& more) {
 /// A run with nothing left to assume.
 struct ExplicitCommand {
   CommandWords words{};
-  /// As much of it as a `// cukload:` comment can hold; nothing for a binary, or if a word has a control character.
+  /// The part of the command that a `// cukload:` comment can hold. Empty for a binary, or if a word has a control
+  /// character.
   std::optional<std::string> comment{};
 };
 

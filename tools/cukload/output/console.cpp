@@ -25,7 +25,7 @@ std::FILE*& results_stream() {
   return stream;
 }
 
-/// A diagnostic has lines of its own, so only those inside the names that were noted can be told apart.
+/// Escapes line ends only inside the remembered words, since a diagnostic has line ends of its own.
 std::string with_words_on_one_line(std::string text) {
   for (const std::string& name : multiline_words()) {
     const std::string whole = detail::one_line(name);

@@ -16,16 +16,17 @@ using detail::printable;
 
 /// Writes to standard output.
 void print(std::string_view text);
-/// Leaves standard output to a file that the user sent there: from now on, all that is printed goes to standard error.
+/// Sends all further printing to standard error, because the user has directed an output file to standard output.
 void print_results_to_stderr() noexcept;
-/// Writes one line, whatever line ends the names in it hold.
+/// Writes one line. Line ends inside it are escaped.
 void print_line(std::string_view line);
-/// The same, in bold on a terminal.
+/// Writes one line, in bold on a terminal.
 void print_heading(std::string_view line);
 /// Writes an empty line, and then a heading.
 void print_section(std::string_view heading);
 
-/// Keeps each of a command line's words on one line in the diagnostics to come. Call it before any thread starts.
+/// Remembers the words that contain a line end, so that diagnostics can show each on one line. Call it before any
+/// thread starts.
 void note_multiline_words(std::span<const std::string> words);
 /// Writes "cukload: <label>: <text>" to standard error.
 void print_diagnostic(std::string_view label, std::string_view text);

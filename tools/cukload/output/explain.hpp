@@ -16,13 +16,13 @@ namespace cukload::cli {
 [[nodiscard]] std::string describe_build(const job::KernelFile& file, const job::BuildSpec& spec, const Image& built,
                                          bool has_gpu);
 [[nodiscard]] std::string describe_build(const job::BuiltFile& build);
-/// What to say after `targets` if nothing but the lack of a GPU chose them, or else nothing.
+/// A remark to put after `targets` if they were chosen only because there is no GPU; otherwise empty.
 [[nodiscard]] std::string_view default_target_remark(std::string_view targets, const job::BuildSpec& spec,
                                                      bool has_gpu);
 
 /// Says on standard error how `name` was compiled, unless that goes into JSON; and with --verbose, what the cache did.
 void explain_origin(std::string_view name, const Origin& origin, const Options& options);
-/// The same, and the compiler's warnings.
+/// Calls `explain_origin`, and prints the compiler's warnings.
 void explain_build(const job::BuiltFile& build, const Options& options);
 
 /// The error of a launch, with what the user can do about it.

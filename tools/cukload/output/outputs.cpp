@@ -30,12 +30,12 @@ using detail::fail;
 /// A regular file, under whichever name.
 using FileId = std::pair<dev_t, ino_t>;
 
-/// Where a name leads.
+/// An output's path with its symlinks resolved.
 struct ResolvedPath {
   fs::path file{};
-  std::optional<int>
-      descriptor{};        ///< For `/dev/stdout` and its like, which opened anew would start from the beginning.
-  bool is_stream = false;  ///< That, a pipe or a device.
+  /// Set for `/dev/stdout` and its like. Opening such a path again would write from the start of the file.
+  std::optional<int> descriptor{};
+  bool is_stream = false;  ///< A descriptor, a pipe or a device.
 };
 
 struct DeclaredOutput {

@@ -12,7 +12,7 @@ namespace cukload::cli {
 enum class OutputKind : std::uint8_t {
   code,
   string_literal,  ///< Code that a C++ file includes, so it may be named `.inc`.
-  member,  ///< Code under a name that the user didn't choose, so a link of that name is replaced, and not followed.
+  member,          ///< Code under a generated name. A symlink with that name is replaced, not followed.
   depfile,
   array,
   page,
@@ -28,7 +28,7 @@ void declare_output(std::string_view option, const std::filesystem::path& file, 
 /// Throws `bad_option` if `file` is an output, other than that of `updated_by`.
 void protect_input(const std::filesystem::path& file, std::string_view updated_by = {});
 
-/// Whether any output is to replace or add to a file that exists. If none is, no input can be lost.
+/// Whether any output already exists as a file. If none does, no input can be overwritten.
 [[nodiscard]] bool has_existing_outputs();
 
 /// Replaces a file in one step. A stream or a device is written to as it is. Throws as `declare_output` does.

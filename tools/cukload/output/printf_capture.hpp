@@ -7,8 +7,8 @@
 
 namespace cukload::cli {
 
-/// While it lives, what the driver writes to standard output for a kernel's printf is kept aside. What it writes to
-/// standard error for a failed assert is the kernel's text too, so that is printed afterwards, as any other is.
+/// Captures kernels' printf, which the driver writes to standard output. A failed assert's message on standard error is
+/// captured too, and printed afterwards with its control characters escaped.
 class PrintfCapture {
 public:
   /// The text is appended to `into` when the capture ends, even by an exception.

@@ -23,7 +23,7 @@ struct RunReport {
   }
   /// The grid and block as far as they are known. An automatic block or cooperative grid is undecided in a dry run.
   [[nodiscard]] LaunchConfig shape() const;
-  /// Those of `shape_warnings`, and one for each result that varies.
+  /// The warnings of `shape_warnings`, and one for each result that varies.
   [[nodiscard]] std::vector<std::string> warnings() const;
   [[nodiscard]] const Costs& costs() const { return loaded() != nullptr ? outcome.costs : job.image().costs(); }
 };
@@ -35,7 +35,7 @@ struct RunReport {
 /// The report's first part: the kernel, and how it is launched.
 void print_plan(const RunReport& report);
 void print_report(const RunReport& report);
-/// The same without the costs, the buffers that nobody asked for, or more than the start of the kernel's output.
+/// Like `print_report`, without the costs and unrequested buffers, and with only the start of the kernel's output.
 void print_launch_briefly(const RunReport& report);
 void add_report(const RunReport& report, Json& document);
 

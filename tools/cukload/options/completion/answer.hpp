@@ -1,7 +1,7 @@
 #pragma once
 
-// What `cukload --complete WORD...` tells a shell's script about the last word. The first line is `files`, `folders`
-// or `words`. The last is followed by a line for each whole word that fits: the word, a tab and its description.
+// The answer of `cukload --complete WORD...` about the last word. The first line is `files`, `folders` or `words`.
+// After `words`, each line has a candidate, a tab and the candidate's description.
 
 #include "options/parser.hpp"
 

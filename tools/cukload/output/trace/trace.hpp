@@ -11,7 +11,7 @@ namespace cukload::cli {
 /// What `--trace` writes. Without that option, it does nothing.
 class Trace {
 public:
-  /// Make it before the `GpuStartup`.
+  /// Construct it before the `JobRunner`, so that CUPTI starts before the driver.
   explicit Trace(const Options& options);
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
@@ -20,10 +20,11 @@ public:
   /// If a failure came before `finish`, writes what is known.
   ~Trace();
 
-  /// Until this call a failure leaves an existing file alone, since it may be an input that wasn't reached.
+  /// Until this call, a failure leaves an existing trace file alone, since the file may be an input that hasn't been
+  /// read yet.
   void note_inputs_read();
 
-  /// Host phases to show. One that is added twice shows once.
+  /// Adds host phases. A phase that is added twice is shown once.
   void add(const Costs& costs);
   /// Writes the file, with these phases too and the GPU's kernels and copies so far. Throws `io`.
   void finish(const Costs& costs);

@@ -15,7 +15,7 @@ struct BaselineComparison {
   double before_us = 0;
   double now_us = 0;
   detail::Change change{};
-  bool has_few_samples = false;  ///< So the ratio's interval spans the extremes of both runs.
+  bool has_few_samples = false;  ///< If so, the ratio's interval spans the extremes of both runs.
   bool same_source = false;
   std::vector<std::string> differences{};  ///< Of options and environment, each a sentence.
   bool fails = false;                      ///< `--fail-if-slower` was exceeded.

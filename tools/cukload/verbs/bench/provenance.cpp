@@ -18,7 +18,8 @@
 namespace cukload::cli {
 namespace {
 
-/// Of the files' content alone, so that it is the same in another checkout. Without files, of the code.
+/// Hashes only the files' content, so that another checkout gives the same hash. Without files, hashes the compiled
+/// code.
 std::string source_hash(const Image& image) {
   std::vector<std::string> hashes;
   for (const std::filesystem::path& file : image.origin().files) {

@@ -15,7 +15,7 @@ struct CompiledOutput {
   std::string bytes{};
   std::vector<std::string> targets{};
   std::vector<std::string> warnings{};
-  /// Its files are all that was read, each once, the input itself first.
+  /// `origin.files` lists every file that was read, each once, with the input first.
   Origin origin{};
   Costs costs{};
 };
@@ -26,7 +26,8 @@ struct CompiledOutput {
 /// The options changed so that they make `format`.
 [[nodiscard]] CompileOptions for_format(CompileOptions options, OutputFormat format);
 
-/// The compiler gives prebuilt code back as it is, so this throws `wrong_target` if `options` ask for another.
+/// Throws `wrong_target` if `options` name a target that prebuilt code lacks, since the compiler returns such code
+/// unchanged.
 [[nodiscard]] CompiledOutput image_output(const job::KernelFile& file, const CompileOptions& options,
                                           const Image& image);
 

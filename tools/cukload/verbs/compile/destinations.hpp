@@ -15,7 +15,7 @@ enum class OutputFormat : std::uint8_t { cubin, ptx, fatbin, ltoir, embedded_sou
   return format == OutputFormat::embedded_source || format == OutputFormat::embedded_image;
 }
 
-/// Also the ending of its files.
+/// The format's name, which is also the ending of its files.
 [[nodiscard]] std::string_view name_of(OutputFormat format);
 
 /// What `compile` is to write.

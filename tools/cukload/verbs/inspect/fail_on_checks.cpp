@@ -9,7 +9,7 @@
 namespace cukload::cli {
 namespace {
 
-/// Why the lack of that advice proves nothing; empty if it does.
+/// Why the kernel can't be checked for this advice; empty if it can.
 std::string_view why_unchecked(AdviceKind kind, const KernelFinding& finding) {
   const KernelInfo& kernel = finding.kernel;
   if (needs_sass(kind, kernel) && finding.sass.instructions.empty()) return "its machine code can't be read";

@@ -10,7 +10,7 @@
 
 namespace cukload::cli {
 
-/// Whether a kernel's resources alone leave it open if that advice applies.
+/// Whether deciding on this advice needs the kernel's SASS, besides its resource counts.
 [[nodiscard]] bool needs_sass(AdviceKind kind, const KernelInfo& kernel);
 
 /// `--fail-on` and `--max-registers`.

@@ -36,7 +36,7 @@ void begin_json(const InspectedFile& inspected, const KernelAnalyzer& analyzer, 
   document.begin_array("kernels");
 }
 
-/// Everything that is made of the kernels, as they go by.
+/// Takes the kernels one at a time, and produces the text, JSON, diff and HTML page.
 class InspectPrinter {
 public:
   InspectPrinter(InspectedFile& inspected, const KernelAnalyzer& analyzer, Json& document)

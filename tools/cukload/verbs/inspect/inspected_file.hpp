@@ -46,14 +46,15 @@ public:
   [[nodiscard]] bool has_machine_code(std::size_t member) const;
   /// For a member that `has_machine_code`.
   [[nodiscard]] Image machine_code(std::size_t member, bool relocatable) const;
-  /// The PTX that goes with a member. One that is `chosen` itself is given for another member only if `even_chosen`.
+  /// The PTX that goes with a member. PTX that is itself a chosen member is returned for another member only with
+  /// `even_chosen`.
   [[nodiscard]] std::optional<Image> ptx(std::size_t member, bool even_chosen) const;
   /// The struct that a parameter of a source's kernel is or points to. Null for any other.
   [[nodiscard]] const detail::Layout* struct_of(const KernelInfo& kernel, std::size_t param);
-  /// Gives source's machine code line information. False if it has that already, or can't be given any.
+  /// Compiles source again with line information. Returns false if the code already has it, or the file isn't source.
   bool add_line_information();
 
-  /// Records, once, something that was asked for or is usual and that the output lacks, with the reason.
+  /// Records something that the output lacks, with the reason. Repeats are ignored.
   void leave_out(const std::string& what);
   [[nodiscard]] const std::vector<std::string>& left_out() const noexcept { return left_out_; }
 
@@ -62,7 +63,7 @@ private:
   [[nodiscard]] Binary build();
   void assemble();
   void choose_targets();
-  /// Heeds the end of `NAME@MODULE`, and returns the name.
+  /// Narrows the members to the MODULE of `NAME@MODULE`, and returns NAME.
   [[nodiscard]] std::string choose_module(const std::string& typed);
   void choose_kernels(const std::string& typed);
 

@@ -19,12 +19,12 @@ struct KernelFinding : KernelReport {
   bool relocatable = false;
   AdviceOptions launch{};  ///< From the command line, or the file's comments.
   bool is_advised = false;
-  bool was_assembled_here = false;  ///< So what the assembler said of it is known.
-  std::map<std::size_t, std::vector<job::Field>>
-      fields{};  ///< Of each parameter that is or points to a struct, by index.
+  bool was_assembled_here = false;  ///< If so, the assembler's warnings are known.
+  /// By parameter index, the fields of each parameter that is or points to a struct.
+  std::map<std::size_t, std::vector<job::Field>> fields{};
 };
 
-/// Goes through a subject's kernels a member at a time, finding out as much as was asked for or is cheap.
+/// Analyses a file's kernels a member at a time, as deeply as was asked for or is cheap.
 class KernelAnalyzer {
 public:
   /// With more kernels than this, counted for each target, only what is asked for is worked out.
@@ -33,9 +33,9 @@ public:
   explicit KernelAnalyzer(InspectedFile& inspected);
 
   [[nodiscard]] bool is_small() const noexcept { return is_small_; }
-  /// Gives each kernel in the file's order. It can be called once.
+  /// Passes each kernel to `take`, in the file's order. Call it only once.
   void run(const std::function<void(const KernelFinding&)>& take);
-  /// Of the members so far.
+  /// The globals of the members that have been read so far.
   [[nodiscard]] const std::vector<GlobalInfo>& globals() const noexcept { return globals_; }
 
 private:

@@ -36,7 +36,7 @@ private:
     Range shared{};
     Range local{};
     Range occupancy{};
-    std::vector<KernelFinding> builds{};  ///< Kept only in a small survey.
+    std::vector<KernelFinding> builds{};  ///< Kept only if the file has few kernels.
   };
 
   [[nodiscard]] std::string targets_text(const KernelRow& row) const;

@@ -12,15 +12,15 @@
 
 namespace cukload::cli {
 
-/// The text of the files that line information names. A `#line` or a `.file` can name any file, so only those are read
-/// that could have been compiled.
+/// The text of the files that line information names. A `#line` or `.file` can name any file, so only files that could
+/// have been compiled are read.
 class SourceFiles {
 public:
-  /// Each must outlive it.
+  /// The arguments must outlive this object.
   SourceFiles(const job::KernelFile& input, const job::BuildSpec& build, const CompileOptions& compiled_with)
       : input_(input), build_(build), compiled_with_(compiled_with) {}
 
-  /// Reads those that the report's listings name, if they are ordinary text files of modest size.
+  /// Reads the files that the report's listings name, if they are ordinary text files of modest size.
   void read_for(const KernelReport& report);
   [[nodiscard]] const SourceTexts& texts() const noexcept { return texts_; }
   /// Without its indentation. Empty if it isn't known.

@@ -64,12 +64,12 @@ struct Counters {
 
   /// What the kernel wrote, and L2 had yet to write back when it ended.
   [[nodiscard]] double pending_bytes() const;
-  /// `dram_percent`, counting those too, as they count when launches follow one another.
+  /// `dram_percent` with `pending_bytes` included, as when launches follow one another.
   [[nodiscard]] CounterValue dram_percent_with_write_back() const;
   /// Whether it loads clearly more than its buffers hold, so that there is something to reuse.
   [[nodiscard]] bool rereads() const;
   [[nodiscard]] CounterValue local_bytes() const;
-  /// The turns beyond the ideal.
+  /// The wavefronts beyond the ideal number.
   [[nodiscard]] CounterValue bank_conflicts() const;
 };
 

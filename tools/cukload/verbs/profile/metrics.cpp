@@ -9,7 +9,7 @@
 namespace cukload::cli {
 namespace {
 
-/// A row's cells, less their quotes. Only names and numbers are wanted, so a doubled quote may vanish too.
+/// A row's cells without their quotes. Doubled quotes are dropped too, since only names and numbers are read.
 std::vector<std::string> cells(std::string_view line) {
   std::vector<std::string> row(1);
   bool is_quoted = false;

@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// For advice that quotes the command: compute-sanitizer can't watch a profiler.
+/// The options with the words of a `run`, for advice that quotes the command: compute-sanitizer can't watch a profiler.
 Options as_run(Options options) {
   options.words = run_words(options);
   return options;

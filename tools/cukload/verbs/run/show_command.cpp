@@ -12,7 +12,7 @@
 namespace cukload::cli {
 namespace {
 
-/// The job's shape with the block and grid that it leaves to the GPU. Without one, a block is chosen here.
+/// The job's shape, with the block and grid that the GPU chooses. Without a GPU, a usual block is chosen here.
 LaunchConfig settled_shape(const job::Job& job, const Device* device) {
   const job::Launch& launch = job.launches.front();
   LaunchConfig shape = job::planned_shape(launch);
@@ -35,7 +35,7 @@ LaunchConfig settled_shape(const job::Job& job, const Device* device) {
   return shape;
 }
 
-/// Its own words, then all of its shape. Its other inputs follow from the checked kernel's.
+/// The reference's own words, followed by its full shape. Its other inputs come from the checked kernel.
 std::string against_value(const ReferenceWords& typed, const job::ReferenceJob& reference, const LaunchConfig& shape) {
   CommandWords words;
   for (std::size_t i = 0; i < typed.words.size(); ++i) {

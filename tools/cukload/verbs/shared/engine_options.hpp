@@ -12,15 +12,14 @@ namespace cukload::cli {
 /// For the verbs that launch nothing.
 [[nodiscard]] Compiler make_compiler(const Options& options);
 
-/// The architecture for them to compile for, such as "sm_90". Empty if the options name a target, or the machine has no
-/// GPU.
+/// The architecture to compile for, such as "sm_90". Empty if the options name a target, or the machine has no GPU.
 [[nodiscard]] std::string gpu_arch(const Compiler& compiler, const Options& options);
 
-/// For the verbs that launch. It sets a variable of the driver's, so call it before any thread starts. The runner shows
-/// each build's notes and warnings, for which `options` must outlive it.
+/// For the verbs that launch. Sets an environment variable, so call it before any thread starts. `options` must outlive
+/// the runner, which uses them to show each build's notes and warnings.
 [[nodiscard]] job::RunnerOptions runner_options(const Options& options);
 
-/// The options of a run, with the kernels' printf kept for the report.
+/// Makes a run capture the kernels' printf for the report.
 [[nodiscard]] job::RunOptions with_printf_capture(job::RunOptions run);
 
 }  // namespace cukload::cli

@@ -11,7 +11,7 @@ void declare_outputs(const Options& options);
 
 /// Protects the files to work on, to link, to compare with and to take data from.
 void protect_inputs(const Options& options);
-/// The same for one source of settings, whose relative paths start at its launch's folder.
+/// Protects the files that one set of settings names. Relative paths start at `settings.launch.folder`.
 void protect_inputs(const job::JobSettings& settings);
 
 }  // namespace cukload::cli

@@ -19,7 +19,7 @@ namespace cukload::cli {
 inline constexpr const char* child_variable = "CUKLOAD_TUNE_CHILD";
 
 enum class RequestKind : std::uint8_t {
-  baseline,  ///< Take this variant's inputs, and its results unless the user gave others, as those of all.
+  baseline,  ///< Use this variant's inputs for all, and its results unless the user gave a check.
   trial,     ///< Check a variant, and time it briefly.
   retime,    ///< Check several, and time them in turn.
 };
@@ -35,15 +35,15 @@ struct TrialRequest {
 
 struct TrialReply {
   enum class Kind : std::uint8_t {
-    waiting,   ///< Not the last reply yet: it waits for the GPU, for at most `seconds`, or for no kernel if that is 0.
+    waiting,   ///< More replies follow. The child waits for the GPU for at most `seconds`; 0 ends the wait.
     done,      ///< With one `timed` for each variant that was timed.
     rejected,  ///< The variant's fault.
-    failed,    ///< The command's or the machine's.
+    failed,    ///< The command's or the machine's fault.
   };
 
   Kind kind = Kind::done;
   double seconds = 0;
-  bool is_reference = false;  ///< What it waits for is a kernel of `--against`.
+  bool is_reference = false;  ///< The wait is for a kernel of `--against`.
   std::vector<job::TimedVariant> timed{};
   VariantStatus status = VariantStatus::ok;
   ErrorCode code = ErrorCode::check_failed;
@@ -56,7 +56,7 @@ struct TrialReply {
 
 inline constexpr double default_timeout_seconds = 10;
 
-/// The stored reason of a variant that passed. One from cukload 0.1.0, whose checks were looser, has none.
+/// The stored reason of a variant that passed. Results from cukload 0.1.0, whose checks were looser, have no reason.
 inline constexpr std::string_view passed_checks = "checks 2";
 
 }  // namespace cukload::cli

@@ -14,7 +14,8 @@ namespace cukload::cli {
 /// The typed arguments, as `TuningProblem::size`: those in order, then the named ones sorted; `1K` as `1024`.
 [[nodiscard]] std::string problem_size(const job::LaunchSpec& launch);
 
-/// It reads the headers anew. The launch's shape and the checks are no part of it.
+/// The key that results are stored under. Reads the headers again on each call. The launch's shape and the checks are
+/// no part of the key.
 [[nodiscard]] detail::TuningKey key_of(const job::JobSpec& spec, const DeviceInfo& gpu, const Compiler& compiler);
 
 /// What else a sweep's results depend on: the shape and the checks.
@@ -24,7 +25,8 @@ namespace cukload::cli {
 void save_launch(const std::filesystem::path& folder, const detail::TuningKey& key, std::string_view sweep,
                  const job::LaunchSpec& launch);
 
-/// Adds that launch to `launch`; false if none is kept. Throws `not_found` if `launch` asks for another.
+/// Applies the saved launch to `launch`. Returns false if none was saved, and throws `not_found` if `launch` asks for a
+/// different shape.
 [[nodiscard]] bool apply_launch(const std::filesystem::path& folder, const detail::TuningKey& key,
                                 std::string_view sweep, job::LaunchSpec& launch);
 

@@ -83,7 +83,7 @@ private:
 
   const Options& options_;
   std::span<const Variant> variants_;
-  TrialProcess child_;  ///< Before the rest, so that it starts the driver while this process does.
+  TrialProcess child_;  ///< Declared early, so that the child starts its driver while this process does.
   Compiler compiler_;
   DeviceInfo gpu_;
   detail::TuningKey key_;

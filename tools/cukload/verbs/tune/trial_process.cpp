@@ -64,7 +64,7 @@ private:
                                              [end] { end->set_value(); });
   }
 
-  /// What it means that nothing came after `last`.
+  /// Explains a child that died or timed out after the reply `last`.
   [[nodiscard]] TrialReply silence(const TrialReply& last, bool is_late) const {
     const std::string what = is_late ? fmt::format("it was still running after {:.3g} s", last.seconds)
                                      : "its process " + child_->await_fate();

@@ -6,7 +6,7 @@
 
 namespace cukload::cli {
 
-/// Has variants run in a child, since after a fault a process can't use CUDA again, and nothing cancels a kernel.
+/// Runs variants in a child process, since a fault makes CUDA unusable in a process and a kernel can't be cancelled.
 /// Use it on the main thread: the child is killed when the thread that started it ends.
 class TrialProcess {
 public:
@@ -18,7 +18,8 @@ public:
   TrialProcess& operator=(TrialProcess&&) = delete;
   ~TrialProcess();
 
-  /// `done` or `rejected`; what `failed` is thrown. After a fault or a hang, the next request goes to a new child.
+  /// Returns a `done` or `rejected` reply, and throws a `failed` one. After a fault or a hang, the next request goes to
+  /// a new child.
   [[nodiscard]] TrialReply ask(const TrialRequest& request);
   /// Whether the present child has taken a baseline.
   [[nodiscard]] bool has_baseline() const noexcept { return has_baseline_; }

@@ -63,7 +63,8 @@ std::vector<job::ReferenceSpec> references_to_check_with(std::span<const Referen
 }  // namespace
 
 void serve_sweep(const Options& options, int device) {
-  // A kernel that hangs must not keep the GPU once the sweep has gone. If it has gone already, sending fails.
+  // Ends this process with its parent, so that a hung kernel can't keep the GPU. If the parent has already gone,
+  // sending fails.
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // NOLINT(*-vararg)
   const detail::Channel channel{detail::Descriptor(STDIN_FILENO)};
   const auto tell = [&](const TrialReply& reply) {

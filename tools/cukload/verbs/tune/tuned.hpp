@@ -4,7 +4,7 @@
 
 namespace cukload::cli {
 
-/// Makes the spec that of the winner that `tune` stored for this source, problem and GPU, and names it on standard
+/// Applies to `spec` the winner that `tune` stored for this source, problem and GPU, and names the winner on standard
 /// error. Throws `not_found` if there is none.
 void apply_tuned(job::JobSpec& spec, const job::JobRunner& runner);
 
