@@ -1,6 +1,7 @@
 #include "job/job.hpp"
 
 #include "job/plan/value.hpp"
+#include "runtime/launch/launch_shape.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -34,17 +35,17 @@ const GlobalInfo& global_or_refuse(const Job& job, std::string_view name) {
 RequestedOutput& request_output(Job& job, std::string_view name) {
   RequestedOutput output{.buffer = job.buffers.find(name)};
   if (!output.buffer) {
-    const std::size_t colon = name.find(':');
-    const auto typed = colon == std::string_view::npos ? std::nullopt : detail::parse_scalar(name.substr(0, colon));
-    output.global = &global_or_refuse(job, typed ? name.substr(colon + 1) : name);
+    const TypedText typed = split_type(name);
+    output.global = &global_or_refuse(job, typed.value);
     const Type& type = output.global->type;
     const Scalar known = type.kind == TypeKind::pointer ? Scalar::u64 : type.scalar;
-    output.global_type = typed.value_or(known == Scalar::none ? Scalar::u8 : known);
+    const Scalar read_as = typed.type != Scalar::none ? typed.type : known;
+    output.global_type = read_as != Scalar::none ? read_as : Scalar::u8;
     if (output.global->size % detail::size_of(output.global_type) != 0) {
       fail(ErrorCode::bad_argument, "can't read {} as {}: it has {}", output.global->name,
            to_string(output.global_type), detail::counted(output.global->size, "byte"));
     }
-    if (!typed && known == Scalar::none) {
+    if (read_as == Scalar::none) {
       job.launches.back().plan.notes.push_back(
           fmt::format("{0} is read as bytes; give its type, as in i32:{0}, for numbers", name));
     }
@@ -81,7 +82,7 @@ void add_expectation(Job& job, const ExpectSpec& expect, const LaunchSpec& writt
 
 /// Whether the launch still has the inputs and sizes that the file's author wrote expectations for.
 bool has_inputs_of_file(const Launch& launch, const LaunchSpec& spec) {
-  // Sizes that are assumed can follow the launch's shape.
+  // Assumed sizes can depend on the launch's shape.
   const bool moves_sizes =
       (spec.grid || spec.block) && std::ranges::count(launch.plan.params, ValueSource::assumed, &Binding::given) != 0;
   return spec.arguments.empty() && spec.buffers.empty() && !spec.seed && spec.globals.empty() &&
@@ -126,6 +127,12 @@ Job make_job(const std::shared_ptr<const BuiltFile>& build, const JobSpec& spec,
   const JobSettings none;
   add_checks(job, spec, spec.takes_file_checks && job.launches.size() == 1 ? *job.launches.front().defaults : none);
   return job;
+}
+
+void require_work(const Job& job) {
+  const auto is_empty = [](const Launch& launch) { return detail::covers_nothing(launch.plan.config.items); };
+  if (std::ranges::all_of(job.launches, is_empty))
+    fail(ErrorCode::bad_launch, "{} has 0 items, so there is nothing to time", job.name());
 }
 
 }  // namespace cukload::job

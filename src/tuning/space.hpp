@@ -17,8 +17,8 @@ inline constexpr std::size_t max_combinations = 100'000;
 [[nodiscard]] std::vector<Variant> enumerate_variants(std::span<const TuningParameter> parameters,
                                                       const std::function<bool(const Variant&)>& where = {});
 
-/// The first variant, then others in an order that only the seed and their values decide: `count` in all, or every
-/// one for 0. A smaller sample is the start of a larger one, so a time limit may cut it anywhere.
+/// Returns `count` variants, or all for 0: the first variant, then others in an order that depends only on the seed and
+/// their values. A smaller sample is a prefix of a larger one, so a time limit may cut it anywhere.
 [[nodiscard]] std::vector<Variant> sample_variants(std::vector<Variant> variants, std::size_t count,
                                                    std::uint64_t seed = 0);
 
@@ -38,6 +38,6 @@ inline constexpr std::size_t max_combinations = 100'000;
 /// The options with the variant's macros, its cap unless that is 0, and `kernel` if it is a template instance.
 /// Throws `bad_option` if the options already define a varied name.
 [[nodiscard]] CompileOptions variant_options(CompileOptions options, std::string_view kernel, const Variant& variant,
-                                             int max_registers = 0, const std::set<std::string>& not_macros = {});
+                                             int max_registers = 0, const std::set<std::string>& template_names = {});
 
 }  // namespace cukload::detail

@@ -26,7 +26,7 @@ bool is_settled(const std::vector<VariantResult>& results) {
 
 /// Shards that end together take turns, so that they name one winner. Where the folder has no locks, each times the
 /// leaders, and the last one's winner stands.
-Descriptor take_turn(const std::filesystem::path& folder) {
+Descriptor lock_folder(const std::filesystem::path& folder) {
   Descriptor file(::open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));  // NOLINT(*-vararg)
   if (file) ::flock(file.get(), LOCK_EX);
   return file;
@@ -41,7 +41,7 @@ public:
     resume();
     try_own();
     const bool is_shared = options_.ending == SweepEnding::last_shard;
-    const Descriptor turn = is_shared ? take_turn(store_.folder()) : Descriptor();
+    const Descriptor lock = is_shared ? lock_folder(store_.folder()) : Descriptor();
     outcome_.results = store_.results(options_.id);
     outcome_.untried = untried(plan_.variants_at(plan_.chosen), outcome_.results).size();
     if (!is_shared || outcome_.untried == 0 || options_.max_seconds > 0) conclude();
@@ -55,11 +55,11 @@ private:
     const bool any_is_ok = std::ranges::any_of(stored, is_ok);
     std::set<std::size_t> known;
     for (VariantResult result : stored) {
-      // With nothing to show, the launch itself may be wrong, and the caller should hear how.
+      // If no variant ran, the launch itself may be wrong. Trying again shows the caller the error.
       if (result.status == VariantStatus::cannot_launch && !any_is_ok) continue;
       known.insert(index_.of(result.variant));
       note_if_unrunnable(result);
-      // Only a variant that is timed again can win, and it is checked again then.
+      // Demotes a leader that passed other checks. To win, it must then be checked and timed again.
       if (std::exchange(result.retimed, false) && result.reason != options_.passed_mark)
         store_.append(options_.id, result);
     }
@@ -90,7 +90,8 @@ private:
     return {queue_.begin(), queue_.begin() + static_cast<std::ptrdiff_t>(std::min(queue_.size(), options_.look_ahead))};
   }
 
-  /// Every tester, of every shard, has the same baseline: the first variant that runs. False if there is none.
+  /// Gives the tester its baseline: the first sampled variant that runs, so all shards get the same one. Returns false
+  /// if no variant runs.
   bool find_baseline() {
     for (const std::size_t variant : plan_.chosen) {
       if (!tester_.needs_baseline() || (!queue_.empty() && is_out_of_time())) break;
@@ -112,7 +113,7 @@ private:
     if (!is_ok(result) && !outcome_.first_failure) outcome_.first_failure.emplace(trial.code, result.reason);
     note_if_unrunnable(result);
     const auto queued = std::ranges::find(queue_, variant);
-    if (queued == queue_.end()) return;  // It is another shard's.
+    if (queued == queue_.end()) return;  // The variant is another shard's.
     queue_.erase(queued);
     tester_.require_same_source();
     store_.append(options_.id, result);
@@ -132,11 +133,23 @@ private:
     return indices;
   }
 
-  /// A leader is checked again, since its result may be an earlier process's. If it fails, the next takes its place.
+  /// Returns nothing if no variant runs any more. A fault can cost the tester its baseline at any step.
+  std::vector<VariantTrial> retime(std::span<const std::size_t> group) {
+    if (!find_baseline()) return {};
+    std::vector<VariantTrial> trials = tester_.retime(group);
+    if (!trials.empty()) return trials;
+    for (const std::size_t& variant : group) {
+      if (!find_baseline()) return {};
+      std::ranges::move(tester_.retime({&variant, 1}), std::back_inserter(trials));
+    }
+    return trials;
+  }
+
+  /// Checks the leaders again, since their results may come from an earlier process. The next fastest variant replaces
+  /// a leader that fails.
   std::vector<VariantTrial> retime_leaders() {
-    for (std::vector<std::size_t> group = current_leaders(); !group.empty() && find_baseline();
-         group = current_leaders()) {
-      std::vector<VariantTrial> trials = tester_.retime(group);
+    for (std::vector<std::size_t> group = current_leaders(); !group.empty(); group = current_leaders()) {
+      std::vector<VariantTrial> trials = retime(group);
       tester_.require_same_source();
       if (std::ranges::all_of(trials, is_ok, &VariantTrial::result)) return trials;
       for (const VariantTrial& trial : trials) {

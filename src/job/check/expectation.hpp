@@ -31,11 +31,11 @@ public:
 
   [[nodiscard]] const CheckedArray& checked() const noexcept { return checked_; }
 
-  /// `buffers` are those that it was read for.
+  /// `buffers` must be the set that the constructor was given.
   [[nodiscard]] Check check(const Array& actual, const BufferSet& buffers, const Tolerances& tolerances) const;
 
 private:
-  void follow(std::string_view name, const BufferSet& buffers);
+  void use_buffer(std::string_view name, const BufferSet& buffers);
   void require_fit(const Shape& shape) const;
 
   CheckedArray checked_;

@@ -52,12 +52,12 @@ public:
   Expansion finish() && {
     result_.text += whole_.substr(copied_);
     result_.undecided = evaluator_.undecided();
-    result_.follows = evaluator_.variable_uses() != 0;
+    result_.uses_variables = evaluator_.variable_uses() != 0;
     return std::move(result_);
   }
 
 private:
-  /// What isn't, such as a file with the wrong ending, is left for the error that says what a buffer can be.
+  /// Other text, such as a file with the wrong ending, is left as it is for the error that lists the forms of a buffer.
   [[nodiscard]] bool may_be_list(std::string_view text) const {
     const std::string_view word = leading_word(text);
     if (word.empty()) return !text.starts_with('/') && !text.starts_with("~/");
@@ -120,14 +120,14 @@ private:
   void generator(std::string_view text, Scalar type) {
     const std::vector<std::string_view> parts = split_outside(text, ':');
     if (parts.size() > 1) shape(parts[1]);
-    result_.size_follows = evaluator_.variable_uses() != 0;
+    result_.size_uses_variables = evaluator_.variable_uses() != 0;
     if (parts.size() < 3) return;
     const std::size_t dots = parts[2].find("..");
     number(parts[2].substr(0, dots), division_for(type));
     if (dots != nowhere) number(parts[2].substr(dots + 2), division_for(type));
   }
 
-  /// A scalar, or the items of a list or struct. One with no TYPE has that of the one before.
+  /// Expands a scalar, or the items of a list or struct. An item with no TYPE has the previous item's.
   void items(const ValueTarget& target) {
     const Type& declared = target.type;
     const bool may_be_enum =

@@ -103,20 +103,21 @@ std::optional<Shape> shape_behind(const LaunchSettings& settings, const ParsedVa
   if (value.table) return Shape{value.table->layout->count};
   if ((!value.pointer && !value.tensor) || value.references.empty() || hops_left == 0) return std::nullopt;
   const BufferReference& reference = value.references.front();
-  const auto rest_of = [&](const ParameterFacts& whole) -> std::optional<Shape> {
-    if (!whole.shape || reference.elements == 0) return whole.shape;
-    return Shape{whole.length() - std::min(whole.length(), reference.elements)};
+  const auto rest_of = [](const ParameterFacts& whole, std::uint64_t skipped) -> std::optional<Shape> {
+    if (!whole.shape || skipped == 0) return whole.shape;
+    return Shape{whole.length() - std::min(whole.length(), skipped)};
   };
-  if (const BufferSet* earlier = settings.earlier_buffers) {
-    if (const auto index = earlier->find(reference.name))
-      return rest_of({.shape = shape_in_elements((*earlier)[*index])});
+  const BufferSet* const earlier = settings.earlier_buffers;
+  if (const auto place = earlier != nullptr ? earlier->locate(reference.name) : std::nullopt) {
+    const PlannedBuffer& buffer = (*earlier)[place->buffer];
+    return rest_of({.shape = shape_in_elements(buffer)}, place->offset / buffer.element_size + reference.elements);
   }
   for (const auto* slots : {&settings.params, &settings.buffers}) {
     for (std::size_t index = 0; index < slots->size(); ++index) {
       const ArgumentSlot& slot = (*slots)[index];
       const bool by_position = slots == &settings.params && reference.name == fmt::format("arg{}", index);
       if (!slot.value || (slot.target.name != reference.name && !by_position)) continue;
-      return rest_of({.shape = shape_behind(settings, *slot.value, hops_left - 1)});
+      return rest_of({.shape = shape_behind(settings, *slot.value, hops_left - 1)}, reference.elements);
     }
   }
   return std::nullopt;
@@ -127,8 +128,8 @@ std::optional<Shape> shape_behind(const LaunchSettings& settings, const ParsedVa
 std::string read_slot(ArgumentSlot& slot, const NameTable& names, const std::filesystem::path& folder) {
   const std::string written = slot.written.value_or("");
   Expansion expansion = expand_value(slot.target, written, names);
-  slot.follows = expansion.follows;
-  slot.size_follows = expansion.size_follows;
+  slot.uses_variables = expansion.uses_variables;
+  slot.size_uses_variables = expansion.size_uses_variables;
   if (!expansion.undecided.empty()) {
     slot.value.reset();
   } else if (!slot.value || expansion.text != slot.numbers) {
@@ -150,7 +151,7 @@ std::string read_options(LaunchSettings& settings, const NameTable& names, Optio
     if (!formula) continue;
     try {
       const Expansion expansion = expand_integers(formula->text, names);
-      if (reading == OptionsToRead::those_that_follow && !expansion.follows) continue;
+      if (reading == OptionsToRead::those_with_variables && !expansion.uses_variables) continue;
       option.set(settings, expansion.undecided.empty() ? &expansion.text : nullptr);
       if (undecided.empty()) undecided = expansion.undecided;
     } catch (const Error& error) {
@@ -209,7 +210,7 @@ std::vector<ParameterFacts> facts_of(const LaunchSettings& settings) {
     if (value->buffer) fact.size = value->buffer->element_size();
     fact.shape = shape_behind(settings, *value, settings.params.size());
     if (value->number && !detail::is_floating(value->number->type)) {
-      fact.number = detail::to_double(*value->number) < 0 ? 0 : times(value->number->bits, 1);
+      fact.number = detail::to_double(*value->number) < 0 ? 0 : saturating_product(value->number->bits, 1);
     }
   }
   return facts;

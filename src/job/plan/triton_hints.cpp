@@ -28,7 +28,7 @@ using MetadataFields = std::map<std::string, std::string>;
 
 /// The strings, numbers, truths and flat lists at the top of a JSON object, as text. Empty for anything else.
 MetadataFields json_fields(std::string_view text) {
-  // What lies deeper isn't wanted, and would overflow the stack when it is copied.
+  // Deeper values aren't needed, and copying them could overflow the stack.
   const auto is_shallow = [](int depth, auto /*event*/, const auto& /*value*/) { return depth < 3; };
   const auto document = nlohmann::json::parse(text, is_shallow, false);
   MetadataFields fields;
@@ -103,7 +103,7 @@ std::string read_beside(std::filesystem::path metadata, const char* ending, Laun
   return detail::decode_text(detail::read_file(metadata));
 }
 
-/// Triton's integers have no sign, so they and the pointers to them get no type of number.
+/// Triton's integers have no sign, so neither they nor pointers to them get a scalar type.
 std::optional<Type> type_of(std::string_view spelling, std::size_t size) {
   for (const detail::ScalarType& type : detail::scalar_types) {
     if (type.ptx.empty()) continue;
@@ -173,7 +173,7 @@ LaunchHints triton_hints(const Image& image, const KernelInfo& kernel) {
   }
 
   if (!kernel.required_block.given()) return {};
-  // These marks are in its PTX, which its cubins carry with their line information, and one assembled here may not.
+  // Triton's PTX has these marks. Its cubins embed that PTX, but a cubin assembled here may not.
   const std::optional<std::string> ptx = read_ptx_file(file);
   const std::string& bytes = ptx ? *ptx : detail::Access::state(image)->bytes;
   const bool uses_shared = contains(bytes, ".b8 global_smem[]");

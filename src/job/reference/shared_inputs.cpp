@@ -17,30 +17,29 @@ bool has_name(const std::vector<ValueTarget>& targets, std::string_view name) {
   return std::ranges::any_of(targets, [&](const ValueTarget& target) { return target.named && target.name == name; });
 }
 
-/// Whether one could take the other's value, as far as their images tell.
+/// Whether two parameters could take the same value, as far as their images tell.
 bool are_alike(const ValueTarget& left, const ValueTarget& right) {
   if (left.type.kind == TypeKind::unknown || right.type.kind == TypeKind::unknown) return left.size == right.size;
   if (left.type.kind == TypeKind::integer || right.type.kind == TypeKind::integer) return left.size == right.size;
   return (left.type.kind == TypeKind::pointer) == (right.type.kind == TypeKind::pointer);
 }
 
-/// For a global of a wider type, the same text would give numbers that were never rounded.
+/// Converts the checked global's numbers. Reading the same text as a wider type would skip their rounding.
 void take_rounded_numbers(GlobalSetting& setting, const GlobalSetting& source) {
   const Scalar from = source.global->type.scalar;
   const Scalar to = setting.global->type.scalar;
   if (from == to || from == Scalar::none || to == Scalar::none || !setting.value.places.empty()) return;
   const std::size_t count = source.value.bytes.size() / size_of(from);
   if (count * size_of(to) != setting.value.bytes.size()) return;
-  Array numbers = Array::uninitialized(from, {count});
-  std::ranges::copy(source.value.bytes, numbers.bytes().begin());
-  numbers = converted(numbers, to);
+  const Array numbers = converted(Array::from_bytes(from, source.value.bytes), to);
   std::ranges::copy(numbers.bytes(), setting.value.bytes.begin());
 }
 
 /// The buffer that was made for a parameter, as opposed to one that it only points into.
 std::optional<std::size_t> own_buffer(const BufferSet& buffers, const Binding& param) {
   if (param.places.size() != 1 || buffers[param.places.front().buffer].name != param.name) return std::nullopt;
-  if (param.text.starts_with('[')) return std::nullopt;  // It has to be made anew, with the reference's addresses.
+  // An array of pointers is rebuilt with the reference's addresses.
+  if (param.text.starts_with('[')) return std::nullopt;
   return param.places.front().buffer;
 }
 
@@ -53,7 +52,7 @@ SharedInputs::SharedInputs(const Job& checked, const KernelInfo& reference)
       targets_(targets_of(reference)),
       sources_(targets_.size()) {}
 
-/// One that is no parameter's own.
+/// Finds a buffer from `--buffer`, which belongs to no parameter.
 std::optional<std::size_t> SharedInputs::extra_buffer(std::string_view name) const {
   return std::ranges::count(checked_.plan.params, name, &Binding::name) == 0 ? buffers_.find(name) : std::nullopt;
 }
@@ -110,8 +109,9 @@ std::string SharedInputs::name_in_reference(const std::string& name, LaunchSpec&
   return unique;
 }
 
-/// Rewrites each `@NAME`. In the reference's own words, its own names come first.
-std::string SharedInputs::with_names_followed(std::string_view text, LaunchSpec& spec, bool is_own) {
+/// Rewrites each `@NAME` with the reference's name for that buffer. With `is_own`, the text is from the reference's
+/// spec, and a name that the reference declares is kept.
+std::string SharedInputs::with_buffers_renamed(std::string_view text, LaunchSpec& spec, bool is_own) {
   if (is_data_file(text)) return std::string(text);
   std::string result;
   for (std::size_t at = text.find('@'); at != std::string_view::npos; at = text.find('@')) {
@@ -130,7 +130,7 @@ ArgumentValue SharedInputs::argument_for(std::size_t param, std::size_t source, 
   const Binding& binding = checked_.plan.params[source];
   if (const auto buffer = own_buffer(buffers_, binding)) return copy_of(*buffer, targets_[param].name);
   if (const auto number = number_of(checked_, source)) return *number;
-  return with_names_followed(binding.text, spec, false);
+  return with_buffers_renamed(binding.text, spec, false);
 }
 
 void SharedInputs::add_globals(LaunchSpec& spec, const Image& image) {
@@ -148,7 +148,7 @@ void SharedInputs::add_globals(LaunchSpec& spec, const Image& image) {
     if (const auto buffer = own_buffer(buffers_, setting.value)) {
       inherited.push_back({.name = name, .value = copy_of(*buffer, name)});
     } else {
-      inherited.push_back({.name = name, .value = with_names_followed(setting.value.text, spec, false)});
+      inherited.push_back({.name = name, .value = with_buffers_renamed(setting.value.text, spec, false)});
     }
   }
   spec.globals.insert(spec.globals.begin(), inherited.begin(), inherited.end());
@@ -169,7 +169,7 @@ void SharedInputs::complete(LaunchSpec& spec, const Image& image) {
   }
   for (ArgumentSpec& argument : own) {
     if (std::holds_alternative<std::string>(argument.value) || std::holds_alternative<BufferAddress>(argument.value)) {
-      argument.value = with_names_followed(text_of(argument.value), spec, true);
+      argument.value = with_buffers_renamed(text_of(argument.value), spec, true);
     }
     spec.arguments.push_back(std::move(argument));
   }

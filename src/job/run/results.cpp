@@ -33,7 +33,7 @@ bool holds_address(const Job& job, const GlobalInfo& global) {
   });
 }
 
-bool is_in_doubt(const ArrayResult& result, bool is_compared) {
+bool may_have_unwritten_zeros(const ArrayResult& result, bool is_compared) {
   if (!result.coverage || !result.coverage->is_assumed_output || result.coverage->written) return false;
   return is_compared || has_expectation(result);
 }
@@ -79,7 +79,7 @@ void find_unwritten(const Job& job, const LoadedJob& loaded, bool is_compared, c
   std::map<std::size_t, Array> marked;
   std::vector<std::string> arguments;
   for (std::size_t i = 0; i < job.buffers.size(); ++i) {
-    if (!is_in_doubt(results.shown[i], is_compared)) continue;
+    if (!may_have_unwritten_zeros(results.shown[i], is_compared)) continue;
     marked.emplace(i, marks_for(results.shown[i].data));
     arguments.push_back(cleared_argument(job.buffers[i]));
   }
@@ -122,7 +122,7 @@ std::vector<std::string> shape_warnings(const KernelInfo& kernel, LaunchConfig s
   std::vector<std::string> warnings;
   shape.grid = detail::blocks_in(shape.grid, kernel);
   for (const ArrayResult& result : results.shown) {
-    // What a check accepts was meant to be so.
+    // A buffer that passed a check needs no warning.
     const auto names_it = [&](const Check& check) { return check.name == result.name && check.passed(); };
     if (!result.coverage || std::ranges::any_of(expectations, names_it)) continue;
     auto warning = shape_warning(result.name, *result.coverage, result.data.shape(), shape);

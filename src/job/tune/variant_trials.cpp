@@ -16,12 +16,12 @@
 namespace cukload::job {
 namespace {
 
-/// The first pass only tells the leaders from the rest: it takes from 3 to 9 samples, as fit into this.
+/// The first pass only finds the leaders. It takes as many samples as fit into this time, from 3 to 9.
 constexpr double first_pass_seconds = 0.002;
 constexpr TimingOptions second_pass{.max_seconds = 0.2, .precision = 0.005, .min_samples = 30, .max_samples = 1000};
-/// More launches than a timing makes of a kernel that is too slow for its time limit.
+/// An upper bound on the launches in one timing of a slow kernel.
 constexpr double slow_launches = 30;
-/// What a timing may take besides the launches.
+/// The time that a timing may need besides its launches.
 constexpr double set_up_seconds = 5;
 
 /// A reference may be far slower than any variant.
@@ -56,7 +56,7 @@ public:
     const LoadedJob::LoadedLaunch& last = loaded().launches().back();
     add_warnings(shape_warnings(*job.launches.back().kernel, last.shape, outcome_.results, checks));
     for (const ReferenceOutputs& expected : trials.expected_) {
-      ReferenceVerdict verdict = judge(job, outcome_.results, expected);
+      ReferenceVerdict verdict = compare_with_reference(job, outcome_.results, expected);
       if (verdict.checks.empty()) detail::fail(ErrorCode::check_failed, "{}", nothing_compared(expected.label));
       for (const std::string& name : verdict.unpaired) {
         warnings_.push_back(
@@ -93,10 +93,10 @@ VariantTrials::VariantTrials(JobRunner& runner, JobSpec spec, std::vector<Refere
       references_(std::move(references)),
       variants_(std::move(variants)),
       hooks_(std::move(hooks)),
-      not_macros_(template_parameters(spec_, runner.compiler())) {}
+      template_names_(template_parameters(spec_, runner.compiler())) {}
 
 JobSpec VariantTrials::spec_of(std::size_t variant) const {
-  return with_variant(spec_, variants_.at(variant), not_macros_);
+  return with_variant(spec_, variants_.at(variant), template_names_);
 }
 
 const PendingBuild& VariantTrials::compiling(std::size_t variant) {
@@ -116,6 +116,7 @@ Job VariantTrials::plan(std::size_t variant) {
   const std::shared_ptr<const BuiltFile> build = runner_.finish_build(compiling(variant));
   JobSpec spec = spec_of(variant);
   Job job = make_job(build, spec, &previous_);
+  require_work(job);
   if (assumed_.empty() || assumed_ == assumed_arguments(job)) return job;
 
   // Assumed sizes follow the launch's shape, but every variant must solve the same problem.
@@ -211,10 +212,10 @@ TimedVariant VariantTrials::time_briefly(std::size_t variant) {
   const auto take = [&](std::span<const TimedWork> works, double launch_seconds) {
     const Device device = runner_.device();
     const detail::Context::Scope scope(*detail::Access::context(device));
-    // One rig serves every variant, since setting it up takes longer than these samples.
-    if (!rig_) rig_.emplace(device, detail::SamplingOptions{}).prepare(works);
+    // All variants share one sampler, since setting it up takes longer than these samples.
+    if (!sampler_) sampler_.emplace(device, detail::SamplingOptions{}).prepare(works);
     const auto count = static_cast<std::size_t>(std::clamp(first_pass_seconds / launch_seconds, 3.0, 9.0));
-    return std::vector{Timing{.samples_us = rig_->take(std::vector(count, works.data()), {})}};
+    return std::vector{Timing{.samples_us = sampler_->take(std::vector(count, works.data()), {})}};
   };
   return std::move(time({&variant, 1}, take).front());
 }

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
 
 namespace cukload::job {
 namespace {
@@ -17,7 +16,7 @@ using detail::contains;
 using detail::fail;
 using detail::Number;
 
-/// Nothing where an undecided name went into it, or in a branch that isn't taken.
+/// Empty if the value needs an undecided name, or lies in a branch that isn't taken.
 using Evaluated = std::optional<Number>;
 
 constexpr std::size_t max_length = 4096;
@@ -51,7 +50,7 @@ constexpr auto operators = std::to_array<BinaryOperator>({{"||", 1},
 /// The text, cut to what is near the spot, over a caret.
 std::string pointing_at(std::string_view text, std::size_t spot) {
   constexpr std::size_t reach = 50;
-  const auto starts_character = [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80U; };
+  const auto starts_character = [](char c) { return !detail::continues_character(c); };
   std::size_t start = spot - std::min(spot, reach);
   std::size_t end = std::min(text.size(), spot + reach);
   while (start > 0 && !starts_character(text[start])) --start;

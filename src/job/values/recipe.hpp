@@ -14,12 +14,12 @@
 
 namespace cukload::job {
 
-/// What one element of a wanted array is. Whatever isn't known is `none` or 0.
+/// The type of one element of an array. Unknown parts are `none` or 0.
 struct ElementType {
   Scalar type = Scalar::none;
   std::size_t size = 0;     ///< 16 for a `float4`.
   std::string_view name{};  ///< The parameter's, which picks one of a file's arrays.
-  bool converts = true;     ///< Otherwise a file that gives its numbers' type keeps it.
+  bool converts = true;     ///< If false, a file's numbers keep the file's type.
 };
 
 /// Whether the text starts with a generator's name, as "rand:10" does.
@@ -39,7 +39,7 @@ public:
   [[nodiscard]] std::size_t element_size() const noexcept { return lanes_ * detail::size_of(type_); }
   /// In elements, not in the numbers that they consist of.
   [[nodiscard]] const Shape& shape() const noexcept { return shape_; }
-  [[nodiscard]] std::size_t length() const noexcept;
+  [[nodiscard]] std::size_t length() const noexcept { return count_of(shape_); }
   [[nodiscard]] bool generated() const noexcept { return kind_ != Kind::data; }
   [[nodiscard]] bool all_zero() const noexcept { return kind_ == Kind::constant && low_.bits == 0; }
   /// As it could be typed.
