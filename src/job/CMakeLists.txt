@@ -1,7 +1,8 @@
 # The engine behind the command. It is no part of the library that users link.
 find_package(nlohmann_json 3.11 REQUIRED)
 
-cukload_sources(sources . bench build check plan reference run spec tune values)
+cukload_sources(sources
+  . bench build check plan plan/arguments plan/triton reference run spec tune values values/files)
 add_library(cukload_job STATIC ${sources})
 cukload_target_defaults(cukload_job)
 set_target_properties(cukload_job PROPERTIES UNITY_BUILD ${CUKLOAD_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
@@ -13,7 +14,7 @@ set_property(SOURCE check/coverage.cpp values/summary.cpp PROPERTY COMPILE_OPTIO
 find_path(CUKLOAD_ZIP_INCLUDE_DIR zip.h)
 find_library(CUKLOAD_ZIP_LIBRARY zip)
 if(CUKLOAD_ZIP_INCLUDE_DIR AND CUKLOAD_ZIP_LIBRARY)
-  set_property(SOURCE values/npz.cpp PROPERTY COMPILE_DEFINITIONS CUKLOAD_HAS_LIBZIP)
+  set_property(SOURCE values/files/npz.cpp PROPERTY COMPILE_DEFINITIONS CUKLOAD_HAS_LIBZIP)
   target_include_directories(cukload_job SYSTEM PRIVATE ${CUKLOAD_ZIP_INCLUDE_DIR})
   target_link_libraries(cukload_job PRIVATE ${CUKLOAD_ZIP_LIBRARY})
 else()

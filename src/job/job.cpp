@@ -1,6 +1,6 @@
 #include "job/job.hpp"
 
-#include "job/plan/value.hpp"
+#include "job/plan/arguments/value.hpp"
 #include "runtime/launch/launch_shape.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"

@@ -1,7 +1,7 @@
 // The readers of files with several arrays, of tuning results and of saved benchmarks.
 #include "fuzz/checks.hpp"
-#include "job/values/npz.hpp"
-#include "job/values/safetensors.hpp"
+#include "job/values/files/npz.hpp"
+#include "job/values/files/safetensors.hpp"
 #include "output/saved_result.hpp"
 #include "support/hash.hpp"
 #include "support/os/file.hpp"

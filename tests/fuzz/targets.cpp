@@ -3,7 +3,7 @@
 #include "compile/artifact.hpp"
 #include "compile/cache/entry_format.hpp"
 #include "fuzz/checks.hpp"
-#include "job/values/npy_header.hpp"
+#include "job/values/files/npy_header.hpp"
 #include "support/archive.hpp"
 #include "support/os/file.hpp"
 

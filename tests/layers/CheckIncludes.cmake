@@ -45,6 +45,22 @@ foreach(file IN LISTS files)
   endforeach()
 endforeach()
 
+# A type's name has one meaning in the library and the command, whatever its namespace.
+file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/src/*pp ${ROOT}/tools/cukload/*pp ${ROOT}/tools/worker/*pp)
+set(definition "^(class|struct|enum class|using) (CUKLOAD_API )?([A-Za-z0-9]+) ([{=]|: |final)")
+foreach(file IN LISTS files)
+  file(STRINGS ${ROOT}/${file} lines REGEX "${definition}")
+  foreach(line IN LISTS lines)
+    if(NOT line MATCHES "${definition}")
+      continue()
+    endif()
+    if(DEFINED file_of_${CMAKE_MATCH_3})
+      message(SEND_ERROR "${file} and ${file_of_${CMAKE_MATCH_3}} both define a type ${CMAKE_MATCH_3}")
+    endif()
+    set(file_of_${CMAKE_MATCH_3} ${file})
+  endforeach()
+endforeach()
+
 # A folder of the command may include those before it here, and `main` may include all.
 set(command_folders options output verbs)
 

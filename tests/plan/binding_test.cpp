@@ -1,6 +1,6 @@
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
-#include "job/values/npy.hpp"
+#include "job/values/files/npy.hpp"
 #include "plan/kernels.hpp"
 
 namespace cukload::test {

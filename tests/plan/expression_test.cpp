@@ -1,5 +1,5 @@
 #include "harness/check.hpp"
-#include "job/plan/expand.hpp"
+#include "job/plan/arguments/expand.hpp"
 #include "job/plan/launch_shape.hpp"
 #include "plan/kernels.hpp"
 #include "support/text.hpp"

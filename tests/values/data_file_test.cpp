@@ -1,11 +1,11 @@
 // Files of several arrays, as NumPy and the safetensors package wrote them, and files under the wrong name.
 
-#include "job/values/data_file.hpp"
+#include "job/values/files/data_file.hpp"
 
 #include "harness/check.hpp"
 #include "harness/libzip.hpp"
 #include "harness/paths.hpp"
-#include "job/values/npy.hpp"
+#include "job/values/files/npy.hpp"
 #include "job/values/recipe.hpp"
 #include "support/os/file.hpp"
 #include "values/numbers.hpp"

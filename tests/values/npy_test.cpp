@@ -1,4 +1,4 @@
-#include "job/values/npy.hpp"
+#include "job/values/files/npy.hpp"
 
 #include "harness/check.hpp"
 #include "harness/paths.hpp"

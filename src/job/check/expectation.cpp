@@ -1,7 +1,7 @@
 #include "job/check/expectation.hpp"
 
-#include "job/plan/expand.hpp"
-#include "job/plan/value.hpp"
+#include "job/plan/arguments/expand.hpp"
+#include "job/plan/arguments/value.hpp"
 #include "job/values/generate.hpp"
 #include "job/values/number.hpp"
 #include "job/values/recipe.hpp"

@@ -1,11 +1,11 @@
 // Values for the parameters that nobody gave.
 
+#include "job/plan/arguments/fields.hpp"
+#include "job/plan/arguments/match.hpp"
+#include "job/plan/arguments/special_types.hpp"
+#include "job/plan/arguments/tensor.hpp"
+#include "job/plan/arguments/texture.hpp"
 #include "job/plan/draft.hpp"
-#include "job/plan/fields.hpp"
-#include "job/plan/match.hpp"
-#include "job/plan/special_types.hpp"
-#include "job/plan/tensor.hpp"
-#include "job/plan/texture.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "image/arguments/layout.hpp"
-#include "job/plan/texture_sampling.hpp"
+#include "job/plan/arguments/texture_sampling.hpp"
 #include "job/values/array.hpp"
 
 #include <cstdint>

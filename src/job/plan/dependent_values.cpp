@@ -1,8 +1,8 @@
 // Keeps what was written as an expression in step with the names in it, as those are overridden or assumed.
 
+#include "job/plan/arguments/expand.hpp"
+#include "job/plan/arguments/field_values.hpp"
 #include "job/plan/draft.hpp"
-#include "job/plan/expand.hpp"
-#include "job/plan/field_values.hpp"
 #include "job/plan/launch_shape.hpp"
 #include "support/fail.hpp"
 

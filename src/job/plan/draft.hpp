@@ -4,9 +4,9 @@
 
 #include <cukload/error.hpp>
 
+#include "job/plan/arguments/value.hpp"
 #include "job/plan/plan.hpp"
 #include "job/plan/problem_size.hpp"
-#include "job/plan/value.hpp"
 
 #include <optional>
 #include <string>

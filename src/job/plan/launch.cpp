@@ -1,10 +1,10 @@
 #include "job/plan/launch.hpp"
 
 #include "image/image_state.hpp"
-#include "job/plan/fields.hpp"
+#include "job/plan/arguments/fields.hpp"
+#include "job/plan/arguments/match.hpp"
 #include "job/plan/launch_limits.hpp"
-#include "job/plan/match.hpp"
-#include "job/plan/triton_hints.hpp"
+#include "job/plan/triton/triton_hints.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
 

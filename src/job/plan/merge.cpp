@@ -1,8 +1,8 @@
 // Applies the typed spec over the file's defaults. The defaults assume each other, so a typed size that differs from
 // the file's also changes the file's other sizes and its grid.
 
+#include "job/plan/arguments/expand.hpp"
 #include "job/plan/draft.hpp"
-#include "job/plan/expand.hpp"
 #include "job/plan/launch_shape.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"

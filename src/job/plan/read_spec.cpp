@@ -1,9 +1,9 @@
 // Reads one `LaunchSpec` against a kernel's parameters.
 
+#include "job/plan/arguments/expand.hpp"
+#include "job/plan/arguments/match.hpp"
+#include "job/plan/arguments/typed_value.hpp"
 #include "job/plan/draft.hpp"
-#include "job/plan/expand.hpp"
-#include "job/plan/match.hpp"
-#include "job/plan/typed_value.hpp"
 #include "job/values/number.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"

@@ -2,7 +2,7 @@
 
 // What a parameter is for, judged by its type and name.
 
-#include "job/plan/value.hpp"
+#include "job/plan/arguments/value.hpp"
 
 #include <cstdint>
 #include <string_view>

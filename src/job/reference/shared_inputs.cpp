@@ -1,7 +1,7 @@
 #include "job/reference/shared_inputs.hpp"
 
-#include "job/plan/fields.hpp"
-#include "job/plan/match.hpp"
+#include "job/plan/arguments/fields.hpp"
+#include "job/plan/arguments/match.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 

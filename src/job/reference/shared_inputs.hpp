@@ -3,7 +3,7 @@
 // Giving a reference kernel the inputs of the kernel that it checks.
 
 #include "job/job.hpp"
-#include "job/plan/value.hpp"
+#include "job/plan/arguments/value.hpp"
 
 #include <cstddef>
 #include <map>

@@ -4,7 +4,7 @@
 
 #include "image/arguments/scalar.hpp"
 #include "job/values/array.hpp"
-#include "job/values/data_file.hpp"
+#include "job/values/files/data_file.hpp"
 
 #include <cstddef>
 #include <cstdint>

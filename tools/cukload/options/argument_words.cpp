@@ -1,6 +1,6 @@
 #include "options/argument_words.hpp"
 
-#include "job/plan/fields.hpp"
+#include "job/plan/arguments/fields.hpp"
 #include "job/values/number.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"

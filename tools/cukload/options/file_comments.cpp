@@ -1,5 +1,6 @@
 #include "options/file_comments.hpp"
 
+#include "job/plan/arguments/value.hpp"
 #include "job/values/number.hpp"
 #include "options/options.hpp"
 #include "options/spelling.hpp"
@@ -117,6 +118,16 @@ void read_comments(std::string_view text, const std::filesystem::path& file, job
   }
 }
 
+/// A global's value carries no folder, so the folder goes into the path of its data file.
+void put_folder_into_globals(job::LaunchSpec& launch) {
+  for (job::ArgumentSpec& global : launch.globals) {
+    const std::string text = text_of(global.value);
+    const std::string_view file = job::split_type(text).value;
+    if (job::is_data_file(file))
+      global.value = text.substr(0, text.size() - file.size()) + (launch.folder / file).string();
+  }
+}
+
 }  // namespace
 
 job::FileDefaults read_file_defaults(std::string_view text, const std::filesystem::path& file) {
@@ -124,6 +135,8 @@ job::FileDefaults read_file_defaults(std::string_view text, const std::filesyste
   defaults.common.launch.folder = file.parent_path();
   if (!std::ranges::search(text, marker, {}, detail::lower_case_letter).empty())
     read_comments(detail::without_dead_code(text), file, defaults);
+  put_folder_into_globals(defaults.common.launch);
+  for (job::JobSettings& section : defaults.sections) put_folder_into_globals(section.launch);
   return defaults;
 }
 

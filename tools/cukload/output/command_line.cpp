@@ -4,7 +4,7 @@
 #include "compile/flags/flag_lists.hpp"
 #include "image/names/lookup.hpp"
 #include "job/build/compile_options.hpp"
-#include "job/plan/value.hpp"
+#include "job/plan/arguments/value.hpp"
 #include "job/values/number.hpp"
 #include "options/spelling.hpp"
 #include "output/console.hpp"
@@ -87,9 +87,8 @@ CommandWords input_words(const job::Job& job, const job::LaunchSpec& typed, cons
     if (!is_typed && !declares(by_file, buffer.name)) continue;
     append_words(words, {"--buffer", buffer.name + '=' + paths.value(buffer.origin, is_typed ? "" : file_folder)});
   }
-  // The file of a global is sought in the current folder, whoever names it.
   for (const job::GlobalSetting& setting : launch.globals)
-    append_words(words, {"--set", setting.global->name + '=' + setting.value.text});
+    append_words(words, {"--set", setting.global->name + '=' + paths.value(setting.value.text, {})});
   append_words(words, {"--seed", std::to_string(launch.plan.seed)});
   if (launch.warm_up) words.emplace_back("--warm-up");
   return words;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "job/plan/fields.hpp"
+#include "job/plan/arguments/fields.hpp"
 #include "verbs/inspect/inspected_file.hpp"
 #include "verbs/inspect/kernel_report.hpp"
 

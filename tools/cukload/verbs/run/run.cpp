@@ -1,4 +1,4 @@
-#include "job/values/npy.hpp"
+#include "job/values/files/npy.hpp"
 #include "output/console.hpp"
 #include "output/explain.hpp"
 #include "output/outputs.hpp"

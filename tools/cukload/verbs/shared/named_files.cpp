@@ -1,7 +1,7 @@
 #include "verbs/shared/named_files.hpp"
 
-#include "job/plan/value.hpp"
-#include "job/values/data_file.hpp"
+#include "job/plan/arguments/value.hpp"
+#include "job/values/files/data_file.hpp"
 #include "output/files.hpp"
 #include "output/outputs.hpp"
 #include "support/fail.hpp"

@@ -2,7 +2,7 @@
 
 #include "image/image_state.hpp"
 #include "job/build/compile_options.hpp"
-#include "job/plan/value.hpp"
+#include "job/plan/arguments/value.hpp"
 #include "job/values/number.hpp"
 #include "options/spelling.hpp"
 #include "output/command_line.hpp"

@@ -4,8 +4,8 @@
 
 #include <cukload/tensor_map.hpp>
 
+#include "job/plan/arguments/value.hpp"
 #include "job/plan/plan.hpp"
-#include "job/plan/value.hpp"
 
 #include <string_view>
 

@@ -1,4 +1,4 @@
-#include "job/values/npy_header.hpp"
+#include "job/values/files/npy_header.hpp"
 
 #include "image/arguments/scalar_types.hpp"
 #include "support/fail.hpp"

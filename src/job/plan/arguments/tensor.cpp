@@ -1,4 +1,4 @@
-#include "job/plan/tensor.hpp"
+#include "job/plan/arguments/tensor.hpp"
 
 #include "job/values/number.hpp"
 #include "runtime/memory/tensor_map_rules.hpp"

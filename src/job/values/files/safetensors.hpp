@@ -2,7 +2,7 @@
 
 // The .safetensors format: the length of a JSON header in eight bytes, that header, and the arrays' bytes.
 
-#include "job/values/data_file.hpp"
+#include "job/values/files/data_file.hpp"
 #include "support/os/file.hpp"
 
 namespace cukload::job {

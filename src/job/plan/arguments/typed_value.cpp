@@ -1,4 +1,4 @@
-#include "job/plan/typed_value.hpp"
+#include "job/plan/arguments/typed_value.hpp"
 
 #include "support/fail.hpp"
 

@@ -1,6 +1,6 @@
-#include "job/values/npz.hpp"
+#include "job/values/files/npz.hpp"
 
-#include "job/values/npy.hpp"
+#include "job/values/files/npy.hpp"
 #include "support/fail.hpp"
 
 #ifdef CUKLOAD_HAS_LIBZIP

@@ -3,7 +3,7 @@
 // NumPy's .npy format.
 
 #include "job/values/array.hpp"
-#include "job/values/byte_stream.hpp"
+#include "job/values/files/byte_stream.hpp"
 
 #include <string>
 

@@ -1,4 +1,4 @@
-#include "job/values/byte_stream.hpp"
+#include "job/values/files/byte_stream.hpp"
 
 #include "support/fail.hpp"
 #include "support/text.hpp"

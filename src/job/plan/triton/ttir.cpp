@@ -1,4 +1,4 @@
-#include "job/plan/ttir.hpp"
+#include "job/plan/triton/ttir.hpp"
 
 #include "support/split.hpp"
 #include "support/text.hpp"

@@ -2,7 +2,7 @@
 
 // Arguments that are given as numbers, addresses and arrays, and not as text.
 
-#include "job/plan/value.hpp"
+#include "job/plan/arguments/value.hpp"
 #include "job/spec/argument.hpp"
 
 #include <string>

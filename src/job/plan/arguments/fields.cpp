@@ -1,9 +1,9 @@
-#include "job/plan/fields.hpp"
+#include "job/plan/arguments/fields.hpp"
 
 #include "compile/signatures/struct_layouts.hpp"
 #include "image/formats/byte_view.hpp"
 #include "image/names/cxx_type.hpp"
-#include "job/plan/expand.hpp"
+#include "job/plan/arguments/expand.hpp"
 #include "support/fail.hpp"
 #include "support/sort_stably.hpp"
 #include "support/text.hpp"

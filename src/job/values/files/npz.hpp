@@ -1,6 +1,6 @@
 #pragma once
 
-#include "job/values/data_file.hpp"
+#include "job/values/files/data_file.hpp"
 #include "support/os/file.hpp"
 
 #include <optional>

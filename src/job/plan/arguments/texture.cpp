@@ -1,4 +1,4 @@
-#include "job/plan/texture.hpp"
+#include "job/plan/arguments/texture.hpp"
 
 #include "support/fail.hpp"
 #include "support/text.hpp"

@@ -1,7 +1,7 @@
-#include "job/plan/expand.hpp"
+#include "job/plan/arguments/expand.hpp"
 
-#include "job/plan/field_values.hpp"
-#include "job/plan/tensor.hpp"
+#include "job/plan/arguments/field_values.hpp"
+#include "job/plan/arguments/tensor.hpp"
 #include "job/values/number.hpp"
 #include "support/fail.hpp"
 #include "support/split.hpp"

@@ -1,7 +1,7 @@
-#include "job/values/safetensors.hpp"
+#include "job/values/files/safetensors.hpp"
 
 #include "image/arguments/scalar_types.hpp"
-#include "job/values/byte_stream.hpp"
+#include "job/values/files/byte_stream.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 

@@ -7,7 +7,7 @@
 
 #include "image/arguments/layout.hpp"
 #include "image/arguments/scalar.hpp"
-#include "job/plan/texture_sampling.hpp"
+#include "job/plan/arguments/texture_sampling.hpp"
 #include "job/values/recipe.hpp"
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-#include "job/plan/field_values.hpp"
+#include "job/plan/arguments/field_values.hpp"
 
 #include "support/fail.hpp"
 #include "support/text.hpp"

@@ -1,6 +1,6 @@
-#include "job/plan/special_types.hpp"
+#include "job/plan/arguments/special_types.hpp"
 
-#include "job/plan/match.hpp"
+#include "job/plan/arguments/match.hpp"
 #include "job/values/number.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"

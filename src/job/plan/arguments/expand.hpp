@@ -2,7 +2,7 @@
 
 // Rewrites the expressions in a value as plain numbers, and leaves all else in it as it was written.
 
-#include "job/plan/value.hpp"
+#include "job/plan/arguments/value.hpp"
 #include "job/values/expression.hpp"
 
 #include <string>

@@ -1,10 +1,10 @@
-#include "job/values/data_file.hpp"
+#include "job/values/files/data_file.hpp"
 
-#include "job/values/byte_stream.hpp"
-#include "job/values/npy.hpp"
-#include "job/values/npy_header.hpp"
-#include "job/values/npz.hpp"
-#include "job/values/safetensors.hpp"
+#include "job/values/files/byte_stream.hpp"
+#include "job/values/files/npy.hpp"
+#include "job/values/files/npy_header.hpp"
+#include "job/values/files/npz.hpp"
+#include "job/values/files/safetensors.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 

@@ -3,7 +3,7 @@
 // Which text of a struct's or an array's value belongs to which field.
 
 #include "image/arguments/layout.hpp"
-#include "job/plan/value.hpp"
+#include "job/plan/arguments/value.hpp"
 #include "job/spec/argument.hpp"
 
 #include <functional>

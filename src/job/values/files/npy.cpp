@@ -1,6 +1,6 @@
-#include "job/values/npy.hpp"
+#include "job/values/files/npy.hpp"
 
-#include "job/values/npy_header.hpp"
+#include "job/values/files/npy_header.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 

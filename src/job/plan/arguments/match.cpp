@@ -1,4 +1,4 @@
-#include "job/plan/match.hpp"
+#include "job/plan/arguments/match.hpp"
 
 #include "support/fail.hpp"
 #include "support/text.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "job/plan/fields.hpp"
+#include "job/plan/arguments/fields.hpp"
 
 namespace cukload::job {
 

@@ -2,8 +2,8 @@
 
 // Arguments of the form `tex:@NAME[:OPTION...]`.
 
+#include "job/plan/arguments/value.hpp"
 #include "job/plan/plan.hpp"
-#include "job/plan/value.hpp"
 
 #include <string_view>
 

@@ -2,8 +2,8 @@
 
 // What a parameter's type allows beyond its numbers: enumerators' names, or nothing at all.
 
+#include "job/plan/arguments/value.hpp"
 #include "job/plan/plan.hpp"
-#include "job/plan/value.hpp"
 
 #include <optional>
 #include <span>

@@ -1,4 +1,4 @@
-#include "job/plan/triton_hints.hpp"
+#include "job/plan/triton/triton_hints.hpp"
 
 #include "image/arguments/scalar_types.hpp"
 #include "image/formats/file_bytes.hpp"
@@ -6,7 +6,7 @@
 #include "image/formats/readers.hpp"
 #include "image/image_state.hpp"
 #include "image/names/cxx_type.hpp"
-#include "job/plan/ttir.hpp"
+#include "job/plan/triton/ttir.hpp"
 #include "support/access.hpp"
 #include "support/encoding.hpp"
 #include "support/fail.hpp"

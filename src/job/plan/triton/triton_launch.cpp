@@ -1,4 +1,4 @@
-#include "job/plan/triton_launch.hpp"
+#include "job/plan/triton/triton_launch.hpp"
 
 #include "job/plan/launch_shape.hpp"
 #include "runtime/launch/launch_shape.hpp"

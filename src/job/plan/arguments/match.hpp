@@ -2,7 +2,7 @@
 
 // Which argument belongs to which parameter.
 
-#include "job/plan/value.hpp"
+#include "job/plan/arguments/value.hpp"
 #include "job/spec/argument.hpp"
 
 #include <span>
