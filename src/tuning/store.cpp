@@ -160,6 +160,10 @@ std::string TuningStore::concluded_sweep() const {
 std::string TuningStore::why_no_winner() const {
   const std::vector<TuningRecord> records = read_records(folder_, key_);
   if (records.empty()) return describe_nearest(folder_, key_);
+  const auto has_failed = [](const TuningRecord& record) {
+    return record.result && record.result->status != VariantStatus::ok;
+  };
+  if (std::ranges::all_of(records, has_failed)) return "every variant that was tried has failed";
   if (std::ranges::none_of(records, is_conclusion)) return "its sweep has not finished; tune again to resume it";
   return "its last sweep left no variant that is right";
 }

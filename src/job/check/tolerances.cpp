@@ -6,6 +6,23 @@
 
 namespace cukload::job {
 
+ToleranceRule default_tolerance(Scalar type) noexcept {
+  // The narrow types are summed in f32 and rounded once, so they get two steps of their own spacing, and fp8 one.
+  // `atol` is a narrow type's smallest step, and a wide one's smallest number that no mode flushes to zero.
+  const auto rule = [](double rtol, double share, double atol) {
+    return ToleranceRule{.rtol = rtol, .atol = atol, .share = share, .is_default = true};
+  };
+  switch (type) {
+    case Scalar::f64: return rule(1e-9, 1e-9, 0x1p-1022);
+    case Scalar::f32: return rule(1e-4, 1e-4, 0x1p-126);
+    case Scalar::f16: return rule(2e-3, 2e-3, 0x1p-24);
+    case Scalar::bf16: return rule(1.6e-2, 1.6e-2, 0x1p-126);
+    case Scalar::f8e4m3: return rule(0.125, 1.6e-2, 0x1p-9);
+    case Scalar::f8e5m2: return rule(0.25, 1.6e-2, 0x1p-16);
+    default: return rule(0, 0, 0);
+  }
+}
+
 void Tolerances::Setting::add(std::string_view option, std::span<const ToleranceSpec> tolerances,
                               const Resolve& resolve) {
   if (std::ranges::count(tolerances, "", &ToleranceSpec::name) != 0) by_name.clear();

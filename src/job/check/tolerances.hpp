@@ -12,6 +12,9 @@
 
 namespace cukload::job {
 
+/// Exact for integers. For a floating type it allows for sums that are taken in another order.
+[[nodiscard]] ToleranceRule default_tolerance(Scalar type) noexcept;
+
 /// What `--rtol` and `--atol` say, over the defaults for each type.
 class Tolerances {
 public:

@@ -27,9 +27,6 @@ struct ToleranceRule {
   bool is_default = false;
 };
 
-/// Exact for integers. For a floating type it allows for sums that are taken in another order.
-[[nodiscard]] ToleranceRule default_tolerance(Scalar type) noexcept;
-
 struct Mismatch {
   std::size_t index = 0;
   std::vector<std::size_t> coordinates{};  ///< One for each extent of the array.

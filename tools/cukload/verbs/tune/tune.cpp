@@ -41,13 +41,13 @@ std::size_t count_of(const detail::SweepOutcome& sweep, VariantStatus status) {
 
 void warn_if_baseline_is_outvoted(const Options& options, detail::SweepOutcome& sweep) {
   const std::size_t wrong = count_of(sweep, VariantStatus::wrong);
-  if (!options.settings.checks.expects.empty() || !options.against.empty() ||
+  if (!sweep.baseline || !options.settings.checks.expects.empty() || !options.against.empty() ||
       wrong <= count_of(sweep, VariantStatus::ok))
     return;
   sweep.warnings.push_back(fmt::format(
-      "most variants disagree with the first{}, which may itself be the wrong one. Check them with --expect or "
+      "most variants disagree with the first ({}), which may itself be the wrong one. Check them with --expect or "
       "--against, or allow for rounding with --rtol",
-      sweep.baseline ? fmt::format(" ({})", sweep.baseline->label()) : ""));
+      sweep.baseline->label()));
 }
 
 [[noreturn]] void fail_no_winner(const detail::SweepOutcome& sweep) {
