@@ -1,7 +1,6 @@
 #include "compile/diagnostics.hpp"
 
 #include "image/names/cxx_type.hpp"
-#include "support/first_line.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -56,6 +55,11 @@ bool is_error(std::string_view diagnostic) {
   const std::size_t error = std::min(
       {line.find("error:"), line.find("error #"), line.find("Error:"), line.find("error   :"), line.find("fatal   :")});
   return error < std::min({line.find(": warning"), line.find("warning :"), line.find(": note"), line.find(": remark")});
+}
+
+std::string_view first_error(std::span<const std::string> diagnostics) {
+  const auto first = std::ranges::find_if(diagnostics, is_error);
+  return first == diagnostics.end() ? std::string_view() : std::string_view(*first);
 }
 
 std::vector<std::string> split_diagnostics(std::string_view log) {

@@ -2,9 +2,9 @@
 
 #include "compile/source_request.hpp"
 #include "image/formats/cubin_spills.hpp"
-#include "support/integer_literal.hpp"
+#include "source/text_patterns.hpp"
 #include "support/text.hpp"
-#include "support/toolkit/performance_loss.hpp"
+#include "support/toolkit/toolkit.hpp"
 
 #include <fmt/core.h>
 
@@ -15,10 +15,7 @@ namespace {
 
 /// What follows `mark`, up to a quote or the line's end. Empty if the line lacks it.
 std::string_view name_after(std::string_view line, std::string_view mark) {
-  const std::size_t at = line.find(mark);
-  if (at == std::string_view::npos) return {};
-  line.remove_prefix(at + mark.size());
-  return trim(line.substr(0, line.find('\'')));
+  return trim(text_between(line, mark, "'"));
 }
 
 std::size_t number_before(std::string_view line, std::string_view mark) {
@@ -48,7 +45,7 @@ std::vector<KernelSpills> read_spill_log(std::string_view log, std::string_view 
       const std::size_t stores = number_before(line, " bytes spill stores");
       const std::size_t loads = number_before(line, " bytes spill loads");
       if (stores == 0 && loads == 0) continue;
-      // A kernel's own copy of a function is reported after it, and has a symbol that names both.
+      // ptxas reports a kernel's private copy of a function after the kernel. The copy's symbol contains both names.
       if (!kernels.empty() && (function == kernels.back().symbol ||
                                contains(cubin, fmt::format("${}${}", kernels.back().symbol, function)))) {
         kernels.back().store_bytes += stores;

@@ -17,7 +17,8 @@ namespace cukload {
 namespace detail {
 namespace {
 
-/// Machine code needs no compiling, and code for a newer or narrower target uses more of the GPU.
+/// Ranks a target. Machine code ranks above PTX because it needs no compiling. After that, newer and more specific
+/// targets rank higher because they use more of the GPU.
 auto preference(const Target& target) noexcept {
   return std::tuple(!target.is_ptx, target.number, target.variant == Target::Variant::specific,
                     target.variant == Target::Variant::family);
@@ -30,7 +31,7 @@ std::string where_it_runs(const Target& code) {
   return fmt::format("needs sm_{} or a later sm_{}x that is no Tegra", code.number, code.number / 10);
 }
 
-/// A compiler may have added names and types to the fatbin's own list, which its members don't have.
+/// Copies a member's entries from the fatbin's list, to which the compiler may have added names and types.
 template <class Info>
 void adopt(std::vector<Info>& of_member, const std::vector<Info>& of_fatbin) {
   if (of_member.empty()) return;
@@ -60,20 +61,13 @@ Image as_part_of(const ImageState& fatbin, const Image& member) {
   state.templates = fatbin.templates;
   state.instances = fatbin.instances;
   state.warnings = fatbin.warnings;
-  state.habits = fatbin.habits;
+  state.source_hints = fatbin.source_hints;
   state.origin = fatbin.origin;
   state.costs = fatbin.costs;
   adopt(state.kernels, fatbin.kernels);
   adopt_from_ptx(state.kernels, fatbin.kernels);
   adopt(state.globals, fatbin.globals);
   return make_image(std::move(state));
-}
-
-Image select_for(const Image& image, int gpu) {
-  const ImageState& state = *Access::state(image);
-  const std::optional<std::size_t> chosen = best_target(state.targets, gpu);
-  if (!chosen) fail_no_target(state.name, state.targets, gpu);
-  return state.format == ImageFormat::fatbin ? as_part_of(state, state.members.at(*chosen)) : image;
 }
 
 }  // namespace
@@ -104,6 +98,11 @@ void fail_no_target(std::string_view name, std::span<const std::string> targets,
 
 }  // namespace detail
 
-Image Image::select(std::string_view gpu) const { return detail::select_for(*this, detail::parse_target(gpu).number); }
+Image Image::select(std::string_view gpu) const {
+  const int number = detail::parse_target(gpu).number;
+  const std::optional<std::size_t> chosen = detail::best_target(targets(), number);
+  if (!chosen) detail::fail_no_target(name(), targets(), number);
+  return format() == ImageFormat::fatbin ? detail::as_part_of(*state_, state_->members.at(*chosen)) : *this;
+}
 
 }  // namespace cukload

@@ -20,14 +20,14 @@ namespace detail {
 namespace {
 
 /// A section of code, and the function that begins it.
-struct Function {
+struct FunctionCode {
   std::string_view symbol{};
   std::size_t symbol_index = 0;
   const ElfSection* section = nullptr;
 };
 
-/// Where a cubin keeps its functions. One that isn't inlined lies at the end of its caller's section, except in
-/// debug builds and linked code, where it has a section of its own that a relocation leads to.
+/// Where a cubin keeps its functions. A function that isn't inlined normally lies at the end of its caller's section.
+/// In debug builds and linked code, the function has its own section, and a relocation in the caller refers to it.
 class CodeMap {
 public:
   explicit CodeMap(const ElfFile& elf) {
@@ -42,11 +42,11 @@ public:
     }
   }
 
-  /// A kernel's section, then those of all that it may call.
-  [[nodiscard]] std::vector<Function> reached_from(const Image& cubin, const std::string& kernel) const {
+  /// The kernel's section, followed by the section of every function that the kernel may call.
+  [[nodiscard]] std::vector<FunctionCode> reached_from(const Image& cubin, const std::string& kernel) const {
     const auto found = by_name_.find(kernel);
     if (found == by_name_.end()) fail(ErrorCode::bad_image, "{} holds no code for kernel {}", cubin.name(), kernel);
-    std::vector<Function> functions{function(found->second)};
+    std::vector<FunctionCode> functions{function(found->second)};
     std::unordered_set<const ElfSection*> seen{functions.front().section};
     for (std::size_t next = 0; next < functions.size(); ++next) {
       for (const std::size_t callee : callees(functions[next].section)) {
@@ -62,12 +62,11 @@ private:
            symbols_[index].section != nullptr;
   }
 
-  [[nodiscard]] Function function(std::size_t index) const {
+  [[nodiscard]] FunctionCode function(std::size_t index) const {
     return {.symbol = symbols_[index].name, .symbol_index = index, .section = symbols_[index].section};
   }
 
   [[nodiscard]] std::set<std::size_t> callees(const ElfSection* code) const {
-    constexpr unsigned kernel_flag = 0x10;  // A kernel that another names is launched, not called.
     std::set<std::size_t> result;
     const auto tables = relocations_.find(code);
     if (tables == relocations_.end()) return result;
@@ -75,7 +74,8 @@ private:
       const std::size_t step = table->header.sh_type == SHT_REL ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela);
       for (std::uint64_t offset = 0; offset < table->content.size(); offset += step) {
         const std::size_t index = ELF64_R_SYM(table->content.read<Elf64_Rel>(offset, "a relocation").r_info);
-        if (is_function(index) && (symbols_[index].entry.st_other & kernel_flag) == 0) result.insert(index);
+        // A kernel that is named in another's code is launched from there, not called.
+        if (is_function(index) && !symbols_[index].is_kernel()) result.insert(index);
       }
     }
     return result;
@@ -85,10 +85,6 @@ private:
   std::unordered_map<std::string_view, std::size_t> by_name_;
   std::unordered_map<const ElfSection*, std::vector<const ElfSection*>> relocations_;
 };
-
-std::string_view bytes_of(const Image& image) {
-  return {reinterpret_cast<const char*>(image.data().data()), image.data().size()};
-}
 
 void check_can_disassemble(const Image& image) {
   if (image.format() != ImageFormat::cubin) {
@@ -120,16 +116,16 @@ std::vector<std::string> chosen_symbols(const Image& cubin, const std::vector<st
 }
 
 std::string run_nvdisasm(const std::string& program, const Image& cubin,
-                         const std::vector<std::vector<Function>>& kernels) {
+                         const std::vector<std::vector<FunctionCode>>& kernels) {
   std::set<std::size_t> indices;
-  for (const std::vector<Function>& functions : kernels) {
-    for (const Function& function : functions) indices.insert(function.symbol_index);
+  for (const std::vector<FunctionCode>& functions : kernels) {
+    for (const FunctionCode& function : functions) indices.insert(function.symbol_index);
   }
   std::string list;
   for (const std::size_t index : indices) list += (list.empty() ? "" : ",") + std::to_string(index);
 
   Command command{.words = {program, "--print-code", "--print-line-info-inline", "/dev/stdin"},
-                  .input = std::string(bytes_of(cubin))};
+                  .input = std::string(as_text(cubin.data()))};
   constexpr std::size_t longest_argument = 100'000;  // Linux takes 128 KiB.
   if (list.size() <= longest_argument) command.words.insert(command.words.end(), {"--cuda-function-index", list});
   ProcessResult result = run_process(command);
@@ -151,8 +147,8 @@ bool lists_whole_section(const LabelledCode& code, const ElfSection& section) {
   return address == section.content.size();
 }
 
-/// Adds a section's code after what `whole` has, as if it lay there.
-void append(LabelledCode& whole, const LabelledCode& part, const ElfFile& elf, const Function& function) {
+/// Appends a section's instructions to `whole`, with addresses that continue from the end of `whole`.
+void append(LabelledCode& whole, const LabelledCode& part, const ElfFile& elf, const FunctionCode& function) {
   const std::vector<std::uint32_t> spills = spill_offsets(elf, function.symbol);
   const std::size_t first = whole.instructions.size();
   for (const auto& [label, index] : part.labels) whole.labels.emplace(label, first + index);
@@ -172,9 +168,9 @@ void append(LabelledCode& whole, const LabelledCode& part, const ElfFile& elf, c
 std::vector<SassListing> disassemble(const Image& cubin, const DisassembleOptions& options) {
   using namespace detail;
   check_can_disassemble(cubin);
-  const ElfFile elf(ByteView(cubin.name(), bytes_of(cubin)));
+  const ElfFile elf(ByteView(cubin.name(), as_text(cubin.data())));
   const CodeMap map(elf);
-  std::vector<std::vector<Function>> kernels;
+  std::vector<std::vector<FunctionCode>> kernels;
   for (const std::string& symbol : chosen_symbols(cubin, options.kernels))
     kernels.push_back(map.reached_from(cubin, symbol));
   if (kernels.empty()) return {};
@@ -183,9 +179,9 @@ std::vector<SassListing> disassemble(const Image& cubin, const DisassembleOption
   auto sections = read_sass_text(run_nvdisasm(program, cubin, kernels));
 
   std::vector<SassListing> listings;
-  for (const std::vector<Function>& functions : kernels) {
+  for (const std::vector<FunctionCode>& functions : kernels) {
     LabelledCode code;
-    for (const Function& function : functions) {
+    for (const FunctionCode& function : functions) {
       const LabelledCode& part = sections[std::string(function.section->name)];
       if (!lists_whole_section(part, *function.section)) {
         fail_to_read(program, cubin,
@@ -194,7 +190,7 @@ std::vector<SassListing> disassemble(const Image& cubin, const DisassembleOption
       }
       append(code, part, elf, function);
     }
-    // No other kernel needs it, and a whole library's text is large.
+    // No other kernel needs this kernel's section, and a whole library's text is large.
     sections.erase(std::string(functions.front().section->name));
     trace_waits(code);
     listings.push_back({.symbol = std::string(functions.front().symbol),

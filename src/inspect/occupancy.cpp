@@ -14,15 +14,14 @@ namespace cukload {
 namespace detail {
 namespace {
 
-constexpr int warp_threads = 32;
 constexpr int most_threads = 1024;
 constexpr int sm_registers = 65536;
 constexpr std::size_t kib = 1024;
 /// More than any SM has, and little enough for the toolkit's calculator, which adds sizes as ints.
 constexpr std::size_t too_much_shared = 1024 * kib;
 
-/// `cuda_occupancy.h` knows sm_107 only from CUDA 13.4 on. It has sm_103's sizes of shared memory, and room for this
-/// many blocks and as many barriers.
+/// `cuda_occupancy.h` knows sm_107 only from CUDA 13.4 on. An sm_107 has the shared memory sizes of an sm_103, and room
+/// for this many blocks and this many barriers.
 constexpr int sm_107_blocks = 16;
 
 cudaOccDeviceProp describe_gpu(std::string_view name) {
@@ -38,10 +37,10 @@ cudaOccDeviceProp describe_gpu(std::string_view name) {
   gpu.computeMajor = number / 10;
   gpu.computeMinor = number == 107 ? 3 : number % 10;
   gpu.maxThreadsPerBlock = most_threads;
-  gpu.maxThreadsPerMultiprocessor = found->warps_per_sm * warp_threads;
+  gpu.maxThreadsPerMultiprocessor = found->warps_per_sm * threads_per_warp;
   gpu.regsPerBlock = found->registers_per_block;
   gpu.regsPerMultiprocessor = sm_registers;
-  gpu.warpSize = warp_threads;
+  gpu.warpSize = threads_per_warp;
   gpu.numSms = 1;
   gpu.sharedMemPerMultiprocessor = found->shared_kib_per_sm * kib;
   gpu.reservedSharedMemPerBlock = found->reserved_shared_bytes();
@@ -50,7 +49,7 @@ cudaOccDeviceProp describe_gpu(std::string_view name) {
   return gpu;
 }
 
-/// The largest value below `failing` that passes, given that 0 does.
+/// Finds the largest value below `failing` that passes, by binary search. Assumes that 0 passes.
 template <class Number, class Test>
 Number largest_passing(Number failing, const Test& passes) {
   Number passing = 0;
@@ -62,9 +61,9 @@ Number largest_passing(Number failing, const Test& passes) {
 }
 
 /// One kernel on one architecture.
-class Calculator {
+class OccupancyCalculator {
 public:
-  Calculator(const KernelInfo& kernel, const OccupancyOptions& options)
+  OccupancyCalculator(const KernelInfo& kernel, const OccupancyOptions& options)
       : gpu_(describe_gpu(options.gpu.empty() ? kernel.arch : options.gpu)),
         is_sm_107_(parse_target(options.gpu.empty() ? kernel.arch : options.gpu).number == 107),
         registers_(kernel.registers.value_or(0)),
@@ -88,9 +87,9 @@ public:
     Occupancy result{.threads = threads,
                      .blocks = fit.activeBlocksPerMultiprocessor,
                      .warps = fit.activeBlocksPerMultiprocessor * warps_in(threads),
-                     .max_warps = gpu_.maxThreadsPerMultiprocessor / warp_threads,
+                     .max_warps = gpu_.maxThreadsPerMultiprocessor / threads_per_warp,
                      .next = next_step(threads, fit)};
-    // Not from `limitingFactors`, which keeps the others' bits when barriers allow fewer blocks than they do.
+    // `limitingFactors` isn't used, because it still flags the other limits when barriers are the tightest limit.
     const auto note = [&](OccupancyLimit limit, int blocks) {
       if (blocks == result.blocks) result.limits.push_back(limit);
     };
@@ -98,16 +97,17 @@ public:
     note(OccupancyLimit::registers, fit.blockLimitRegs);
     note(OccupancyLimit::shared_memory, fit.blockLimitSharedMem);
     note(OccupancyLimit::blocks, fit.blockLimitBlocks);
-    // Some GPUs have a barrier for each block. A kernel that uses just one is held back by the blocks alone.
+    // Some GPUs have as many barriers as blocks. With only one barrier in use, report that limit as the limit on
+    // blocks.
     if (barriers_ > 1) note(OccupancyLimit::barriers, fit.blockLimitBarriers);
     return result;
   }
 
 private:
-  /// A block that is too large stays too large, but can't overflow.
+  /// Caps an oversized block just above the limit, so that the arithmetic can't overflow.
   [[nodiscard]] static int bounded(int threads) noexcept { return std::min(threads, most_threads + 1); }
   [[nodiscard]] static int warps_in(int threads) noexcept {
-    return (bounded(threads) + warp_threads - 1) / warp_threads;
+    return (bounded(threads) + threads_per_warp - 1) / threads_per_warp;
   }
 
   [[nodiscard]] cudaOccResult calculate(int threads, int registers, std::size_t shared_bytes) const {
@@ -147,7 +147,7 @@ private:
       step.total_shared_bytes = largest_passing(
           shared_bytes_, [&](std::size_t bytes) { return calculate(threads, 0, bytes).blockLimitSharedMem >= wanted; });
     }
-    // Both are handed out in large units, so a step can gain more than one block.
+    // Registers and shared memory are allocated in large units, so a step can gain more than one block.
     const cudaOccResult then =
         calculate(threads, step.registers.value_or(registers_), step.total_shared_bytes.value_or(shared_bytes_));
     step.warps = then.activeBlocksPerMultiprocessor * warps_in(threads);
@@ -187,18 +187,18 @@ Occupancy occupancy(const KernelInfo& kernel, int threads, const OccupancyOption
     detail::fail(ErrorCode::bad_argument, "can't work out the occupancy of {} with {} threads a block; give at least 1",
                  kernel.name, threads);
   }
-  Occupancy result = detail::Calculator(kernel, options).at(threads);
+  Occupancy result = detail::OccupancyCalculator(kernel, options).at(threads);
   if (detail::bounds_allow(kernel, threads)) return result;
   return {.threads = threads, .max_warps = result.max_warps, .limits = {OccupancyLimit::launch_bounds}};
 }
 
 std::vector<Occupancy> occupancy_by_block(const KernelInfo& kernel, const OccupancyOptions& options) {
-  using detail::warp_threads;
-  const detail::Calculator calculator(kernel, options);
+  using detail::threads_per_warp;
+  const detail::OccupancyCalculator calculator(kernel, options);
   if (kernel.required_block.given()) return {calculator.at(std::max(detail::thread_count(kernel.required_block), 1))};
-  if (kernel.max_threads > 0 && kernel.max_threads < warp_threads) return {calculator.at(kernel.max_threads)};
+  if (kernel.max_threads > 0 && kernel.max_threads < threads_per_warp) return {calculator.at(kernel.max_threads)};
   std::vector<Occupancy> blocks;
-  for (int threads = warp_threads; threads <= detail::most_threads; threads += warp_threads) {
+  for (int threads = threads_per_warp; threads <= detail::most_threads; threads += threads_per_warp) {
     if (detail::bounds_allow(kernel, threads)) blocks.push_back(calculator.at(threads));
   }
   return blocks;

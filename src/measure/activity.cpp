@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Recorder {
+struct ActivityRecorder {
   ActivityLog log{};
   std::unique_ptr<Cupti> cupti{};
   // One moment on both clocks.
@@ -24,15 +24,15 @@ struct Recorder {
 };
 
 /// Never destroyed: CUPTI hands its last buffers over while the process exits.
-Recorder& recorder() noexcept {
-  static Recorder& instance = *new Recorder;  // NOLINT(bugprone-unhandled-exception-at-new)
+ActivityRecorder& recorder() noexcept {
+  static ActivityRecorder& instance = *new ActivityRecorder;  // NOLINT(bugprone-unhandled-exception-at-new)
   return instance;
 }
 
 fs::path find_cupti(const fs::path& chosen) {
   const Toolkit toolkit = find_toolkit(chosen);
   if (const auto beside = toolkit.library("cupti")) return *beside;
-  // NVIDIA's installer keeps it apart.
+  // NVIDIA's installer puts CUPTI under extras/.
   const std::string file = "libcupti.so" + toolkit.nvrtc.extension().string();
   const fs::path folder = toolkit.root / "extras/CUPTI/lib64";
   std::error_code ignored;
@@ -57,10 +57,10 @@ ActivitySupport with_cupti(const fs::path& toolkit, const Use& use) {
 }
 
 void start_recorder(std::unique_ptr<Cupti> cupti) {
-  Recorder& state = recorder();
+  ActivityRecorder& state = recorder();
   state.cupti = std::move(cupti);
   state.cupti->start(state.log);
-  // The first reading is slow, and any may be interrupted: keep the one that took least.
+  // The first reading is slow, and any may be interrupted: keep the quickest reading.
   double quickest_ms = 1e9;
   for (int reading = 0; reading < 5; ++reading) {
     const double before_ms = now_ms();

@@ -1,5 +1,6 @@
 #include "measure/sampling.hpp"
 
+#include "measure/statistics.hpp"
 #include "measure/throttle.hpp"
 #include "measure/timing_rig.hpp"
 #include "support/access.hpp"
@@ -19,15 +20,14 @@ constexpr double batch_ms = 20;
 constexpr double resolution_us = 0.02;
 
 bool is_precise(const Distribution& us, double precision) {
-  constexpr std::size_t least_for_interval = 6;
-  if (precision == 0 || us.count < least_for_interval) return false;
+  if (precision == 0 || us.count < min_samples_for_interval) return false;
   return (us.p50_high - us.p50_low) / 2 <= std::max(precision * us.p50, resolution_us);
 }
 
 /// A round is one sample of each work.
-class Rounds {
+class SamplingRounds {
 public:
-  Rounds(std::span<const TimedWork> works, const TimingOptions& options)
+  SamplingRounds(std::span<const TimedWork> works, const TimingOptions& options)
       : works_(works), options_(options), timings_(works.size()) {}
 
   [[nodiscard]] bool are_enough() const {
@@ -40,7 +40,7 @@ public:
     const std::size_t rounds = next_rounds();
     std::vector<const TimedWork*> order;
     for (std::size_t round = done_; round < done_ + rounds; ++round) {
-      // Each takes its turn at going first.
+      // Rotate the order, so that no work always runs first.
       for (std::size_t i = 0; i < works_.size(); ++i) order.push_back(&works_[(round + i) % works_.size()]);
     }
     const std::vector<double> samples = rig.take(order, [&watch] { watch.poll(); });
@@ -93,7 +93,7 @@ std::vector<Timing> sample(const Device& device, std::span<const TimedWork> work
   ThrottleWatch watch(context);
   TimingRig rig(device, options);
   rig.prepare(works);
-  Rounds rounds(works, options.timing);
+  SamplingRounds rounds(works, options.timing);
   while (!rounds.are_enough()) rounds.take_batch(rig, watch);
   return std::move(rounds).finish(watch.reasons());
 }

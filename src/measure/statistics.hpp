@@ -1,8 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 
 namespace cukload::detail {
+
+/// The fewest samples that give the median a 95% interval. With fewer, even their whole range is less certain.
+inline constexpr std::size_t min_samples_for_interval = 6;
 
 /// An estimate, with its 95% confidence interval.
 struct Ratio {
@@ -17,15 +21,16 @@ struct Ratio {
 
 enum class Verdict { same, faster, slower };
 
-struct Change {
+struct RunComparison {
   Ratio ratio{};  ///< The median now over the median before.
   /// `same` unless the whole of `ratio`'s interval lies further from 1 than the threshold.
   Verdict verdict = Verdict::same;
 };
 
-/// Compares two runs that were taken apart. Runs differ by more than their own samples suggest, so `threshold` is the
-/// share that still counts as noise. Under 6 samples on either side, the verdict is `same`.
-/// Throws `bad_argument` as `distribution` does, and if the median before isn't positive.
-[[nodiscard]] Change compare_runs(std::span<const double> before, std::span<const double> now, double threshold = 0.02);
+/// Compares two runs that were measured separately. Runs differ by more than their own samples suggest, so `threshold`
+/// is the share that still counts as noise. Under 6 samples on either side, the verdict is `same`. Throws
+/// `bad_argument` as `distribution` does, and if the median of `before` isn't positive.
+[[nodiscard]] RunComparison compare_runs(std::span<const double> before, std::span<const double> now,
+                                         double threshold = 0.02);
 
 }  // namespace cukload::detail

@@ -1,7 +1,5 @@
 #include "measure/timer_kernels.hpp"
 
-#include "runtime/device_query.hpp"
-
 #include <array>
 #include <atomic>
 
@@ -10,7 +8,7 @@ namespace {
 
 constexpr unsigned evict_threads = 512;
 constexpr std::size_t evict_block_bytes = std::size_t{evict_threads} * 16;
-/// L2 doesn't replace strictly the oldest line, so reading its own size would leave some behind.
+/// L2 doesn't replace strictly the oldest line, so reading just L2's size would leave some old lines behind.
 constexpr std::size_t cache_sizes_read = 2;
 
 constexpr const char* ptx = R"(
@@ -67,11 +65,7 @@ done:
 )";
 
 std::size_t l2_bytes(Context& context) {
-  int bytes = 0;
-  context.check(
-      context.cuda().cuDeviceGetAttribute(&bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, device_at(context.info().ordinal)),
-      "read the size of L2");
-  return static_cast<std::size_t>(bytes);
+  return static_cast<std::size_t>(context.device_attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, "read the size of L2"));
 }
 
 }  // namespace
@@ -98,9 +92,10 @@ void TimerKernels::acquire(bool evicts) {
 
   // Addressing is unified, so the GPU knows this memory by the host's address.
   void* gate = nullptr;
-  context_->check(cuda.cuMemHostAlloc(&gate, sizeof(Gate), CU_MEMHOSTALLOC_DEVICEMAP), "pin the timer's memory");
-  gate_ = static_cast<Gate*>(gate);
-  *gate_ = {};
+  context_->check(cuda.cuMemHostAlloc(&gate, sizeof(BlockingFlags), CU_MEMHOSTALLOC_DEVICEMAP),
+                  "pin the timer's memory");
+  flags_ = static_cast<BlockingFlags*>(gate);
+  *flags_ = {};
 
   filler_blocks_ = evicts ? static_cast<unsigned>(cache_sizes_read * l2_bytes(*context_) / evict_block_bytes) : 0;
   if (filler_blocks_ == 0) return;
@@ -113,9 +108,9 @@ void TimerKernels::acquire(bool evicts) {
 
 void TimerKernels::release() noexcept {
   const Driver* cuda = &context_->cuda();
-  if (gate_ != nullptr) {
+  if (flags_ != nullptr) {
     unblock();
-    context_->release_by_driver([cuda, gate = gate_] { return cuda->cuMemFreeHost(gate); });
+    context_->release_by_driver([cuda, gate = flags_] { return cuda->cuMemFreeHost(gate); });
   }
   if (filler_ != 0) context_->release_by_driver([cuda, filler = filler_] { return cuda->cuMemFree_v2(filler); });
   if (module_ != nullptr) context_->release_by_driver([cuda, code = module_] { return cuda->cuModuleUnload(code); });
@@ -135,12 +130,12 @@ void TimerKernels::launch_empty(CUstream stream) { launch(empty_, 1, 1, stream, 
 
 void TimerKernels::block(CUstream stream) {
   ++ticket_;
-  std::array<void*, 2> arguments{static_cast<void*>(&gate_), &ticket_};
+  std::array<void*, 2> arguments{static_cast<void*>(&flags_), &ticket_};
   launch(block_, 1, 1, stream, arguments.data());
 }
 
-void TimerKernels::unblock() noexcept { std::atomic_ref(gate_->opened).store(ticket_); }
+void TimerKernels::unblock() noexcept { std::atomic_ref(flags_->opened).store(ticket_); }
 
-bool TimerKernels::take_expiry() noexcept { return std::atomic_ref(gate_->expired).exchange(0) != 0; }
+bool TimerKernels::take_expiry() noexcept { return std::atomic_ref(flags_->expired).exchange(0) != 0; }
 
 }  // namespace cukload::detail

@@ -2,6 +2,7 @@
 
 #include "source/lexer.hpp"
 #include "source/preprocess/expression.hpp"
+#include "source/preprocess/lexed_file.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -14,26 +15,18 @@
 namespace cukload::detail {
 namespace {
 
-using Words = std::span<const Token>;
+using DirectiveWords = std::span<const Token>;
 
-void for_each_directive(std::string_view text, const std::function<void(const Token&, Words)>& take) {
-  Lexer lexer(text);
-  for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
-    if (token.kind != TokenKind::directive) continue;
-    if (const std::vector<Token> words = lex_directive(token); !words.empty()) take(token, words);
-  }
-}
+bool changes_macro(DirectiveWords words) { return words.size() > 1 && (words[0].is("define") || words[0].is("undef")); }
 
-bool changes_macro(Words words) { return words.size() > 1 && (words[0].is("define") || words[0].is("undef")); }
-
-/// The macros whose state no `-D` can change: those that the whole tree sets in one place, once that has been passed.
-class SettledMacros {
+/// The macros that no `-D` can change. A macro is fixed after its only `#define` or `#undef` in the whole tree.
+class FixedMacros {
 public:
-  SettledMacros() = default;
+  FixedMacros() = default;
 
-  explicit SettledMacros(const SourceTree& tree) {
+  explicit FixedMacros(const SourceTree& tree) {
     for (const SourceFile& file : tree.files) {
-      for_each_directive(file.text, [&](const Token& /*line*/, Words words) {
+      for_each_directive(file.text, [&](const Token& /*line*/, DirectiveWords words) {
         if (changes_macro(words)) ++changes_[words[1].text];
       });
     }
@@ -42,20 +35,20 @@ public:
     }
   }
 
-  /// For a directive that every compile passes.
-  void note(Words words) {
+  /// Call this for each directive that every compile reaches.
+  void note(DirectiveWords words) {
     if (!changes_macro(words) || changes_[words[1].text] != 1) return;
     const bool is_number = words.size() == 3 && words[2].kind == TokenKind::number;
     states_[words[1].text] = {.is_defined = words[0].is("define"), .number = is_number ? words[2].text : ""};
   }
 
-  /// A header may be from outside the tree, and define any macro; or be included again after such a one.
+  /// Forgets which macros are undefined, since an included header may come from outside the tree and define any macro.
   void note_include() {
     std::erase_if(states_, [](const auto& named) { return !named.second.is_defined; });
   }
 
-  /// Nothing if it depends on another macro.
-  [[nodiscard]] std::optional<bool> truth(Words words) const {
+  /// The value of a conditional directive. Nothing if the value depends on a macro that isn't fixed.
+  [[nodiscard]] std::optional<bool> truth(DirectiveWords words) const {
     const std::string_view name = words.front().text;
     if (name == "else") return true;
     if (name.ends_with("def")) {
@@ -70,7 +63,7 @@ public:
 private:
   struct State {
     bool is_defined = false;
-    std::string_view number{};  ///< Its value, if that is one number.
+    std::string_view number{};  ///< The macro's value, if that is a single number.
   };
 
   [[nodiscard]] const State* find(const Token& name) const {
@@ -79,7 +72,7 @@ private:
   }
 
   /// Moves `at` to the last word of a `defined`.
-  [[nodiscard]] MacroToken operand(Words words, std::size_t& at) const {
+  [[nodiscard]] MacroToken operand(DirectiveWords words, std::size_t& at) const {
     const auto number = [](std::string_view text) { return MacroToken{.text = text, .kind = TokenKind::number}; };
     const Token& word = words[at];
     if (word.is("defined") && at + 1 < words.size()) {
@@ -98,12 +91,12 @@ private:
 };
 
 /// Follows the conditionals of one file.
-class Branches {
+class BranchTracker {
 public:
   /// False if the directive is no part of a conditional.
-  bool follow(const Token& line, Words words, const SettledMacros& macros) {
+  bool follow(const Token& line, DirectiveWords words, const FixedMacros& macros) {
     const Token& name = words.front();
-    if (name.is("if") || name.is("ifdef") || name.is("ifndef")) {
+    if (opens_conditional(name.text)) {
       open_.emplace_back();
     } else if (open_.empty() || !(name.text.starts_with("elif") || name.is("else") || name.is("endif"))) {
       return false;
@@ -134,8 +127,8 @@ public:
 private:
   struct Conditional {
     bool is_decided = false;           ///< An earlier branch is always taken.
-    bool is_open = false;              ///< Macros decide whether this branch or an earlier one is.
-    const char* dead_since = nullptr;  ///< Where this branch began, if it never is.
+    bool is_open = false;              ///< Whether this branch or an earlier one depends on unknown macros.
+    const char* dead_since = nullptr;  ///< The start of the current branch, if the branch is dead.
   };
 
   std::vector<Conditional> open_;
@@ -152,13 +145,13 @@ std::string without(std::string_view text, std::span<const std::string_view> par
   return live.append(copied, std::to_address(text.end()));
 }
 
-/// Where the name of a header that macros give may be written out.
-class NamingText {
+/// The directives that may spell the header name for an `#include MACRO`, split into live and dead ones.
+class HeaderNameSources {
 public:
-  explicit NamingText(const SourceTree& tree) : live_(join(tree.command_line_macros, "\n")) {
+  explicit HeaderNameSources(const SourceTree& tree) : live_(join(tree.command_line_macros, "\n")) {
     for (const SourceFile& file : tree.files) {
-      Branches branches;
-      for_each_directive(file.text, [&](const Token& line, Words words) {
+      BranchTracker branches;
+      for_each_directive(file.text, [&](const Token& line, DirectiveWords words) {
         const std::string_view name = words.front().text;
         branches.follow(line, words, {});
         if (name == "define" || name == "if" || name == "elif" || name.starts_with("include"))
@@ -174,10 +167,11 @@ private:
   std::string dead_;
 };
 
-/// Reads each file where it is first included. What is settled by then still is at any later `#include` of it.
-class Walk {
+/// Reads each file at its first `#include`. A macro that is fixed by then is still fixed at any later `#include` of the
+/// file.
+class IncludeWalk {
 public:
-  explicit Walk(const SourceTree& tree)
+  explicit IncludeWalk(const SourceTree& tree)
       : reach(tree.files.size(), Reach::none), dead(tree.files.size()), tree_(tree), macros_(tree) {
     for (const std::size_t file : tree.pre_included) enter(file, false, 0);
     enter(0, true, 0);
@@ -201,8 +195,8 @@ private:
     }
     reach[file] = Reach::included;
     std::span includes(tree_.files[file].includes);
-    Branches branches;
-    for_each_directive(tree_.files[file].text, [&](const Token& line, Words words) {
+    BranchTracker branches;
+    for_each_directive(tree_.files[file].text, [&](const Token& line, DirectiveWords words) {
       const bool is_conditional = branches.follow(line, words, macros_);
       const bool is_live = is_conditional || !branches.is_dead();
       const bool is_passed = is_certain && !is_conditional && is_live && !branches.depends_on_macros();
@@ -229,15 +223,15 @@ private:
   }
 
   const SourceTree& tree_;
-  SettledMacros macros_;
-  std::optional<NamingText> naming_;
+  FixedMacros macros_;
+  std::optional<HeaderNameSources> naming_;
   std::vector<std::size_t> too_deep_;
 };
 
 }  // namespace
 
 LiveCode::LiveCode(const SourceTree& tree) : tree_(tree) {
-  Walk walk(tree);
+  IncludeWalk walk(tree);
   reach_ = std::move(walk.reach);
   dead_ = std::move(walk.dead);
 }
@@ -245,8 +239,8 @@ LiveCode::LiveCode(const SourceTree& tree) : tree_(tree) {
 std::string LiveCode::text(std::size_t file) const { return without(tree_.files[file].text, dead_[file]); }
 
 std::string without_dead_code(std::string_view text) {
-  Branches branches;
-  for_each_directive(text, [&](const Token& line, Words words) { branches.follow(line, words, {}); });
+  BranchTracker branches;
+  for_each_directive(text, [&](const Token& line, DirectiveWords words) { branches.follow(line, words, {}); });
   return without(text, branches.dead());
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "source/brackets.hpp"
 #include "source/declarations.hpp"
 #include "source/macros.hpp"
 
@@ -17,9 +18,7 @@ struct TokenRange {
   std::size_t end = 0;
 
   [[nodiscard]] bool empty() const noexcept { return begin == end; }
-  [[nodiscard]] std::span<const MacroToken> of(std::span<const MacroToken> tokens) const noexcept {
-    return tokens.subspan(begin, end - begin);
-  }
+  [[nodiscard]] TokenSpan of(TokenSpan tokens) const noexcept { return tokens.subspan(begin, end - begin); }
 };
 
 /// One declaration at namespace scope or in a class, as far as brackets and keywords tell.
@@ -35,45 +34,31 @@ struct Entity {
 
   Kind kind = Kind::other;
   TokenRange tokens{};
-  Scope scope{};                          ///< The namespaces round it.
-  std::vector<std::string_view> names{};  ///< What it declares, unqualified. An operator is "operator".
-  std::size_t name_at = 0;                ///< A function's name; `A::` or `<int>` may be beside it.
+  Scope scope{};                          ///< The enclosing namespaces.
+  std::vector<std::string_view> names{};  ///< The declared names, unqualified. An operator is "operator".
+  std::size_t name_at = 0;                ///< The index of a function's name. `A::` or `<int>` may be beside the name.
 
   TokenRange template_parameters{};  ///< Inside the last `template <...>`.
   TokenRange parameters{};           ///< Inside a function's parentheses.
-  TokenRange body{};                 ///< With its braces, and a constructor's initialisers. Empty if it has none.
+  TokenRange body{};                 ///< With its braces, and a constructor's initialisers. Empty if there is no body.
   std::vector<Entity> members{};     ///< Of a class.
 
-  bool is_template = false;       ///< It begins with `template <`, as a specialisation does too.
-  bool is_instantiation = false;  ///< It begins with `template` and no `<`.
+  bool is_template = false;       ///< Begins with `template <`, so this includes specialisations.
+  bool is_instantiation = false;  ///< Begins with `template` and no `<`.
   bool is_kernel = false;
-  bool inherits_kernel_mark = false;  ///< It specialises or instantiates a kernel, and doesn't say `__global__`.
-  bool may_be_kernel = false;         ///< The same, but a host template has that name too.
-  bool is_malformed = false;          ///< It can't be a declaration, whatever its names mean.
-  bool on_device = false;             ///< It has `__device__`, `__global__` or a memory space.
-  bool on_host = false;               ///< It has `__host__`.
-  bool is_inline = false;             ///< Also by being constexpr, a template, or defined in its class.
+  bool inherits_kernel_mark = false;  ///< Specialises or instantiates a kernel, without saying `__global__`.
+  bool may_be_kernel = false;         ///< Like `inherits_kernel_mark`, but a host template has the same name.
+  bool is_malformed = false;          ///< Not a valid declaration, whatever its names mean.
+  bool on_device = false;             ///< Has `__device__`, `__global__` or a memory space.
+  bool on_host = false;               ///< Has `__host__`.
+  bool is_inline = false;             ///< Also true if constexpr, a template, or defined in its class.
   bool is_constant = false;           ///< constexpr; or a variable that is itself const.
 };
 
 /// The declarations in preprocessed text, in order, with namespaces and `extern "C"` blocks opened up.
 /// It takes linear time. Throws `limit_exceeded` if namespaces or classes nest deeper than `max_nesting`.
-[[nodiscard]] std::vector<Entity> outline(std::span<const MacroToken> tokens);
+[[nodiscard]] std::vector<Entity> outline(TokenSpan tokens);
 
 inline constexpr std::size_t max_nesting = 128;
-
-/// The index just past the bracket that closes the `(`, `[` or `{` at `open`; the size if none does.
-[[nodiscard]] std::size_t skip_group(std::span<const MacroToken> tokens, std::size_t open) noexcept;
-
-/// The index just past the `>` that closes the `<` at `open`. Gives `open + 1` if the statement or an
-/// outer bracket ends first, as it does for a comparison.
-[[nodiscard]] std::size_t skip_angles(std::span<const MacroToken> tokens, std::size_t open) noexcept;
-
-/// The parts between commas outside any bracket, each cut off at its `=`.
-[[nodiscard]] std::vector<std::span<const MacroToken>> split_declarators(std::span<const MacroToken> tokens);
-
-/// The token that a declarator declares: `x` in `const float* x[4]` and in `int (*x)(int)`; null if none.
-/// `type_seen` is for a declarator after a comma, whose type came earlier.
-[[nodiscard]] const MacroToken* declared_name(std::span<const MacroToken> tokens, bool type_seen);
 
 }  // namespace cukload::detail

@@ -4,8 +4,8 @@
 #include "compile/compiler_state.hpp"
 #include "compile/nvcc/installation.hpp"
 #include "support/access.hpp"
+#include "support/hash.hpp"
 #include "support/os/file.hpp"
-#include "support/sha256.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Not its time of writing, which differs between two machines with the same release.
+/// Identifies a release by name and size. Modification times differ between machines with the same release.
 std::string release_of(const fs::path& file) {
   std::error_code ignored;
   const fs::path real = fs::canonical(file, ignored);
@@ -44,7 +44,8 @@ std::string driver_release(const DeviceInfo& gpu) {
   return release;
 }
 
-/// Whether a fact of a build's key can change a timing, and isn't stated here in a way that lasts longer.
+/// Whether a fact of the build's cache key belongs in the tuning key. Facts that can't change a timing are left out,
+/// and so are those that `tuning_key` states in a more stable form.
 bool carries_over(const Fact& fact) {
   constexpr std::array<std::string_view, 5> others{"cukload", "the toolkit", "the compiler", "the output",
                                                    "the template instances"};
@@ -90,9 +91,9 @@ TuningKey tuning_key(const TuningProblem& problem, const DeviceInfo& gpu, const 
   return key;
 }
 
-std::vector<std::string> key_differences(const TuningKey& stored, const TuningKey& wanted) {
+std::vector<std::string> key_differences(const TuningKey& stored, const TuningKey& current) {
   std::vector<std::string> differences;
-  for (const Fact& fact : wanted.facts) {
+  for (const Fact& fact : current.facts) {
     if (std::ranges::find(stored.facts, fact) != stored.facts.end()) continue;
     const auto before = std::ranges::find(stored.facts, fact.label, &Fact::label);
     if (before == stored.facts.end()) {
@@ -106,7 +107,7 @@ std::vector<std::string> key_differences(const TuningKey& stored, const TuningKe
     }
   }
   for (const Fact& fact : stored.facts) {
-    if (std::ranges::find(wanted.facts, fact.label, &Fact::label) == wanted.facts.end()) {
+    if (std::ranges::find(current.facts, fact.label, &Fact::label) == current.facts.end()) {
       differences.push_back(fact.label + " is no longer used");
     }
   }

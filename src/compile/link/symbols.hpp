@@ -15,7 +15,7 @@
 
 namespace cukload::detail {
 
-/// A name that a part offers to the others, or wants from them.
+/// A symbol that a part exports or imports.
 struct LinkSymbol {
   enum class Kind : std::uint8_t { function, kernel, global, constant, shared };
   enum class Role : std::uint8_t { declared, weak, defined };
@@ -27,29 +27,29 @@ struct LinkSymbol {
   std::vector<std::uint64_t> sizes{};
 };
 
-/// What a cubin or PTX says about itself.
-struct Interface {
+/// The target and the external symbols of a cubin or PTX.
+struct SymbolTable {
   std::optional<Target> target{};
   std::vector<LinkSymbol> symbols{};
 };
 
-struct NamedInterface {
+struct NamedSymbolTable {
   std::string_view name;
-  const Interface* interface;
+  const SymbolTable* table;
 };
 
 /// Checks the cubin's bounds too.
-[[nodiscard]] Interface cubin_interface(const ByteView& cubin);
-/// Stops at the first thing that it can't read, which the assembler will explain better.
-[[nodiscard]] Interface ptx_interface(std::string_view text);
+[[nodiscard]] SymbolTable cubin_symbol_table(const ByteView& cubin);
+/// Malformed PTX gives no symbols and no error, since the assembler reports the problem better.
+[[nodiscard]] SymbolTable ptx_symbol_table(std::string_view text);
 
 /// A sentence for each symbol that is defined twice, or declared in two ways.
-[[nodiscard]] std::vector<std::string> find_conflicts(std::span<const NamedInterface> parts);
+[[nodiscard]] std::vector<std::string> find_conflicts(std::span<const NamedSymbolTable> parts);
 
-/// What is declared, and defined by neither a part nor the driver. The linker minds only those that a kernel reaches.
-[[nodiscard]] std::vector<std::string> find_unresolved(std::span<const NamedInterface> parts);
+/// The symbols that neither a part nor the driver defines. The linker fails only on those that a kernel reaches.
+[[nodiscard]] std::vector<std::string> find_unresolved(std::span<const NamedSymbolTable> parts);
 
 /// A sentence that names an undefined symbol, who uses it, and any definition that was probably meant.
-[[nodiscard]] std::string explain_undefined(const std::string& symbol, std::span<const NamedInterface> parts);
+[[nodiscard]] std::string explain_undefined(const std::string& symbol, std::span<const NamedSymbolTable> parts);
 
 }  // namespace cukload::detail

@@ -2,8 +2,7 @@
 
 #include "compile/diagnostics.hpp"
 #include "source/lexer.hpp"
-#include "support/decimal.hpp"
-#include "support/first_line.hpp"
+#include "source/text_patterns.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -13,19 +12,14 @@ namespace {
 
 constexpr std::string_view quote_indent = "  ";
 
-std::string with_own_paths(std::string line, std::span<const Alias> aliases) {
-  const auto replace = [&](std::string_view seen, std::string_view meant) {
-    for (auto at = line.find(seen); at != std::string::npos; at = line.find(seen, at + meant.size())) {
-      line.replace(at, seen.size(), meant);
-    }
-  };
-  for (const Alias& alias : aliases) replace(alias.seen, alias.meant);
-  replace("/dev/null/", "");  // Where the snapshot sends an include that was not found.
-  return line;
+std::string with_own_paths(std::string line, std::span<const PathAlias> aliases) {
+  for (const PathAlias& alias : aliases) line = replaced(std::move(line), alias.printed, alias.original);
+  return replaced(std::move(line), "/dev/null/", "");  // Where the snapshot sends an include that was not found.
 }
 
-/// Where the token at `offset` of a preprocessed line was written. Macros, comments and spaces have moved it, so it
-/// is the one of that spelling whose neighbours agree furthest. Nothing if it came from a macro.
+/// Maps the token at `offset` in a preprocessed line to its offset in the written line. Macros, comments and spaces
+/// move tokens, so this picks the token of the same spelling with the most matching neighbours. Returns nothing if the
+/// token came from a macro.
 std::optional<std::size_t> written_offset(std::string_view preprocessed, std::size_t offset, std::string_view written) {
   const std::vector<Token> seen = lex(preprocessed);
   std::vector<Token> own = lex(written);
@@ -66,7 +60,7 @@ void requote(std::string& quote, std::string& caret, std::string_view written) {
   std::ranges::replace(quote, '\t', ' ');
 }
 
-/// The text of the line that a diagnostic begins by naming, as `k.cu:12` or `k.cu(12)`, if it is the user's.
+/// The source line that a diagnostic points to with `k.cu:12` or `k.cu(12)`, if the file is one of the user's.
 std::optional<std::string_view> line_named(std::string_view diagnostic, const SourceTree& tree) {
   for (const SourceFile& file : tree.files) {
     if (!diagnostic.starts_with(file.label)) continue;
@@ -92,7 +86,7 @@ std::optional<std::string> header_not_found(std::string_view error) {
   return std::string(error.substr(std::min(at + start.size(), error.size())));
 }
 
-bool is_sources_fault(std::string_view error) {
+bool is_source_error(std::string_view error) {
   const std::string_view line = first_line(error);
   if (line.starts_with("ptxas")) return true;
   const std::string_view place = line.substr(0, line.find(": "));
@@ -102,7 +96,8 @@ bool is_sources_fault(std::string_view error) {
   return is_located && (!is_grave || header_not_found(line));
 }
 
-std::vector<std::string> read_nvcc_log(std::string_view log, const SourceTree& tree, std::span<const Alias> aliases) {
+std::vector<std::string> read_nvcc_log(std::string_view log, const SourceTree& tree,
+                                       std::span<const PathAlias> aliases) {
   std::vector<std::string> lines;
   std::optional<std::string_view> subject;
   bool is_chatter = false;

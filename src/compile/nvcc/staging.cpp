@@ -1,12 +1,12 @@
 #include "compile/nvcc/staging.hpp"
 
-#include "source/host/catalogue.hpp"
 #include "source/lexer.hpp"
 #include "source/live_code.hpp"
 #include "source/macros.hpp"
 #include "source/snapshot.hpp"
+#include "source/text_patterns.hpp"
 #include "support/fail.hpp"
-#include "support/sha256.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// What is included in place of a header that the user lets be left out.
+/// The empty header that replaces a header which the user has left out.
 constexpr std::string_view empty_header = "cukload_omitted.h";
 
 std::string string_literal(std::string_view text) {
@@ -32,7 +32,7 @@ std::string string_literal(std::string_view text) {
 }
 
 /// For line information, nvcc would take a relative name in a `#line` to be in its workspace.
-std::string with_rooted_lines(std::string_view text) {
+std::string with_absolute_line_paths(std::string_view text) {
   std::error_code ignored;
   std::string folder = label_for((fs::current_path(ignored) / "").native());
   std::ranges::replace(folder, '\\', '_');
@@ -49,7 +49,8 @@ std::string with_rooted_lines(std::string_view text) {
   return rooted.append(copied, std::to_address(text.end()));
 }
 
-/// The name goes into the symbols of unnamed namespaces, where nvcc replaces the same characters.
+/// The source's file name, with symbols replaced by `_`. nvcc replaces the same characters when it puts the name into
+/// the symbols of unnamed namespaces.
 std::string plain_name(const std::string& path) {
   constexpr std::size_t longest = 100;
   std::string stem = fs::path(path).stem().string().substr(0, longest);
@@ -58,7 +59,7 @@ std::string plain_name(const std::string& path) {
 }
 
 /// The tree with plain names for its headers.
-SourceTree renamed(const SourceTree& tree) {
+SourceTree with_plain_names(const SourceTree& tree) {
   SourceTree copy;
   for (const SourceFile& file : tree.files) {
     SourceFile& twin = copy.files.emplace_back(file);
@@ -73,9 +74,9 @@ SourceTree renamed(const SourceTree& tree) {
 
 bool leaves_its_folder(const NamedText& header) { return header.name.starts_with('/') || contains(header.name, ".."); }
 
-class Stager {
+class WorkspaceWriter {
 public:
-  Stager(const SourceRequest& request, const HostEnvironment& host, const Workspace& workspace)
+  WorkspaceWriter(const SourceRequest& request, const HostEnvironment& host, const Workspace& workspace)
       : request_(request),
         options_(request.options),
         settings_(request.settings()),
@@ -83,7 +84,7 @@ public:
         host_(host),
         workspace_(workspace) {}
 
-  Staged run() && {
+  StagedSource run() && {
     staged_.file = plain_name(tree_.files.front().path);
     const std::string name = staged_.file;
     if (request_.has_headers_on_disk() || !write_snapshot()) link_source_folder();
@@ -104,20 +105,19 @@ private:
     return name;
   }
 
-  std::string with_place(const std::string& label, const std::string& text) {
+  std::string with_line_directive(const std::string& label, const std::string& text) {
     if (!options_.line_info && !options_.debug) return fmt::format("#line 1 {}\n{}", string_literal(label), text);
     // A debugger needs the path from the root.
     std::error_code ignored;
     std::string seen = label_for(fs::absolute(label.substr(label.starts_with("./") ? 2 : 0), ignored).native());
     std::ranges::replace(seen, '\\', '_');
-    staged_.aliases.push_back({.seen = seen, .meant = label});
-    return fmt::format("#line 1 {}\n{}", string_literal(seen), with_rooted_lines(text));
+    staged_.aliases.push_back({.printed = seen, .original = label});
+    return fmt::format("#line 1 {}\n{}", string_literal(seen), with_absolute_line_paths(text));
   }
 
   SnapshotChanges changes(bool keeps_own_includes) {
     const auto substitute = [this](const Include& include, const std::string& name) -> std::optional<std::string> {
-      const bool is_named = std::ranges::any_of(options_.without_headers,
-                                                [&](const std::string& pattern) { return fits(pattern, name); });
+      const bool is_named = matches_any(options_.without_headers, name);
       if (include.is_probe || !is_named || host_.role(name) != HeaderRole::missing) return std::nullopt;
       workspace_.write(fmt::format("named/{}", empty_header), "");
       return std::string(empty_header);
@@ -126,13 +126,13 @@ private:
   }
 
   bool write_snapshot() {
-    const std::vector<NamedText> texts = snapshot(renamed(tree_), changes(false));
+    const std::vector<NamedText> texts = snapshot(with_plain_names(tree_), changes(false));
     const auto named_by_macros = std::span(texts).subspan(tree_.files.size());
     if (std::ranges::any_of(named_by_macros, leaves_its_folder)) return false;
-    staged_.code = with_place(tree_.files.front().label, texts.front().text);
+    staged_.code = with_line_directive(tree_.files.front().label, texts.front().text);
     const std::vector<Reach> reach = request_.compiled_text != nullptr ? LiveCode(tree_).reach() : std::vector<Reach>();
     for (std::size_t i = 1; i < tree_.files.size(); ++i) {
-      const std::string text = with_place(tree_.files[i].label, texts[i].text);
+      const std::string text = with_line_directive(tree_.files[i].label, texts[i].text);
       workspace_.write("source/" + texts[i].name, text);
       if (!reach.empty() && reach[i] == Reach::included) staged_.headers += text + '\n';
     }
@@ -150,16 +150,16 @@ private:
     workspace_.link(name, folder);
     // As the tree labels its headers.
     std::string meant = label_for((folder / "").native());
-    if (!meant.starts_with('/') && !meant.starts_with("./") && !meant.starts_with("../")) meant.insert(0, "./");
-    staged_.aliases.push_back({.seen = name + '/', .meant = std::move(meant)});
+    if (!is_explicit_path(meant)) meant.insert(0, "./");
+    staged_.aliases.push_back({.printed = name + '/', .original = std::move(meant)});
     return name;
   }
 
   void link_source_folder() {
     const SourceFile& source = tree_.files.front();
     const fs::path folder = fs::path(source.path).parent_path();
-    staged_.code = with_place(source.label, snapshot(tree_, changes(true)).front().text);
-    // The source lies as deep as the real one, so that no "../x.h" finds a stranger's file above the workspace.
+    staged_.code = with_line_directive(source.label, snapshot(tree_, changes(true)).front().text);
+    // Nest the copy as deep as the real source, so that no "../x.h" can find another user's file above the workspace.
     std::error_code ignored;
     const fs::path real = fs::weakly_canonical(folder.empty() ? "." : folder, ignored);
     for (auto depth = std::distance(real.begin(), real.end()); depth >= 0; --depth) staged_.file.insert(0, "_/");
@@ -171,7 +171,7 @@ private:
     }
   }
 
-  /// The toolkit's and the system's headers search them too, even where the user's own come from a snapshot.
+  /// The include folders are linked even with a snapshot, because the toolkit's and system's headers search them too.
   void link_include_folders() {
     for (const fs::path& folder : settings_.include_dirs) add({"-I" + link(folder)});
     for (const fs::path& folder : settings_.system_dirs) add({"-isystem", link(folder)});
@@ -183,8 +183,8 @@ private:
     }
   }
 
-  /// The symbols of unnamed namespaces come from the source's path and its first external name, or with none from
-  /// the process's number. Left so, each target of a fatbin would have other symbols.
+  /// Makes the symbols of unnamed namespaces reproducible. nvcc derives them from the source's path and its first
+  /// external name, or else from the process ID, so each target of a fatbin would otherwise get different symbols.
   void fix_local_symbols(const std::string& name) {
     std::string digests;
     for (const SourceFile& file : tree_.files) digests += sha256(file.text);
@@ -244,13 +244,13 @@ private:
   const SourceTree& tree_;
   const HostEnvironment& host_;
   const Workspace& workspace_;
-  Staged staged_;
+  StagedSource staged_;
 };
 
 }  // namespace
 
-Staged stage(const SourceRequest& request, const HostEnvironment& host, const Workspace& workspace) {
-  return Stager(request, host, workspace).run();
+StagedSource stage(const SourceRequest& request, const HostEnvironment& host, const Workspace& workspace) {
+  return WorkspaceWriter(request, host, workspace).run();
 }
 
 }  // namespace cukload::detail

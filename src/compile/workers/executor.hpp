@@ -27,15 +27,17 @@ public:
   [[nodiscard]] virtual NvrtcRun compile(const NvrtcJob& job, const PchStep& step, const Stop& stop) = 0;
   [[nodiscard]] virtual LinkResult link(const LinkJob& job, const Stop& stop) = 0;
 
-  /// Where its libraries are, if they were not placed at random; otherwise empty. A precompiled
-  /// header is full of addresses, so only processes with the same layout can share one.
+  /// The addresses of the process's libraries, or empty if they are randomised. A precompiled header contains
+  /// addresses, so only processes with the same layout can share it.
   [[nodiscard]] virtual std::string_view layout() const noexcept { return {}; }
 
   /// The precompiled headers that only this process can use.
-  [[nodiscard]] const std::shared_ptr<PrivateHeaders>& private_headers() const noexcept { return private_headers_; }
+  [[nodiscard]] const std::shared_ptr<PrivatePchCache>& private_pch_cache() const noexcept {
+    return private_pch_cache_;
+  }
 
 private:
-  std::shared_ptr<PrivateHeaders> private_headers_ = std::make_shared<PrivateHeaders>();
+  std::shared_ptr<PrivatePchCache> private_pch_cache_ = std::make_shared<PrivatePchCache>();
 };
 
 /// This process. It opens each library on first use, and any thread may use it.

@@ -10,9 +10,9 @@
 
 namespace cukload::detail {
 
-/// What matching needs to know of a parameter, packed so that a whole signature is a cache line or two.
-struct Slot {
-  Slot(const Type& type, std::size_t bytes) noexcept
+/// The facts about a parameter that `match` needs, packed so that a whole signature fits in a cache line or two.
+struct ParameterSlot {
+  ParameterSlot(const Type& type, std::size_t bytes) noexcept
       : size(bytes), element_size(type.element_size), kind(type.kind), scalar(type.scalar), read_only(type.read_only) {}
 
   std::size_t size;
@@ -22,12 +22,14 @@ struct Slot {
   bool read_only;
 };
 
-/// The general case of `match`.
-[[nodiscard]] const void* match_converting(const Slot& slot, const Argument& argument,
+/// The slow path of `match`, for an argument that doesn't have exactly the parameter's type.
+[[nodiscard]] const void* match_converting(const ParameterSlot& slot, const Argument& argument,
                                            std::uint64_t& converted) noexcept;
 
-/// The bytes to pass for `argument`: its own, or `converted` after setting it. Null if it doesn't fit.
-[[nodiscard]] inline const void* match(const Slot& slot, const Argument& argument, std::uint64_t& converted) noexcept {
+/// Returns the bytes to pass for `argument`, or null if the argument doesn't fit the parameter. A number of another
+/// type is converted into `converted`, and the result then points there.
+[[nodiscard]] inline const void* match(const ParameterSlot& slot, const Argument& argument,
+                                       std::uint64_t& converted) noexcept {
   if (argument.scalar == slot.scalar && slot.scalar != Scalar::none &&
       ((argument.kind == Argument::Kind::number && slot.kind == TypeKind::scalar) ||
        (argument.kind == Argument::Kind::pointer && slot.kind == TypeKind::pointer))) {
@@ -40,8 +42,8 @@ struct Slot {
   return argument.kind == Argument::Kind::pointer || argument.kind == Argument::Kind::const_pointer;
 }
 
-/// Why `match` gave null.
-[[nodiscard]] std::string why_no_match(const Slot& slot, const Argument& argument);
+/// Explains why `match` returned null.
+[[nodiscard]] std::string why_no_match(const ParameterSlot& slot, const Argument& argument);
 
 /// "argument 3 of gain (long long count)".
 [[nodiscard]] std::string describe_parameter(const KernelInfo& kernel, std::size_t index);

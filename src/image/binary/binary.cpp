@@ -4,7 +4,6 @@
 #include "support/access.hpp"
 #include "support/costs.hpp"
 #include "support/fail.hpp"
-#include "support/one_line.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"
 
@@ -32,15 +31,6 @@ MemberKind public_kind(FatbinMember::Kind kind) noexcept {
   }
 }
 
-Compression public_compression(FatbinMember::Compression compression) noexcept {
-  switch (compression) {
-    case FatbinMember::Compression::none: return Compression::none;
-    case FatbinMember::Compression::lz4: return Compression::lz4;
-    case FatbinMember::Compression::zstd: return Compression::zstd;
-    default: return Compression::other;
-  }
-}
-
 std::string target_of(const FatbinMember& member) {
   if (member.kind == FatbinMember::Kind::lto_ir) return fmt::format("lto_{}", member.architecture);
   return to_string(Target{.number = static_cast<int>(member.architecture),
@@ -52,7 +42,7 @@ bool is_bare(const BinaryState& binary) noexcept {
   return binary.format() == BinaryFormat::ptx || binary.format() == BinaryFormat::cubin;
 }
 
-/// How messages name a member. Offsets in them count from its own start, once it is decompressed.
+/// How messages name a member. Offsets in those messages count from the start of the decompressed member.
 std::string place_of(const BinaryState& binary, std::size_t member) {
   if (is_bare(binary)) return binary.name();
   const MemberInfo& info = binary.members()[member];
@@ -68,7 +58,8 @@ std::string_view without_padding(const BinaryState& binary, std::string_view ptx
 }  // namespace
 
 BinaryState::BinaryState(std::string name, FileBytes bytes) {
-  const File& own = files_.emplace_back(File{.path = name, .name = std::move(name), .bytes = std::move(bytes)});
+  const OpenedFile& own =
+      files_.emplace_back(OpenedFile{.path = name, .name = std::move(name), .bytes = std::move(bytes)});
   const ByteView file(own.name, own.bytes.view());
   if (file.bytes().starts_with(thin_archive_magic)) {
     add_thin_archive(file);
@@ -100,8 +91,8 @@ void BinaryState::add_thin_archive(const ByteView& archive) {
     }
     FileBytes bytes = FileBytes::open(path);
     if (!is_host_elf(bytes.view()) && !bytes.view().starts_with(archive_magic)) continue;
-    const File& file =
-        files_.emplace_back(File{.path = path, .name = one_line(path.native()), .bytes = std::move(bytes)});
+    const OpenedFile& file =
+        files_.emplace_back(OpenedFile{.path = path, .name = one_line(path.native()), .bytes = std::move(bytes)});
     for (EmbeddedFatbin& fatbin : fatbins_in(ByteView(file.name, file.bytes.view()), FatbinUse::list)) {
       if (fatbin.object.empty()) fatbin.object = member.name;
       modules_.push_back(std::move(fatbin));
@@ -139,7 +130,7 @@ void BinaryState::describe_members() {
                           .version = member.major_version == 0
                                          ? std::string()
                                          : fmt::format("{}.{}", member.major_version, member.minor_version),
-                          .compression = public_compression(member.compression),
+                          .compression = member.compression,
                           .offset = member.stored.start(),
                           .stored_bytes = member.stored.size(),
                           .bytes = member.size});
@@ -156,7 +147,7 @@ const FatbinMember& BinaryState::stored(std::size_t member) const {
 std::vector<std::filesystem::path> BinaryState::paths() const {
   std::vector<std::filesystem::path> paths;
   paths.reserve(files_.size());
-  for (const File& file : files_) paths.emplace_back(file.path);
+  for (const OpenedFile& file : files_) paths.emplace_back(file.path);
   return paths;
 }
 
@@ -211,8 +202,7 @@ Binary Binary::file(const std::filesystem::path& path) {
 }
 
 Binary Binary::bytes(std::string name, std::span<const std::byte> content) {
-  return detail::make_binary(std::move(name),
-                             detail::FileBytes({reinterpret_cast<const char*>(content.data()), content.size()}));
+  return detail::make_binary(std::move(name), detail::FileBytes(std::string(detail::as_text(content))));
 }
 
 const std::string& Binary::name() const noexcept { return state_->name(); }
@@ -224,7 +214,7 @@ MemberContents Binary::contents(std::size_t member) const {
   const detail::FatbinMember& stored = state_->stored(member);
   const MemberInfo& info = members()[member];
   if (!detail::is_readable(stored)) return {.relocatable = info.kind == MemberKind::lto_ir};
-  const detail::Unpacked content(stored);
+  const detail::DecompressedMember content(stored);
   const std::string place = detail::place_of(*state_, member);
   const bool relocatable = state_->modules()[info.module].relocatable || detail::is_relocatable_cubin(content.view());
   const auto read_ptx = [&](std::string_view text) {
@@ -232,14 +222,14 @@ MemberContents Binary::contents(std::size_t member) const {
                                         : detail::read_ptx(place, detail::decode_ptx(text));
   };
   detail::ImageState read = info.kind == MemberKind::cubin
-                                ? detail::read_cubin_contents(place, content.view(), &state_->symbols())
+                                ? detail::read_cubin_contents(place, content.view(), &state_->demangle_cache())
                                 : read_ptx(detail::without_padding(*state_, content.view()));
   return {.kernels = std::move(read.kernels), .globals = std::move(read.globals), .relocatable = relocatable};
 }
 
 std::vector<std::byte> Binary::extract(std::size_t member) const {
   const detail::FatbinMember& stored = state_->stored(member);
-  const detail::Unpacked content(stored);
+  const detail::DecompressedMember content(stored);
   const bool is_ptx = stored.kind == detail::FatbinMember::Kind::ptx;
   const auto bytes =
       std::as_bytes(std::span(is_ptx ? detail::without_padding(*state_, content.view()) : content.view()));

@@ -17,8 +17,6 @@
 namespace cukload::detail {
 namespace {
 
-using Compression = FatbinMember::Compression;
-
 struct FileHeader {
   std::uint32_t magic;
   std::uint16_t version;
@@ -49,7 +47,7 @@ Compression compression_of(const MemberHeader& header) noexcept {
     case 0: return Compression::none;
     case 0x2000: return Compression::lz4;
     case 0x8000: return Compression::zstd;
-    default: return Compression::unknown;
+    default: return Compression::other;
   }
 }
 
@@ -58,7 +56,8 @@ Target::Variant variant_of(const MemberHeader& header) noexcept {
   return (header.flags & 0x200000U) != 0 ? Target::Variant::family : Target::Variant::plain;
 }
 
-/// The driver has no use for the name, so one that lies outside the header is only left out.
+/// The name of a member's source file. The driver ignores the name, so a name outside the header is dropped without an
+/// error.
 std::string_view source_of(const MemberHeader& header, std::string_view whole_header) noexcept {
   if (!lies_within(header.name_offset, header.name_size, whole_header.size())) return {};
   const std::string_view name = whole_header.substr(header.name_offset, header.name_size);
@@ -76,7 +75,7 @@ void check_limit(std::string_view name, std::uint64_t size) {
       0, fmt::format("a member's {} data doesn't decompress to the {} declared", method, counted(member.size, "byte")));
 }
 
-/// Refuses a size that is past the limit, or that the stored bytes can't come to, before anything is allocated.
+/// Refuses a size that is past the limit, or that the stored bytes can't decompress to, before anything is allocated.
 void check_size(const FatbinMember& member) {
   if (member.size > max_input_bytes) {
     check_limit(fmt::format("the member at offset {} of {}", grouped(member.stored.start()), member.stored.file_name()),
@@ -95,7 +94,7 @@ void check_size(const FatbinMember& member) {
         member.size > best_zstd_ratio * stored.size()) {
       fail_decompression(member, "zstd");
     }
-  } else if (member.compression == Compression::unknown) {
+  } else if (member.compression == Compression::other) {
     member.stored.damaged(0, "a member is compressed with neither LZ4 nor zstd");
   }
 }
@@ -178,7 +177,7 @@ std::string extract(const FatbinMember& member) {
 
 namespace {
 
-/// Once malloc has seen large blocks freed, it keeps them for each thread that had one. So those are mapped.
+/// Large blocks come from mmap, because malloc keeps freed large blocks in every thread that used one.
 std::shared_ptr<char> scratch_memory(std::size_t bytes) {
   constexpr std::size_t large = std::size_t{8} << 20U;
   if (bytes < large)
@@ -191,7 +190,7 @@ std::shared_ptr<char> scratch_memory(std::size_t bytes) {
 
 }  // namespace
 
-Unpacked::Unpacked(const FatbinMember& member) : view_(member.stored.bytes()) {
+DecompressedMember::DecompressedMember(const FatbinMember& member) : view_(member.stored.bytes()) {
   check_size(member);
   if (member.compression == Compression::none) return;
   buffer_ = scratch_memory(member.size);
@@ -204,7 +203,7 @@ std::optional<std::string> unloadable_kind(const FatbinMember& member) {
   if (member.kind != FatbinMember::Kind::ptx && member.kind != FatbinMember::Kind::cubin) {
     return fmt::format("code of the unknown kind {}", static_cast<int>(member.kind));
   }
-  if (member.compression == Compression::unknown) return "code compressed in an unknown way";
+  if (member.compression == Compression::other) return "code compressed in an unknown way";
   return std::nullopt;
 }
 
@@ -262,7 +261,7 @@ ImageState read_fatbin(std::string_view name, std::string_view bytes) {
   }
   std::uint64_t total = 0;
   for (const FatbinMember& member : fatbin.members) {
-    if (unloadable_kind(member)) continue;
+    if (!is_readable(member)) continue;
     check_limit(name, member.size);
     total += member.size;
   }

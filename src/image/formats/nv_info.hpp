@@ -5,11 +5,15 @@
 #include "image/formats/byte_view.hpp"
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 namespace cukload::detail {
 
-/// The records of `.nv.info` that are read. `cuobjdump -elf` shows them by the names beside them.
+/// The section with a function's own attributes is named by this prefix and the function's symbol.
+inline constexpr std::string_view function_info_prefix = ".nv.info.";
+
+/// The records of `.nv.info` that are read. The EIATTR names are those that `cuobjdump -elf` prints.
 enum class InfoCode : std::uint8_t {
   max_threads = 0x05,          ///< EIATTR_MAX_THREADS
   parameter_bank = 0x0A,       ///< EIATTR_PARAM_CBANK
@@ -31,7 +35,7 @@ enum class InfoCode : std::uint8_t {
   blocks_are_clusters = 0x5B,  ///< EIATTR_BLOCKS_ARE_CLUSTERS
 };
 
-struct Attribute {
+struct InfoAttribute {
   std::uint8_t code = 0;
   ByteView value{};
 
@@ -41,6 +45,6 @@ struct Attribute {
   }
 };
 
-[[nodiscard]] std::vector<Attribute> read_attributes(const ByteView& section);
+[[nodiscard]] std::vector<InfoAttribute> read_attributes(const ByteView& section);
 
 }  // namespace cukload::detail

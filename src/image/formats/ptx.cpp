@@ -3,11 +3,9 @@
 #include "image/formats/ptx_lexer.hpp"
 #include "image/formats/ptx_variable.hpp"
 #include "image/formats/readers.hpp"
-#include "image/names/cxx_text.hpp"
 #include "image/names/symbol.hpp"
 #include "image/target.hpp"
 #include "support/encoding.hpp"
-#include "support/integer_literal.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -29,11 +27,11 @@ bool begins_definition(std::string_view token) {
 }
 
 /// Memory in which variables are laid one after another.
-struct Extent {
+struct VariableBlock {
   std::size_t size = 0;
   std::size_t alignment = 1;
 
-  /// Returns the offset of what was added.
+  /// Appends a variable, and returns its offset.
   std::size_t add(std::size_t added_size, std::size_t added_alignment) noexcept {
     const std::size_t offset = round_up(size, added_alignment);
     size = offset + added_size;
@@ -42,12 +40,13 @@ struct Extent {
   }
 };
 
-/// A function, or a shared variable outside any. Its shared memory and barriers count for each kernel that reaches it.
-struct Definition {
-  Extent shared{};
-  Extent local{};
+/// A function, or a shared variable at module scope. Its shared memory and barriers count towards each kernel that
+/// reaches it.
+struct PtxDefinition {
+  VariableBlock shared{};
+  VariableBlock local{};
   int barriers = 0;
-  std::vector<const Definition*> uses{};
+  std::vector<const PtxDefinition*> uses{};
 };
 
 class PtxReader {
@@ -57,7 +56,7 @@ public:
   ImageState read() {
     read_header();
     while (lexer_.peek().kind != PtxToken::Kind::end) read_statement();
-    for (KernelInfo& kernel : image_.kernels) add_what_it_reaches(kernel);
+    for (KernelInfo& kernel : image_.kernels) add_reachable_resources(kernel);
     return std::move(image_);
   }
 
@@ -139,7 +138,7 @@ private:
   void read_function() {
     if (lexer_.accept(".attribute")) lexer_.skip_item();
     if (lexer_.peek().text == "(") lexer_.skip_item();
-    Definition& function = definition_of(lexer_.expect(PtxToken::Kind::name, "a function's name"));
+    PtxDefinition& function = definition_of(lexer_.expect(PtxToken::Kind::name, "a function's name"));
     while (!lexer_.accept(";")) {
       if (lexer_.accept("{")) {
         read_body(function);
@@ -162,20 +161,20 @@ private:
       if (lexer_.accept(";")) return;  // Declared here, and defined later or elsewhere.
       read_kernel_directive(kernel);
     }
-    Definition& definition = definitions_[symbol];
+    PtxDefinition& definition = definitions_[symbol];
     const PtxLexer body = lexer_;
     read_body(definition);
     kernel.local_bytes = definition.local.size;
-    settle_clusters(kernel);
+    reconcile_cluster_flags(kernel);
     apply_symbol(kernel);
     find_floats(body, names, kernel.params);
     image_.kernels.push_back(std::move(kernel));
   }
 
-  /// `names` gets the name of each one that is declared as bare bits, and an empty one for the others.
+  /// For each parameter, `names` gets the parameter's name if it is declared as bare bits, and otherwise an empty name.
   std::vector<Parameter> read_parameters(std::vector<std::string_view>& names) {
     std::vector<Parameter> params;
-    Extent layout;
+    VariableBlock layout;
     while (!lexer_.accept(")")) {
       if (!params.empty() && !lexer_.accept(",")) lexer_.fail_expecting("',' or ')' after a parameter");
       lexer_.expect(".param");
@@ -223,7 +222,7 @@ private:
     return {x, y, lexer_.accept(",") ? read_count("an extent") : 1};
   }
 
-  /// How many barriers the instruction after `bar` or `barrier` needs: all those up to the one that it names.
+  /// Reads the rest of a `bar` or `barrier` instruction, and returns the barrier's number plus one.
   int read_barriers() {
     constexpr std::uint64_t all = 16;
     lexer_.accept(".cta");
@@ -232,18 +231,18 @@ private:
     while (lexer_.peek().kind == PtxToken::Kind::directive) lexer_.take();
     if (has_result && lexer_.peek().kind == PtxToken::Kind::name) lexer_.take();
     lexer_.accept(",");
-    // One that a register chooses may be any.
+    // A barrier that a register selects may be any of the 16.
     return static_cast<int>(std::min(parse_integer_literal(lexer_.peek().text).value_or(all), all - 1) + 1);
   }
 
   /// Reads through the closing brace, noting the memory that is declared and the definitions that are used.
-  void read_body(Definition& function) {
+  void read_body(PtxDefinition& function) {
     // A state space also occurs within instructions, such as `ld.shared`, but there it follows a word.
     bool after_word = false;
     for (std::size_t depth = 1; depth > 0;) {
       const PtxToken token = lexer_.take();
       if (!after_word && (token.text == ".shared" || token.text == ".local")) {
-        Extent& extent = token.text == ".shared" ? function.shared : function.local;
+        VariableBlock& extent = token.text == ".shared" ? function.shared : function.local;
         for (const PtxVariable& variable : read_ptx_variables(lexer_)) extent.add(variable.size, variable.alignment);
         continue;
       }
@@ -260,22 +259,22 @@ private:
     }
   }
 
-  Definition& definition_of(std::string_view name) {
+  PtxDefinition& definition_of(std::string_view name) {
     has_register_like_names_ = has_register_like_names_ || name.starts_with('%');
     return definitions_[name];
   }
 
-  void add_what_it_reaches(KernelInfo& kernel) {
-    Extent total;
-    std::vector<const Definition*> reached{&definitions_[kernel.symbol]};
-    std::unordered_set<const Definition*> seen{reached.front()};
+  void add_reachable_resources(KernelInfo& kernel) {
+    VariableBlock total;
+    std::vector<const PtxDefinition*> reached{&definitions_[kernel.symbol]};
+    std::unordered_set<const PtxDefinition*> seen{reached.front()};
     for (std::size_t index = 0; index < reached.size(); ++index) {
-      const Definition& definition = *reached[index];
+      const PtxDefinition& definition = *reached[index];
       total.add(definition.shared.size, definition.shared.alignment);
       kernel.barriers = std::max(kernel.barriers, definition.barriers);
       if (definition.uses.size() > steps_left_) continue;
       steps_left_ -= definition.uses.size();
-      for (const Definition* used : definition.uses) {
+      for (const PtxDefinition* used : definition.uses) {
         if (seen.insert(used).second) reached.push_back(used);
       }
     }
@@ -284,10 +283,10 @@ private:
 
   PtxLexer lexer_;
   ImageState image_{.format = ImageFormat::ptx};
-  std::unordered_map<std::string_view, Definition> definitions_;
+  std::unordered_map<std::string_view, PtxDefinition> definitions_;
   bool has_register_like_names_ = false;  ///< Some definition's name begins with `%`.
-  /// Many kernels over one large call graph would take quadratic time. Once this runs out, a kernel's figure
-  /// covers only its own variables; the driver gives the exact one after loading.
+  /// Limits the walk of the call graph, which could take quadratic time for many kernels. Once the steps run out, a
+  /// kernel's shared memory counts only its own variables. The driver gives the exact figure after loading.
   std::size_t steps_left_;
 };
 

@@ -1,11 +1,11 @@
 #include "image/formats/ptx_floats.hpp"
 
 #include "image/arguments/scalar.hpp"
+#include "image/arguments/scalar_types.hpp"
 #include "image/names/cxx_type.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 #include <unordered_map>
 #include <vector>
@@ -13,29 +13,21 @@
 namespace cukload::detail {
 namespace {
 
-struct FloatType {
-  std::string_view modifier;
-  std::string_view name;
-};
-
-constexpr auto float_types = std::to_array<FloatType>(
-    {{".f16", "__half"}, {".bf16", "__nv_bfloat16"}, {".f32", "float"}, {".f32x2", "float"}, {".f64", "double"}});
-
-/// Stands for any use that isn't as one float.
+/// Any use other than as a single float.
 constexpr std::string_view other_use = "other";
 
 struct PtxInstruction {
   std::string_view opcode{};
-  std::string_view use{};                     ///< What it takes its sources for; empty if it only moves bits.
-  std::vector<std::string_view> results{};    ///< The names in its first operand, unless that is an address.
-  std::vector<std::string_view> sources{};    ///< The names in the others.
+  std::string_view use{};                     ///< The C++ type of the sources. Empty if only bits are moved.
+  std::vector<std::string_view> results{};    ///< The names in its first operand, unless that operand is an address.
+  std::vector<std::string_view> sources{};    ///< The names in the other operands.
   std::vector<std::string_view> addresses{};  ///< The names in brackets.
 };
 
 /// The last type among an instruction's modifiers is that of its sources.
 void read_modifier(std::string_view modifier, PtxInstruction& instruction) {
-  if (const auto* type = std::ranges::find(float_types, modifier, &FloatType::modifier); type != float_types.end()) {
-    instruction.use = type->name;
+  if (const ScalarType* type = find_scalar_type(&ScalarType::ptx, modifier == ".f32x2" ? ".f32" : modifier)) {
+    instruction.use = type->cxx;
   } else if (modifier.ends_with("x2") ||
              (modifier.size() > 2 && is_digit(modifier[2]) && contains("su", modifier.substr(1, 1)))) {
     instruction.use = other_use;
@@ -77,15 +69,15 @@ PtxInstruction read_instruction(PtxLexer& lexer) {
   read_operands(lexer, instruction);
   // nvcc loads any bits as unsigned.
   if (instruction.opcode == "ld" && instruction.use == other_use) instruction.use = {};
-  // A matrix's registers hold packed numbers of another type than the last that is named.
+  // The registers of an mma hold packed numbers, whose type isn't the instruction's last modifier.
   if (contains(instruction.opcode, "mma")) instruction.use = other_use;
   return instruction;
 }
 
 /// Follows parameters from their loads, through copies, to their uses.
-class UseTracker {
+class ParameterUseTracker {
 public:
-  explicit UseTracker(std::span<const std::string_view> names) : uses_(names.size()) {
+  explicit ParameterUseTracker(std::span<const std::string_view> names) : uses_(names.size()) {
     for (std::size_t index = 0; index < names.size(); ++index) params_.emplace(names[index], index);
   }
 
@@ -108,7 +100,7 @@ public:
     }
   }
 
-  /// Empty unless the parameter has one use.
+  /// The type that all uses of the parameter agree on. Empty if they differ, or if there is no use.
   [[nodiscard]] std::string_view only_use(std::size_t param) const {
     return uses_[param].size() == 1 ? *uses_[param].begin() : std::string_view();
   }
@@ -130,7 +122,7 @@ void find_floats(PtxLexer body, std::span<const std::string_view> names, std::sp
   }
   if (open.empty()) return;
 
-  UseTracker tracker(names);
+  ParameterUseTracker tracker(names);
   for (int depth = 1; depth > 0 && body.peek().kind != PtxToken::Kind::end;) {
     const PtxInstruction instruction = read_instruction(body);
     depth += int{instruction.opcode == "{"} - int{instruction.opcode == "}"};

@@ -14,7 +14,7 @@ namespace cukload::detail {
 namespace {
 
 /// A kind of file that is mistaken for GPU code.
-struct Foreign {
+struct ForeignFormat {
   std::string_view magic;
   std::string_view kind;
   std::string_view advice;
@@ -22,28 +22,28 @@ struct Foreign {
 
 constexpr std::string_view unpack = "unpack it first";
 
-constexpr auto foreign_kinds = std::to_array<Foreign>({
-    {"!<arch>\n", "a static library or archive", open_as_binary},
-    {"!<thin>\n", "a thin archive", open_as_binary},
+constexpr auto foreign_formats = std::to_array<ForeignFormat>({
+    {archive_magic, "a static library or archive", open_as_binary},
+    {thin_archive_magic, "a thin archive", open_as_binary},
     {"MZ\x90", "a Windows program or library", "build a cubin, fatbin or PTX from its source"},
     {"\x1F\x8B", "a gzip file", unpack},
     {"PK\x03\x04", "a zip archive", unpack},
     {"\x28\xB5\x2F\xFD", "a zstd file", unpack},
     {"\xFD\x37zXZ", "an xz file", unpack},
-    {"\xED\x43\x4E\x7F", "LTO-IR", "it must be linked first, with `nvcc -dlink -dlto`"},
+    {lto_ir_magic, "LTO-IR", "it must be linked first, with `nvcc -dlink -dlto`"},
     {"BC\xC0\xDE", "LLVM bitcode", "compile it to PTX first"},
     {"\x93NUMPY", "a NumPy array", "give it as an argument, after the kernel's file"},
     {"version https://git-lfs", "a Git LFS pointer", "fetch the file itself with `git lfs pull`"},
 });
 
-const Foreign* find_foreign(std::string_view bytes) noexcept {
-  for (const Foreign& foreign : foreign_kinds) {
+const ForeignFormat* find_foreign(std::string_view bytes) noexcept {
+  for (const ForeignFormat& foreign : foreign_formats) {
     if (bytes.starts_with(foreign.magic)) return &foreign;
   }
   return nullptr;
 }
 
-/// Whether the bytes begin with `magic`, or were cut within it. One byte alone tells nothing.
+/// Whether the bytes begin with `magic`, or are a truncated `magic` of at least two bytes.
 bool begins_as(std::string_view bytes, std::string_view magic) noexcept {
   return bytes.starts_with(magic) || (bytes.size() > 1 && magic.starts_with(bytes));
 }
@@ -60,7 +60,7 @@ bool begins_as(std::string_view bytes, std::string_view magic) noexcept {
        start);
 }
 
-/// Leaves in `bytes` what the driver is to be given.
+/// Reads any format of image. For PTX, replaces `bytes` with the decoded text that the driver takes.
 ImageState read_content(std::string_view name, std::string& bytes) {
   if (is_host_elf(bytes)) {
     fail(ErrorCode::bad_image,
@@ -70,7 +70,7 @@ ImageState read_content(std::string_view name, std::string& bytes) {
   }
   if (begins_as(bytes, elf_magic)) return read_cubin(name, bytes);
   if (begins_as(bytes, fatbin_magic)) return read_fatbin(name, bytes);
-  if (const Foreign* foreign = find_foreign(bytes)) {
+  if (const ForeignFormat* foreign = find_foreign(bytes)) {
     fail(ErrorCode::bad_image, "{} is {}, by its mark at offset 0, and can't be loaded; {}", name, foreign->kind,
          foreign->advice);
   }

@@ -1,7 +1,7 @@
 #include "image/names/canonical.hpp"
 
+#include "image/arguments/scalar_types.hpp"
 #include "image/names/cxx_text.hpp"
-#include "support/integer_literal.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -13,18 +13,10 @@
 namespace cukload::detail {
 namespace {
 
-using Tokens = std::vector<std::string_view>;
+using NameTokens = std::vector<std::string_view>;
 
-// As on 64-bit Linux, with each type's words in the order in which `Specifiers` writes them.
+// The aliases besides those in `scalar_types`, as on 64-bit Linux. Words are in the order that `Specifiers` writes.
 constexpr auto aliases = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"int8_t", "signed char"},
-    {"uint8_t", "unsigned char"},
-    {"int16_t", "short"},
-    {"uint16_t", "unsigned short"},
-    {"int32_t", "int"},
-    {"uint32_t", "unsigned int"},
-    {"int64_t", "long"},
-    {"uint64_t", "unsigned long"},
     {"size_t", "unsigned long"},
     {"ssize_t", "long"},
     {"ptrdiff_t", "long"},
@@ -33,15 +25,14 @@ constexpr auto aliases = std::to_array<std::pair<std::string_view, std::string_v
     {"ushort", "unsigned short"},
     {"uint", "unsigned int"},
     {"ulong", "unsigned long"},
-    {"half", "__half"},
     {"half2", "__half2"},
-    {"nv_bfloat16", "__nv_bfloat16"},
     {"nv_bfloat162", "__nv_bfloat162"},
     {"true", "1"},
     {"false", "0"},
 });
 
 std::string_view resolve_alias(std::string_view word) noexcept {
+  if (const ScalarType* type = find_scalar_type(&ScalarType::cxx_typedef, word)) return type->cxx;
   for (const auto& [alias, meaning] : aliases) {
     if (alias == word) return meaning;
   }
@@ -61,7 +52,7 @@ std::size_t token_length(std::string_view text) noexcept {
 }
 
 /// Removes a cast such as `(unsigned char)` from the end of `tokens`.
-void drop_cast(Tokens& tokens) {
+void drop_cast(NameTokens& tokens) {
   if (tokens.empty() || tokens.back() != ")") return;
   const auto open =
       std::find_if(tokens.rbegin() + 1, tokens.rend(), [](auto token) { return token == "(" || token == ")"; });
@@ -69,8 +60,8 @@ void drop_cast(Tokens& tokens) {
 }
 
 /// The tokens that tell one type or value from another.
-Tokens significant_tokens(std::string_view text) {
-  Tokens tokens;
+NameTokens significant_tokens(std::string_view text) {
+  NameTokens tokens;
   for (text = trim(text); !text.empty(); text = trim(text)) {
     const std::string_view token = text.substr(0, token_length(text));
     text.remove_prefix(token.size());
@@ -93,7 +84,7 @@ Tokens significant_tokens(std::string_view text) {
 /// The words of one type that C++ lets stand in any order.
 class Specifiers {
 public:
-  /// Whether the token is one of them.
+  /// Records `token` and returns true if it is a specifier.
   bool take(std::string_view token) {
     if (is_one_of(token, {"const", "volatile"})) {
       qualifiers_ |= token == "const" ? 1U : 2U;
@@ -109,7 +100,7 @@ public:
     return true;
   }
 
-  /// The fundamental type so far, in one order, which is then forgotten.
+  /// Returns the recorded type's words in a fixed order, and clears them.
   std::array<std::string_view, 3> take_type() noexcept {
     if (core_.empty() && !sign_.empty()) core_ = "int";
     if (core_ == "int" && !width_.empty()) core_ = {};
@@ -141,7 +132,7 @@ std::string spell(std::string_view token, bool scoped) {
 }
 
 /// Qualifiers are held back to the end of what they qualify, which is where the demangler writes them.
-std::string assemble(const Tokens& tokens) {
+std::string assemble(const NameTokens& tokens) {
   std::string text;
   std::vector<Specifiers> levels(1);  // One for each template argument list that is open.
   const auto flush = [&](bool with_qualifiers) {
@@ -175,7 +166,7 @@ std::string canonical(std::string_view text) { return assemble(significant_token
 
 bool declares(std::string_view typed, std::string_view canonical_type) {
   const std::string text = without_hidden_scopes(typed);
-  Tokens tokens = significant_tokens(text);
+  NameTokens tokens = significant_tokens(text);
   const auto matches = [&] { return unqualified(assemble(tokens)) == unqualified(canonical_type); };
   if (tokens.size() >= 2 && tokens.back() == "]" && tokens[tokens.size() - 2] == "[") {
     tokens.pop_back();
@@ -183,7 +174,7 @@ bool declares(std::string_view typed, std::string_view canonical_type) {
   }
   if (matches()) return true;
 
-  // Otherwise it may have a name: inside the `(*)` of a pointer to a function, or else as its last word.
+  // Otherwise the declaration may have a name: inside the `(*)` of a pointer to a function, or else as its last word.
   constexpr std::array<std::string_view, 2> opening{"(", "*"};
   auto name = std::ranges::search(tokens, opening).end();
   if (name == tokens.end()) {

@@ -24,30 +24,29 @@ struct ChosenTimer {
   [[nodiscard]] const char* name() const noexcept { return kind == detail::Timer::cupti ? "cupti" : "events"; }
 };
 
-/// Starts CUPTI if it is to be used, so call it before making a `JobRunner`. Throws `unavailable` if it is demanded and
-/// missing.
+/// Starts CUPTI if that is the timer, so call this before making a `JobRunner`. Throws `unavailable` if `choice`
+/// demands CUPTI and it is missing.
 [[nodiscard]] ChosenTimer choose_timer(TimerChoice choice, bool is_dry_run);
 
 struct ReferenceTiming {
   std::string label{};
   Timing timing{};
-  std::optional<detail::Ratio> ratio{};  ///< Its time over the kernel's; nothing if that was too short to read.
+  std::optional<detail::Ratio> ratio{};  ///< The reference's time over the kernel's; empty if the kernel's time is 0.
 };
 
 struct Measurement {
   ChosenTimer timer{};
   Timing timing{};
-  std::vector<ReferenceTiming> rivals{};
+  std::vector<ReferenceTiming> references{};
   detail::LaunchStages stages{};
   Replay replay{};
   std::optional<double> in_a_row_us{};  ///< See `time_in_a_row`.
   std::optional<Throughput> throughput{};
 };
 
-/// `timeout_seconds` is for each launch. Throws `kernel_fault` and `timed_out`.
+/// Throws `kernel_fault` and `timed_out`.
 [[nodiscard]] Measurement take_measurement(const Device& device, const Job& job,
                                            std::span<const ReferenceJob> references, const Workload& workload,
-                                           const ChosenTimer& timer, const BenchSpec& spec,
-                                           std::optional<double> timeout_seconds);
+                                           const ChosenTimer& timer, const BenchSpec& spec);
 
 }  // namespace cukload::job

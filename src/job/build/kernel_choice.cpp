@@ -32,7 +32,7 @@ constexpr std::size_t most_listed = 50;
   throw KernelChoiceNeeded(std::move(choices));
 }
 
-/// What the GPU would load. With no GPU, a fatbin's first member stands for them all.
+/// The code that the GPU would load. With no GPU, a fatbin's first member is used.
 Image loadable(const BuiltFile& build) {
   const Image& image = build.image;
   const auto& targets = build.spec.compile.targets;
@@ -81,7 +81,7 @@ std::map<std::string, std::string> choose_module(KernelFile& file, std::span<con
                                 .count = catalog.kernel_count(),
                                 .names = catalog.kernel_choices(binary, most_listed)});
     }
-    const detail::Found found =
+    const detail::FoundSymbol found =
         catalog.kernel(binary, launch.kernel ? *launch.kernel : catalog.kernel_choices(binary, 1).front());
     if (symbols.empty()) file.narrow(detail::input_at(binary, found.location));
     symbols.emplace(launch.kernel.value_or(""), found.symbol);

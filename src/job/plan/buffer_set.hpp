@@ -1,7 +1,7 @@
 #pragma once
 
 #include "image/arguments/layout.hpp"
-#include "job/plan/texture_sampling.hpp"
+#include "job/plan/arguments/texture_sampling.hpp"
 #include "job/values/array.hpp"
 
 #include <cstdint>
@@ -17,10 +17,10 @@ namespace cukload::job {
 
 /// Eight bytes of a value that hold an address inside a buffer.
 struct AddressPlace {
-  std::size_t at = 0;                        ///< Where in the value.
+  std::size_t at = 0;                        ///< The address's offset in the value.
   std::size_t buffer = 0;                    ///< An index into the `BufferSet`.
   std::size_t offset = 0;                    ///< Bytes from the buffer's start.
-  std::optional<TextureSampling> texture{};  ///< If they hold a texture of that buffer instead.
+  std::optional<TextureSampling> texture{};  ///< Set if the bytes hold a texture of the buffer instead.
 };
 
 /// Device memory to allocate, and what it holds before the launch.
@@ -31,10 +31,10 @@ struct PlannedBuffer {
   bool read_only = false;        ///< Its parameter points to const.
   bool all_zero = false;         ///< Known to be zeros, so it can be cleared on the device in place of an upload.
   std::size_t element_size = 0;  ///< The bytes that `@NAME+1` moves on by.
-  bool is_assumed_output = false;                  ///< Nobody said that it starts as zeros.
-  std::optional<std::uint64_t> seed{};             ///< Of a buffer whose numbers were generated.
-  std::vector<AddressPlace> places{};              ///< Of an array of pointers or structs.
-  std::shared_ptr<const detail::Layout> layout{};  ///< Likewise.
+  bool is_assumed_output = false;                  ///< The planner, not the user, made it start as zeros.
+  std::optional<std::uint64_t> seed{};             ///< Set if the numbers were generated.
+  std::vector<AddressPlace> places{};              ///< The addresses in an array of pointers or structs.
+  std::shared_ptr<const detail::Layout> layout{};  ///< The layout of such an array.
 };
 
 /// A job's buffers, which all of its launches share. A buffer keeps its index.
@@ -43,8 +43,10 @@ public:
   /// Returns the new buffer's index. Throws `bad_argument` if another has its name.
   std::size_t add(PlannedBuffer buffer);
   /// Lets `find` know a buffer by a parameter that points into it. A name keeps its first meaning.
-  void add_alias(std::string name, std::size_t index) { aliases_.emplace(std::move(name), index); }
+  void add_alias(std::string name, const AddressPlace& place) { aliases_.emplace(std::move(name), place); }
 
+  /// The start of the buffer with that name, or where the parameter with that name points.
+  [[nodiscard]] std::optional<AddressPlace> locate(std::string_view name) const;
   /// The index of the buffer with that name or alias.
   [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> names() const;
@@ -60,7 +62,7 @@ public:
 
 private:
   std::vector<PlannedBuffer> buffers_;
-  std::map<std::string, std::size_t, std::less<>> aliases_;
+  std::map<std::string, AddressPlace, std::less<>> aliases_;
 };
 
 }  // namespace cukload::job

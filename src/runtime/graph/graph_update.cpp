@@ -1,4 +1,4 @@
-// Changing a recorded launch. Whatever fails, the graph is left as it was.
+// Changes a recorded launch. After any failure, the graph is unchanged.
 
 #include "runtime/graph/graph_state.hpp"
 #include "runtime/launch/native_launch.hpp"
@@ -7,22 +7,14 @@
 namespace cukload::detail {
 namespace {
 
-/// A launch in the form that the driver takes for a node. It points into `arguments`.
+/// A launch in the form that the driver takes for a node. The parameters point into `arguments`.
 class NodeParameters {
 public:
-  NodeParameters(const KernelState& kernel, const LaunchConfig& shape, const RecordedArguments& arguments) {
+  NodeParameters(const KernelState& kernel, const LaunchConfig& shape, const RecordedArguments& arguments)
+      : native_(native_node(kernel.handle(), shape)) {
     pointers_.reserve(arguments.values.size());
     // The driver only reads through them.
     for (const auto& value : arguments.values) pointers_.push_back(const_cast<std::byte*>(value.data()));
-    native_.func = kernel.handle();
-    const CUlaunchConfig config = native_config(shape);
-    native_.gridDimX = config.gridDimX;
-    native_.gridDimY = config.gridDimY;
-    native_.gridDimZ = config.gridDimZ;
-    native_.blockDimX = config.blockDimX;
-    native_.blockDimY = config.blockDimY;
-    native_.blockDimZ = config.blockDimZ;
-    native_.sharedMemBytes = config.sharedMemBytes;
   }
 
   [[nodiscard]] const CUDA_KERNEL_NODE_PARAMS_v2* get() noexcept {
@@ -32,7 +24,7 @@ public:
 
 private:
   std::vector<void*> pointers_;
-  CUDA_KERNEL_NODE_PARAMS_v2 native_{};
+  CUDA_KERNEL_NODE_PARAMS_v2 native_;
 };
 
 }  // namespace
@@ -91,7 +83,8 @@ void GraphState::change_node(RecordedLaunch& launch, LaunchConfig shape, const R
 
 void GraphState::update(std::size_t index, const LaunchConfig& config, std::span<const Argument> arguments) {
   require_launch(index);
-  // These outlast the lock, since dropping the last copy of a buffer may wait.
+  // Declared before the lock so that they are destroyed after unlocking, since dropping the last copy of a buffer may
+  // wait.
   std::vector<Owner> passed;
   RecordedArguments next;
   const Context::CaptureSafeScope scope(*context_);
@@ -107,11 +100,11 @@ void GraphState::update(std::size_t index, const LaunchConfig& config, std::span
     const auto* before = launch.arguments.find(held.owner);
     held.since = before == nullptr ? replays_ : before->since;
   }
-  fences_->take_passed(passed);
+  fences_->take_finished(passed);
   for (const RecordedArguments::Held& held : launch.arguments.held) {
     const bool was_replayed = held.since != replays_;
     if (was_replayed && next.find(held.owner) == nullptr) {
-      fences_->until_replayed(executable_, replays_).push_back(held.owner);
+      fences_->retained_until_replayed(executable_, replays_).push_back(held.owner);
     }
   }
   change_node(launch, checked.shape, next);

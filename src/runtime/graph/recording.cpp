@@ -12,53 +12,54 @@
 namespace cukload::detail {
 namespace {
 
-struct Notes {
+struct CaptureLog {
   std::vector<RecordedLaunch> launches;
   std::set<Owner, std::owner_less<>> copied;
   std::set<std::shared_ptr<StreamState>> joined;
 };
 
-/// The recordings under way, by the driver's id, which is the same on every stream that has joined one.
-struct Recordings {
+/// The recordings under way, keyed by the driver's capture id. All the streams of a recording have the same id.
+struct CaptureRegistry {
   std::mutex mutex;
-  std::map<std::uint64_t, Notes> notes;
+  std::map<std::uint64_t, CaptureLog> logs;
 };
 
 /// Never destroyed, since a graph may be recorded during exit.
-Recordings& recordings() {
-  static auto* const state = new Recordings;
+CaptureRegistry& recordings() {
+  static auto* const state = new CaptureRegistry;
   return *state;
 }
 
-/// False if cukload has no such recording.
-template <class Change>
-bool change_notes(std::uint64_t id, const Change& change) {
+/// Calls `update` on a recording's log, under the lock. Returns false if cukload has no such recording.
+template <class Update>
+bool update_log(std::uint64_t id, const Update& update) {
   const std::scoped_lock lock(recordings().mutex);
-  const auto found = recordings().notes.find(id);
-  if (found == recordings().notes.end()) return false;
-  change(found->second);
+  const auto found = recordings().logs.find(id);
+  if (found == recordings().logs.end()) return false;
+  update(found->second);
   return true;
 }
 
-struct Capture {
+struct ActiveCapture {
   std::uint64_t id = 0;
-  CUgraphNode last = nullptr;  ///< The node that the stream's next work will follow, if there is just one.
+  CUgraphNode last = nullptr;  ///< The node that the stream's next work will follow, if there is exactly one such node.
 };
 
-std::optional<Capture> capture_of(Context& context, CUstream stream) {
+std::optional<ActiveCapture> capture_of(Context& context, CUstream stream) {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
   cuuint64_t id = 0;
   const CUgraphNode* nodes = nullptr;
   const CUgraphEdgeData* edges = nullptr;
   std::size_t count = 0;
-  // The driver's list lasts only until the next call on the stream, so at least keep two of these apart.
+  // The driver's list of nodes is valid only until the next call on the stream. The lock at least keeps two of these
+  // queries from overlapping.
   const std::scoped_lock lock(recordings().mutex);
   const CUresult result =
       context.cuda().cuStreamGetCaptureInfo_v3(stream, &status, &id, nullptr, &nodes, &edges, &count);
   if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) return std::nullopt;
   context.check(result, "ask whether a stream is being recorded");
   if (status != CU_STREAM_CAPTURE_STATUS_ACTIVE) return std::nullopt;
-  return Capture{.id = id, .last = count == 1 ? *nodes : nullptr};
+  return ActiveCapture{.id = id, .last = count == 1 ? *nodes : nullptr};
 }
 
 /// A launch that covers nothing still gets a node, switched off, so that it keeps its number and can be updated.
@@ -70,9 +71,9 @@ void record_empty_launch(KernelState& kernel, LaunchConfig shape, std::span<cons
   kernel.launch(shape, arguments);
   const auto capture = capture_of(kernel.context(), shape.stream.native());
   if (!capture) return;
-  change_notes(capture->id, [&](Notes& notes) {
-    const auto launch = std::ranges::find(notes.launches, capture->last, &RecordedLaunch::node);
-    if (launch != notes.launches.end()) launch->is_enabled = false;
+  update_log(capture->id, [&](CaptureLog& log) {
+    const auto launch = std::ranges::find(log.launches, capture->last, &RecordedLaunch::node);
+    if (launch != log.launches.end()) launch->is_enabled = false;
   });
 }
 
@@ -93,20 +94,21 @@ void refuse_unless_recordable(Context& context, CUstream stream) {
   }
 }
 
-/// Adds no node: the graph ends when all its branches have, whether or not they were joined.
+/// Makes the origin stream wait for each stream that joined its recording, as ending a capture requires. The waits add
+/// no node, and don't change when the graph ends.
 void join_back(StreamState& origin, std::uint64_t id) {
   std::set<std::shared_ptr<StreamState>> joined;
-  change_notes(id, [&](const Notes& notes) { joined = notes.joined; });
+  update_log(id, [&](const CaptureLog& log) { joined = log.joined; });
   for (const auto& stream : joined) {
     if (stream->handle() == origin.handle()) continue;
     if (recording_id(*stream->context(), stream->handle()) == id) origin.wait_for(*stream);
   }
 }
 
-Notes take_notes(std::uint64_t id) {
+CaptureLog take_log(std::uint64_t id) {
   const std::scoped_lock lock(recordings().mutex);
-  auto entry = recordings().notes.extract(id);
-  return entry ? std::move(entry.mapped()) : Notes{};
+  auto entry = recordings().logs.extract(id);
+  return entry ? std::move(entry.mapped()) : CaptureLog{};
 }
 
 void abandon(StreamState& stream, std::uint64_t id) noexcept {
@@ -148,9 +150,10 @@ RecordedArguments RecordedArguments::of(const KernelState& kernel, std::span<con
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const std::span value(static_cast<const std::byte*>(pointers[i]), kernel.info().params[i].size);
     copy.values.emplace_back(value.begin(), value.end());
-    // A tensor map's bytes are opaque, so its tensor is named beside them.
+    // A tensor map's bytes are opaque, so `bits` carries the address of its tensor.
     if (value.size() > sizeof(DeviceAddress)) hold(arguments[i].bits);
-    // Any word may be a pointer. One that only looks like it keeps a buffer longer, and does no other harm.
+    // Any word may be a pointer. A word that only looks like a pointer keeps a buffer alive for longer, which is
+    // harmless.
     for (std::size_t at = 0; at + sizeof(DeviceAddress) <= value.size(); at += sizeof(DeviceAddress)) {
       DeviceAddress word = 0;
       std::memcpy(&word, &value[at], sizeof word);
@@ -160,7 +163,7 @@ RecordedArguments RecordedArguments::of(const KernelState& kernel, std::span<con
   return copy;
 }
 
-Recorded record_work(StreamState& stream, const std::function<void()>& work) {
+RecordedGraph record_work(StreamState& stream, const std::function<void()>& work) {
   Context& context = *stream.context();
   std::optional<RecordingGate::Recording> gate;
   std::uint64_t id = 0;
@@ -172,14 +175,14 @@ Recorded record_work(StreamState& stream, const std::function<void()>& work) {
     context.check(context.cuda().cuStreamBeginCapture_v2(stream.handle(), CU_STREAM_CAPTURE_MODE_RELAXED),
                   "begin recording a graph");
   }
-  Recorded recorded;
+  RecordedGraph recorded;
   CUresult ended = CUDA_SUCCESS;
   try {
     {
       const Context::Scope scope(context);
-      id = capture_of(context, stream.handle()).value_or(Capture{}).id;
+      id = capture_of(context, stream.handle()).value_or(ActiveCapture{}).id;
       const std::scoped_lock lock(recordings().mutex);
-      recordings().notes.try_emplace(id);
+      recordings().logs.try_emplace(id);
     }
     work();
     const Context::Scope scope(context);
@@ -187,14 +190,14 @@ Recorded record_work(StreamState& stream, const std::function<void()>& work) {
     ended = context.cuda().cuStreamEndCapture(stream.handle(), &recorded.graph);
   } catch (...) {
     abandon(stream, id);
-    take_notes(id);
+    take_log(id);
     throw;
   }
   if (ended != CUDA_SUCCESS) abandon(stream, id);
-  Notes notes = take_notes(id);
+  CaptureLog log = take_log(id);
   if (ended != CUDA_SUCCESS) context.fail(ended, "finish recording a graph", advice_for(ended));
-  recorded.launches = std::move(notes.launches);
-  recorded.copied.assign(notes.copied.begin(), notes.copied.end());
+  recorded.launches = std::move(log.launches);
+  recorded.copied.assign(log.copied.begin(), log.copied.end());
   return recorded;
 }
 
@@ -206,12 +209,12 @@ std::optional<std::uint64_t> recording_id(Context& context, CUstream stream) {
 }
 
 bool is_under_way(std::uint64_t recording) {
-  return change_notes(recording, [](const Notes& /*notes*/) {});
+  return update_log(recording, [](const CaptureLog& /*log*/) {});
 }
 
 void note_joined_stream(const std::shared_ptr<StreamState>& stream) {
   if (const auto id = recording_id(*stream->context(), stream->handle())) {
-    change_notes(*id, [&](Notes& notes) { notes.joined.insert(stream); });
+    update_log(*id, [&](CaptureLog& log) { log.joined.insert(stream); });
   }
 }
 
@@ -228,12 +231,12 @@ void note_recorded_launch(KernelState& kernel, const LaunchConfig& shape, std::s
                         .shape = shape,
                         .arguments = RecordedArguments::of(kernel, arguments, pointers)};
   launch.shape.stream = {};
-  change_notes(capture->id, [&](Notes& notes) { notes.launches.push_back(std::move(launch)); });
+  update_log(capture->id, [&](CaptureLog& log) { log.launches.push_back(std::move(launch)); });
 }
 
 bool keep_if_recording(Context& context, CUstream stream, const std::shared_ptr<const void>& owner) {
   const auto id = recording_id(context, stream);
-  return id && change_notes(*id, [&](Notes& notes) { notes.copied.insert(owner); });
+  return id && update_log(*id, [&](CaptureLog& log) { log.copied.insert(owner); });
 }
 
 bool is_capturing(Context& context, CUstream stream) {

@@ -10,8 +10,8 @@
 
 namespace cukload::detail {
 
-/// What a context keeps for copies and frees. It takes nothing from the driver until it is used, and owns nothing
-/// that owns the context.
+/// A context's resources for copying and freeing. They are created on first use, and hold no owning reference to the
+/// context.
 class ContextMemory {
 public:
   explicit ContextMemory(Context& context) noexcept;
@@ -22,30 +22,30 @@ public:
   ~ContextMemory();
 
   [[nodiscard]] PinnedPoolState& pool() noexcept { return pool_; }
-  [[nodiscard]] Stager& stager() noexcept { return stager_; }
-  /// A stream that waits for no other, and that nobody captures. It needs a `CaptureSafeScope`.
+  [[nodiscard]] CopyStager& stager() noexcept { return stager_; }
+  /// A non-blocking stream that is never captured. The caller must hold a `CaptureSafeScope`.
   [[nodiscard]] CUstream private_stream();
 
   /// Frees a stream-ordered buffer in its stream's order, but never as a part of a capture.
   void free_in_order(const std::shared_ptr<StreamState>& stream, DeviceAddress address) noexcept;
-  /// Frees one whose stream can't be reached, once the context's queued work has ended.
+  /// Frees a stream-ordered buffer whose stream can't be used, once the context's queued work has ended.
   void free_after_all_work(DeviceAddress address) noexcept;
-  /// Frees what was dropped during the application's capture of this stream, which must have ended.
-  void free_left_over(const std::shared_ptr<StreamState>& stream);
+  /// Frees the buffers that were dropped while the application was capturing this stream. The capture must have ended.
+  void free_deferred(const std::shared_ptr<StreamState>& stream);
 
 private:
-  struct LeftOver {
+  struct DeferredFree {
     CUstream stream = nullptr;
     DeviceAddress address = 0;
   };
 
   Context& context_;
   PinnedPoolState pool_;
-  Stager stager_;
-  std::atomic<bool> has_left_over_ = false;
+  CopyStager stager_;
+  std::atomic<bool> has_deferred_ = false;
   std::mutex mutex_;  // Guards the rest.
   CUstream private_stream_ = nullptr;
-  std::vector<LeftOver> left_over_;
+  std::vector<DeferredFree> deferred_;
 };
 
 }  // namespace cukload::detail

@@ -25,7 +25,7 @@ private:
   std::shared_ptr<PinnedPoolState> pool_;
 };
 
-/// Memory of the user's own.
+/// A block of the application's own memory, pinned by registering it.
 class RegisteredBlock final : public PinnedBlock {
 public:
   RegisteredBlock(std::shared_ptr<Context> context, std::unique_ptr<Slab> slab) noexcept
@@ -36,12 +36,12 @@ public:
   RegisteredBlock& operator=(RegisteredBlock&&) = delete;
   ~RegisteredBlock() override {
     if (is_forked_child()) return;
-    slab_->withdraw();
+    slab_->unregister_addresses();
     const auto unregister = [slab = slab_] {
       slab->destroy_events();
       slab->context().cuda().cuMemHostUnregister(slab->memory().data());
     };
-    // This isn't put off if it can be helped: the owner is about to free the memory, or to pin it again.
+    // Unregister at once if possible, because the application is about to free the memory or pin it again.
     try {
       slot().uses.wait(*context_);
       context_->release_now(unregister);
@@ -94,7 +94,7 @@ PinnedMemory PinnedMemory::pin_bytes(const Device& device, std::span<std::byte> 
   }
   auto block = std::make_shared<detail::RegisteredBlock>(
       context, std::make_unique<detail::Slab>(*context, memory, memory.size()));
-  detail::announce(block);
+  detail::register_block(block);
   return {std::move(block), memory};
 }
 
@@ -112,7 +112,7 @@ PinnedMemory PinnedPool::allocate_elements(std::size_t count, std::size_t elemen
   const std::size_t bytes = detail::bytes_to_allocate(count, element_size);
   if (bytes == 0) return {};
   std::shared_ptr<detail::PinnedBlock> block = std::make_shared<detail::PoolBlock>(state_, bytes);
-  detail::announce(block);
+  detail::register_block(block);
   const std::span<std::byte> memory = block->slot().bytes.first(bytes);
   return detail::Access::make<PinnedMemory>(std::move(block), memory);
 }

@@ -21,7 +21,7 @@ struct PinnedSlot {
   StreamUses uses{};
 };
 
-/// A range of pinned memory, cut into equal blocks. It neither pins nor unpins.
+/// A range of pinned memory, cut into equal blocks. The slab's owner pins and unpins the memory.
 class Slab {
 public:
   Slab(Context& context, std::span<std::byte> memory, std::size_t block_bytes);
@@ -31,12 +31,14 @@ public:
   Slab& operator=(Slab&&) = delete;
   ~Slab();
 
-  /// The slot that holds this address, in any of the process's slabs; or null. Threads don't block each other here.
+  /// The slot that holds this address, in any of the process's slabs; or null. Concurrent lookups don't block each
+  /// other.
   [[nodiscard]] static PinnedSlot* slot_at(const void* address);
 
-  /// Makes its addresses unknown. Call it before unpinning, since another thread may then get the same ones.
-  void withdraw() noexcept;
-  /// Needs the context current.
+  /// Removes the slab from the lookups by address. Call this before unpinning, since another thread may then get the
+  /// same addresses.
+  void unregister_addresses() noexcept;
+  /// The context must be current.
   void destroy_events() noexcept;
 
   [[nodiscard]] Context& context() const noexcept { return context_; }
@@ -67,7 +69,7 @@ private:
 };
 
 /// Lets copies and graphs find a new block by its address.
-void announce(const std::shared_ptr<PinnedBlock>& block);
+void register_block(const std::shared_ptr<PinnedBlock>& block);
 
 /// Keeps a block from reuse until the stream's work so far has ended, or for the life of the graph being recorded.
 void note_use(PinnedSlot& slot, const std::shared_ptr<StreamState>& stream);

@@ -24,14 +24,14 @@ void append_fields(std::vector<std::string_view>& fields, std::string_view text)
   }
 }
 
-class Reader {
+class CatalogueReader {
 public:
   void read(std::string_view text) {
     for (const std::string_view line : split(text, '\n')) {
       if (line.starts_with("//@@ ")) {
         read_section_line(line.substr(5));
       } else if (line.starts_with("//@ ")) {
-        if (!is_open_ || !result_.entries.back().text.empty()) add(Entry::Form::text, {});
+        if (!is_open_ || !result_.entries.back().text.empty()) add(StandInEntry::Form::text, {});
         is_open_ = true;
         append_fields(result_.entries.back().names, line.substr(4));
       } else if (is_open_ && !line.empty()) {
@@ -44,10 +44,10 @@ public:
     }
   }
 
-  Catalogue finish() && {
+  StandInCatalogue finish() && {
     result_.entries_by_name.reserve(2 * result_.entries.size());
     for (std::size_t i = 0; i < result_.entries.size(); ++i) {
-      const Entry& entry = result_.entries[i];
+      const StandInEntry& entry = result_.entries[i];
       const Placement placement = result_.sections[entry.section].placement;
       for (const std::string_view name : entry.names) {
         result_.entries_by_name.emplace(name, i);
@@ -58,7 +58,7 @@ public:
   }
 
 private:
-  // The length stays, and with it the columns in diagnostics.
+  // The new spelling has the same length, so that the columns in diagnostics stay right.
   static std::string respelled(std::string_view name) {
     std::string spelling{name};
     if (name.starts_with("__")) {
@@ -78,7 +78,7 @@ private:
                                   .end_entry = result_.entries.size()});
       line.remove_prefix(colon + 1);
     }
-    Section& section = result_.sections.back();
+    StandInSection& section = result_.sections.back();
     append_fields(section.headers, line);
     section.is_predefined = section.lists("nvcc") || section.lists(machine);
     if (!section.is_predefined && (section.lists("x86_64") || section.lists("aarch64"))) section.headers.clear();
@@ -87,35 +87,40 @@ private:
   void read_lone_line(std::string_view line) {
     if (line.starts_with("#define ")) {
       const std::string_view rest = line.substr(8);
-      add(Entry::Form::macro, line).names = {rest.substr(0, rest.find_first_of(" ("))};
+      add(StandInEntry::Form::macro, line).names = {rest.substr(0, rest.find_first_of(" ("))};
     } else if (line.starts_with("typedef ")) {
       const std::size_t start = line.rfind(' ') + 1;
-      add(Entry::Form::type, line).names = {line.substr(start, line.size() - 1 - start)};
+      add(StandInEntry::Form::type, line).names = {line.substr(start, line.size() - 1 - start)};
     }
   }
 
-  Entry& add(Entry::Form form, std::string_view text) {
+  StandInEntry& add(StandInEntry::Form form, std::string_view text) {
     ++result_.sections.back().end_entry;
-    return result_.entries.emplace_back(Entry{.section = result_.sections.size() - 1, .form = form, .text = text});
+    return result_.entries.emplace_back(
+        StandInEntry{.section = result_.sections.size() - 1, .form = form, .text = text});
   }
 
-  Catalogue result_;
+  StandInCatalogue result_;
   bool is_open_ = false;
 };
 
 }  // namespace
 
-bool Section::lists(std::string_view header) const {
-  return std::ranges::any_of(headers, [&](std::string_view pattern) { return fits(pattern, header); });
-}
+bool StandInSection::lists(std::string_view header) const { return matches_any(headers, header); }
 
-const Catalogue& catalogue() {
-  static const Catalogue whole = [] {
-    Reader reader;
+const StandInCatalogue& catalogue() {
+  static const StandInCatalogue whole = [] {
+    CatalogueReader reader;
     for (const std::string_view text : embedded::stand_ins) reader.read(text);
     return std::move(reader).finish();
   }();
   return whole;
+}
+
+bool is_listed_in(Placement placement, std::string_view header) {
+  return std::ranges::any_of(catalogue().sections, [&](const StandInSection& section) {
+    return section.placement == placement && section.lists(header);
+  });
 }
 
 bool is_implicit_macro(std::string_view name) {
@@ -125,29 +130,7 @@ bool is_implicit_macro(std::string_view name) {
     return fields;
   }();
   if (machine == "aarch64" && (name.starts_with("__ARM_") || name.starts_with("__AARCH64"))) return true;
-  return std::ranges::any_of(patterns, [&](std::string_view pattern) { return fits(pattern, name); });
-}
-
-bool fits(std::string_view pattern, std::string_view text) {
-  if (!pattern.ends_with('*')) return pattern == text;
-  pattern.remove_suffix(1);
-  return pattern.starts_with('*') ? contains(text, pattern.substr(1)) : text.starts_with(pattern);
-}
-
-bool fits_one_of(std::string_view patterns, std::string_view text) {
-  for (std::size_t start = 0; start < patterns.size();) {
-    const std::size_t end = std::min(patterns.find(' ', start), patterns.size());
-    if (fits(patterns.substr(start, end - start), text)) return true;
-    start = end + 1;
-  }
-  return false;
-}
-
-std::string replaced(std::string text, std::string_view mark, std::string_view replacement) {
-  for (std::size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at + replacement.size())) {
-    text.replace(at, mark.size(), replacement);
-  }
-  return text;
+  return matches_any(patterns, name);
 }
 
 }  // namespace cukload::detail

@@ -1,8 +1,7 @@
-#include "source/host/catalogue.hpp"
 #include "source/host/feature_tests.hpp"
 #include "source/keywords.hpp"
 #include "source/parity/reviews.hpp"
-#include "support/integer_literal.hpp"
+#include "source/text_patterns.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -12,8 +11,6 @@
 namespace cukload::detail {
 namespace {
 
-using Tokens = std::span<const MacroToken>;
-
 /// Both compilers honour these, or they change no type and no result.
 constexpr std::string_view harmless_attributes =
     "always_inline noinline flatten hot cold const pure nothrow nonnull noreturn malloc format unused used "
@@ -21,7 +18,7 @@ constexpr std::string_view harmless_attributes =
     "may_alias mode device global host shared constant managed grid_constant launch_bounds cluster_dims maxnreg "
     "device_builtin nv_pure nv_inline_hint";
 
-/// The vector types of 32 bytes and tensor maps apart, no built-in type needs more.
+/// No built-in type needs a larger alignment, apart from the 32-byte vector types and tensor maps.
 constexpr std::uint64_t largest_built_in_alignment = 16;
 
 /// `__attribute__((...))`, `__align__(...)`, `alignas(...)` or `[[...]]`.
@@ -29,7 +26,7 @@ struct Specifier {
   struct Attribute {
     std::string_view scope{};
     std::string_view name{};
-    Tokens arguments{};  ///< Inside its parentheses.
+    TokenSpan arguments{};  ///< Inside its parentheses.
   };
 
   TokenRange tokens{};
@@ -37,7 +34,7 @@ struct Specifier {
   bool is_standard = false;
 };
 
-Specifier::Attribute read_attribute(Tokens part) {
+Specifier::Attribute read_attribute(TokenSpan part) {
   Specifier::Attribute attribute;
   if (part.size() > 2 && part[1].is("::")) {
     attribute.scope = attribute_name(part.front().text);
@@ -51,19 +48,19 @@ Specifier::Attribute read_attribute(Tokens part) {
 std::optional<Specifier> specifier_at(const KeptCode& code, std::size_t at) {
   const bool is_bracketed = code.is(at, "[") && code.is(at + 1, "[");
   if (!is_bracketed && !code.is(at + 1, "(")) return std::nullopt;
-  const bool is_listed = is_bracketed || fits_one_of("__attribute__ __attribute", code.tokens[at].text);
-  if (!is_listed && !fits_one_of("__align__ __builtin_align__ alignas", code.tokens[at].text)) return std::nullopt;
+  const bool is_listed = is_bracketed || matches_list("__attribute__ __attribute", code.tokens[at].text);
+  if (!is_listed && !matches_list("__align__ __builtin_align__ alignas", code.tokens[at].text)) return std::nullopt;
 
   Specifier found{.tokens = {at, skip_group(code.tokens, is_bracketed ? at : at + 1)},
                   .is_standard = is_bracketed || code.is(at, "alignas")};
-  const Tokens all = found.tokens.of(code.tokens);
+  const TokenSpan all = found.tokens.of(code.tokens);
   const std::size_t opening = is_listed && !is_bracketed ? 3 : 2;
   const std::size_t closing = is_listed ? 2 : 1;
-  const Tokens inside =
-      all.size() > opening + closing ? all.subspan(opening, all.size() - opening - closing) : Tokens();
+  const TokenSpan inside =
+      all.size() > opening + closing ? all.subspan(opening, all.size() - opening - closing) : TokenSpan();
   if (!is_listed)
     found.attributes.push_back({.name = code.is(at, "alignas") ? "alignas" : "aligned", .arguments = inside});
-  for (const Tokens part : is_listed ? split_declarators(inside) : std::vector<Tokens>()) {
+  for (const TokenSpan part : is_listed ? split_declarators(inside) : std::vector<TokenSpan>()) {
     if (!part.empty()) found.attributes.push_back(read_attribute(part));
   }
   return found;
@@ -78,7 +75,7 @@ std::optional<std::uint64_t> literal_alignment(const Specifier::Attribute& attri
 bool is_plain_type(const MacroToken& word) {
   constexpr std::string_view plain =
       "int* uint* size_t ptrdiff_t std char* uchar* short* ushort* long* ulong* float* double*";
-  return among(word, type_keywords) || among(word, qualifiers) || fits_one_of(plain, word.text);
+  return among(word, type_keywords) || among(word, qualifiers) || matches_list(plain, word.text);
 }
 
 class AttributeReview {
@@ -91,27 +88,28 @@ public:
   }
 
 private:
-  /// What a bracket holds.
+  /// The contents of a pair of brackets.
   struct Group {
-    std::optional<std::size_t> class_key{};  ///< If it is the body of a class or enum.
-    std::size_t statement = 0;               ///< Where the current declaration in it began.
+    std::optional<std::size_t> class_key{};  ///< Set if the group is the body of a class or enum.
+    std::size_t statement = 0;               ///< Where the group's current declaration began.
     bool is_packed = false;
-    int alignments = 0;  ///< How many the class itself was given.
-    std::optional<std::size_t> unplain_field{};
+    int alignments = 0;  ///< How many alignment attributes the class itself has.
+    std::optional<std::size_t> class_type_field{};
   };
 
   void survey() {
     const auto packs = [](std::string_view pragma) { return contains(pragma, "pack"); };
-    for (const Aside& pragma : code_.text.pragmas) has_pragma_pack_ = has_pragma_pack_ || packs(pragma.text.text);
+    for (const TokenlessRange& pragma : code_.text.pragmas)
+      has_pragma_pack_ = has_pragma_pack_ || packs(pragma.range.text);
     for (std::size_t at = 0; at < code_.tokens.size(); ++at) {
       if (!code_.kept[at]) continue;
       const MacroToken& token = code_.tokens[at];
       if (token.is("_Pragma") && at + 2 < code_.tokens.size() && packs(code_.tokens[at + 2].text))
         has_pragma_pack_ = true;
-      if (token.text.ends_with("_32a") || token.is("CUtensorMap")) ample_alignment_ = UINT64_MAX;
+      if (token.text.ends_with("_32a") || token.is("CUtensorMap")) largest_alignment_ = UINT64_MAX;
       for (const auto& attribute : specifier_at(code_, at).value_or(Specifier()).attributes) {
         if (attribute.name.starts_with("align"))
-          ample_alignment_ = std::max(ample_alignment_, literal_alignment(attribute).value_or(UINT64_MAX));
+          largest_alignment_ = std::max(largest_alignment_, literal_alignment(attribute).value_or(UINT64_MAX));
       }
     }
   }
@@ -123,7 +121,7 @@ private:
     }
     const MacroToken& token = code_.tokens[at];
     closed_.reset();
-    if (token.is("__declspec")) code_.differ(at, "NVRTC may not treat __declspec as nvcc does");
+    if (token.is("__declspec")) code_.add_difference(at, "NVRTC may not treat __declspec as nvcc does");
     if (among(token, class_keys)) {
       const bool is_scoped_enum = code_.is(at - 1, "enum");
       head_ = Group{.class_key = is_scoped_enum ? at - 1 : at};
@@ -164,9 +162,9 @@ private:
     const MacroToken& token = code_.tokens[at];
     Group& group = groups_.back();
     const bool ends_label =
-        token.is(":") && at > 0 && fits_one_of("public private protected", code_.tokens[at - 1].text);
+        token.is(":") && at > 0 && matches_list("public private protected", code_.tokens[at - 1].text);
     if (token.is(":") && !ends_label && !head_ && is_in_field() && !code_.is(at - 1, ")") && has_pragma_pack_)
-      code_.differ(at, "under #pragma pack, NVRTC lays bit-fields out otherwise than nvcc");
+      code_.add_difference(at, "under #pragma pack, NVRTC lays bit-fields out otherwise than nvcc");
     if (token.is(";") && is_in_field()) note_field({group.statement, at});
     if (token.is(";") || ends_label) group.statement = at + 1;
     if (token.is(";") || token.is("=") || token.is(">")) head_.reset();
@@ -175,22 +173,23 @@ private:
   [[nodiscard]] bool is_in_field() const {
     const Group& group = groups_.back();
     return group.class_key && !code_.is(*group.class_key, "enum") && group.statement < code_.tokens.size() &&
-           !fits_one_of("typedef using static friend template static_assert", code_.tokens[group.statement].text);
+           !matches_list("typedef using static friend template static_assert", code_.tokens[group.statement].text);
   }
 
   void note_field(TokenRange range) {
     while (const std::optional<Specifier> leading = specifier_at(code_, range.begin)) range.begin = leading->tokens.end;
     if (range.begin >= range.end) return;
-    const Tokens field = range.of(code_.tokens);
+    const TokenSpan field = range.of(code_.tokens);
     const auto type = std::ranges::find_if(field, [](const MacroToken& token) { return !among(token, qualifiers); });
     const bool is_plain = type == field.end() || !type->is_word() || is_plain_type(*type) || has(field, "*");
-    if (!is_plain && !has(field, "__device__")) groups_.back().unplain_field = range.begin;
+    if (!is_plain && !has(field, "__device__")) groups_.back().class_type_field = range.begin;
   }
 
   /// g++ leaves a member unpacked if its type has a constructor, as `half` does.
   void check_packing(const Group& group) {
-    if (group.is_packed && group.unplain_field)
-      code_.differ(*group.unplain_field, "nvcc may leave this member of a packed class unpacked, and NVRTC doesn't");
+    if (group.is_packed && group.class_type_field)
+      code_.add_difference(*group.class_type_field,
+                           "nvcc may leave this member of a packed class unpacked, and NVRTC doesn't");
   }
 
   void review(const Specifier& specifier) {
@@ -211,7 +210,7 @@ private:
       text += spelled.value_or("");
     }
     if (!is_changed) return;
-    // NVRTC gives an attribute after the closing brace to what is declared there, and nvcc to the class.
+    // nvcc applies an attribute after the closing brace to the class, but NVRTC applies it to the declared variable.
     code_.replace(specifier.tokens, is_after_body ? "" : text);
     if (is_after_body) code_.inserted[owner->class_key.value_or(0) + 1].insert(0, " " + text);
   }
@@ -221,13 +220,14 @@ private:
                        attribute.arguments.empty() ? "" : "(" + spelling(attribute.arguments) + ")");
   }
 
-  /// An attribute as NVRTC needs it. Nothing if it is one that can be done without.
+  /// The attribute's spelling for NVRTC. Nothing if the attribute needs no respelling, or can be dropped.
   std::optional<std::string> reviewed(const Specifier::Attribute& attribute, const Specifier& specifier, Group* owner) {
     const std::size_t at = specifier.tokens.begin;
     const bool is_gnu = attribute.scope == (specifier.is_standard ? "gnu" : "");
-    const bool is_layout = is_gnu && fits_one_of("aligned packed mode", attribute.name);
+    const bool is_layout = is_gnu && matches_list("aligned packed mode", attribute.name);
     if (is_layout && specifier.is_standard && closed_) {
-      code_.differ(at, fmt::format("NVRTC may not treat {} after a closing brace as nvcc does", attribute.name));
+      code_.add_difference(at,
+                           fmt::format("NVRTC may not treat {} after a closing brace as nvcc does", attribute.name));
     } else if (is_layout && attribute.name == "packed") {
       Group& packed = owner != nullptr ? *owner : groups_.back();
       packed.is_packed = true;
@@ -235,47 +235,49 @@ private:
     } else if (attribute.name == "alignas" || (is_layout && attribute.name == "aligned")) {
       return reviewed_alignment(attribute, specifier, owner);
     } else if (attribute.scope != "clang" && attribute.scope != "msvc" &&
-               !fits_one_of(harmless_attributes, attribute.name)) {
-      code_.differ(at, fmt::format("NVRTC may not treat the attribute {} as nvcc does", attribute.name));
+               !matches_list(harmless_attributes, attribute.name)) {
+      code_.add_difference(at, fmt::format("NVRTC may not treat the attribute {} as nvcc does", attribute.name));
     }
     const bool is_needed =
         is_layout || (is_gnu && contains(attribute.name, "inline")) || (!specifier.is_standard && owner == nullptr);
     return is_needed ? std::optional(as_written(attribute)) : std::nullopt;
   }
 
-  /// NVRTC lets `aligned` lower the alignment of a class or field, which nvcc doesn't. As `alignas`, that is an error.
+  /// NVRTC lets `aligned` lower the alignment of a class or field, and nvcc doesn't. Respelling the attribute as
+  /// `alignas` turns that case into an error.
   std::optional<std::string> reviewed_alignment(const Specifier::Attribute& attribute, const Specifier& specifier,
                                                 Group* owner) {
     const std::size_t at = specifier.tokens.begin;
     const bool is_field = owner == nullptr && is_in_field();
     if (is_field && has_pragma_pack_)
-      code_.differ(at, "under #pragma pack, NVRTC may align this member otherwise than nvcc");
+      code_.add_difference(at, "under #pragma pack, NVRTC may align this member otherwise than nvcc");
     if (owner != nullptr && ++owner->alignments > 1)
-      code_.differ(at, "of two alignments, NVRTC may take another than nvcc");
+      code_.add_difference(at, "of two alignments, NVRTC may take another than nvcc");
     if (attribute.name == "alignas") return std::nullopt;
-    const bool is_ample = literal_alignment(attribute).value_or(0) >= ample_alignment_ || attribute.arguments.empty();
-    if (is_ample || (owner == nullptr && !is_field)) return as_written(attribute);
+    const bool is_large_enough =
+        literal_alignment(attribute).value_or(0) >= largest_alignment_ || attribute.arguments.empty();
+    if (is_large_enough || (owner == nullptr && !is_field)) return as_written(attribute);
     std::string checked = fmt::format("alignas({}) ", spelling(attribute.arguments));
     if (owner != nullptr || at == groups_.back().statement) return checked;
     // `alignas` can't stand among a type's words.
     code_.inserted[groups_.back().statement].insert(0, checked);
     if (declares_several(groups_.back().statement))
-      code_.differ(at, "NVRTC may align these members otherwise than nvcc");
+      code_.add_difference(at, "NVRTC may align these members otherwise than nvcc");
     return as_written(attribute);
   }
 
   [[nodiscard]] bool declares_several(std::size_t start) const {
-    const Tokens rest = code_.tokens.subspan(start);
+    const TokenSpan rest = code_.tokens.subspan(start);
     return split_declarators({rest.begin(), std::ranges::find(rest, ";", &MacroToken::text)}).size() > 1;
   }
 
   KeptCode& code_;
   std::vector<Group> groups_{1};
-  std::optional<Group> head_;    // The class whose key was met last, until its body opens.
-  std::size_t head_end_ = 0;     // Just past that key and its attributes.
+  std::optional<Group> head_;    // The class whose head is being read, until its body opens.
+  std::size_t head_end_ = 0;     // Just past the class key and its attributes.
   std::optional<Group> closed_;  // The class whose body has just closed.
   bool has_pragma_pack_ = false;
-  std::uint64_t ample_alignment_ = largest_built_in_alignment;  // No type in the code needs more.
+  std::uint64_t largest_alignment_ = largest_built_in_alignment;  // No type in the code needs a larger alignment.
 };
 
 }  // namespace

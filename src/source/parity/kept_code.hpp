@@ -31,14 +31,14 @@ struct KeptCode {
     inserted[range.begin] += replacement;
   }
 
-  void differ(std::size_t at, std::string what) {
+  void add_difference(std::size_t at, std::string what) {
     differences.push_back({text.sites[tokens[at].site], std::move(what)});
   }
 
   const Preprocessed& text;
-  std::span<const MacroToken> tokens;
+  TokenSpan tokens;
   std::vector<bool> kept;
-  std::map<std::size_t, std::string> inserted{};  ///< Before a token.
+  std::map<std::size_t, std::string> inserted{};  ///< The text to insert before a token, by the token's index.
   std::unordered_set<std::string_view> replaced_words{};
   std::vector<Difference> differences{};
 };

@@ -1,3 +1,4 @@
+#include "source/host/respelling.hpp"
 #include "source/parity/reviews.hpp"
 
 #include <fmt/core.h>
@@ -8,14 +9,15 @@
 namespace cukload::detail {
 namespace {
 
-/// What the user's own code declares by one of these names.
-struct Declared {
+/// What the user's code declares with the name of a respelled maths function.
+struct UserDeclarations {
   bool as_function = false;
-  bool in_symbols = false;  ///< As a type, an enumerator, a kernel or a namespace, which a symbol may spell.
+  bool in_symbols = false;  ///< The name is a type, a kernel or a namespace, so it may appear in a symbol.
   std::vector<std::size_t> places{};
 };
 
-void find_declared(std::span<const Entity> entities, std::string_view name, const KeptCode& code, Declared& declared) {
+void find_declared(std::span<const Entity> entities, std::string_view name, const KeptCode& code,
+                   UserDeclarations& declared) {
   for (const Entity& entity : entities) {
     if (!code.kept[entity.tokens.end - 1]) continue;
     declared.in_symbols = declared.in_symbols || std::ranges::count(entity.scope, name) > 0;
@@ -31,7 +33,7 @@ void find_declared(std::span<const Entity> entities, std::string_view name, cons
   }
 }
 
-void review_name(std::span<const std::size_t> places, const Declared& declared, std::string_view respelled,
+void review_name(std::span<const std::size_t> places, const UserDeclarations& declared, std::string_view respelled,
                  KeptCode& code) {
   for (const std::size_t at : places) {
     const bool is_qualified = code.is(at - 1, "::");
@@ -42,13 +44,14 @@ void review_name(std::span<const std::size_t> places, const Declared& declared, 
     const bool is_call = code.is(at + 1, "(");
     bool respells = is_standard || (is_qualified && !has_scope) || (is_call && !has_scope && !is_member);
     if (declared.in_symbols && !is_standard) {
-      // The user's own must keep its name. Where one of the two is called, only lookup can tell which.
+      // The user's declaration must keep its name. For a call, only name lookup could tell which of the two is meant.
       if (is_call && respells && std::ranges::count(declared.places, at) == 0 && !code.is(at + 2, ")"))
-        code.differ(at, fmt::format("{} may be the file's own here, or the function whose overloads differ under NVRTC",
-                                    code.tokens[at].text));
+        code.add_difference(
+            at, fmt::format("{} may be the file's own here, or the function whose overloads differ under NVRTC",
+                            code.tokens[at].text));
       respells = false;
     } else if (declared.as_function) {
-      // The user's overloads go with the standard ones, and so does whatever may name them.
+      // The user's overloads are respelled with the standard ones, and so is every use that may refer to them.
       const bool is_toolkits = has_scope && (code.is(at - 2, "thrust") || code.is(at - 4, "cuda"));
       respells = !is_toolkits;
     }
@@ -58,31 +61,31 @@ void review_name(std::span<const std::size_t> places, const Declared& declared, 
 
 }  // namespace
 
-std::string with_maths_names(std::string code, const HostEnvironment& host) {
+std::string with_maths_names(std::string code) {
   const std::vector<Token> tokens = lex(code);
   for (std::size_t i = 2; i + 1 < tokens.size(); ++i) {
     const Token& before = tokens[i - 1];
     const bool is_member =
         before.is(".") || before.is("->") || (before.is("::") && tokens[i - 2].is_word() && !tokens[i - 2].is("std"));
     const std::optional<std::string_view> name =
-        tokens[i + 1].is("(") && !is_member ? host.renamed(tokens[i].text) : std::nullopt;
+        tokens[i + 1].is("(") && !is_member ? respelled_name(tokens[i].text) : std::nullopt;
     // A new spelling has the old one's length.
     if (name) std::ranges::copy(*name, code.begin() + (tokens[i].text.data() - code.data()));
   }
   return code;
 }
 
-void review_maths_names(KeptCode& code, std::span<const Entity> entities, const HostEnvironment& host) {
+void review_maths_names(KeptCode& code, std::span<const Entity> entities) {
   std::map<std::string_view, std::vector<std::size_t>> places;
   for (std::size_t at = 0; at < code.tokens.size(); ++at) {
     const MacroToken& token = code.tokens[at];
-    if (code.kept[at] && token.is_word() && !token.text.starts_with("__") && host.renamed(token.text))
+    if (code.kept[at] && token.is_word() && !token.text.starts_with("__") && respelled_name(token.text))
       places[token.text].push_back(at);
   }
   for (const auto& [name, uses] : places) {
-    Declared declared;
+    UserDeclarations declared;
     find_declared(entities, name, code, declared);
-    review_name(uses, declared, host.renamed(name).value_or(name), code);
+    review_name(uses, declared, respelled_name(name).value_or(name), code);
   }
 }
 

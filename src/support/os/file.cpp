@@ -53,11 +53,11 @@ std::string read_all(int descriptor, std::string_view name, std::size_t limit) {
   const auto expected = S_ISREG(status.st_mode) ? static_cast<std::size_t>(status.st_size) : 0;
   if (expected > limit) fail_too_large(name, limit);
 
-  // One byte more than expected lets the read that finds the end need no growth.
+  // The spare byte lets the final read see the end of the file without growing the string.
   std::string bytes(expected + 1, '\0');
   std::size_t filled = 0;
   while (true) {
-    // The last step takes in the byte past the limit, for which alone a string would double its memory.
+    // The last resize includes the byte past the limit. Adding that byte by itself would double the string's memory.
     const std::size_t doubled = std::max<std::size_t>(2 * filled, 4096);
     if (filled == bytes.size()) bytes.resize(doubled < limit ? doubled : limit + 1);
     const ssize_t got = ::read(descriptor, bytes.data() + filled, bytes.size() - filled);
@@ -119,6 +119,17 @@ void replace_file(const std::filesystem::path& path, std::string_view bytes, uns
     ::unlink(temporary.c_str());
     fail_io("write", path.native(), cause);
   }
+}
+
+std::string file_stamp(const std::filesystem::path& file) {
+  // Whole seconds only, because container layers drop the fraction.
+  struct stat status{};
+  return ::stat(file.c_str(), &status) == 0 ? fmt::format("{} {};", status.st_size, status.st_mtime) : ";";
+}
+
+bool make_folders(const std::filesystem::path& path, mode_t mode) {
+  const auto made = [&] { return ::mkdir(path.c_str(), mode) == 0 || errno == EEXIST; };
+  return made() || (errno == ENOENT && path.has_relative_path() && make_folders(path.parent_path(), mode) && made());
 }
 
 }  // namespace cukload::detail

@@ -1,8 +1,8 @@
 #include "support/toolkit/build_info.hpp"
 
 #include "build_id.hpp"
+#include "support/hash.hpp"
 #include "support/os/own_file.hpp"
-#include "support/sha256.hpp"
 
 namespace cukload::detail {
 namespace {
@@ -19,8 +19,8 @@ fs::path build_folder() {
   return {};
 }
 
-/// A folder in the checkout is given relative to the build folder. An installed copy must not run what lies at that
-/// path, which may be gone or someone else's.
+/// A folder in the checkout is given relative to the build folder. An installed copy must not run programs from the
+/// checkout, which may be gone or belong to someone else.
 fs::path located(const fs::path& folder) {
   if (folder.empty() || folder.is_absolute()) return folder;
   const fs::path base = build_folder();

@@ -11,7 +11,6 @@ bool skip_with_old_nvcc() {
 
 TEST_CASE("LZ4 and zstd members are decompressed, and their declared size is checked") {
   if (skip_with_old_nvcc()) return;
-  using Compression = detail::FatbinMember::Compression;
   for (const auto& form : {std::pair("lz4.fatbin", Compression::lz4), std::pair("zstd.fatbin", Compression::zstd)}) {
     const std::string bytes = built_bytes(form.first);
     for (const auto& member : detail::list_fatbin({form.first, bytes}).members)

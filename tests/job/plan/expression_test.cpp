@@ -1,6 +1,5 @@
 #include "harness/check.hpp"
-#include "job/plan/expand.hpp"
-#include "job/plan/kernels.hpp"
+#include "job/plan/arguments/expand.hpp"
 #include "job/plan/launch_shape.hpp"
 #include "support/text.hpp"
 

@@ -3,6 +3,7 @@
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
 #include "source/host/catalogue.hpp"
+#include "source/host/respelling.hpp"
 #include "support/os/file.hpp"
 #include "support/os/process.hpp"
 
@@ -46,12 +47,12 @@ NvrtcResult with_nvrtc(std::string_view source, const std::vector<std::string>& 
       for_each_word(line, [&](std::string_view word) {
         words.insert(word);
         text.replace(static_cast<std::size_t>(word.data() - line.data()), word.size(),
-                     host().renamed(word).value_or(word));
+                     respelled_name(word).value_or(word));
       });
     }
     job.code += text + '\n';
   }
-  const HostEnvironment::Supply supply = host().supply(words, included, own_types);
+  const HostEnvironment::StandInFiles supply = host().stand_ins_for(words, included, own_types);
   for (const NamedText& header : supply.headers) job.headers.push_back({header.name, header.text});
   job.headers.push_back({"prelude", supply.prelude + '\n'});
   job.options.insert(job.options.end(), {"--pre-include=prelude", "-arch=compute_90"});

@@ -1,5 +1,6 @@
 #include "options/file_comments.hpp"
 
+#include "job/plan/arguments/value.hpp"
 #include "job/values/number.hpp"
 #include "options/options.hpp"
 #include "options/spelling.hpp"
@@ -58,7 +59,7 @@ bool is_option(std::string_view word) {
   return name >= 1 && name <= 2 && detail::is_word(word[name]);
 }
 
-/// Whether the words hold one that is only a word, where a command line would have a value.
+/// Whether the text has a plain word where a command line would have an option or a value.
 bool reads_as_prose(std::string_view text) {
   bool follows_option = false;
   return std::ranges::any_of(detail::split(text, ' '), [&](std::string_view word) {
@@ -69,7 +70,7 @@ bool reads_as_prose(std::string_view text) {
   });
 }
 
-/// The words of a comment's line that is meant for the command, if it is.
+/// If this line of a comment is meant for the command, returns its words.
 std::optional<std::string_view> directive_in(std::string_view line, bool is_line_comment) {
   if (detail::lower_case(line.substr(0, marker.size())) != marker) return std::nullopt;
   const std::string_view after = line.substr(marker.size());
@@ -86,7 +87,7 @@ std::optional<std::string_view> directive_in(std::string_view line, bool is_line
   return is_meant ? std::optional(rest) : std::nullopt;
 }
 
-/// With those that stand on a directive's line.
+/// Includes comments on the lines of preprocessor directives.
 std::vector<detail::Token> comments_in(std::string_view text) {
   using detail::TokenKind;
   std::vector<detail::Token> comments;
@@ -117,6 +118,16 @@ void read_comments(std::string_view text, const std::filesystem::path& file, job
   }
 }
 
+/// A global's value carries no folder, so the folder goes into the path of its data file.
+void put_folder_into_globals(job::LaunchSpec& launch) {
+  for (job::ArgumentSpec& global : launch.globals) {
+    const std::string text = text_of(global.value);
+    const std::string_view file = job::split_type(text).value;
+    if (job::is_data_file(file))
+      global.value = text.substr(0, text.size() - file.size()) + (launch.folder / file).string();
+  }
+}
+
 }  // namespace
 
 job::FileDefaults read_file_defaults(std::string_view text, const std::filesystem::path& file) {
@@ -124,6 +135,8 @@ job::FileDefaults read_file_defaults(std::string_view text, const std::filesyste
   defaults.common.launch.folder = file.parent_path();
   if (!std::ranges::search(text, marker, {}, detail::lower_case_letter).empty())
     read_comments(detail::without_dead_code(text), file, defaults);
+  put_folder_into_globals(defaults.common.launch);
+  for (job::JobSettings& section : defaults.sections) put_folder_into_globals(section.launch);
   return defaults;
 }
 

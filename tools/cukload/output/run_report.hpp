@@ -2,9 +2,9 @@
 
 #include "job/job.hpp"
 #include "job/run/execution.hpp"
+#include "output/console.hpp"
 #include "output/json.hpp"
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,19 +23,19 @@ struct RunReport {
   }
   /// The grid and block as far as they are known. An automatic block or cooperative grid is undecided in a dry run.
   [[nodiscard]] LaunchConfig shape() const;
-  /// Those of `shape_warnings`, and one for each result that varies.
+  /// The warnings of `shape_warnings`, and one for each result that varies.
   [[nodiscard]] std::vector<std::string> warnings() const;
   [[nodiscard]] const Costs& costs() const { return loaded() != nullptr ? outcome.costs : job.image().costs(); }
 };
 
 /// A table's rows for the launch's arguments, globals, shape and assumptions.
-[[nodiscard]] std::vector<std::vector<std::string>> launch_rows(const job::Launch& launch, const LaunchConfig& shape);
+[[nodiscard]] TableRows launch_rows(const job::Launch& launch, const LaunchConfig& shape);
 [[nodiscard]] Json arguments_json(const job::Plan& plan);
 
 /// The report's first part: the kernel, and how it is launched.
 void print_plan(const RunReport& report);
 void print_report(const RunReport& report);
-/// The same without the costs, the buffers that nobody asked for, or more than the start of the kernel's output.
+/// Like `print_report`, without the costs and unrequested buffers, and with only the start of the kernel's output.
 void print_launch_briefly(const RunReport& report);
 void add_report(const RunReport& report, Json& document);
 

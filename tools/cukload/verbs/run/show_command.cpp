@@ -12,7 +12,7 @@
 namespace cukload::cli {
 namespace {
 
-/// The job's shape with the block and grid that it leaves to the GPU. Without one, a block is chosen here.
+/// The job's shape, with the block and grid that the GPU chooses. Without a GPU, a usual block is chosen here.
 LaunchConfig settled_shape(const job::Job& job, const Device* device) {
   const job::Launch& launch = job.launches.front();
   LaunchConfig shape = job::planned_shape(launch);
@@ -35,9 +35,9 @@ LaunchConfig settled_shape(const job::Job& job, const Device* device) {
   return shape;
 }
 
-/// Its own words, then all of its shape. Its other inputs follow from the checked kernel's.
+/// The reference's own words, followed by its full shape. Its other inputs come from the checked kernel.
 std::string against_value(const ReferenceWords& typed, const job::ReferenceJob& reference, const LaunchConfig& shape) {
-  Words words;
+  CommandWords words;
   for (std::size_t i = 0; i < typed.words.size(); ++i) {
     const std::string& word = typed.words[i];
     if (word == "--grid" || word == "--block" || word == "--shared") {
@@ -62,10 +62,10 @@ void show_command(const PlannedJobs& planned, const job::JobSpec& spec, const Op
       planned.job.build().gpu && !options.dry_run ? std::optional(runner.device()) : std::nullopt;
   const auto shape_of = [&](const job::Job& job) {
     LaunchConfig shape = settled_shape(job, device ? &*device : nullptr);
-    shape.grid = job.launches.front().plan.as_typed(shape.grid);
+    shape.grid = job.launches.front().plan.grid_in_programs(shape.grid);
     return shape;
   };
-  Words against;
+  CommandWords against;
   for (std::size_t i = 0; i < planned.references.size(); ++i) {
     against.push_back(against_value(options.against[i], planned.references[i], shape_of(planned.references[i].job)));
   }

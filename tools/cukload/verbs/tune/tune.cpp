@@ -27,8 +27,8 @@ void require_rereadable(const Options& options) {
   static_cast<void>(open_job(options));
 }
 
-void merge_results(const Options& options) {
-  for (const std::filesystem::path& from : options.tune.merges) {
+void merge_results(const std::vector<std::filesystem::path>& sources) {
+  for (const std::filesystem::path& from : sources) {
     const std::size_t count = detail::merge_tuning(from, {});
     merge_launches(from, detail::tuning_folder());
     print_diagnostic("note", fmt::format("took in {} from {}", detail::counted(count, "new file"), from.string()));
@@ -41,13 +41,13 @@ std::size_t count_of(const detail::SweepOutcome& sweep, VariantStatus status) {
 
 void warn_if_baseline_is_outvoted(const Options& options, detail::SweepOutcome& sweep) {
   const std::size_t wrong = count_of(sweep, VariantStatus::wrong);
-  if (!options.settings.checks.expects.empty() || !options.against.empty() ||
+  if (!sweep.baseline || !options.settings.checks.expects.empty() || !options.against.empty() ||
       wrong <= count_of(sweep, VariantStatus::ok))
     return;
   sweep.warnings.push_back(fmt::format(
-      "most variants disagree with the first{}, which may itself be the wrong one. Check them with --expect or "
+      "most variants disagree with the first ({}), which may itself be the wrong one. Check them with --expect or "
       "--against, or allow for rounding with --rtol",
-      sweep.baseline ? fmt::format(" ({})", sweep.baseline->label()) : ""));
+      sweep.baseline->label()));
 }
 
 [[noreturn]] void fail_no_winner(const detail::SweepOutcome& sweep) {
@@ -64,8 +64,8 @@ void tune(const Options& options, Json& document) {
     serve_sweep(options, static_cast<int>(parse_count_up_to(*device, 1U << 16U)));
     return;
   }
-  std::vector<Variant> variants = read_variants(options);
-  const ShardPlacement placement = read_placement(options);
+  std::vector<Variant> variants = read_variants(options.tune, options.settings);
+  const ShardPlacement placement = read_placement(options.tune.shard);
   const detail::SweepPlan plan =
       detail::plan_sweep(std::move(variants), {.max_variants = options.tune.budget,
                                                .has_time_limit = options.tune.max_seconds.has_value(),
@@ -75,8 +75,8 @@ void tune(const Options& options, Json& document) {
     options.json ? add_sweep_plan(plan, document) : print_sweep_plan(plan);
     return;
   }
-  merge_results(options);
-  SweepReport report = sweep_in_child(options, plan, choose_device(placement, options));
+  merge_results(options.tune.merges);
+  SweepReport report = sweep_in_child(options, plan, choose_device(placement, options.device));
   detail::SweepOutcome& sweep = report.outcome;
   warn_if_baseline_is_outvoted(options, sweep);
   options.json ? add_sweep(options, plan, report, document) : print_sweep(options, plan, placement, report);
