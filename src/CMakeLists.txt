@@ -6,7 +6,7 @@ set(private_dependencies fmt::fmt cukload::zstd cukload::lz4 OpenSSL::Crypto Thr
 cukload_sources(sources
   support support/os support/toolkit
   image image/arguments image/binary image/formats image/names
-  source source/host source/host_code source/launches source/parity source/preprocess
+  source source/host_headers source/host_code source/launches source/parity source/preprocess
   compile compile/cache compile/flags compile/inputs compile/link compile/nvcc compile/nvrtc compile/pch
   compile/signatures compile/workers
   runtime runtime/graph runtime/launch runtime/memory
@@ -28,15 +28,15 @@ set(build_id_script ${PROJECT_SOURCE_DIR}/tools/cmake/WriteBuildId.cmake)
 add_custom_command(OUTPUT generated/build_id.hpp
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=generated/build_id.hpp -P ${build_id_script}
   DEPENDS ${every_source} ${build_id_script} VERBATIM)
-file(GLOB stand_ins CONFIGURE_DEPENDS source/host/stand_ins/*.inc)
+file(GLOB stand_ins CONFIGURE_DEPENDS source/host_headers/stand_ins/*.inc)
 set(embed_script ${PROJECT_SOURCE_DIR}/tools/cmake/EmbedStandIns.cmake)
 add_custom_command(OUTPUT generated/stand_ins.h
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/source/host -DOUTPUT=generated/stand_ins.h
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/source/host_headers -DOUTPUT=generated/stand_ins.h
     -P ${embed_script}
-  DEPENDS ${stand_ins} source/host/implicit_macros.txt ${embed_script} VERBATIM)
+  DEPENDS ${stand_ins} source/host_headers/implicit_macros.txt ${embed_script} VERBATIM)
 add_custom_target(cukload_generated DEPENDS generated/build_id.hpp generated/stand_ins.h)
 add_dependencies(cukload_objects cukload_generated)
-set_property(SOURCE support/toolkit/build_info.cpp source/host/catalogue.cpp
+set_property(SOURCE support/toolkit/build_info.cpp source/host_headers/catalogue.cpp
   PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
 # The sanitized build isn't optimised, which compiles sooner. These would then take minutes to reach the limit on tokens.
 if(CUKLOAD_SANITIZE)

@@ -4,10 +4,10 @@
 
 #include "compile/build_key.hpp"
 #include "support/access.hpp"
-#include "support/archive.hpp"
 #include "support/costs.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
+#include "support/serialise.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

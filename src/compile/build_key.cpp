@@ -1,9 +1,9 @@
 #include "compile/build_key.hpp"
 
 #include "compile/choice_names.hpp"
-#include "source/host/real_headers.hpp"
-#include "support/archive.hpp"
+#include "source/host_headers/real_headers.hpp"
 #include "support/hash.hpp"
+#include "support/serialise.hpp"
 #include "support/text.hpp"
 #include "support/toolkit/build_info.hpp"
 

@@ -5,7 +5,7 @@
 #include "compile/dependencies.hpp"
 #include "compile/inputs/unit.hpp"
 #include "image/target.hpp"
-#include "source/host/host_environment.hpp"
+#include "source/host_headers/host_environment.hpp"
 #include "support/stop.hpp"
 
 namespace cukload::detail {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "source/declarations.hpp"
-#include "source/host/host_environment.hpp"
 #include "source/host_code/rewrite.hpp"
 #include "source/host_code/selection.hpp"
+#include "source/host_headers/host_environment.hpp"
 #include "source/launches/host_launches.hpp"
 #include "source/preprocess/preprocessed.hpp"
 

@@ -1,7 +1,7 @@
 #include "source/source_tree.hpp"
 
 #include "source/embedding.hpp"
-#include "source/host/header_kinds.hpp"
+#include "source/host_headers/header_kinds.hpp"
 #include "source/source_state.hpp"
 #include "support/access.hpp"
 #include "support/encoding.hpp"

@@ -1,7 +1,7 @@
 #include "support/hash.hpp"
 
-#include "support/archive.hpp"
 #include "support/os/wall_clock.hpp"
+#include "support/serialise.hpp"
 
 #include <unistd.h>
 

@@ -5,8 +5,8 @@
 #include "support/os/wall_clock.hpp"
 #include "support/sort_stably.hpp"
 #include "support/text.hpp"
-#include "tuning/files.hpp"
 #include "tuning/format.hpp"
+#include "tuning/permissions.hpp"
 #include "tuning/ranking.hpp"
 #include "tuning/space.hpp"
 

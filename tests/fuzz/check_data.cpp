@@ -8,8 +8,8 @@
 #include "job/values/files/npy.hpp"
 #include "job/values/files/npy_header.hpp"
 #include "options/argument_words.hpp"
-#include "support/archive.hpp"
 #include "support/os/file.hpp"
+#include "support/serialise.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

@@ -4,8 +4,8 @@
 #include "compile/cache/entry_format.hpp"
 #include "fuzz/checks.hpp"
 #include "job/values/files/npy_header.hpp"
-#include "support/archive.hpp"
 #include "support/os/file.hpp"
+#include "support/serialise.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,9 @@
 // The default tolerances pass each right variant of the kernels in tolerances.cu, and fail each planted bug.
 
+#include "job/check/tolerances.hpp"
+
 #include "gpu/fixture.hpp"
-#include "job/values/compare.hpp"
+#include "job/check/compare.hpp"
 #include "job/values/recipe.hpp"
 
 #include <fmt/core.h>

@@ -1,4 +1,4 @@
-# Writes the texts in FOLDER (src/source/host) to the header OUTPUT, as string literals.
+# Writes the texts in FOLDER (src/source/host_headers) to the header OUTPUT, as string literals.
 file(GLOB files ${FOLDER}/stand_ins/*.inc)
 set(literals "")
 foreach(file IN LISTS files)

@@ -3,7 +3,7 @@
 #include "compile/diagnostics.hpp"
 #include "output/console.hpp"
 #include "output/json.hpp"
-#include "output/outputs.hpp"
+#include "output/protected_files.hpp"
 #include "support/os/file.hpp"
 #include "support/os/process.hpp"
 #include "support/os/watchdog.hpp"

@@ -3,9 +3,9 @@
 #include "compile/workers/channel.hpp"
 #include "compile/workers/executor.hpp"
 #include "compile/workers/protocol.hpp"
-#include "support/archive.hpp"
 #include "support/fail.hpp"
 #include "support/os/threads.hpp"
+#include "support/serialise.hpp"
 
 #include <link.h>
 #include <malloc.h>

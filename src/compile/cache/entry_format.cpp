@@ -1,7 +1,7 @@
 #include "compile/cache/entry_format.hpp"
 
-#include "support/archive.hpp"
 #include "support/hash.hpp"
+#include "support/serialise.hpp"
 
 #include <unistd.h>
 

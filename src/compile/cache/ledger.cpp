@@ -1,8 +1,8 @@
 #include "compile/cache/ledger.hpp"
 
 #include "compile/cache/entry_format.hpp"
-#include "support/archive.hpp"
 #include "support/hash.hpp"
+#include "support/serialise.hpp"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #include "compile/cache/memory_store.hpp"
 
-#include "support/archive.hpp"
 #include "support/phase_timer.hpp"
+#include "support/serialise.hpp"
 
 #include <iterator>
 #include <utility>

@@ -4,9 +4,9 @@
 #include "compile/cache/entry_format.hpp"
 #include "compile/cache/lock_file.hpp"
 #include "compile/cache/pruning.hpp"
-#include "support/archive.hpp"
 #include "support/hash.hpp"
 #include "support/os/threads.hpp"
+#include "support/serialise.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>

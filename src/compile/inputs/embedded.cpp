@@ -8,8 +8,8 @@
 #include "source/embedding.hpp"
 #include "source/source_state.hpp"
 #include "support/access.hpp"
-#include "support/archive.hpp"
 #include "support/fail.hpp"
+#include "support/serialise.hpp"
 #include "support/toolkit/build_info.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "compile/nvcc/headers_read.hpp"
 
-#include "source/host/header_scan.hpp"
+#include "source/host_headers/header_scan.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

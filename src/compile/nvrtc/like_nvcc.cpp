@@ -2,7 +2,7 @@
 
 #include "compile/diagnostics.hpp"
 #include "compile/nvrtc/nvrtc_job.hpp"
-#include "source/host/respelling.hpp"
+#include "source/host_headers/respelling.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
 #include "compile/nvrtc/toolkit_headers.hpp"
 
-#include "source/host/header_scan.hpp"
-#include "support/archive.hpp"
+#include "source/host_headers/header_scan.hpp"
 #include "support/hash.hpp"
+#include "support/serialise.hpp"
 #include "support/text.hpp"
 #include "support/toolkit/build_info.hpp"
 

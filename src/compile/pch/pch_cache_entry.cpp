@@ -1,6 +1,6 @@
 #include "compile/pch/pch_cache_entry.hpp"
 
-#include "support/archive.hpp"
+#include "support/serialise.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>

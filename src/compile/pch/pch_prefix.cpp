@@ -1,8 +1,8 @@
 #include "compile/pch/pch_prefix.hpp"
 
 #include "source/lexer.hpp"
-#include "support/archive.hpp"
 #include "support/hash.hpp"
+#include "support/serialise.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

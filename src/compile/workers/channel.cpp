@@ -1,7 +1,7 @@
 #include "compile/workers/channel.hpp"
 
-#include "support/archive.hpp"
 #include "support/fail.hpp"
+#include "support/serialise.hpp"
 #include "support/stop.hpp"
 
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 #include "compile/workers/worker.hpp"
 
 #include "compile/diagnostics.hpp"
-#include "support/archive.hpp"
 #include "support/fail.hpp"
 #include "support/phase_timer.hpp"
+#include "support/serialise.hpp"
 
 #include <fcntl.h>
 

@@ -2,7 +2,7 @@
 
 #include <cukload/launch.hpp>
 
-#include "job/values/compare.hpp"
+#include "job/check/compare.hpp"
 
 #include <span>
 #include <string>

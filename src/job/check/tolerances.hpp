@@ -1,7 +1,7 @@
 #pragma once
 
+#include "job/check/compare.hpp"
 #include "job/spec/check_spec.hpp"
-#include "job/values/compare.hpp"
 
 #include <functional>
 #include <map>

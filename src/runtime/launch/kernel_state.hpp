@@ -3,7 +3,7 @@
 #include <cukload/kernel.hpp>
 
 #include "image/arguments/argument_match.hpp"
-#include "image/formats/system_calls.hpp"
+#include "image/formats/driver_services.hpp"
 #include "runtime/context.hpp"
 #include "runtime/launch/launch_shape.hpp"
 

@@ -1,6 +1,6 @@
 #include "source/host_code/rewrite.hpp"
 
-#include "source/host/respelling.hpp"
+#include "source/host_headers/respelling.hpp"
 #include "source/keywords.hpp"
 #include "source/parity/reviews.hpp"
 #include "support/text.hpp"

@@ -1,4 +1,4 @@
-#include "source/host/feature_tests.hpp"
+#include "source/host_headers/feature_tests.hpp"
 #include "source/keywords.hpp"
 #include "source/parity/reviews.hpp"
 #include "source/text_patterns.hpp"

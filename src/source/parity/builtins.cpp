@@ -1,5 +1,5 @@
-#include "source/host/catalogue.hpp"
-#include "source/host/feature_tests.hpp"
+#include "source/host_headers/catalogue.hpp"
+#include "source/host_headers/feature_tests.hpp"
 #include "source/keywords.hpp"
 #include "source/parity/reviews.hpp"
 #include "support/text.hpp"

@@ -1,7 +1,7 @@
 #include "source/parity/conditionals.hpp"
 
 #include "source/header_name.hpp"
-#include "source/host/header_kinds.hpp"
+#include "source/host_headers/header_kinds.hpp"
 #include "source/parity/reviews.hpp"
 
 #include <algorithm>

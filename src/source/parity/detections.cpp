@@ -1,4 +1,4 @@
-#include "source/host/catalogue.hpp"
+#include "source/host_headers/catalogue.hpp"
 #include "source/keywords.hpp"
 #include "source/parity/reviews.hpp"
 

@@ -1,4 +1,4 @@
-#include "source/host/respelling.hpp"
+#include "source/host_headers/respelling.hpp"
 #include "source/parity/reviews.hpp"
 
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
 #include "source/preprocess/conditions.hpp"
 
 #include "source/brackets.hpp"
-#include "source/host/feature_tests.hpp"
-#include "source/host/respelling.hpp"
+#include "source/host_headers/feature_tests.hpp"
+#include "source/host_headers/respelling.hpp"
 #include "source/preprocess/expression.hpp"
 #include "source/text_patterns.hpp"
 

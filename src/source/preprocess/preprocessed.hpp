@@ -1,6 +1,6 @@
 #pragma once
 
-#include "source/host/host_environment.hpp"
+#include "source/host_headers/host_environment.hpp"
 #include "source/macros.hpp"
 #include "source/source_tree.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <cukload/error.hpp>
 
-#include "support/archive.hpp"
 #include "support/hash.hpp"
 #include "support/os/file.hpp"
 #include "support/os/wall_clock.hpp"
+#include "support/serialise.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>

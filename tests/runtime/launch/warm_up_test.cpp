@@ -1,4 +1,4 @@
-#include "image/formats/system_calls.hpp"
+#include "image/formats/driver_services.hpp"
 #include "runtime/fixture.hpp"
 
 namespace cukload::test {

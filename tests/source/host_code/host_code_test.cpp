@@ -1,6 +1,6 @@
 #include "harness/paths.hpp"
-#include "source/host/host_environment.hpp"
 #include "source/host_code/program.hpp"
+#include "source/host_headers/host_environment.hpp"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include "image/formats/elf_file.hpp"
 #include "image/formats/fatbin.hpp"
 #include "image/formats/readers.hpp"
-#include "output/files.hpp"
+#include "output/file_endings.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

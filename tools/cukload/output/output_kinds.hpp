@@ -1,6 +1,6 @@
 #pragma once
 
-#include "output/outputs.hpp"
+#include "output/protected_files.hpp"
 
 #include <filesystem>
 

@@ -2,7 +2,7 @@
 
 #include "measure/activity.hpp"
 #include "output/console.hpp"
-#include "output/outputs.hpp"
+#include "output/protected_files.hpp"
 #include "output/trace/timeline.hpp"
 #include "support/phase_timer.hpp"
 #include "support/text.hpp"

@@ -1,6 +1,6 @@
 #include "output/console.hpp"
-#include "output/outputs.hpp"
 #include "output/printf_capture.hpp"
+#include "output/protected_files.hpp"
 #include "output/reference_report.hpp"
 #include "output/trace/trace.hpp"
 #include "support/os/paths.hpp"

@@ -1,7 +1,7 @@
 #include "job/build/compile_options.hpp"
 #include "output/console.hpp"
 #include "output/explain.hpp"
-#include "output/outputs.hpp"
+#include "output/protected_files.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "verbs/compile/compiled_output.hpp"

@@ -1,8 +1,8 @@
 #include "verbs/compile/destinations.hpp"
 
 #include "image/target.hpp"
-#include "output/files.hpp"
-#include "output/outputs.hpp"
+#include "output/file_endings.hpp"
+#include "output/protected_files.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "options/spelling.hpp"
 #include "output/console.hpp"
-#include "output/outputs.hpp"
+#include "output/protected_files.hpp"
 #include "support/fail.hpp"
 #include "verbs/inspect/wording.hpp"
 #include "verbs/shared/named_files.hpp"

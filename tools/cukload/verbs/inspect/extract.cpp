@@ -1,6 +1,6 @@
 #include "verbs/inspect/extract.hpp"
 
-#include "output/outputs.hpp"
+#include "output/protected_files.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 

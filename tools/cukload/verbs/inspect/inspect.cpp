@@ -1,6 +1,6 @@
 #include "output/console.hpp"
 #include "output/explain.hpp"
-#include "output/outputs.hpp"
+#include "output/protected_files.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "verbs/inspect/diff.hpp"

@@ -2,7 +2,7 @@
 
 #include "compile/nvcc/workspace.hpp"
 #include "output/command_line.hpp"
-#include "output/outputs.hpp"
+#include "output/protected_files.hpp"
 #include "support/fail.hpp"
 #include "support/os/file.hpp"
 #include "support/os/process.hpp"

@@ -1,7 +1,7 @@
 #include "job/values/files/npy.hpp"
 #include "output/console.hpp"
 #include "output/explain.hpp"
-#include "output/outputs.hpp"
+#include "output/protected_files.hpp"
 #include "output/reference_report.hpp"
 #include "output/run_report.hpp"
 #include "output/trace/trace.hpp"

@@ -2,8 +2,8 @@
 
 #include "job/plan/arguments/value.hpp"
 #include "job/values/files/data_file.hpp"
-#include "output/files.hpp"
-#include "output/outputs.hpp"
+#include "output/file_endings.hpp"
+#include "output/protected_files.hpp"
 #include "support/fail.hpp"
 
 namespace cukload::cli {

@@ -3,7 +3,7 @@
 #include "compile/inputs/unit.hpp"
 #include "job/build/compile_options.hpp"
 #include "options/file_comments.hpp"
-#include "output/outputs.hpp"
+#include "output/protected_files.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
 #include "verbs/shared/named_files.hpp"

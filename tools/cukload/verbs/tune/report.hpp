@@ -4,7 +4,7 @@
 
 #include "output/console.hpp"
 #include "output/json.hpp"
-#include "verbs/tune/sweep.hpp"
+#include "verbs/tune/child_tester.hpp"
 
 namespace cukload::cli {
 

@@ -7,13 +7,13 @@
 #include "options/spelling.hpp"
 #include "output/command_line.hpp"
 #include "source/source_tree.hpp"
-#include "support/archive.hpp"
 #include "support/fail.hpp"
 #include "support/hash.hpp"
 #include "support/os/file.hpp"
+#include "support/serialise.hpp"
 #include "support/sort_stably.hpp"
 #include "support/text.hpp"
-#include "tuning/files.hpp"
+#include "tuning/permissions.hpp"
 
 #include <algorithm>
 #include <array>

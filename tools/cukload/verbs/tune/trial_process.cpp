@@ -2,8 +2,8 @@
 
 #include "compile/workers/channel.hpp"
 #include "compile/workers/child.hpp"
-#include "support/archive.hpp"
 #include "support/fail.hpp"
+#include "support/serialise.hpp"
 
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 
 #include "compile/workers/channel.hpp"
 #include "output/explain.hpp"
-#include "support/archive.hpp"
+#include "support/serialise.hpp"
 #include "tuning/ranking.hpp"
 #include "verbs/shared/engine_options.hpp"
 #include "verbs/shared/open_job.hpp"

@@ -1,7 +1,7 @@
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
-#include "source/host/catalogue.hpp"
-#include "source/host/rig.hpp"
+#include "source/host_headers/catalogue.hpp"
+#include "source/host_headers/rig.hpp"
 #include "support/os/file.hpp"
 
 #include <algorithm>
@@ -14,7 +14,9 @@ namespace {
 using namespace detail;
 using Names = std::set<std::string>;
 
-std::string facts_file(const std::string& name) { return read_file(project_file("tests/source/host/facts/" + name)); }
+std::string facts_file(const std::string& name) {
+  return read_file(project_file("tests/source/host_headers/facts/" + name));
+}
 
 Names facts_in(std::string_view ptx) {
   Names facts;

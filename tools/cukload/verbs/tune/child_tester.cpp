@@ -1,4 +1,4 @@
-#include "verbs/tune/sweep.hpp"
+#include "verbs/tune/child_tester.hpp"
 
 #include "runtime/device_query.hpp"
 #include "support/fail.hpp"

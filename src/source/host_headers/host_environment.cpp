@@ -1,10 +1,10 @@
-#include "source/host/host_environment.hpp"
+#include "source/host_headers/host_environment.hpp"
 
-#include "source/host/catalogue.hpp"
-#include "source/host/feature_tests.hpp"
-#include "source/host/header_kinds.hpp"
-#include "source/host/real_headers.hpp"
-#include "source/host/stand_in_text.hpp"
+#include "source/host_headers/catalogue.hpp"
+#include "source/host_headers/feature_tests.hpp"
+#include "source/host_headers/header_kinds.hpp"
+#include "source/host_headers/real_headers.hpp"
+#include "source/host_headers/stand_in_text.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
-#include "job/values/compare.hpp"
+#include "job/check/compare.hpp"
 
-#include "job/values/magnitude.hpp"
+#include "job/check/magnitude.hpp"
 #include "job/values/typed.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"

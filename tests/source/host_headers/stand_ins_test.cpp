@@ -1,8 +1,8 @@
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
 #include "harness/toolkit.hpp"
-#include "source/host/catalogue.hpp"
-#include "source/host/respelling.hpp"
+#include "source/host_headers/catalogue.hpp"
+#include "source/host_headers/respelling.hpp"
 
 namespace cukload::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "image/formats/system_calls.hpp"
+#include "image/formats/driver_services.hpp"
 
 #include "image/formats/cubin_check.hpp"
 #include "image/formats/nv_info.hpp"

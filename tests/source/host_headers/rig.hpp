@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compile/nvrtc/nvrtc.hpp"
-#include "source/host/host_environment.hpp"
+#include "source/host_headers/host_environment.hpp"
 
 #include <string>
 #include <string_view>

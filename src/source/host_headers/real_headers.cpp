@@ -1,7 +1,7 @@
-#include "source/host/real_headers.hpp"
+#include "source/host_headers/real_headers.hpp"
 
-#include "source/host/header_kinds.hpp"
-#include "source/host/header_scan.hpp"
+#include "source/host_headers/header_kinds.hpp"
+#include "source/host_headers/header_scan.hpp"
 #include "source/text_patterns.hpp"
 #include "support/text.hpp"
 

@@ -1,6 +1,6 @@
-#include "source/host/header_kinds.hpp"
+#include "source/host_headers/header_kinds.hpp"
 
-#include "source/host/catalogue.hpp"
+#include "source/host_headers/catalogue.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
-#include "output/outputs.hpp"
+#include "output/protected_files.hpp"
 
 #include "output/console.hpp"
-#include "output/files.hpp"
+#include "output/file_endings.hpp"
 #include "output/output_kinds.hpp"
 #include "support/fail.hpp"
 #include "support/os/file.hpp"

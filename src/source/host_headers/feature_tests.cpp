@@ -1,6 +1,6 @@
-#include "source/host/feature_tests.hpp"
+#include "source/host_headers/feature_tests.hpp"
 
-#include "source/host/real_headers.hpp"
+#include "source/host_headers/real_headers.hpp"
 #include "source/text_patterns.hpp"
 
 #include <algorithm>

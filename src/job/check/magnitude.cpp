@@ -1,4 +1,4 @@
-#include "job/values/magnitude.hpp"
+#include "job/check/magnitude.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
-#include "source/host/stand_in_text.hpp"
+#include "source/host_headers/stand_in_text.hpp"
 
-#include "source/host/catalogue.hpp"
+#include "source/host_headers/catalogue.hpp"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "output/files.hpp"
+#include "output/file_endings.hpp"
 
 #include "support/text.hpp"
 

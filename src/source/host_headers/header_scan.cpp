@@ -1,4 +1,4 @@
-#include "source/host/header_scan.hpp"
+#include "source/host_headers/header_scan.hpp"
 
 #include "source/text_patterns.hpp"
 #include "support/text.hpp"

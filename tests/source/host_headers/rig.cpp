@@ -1,9 +1,9 @@
-#include "source/host/rig.hpp"
+#include "source/host_headers/rig.hpp"
 
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
-#include "source/host/catalogue.hpp"
-#include "source/host/respelling.hpp"
+#include "source/host_headers/catalogue.hpp"
+#include "source/host_headers/respelling.hpp"
 #include "support/os/file.hpp"
 #include "support/os/process.hpp"
 

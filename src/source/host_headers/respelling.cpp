@@ -1,6 +1,6 @@
-#include "source/host/respelling.hpp"
+#include "source/host_headers/respelling.hpp"
 
-#include "source/host/catalogue.hpp"
+#include "source/host_headers/catalogue.hpp"
 
 #include <algorithm>
 #include <map>

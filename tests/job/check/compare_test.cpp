@@ -1,6 +1,7 @@
-#include "job/values/compare.hpp"
+#include "job/check/compare.hpp"
 
 #include "harness/check.hpp"
+#include "job/check/tolerances.hpp"
 #include "job/values/recipe.hpp"
 
 namespace cukload::test {

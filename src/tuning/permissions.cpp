@@ -1,4 +1,4 @@
-#include "tuning/files.hpp"
+#include "tuning/permissions.hpp"
 
 #include "support/fail.hpp"
 #include "support/os/file.hpp"
