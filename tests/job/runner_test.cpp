@@ -40,6 +40,20 @@ TEST_CASE("a job needs a launch, and a launch a kernel") {
               [&] { (void)runner.plan({.file = file, .launches = {{}}}); });
 }
 
+TEST_CASE("a later launch keeps an earlier pointer's offset, and can't set the same global again") {
+  const job::JobRunner runner({.opens_context_early = false});
+  const job::KernelFile file(
+      Source::text("k.cu", "__device__ int g;\n__global__ void k(float* all, float* rest) { *rest = *all + g; }"));
+  const job::LaunchSpec first{
+      .arguments = {{.name = "all", .value = "zeros:8"},
+                    {.name = "rest", .value = job::BufferAddress{.name = "all", .elements = 2}}},
+      .globals = {{.name = "g", .value = "1"}}};
+  const job::Job two = runner.plan({.file = file, .launches = {first, {}}});
+  CHECK_EQ(two.launches.at(1).plan.params.at(1).places.at(0).offset, 2 * sizeof(float));
+  check_error(ErrorCode::bad_argument, {"an earlier launch sets g"},
+              [&] { (void)runner.plan({.file = file, .launches = {first, {.globals = first.globals}}}); });
+}
+
 }  // namespace
 
 }  // namespace cukload::test

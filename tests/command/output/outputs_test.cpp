@@ -1,7 +1,9 @@
 // No output loses a file, and none holds text that couldn't have been compiled.
 
+#include "harness/check.hpp"
 #include "harness/command/machines.hpp"
 #include "harness/command/project.hpp"
+#include "job/values/files/npy.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {
@@ -139,6 +141,25 @@ TEST_CASE_FIXTURE(Files, "line information shows only source, and a diagnostic q
   const Outcome listed = run({"inspect", "k.ptx", "--ptx"});
   listed.expect(0, {"some source"});
   CHECK_FALSE(detail::contains(compiled.err + listed.out, "a secret"));
+}
+
+TEST_CASE_FIXTURE(Files, "an input is kept wherever its name stands") {
+  write("flags.html", "-DA=1\n");
+  check_kept({"inspect", "k.cu", "--diff", "-optf flags.html", "--html", "flags.html"}, "flags.html", "flags.html");
+  write("x.npy", job::npy_bytes(job::Array::zeros(Scalar::f32, {1})));
+  check_kept({"run", "k.cu", "x=zeros:1", "--against", "k x=x.npy", "--save", "x=x.npy", "--dry-run"}, "x.npy",
+             "x.npy");
+}
+
+TEST_CASE_FIXTURE(Files, "the data file of a global in a comment lies beside the source") {
+  write("sub/g.cu",
+        "// cukload: --set table=table.npy\n__device__ float table[2];\n__global__ void g(float* x) { *x = table[1]; "
+        "}\n");
+  write("sub/table.npy", job::npy_bytes(job::Array::zeros(Scalar::f32, {2})));
+  const Outcome shown = run({"run", "sub/g.cu", "--show-command"});
+  shown.expect(0);
+  check_contains(shown.out, {"--set table=sub/table.npy", "--set table=table.npy"});
+  check_kept({"run", "sub/g.cu", "--save", "x=sub/table.npy", "--dry-run"}, "sub/table.npy", "table.npy");
 }
 
 }  // namespace

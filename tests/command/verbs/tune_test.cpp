@@ -210,5 +210,16 @@ TEST_CASE("tune shares a sweep among the ranks of mpirun") {
   CHECK_EQ(workshop.sweep().json()["resumed"].dump(), "4");
 }
 
+TEST_CASE("a sweep with nothing to launch blames the launch, and --tuned then says that every variant failed") {
+  const Workshop workshop;
+  const Words empty{project_file("kernels/vadd.cu"), "n=0"};
+  const StandInOutcome swept =
+      on_stand_in(joined(joined({"tune"}, empty), {"--vary", "Z=1,2"}), {}, {workshop.store()});
+  swept.expect(2, {"0 items"});
+  CHECK_FALSE(detail::contains(swept.err, "disagree"));
+  on_stand_in(joined(joined({"run"}, empty), {"--tuned"}), {}, {workshop.store()})
+      .expect(2, {"every variant that was tried has failed"});
+}
+
 }  // namespace
 }  // namespace cukload::test

@@ -1,7 +1,7 @@
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
+#include "job/plan/kernels.hpp"
 #include "job/values/files/npy.hpp"
-#include "plan/kernels.hpp"
 
 namespace cukload::test {
 namespace {

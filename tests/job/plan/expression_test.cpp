@@ -1,5 +1,6 @@
 #include "harness/check.hpp"
 #include "job/plan/arguments/expand.hpp"
+#include "job/plan/kernels.hpp"
 #include "job/plan/launch_shape.hpp"
 #include "support/text.hpp"
 

@@ -6,6 +6,7 @@
 #include "harness/libzip.hpp"
 #include "harness/paths.hpp"
 #include "job/values/files/npy.hpp"
+#include "job/values/numbers.hpp"
 #include "job/values/recipe.hpp"
 #include "support/os/file.hpp"
 

@@ -149,6 +149,7 @@ __global__ void k(uint64_t* p, time_t t) { cuda::atomic_ref<uint64_t>(*p) += t; 
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <mma.h>
+#include "source/host_headers/rig.hpp"
 namespace cg = cooperative_groups;
 __global__ void k(uint32_t* p) { *p = cg::reduce(cg::tiled_partition<32>(cg::this_thread_block()), *p, cg::plus<uint32_t>()); })");
   if (!host().toolkit_lacks("curand_kernel.h")) {
