@@ -36,8 +36,7 @@ JobRunner::JobRunner(RunnerOptions options)
       compiler_(make_isolated_compiler(options_.compiler)) {}
 
 JobRunner::~JobRunner() {
-  static auto& leaked = *new std::vector<GpuStartup>();
-  if (options_.leaks_context) leaked.push_back(std::move(gpu_));
+  if (options_.leaks_context) gpu_.leak_device();
 }
 
 std::optional<DeviceInfo> JobRunner::gpu_for(const BuildSpec& spec) const {

@@ -3,7 +3,7 @@
 namespace cukload::test {
 
 /// Without it, the command is built with no reader for .npz files.
-#if __has_include(<zip.h>)
+#ifdef CUKLOAD_HAS_LIBZIP
 inline constexpr bool lacks_libzip = false;
 #else
 inline constexpr bool lacks_libzip = true;

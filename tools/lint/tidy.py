@@ -26,8 +26,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 INCLUDE = re.compile(rb'^\s*#\s*include\s*[<"]([^>"\n]+)[>"]', re.MULTILINE)
-# The includes, comments and blank lines that a source starts with. A later #include may be conditional, or in a string.
-PREAMBLE = re.compile(rb"(?:(?:#include .*|//.*)?\n)*")
+# The check for repeated includes starts afresh after any #undef, so one ends each source of a batch.
+SEPARATOR = b"#undef CUKLOAD_END_OF_SOURCE\n"
 PRECOMPILED = re.compile(r" -Winvalid-pch| (-Xclang )?-include(-pch)? (-Xclang )?(\"[^\"]*|\S*)cmake_pch\S*")
 
 
@@ -76,23 +76,9 @@ class JoinedSources:
         self.sources = sources
         # It appears beside the sources, so that their .clang-tidy files and relative includes apply to it.
         self.path = sources[0].with_name("joined-sources.cpp")
-        included: set[bytes] = set()
-        texts = [
-            self._without_includes(source.read_bytes().removesuffix(b"\n") + b"\n", included) for source in sources
-        ]
+        texts = [source.read_bytes().removesuffix(b"\n") + b"\n" + SEPARATOR for source in sources]
         self.text = b"".join(texts)
         self.lines_before = [0, *itertools.accumulate(text.count(b"\n") for text in texts[:-1])]
-
-    @staticmethod
-    def _without_includes(text: bytes, included: set[bytes]) -> bytes:
-        """Blanks the first include of each header in `included`, and adds the other headers to that set."""
-        end = match.end() if (match := PREAMBLE.match(text)) else 0
-        lines = text[:end].split(b"\n")
-        own = {include[1]: number for number, line in reversed([*enumerate(lines)]) if (include := INCLUDE.match(line))}
-        for header in own.keys() & included:
-            lines[own[header]] = b""
-        included.update(own)
-        return b"\n".join(lines) + text[end:]
 
     def with_real_lines(self, report: str) -> str:
         def real_place(place: re.Match[str]) -> str:

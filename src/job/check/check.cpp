@@ -3,6 +3,7 @@
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
+#include <algorithm>
 #include <vector>
 
 namespace cukload::job {

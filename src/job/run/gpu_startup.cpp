@@ -40,4 +40,9 @@ Device GpuStartup::device() {
   return device_.get();
 }
 
+void GpuStartup::leak_device() noexcept {
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): on purpose.
+  static_cast<void>(new (std::nothrow) std::shared_future<Device>(device_));
+}
+
 }  // namespace cukload::job

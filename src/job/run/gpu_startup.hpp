@@ -21,6 +21,8 @@ public:
   [[nodiscard]] Device device();
   /// Lets go of the context, until `device` is called again.
   void release_device() { device_ = {}; }
+  /// Keeps the context until the process ends.
+  void leak_device() noexcept;
 
 private:
   int ordinal_;

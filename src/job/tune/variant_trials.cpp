@@ -199,6 +199,7 @@ std::vector<TimedVariant> VariantTrials::time(std::span<const std::size_t> varia
   hooks_.on_wait(0, false);
 
   std::vector<TimedVariant> timed;
+  timed.reserve(timings.size());
   for (std::size_t i = 0; i < timings.size(); ++i) {
     timed.push_back({.samples_us = std::move(timings[i].samples_us),
                      .max_registers = spec_.build.register_cap ? jobs[i].build().compile.max_registers : 0,

@@ -321,19 +321,24 @@ bool is_function(std::string_view name) noexcept {
   return name == "cdiv" || name == "min" || name == "max" || name == "sizeof";
 }
 
+namespace {
+
+/// Takes a name without its sign, and without the underscores that begin CUDA's own types.
+std::size_t size_of_bare(std::string_view bare) {
+  if (bare.empty()) return 0;
+  if (bare == "unsigned") return sizeof(unsigned);
+  if (bare == "long long" || bare == "longlong" || bare == "size_t") return sizeof(long long);
+  for (const detail::ScalarType& type : detail::scalar_types) {
+    if (type.family == detail::ScalarFamily::unsigned_integer) continue;
+    const bool is_cuda_type = type.cxx.starts_with("__") && type.cxx.substr(2) == bare;
+    if (is_cuda_type || type.vector_stem == bare || type.cxx_typedef == bare) return type.size;
+  }
+  return 0;
+}
+
+}  // namespace
+
 std::size_t size_of_type(std::string_view name) {
-  // Takes a name without its sign, and without the underscores that begin CUDA's own types.
-  const auto size_of_bare = [](std::string_view bare) -> std::size_t {
-    if (bare.empty()) return 0;
-    if (bare == "unsigned") return sizeof(unsigned);
-    if (bare == "long long" || bare == "longlong" || bare == "size_t") return sizeof(long long);
-    for (const detail::ScalarType& type : detail::scalar_types) {
-      if (type.family == detail::ScalarFamily::unsigned_integer) continue;
-      const bool is_cuda_type = type.cxx.starts_with("__") && type.cxx.substr(2) == bare;
-      if (is_cuda_type || type.vector_stem == bare || type.cxx_typedef == bare) return type.size;
-    }
-    return 0;
-  };
   name = detail::trim(name);
   if (const auto scalar = detail::parse_scalar(name)) return detail::size_of(*scalar);
   for (const std::string_view prefix : {"const ", "std::", "unsigned ", "signed ", "__"}) {

@@ -3,6 +3,7 @@
 #include "harness/toolkit.hpp"
 #include "source/host_headers/catalogue.hpp"
 #include "source/host_headers/respelling.hpp"
+#include "source/host_headers/rig.hpp"
 
 namespace cukload::test {
 namespace {
@@ -149,7 +150,6 @@ __global__ void k(uint64_t* p, time_t t) { cuda::atomic_ref<uint64_t>(*p) += t; 
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <mma.h>
-#include "source/host_headers/rig.hpp"
 namespace cg = cooperative_groups;
 __global__ void k(uint32_t* p) { *p = cg::reduce(cg::tiled_partition<32>(cg::this_thread_block()), *p, cg::plus<uint32_t>()); })");
   if (!host().toolkit_lacks("curand_kernel.h")) {

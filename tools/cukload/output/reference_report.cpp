@@ -41,6 +41,7 @@ LaunchConfig shape_of(const job::ReferenceJob& reference, const job::ReferenceVe
 
 std::vector<std::string> inherited_options(const job::ReferenceJob& reference) {
   std::vector<std::string> options;
+  options.reserve(reference.inherited.size());
   for (const auto& [name, value] : reference.inherited)
     options.push_back("--" + name + (value.empty() ? "" : ' ' + shell_quoted(value)));
   return options;
