@@ -1,5 +1,7 @@
 #include "job/build/gpu_arch.hpp"
 
+#include <cukload/error.hpp>
+
 #include "compile/cache/cache.hpp"
 #include "compile/compiler_state.hpp"
 #include "image/target.hpp"

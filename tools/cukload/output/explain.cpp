@@ -7,6 +7,8 @@
 #include "output/console.hpp"
 #include "support/text.hpp"
 
+#include <fmt/format.h>
+
 #include <optional>
 
 namespace cukload::cli {
