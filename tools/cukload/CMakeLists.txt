@@ -1,9 +1,6 @@
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
-# This folder only parses words and prints reports, and compiles sooner at -O1.
-cukload_precompile(cukload_command_standard_headers $<$<CONFIG:Release>:-O1>)
-
 # All of the command but `main`, so that tests can link it.
 cukload_sources(sources options options/completion output output/trace
   verbs verbs/bench verbs/compile verbs/inspect verbs/inspect/page verbs/profile verbs/run verbs/shared verbs/tune)
