@@ -41,6 +41,8 @@ std::string compiler_value(std::span<const Unit> units, CompilerChoice choice) {
     if (unit.tree() == nullptr) continue;
     words.push_back(fmt::format("{} with g++ {}{}", name_of(choice), host_compiler_version(),
                                 unit.settings().standard.empty() ? "" : " and no extensions"));
+    std::ranges::copy(unit.settings().host_flags, std::back_inserter(words));
+    for (const HidingHeader& header : unit.tree()->hiding_headers) words.push_back("your own " + header.name);
   }
   return words.empty() ? "none" : list_value(words);
 }

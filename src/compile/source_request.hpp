@@ -44,6 +44,7 @@ struct SourceRequest {
                             .is_debug = options.debug,
                             .is_strict = !settings().standard.empty(),
                             .flag_macros = settings().nvcc_macros,
+                            .host_flags = settings().host_flags,
                             .system_dirs = settings().later_dirs(),
                             .without_headers = options.without_headers,
                             .mode = mode});

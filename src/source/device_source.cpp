@@ -373,6 +373,15 @@ std::vector<std::string> DeviceSource::differences(bool headers_on_disk) const {
              launch.kernel, is_kernel ? launch.kernel : "KERNEL")});
   }
 
+  std::vector<std::string> included;
+  std::ranges::transform(text_.includes, std::back_inserter(included), &OutsideInclude::name);
+  for (const auto& [name, file] : tree_.hiding_headers) {
+    if (!host_.may_read(name, included)) continue;
+    all.push_back(
+        {{.line = 1},
+         fmt::format("nvcc would read {} in place of <{}>, and NVRTC wouldn't", label_for(file.native()), name)});
+  }
+
   std::vector<std::string> errors;
   for (const Difference& difference : all) {
     std::string error = fmt::format("{}: error: {}", place_of(tree_, difference.place), difference.what);

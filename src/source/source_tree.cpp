@@ -60,6 +60,7 @@ public:
     tree_.command_line_macros = search.defines;
     later_dirs_.insert(later_dirs_.end(), search.system_dirs.begin(), search.system_dirs.end());
     for (const fs::path& folder : search.include_dirs) add_include_dir(folder, search.toolkit_dirs);
+    add_hiding_headers(search);
     for (const std::string& define : search.defines) {
       const std::string& text = command_line_.emplace_back(define_directive(define));
       note_words(text);
@@ -99,6 +100,23 @@ private:
       // The toolkit's headers would include this file, and they aren't scanned.
       if (const auto file = common_file(folder, own))
         mark_untracked(file->string() + " replaces one of the toolkit's headers");
+    }
+  }
+
+  void add_hiding_headers(const IncludeSearch& search) {
+    const auto all = std::back_inserter(tree_.hiding_headers);
+    for (const fs::path& folder : search.include_dirs)
+      std::ranges::move(hiding_headers(folder, search.toolkit_dirs), all);
+    for (const fs::path& folder : search.system_dirs) {
+      std::vector<HidingHeader> headers = hiding_headers(folder, search.toolkit_dirs);
+      // nvcc searches the toolkit's main folder before this one.
+      std::erase_if(headers, [&](const HidingHeader& header) {
+        std::error_code ignored;
+        return std::ranges::any_of(search.toolkit_dirs,
+                                   [&](const fs::path& own) { return fs::exists(own / header.name, ignored); });
+      });
+      std::ranges::move(headers, all);
+      std::ranges::move(hiding_libraries(folder, search.toolkit_dirs), all);
     }
   }
 

@@ -3,6 +3,7 @@
 #include <cukload/source.hpp>
 
 #include "source/header_name.hpp"
+#include "source/host_headers/hiding_headers.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -57,6 +58,7 @@ struct SourceTree {
   /// Files that cukload wrote, whose `#include` lines stand for `-include`. They are read before the source.
   std::vector<std::size_t> pre_included{};
   std::vector<std::filesystem::path> include_dirs{};  ///< The `-I` folders, other than the toolkit's own.
+  std::vector<HidingHeader> hiding_headers{};
   std::vector<std::string> command_line_macros{};
   /// Why the compiler may read files that the tree lacks. Empty if the tree is complete.
   std::string untracked_because{};

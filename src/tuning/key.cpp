@@ -76,7 +76,9 @@ std::string TuningKey::digest() const {
 
 TuningKey tuning_key(const TuningProblem& problem, const DeviceInfo& gpu, const Compiler& compiler) {
   CompilerState& state = *Access::state(compiler);
-  const CompileOptions& options = problem.options;
+  CompileOptions options = problem.options;
+  // The host's optimisation level doesn't change a kernel's speed.
+  std::erase_if(options.flags, [](const std::string& flag) { return flag.starts_with("--optimize="); });
   const std::vector<Unit> units = read_units(problem.source, options, state);
   TuningKey key{.facts = {{"the kernel", without_loose_spaces(problem.kernel)},
                           {"the problem size", problem.size},

@@ -19,6 +19,7 @@ enum class FlagKind : std::uint8_t {
   standard,
   generate_code,
   host_options,     ///< `-Xcompiler`. The host compiler preprocesses device code too, so some of its options count.
+  host_macros,      ///< Sets an option of the host compiler, which may change macros.
   ptxas_options,    ///< Passed to the assembler, whichever compiler is used.
   device,           ///< Passed to either compiler.
   nvcc_device,      ///< Changes the code, and exists only in nvcc.

@@ -2,7 +2,9 @@
 
 #include "compile/flags/flag_lists.hpp"
 #include "compile/flags/flag_table.hpp"
+#include "source/host_headers/host_flags.hpp"
 #include "source/macro_name.hpp"
+#include "source/text_patterns.hpp"
 #include "support/fail.hpp"
 #include "support/split.hpp"
 #include "support/text.hpp"
@@ -55,6 +57,7 @@ public:
     }
     if (is_for_nvcc) {
       read_variable("NVCC_APPEND_FLAGS");
+      add_host_compiler(environment("NVCC_CCBIN").value_or(""));
       out_.cpath = folders_in("CPATH");
       out_.cplus_include_path = folders_in("CPLUS_INCLUDE_PATH");
     }
@@ -72,7 +75,8 @@ private:
       if (!flag) words = words.subspan(1);
       if (!flag || flag->spec->kind > FlagKind::nvcc_messages || flag->spec->kind == FlagKind::generate_code) continue;
       add(*flag);
-      if (flag->spec->kind != FlagKind::nvcc_messages) out_.from_environment.push_back(flag->word());
+      if (flag->spec->kind != FlagKind::nvcc_messages && flag->spec->kind != FlagKind::host_macros)
+        out_.from_environment.push_back(flag->word());
     }
     out_.portable.resize(portable);
   }
@@ -89,7 +93,8 @@ private:
     const FlagKind kind = flag.spec->kind;
     const bool names_files =
         kind == FlagKind::include_dir || kind == FlagKind::system_dir || kind == FlagKind::pre_include;
-    if (!names_files && kind != FlagKind::host_options && kind != FlagKind::command)
+    const bool is_for_host = kind == FlagKind::host_options || kind == FlagKind::host_macros;
+    if (!names_files && !is_for_host && kind != FlagKind::command && kind != FlagKind::nvrtc_files)
       out_.portable.push_back(flag.word());
     switch (kind) {
       case FlagKind::define: define(flag.value); break;
@@ -102,6 +107,7 @@ private:
         std::ranges::copy(parse_generate_code(flag.value), std::back_inserter(out_.generated));
         break;
       case FlagKind::host_options: add_host_options(split_options(flag.value)); break;
+      case FlagKind::host_macros: add_host_setting(flag); break;
       case FlagKind::ptxas_options: add_ptxas_options(flag); break;
       case FlagKind::device:
         out_.for_nvrtc.push_back(flag.word());
@@ -147,13 +153,40 @@ private:
       if (std::ranges::any_of(layout_options, [&](std::string_view option) { return word.starts_with(option); })) {
         fail(ErrorCode::bad_option, "the host compiler's {} would change the types of device code; leave it out", word);
       }
+      if (matches_list("-imacros* -iquote* -undef", word))
+        fail(ErrorCode::bad_option, "cukload can't give device code the host compiler's {}; use -include, -I or -U",
+             word);
       const bool may_count = word.starts_with("-D") || word.starts_with("-U") || word.starts_with("-I") ||
                              word.starts_with("-isystem") || word.starts_with("-include");
       if (const std::optional<Flag> flag = may_count ? take_flag(words) : std::nullopt) {
         add(*flag);
       } else {
+        if (!word.starts_with("-ccbin")) add_host_flag(word);
         words = words.subspan(1);
       }
+    }
+  }
+
+  void add_host_flag(const std::string& word) {
+    if (!changes_macros(word)) return;
+    out_.host_flags.push_back(word);
+    out_.portable.push_back("--compiler-options=" + word);
+  }
+
+  /// Any g++ counts as the system's.
+  void add_host_compiler(const std::filesystem::path& program) {
+    const std::string name = program.filename();
+    if (matches_list("*clang* nvc++ icpx icpc", name)) out_.host_flags.push_back("-ccbin=" + name);
+  }
+
+  void add_host_setting(const Flag& flag) {
+    const std::string_view name = flag.spec->short_name;
+    if (name == "O") add_host_flag("-O" + flag.value);
+    if (name == "noeh") add_host_flag("-fno-exceptions");
+    if (name == "ccbin") add_host_compiler(flag.value);
+    if (name == "default-stream" && flag.value == "per-thread") {
+      define("CUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+      out_.portable.push_back(flag.word());
     }
   }
 

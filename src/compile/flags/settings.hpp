@@ -38,6 +38,8 @@ struct CompileSettings {
   std::vector<std::string> for_nvrtc{};
   std::vector<std::string> for_nvcc{};
   std::vector<std::string> nvcc_macros{};  ///< The macros that nvcc defines because of these flags.
+  /// The host compiler's options that change macros, as g++ spells them.
+  std::vector<std::string> host_flags{};
   /// The flags that name no file, which mean the same on another machine.
   std::vector<std::string> portable{};
   /// The flags from `NVCC_PREPEND_FLAGS` and `NVCC_APPEND_FLAGS` that affect the code.

@@ -85,6 +85,19 @@ bool keeps_functions(std::string_view flag) {
          contains(flag, "extensible");
 }
 
+/// `-ccbin` isn't honoured, because a comment in a source could then name any program to run.
+void refuse_other_host_compiler(const Nvcc& nvcc, const SourceRequest& request, const DeviceSource& source) {
+  const std::string in_use = std::filesystem::path(environment("NVCC_CCBIN").value_or("")).filename();
+  for (const std::string& flag : request.settings().host_flags) {
+    if (!flag.starts_with("-ccbin=") || flag == "-ccbin=" + in_use) continue;
+    for (const std::string& difference : source.differences(request.has_headers_on_disk())) {
+      if (!contains(difference, flag)) continue;
+      fail(ErrorCode::bad_option, "{}, but cukload runs nvcc with {}; name the host compiler in NVCC_CCBIN", difference,
+           nvcc.host_compiler.string());
+    }
+  }
+}
+
 class NvccCompile {
 public:
   NvccCompile(const Nvcc& nvcc, const SourceRequest& request, const DeviceSource& source)
@@ -319,6 +332,7 @@ private:
 }  // namespace
 
 Artifact compile_with_nvcc(const Nvcc& nvcc, const SourceRequest& request, const DeviceSource& source) {
+  refuse_other_host_compiler(nvcc, request, source);
   return NvccCompile(nvcc, request, source).run();
 }
 

@@ -1,5 +1,6 @@
 #include "compile/nvcc/staging.hpp"
 
+#include "source/host_headers/host_flags.hpp"
 #include "source/lexer.hpp"
 #include "source/live_code.hpp"
 #include "source/macros.hpp"
@@ -217,6 +218,18 @@ private:
     if (!settings_.only_for_nvrtc.empty()) refuse(settings_.only_for_nvrtc);
     std::ranges::for_each(settings_.for_nvcc, add_plain);
     if (!settings_.ptxas_options.empty()) add_plain("-Xptxas=" + join(settings_.ptxas_options, ","));
+    for (const std::string& flag : settings_.host_flags) {
+      if (!flag.starts_with("-ccbin") && is_visible_to_source(flag)) add_plain("-Xcompiler=" + flag);
+    }
+  }
+
+  /// A host option that the source can't notice stays ignored, since it may be meant for another machine's compiler.
+  [[nodiscard]] bool is_visible_to_source(const std::string& flag) const {
+    bool is_visible = false;
+    const auto check = [&](std::string_view word) { is_visible = is_visible || may_change_macro(flag, word); };
+    for (const SourceFile& file : tree_.files) for_each_word(file.text, check);
+    for (const std::string& define : settings_.defines) for_each_word(define, check);
+    return is_visible;
   }
 
   void add_macros() {

@@ -75,9 +75,12 @@ std::optional<std::string_view> host_library_macros(std::string_view name) {
   return std::nullopt;
 }
 
+bool is_system_header(std::string_view name) {
+  return is_standard_header(name) || matches_list(system_headers, name) || is_implicit_header(name);
+}
+
 bool is_third_party_header(std::string_view name) {
-  return !is_standard_header(name) && !matches_list(system_headers, name) && !matches_list(toolkit_headers, name) &&
-         !host_library_macros(name) && !is_implicit_header(name);
+  return !is_system_header(name) && !matches_list(toolkit_headers, name) && !host_library_macros(name);
 }
 
 }  // namespace cukload::detail

@@ -10,6 +10,9 @@ namespace cukload::detail {
 /// Whether C, C++ or POSIX has a header of this name.
 [[nodiscard]] bool is_standard_header(std::string_view name);
 
+/// Whether the header is a standard one, or belongs to the C library, the kernel or the host compiler.
+[[nodiscard]] bool is_system_header(std::string_view name);
+
 /// Whether nvcc includes the header implicitly, before a file's first line.
 [[nodiscard]] bool is_implicit_header(std::string_view name);
 

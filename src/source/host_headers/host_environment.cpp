@@ -3,6 +3,8 @@
 #include "source/host_headers/catalogue.hpp"
 #include "source/host_headers/feature_tests.hpp"
 #include "source/host_headers/header_kinds.hpp"
+#include "source/host_headers/hiding_headers.hpp"
+#include "source/host_headers/host_flags.hpp"
 #include "source/host_headers/real_headers.hpp"
 #include "source/host_headers/stand_in_text.hpp"
 
@@ -289,6 +291,22 @@ std::optional<std::string> HostEnvironment::definition(std::string_view macro,
   std::optional<std::string_view> found;
   for (const std::string& each : included) found = found ? found : state_->real.definition(each, macro);
   return found ? std::optional<std::string>(*found) : std::nullopt;
+}
+
+std::optional<std::string> HostEnvironment::why_changed_by_flag(std::string_view macro) const {
+  if (state_->settings.mode == Mode::bare_nvrtc) return std::nullopt;
+  for (const std::string& flag : state_->settings.host_flags) {
+    if (may_change_macro(flag, macro)) return fmt::format("under nvcc, {} may change {}", flag, macro);
+  }
+  return std::nullopt;
+}
+
+bool HostEnvironment::may_read(std::string_view pattern, std::span<const std::string> included) const {
+  return is_always_read(pattern) || std::ranges::any_of(included, [&](const std::string& header) {
+           // An implicit header isn't followed, and its C++ form includes its C form.
+           const bool is_c_form = header.starts_with('c') && pattern == header.substr(1) + ".h";
+           return is_c_form || state_->real.may_include(header, pattern);
+         });
 }
 
 TrackedFiles HostEnvironment::tracked() const { return state_->real.tracked(); }

@@ -50,6 +50,7 @@ public:
     bool is_debug = false;                             ///< -G
     bool is_strict = false;                            ///< `-std` was given, which turns GNU's extensions off.
     std::vector<std::string> flag_macros{};            ///< What nvcc defines for its other flags.
+    std::vector<std::string> host_flags{};             ///< The host compiler's options that change macros.
     std::vector<std::filesystem::path> system_dirs{};  ///< From `-isystem`, `CPATH` and their kin.
     std::vector<std::string> without_headers{};
     Mode mode = Mode::nvcc;
@@ -98,6 +99,12 @@ public:
   /// certain.
   [[nodiscard]] std::optional<std::string> definition(std::string_view macro,
                                                       std::span<const std::string> included) const;
+
+  /// Why a macro's definition under nvcc isn't known, if an option of the host compiler may change it.
+  [[nodiscard]] std::optional<std::string> why_changed_by_flag(std::string_view macro) const;
+
+  /// Whether nvcc may read a header whose name matches the pattern, for a source with these outside includes.
+  [[nodiscard]] bool may_read(std::string_view pattern, std::span<const std::string> included) const;
 
   /// The real headers that were read or looked for.
   [[nodiscard]] TrackedFiles tracked() const;

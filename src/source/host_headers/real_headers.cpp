@@ -16,30 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::vector<fs::path>& system_dirs() {
-  static const std::vector<fs::path> dirs = [] {
-#ifdef __aarch64__
-    const std::string machine = "aarch64";
-#else
-    const std::string machine = "x86_64";
-#endif
-    const std::string version = std::to_string(host_compiler_version());
-    const fs::path include = "/usr/include";
-    std::vector<fs::path> found{include / "c++" / version, "/usr/local/include", include};
-    for (const std::string& triple : {machine + "-linux-gnu", machine + "-redhat-linux", machine + "-pc-linux-gnu"}) {
-      found.insert(found.end(),
-                   {include / triple, include / triple / "c++" / version, include / "c++" / version / triple,
-                    fs::path{"/usr/lib/gcc"} / triple / version / "include"});
-    }
-    std::erase_if(found, [](const fs::path& dir) {
-      std::error_code ignored;
-      return dir != "/usr/local/include" && !fs::is_directory(dir, ignored);
-    });
-    return found;
-  }();
-  return dirs;
-}
-
 /// The macro in a conditional that only tests whether one macro is defined, or undefined if `wants_defined` is false.
 /// Empty for any other conditional.
 std::string_view tested_macro(const DirectiveLine& line, bool wants_defined) {
@@ -139,12 +115,43 @@ int host_compiler_version() {
   return version;
 }
 
+const std::vector<fs::path>& system_header_folders() {
+  static const std::vector<fs::path> dirs = [] {
+#ifdef __aarch64__
+    const std::string machine = "aarch64";
+#else
+    const std::string machine = "x86_64";
+#endif
+    const std::string version = std::to_string(host_compiler_version());
+    const fs::path include = "/usr/include";
+    std::vector<fs::path> found{include / "c++" / version, "/usr/local/include", include};
+    for (const std::string& triple : {machine + "-linux-gnu", machine + "-redhat-linux", machine + "-pc-linux-gnu"}) {
+      found.insert(found.end(),
+                   {include / triple, include / triple / "c++" / version, include / "c++" / version / triple,
+                    fs::path{"/usr/lib/gcc"} / triple / version / "include"});
+    }
+    std::erase_if(found, [](const fs::path& dir) {
+      std::error_code ignored;
+      return dir != "/usr/local/include" && !fs::is_directory(dir, ignored);
+    });
+    return found;
+  }();
+  return dirs;
+}
+
 RealHeaders::RealHeaders(std::vector<fs::path> toolkit_dirs, std::vector<fs::path> more_dirs)
     : toolkit_dirs_(std::move(toolkit_dirs)), system_dirs_(std::move(more_dirs)) {}
 
 bool RealHeaders::may_define(std::string_view header, std::string_view macro) {
   const std::string name{macro};
   return std::ranges::any_of(reach(header, false), [&](const File* each) { return each->macros.contains(name); });
+}
+
+bool RealHeaders::may_include(std::string_view header, std::string_view pattern) {
+  const auto matches = [&](const Included& included) { return matches_pattern(pattern, included.name); };
+  return matches_pattern(pattern, header) || std::ranges::any_of(reach(header, false), [&](const File* each) {
+           return std::ranges::any_of(each->includes, matches);
+         });
 }
 
 std::optional<std::string_view> RealHeaders::definition(std::string_view header, std::string_view macro) {
@@ -182,7 +189,7 @@ const RealHeaders::File& RealHeaders::file(std::string_view name) {
     return found;
   }
   // Read every header of this name, since one may reach the next through #include_next.
-  for (const auto* dirs : {&std::as_const(system_dirs_), &system_dirs()}) {
+  for (const auto* dirs : {&std::as_const(system_dirs_), &system_header_folders()}) {
     for (const fs::path& dir : *dirs) found.place = scan(dir, name, found) ? Place::system : found.place;
   }
   return found;

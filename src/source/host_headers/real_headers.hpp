@@ -16,6 +16,9 @@ namespace cukload::detail {
 /// The major version of the system's g++, or 13 if there is no g++.
 [[nodiscard]] int host_compiler_version();
 
+/// The folders in which g++ looks for the system's headers.
+[[nodiscard]] const std::vector<std::filesystem::path>& system_header_folders();
+
 /// The headers that nvcc would read: the toolkit's and the system's.
 class RealHeaders {
 public:
@@ -27,6 +30,8 @@ public:
 
   /// Whether a header, or any that it can include, has a `#define` of the macro under any condition.
   [[nodiscard]] bool may_define(std::string_view header, std::string_view macro);
+  /// Whether a header is, or can lead to, one whose name matches the pattern.
+  [[nodiscard]] bool may_include(std::string_view header, std::string_view pattern);
   /// The macro's `#define`, if including the header always defines the macro, and reaches no other definition of it.
   [[nodiscard]] std::optional<std::string_view> definition(std::string_view header, std::string_view macro);
 

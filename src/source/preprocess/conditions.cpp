@@ -44,7 +44,7 @@ MacroToken Conditions::number(std::optional<int> value) {
 
 const Macro* Conditions::find(std::string_view name) {
   if (const Macro* own = macros_.own(name)) return own;
-  if (is_minor_version_macro({.text = name})) return nullptr;
+  if (is_minor_version_macro({.text = name}) || host_.why_changed_by_flag(name)) return nullptr;
   if (const Macro* known = macros_.any(name)) {
     // A name that `##` produced appears nowhere in the text, but NVRTC still needs the macro's definition.
     if (from_environment_.insert(name).second) tested_.push_back(name);
@@ -69,6 +69,10 @@ const Macro* Conditions::find(std::string_view name) {
 std::optional<bool> Conditions::is_defined(std::string_view name) {
   if (!is_guessing_) tested_.push_back(name);
   if (find(name) != nullptr || is_minor_version_macro({.text = name})) return true;
+  if (std::optional<std::string> reason = host_.why_changed_by_flag(name)) {
+    mark_uncertain(std::move(*reason));
+    return is_guessing_ ? std::optional(macros_.any(name) != nullptr) : std::nullopt;
+  }
   decision_.nvrtc_may_disagree = decision_.nvrtc_may_disagree || name == "_Pragma";
   if (matches_list(
           "_Pragma __has_include __has_include_next __has_attribute __has_cpp_attribute __has_builtin __FILE__ "

@@ -133,9 +133,12 @@ private:
     for (const std::uint32_t site : call_parts) out_.sites[site].is_call_part = true;
     pending_.clear();
     for (const MacroToken& word : storage_->code.take_spelled_words()) note_spelled(word);
-    if (assert_uncertainty_.empty()) return;
+    if (assert_uncertainty_.empty() && host_.settings().host_flags.empty()) return;
     for (const MacroToken& token : std::span(out_.tokens).subspan(first)) {
-      if (token.is("assert")) out_.uncertain_code.push_back({.reason = assert_uncertainty_, .site = token.site});
+      if (token.is("assert") && !assert_uncertainty_.empty())
+        out_.uncertain_code.push_back({.reason = assert_uncertainty_, .site = token.site});
+      if (std::optional<std::string> reason = host_.why_changed_by_flag(token.text))
+        out_.uncertain_code.push_back({.reason = std::move(*reason), .site = token.site});
     }
   }
 
@@ -149,7 +152,7 @@ private:
     // A respelled name must not get into a string or another name.
     if (!word.scanned && respelled_macro(word.text) != word.text) out_.calls_to_write_out.insert(word.site);
     if (!word.scanned) return;
-    const bool is_shared = matches_list(shared_macros, word.text);
+    const bool is_shared = matches_list(shared_macros, word.text) && !host_.why_changed_by_flag(word.text);
     if (!is_shared && !may_be_outside_macro(word.text)) return;
     out_.uncertain_code.push_back(
         {.reason = fmt::format("# or ## uses the text of {}, which may be another under nvcc", word.text),
@@ -160,7 +163,7 @@ private:
   bool may_be_outside_macro(std::string_view name) {
     if (storage_->macros.own(name) != nullptr || storage_->macros.is_undefined(name)) return false;
     return storage_->macros.any(name) != nullptr || (name.starts_with("__") && respelled_name(name)) ||
-           host_.may_define(name, storage_->included);
+           host_.may_define(name, storage_->included) || host_.why_changed_by_flag(name);
   }
 
   void add_difference(const SourceRange& place, std::string what) {

@@ -49,7 +49,10 @@ public:
     add_code();
     std::vector<std::string> result;
     for (const Part& part : parts_) {
-      if (part.is_unknown && forwards_unknown_) continue;
+      if (part.is_unknown && forwards_unknown_) {
+        result.insert(result.end(), {flag_option, shielded("--compiler-options=" + part.word)});
+        continue;
+      }
       result.push_back(part.word);
       if (part.value) result.push_back(shielded(*part.value));
     }
