@@ -8,8 +8,8 @@ cukload_sources(sources
   image image/arguments image/binary image/formats image/names
   source source/host_headers source/host_code source/launches source/parity source/preprocess
   compile compile/cache compile/flags compile/inputs compile/link compile/nvcc compile/nvrtc compile/pch
-  compile/signatures compile/workers
-  runtime runtime/graph runtime/launch runtime/memory
+  compile/requests compile/signatures compile/workers
+  runtime runtime/graph runtime/kernel_cache runtime/launch runtime/memory runtime/reclaim
   inspect measure tuning)
 add_library(cukload_objects OBJECT ${sources})
 cukload_target_defaults(cukload_objects)

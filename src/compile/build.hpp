@@ -57,7 +57,7 @@ private:
   [[nodiscard]] Artifact link_for(const Target& target);
   [[nodiscard]] Artifact compile_unit(const Unit& unit, const CompileOptions& options, const Target& target,
                                       bool relocatable);
-  [[nodiscard]] NvrtcResult run_nvrtc(NvrtcJob job);
+  [[nodiscard]] NvrtcResult run_nvrtc(NvrtcJob& job);
   [[nodiscard]] Target automatic_target();
 
   CompilerState& compiler_;

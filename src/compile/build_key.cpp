@@ -1,6 +1,7 @@
 #include "compile/build_key.hpp"
 
 #include "compile/choice_names.hpp"
+#include "source/embedding.hpp"
 #include "source/host_headers/real_headers.hpp"
 #include "support/hash.hpp"
 #include "support/serialise.hpp"
@@ -71,7 +72,7 @@ bool needs_paths(const SourceTree& tree, const CompileOptions& options) {
 
 void add_source(const SourceTree& tree, const CompileOptions& options, std::vector<Fact>& facts) {
   const std::string name = fs::path(tree.files.front().path).filename();
-  facts.push_back({"source " + name, sha256(tree.files.front().text)});
+  facts.push_back({"source " + name, tree.files.front().content->digest});
   std::size_t files_seen = 1;
   for (const Lookup& lookup : tree.lookups) {
     std::string label = "header " + lookup.name;
@@ -79,7 +80,7 @@ void add_source(const SourceTree& tree, const CompileOptions& options, std::vect
     if (!lookup.file) {
       facts.push_back({std::move(label), "absent"});
     } else if (*lookup.file == files_seen) {
-      facts.push_back({std::move(label), sha256(tree.files[files_seen++].text)});
+      facts.push_back({std::move(label), tree.files[files_seen++].content->digest});
     } else {
       facts.push_back({std::move(label), fmt::format("the same as file {}", *lookup.file)});
     }
@@ -114,6 +115,8 @@ CacheKey build_key(std::span<const Unit> units, const CompileOptions& options, s
                            list_value({switches_value(own), list_value(own.defines), list_value(own.instantiate)})});
       if (own.flags != options.flags)
         key.facts.push_back({"the flags embedded with " + unit.name(), list_value(own.flags)});
+      if (const std::string& digest = unit.embedding()->library_digest; !digest.empty())
+        key.facts.push_back({"the libraries embedded with " + unit.name(), digest});
       add_rare_options(own, {}, key.facts);
       add_source(*unit.tree(), own, key.facts);
     } else if (unit.tree() != nullptr) {

@@ -23,7 +23,7 @@ bool has_source(std::span<const Unit> units) {
 bool needs_specific_variant(const Unit& unit, const Target& target) {
   if (unit.tree() != nullptr) {
     return std::ranges::any_of(unit.tree()->files,
-                               [](const SourceFile& file) { return asks_for_specific_variant(file.text); });
+                               [](const SourceFile& file) { return file.content->asks_for_specific_variant; });
   }
   const std::string ending = fmt::format("_{}a", target.number);
   if (const Image* image = unit.image()) {
@@ -127,7 +127,7 @@ Artifact Build::make_for(const Target& target) {
   return link_for(target);
 }
 
-NvrtcResult Build::run_nvrtc(NvrtcJob job) {
+NvrtcResult Build::run_nvrtc(NvrtcJob& job) {
   Cache* const cache = compiler_.cache();
   if (cache == nullptr || !job.is_self_contained) return compiler_.dispatcher().run(job, place_, stop_);
   const TrackedFiles headers = toolkit_headers_of(job, compiler_.toolkit(), *cache);
@@ -152,8 +152,9 @@ Artifact Build::compile_unit(const Unit& unit, const CompileOptions& options, co
                               .linkage = relocatable ? Linkage::relocatable : Linkage::whole,
                               .cuda_version = compiler_.dispatcher().nvrtc().version(),
                               .tracks_headers = compiler_.cache() != nullptr,
-                              .compiled_text = compiled_texts_ != nullptr ? &compiled_texts_->at(index) : nullptr};
-  const auto run = [this](NvrtcJob job) { return run_nvrtc(std::move(job)); };
+                              .compiled_text = compiled_texts_ != nullptr ? &compiled_texts_->at(index) : nullptr,
+                              .header_summaries = &compiler_.header_summaries()};
+  const auto run = [this](NvrtcJob& job) { return run_nvrtc(job); };
   Artifact artifact = compile_source(request, run);
   add_cost(costs_, {.phase = Phase::compile, .start_ms = start_ms, .ms = now_ms() - start_ms});
   return artifact;

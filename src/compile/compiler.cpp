@@ -3,6 +3,7 @@
 #include "compile/build.hpp"
 #include "compile/compiler_state.hpp"
 #include "support/access.hpp"
+#include "support/fail.hpp"
 
 namespace cukload {
 namespace detail {
@@ -27,12 +28,23 @@ struct NameOf {
 }  // namespace
 
 CompilerState::CompilerState(CompilerOptions options)
-    : options_(std::move(options)), queue_(std::make_shared<CompileQueue>(options_.workers)) {}
+    : options_(std::move(options)), queue_(std::make_shared<CompileQueue>(options_.workers)) {
+  for (std::filesystem::path& folder : options_.system_include_dirs) {
+    // Otherwise a misspelt folder would silently give the toolkit's own copy of a library.
+    std::error_code ignored;
+    if (!std::filesystem::is_directory(folder, ignored))
+      fail(ErrorCode::bad_option, "the system include folder {} isn't a folder", folder.string());
+    folder = std::filesystem::canonical(folder, ignored);
+  }
+}
 
 const Toolkit& CompilerState::toolkit() {
   const std::scoped_lock lock(mutex_);
   if (!toolkit_) {
     toolkit_ = find_toolkit(options_.toolkit);
+    const std::vector<std::filesystem::path>& own = options_.system_include_dirs;
+    toolkit_->system_include_dirs = own;
+    toolkit_->include_dirs.insert(toolkit_->include_dirs.begin(), own.begin(), own.end());
     toolkit_identity_ = toolkit_->identity();
   }
   return *toolkit_;

@@ -5,6 +5,8 @@
 #include "compile/cache/cache.hpp"
 #include "compile/workers/compile_queue.hpp"
 #include "compile/workers/dispatcher.hpp"
+#include "source/header_files.hpp"
+#include "source/preprocess/header_summaries.hpp"
 #include "support/toolkit/toolkit.hpp"
 
 #include <memory>
@@ -26,10 +28,14 @@ public:
   /// Null if the cache is off.
   [[nodiscard]] Cache* cache();
   [[nodiscard]] CompileQueue& queue() noexcept { return *queue_; }
+  [[nodiscard]] HeaderFiles& header_files() noexcept { return header_files_; }
+  [[nodiscard]] HeaderSummaries& header_summaries() noexcept { return header_summaries_; }
 
 private:
   CompilerOptions options_;
   std::shared_ptr<CompileQueue> queue_;
+  HeaderFiles header_files_;
+  HeaderSummaries header_summaries_;
   std::mutex mutex_;
   std::optional<Toolkit> toolkit_;
   std::string toolkit_identity_;

@@ -57,6 +57,13 @@ bool is_error(std::string_view diagnostic) {
   return error < std::min({line.find(": warning"), line.find("warning :"), line.find(": note"), line.find(": remark")});
 }
 
+void drop_warnings_under(std::vector<std::string>& diagnostics, std::span<const std::string> prefixes) {
+  std::erase_if(diagnostics, [&](const std::string& text) {
+    const auto is_under = [&](const std::string& prefix) { return text.starts_with(prefix); };
+    return contains(first_line(text), ": warning") && !is_error(text) && std::ranges::any_of(prefixes, is_under);
+  });
+}
+
 std::string_view first_error(std::span<const std::string> diagnostics) {
   const auto first = std::ranges::find_if(diagnostics, is_error);
   return first == diagnostics.end() ? std::string_view() : std::string_view(*first);

@@ -17,6 +17,9 @@ inline constexpr std::string_view crash_advice =
 /// Whether a diagnostic is an error, and not a warning or a note.
 [[nodiscard]] bool is_error(std::string_view diagnostic);
 
+/// Removes the warnings about the files whose paths begin with any of `prefixes`.
+void drop_warnings_under(std::vector<std::string>& diagnostics, std::span<const std::string> prefixes);
+
 /// The first diagnostic that is an error. Empty if there is none.
 [[nodiscard]] std::string_view first_error(std::span<const std::string> diagnostics);
 

@@ -5,7 +5,9 @@
 #include "compile/dependencies.hpp"
 #include "compile/inputs/unit.hpp"
 #include "image/target.hpp"
+#include "source/embedded_library.hpp"
 #include "source/host_headers/host_environment.hpp"
+#include "source/preprocess/header_summaries.hpp"
 #include "support/stop.hpp"
 
 namespace cukload::detail {
@@ -28,11 +30,21 @@ struct SourceRequest {
   bool tracks_headers = true;  ///< False if the result won't be cached.
   /// If not null, receives the last text that a compiler was given, including the user's headers.
   std::string* compiled_text = nullptr;
+  HeaderSummaries* header_summaries = nullptr;
 
   [[nodiscard]] const CompileSettings& settings() const noexcept { return unit.settings(); }
   /// The architecture that sets `__CUDA_ARCH__`. With `-gencode`, it can be older than the target.
   [[nodiscard]] Target arch() const noexcept { return settings().arch_for(target); }
   [[nodiscard]] bool has_headers_on_disk() const noexcept { return !unit.untracked_because().empty(); }
+
+  /// The prefixes of the paths of the libraries whose warnings aren't reported.
+  [[nodiscard]] std::vector<std::string> quiet_folders() const {
+    std::vector<std::string> folders;
+    for (const std::filesystem::path& folder : toolkit.system_include_dirs)
+      folders.push_back(label_for((folder / "").native()));
+    if (!unit.library_headers().empty()) folders.emplace_back(embedded_library_folder);
+    return folders;
+  }
 
   [[nodiscard]] HostEnvironment environment(HostEnvironment::Mode mode) const {
     return HostEnvironment({.toolkit_dirs = toolkit.include_dirs,
@@ -47,6 +59,7 @@ struct SourceRequest {
                             .host_flags = settings().host_flags,
                             .system_dirs = settings().later_dirs(),
                             .without_headers = options.without_headers,
+                            .library_headers = unit.library_headers(),
                             .mode = mode});
   }
 };

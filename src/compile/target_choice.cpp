@@ -76,11 +76,6 @@ bool has_specific_variant(const Target& target) noexcept {
   return target.number >= 90 && !target.is_ptx && target.variant == Target::Variant::plain;
 }
 
-bool asks_for_specific_variant(std::string_view code) noexcept {
-  return contains(code, "__CUDA_ARCH_FEAT_SM") || contains(code, "__CUDA_ARCH_SPECIFIC__") ||
-         contains(code, "__CUDA_ARCH_FAMILY_SPECIFIC__") || contains(code, "NV_HAS_FEATURE_SM_");
-}
-
 Artifact make_or_suggest_target(Target target, bool may_specialise, std::span<const int> supported,
                                 const std::function<Artifact(const Target&)>& make) {
   const Target specific{.number = target.number, .variant = Target::Variant::specific, .is_ptx = target.is_ptx};

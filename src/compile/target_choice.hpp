@@ -20,10 +20,6 @@ void require_supported(const Target& target, std::span<const int> supported);
 /// Whether `target` is a plain architecture that also has an `a` variant, as sm_90 has sm_90a.
 [[nodiscard]] bool has_specific_variant(const Target& target) noexcept;
 
-/// Whether the source tests the macros of an `a` target. Such a source also compiles for the plain target, but to
-/// different code.
-[[nodiscard]] bool asks_for_specific_variant(std::string_view code) noexcept;
-
 /// Calls `make` for `target`. If the code needs instructions that the target lacks, tries the `a` variant when
 /// `may_specialise` is set. Otherwise throws an error that suggests a supported target for which the code compiles.
 [[nodiscard]] Artifact make_or_suggest_target(Target target, bool may_specialise, std::span<const int> supported,

@@ -29,9 +29,15 @@ inline constexpr std::string_view default_gpu = "sm_90";
 
 /// Which program compiles source.
 enum class CompilerChoice {
-  nvrtc,      ///< NVRTC, in process. Source that NVRTC might compile differently from nvcc is an error.
+  nvrtc,      ///< NVRTC. Source that NVRTC might compile differently from nvcc is an error.
   nvcc,       ///< An installed nvcc, as a child process.
   automatic,  ///< NVRTC for a file that needs no edit, and an installed nvcc for the rest.
+};
+
+/// A header that the application holds in memory.
+struct Header {
+  std::string name;  ///< As an `#include` spells it: "op.h", or "ops/add.h".
+  std::string text;
 };
 
 /// How to compile a source. Fields are only ever appended.
@@ -67,6 +73,10 @@ struct CompileOptions {
   /// Give up with `timed_out` this long after the work starts; time in a queue doesn't count. 0 sets no limit.
   double timeout_seconds = 0;
   CompilerChoice compiler = CompilerChoice::nvrtc;
+  /// Headers in memory, which are found before any file. Of two with the same name, the later one counts.
+  std::vector<Header> headers{};
+  /// Headers to read before the source, as for `-include`.
+  std::vector<std::string> pre_includes{};
   Dialect dialect = Dialect::automatic;
   /// Headers that hold only host code, and may be left out where they aren't found: "app/log.h", or "app/*".
   std::vector<std::string> without_headers{};
@@ -88,12 +98,16 @@ struct CompilerOptions {
   bool shared_cache = false;
   /// Work out `Origin::cache_reason` on a miss, which requires a scan of the cache folder.
   bool explain_misses = false;
-  /// Precompile the toolkit's headers that a source begins with, once doing so would save time.
+  /// Precompile the headers that a source begins with, once doing so would save time. Even `compile` then runs in a
+  /// worker process where that is quicker.
   bool precompiled_headers = true;
   /// How many compiles of `compile_async` and `compile_all` run at once; 0 means one for each core.
   int workers = 0;
   /// The worker program. If empty, cukload looks beside the library. If no worker is found, compiles run in process.
   std::filesystem::path worker_program{};
+  /// Folders of libraries, such as the application's own CCCL or CUTLASS. They are searched after the include folders
+  /// and before the toolkit, and their warnings aren't reported.
+  std::vector<std::filesystem::path> system_include_dirs{};
 };
 
 /// One item of a batch.

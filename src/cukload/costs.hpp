@@ -32,6 +32,7 @@ enum class Phase {
   download,
   instantiate,  ///< Making a recorded graph executable.
   graph_upload,
+  freeze,  ///< A batch's first load, which made every stream wait for the running kernels.
 };
 
 /// The enumerator's own spelling, such as "module_load".

@@ -20,7 +20,9 @@
 #include <cukload/graph.hpp>
 #include <cukload/image.hpp>
 #include <cukload/input.hpp>
+#include <cukload/instance.hpp>
 #include <cukload/kernel.hpp>
+#include <cukload/kernel_cache.hpp>
 #include <cukload/launch.hpp>
 #include <cukload/listing.hpp>
 #include <cukload/module.hpp>

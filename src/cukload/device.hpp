@@ -33,10 +33,16 @@ public:
   [[nodiscard]] static Device borrow(CUctx_st* context, Compiler compiler = {});
 
   /// Loads a file of any kind, a `Source`, an `Image` or an `Object`. Whatever isn't machine code yet is first built
-  /// for this GPU, through the compiler's cache. Loading may wait for the context's running kernels.
+  /// for this GPU, through the compiler's cache. The driver makes the load, and every stream, wait for the running
+  /// kernels.
   [[nodiscard]] Module load(const Input& input, const CompileOptions& options = {}) const;
 
-  /// Uninitialised memory for `count` elements. Allocating doesn't wait, but dropping the buffer's last copy does.
+  /// Compiles the jobs in parallel, and then loads them and looks up all their kernels, so that the streams wait only
+  /// once. Each input must make one module. If a job fails to compile, its error is thrown and nothing is loaded.
+  [[nodiscard]] std::vector<Module> load_all(const std::vector<CompileJob>& jobs) const;
+
+  /// Uninitialised memory for `count` elements. Dropping the buffer is safe with work queued, and doesn't wait.
+  /// Allocating waits only if it needs the memory of dropped buffers.
   template <class T>
   [[nodiscard]] Buffer<T> allocate(std::size_t count) const {
     return allocate_elements(count, sizeof(T)).as<T>();
@@ -56,8 +62,9 @@ public:
     return upload_bytes(std::as_bytes(std::span(std::data(values), std::size(values)))).template as<T>();
   }
 
-  /// Waits for all the context's queued work. Throws `kernel_fault` if a kernel faulted. Like any wait for the context,
-  /// this call invalidates a stream capture that the application began itself.
+  /// Waits for all the context's queued work, and frees the buffers that were dropped. Throws `kernel_fault` if a
+  /// kernel faulted. Like any wait for the context, this call invalidates a stream capture that the application began
+  /// itself.
   void synchronize() const;
 
   [[nodiscard]] const DeviceInfo& info() const noexcept;

@@ -49,7 +49,7 @@ public:
 
   /// Gives a recorded launch another shape and other arguments, checked as `Kernel::launch` checks them. Replays that
   /// are already queued keep the old shape and arguments. `config.stream` is ignored, and the attributes stay as
-  /// recorded. Doesn't wait, unless the update drops the last copy of a `Device::allocate` buffer.
+  /// recorded. Doesn't wait.
   template <class... Args>
   void update(std::size_t launch, const LaunchConfig& config, const Args&... args) const {
     const std::array<detail::Argument, sizeof...(Args)> arguments{detail::Argument::of(args)...};

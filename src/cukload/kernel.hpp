@@ -16,6 +16,8 @@
 
 namespace cukload {
 
+class Module;
+
 namespace detail {
 class KernelState;
 struct Access;
@@ -47,6 +49,9 @@ public:
   /// Pays now what the first launch would otherwise pay, without running this kernel. The warm-up may wait for the
   /// context's queued work. Afterwards, a launch neither waits nor changes the context.
   WarmUp warm_up(const WarmUpOptions& options = {}) const;  // NOLINT(modernize-use-nodiscard): the report is optional.
+
+  /// The module that holds this kernel, and the globals that it uses.
+  [[nodiscard]] Module module() const;
 
   [[nodiscard]] const KernelInfo& info() const noexcept;
   /// The module's costs, then `resolve` and, once they have happened, `warm_up` and `first_launch`. Doesn't wait.

@@ -20,8 +20,8 @@ class ModuleState;
 struct Access;
 }  // namespace detail
 
-/// An image loaded into a context. The module is unloaded when its last copy, kernel and global are gone. Unloading is
-/// safe with launches still queued, and may wait for them. Looking up a name may also wait, because code is loaded
+/// An image loaded into a context. The module is unloaded after its last copy, kernel and global are gone. Dropping
+/// them is safe with launches still queued, and doesn't wait. Looking up a name may wait, because code is loaded
 /// lazily.
 ///
 /// A library or program often holds several modules, one for each source. Each module is then loaded when one of its

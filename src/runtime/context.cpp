@@ -100,13 +100,20 @@ Context::Context(CUcontext handle) : cuda_(driver()), handle_(handle), fault_bef
   }
   add_cost(costs_, cuda_.init_cost);
   memory_ = std::make_unique<ContextMemory>(*this);
+  reclaimer_ = std::make_unique<Reclaimer>(*this);
 }
 
 Context::~Context() {
-  // A forked child can't join the staging threads, which it doesn't have.
-  if (is_forked_child()) std::ignore = memory_.release();
+  // A forked child can't join the threads that stage and reclaim, which it doesn't have.
+  if (is_forked_child()) {
+    std::ignore = reclaimer_.release();
+    std::ignore = memory_.release();
+    return;
+  }
+  reclaimer_.reset();
   memory_.reset();
-  if (holds_primary_ && !is_forked_child()) cuda_.cuDevicePrimaryCtxRelease_v2(device_);
+  release_now([this] { fence_.unload_stock(); });
+  if (holds_primary_) cuda_.cuDevicePrimaryCtxRelease_v2(device_);
 }
 
 int Context::device_attribute(CUdevice_attribute attribute, std::string_view action) {
@@ -174,38 +181,25 @@ void Context::synchronize(std::string_view action) {
 void Context::synchronize(std::string_view action, const RecordingGate::Wait& gate) {
   check(fault(), action);
   const std::uint64_t wait = launch_log_.begin_wait();
-  timing_first_wait([&] { check(gate.is_alone() ? cuda_.cuCtxSynchronize() : wait_beside_captures(), action); });
+  const std::uint64_t launches = launch_log_.launches();
+  const Reclaimer::Mark dropped = reclaimer_->mark();
+  timing_first_wait([&] { check(gate.is_alone() ? cuda_.cuCtxSynchronize() : fence_.wait(), action); });
   launch_log_.settle(wait);
+  reclaimer_->free_memory_before(dropped);
+  if (launch_log_.launches() == launches) reclaimer_->unload_modules_if_idle();
 }
 
-/// Waits for the context's work by allocating and freeing a byte. cuCtxSynchronize would invalidate every capture in
-/// the context, and the application's captures can't be detected. cuMemFree waits for the same work and leaves captures
-/// valid. If the GPU has no free memory, falls back on cuCtxSynchronize.
-CUresult Context::wait_beside_captures() const noexcept {
-  CUdeviceptr scratch = 0;
-  return cuda_.cuMemAlloc_v2(&scratch, 1) == CUDA_SUCCESS ? cuda_.cuMemFree_v2(scratch) : cuda_.cuCtxSynchronize();
+void Context::release(const std::function<void()>& free) noexcept {
+  release_by_driver([&] {
+    const CUresult waited = fence_.wait();
+    free();
+    return waited;
+  });
 }
 
-void Context::release(std::function<void()> free) noexcept {
-  try {
-    release_by_driver([this, free = std::move(free)] {
-      const CUresult waited = wait_beside_captures();
-      free();
-      return waited;
-    });
-  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the resource leaks until the context ends.
-  }
-}
-
-void Context::release_by_driver(std::function<CUresult()> free) noexcept {
-  if (is_forked_child()) return;
-  try {
-    recordings_.outside_recordings([this, free = std::move(free)] {
-      // `check` keeps a fault, with the names of the kernels, for the next call to report.
-      release_now([&] { check(free(), "release a resource"); });
-    });
-  } catch (...) {  // NOLINT(bugprone-empty-catch): out of memory, so the resource leaks until the context ends.
-  }
+void Context::release_by_driver(const std::function<CUresult()>& free) noexcept {
+  // `check` keeps a fault, with the names of the kernels, for the next call to report.
+  if (!is_forked_child()) release_now([&] { check(free(), "release a resource"); });
 }
 
 void Context::release_now(const std::function<void()>& free) noexcept {

@@ -5,8 +5,11 @@
 
 #include "runtime/driver.hpp"
 #include "runtime/graph/recording_gate.hpp"
+#include "runtime/launch/launch_gate.hpp"
 #include "runtime/launch/launch_log.hpp"
 #include "runtime/memory/memory_owners.hpp"
+#include "runtime/reclaim/context_fence.hpp"
+#include "runtime/reclaim/reclaimer.hpp"
 #include "support/phase_timer.hpp"
 
 #include <atomic>
@@ -125,6 +128,9 @@ public:
   [[nodiscard]] MemoryOwners& owners() noexcept { return owners_; }
   [[nodiscard]] ContextMemory& memory() noexcept { return *memory_; }
   [[nodiscard]] RecordingGate& recordings() noexcept { return recordings_; }
+  [[nodiscard]] LaunchGate& launch_gate() noexcept { return launch_gate_; }
+  [[nodiscard]] ContextFence& fence() noexcept { return fence_; }
+  [[nodiscard]] Reclaimer& reclaimer() noexcept { return *reclaimer_; }
   [[nodiscard]] WarmUpState& warmed_up() noexcept { return warmed_up_; }
 
   /// Like `Driver::fail`, but the message for a fault names the kernel, and later errors cite the first fault.
@@ -138,19 +144,18 @@ public:
   /// The first fault's result, or `CUDA_SUCCESS`.
   [[nodiscard]] CUresult fault() const noexcept { return fault_.load(std::memory_order_relaxed); }
 
-  /// Waits for all queued work. `action` describes the wait in an error message. Other threads' recordings stay valid.
-  /// Throws `bad_capture` if this thread is recording.
+  /// Waits for all queued work, and releases what was dropped before. `action` describes the wait in an error message.
+  /// Other threads' recordings stay valid. Throws `bad_capture` if this thread is recording.
   void synchronize(std::string_view action);
   /// Like the overload above, for a caller that holds a `CaptureSafeScope` and needs `gate` after the wait.
   void synchronize(std::string_view action, const RecordingGate::Wait& gate);
 
-  /// For destructors: calls `free` in a `CaptureSafeScope` after all queued work has ended. While a graph is being
-  /// recorded the call is deferred, so `free` must own what it captures. Errors are ignored, as after the driver has
-  /// shut down, but a kernel's fault is kept for the next call to report.
-  void release(std::function<void()> free) noexcept;
+  /// For destructors: calls `free` in a `CaptureSafeScope` after all queued work has ended. Errors are ignored, as
+  /// after the driver has shut down, but a kernel's fault is kept for the next call to report.
+  void release(const std::function<void()>& free) noexcept;
 
   /// Like `release`, for cuMemFree, cuMemFreeHost and cuModuleUnload, which wait for queued work themselves.
-  void release_by_driver(std::function<CUresult()> free) noexcept;
+  void release_by_driver(const std::function<CUresult()>& free) noexcept;
 
   /// Like `release`, but calls `free` at once. Use it for streams and events, which the driver keeps until their work
   /// ends.
@@ -158,16 +163,18 @@ public:
 
 private:
   [[nodiscard]] static constexpr unsigned bit_of(Phase phase) noexcept { return 1U << static_cast<unsigned>(phase); }
-  [[nodiscard]] CUresult wait_beside_captures() const noexcept;
   [[nodiscard]] std::string describe_fault(CUresult result) const;
 
   const Driver& cuda_;
   CUcontext handle_;
   std::atomic<CUresult> fault_ = CUDA_SUCCESS;
   RecordingGate recordings_;
+  LaunchGate launch_gate_;
   LaunchLog launch_log_;
   MemoryOwners owners_;
   std::unique_ptr<ContextMemory> memory_;
+  ContextFence fence_{*this};
+  std::unique_ptr<Reclaimer> reclaimer_;
   WarmUpState warmed_up_;
   std::atomic<unsigned> first_phases_ = 0;  // A bit for each phase in `first_uses_`.
   CUdevice device_ = 0;

@@ -1,7 +1,9 @@
 #include <cukload/device.hpp>
+#include <cukload/error.hpp>
 
 #include "compile/inputs/input_file.hpp"
 #include "compile/inputs/input_state.hpp"
+#include "runtime/load_batch.hpp"
 #include "runtime/memory/allocation.hpp"
 #include "runtime/module_set.hpp"
 #include "support/access.hpp"
@@ -82,6 +84,28 @@ Module Device::load(const Input& input, const CompileOptions& options) const {
   const std::variant<Input, Binary> opened = detail::open_input(path->string(), detail::FileBytes::open(*path), timer);
   if (const auto* binary = std::get_if<Binary>(&opened)) return load_binary(loader, *binary, timer);
   return detail::Access::make<Module>(loader.load(std::get<Input>(opened)));
+}
+
+std::vector<Module> Device::load_all(const std::vector<CompileJob>& jobs) const {
+  detail::refuse_forked_child();
+  std::vector<PendingImage> pending;
+  pending.reserve(jobs.size());
+  for (const CompileJob& job : jobs)
+    pending.push_back(compiler_.compile_async(job.input, for_gpu(job.options, info())));
+  std::vector<Image> images;
+  images.reserve(jobs.size());
+  for (const PendingImage& each : pending) {
+    // A fatbin's PTX is assembled now, and not while the streams wait.
+    const Image image = each.get();
+    const bool is_fatbin = image.format() == ImageFormat::fatbin;
+    images.push_back(is_fatbin ? compiler_.compile(image.select(info().arch), for_gpu({}, info())) : image);
+  }
+
+  std::vector<Module> modules;
+  if (images.empty()) return modules;
+  detail::LoadBatch batch(context_);
+  for (const Image& image : images) modules.push_back(detail::Access::make<Module>(batch.load(image)));
+  return modules;
 }
 
 Memory Device::allocate_elements(std::size_t count, std::size_t element_size) const {

@@ -37,6 +37,7 @@ namespace cukload::detail {
   X(cuCtxGetDevice)                              \
   X(cuCtxSynchronize)                            \
   X(cuStreamSynchronize)                         \
+  X(cuModuleLoadData)                            \
   X(cuModuleLoadDataEx)                          \
   X(cuModuleUnload)                              \
   X(cuModuleGetFunction)                         \

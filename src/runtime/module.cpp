@@ -61,17 +61,29 @@ ModuleState::ModuleState(std::shared_ptr<Context> context, const Image& image)
   add_costs(costs_, image_.costs());
   const Context::CaptureSafeScope scope(*context_);
   const std::string_view mode = loading_mode(*context_);
-  const CUresult result = context_->cuda().cuModuleLoadDataEx(&handle_, image_.data().data(), options.size(),
-                                                              options.data(), values.data());
+  // Kernels can go on while the driver assembles PTX.
+  std::optional<LaunchGate::Closed> closed;
+  if (image_.format() != ImageFormat::ptx) closed.emplace(context_->launch_gate());
+  const CUresult result = context_->reclaimer().with_room([&] {
+    return context_->cuda().cuModuleLoadDataEx(&handle_, image_.data().data(), options.size(), options.data(),
+                                               values.data());
+  });
   if (result != CUDA_SUCCESS) {
     context_->fail(result, action, advice_for_load(result, image_, context_->info().driver_version, log.data()));
   }
   add_cost(costs_, timer.stop(mode));
+
+  // The load has left the GPU idle, so these calls cause no further freeze.
+  if (!closed) closed.emplace(context_->launch_gate());
+  context_->reclaimer().unload_modules_if_idle();
+  context_->fence().top_up();
 }
 
 ModuleState::~ModuleState() {
   for (const DeviceAddress address : globals_) context_->owners().remove(address);
-  context_->release_by_driver([&cuda = context_->cuda(), handle = handle_] { return cuda.cuModuleUnload(handle); });
+  std::size_t bytes = image_.data().size();
+  for (const GlobalInfo& global : image_.globals()) bytes += global.size;
+  context_->reclaimer().drop_module(handle_, bytes);
 }
 
 Costs ModuleState::costs() const {
@@ -97,6 +109,11 @@ KernelState& ModuleState::kernel(const KernelInfo& info, const PhaseTimer& timer
   add_cost(costs, timer.stop());
   return kernels_.try_emplace(info.symbol, *context_, weak_from_this(), std::move(function), std::move(costs))
       .first->second;
+}
+
+void ModuleState::resolve_all(const Cost& freeze) {
+  add_cost(costs_, freeze);
+  for (const KernelInfo& info : image_.kernels()) std::ignore = kernel(info, PhaseTimer(Phase::resolve));
 }
 
 ResolvedFunction ModuleState::resolve(const KernelInfo& info) {

@@ -31,6 +31,9 @@ public:
 
   /// Resolves a kernel the first time, and gives the same state after that.
   [[nodiscard]] KernelState& kernel(std::string_view name);
+  /// Adds a batch's `freeze` to the costs, and resolves every kernel. Call it before the module is shared.
+  void resolve_all(const Cost& freeze);
+
   /// Finds a variable, and notes this module as its owner.
   [[nodiscard]] Memory global(const GlobalInfo& info);
   [[nodiscard]] WarmUp warm_up(const WarmUpOptions& options);

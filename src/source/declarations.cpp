@@ -126,6 +126,17 @@ std::string qualified_instance(std::string_view typed, const Declarations& decla
   return meant.size() == 1 ? *meant.begin() + std::string(typed.substr(open)) : std::string(typed);
 }
 
+std::string address_of_instance(std::string_view instance) {
+  return std::string(instance.starts_with('(') ? "" : "&").append(instance);
+}
+
+void Declarations::add(const Declarations& later) {
+  kernels.insert(kernels.end(), later.kernels.begin(), later.kernels.end());
+  variables.insert(variables.end(), later.variables.begin(), later.variables.end());
+  enumerators.insert(enumerators.end(), later.enumerators.begin(), later.enumerators.end());
+  mentions_c_linkage = mentions_c_linkage || later.mentions_c_linkage;
+}
+
 Declarations find_declarations(TokenSpan tokens, std::span<const Entity> entities) {
   Declarations found{.enumerators = find_enumerators(tokens, entities), .mentions_c_linkage = has(tokens, "\"C\"")};
   for (const Entity& entity : entities) {

@@ -53,11 +53,16 @@ struct Declarations {
   std::vector<DeclaredVariable> variables{};
   std::vector<Enumerator> enumerators{};
   bool mentions_c_linkage = false;
+
+  void add(const Declarations& later);
 };
 
 /// Turns "fill<int>" into "geo::fill<int>", if only one kernel template has that name. Kernel lookup follows the same
 /// rule.
 [[nodiscard]] std::string qualified_instance(std::string_view typed, const Declarations& declared);
+
+/// The expression for the address of an instance of a kernel or variable template. A cast is left as it is.
+[[nodiscard]] std::string address_of_instance(std::string_view instance);
 
 struct Entity;
 

@@ -357,7 +357,7 @@ std::vector<std::string> DeviceSource::differences(bool headers_on_disk) const {
                        entity.names.front())});
   }
   for (std::uint32_t file = 1; headers_on_disk && file < tree_.files.size(); ++file) {
-    if (!rewritten_.edits[file].empty())
+    if (!rewritten_.edits[file].empty() && tree_.files[file].name_in_memory.empty())
       all.push_back({{.file = file, .line = 1}, "NVRTC needs this header edited, but has to read it from disk"});
   }
   for (const HostLaunches::Launch& launch : launches_.unresolved()) {

@@ -2,6 +2,7 @@
 
 #include <cukload/dialect.hpp>
 
+#include "source/snapshot.hpp"
 #include "source/source_tree.hpp"
 
 #include <cstdint>
@@ -51,14 +52,16 @@ struct Embedding {
   std::vector<std::string> flags{};
   std::vector<std::string> without_headers{};
   Dialect dialect = Dialect::automatic;
+  std::vector<NamedText> library_headers{};  ///< From `reached_library_headers`.
+  std::string library_digest{};
 
   static auto fields_of_version_1(auto& self) {
     return std::tie(self.files, self.defines, self.instantiate, self.standard, self.line_info, self.debug,
                     self.fast_math, self.max_registers);
   }
   static auto fields(auto& self) {
-    return std::tuple_cat(fields_of_version_1(self),
-                          std::tie(self.pre_included, self.flags, self.without_headers, self.dialect));
+    return std::tuple_cat(fields_of_version_1(self), std::tie(self.pre_included, self.flags, self.without_headers,
+                                                              self.dialect, self.library_headers, self.library_digest));
   }
 };
 

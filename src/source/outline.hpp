@@ -53,6 +53,11 @@ struct Entity {
   bool on_host = false;               ///< Has `__host__`.
   bool is_inline = false;             ///< Also true if constexpr, a template, or defined in its class.
   bool is_constant = false;           ///< constexpr; or a variable that is itself const.
+
+  /// Whether this defines an inline function for neither the host nor the device.
+  [[nodiscard]] bool is_unannotated_function() const noexcept {
+    return kind == Kind::function && is_inline && !body.empty() && !on_device && !on_host;
+  }
 };
 
 /// The declarations in preprocessed text, in order, with namespaces and `extern "C"` blocks opened up.

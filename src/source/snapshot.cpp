@@ -1,5 +1,8 @@
 #include "source/snapshot.hpp"
 
+#include "source/host_headers/header_kinds.hpp"
+#include "support/hash.hpp"
+
 #include <fmt/core.h>
 
 #include <map>
@@ -36,20 +39,24 @@ std::optional<std::string> new_operand(const Include& include, const SourceTree&
   if (include.targets.size() != 1) return std::nullopt;
   const IncludeTarget& target = include.targets.front();
   const auto substitute = !target.file && changes.outside ? changes.outside(include, target.header.name) : std::nullopt;
-  if (!substitute && changes.keeps_own_includes) return std::nullopt;
+  const bool is_in_memory = target.file && !tree.files[*target.file].name_in_memory.empty();
+  if (!substitute && !is_in_memory && changes.keeps_own_includes) return std::nullopt;
   std::string operand =
       target.file ? header_operand(tree.files[*target.file]) : outside_operand(substitute.value_or(target.header.name));
   for (const char c : include.operand) operand += c == '\n' ? "\\\n" : "";
   return operand;
 }
 
-std::string rewritten(std::size_t index, const SourceTree& tree, const SnapshotChanges& changes) {
+NamedText rewritten(std::size_t index, const SourceTree& tree, const SnapshotChanges& changes) {
   const SourceFile& file = tree.files[index];
   std::string text;
+  text.reserve(file.text.size() + file.includes.size() * file.label.size());
+  std::string recipe = file.content->digest;
   const char* copied = file.text.data();
   const auto replace = [&](std::string_view part, std::string_view replacement) {
     if (part.data() < copied) return;  // An edit and a header's name overlap.
     text.append(copied, part.data()).append(replacement);
+    recipe += fmt::format(" {} {} {} {}", part.data() - file.text.data(), part.size(), replacement.size(), replacement);
     copied = std::to_address(part.end());
   };
   std::span<const Edit> edits = changes.edits.empty() ? std::span<const Edit>() : changes.edits[index];
@@ -63,7 +70,8 @@ std::string rewritten(std::size_t index, const SourceTree& tree, const SnapshotC
   }
   const char* const end = file.text.data() + file.text.size();
   edit_up_to(end);
-  return text.append(copied, end);
+  text.append(copied, end);
+  return {.name = file.label, .text = std::move(text), .digest = sha256(recipe)};
 }
 
 }  // namespace
@@ -87,10 +95,15 @@ std::string why_no_snapshot(const SourceTree& tree) {
 
 std::vector<NamedText> snapshot(const SourceTree& tree, const SnapshotChanges& changes) {
   std::vector<NamedText> texts;
-  std::map<std::string, std::size_t> offered = forwarded(tree);
+  std::map<std::string, std::size_t> offered;
+  if (!changes.keeps_own_includes) offered = forwarded(tree);
   for (const SourceFile& file : tree.files) {
+    const std::string& name = file.name_in_memory;
+    if (!name.empty() &&
+        (changes.keeps_own_includes || (changes.offers_system_headers && !is_third_party_header(name))))
+      offered.emplace(name, texts.size());
     if (!texts.empty()) offered.erase(file.label);
-    texts.push_back({.name = file.label, .text = rewritten(texts.size(), tree, changes)});
+    texts.push_back(rewritten(texts.size(), tree, changes));
   }
   for (const auto& [name, file] : offered) {
     texts.push_back({.name = name, .text = fmt::format("#include {}\n", header_operand(tree.files[file]))});

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace cukload::detail {
@@ -17,6 +18,10 @@ inline constexpr std::string_view omitted_header = "__cukload_omitted.h";
 struct NamedText {
   std::string name{};
   std::string text{};
+  /// If not empty, a digest that identifies the text, and took far less time than hashing the text.
+  std::string digest{};
+
+  static auto fields(auto& self) { return std::tie(self.name, self.text); }
 };
 
 struct Edit {
@@ -30,6 +35,8 @@ struct SnapshotChanges {
   std::function<std::optional<std::string>(const Include& include, const std::string& name)> outside{};
   /// Leave the other includes as they are, for a compiler that reads headers from disk.
   bool keeps_own_includes = false;
+  /// Let the toolkit's headers include the headers in memory that are named like the system's.
+  bool offers_system_headers = false;
 };
 
 /// Why the compiler must read the user's headers from disk. Empty if a snapshot in memory is enough.

@@ -3,6 +3,7 @@
 #include "support/costs.hpp"
 #include "support/encoding.hpp"
 #include "support/fail.hpp"
+#include "support/hash.hpp"
 #include "support/os/file.hpp"
 #include "support/phase_timer.hpp"
 
@@ -10,8 +11,9 @@ namespace cukload {
 
 Source detail::make_source(std::string name, std::string_view bytes, Costs costs) {
   if (!is_text(bytes)) fail(ErrorCode::bad_image, "{} is not CUDA source: it holds binary data", name);
-  return Access::make<Source>(std::make_shared<const SourceState>(
-      SourceState{.name = std::move(name), .code = decode_text(bytes), .costs = std::move(costs)}));
+  SourceState state{.name = std::move(name), .code = decode_text(bytes), .costs = std::move(costs)};
+  state.digest = sha256(sha256(state.code) + state.name);
+  return Access::make<Source>(std::make_shared<const SourceState>(std::move(state)));
 }
 
 Source::Source(std::shared_ptr<const detail::SourceState> state) noexcept : state_(std::move(state)) {}

@@ -4,12 +4,8 @@
 #include "source/host_headers/header_kinds.hpp"
 #include "source/source_state.hpp"
 #include "support/access.hpp"
-#include "support/encoding.hpp"
 #include "support/fail.hpp"
-#include "support/os/file.hpp"
 #include "support/text.hpp"
-
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <map>
@@ -43,38 +39,38 @@ fs::path folder_of_labels(const IncludeSearch& search) {
 /// The text from one token to the end of another.
 std::string_view spanning(const Token& first, const Token& last) { return {first.text.begin(), last.text.end()}; }
 
-bool has_pragma_once(std::string_view text) {
-  return std::ranges::any_of(lex(text), [](const Token& token) {
-    if (token.kind != TokenKind::directive) return false;
-    const std::vector<Token> words = lex_directive(token);
-    return words.size() == 2 && words[0].is("pragma") && words[1].is("once");
-  });
-}
-
 class IncludeScanner {
 public:
   IncludeScanner(const Source& source, const IncludeSearch& search)
       : embedding_(Access::state(source)->embedding.get()),
         folder_of_labels_(folder_of_labels(search)),
-        later_dirs_(search.toolkit_dirs) {
+        later_dirs_(search.toolkit_dirs),
+        files_(search.files != nullptr ? *search.files : own_files_) {
+    for (const Header& header : search.headers) {
+      if (header.name.empty()) fail(ErrorCode::bad_option, "a header in memory needs a name to be included by");
+      in_memory_[fs::path(header.name).lexically_normal()] = {.bytes = header.text};
+    }
     tree_.command_line_macros = search.defines;
     later_dirs_.insert(later_dirs_.end(), search.system_dirs.begin(), search.system_dirs.end());
     for (const fs::path& folder : search.include_dirs) add_include_dir(folder, search.toolkit_dirs);
     add_hiding_headers(search);
     for (const std::string& define : search.defines) {
-      const std::string& text = command_line_.emplace_back(define_directive(define));
-      note_words(text);
-      if (contains(text, "__has_include")) mark_untracked("-D" + define + " tests for a header");
-      const Token directive = Lexer(text).next();
-      note_definition(directive, lex_directive(directive));
+      const SourceText& line =
+          *command_line_.emplace_back(std::make_shared<const SourceText>(define_directive(define)));
+      note_words(line);
+      if (contains(line.text, "__has_include")) mark_untracked("-D" + define + " tests for a header");
     }
     if (embedding_ != nullptr) {
       add_embedded(0);
       for (const std::uint64_t index : embedding_->pre_included) add_pre_included(add_embedded(index));
     } else {
-      add_file(source.name(), source.code());
+      add_file(source.name(), std::make_shared<const SourceText>(source.code()));
     }
     if (!search.pre_includes.empty()) add_pre_includes(search.pre_includes);
+    // The toolkit's headers may include one of these in place of the system's.
+    for (const auto& [name, header] : in_memory_) {
+      if (!is_third_party_header(name)) look_in_memory(name);
+    }
   }
 
   SourceTree run() && {
@@ -82,6 +78,9 @@ public:
     while (scanned_ < tree_.files.size()) {
       while (scanned_ < tree_.files.size()) scan(tree_.files[scanned_++]);
       for (std::size_t i = 0; i < scanned_; ++i) compute_includes(tree_.files[i]);
+      if (tree_.untracked_because.empty()) continue;
+      // The compiler may include any header in memory, and can't find one that the tree lacks.
+      for (const auto& [name, header] : in_memory_) look_in_memory(name);
     }
     return std::move(tree_);
   }
@@ -99,7 +98,8 @@ private:
     for (const fs::path& own : toolkit_dirs) {
       // The toolkit's headers would include this file, and they aren't scanned.
       if (const auto file = common_file(folder, own))
-        mark_untracked(file->string() + " replaces one of the toolkit's headers");
+        mark_untracked(file->string() +
+                       " replaces one of the toolkit's headers, and its folder isn't a system include folder");
     }
   }
 
@@ -120,15 +120,17 @@ private:
     }
   }
 
-  void add_file(std::string path, std::string text) {
+  void add_file(std::string path, SharedSourceText content) {
+    const std::string_view text = content->text;
     bytes_ += text.size();
     if (tree_.files.size() == SourceTree::max_files || bytes_ > SourceTree::max_bytes) {
       fail(ErrorCode::limit_exceeded, "with {}, the source and its headers pass the limit of {} files or {}", path,
            grouped(SourceTree::max_files), byte_size(SourceTree::max_bytes));
     }
-    note_words(text);
+    note_words(*content);
     std::string label = label_for((folder_of_labels_ / path).native());
-    tree_.files.push_back({.path = std::move(path), .label = std::move(label), .text = std::move(text)});
+    tree_.files.push_back(
+        {.path = std::move(path), .label = std::move(label), .content = std::move(content), .text = text});
   }
 
   void add_pre_included(std::size_t file) {
@@ -144,7 +146,7 @@ private:
         fail(ErrorCode::bad_option, "no #include can spell the path {}", header);
       text += fmt::format("#include \"{}\"\n", header);
     }
-    add_file("./-include", std::move(text));
+    add_file("./-include", std::make_shared<const SourceText>(std::move(text)));
     add_pre_included(tree_.files.size() - 1);
   }
 
@@ -153,41 +155,34 @@ private:
     const auto [known, is_new] = by_embedded_index_.try_emplace(index, tree_.files.size());
     if (is_new) {
       const EmbeddedFile& file = embedding_->files[index];
-      add_file(file.path, file.text);
+      add_file(file.path, files_.scanned(file.path, file.text));
       embedded_as_.emplace(&tree_.files.back(), &file);
     }
     return known->second;
   }
 
-  void note_words(std::string_view text) {
-    for (const std::string_view word : {"__FILE__", "__BASE_FILE__", "__builtin_FILE", "source_location"}) {
-      tree_.names_its_paths = tree_.names_its_paths || contains(text, word);
-    }
-    for (const std::string_view word : {"__TIME__", "__DATE__", "__TIMESTAMP__"}) {
-      tree_.names_the_time = tree_.names_the_time || contains(text, word);
-    }
-  }
-
-  void note_definition(const Token& directive, std::span<const Token> words) {
-    if (words.size() >= 2 && words[0].is("define")) definitions_[words[1].text].push_back(directive);
+  void note_words(const SourceText& content) {
+    tree_.names_its_paths = tree_.names_its_paths || content.names_its_path;
+    tree_.names_the_time = tree_.names_the_time || content.names_the_time;
+    for (const auto& [macro, directive] : content.definitions) definitions_[macro].push_back(directive);
   }
 
   void scan(SourceFile& file) {
-    if (contains(file.text, "%:include")) mark_untracked(file.label + " spells #include with a digraph");
-    for_each_directive(file.text, [&](const Token& token, std::span<const Token> words) {
+    if (file.content->has_digraph_include) mark_untracked(file.label + " spells #include with a digraph");
+    for (const auto& [token, words] : file.content->directives) {
       if (!words[0].is("include") && std::string_view("include").starts_with(words[0].text))
         mark_untracked(fmt::format("{}:{} breaks the word include over two lines", file.label, token.line));
-      if (words.size() < 2) return;
-      note_definition(token, words);
+      if (words.size() < 2) continue;
+
       if (words[0].is("include")) {
         add_include(file, {.operand = spanning(words[1], words.back()), .line = token.line}, token);
       } else if (words[0].is("include_next") || words[0].is("import") || words[0].is("embed")) {
         mark_untracked(fmt::format("{}:{} has #{}", file.label, token.line, words[0].text));
         add_unusual_include(file, words, token);
-      } else if (contains(token.text, "__has_include") || contains(token.text, "HAS_INCLUDE")) {
+      } else {
         add_probes(file, words, token);
       }
-    });
+    }
   }
 
   /// Handles `#include_next`, `#import` and `#embed`. The compiler resolves these itself, but the header still joins
@@ -255,19 +250,40 @@ private:
   }
 
   std::optional<std::size_t> resolve(const SourceFile& includer, const HeaderName& header) {
+    if (!in_memory_.empty()) {
+      const fs::path beside = header.is_angled ? fs::path() : fs::path(includer.name_in_memory).parent_path();
+      for (const fs::path& name : {beside / header.name, fs::path(header.name)}) {
+        if (const auto file = look_in_memory(name.lexically_normal())) return file;
+      }
+    }
     // An embedded file has no folder on disk, and its own headers come before any there.
     if (const auto embedded = embedded_as_.find(&includer); embedded != embedded_as_.end()) {
       const auto index = embedded->second->find(header);
       const auto file = index ? std::optional(add_embedded(*index)) : std::nullopt;
       tree_.lookups.push_back({.name = header.name, .file = file});
       if (file) return file;
-    } else if (!header.is_angled || header.name.starts_with('/')) {
+    } else if ((!header.is_angled && includer.name_in_memory.empty()) || header.name.starts_with('/')) {
       if (const auto file = look(fs::path(includer.path).parent_path(), 0, header.name)) return file;
     }
     for (std::size_t i = 0; i < tree_.include_dirs.size(); ++i) {
       if (const auto file = look(tree_.include_dirs[i], i + 1, header.name)) return file;
     }
     return look_for_third_party(header.name);
+  }
+
+  /// Records only a successful lookup, so that the cache key doesn't depend on the headers that go unused.
+  std::optional<std::size_t> look_in_memory(const std::string& name) {
+    const auto found = in_memory_.find(name);
+    if (found == in_memory_.end()) return std::nullopt;
+    MemoryHeader& header = found->second;
+    if (!header.file) {
+      const std::string path = std::string(memory_folder) + name;
+      header.file = tree_.files.size();
+      add_file(path, files_.scanned(path, header.bytes));
+      tree_.files.back().name_in_memory = name;
+    }
+    tree_.lookups.push_back({.name = name + " in memory", .file = header.file});
+    return header.file;
   }
 
   /// Records only a successful lookup, so that the cache key doesn't depend on which of these folders exist.
@@ -291,49 +307,46 @@ private:
   }
 
   std::optional<std::size_t> read(const std::string& path) {
-    struct stat status{};
-    if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+    const std::optional<HeaderFiles::HeaderFile> file = files_.find(path, SourceTree::max_bytes);
+    if (!file) return std::nullopt;
+
     // A file that is reached by two paths must stay one file, for `#pragma once`. A symlink in another folder otherwise
     // counts as a new file, because its includes are resolved in that folder.
-    struct stat folder{};
-    ::stat(fs::path(path).parent_path().c_str(), &folder);
-    const auto [known, is_new] =
-        by_identity_.try_emplace({status.st_dev, status.st_ino}, Known{tree_.files.size(), folder.st_ino});
-    if (!is_new && (known->second.folder == folder.st_ino || has_pragma_once(tree_.files[known->second.file].text))) {
-      return known->second.file;
+    const auto [known, is_new] = by_identity_.try_emplace(file->identity, tree_.files.size());
+    if (is_new) {
+      add_file(path, file->content);
+      return known->second;
     }
-    add_file(path, header_text(path));
+    const SourceFile& first = tree_.files[known->second];
+    std::error_code ignored;
+    if (first.content->has_pragma_once ||
+        fs::equivalent(fs::path(path).parent_path(), fs::path(first.path).parent_path(), ignored))
+      return known->second;
+    // Later steps tell files apart by the addresses of their texts.
+    add_file(path, std::make_shared<const SourceText>(file->content->text));
     return tree_.files.size() - 1;
   }
 
-  /// A header that can't be used is an error only if the preprocessor gets to it.
-  static std::string header_text(const std::string& path) {
-    try {
-      const std::string bytes = read_file(path, SourceTree::max_bytes);
-      return is_text(bytes) ? decode_text(bytes) : "#error this header is not text\n";
-    } catch (const Error& error) {
-      if (error.code() != ErrorCode::io) throw;
-      const std::string_view message = error.what();
-      return fmt::format("#error this header is unreadable{}\n", message.substr(message.rfind(':')));
-    }
-  }
+  struct MemoryHeader {
+    std::string_view bytes{};
+    std::optional<std::size_t> file{};
+  };
 
   const Embedding* embedding_;
   fs::path folder_of_labels_;
   std::vector<fs::path> later_dirs_;
+  HeaderFiles own_files_;
+  HeaderFiles& files_;
+  std::map<std::string, MemoryHeader> in_memory_;
   std::map<std::uint64_t, std::size_t> by_embedded_index_;
   std::map<const SourceFile*, const EmbeddedFile*> embedded_as_;
   SourceTree tree_;
   std::size_t scanned_ = 0;
   std::size_t bytes_ = 0;
-  std::deque<std::string> command_line_;
+  std::vector<SharedSourceText> command_line_;
   Definitions definitions_;
   std::unordered_map<std::string, std::optional<std::size_t>> by_path_;
-  struct Known {
-    std::size_t file;
-    ino_t folder;
-  };
-  std::map<std::pair<dev_t, ino_t>, Known> by_identity_;
+  std::map<HeaderFiles::Identity, std::size_t> by_identity_;
 };
 
 }  // namespace

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cukload/compile.hpp>
 #include <cukload/source.hpp>
 
+#include "source/header_files.hpp"
 #include "source/header_name.hpp"
 #include "source/host_headers/hiding_headers.hpp"
 
@@ -10,6 +12,7 @@
 #include <deque>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,11 +34,16 @@ struct Include {
   std::vector<IncludeTarget> targets{};
 };
 
+/// The prefix of the path of a header in memory. No such folder is ever read.
+inline constexpr std::string_view memory_folder = "/memory/";
+
 struct SourceFile {
   std::string path{};   ///< A header's path begins with `.` or `/`, so it can't be a toolkit header's name.
   std::string label{};  ///< The file's name for compilers and in messages.
-  std::string text{};
+  SharedSourceText content{};
+  std::string_view text{};          ///< That of `content`.
   std::vector<Include> includes{};  ///< In order.
+  std::string name_in_memory{};     ///< Empty unless the file is one of `CompileOptions::headers`.
 };
 
 /// One look for a header in one folder.
@@ -80,6 +88,8 @@ struct IncludeSearch {
   bool has_line_info = false;
   std::vector<std::filesystem::path> system_dirs{};  ///< From `-isystem`, `CPATH` and their kin.
   std::vector<std::string> pre_includes{};
+  std::span<const Header> headers{};
+  HeaderFiles* files = nullptr;  ///< If null, every header is read and scanned anew.
 };
 
 /// Whether a path begins with `/`, `./` or `../`. No toolkit header is spelled that way.

@@ -41,6 +41,7 @@ std::string_view to_string(Phase phase) noexcept {
     case Phase::download: return "download";
     case Phase::instantiate: return "instantiate";
     case Phase::graph_upload: return "graph_upload";
+    case Phase::freeze: return "freeze";
   }
   return "unknown";
 }

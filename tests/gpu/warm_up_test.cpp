@@ -102,11 +102,11 @@ TEST_CASE_FIXTURE(Cold, "a module's warm-up covers its kernels, and raises limit
   check_contains(to_string(module.costs()), {"warm_up", "(lazy)"});
 }
 
-TEST_CASE_FIXTURE(Cold, "dropping a buffer or a module waits for queued work, and spoils no capture") {
+TEST_CASE_FIXTURE(Cold, "dropping a buffer or a module waits for no queued work, and spoils no capture") {
   const detail::Driver& cuda = detail::driver();
   const Kernel spin = module.kernel("spin");
   const auto drop_in_capture = [&](auto handle) {
-    spin.launch({.grid = 1, .block = 1, .stream = busy}, 100'000'000LL);
+    spin.launch({.grid = 1, .block = 1, .stream = busy}, 1'000'000'000LL);
     REQUIRE_EQ(cuda.cuStreamBeginCapture_v2(stream.native(), CU_STREAM_CAPTURE_MODE_GLOBAL), CUDA_SUCCESS);
     {
       const auto dropped = std::move(handle);
@@ -114,7 +114,8 @@ TEST_CASE_FIXTURE(Cold, "dropping a buffer or a module waits for queued work, an
     CUgraph graph = nullptr;
     REQUIRE_EQ(cuda.cuStreamEndCapture(stream.native(), &graph), CUDA_SUCCESS);
     cuda.cuGraphDestroy(graph);
-    CHECK(busy.is_done());
+    CHECK_FALSE(busy.is_done());
+    busy.synchronize();
   };
   drop_in_capture(device.allocate<int>(1));
   drop_in_capture(device.load(project_file("kernels/vadd.cu")));

@@ -11,7 +11,8 @@ set(below_inspect image support)
 set(below_measure runtime support)
 set(below_tuning measure compile support)
 set(below_job tuning measure inspect runtime compile source image support)
-# `Device::load` compiles what isn't machine code yet.
+# `Device::load` and `KernelCache` compile what isn't machine code yet.
+set(also_in_runtime/kernel_cache compile)
 set(also_in_runtime/device.cpp compile)
 
 file(GLOB_RECURSE files RELATIVE ${ROOT}/src ${ROOT}/src/*.cpp ${ROOT}/src/*.hpp)
@@ -26,7 +27,8 @@ foreach(file IN LISTS files)
   if(folder STREQUAL "cukload")
     set(allowed "<cukload/[a-z0-9_/]+\\.hpp>|<[a-z_]+>")
   elseif(DEFINED below_${folder})
-    string(JOIN "|" own ${folder} ${below_${folder}} ${also_in_${file}})
+    cmake_path(GET file PARENT_PATH parent)
+    string(JOIN "|" own ${folder} ${below_${folder}} ${also_in_${file}} ${also_in_${parent}})
     # Of the files that are named without a folder, these are the generated ones.
     set(allowed "<.+>|\"(${own})/[a-z0-9_/]+\\.hpp\"|\"(build_id\\.hpp|stand_ins\\.h)\"")
   else()

@@ -25,7 +25,7 @@ TEST_CASE_FIXTURE(WithStandIn, "any driver call may fail, with a clear error and
   int thrown = 0;
   for (const std::string& call : stand_in::record().calls) {
     // If giving something back fails, the stand-in keeps it, whatever the library does.
-    if (call == "cuMemFree") break;
+    if (call == "cuMemFree" || call == "cuModuleUnload") break;
     if (call == "cuCtxPopCurrent" || call == "cuCtxGetCurrent" || call == "cuCtxPushCurrent") continue;
     const int skipped = seen[call]++;
     INFO(call, " fails after ", skipped, " have passed");
@@ -33,7 +33,7 @@ TEST_CASE_FIXTURE(WithStandIn, "any driver call may fail, with a clear error and
     stand_in::fail_next(call, CUDA_ERROR_UNKNOWN, skipped);
     try {
       whole_job();
-      CHECK_MESSAGE(call == "cuCtxSynchronize", "only a destructor's wait may fail quietly");
+      CHECK_MESSAGE(call == "cuModuleLoadData", "only the load of a fence's empty module may fail quietly");
     } catch (const DriverError& error) {
       ++thrown;
       CHECK_EQ(error.result(), CUDA_ERROR_UNKNOWN);

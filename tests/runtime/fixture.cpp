@@ -11,7 +11,7 @@ WithStandIn::WithStandIn() { stand_in::reset(); }
 WithStandIn::~WithStandIn() {
   CHECK_EQ(detail::join(stand_in::record().misuses, "; "), "");
   CHECK_EQ(stand_in::live().allocations, 0);
-  CHECK_EQ(stand_in::live().modules, 0);
+  CHECK_EQ(stand_in::live().modules + stand_in::live().empty_modules, 0);
   CHECK_EQ(stand_in::live().primary_retains, 0);
   CHECK(stand_in::context_stack().empty());
 }

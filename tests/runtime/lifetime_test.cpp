@@ -41,6 +41,7 @@ TEST_CASE_FIXTURE(WithStandIn, "handles may be dropped in any order, with work q
       if (next == 2) kernel.reset();
       if (next == 3) buffer.reset();
       if (next == 4) global.reset();
+      if (stand_in::live().primary_retains > 0) Device().synchronize();
       const stand_in::Live live = stand_in::live();
       const bool module_needed = module || kernel || global;
       CHECK_EQ(live.modules, module_needed ? 1 : 0);
@@ -57,9 +58,9 @@ TEST_CASE_FIXTURE(WithStandIn, "copies of a buffer share it, and the last frees 
   CHECK_EQ(view.native(), first.native());
   first = {};
   CHECK_EQ(view.download().at(4), 2);
-  CHECK_EQ(count_calls("cuMemFree"), 0);
+  CHECK_EQ(stand_in::live().allocations, 1);
   view = {};
-  CHECK_EQ(count_calls("cuMemFree"), 1);
+  CHECK_EQ(stand_in::live().allocations, 0);
 }
 
 TEST_CASE_FIXTURE(WithStandIn, "devices are listed without a context") {

@@ -115,7 +115,14 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* data, unsigned count, 
 }
 
 CUresult cuModuleLoadData(CUmodule* module, const void* data) {
-  return cuModuleLoadDataEx(module, data, 0, nullptr, nullptr);
+  const auto* bytes = static_cast<const char*>(data);
+  const std::string_view image(bytes, image_length(bytes));
+  if (image.size() > sizeof(Elf64_Ehdr) + 8 * sizeof(Elf64_Shdr) || detail::contains(image, ".entry"))
+    return cuModuleLoadDataEx(module, data, 0, nullptr, nullptr);
+  // Nothing that small can hold a kernel.
+  return unsafe_call("cuModuleLoadData", [&](State& driver, CUctx_st& context) {
+    return give(module, &driver.modules.emplace_back(CUmod_st{.context = &context, .is_empty = true}));
+  });
 }
 
 CUresult cuModuleUnload(CUmodule module) {

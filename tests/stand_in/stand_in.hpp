@@ -98,7 +98,8 @@ struct Record {
 /// What has been acquired and not yet given back.
 struct Live {
   std::size_t allocations = 0;
-  std::size_t modules = 0;
+  std::size_t modules = 0;  ///< But for the empty ones.
+  std::size_t empty_modules = 0;
   std::size_t primary_retains = 0;
   std::size_t streams = 0;
   std::size_t events = 0;

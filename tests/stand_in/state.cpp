@@ -195,7 +195,8 @@ Record record() {
 
 Live live() {
   const Lock lock;
-  Live counts{.modules = state().modules.size()};
+  const auto empty = static_cast<std::size_t>(std::ranges::count_if(state().modules, &CUmod_st::is_empty));
+  Live counts{.modules = state().modules.size() - empty, .empty_modules = empty};
   for (const auto& [address, allocation] : state().allocations) {
     if (allocation.is_global || allocation.is_of_graph || allocation.is_leaving) continue;
     ++counts.allocations;

@@ -46,6 +46,7 @@ struct CUmod_st {
   CUcontext context = nullptr;
   std::map<std::string, CUfunc_st> functions{};
   std::map<std::string, CUdeviceptr> globals{};
+  bool is_empty = false;
 };
 // NOLINTEND(readability-identifier-naming)
 

@@ -27,6 +27,9 @@ void warm_up();
 bool serve_first_launch(std::span<const std::string_view> words);
 void tma_pipeline();
 void production_load();
+void kernel_cache();
+void bystander();
+void large_headers();
 void timing_accuracy();
 void tuning_sweep();
 

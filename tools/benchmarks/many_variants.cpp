@@ -64,9 +64,9 @@ void many_variants() {
 
   const Contender all{.label = fmt::format("compile_all on {} cores", cores),
                       .sample = [] { return seconds_on_workers(0); },
-                      .target = cores >= stated_cores ? std::optional(1.0 / 10) : std::nullopt};
+                      .target = cores >= stated_cores ? std::optional(1.0 / 12) : std::nullopt};
   print_result(sample_apart(all, 3, one), milliseconds);
-  if (!all.target) print_skipped("the target of 10 x faster", fmt::format("it takes {} cores", stated_cores));
+  if (!all.target) print_skipped("the target of 12 x faster", fmt::format("it takes {} cores", stated_cores));
 
   const Contender threads{.label = fmt::format("bare NVRTC on {} threads", stated_cores), .sample = seconds_on_threads};
   print_result(sample_apart(threads, 1, one), milliseconds);

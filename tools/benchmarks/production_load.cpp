@@ -1,5 +1,6 @@
 // A request uploads 1 KiB, doubles it with a kernel and downloads it. In a wave, 16 threads queue 10,000 of them,
 // and none collects a result until all are in flight. A request's latency runs from its start to its checked result.
+// In the steady load, each thread starts a request every 500 us, and collects its result before the next.
 
 #include <cukload/cukload.hpp>
 
@@ -30,7 +31,9 @@ constexpr int elements = 256;
 constexpr std::size_t request_bytes = elements * sizeof(float);
 constexpr std::size_t single_waves = 5;
 constexpr std::size_t sustained_waves = 10;
-constexpr Target latency_target = at_most(1.05, Percentile::p99);
+constexpr std::chrono::microseconds steady_interval{500};
+constexpr std::size_t steady_waves = 5;
+constexpr double latency_target = 1.05;
 
 void check(CUresult result) { detail::driver().check(result, "run the baseline"); }
 
@@ -120,6 +123,8 @@ private:
   std::vector<Pinned<float>> blocks_{each_thread};
 };
 
+enum class Arrival { burst, steady };
+
 /// One side's workers, and the latency of each request that they have served, wave after wave.
 template <class Worker>
 class Side {
@@ -130,14 +135,21 @@ public:
     for (std::size_t i = 0; i < server_threads; ++i) workers_.emplace_back(args...);
   }
 
-  void run_wave() {
+  void run_wave(Arrival arrival) {
     std::latch ready(server_threads);
     std::latch queued(server_threads);
     std::vector<std::future<void>> running;
     running.reserve(server_threads);
     for (std::size_t i = 0; i < server_threads; ++i) {
-      running.push_back(
-          std::async(std::launch::async, [&, i] { serve(workers_[i], served_ + i * each_thread, ready, queued); }));
+      running.push_back(std::async(std::launch::async, [&, i] {
+        const std::size_t first = served_ + i * each_thread;
+        ready.arrive_and_wait();
+        if (arrival == Arrival::burst) {
+          serve_burst(workers_[i], first, queued);
+        } else {
+          serve_steadily(workers_[i], first, steady_interval * i / server_threads);
+        }
+      }));
     }
     for (auto& thread : running) thread.get();
     served_ += in_flight;
@@ -151,16 +163,40 @@ public:
 
 private:
   /// Each request's numbers start at its own, so a stale or a misplaced result is a wrong one.
-  void serve(Worker& worker, std::size_t first, std::latch& ready, std::latch& queued) {
+  static void start(Worker& worker, std::size_t first, std::size_t request) {
+    const std::span<float> values = worker.take(request);
+    std::iota(values.begin(), values.end(), static_cast<float>(first + request));
+    worker.submit(request);
+  }
+
+  void collect(Worker& worker, std::size_t first, std::size_t request, Clock::time_point started) {
+    auto input = static_cast<float>(first + request);
+    if (!std::ranges::all_of(worker.data(request), [&](float result) { return result == 2 * input++; })) ++wrong_;
+    worker.drop(request);
+    seconds_[first + request] = std::chrono::duration<double>(Clock::now() - started).count();
+  }
+
+  /// A request's latency counts from when it was due, so a side that falls behind pays for that.
+  void serve_steadily(Worker& worker, std::size_t first, Clock::duration offset) {
+    worker.begin();
+    Clock::time_point due = Clock::now() + offset;
+    for (std::size_t i = 0; i < each_thread; ++i, due += steady_interval) {
+      while (Clock::now() < due) {
+      }
+      start(worker, first, i);
+      worker.wait();
+      collect(worker, first, i, due);
+    }
+    worker.end();
+  }
+
+  void serve_burst(Worker& worker, std::size_t first, std::latch& queued) {
     std::array<Clock::time_point, each_thread> starts{};
-    ready.arrive_and_wait();
     try {
       worker.begin();
       for (std::size_t i = 0; i < each_thread; ++i) {
         starts[i] = Clock::now();
-        const std::span<float> values = worker.take(i);
-        std::iota(values.begin(), values.end(), static_cast<float>(first + i));
-        worker.submit(i);
+        start(worker, first, i);
       }
     } catch (...) {
       queued.count_down();
@@ -168,17 +204,12 @@ private:
     }
     queued.arrive_and_wait();
     worker.wait();
-    for (std::size_t i = 0; i < each_thread; ++i) {
-      auto input = static_cast<float>(first + i);
-      if (!std::ranges::all_of(worker.data(i), [&](float result) { return result == 2 * input++; })) ++wrong_;
-      worker.drop(i);
-      seconds_[first + i] = std::chrono::duration<double>(Clock::now() - starts[i]).count();
-    }
+    for (std::size_t i = 0; i < each_thread; ++i) collect(worker, first, i, starts[i]);
     worker.end();
   }
 
   std::vector<Worker> workers_;
-  std::vector<double> seconds_ = std::vector<double>((1 + single_waves + sustained_waves) * in_flight);
+  std::vector<double> seconds_ = std::vector<double>((1 + single_waves + sustained_waves + steady_waves) * in_flight);
   std::size_t served_ = 0;
   std::atomic<std::size_t> wrong_ = 0;
 };
@@ -193,13 +224,17 @@ std::vector<double> typical_wave(const Side<Worker>& side) {
 }
 
 void print_sides(std::string_view heading, std::vector<double> bare, std::vector<double> with_cukload,
-                 std::vector<double> without_context) {
+                 std::vector<double> without_context, Unit unit = milliseconds) {
   fmt::print("  {}\n", heading);
   const Result baseline = summarize("bare driver, pinned beforehand", std::move(bare));
+  const Result current = summarize("cukload, blocks from a pool", std::move(with_cukload), baseline, latency_target);
+  Result at_p99 = current;
+  at_p99.label = "the same, judged at p99";
+  at_p99.target = at_most(latency_target, Percentile::p99);
   print_percentiles(
-      std::array{baseline, summarize("cukload, blocks from a pool", std::move(with_cukload), baseline, latency_target),
-                 summarize("the same, no context current", std::move(without_context), baseline, latency_target)},
-      milliseconds);
+      std::array{baseline, current, at_p99,
+                 summarize("the same, no context current", std::move(without_context), baseline, at_p99.target)},
+      unit);
 }
 
 struct MemoryUsage {
@@ -231,8 +266,10 @@ void production_load() {
   Side<BareWorker> bare(gpu, vadd);
   Side<CukloadWorker> with_cukload(gpu, vadd, pool, Context::current);
   Side<CukloadWorker> without_context(gpu, vadd, pool, Context::none);
-  const std::array<std::function<void()>, 3> sides{[&] { bare.run_wave(); }, [&] { with_cukload.run_wave(); },
-                                                   [&] { without_context.run_wave(); }};
+  Arrival arrival = Arrival::burst;
+  const std::array<std::function<void()>, 3> sides{[&] { bare.run_wave(arrival); },
+                                                   [&] { with_cukload.run_wave(arrival); },
+                                                   [&] { without_context.run_wave(arrival); }};
   const auto alternate = [&](std::size_t waves) {
     for (std::size_t wave = 0; wave < waves; ++wave) {
       for (std::size_t turn = 0; turn < sides.size(); ++turn) sides.at((wave + turn) % sides.size())();
@@ -243,12 +280,18 @@ void production_load() {
   const MemoryUsage before = memory_usage_of(gpu, pool);
   alternate(sustained_waves);
   const MemoryUsage after = memory_usage_of(gpu, pool);
+  arrival = Arrival::steady;
+  alternate(steady_waves);
 
   print_sides(fmt::format("10,000 requests, the middle of {} rounds:", single_waves), typical_wave(bare),
               typical_wave(with_cukload), typical_wave(without_context));
   print_sides("100,000 requests, 10,000 at a time:", bare.latencies(1 + single_waves, sustained_waves),
               with_cukload.latencies(1 + single_waves, sustained_waves),
               without_context.latencies(1 + single_waves, sustained_waves));
+  constexpr std::size_t first_steady = 1 + single_waves + sustained_waves;
+  print_sides("a steady 32,000 requests a second:", bare.latencies(first_steady, steady_waves),
+              with_cukload.latencies(first_steady, steady_waves), without_context.latencies(first_steady, steady_waves),
+              microseconds);
   print_must_be_zero("wrong results, on any side", bare.wrong() + with_cukload.wrong() + without_context.wrong());
   print_must_be_zero("heap growth, whole bytes a request",
                      growth(before.heap, after.heap) / (sustained_waves * in_flight));

@@ -1,6 +1,6 @@
 # cukload_embed(<target> <file> [NAME <name>] [NAMESPACE <namespace>] [TARGETS <gpu target>...] [CHECK <gpu target>|OFF]
 #               [INCLUDE_DIRECTORIES <folder>...] [DEFINES <macro>...] [INSTANTIATE <kernel>...] [LINK <file>...]
-#               [OPTIONS <option>...])
+#               [SYSTEM_INCLUDE_DIRECTORIES <folder>...] [TOOLKIT_HEADERS] [OPTIONS <option>...])
 #
 # Builds a file of kernels into <target>, which gets the header <namespace/name.hpp> and in it the function
 # `namespace::name()`, whose result goes to `Device::load`. See docs/embedding.md.
@@ -123,12 +123,13 @@ auto @namespace@::@name@() -> ::cukload::@type@ {
 endfunction()
 
 function(cukload_embed target file)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "NAME;NAMESPACE;CHECK"
-    "TARGETS;INCLUDE_DIRECTORIES;DEFINES;INSTANTIATE;LINK;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "TOOLKIT_HEADERS" "NAME;NAMESPACE;CHECK"
+    "TARGETS;INCLUDE_DIRECTORIES;SYSTEM_INCLUDE_DIRECTORIES;DEFINES;INSTANTIATE;LINK;OPTIONS")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     list(GET arg_UNPARSED_ARGUMENTS 0 word)
     message(FATAL_ERROR "cukload_embed takes one target and one file, and '${word}' is none of its keywords: "
-      "NAME, NAMESPACE, TARGETS, CHECK, INCLUDE_DIRECTORIES, DEFINES, INSTANTIATE, LINK and OPTIONS")
+      "NAME, NAMESPACE, TARGETS, CHECK, INCLUDE_DIRECTORIES, SYSTEM_INCLUDE_DIRECTORIES, TOOLKIT_HEADERS, DEFINES, "
+      "INSTANTIATE, LINK and OPTIONS")
   endif()
   # The other lists may well come from an empty variable. Without its targets, a program would come to need NVRTC.
   foreach(keyword NAME NAMESPACE CHECK TARGETS)
@@ -178,6 +179,9 @@ function(cukload_embed target file)
     if(DEFINED arg_CHECK)
       message(FATAL_ERROR "cukload_embed: CHECK is for a file that is embedded as source, with no TARGETS")
     endif()
+    if(arg_TOOLKIT_HEADERS)
+      message(FATAL_ERROR "cukload_embed: TOOLKIT_HEADERS is for a file that is embedded as source, with no TARGETS")
+    endif()
   else()
     set(kind source)
     if(NOT DEFINED arg_CHECK)
@@ -196,6 +200,10 @@ function(cukload_embed target file)
   set(words "")
   _cukload_embed_add(--arch= ${arg_TARGETS})
   _cukload_embed_add_paths(-I ${arg_INCLUDE_DIRECTORIES})
+  _cukload_embed_add_paths(--system-include-dir= ${arg_SYSTEM_INCLUDE_DIRECTORIES})
+  if(arg_TOOLKIT_HEADERS)
+    list(APPEND words --embed-toolkit-headers)
+  endif()
   _cukload_embed_add(-D ${arg_DEFINES})
   _cukload_embed_add(--kernel= ${arg_INSTANTIATE})
   _cukload_embed_add_paths(--link= ${arg_LINK})

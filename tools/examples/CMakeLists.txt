@@ -14,6 +14,7 @@ function(cukload_add_example folder)
     ENVIRONMENT CUKLOAD_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache SKIP_RETURN_CODE 77 TIMEOUT 300)
 endfunction()
 
+cukload_add_example(expression_engine)
 cukload_add_example(graph)
 cukload_add_example(hot_reload)
 

@@ -6,6 +6,7 @@
 #include "compile/cache/pruning.hpp"
 #include "support/hash.hpp"
 #include "support/os/threads.hpp"
+#include "support/os/tracked_files.hpp"
 #include "support/serialise.hpp"
 
 #include <fcntl.h>
@@ -14,6 +15,7 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <mutex>
 #include <utility>
 
 namespace cukload::detail {
@@ -39,6 +41,29 @@ std::string content_digest(const OpenedFile& file) {
   sum_blocks();
   for (std::future<void>& helper : helpers) helper.get();
   return pack(size) + sha256(pack(sums));
+}
+
+/// Whether the file has this digest. The process reads it again only after its inode, size or times have changed.
+bool has_digest(const OpenedFile& file, const std::string& digest) {
+  constexpr std::size_t most_remembered = 1024;
+  struct VerifiedFiles {
+    std::mutex mutex;
+    std::set<std::pair<std::uint64_t, std::string>> stamps;
+  };
+  static auto* const verified =
+      new VerifiedFiles;  // Never destroyed, because a static object's destructor may compile.
+
+  const std::optional<std::uint64_t> stamp = trusted_stamp(file.status);
+  // The lock is never waited for, since a forked child may have inherited it locked.
+  if (const std::unique_lock lock(verified->mutex, std::try_to_lock);
+      lock && stamp && verified->stamps.contains({*stamp, digest}))
+    return true;
+  if (content_digest(file) != digest) return false;
+  if (const std::unique_lock lock(verified->mutex, std::try_to_lock); lock && stamp) {
+    if (verified->stamps.size() == most_remembered) verified->stamps.clear();
+    verified->stamps.emplace(*stamp, digest);
+  }
+  return true;
 }
 
 }  // namespace
@@ -126,7 +151,7 @@ std::optional<std::filesystem::path> find_side_file(const DiskSettings& settings
   if (!record || !store->has_stable_path()) return std::nullopt;
   const std::string name = stored_name(key_digest(key), StoredKind::side_data);
   const OpenedFile file = store->open_file(name);
-  if (file.state != OpenedFile::State::open || content_digest(file) != record->payload) return std::nullopt;
+  if (file.state != OpenedFile::State::open || !has_digest(file, record->payload)) return std::nullopt;
   touch(record->file);
   return store->path() / name;
 }

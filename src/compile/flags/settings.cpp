@@ -40,6 +40,7 @@ public:
   explicit SettingsReader(const CompileOptions& options) : splits_macros_(options.dialect != Dialect::nvrtc) {
     out_.defines = options.defines;
     out_.include_dirs = options.include_dirs;
+    out_.pre_includes = options.pre_includes;
     out_.standard = options.standard;
     out_.is_for_nvrtc = options.dialect == Dialect::nvrtc;
   }

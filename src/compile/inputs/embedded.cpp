@@ -9,6 +9,7 @@
 #include "source/source_state.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
+#include "support/hash.hpp"
 #include "support/serialise.hpp"
 #include "support/toolkit/build_info.hpp"
 
@@ -99,21 +100,24 @@ void add_declarations(ImageState& image, const std::vector<PackedDeclaration>& d
 
 }  // namespace
 
-std::string pack_source(const SourceTree& tree, const CompileOptions& options) {
-  std::string bytes(source_mark);
-  pack_into(bytes, Embedding{.files = embedded_files(tree),
-                             .defines = options.defines,
-                             .instantiate = options.instantiate,
-                             .standard = options.standard,
-                             .line_info = options.line_info,
-                             .debug = options.debug,
-                             .fast_math = options.fast_math,
-                             .max_registers = options.max_registers,
-                             .pre_included = {tree.pre_included.begin(), tree.pre_included.end()},
-                             .flags = read_settings(options).portable,
-                             .without_headers = options.without_headers,
-                             .dialect = options.dialect});
-  return bytes;
+std::string pack_embedding(const Embedding& embedding) { return std::string(source_mark) + pack(embedding); }
+
+std::string pack_source(const SourceTree& tree, const CompileOptions& options, std::vector<NamedText> library_headers) {
+  std::string library_digest = library_headers.empty() ? "" : sha256(pack(library_headers));
+  return pack_embedding({.files = embedded_files(tree),
+                         .defines = options.defines,
+                         .instantiate = options.instantiate,
+                         .standard = options.standard,
+                         .line_info = options.line_info,
+                         .debug = options.debug,
+                         .fast_math = options.fast_math,
+                         .max_registers = options.max_registers,
+                         .pre_included = {tree.pre_included.begin(), tree.pre_included.end()},
+                         .flags = read_settings(options).portable,
+                         .without_headers = options.without_headers,
+                         .dialect = options.dialect,
+                         .library_headers = std::move(library_headers),
+                         .library_digest = std::move(library_digest)});
 }
 
 std::string pack_image(const Image& image) {
@@ -146,8 +150,10 @@ Source embedded_source(std::string_view bytes) {
   if (files.empty() || std::ranges::any_of(files, has_bad_include) ||
       std::ranges::any_of(embedding->pre_included, is_bad_header_index))
     fail_to_unpack();
-  return Access::make<Source>(std::make_shared<const SourceState>(
-      SourceState{.name = files.front().path, .code = files.front().text, .embedding = std::move(embedding)}));
+  return Access::make<Source>(std::make_shared<const SourceState>(SourceState{.name = files.front().path,
+                                                                              .code = files.front().text,
+                                                                              .embedding = std::move(embedding),
+                                                                              .digest = sha256(bytes)}));
 }
 
 Image embedded_image(std::string_view bytes) {

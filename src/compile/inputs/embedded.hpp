@@ -4,6 +4,7 @@
 
 #include <cukload/compile.hpp>
 
+#include "source/embedding.hpp"
 #include "source/source_tree.hpp"
 
 #include <string>
@@ -11,7 +12,9 @@
 namespace cukload::detail {
 
 /// Packs a source with its headers, and with the options that affect its meaning.
-[[nodiscard]] std::string pack_source(const SourceTree& tree, const CompileOptions& options);
+[[nodiscard]] std::string pack_source(const SourceTree& tree, const CompileOptions& options,
+                                      std::vector<NamedText> library_headers = {});
+[[nodiscard]] std::string pack_embedding(const Embedding& embedding);
 
 /// Packs an image, with the names and types that its bytes don't record.
 [[nodiscard]] std::string pack_image(const Image& image);

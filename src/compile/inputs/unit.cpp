@@ -15,10 +15,10 @@
 
 namespace cukload::detail {
 
-Unit::Unit(const Input& input, const CompileOptions& options, CompilerState& compiler)
+Unit::Unit(const Input& input, const CompileOptions& options, CompilerState& compiler, HeaderFiles* files)
     : input_(with_content(input)), settings_(read_settings(own_options(options))) {
   if (const auto* source = std::get_if<Source>(&Access::state(input_)->value)) {
-    scan(*source, own_options(options), compiler);
+    scan(*source, own_options(options), compiler.toolkit(), files != nullptr ? *files : compiler.header_files());
   } else if (image() != nullptr) {
     name_ = image()->name();
     files_ = image()->origin().files;
@@ -30,16 +30,18 @@ Unit::Unit(const Input& input, const CompileOptions& options, CompilerState& com
   }
 }
 
-void Unit::scan(const Source& source, const CompileOptions& options, CompilerState& compiler) {
+void Unit::scan(const Source& source, const CompileOptions& options, const Toolkit& toolkit, HeaderFiles& files) {
   name_ = source.name();
   costs_ = source.costs();
   const PhaseTimer timer(Phase::read);
   tree_ = scan_includes(source, {.include_dirs = settings_.include_dirs,
-                                 .toolkit_dirs = compiler.toolkit().include_dirs,
+                                 .toolkit_dirs = toolkit.include_dirs,
                                  .defines = settings_.defines,
                                  .has_line_info = options.line_info || options.debug,
                                  .system_dirs = settings_.later_dirs(),
-                                 .pre_includes = settings_.pre_includes});
+                                 .pre_includes = settings_.pre_includes,
+                                 .headers = options.headers,
+                                 .files = &files});
   if (tree_->files.size() > 1) add_cost(costs_, timer.stop());
   if (!settings_.reads_files.empty())
     untracked_because_ = "the flag " + settings_.reads_files + " makes NVRTC use files by itself";
@@ -53,16 +55,18 @@ void Unit::scan(const Source& source, const CompileOptions& options, CompilerSta
   for (std::size_t i = 1; i < tree_->files.size(); ++i) {
     const std::string_view path = tree_->files[i].path;
     const bool is_embedded = embedding() != nullptr && path.starts_with(embedded_folder);
-    if (is_embedded || std::ranges::count(tree_->pre_included, i) > 0) continue;
+    if (is_embedded || !tree_->files[i].name_in_memory.empty() || std::ranges::count(tree_->pre_included, i) > 0)
+      continue;
     files_.emplace_back(path.substr(path.starts_with("./") ? 2 : 0));
   }
 }
 
-std::vector<Unit> read_units(const Input& input, const CompileOptions& options, CompilerState& compiler) {
+std::vector<Unit> read_units(const Input& input, const CompileOptions& options, CompilerState& compiler,
+                             HeaderFiles* files) {
   std::vector<Unit> units;
   units.reserve(options.link.size() + 1);
-  units.emplace_back(input, options, compiler);
-  for (const Input& more : options.link) units.emplace_back(more, options, compiler);
+  units.emplace_back(input, options, compiler, files);
+  for (const Input& more : options.link) units.emplace_back(more, options, compiler, files);
   return units;
 }
 
@@ -72,6 +76,10 @@ const Object* Unit::object() const noexcept { return std::get_if<Object>(&Access
 const Embedding* Unit::embedding() const noexcept {
   const auto* source = std::get_if<Source>(&Access::state(input_)->value);
   return source != nullptr ? Access::state(*source)->embedding.get() : nullptr;
+}
+
+std::span<const NamedText> Unit::library_headers() const noexcept {
+  return embedding() != nullptr ? embedding()->library_headers : std::span<const NamedText>();
 }
 
 CompileOptions Unit::own_options(CompileOptions given) const {

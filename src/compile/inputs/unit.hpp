@@ -5,6 +5,7 @@
 #include "compile/flags/settings.hpp"
 #include "compile/inputs/input_state.hpp"
 #include "compile/link/linker.hpp"
+#include "source/snapshot.hpp"
 #include "source/source_tree.hpp"
 
 #include <optional>
@@ -20,7 +21,8 @@ struct Embedding;
 /// One input of a build, with all of its files read into memory. Later steps never read those files again.
 class Unit {
 public:
-  Unit(const Input& input, const CompileOptions& options, CompilerState& compiler);
+  /// The headers are read through `files`, or else through the compiler's own.
+  Unit(const Input& input, const CompileOptions& options, CompilerState& compiler, HeaderFiles* files = nullptr);
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
   /// Exactly one of these three is not null.
@@ -30,6 +32,9 @@ public:
 
   /// Null unless the input is a source that was embedded in the program.
   [[nodiscard]] const Embedding* embedding() const noexcept;
+  /// The headers of libraries that were embedded with the source.
+  [[nodiscard]] std::span<const NamedText> library_headers() const noexcept;
+
   /// The options for this unit: `given`, on top of any options that the source was embedded with.
   [[nodiscard]] CompileOptions own_options(CompileOptions given) const;
 
@@ -47,7 +52,7 @@ public:
   [[nodiscard]] const Costs& costs() const noexcept { return costs_; }
 
 private:
-  void scan(const Source& source, const CompileOptions& options, CompilerState& compiler);
+  void scan(const Source& source, const CompileOptions& options, const Toolkit& toolkit, HeaderFiles& files);
 
   Input input_;
   CompileSettings settings_;
@@ -59,6 +64,7 @@ private:
 };
 
 /// The input, followed by the inputs in `options.link`.
-[[nodiscard]] std::vector<Unit> read_units(const Input& input, const CompileOptions& options, CompilerState& compiler);
+[[nodiscard]] std::vector<Unit> read_units(const Input& input, const CompileOptions& options, CompilerState& compiler,
+                                           HeaderFiles* files = nullptr);
 
 }  // namespace cukload::detail

@@ -68,11 +68,16 @@ std::vector<std::string> lowered_names(std::string_view listing, std::size_t cou
   return names;
 }
 
-/// The kernel whose address is a template argument of the function `answer`.
+/// The kernel or variable whose address is a template argument of the function `answer`.
 std::string symbol_in(std::string_view answer, const ImageState& image) {
   const std::string text = demangle(answer).value_or("");
   for (const KernelInfo& kernel : image.kernels) {
     if (contains(text, fmt::format(", &({})>", demangle(kernel.symbol).value_or("")))) return kernel.symbol;
+  }
+  for (const GlobalInfo& global : image.globals) {
+    const std::string name = demangle(global.symbol).value_or("");
+    if (contains(text, fmt::format(", &({})>", name)) || contains(text, fmt::format(", &{} >", name)))
+      return global.symbol;
   }
   return {};
 }
@@ -146,6 +151,7 @@ public:
       run_probe(TypeProbe::for_untyped_kernels(image, declared_), facts);
     }
     std::erase_if(latest.diagnostics, TypeProbe::caused);
+    drop_warnings_under(latest.diagnostics, request_.quiet_folders());
     Artifact artifact{.bytes = std::move(latest.output),
                       .target = facts.target,
                       .compiler = "nvcc",

@@ -65,10 +65,6 @@ SourceTree with_plain_names(const SourceTree& tree) {
   for (const SourceFile& file : tree.files) {
     SourceFile& twin = copy.files.emplace_back(file);
     twin.label = fmt::format("./cukload_header_{}.h", copy.files.size() - 1);
-    for (Include& include : twin.includes) {
-      const auto offset = static_cast<std::size_t>(include.operand.data() - file.text.data());
-      include.operand = std::string_view(twin.text).substr(offset, include.operand.size());
-    }
   }
   return copy;
 }
@@ -156,10 +152,25 @@ private:
     return name;
   }
 
+  /// Lets headers that nvcc reads from disk find the headers in memory.
+  void write_memory_headers(std::span<const NamedText> texts) {
+    if (texts.size() == tree_.files.size()) return;
+    for (std::size_t i = 1; i < tree_.files.size(); ++i) {
+      if (!tree_.files[i].name_in_memory.empty())
+        write("named/" + texts[i].name, with_line_directive(tree_.files[i].label, texts[i].text));
+    }
+    for (const NamedText& header : texts.subspan(tree_.files.size())) {
+      if (!leaves_its_folder(header)) workspace_.write("named/" + header.name, header.text);
+    }
+    add({"-Xcompiler", "-iquote,named", "-Inamed"});
+  }
+
   void link_source_folder() {
     const SourceFile& source = tree_.files.front();
     const fs::path folder = fs::path(source.path).parent_path();
-    staged_.code = with_line_directive(source.label, snapshot(tree_, changes(true)).front().text);
+    const std::vector<NamedText> texts = snapshot(with_plain_names(tree_), changes(true));
+    staged_.code = with_line_directive(source.label, texts.front().text);
+    write_memory_headers(texts);
     // Nest the copy as deep as the real source, so that no "../x.h" can find another user's file above the workspace.
     std::error_code ignored;
     const fs::path real = fs::weakly_canonical(folder.empty() ? "." : folder, ignored);
@@ -168,13 +179,19 @@ private:
     if (!options_.without_headers.empty()) add({"-Inamed"});
     for (const std::size_t file : tree_.pre_included) {
       add({"-Xcompiler", "-iquote," + link("."), "-include",
-           write(fmt::format("cukload_include_{}.h", file), tree_.files[file].text)});
+           write(fmt::format("cukload_include_{}.h", file), texts[file].text)});
     }
   }
 
   /// The include folders are linked even with a snapshot, because the toolkit's and system's headers search them too.
   void link_include_folders() {
     for (const fs::path& folder : settings_.include_dirs) add({"-I" + link(folder)});
+    for (const NamedText& header : request_.unit.library_headers()) {
+      if (!leaves_its_folder(header)) workspace_.write(std::string(embedded_library_folder) + header.name, header.text);
+    }
+    if (!request_.unit.library_headers().empty()) add({"-I" + std::string(embedded_library_folder)});
+    // With -isystem, nvcc would find the toolkit's own copy of some libraries first.
+    for (const fs::path& folder : request_.toolkit.system_include_dirs) add({"-I" + link(folder)});
     for (const fs::path& folder : settings_.system_dirs) add({"-isystem", link(folder)});
     for (const auto& [variable, folders] :
          {std::pair{"CPATH", &settings_.cpath}, std::pair{"CPLUS_INCLUDE_PATH", &settings_.cplus_include_path}}) {
@@ -188,7 +205,7 @@ private:
   /// external name, or else from the process ID, so each target of a fatbin would otherwise get different symbols.
   void fix_local_symbols(const std::string& name) {
     std::string digests;
-    for (const SourceFile& file : tree_.files) digests += sha256(file.text);
+    for (const SourceFile& file : tree_.files) digests += file.content->digest;
     add({"-Xcicc", fmt::format("--orig_src_path_name=/{}/{}", sha256(digests), name)});
     staged_.code.insert(0, "void __cukload_first_name() {}\n");
   }

@@ -14,9 +14,9 @@ namespace {
 
 constexpr std::string_view nvrtc_macro = "__CUDACC_RTC__";
 
-bool defines_main(std::string_view text) {
-  if (!contains(text, "main(") && !contains(text, "main (")) return false;
-  const std::vector<Token> tokens = lex(text);
+bool defines_main(const SourceFile& file) {
+  if (!file.content->mentions_main) return false;
+  const std::vector<Token> tokens = lex(file.text);
   for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
     if (tokens[i].is_word() && tokens[i + 1].is("main") && tokens[i + 2].is("(")) return true;
   }
@@ -35,19 +35,19 @@ bool launches_kernel(std::string_view text) {
 
 /// Ignores conditionals. A launch in a header doesn't count, since libraries for NVRTC have such launches too.
 bool has_host_program(const SourceTree& tree) {
-  return launches_kernel(tree.files.front().text) || std::ranges::any_of(tree.files, defines_main, &SourceFile::text);
+  return launches_kernel(tree.files.front().text) || std::ranges::any_of(tree.files, defines_main);
 }
 
 bool mentions_nvrtc(const SourceTree& tree) {
-  return std::ranges::any_of(tree.files, [](const SourceFile& file) { return contains(file.text, nvrtc_macro); });
+  return std::ranges::any_of(tree.files, [](const SourceFile& file) { return file.content->mentions_nvrtc; });
 }
 
 bool has_unannotated_header_function(std::span<const Entity> entities, const Preprocessed& text) {
-  return std::ranges::any_of(entities, [&](const Entity& entity) {
-    const bool is_in_header = text.sites[text.tokens[entity.tokens.begin].site].file != 0;
-    return is_in_header && entity.kind == Entity::Kind::function && entity.is_inline && !entity.body.empty() &&
-           !entity.on_device && !entity.on_host;
-  });
+  const auto is_in_header = [&](const Entity& entity) {
+    return entity.is_unannotated_function() && text.sites[text.tokens[entity.tokens.begin].site].file != 0;
+  };
+  return std::ranges::any_of(entities, is_in_header) ||
+         std::ranges::any_of(text.summaries, &HeaderSummary::has_unannotated_function);
 }
 
 }  // namespace
@@ -55,9 +55,12 @@ bool has_unannotated_header_function(std::span<const Entity> entities, const Pre
 AsWritten::AsWritten(const SourceRequest& request)
     : request_(request),
       host_(request.environment(HostEnvironment::Mode::bare_nvrtc)),
-      text_(preprocess(*request.unit.tree(), host_, request.settings().defines)) {}
+      text_(preprocess(*request.unit.tree(), host_, request.settings().defines, request.header_summaries)) {}
 
-bool AsWritten::tests_for_nvrtc() const { return std::ranges::count(text_.tested, nvrtc_macro) > 0; }
+bool AsWritten::tests_for_nvrtc() const {
+  return std::ranges::count(text_.tested, nvrtc_macro) > 0 ||
+         std::ranges::any_of(text_.summaries, &HeaderSummary::tests_for_nvrtc);
+}
 
 bool AsWritten::may_be_for_nvrtc(const SourceTree& tree) { return mentions_nvrtc(tree) && !has_host_program(tree); }
 
@@ -69,7 +72,8 @@ NvrtcJob AsWritten::job() const {
     return std::string(omitted_header);
   };
   const SourceTree& tree = *request_.unit.tree();
-  const SnapshotChanges changes{.outside = substitute, .keeps_own_includes = request_.has_headers_on_disk()};
+  const SnapshotChanges changes{
+      .outside = substitute, .keeps_own_includes = request_.has_headers_on_disk(), .offers_system_headers = true};
   NvrtcJob made = nvrtc_job(request_, snapshot(tree, changes), request_.settings().defines);
   made.outside_headers = outside_headers(tree, changes);
   if (!without.empty()) made.headers.push_back({.name = std::string(omitted_header)});
@@ -78,24 +82,27 @@ NvrtcJob AsWritten::job() const {
 
 Artifact AsWritten::compile(const RunNvrtc& run) const {
   const std::vector<Entity> entities = outline(text_.tokens);
-  const Declarations declared = find_declarations(text_.tokens, entities);
+  Declarations declared;
+  for (const SharedHeaderSummary& summary : text_.summaries) declared.add(summary->declarations);
+  declared.add(find_declarations(text_.tokens, entities));
   NvrtcCompile nvrtc(request_, declared, run);
-  NvrtcJob next = job();
-  bool may_add_default_device = !request_.settings().is_for_nvrtc && mentions_nvrtc(*request_.unit.tree());
-  const auto add_default_device = [&] {
-    if (may_add_default_device) next.options.emplace_back("--device-as-default-execution-space");
-    return std::exchange(may_add_default_device, false);
-  };
+
+  const bool may_add_default_device = !request_.settings().is_for_nvrtc && mentions_nvrtc(*request_.unit.tree());
+  bool has_default_device = false;
+  const auto add_default_device = [&] { return may_add_default_device && !std::exchange(has_default_device, true); };
   // Check this first, since a failed compile would double the time.
   if (has_unannotated_header_function(entities, text_)) add_default_device();
   while (true) {
-    NvrtcResult result = nvrtc.attempt(next);
+    NvrtcJob next = job();
+    if (has_default_device) next.options.emplace_back("--device-as-default-execution-space");
+    NvrtcResult result = nvrtc.attempt(std::move(next));
     std::vector<std::string> diagnostics = nvrtc_diagnostics(result.log, request_);
     if (result.succeeded) return nvrtc.artifact(std::move(result), std::move(diagnostics));
 
     const std::string_view error = first_error(diagnostics);
     const std::string_view line = first_line(error);
-    const bool needs_default_device = contains(line, "-default-device") && !line.starts_with(next.name + ':');
+    const bool needs_default_device =
+        contains(line, "-default-device") && !line.starts_with(request_.unit.tree()->files.front().label + ':');
     const bool blames_probe = TypeProbe::caused(error);
     if (!(needs_default_device && add_default_device()) && !(blames_probe && nvrtc.drop_probe())) {
       if (contains(line, "open source file")) {

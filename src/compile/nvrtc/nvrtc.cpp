@@ -1,5 +1,6 @@
 #include "compile/nvrtc/nvrtc.hpp"
 
+#include "compile/diagnostics.hpp"
 #include "support/fail.hpp"
 #include "support/os/shared_library.hpp"
 #include "support/os/threads.hpp"
@@ -210,6 +211,11 @@ NvrtcRun Nvrtc::run_here(const NvrtcJob& job, const PchStep& step, const Stop& s
   NvrtcResult& result = done.result;
   result.succeeded = status == NVRTC_SUCCESS;
   result.log = api.fetch_text(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog);
+  if (!job.quiet_folders.empty()) {
+    std::vector<std::string> diagnostics = split_diagnostics(result.log);
+    drop_warnings_under(diagnostics, job.quiet_folders);
+    result.log = join(diagnostics, "\n") + '\n';
+  }
   done.pch_worked = has_step && take_pch_message(result.log, step) &&
                     (step.use >= 0 || api.pch_create_status(program) == NVRTC_SUCCESS);
   if (status == NVRTC_ERROR_INVALID_OPTION) {

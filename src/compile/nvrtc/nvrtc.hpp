@@ -15,6 +15,9 @@ namespace cukload::detail {
 struct NvrtcHeader {
   std::string name{};
   std::string code{};
+  /// A large header may come with a digest of its code and the names that it includes, to save reading it again.
+  std::string digest{};
+  std::vector<std::string> includes{};
 
   static auto fields(auto& self) { return std::tie(self.name, self.code); }
 };
@@ -34,10 +37,12 @@ struct NvrtcJob {
   std::vector<std::string> outside_headers{};
   /// A digest of the toolkit's headers that the job may read. A precompiled header is valid only for the same digest.
   std::string toolkit_digest{};
+  /// The log leaves out the warnings about files whose paths begin with one of these.
+  std::vector<std::string> quiet_folders{};
 
   static auto fields(auto& self) {
     return std::tie(self.name, self.code, self.headers, self.options, self.name_expressions, self.output,
-                    self.is_self_contained, self.outside_headers, self.toolkit_digest);
+                    self.is_self_contained, self.outside_headers, self.toolkit_digest, self.quiet_folders);
   }
 };
 

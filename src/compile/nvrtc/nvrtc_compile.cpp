@@ -1,6 +1,8 @@
 #include "compile/nvrtc/nvrtc_compile.hpp"
 
 #include "compile/diagnostics.hpp"
+#include "compile/nvrtc/minimal.hpp"
+#include "compile/nvrtc/nvrtc_job.hpp"
 #include "compile/spill_log.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -27,23 +29,37 @@ NvrtcCompile::NvrtcCompile(const SourceRequest& request, const Declarations& dec
 
 NvrtcResult NvrtcCompile::attempt(NvrtcJob job) {
   job_ = std::move(job);
+  add_library_headers(job_, request_);
+  if (!has_failed_ && is_same_when_minimal(job_, request_)) {
+    job_.options.emplace_back("--minimal");
+    NvrtcResult result = run(request_.target.is_ptx, probe_);
+    // The assembler runs last, and its errors don't come from the option.
+    if (result.succeeded || first_error(split_diagnostics(result.log)).starts_with("ptxas")) return result;
+    job_.options.pop_back();
+    has_failed_ = true;
+  }
   return run(request_.target.is_ptx, probe_);
 }
 
 bool NvrtcCompile::drop_probe() { return !std::exchange(probe_, {}).empty(); }
 
-NvrtcResult NvrtcCompile::run(bool to_ptx, const TypeProbe& probe) const {
+NvrtcResult NvrtcCompile::run(bool to_ptx, const TypeProbe& probe) {
+  // The headers may be many megabytes, so they are lent and not copied.
+  std::vector<NvrtcHeader> headers = std::exchange(job_.headers, {});
   NvrtcJob job = job_;
+  job.headers = std::move(headers);
   job.code += probe.code();
   Target arch = request_.arch();
   arch.is_ptx = to_ptx;
   job.options.insert(job.options.begin(), "--gpu-architecture=" + to_string(arch));
   if (!to_ptx && arch != request_.target) job.options.push_back("--ptxas-options=-arch=" + to_string(request_.target));
-  job.name_expressions = instances_;
+  std::ranges::transform(instances_, std::back_inserter(job.name_expressions), address_of_instance);
   std::ranges::move(probe.name_expressions(), std::back_inserter(job.name_expressions));
   job.output = to_ptx ? NvrtcJob::Output::ptx : NvrtcJob::Output::cubin;
   if (request_.linkage == Linkage::relocatable && request_.options.lto) job.output = NvrtcJob::Output::lto_ir;
-  return run_(std::move(job));
+  NvrtcResult result = run_(job);
+  job_.headers = std::move(job.headers);
+  return result;
 }
 
 std::vector<TypeAnswer> NvrtcCompile::answers(const TypeProbe& probe, const NvrtcResult& result) const {
@@ -51,7 +67,7 @@ std::vector<TypeAnswer> NvrtcCompile::answers(const TypeProbe& probe, const Nvrt
   return probe.answers(names.subspan(instances_.size()), names.first(instances_.size()));
 }
 
-Artifact NvrtcCompile::artifact(NvrtcResult result, std::vector<std::string> warnings) const {
+Artifact NvrtcCompile::artifact(NvrtcResult result, std::vector<std::string> warnings) {
   std::erase_if(warnings, TypeProbe::caused);
   const auto is_warning = [](const std::string& text) { return contains(first_line(text), "warning"); };
   if (request_.settings().warnings_are_errors && std::ranges::any_of(warnings, is_warning)) {
@@ -74,7 +90,7 @@ Artifact NvrtcCompile::artifact(NvrtcResult result, std::vector<std::string> war
 }
 
 /// The compiled code shows which kernels the first probe missed.
-void NvrtcCompile::probe_untyped_kernels(ImageState image, SourceFacts& facts) const {
+void NvrtcCompile::probe_untyped_kernels(ImageState image, SourceFacts& facts) {
   annotate(image, facts);
   const TypeProbe probe = TypeProbe::for_untyped_kernels(image, declared_);
   if (probe.empty()) return;

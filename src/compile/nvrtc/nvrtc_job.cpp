@@ -2,6 +2,7 @@
 
 #include "compile/diagnostics.hpp"
 #include "compile/spill_log.hpp"
+#include "source/embedding.hpp"
 #include "source/live_code.hpp"
 #include "source/macro_name.hpp"
 #include "source/macros.hpp"
@@ -60,7 +61,33 @@ std::vector<std::string> nvrtc_options(const SourceRequest& request, const std::
   return words;
 }
 
+/// `file` is the header's original, or null if cukload wrote the header.
+NvrtcHeader header_for(NamedText text, const SourceFile* file, const SourceTree& tree) {
+  NvrtcHeader header{.name = std::move(text.name), .code = std::move(text.text)};
+  if (file == nullptr || file->content->names_the_time || file->content->names_the_source) return header;
+  header.digest = std::move(text.digest);
+  for (const Include& include : file->includes) {
+    for (const IncludeTarget& target : include.targets) {
+      if (target.file) header.includes.push_back(tree.files[*target.file].label);
+    }
+  }
+  return header;
+}
+
 }  // namespace
+
+void add_library_headers(NvrtcJob& job, const SourceRequest& request) {
+  std::set<std::string> taken;
+  if (!request.unit.library_headers().empty()) {
+    for (const NvrtcHeader& header : job.headers) taken.insert(header.name);
+  }
+  for (NamedText& header : library_headers_for_nvrtc(request.unit.library_headers())) {
+    if (taken.contains(header.name)) continue;
+    job.headers.push_back({.name = std::move(header.name),
+                           .code = std::move(header.text),
+                           .digest = request.unit.embedding()->library_digest});
+  }
+}
 
 NvrtcJob nvrtc_job(const SourceRequest& request, std::vector<NamedText> files,
                    const std::vector<std::string>& defines) {
@@ -69,17 +96,21 @@ NvrtcJob nvrtc_job(const SourceRequest& request, std::vector<NamedText> files,
   }
   NvrtcJob job{.name = files.front().name,
                .options = nvrtc_options(request, defines),
-               .is_self_contained = !request.has_headers_on_disk()};
-  const std::vector<std::size_t>& pre_included = request.unit.tree()->pre_included;
+               .is_self_contained = !request.has_headers_on_disk(),
+               .quiet_folders = request.quiet_folders()};
+  const SourceTree& tree = *request.unit.tree();
+  const std::vector<std::size_t>& pre_included = tree.pre_included;
   for (const std::size_t file : pre_included) job.options.push_back("--pre-include=" + files[file].name);
   std::string shown;
   const std::vector<Reach> reach =
       request.compiled_text != nullptr ? LiveCode(*request.unit.tree()).reach() : std::vector<Reach>();
   for (std::size_t i = 0; i < files.size(); ++i) {
-    if (i > 0 && !job.is_self_contained && std::ranges::count(pre_included, i) == 0) continue;
+    const SourceFile* file = i < tree.files.size() ? &tree.files[i] : nullptr;
+    const bool is_on_disk = i > 0 && file != nullptr && file->name_in_memory.empty();
+    if (is_on_disk && !job.is_self_contained && std::ranges::count(pre_included, i) == 0) continue;
     if (request.compiled_text != nullptr && (i >= reach.size() || reach[i] == Reach::included))
       shown += fmt::format("#line 1 \"{}\"\n{}\n", files[i].name, files[i].text);
-    if (i > 0) job.headers.push_back({.name = std::move(files[i].name), .code = std::move(files[i].text)});
+    if (i > 0) job.headers.push_back(header_for(std::move(files[i]), file, tree));
   }
   job.code = std::move(files.front().text);
   if (request.compiled_text != nullptr) *request.compiled_text = job.headers.empty() ? job.code : shown;

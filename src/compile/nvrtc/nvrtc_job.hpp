@@ -16,6 +16,10 @@ namespace cukload::detail {
 [[nodiscard]] NvrtcJob nvrtc_job(const SourceRequest& request, std::vector<NamedText> files,
                                  const std::vector<std::string>& defines);
 
+/// Adds the library headers that were embedded with the source. The job's own headers take precedence, as they do over
+/// the toolkit's files.
+void add_library_headers(NvrtcJob& job, const SourceRequest& request);
+
 /// Defines the `-D` macros after NVRTC's built-in header, which uses names such as `T`, `a` and `x`. Macros that are
 /// meant to configure that header stay on the command line.
 void define_macros_late(NvrtcJob& job);

@@ -119,7 +119,7 @@ public:
   }
 
 private:
-  static constexpr std::size_t max_entries = 64;
+  static constexpr std::size_t max_entries = 256;
 
   /// This process and its workers use one key for a prefix, so that a batch doesn't write a copy for each worker at
   /// once.

@@ -23,12 +23,19 @@ using PchFile = std::shared_ptr<const Descriptor>;
 /// A total of file sizes, shared by all of a dispatcher's compiles.
 using PchBytes = std::shared_ptr<std::atomic<std::uint64_t>>;
 
-/// Decides when to precompile a prefix. It is first stored after a slow compile that began with the prefix.
+/// Decides when to precompile a prefix. It is first stored after a compile that began with the prefix.
 struct PchHistory {
   std::int32_t attempts = 0;  ///< Attempts since a precompiled header for this prefix was last reused.
-  std::int32_t wait = 0;      ///< Slow compiles to let pass before the next attempt.
+  std::int32_t wait = 0;      ///< Compiles to let pass before the next attempt.
+  double compile_ms = 0;      ///< The CPU time of the compile that first began with the prefix.
+  double prefix_ms = 0;       ///< The CPU time of the prefix alone, if a header was kept for it.
+  bool is_quoted = false;     ///< A warning has quoted one of the prefix's headers.
 
-  static auto fields(auto& self) { return std::tie(self.attempts, self.wait); }
+  [[nodiscard]] bool may_serve() const noexcept { return wait == 0 || prefix_ms > 0; }
+
+  static auto fields(auto& self) {
+    return std::tie(self.attempts, self.wait, self.compile_ms, self.prefix_ms, self.is_quoted);
+  }
 };
 
 /// The precompiled header and the history of one prefix.

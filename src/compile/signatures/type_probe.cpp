@@ -123,7 +123,8 @@ std::string TypeProbe::code() const {
 std::vector<std::string> TypeProbe::name_expressions() const {
   std::vector<std::string> expressions;
   for (const Subject& subject : subjects_) {
-    const std::string name = subject.is_instance ? subject.name : "&::" + qualified_name(subject.scope, subject.name);
+    const std::string name =
+        subject.is_instance ? address_of_instance(subject.name) : "&::" + qualified_name(subject.scope, subject.name);
     expressions.push_back(fmt::format("__cukload::__signature<decltype(__cukload::__of({}))>", name));
   }
   return expressions;

@@ -1,6 +1,7 @@
 #include "compile/workers/child.hpp"
 
 #include "support/fail.hpp"
+#include "support/os/threads.hpp"
 
 #include <dlfcn.h>
 #include <sys/wait.h>
@@ -63,23 +64,16 @@ Child::Child(const Command& command, const Streams& streams, std::function<void(
   [[maybe_unused]] static const bool pinned = pin_this_library();
   state_->pid = start_process(command, streams, ProcessGroup::own);
 
-  // The application's signals must go to its own threads.
-  sigset_t all;
-  sigset_t before;
-  ::sigfillset(&all);
-  ::pthread_sigmask(SIG_SETMASK, &all, &before);
   try {
-    std::thread([state = state_, ended = std::move(on_end)] {
+    start_thread_without_signals([state = state_, ended = std::move(on_end)] {
       state->reap();
       ended();
     }).detach();
   } catch (const std::exception& error) {
-    ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
     ::kill(state_->pid, SIGKILL);
     state_->reap();
     fail(ErrorCode::unavailable, "can't watch {}: {}", command.words.front(), error.what());
   }
-  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 Child::~Child() {

@@ -18,7 +18,7 @@ namespace cukload::detail {
 class Dispatcher {
 public:
   enum class Place : std::uint8_t {
-    here,    ///< In this process, unless a shared precompiled header needs a worker.
+    here,    ///< In this process, unless a worker would be quicker.
     worker,  ///< On a worker, or in this process if no worker can start.
   };
 
@@ -43,10 +43,6 @@ public:
   void always_use_workers();
   /// Starts a worker now, so that the next job needn't wait for one.
   void start_worker();
-
-  /// Starts workers without address randomisation, so that other processes can reuse their precompiled headers. Only
-  /// the command calls this.
-  void share_precompiled_headers();
 
   /// Counts for tests, since no result shows whether a worker or a precompiled header was used.
   struct Tally {

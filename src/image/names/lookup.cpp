@@ -143,6 +143,7 @@ const KernelInfo& Image::kernel(std::string_view name) const {
 
 const GlobalInfo& Image::global(std::string_view name) const {
   const detail::ImageState& image = *state_;
+  if (const auto instance = image.instances.find(name); instance != image.instances.end()) name = instance->second;
   return image.globals[detail::position_of({image, image.names->globals(image), "global", {}, name})];
 }
 

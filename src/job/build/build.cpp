@@ -55,7 +55,6 @@ Compiler make_isolated_compiler(const CompilerOptions& options) {
   try {
     detail::Dispatcher& dispatcher = detail::Access::state(compiler)->dispatcher();
     dispatcher.always_use_workers();
-    dispatcher.share_precompiled_headers();
   } catch (const Error& error) {
     // A cubin needs no toolkit. If a later compile needs one, that compile reports the error.
     if (error.code() != ErrorCode::unavailable) throw;

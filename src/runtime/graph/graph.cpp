@@ -40,10 +40,9 @@ GraphState::~GraphState() {
     // have ended.
     std::vector<Owner> retired;
     if (fences_) fences_->take_all(retired);
-    context_->release([&cuda = context_->cuda(), executable = executable_, owns_graph = owns_graph_,
-                       recorded = std::move(recorded_), retired = std::move(retired)] {
-      if (executable != nullptr) cuda.cuGraphExecDestroy(executable);
-      if (owns_graph) cuda.cuGraphDestroy(recorded.graph);
+    context_->release([this] {
+      if (executable_ != nullptr) context_->cuda().cuGraphExecDestroy(executable_);
+      if (owns_graph_) context_->cuda().cuGraphDestroy(recorded_.graph);
     });
   } catch (...) {  // NOLINT(bugprone-empty-catch): out of memory, so the graph leaks until the context ends.
   }
@@ -89,6 +88,7 @@ bool GraphState::knows_each_node() const {
 void GraphState::launch(CUstream stream) {
   const Context::Scope scope(*context_);
   context_->check(context_->fault(), "launch a graph");
+  context_->launch_gate().pass();
   if (context_->recordings().any() && is_capturing(*context_, stream)) [[unlikely]] {
     fail(ErrorCode::bad_capture,
          "can't launch a graph on a stream that is being recorded; queue the work that it was recorded from instead");

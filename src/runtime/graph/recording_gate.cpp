@@ -19,17 +19,9 @@ RecordingGate::Recording::Recording(RecordingGate& gate) : gate_(gate) {
 
 RecordingGate::Recording::~Recording() {
   if (is_forked_child()) return;
-  std::vector<std::function<void()>> due;
-  {
-    const std::scoped_lock lock(gate_.mutex_);
-    gate_.recorders_.erase(std::ranges::find(gate_.recorders_, std::this_thread::get_id()));
-    gate_.count_.store(gate_.recorders_.size(), std::memory_order_relaxed);
-    if (!gate_.recorders_.empty()) return;
-    due.swap(gate_.deferred_);
-    ++gate_.waits_;
-  }
-  for (const auto& work : due) work();
-  gate_.end_wait();
+  const std::scoped_lock lock(gate_.mutex_);
+  gate_.recorders_.erase(std::ranges::find(gate_.recorders_, std::this_thread::get_id()));
+  gate_.count_.store(gate_.recorders_.size(), std::memory_order_relaxed);
 }
 
 RecordingGate::Wait::Wait(RecordingGate& gate, std::string_view action) : gate_(gate) {
@@ -51,17 +43,15 @@ bool RecordingGate::is_this_thread_recording() const {
   return std::ranges::count(recorders_, std::this_thread::get_id()) != 0;
 }
 
-void RecordingGate::outside_recordings(std::function<void()> work) {
+bool RecordingGate::unless_recording(const std::function<void()>& work) {
   {
     const std::scoped_lock lock(mutex_);
-    if (!recorders_.empty()) {
-      deferred_.push_back(std::move(work));
-      return;
-    }
+    if (!recorders_.empty()) return false;
     ++waits_;
   }
   work();
   end_wait();
+  return true;
 }
 
 void RecordingGate::end_wait() noexcept {

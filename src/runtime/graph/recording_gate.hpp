@@ -23,7 +23,6 @@ public:
     Recording(Recording&&) = delete;
     Recording& operator=(const Recording&) = delete;
     Recording& operator=(Recording&&) = delete;
-    /// The last recording to end runs the deferred work.
     ~Recording();
 
   private:
@@ -57,9 +56,8 @@ public:
   [[nodiscard]] bool any() const noexcept { return count_.load(std::memory_order_relaxed) != 0; }
   [[nodiscard]] bool is_this_thread_recording() const;
 
-  /// Runs `work` as if under a `Wait`: at once if nothing is being recorded, and otherwise when the last recording
-  /// ends. Never blocks for a recording. `work` must not throw.
-  void outside_recordings(std::function<void()> work);
+  /// Runs `work` as if under a `Wait`, unless a graph is being recorded. Returns whether it ran. `work` must not throw.
+  [[nodiscard]] bool unless_recording(const std::function<void()>& work);
 
 private:
   void end_wait() noexcept;
@@ -69,7 +67,6 @@ private:
   std::condition_variable changed_;
   std::vector<std::thread::id> recorders_;
   int waits_ = 0;
-  std::vector<std::function<void()>> deferred_;
 };
 
 }  // namespace cukload::detail

@@ -1,3 +1,5 @@
+#include <cukload/module.hpp>
+
 #include "runtime/graph/recording.hpp"
 #include "runtime/launch/kernel_state.hpp"
 #include "runtime/launch/native_launch.hpp"
@@ -18,7 +20,7 @@ void** as_driver_takes(const void** pointers) noexcept { return const_cast<void*
 
 }  // namespace
 
-KernelState::KernelState(Context& context, std::weak_ptr<const void> module, ResolvedFunction function, Costs costs)
+KernelState::KernelState(Context& context, std::weak_ptr<ModuleState> module, ResolvedFunction function, Costs costs)
     : info_(std::move(function.info)),
       context_(context),
       handle_(function.handle),
@@ -97,8 +99,8 @@ void KernelState::launch_with(const LaunchConfig& config, std::span<const Argume
   if (context_.fault() != CUDA_SUCCESS) [[unlikely]]
     fail_launch(context_.fault(), config);
 
-  if (!has_launched_.load(std::memory_order_relaxed) || has_attributes(config) || context_.recordings().any())
-      [[unlikely]] {
+  if (!has_launched_.load(std::memory_order_relaxed) || has_attributes(config) || context_.recordings().any() ||
+      context_.launch_gate().is_closed()) [[unlikely]] {
     launch_unusual(config, arguments, pointers);
     return;
   }
@@ -141,11 +143,13 @@ LaunchConfig KernelState::plan_extents(const LaunchConfig& config) {
   return shape;
 }
 
-/// The slow path, for a first launch, a launch with attributes, or a launch that a graph may be recording.
+/// The slow path, for a first launch, a launch with attributes, a launch that a graph may be recording, or a launch
+/// during a load.
 [[gnu::noinline]] void KernelState::launch_unusual(const LaunchConfig& config, std::span<const Argument> arguments,
                                                    const void** pointers) {
   const LaunchConfig shape = plan(config);
   const Context::Scope scope(context_);
+  context_.launch_gate().pass();
   const bool is_recorded = context_.recordings().any() && is_capturing(context_, shape.stream.native());
   if (shape.grid.x != 0) {
     // A recorded launch doesn't count as the first launch, because nothing runs.
@@ -238,6 +242,8 @@ std::int64_t Kernel::max_cooperative_blocks(const LaunchConfig& config) const {
 }
 
 WarmUp Kernel::warm_up(const WarmUpOptions& options) const { return state_->warm_up(options); }
+Module Kernel::module() const { return detail::Access::make<Module>(state_->module()); }
+
 const KernelInfo& Kernel::info() const noexcept { return state_->info(); }
 Costs Kernel::costs() const { return state_->costs(); }
 CUfunc_st* Kernel::native() const noexcept { return state_->handle(); }

@@ -16,6 +16,8 @@
 
 namespace cukload::detail {
 
+class ModuleState;
+
 /// A function as the driver sees it.
 struct ResolvedFunction {
   CUfunction handle = nullptr;
@@ -37,7 +39,7 @@ struct CheckedLaunch {
 class KernelState {
 public:
   /// `costs` holds the module's costs and the `resolve` phase.
-  KernelState(Context& context, std::weak_ptr<const void> module, ResolvedFunction function, Costs costs);
+  KernelState(Context& context, std::weak_ptr<ModuleState> module, ResolvedFunction function, Costs costs);
 
   /// Takes no lock once the kernel has been launched with this much shared memory, and allocates nothing for up to
   /// `most_stacked_arguments` arguments.
@@ -50,6 +52,7 @@ public:
 
   /// A pointer to this state that keeps the module alive.
   [[nodiscard]] std::shared_ptr<KernelState> share();
+  [[nodiscard]] std::shared_ptr<ModuleState> module() const noexcept { return module_.lock(); }
   [[nodiscard]] Context& context() const noexcept { return context_; }
   [[nodiscard]] const KernelInfo& info() const noexcept { return info_; }
   [[nodiscard]] CUfunction handle() const noexcept { return handle_; }
@@ -89,7 +92,7 @@ private:
   std::atomic<bool> has_launched_ = false;
   ShapeRules rules_;
   LaunchLog::Entry log_entry_;
-  std::weak_ptr<const void> module_;
+  std::weak_ptr<ModuleState> module_;
   std::function<SystemCalls()> system_calls_;
   std::atomic<bool> allows_large_clusters_ = false;
   bool is_warm_ = false;  // Under the context's `warmed_up().mutex`.

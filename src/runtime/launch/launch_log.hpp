@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <deque>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -40,6 +41,8 @@ public:
     std::atomic<std::uint64_t> next_wait_ = 0;  // The first wait that covers the kernel's last launch.
   };
 
+  /// Approximate if threads have raced to launch.
+  [[nodiscard]] std::uint64_t launches() const noexcept { return launches_.load(std::memory_order_relaxed); }
   [[nodiscard]] bool is_empty() const noexcept { return launches_.load(std::memory_order_relaxed) == 0; }
 
   /// Call this before a wait, and give its result to `settle` if the wait succeeds.
@@ -50,11 +53,18 @@ public:
   [[nodiscard]] std::vector<std::string> unsettled() const;
 
 private:
+  struct LastLaunch {
+    std::string name{};
+    std::uint64_t order = 0;
+    std::uint64_t next_wait = 0;
+  };
+
   std::atomic<std::uint64_t> launches_ = 0;
   std::atomic<std::uint64_t> waits_ = 0;
   std::atomic<std::uint64_t> settled_ = 0;
   mutable std::mutex mutex_;
   std::unordered_set<const Entry*> entries_;
+  std::deque<LastLaunch> dropped_;  // The latest kernels that were dropped while they may have been running.
 };
 
 }  // namespace cukload::detail

@@ -36,12 +36,15 @@ class Allocation {
 public:
   /// With a stream, the memory is allocated and freed in that stream's order.
   Allocation(std::shared_ptr<Context> context, std::shared_ptr<StreamState> stream, std::size_t bytes)
-      : context_(std::move(context)), stream_(std::move(stream)) {
+      : context_(std::move(context)), stream_(std::move(stream)), bytes_(bytes) {
     const Driver& cuda = context_->cuda();
     CUresult result = context_->fault();
     if (result == CUDA_SUCCESS) {
-      result =
-          stream_ ? cuda.cuMemAllocAsync(&address_, bytes, stream_->handle()) : cuda.cuMemAlloc_v2(&address_, bytes);
+      context_->reclaimer().keep_bounded();
+      result = context_->reclaimer().with_room([&] {
+        return stream_ ? cuda.cuMemAllocAsync(&address_, bytes, stream_->handle())
+                       : cuda.cuMemAlloc_v2(&address_, bytes);
+      });
     }
     if (stream_ && result == CUDA_ERROR_NOT_SUPPORTED) {
       throw DriverError(ErrorCode::unavailable, result,
@@ -58,15 +61,10 @@ public:
   ~Allocation() {
     if (is_forked_child()) return;
     context_->owners().remove(address_);
-    if (stream_ && stream_->handle() == CU_STREAM_PER_THREAD && thread_ != thread_number()) {
-      // On this thread the handle means a different stream, which isn't ordered after the buffer's work.
-      context_->memory().free_after_all_work(address_);
-    } else if (stream_) {
-      context_->memory().free_in_order(stream_, address_);
-    } else {
-      context_->release_by_driver(
-          [&cuda = context_->cuda(), address = address_] { return cuda.cuMemFree_v2(address); });
-    }
+    // On another thread, the per-thread handle means a different stream, which isn't ordered after the buffer's work.
+    const bool has_stream = stream_ && (stream_->handle() != CU_STREAM_PER_THREAD || thread_ == thread_number());
+    if (!has_stream || !context_->memory().free_in_order(stream_->handle(), address_))
+      context_->reclaimer().drop_memory(address_, bytes_);
   }
 
   [[nodiscard]] CUdeviceptr address() const noexcept { return address_; }
@@ -74,6 +72,7 @@ public:
 private:
   std::shared_ptr<Context> context_;
   std::shared_ptr<StreamState> stream_;
+  std::size_t bytes_;
   std::uint64_t thread_ = thread_number();
   CUdeviceptr address_ = 0;
 };
@@ -119,7 +118,6 @@ Memory allocate(const std::shared_ptr<StreamState>& stream, std::size_t bytes) {
          "replay. Use Device::allocate, or allocate before the recording",
          byte_size(bytes));
   }
-  context->memory().free_deferred(stream);
   return make_allocation(context, stream, bytes);
 }
 

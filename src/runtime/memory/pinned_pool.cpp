@@ -52,8 +52,8 @@ private:
 
 PinnedPoolState::~PinnedPoolState() {
   if (slabs_.empty()) return;
-  context_.release([slabs = std::move(slabs_)] {
-    for (const auto& entry : slabs) unpin(*entry.second);
+  context_.release([this] {
+    for (const auto& entry : slabs_) unpin(*entry.second);
   });
 }
 
@@ -167,6 +167,7 @@ void PinnedPoolState::unpin_idle(Lock& lock, std::size_t room_wanted) {
 
 PinnedSlot* PinnedPoolState::take_or_pin(Lock& lock, std::size_t block_bytes) {
   SizeClass& blocks = classes_[block_bytes];
+  if (blocks.idle.empty()) collect_returned();
   for (std::size_t left = std::min(most_queried, blocks.in_flight.size()); left > 0 && blocks.idle.empty(); --left) {
     reclaim_oldest(lock, blocks, SyncMode::query);
   }
@@ -176,6 +177,12 @@ PinnedSlot* PinnedPoolState::take_or_pin(Lock& lock, std::size_t block_bytes) {
 
 PinnedSlot& PinnedPoolState::take(std::size_t bytes) {
   refuse_forked_child();
+  ReturnedBlocks& returned = returned_by_this_thread();
+  if (PinnedSlot* spare = returned.spare.exchange(nullptr)) {
+    if (bytes <= spare->bytes.size() && block_bytes_for(bytes) == spare->bytes.size()) return *spare;
+    returned.push(*spare);
+  }
+
   Lock lock = spin_then_lock(mutex_);
   while (bytes <= usage_.max_bytes) {
     const std::size_t block_bytes = block_bytes_for(bytes);
@@ -219,29 +226,55 @@ PinnedSlot* PinnedPoolState::try_take(std::size_t bytes) {
 
 void PinnedPoolState::give_back(PinnedSlot& slot) noexcept {
   if (is_forked_child()) return;
-  const bool is_idle = slot.uses.close();
+  if (slot.uses.close()) {
+    ReturnedBlocks& returned = returned_by_this_thread();
+    slot.next_returned = nullptr;
+    if (PinnedSlot* earlier = returned.spare.exchange(&slot)) returned.push(*earlier);
+    return;
+  }
   const Lock lock = spin_then_lock(mutex_);
   usage_.held_bytes -= slot.bytes.size();
   try {
-    SizeClass& blocks = classes_[slot.bytes.size()];
-    if (is_idle) {
-      blocks.idle.push_back(&slot);
-    } else {
-      blocks.in_flight.push_back(&slot);
-    }
+    classes_[slot.bytes.size()].in_flight.push_back(&slot);
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the block stays unused until the pool goes.
   }
 }
 
-PinnedPoolUsage PinnedPoolState::usage() const {
+void PinnedPoolState::ReturnedBlocks::push(PinnedSlot& slot) noexcept {
+  slot.next_returned = top.load();
+  while (!top.compare_exchange_weak(slot.next_returned, &slot)) {
+  }
+}
+
+PinnedPoolState::ReturnedBlocks& PinnedPoolState::returned_by_this_thread() noexcept {
+  static std::atomic<std::size_t> threads = 0;
+  thread_local const std::size_t thread = threads++;
+  return returned_.at(thread % returned_.size());
+}
+
+void PinnedPoolState::collect_returned() {
+  for (ReturnedBlocks& returned : returned_) {
+    for (std::atomic<PinnedSlot*>* first : {&returned.spare, &returned.top}) {
+      if (first->load() == nullptr) continue;
+      for (PinnedSlot* slot = first->exchange(nullptr); slot != nullptr; slot = slot->next_returned) {
+        usage_.held_bytes -= slot->bytes.size();
+        classes_[slot->bytes.size()].idle.push_back(slot);
+      }
+    }
+  }
+}
+
+PinnedPoolUsage PinnedPoolState::usage() {
   refuse_forked_child();
   const std::scoped_lock lock(mutex_);
+  collect_returned();
   return usage_;
 }
 
 void PinnedPoolState::trim() {
   refuse_forked_child();
   Lock lock(mutex_);
+  collect_returned();
   reclaim_finished(lock);
   unpin_idle(lock, usage_.max_bytes);
 }

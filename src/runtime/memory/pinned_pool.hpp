@@ -4,6 +4,7 @@
 
 #include "runtime/memory/slab.hpp"
 
+#include <array>
 #include <atomic>
 #include <deque>
 #include <map>
@@ -30,9 +31,10 @@ public:
   [[nodiscard]] PinnedSlot& take(std::size_t bytes);
   /// Like `take`, but returns null where `take` would unpin, wait or run out of memory.
   [[nodiscard]] PinnedSlot* try_take(std::size_t bytes);
+  /// Takes no lock if the block's work is known to have ended.
   void give_back(PinnedSlot& slot) noexcept;
 
-  [[nodiscard]] PinnedPoolUsage usage() const;
+  [[nodiscard]] PinnedPoolUsage usage();
   void trim();
 
 private:
@@ -45,6 +47,17 @@ private:
     std::deque<PinnedSlot*> in_flight;
   };
 
+  /// The idle blocks that a few threads have given back, on a cache line of their own.
+  struct alignas(64) ReturnedBlocks {
+    std::atomic<PinnedSlot*> spare = nullptr;  ///< One that those threads can take again without the lock.
+    std::atomic<PinnedSlot*> top = nullptr;    ///< A stack of the others.
+
+    void push(PinnedSlot& slot) noexcept;
+  };
+
+  [[nodiscard]] ReturnedBlocks& returned_by_this_thread() noexcept;
+  /// Moves the blocks that were given back to their size classes.
+  void collect_returned();
   [[nodiscard]] std::size_t block_bytes_for(std::size_t bytes) const noexcept;
   [[nodiscard]] PinnedSlot* take_or_pin(Lock& lock, std::size_t block_bytes);
   [[nodiscard]] PinnedSlot* take_idle(SizeClass& blocks) noexcept;
@@ -60,7 +73,9 @@ private:
 
   Context& context_;
   std::atomic<unsigned> changes_ = 0;  // Counts finished `Unlocked` scopes. Threads wait on this for room.
-  mutable std::mutex mutex_;           // Guards the rest, but is never held while the driver pins or waits.
+  // Many threads drop their blocks at the same moment when a batch ends, and would otherwise queue for the lock.
+  std::array<ReturnedBlocks, 16> returned_;
+  std::mutex mutex_;  // Guards the rest, but is never held while the driver pins or waits.
   PinnedPoolUsage usage_;
   std::map<std::size_t, SizeClass> classes_;
   std::map<Slab*, std::shared_ptr<Slab>> slabs_;

@@ -19,6 +19,7 @@ struct PinnedSlot {
   std::span<std::byte> bytes{};
   std::weak_ptr<PinnedBlock> block{};
   StreamUses uses{};
+  PinnedSlot* next_returned = nullptr;  ///< Links the blocks that wait for their pool to take them back.
 };
 
 /// A range of pinned memory, cut into equal blocks. The slab's owner pins and unpins the memory.

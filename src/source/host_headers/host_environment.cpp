@@ -151,7 +151,7 @@ struct HostEnvironment::State {
   explicit State(Settings given)
       : settings(std::move(given)),
         predefined(predefined_for(settings)),
-        real(settings.toolkit_dirs, settings.system_dirs) {}
+        real(settings.toolkit_dirs, settings.system_dirs, settings.library_headers) {}
 
   Settings settings;
   std::string predefined;

@@ -53,6 +53,7 @@ public:
     std::vector<std::string> host_flags{};             ///< The host compiler's options that change macros.
     std::vector<std::filesystem::path> system_dirs{};  ///< From `-isystem`, `CPATH` and their kin.
     std::vector<std::string> without_headers{};
+    std::span<const NamedText> library_headers{};  ///< Those that were embedded with the source.
     Mode mode = Mode::nvcc;
   };
 

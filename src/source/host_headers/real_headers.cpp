@@ -1,5 +1,6 @@
 #include "source/host_headers/real_headers.hpp"
 
+#include "source/embedded_library.hpp"
 #include "source/host_headers/header_kinds.hpp"
 #include "source/host_headers/header_scan.hpp"
 #include "source/text_patterns.hpp"
@@ -139,8 +140,9 @@ const std::vector<fs::path>& system_header_folders() {
   return dirs;
 }
 
-RealHeaders::RealHeaders(std::vector<fs::path> toolkit_dirs, std::vector<fs::path> more_dirs)
-    : toolkit_dirs_(std::move(toolkit_dirs)), system_dirs_(std::move(more_dirs)) {}
+RealHeaders::RealHeaders(std::vector<fs::path> toolkit_dirs, std::vector<fs::path> more_dirs,
+                         std::span<const NamedText> embedded)
+    : toolkit_dirs_(std::move(toolkit_dirs)), system_dirs_(std::move(more_dirs)), embedded_(embedded) {}
 
 bool RealHeaders::may_define(std::string_view header, std::string_view macro) {
   const std::string name{macro};
@@ -184,6 +186,13 @@ const RealHeaders::File& RealHeaders::file(std::string_view name) {
   const auto [place, is_new] = files_.try_emplace(std::string{name});
   File& found = place->second;
   if (!is_new || is_implicit_header(name)) return found;
+  if (const NamedText* header = library_header(embedded_, name)) {
+    scan_text(
+        name, header->text, [&](const std::string& other) { return library_header(embedded_, other) != nullptr; },
+        found);
+    found.place = Place::toolkit;
+    return found;
+  }
   if (std::ranges::any_of(toolkit_dirs_, [&](const fs::path& dir) { return scan(dir, name, found); })) {
     found.place = Place::toolkit;
     return found;
@@ -197,8 +206,16 @@ const RealHeaders::File& RealHeaders::file(std::string_view name) {
 
 bool RealHeaders::scan(const fs::path& folder, std::string_view name, File& into) {
   const std::optional<std::string> text = tracked_.read(folder, name);
-  if (!text) return false;
-  const std::vector<DirectiveLine> lines = directive_lines(*text);
+  std::error_code ignored;
+  if (text)
+    scan_text(
+        name, *text, [&](const std::string& other) { return fs::is_regular_file(folder / other, ignored); }, into);
+  return text.has_value();
+}
+
+void RealHeaders::scan_text(std::string_view name, std::string_view text,
+                            const std::function<bool(const std::string&)>& has_neighbour, File& into) {
+  const std::vector<DirectiveLine> lines = directive_lines(text);
   ExportedMacros macros;
   for (std::span rest(lines); !rest.empty(); rest = rest.subspan(1)) {
     macros.follow(rest);
@@ -206,13 +223,10 @@ bool RealHeaders::scan(const fs::path& folder, std::string_view name, File& into
         rest.front().name.starts_with("include") ? parse_header_name(rest.front().operand) : std::nullopt;
     if (!header) continue;
     const fs::path beside = (fs::path(name).parent_path() / header->name).lexically_normal();
-    std::error_code ignored;
-    const bool is_beside =
-        !header->is_angled && !is_implicit_header(header->name) && fs::is_regular_file(folder / beside, ignored);
+    const bool is_beside = !header->is_angled && !is_implicit_header(header->name) && has_neighbour(beside);
     into.includes.push_back({.name = is_beside ? beside.string() : header->name, .is_certain = macros.is_certain()});
   }
   macros.add_to(into.macros);
-  return true;
 }
 
 }  // namespace cukload::detail

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "source/snapshot.hpp"
 #include "support/os/tracked_files.hpp"
 
 #include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -22,8 +24,9 @@ namespace cukload::detail {
 /// The headers that nvcc would read: the toolkit's and the system's.
 class RealHeaders {
 public:
-  /// `more_dirs` are searched before the system's own.
-  RealHeaders(std::vector<std::filesystem::path> toolkit_dirs, std::vector<std::filesystem::path> more_dirs);
+  /// `more_dirs` are searched before the system's own, and `embedded` before the toolkit's.
+  RealHeaders(std::vector<std::filesystem::path> toolkit_dirs, std::vector<std::filesystem::path> more_dirs,
+              std::span<const NamedText> embedded);
 
   [[nodiscard]] bool in_toolkit(std::string_view header) { return file(header).place == Place::toolkit; }
   [[nodiscard]] bool in_system(std::string_view header) { return file(header).place == Place::system; }
@@ -57,10 +60,14 @@ private:
 
   const File& file(std::string_view name);
   bool scan(const std::filesystem::path& folder, std::string_view name, File& into);
+  /// `has_neighbour` tells whether a header of that name is in the same folder.
+  static void scan_text(std::string_view name, std::string_view text,
+                        const std::function<bool(const std::string&)>& has_neighbour, File& into);
   const Files& reach(std::string_view header, bool only_certain);
 
   std::vector<std::filesystem::path> toolkit_dirs_;
   std::vector<std::filesystem::path> system_dirs_;
+  std::span<const NamedText> embedded_;
   std::map<std::string, File, std::less<>> files_;
   std::map<std::pair<std::string, bool>, Files> reach_;
   TrackedFiles tracked_;

@@ -42,6 +42,7 @@ public:
   [[nodiscard]] std::vector<MacroToken> expanded(TokenSpan tokens);
 
   /// The words that conditionals have asked about.
+  [[nodiscard]] std::span<const std::string_view> tested() const noexcept { return tested_; }
   [[nodiscard]] std::vector<std::string_view> take_tested() { return std::move(tested_); }
 
 private:

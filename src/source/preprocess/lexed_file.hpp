@@ -33,7 +33,6 @@ struct LexedFile {
 
   std::vector<Token> tokens;
   std::unordered_map<std::size_t, Directive> directives;
-  bool is_once = false;
 };
 
 }  // namespace cukload::detail

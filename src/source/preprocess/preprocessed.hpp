@@ -2,6 +2,7 @@
 
 #include "source/host_headers/host_environment.hpp"
 #include "source/macros.hpp"
+#include "source/preprocess/header_summaries.hpp"
 #include "source/source_tree.hpp"
 
 #include <cstddef>
@@ -83,11 +84,14 @@ struct Preprocessed {
   /// The words in every definition of each macro, including definitions in skipped branches.
   std::unordered_map<std::string_view, std::vector<std::string_view>> macro_words{};
   std::vector<std::string_view> tested{};  ///< The words in conditionals.
-  std::shared_ptr<const void> storage{};   ///< Holds the text that macros made.
+  /// The leading headers that were summarised. Their code and conditionals are in none of the fields above.
+  std::vector<SharedHeaderSummary> summaries{};
+  std::shared_ptr<const void> storage{};  ///< Holds the text that macros made.
 };
 
-/// Throws `limit_exceeded` past the limits. The result refers to the tree and the environment.
+/// Throws `limit_exceeded` past the limits. The result refers to the tree and the environment. Give
+/// `summaries` only for a source that is compiled as written, and never edited.
 [[nodiscard]] Preprocessed preprocess(const SourceTree& tree, const HostEnvironment& host,
-                                      std::span<const std::string> defines);
+                                      std::span<const std::string> defines, HeaderSummaries* summaries = nullptr);
 
 }  // namespace cukload::detail

@@ -6,6 +6,7 @@
 #include "source/preprocess/macro_table.hpp"
 #include "source/preprocess/preprocessed.hpp"
 #include "support/fail.hpp"
+#include "support/serialise.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -51,7 +52,9 @@ public:
   Preprocessor(const SourceTree& tree, const HostEnvironment& host)
       : tree_(tree), host_(host), files_(tree.files.size()), storage_(std::make_shared<PreprocessorStorage>(host)) {}
 
-  Preprocessed run(std::span<const std::string> defines) && {
+  Preprocessed run(std::span<const std::string> defines, HeaderSummaries* summaries) && {
+    if (summaries != nullptr && HeaderSummariser::pays_for(tree_))
+      summariser_.emplace(tree_, *summaries, pack(defines).append(host_.predefined()));
     storage_->macros.add_environment(host_.predefined());
     for (const std::string& define : defines) {
       const std::vector<Token> words =
@@ -64,6 +67,7 @@ public:
     read(0, 0);
     flush();
     out_.tested = storage_->conditions.take_tested();
+    if (summariser_) out_.summaries = summariser_->summaries();
     out_.storage = storage_;
     return std::move(out_);
   }
@@ -94,6 +98,39 @@ private:
     }
   }
 
+  /// Reads a header of the user's, or takes its summary if it comes before any code.
+  void read_header(std::size_t file, std::size_t depth) {
+    constexpr std::size_t deepest_summary = 3;
+    if (once_files_.contains(tree_.files[file].path)) return;
+    if (!summariser_ || depth > deepest_summary || !pending_.empty() || !out_.tokens.empty()) {
+      read(file, depth);
+      return;
+    }
+
+    const HeaderSummariser::HeaderStart start = summariser_->begin(file);
+    if (const HeaderSummary* summary = summariser_->reuse(start)) {
+      for (const PreprocessorChange& change : summary->changes) repeat(change);
+      return;
+    }
+    const std::size_t tested_before = storage_->conditions.tested().size();
+    read(file, depth);
+    flush();
+    const bool tests_for_nvrtc =
+        std::ranges::count(storage_->conditions.tested().subspan(tested_before), "__CUDACC_RTC__") > 0;
+    if (summariser_->summarise(start, out_.tokens, tests_for_nvrtc)) out_.tokens.clear();
+  }
+
+  void repeat(const PreprocessorChange& change) {
+    storage_->macros.apply(change.macro_directive);
+    if (!change.once_file.empty()) once_files_.insert(change.once_file);
+    if (!change.outside_header.empty()) add_outside_include({.name = change.outside_header}, {});
+  }
+
+  void change_macro(std::span<const Token> words) {
+    storage_->macros.apply(words);
+    if (summariser_) summariser_->note({.macro_directive = {words.begin(), words.end()}});
+  }
+
   void read(std::size_t file, std::size_t depth) {
     if (depth > Preprocessed::max_include_depth) {
       fail(ErrorCode::limit_exceeded, "{} is included deeper than the limit of {}; does it include itself?",
@@ -104,7 +141,6 @@ private:
       lexed = std::make_unique<LexedFile>(tree_.files[file]);
       for (const auto& [at, directive] : lexed->directives) note_definition(directive.words);
     }
-    if (lexed->is_once) return;
     for (FilePass pass{.file = static_cast<std::uint32_t>(file), .lexed = *lexed}; pass.at < lexed->tokens.size();
          ++pass.at) {
       if (++steps_ > max_source_tokens) {
@@ -190,11 +226,12 @@ private:
       include(pass, depth);
     } else if (name == "define" || name == "undef") {
       flush();
-      storage_->macros.apply(directive.words);
+      change_macro(directive.words);
     } else if (is_pragma && (directive.words[1].is("push_macro") || directive.words[1].is("pop_macro"))) {
       push_or_pop(pass.site(), directive.words);
     } else if (is_pragma && directive.words[1].is("once")) {
-      pass.lexed.is_once = true;
+      once_files_.insert(tree_.files[pass.file].path);
+      if (summariser_) summariser_->note({.once_file = tree_.files[pass.file].path});
     } else if (is_pragma) {
       out_.pragmas.push_back({.range = pass.site(), .next_site = out_.sites.size()});
     } else if (!name.empty() && !is_digit(name.front()) && !matches_list(plain_directives, name)) {
@@ -213,7 +250,7 @@ private:
                      fmt::format("NVRTC has no {}, and the definition of {} isn't known", words[1].text, name));
       return;
     }
-    storage_->macros.apply(words);
+    change_macro(words);
     const Macro* restored = storage_->macros.own(name);
     std::string text;
     if (words[1].is("pop_macro") && (restored != nullptr || !may_be_outside_macro(name))) {
@@ -346,18 +383,23 @@ private:
     if (target == nullptr) {
       add_difference(site, "which header this names isn't known");
     } else if (target->file) {
-      read(*target->file, depth + 1);
+      read_header(*target->file, depth + 1);
     } else {
       flush();
       const bool is_new = add_outside_include(target->header, site);
+      if (summariser_) summariser_->note({.outside_header = target->header.name});
       follow_assert(target->header.name, site, is_new);
     }
   }
 
   bool add_outside_include(const HeaderName& header, const SourceRange& directive) {
     if (!included_.insert(header.name).second) return false;
-    out_.includes.push_back(
-        {.name = header.name, .role = host_.role(header.name), .directive = directive, .is_angled = header.is_angled});
+    // Finding the role reads the header, and plain NVRTC leaves none out.
+    const bool is_bare = host_.settings().mode == HostEnvironment::Mode::bare_nvrtc;
+    out_.includes.push_back({.name = header.name,
+                             .role = is_bare ? HeaderRole::toolkit : host_.role(header.name),
+                             .directive = directive,
+                             .is_angled = header.is_angled});
     storage_->included.push_back(header.name);
     storage_->macros.add_environment(host_.macros_of(header.name));
     return true;
@@ -392,6 +434,8 @@ private:
   const HostEnvironment& host_;
   std::vector<std::unique_ptr<LexedFile>> files_;
   std::shared_ptr<PreprocessorStorage> storage_;
+  std::optional<HeaderSummariser> summariser_;
+  std::unordered_set<std::string> once_files_;
   std::vector<MacroToken> pending_;
   std::unordered_set<const char*> skipped_;
   std::unordered_set<std::string> included_;
@@ -404,8 +448,9 @@ private:
 
 }  // namespace
 
-Preprocessed preprocess(const SourceTree& tree, const HostEnvironment& host, std::span<const std::string> defines) {
-  return Preprocessor(tree, host).run(defines);
+Preprocessed preprocess(const SourceTree& tree, const HostEnvironment& host, std::span<const std::string> defines,
+                        HeaderSummaries* summaries) {
+  return Preprocessor(tree, host).run(defines, summaries);
 }
 
 }  // namespace cukload::detail

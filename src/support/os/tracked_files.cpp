@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
 #include <unordered_map>
 
 namespace cukload::detail {
@@ -31,10 +32,7 @@ struct FileStatus {
   double changed_at = 0;
 };
 
-FileStatus status_of(const std::string& path, mode_t wanted = S_IFREG) {
-  struct stat status{};
-  if (::stat(path.c_str(), &status) != 0) return {};
-  if ((status.st_mode & S_IFMT) != wanted) return {.stamp = not_a_file};
+FileStatus status_from(const struct stat& status) {
   const std::array<std::int64_t, 6> facts{static_cast<std::int64_t>(status.st_ino),
                                           status.st_size,
                                           status.st_mtim.tv_sec,
@@ -45,7 +43,13 @@ FileStatus status_of(const std::string& path, mode_t wanted = S_IFREG) {
           .changed_at = to_seconds(status.st_ctim)};
 }
 
-std::uint64_t trusted_stamp(const FileStatus& status) {
+FileStatus status_of(const std::string& path, mode_t wanted = S_IFREG) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) return {};
+  return (status.st_mode & S_IFMT) == wanted ? status_from(status) : FileStatus{.stamp = not_a_file};
+}
+
+std::uint64_t stamp_to_store(const FileStatus& status) {
   return wall_seconds() - status.changed_at < coarsest_clock_seconds ? too_recent : status.stamp;
 }
 
@@ -54,7 +58,7 @@ std::string parent_of(const std::string& path) { return path.substr(0, path.rfin
 /// The stamp of an absent file's folder. While that stamp is unchanged, the file is still absent. A dangling link gets
 /// `too_recent`, because its target can appear without changing the folder.
 std::uint64_t stamp_of_parent(const std::string& path) {
-  const std::uint64_t stamp = trusted_stamp(status_of(parent_of(path), S_IFDIR));
+  const std::uint64_t stamp = stamp_to_store(status_of(parent_of(path), S_IFDIR));
   struct stat link{};
   return ::lstat(path.c_str(), &link) == 0 || stamp < too_recent ? too_recent : stamp;
 }
@@ -68,6 +72,29 @@ std::optional<std::string> content_of(const std::string& path) {
 }
 
 std::uint64_t checksum_of(const std::optional<std::string>& content) { return content ? checksum(*content) : 0; }
+
+/// The checksum of a file whose stamp isn't the stored one, as for a copy. The process remembers it, so that each later
+/// check needn't read the file again.
+std::uint64_t current_checksum(const std::string& path, const FileStatus& status) {
+  constexpr std::size_t most_remembered = 100'000;
+  struct Checksums {
+    std::mutex mutex;
+    std::unordered_map<std::uint64_t, std::uint64_t> by_stamp;
+  };
+  static auto* const known = new Checksums;  // Never destroyed, because a static object's destructor may compile.
+
+  const bool is_trusted = stamp_to_store(status) != too_recent;
+  const std::uint64_t key = status.stamp ^ checksum(path);
+  // The lock is never waited for, since a forked child may have inherited it locked.
+  if (const std::unique_lock lock(known->mutex, std::try_to_lock); lock && known->by_stamp.contains(key))
+    return known->by_stamp[key];
+  const std::uint64_t sum = checksum_of(content_of(path));
+  if (const std::unique_lock lock(known->mutex, std::try_to_lock); lock && is_trusted) {
+    if (known->by_stamp.size() == most_remembered) known->by_stamp.clear();
+    known->by_stamp[key] = sum;
+  }
+  return sum;
+}
 
 std::string path_of(std::string_view folder, std::string_view name) {
   if (folder.empty() || name.starts_with('/')) return std::string(name);
@@ -84,6 +111,11 @@ std::string_view first_missing_part(std::string_view folder, std::string_view na
 }
 
 }  // namespace
+
+std::optional<std::uint64_t> trusted_stamp(const struct stat& status) {
+  const std::uint64_t stamp = stamp_to_store(status_from(status));
+  return stamp == too_recent ? std::nullopt : std::optional(stamp);
+}
 
 std::uint32_t TrackedFiles::folder_index(const std::string& folder) {
   const auto number = static_cast<std::size_t>(std::ranges::find(folders_, folder) - folders_.begin());
@@ -107,7 +139,7 @@ std::optional<std::string> TrackedFiles::read(const std::filesystem::path& folde
   const std::string path = path_of(folder.native(), name);
   const FileStatus status = status_of(path);
   TrackedFile& file = files_.back();
-  file.stamp = trusted_stamp(status);
+  file.stamp = stamp_to_store(status);
   std::optional<std::string> content = content_of(path);
   file.content = checksum_of(content);
   last_change_ = std::max(last_change_, status.changed_at);
@@ -142,10 +174,10 @@ bool TrackedFiles::unchanged() const {
       if (is_new) parent->second = status_of(parent->first, S_IFDIR).stamp;
       if (parent->second == file.content) return true;
     }
-    const std::uint64_t stamp = status_of(path).stamp;
-    if (stamp == file.stamp) return true;
-    if (std::min(stamp, file.stamp) < any_file) return false;
-    return file.stamp == any_file || checksum_of(content_of(path)) == file.content;
+    const FileStatus status = status_of(path);
+    if (status.stamp == file.stamp) return true;
+    if (std::min(status.stamp, file.stamp) < any_file) return false;
+    return file.stamp == any_file || current_checksum(path, status) == file.content;
   });
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -10,6 +12,10 @@
 #include <vector>
 
 namespace cukload::detail {
+
+/// A checksum of a file's inode, size and times, which changes with any write. Nothing if the file changed so recently
+/// that another write might leave its times as they are.
+[[nodiscard]] std::optional<std::uint64_t> trusted_stamp(const struct stat& status);
 
 /// Records the files that were read or looked for, so that a later call can tell whether any has changed.
 ///

@@ -132,6 +132,7 @@ std::string Toolkit::identity() const {
   }
   std::string stamps;
   for (const fs::path& file : files) stamps += file_stamp(file);
+  for (const fs::path& folder : system_include_dirs) stamps.append(folder.native()).push_back('\0');
   return nvrtc.filename().string() + ' ' + sha256(stamps).substr(0, 16);
 }
 

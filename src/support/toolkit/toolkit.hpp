@@ -14,6 +14,8 @@ struct Toolkit {
   std::filesystem::path nvrtc{};  ///< The library's file.
   std::vector<std::filesystem::path> include_dirs{};
   std::string found_by{};  ///< "CUDA_HOME", "nvcc on PATH" and so on.
+  /// The application's own libraries. They are also the first of `include_dirs`.
+  std::vector<std::filesystem::path> system_include_dirs{};
 
   /// A short text that changes when the compilers or the headers are replaced, but not when they are moved. No library
   /// is opened to compute it.

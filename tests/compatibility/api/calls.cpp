@@ -300,6 +300,7 @@ void call_on_gpu() {
   const Buffer<float> data = gpu.allocate<float>(4);
   use_kernel(gpu, kernel, data);
   use_measuring(gpu, kernel, data);
+  gpu.synchronize();
   stand_in::fail_next("cuMemAlloc", 2);
   expect_error<DriverError>(ErrorCode::out_of_memory, [&] { return gpu.allocate<int>(1); });
 }

@@ -107,19 +107,33 @@ void pin_image_structs() {
 
 void pin_compile_structs() {
   const CompileOptions options;
-  fields(options, {is<Strings>(options.targets), is<Strings>(options.instantiate), is<Strings>(options.defines),
-                   is<vector<Path>>(options.include_dirs), is<string>(options.gpu), is<string>(options.standard),
-                   is<bool>(options.line_info), is<bool>(options.debug), is<bool>(options.fast_math),
-                   is<int>(options.max_registers), is<Strings>(options.flags), unset<vector<Input>>(options.link),
-                   is<bool>(options.lto), is<optional<ImageFormat>>(options.format),
-                   is<double>(options.timeout_seconds), is<CompilerChoice>(options.compiler, CompilerChoice::nvrtc),
-                   is<Dialect>(options.dialect, Dialect::automatic), is<Strings>(options.without_headers)});
+  fields(options, {is<Strings>(options.targets),
+                   is<Strings>(options.instantiate),
+                   is<Strings>(options.defines),
+                   is<vector<Path>>(options.include_dirs),
+                   is<string>(options.gpu),
+                   is<string>(options.standard),
+                   is<bool>(options.line_info),
+                   is<bool>(options.debug),
+                   is<bool>(options.fast_math),
+                   is<int>(options.max_registers),
+                   is<Strings>(options.flags),
+                   unset<vector<Input>>(options.link),
+                   is<bool>(options.lto),
+                   is<optional<ImageFormat>>(options.format),
+                   is<double>(options.timeout_seconds),
+                   is<CompilerChoice>(options.compiler, CompilerChoice::nvrtc),
+                   unset<vector<Header>>(options.headers),
+                   is<Strings>(options.pre_includes),
+                   is<Dialect>(options.dialect, Dialect::automatic),
+                   is<Strings>(options.without_headers)});
   const CompilerOptions compiler;
-  fields(compiler,
-         {is<Path>(compiler.toolkit), is<bool>(compiler.cache, true), is<Path>(compiler.cache_dir),
-          is<optional<std::uint64_t>>(compiler.cache_bytes), is<size_t>(compiler.memory_cache_bytes, 67'108'864),
-          is<bool>(compiler.shared_cache), is<bool>(compiler.explain_misses),
-          is<bool>(compiler.precompiled_headers, true), is<int>(compiler.workers), is<Path>(compiler.worker_program)});
+  fields(
+      compiler,
+      {is<Path>(compiler.toolkit), is<bool>(compiler.cache, true), is<Path>(compiler.cache_dir),
+       is<optional<std::uint64_t>>(compiler.cache_bytes), is<size_t>(compiler.memory_cache_bytes, 67'108'864),
+       is<bool>(compiler.shared_cache), is<bool>(compiler.explain_misses), is<bool>(compiler.precompiled_headers, true),
+       is<int>(compiler.workers), is<Path>(compiler.worker_program), is<vector<Path>>(compiler.system_include_dirs)});
   const CompileJob job{.input = "k.cu"};
   fields(job, {has<Input>(job.input), has<CompileOptions>(job.options)});
   static_assert(default_gpu == "sm_90");

@@ -3,7 +3,9 @@
 #include "compile/workers/fixture.hpp"
 #include "compile/workers/worker_pool.hpp"
 #include "harness/toolkit.hpp"
+#include "harness/variable.hpp"
 #include "support/os/file.hpp"
+#include "support/text.hpp"
 
 #include <sys/personality.h>
 
@@ -54,15 +56,14 @@ bool can_fix_addresses() {
   return ::personality(before | ADDR_NO_RANDOMIZE) != -1 && ::personality(before) != -1;
 }
 
-/// A run of the command: a new cache and engine on the same folder.
-struct CommandRun {
+/// A new process: a new cache and engine on the same folder.
+struct NewProcess {
   detail::NvrtcResult result;
   Dispatcher::Tally tally;
 
-  CommandRun(const Scratch& folder, const NvrtcJob& job) {
+  NewProcess(const Scratch& folder, const NvrtcJob& job) {
     Cache cache({.folder = folder.path()});
     Dispatcher engine(toolkit(), {}, &cache);
-    engine.share_precompiled_headers();
     result = run(engine, job, Place::here);
     tally = engine.tally();
   }
@@ -75,28 +76,54 @@ fs::path header_in(const Scratch& folder) {
   return {};
 }
 
+/// What each prefix moves, the shortest first: "[] [#include <a>]".
+std::string prefixes_of(const std::string& code, std::vector<detail::NvrtcHeader> headers = {}) {
+  NvrtcJob job = job_for(code);
+  job.headers = std::move(headers);
+  const detail::PchPrefixes prefixes(job);
+  std::vector<std::string> all;
+  for (const auto& prefix : prefixes.all()) {
+    std::vector<std::string> steps;
+    for (const auto& step : prefix.steps) steps.emplace_back(step.text);
+    all.push_back('[' + detail::join(steps, ";") + ']');
+  }
+  return detail::join(all, " ");
+}
+
 TEST_CASE("a prefix ends with the last include that can be precompiled") {
-  using detail::leading_includes;
-  CHECK(leading_includes("// x\n#define A\n#include <a>\n#define B\nint x;\n#include <b>\n") ==
-        "// x\n#define A\n#include <a>");
-  CHECK(leading_includes("#ifdef A\n# include <a>\n#endif\nint x;") == "#ifdef A\n# include <a>\n#endif");
-  CHECK(leading_includes("#include <a>\n#if 1\n#include <b>\nint x;\n#endif") == "#include <a>");
-  CHECK(leading_includes("#include <a>\n#line 7\n#include <b>\n") == "#include <a>");
-  CHECK(leading_includes("#include <a>\n#pragma nv_hdrstop\n#include <b>\n") == "#include <a>");
-  CHECK(leading_includes("/* #include <a> */\n#define A\n").empty());
+  CHECK_EQ(prefixes_of("// x\n#define A\n#include <a>\n#define B\nint x;\n#include <b>\n"),
+           "[] [#define A;#include <a>]");
+  CHECK_EQ(prefixes_of("#ifdef A\n# include <a>\n#endif\nint x;"), "[] [#ifdef A\n# include <a>\n#endif]");
+  CHECK_EQ(prefixes_of("#include <a>\n#if 1\n#include <b>\nint x;\n#endif"), "[] [#include <a>]");
+  CHECK_EQ(prefixes_of("#include <a>\n#line 7\n#include <b>\n"), "[] [#include <a>]");
+  CHECK_EQ(prefixes_of("#include <a>\n#pragma nv_hdrstop\n#include <b>\n"), "[] [#include <a>]");
+  CHECK_EQ(prefixes_of("/* #include <a> */\n#define A\n"), "[]");
+}
+
+TEST_CASE("a prefix may also end before a header of the user's, or inside it") {
+  const std::string code = "#include <a>\n#include \"./k.h\"\n";
+  CHECK_EQ(prefixes_of(code, {{.name = "./k.h", .code = "#pragma once\n#include <b>\nint x;"}}),
+           "[] [#include <a>] [#include <a>;#include <b>] [#include <a>;#include \"./k.h\"]");
+  CHECK_EQ(prefixes_of(code, {{.name = "./k.h", .code = "#include <b>\n#pragma nv_hdrstop\nint x;"}}),
+           "[] [#include <a>] [#include <a>;#include <b>]");
+  // The second include must find the header whole.
+  CHECK_EQ(prefixes_of(code + "int y;\n#include \"./k.h\"\n", {{.name = "./k.h", .code = "#include <b>\nint x;"}}),
+           "[] [#include <a>] [#include <a>;#include \"./k.h\"]");
 }
 
 TEST_CASE("a prefix's digest covers all that it depends on, and nothing after it") {
-  NvrtcJob base = job_for("#define A\n#include <a>\nint x;");
-  base.headers = {{.name = "a", .code = "1"}};
+  NvrtcJob base = job_for("#define A\n#include <a>\nint x;\n#include \"./later.h\"");
+  base.headers = {{.name = "a", .code = "1"}, {.name = "./later.h"}};
   const auto digest_after = [&](const std::function<void(NvrtcJob&)>& change) {
     NvrtcJob job = base;
     change(job);
-    return detail::prefix_digest(job).value_or("none");
+    const detail::PchPrefixes prefixes(job);
+    return prefixes.all().empty() ? "none" : prefixes.all().back().digest;
   };
   const std::string digest = digest_after([](NvrtcJob&) {});
   CHECK(digest != "none");
   CHECK(digest_after([](NvrtcJob& job) { job.code += "int y;"; }) == digest);
+  CHECK(digest_after([](NvrtcJob& job) { job.headers.back().code = "int y;"; }) == digest);
   CHECK(digest_after([](NvrtcJob& job) { job.code.insert(0, "\n"); }) != digest);
   CHECK(digest_after([](NvrtcJob& job) { job.name = "other.cu"; }) != digest);
   CHECK(digest_after([](NvrtcJob& job) { job.headers.front().code = "2"; }) != digest);
@@ -107,14 +134,15 @@ TEST_CASE("a prefix's digest covers all that it depends on, and nothing after it
   CHECK(digest_after([](NvrtcJob& job) { job.headers.front().code = "__TIME__"; }) == "none");
 }
 
-TEST_CASE("within a process, the second slow compile makes a header that changes no result") {
+TEST_CASE("without sharing, the second slow compile makes a header that changes no result") {
   if (skip_without_pch()) return;
+  const Variable randomised("CUKLOAD_FIXED_ADDRESSES", "0");
   const Scratch folder;
   Cache cache({.folder = folder.path()});
   const detail::NvrtcResult expected = plain(slow_job(3));
   check_contains(expected.log, {"unused"});
   for (const Place place : {Place::here, Place::worker}) {
-    Dispatcher engine(toolkit(), {}, &cache);
+    Dispatcher engine(toolkit(), {.worker_program = place == Place::here ? "/absent" : ""}, &cache);
     CHECK(run(engine, slow_job(1), place).succeeded);
     CHECK(engine.tally().headers_made == 0);
     CHECK(run(engine, slow_job(2), place).succeeded);
@@ -155,14 +183,14 @@ TEST_CASE("no header is kept that would hide a warning, not pay or not fit") {
   CHECK(second_result(slow_body, 1 << 30).succeeded);
 }
 
-TEST_CASE("runs of the command share a header, and survive its damage") {
+TEST_CASE("processes share a header, and survive its damage") {
   if (skip_without_pch() || skip_if(!can_fix_addresses(), "address randomisation can't be turned off")) return;
   const Scratch folder;
   const int persona = ::personality(0xffffffff);
   const detail::NvrtcResult expected = plain(slow_job(3));
-  CHECK(CommandRun(folder, slow_job(1)).tally.workers_started == 0);
-  CHECK(CommandRun(folder, slow_job(2)).tally.headers_made == 1);
-  const CommandRun third(folder, slow_job(3));
+  CHECK(NewProcess(folder, slow_job(1)).tally.workers_started == 0);
+  CHECK(NewProcess(folder, slow_job(2)).tally.headers_made == 1);
+  const NewProcess third(folder, slow_job(3));
   check_same(third.result, expected);
   CHECK(third.tally.headers_made == 0);
   CHECK(third.tally.headers_used == 1);
@@ -171,16 +199,16 @@ TEST_CASE("runs of the command share a header, and survive its damage") {
 
   // NOLINTBEGIN(concurrency-mt-unsafe): no other thread reads the environment.
   ::setenv("CUKLOAD_FIXED_ADDRESSES", "0", 1);
-  CHECK(CommandRun(folder, slow_job(3)).tally.workers_started == 0);
+  CHECK(NewProcess(folder, slow_job(3)).tally.workers_started == 0);
   ::unsetenv("CUKLOAD_FIXED_ADDRESSES");
   // NOLINTEND(concurrency-mt-unsafe)
 
   fs::resize_file(header_in(folder), 2'000'000);
-  const CommandRun after_cut(folder, slow_job(3));
+  const NewProcess after_cut(folder, slow_job(3));
   check_same(after_cut.result, expected);
   CHECK(after_cut.tally.headers_made == 1);
   fs::remove(header_in(folder));
-  check_same(CommandRun(folder, slow_job(3)).result, expected);
+  check_same(NewProcess(folder, slow_job(3)).result, expected);
 }
 
 TEST_CASE("one engine stops making shared headers at a quarter of the cache's bound") {
@@ -204,7 +232,7 @@ public:
   explicit CredulousShelf(std::string_view bytes)
       : file_(std::make_shared<detail::Descriptor>(detail::memory_file(bytes))) {}
 
-  std::optional<detail::PchHistory> history() override { return std::nullopt; }
+  std::optional<detail::PchHistory> history() override { return detail::PchHistory{.wait = 1, .prefix_ms = 1}; }
   void set_history(const detail::PchHistory& /*history*/) override {}
   detail::PchFile find() override { return file_; }
   std::optional<detail::SideFileWriter> begin() override { return std::nullopt; }
@@ -223,15 +251,17 @@ TEST_CASE("a header that NVRTC refuses or dies of is dropped") {
   const detail::Stop stop;
   detail::WorkerPool pool(toolkit(), {});
   for (const std::size_t kept_bytes : {std::size_t{10}, std::size_t{4'000'000}}) {
-    std::optional<CredulousShelf> shelf;
+    const detail::PchPrefixes prefixes(job);
+    detail::PchEntries entries(prefixes.all().size());
     detail::PchActivity activity;
     CHECK(pool.with_worker("work", stop, [&](detail::Executor& site) {
-      if (!shelf) {
-        REQUIRE(site.compile(job, {.create_at = folder / "made"}, stop).pch_worked);
-        shelf.emplace(detail::read_file(folder / "made").substr(0, kept_bytes));
+      if (!entries.back()) {
+        REQUIRE(
+            site.compile(prefixes.job_to_make(prefixes.all().back()), {.create_at = folder / "made"}, stop).pch_worked);
+        entries.back() = std::make_unique<CredulousShelf>(detail::read_file(folder / "made").substr(0, kept_bytes));
       }
-      check_same(detail::compile_with_pch(job, site, *shelf, activity, stop), expected);
-      CHECK(shelf->find() == nullptr);
+      check_same(detail::compile_with_pch(prefixes, entries, site, activity, stop).run.result, expected);
+      CHECK(entries.back()->find() == nullptr);
     }));
     CHECK(activity.used == 0);
   }

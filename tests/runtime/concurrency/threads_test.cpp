@@ -2,6 +2,8 @@
 
 #include "runtime/concurrency/fixture.hpp"
 
+#include <future>
+
 namespace cukload::test {
 namespace {
 
@@ -27,6 +29,27 @@ TEST_CASE_FIXTURE(WithVadd, "threads record while others load, drop and download
 }
 
 TEST_CASE_FIXTURE(WithVadd, "threads make every call on the same handles") { check_shared_handles(Device(), image); }
+
+TEST_CASE_FIXTURE(WithVadd, "threads share a small kernel cache, and drop large buffers") {
+  const Device gpu;
+  const KernelCache cache(gpu, {}, {.max_modules = 1});
+  const Source source = Source::text("k.cu", "template <int N> __global__ void __launch_bounds__(N) k() {}");
+  const auto count_right_kernels = [&] {
+    int right = 0;
+    for (int i = 0; i < 12; ++i) {
+      cache.prefetch(source, instance("k", 1 + (i + 1) % 3));
+      const Kernel kernel = cache.get(source, instance("k", 1 + i % 3));
+      kernel.launch({.grid = 1, .block = 1});
+      right += kernel.info().max_threads == 1 + i % 3 ? 1 : 0;
+      (void)gpu.allocate<char>(std::size_t{32} << 20U);
+      if (i == 6) cache.reload();
+    }
+    return right;
+  };
+  std::vector<std::future<int>> threads(4);
+  for (auto& thread : threads) thread = std::async(std::launch::async, count_right_kernels);
+  for (auto& thread : threads) CHECK_EQ(thread.get(), 12);
+}
 
 }  // namespace
 }  // namespace cukload::test

@@ -49,7 +49,7 @@ TEST_CASE("a buffer of the default stream that is dropped during the application
   REQUIRE_EQ(cuStreamBeginCapture(captured.native(), CU_STREAM_CAPTURE_MODE_GLOBAL), CUDA_SUCCESS);
   buffer = {};
   CHECK_EQ(cuStreamEndCapture(captured.native(), nullptr), CUDA_SUCCESS);
-  (void)by_default.allocate<int>(1);
+  gpu.synchronize();
   CHECK_EQ(stand_in::live().allocations, 0);
 }
 

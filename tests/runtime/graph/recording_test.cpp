@@ -56,6 +56,7 @@ TEST_CASE_FIXTURE(WithStreams, "an exception leaves every stream usable") {
     throw std::logic_error("mine");
   };
   CHECK_THROWS_AS((void)Graph::record(stream, work), std::logic_error);
+  gpu.synchronize();
   CHECK(stand_in::live().allocations == 1);
   add.launch(on(side), x, 1);
   add.launch(on(stream), x, 1);
@@ -147,6 +148,7 @@ TEST_CASE_FIXTURE(WithStreams, "a failure to instantiate leaks nothing") {
   stand_in::fail_next("cuGraphInstantiateWithFlags", CUDA_ERROR_OUT_OF_MEMORY);
   check_error(ErrorCode::out_of_memory, {"instantiate"},
               [&] { (void)Graph::record(stream, [&] { add.launch(on(stream), zero(), 1); }); });
+  gpu.synchronize();
   CHECK(stand_in::live().allocations == 1);
 }
 

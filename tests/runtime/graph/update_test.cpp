@@ -54,11 +54,13 @@ TEST_CASE_FIXTURE(WithStreams, "a graph keeps its kernels, and buffers however t
       add.launch(on(stream), zero().native(), 1);
       gpu.load(graph_kernels()).kernel("geo::take<Span>").launch(on(stream), Span{1, zero().data()});
     });
+    gpu.synchronize();
     CHECK(stand_in::live().allocations == 5);
     CHECK(stand_in::live().modules == 2);
     graph.launch(side);
   }
   CHECK(stand_in::queued(side.native()) == 0);
+  gpu.synchronize();
   CHECK(stand_in::live().allocations == 1);
   CHECK(stand_in::live().modules == 1);
 }

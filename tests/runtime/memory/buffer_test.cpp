@@ -61,8 +61,8 @@ TEST_CASE_FIXTURE(WithStream, "a stream-ordered buffer that can't be freed on it
     std::jthread([&] { passing = {}; }).join();
   }
   CHECK_EQ(count_calls("cuMemFreeAsync"), 0);
-  CHECK_EQ(stand_in::live().allocations, 1);
   CHECK(kept.download() == std::vector(3, 7));
+  CHECK_EQ(stand_in::live().allocations, 1);
 }
 
 TEST_CASE_FIXTURE(WithStream, "fill takes an element of any size, at any address") {
@@ -114,8 +114,7 @@ TEST_CASE_FIXTURE(WithStream, "memory comes and goes beside the application's ca
   }));
   CHECK_EQ(count_calls("cuMemFreeAsync"), 0);
   CHECK(made.download() == counting(4));
-  (void)stream.allocate<int>(1);
-  CHECK_EQ(count_calls("cuMemFreeAsync"), 2);
+  CHECK_EQ(stand_in::live().allocations, 1);
 }
 
 TEST_CASE_FIXTURE(WithStream, "a graph keeps the blocks and buffers of its copies, and only those") {
@@ -130,6 +129,7 @@ TEST_CASE_FIXTURE(WithStream, "a graph keeps the blocks and buffers of its copie
     stream.download(out, kept);
     kept = unused = {};
   });
+  gpu.synchronize();
   CHECK_EQ(count_calls("cuMemFreeAsync"), 1);
   std::ranges::fill(pool.allocate<int>(4), -1);
   graph.launch(stream);

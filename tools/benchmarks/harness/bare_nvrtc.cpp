@@ -22,6 +22,7 @@ struct BareNvrtc::Api {
   decltype(&nvrtcGetCUBINSize) cubin_size = nullptr;
   decltype(&nvrtcGetCUBIN) cubin = nullptr;
   decltype(&nvrtcDestroyProgram) destroy = nullptr;
+  nvrtcResult (*set_pch_heap_size)(std::size_t) = nullptr;
   std::vector<std::string> options{fmt::format("--gpu-architecture={}", default_gpu), "--std=c++17"};
 };
 
@@ -36,6 +37,7 @@ BareNvrtc::BareNvrtc() {
   library.require(api.cubin_size, "nvrtcGetCUBINSize");
   library.require(api.cubin, "nvrtcGetCUBIN");
   library.require(api.destroy, "nvrtcDestroyProgram");
+  library.find(api.set_pch_heap_size, "nvrtcSetPCHHeapSize");
 
   decltype(&nvrtcVersion) version = nullptr;
   library.require(version, "nvrtcVersion");
@@ -51,20 +53,31 @@ BareNvrtc::BareNvrtc() {
 }
 
 std::string BareNvrtc::compile(const std::filesystem::path& file, const std::vector<std::string>& defines) const {
-  std::vector<std::string> options = api_->options;
+  std::vector<std::string> options;
+  options.reserve(defines.size());
   for (const std::string& define : defines) options.push_back("-D" + define);
+  return compile(file, detail::read_file(file), std::move(options));
+}
+
+bool BareNvrtc::reserve_pch_heap() const {
+  return api_->set_pch_heap_size != nullptr && api_->set_pch_heap_size(std::size_t{1} << 30U) == NVRTC_SUCCESS;
+}
+
+std::string BareNvrtc::compile(const std::string& name, const std::string& code,
+                               std::vector<std::string> options) const {
+  options.insert(options.end(), api_->options.begin(), api_->options.end());
   std::vector<const char*> words(options.size());
   std::ranges::transform(options, words.begin(), [](const std::string& option) { return option.c_str(); });
 
   nvrtcProgram program = nullptr;
-  api_->create(&program, detail::read_file(file).c_str(), file.c_str(), 0, nullptr, nullptr);
+  api_->create(&program, code.c_str(), name.c_str(), 0, nullptr, nullptr);
   const bool compiled = api_->compile(program, static_cast<int>(words.size()), words.data()) == NVRTC_SUCCESS;
   std::size_t size = 0;
   (compiled ? api_->cubin_size : api_->log_size)(program, &size);
   std::string output(size, '\0');
   (compiled ? api_->cubin : api_->log)(program, output.data());
   api_->destroy(&program);
-  if (!compiled) throw std::runtime_error(fmt::format("bare NVRTC can't compile {}:\n{}", file.string(), output));
+  if (!compiled) throw std::runtime_error(fmt::format("bare NVRTC can't compile {}:\n{}", name, output));
   return output;
 }
 

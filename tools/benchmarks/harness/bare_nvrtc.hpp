@@ -17,6 +17,14 @@ public:
   [[nodiscard]] std::string compile(const std::filesystem::path& file,
                                     const std::vector<std::string>& defines = {}) const;
 
+  /// The same for text, with more options.
+  [[nodiscard]] std::string compile(const std::string& name, const std::string& code,
+                                    std::vector<std::string> options) const;
+
+  /// Makes room for a precompiled header that is larger than NVRTC's default of 256 MiB. False before NVRTC 12.8, which
+  /// has no precompiled headers.
+  [[nodiscard]] bool reserve_pch_heap() const;
+
 private:
   struct Api;
   std::shared_ptr<const Api> api_;

@@ -109,7 +109,7 @@ void add_compile_options(OptionParser& parser, Options& options) {
   parser.add_flag("--use_fast_math", "Trade accuracy for speed", compile.fast_math);
   parser.add("--maxrregcount", "N", "Cap each thread's registers",
              [&](const std::string& text) { set_register_cap(text, options); });
-  parser.add("-O", "LEVEL", "Ignored: under nvcc too, it is for host code only", [](const std::string& /*level*/) {});
+  parser.add("-O", "LEVEL", "As under nvcc, it optimises only host code", [](const std::string& /*level*/) {});
   parser.add("--compiler", "auto|nvrtc|nvcc",
              "By default auto: NVRTC, but nvcc for a file that NVRTC can't take as it is",
              [&](const std::string& text) { build.compiler = parse_choice<CompilerChoice>(text); });
@@ -118,6 +118,8 @@ void add_compile_options(OptionParser& parser, Options& options) {
              [&](const std::string& text) { build.dialect = parse_choice<Dialect>(text); });
   parser.add("--without-header", "NAME", "This header holds only host code, and may be left out if it isn't found",
              append(compile.without_headers));
+  parser.add("--system-include-dir", "FOLDER", "Search this library before the toolkit, and hide its warnings",
+             append(options.system_include_dirs));
   parser.add_flag("--show-source", "Print the text that is compiled, and do nothing else", options.show_source);
   parser.add(may_launch(options.verb) ? "--compile-timeout" : "--timeout,--compile-timeout", "SECONDS",
              "Give up on a compile that takes longer",
@@ -137,6 +139,8 @@ void add_output_options(OptionParser& parser, Options& options) {
              "cubin, ptx, fatbin, ltoir, embedded-source or embedded-image; by default OUT's ending, or cubin",
              store(options.destination.format));
   parser.offer("--format", {"cubin", "ptx", "fatbin", "ltoir"});
+  parser.add_flag("--embed-toolkit-headers", "With embedded-source, embed the toolkit's headers that it reaches too",
+                  options.embeds_toolkit_headers);
   parser.add_flag("--dc", "Stop before linking, with relocatable code", options.destination.relocatable);
   parser.add("--rdc", "true|false", "The same", [&](const std::string& text) {
     if (text != "true" && text != "false") fail(ErrorCode::bad_option, "write true or false, not '{}'", text);

@@ -60,6 +60,8 @@ struct Options {
   std::optional<int> device{};
   int jobs = 0;
   bool no_cache = false;
+  std::vector<std::filesystem::path> system_include_dirs{};
+  bool embeds_toolkit_headers = false;
   bool dry_run = false;
   bool tuned = false;
   bool show_source = false;

@@ -83,7 +83,7 @@ ReferenceWords split_reference(const std::string& text) {
   }
   const bool is_about_whole_run = !checks.prints.empty() || !checks.expects.empty() || !checks.rtols.empty() ||
                                   !checks.atols.empty() || own.show_source || own.no_cache ||
-                                  own.device.value_or(0) != 0;
+                                  !own.system_include_dirs.empty() || own.device.value_or(0) != 0;
   if (is_about_whole_run) {
     detail::fail(ErrorCode::bad_option,
                  "--print, --expect, --rtol, --atol, --show-source, --no-cache and --device belong outside the quotes");

@@ -99,6 +99,7 @@ struct Usage {
 };
 
 Usage usage_of(const Device& gpu) {
+  gpu.synchronize();
   const auto context = detail::Context::borrow(gpu.native());
   const detail::Context::Scope scope(*context);
   std::size_t free = 0;

@@ -112,7 +112,7 @@ private:
   [[nodiscard]] CompiledOutput make(const CompileTask& task) const {
     if (plan_.format == OutputFormat::embedded_source)
       return embedded_source_output(compiler_, task.file, job::links_of(task.file, options_.settings.build),
-                                    task.options);
+                                    task.options, options_.embeds_toolkit_headers);
     if (plan_.format == OutputFormat::embedded_image) return embedded_image_output(compiler_, task.file, task.options);
     if (plan_.is_object) return object_output(compiler_, task.file, task.options);
     return image_output(task.file, task.options,

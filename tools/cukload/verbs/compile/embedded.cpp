@@ -3,6 +3,7 @@
 #include "compile/compiler_state.hpp"
 #include "compile/inputs/embedded.hpp"
 #include "compile/inputs/unit.hpp"
+#include "source/embedded_library.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
 
@@ -38,7 +39,8 @@ std::string as_literal(std::string_view bytes) {
 }  // namespace
 
 CompiledOutput embedded_source_output(const Compiler& compiler, const job::KernelFile& file,
-                                      std::span<const std::filesystem::path> links, CompileOptions options) {
+                                      std::span<const std::filesystem::path> links, CompileOptions options,
+                                      bool embeds_toolkit_headers) {
   if (file.source() == nullptr) {
     fail(ErrorCode::bad_option, "{} is {}, not source; embed it as an image", file.name(), file.kind());
   }
@@ -53,7 +55,13 @@ CompiledOutput embedded_source_output(const Compiler& compiler, const job::Kerne
          file.name(), unit.untracked_because());
   }
 
-  CompiledOutput compiled{.bytes = as_literal(detail::pack_source(*unit.tree(), options)), .costs = unit.costs()};
+  const detail::Toolkit& toolkit = detail::Access::state(compiler)->toolkit();
+  const std::size_t embedded_folders =
+      (embeds_toolkit_headers ? toolkit.include_dirs : toolkit.system_include_dirs).size();
+  std::vector<std::filesystem::path> files = unit.files();
+  auto library_headers = detail::reached_library_headers(*unit.tree(), toolkit.include_dirs, embedded_folders, files);
+  CompiledOutput compiled{.bytes = as_literal(detail::pack_source(*unit.tree(), options, std::move(library_headers))),
+                          .costs = unit.costs()};
   // The library doesn't turn to nvcc by itself, so the check mustn't.
   if (options.compiler == CompilerChoice::automatic) options.compiler = CompilerChoice::nvrtc;
   for (const std::string& target : std::exchange(options.targets, {})) {
@@ -64,7 +72,7 @@ CompiledOutput embedded_source_output(const Compiler& compiler, const job::Kerne
       if (std::ranges::count(compiled.warnings, warning) == 0) compiled.warnings.push_back(warning);
     }
   }
-  compiled.origin.files = unit.files();
+  compiled.origin.files = std::move(files);
   compiled.origin = with_input(std::move(compiled.origin), file);
   return compiled;
 }

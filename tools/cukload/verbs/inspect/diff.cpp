@@ -45,6 +45,7 @@ Options other_options(const Options& options, const std::string& other) {
   protect_inputs(further.settings);
   for (const std::filesystem::path& file : further.options_files) protect_input(file);
   result.no_cache = options.no_cache || further.no_cache;
+  std::ranges::copy(further.system_include_dirs, std::back_inserter(result.system_include_dirs));
   const job::LaunchSpec& launch = further.settings.launch;
   if (launch.kernel) result.settings.launch.kernel = launch.kernel;
   if (launch.block) result.settings.launch.block = launch.block;

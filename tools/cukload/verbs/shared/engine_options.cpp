@@ -13,7 +13,10 @@ namespace cukload::cli {
 namespace {
 
 CompilerOptions compiler_options(const Options& options) {
-  return {.cache = !options.no_cache, .explain_misses = options.verbose, .workers = options.jobs};
+  return {.cache = !options.no_cache,
+          .explain_misses = options.verbose,
+          .workers = options.jobs,
+          .system_include_dirs = options.system_include_dirs};
 }
 
 }  // namespace
