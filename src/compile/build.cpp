@@ -3,6 +3,7 @@
 #include "compile/build.hpp"
 
 #include "compile/build_key.hpp"
+#include "compile/flags/output_flags.hpp"
 #include "support/access.hpp"
 #include "support/costs.hpp"
 #include "support/fail.hpp"
@@ -60,6 +61,7 @@ Build::Build(CompilerState& compiler, std::vector<Unit> units, CompileOptions op
              const Stop& stop)
     : compiler_(compiler), options_(std::move(options)), place_(place), stop_(stop), units_(std::move(units)) {
   for (const Unit& unit : units_) add_costs(costs_, unit.costs());
+  apply_output_flags(options_);
   if (!options_.targets.empty()) return;
   for (const GeneratedCode& generated : units_.front().settings().generated) {
     std::string target = to_string(generated.code);

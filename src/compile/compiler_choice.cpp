@@ -90,6 +90,17 @@ public:
                        edit.empty() ? std::string(needs_no_edit) : fmt::format("{}, and {}", edit, why_not_nvcc));
   }
 
+  /// Compiles as written. With `-default-device` alone, a source may also use the standard headers, as under Jitify.
+  [[nodiscard]] Artifact as_declared() {
+    try {
+      return as_written("it is declared to be for NVRTC");
+    } catch (const CompileError& error) {
+      const bool lacks_header = contains(first_error_line(error), "open source file");
+      if (request_.options.dialect == Dialect::nvrtc || !lacks_header || plain_nvrtc().tests_for_nvrtc()) throw;
+    }
+    return nvrtc_like_nvcc("only NVRTC has -default-device");
+  }
+
   /// Uses NVRTC if the file needs no edit, and otherwise nvcc. Falls back on the edited text if nvcc can't be used.
   [[nodiscard]] Artifact automatic() {
     if (const std::string& flag = request_.settings().only_for_nvrtc; !flag.empty())
@@ -199,7 +210,7 @@ Artifact compile_source(const SourceRequest& request, const RunNvrtc& run) {
     fail(ErrorCode::bad_option, "nvcc can't compile {}, whose dialect is NVRTC's; change one of the two",
          request.unit.name());
   }
-  if (settings.is_for_nvrtc) return routes.as_written("it is declared to be for NVRTC");
+  if (settings.is_for_nvrtc) return routes.as_declared();
 
   const bool may_be_for_nvrtc = options.dialect == Dialect::automatic;
   std::exception_ptr error_as_written;

@@ -40,6 +40,7 @@ struct SourceRequest {
   /// The prefixes of the paths of the libraries whose warnings aren't reported.
   [[nodiscard]] std::vector<std::string> quiet_folders() const {
     std::vector<std::string> folders;
+    folders.reserve(toolkit.system_include_dirs.size() + 1);
     for (const std::filesystem::path& folder : toolkit.system_include_dirs)
       folders.push_back(label_for((folder / "").native()));
     if (!unit.library_headers().empty()) folders.emplace_back(embedded_library_folder);
@@ -60,7 +61,8 @@ struct SourceRequest {
                             .system_dirs = settings().later_dirs(),
                             .without_headers = options.without_headers,
                             .library_headers = unit.library_headers(),
-                            .mode = mode});
+                            .mode = mode,
+                            .has_default_device = settings().is_for_nvrtc});
   }
 };
 

@@ -24,7 +24,12 @@ class CUKLOAD_API TemplateArgument {
 public:
   // NOLINTBEGIN(*-explicit-*): the arguments of `instance` convert by themselves.
   template <class T>
-  TemplateArgument(TypeTag<T> /*tag*/) : text_(type_in(signature_with<T>())) {}
+  TemplateArgument(TypeTag<T> /*tag*/) : text_(type_in(signature_with<T>())) {
+#ifdef __cpp_rtti
+    // g++ leaves the types of a template's value arguments out of a signature.
+    if (text_.find('<') != std::string::npos) text_ = type_in_tag(typeid(TypeTag<T>));
+#endif
+  }
 
   /// A type that is known only at run time, as in `typeid(*shape)`.
   TemplateArgument(const std::type_info& info);
@@ -59,6 +64,7 @@ private:
   }
 
   [[nodiscard]] static std::string type_in(std::string_view signature);
+  [[nodiscard]] static std::string type_in_tag(const std::type_info& tag);
   [[nodiscard]] static std::string integer(std::string_view type_name, std::string_view digits);
 
   std::string text_;

@@ -23,6 +23,17 @@ struct SourceHints {
   std::map<std::size_t, std::size_t> bounds{};  ///< Maps a pointer parameter to the parameter that bounds its index.
 };
 
+/// A parameter of a template kernel, or one of its template parameters, as the source spells it.
+struct SpeltParameter {
+  std::string name{};
+  std::string type{};  ///< Without spaces.
+};
+
+struct KernelTemplate {
+  std::vector<SpeltParameter> template_params{};
+  std::vector<SpeltParameter> params{};
+};
+
 /// The state of an `Image`. A compiler adds what it knows to the result of `read_image`.
 struct ImageState {
   std::string name{};
@@ -35,6 +46,10 @@ struct ImageState {
   int ptx_version = 0;           ///< For PTX, 87 for `.version 8.7`.
   /// The qualified names of the source's template kernels, so that a miss can say how to get an instance.
   std::vector<std::string> templates{};
+  /// The definitions of those templates, by the same names. An overloaded name has several.
+  std::multimap<std::string, KernelTemplate> template_definitions{};
+  /// The variables that the source itself declares, and whether each is const. The toolkit's headers add others.
+  std::map<std::string, bool> own_variables{};
   /// The symbol of each template instance, keyed by the name that the caller asked for.
   std::map<std::string, std::string, std::less<>> instances{};
   std::map<std::string, SourceHints> source_hints{};  ///< By symbol.

@@ -17,7 +17,7 @@ public:
 
 private:
   std::shared_ptr<Context> context_;
-  LaunchGate::Closed closed_;
+  std::optional<LaunchGate::Closed> closed_;
   std::optional<Cost> freeze_;
 };
 

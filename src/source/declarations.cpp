@@ -22,6 +22,16 @@ std::vector<DeclaredParameter> read_parameters(TokenSpan list) {
   return params;
 }
 
+std::vector<DeclaredParameter> read_template_parameters(TokenSpan list) {
+  std::vector<DeclaredParameter> params;
+  for (const TokenSpan part : split_declarators(list)) {
+    DeclaredParameter& param = params.emplace_back();
+    for (const MacroToken& token : part)
+      (&token == &part.back() && part.size() > 1 && token.is_word() ? param.name : param.type) += token.text;
+  }
+  return params;
+}
+
 void read_body(TokenSpan body, DeclaredKernel& kernel) {
   for (std::size_t i = 0; i + 2 < body.size(); ++i) {
     if ((body[i].is("threadIdx") || body[i].is("blockIdx")) && body[i + 1].is(".")) {
@@ -80,7 +90,8 @@ DeclaredKernel read_kernel(TokenSpan tokens, const Entity& entity) {
   DeclaredKernel kernel{.scope = entity.scope,
                         .name = std::string(entity.names.front()),
                         .is_template = entity.is_template,
-                        .params = read_parameters(entity.parameters.of(tokens))};
+                        .params = read_parameters(entity.parameters.of(tokens)),
+                        .template_params = read_template_parameters(entity.template_parameters.of(tokens))};
   for (std::size_t at = entity.name_at; at >= 2 && tokens[at - 1].is("::") && !among(tokens[at - 2], type_keywords);
        at -= 2) {
     kernel.scope.emplace(kernel.scope.begin() + std::ssize(entity.scope), tokens[at - 2].text);
@@ -149,7 +160,7 @@ Declarations find_declarations(TokenSpan tokens, std::span<const Entity> entitie
     // After a class's body come its variables, then the class's own name.
     const bool names_class = !entity.body.empty() && entity.names.size() > 1;
     for (const std::string_view name : std::span(entity.names).first(names_class ? 1 : entity.names.size())) {
-      found.variables.push_back({.scope = entity.scope, .name = std::string(name)});
+      found.variables.push_back({.scope = entity.scope, .name = std::string(name), .is_constant = entity.is_constant});
     }
   }
   return found;

@@ -35,15 +35,20 @@ struct DeclaredKernel {
   /// The highest axis of `threadIdx` or `blockIdx` that the kernel's body reads: 1 for `x` to 3 for `z`, or 0 for none.
   int dimensions = 0;
   bool uses_dynamic_shared = false;  ///< The kernel's body declares an `extern __shared__` array.
+  std::vector<DeclaredParameter> template_params{};
 
   static auto fields(auto& self) {
-    return std::tie(self.scope, self.name, self.is_template, self.params, self.dimensions, self.uses_dynamic_shared);
+    return std::tie(self.scope, self.name, self.is_template, self.params, self.dimensions, self.uses_dynamic_shared,
+                    self.template_params);
   }
 };
 
 struct DeclaredVariable {
   Scope scope{};
   std::string name{};
+  bool is_constant = false;
+
+  static auto fields(auto& self) { return std::tie(self.scope, self.name, self.is_constant); }
 };
 
 /// The kernel definitions and device variables in a source. An undecided conditional contributes both of its branches,

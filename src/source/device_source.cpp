@@ -66,7 +66,7 @@ DeviceSource::DeviceSource(const SourceTree& tree, HostEnvironment host, std::sp
       host_(std::move(host)),
       instances_(std::move(instances)),
       text_(preprocess(tree, host_, defines)),
-      entities_(outline(text_.tokens)),
+      entities_(outline(text_.tokens, host_.settings().has_default_device)),
       declarations_(find_declarations(text_.tokens, entities_)),
       selection_(text_.tokens, entities_, std::ranges::any_of(text_.includes, is_omitted, &OutsideInclude::role)),
       launches_(text_.tokens, entities_) {

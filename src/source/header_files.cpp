@@ -31,9 +31,9 @@ std::optional<HeaderFiles::HeaderFile> HeaderFiles::find(const std::string& path
     const std::scoped_lock lock(mutex_);
     if (const auto seen = first_seen_.find(path); seen != first_seen_.end()) return seen->second;
   }
-  std::optional<HeaderFile> file = find_current(path, max_bytes);
+  const std::optional<HeaderFile> file = find_current(path, max_bytes);
   const std::scoped_lock lock(mutex_);
-  return first_seen_.try_emplace(path, std::move(file)).first->second;
+  return first_seen_.try_emplace(path, file).first->second;
 }
 
 std::optional<HeaderFiles::HeaderFile> HeaderFiles::find_current(const std::string& path, std::size_t max_bytes) {

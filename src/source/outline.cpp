@@ -378,9 +378,17 @@ void spread_kernel_marks(TokenSpan tokens, std::vector<Entity>& entities) {
   }
 }
 
+void place_on_device(std::span<Entity> entities, bool are_members) {
+  for (Entity& entity : entities) {
+    const bool is_variable = entity.kind == Entity::Kind::variable && !entity.is_constant && !are_members;
+    if ((entity.kind == Entity::Kind::function || is_variable) && !entity.on_host) entity.on_device = true;
+    place_on_device(entity.members, true);
+  }
+}
+
 }  // namespace
 
-std::vector<Entity> outline(TokenSpan tokens) {
+std::vector<Entity> outline(TokenSpan tokens, bool is_device_by_default) {
   std::vector<Entity> entities;
   Scope scope;
   std::vector<std::size_t> outer_sizes;
@@ -405,6 +413,7 @@ std::vector<Entity> outline(TokenSpan tokens) {
     }
   }
   spread_kernel_marks(tokens, entities);
+  if (is_device_by_default) place_on_device(entities, false);
   return entities;
 }
 

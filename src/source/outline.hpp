@@ -62,7 +62,8 @@ struct Entity {
 
 /// The declarations in preprocessed text, in order, with namespaces and `extern "C"` blocks opened up.
 /// It takes linear time. Throws `limit_exceeded` if namespaces or classes nest deeper than `max_nesting`.
-[[nodiscard]] std::vector<Entity> outline(TokenSpan tokens);
+/// With `is_device_by_default`, a function or variable that isn't marked `__host__` counts as `__device__`.
+[[nodiscard]] std::vector<Entity> outline(TokenSpan tokens, bool is_device_by_default = false);
 
 inline constexpr std::size_t max_nesting = 128;
 

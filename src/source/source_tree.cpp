@@ -45,6 +45,7 @@ public:
       : embedding_(Access::state(source)->embedding.get()),
         folder_of_labels_(folder_of_labels(search)),
         later_dirs_(search.toolkit_dirs),
+        toolkit_dirs_(std::span(search.toolkit_dirs).subspan(search.own_library_dirs)),
         files_(search.files != nullptr ? *search.files : own_files_) {
     for (const Header& header : search.headers) {
       if (header.name.empty()) fail(ErrorCode::bad_option, "a header in memory needs a name to be included by");
@@ -107,6 +108,8 @@ private:
     const auto all = std::back_inserter(tree_.hiding_headers);
     for (const fs::path& folder : search.include_dirs)
       std::ranges::move(hiding_headers(folder, search.toolkit_dirs), all);
+    for (const fs::path& folder : std::span(search.toolkit_dirs).first(search.own_library_dirs))
+      std::ranges::move(hiding_headers(folder, toolkit_dirs_), all);
     for (const fs::path& folder : search.system_dirs) {
       std::vector<HidingHeader> headers = hiding_headers(folder, search.toolkit_dirs);
       // nvcc searches the toolkit's main folder before this one.
@@ -288,12 +291,27 @@ private:
 
   /// Records only a successful lookup, so that the cache key doesn't depend on which of these folders exist.
   std::optional<std::size_t> look_for_third_party(const std::string& name) {
-    if (name.starts_with('/') || later_dirs_.empty() || !is_third_party_header(name)) return std::nullopt;
+    if (name.starts_with('/') || later_dirs_.empty() || !(is_third_party_header(name) || only_looks_like_toolkit(name)))
+      return std::nullopt;
     for (const fs::path& folder : later_dirs_) {
       if (const auto file = look(folder, tree_.include_dirs.size() + 1, name)) return file;
       tree_.lookups.pop_back();
     }
     return std::nullopt;
+  }
+
+  /// Whether a header with a name like the toolkit's belongs neither to the toolkit nor to a copy of CCCL.
+  [[nodiscard]] bool only_looks_like_toolkit(const std::string& name) const {
+    if (later_dirs_.size() == toolkit_dirs_.size() || !has_toolkit_name(name)) return false;
+    const auto any_has = [](std::span<const fs::path> folders, std::string_view file) {
+      std::error_code ignored;
+      return std::ranges::any_of(folders, [&](const fs::path& folder) { return fs::exists(folder / file, ignored); });
+    };
+    if (any_has(toolkit_dirs_, name)) return false;
+    return std::ranges::none_of(later_dirs_, [&](const fs::path& folder) {
+      const bool is_toolkit = std::ranges::count(toolkit_dirs_, folder) > 0;
+      return !is_toolkit && any_has({&folder, 1}, name) && holds_cccl_library_of(folder, name);
+    });
   }
 
   std::optional<std::size_t> look(const fs::path& folder, std::size_t number, const std::string& name) {
@@ -335,6 +353,7 @@ private:
   const Embedding* embedding_;
   fs::path folder_of_labels_;
   std::vector<fs::path> later_dirs_;
+  std::span<const fs::path> toolkit_dirs_;  // Without the application's own libraries.
   HeaderFiles own_files_;
   HeaderFiles& files_;
   std::map<std::string, MemoryHeader> in_memory_;

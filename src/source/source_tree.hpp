@@ -89,7 +89,8 @@ struct IncludeSearch {
   std::vector<std::filesystem::path> system_dirs{};  ///< From `-isystem`, `CPATH` and their kin.
   std::vector<std::string> pre_includes{};
   std::span<const Header> headers{};
-  HeaderFiles* files = nullptr;  ///< If null, every header is read and scanned anew.
+  std::size_t own_library_dirs = 0;  ///< How many of the first `toolkit_dirs` are the application's own.
+  HeaderFiles* files = nullptr;      ///< If null, every header is read and scanned anew.
 };
 
 /// Whether a path begins with `/`, `./` or `../`. No toolkit header is spelled that way.

@@ -2,6 +2,7 @@
 
 #include "harness/stored_values.hpp"
 #include "harness/toolkit.hpp"
+#include "support/text.hpp"
 
 namespace cukload::test {
 namespace {
@@ -21,6 +22,27 @@ void check_choice(const Image& image, std::string_view compiler, Dialect dialect
   CHECK_EQ(image.origin().compiler, compiler);
   CHECK(image.origin().dialect == dialect);
   check_contains(image.origin().compiler_reason, {reason});
+}
+
+TEST_CASE("with -default-device, a source may use both standard headers and unmarked functions") {
+  const Source source = text(
+      "#include <cstdint>\nstd::int32_t seven() { return 7; }\n"
+      "__global__ void k(int* out) { out[0] = seven(); }");
+  CHECK_EQ(stored_by(ptx_of(source, {.flags = {"-default-device"}})), "k: 7");
+  check_error(ErrorCode::compile_failed, {"cstdint"},
+              [&] { return ptx_of(source, {.flags = {"-default-device"}, .dialect = Dialect::nvrtc}); });
+}
+
+TEST_CASE("flags that choose the kind of result mean the same as the fields") {
+  const Source source = text("__global__ void __launch_bounds__(__CUDA_ARCH__) k() {}");
+  const auto targets = [&](std::vector<std::string> flags) {
+    return detail::join(compile(source, {.flags = std::move(flags)}).targets(), " ");
+  };
+  CHECK_EQ(targets({"-arch=compute_75"}), "compute_75");
+  CHECK_EQ(targets({"-arch", "sm_80", "-ptx"}), "compute_80");
+  CHECK_EQ(targets({"-arch=sm_.", "-o", "k.o", "-dlto"}), "sm_90");
+  CHECK_EQ(compile(source, {.flags = {"-arch=compute_80", "-code=sm_90"}}).kernel("k").max_threads, 800);
+  CHECK(Compiler().compile_object(source, {.flags = {"-dlto"}}).format() == ObjectFormat::lto_ir);
 }
 
 TEST_CASE("a source that is declared to be for NVRTC is compiled exactly as written") {

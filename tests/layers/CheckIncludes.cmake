@@ -11,6 +11,7 @@ set(below_inspect image support)
 set(below_measure runtime support)
 set(below_tuning measure compile support)
 set(below_job tuning measure inspect runtime compile source image support)
+set(below_python job ${below_job})
 # `Device::load` and `KernelCache` compile what isn't machine code yet.
 set(also_in_runtime/kernel_cache compile)
 set(also_in_runtime/device.cpp compile)

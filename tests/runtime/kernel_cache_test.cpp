@@ -38,6 +38,17 @@ struct WithCache : WithStandIn {
   Source source = Source::file(files.write("k.cu", bounded_kernels));
 };
 
+TEST_CASE_FIXTURE(WithCache, "a kernel that is waited for goes before those that were queued earlier") {
+  constexpr int queued = 200;
+  for (int number = 1; number <= queued; ++number) cache.prefetch(source, instance("k", number));
+  CHECK_EQ(bound(queued), 100 + queued);
+  CHECK_GT(cache.stats().pending, 0);
+}
+
+TEST_CASE_FIXTURE(WithCache, "an instance may be named with its parameters") {
+  CHECK_EQ(cache.get(source, "k<7>() ").native(), cache.get(source, "k<7>").native());
+}
+
 TEST_CASE_FIXTURE(WithCache, "asking again gives the same kernel, with no driver call") {
   const Kernel kernel = cache.get(source, "k<1>");
   CHECK_EQ(kernel.info().max_threads, 101);

@@ -19,7 +19,7 @@
 namespace cukload::benchmarks {
 namespace {
 
-constexpr int launches_in_a_batch = 100;
+constexpr int requests_in_a_batch = 100;
 constexpr int header_count = 20;
 
 /// The host's time for each launch of one batch on each thread, all starting together on an idle GPU.
@@ -30,7 +30,7 @@ double seconds_a_launch(const Device& gpu, std::span<const Stream> streams,
     const CurrentContext current(gpu);
     ready.arrive_and_wait();
     return seconds_for([&] {
-      for (int i = 0; i < launches_in_a_batch; ++i) launch(stream);
+      for (int i = 0; i < requests_in_a_batch; ++i) launch(stream);
     });
   };
   std::vector<std::future<double>> others;
@@ -38,7 +38,7 @@ double seconds_a_launch(const Device& gpu, std::span<const Stream> streams,
   double seconds = batch(streams.front());
   for (std::future<double>& other : others) seconds += other.get();
   gpu.synchronize();
-  return seconds / static_cast<double>(streams.size() * launches_in_a_batch);
+  return seconds / static_cast<double>(streams.size() * requests_in_a_batch);
 }
 
 }  // namespace

@@ -9,11 +9,18 @@ find_package(Threads REQUIRED)
 if(NOT TARGET fmt::fmt) # A project that includes this one may build its own.
   find_package(fmt 9 REQUIRED)
 endif()
+# A Python process may load other versions of these libraries, so a wheel has private copies.
+if(SKBUILD)
+  set(OPENSSL_USE_STATIC_LIBS ON)
+endif()
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 
 # Debian's zstd and LZ4 packages have no CMake files.
 function(cukload_find_library name header)
   find_path(CUKLOAD_${name}_INCLUDE_DIR ${header} REQUIRED)
+  if(SKBUILD)
+    set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+  endif()
   find_library(CUKLOAD_${name}_LIBRARY ${name} REQUIRED)
   add_library(cukload::${name} UNKNOWN IMPORTED)
   set_target_properties(cukload::${name} PROPERTIES

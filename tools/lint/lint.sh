@@ -41,7 +41,7 @@ install_linters() {
 
 prepare_lint() {
   install_linters
-  configure
+  provide_python
   # This brings compile_commands.json up to date with the files that were added.
   cmake "$build" >/dev/null
   cmake --build "$build" --target cukload_generated >/dev/null
@@ -58,7 +58,7 @@ run_linter() {
 
 # Takes files and folders; by default, the whole project.
 lint() {
-  local paths=() path cpp=() formatted=() shell=() python=() failed=()
+  local paths=() path cpp=() formatted=() shell=() python=() typed=() failed=()
   for path in "$@"; do
     [[ -e $path ]] || { say "can't lint $path: there is no such file" && exit 2; }
     paths+=("$(realpath --relative-to="$root" -- "$path")")
@@ -75,7 +75,8 @@ lint() {
       *.cu | *.cuh) formatted+=("$path") ;;
       tools/setup/*.sh | tools/lint/*.sh | tools/fuzz/*.sh) shell+=(tools/dev) ;; # These make sense only as its parts.
       *.sh | tools/dev | .ci/run) shell+=("$path") ;;
-      *.py) python+=("$path") ;;
+      tests/python/*.py) python+=("$path") ;;
+      *.py | *.pyi) python+=("$path") typed+=("$path") ;;
     esac
   done < <(find "${paths[@]}" -type f -print0 | sort -zu)
   mapfile -t shell < <(printf '%s\n' "${shell[@]}" | awk 'NF && !seen[$0]++')
@@ -84,7 +85,7 @@ lint() {
   run_linter shellcheck shell shellcheck --check-sourced
   run_linter 'ruff format' python "$venv/bin/ruff" format --quiet --diff
   run_linter 'ruff check' python "$venv/bin/ruff" check --quiet
-  run_linter mypy python "$venv/bin/mypy" --no-error-summary
+  run_linter mypy typed "$venv/bin/mypy" --no-error-summary
   run_linter clang-tidy cpp "$venv/bin/python" tools/lint/tidy.py \
     --clang-tidy "$(clang_tool clang-tidy)" --build "$build" --jobs "$jobs"
 

@@ -31,6 +31,7 @@ run_tests() {
   local results status=0
   exclusively provide_test_programs
   exclusively provide_nvcc
+  [[ $build == *-sanitize ]] || exclusively provide_python
   exclusively build_targets
   exclusively provide_cuobjdump
   results=$(mktemp)

@@ -16,6 +16,7 @@
 #include <atomic>
 #include <future>
 #include <mutex>
+#include <set>
 #include <utility>
 
 namespace cukload::detail {

@@ -2,6 +2,7 @@
 
 #include "compile/flags/flag_lists.hpp"
 #include "compile/flags/flag_table.hpp"
+#include "compile/flags/output_flags.hpp"
 #include "source/host_headers/host_flags.hpp"
 #include "source/macro_name.hpp"
 #include "source/text_patterns.hpp"
@@ -271,6 +272,10 @@ Target CompileSettings::arch_for(const Target& target) const noexcept {
   return target;
 }
 
-CompileSettings read_settings(const CompileOptions& options) { return SettingsReader(options).read(options.flags); }
+CompileSettings read_settings(const CompileOptions& options) {
+  CompileOptions output{.flags = options.flags};
+  apply_output_flags(output);
+  return SettingsReader(options).read(output.flags);
+}
 
 }  // namespace cukload::detail

@@ -41,6 +41,7 @@ void Unit::scan(const Source& source, const CompileOptions& options, const Toolk
                                  .system_dirs = settings_.later_dirs(),
                                  .pre_includes = settings_.pre_includes,
                                  .headers = options.headers,
+                                 .own_library_dirs = toolkit.system_include_dirs.size(),
                                  .files = &files});
   if (tree_->files.size() > 1) add_cost(costs_, timer.stop());
   if (!settings_.reads_files.empty())

@@ -137,8 +137,10 @@ public:
     drop_spill_log(latest.diagnostics, request_);
     if (latest.output.empty()) fail_to_compile(latest);
 
-    SourceFacts facts{
-        .target = to_string(request_.target), .kernels = declared_.kernels, .enumerators = declared_.enumerators};
+    SourceFacts facts{.target = to_string(request_.target),
+                      .kernels = declared_.kernels,
+                      .enumerators = declared_.enumerators,
+                      .variables = declared_.variables};
     if (probes_in_same_run) {
       read_answers(probe, latest.output, facts);
     } else {

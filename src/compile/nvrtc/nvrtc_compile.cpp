@@ -77,7 +77,8 @@ Artifact NvrtcCompile::artifact(NvrtcResult result, std::vector<std::string> war
   SourceFacts facts{.target = to_string(request_.target),
                     .kernels = declared_.kernels,
                     .types = answers(probe_, result),
-                    .enumerators = declared_.enumerators};
+                    .enumerators = declared_.enumerators,
+                    .variables = declared_.variables};
   for (std::size_t i = 0; i < instances_.size(); ++i)
     facts.instances.push_back({.asked_as = request_.options.instantiate[i], .symbol = result.lowered_names[i]});
   if (needs_spill_log(request_)) facts.spills = read_spill_log(result.log, result.output);

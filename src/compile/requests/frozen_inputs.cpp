@@ -36,8 +36,8 @@ Image FrozenInputs::compile(const KernelRequest& request, CompilerState& compile
   append(options.headers, request.headers);
   append(options.flags, request.flags);
   append(options.instantiate, request.instantiate);
-  if (!instance_in(request.name).empty() && std::ranges::count(options.instantiate, request.name) == 0)
-    options.instantiate.push_back(request.name);
+  const std::string_view named = instance_in(request.name);
+  if (!named.empty() && std::ranges::count(options.instantiate, named) == 0) options.instantiate.emplace_back(named);
 
   stop.allow_seconds(options.timeout_seconds);
   // Only a worker can always be stopped.

@@ -36,6 +36,11 @@ private:
 
 /// The template instance that a kernel's name asks for. Empty for any other name.
 [[nodiscard]] constexpr std::string_view instance_in(std::string_view name) noexcept {
+  std::size_t depth = 0;  // Of the parentheses around a list of parameters.
+  for (; !name.empty() && (depth > 0 || name.back() == ' ' || name.back() == ')'); name.remove_suffix(1)) {
+    if (name.back() == ')') ++depth;
+    if (name.back() == '(') --depth;
+  }
   return name.ends_with('>') ? name : std::string_view();
 }
 

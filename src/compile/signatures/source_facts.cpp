@@ -184,6 +184,13 @@ std::map<std::string_view, const Info*> by_symbol(const std::vector<Info>& infos
   return index;
 }
 
+std::vector<SpeltParameter> spelt(const std::vector<DeclaredParameter>& params) {
+  std::vector<SpeltParameter> all;
+  all.reserve(params.size());
+  for (const DeclaredParameter& param : params) all.push_back({.name = param.name, .type = param.type});
+  return all;
+}
+
 }  // namespace
 
 void annotate(ImageState& image, const SourceFacts& facts) {
@@ -197,9 +204,16 @@ void annotate(ImageState& image, const SourceFacts& facts) {
   for (const DeclaredKernel& kernel : facts.kernels) {
     by_name[kernel.name].push_back(&kernel);
     by_qualified_name[qualified_name(kernel.scope, kernel.name)].push_back(&kernel);
-    if (kernel.is_template) image.templates.push_back(qualified_name(kernel.scope, kernel.name));
+    if (!kernel.is_template) continue;
+    image.templates.push_back(qualified_name(kernel.scope, kernel.name));
+    // An explicit specialisation has no template parameters.
+    if (!kernel.template_params.empty())
+      image.template_definitions.emplace(image.templates.back(),
+                                         KernelTemplate{spelt(kernel.template_params), spelt(kernel.params)});
   }
   keep_each_once(image.templates);
+  for (const DeclaredVariable& variable : facts.variables)
+    image.own_variables.emplace(qualified_name(variable.scope, variable.name), variable.is_constant);
   EnumeratorsByType enumerators;
   for (const Enumerator& enumerator : facts.enumerators) enumerators[enumerator.type].push_back(enumerator);
 
@@ -241,6 +255,8 @@ void annotate(ImageState& image, const ImageState& part) {
   }
   image.templates.insert(image.templates.end(), part.templates.begin(), part.templates.end());
   keep_each_once(image.templates);
+  image.template_definitions.insert(part.template_definitions.begin(), part.template_definitions.end());
+  image.own_variables.insert(part.own_variables.begin(), part.own_variables.end());
   image.instances.insert(part.instances.begin(), part.instances.end());
   image.source_hints.insert(part.source_hints.begin(), part.source_hints.end());
   image.warnings.insert(image.warnings.end(), part.warnings.begin(), part.warnings.end());

@@ -43,9 +43,11 @@ struct SourceFacts {
   std::vector<KernelSpills> spills{};  ///< Filled only if the cubin doesn't record its spills.
   std::vector<Enumerator> enumerators{};
   std::vector<NamedInstance> instances{};
+  std::vector<DeclaredVariable> variables{};
 
   static auto fields(auto& self) {
-    return std::tie(self.target, self.kernels, self.types, self.spills, self.enumerators, self.instances);
+    return std::tie(self.target, self.kernels, self.types, self.spills, self.enumerators, self.instances,
+                    self.variables);
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <cukload/error.hpp>
 
+#include "compile/flags/output_flags.hpp"
 #include "compile/inputs/input_state.hpp"
 #include "image/arguments/debug_layouts.hpp"
 #include "image/image_state.hpp"
@@ -28,6 +29,7 @@ std::optional<Source> source_in(const Input& input) {
 StructLayouts::StructLayouts(Compiler compiler, const Input& input, CompileOptions options)
     : compiler_(std::move(compiler)), inputs_(std::exchange(options.link, {})), options_(std::move(options)) {
   inputs_.insert(inputs_.begin(), input);
+  apply_output_flags(options_);
   options_.debug = true;
   options_.line_info = false;
   options_.lto = false;

@@ -45,14 +45,21 @@ std::string plain_spelling(std::string name) {
   return name;
 }
 
+std::string within_angles(std::string_view text) {
+  const std::size_t start = text.find('<') + 1;
+  return std::string(detail::trim(text.substr(start, text.rfind('>') - start)));
+}
+
+std::string name_of_type(const std::type_info& info) {
+  // The demangler takes only a whole symbol, so the type becomes the argument of a function template.
+  return plain_spelling(within_angles(detail::demangle(fmt::format("_Z1fIJ{}EEvv", info.name())).value_or("<>")));
+}
+
 }  // namespace
 
-TemplateArgument::TemplateArgument(const std::type_info& info) {
-  // The demangler takes only a whole symbol, so the type becomes the argument of a function template.
-  const std::string function = detail::demangle(fmt::format("_Z1fIJ{}EEvv", info.name())).value_or("<>");
-  const std::size_t start = function.find('<') + 1;
-  text_ = plain_spelling(std::string(detail::trim(function.substr(start, function.rfind('>') - start))));
-}
+TemplateArgument::TemplateArgument(const std::type_info& info) : text_(name_of_type(info)) {}
+
+std::string TemplateArgument::type_in_tag(const std::type_info& tag) { return within_angles(name_of_type(tag)); }
 
 std::string TemplateArgument::type_in(std::string_view signature) {
   constexpr std::string_view mark = "T = ";

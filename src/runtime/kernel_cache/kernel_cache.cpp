@@ -39,8 +39,9 @@ public:
 
   [[nodiscard]] Kernel get(const RequestView& request) {
     if (std::optional<Kernel> kernel = table_.find(request)) return std::move(*kernel);
-    const auto [entry, is_new] = table_.claim(request);
-    if (is_new) {
+    const std::shared_ptr<CachedModule> entry = table_.claim(request).entry;
+    // A request that is still in the queue is made here, so that the caller doesn't wait for those before it.
+    if (!entry->is_begun.exchange(true)) {
       // NVRTC compiles one source at a time in a process, so a second thread's request goes to a worker.
       const std::unique_lock here(compiling_here_, std::try_to_lock);
       Stop stop;
@@ -60,13 +61,14 @@ public:
     if (!claim.is_new) return std::move(claim.entry);
     try {
       const std::scoped_lock lock(queued_mutex_);
-      queued_.remove_if([](const PendingImage& each) { return each.ready(); });
+      while (!queued_.empty() && queued_.front().ready()) queued_.pop_front();
       queued_.push_back(compiler_->queue().submit(request.source.name(), [this, entry = claim.entry](Stop& stop) {
+        if (entry->is_begun.exchange(true)) throw Error(ErrorCode::cancelled, "another thread makes the module");
         load_one(*entry, [&] { return entry->files->compile(entry->request, *compiler_, false, stop); });
         return image_or_error(*entry);
       }));
     } catch (...) {
-      table_.finish(*claim.entry, nullptr, std::current_exception());
+      if (!claim.entry->is_begun.exchange(true)) table_.finish(*claim.entry, nullptr, std::current_exception());
     }
     return std::move(claim.entry);
   }
@@ -78,7 +80,7 @@ public:
     for (const KernelRequest& request : requests) {
       const ModuleTable::Claim claim = table_.claim(request);
       entries.push_back(claim.entry);
-      if (!claim.is_new) continue;
+      if (claim.entry->is_begun.exchange(true)) continue;
       const auto compile = [this, &entry = *claim.entry](Stop& stop) {
         return entry.files->compile(entry.request, *compiler_, false, stop);
       };

@@ -39,6 +39,7 @@ struct CachedModule {
   KernelRequest request;
   std::shared_ptr<FrozenInputs> files;
   std::atomic<std::uint64_t> last_use = 0;
+  std::atomic<bool> is_begun = false;  ///< Whoever sets this must make the module, and call `ModuleTable::finish`.
 
   // The table's lock guards the rest.
   std::shared_ptr<ModuleState> module;
@@ -54,7 +55,7 @@ class ModuleTable {
 public:
   struct Claim {
     std::shared_ptr<CachedModule> entry{};
-    bool is_new = false;  ///< The caller must make the module, and call `finish`.
+    bool is_new = false;  ///< The caller must begin to make the module, or queue it.
   };
 
   ModuleTable(std::shared_ptr<FrozenInputs> files, std::size_t max_modules) noexcept

@@ -256,6 +256,7 @@ void PinnedPoolState::collect_returned() {
   for (ReturnedBlocks& returned : returned_) {
     for (std::atomic<PinnedSlot*>* first : {&returned.spare, &returned.top}) {
       if (first->load() == nullptr) continue;
+      // NOLINTNEXTLINE(misc-const-correctness): the list of idle slots needs them mutable.
       for (PinnedSlot* slot = first->exchange(nullptr); slot != nullptr; slot = slot->next_returned) {
         usage_.held_bytes -= slot->bytes.size();
         classes_[slot->bytes.size()].idle.push_back(slot);

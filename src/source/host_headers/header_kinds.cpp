@@ -79,8 +79,10 @@ bool is_system_header(std::string_view name) {
   return is_standard_header(name) || matches_list(system_headers, name) || is_implicit_header(name);
 }
 
+bool has_toolkit_name(std::string_view name) { return matches_list(toolkit_headers, name); }
+
 bool is_third_party_header(std::string_view name) {
-  return !is_system_header(name) && !matches_list(toolkit_headers, name) && !host_library_macros(name);
+  return !is_system_header(name) && !has_toolkit_name(name) && !host_library_macros(name);
 }
 
 }  // namespace cukload::detail

@@ -19,6 +19,9 @@ namespace cukload::detail {
 /// If the header belongs to a well-known host library, the space-separated patterns of that library's macros.
 [[nodiscard]] std::optional<std::string_view> host_library_macros(std::string_view name);
 
+/// Whether the name looks like that of one of the toolkit's headers, as `cuda_utils.h` does.
+[[nodiscard]] bool has_toolkit_name(std::string_view name);
+
 /// Whether the header is from none of the groups above, nor from the system or NVIDIA. Its content is unknown.
 [[nodiscard]] bool is_third_party_header(std::string_view name);
 

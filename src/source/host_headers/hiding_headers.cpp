@@ -8,12 +8,16 @@
 #include "support/os/file.hpp"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 namespace cukload::detail {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// A file that every copy of each of CCCL's libraries has.
+constexpr std::array cccl_markers{"cuda/std/version", "cub/version.cuh", "thrust/version.h"};
 
 /// The names in a folder. A folder that can't be read has none.
 std::vector<std::string> names_in(const fs::path& folder) {
@@ -73,11 +77,19 @@ std::vector<HidingHeader> hiding_libraries(const fs::path& folder, std::span<con
   if (toolkit_dirs.empty() || toolkit_dirs.back().filename() != "cccl" || is_one_of(folder, toolkit_dirs)) return {};
   std::vector<HidingHeader> found;
   std::error_code ignored;
-  for (const fs::path marker : {"cuda/std/version", "cub/version.cuh", "thrust/version.h"}) {
+  for (const fs::path marker : cccl_markers) {
     if (fs::is_regular_file(folder / marker, ignored))
       found.push_back({marker.begin()->string() + "/*", folder / *marker.begin()});
   }
   return found;
+}
+
+bool holds_cccl_library_of(const fs::path& folder, std::string_view header) {
+  const std::string_view library = header.starts_with("nv/") ? "cuda/" : header.substr(0, header.find('/') + 1);
+  std::error_code ignored;
+  return !library.empty() && std::ranges::any_of(cccl_markers, [&](std::string_view marker) {
+    return marker.starts_with(library) && fs::exists(folder / marker, ignored);
+  });
 }
 
 bool is_always_read(std::string_view name) {

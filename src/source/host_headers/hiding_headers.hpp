@@ -25,6 +25,9 @@ struct HidingHeader {
 [[nodiscard]] std::vector<HidingHeader> hiding_libraries(const std::filesystem::path& folder,
                                                          std::span<const std::filesystem::path> toolkit_dirs);
 
+/// Whether the folder has a copy of libcu++, CUB or Thrust, and the header's name is within that library.
+[[nodiscard]] bool holds_cccl_library_of(const std::filesystem::path& folder, std::string_view header);
+
 /// Whether nvcc reads a header of this name for every source.
 [[nodiscard]] bool is_always_read(std::string_view name);
 

@@ -170,7 +170,8 @@ HeaderRole HostEnvironment::role(std::string_view header) const {
   }
   const bool is_in_toolkit = state_->real.in_toolkit(header);
   if (!is_in_toolkit && !state_->real.in_system(header)) return HeaderRole::missing;
-  if (is_third_party_header(header) && !may_leave_out(header)) return HeaderRole::unknown;
+  const bool is_foreign = is_third_party_header(header) || (!is_in_toolkit && has_toolkit_name(header));
+  if (is_foreign && !may_leave_out(header)) return HeaderRole::unknown;
   if (matches_any(host_exceptions, header)) return HeaderRole::host_only;
   if (is_in_toolkit && is_device_header(header)) return HeaderRole::toolkit;
   return is_listed_in(Placement::part, header) ? HeaderRole::stand_in : HeaderRole::host_only;

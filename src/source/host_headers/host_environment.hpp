@@ -55,6 +55,7 @@ public:
     std::vector<std::string> without_headers{};
     std::span<const NamedText> library_headers{};  ///< Those that were embedded with the source.
     Mode mode = Mode::nvcc;
+    bool has_default_device = false;  ///< -default-device
   };
 
   /// The text to compile beside the user's.

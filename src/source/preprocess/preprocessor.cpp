@@ -117,7 +117,7 @@ private:
     flush();
     const bool tests_for_nvrtc =
         std::ranges::count(storage_->conditions.tested().subspan(tested_before), "__CUDACC_RTC__") > 0;
-    if (summariser_->summarise(start, out_.tokens, tests_for_nvrtc)) out_.tokens.clear();
+    if (summariser_ && summariser_->summarise(start, out_.tokens, tests_for_nvrtc)) out_.tokens.clear();
   }
 
   void repeat(const PreprocessorChange& change) {

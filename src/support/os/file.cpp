@@ -60,6 +60,7 @@ std::string read_all(int descriptor, std::string_view name, std::size_t limit) {
     // The last resize includes the byte past the limit. Adding that byte by itself would double the string's memory.
     const std::size_t doubled = std::max<std::size_t>(2 * filled, 4096);
     if (filled == bytes.size()) bytes.resize(doubled < limit ? doubled : limit + 1);
+    // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): it takes a failed try_lock for a held lock.
     const ssize_t got = ::read(descriptor, bytes.data() + filled, bytes.size() - filled);
     if (got == 0) break;
     if (got < 0 && errno != EINTR) fail_io("read", name, errno);

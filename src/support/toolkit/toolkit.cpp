@@ -4,6 +4,7 @@
 #include "support/hash.hpp"
 #include "support/os/file.hpp"
 #include "support/os/find_program.hpp"
+#include "support/os/own_file.hpp"
 #include "support/text.hpp"
 #include "support/toolkit/build_info.hpp"
 
@@ -80,18 +81,31 @@ std::optional<Toolkit> toolkit_in(const fs::path& folder, std::string_view found
   return std::nullopt;
 }
 
-/// `folder` may also be a Python environment, with NVIDIA's wheels in it.
+std::optional<Toolkit> wheels_in(const fs::path& packages, std::string_view found_by) {
+  if (!is_accessible(packages / "nvidia", X_OK)) return std::nullopt;
+  for (int major = newest_major; major >= oldest_major; --major) {
+    const std::string part = major == 12 ? "cuda_nvrtc" : fmt::format("cu{}", major);
+    if (auto toolkit = toolkit_in(packages / "nvidia" / part, found_by)) return toolkit;
+  }
+  return std::nullopt;
+}
+
+/// The folder of Python packages that this copy of cukload is installed in, if any.
+fs::path own_python_packages() {
+  fs::path folder = (own_library().empty() ? own_program() : own_library()).parent_path();
+  if (folder.filename() == "bin") folder = folder.parent_path();
+  return folder.filename() == "cukload" && is_accessible(folder / "__init__.py", R_OK) ? folder.parent_path()
+                                                                                       : fs::path();
+}
+
+/// `folder` may also be a Python environment or its folder of packages, with NVIDIA's wheels in it.
 std::optional<Toolkit> toolkit_or_wheels_in(const fs::path& folder, std::string_view found_by) {
   if (auto toolkit = toolkit_in(folder, found_by)) return toolkit;
+  if (auto toolkit = wheels_in(folder, found_by)) return toolkit;
   constexpr int newest_python = 20;
   constexpr int oldest_python = 8;
   for (int minor = newest_python; minor >= oldest_python; --minor) {
-    const fs::path wheels = folder / fmt::format("lib/python3.{}/site-packages/nvidia", minor);
-    if (!is_accessible(wheels, X_OK)) continue;
-    for (int major = newest_major; major >= oldest_major; --major) {
-      const std::string part = major == 12 ? "cuda_nvrtc" : fmt::format("cu{}", major);
-      if (auto toolkit = toolkit_in(wheels / part, found_by)) return toolkit;
-    }
+    if (auto toolkit = wheels_in(folder / fmt::format("lib/python3.{}/site-packages", minor), found_by)) return toolkit;
   }
   return std::nullopt;
 }
@@ -158,7 +172,8 @@ Toolkit find_toolkit(const fs::path& chosen) {
   if (!chosen.empty()) return named_toolkit(chosen, "the toolkit option");
   if (const auto home = environment("CUDA_HOME")) return named_toolkit(*home, "CUDA_HOME");
 
-  const std::array<std::pair<fs::path, std::string_view>, 7> places{{
+  const std::array<std::pair<fs::path, std::string_view>, 8> places{{
+      {own_python_packages(), "the Python package"},
       {environment("VIRTUAL_ENV").value_or(""), "VIRTUAL_ENV"},
       {environment("CONDA_PREFIX").value_or(""), "CONDA_PREFIX"},
       {build_toolkit(), "the build"},

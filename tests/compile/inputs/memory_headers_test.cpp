@@ -110,6 +110,26 @@ TEST_CASE_FIXTURE(OwnLibrary,
   check_error(ErrorCode::bad_option, {"absent"}, [&] { (void)Compiler({.system_include_dirs = {files / "absent"}}); });
 }
 
+TEST_CASE_FIXTURE(CachedProject, "an own header whose name only looks like the toolkit's is read like any other") {
+  files.write("library/cuda_utils.h",
+              "#define NAMED(x) <cub/x.cuh>\n#include NAMED(tile)\n"
+              "constexpr int pick(int) { return TILE; }\n");
+  write_kernel("#include <cuda_utils.h>\nconstexpr int pick(long) { return 1; }\n#define VALUE pick(1)");
+  for (const int tile : {64, 96}) {
+    files.write("library/cub/tile.cuh", "#define TILE " + std::to_string(tile) + '\n');
+    const Compiler own({.cache_dir = files / "cache", .system_include_dirs = {files / "library"}});
+    CHECK_EQ(value_in(own.compile(files / "k.cu")), tile);
+    CHECK_EQ(value_in(compiler().compile(files / "k.cu", {.flags = {"-isystem", files / "library"}})), tile);
+  }
+}
+
+TEST_CASE_FIXTURE(CachedProject, "a system include folder that hides a system header sends the source to nvcc") {
+  files.write("library/math.h", "#include_next <math.h>\n#define HIDDEN 64\n");
+  write_kernel("#include <math.h>\n#ifdef HIDDEN\n#define VALUE HIDDEN\n#else\n#define VALUE 32\n#endif");
+  const Compiler own({.cache = false, .system_include_dirs = {files / "library"}});
+  CHECK_EQ(value_in(own.compile(files / "k.cu", {.compiler = CompilerChoice::automatic})), 64);
+}
+
 TEST_CASE_FIXTURE(OwnLibrary, "a system include folder's headers are embedded with the source") {
   std::vector<std::filesystem::path> paths;
   const std::array folders{files / "library"};

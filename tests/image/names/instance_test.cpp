@@ -15,6 +15,8 @@ namespace {
 
 enum class Shade : unsigned char { dark, light };
 struct Pixel;
+template <auto Size>
+struct Sized;
 
 TEST_CASE("types and values are spelled as device code spells them") {
   CHECK_EQ(instance("scale", type<float>, 4), "scale<float, 4>");
@@ -25,6 +27,8 @@ TEST_CASE("types and values are spelled as device code spells them") {
   CHECK_EQ(instance("k", Shade::light, type<Pixel>), "k<(cukload::test::Shade)1, cukload::test::Pixel>");
   CHECK_EQ(instance("k", "__half", instance("Pair", type<int>)), "k<__half, Pair<int>>");
   CHECK_EQ(instance("k", typeid(std::array<unsigned long, 2>)), "k<std::array<unsigned long, 2ul>>");
+  CHECK_EQ(instance("k", type<Sized<5UL>>, type<Sized<short{3}>*>),
+           "k<cukload::test::Sized<5ul>, cukload::test::Sized<(short)3>*>");
   const std::vector<TemplateArgument> gathered{type<int>, 7};
   CHECK_EQ(instance("k", gathered), "k<int, 7>");
 }

@@ -31,9 +31,11 @@ TEST_CASE_FIXTURE(WithVadd, "threads record while others load, drop and download
 TEST_CASE_FIXTURE(WithVadd, "threads make every call on the same handles") { check_shared_handles(Device(), image); }
 
 TEST_CASE_FIXTURE(WithVadd, "threads share a small kernel cache, and drop large buffers") {
-  const Device gpu;
+  const Device gpu(0, Compiler({.precompiled_headers = false}));
   const KernelCache cache(gpu, {}, {.max_modules = 1});
   const Source source = Source::text("k.cu", "template <int N> __global__ void __launch_bounds__(N) k() {}");
+  // The sanitizer can't see into the compiler, so the threads get only hits from it.
+  for (int n = 1; n <= 3; ++n) (void)cache.get(source, instance("k", n));
   const auto count_right_kernels = [&] {
     int right = 0;
     for (int i = 0; i < 12; ++i) {

@@ -1,10 +1,11 @@
 #include "job/plan/arguments/field_values.hpp"
 
+#include "image/arguments/bit_fields.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <cstring>
 
 namespace cukload::job {
 namespace {
@@ -34,17 +35,11 @@ ValueTarget target_of(const Field& field, const std::string& whole) {
 void store_bits(const Field& field, const ValueTarget& target, const ParsedValue& value,
                 std::vector<std::byte>& bytes) {
   const Layout& layout = *field.layout;
-  const double number = value.number ? detail::to_double(*value.number) : 0;
-  const bool is_signed = detail::is_signed_integer(target.type.scalar);
-  const double range = std::ldexp(1.0, static_cast<int>(layout.bits) - (is_signed ? 1 : 0));
-  if (number >= range || number < -range)
+  detail::Number number{.type = target.type.scalar};
+  std::memcpy(&number.bits, value.bytes.data(), std::min(value.bytes.size(), sizeof number.bits));
+  if (!detail::store_bit_field(number, layout, std::span(bytes).subspan(field.offset)))
     fail(ErrorCode::bad_argument, "{} doesn't fit the {} of {}", value.text, detail::counted(layout.bits, "bit"),
          target.name);
-  for (std::size_t bit = 0; bit < std::min(layout.bits, 8 * value.bytes.size()); ++bit) {
-    const std::size_t to = layout.first_bit + bit;
-    std::byte& byte = bytes.at(field.offset + to / 8);
-    byte = (byte & ~(std::byte{1} << to % 8)) | ((value.bytes[bit / 8] >> bit % 8 & std::byte{1}) << to % 8);
-  }
 }
 
 }  // namespace

@@ -1,0 +1,175 @@
+#include "python/array_view.hpp"
+
+#include "image/arguments/scalar.hpp"
+#include "runtime/driver.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <array>
+#include <functional>
+#include <numeric>
+#include <unordered_map>
+
+namespace cukload::python {
+namespace {
+
+using detail::fail;
+
+const DlpackExchange* look_up_exchange(nb::handle type) {
+  constexpr const char* capsule_name = "dlpack_exchange_api";
+  const nb::object capsule = nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
+  if (PyCapsule_IsValid(capsule.ptr(), capsule_name) == 0) return nullptr;
+  const auto* api = static_cast<const DlpackExchange*>(PyCapsule_GetPointer(capsule.ptr(), capsule_name));
+  while (api != nullptr && api->major != dlpack_major) api = api->older;
+  return api != nullptr && api->borrow != nullptr ? api : nullptr;
+}
+
+/// Each type that has the table is kept alive, so that no other type can get its address.
+const DlpackExchange* exchange_of(nb::handle type) {
+  static auto* const known = new std::unordered_map<PyObject*, const DlpackExchange*>;
+  if (const auto found = known->find(type.ptr()); found != known->end()) return found->second;
+  const DlpackExchange* api = look_up_exchange(type);
+  if (api != nullptr) known->emplace(type.inc_ref().ptr(), api);
+  return api;
+}
+
+ArrayView view_of_tensor(const DlpackTensor& tensor) {
+  const auto dimensions = static_cast<std::size_t>(tensor.dimensions);
+  const bool is_shared = tensor.place == DlpackPlace::pinned || tensor.place == DlpackPlace::managed;
+  return {.address = tensor.data == nullptr ? 0 : reinterpret_cast<std::uintptr_t>(tensor.data) + tensor.byte_offset,
+          .code = tensor.type.lanes == 1 ? tensor.type.code : DlpackCode::opaque,
+          .bits = std::size_t{tensor.type.bits} * tensor.type.lanes,
+          .shape = {tensor.shape, dimensions},
+          .strides = {tensor.strides, tensor.strides != nullptr ? dimensions : 0},
+          .device = tensor.place == DlpackPlace::cuda ? std::optional(tensor.device) : std::nullopt,
+          .is_on_gpu = tensor.place == DlpackPlace::cuda || is_shared};
+}
+
+ArrayView view_of_capsule(const nb::object& capsule) {
+  ArrayView view;
+  if (PyCapsule_IsValid(capsule.ptr(), "dltensor") != 0) {
+    view = view_of_tensor(*static_cast<const DlpackTensor*>(PyCapsule_GetPointer(capsule.ptr(), "dltensor")));
+  } else if (PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned") != 0) {
+    const auto& held =
+        *static_cast<const DlpackVersionedTensor*>(PyCapsule_GetPointer(capsule.ptr(), "dltensor_versioned"));
+    if (held.major != dlpack_major)
+      fail(ErrorCode::bad_argument, "the array has DLPack {}, and cukload reads version 1", held.major);
+    view = view_of_tensor(held.tensor);
+    view.is_read_only = (held.flags & dlpack_read_only) != 0;
+  } else {
+    fail(ErrorCode::bad_argument, "the array's __dlpack__ returned no DLPack capsule");
+  }
+  view.capsule = capsule;
+  return view;
+}
+
+/// The CUDA array interface names no device, so the driver is asked.
+void locate(ArrayView& view) {
+  const detail::Driver& cuda = detail::driver();
+  unsigned type = 0;
+  unsigned is_managed = 0;
+  int ordinal = 0;
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+  std::array<void*, 3> values{&type, &is_managed, &ordinal};
+  cuda.check(cuda.cuPointerGetAttributes(attributes.size(), attributes.data(), values.data(), view.address),
+             "look up an array's address");
+  view.is_on_gpu = type != 0;
+  if (type == CU_MEMORYTYPE_DEVICE && is_managed == 0) view.device = ordinal;
+}
+
+/// `facts` is an `Interface` of `_conversion.py`.
+ArrayView view_of_interface(nb::handle facts) {
+  ArrayView view{.address = nb::cast<DeviceAddress>(facts.attr("address")),
+                 .code = static_cast<DlpackCode>(nb::cast<std::uint8_t>(facts.attr("code"))),
+                 .bits = nb::cast<std::size_t>(facts.attr("bits"))};
+  for (const char* list : {"shape", "strides"}) {
+    for (const nb::handle extent : nb::object(facts.attr(list))) view.extents.push_back(nb::cast<std::int64_t>(extent));
+  }
+  view.shape = std::span(view.extents).first(nb::len(nb::object(facts.attr("shape"))));
+  view.strides = std::span(view.extents).subspan(view.shape.size());
+  if (view.address != 0) without_gil([&] { locate(view); });
+  return view;
+}
+
+std::optional<ArrayView> exported_view(nb::handle value) {
+  const nb::object exported = conversion().attr("export")(value);
+  if (exported.is_none()) return std::nullopt;
+  const nb::object data = exported.attr("data");
+  ArrayView view = PyCapsule_CheckExact(data.ptr()) ? view_of_capsule(data) : view_of_interface(data);
+  view.is_read_only = view.is_read_only || nb::cast<bool>(exported.attr("read_only"));
+  view.follows_stream = nb::cast<bool>(exported.attr("follows_stream"));
+  if (const nb::object stream = exported.attr("stream"); !stream.is_none())
+    view.stream =
+        reinterpret_cast<CUstream_st*>(nb::cast<std::uintptr_t>(stream));  // NOLINT(performance-no-int-to-ptr)
+  return view;
+}
+
+ArrayView borrowed_view(const DlpackExchange& api, nb::handle value) {
+  DlpackTensor tensor{};
+  if (api.borrow(value.ptr(), &tensor) != 0) throw nb::python_error();
+  ArrayView view = view_of_tensor(tensor);
+  view.exchange = &api;
+  if (view.code == DlpackCode::complex || !view.is_contiguous()) conversion().attr("require_resolved")(value);
+  return view;
+}
+
+}  // namespace
+
+Scalar ArrayView::scalar() const noexcept {
+  using enum DlpackCode;
+  switch (code) {
+    case signed_integer:
+    case unsigned_integer:
+      return bits % 8 == 0 ? detail::integer_of_size(bits / 8, code == signed_integer) : Scalar::none;
+    case floating:
+      if (bits == 32) return Scalar::f32;
+      if (bits == 16) return Scalar::f16;
+      return bits == 64 ? Scalar::f64 : Scalar::none;
+    case bfloat: return bits == 16 ? Scalar::bf16 : Scalar::none;
+    case boolean: return bits == 8 ? Scalar::boolean : Scalar::none;
+    case f8e4m3: return Scalar::f8e4m3;
+    case f8e5m2: return Scalar::f8e5m2;
+    default: return Scalar::none;
+  }
+}
+
+std::string ArrayView::dtype() const {
+  if (scalar() != Scalar::none) return dtype_of(scalar());
+  return code == DlpackCode::complex ? fmt::format("complex{}", bits) : fmt::format("another {}-bit type", bits);
+}
+
+std::int64_t ArrayView::size() const noexcept {
+  return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
+}
+
+bool ArrayView::is_contiguous() const noexcept {
+  std::int64_t dense = 1;
+  for (std::size_t axis = strides.size(); axis-- > 0; dense *= shape[axis]) {
+    if (shape[axis] != 1 && strides[axis] != dense) return size() == 0;
+  }
+  return true;
+}
+
+std::optional<ArrayView> view_of(nb::handle value) {
+  try {
+    if (const DlpackExchange* api = exchange_of(value.type())) return borrowed_view(*api, value);
+    return exported_view(value);
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_Exception)) throw;
+    fail(ErrorCode::bad_argument, "the {} can't be passed to a kernel: {}", type_name_of(value),
+         detail::first_line(nb::str(error.value()).c_str()));
+  }
+}
+
+std::string dtype_of(Scalar scalar) {
+  if (scalar == Scalar::boolean) return "bool";
+  if (scalar == Scalar::bf16) return "bfloat16";
+  if (scalar == Scalar::f8e4m3) return "float8_e4m3fn";
+  if (scalar == Scalar::f8e5m2) return "float8_e5m2";
+  const std::size_t bits = 8 * detail::size_of(scalar);
+  if (detail::is_floating(scalar)) return fmt::format("float{}", bits);
+  return fmt::format("{}int{}", detail::is_signed_integer(scalar) ? "" : "u", bits);
+}
+
+}  // namespace cukload::python

@@ -1,0 +1,43 @@
+#pragma once
+
+// What every part of the extension module shares.
+
+#include <cukload/device.hpp>
+
+#include <nanobind/nanobind.h>
+
+#include <string>
+#include <utility>
+
+namespace cukload::python {
+
+namespace nb = nanobind;
+
+/// Runs `work` while other Python threads may run. The work must touch no Python object.
+template <class Work>
+decltype(auto) without_gil(Work&& work) {
+  const nb::gil_scoped_release released;
+  return std::forward<Work>(work)();
+}
+
+/// The module `cukload._conversion`, which knows the frameworks and Python's less common kinds of value.
+[[nodiscard]] nb::handle conversion();
+
+[[nodiscard]] std::string type_name_of(nb::handle value);
+
+/// The device's primary context, which is created on first use and then kept. Call it without the GIL.
+[[nodiscard]] const Device& device_at(int ordinal);
+
+/// The device whose context is current on this thread, or else 0.
+[[nodiscard]] int current_device();
+
+/// For a callback of the library's. If the Python exception is a `cukload.Error`, throws the same `Error`.
+void throw_if_own(const nb::python_error& error);
+
+void bind_errors();
+void bind_images(nb::module_& module);
+void bind_programs(nb::module_& module);
+void bind_launches(nb::module_& module);
+void bind_measuring(nb::module_& module);
+
+}  // namespace cukload::python

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "python/callee.hpp"
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace cukload::python {
+
+/// The base of Python's `Kernel`. It puts a call's arguments in order, and finds the template instance for their
+/// dtypes.
+class Dispatch {
+public:
+  /// `signature` is for messages. `deciders` are the parameters whose dtypes choose the instance.
+  Dispatch(std::string signature, std::vector<std::string> names, std::vector<std::size_t> deciders) noexcept
+      : signature_(std::move(signature)), names_(std::move(names)), deciders_(std::move(deciders)) {}
+
+  /// The first call with some dtypes gets their `Callee` from `self._callee_for(types)`.
+  void call(nb::handle self, const LaunchRequest& request, const nb::args& args, const nb::kwargs& kwargs);
+
+private:
+  struct Choice {
+    nb::object object{};
+    Callee* callee = nullptr;
+  };
+
+  [[nodiscard]] std::vector<nb::handle> in_order(const nb::args& args, const nb::kwargs& kwargs) const;
+  [[nodiscard]] const Choice& choose(nb::handle self, std::span<const nb::handle> values);
+
+  std::string signature_;
+  std::vector<std::string> names_;
+  std::vector<std::size_t> deciders_;
+  std::map<std::string, Choice> choices_;  // By the deciders' `Scalar`s, as a character each. The GIL guards this.
+};
+
+}  // namespace cukload::python

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cukload/native.hpp>
+#include <cukload/signature.hpp>
+
+#include "image/arguments/layout.hpp"
+#include "python/array_view.hpp"
+#include "python/placement.hpp"
+
+#include <cstddef>
+
+namespace cukload::python {
+
+/// An address that the caller vouches for, which is passed unchecked.
+struct RawAddress {
+  DeviceAddress value = 0;
+};
+
+/// Which arrays a pointer of one type may point to.
+class PointerRule {
+public:
+  /// Takes any array, as for a parameter whose type isn't known.
+  PointerRule() = default;
+  /// `pointee` may be null. `takes_strides` says that the kernel handles arrays that aren't contiguous.
+  PointerRule(const Type& pointer, const detail::Layout* pointee, bool takes_strides);
+
+  /// The address of an array, of a `RawAddress`, or of `None`. Throws `bad_argument` with the reason and the cure.
+  [[nodiscard]] DeviceAddress address_of(nb::handle value, Placement& placement) const;
+  [[nodiscard]] DeviceAddress address_of(ArrayView& array, Placement& placement) const;
+
+private:
+  [[nodiscard]] bool takes_dtype(const ArrayView& array) const noexcept;
+  [[noreturn]] void refuse_dtype(const ArrayView& array) const;
+
+  Scalar scalar_ = Scalar::none;  // The type of every number in the pointee, if they have one type.
+  std::size_t element_size_ = 0;
+  std::size_t alignment_ = 1;
+  bool is_struct_ = false;
+  bool has_known_fields_ = false;
+  bool ignores_sign_ = false;
+  bool may_write_ = false;
+  bool takes_strides_ = false;
+};
+
+}  // namespace cukload::python
