@@ -58,7 +58,7 @@ public:
     arguments_.reserve(count);
   }
 
-  [[nodiscard]] Placement& placement() noexcept { return placement_; }
+  [[nodiscard]] CallPlacement& placement() noexcept { return placement_; }
 
   void add(const Rule& rule, nb::handle value) {
     switch (rule.takes) {
@@ -131,7 +131,7 @@ private:
     arguments_.push_back({.kind = Argument::Kind::bytes, .size = bytes.size(), .referent = bytes.data()});
   }
 
-  Placement placement_;
+  CallPlacement placement_;
   std::array<Argument, 24> arena_;  // A call with no more arguments than this allocates nothing.
   std::pmr::monotonic_buffer_resource memory_{arena_.data(), sizeof arena_};
   std::pmr::vector<Argument> arguments_{&memory_};

@@ -134,7 +134,7 @@ MappedArray map_array(nb::handle value, std::vector<std::int64_t> box, std::vect
     reach += (layout.shape[axis] - 1) * std::max<std::int64_t>(layout.strides[axis], 0);
   const std::size_t bytes = static_cast<std::size_t>(reach) * array->bits / 8;
 
-  Placement placement(std::nullopt, std::nullopt);
+  CallPlacement placement(std::nullopt, std::nullopt);
   const DeviceAddress address = PointerRule({}, nullptr, true).address_of(*array, placement);
   placement.settle();
   auto map = without_gil([&] {

@@ -20,7 +20,7 @@ TimedStream::TimedStream(int device, StreamView stream) noexcept
 
 TimedStream::~TimedStream() { timed_stream = outer_; }
 
-void Placement::use_stream(CUstream_st* stream, bool is_followed) {
+void CallPlacement::use_stream(CUstream_st* stream, bool is_followed) {
   if (stream == CU_STREAM_LEGACY) stream = nullptr;
   // A caller who names the stream orders the frameworks' streams too.
   if (is_followed && is_stream_given_) return;
@@ -28,7 +28,7 @@ void Placement::use_stream(CUstream_st* stream, bool is_followed) {
   if (stream != stream_ && std::ranges::count(other_streams_, stream) == 0) other_streams_.push_back(stream);
 }
 
-void Placement::add(ArrayView& array) {
+void CallPlacement::add(ArrayView& array) {
   if (array.device && device_ && array.device != device_) {
     detail::fail(ErrorCode::bad_argument,
                  "the array is on device {0}, but the launch is on device {1}; move it there, as with .to('cuda:{1}')",
@@ -45,7 +45,7 @@ void Placement::add(ArrayView& array) {
   if (array.capsule.is_valid()) capsules_.push_back(std::move(array.capsule));
 }
 
-void Placement::settle() {
+void CallPlacement::settle() {
   if (const TimedStream* timed = timed_stream) {
     if (device_.value_or(timed->device_) != timed->device_) {
       detail::fail(ErrorCode::bad_option, "the launch is on device {0}, but device {1} is being timed; pass device={0}",
@@ -65,11 +65,11 @@ void Placement::settle() {
   std::erase(other_streams_, *stream_);
 }
 
-void Placement::wait_before() const {
+void CallPlacement::wait_before() const {
   for (CUstream_st* other : other_streams_) Stream::borrow(device_at(device()), other).synchronize();
 }
 
-void Placement::wait_after() const {
+void CallPlacement::wait_after() const {
   if (must_finish_ || !other_streams_.empty()) Stream::borrow(device_at(device()), stream()).synchronize();
 }
 

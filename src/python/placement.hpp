@@ -8,10 +8,10 @@
 namespace cukload::python {
 
 /// Works out from a call's arrays which device and stream the launch belongs on, and what it must wait for.
-class Placement {
+class CallPlacement {
 public:
   /// The caller's own choices, if there are any.
-  Placement(std::optional<int> device, std::optional<CUstream_st*> stream) noexcept
+  CallPlacement(std::optional<int> device, std::optional<CUstream_st*> stream) noexcept
       : device_(device), stream_(stream), is_stream_given_(stream.has_value()) {}
 
   /// Throws `bad_argument` if the array is on another device than the call.
@@ -51,7 +51,7 @@ public:
   ~TimedStream();
 
 private:
-  friend class Placement;
+  friend class CallPlacement;
 
   int device_;
   CUstream_st* stream_;

@@ -77,7 +77,7 @@ void PointerRule::refuse_dtype(const ArrayView& array) const {
                dtype_of(scalar_), array.dtype());
 }
 
-DeviceAddress PointerRule::address_of(ArrayView& array, Placement& placement) const {
+DeviceAddress PointerRule::address_of(ArrayView& array, CallPlacement& placement) const {
   constexpr ErrorCode code = ErrorCode::bad_argument;
   if (!array.is_on_gpu) detail::fail(code, "the array isn't on a GPU; move it there, as with .cuda()");
   if (!takes_dtype(array)) refuse_dtype(array);
@@ -105,7 +105,7 @@ DeviceAddress PointerRule::address_of(ArrayView& array, Placement& placement) co
   return array.address;
 }
 
-DeviceAddress PointerRule::address_of(nb::handle value, Placement& placement) const {
+DeviceAddress PointerRule::address_of(nb::handle value, CallPlacement& placement) const {
   if (value.is_none()) return 0;
   if (std::optional<ArrayView> array = view_of(value)) return address_of(*array, placement);
   if (nb::isinstance<RawAddress>(value)) return nb::cast<RawAddress>(value).value;

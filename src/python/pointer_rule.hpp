@@ -25,8 +25,8 @@ public:
   PointerRule(const Type& pointer, const detail::Layout* pointee, bool takes_strides);
 
   /// The address of an array, of a `RawAddress`, or of `None`. Throws `bad_argument` with the reason and the cure.
-  [[nodiscard]] DeviceAddress address_of(nb::handle value, Placement& placement) const;
-  [[nodiscard]] DeviceAddress address_of(ArrayView& array, Placement& placement) const;
+  [[nodiscard]] DeviceAddress address_of(nb::handle value, CallPlacement& placement) const;
+  [[nodiscard]] DeviceAddress address_of(ArrayView& array, CallPlacement& placement) const;
 
 private:
   [[nodiscard]] bool takes_dtype(const ArrayView& array) const noexcept;

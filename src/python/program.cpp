@@ -59,7 +59,7 @@ nb::bytes encode_global(Program& program, std::string_view name, nb::handle valu
   const GlobalInfo& global = program.image().global(name);
   const detail::Layout layout = without_gil([&] { return program.layout_of(global); });
   std::vector<std::byte> bytes(global.size);
-  Placement placement(device, std::nullopt);
+  CallPlacement placement(device, std::nullopt);
   try {
     encode(value, layout, bytes, placement);
   } catch (const Error& error) {

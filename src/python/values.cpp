@@ -55,7 +55,7 @@ std::span<std::byte> bytes_of(const Layout& part, std::span<std::byte> whole) {
 
 class ValueEncoder {
 public:
-  explicit ValueEncoder(Placement& placement) noexcept : placement_(placement) {}
+  explicit ValueEncoder(CallPlacement& placement) noexcept : placement_(placement) {}
 
   /// ".shape[2]", for the part that is being written.
   [[nodiscard]] const std::string& path() const noexcept { return path_; }
@@ -176,7 +176,7 @@ private:
     }
   }
 
-  Placement& placement_;
+  CallPlacement& placement_;
   std::string path_;
 };
 
@@ -228,7 +228,7 @@ Layout plain_layout(const Type& type, std::size_t size) {
   return layout;
 }
 
-void encode(nb::handle value, const Layout& layout, std::span<std::byte> bytes, Placement& placement) {
+void encode(nb::handle value, const Layout& layout, std::span<std::byte> bytes, CallPlacement& placement) {
   ValueEncoder encoder(placement);
   try {
     encoder.write(value, layout, bytes);

@@ -216,16 +216,18 @@ private:
 
   [[nodiscard]] Attempt attempt(const std::vector<std::string>& output, const TypeProbe& probe) const {
     workspace_.write(staged_.file, staged_.code + probe_functions(probe, instances_) + "\n\n");
-    for (const char* result : {"kept/output", "kept/functions.list"}) workspace_.write(result, "");
+    fs::remove_all(workspace_ / "kept");
+    workspace_.write("kept/output", "");
     std::vector<std::string> words{nvcc_.program, "--keep",     "--keep-dir=kept", "-o",
                                    "kept/output", staged_.file, "-Xcompiler",      "-Xpreprocessor,-v"};
     // gcc would quote whichever file a `#line` names.
     const bool is_clang = contains(nvcc_.host_compiler.filename().native(), "clang");
     if (!is_clang) words.insert(words.end(), {"-Xcompiler", "-fno-diagnostics-show-caret"});
     if (!probe.empty()) {
-      // cicc writes the list of functions only if the other two files are requested too.
+      // cicc writes the list of functions only if the other two files are requested too. For a cubin, nvcc makes the
+      // same request, and its own names win.
       words.insert(words.end(), {"-Xcicc",
-                                 "--gen_device_file_name=kept/functions.list,"
+                                 "--gen_device_file_name=kept/functions.gpu,"
                                  "--gen_c_file_name=kept/host.c,--stub_file_name=kept/stubs.c"});
     }
     for (const auto* more : {&output, &staged_.macro_words, &staged_.words})
@@ -269,7 +271,7 @@ private:
   void read_answers(const TypeProbe& probe, const std::string& output, SourceFacts& facts) const {
     if (probe.empty()) return;
     const std::size_t types = probe.name_expressions().size();
-    const std::vector<std::string> names = lowered_names(kept_file("functions.list"), types + instances_.size());
+    const std::vector<std::string> names = lowered_names(kept_file(".gpu"), types + instances_.size());
     std::vector<std::string> symbols;
     if (!instances_.empty()) {
       const ImageState image = read_image(request_.unit.name(), output);

@@ -51,8 +51,9 @@ std::string within_angles(std::string_view text) {
 }
 
 std::string name_of_type(const std::type_info& info) {
-  // The demangler takes only a whole symbol, so the type becomes the argument of a function template.
-  return plain_spelling(within_angles(detail::demangle(fmt::format("_Z1fIJ{}EEvv", info.name())).value_or("<>")));
+  // The demangler takes only a whole symbol, so the type becomes a function's parameter.
+  const std::string function = detail::demangle(fmt::format("_Z1f{}", info.name())).value_or("f()");
+  return info == typeid(void) ? "void" : plain_spelling(function.substr(2, function.size() - 3));
 }
 
 }  // namespace

@@ -160,9 +160,15 @@ __global__ void k(__half* x) { *x = cub::BlockReduce<float, 32>().Sum(float(x[th
   std::filesystem::create_directory(files / "bare");
   std::filesystem::create_directory_symlink(toolkit().nvrtc.parent_path(), files / "bare/lib");
   const Compiler bare({.toolkit = files / "bare", .cache_dir = cache.path()});
-  CHECK(
-      std::ranges::equal(bare.compile(source).data(), compiler().compile(Source::text("k.cu", source.code())).data()));
+  CHECK(std::ranges::equal(bare.compile(source).data(),
+                           compiler().compile(Source::text(source.name(), source.code())).data()));
   check_error(ErrorCode::compile_failed, {"block_reduce.cuh"}, [&] { (void)bare.compile(files / "k.cu"); });
+}
+
+TEST_CASE("an instance in a cubin is found through an alias of its type") {
+  const Source source = Source::text("k.cu", "using Count = int;\ntemplate <class T> __global__ void k(T* x) {}");
+  for (const CompilerChoice choice : both_compilers)
+    CHECK_EQ(compile(source, {.instantiate = {"k<Count>"}, .compiler = choice}).kernel("k<Count>").name, "k<int>");
 }
 
 TEST_CASE("a variable template is instantiated, and found by the name that was asked for") {

@@ -50,7 +50,7 @@ TEST_CASE("leaving out the runtime's declarations changes no code") {
 TEST_CASE_FIXTURE(CachedProject, "a kernel in a header gains from the headers that it begins with") {
   if (skip_before_nvrtc(12080)) return;
   files.write("base.h",
-              "#pragma once\n#include <cuda_fp16.h>\n#ifdef KERNEL_H\n#define BASE 32\n#endif\n"
+              "#pragma once\n#include <cuda/std/tuple>\n#ifdef KERNEL_H\n#define BASE 32\n#endif\n"
               "template <class T> __device__ bool positive(T x) { return x >= 0; }\n");
   files.write("k.cu", "// The kernel is in the header.\n#include \"kernel.cuh\"\n");
   const Compiler running = compiler();
