@@ -2,11 +2,12 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
 cukload_sources(sources
-  . bench build check plan plan/arguments plan/triton reference run spec tune values values/files)
+  . bench build check plan plan/arguments plan/triton reference reference/python run spec tune values values/files)
 add_library(cukload_job STATIC ${sources})
 cukload_target_defaults(cukload_job)
 cukload_compile_by_folder(cukload_job)
 target_link_libraries(cukload_job PUBLIC cukload_internal PRIVATE nlohmann_json::nlohmann_json)
+cukload_embed_texts(cukload_job reference_server reference/python reference_server.py)
 # These loops run over whole buffers on the way to every result, and g++ vectorises them only at -O3.
 set_property(SOURCE check/coverage.cpp values/summary.cpp PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # Unoptimised, they would take minutes over the large buffers in the manual's commands.

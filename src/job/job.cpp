@@ -1,11 +1,13 @@
 #include "job/job.hpp"
 
 #include "job/plan/arguments/value.hpp"
+#include "job/plan/steps.hpp"
 #include "runtime/launch/launch_shape.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <ranges>
 #include <string_view>
@@ -17,13 +19,15 @@ namespace {
 using detail::fail;
 
 const GlobalInfo& global_or_refuse(const Job& job, std::string_view name) {
-  try {
-    return job.image().global(name);
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::not_found) throw;
+  for (const Launch& launch : job.launches) {
+    try {
+      return launch.image.global(name);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::not_found) throw;
+    }
   }
   std::vector<std::string> names = job.buffers.names();
-  for (const GlobalInfo& global : job.image().globals()) names.push_back(global.name);
+  for (const GlobalInfo* global : job.globals()) names.push_back(global->name);
   if (const auto meant = detail::closest(name, names)) {
     fail(ErrorCode::not_found, "no buffer or global '{}'; did you mean '{}'?", name, *meant);
   }
@@ -46,7 +50,7 @@ RequestedOutput& request_output(Job& job, std::string_view name) {
            to_string(output.global_type), detail::counted(output.global->size, "byte"));
     }
     if (read_as == Scalar::none) {
-      job.launches.back().plan.notes.push_back(
+      job.launches.front().plan.notes.push_back(
           fmt::format("{0} is read as bytes; give its type, as in i32:{0}, for numbers", name));
     }
   }
@@ -73,7 +77,7 @@ void add_expectation(Job& job, const ExpectSpec& expect, const LaunchSpec& writt
   try {
     RequestedOutput& output = request_output(job, expect.name);
     if (by_file && !output.expectations.empty()) return;
-    output.expectations.emplace_back(checked_of(job, output), expect.value, job.launches.back().plan, job.buffers,
+    output.expectations.emplace_back(checked_of(job, output), expect.value, job.launches.front().plan, job.buffers,
                                      written_with.folder);
   } catch (const Error& error) {
     fail(error.code(), "in {}--expect for {}: {}", by_file ? "the file's " : "", expect.name, error.what());
@@ -94,14 +98,15 @@ void add_checks(Job& job, const JobSpec& spec, const JobSettings& by_file) {
     for (const std::string& name : checks->prints) request_output(job, name).print = true;
   }
   for (const auto& [name, file] : spec.checks.saves) request_output(job, name).files.push_back(file);
-  for (const ExpectSpec& expect : spec.checks.expects) add_expectation(job, expect, spec.launches.back(), false);
+  for (const ExpectSpec& expect : spec.checks.expects) add_expectation(job, expect, spec.launches.front(), false);
 
-  job.checks_file_expectations = has_inputs_of_file(job.launches.back(), spec.launches.back());
+  job.checks_file_expectations =
+      has_inputs_of_file(job.launches.front(), spec.launches.front()) && spec.offered.empty();
   if (job.checks_file_expectations) {
     for (const ExpectSpec& expect : by_file.checks.expects | std::views::reverse)
       add_expectation(job, expect, by_file.launch, true);
   } else if (!by_file.checks.expects.empty()) {
-    job.launches.back().plan.notes.emplace_back(
+    job.launches.front().plan.notes.emplace_back(
         "the file's --expect isn't checked, since what you typed can change the result");
   }
 
@@ -120,12 +125,46 @@ std::string Job::name() const {
   return detail::join(names, ", then ");
 }
 
+std::string Job::step_name(std::size_t index) const { return describe_step(index, launches.at(index).kernel->name); }
+
+std::vector<const GlobalInfo*> Job::globals() const {
+  std::vector<const GlobalInfo*> all;
+  for (const Launch& launch : launches) {
+    if (&*std::ranges::find(launches, launch.build, &Launch::build) != &launch) continue;
+    for (const GlobalInfo& global : launch.image.globals()) all.push_back(&global);
+  }
+  return all;
+}
+
+const Launch& Job::launch_with(const GlobalInfo& global) const {
+  return *std::ranges::find_if(launches, [&](const Launch& launch) {
+    const std::vector<GlobalInfo>& own = launch.image.globals();
+    return !std::less()(&global, own.data()) && std::less()(&global, own.data() + own.size());
+  });
+}
+
+std::string Job::name_of(const GlobalInfo& global) const {
+  const Launch& owner = launch_with(global);
+  const bool is_taken = std::any_of(launches.data(), &owner, [&](const Launch& earlier) {
+    return std::ranges::count(earlier.image.globals(), global.name, &GlobalInfo::name) != 0;
+  });
+  return is_taken ? owner.build->file.name() + ':' + global.name : global.name;
+}
+
 Job make_job(const std::shared_ptr<const BuiltFile>& build, const JobSpec& spec, BufferSet* previous) {
   Job job;
-  for (const LaunchSpec& launch : spec.launches)
-    job.launches.push_back(plan_launch(build, launch, job.launches, job.buffers, previous));
+  job.launches = plan_steps(build, spec, job.buffers, previous);
+  const JobSettings& by_file = *job.launches.front().defaults;
+  const bool has_file_steps = by_file.later && !by_file.later->empty();
+  if (has_file_steps && spec.steps == StepSource::nobody) {
+    fail(ErrorCode::bad_option,
+         "the comment in {} has launches that follow {}. To run them, spell the kernel as the comment does; to leave "
+         "them out, give --then ''",
+         spec.file.name(), job.name());
+  }
+  const bool is_as_in_file = has_file_steps ? spec.steps == StepSource::file : job.launches.size() == 1;
   const JobSettings none;
-  add_checks(job, spec, spec.takes_file_checks && job.launches.size() == 1 ? *job.launches.front().defaults : none);
+  add_checks(job, spec, spec.takes_file_checks && is_as_in_file ? by_file : none);
   return job;
 }
 

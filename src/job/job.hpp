@@ -26,15 +26,27 @@ struct RequestedOutput {
 /// of times.
 struct Job {
   BufferSet buffers{};
-  std::vector<Launch> launches{};  ///< At least one, all from the same build.
+  std::vector<Launch> launches{};  ///< At least one. Those from one file share an image.
   std::vector<RequestedOutput> outputs{};
   Tolerances tolerances{};
   bool checks_file_expectations = false;  ///< The inputs are those that the file's expectations assume.
 
+  /// These two are the first launch's.
   [[nodiscard]] const BuiltFile& build() const { return *launches.front().build; }
   [[nodiscard]] const Image& image() const { return launches.front().image; }
+  /// For expressions over the job. Where launches differ, a name has its first meaning.
+  [[nodiscard]] const NameTable& names() const { return launches.front().plan.names; }
   /// "scale", or "partial_sums, then add_offsets".
   [[nodiscard]] std::string name() const;
+  /// "step 2 (add_offsets)" for the index 1.
+  [[nodiscard]] std::string step_name(std::size_t index) const;
+
+  /// The globals of every file.
+  [[nodiscard]] std::vector<const GlobalInfo*> globals() const;
+  /// The first launch from the file of `global`, which is one of `globals`.
+  [[nodiscard]] const Launch& launch_with(const GlobalInfo& global) const;
+  /// The global's name, with its file's in front if an earlier file has that name too.
+  [[nodiscard]] std::string name_of(const GlobalInfo& global) const;
 };
 
 /// Plans each of the spec's launches, and its checks. `previous` is as for `make_plan`.

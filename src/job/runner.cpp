@@ -39,6 +39,14 @@ JobRunner::~JobRunner() {
   if (options_.leaks_context) gpu_.leak_device();
 }
 
+void JobRunner::prepare_to_compile() const {
+  try {
+    detail::Access::state(compiler_)->dispatcher().start_worker();
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::unavailable) throw;  // A cubin needs no toolkit.
+  }
+}
+
 std::optional<DeviceInfo> JobRunner::gpu_for(const BuildSpec& spec) const {
   std::optional<DeviceInfo> own = gpu();
   const auto& targets = spec.compile.targets;
@@ -49,8 +57,14 @@ std::optional<DeviceInfo> JobRunner::gpu_for(const BuildSpec& spec) const {
   return is_own ? own : std::nullopt;
 }
 
-std::shared_ptr<const BuiltFile> JobRunner::reported(BuiltFile build) const {
+std::shared_ptr<const BuiltFile> JobRunner::reported(BuiltFile build, std::span<const PendingBuild> others) const {
   if (options_.on_built) options_.on_built(build);
+  for (const PendingBuild& pending : others) {
+    BuiltFile other = pending.request.finish(pending.image.get(), compiler_, pending.gpu);
+    if (options_.on_built) options_.on_built(other);
+    const std::string path = other.file.path();
+    build.others.emplace(path, std::make_shared<const BuiltFile>(std::move(other)));
+  }
   return std::make_shared<const BuiltFile>(std::move(build));
 }
 
@@ -58,8 +72,9 @@ std::shared_ptr<const BuiltFile> JobRunner::build(const JobSpec& spec) const {
   require_launch(spec);
   const bool is_source = spec.file.source() != nullptr;
   if (is_source) open_nvrtc_early(compiler_);
+  const std::vector<PendingBuild> others = start_other_files(spec);
   const auto compile_for = [&](const std::string& arch) {
-    BuildRequest request(spec, arch);
+    BuildRequest request(spec.part_in({}), arch);
     Image image = compiler_.compile(request.input(), request.options());
     return std::pair(std::move(request), std::move(image));
   };
@@ -74,20 +89,33 @@ std::shared_ptr<const BuiltFile> JobRunner::build(const JobSpec& spec) const {
   const std::string arch = target_gpu ? target_gpu->arch : "";
   const auto [request, image] = arch == expected ? early.get() : compile_for(arch);
   if (target_gpu && is_source && arch != expected) remember_gpu_arch(compiler_, options_.device, arch);
-  return reported(request.finish(image, compiler_, target_gpu));
+  return reported(request.finish(image, compiler_, target_gpu), others);
 }
 
 PendingBuild JobRunner::start_build(const JobSpec& spec) const {
   require_launch(spec);
-  if (spec.file.source() != nullptr) open_nvrtc_early(compiler_);
-  std::optional<DeviceInfo> target_gpu = gpu_for(spec.build);
-  BuildRequest request(spec, target_gpu ? target_gpu->arch : "");
+  PendingBuild pending = start_file(spec.part_in({}));
+  pending.others = start_other_files(spec);
+  return pending;
+}
+
+std::vector<PendingBuild> JobRunner::start_other_files(const JobSpec& spec) const {
+  std::vector<PendingBuild> others;
+  others.reserve(spec.other_files.size());
+  for (const auto& [path, file] : spec.other_files) others.push_back(start_file(spec.part_in(path)));
+  return others;
+}
+
+PendingBuild JobRunner::start_file(const JobSpec& part) const {
+  if (part.file.source() != nullptr) open_nvrtc_early(compiler_);
+  std::optional<DeviceInfo> target_gpu = gpu_for(part.build);
+  BuildRequest request(part, target_gpu ? target_gpu->arch : "");
   PendingImage image = compiler_.compile_async(request.input(), request.options());
   return {.request = std::move(request), .gpu = std::move(target_gpu), .image = std::move(image)};
 }
 
 std::shared_ptr<const BuiltFile> JobRunner::finish_build(const PendingBuild& pending) const {
-  return reported(pending.request.finish(pending.image.get(), compiler_, pending.gpu));
+  return reported(pending.request.finish(pending.image.get(), compiler_, pending.gpu), pending.others);
 }
 
 std::vector<ReferenceJob> JobRunner::plan_references(const Job& checked, const JobSpec& checked_spec,

@@ -30,6 +30,7 @@ struct PendingBuild {
   BuildRequest request;
   std::optional<DeviceInfo> gpu;
   PendingImage image;
+  std::vector<PendingBuild> others{};  ///< One for each of `JobSpec::other_files`.
 };
 
 /// Owns a GPU and a compiler, and builds, plans and runs any number of jobs with them. It prints nothing. Only `device`
@@ -49,12 +50,17 @@ public:
   [[nodiscard]] Device device() { return gpu_.device(); }
   void release_device() { gpu_.release_device(); }
 
+  /// Starts a compiler's process now, so that a later build needn't wait for it.
+  void prepare_to_compile() const;
   [[nodiscard]] std::shared_ptr<const BuiltFile> build(const JobSpec& spec) const;
   /// `build` in two steps, so that the caller can work while the file compiles.
   [[nodiscard]] PendingBuild start_build(const JobSpec& spec) const;
   [[nodiscard]] std::shared_ptr<const BuiltFile> finish_build(const PendingBuild& pending) const;
 
-  [[nodiscard]] Job plan(const JobSpec& spec) const { return make_job(build(spec), spec); }
+  /// `previous` is as for `make_plan`.
+  [[nodiscard]] Job plan(const JobSpec& spec, BufferSet* previous = nullptr) const {
+    return make_job(build(spec), spec, previous);
+  }
   [[nodiscard]] std::vector<ReferenceJob> plan_references(const Job& checked, const JobSpec& checked_spec,
                                                           std::span<const ReferenceSpec> references) const;
 
@@ -64,7 +70,9 @@ public:
 
 private:
   [[nodiscard]] std::optional<DeviceInfo> gpu_for(const BuildSpec& spec) const;
-  [[nodiscard]] std::shared_ptr<const BuiltFile> reported(BuiltFile build) const;
+  [[nodiscard]] PendingBuild start_file(const JobSpec& part) const;
+  [[nodiscard]] std::vector<PendingBuild> start_other_files(const JobSpec& spec) const;
+  [[nodiscard]] std::shared_ptr<const BuiltFile> reported(BuiltFile build, std::span<const PendingBuild> others) const;
 
   RunnerOptions options_;
   GpuStartup gpu_;  ///< Before the compiler, so that the driver starts first.

@@ -19,11 +19,6 @@ constexpr double batch_ms = 20;
 /// The GPU's timestamps advance in steps of 32 ns, so no median is known more closely than this.
 constexpr double resolution_us = 0.02;
 
-bool is_precise(const Distribution& us, double precision) {
-  if (precision == 0 || us.count < min_samples_for_interval) return false;
-  return (us.p50_high - us.p50_low) / 2 <= std::max(precision * us.p50, resolution_us);
-}
-
 /// A round is one sample of each work.
 class SamplingRounds {
 public:
@@ -79,6 +74,11 @@ private:
 };
 
 }  // namespace
+
+bool is_precise(const Distribution& us, double precision) {
+  if (precision == 0 || us.count < min_samples_for_interval) return false;
+  return (us.p50_high - us.p50_low) / 2 <= std::max(precision * us.p50, resolution_us);
+}
 
 std::vector<Timing> sample(const Device& device, std::span<const TimedWork> works, const SamplingOptions& options) {
   check_options(options);

@@ -19,7 +19,12 @@ struct SamplingOptions {
   /// The longest wait for one run of the work. A longer run throws `timed_out`. Nothing can cancel a kernel, so the
   /// timer then leaks its buffers, because freeing them would wait.
   std::optional<double> timeout_seconds{};
+  /// Queues untimed work just before each sample of `work`, after L2 has been evicted.
+  std::function<void(const TimedWork& work, StreamView stream)> lead_in{};
 };
+
+/// Whether the median is known to within that fraction of its value.
+[[nodiscard]] bool is_precise(const Distribution& us, double precision);
 
 /// `measure`, with a choice of timer. Throws `unavailable` if CUPTI is asked for and records nothing.
 [[nodiscard]] std::vector<Timing> sample(const Device& device, std::span<const TimedWork> works,

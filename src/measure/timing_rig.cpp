@@ -79,6 +79,7 @@ void TimingRig::queue(const TimedWork& work, std::size_t index, bool blocked) {
     const ActivityTag tag(housekeeping_tag);
     if (work.restore) work.restore(stream_);
     kernels_->evict(stream_.native());
+    if (options_.lead_in) options_.lead_in(work, stream_);
     if (blocked) kernels_->block(stream_.native());
   }
   try {

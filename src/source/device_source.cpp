@@ -16,6 +16,10 @@
 namespace cukload::detail {
 namespace {
 
+bool is_pytorch_header(std::string_view name) {
+  return name.starts_with("torch/") || name.starts_with("ATen/") || name.starts_with("c10/");
+}
+
 std::string place_of(const SourceTree& tree, const SourceRange& site) {
   return fmt::format("{}:{}", tree.files[site.file].label, site.line);
 }
@@ -292,8 +296,9 @@ std::vector<std::string> DeviceSource::explained(std::vector<std::string> errors
     if (include.role == HeaderRole::unknown) {
       missing.push_back(fmt::format("{}: note: {}", place_of(tree_, include.directive), why_unread(include)));
     } else if (include.role == HeaderRole::missing) {
-      missing.push_back(fmt::format("{}: note: {}; if the errors need it, add its folder with -I",
-                                    place_of(tree_, include.directive), why_not_found(include)));
+      missing.push_back(fmt::format("{}: note: {}; if the errors need it, add its folder with -I{}",
+                                    place_of(tree_, include.directive), why_not_found(include),
+                                    is_pytorch_header(include.name) ? ", or give --torch" : ""));
     }
   }
   errors.insert(errors.begin(), missing.begin(), missing.end());

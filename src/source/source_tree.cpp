@@ -8,6 +8,7 @@
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <utility>
 
@@ -38,6 +39,11 @@ fs::path folder_of_labels(const IncludeSearch& search) {
 
 /// The text from one token to the end of another.
 std::string_view spanning(const Token& first, const Token& last) { return {first.text.begin(), last.text.end()}; }
+
+/// libcu++ wraps `__has_include` in its own macro.
+bool is_built_in_probe(std::string_view word) {
+  return word.starts_with("__has_include") || word == "_CCCL_HAS_INCLUDE";
+}
 
 class IncludeScanner {
 public:
@@ -78,6 +84,7 @@ public:
     // A header that macros name may define more macros, which may name more headers.
     while (scanned_ < tree_.files.size()) {
       while (scanned_ < tree_.files.size()) scan(tree_.files[scanned_++]);
+      add_wrapped_probes();
       for (std::size_t i = 0; i < scanned_; ++i) compute_includes(tree_.files[i]);
       if (tree_.untracked_because.empty()) continue;
       // The compiler may include any header in memory, and can't find one that the tree lacks.
@@ -183,7 +190,7 @@ private:
         mark_untracked(fmt::format("{}:{} has #{}", file.label, token.line, words[0].text));
         add_unusual_include(file, words, token);
       } else {
-        add_probes(file, words, token);
+        add_probes(file, words, token, is_built_in_probe);
       }
     }
   }
@@ -206,20 +213,40 @@ private:
       file.includes.push_back({.operand = operand, .line = directive.line, .targets = {std::move(target)}});
   }
 
-  void add_probes(SourceFile& file, std::span<const Token> words, const Token& directive) {
+  /// Finds the uses of each macro like `#define HAS(x) __has_include(x)`, which may be in any file.
+  void add_wrapped_probes() {
+    for (std::size_t wrapper = 0; wrapper < wrappers_.size(); ++wrapper) {
+      const std::string_view name = wrappers_[wrapper].name;
+      while (wrappers_[wrapper].files_searched < scanned_) {
+        SourceFile& file = tree_.files[wrappers_[wrapper].files_searched++];
+        if (!contains(file.text, name)) continue;
+        for (const auto& [token, words] : file.content->directives) {
+          if (words.size() > 1) add_probes(file, words, token, [&](std::string_view word) { return word == name; });
+        }
+        std::ranges::sort(file.includes, std::less(), [](const Include& include) { return include.operand.data(); });
+      }
+    }
+  }
+
+  void add_probes(SourceFile& file, std::span<const Token> words, const Token& directive,
+                  const std::function<bool(std::string_view)>& is_probe) {
     const bool is_definition = words[0].is("define");
-    if (is_definition && words.back().is("__has_include"))
+    if (is_definition && words.size() > 2 && is_probe(words.back().text))
       mark_untracked(fmt::format("{}:{} renames __has_include", file.label, directive.line));
     for (std::size_t i = 2; i + 2 < words.size(); ++i) {
-      // libcu++ wraps `__has_include` in its own macro.
       const std::string_view before = words[i - 1].text;
-      if (!words[i].is("(") || !(before.starts_with("__has_include") || before == "_CCCL_HAS_INCLUDE")) continue;
+      if (!words[i].is("(") || !is_probe(before)) continue;
       if (is_definition && i == 2) continue;  // This defines a fallback for compilers without `__has_include`.
       const std::size_t first = i + 1;
       for (int depth = 1; depth > 0 && ++i < words.size();) depth += int{words[i].is("(")} - int{words[i].is(")")};
       if (i == first) continue;
       const Include probe{.operand = spanning(words[first], words[i - 1]), .line = directive.line, .is_probe = true};
-      if (before.ends_with("_next") || (is_definition && !parse_header_name(probe.operand))) {
+      const bool passes_parameter =
+          is_definition && words.size() == 9 && words[2].is("(") && words[3].text == probe.operand;
+      if (passes_parameter && !before.ends_with("_next")) {
+        if (!is_built_in_probe(words[1].text) && std::ranges::count(wrappers_, words[1].text, &ProbeWrapper::name) == 0)
+          wrappers_.push_back({.name = words[1].text});
+      } else if (before.ends_with("_next") || (is_definition && !parse_header_name(probe.operand))) {
         mark_untracked(fmt::format("{}:{} tests for a header that can't be worked out", file.label, directive.line));
       } else {
         add_include(file, probe, directive);
@@ -350,6 +377,11 @@ private:
     std::optional<std::size_t> file{};
   };
 
+  struct ProbeWrapper {
+    std::string_view name{};
+    std::size_t files_searched = 0;
+  };
+
   const Embedding* embedding_;
   fs::path folder_of_labels_;
   std::vector<fs::path> later_dirs_;
@@ -364,6 +396,7 @@ private:
   std::size_t bytes_ = 0;
   std::vector<SharedSourceText> command_line_;
   Definitions definitions_;
+  std::vector<ProbeWrapper> wrappers_;
   std::unordered_map<std::string, std::optional<std::size_t>> by_path_;
   std::map<HeaderFiles::Identity, std::size_t> by_identity_;
 };

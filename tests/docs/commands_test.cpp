@@ -41,6 +41,8 @@ Words commands_of(const Page& page) {
   for (std::string line : lines_of(page)) {
     if (line.starts_with("mpirun ") || line.starts_with("srun ")) line.erase(0, line.find("cukload "));
     if (line.starts_with("tools/dev run ")) line.replace(0, line.find(' '), "cukload");
+    // tests/python runs the commands that never end, or that need Python's packages.
+    if (contains(line, "--watch") || contains(line, ".py:") || contains(line, "--torch")) continue;
     if (line.starts_with("cukload ") || (contains(line, "|") && contains(line, " cukload "))) commands.push_back(line);
   }
   return commands;
@@ -76,7 +78,9 @@ public:
       return has_gpu_ && parts_.contains("ncu") && parts_.contains("counters") ? "" : " --dry-run";
     }
     // The stand-in runs no kernel.
-    if (!has_gpu_ && (contains(command, "--expect") || contains(command, "--against"))) return " --dry-run";
+    const bool checks =
+        contains(command, "--expect") || contains(command, "--against") || contains(command, "--sanitize");
+    if (!has_gpu_ && checks) return " --dry-run";
     if (has_verb(command, "tune")) return " --budget 3";
     if (has_verb(command, "bench")) return has_gpu_ ? " --max-seconds 0.1" : " --max-seconds 0.1 --timer events";
     return "";

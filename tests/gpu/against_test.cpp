@@ -53,14 +53,14 @@ TEST_CASE("against: the sanitizer's command finds the line of a fault, and of a 
     const Outcome fault =
         run_cukload({"run", file, "-k", "sound", "zeros:4", at, "--grid", "1", "--block", "1", "--against", "stray"});
     fault.expect(1, {"in the reference stray", "compute-sanitizer"});
-    const std::size_t start = fault.err.find("compute-sanitizer");
+    const std::size_t start = fault.err.find("run:\n");
     if (!has_sanitizer || start == std::string::npos) continue;
-    sanitized.push_back(std::async(std::launch::async, in_shell, fault.err.substr(start)));
+    sanitized.push_back(std::async(std::launch::async, in_shell, fault.err.substr(start + 5)));
   }
   for (auto& run : sanitized) {
     const Outcome outcome = run.get();
     INFO(outcome);
-    check_contains(outcome.out, {"Invalid __global__ write of size 4", "wrong.cu:2"});
+    check_contains(outcome.out, {"memcheck, in the reference stray: a write", "wrong.cu:2"});
   }
 }
 

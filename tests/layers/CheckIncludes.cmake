@@ -31,7 +31,7 @@ foreach(file IN LISTS files)
     cmake_path(GET file PARENT_PATH parent)
     string(JOIN "|" own ${folder} ${below_${folder}} ${also_in_${file}} ${also_in_${parent}})
     # Of the files that are named without a folder, these are the generated ones.
-    set(allowed "<.+>|\"(${own})/[a-z0-9_/]+\\.hpp\"|\"(build_id\\.hpp|stand_ins\\.h)\"")
+    set(allowed "<.+>|\"(${own})/[a-z0-9_/]+\\.hpp\"|\"(build_id\\.hpp|(stand_ins|reference_server)\\.h)\"")
   else()
     message(SEND_ERROR "src/${folder} is not in the table")
     continue()

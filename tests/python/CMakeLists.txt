@@ -1,4 +1,4 @@
-# The Python package: on the stand-in driver, with the real frameworks on a GPU, and as a wheel.
+# The Python package, and the parts of the command that talk to Python or to an editor: on the stand-in driver, with the real frameworks on a GPU, and as a wheel.
 
 # Python can't load a sanitized library without being built so itself, so these are left to the plain build.
 if(CUKLOAD_SANITIZE)
@@ -16,9 +16,10 @@ function(cukload_add_python_test name path)
 endfunction()
 
 cukload_add_python_test(python/stand_in stand_in)
+cukload_add_python_test(python/command command)
 cukload_add_python_test(python/wheel wheel_test.py)
 cukload_add_python_test(gpu/python gpu)
-set_property(TEST python/stand_in APPEND PROPERTY ENVIRONMENT_MODIFICATION
+set_property(TEST python/stand_in python/command APPEND PROPERTY ENVIRONMENT_MODIFICATION
   LD_LIBRARY_PATH=path_list_prepend:${PROJECT_BINARY_DIR}/tests/stand_in)
 set_tests_properties(gpu/python PROPERTIES RESOURCE_LOCK gpu)
 # It compiles the library again, and so should start first.

@@ -32,5 +32,6 @@ void bystander();
 void large_headers();
 void timing_accuracy();
 void tuning_sweep();
+void watch_loop();
 
 }  // namespace cukload::benchmarks

@@ -44,6 +44,7 @@ constexpr std::array every_benchmark{
     Benchmark{"timing_accuracy", "the median of kernels that spin for a known time", Driver::real, timing_accuracy},
     Benchmark{"tuning_sweep", "tuning 64 variants of kernels/matmul.cu from an empty cache", Driver::real,
               tuning_sweep},
+    Benchmark{"watch_loop", "from saving kernels/vadd.cu to its checked result", Driver::real, watch_loop},
     Benchmark{"header_time", "the compiler's CPU time for a file of includes", Driver::none, header_time},
     Benchmark{"cache_hit", "from a source's path to its image, in a new process", Driver::none, cache_hit},
     Benchmark{"cold_compile", "kernels/vadd.cu when the cache lacks it", Driver::none, cold_compile},

@@ -80,3 +80,17 @@ function(cukload_link_quickly)
     endif()
   endforeach()
 endfunction()
+
+# Compiles the files in `folder` that follow into `target`, as string literals in the header `name`.h.
+function(cukload_embed_texts target name folder)
+  set(script ${PROJECT_SOURCE_DIR}/tools/cmake/EmbedTexts.cmake)
+  list(TRANSFORM ARGN PREPEND ${folder}/ OUTPUT_VARIABLE files)
+  add_custom_command(OUTPUT generated/${name}.h
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/${folder} "-DFILES=${ARGN}"
+      -DOUTPUT=generated/${name}.h -P ${script}
+    DEPENDS ${files} ${script} VERBATIM)
+  add_custom_target(cukload_${name} DEPENDS generated/${name}.h)
+  add_dependencies(cukload_generated cukload_${name})
+  add_dependencies(${target} cukload_${name})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+endfunction()

@@ -1,9 +1,11 @@
 #include "output/console.hpp"
-#include "output/explain.hpp"
+#include "output/failure.hpp"
 #include "process_end.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
+#include "verbs/sanitize/sanitized_launch.hpp"
 #include "verbs/shared/named_files.hpp"
+#include "verbs/shared/session.hpp"
 #include "verbs/tune/protocol.hpp"
 #include "verbs/verbs.hpp"
 
@@ -15,8 +17,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
-#include <new>
-#include <system_error>
 
 namespace cukload::cli {
 namespace {
@@ -44,24 +44,18 @@ void occupy_standard_error() {
   ::close(nowhere);
 }
 
-void dispatch(const Options& options, Json& document) {
-  if (options.show_source) {
-    show_source(options, document);
-    return;
-  }
-  if (options.verb != Verb::compile && !options.earlier_kernels.empty() && !detail::environment(child_variable)) {
-    print_diagnostic("warning",
-                     fmt::format("only the last -k counts, so {} is left out; --against compares two kernels",
-                                 detail::join(options.earlier_kernels, " and ")));
-  }
+void do_verb(const Options& options, Session& session, Json& document) {
   protect_inputs(options);
   declare_outputs(options);
+  const auto once_or_varied = [&](const Round& round) {
+    options.vary.names.empty() ? round(options, session, document) : vary(options, session, document, round);
+  };
   switch (options.verb) {
     case Verb::help: print(options.help); break;
-    case Verb::run: run(options, document); break;
+    case Verb::run: once_or_varied(run); break;
     case Verb::compile: compile_files(options, document); break;
-    case Verb::inspect: inspect(options, document); break;
-    case Verb::bench: bench(options, document); break;
+    case Verb::inspect: inspect(options, session, document); break;
+    case Verb::bench: once_or_varied(bench); break;
     case Verb::profile: profile(options, document); break;
     case Verb::tune: tune(options, document); break;
     case Verb::cache: manage_cache(options, document); break;
@@ -70,10 +64,23 @@ void dispatch(const Options& options, Json& document) {
   }
 }
 
-ExitStatus report(const Error& error, Json& document) {
-  document.set("error", error);
-  print_diagnostic("error", error.what());
-  return status_for(error.code());
+void dispatch(const Options& options, Json& document) {
+  if (options.show_source) {
+    show_source(options, document);
+    return;
+  }
+  if (is_under_sanitizer()) {
+    launch_under_sanitizer(options);
+    return;
+  }
+  if (options.verb != Verb::compile && !options.earlier_kernels.empty() && !detail::environment(child_variable)) {
+    print_diagnostic("warning",
+                     fmt::format("only the last -k counts, so {} is left out; --then launches another kernel, and "
+                                 "--against compares two",
+                                 detail::join(options.earlier_kernels, " and ")));
+  }
+  Session session(options);
+  options.watch ? watch(options, session, do_verb) : do_verb(options, session, document);
 }
 
 ExitStatus run_command(const std::vector<std::string>& words) {
@@ -82,38 +89,22 @@ ExitStatus run_command(const std::vector<std::string>& words) {
   occupy_standard_error();
   note_multiline_words(words);
   Json document = Json::document();
-  ExitStatus status = done;
-  std::string input_name = "the command line";
-  try {
-    const Options options = parse_command_line(words);
-    if (!options.files.empty())
-      input_name = options.files.size() == 1 ? options.files.front() : detail::counted(options.files.size(), "file");
-    report_crashes(input_name, json);
+  Options options{.words = words};
+  const auto work = [&] {
+    options = parse_command_line(words);
+    report_crashes(input_name(options), json);
     handle_interruptions();
     dispatch(options, document);
     if (options.verb == Verb::help) json = false;
-  } catch (const job::KernelChoiceNeeded& error) {
-    status = report(with_commands(error, words), document);
-  } catch (const Error& error) {
-    status = report(error, document);
-  } catch (const std::bad_alloc&) {
-    status = report(Error(ErrorCode::out_of_memory, out_of_memory_message(input_name)), document);
-  } catch (const std::system_error& error) {
-    // A thread that can't start throws one of these codes.
-    const bool lacks_memory =
-        error.code() == std::errc::resource_unavailable_try_again || error.code() == std::errc::not_enough_memory;
-    status = report(lacks_memory ? Error(ErrorCode::out_of_memory, out_of_memory_message(input_name))
-                                 : Error(ErrorCode::io, error.what()),
-                    document);
-  } catch (const std::exception& error) {
-    status = report(Error(ErrorCode::io, error.what()), document);
-  }
+  };
+  const std::optional<Error> failure = failure_of(work, options);
+  if (failure) report_failure(*failure, document);
   if (json) document.print();
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
     print_diagnostic("error", "can't write to standard output: " + detail::system_message(errno));
     return input_failed;
   }
-  return status;
+  return failure ? status_for(failure->code()) : done;
 }
 
 }  // namespace

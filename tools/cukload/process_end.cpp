@@ -2,6 +2,7 @@
 
 #include "compile/diagnostics.hpp"
 #include "output/console.hpp"
+#include "output/failure.hpp"
 #include "output/json.hpp"
 #include "output/protected_files.hpp"
 #include "support/os/file.hpp"
@@ -113,11 +114,6 @@ void report_crashes(std::string_view input_name, bool as_json) {
   if (stack_t present{}; ::sigaltstack(nullptr, &present) == 0 && present.ss_flags == SS_DISABLE)
     ::sigaltstack(&stack, nullptr);
   std::set_terminate(report_termination);
-}
-
-std::string out_of_memory_message(std::string_view input_name) {
-  return fmt::format("the host ran out of memory while working on {}; free some, or raise this process's limit",
-                     input_name);
 }
 
 }  // namespace cukload::cli

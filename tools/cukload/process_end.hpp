@@ -14,6 +14,4 @@ void handle_interruptions();
 /// From now on a crash, as in the driver's own assembler, is exit status 1 with a message that names `input_name`.
 void report_crashes(std::string_view input_name, bool as_json);
 
-[[nodiscard]] std::string out_of_memory_message(std::string_view input_name);
-
 }  // namespace cukload::cli

@@ -105,11 +105,15 @@ void NvrtcCompile::fail_with(std::vector<std::string> diagnostics) const {
   const auto is_about_name = [](const std::string& text) { return text.starts_with("__nv_name_map"); };
   if (const auto first = std::ranges::find_if(diagnostics, is_about_name); first != diagnostics.end()) {
     const bool is_only_error = std::ranges::none_of(
-        diagnostics, [&](const std::string& text) { return !is_about_name(text) && contains(text, " error"); });
+        diagnostics, [&](const std::string& text) { return !is_about_name(text) && is_error(text); });
     const std::string_view line = first_line(*first);
     if (is_only_error) {
-      fail(ErrorCode::not_found, "can't instantiate {} from {}: {}", join(instances_, " and "), job_.name,
-           trim(line.substr(line.find("error:") + std::string_view("error:").size())));
+      std::string notes;
+      for (const std::string& text : diagnostics) {
+        if (contains(first_line(text), ": note: the header ")) notes += '\n' + text;
+      }
+      fail(ErrorCode::not_found, "can't instantiate {} from {}: {}{}", join(instances_, " and "), job_.name,
+           trim(line.substr(line.find("error:") + std::string_view("error:").size())), notes);
     }
     std::erase_if(diagnostics, is_about_name);
   }

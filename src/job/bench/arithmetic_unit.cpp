@@ -54,7 +54,10 @@ std::ptrdiff_t count_arithmetic(const SassListing& code, char precision) {
 ArithmeticUnit arithmetic_unit(const Job& job, const Architecture& gpu) {
   SassListing code;
   try {
-    code = std::move(disassemble(job.image(), {.kernels = {job.launches.front().kernel->symbol}}).at(0));
+    for (const Launch& launch : job.launches) {
+      std::ranges::move(disassemble(launch.image, {.kernels = {launch.kernel->symbol}}).at(0).instructions,
+                        std::back_inserter(code.instructions));
+    }
   } catch (const Error&) {
     return {};
   }

@@ -13,8 +13,8 @@ struct ArithmeticUnit {
   double lanes = 0;                   ///< Fused multiply-adds in a cycle; 0 if that isn't known.
 };
 
-/// The unit of the fastest tensor instruction in the first kernel's machine code. Without one, the unit for the
-/// precision of most of its arithmetic, or else of its buffers. The unit is unknown without nvdisasm.
+/// The unit of the fastest tensor instruction in the kernels' machine code. Without one, the unit for the
+/// precision of most of the arithmetic, or else of the buffers. The unit is unknown without nvdisasm.
 [[nodiscard]] ArithmeticUnit arithmetic_unit(const Job& job, const detail::Architecture& gpu);
 
 }  // namespace cukload::job

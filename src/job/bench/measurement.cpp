@@ -30,20 +30,64 @@ std::vector<Timing> sample_or_fall_back(const Device& device, std::span<const Ti
   return detail::sample(device, works, sampling_options(timer, spec));
 }
 
+std::vector<Timing> time_each_step(const TimedJobs& jobs, const TimedWork& whole, detail::SamplingOptions options) {
+  const LoadedJob& loaded = jobs.first();
+  std::vector<std::size_t> steps;
+  std::vector<TimedWork> works;
+  for (std::size_t step = 0; step < loaded.launches().size(); ++step) {
+    if (loaded.launches()[step].shape.grid.x == 0) continue;
+    steps.push_back(step);
+    works.push_back({.launch = [&loaded, step](StreamView stream) { loaded.launch(step, step + 1, stream); },
+                     .restore = whole.restore});
+  }
+  options.lead_in = [&](const TimedWork& work, StreamView stream) {
+    const auto own = std::ranges::find(works, &work, [](const TimedWork& each) { return &each; });
+    if (own != works.end()) loaded.launch(0, steps[static_cast<std::size_t>(own - works.begin())], stream);
+  };
+  std::vector<Timing> sampled = detail::sample(jobs.device(), works, options);
+  std::vector<Timing> timings(loaded.launches().size());
+  for (std::size_t i = 0; i < steps.size(); ++i) timings[steps[i]] = std::move(sampled[i]);
+  return timings;
+}
+
+/// A function runs in a process of its own, so its samples can't take turns with the kernel's.
+ReferenceTiming time_function(const ReferenceJob& reference, const Job& job, const Timing& kernel,
+                              const BenchSpec& spec) {
+  ReferenceTiming timed{.label = reference.label, .timing = reference.function->time(job, spec)};
+  if (kernel.us.p50 > 0 && !timed.timing.samples_us.empty())
+    timed.ratio = detail::compare_runs(kernel.samples_us, timed.timing.samples_us).ratio;
+  return timed;
+}
+
 Measurement time_launches(TimedJobs& jobs, const Job& job, std::span<const ReferenceJob> references,
                           const ChosenTimer& timer, const BenchSpec& spec) {
   std::vector<TimedWork> works{jobs.add(job)};
-  for (const ReferenceJob& reference : references) works.push_back(jobs.add(reference.job));
+  for (const ReferenceJob& reference : references) {
+    if (!reference.function) works.push_back(jobs.add(reference.job));
+  }
+  if (job.launches.size() > 1) {
+    const Graph& graph = jobs.record([&] { works.front().launch(jobs.stream()); });
+    works.push_back(
+        {.launch = [&graph](StreamView stream) { graph.launch(stream); }, .restore = works.front().restore});
+  }
 
   Measurement measurement{.timer = timer};
   const std::vector<Timing> timings = sample_or_fall_back(jobs.device(), works, spec, measurement.timer);
-  measurement.timing = timings.front();
-  for (std::size_t i = 0; i < references.size(); ++i) {
-    ReferenceTiming timed{.label = references[i].label, .timing = timings[i + 1]};
-    if (measurement.timing.us.p50 > 0) {
-      timed.ratio = detail::paired_ratio(timed.timing.samples_us, measurement.timing.samples_us);
+  auto next = timings.begin();
+  measurement.timing = *next++;
+  for (const ReferenceJob& reference : references) {
+    if (reference.function) {
+      measurement.references.push_back(time_function(reference, job, measurement.timing, spec));
+      continue;
     }
-    measurement.references.push_back(std::move(timed));
+    ReferenceTiming& timed =
+        measurement.references.emplace_back(ReferenceTiming{.label = reference.label, .timing = *next++});
+    if (measurement.timing.us.p50 > 0)
+      timed.ratio = detail::paired_ratio(timed.timing.samples_us, measurement.timing.samples_us);
+  }
+  if (job.launches.size() > 1) {
+    measurement.by_step = {.steps = time_each_step(jobs, works.front(), sampling_options(measurement.timer, spec)),
+                           .graph = timings.back()};
   }
 
   detail::SamplingOptions briefly = sampling_options(measurement.timer, spec);

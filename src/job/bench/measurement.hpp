@@ -30,8 +30,14 @@ struct ChosenTimer {
 
 struct ReferenceTiming {
   std::string label{};
-  Timing timing{};
-  std::optional<detail::Ratio> ratio{};  ///< The reference's time over the kernel's; empty if the kernel's time is 0.
+  Timing timing{};                       ///< Has no samples for a function that doesn't run on the GPU.
+  std::optional<detail::Ratio> ratio{};  ///< The reference's time over the kernel's; empty if either is unknown or 0.
+};
+
+/// For a job of several launches.
+struct StepTimings {
+  std::vector<Timing> steps{};  ///< Each with L2 as the steps before leave it. A step with no items has no samples.
+  Timing graph{};               ///< All steps as one graph.
 };
 
 struct Measurement {
@@ -42,6 +48,7 @@ struct Measurement {
   Replay replay{};
   std::optional<double> in_a_row_us{};  ///< See `time_in_a_row`.
   std::optional<Throughput> throughput{};
+  std::optional<StepTimings> by_step{};
 };
 
 /// Throws `kernel_fault` and `timed_out`.

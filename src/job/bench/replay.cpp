@@ -19,9 +19,10 @@ constexpr std::chrono::milliseconds time_limit{100};
 
 std::size_t batch_size(const Job& job, double kernel_us) {
   std::size_t bytes = job.image().data().size() + job.buffers.total_bytes();
-  for (const GlobalInfo& global : job.image().globals()) bytes += global.size;
+  for (const GlobalInfo* global : job.globals()) bytes += global->size;
   const double fitting = std::min(batch_us / std::max(kernel_us, 1.0), batch_bytes / static_cast<double>(bytes));
-  return static_cast<std::size_t>(std::clamp(fitting, 1.0, most_launches));
+  return static_cast<std::size_t>(
+      std::clamp(fitting, 1.0, std::max(1.0, most_launches / static_cast<double>(job.launches.size()))));
 }
 
 void fill_batch(TimedJobs& jobs, const Job& job, std::size_t size, Batch& batch) {

@@ -82,15 +82,20 @@ std::optional<double> Workload::intensity() const {
 
 Workload workload_of(const Job& job, const BenchSpec& spec) {
   Workload workload{.bytes = static_cast<double>(job.buffers.total_bytes()), .bytes_assumed = !spec.bytes};
-  const Plan& plan = job.launches.back().plan;
-  if (spec.bytes) workload.bytes = evaluate_amount("--bytes", spec.bytes->text, plan.names);
-  if (spec.flops) workload.flops = evaluate_amount("--flops", spec.flops->text, plan.names);
+  if (spec.bytes) workload.bytes = evaluate_amount("--bytes", spec.bytes->text, job.names());
+  if (spec.flops) workload.flops = evaluate_amount("--flops", spec.flops->text, job.names());
   return workload;
 }
 
 std::optional<double> PeakRates::ridge() const {
   const std::optional<double> bytes = memory_limit(*this);
   return bytes && peak_flops ? std::optional(*peak_flops / *bytes) : std::nullopt;
+}
+
+std::optional<double> PeakRates::least_us(const Workload& workload) const {
+  const std::optional<double> bytes = peak_bytes ? peak_bytes : copy_bytes;
+  const double for_arithmetic = workload.flops && peak_flops ? *workload.flops / *peak_flops : 0;
+  return if_positive(1e6 * std::max(bytes ? workload.bytes / *bytes : 0, for_arithmetic));
 }
 
 std::size_t l2_bytes(const Device& device) {

@@ -34,6 +34,8 @@ struct PeakRates {
 
   /// The intensity at which the two limits meet.
   [[nodiscard]] std::optional<double> ridge() const;
+  /// The least time in which the GPU could do the work, in microseconds.
+  [[nodiscard]] std::optional<double> least_us(const Workload& workload) const;
 };
 
 /// Asks the driver for the clocks, and times a copy. It waits.

@@ -19,6 +19,8 @@ public:
 
   /// Loads the job with buffers and globals of its own, and launches it once to see what it changes.
   [[nodiscard]] const TimedWork& add(const Job& job);
+  /// The job that was added first.
+  [[nodiscard]] const LoadedJob& first() const { return loaded_.front(); }
   [[nodiscard]] const Graph& record(const std::function<void()>& work);
   /// Polls until the stream is idle. Throws `timed_out` after `launches` times the time limit.
   void wait(std::size_t launches) const;

@@ -22,13 +22,14 @@ struct BuiltFile {
   std::optional<DeviceInfo> gpu{};
   /// For a binary, maps each launch's kernel name to its symbol. A launch that names no kernel has the empty name.
   std::map<std::string, std::string> symbols{};
-  std::shared_ptr<detail::StructLayouts> layouts{};  ///< Null unless the file is source.
+  std::shared_ptr<detail::StructLayouts> layouts{};                  ///< Null unless the file is source.
+  std::map<std::string, std::shared_ptr<const BuiltFile>> others{};  ///< The builds of `JobSpec::other_files`.
 };
 
 /// A job's file, ready to compile for one GPU.
 class BuildRequest {
 public:
-  /// `arch` is empty without a GPU. Throws as `choose_module` does.
+  /// Every launch of `job` must be from its `file`. `arch` is empty without a GPU. Throws as `choose_module` does.
   BuildRequest(const JobSpec& job, const std::string& arch);
 
   [[nodiscard]] Input input() const { return file_.input(); }

@@ -67,11 +67,19 @@ CompileOptions compile_options(const KernelFile& file, const BuildSpec& spec, st
   }
 
   const auto instantiate = [&](const LaunchSpec& launch) {
-    if (auto instance = instance_named(launch.kernel.value_or(""))) options.instantiate.push_back(std::move(*instance));
+    auto instance = instance_named(launch.kernel.value_or(""));
+    if (instance && std::ranges::count(options.instantiate, *instance) == 0)
+      options.instantiate.push_back(std::move(*instance));
   };
   std::ranges::for_each(launches, instantiate);
-  if (!options.instantiate.empty()) return options;
-  for (const JobSettings& section : file.defaults().sections) instantiate(section.launch);
+  const bool leaves_first_to_file = launches.size() > 1 && !launches.front().kernel;
+  if (!options.instantiate.empty() && !leaves_first_to_file) return options;
+  for (const JobSettings& section : file.defaults().sections) {
+    instantiate(section.launch);
+    for (const LaunchSpec& step : section.later.value_or(std::vector<LaunchSpec>())) {
+      if (!step.file) instantiate(step);
+    }
+  }
   return options;
 }
 

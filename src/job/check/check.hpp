@@ -27,7 +27,7 @@ struct Check {
 
 /// How a job's results compare with a reference's.
 struct ReferenceVerdict {
-  std::optional<LaunchConfig> shape{};  ///< The reference's.
+  std::vector<LaunchConfig> shapes{};   ///< Those of the reference's launches.
   std::vector<Check> checks{};          ///< One for each buffer and global that both have and either changed.
   std::vector<std::string> unpaired{};  ///< Buffers and globals that one job changed and the other lacks.
 

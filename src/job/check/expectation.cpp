@@ -37,6 +37,12 @@ std::string label_of(std::string_view text) {
 
 }  // namespace
 
+bool only_regroups(const Shape& one, const Shape& other, std::size_t lanes) {
+  const std::set<std::size_t> first = strides_of(one, lanes);
+  const std::set<std::size_t> second = strides_of(other, lanes);
+  return std::ranges::includes(first, second) || std::ranges::includes(second, first);
+}
+
 Expectation::Expectation(CheckedArray checked, std::string_view text, const Plan& plan, const BufferSet& buffers,
                          const std::filesystem::path& folder)
     : checked_(std::move(checked)), label_(label_of(text)) {
@@ -87,11 +93,8 @@ void Expectation::require_fit(const Shape& shape) const {
     fail(ErrorCode::bad_argument, "{} has {}, but that value has {}; give as many, or one number for them all",
          checked_.name, detail::counted(count, "number"), detail::grouped(count_of(shape)));
   }
-  // Extents may be merged, as 8x4x16 is in 32x16. Anything else, such as a transpose, pairs the wrong numbers.
   const std::size_t lanes = std::max<std::size_t>(1, checked_.element_size / detail::size_of(checked_.type));
-  const std::set<std::size_t> own = strides_of(checked_.shape, lanes);
-  const std::set<std::size_t> other = strides_of(shape, lanes);
-  if (std::ranges::includes(own, other) || std::ranges::includes(other, own)) return;
+  if (only_regroups(checked_.shape, shape, lanes)) return;
   fail(ErrorCode::bad_argument,
        "{} has the shape {}, but that value has {}; give both the same shape, or one of them none", checked_.name,
        shape_text(checked_.shape), shape_text(shape));

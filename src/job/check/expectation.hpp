@@ -14,6 +14,10 @@
 
 namespace cukload::job {
 
+/// Whether one shape only merges extents of the other, as 32x16 does with 8x4x16. Anything else, such as a transpose,
+/// pairs the wrong numbers. An element has `lanes` numbers.
+[[nodiscard]] bool only_regroups(const Shape& one, const Shape& other, std::size_t lanes);
+
 /// What is to be checked, as it is known before the launch.
 struct CheckedArray {
   std::string name{};

@@ -44,6 +44,9 @@ public:
   std::size_t add(PlannedBuffer buffer);
   /// Lets `find` know a buffer by a parameter that points into it. A name keeps its first meaning.
   void add_alias(std::string name, const AddressPlace& place) { aliases_.emplace(std::move(name), place); }
+  /// Marks the names so far as those of earlier launches.
+  void end_launch() noexcept { has_earlier_launch_ = true; }
+  [[nodiscard]] bool has_earlier_launch() const noexcept { return has_earlier_launch_; }
 
   /// The start of the buffer with that name, or where the parameter with that name points.
   [[nodiscard]] std::optional<AddressPlace> locate(std::string_view name) const;
@@ -63,6 +66,7 @@ public:
 private:
   std::vector<PlannedBuffer> buffers_;
   std::map<std::string, AddressPlace, std::less<>> aliases_;
+  bool has_earlier_launch_ = false;
 };
 
 }  // namespace cukload::job

@@ -2,7 +2,6 @@
 
 #include "image/image_state.hpp"
 #include "job/plan/arguments/fields.hpp"
-#include "job/plan/arguments/match.hpp"
 #include "job/plan/launch_limits.hpp"
 #include "job/plan/triton/triton_hints.hpp"
 #include "support/access.hpp"
@@ -10,7 +9,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <ranges>
 #include <string>
 #include <string_view>
 
@@ -22,34 +20,16 @@ LaunchSpec with_macros(LaunchSpec spec, const BuildSpec& build) {
   return spec;
 }
 
-std::optional<detail::Number> latest_number(std::span<const Launch> launches, std::string_view name) {
-  for (const Launch& launch : launches | std::views::reverse) {
-    const std::vector<Parameter>& params = launch.kernel->params;
-    const auto same = std::ranges::find(params, name, &Parameter::name);
-    if (same != params.end()) return number_of(launch, static_cast<std::size_t>(same - params.begin()));
-  }
-  return std::nullopt;
+/// Defaults that name no kernel may have been written for the first launch's parameters.
+void keep_own_arguments(LaunchSpec& common, const KernelInfo& kernel) {
+  std::erase_if(common.arguments, [&](const ArgumentSpec& argument) {
+    return argument.name.empty() || std::ranges::count(kernel.params, argument.name, &Parameter::name) == 0;
+  });
 }
 
-void inherit_by_name(LaunchSpec& spec, const KernelInfo& kernel, std::span<const Launch> earlier,
-                     const BufferSet& buffers) {
-  const std::vector<ArgumentSpec> given = gather_fields(spec.arguments);
-  const std::vector<const ArgumentSpec*> matched = match_arguments(kernel, given);
-  const std::vector<ValueTarget> targets = targets_of(kernel);
-  for (std::size_t index = 0; index < targets.size(); ++index) {
-    const std::string& name = targets[index].name;
-    if (matched[index] != nullptr || !targets[index].named) continue;
-    if (targets[index].type.kind == TypeKind::pointer) {
-      if (buffers.find(name)) spec.arguments.push_back({.name = name, .value = BufferAddress{.name = name}});
-    } else if (const auto number = latest_number(earlier, name)) {
-      spec.arguments.push_back({.name = name, .value = *number});
-    }
-  }
-}
-
-bool sets_global(std::span<const Launch> launches, std::string_view name) {
+bool sets_global(std::span<const Launch> launches, const GlobalInfo& global) {
   return std::ranges::any_of(launches, [&](const Launch& launch) {
-    return std::ranges::count(launch.globals, &launch.image.global(name), &GlobalSetting::global) != 0;
+    return std::ranges::count(launch.globals, &global, &GlobalSetting::global) != 0;
   });
 }
 
@@ -57,9 +37,10 @@ bool sets_global(std::span<const Launch> launches, std::string_view name) {
 void set_globals(Launch& launch, const LaunchSpec& spec, std::span<const Launch> earlier, const LaunchHints& hints,
                  BufferSet& buffers) {
   std::vector<ArgumentSpec> values = launch.defaults->launch.globals;
-  std::erase_if(values, [&](const ArgumentSpec& value) { return sets_global(earlier, value.name); });
+  std::erase_if(values,
+                [&](const ArgumentSpec& value) { return sets_global(earlier, launch.image.global(value.name)); });
   for (const ArgumentSpec& value : spec.globals) {
-    if (sets_global(earlier, value.name)) {
+    if (sets_global(earlier, launch.image.global(value.name))) {
       detail::fail(ErrorCode::bad_argument,
                    "an earlier launch sets {} already, and globals are set only once, before the first launch; keep "
                    "one value",
@@ -90,13 +71,13 @@ LaunchHints hints_for(const BuiltFile& build, const KernelInfo& kernel) {
   return hints;
 }
 
-Launch plan_launch(const std::shared_ptr<const BuiltFile>& build, const LaunchSpec& spec,
+Launch plan_launch(const std::shared_ptr<const BuiltFile>& build, const KernelChoice& choice, const LaunchSpec& spec,
                    std::span<const Launch> earlier, BufferSet& buffers, BufferSet* previous) {
-  const auto [image, kernel, defaults] = choose_kernel(*build, spec.kernel);
+  const auto& [image, kernel, defaults] = choice;
   const LaunchHints hints = hints_for(*build, *kernel);
-  LaunchSpec typed = with_macros(spec, build->spec);
-  if (!earlier.empty()) inherit_by_name(typed, *kernel, earlier, buffers);
+  const LaunchSpec typed = with_macros(spec, build->spec);
   LaunchSpec by_file = with_macros(defaults->launch, defaults->build);
+  if (!earlier.empty() && !by_file.kernel) keep_own_arguments(by_file, *kernel);
   std::erase_if(by_file.buffers, [&](const ArgumentSpec& buffer) { return buffers.find(buffer.name).has_value(); });
   Launch launch{.build = build,
                 .image = image,

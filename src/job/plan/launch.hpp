@@ -31,10 +31,10 @@ struct Launch {
 /// What the kernel's source, or Triton's metadata, shows of how it is meant to be launched.
 [[nodiscard]] LaunchHints hints_for(const BuiltFile& build, const KernelInfo& kernel);
 
-/// Plans a launch after those in `earlier`. A parameter that the spec leaves open gets the buffer of its name, or the
-/// number that an earlier launch has under that name. `buffers` and `previous` are as for `make_plan`.
-[[nodiscard]] Launch plan_launch(const std::shared_ptr<const BuiltFile>& build, const LaunchSpec& spec,
-                                 std::span<const Launch> earlier, BufferSet& buffers, BufferSet* previous = nullptr);
+/// Plans a launch after those in `earlier`. `buffers` and `previous` are as for `make_plan`.
+[[nodiscard]] Launch plan_launch(const std::shared_ptr<const BuiltFile>& build, const KernelChoice& choice,
+                                 const LaunchSpec& spec, std::span<const Launch> earlier, BufferSet& buffers,
+                                 BufferSet* previous = nullptr);
 
 /// A parameter's value, if it is one number of a known type.
 [[nodiscard]] std::optional<detail::Number> number_of(const Launch& launch, std::size_t param);

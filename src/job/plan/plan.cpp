@@ -66,10 +66,12 @@ Binding add_value(Plan& plan, BufferSet& buffers, const ValueTarget& target, Par
 
 /// The start of the buffer with that name, or where the pointer parameter with that name points.
 std::optional<AddressPlace> place_named(const Plan& plan, const BufferSet& buffers, std::string_view name) {
+  // In `x=@sums sums=@total`, the name sums keeps the meaning that an earlier launch gave it.
+  if (const auto earlier = buffers.has_earlier_launch() ? buffers.locate(name) : std::nullopt) return earlier;
   for (std::size_t index = 0; index < plan.params.size(); ++index) {
     const Binding& param = plan.params[index];
     if (param.name != name && name != fmt::format("arg{}", index)) continue;
-    if (param.places.empty()) break;  // In `x=@x`, the buffer is an earlier launch's.
+    if (param.places.empty()) break;
     if (param.places.size() != 1 || param.bytes.size() != pointer_size) return std::nullopt;
     return param.places.front();
   }

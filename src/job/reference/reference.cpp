@@ -1,6 +1,7 @@
 #include "job/reference/reference.hpp"
 
 #include "image/names/lookup.hpp"
+#include "job/plan/steps.hpp"
 #include "support/fail.hpp"
 #include "support/os/paths.hpp"
 
@@ -17,12 +18,12 @@ bool can_share_build(const JobSpec& own, const BuiltFile& checked) {
   // A reference doesn't inherit the formula for a register cap, so that difference needs no second compile.
   BuildSpec checked_spec = checked.spec;
   if (!own.build.register_cap) checked_spec.register_cap.reset();
-  if (!gives_same_code(own.build, checked_spec) || !kernel) {
+  if (!gives_same_code(own.build, checked_spec) || !kernel || !own.other_files.empty()) {
     if (!own.file.is_standard_input()) return false;
     detail::fail(ErrorCode::bad_option, "standard input can't be compiled a second time; put the source in a file");
   }
   try {
-    static_cast<void>(checked.image.kernel(*kernel));
+    for (const LaunchSpec& launch : own.launches) static_cast<void>(checked.image.kernel(launch.kernel.value_or("")));
     return true;
   } catch (const Error&) {
     if (own.file.is_standard_input()) throw;
@@ -69,30 +70,35 @@ std::vector<std::pair<std::string, std::string>> inherit_launch_shape(LaunchSpec
 
 ReferenceJob make_reference(const Job& checked, const JobSpec& checked_spec, const ReferenceSpec& reference,
                             const BuildFunction& build_own) {
-  const Launch& last = checked.launches.back();
+  const Launch& first = checked.launches.front();
   const bool is_same_file = is_in_same_file(checked_spec, reference);
   JobSpec own = reference_job_spec(checked_spec, reference);
-  LaunchSpec& launch = own.launches.front();
   const std::shared_ptr<const BuiltFile> build =
-      is_same_file && can_share_build(own, *last.build) ? last.build : build_own(own);
+      is_same_file && can_share_build(own, *first.build) ? first.build : build_own(own);
+  LaunchSpec& launch = own.launches.front();
   const KernelChoice choice = choose_kernel(*build, launch.kernel);
+  ReferenceJob planned{.label = (reference.file ? reference.file->path() + ':' : "") +
+                                launch.kernel.value_or(detail::selector(choice.image, *choice.kernel))};
 
-  auto inherited = inherit_launch_shape(launch, shape_by_file(choice, *build, last, is_same_file),
-                                        hints_for(*build, *choice.kernel).kernel.value_or(*choice.kernel),
-                                        checked_spec.launches.back(), last.plan);
-  if (!launch.seed) launch.seed = last.plan.seed;
-  launch.names = last.plan.names;
+  // With several launches on either side, nothing says which one corresponds to which.
+  const bool is_one_to_one = checked.launches.size() == 1 && own.launches.size() == 1;
+  if (is_one_to_one) {
+    planned.inherited = inherit_launch_shape(launch, shape_by_file(choice, *build, first, is_same_file),
+                                             hints_for(*build, *choice.kernel).kernel.value_or(*choice.kernel),
+                                             checked_spec.launches.front(), first.plan);
+  }
+  if (!launch.seed) launch.seed = first.plan.seed;
+  launch.names = checked.names();
   for (const std::string& macro : build->compile.defines) define(launch.names, macro);
-  SharedInputs inputs(checked, *choice.kernel);
-  inputs.complete(launch, choice.image);
-
-  Job job = make_job(build, own);
-  std::vector<BufferPair> pairs = inputs.pair_buffers(job);
-  return {.label = (reference.file ? reference.file->path() + ':' : "") +
-                   launch.kernel.value_or(detail::selector(choice.image, *choice.kernel)),
-          .job = std::move(job),
-          .pairs = std::move(pairs),
-          .inherited = std::move(inherited)};
+  SharedInputs inputs(checked, is_one_to_one);
+  for (LaunchSpec& step : own.launches) {
+    const KernelChoice chosen = choose_kernel(*build_of(step, build), step.kernel);
+    inputs.complete(step, *chosen.kernel, chosen.image);
+    if (&step != &launch) planned.label += ", then " + chosen.kernel->name;
+  }
+  planned.job = make_job(build, own);
+  planned.pairs = inputs.pair_buffers(planned.job);
+  return planned;
 }
 
 }  // namespace
@@ -102,16 +108,22 @@ JobSpec reference_job_spec(const JobSpec& checked, const ReferenceSpec& referenc
   base.register_cap.reset();
   if (!is_in_same_file(checked, reference)) base.links.clear();
   // What the reference's file expects was written for that file's own inputs.
-  return {.file = reference.file.value_or(checked.file),
-          .build = with_changes(std::move(base), reference.build),
-          .launches = {reference.launch},
-          .takes_file_checks = false};
+  JobSpec own{.file = reference.file.value_or(checked.file),
+              .build = with_changes(std::move(base), reference.build),
+              .launches = {reference.launch},
+              .takes_file_checks = false,
+              .other_files = reference.other_files,
+              .steps = reference.steps};
+  own.launches.insert(own.launches.end(), reference.later.begin(), reference.later.end());
+  return own;
 }
 
 ReferenceJob plan_reference(const Job& checked, const JobSpec& checked_spec, const ReferenceSpec& reference,
                             const BuildFunction& build) {
   try {
-    return make_reference(checked, checked_spec, reference, build);
+    if (!reference.function) return make_reference(checked, checked_spec, reference, build);
+    reference.function->require_inputs(checked);
+    return {.label = reference.function->label(), .function = reference.function};
   } catch (const KernelChoiceNeeded& error) {
     detail::fail(error.code(), "{}: {} has several kernels; name one as FILE:KERNEL. 'cukload inspect' lists them",
                  reference.description, error.choices().file);

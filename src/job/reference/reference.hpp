@@ -1,5 +1,6 @@
 #pragma once
 
+#include "job/reference/python/python_function.hpp"
 #include "job/reference/shared_inputs.hpp"
 
 #include <functional>
@@ -11,21 +12,27 @@
 
 namespace cukload::job {
 
-/// A kernel that a job's results must agree with. Whatever the spec leaves open comes from the checked job.
+/// Kernels or a function that a job's results must agree with. Whatever the spec leaves open comes from the checked
+/// job.
 struct ReferenceSpec {
   std::optional<KernelFile> file{};  ///< By default the checked job's.
   BuildSpec build{};
   LaunchSpec launch{};
   std::string description = "the reference";  ///< The prefix of its error messages.
+  std::vector<LaunchSpec> later{};            ///< These three are as in `JobSpec`.
+  std::map<std::string, KernelFile> other_files{};
+  StepSource steps = StepSource::nobody;
+  std::shared_ptr<PythonFunction> function{};  ///< If set, it takes the kernels' place.
 };
 
-/// A second job, on a copy of the checked job's buffers.
+/// A second job or a function, on a copy of the checked job's buffers.
 struct ReferenceJob {
   std::string label;  ///< `[FILE:]KERNEL`.
-  Job job;
+  Job job{};          ///< Has no launches if `function` is set.
   std::vector<BufferPair> pairs{};
   /// The parts of the shape that came from the checked launch, such as "grid" with "64". A flag has an empty value.
   std::vector<std::pair<std::string, std::string>> inherited{};
+  std::shared_ptr<PythonFunction> function{};
 };
 
 /// The reference's file and launch, with its compile options applied over the checked job's.

@@ -2,6 +2,7 @@
 
 #include "compile/signatures/struct_layouts.hpp"
 #include "job/check/by_field.hpp"
+#include "job/reference/python/function_outputs.hpp"
 #include "job/values/summary.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -36,13 +37,20 @@ bool compare_fields(const Job& job, const detail::Layout* layout, const ArrayRes
 }
 
 const detail::Layout* layout_of_global(const Job& job, const std::string& name) {
-  const auto global = std::ranges::find(job.image().globals(), name, &GlobalInfo::name);
-  const auto& layouts = job.build().layouts;
-  return layouts && global->type.scalar == Scalar::none ? layouts->of(*global) : nullptr;
+  for (const GlobalInfo* global : job.globals()) {
+    if (global->type.scalar != Scalar::none || job.name_of(*global) != name) continue;
+    if (const auto& layouts = job.launch_with(*global).build->layouts) return layouts->of(*global);
+  }
+  return nullptr;
 }
 
 void require_same_length(const ArrayResult& mine, const ArrayResult& theirs, const std::string& label) {
   if (mine.data.count() == theirs.data.count()) return;
+  if (mine.coverage && !theirs.coverage) {
+    detail::fail(ErrorCode::check_failed, "{0} has {1}, but {2} returned {3}; if that is right, give {0}=zeros:{4}",
+                 mine.name, detail::counted(mine.data.count(), "number"), label, detail::grouped(theirs.data.count()),
+                 shape_text(theirs.data.shape()));
+  }
   detail::fail(ErrorCode::check_failed, "{} has {}, but {} in {}; check such kernels with --expect", mine.name,
                detail::counted(mine.data.count(), "number"), detail::grouped(theirs.data.count()), label);
 }
@@ -77,14 +85,24 @@ const ArrayResult* named(std::span<const ArrayResult> results, const std::string
   return found == results.end() ? nullptr : &*found;
 }
 
+void require_same_rows(const PlannedBuffer& mine, const Array& theirs, const std::string& label) {
+  const std::size_t lanes = std::max<std::size_t>(1, mine.element_size / detail::size_of(mine.data.type()));
+  if (only_regroups(mine.data.shape(), theirs.shape(), lanes)) return;
+  detail::fail(ErrorCode::check_failed, "{} has the shape {}, but {} returned {}", mine.name,
+               shape_text(mine.data.shape()), label, shape_text(theirs.shape()));
+}
+
 void compare_buffers(const Job& job, std::span<const ArrayResult> buffers, const ReferenceOutputs& expected,
                      ReferenceVerdict& verdict) {
+  const ArrayResult* const sole = expected.is_one_unnamed ? &sole_output(job, buffers, expected.label) : nullptr;
   for (const ArrayResult& mine : buffers) {
-    const ArrayResult* const theirs = named(expected.results.shown, mine.name);
+    const ArrayResult* const theirs =
+        &mine == sole ? expected.results.shown.data() : named(expected.results.shown, mine.name);
     if (theirs == nullptr && mine.is_touched) leave_out(mine, expected, verdict);
     if (theirs == nullptr || (!mine.is_touched && !theirs->is_touched)) continue;
     require_same_length(mine, *theirs, expected.label);
     const PlannedBuffer& planned = job.buffers[static_cast<std::size_t>(&mine - buffers.data())];
+    if (!theirs->coverage) require_same_rows(planned, theirs->data, expected.label);
     if (compare_fields(job, planned.layout.get(), mine, *theirs, expected.label, verdict)) continue;
     Check& check = verdict.checks.emplace_back(compared(job, mine.name, mine.data, theirs->data, expected.label));
     check.misses_update = misses_update(check.comparison, planned.data, theirs->data,
@@ -113,6 +131,7 @@ void compare_globals(const Job& job, std::span<const ArrayResult> globals, const
 
 ReferenceOutputs run_reference(const Device& device, const ReferenceJob& reference, const Job& checked,
                                RunOptions options) {
+  if (reference.function) return function_outputs(*reference.function, checked);
   options.is_compared = true;
   options.repeats = 0;
   JobOutcome outcome;
@@ -121,7 +140,8 @@ ReferenceOutputs run_reference(const Device& device, const ReferenceJob& referen
   } catch (const Error& error) {
     detail::fail(error.code(), "in the reference {}: {}", reference.label, error.what());
   }
-  ReferenceOutputs expected{.label = reference.label, .shape = outcome.launches.front().shape};
+  ReferenceOutputs expected{.label = reference.label};
+  for (const LaunchOutcome& launch : outcome.launches) expected.shapes.push_back(launch.shape.value_or(LaunchConfig{}));
   expected.results.globals = std::move(outcome.results.globals);
   for (std::size_t i = 0; i < reference.job.buffers.size(); ++i) {
     ArrayResult& result = outcome.results.shown[i];
@@ -138,7 +158,7 @@ ReferenceOutputs run_reference(const Device& device, const ReferenceJob& referen
 
 ReferenceVerdict compare_with_reference(const Job& checked, const JobResults& results,
                                         const ReferenceOutputs& expected) {
-  ReferenceVerdict verdict{.shape = expected.shape};
+  ReferenceVerdict verdict{.shapes = expected.shapes};
   compare_buffers(checked, std::span(results.shown).first(checked.buffers.size()), expected, verdict);
   compare_globals(checked, results.globals, expected, verdict);
   for (const auto& [name, count] : expected.unpaired) verdict.unpaired.push_back(name);

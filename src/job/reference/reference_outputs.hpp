@@ -13,9 +13,10 @@ namespace cukload::job {
 
 struct ReferenceOutputs {
   std::string label{};
-  std::optional<LaunchConfig> shape{};
+  std::vector<LaunchConfig> shapes{};
   JobResults results{};                           ///< The paired buffers, under the checked kernel's names.
   std::map<std::string, std::size_t> unpaired{};  ///< The lengths of changed buffers that have no pair.
+  bool is_one_unnamed = false;  ///< A function returned one array, for whichever buffer is the output.
 };
 
 /// Throws as `Execution` does, naming the reference.

@@ -43,18 +43,38 @@ std::optional<std::size_t> own_buffer(const BufferSet& buffers, const Binding& p
   return param.places.front().buffer;
 }
 
+/// A guess would show as a mismatch, and blame the wrong kernel.
+void refuse_assumed_scalars(const Launch& reference, const Job& checked) {
+  const std::vector<ValueTarget> targets = targets_of(*reference.kernel);
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const Binding& param = reference.plan.params[i];
+    if (param.given == ValueSource::assumed && targets[i].named && targets[i].type.kind == TypeKind::scalar) {
+      fail(ErrorCode::bad_argument,
+           "{} has nothing for its {}; put {}=VALUE after the kernel's name, within the quotes", checked.name(),
+           targets[i].label(), param.name);
+    }
+  }
+}
+
 }  // namespace
 
-SharedInputs::SharedInputs(const Job& checked, const KernelInfo& reference)
-    : checked_(checked.launches.back()),
-      buffers_(checked.buffers),
-      kernel_(reference),
-      targets_(targets_of(reference)),
-      sources_(targets_.size()) {}
+SharedInputs::SharedInputs(const Job& checked, bool pairs_by_position)
+    : checked_(checked), buffers_(checked.buffers), pairs_by_position_(pairs_by_position) {
+  for (const Launch& launch : checked.launches) {
+    const std::vector<ValueTarget> targets = targets_of(*launch.kernel);
+    for (std::size_t i = 0; i < targets.size(); ++i)
+      params_.push_back({.target = targets[i], .binding = &launch.plan.params[i], .number = number_of(launch, i)});
+  }
+}
+
+std::optional<std::size_t> SharedInputs::checked_parameter(std::string_view name) const {
+  const auto found = std::ranges::find(params_, name, [](const CheckedParameter& each) { return each.binding->name; });
+  return found != params_.end() ? std::optional<std::size_t>(found - params_.begin()) : std::nullopt;
+}
 
 /// Finds a buffer from `--buffer`, which belongs to no parameter.
 std::optional<std::size_t> SharedInputs::extra_buffer(std::string_view name) const {
-  return std::ranges::count(checked_.plan.params, name, &Binding::name) == 0 ? buffers_.find(name) : std::nullopt;
+  return checked_parameter(name) ? std::nullopt : buffers_.find(name);
 }
 
 HostArray SharedInputs::copy_of(std::size_t buffer, const std::string& new_name) {
@@ -67,25 +87,27 @@ HostArray SharedInputs::copy_of(std::size_t buffer, const std::string& new_name)
           .is_assumed_output = source.is_assumed_output};
 }
 
-void SharedInputs::match_parameters(std::span<const ArgumentSpec> own) {
+void SharedInputs::match_parameters(const KernelInfo& kernel, std::span<const ArgumentSpec> own) {
+  targets_ = targets_of(kernel);
+  sources_.assign(targets_.size(), std::nullopt);
+  extras_.clear();
   std::vector<ArgumentSpec> named;
   std::ranges::copy_if(own, std::back_inserter(named), [](const ArgumentSpec& each) { return !each.name.empty(); });
-  const std::vector<const ArgumentSpec*> given = match_arguments(kernel_, named);
-  const std::vector<ValueTarget> theirs = targets_of(*checked_.kernel);
+  const std::vector<const ArgumentSpec*> given = match_arguments(kernel, named);
   for (std::size_t i = 0; i < targets_.size(); ++i) {
     const ValueTarget& target = targets_[i];
-    if (given[i] != nullptr) continue;
-    if (target.named && has_name(theirs, target.name)) {
-      sources_[i] =
-          static_cast<std::size_t>(std::ranges::find(theirs, target.name, &ValueTarget::name) - theirs.begin());
+    if (given[i] != nullptr || (target.named && earlier_names_.contains(target.name))) continue;
+    if (const auto same = checked_parameter(target.name); target.named && same && params_[*same].target.named) {
+      sources_[i] = same;
     } else if (const auto extra =
                    target.named && target.type.kind == TypeKind::pointer ? extra_buffer(target.name) : std::nullopt) {
       const auto points_at_it = [&](const ArgumentSpec& each) { return text_of(each) == '@' + target.name; };
       if (std::ranges::none_of(own, points_at_it)) extras_[i] = *extra;
-    } else if (i < theirs.size() && !has_name(targets_, theirs[i].name) && are_alike(target, theirs[i])) {
+    } else if (pairs_by_position_ && i < params_.size() && !has_name(targets_, params_[i].target.name) &&
+               are_alike(target, params_[i].target)) {
       sources_[i] = i;
-      if (target.named && theirs[i].named) {
-        notes_.push_back(fmt::format("{} stands for {}, by position", target.name, theirs[i].name));
+      if (target.named && params_[i].target.named) {
+        notes_.push_back(fmt::format("{} stands for {}, by position", target.name, params_[i].target.name));
       }
     }
   }
@@ -94,7 +116,7 @@ void SharedInputs::match_parameters(std::span<const ArgumentSpec> own) {
 std::string SharedInputs::name_in_reference(const std::string& name, LaunchSpec& spec) {
   for (std::size_t i = 0; i < targets_.size(); ++i) {
     const std::optional<std::size_t>& source = sources_[i];
-    if (source && (checked_.plan.params[*source].name == name || name == fmt::format("arg{}", *source))) {
+    if (source && (params_[*source].binding->name == name || name == fmt::format("arg{}", *source))) {
       return targets_[i].name;
     }
     if (extras_.contains(i) && targets_[i].name == name) return name;
@@ -119,29 +141,36 @@ std::string SharedInputs::with_buffers_renamed(std::string_view text, LaunchSpec
     text.remove_prefix(at + 1);
     const std::string name(text.begin(), std::ranges::find_if_not(text, detail::is_word));
     text.remove_prefix(name.size());
-    const bool is_its_own = is_own && ((has_name(targets_, name) && !extra_buffer(name)) ||
-                                       std::ranges::count(spec.buffers, name, &ArgumentSpec::name) != 0);
+    const bool is_its_own =
+        is_own && ((has_name(targets_, name) && !extra_buffer(name)) || earlier_names_.contains(name) ||
+                   std::ranges::count(spec.buffers, name, &ArgumentSpec::name) != 0);
     result += is_its_own ? name : name_in_reference(name, spec);
   }
   return result.append(text);
 }
 
 ArgumentValue SharedInputs::argument_for(std::size_t param, std::size_t source, LaunchSpec& spec) {
-  const Binding& binding = checked_.plan.params[source];
+  const Binding& binding = *params_[source].binding;
   if (const auto buffer = own_buffer(buffers_, binding)) return copy_of(*buffer, targets_[param].name);
-  if (const auto number = number_of(checked_, source)) return *number;
+  if (const auto number = params_[source].number) return *number;
   return with_buffers_renamed(binding.text, spec, false);
 }
 
 void SharedInputs::add_globals(LaunchSpec& spec, const Image& image) {
+  if (!files_.insert(spec.file).second) return;
+  std::vector<const GlobalSetting*> settings;
+  for (const Launch& launch : checked_.launches) {
+    for (const GlobalSetting& setting : launch.globals) settings.push_back(&setting);
+  }
   std::vector<ArgumentSpec> inherited;
-  for (const GlobalSetting& setting : checked_.globals) {
+  for (const GlobalSetting* each : settings) {
+    const GlobalSetting& setting = *each;
     const std::string& name = setting.global->name;
     if (std::ranges::any_of(spec.globals,
                             [&](const ArgumentSpec& own) { return own.name == name && own.field.empty(); }))
       continue;
     if (std::ranges::find(image.globals(), name, &GlobalInfo::name) == image.globals().end()) {
-      notes_.push_back(fmt::format("it has no global {}, so that isn't set", name));
+      if (!spec.file) notes_.push_back(fmt::format("it has no global {}, so that isn't set", name));
       continue;
     }
     globals_.push_back(&setting);
@@ -154,12 +183,12 @@ void SharedInputs::add_globals(LaunchSpec& spec, const Image& image) {
   spec.globals.insert(spec.globals.begin(), inherited.begin(), inherited.end());
 }
 
-void SharedInputs::complete(LaunchSpec& spec, const Image& image) {
+void SharedInputs::complete(LaunchSpec& spec, const KernelInfo& kernel, const Image& image) {
   std::vector<ArgumentSpec> own = gather_fields(std::exchange(spec.arguments, {}), [&](std::string_view name) {
-    const auto same = std::ranges::find(checked_.plan.params, name, &Binding::name);
-    return same != checked_.plan.params.end() ? same->text : "";
+    const auto same = checked_parameter(name);
+    return same ? params_[*same].binding->text : "";
   });
-  match_parameters(own);
+  match_parameters(kernel, own);
 
   for (const auto& [param, buffer] : extras_)
     spec.arguments.push_back({.name = targets_[param].name, .value = copy_of(buffer, targets_[param].name)});
@@ -174,24 +203,19 @@ void SharedInputs::complete(LaunchSpec& spec, const Image& image) {
     spec.arguments.push_back(std::move(argument));
   }
   add_globals(spec, image);
+  for (const ValueTarget& target : targets_) earlier_names_.insert(target.name);
+  for (const ArgumentSpec& buffer : spec.buffers) earlier_names_.insert(buffer.name);
 }
 
 std::vector<BufferPair> SharedInputs::pair_buffers(Job& reference) const {
   Plan& plan = reference.launches.front().plan;
   plan.notes.insert(plan.notes.end(), notes_.begin(), notes_.end());
-  for (std::size_t i = 0; i < targets_.size(); ++i) {
-    const Binding& param = plan.params[i];
-    // A guess would show as a mismatch, and blame the wrong kernel.
-    if (param.given == ValueSource::assumed && targets_[i].named && targets_[i].type.kind == TypeKind::scalar) {
-      fail(ErrorCode::bad_argument,
-           "{} has nothing for its {}; put {}=VALUE after the kernel's name, within the quotes", checked_.kernel->name,
-           targets_[i].label(), param.name);
-    }
-  }
-  for (GlobalSetting& setting : reference.launches.front().globals) {
-    for (const GlobalSetting* source : globals_) {
-      if (source->global->name != setting.global->name) continue;
-      take_rounded_numbers(setting, *source);
+  for (Launch& launch : reference.launches) {
+    refuse_assumed_scalars(launch, checked_);
+    for (GlobalSetting& setting : launch.globals) {
+      for (const GlobalSetting* source : globals_) {
+        if (source->global->name == setting.global->name) take_rounded_numbers(setting, *source);
+      }
     }
   }
 

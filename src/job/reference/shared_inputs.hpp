@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,21 +20,30 @@ struct BufferPair {
   std::size_t reference = 0;
 };
 
-/// Gives a reference the arguments of the checked job's last launch. Buffers are copied, since generating them again
+/// Gives a reference the arguments of the checked job. Buffers are copied, since generating them again
 /// would give other numbers for a parameter with another name or type.
 class SharedInputs {
 public:
-  /// `checked` and `reference` must outlive this object.
-  SharedInputs(const Job& checked, const KernelInfo& reference);
+  /// `checked` must outlive this object.
+  SharedInputs(const Job& checked, bool pairs_by_position);
 
-  /// Adds arguments, buffers and globals for all that the reference's own spec leaves open.
-  void complete(LaunchSpec& spec, const Image& image);
+  /// Adds arguments, buffers and globals for all that the spec leaves open. Call it for each launch of the reference in
+  /// turn.
+  void complete(LaunchSpec& spec, const KernelInfo& kernel, const Image& image);
   /// `reference` must have been made from the completed spec. Throws `bad_argument` if a named scalar had to be
   /// assumed.
   [[nodiscard]] std::vector<BufferPair> pair_buffers(Job& reference) const;
 
 private:
-  void match_parameters(std::span<const ArgumentSpec> own);
+  struct CheckedParameter {
+    ValueTarget target;
+    const Binding* binding;
+    std::optional<detail::Number> number;
+  };
+
+  /// The index in `params_` of the first with that name.
+  [[nodiscard]] std::optional<std::size_t> checked_parameter(std::string_view name) const;
+  void match_parameters(const KernelInfo& kernel, std::span<const ArgumentSpec> own);
   [[nodiscard]] std::optional<std::size_t> extra_buffer(std::string_view name) const;
   [[nodiscard]] HostArray copy_of(std::size_t buffer, const std::string& new_name);
   [[nodiscard]] ArgumentValue argument_for(std::size_t param, std::size_t source, LaunchSpec& spec);
@@ -41,11 +51,15 @@ private:
   [[nodiscard]] std::string name_in_reference(const std::string& name, LaunchSpec& spec);
   void add_globals(LaunchSpec& spec, const Image& image);
 
-  const Launch& checked_;
+  const Job& checked_;
   const BufferSet& buffers_;
-  const KernelInfo& kernel_;
-  std::vector<ValueTarget> targets_;
-  /// For each parameter, the index of the checked kernel's parameter that supplies its value.
+  bool pairs_by_position_;
+  std::vector<CheckedParameter> params_;  ///< Those of every launch, in order.
+  std::set<std::string, std::less<>>
+      earlier_names_;                           ///< The parameters and buffers of the reference's launches so far.
+  std::set<std::optional<std::string>> files_;  ///< The files of those launches.
+  std::vector<ValueTarget> targets_;            ///< The parameters of the launch that is being completed.
+  /// For each of `targets_`, the index in `params_` of the parameter that supplies its value.
   std::vector<std::optional<std::size_t>> sources_;
   std::map<std::size_t, std::size_t> extras_;  ///< Maps a parameter to the `--buffer` of the same name.
   /// Maps a buffer's name in the reference to the checked buffer that it copies.

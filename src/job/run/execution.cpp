@@ -1,14 +1,11 @@
 #include "job/run/execution.hpp"
 
+#include "job/run/stepping.hpp"
 #include "support/costs.hpp"
-#include "support/fail.hpp"
 #include "support/phase_timer.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
-#include <future>
-#include <thread>
 
 namespace cukload::job {
 namespace {
@@ -38,6 +35,21 @@ bool note_variations(std::span<const ArrayResult> first, std::span<const ArrayRe
   return differs;
 }
 
+/// A kernel's costs repeat those of its context and its module.
+Costs loading_costs(std::span<const LoadedJob::LoadedLaunch> launches) {
+  Costs all = launches.front().kernel.costs();
+  for (const LoadedJob::LoadedLaunch& launch : launches.subspan(1)) {
+    const Costs own = launch.kernel.costs();
+    for (const Cost& cost : own.phases()) {
+      const auto is_same = [&](const Cost& other) {
+        return other.phase == cost.phase && other.start_ms == cost.start_ms;
+      };
+      if (std::ranges::none_of(all.phases(), is_same)) detail::add_cost(all, cost);
+    }
+  }
+  return all;
+}
+
 }  // namespace
 
 Execution::Execution(const Device& device, const Job& job, const RunOptions& options, JobOutcome& outcome)
@@ -48,14 +60,14 @@ Execution::Execution(const Device& device, const Job& job, const RunOptions& opt
       loaded_(std::make_shared<LoadedJob>(device, job)) {
   const std::vector<LoadedJob::LoadedLaunch>& launches = loaded_->launches();
   for (const LoadedJob::LoadedLaunch& each : launches) outcome.launches.push_back({.kernel = each.kernel.info()});
-  outcome.costs = launches.front().kernel.costs();
+  outcome.costs = loading_costs(launches);
   loaded_->settle_shapes();
   for (std::size_t i = 0; i < launches.size(); ++i) {
     const auto& [kernel, shape, arguments] = launches[i];
     outcome.launches[i].shape = shape;
     if (job.launches[i].warm_up) outcome.launches[i].warm_up = kernel.warm_up({.shared_bytes = shape.shared_bytes});
   }
-  outcome.costs = launches.front().kernel.costs();
+  outcome.costs = loading_costs(launches);
   launch_first();
   if (outcome.launched) {
     // A kernel may wait for ever on an output that isn't cleared.
@@ -81,43 +93,18 @@ void Execution::launch_first() {
   if (options_.repeats > 0 || options_.is_compared || expects) loaded_->remember_globals();
   if (std::ranges::any_of(loaded_->launches(), [](const auto& each) { return each.shape.grid.x != 0; })) {
     outcome_.launched = true;
-    const LaunchCosts first = launch(options_.timeout_seconds, outcome_.output);
-    detail::add_cost(outcome_.costs, first.launch);
-    detail::add_cost(outcome_.costs, first.wait);
+    const Costs first = launch(options_.timeout_seconds, outcome_.output);
+    for (const Cost& cost : first.phases()) detail::add_cost(outcome_.costs, cost);
   }
   timed(Phase::download, [&] { outcome_.results = download_results(job_, *loaded_); });
   loaded_->check_guards();
 }
 
-Execution::LaunchCosts Execution::launch(std::optional<double> timeout_seconds, std::string& output) const {
-  if (!options_.around_launch) return launch_and_wait(timeout_seconds);
-  LaunchCosts costs{};
-  options_.around_launch([&] { costs = launch_and_wait(timeout_seconds); }, output);
+Costs Execution::launch(std::optional<double> timeout_seconds, std::string& output) const {
+  Costs costs;
+  const auto work = [&] { costs = launch_step_by_step(device_, job_, loaded_, timeout_seconds); };
+  options_.around_launch ? options_.around_launch(work, output) : work();
   return costs;
-}
-
-Execution::LaunchCosts Execution::launch_and_wait(std::optional<double> timeout_seconds) const {
-  // Nothing cancels a kernel but the process's exit. Until then the thread keeps the module and the buffers alive,
-  // since freeing them would wait for the kernel.
-  std::packaged_task<LaunchCosts()> task([device = device_, loaded = loaded_] {
-    const PhaseTimer call(Phase::first_launch);
-    loaded->launch();
-    const Cost launched = call.stop();
-    const PhaseTimer wait(Phase::first_wait);
-    device.synchronize();
-    return LaunchCosts{.launch = launched, .wait = wait.stop()};
-  });
-  std::future<LaunchCosts> costs = task.get_future();
-  if (!timeout_seconds || std::isinf(*timeout_seconds)) {
-    task();
-    return costs.get();
-  }
-  std::thread(std::move(task)).detach();
-  if (costs.wait_for(std::chrono::duration<double>(*timeout_seconds)) == std::future_status::timeout) {
-    detail::fail(ErrorCode::timed_out, "kernel {} timed out: it was still running after {:g} s", job_.name(),
-                 *timeout_seconds);
-  }
-  return costs.get();
 }
 
 void Execution::repeat(const Recheck& recheck) {
@@ -129,9 +116,9 @@ void Execution::repeat(const Recheck& recheck) {
   for (std::uint64_t number = 2; number <= options_.repeats + 1; ++number) {
     loaded_->restore();
     std::string dropped;
-    const LaunchCosts costs = launch(options_.timeout_seconds, dropped);
-    launch_ms.push_back(costs.launch.ms);
-    wait_ms.push_back(costs.wait.ms);
+    const Costs costs = launch(options_.timeout_seconds, dropped);
+    launch_ms.push_back(costs.ms(Phase::first_launch));
+    wait_ms.push_back(costs.ms(Phase::first_wait));
 
     const JobResults later = download_results(job_, *loaded_);
     const bool buffers_vary = note_variations(std::span(first.shown).first(job_.buffers.size()), later.shown, varied);

@@ -43,11 +43,11 @@ struct JobOutcome {
   std::vector<Check> checks{};
   std::vector<ReferenceVerdict> verdicts{};  ///< One for each reference that has run.
   std::optional<LaterLaunches> later{};
-  Costs costs{};  ///< Loading the first kernel, and running all of them.
+  Costs costs{};  ///< Loading and running the kernels.
 };
 
 struct RunOptions {
-  /// The time limit for all launches of one run. Give infinity if another process enforces the limit.
+  /// The time limit for each launch. Give infinity if another process enforces the limit.
   std::optional<double> timeout_seconds{};
   Guards guards = Guards::on;
   bool is_compared = false;  ///< The results will be compared with another job's.
@@ -73,14 +73,8 @@ public:
   [[nodiscard]] const LoadedJob& loaded() const noexcept { return *loaded_; }
 
 private:
-  struct LaunchCosts {
-    Cost launch;
-    Cost wait;
-  };
-
   void launch_first();
-  [[nodiscard]] LaunchCosts launch(std::optional<double> timeout_seconds, std::string& output) const;
-  [[nodiscard]] LaunchCosts launch_and_wait(std::optional<double> timeout_seconds) const;
+  [[nodiscard]] Costs launch(std::optional<double> timeout_seconds, std::string& output) const;
 
   Device device_;
   const Job& job_;

@@ -8,14 +8,27 @@
 
 namespace cukload::job {
 
-LoadedJob::LoadedJob(const Device& device, const Job& job)
-    : device_(device), job_(job), module_(device.load(job.image())) {
-  for (const Launch& launch : job.launches) launches_.push_back({.kernel = module_.kernel(launch.kernel->symbol)});
+LoadedJob::LoadedJob(const Device& device, const Job& job) : device_(device), job_(job) {
+  for (const Launch& launch : job.launches) {
+    const BuiltFile* const build = launch.build.get();
+    if (!modules_.contains(build)) modules_.emplace(build, device.load(launch.image));
+    launches_.push_back({.kernel = modules_.at(build).kernel(launch.kernel->symbol)});
+  }
+}
+
+Memory LoadedJob::memory_of(const GlobalInfo& global) const {
+  return modules_.at(job_.launch_with(global).build.get()).global(global.symbol);
 }
 
 void LoadedJob::settle_shapes() {
-  for (std::size_t i = 0; i < launches_.size(); ++i)
-    launches_[i].shape = launches_[i].kernel.plan(job_.launches[i].plan.config);
+  for (std::size_t i = 0; i < launches_.size(); ++i) {
+    try {
+      launches_[i].shape = launches_[i].kernel.plan(job_.launches[i].plan.config);
+    } catch (const Error& error) {
+      if (launches_.size() == 1) throw;
+      detail::fail(error.code(), "in {}: {}", job_.step_name(i), error.what());
+    }
+  }
 }
 
 void LoadedJob::allocate(Guards guards) {
@@ -43,19 +56,21 @@ std::span<const std::byte> LoadedJob::initial_bytes(std::size_t buffer) const {
   return found != with_addresses_.end() ? found->second : job_.buffers[buffer].data.bytes();
 }
 
-void LoadedJob::upload() {
+void LoadedJob::upload(AssumedOutputs outputs) {
   for (const GuardedBuffer& buffer : guarded_) buffer.upload_guards();
-  for (std::size_t i = 0; i < memories_.size(); ++i) memories_[i].write(initial_bytes(i));
+  for (std::size_t i = 0; i < memories_.size(); ++i) {
+    if (outputs == AssumedOutputs::cleared || !job_.buffers[i].is_assumed_output) memories_[i].write(initial_bytes(i));
+  }
   for (const Launch& launch : job_.launches) {
     for (const auto& [global, value] : launch.globals)
-      module_.global(global->symbol).write(textures_.bind(value, job_.buffers, memories_));
+      memory_of(*global).write(textures_.bind(value, job_.buffers, memories_));
   }
 }
 
 void LoadedJob::remember_globals() {
-  for (const GlobalInfo& global : job_.image().globals()) {
-    const auto memory = module_.global(global.symbol).as<std::byte>();
-    initial_globals_.push_back({.info = &global, .memory = memory, .bytes = memory.download()});
+  for (const GlobalInfo* global : job_.globals()) {
+    const auto memory = memory_of(*global).as<std::byte>();
+    initial_globals_.push_back({.info = global, .memory = memory, .bytes = memory.download()});
   }
 }
 
@@ -79,8 +94,8 @@ std::vector<LoadedJob::ChangedMemory> LoadedJob::changes() const {
   return changes;
 }
 
-void LoadedJob::launch(StreamView stream) const {
-  for (const LoadedLaunch& each : launches_) {
+void LoadedJob::launch(std::size_t first, std::size_t end, StreamView stream) const {
+  for (const LoadedLaunch& each : std::span(launches_).subspan(first, end - first)) {
     if (each.shape.grid.x == 0) continue;
     LaunchConfig config = each.shape;
     config.stream = stream;
@@ -103,17 +118,18 @@ Array LoadedJob::download(std::size_t buffer) const {
 
 Array LoadedJob::download(const GlobalInfo& global, Scalar type) const {
   Array data = Array::uninitialized(type, {global.size / detail::size_of(type)});
-  module_.global(global.symbol).read(data.bytes());
+  memory_of(global).read(data.bytes());
   return data;
 }
 
-void LoadedJob::check_guards() const {
+void LoadedJob::check_guards(std::string_view suspect) const {
   std::vector<std::string> overruns;
   for (const GuardedBuffer& buffer : guarded_) {
     if (auto overrun = buffer.overrun()) overruns.push_back(std::move(*overrun));
   }
   if (overruns.empty()) return;
-  detail::fail(ErrorCode::kernel_fault, "kernel {} wrote out of bounds: {}", job_.name(), detail::join(overruns, "; "));
+  detail::fail(ErrorCode::kernel_fault, "{} wrote out of bounds: {}",
+               suspect.empty() ? "kernel " + job_.name() : suspect, detail::join(overruns, "; "));
 }
 
 }  // namespace cukload::job

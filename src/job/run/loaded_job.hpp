@@ -14,6 +14,7 @@
 namespace cukload::job {
 
 enum class Guards : std::uint8_t { on, off };
+enum class AssumedOutputs : std::uint8_t { cleared, uninitialised };
 
 /// A job on a device. Call `settle_shapes`, `allocate` and `upload` once each, in that order; they are apart so that
 /// each can be timed.
@@ -37,7 +38,7 @@ public:
     ArgumentList arguments{};
   };
 
-  /// Loads the module and finds the kernels. `job` must outlive it.
+  /// Loads the modules and finds the kernels. `job` must outlive it.
   LoadedJob(const Device& device, const Job& job);
 
   /// Chooses the blocks and grids that the plans left to the GPU. Throws `bad_launch` if a kernel can't run with its
@@ -45,7 +46,7 @@ public:
   void settle_shapes();
   void allocate(Guards guards = Guards::on);
   /// Writes the buffers, and the globals of all launches. No global is written between two launches.
-  void upload();
+  void upload(AssumedOutputs outputs = AssumedOutputs::cleared);
 
   /// Keeps every global's value, for `restore`. Call it before the first launch.
   void remember_globals();
@@ -55,13 +56,16 @@ public:
   [[nodiscard]] std::vector<ChangedMemory> changes() const;
 
   /// Queues each launch in turn, and doesn't wait.
-  void launch(StreamView stream = {}) const;
+  void launch(StreamView stream = {}) const { launch(0, launches_.size(), stream); }
+  /// The same for the launches from the index `first` up to `end`.
+  void launch(std::size_t first, std::size_t end, StreamView stream = {}) const;
 
   /// Both wait for the GPU. `buffer` is an index into the job's buffers.
   [[nodiscard]] Array download(std::size_t buffer) const;
   [[nodiscard]] Array download(const GlobalInfo& global, Scalar type) const;
-  /// Throws `kernel_fault` if anything was written beside a buffer.
-  void check_guards() const;
+  /// Throws `kernel_fault` if anything was written beside a buffer. The message blames `suspect`, or else the whole
+  /// job.
+  void check_guards(std::string_view suspect = {}) const;
 
   /// One for each of the job's launches.
   [[nodiscard]] const std::vector<LoadedLaunch>& launches() const noexcept { return launches_; }
@@ -72,10 +76,11 @@ public:
 
 private:
   [[nodiscard]] std::span<const std::byte> initial_bytes(std::size_t buffer) const;
+  [[nodiscard]] Memory memory_of(const GlobalInfo& global) const;
 
   Device device_;
   const Job& job_;
-  Module module_;
+  std::map<const BuiltFile*, Module> modules_;
   std::vector<LoadedLaunch> launches_;
   std::vector<GuardedBuffer> guarded_;
   std::vector<Memory> memories_;

@@ -28,7 +28,7 @@ bool holds_address(const Job& job, const GlobalInfo& global) {
   if (global.type.kind == TypeKind::pointer || detail::contains(global.type.name, "* [")) return true;
   return std::ranges::any_of(job.launches, [&](const Launch& launch) {
     return std::ranges::any_of(launch.globals, [&](const GlobalSetting& setting) {
-      return setting.global->symbol == global.symbol && !setting.value.places.empty();
+      return setting.global == &global && !setting.value.places.empty();
     });
   });
 }
@@ -67,7 +67,7 @@ JobResults download_results(const Job& job, const LoadedJob& loaded) {
   for (const LoadedJob::InitialGlobal& initial : loaded.initial_globals()) {
     const GlobalInfo& global = *initial.info;
     if (global.space == MemorySpace::constant || holds_address(job, global)) continue;
-    ArrayResult result{.name = global.name, .data = loaded.download(global, type_of(job, global))};
+    ArrayResult result{.name = job.name_of(global), .data = loaded.download(global, type_of(job, global))};
     result.is_touched = !std::ranges::equal(result.data.bytes(), initial.bytes);
     results.globals.push_back(std::move(result));
   }
@@ -98,7 +98,7 @@ void find_unwritten(const Job& job, const LoadedJob& loaded, bool is_compared, c
 }
 
 void count_unwritten(const Job& job, const ArrayResult& mine, const ArrayResult* theirs, Check& check) {
-  const bool is_known = theirs == nullptr || (theirs->coverage && theirs->coverage->written);
+  const bool is_known = theirs == nullptr || !theirs->coverage || theirs->coverage->written;
   if (mine.unwritten.empty() || !is_known) return;
   const bool has_all = theirs == nullptr || theirs->unwritten.empty();
   for (std::size_t index = 0; index < mine.unwritten.size(); ++index)

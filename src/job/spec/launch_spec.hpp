@@ -32,6 +32,8 @@ struct LaunchSpec {
   std::filesystem::path folder{};
   /// Names that expressions may use, besides the parameters and the build's macros.
   NameTable names{};
+  /// For a later launch, the kernel's file if that isn't the job's. It is a key of `JobSpec::other_files`.
+  std::optional<std::string> file{};
 };
 
 }  // namespace cukload::job

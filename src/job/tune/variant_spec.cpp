@@ -40,9 +40,10 @@ std::set<std::string> template_parameters(const JobSpec& spec, const Compiler& c
   std::set<std::string> names;
   for (const LaunchSpec& launch : spec.launches) {
     const std::string kernel = launch.kernel.value_or("");
-    if (spec.file.source() == nullptr || !detail::contains(kernel, "<")) continue;
-    names.merge(detail::template_parameters(kernel, spec.file.input(),
-                                            compile_options(spec.file, spec.build, spec.launches, ""), compiler));
+    const JobSpec part = spec.part_in(launch.file);
+    if (part.file.source() == nullptr || !detail::contains(kernel, "<")) continue;
+    names.merge(detail::template_parameters(kernel, part.file.input(),
+                                            compile_options(part.file, part.build, part.launches, ""), compiler));
   }
   return names;
 }

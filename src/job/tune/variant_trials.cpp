@@ -53,8 +53,8 @@ public:
       : execution_(trials.runner_.device(), job, trials.run_options(trials.hooks_.timeout_seconds, false), outcome_) {
     for (const Launch& launch : job.launches) add_warnings(launch.plan.notes);
     std::vector<Check> checks = outcome_.checks;
-    const LoadedJob::LoadedLaunch& last = loaded().launches().back();
-    add_warnings(shape_warnings(*job.launches.back().kernel, last.shape, outcome_.results, checks));
+    if (job.launches.size() == 1)
+      add_warnings(shape_warnings(*job.launches[0].kernel, loaded().launches()[0].shape, outcome_.results, checks));
     for (const ReferenceOutputs& expected : trials.expected_) {
       ReferenceVerdict verdict = compare_with_reference(job, outcome_.results, expected);
       if (verdict.checks.empty()) detail::fail(ErrorCode::check_failed, "{}", nothing_compared(expected.label));

@@ -59,7 +59,7 @@ TEST_CASE_FIXTURE(Files, "data, flags and a reference's headers are inputs too")
   check_kept({"run", "k.cu", "x=x.npy", "--save", "x=x.npy"}, "x.npy", "an input");
   check_kept({"run", "k.cu", "-optf", "flags", "--trace", "flags"}, "flags", "an input");
   check_kept({"inspect", "k.cu", "--html", "x.npy"}, "x.npy", "another kind");
-  run({"run", "broken.cu", "--against", "k.cu:k", "--trace", "table.def"}).expect(1);
+  run({"run", "broken.cu", "--against", "k.cu:k", "--trace", "table.def"}).expect(2, {"an input"});
   CHECK_EQ(read("table.def"), "");
   run({"bench", "k.cu", "--trace", "same.json", "--save-result", "./same.json"}).expect(2, {"its own file"});
 }

@@ -83,7 +83,7 @@ TEST_CASE("bench: the text keeps cold costs, the first launch and the steady sta
   const Bench bench;
   on_stand_in(bench.words({"--against", "other"}), scribbles())
       .expect(0, {"cold costs", "first launch", "steady state", "p50", "|#", "--timer events was given", "graph replay",
-                  "assumed: each buffer once", "timed in turn", "agrees"});
+                  "assumed: each buffer once", "each reference's time over the kernel's", "agrees"});
 }
 
 TEST_CASE("bench: only the first launch's printf is kept") {

@@ -47,7 +47,9 @@ void add_bench_options(OptionParser& parser, Options& options) {
   parser.add("--peak-flops", "FLOP/S", "The peak to compare with; by default that of the kernel's instructions",
              [&](const std::string& text) { bench.spec.peak_flops = parse_positive(text); });
   parser.add_flag("--transfers", "Compare pageable, staged and pinned copies; needs no FILE", bench.transfers);
-  add_against(parser, "Time this kernel in turn on the same inputs, and compare its results", options);
+  add_against(parser, "Time this kernel, or FILE.py:FUNCTION, on the same inputs, and compare its results", options);
+  add_vary(parser, "Time every combination of these sizes or macros", options);
+  parser.add("--html", "FILE", "With --vary, write a plot of throughput over size", store(bench.html));
   parser.add("--save-result", "FILE", "Write the samples, with what they were taken on", store(bench.save_result));
   parser.add("--baseline", "FILE", "Compare with a saved result", store(bench.baseline));
   parser.add("--fail-if-slower", "PERCENT", "Fail if the kernel is slower than the baseline by more than this",
@@ -68,6 +70,10 @@ void check_bench_options(const Options& options) {
            "give its FILE");
     }
   }
+  if (options.files.empty() && (options.watch || !options.vary.names.empty()))
+    fail(ErrorCode::bad_option, "--watch and --vary are about a kernel; give its FILE");
+  if (bench.html && options.vary.names.empty())
+    fail(ErrorCode::bad_option, "--html plots throughput over size, so it needs --vary NAME=A,B,C");
   if (bench.fail_if_slower && !bench.baseline) fail(ErrorCode::bad_option, "--fail-if-slower needs --baseline FILE");
   if (bench.spec.peak_flops && !bench.spec.flops) fail(ErrorCode::bad_option, "--peak-flops needs --flops");
 }

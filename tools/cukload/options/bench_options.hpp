@@ -14,6 +14,7 @@ struct BenchOptions {
   std::optional<std::filesystem::path> save_result{};
   std::optional<std::filesystem::path> baseline{};
   std::optional<double> fail_if_slower{};  ///< In percent.
+  std::optional<std::filesystem::path> html{};
 };
 
 }  // namespace cukload::cli

@@ -5,6 +5,7 @@
 #include "image/target.hpp"
 #include "options/groups.hpp"
 #include "options/nvcc_flags.hpp"
+#include "options/torch_options.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -120,6 +121,8 @@ void add_compile_options(OptionParser& parser, Options& options) {
              append(compile.without_headers));
   parser.add("--system-include-dir", "FOLDER", "Search this library before the toolkit, and hide its warnings",
              append(options.system_include_dirs));
+  parser.add_flag("--torch", "Compile a PyTorch extension, with the headers of python3's PyTorch",
+                  [&] { add_torch_options(compile); });
   parser.add_flag("--show-source", "Print the text that is compiled, and do nothing else", options.show_source);
   parser.add(may_launch(options.verb) ? "--compile-timeout" : "--timeout,--compile-timeout", "SECONDS",
              "Give up on a compile that takes longer",

@@ -26,6 +26,10 @@ void add_line(std::string_view line, job::FileDefaults& defaults) {
       detail::fail(ErrorCode::bad_option, "--link takes a path relative to this file here, not {}", link.string());
     }
   }
+  for (const job::LaunchSpec& step : alone.later.value_or(std::vector<job::LaunchSpec>())) {
+    if (step.file.value_or("").starts_with('/'))
+      detail::fail(ErrorCode::bad_option, "--then takes a path relative to this file here");
+  }
   if (alone.launch.kernel) defaults.sections.push_back(defaults.common);
   parse_comment_words(words, defaults.sections.empty() ? defaults.common : defaults.sections.back());
   if (defaults.sections.empty()) return;
@@ -128,6 +132,12 @@ void put_folder_into_globals(job::LaunchSpec& launch) {
   }
 }
 
+void put_folder_into_globals(job::JobSettings& settings) {
+  put_folder_into_globals(settings.launch);
+  if (!settings.later) return;
+  for (job::LaunchSpec& step : *settings.later) put_folder_into_globals(step);
+}
+
 }  // namespace
 
 job::FileDefaults read_file_defaults(std::string_view text, const std::filesystem::path& file) {
@@ -135,8 +145,8 @@ job::FileDefaults read_file_defaults(std::string_view text, const std::filesyste
   defaults.common.launch.folder = file.parent_path();
   if (!std::ranges::search(text, marker, {}, detail::lower_case_letter).empty())
     read_comments(detail::without_dead_code(text), file, defaults);
-  put_folder_into_globals(defaults.common.launch);
-  for (job::JobSettings& section : defaults.sections) put_folder_into_globals(section.launch);
+  put_folder_into_globals(defaults.common);
+  for (job::JobSettings& section : defaults.sections) put_folder_into_globals(section);
   return defaults;
 }
 

@@ -20,6 +20,7 @@ void add_against(OptionParser& parser, const char* help, Options& options);
 void add_dry_run(OptionParser& parser, Options& options);
 void add_tuned(OptionParser& parser, Options& options);
 void add_trace(OptionParser& parser, Options& options);
+void add_vary(OptionParser& parser, const char* help, Options& options);
 
 void add_bench_options(OptionParser& parser, Options& options);
 /// Throws `bad_option` if they make no sense together.

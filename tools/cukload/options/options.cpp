@@ -43,7 +43,7 @@ struct VerbEntry {
 };
 
 constexpr std::array verbs{
-    VerbEntry{Verb::run, "run", "Launch one kernel; show its results and costs"},
+    VerbEntry{Verb::run, "run", "Launch a kernel, or several in turn; show the results and costs"},
     VerbEntry{Verb::compile, "compile", "Write a cubin, PTX, a fatbin or LTO-IR"},
     VerbEntry{Verb::inspect, "inspect", "Show a file's kernels, resources, occupancy, PTX and SASS, with advice"},
     VerbEntry{Verb::bench, "bench", "Time a kernel, and show what bounds it"},
@@ -79,7 +79,27 @@ void add_options(OptionParser& parser, Options& options) {
   if (options.verb == Verb::bench) add_bench_options(parser, options);
   if (options.verb == Verb::profile) add_profile_options(parser, options);
   if (options.verb == Verb::tune) add_tune_options(parser, options);
+  if (options.verb == Verb::run || options.verb == Verb::bench || options.verb == Verb::inspect)
+    parser.add_flag("--watch", "Go again whenever the file or one of its inputs is saved", options.watch);
   parser.add_flag("--json", "Print one JSON object", options.json);
+}
+
+/// Refuses what makes sense only for a single run.
+void check_repeating_options(const Options& options) {
+  const bool varies = options.verb != Verb::tune && !options.vary.names.empty();
+  if (options.verb != Verb::tune && !varies && !options.vary.where.empty())
+    fail(ErrorCode::bad_option, "--where needs --vary NAME=A,B,C");
+  const auto refuse = [&](bool is_given, const char* name, bool works_with_watch = false) {
+    if (is_given && (varies || (options.watch && !works_with_watch)))
+      fail(ErrorCode::bad_option, "{} is for a single run; leave out {}", name, varies ? "--vary" : "--watch");
+  };
+  refuse(options.trace.has_value(), "--trace");
+  refuse(options.show_command, "--show-command");
+  refuse(options.show_source, "--show-source");
+  refuse(options.bench.transfers, "--transfers");
+  refuse(options.bench.save_result.has_value(), "--save-result");
+  refuse(options.bench.baseline.has_value(), "--baseline", true);
+  refuse(!options.settings.checks.saves.empty(), "--save", true);
 }
 
 std::string overview() {
@@ -140,6 +160,8 @@ Options parse_command_line(const std::vector<std::string>& words) {
   if (parsed.unknown) parser.refuse(*parsed.unknown);
   for (ReferenceWords& reference : options.against) reference = read_reference(reference.text);
   if (options.verb == Verb::bench) check_bench_options(options);
+  check_repeating_options(options);
+  if (!options.sanitizers.empty()) options.settings.build.compile.line_info = true;
   if (options.destination.output && options.files.size() > 1) {
     auto& links = options.settings.build.links;
     links.insert(links.begin(), options.files.begin() + 1, options.files.end());
@@ -157,10 +179,19 @@ void parse_comment_words(const std::vector<std::string>& words, job::JobSettings
     fail(ErrorCode::bad_option,
          "it can't hold '{}', only arguments, -k, -D, -std, --link, --lto, --grid, --block, --shared, --cluster, "
          "--cooperative, --dependent, --priority, --carveout, --warm-up, --set, "
-         "--buffer, --seed, --print, --expect, --rtol and --atol",
+         "--buffer, --seed, --then, --print, --expect, --rtol and --atol",
          *unknown);
   }
   into = std::move(options.settings);
+}
+
+void parse_step_words(const std::vector<std::string>& words, job::JobSettings& into) {
+  OptionParser parser;
+  add_launch_options(parser, into);
+  if (const auto unknown = parser.parse(words).unknown) {
+    fail(ErrorCode::bad_option, "'{}' is no option of a launch; options for the compiler belong outside the quotes",
+         *unknown);
+  }
 }
 
 Options parse_reference_words(const std::vector<std::string>& words) {

@@ -2,6 +2,7 @@
 
 #include <cukload/advice.hpp>
 #include <cukload/compile.hpp>
+#include <cukload/variant.hpp>
 
 #include "job/run/execution.hpp"
 #include "options/bench_options.hpp"
@@ -41,6 +42,12 @@ struct DestinationOptions {
   bool relocatable = false;
 };
 
+/// For `run`, `bench` and `tune`.
+struct VaryOptions {
+  std::vector<std::string> names{};  ///< Each `NAME=A,B,C`.
+  std::vector<std::string> where{};
+};
+
 /// A parsed command line. The engine never sees it: a verb hands on `settings`, `run` and the like.
 struct Options {
   Verb verb = Verb::help;
@@ -67,6 +74,10 @@ struct Options {
   bool show_source = false;
   bool show_command = false;
   std::optional<std::filesystem::path> trace{};
+  bool watch = false;
+  std::vector<std::string> sanitizers{};  ///< compute-sanitizer's names for its tools.
+  VaryOptions vary{};
+  std::optional<Variant> variant{};  ///< The combination of `vary` that `run` or `bench` is at.
 
   job::RunOptions run{};
   DestinationOptions destination{};
@@ -83,6 +94,9 @@ struct Options {
 
 /// Adds the words of a file's comment, which may only describe a build and a launch. Throws `bad_option` for the rest.
 void parse_comment_words(const std::vector<std::string>& words, job::JobSettings& into);
+
+/// Adds the words that follow a kernel's name in `--then`, which may only describe a launch.
+void parse_step_words(const std::vector<std::string>& words, job::JobSettings& into);
 
 /// Parses the words that follow a kernel's name in `--against`: those of a comment, and any for the compiler.
 [[nodiscard]] Options parse_reference_words(const std::vector<std::string>& words);

@@ -13,8 +13,10 @@ namespace cukload::cli {
 struct ReferenceWords {
   std::string text{};
   std::optional<std::string> file{};
-  std::vector<std::string> words{};  ///< The words after the kernel's name.
-  job::JobSettings settings{};       ///< The kernel's name and those words, parsed.
+  std::vector<std::string> words{};       ///< The words after the kernel's name.
+  std::vector<std::string> later{};       ///< The text after each `--then`.
+  job::JobSettings settings{};            ///< All of those, parsed.
+  std::optional<std::string> function{};  ///< Set if `file` is Python.
   std::vector<std::filesystem::path> options_files{};
 };
 

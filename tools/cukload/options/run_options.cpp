@@ -1,7 +1,12 @@
 #include "job/values/number.hpp"
 #include "options/argument_words.hpp"
 #include "options/groups.hpp"
+#include "options/kernel_words.hpp"
 #include "support/fail.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <array>
 
 namespace cukload::cli {
 
@@ -10,6 +15,20 @@ namespace {
 template <class Item>
 Receiver append_parsed(std::vector<Item>& into, Item (*parse)(std::string_view)) {
   return [&into, parse](const std::string& text) { into.push_back(parse(text)); };
+}
+
+void add_sanitizers(const std::string& list, std::vector<std::string>& chosen) {
+  constexpr std::array tools{"memcheck", "racecheck", "synccheck", "initcheck"};
+  const std::string folded = detail::lower_case(list);
+  for (const std::string_view name : detail::split(folded, ',')) {
+    if (name != "all" && std::ranges::count(tools, name) == 0) {
+      detail::fail(ErrorCode::bad_option, "write all, or any of memcheck,racecheck,synccheck,initcheck, not '{}'",
+                   name);
+    }
+    for (const char* tool : tools) {
+      if ((name == "all" || name == tool) && std::ranges::count(chosen, tool) == 0) chosen.emplace_back(tool);
+    }
+  }
 }
 
 }  // namespace
@@ -47,6 +66,8 @@ void add_launch_options(OptionParser& parser, job::JobSettings& settings) {
   parser.add("--buffer", "NAME=TYPE:VALUE", "A buffer that is no parameter, for @NAME",
              append_parsed(launch.buffers, parse_argument));
   parser.add("--seed", "N", "The seed of random values", store(launch.seed));
+  parser.add("--then", "'[FILE:]KERNEL [WORD...]'", "One more launch, over the same buffers",
+             [&](const std::string& text) { add_step(text, settings); });
   parser.add("--print", "NAME", "Show all of a buffer or global", append(checks.prints));
   parser.add("--expect", "NAME=VALUE", "Fail unless a buffer or global ends as this value, list or file",
              append_parsed(checks.expects, parse_expectation));
@@ -75,7 +96,11 @@ void add_run_options(OptionParser& parser, Options& options) {
   parser.add("--repeat", "N", "Launch N more times on restored inputs, to time them",
              count_up_to(options.run.repeats, 1'000'000));
   add_timeout(parser, "Give up on a launch that takes longer", options);
-  add_against(parser, "Fail unless this kernel gives the same results from the same inputs", options);
+  add_against(parser, "Fail unless this kernel, or FILE.py:FUNCTION, gives the same results", options);
+  add_vary(parser, "Check every combination of these sizes or macros", options);
+  parser.add("--sanitize", "TOOLS", "Look for bugs with compute-sanitizer: all, or some of its tools",
+             [&](const std::string& text) { add_sanitizers(text, options.sanitizers); });
+  parser.offer("--sanitize", {"all", "memcheck", "racecheck", "synccheck", "initcheck"});
   parser.add_flag("--no-guards", "Put no guard zones round buffers, so that compute-sanitizer sees their ends",
                   [&] { options.run.guards = job::Guards::off; });
   parser.add_flag("--show-command", "Print the command with nothing left to assume, and launch nothing",

@@ -34,6 +34,11 @@ std::string unshielded(std::string word) {
   return word;
 }
 
+std::string without_spaces(std::string text) {
+  std::erase_if(text, detail::is_space);
+  return text;
+}
+
 std::string shell_quoted(std::string_view word) {
   const auto is_plain = [](char c) {
     return (detail::is_word(c) && c != '$') || detail::contains("-+=:,./@%", {&c, 1});

@@ -25,6 +25,8 @@ namespace cukload::cli {
 using detail::macro_name;
 using detail::split_words;
 
+[[nodiscard]] std::string without_spaces(std::string text);
+
 /// The word as a shell needs it: quoted, unless it is plain.
 [[nodiscard]] std::string shell_quoted(std::string_view word);
 

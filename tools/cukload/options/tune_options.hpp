@@ -10,8 +10,6 @@ namespace cukload::cli {
 
 /// What only `tune` takes.
 struct TuneOptions {
-  std::vector<std::string> vary{};  ///< Each `NAME=A,B,C`.
-  std::vector<std::string> where{};
   std::size_t budget = 0;  ///< 0 tries every variant.
   std::optional<double> max_seconds{};
   std::optional<std::string> shard{};

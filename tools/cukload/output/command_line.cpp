@@ -72,25 +72,46 @@ bool declares(const job::LaunchSpec& launch, std::string_view name) {
   return std::ranges::count(launch.buffers, name, &job::ArgumentSpec::name) != 0;
 }
 
-CommandWords input_words(const job::Job& job, const job::LaunchSpec& typed, const PathRebaser& paths) {
-  const job::Launch& launch = job.launches.front();
+CommandWords input_words(const job::Job& job, const job::JobSpec& spec, std::size_t step, const PathRebaser& paths) {
+  const job::Launch& launch = job.launches[step];
+  const job::LaunchSpec& typed = spec.launches[step];
   const job::LaunchSpec& by_file = launch.defaults->launch;
   const fs::path& file_folder = by_file.folder;
   CommandWords words;
   for (std::size_t i = 0; i < launch.plan.params.size(); ++i) {
     const job::Binding& param = launch.plan.params[i];
     words.push_back(param.name + '=' + type_prefix(launch.plan.signature[i], param) +
-                    paths.value(param.text, param.given == job::ValueSource::by_file ? file_folder : ""));
+                    paths.value(param.text, param.given == job::ValueSource::by_file ? file_folder : typed.folder));
   }
   for (const job::PlannedBuffer& buffer : job.buffers) {
     const bool is_typed = declares(typed, buffer.name);
-    if (!is_typed && !declares(by_file, buffer.name)) continue;
-    append_words(words, {"--buffer", buffer.name + '=' + paths.value(buffer.origin, is_typed ? "" : file_folder)});
+    if (!is_typed && (step > 0 || !declares(by_file, buffer.name))) continue;
+    append_words(words,
+                 {"--buffer", buffer.name + '=' + paths.value(buffer.origin, is_typed ? typed.folder : file_folder)});
   }
   for (const job::GlobalSetting& setting : launch.globals)
     append_words(words, {"--set", setting.global->name + '=' + paths.value(setting.value.text, {})});
   append_words(words, {"--seed", std::to_string(launch.plan.seed)});
   if (launch.warm_up) words.emplace_back("--warm-up");
+  return words;
+}
+
+/// The inputs and the shape of the first launch, and a `--then` for each later one.
+CommandWords step_words(const job::Job& job, const job::JobSpec& spec, std::span<const LaunchConfig> shapes,
+                        const PathRebaser& paths) {
+  CommandWords words = input_words(job, spec, 0, paths);
+  append_words(words, shape_words(shapes.front()));
+  for (std::size_t step = 1; step < shapes.size(); ++step) {
+    const job::LaunchSpec& typed = spec.launches[step];
+    const job::Launch& launch = job.launches[step];
+    CommandWords own{(typed.file ? paths.of(*typed.file).string() + ':' : "") +
+                     typed.kernel.value_or(detail::selector(launch.image, *launch.kernel))};
+    append_words(own, input_words(job, spec, step, paths));
+    append_words(own, shape_words(shapes[step]));
+    std::ranges::transform(own, own.begin(), shell_quoted);
+    append_words(words, {"--then", detail::join(own, " ")});
+  }
+  if (spec.steps == job::StepSource::user && shapes.size() == 1) append_words(words, {"--then", ""});
   return words;
 }
 
@@ -125,11 +146,8 @@ std::string shell_line(std::span<const std::string> words) {
 }
 
 std::string sanitizer_command(const Options& options) {
-  CommandWords words{"compute-sanitizer", "--target-processes", "application-only", options.words[0], options.words[1]};
-  const CompileOptions& compile = options.settings.build.compile;
-  if (!compile.line_info && !compile.debug) words.emplace_back("-lineinfo");
-  if (options.run.guards == job::Guards::on) words.emplace_back("--no-guards");
-  // The sanitizer slows a kernel many times over, and writes to standard output.
+  CommandWords words{options.words[0], options.words[1], "--sanitize", "memcheck"};
+  // The sanitizer slows a kernel many times over.
   for (std::size_t i = 2; i < options.words.size(); ++i) {
     const std::string& word = options.words[i];
     if (word == "--timeout") {
@@ -178,7 +196,7 @@ CommandWords shape_words(const LaunchConfig& shape) {
 }
 
 ExplicitCommand explicit_command(const job::Job& job, const job::JobSpec& spec, const Options& options,
-                                 const LaunchConfig& shape, const CommandWords& against) {
+                                 std::span<const LaunchConfig> shapes, const CommandWords& against) {
   const job::BuiltFile& build = job.build();
   const job::LaunchSpec& typed = spec.launches.front();
   const job::CheckSpec& by_file = job.launches.front().defaults->checks;
@@ -192,8 +210,7 @@ ExplicitCommand explicit_command(const job::Job& job, const job::JobSpec& spec, 
   CompileOptions compile = build.compile;
   compile.targets = spec.build.compile.targets;
   append_words(words, compile_words(compile, standard, all_links));
-  append_words(words, input_words(job, typed, {}));
-  append_words(words, shape_words(shape));
+  append_words(words, step_words(job, spec, shapes, {}));
   append_words(words, expects_of_file(job, spec.checks, {}));
   append_checks(words, spec.checks, {});
   append_each(words, "--against", against);
@@ -215,8 +232,7 @@ ExplicitCommand explicit_command(const job::Job& job, const job::JobSpec& spec, 
   append_words(comment,
                compile_words({.defines = compile.defines, .lto = compile.lto, .compiler = CompilerChoice::automatic},
                              standard, links));
-  append_words(comment, input_words(job, typed, beside_file));
-  append_words(comment, shape_words(shape));
+  append_words(comment, step_words(job, spec, shapes, beside_file));
   append_words(comment, expects_of_file(job, spec.checks, beside_file));
   append_checks(comment, {.prints = by_file.prints, .rtols = by_file.rtols, .atols = by_file.atols}, beside_file);
   append_checks(comment, spec.checks, beside_file);

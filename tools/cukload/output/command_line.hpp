@@ -20,7 +20,7 @@ inline void append_words(CommandWords& words, const CommandWords& more) {
 /// The words on one line, quoted for a shell.
 [[nodiscard]] std::string shell_line(std::span<const std::string> words);
 
-/// The command that was typed, under compute-sanitizer and with what that needs to name the line.
+/// The command that was typed, with the option that names the line of a fault.
 [[nodiscard]] std::string sanitizer_command(const Options& options);
 
 /// The options that give this build.
@@ -38,8 +38,8 @@ struct ExplicitCommand {
   std::optional<std::string> comment{};
 };
 
-/// `shape` is the job's, with its grid and block settled. `against` stands in for the values of `--against`.
+/// `shapes` are the launches', with their grids and blocks settled. `against` stands in for the values of `--against`.
 [[nodiscard]] ExplicitCommand explicit_command(const job::Job& job, const job::JobSpec& spec, const Options& options,
-                                               const LaunchConfig& shape, const CommandWords& against);
+                                               std::span<const LaunchConfig> shapes, const CommandWords& against);
 
 }  // namespace cukload::cli

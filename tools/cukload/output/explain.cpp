@@ -57,8 +57,8 @@ std::exception_ptr explained(const Error& error, const Options& options) {
   std::string text = error.what();
   if (error.code() == ErrorCode::unavailable) {
     text = "nothing was launched: " + text;
-  } else if (error.code() == ErrorCode::kernel_fault) {
-    text += "\nTo find the line, run:\n  " + sanitizer_command(options);
+  } else if (error.code() == ErrorCode::kernel_fault && options.sanitizers.empty()) {
+    text += "\nTo find the line with compute-sanitizer, run:\n  " + sanitizer_command(options);
   }
   return std::make_exception_ptr(Error(error.code(), text));
 }

@@ -99,6 +99,12 @@ Json Json::array() {
   return json;
 }
 
+Json Json::parse(std::string_view text) {
+  Json json;
+  *json.value_ = nlohmann::ordered_json::parse(text);
+  return json;
+}
+
 Json Json::document() { return Json().set("format", format_version); }
 
 Json& Json::set(std::string_view key, Json value) {

@@ -61,6 +61,8 @@ public:
     for (const auto& item : items) json.push(convert(item));
     return json;
   }
+  /// The reverse of `compact`.
+  [[nodiscard]] static Json parse(std::string_view text);
   /// The object that a verb prints, holding only "format" so far.
   [[nodiscard]] static Json document();
 

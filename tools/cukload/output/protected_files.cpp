@@ -54,6 +54,7 @@ struct OutputRegistry {
   std::map<fs::path, DeclaredOutput> outputs;
   std::map<fs::path, std::string> labels_by_destination;
   std::multimap<FileId, ProtectedInput> inputs;
+  std::optional<std::set<fs::path>> listed;
 };
 
 OutputRegistry& registry() {
@@ -165,8 +166,9 @@ void declare_output(std::string_view option, const fs::path& file, OutputKind ki
 
 void protect_input(const fs::path& file, std::string_view updated_by) {
   const std::optional<FileId> id = id_of(file == "-" ? "/dev/stdin" : file);
-  if (!id) return;
   const std::scoped_lock lock(registry().mutex);
+  if (auto& listed = registry().listed) listed->insert(file);
+  if (!id) return;
   const ProtectedInput& input =
       registry().inputs.emplace(*id, ProtectedInput{.name = file, .updated_by = std::string(updated_by)})->second;
   for (const auto& [name, output] : registry().outputs) {
@@ -174,9 +176,27 @@ void protect_input(const fs::path& file, std::string_view updated_by) {
   }
 }
 
-bool has_existing_outputs() {
+std::set<fs::path> list_inputs(const std::function<void()>& open) {
+  const auto exchange = [](std::optional<std::set<fs::path>> next) {
+    const std::scoped_lock lock(registry().mutex);
+    return std::exchange(registry().listed, std::move(next));
+  };
+  exchange(std::set<fs::path>());
+  open();
+  return exchange(std::nullopt).value_or(std::set<fs::path>());
+}
+
+void forget_files() {
   const std::scoped_lock lock(registry().mutex);
-  return std::ranges::any_of(registry().outputs, [](const auto& named) { return named.second.id.has_value(); });
+  registry().outputs.clear();
+  registry().labels_by_destination.clear();
+  registry().inputs.clear();
+}
+
+bool wants_every_input() {
+  const std::scoped_lock lock(registry().mutex);
+  return registry().listed ||
+         std::ranges::any_of(registry().outputs, [](const auto& named) { return named.second.id.has_value(); });
 }
 
 void write_output(const fs::path& file, std::string_view bytes) {

@@ -5,6 +5,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <set>
 #include <string_view>
 
 namespace cukload::cli {
@@ -28,8 +30,14 @@ void declare_output(std::string_view option, const std::filesystem::path& file, 
 /// Throws `bad_option` if `file` is an output, other than that of `updated_by`.
 void protect_input(const std::filesystem::path& file, std::string_view updated_by = {});
 
-/// Whether any output already exists as a file. If none does, no input can be overwritten.
-[[nodiscard]] bool has_existing_outputs();
+/// Whether it is worth scanning a source for its headers: an output already exists, or inputs are being listed.
+[[nodiscard]] bool wants_every_input();
+
+/// The inputs that `open` reports, also those that don't exist.
+[[nodiscard]] std::set<std::filesystem::path> list_inputs(const std::function<void()>& open);
+
+/// Forgets every input and output, before a command begins again.
+void forget_files();
 
 /// Replaces a file in one step. A stream or a device is written to as it is. Throws as `declare_output` does.
 void write_output(const std::filesystem::path& file, std::string_view bytes);

@@ -35,8 +35,8 @@ std::vector<std::string> summary_row(const job::ReferenceJob& reference, const j
       fmt::format("in {}; the largest difference is {:.3g}", detail::join(names_where(*verdict, true), ", "), largest)};
 }
 
-LaunchConfig shape_of(const job::ReferenceJob& reference, const job::ReferenceVerdict* verdict) {
-  return verdict != nullptr && verdict->shape ? *verdict->shape : job::planned_shape(reference.job.launches.front());
+LaunchConfig shape_of(const job::ReferenceJob& reference, const job::ReferenceVerdict* verdict, std::size_t step) {
+  return verdict != nullptr ? verdict->shapes.at(step) : job::planned_shape(reference.job.launches.at(step));
 }
 
 std::vector<std::string> inherited_options(const job::ReferenceJob& reference) {
@@ -48,18 +48,38 @@ std::vector<std::string> inherited_options(const job::ReferenceJob& reference) {
 }
 
 void print_reference(const job::ReferenceJob& reference, const job::ReferenceVerdict* verdict) {
-  const job::Launch& launch = reference.job.launches.front();
-  print_section("against " + launch.kernel->signature());
-  TableRows rows{{"from", describe_build(*launch.build)}};
-  for (auto& row : launch_rows(launch, shape_of(reference, verdict))) rows.push_back(std::move(row));
-  if (!reference.inherited.empty()) rows.push_back({"inherited", detail::join(inherited_options(reference), " ")});
-  for (const std::string& note : launch.plan.notes) rows.push_back({"note", note});
+  const std::vector<job::Launch>& launches = reference.job.launches;
+  print_section("against " + (launches.size() == 1 ? launches.front().kernel->signature() : reference.label));
+  TableRows rows;
+  for (std::size_t step = 0; step < launches.size(); ++step) {
+    const job::Launch& launch = launches[step];
+    if (launches.size() > 1) rows.push_back({fmt::format("step {}", step + 1), launch.kernel->signature()});
+    if (step == 0 || launch.build != launches[step - 1].build) rows.push_back({"from", describe_build(*launch.build)});
+    for (auto& row : launch_rows(launch, shape_of(reference, verdict, step))) rows.push_back(std::move(row));
+    if (!reference.inherited.empty()) rows.push_back({"inherited", detail::join(inherited_options(reference), " ")});
+    for (const std::string& note : launch.plan.notes) rows.push_back({"note", note});
+  }
   if (verdict != nullptr && !verdict->unpaired.empty()) {
     rows.push_back({"left out", detail::join(verdict->unpaired, ", ") + ", which only one of the two has"});
   }
   print(table(rows));
   if (verdict == nullptr) return;
   for (const job::Check& check : verdict->checks) print(check_text(check));
+}
+
+void add_launches(const job::ReferenceJob& reference, const job::ReferenceVerdict* verdict, Json& json) {
+  const std::vector<job::Launch>& launches = reference.job.launches;
+  std::vector<std::string> notes;
+  std::vector<Json> steps(launches.size());
+  for (std::size_t step = 0; step < launches.size(); ++step) {
+    add_launch(launches[step], *launches[step].kernel, shape_of(reference, verdict, step), steps[step]);
+    notes.insert(notes.end(), launches[step].plan.notes.begin(), launches[step].plan.notes.end());
+  }
+  add_launch(launches.front(), *launches.front().kernel, shape_of(reference, verdict, 0), json);
+  json.set("file", reference.job.build().file.name())
+      .set("inherited", inherited_options(reference))
+      .set("notes", notes);
+  if (launches.size() > 1) json.set("steps", steps);
 }
 
 const job::ReferenceVerdict* verdict_at(std::span<const job::ReferenceVerdict> verdicts, std::size_t index) {
@@ -83,15 +103,10 @@ Json references_json(std::span<const job::ReferenceJob> references, std::span<co
   Json list = Json::array();
   for (std::size_t i = 0; i < references.size(); ++i) {
     const job::ReferenceJob& reference = references[i];
-    const job::Launch& launch = reference.job.launches.front();
-    const job::Plan& plan = launch.plan;
     const job::ReferenceVerdict* verdict = verdict_at(verdicts, i);
-    const LaunchConfig shape = shape_of(reference, verdict);
     Json json;
-    json.set("name", reference.label).set("file", launch.build->file.name()).set("kernel", *launch.kernel);
-    json.set("grid", shape.grid).set("block", shape.block).set("shared_bytes", shape.shared_bytes);
-    json.set("arguments", arguments_json(plan)).set("inherited", inherited_options(reference));
-    json.set("assumptions", plan.assumptions).set("notes", plan.notes);
+    json.set("name", reference.label).set("is_python", reference.function != nullptr);
+    if (!reference.function) add_launches(reference, verdict, json);
     const job::ReferenceVerdict none;
     const job::ReferenceVerdict& known = verdict != nullptr ? *verdict : none;
     json.set("checks", checks_json(known.checks)).set("left_out", known.unpaired);

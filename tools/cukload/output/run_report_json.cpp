@@ -56,35 +56,49 @@ Json arguments_json(const job::Plan& plan) {
   return arguments;
 }
 
+void add_launch(const job::Launch& launch, const KernelInfo& kernel, const LaunchConfig& shape, Json& json) {
+  json.set("file", launch.image.name()).set("kernel", kernel);
+  json.set("grid", shape.grid).set("block", shape.block).set("shared_bytes", shape.shared_bytes);
+  json.set("grid_counts_clusters", launch.kernel->grid_counts_clusters)
+      .set("blocks", detail::blocks_in(shape.grid, *launch.kernel));
+  json.set("cluster", shape.cluster).set("cooperative", shape.cooperative).set("dependent", shape.dependent);
+  json.set("priority", shape.priority).set("carveout", shape.carveout);
+  json.set("arguments", arguments_json(launch.plan)).set("assumptions", launch.plan.assumptions);
+}
+
 void add_report(const RunReport& report, Json& document) {
-  const job::Launch& launch = report.launch();
-  const job::LaunchOutcome loaded =
-      report.loaded() != nullptr ? *report.loaded() : job::LaunchOutcome{.kernel = *launch.kernel};
+  const auto add_step = [&](std::size_t step, Json& json) {
+    const RunReport own = report.at_step(step);
+    const job::LaunchOutcome loaded =
+        own.loaded() != nullptr ? *own.loaded() : job::LaunchOutcome{.kernel = *own.launch().kernel};
+    add_launch(own.launch(), loaded.kernel, own.shape(), json);
+    if (own.launch().warm_up) json.set("warm_up", loaded.warm_up ? warm_up_json(*loaded.warm_up) : Json());
+  };
+  const std::vector<job::Launch>& launches = report.job.launches;
+  const job::Launch& launch = launches.front();
   const Origin& origin = launch.build->image.origin();
   const job::JobOutcome& outcome = report.outcome;
-  const LaunchConfig shape = report.shape();
-  document.set("file", launch.image.name()).set("kernel", loaded.kernel);
+  add_step(0, document);
   document.set_origin(origin).set("device", launch.build->gpu);
-  document.set("grid", shape.grid).set("block", shape.block).set("shared_bytes", shape.shared_bytes);
-  document.set("grid_counts_clusters", launch.kernel->grid_counts_clusters)
-      .set("blocks", detail::blocks_in(shape.grid, *launch.kernel));
-  document.set("cluster", shape.cluster).set("cooperative", shape.cooperative).set("dependent", shape.dependent);
-  document.set("priority", shape.priority).set("carveout", shape.carveout);
-
-  document.set("arguments", arguments_json(launch.plan)).set("assumptions", launch.plan.assumptions);
   std::vector<std::string> notes = origin.notes;
-  notes.insert(notes.end(), launch.plan.notes.begin(), launch.plan.notes.end());
+  Json steps = Json::array();
+  for (std::size_t step = 0; step < launches.size(); ++step) {
+    notes.insert(notes.end(), launches[step].plan.notes.begin(), launches[step].plan.notes.end());
+    Json json;
+    add_step(step, json);
+    steps.push(std::move(json));
+  }
+  if (launches.size() > 1) document.set("steps", std::move(steps));
   for (std::string& warning : report.warnings()) notes.push_back(std::move(warning));
   document.set("notes", notes).set("warnings", launch.image.warnings());
   document.set("launched", outcome.launched).set("output", outcome.output);
 
   document.set("buffers", Json::array_of(outcome.results.shown, result_json));
   document.set("checks", checks_json(outcome.checks)).set("costs", report.costs());
-  if (launch.warm_up) document.set("warm_up", loaded.warm_up ? warm_up_json(*loaded.warm_up) : Json());
   if (const auto& later = outcome.later) {
     Json varied = Json::array();
-    for (const auto& [name, launches, max_difference] : later->varied)
-      varied.push(Json().set("name", name).set("launches", launches).set("max_difference", max_difference));
+    for (const auto& [name, count, max_difference] : later->varied)
+      varied.push(Json().set("name", name).set("launches", count).set("max_difference", max_difference));
     Json json;
     json.set("count", later->count).set("launch_ms", later->launch_ms).set("wait_ms", later->wait_ms);
     document.set("later", json.set("varied", std::move(varied)));

@@ -112,9 +112,10 @@ void print_results(const job::JobOutcome& outcome) {
 void print_findings(const RunReport& report) {
   for (const std::string& warning : report.warnings()) print_diagnostic("warning", warning);
   print_checks(report.outcome.checks);
-  if (const auto warm_up = report.loaded() != nullptr ? report.loaded()->warm_up : std::nullopt) {
-    print_section("warm-up");
-    print(to_string(*warm_up));
+  for (const job::LaunchOutcome& launch : report.outcome.launches) {
+    if (!launch.warm_up) continue;
+    print_section(report.job.launches.size() == 1 ? "warm-up" : "warm-up of " + launch.kernel.name);
+    print(to_string(*launch.warm_up));
   }
 }
 
@@ -152,7 +153,8 @@ LaunchConfig RunReport::shape() const {
 
 std::vector<std::string> RunReport::warnings() const {
   if (!outcome.launched) return {};
-  std::vector<std::string> all = job::shape_warnings(*launch().kernel, shape(), outcome.results, outcome.checks);
+  std::vector<std::string> all;
+  if (job.launches.size() == 1) all = job::shape_warnings(*launch().kernel, shape(), outcome.results, outcome.checks);
   const job::LaterLaunches later = outcome.later.value_or(job::LaterLaunches{});
   for (const auto& [name, launches, max_difference] : later.varied) {
     all.push_back(
@@ -164,14 +166,18 @@ std::vector<std::string> RunReport::warnings() const {
 }
 
 void print_plan(const RunReport& report) {
-  const job::Launch& launch = report.launch();
-  const std::optional<DeviceInfo>& gpu = launch.build->gpu;
-  print_heading(launch.kernel->signature());
-  TableRows rows{{"from", describe_build(*launch.build)}};
-  if (gpu) rows.push_back({"on", fmt::format("{} (device {})", gpu->name, gpu->ordinal)});
-  for (auto& row : launch_rows(launch, report.shape())) rows.push_back(std::move(row));
-  print(table(rows));
-  for (const std::string& note : launch.plan.notes) print_diagnostic("note", note);
+  const std::vector<job::Launch>& launches = report.job.launches;
+  for (std::size_t step = 0; step < launches.size(); ++step) {
+    const job::Launch& launch = launches[step];
+    const std::optional<DeviceInfo>& gpu = launch.build->gpu;
+    print_heading((launches.size() > 1 ? fmt::format("step {}: ", step + 1) : "") + launch.kernel->signature());
+    TableRows rows;
+    if (step == 0 || launch.build != launches[step - 1].build) rows.push_back({"from", describe_build(*launch.build)});
+    if (gpu && step == 0) rows.push_back({"on", fmt::format("{} (device {})", gpu->name, gpu->ordinal)});
+    for (auto& row : launch_rows(launch, report.at_step(step).shape())) rows.push_back(std::move(row));
+    print(table(rows));
+    for (const std::string& note : launch.plan.notes) print_diagnostic("note", note);
+  }
 }
 
 void print_report(const RunReport& report) {

@@ -25,14 +25,6 @@ struct Versions {
   }
 };
 
-std::string line_starting(const std::string& text, std::string_view start) {
-  for (const std::string_view line : detail::split(text, '\n')) {
-    if (detail::trim(line).starts_with(start)) return std::string(detail::trim(line));
-  }
-  FAIL("no line starts with ", start, " in ", text);
-  return {};
-}
-
 /// All of a run's plan, and nothing that differs between two runs of it.
 std::string plan_of(const Json& result) {
   std::string text = result["kernel"]["symbol"].text();
@@ -96,12 +88,11 @@ TEST_CASE("against: an overrun names the reference, and gives a sanitizer's comm
   const StandInOutcome outcome = on_stand_in(
       {"run", source.file, "-k", "renamed", "zeros:64", "zeros:64", "64", "--timeout", "9", "--against", "first"},
       {"SCRIBBLE=0:256:4"});
-  outcome.expect(1, {"in the reference first: kernel first wrote out of bounds", "-lineinfo --no-guards"});
-  const std::string command = line_starting(outcome.err, "compute-sanitizer");
+  outcome.expect(1, {"in the reference first: kernel first wrote out of bounds", "compute-sanitizer"});
+  const std::string command = outcome.err.substr(outcome.err.rfind("run:\n") + 5);
+  check_contains(command, {" run --sanitize memcheck ", "--against first"});
   CHECK_FALSE(detail::contains(command, "--timeout"));
-  const StandInOutcome pasted = pasted_on_stand_in(command.substr(command.find("application-only") + 16));
-  pasted.expect(1, {"nothing was compared"});
-  CHECK_EQ(pasted.launches.size(), 2);
+  pasted_on_stand_in(std::string(detail::trim(command)) + " --dry-run").expect(0);
 }
 
 TEST_CASE("show-command: the file's own checks stay in the command") {

@@ -47,7 +47,7 @@ TEST_CASE("every shipped kernel launches with no arguments, in plain text") {
   for (const char* folder : {"kernels", "ptx"}) {
     for (const auto& entry : std::filesystem::directory_iterator(project_file(folder))) {
       const StandInOutcome outcome = on_stand_in({"run", entry.path()});
-      only_launch(outcome);
+      CHECK_FALSE(outcome.launches.empty());
       outcome.expect(0, {"module_load", "first_launch"});
       CHECK_FALSE(detail::contains(outcome.out + outcome.err, "\x1b"));
     }

@@ -9,8 +9,7 @@
 #include "verbs/bench/report.hpp"
 #include "verbs/bench/transfers.hpp"
 #include "verbs/shared/engine_options.hpp"
-#include "verbs/shared/open_job.hpp"
-#include "verbs/tune/tuned.hpp"
+#include "verbs/shared/session.hpp"
 #include "verbs/verbs.hpp"
 
 #include <exception>
@@ -50,15 +49,17 @@ std::exception_ptr explained_for_bench(const Error& error) {
 /// One kernel's benchmark, filled in as it goes, so that after a failure the report shows how far it came.
 class Benchmark {
 public:
-  Benchmark(const Options& options, job::JobRunner& runner, const job::JobSpec& spec, job::ChosenTimer timer)
+  Benchmark(const Options& options, Session& session, const job::JobSpec& spec)
       : options_(options),
-        runner_(runner),
+        runner_(session.runner()),
         spec_(spec),
-        timer_(std::move(timer)),
-        planned_(plan_jobs(runner, spec, options.against)),
+        timer_(session.timer()),
+        planned_(session.plan(spec)),
         workload_(job::workload_of(planned_.job, options.bench.spec)) {
     job::require_work(planned_.job);
-    for (const job::ReferenceJob& reference : planned_.references) job::require_work(reference.job);
+    for (const job::ReferenceJob& reference : planned_.references) {
+      if (!reference.function) job::require_work(reference.job);
+    }
   }
 
   void measure(const std::optional<SavedResult>& baseline) {
@@ -72,8 +73,11 @@ public:
   }
 
   void report(Json& document) const {
-    const BenchReport timed{
-        .options = options_.bench.spec, .workload = workload_, .timer = timer_, .measurement = measurement_};
+    const BenchReport timed{.job = planned_.job,
+                            .options = options_.bench.spec,
+                            .workload = workload_,
+                            .timer = timer_,
+                            .measurement = measurement_};
     if (options_.json) {
       add_report(run_report(), document);
       if (!planned_.references.empty())
@@ -104,6 +108,18 @@ public:
     if (comparison_) require_no_regression(*comparison_, bench);
   }
 
+  void summarise(RoundSummary& summary) const {
+    summary.add_outcome(planned_.job, outcome_);
+    summary.us = measurement_ ? measurement_->timing.us.p50 : 0;
+    if (!measurement_) return;
+    summary.bytes = workload_.bytes;
+    summary.flops = workload_.flops.value_or(0);
+    if (const auto& throughput = measurement_->throughput)
+      summary.roofline_us = throughput->peaks.least_us(workload_).value_or(0);
+    for (const auto& [label, timing, ratio] : measurement_->references)
+      summary.references.push_back({.label = label, .us = timing.us.p50, .ratio = ratio ? ratio->value : 0});
+  }
+
   [[nodiscard]] Costs costs() const { return run_report().costs(); }
 
 private:
@@ -121,7 +137,7 @@ private:
   job::JobRunner& runner_;
   const job::JobSpec& spec_;
   job::ChosenTimer timer_;
-  PlannedJobs planned_;
+  const PlannedJobs& planned_;
   job::Workload workload_;
   job::JobOutcome outcome_;
   std::optional<job::Measurement> measurement_;
@@ -129,16 +145,14 @@ private:
   std::optional<BaselineComparison> comparison_;
 };
 
-void bench_kernel(const Options& options, Json& document) {
+void bench_kernel(const Options& options, Session& session, Json& document) {
   std::optional<SavedResult> baseline;
   if (options.bench.baseline) baseline = read_result(*options.bench.baseline);
 
   Trace trace(options);
-  job::ChosenTimer timer = job::choose_timer(options.bench.spec.timer, options.dry_run);
-  job::JobRunner runner(runner_options(options));
-  job::JobSpec spec = open_job(options);
-  if (options.tuned) apply_tuned(spec, runner);
-  Benchmark benchmark(options, runner, spec, std::move(timer));
+  static_cast<void>(session.timer());
+  const job::JobSpec spec = session.open(options);
+  Benchmark benchmark(options, session, spec);
   trace.note_inputs_read();
 
   std::exception_ptr failure;
@@ -149,19 +163,20 @@ void bench_kernel(const Options& options, Json& document) {
   }
   trace.add(benchmark.costs());
   benchmark.report(document);
+  benchmark.summarise(session.summary);
   if (failure) std::rethrow_exception(failure);
   benchmark.conclude();
-  if (options.bench.transfers) report_transfers(runner, options, document);
+  if (options.bench.transfers) report_transfers(session.runner(), options, document);
   trace.finish(benchmark.costs());
 }
 
 }  // namespace
 
-void bench(const Options& options, Json& document) {
+void bench(const Options& options, Session& session, Json& document) {
   if (options.files.empty()) {
     bench_transfers(options, document);
   } else {
-    bench_kernel(options, document);
+    bench_kernel(options, session, document);
   }
 }
 

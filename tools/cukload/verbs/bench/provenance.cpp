@@ -67,6 +67,14 @@ ResultFacts launch_facts(const RunReport& run, const job::JobSpec& spec, const j
     std::string& fact = facts[name->second];
     fact.append(fact.empty() ? "" : " ").append(row.back());
   }
+  for (std::size_t step = 1; step < run.job.launches.size(); ++step) {
+    const job::Launch& later = run.job.launches[step];
+    CommandWords parts{later.kernel->name};
+    for (const std::vector<std::string>& row : launch_rows(later, run.at_step(step).shape())) {
+      if (names.contains(row.front())) parts.push_back(row.back());
+    }
+    facts[fmt::format("step {}", step + 1)] = detail::join(parts, " ");
+  }
   CommandWords buffers;
   for (const job::ArgumentSpec& buffer : spec.launches.front().buffers) buffers.push_back(job::text_of(buffer));
   if (!buffers.empty()) facts["buffers"] = detail::join(buffers, " ");
@@ -78,7 +86,9 @@ ResultFacts launch_facts(const RunReport& run, const job::JobSpec& spec, const j
 SavedResult describe_result(const RunReport& run, const job::JobSpec& spec, const job::Measurement& measurement,
                             const DeviceInfo& gpu, const Compiler& compiler, const job::BenchSpec& bench) {
   const Image& image = run.job.build().image;
-  return {.source_sha256 = source_hash(image),
+  std::string hash = source_hash(image);
+  for (const auto& [path, other] : run.job.build().others) hash = detail::sha256(hash + source_hash(other->image));
+  return {.source_sha256 = hash,
           .options = launch_facts(run, spec, bench),
           .environment = {{"cukload", std::string(detail::version())},
                           {"compiler", compiler_version(image.origin(), compiler)},

@@ -12,6 +12,7 @@ namespace cukload::cli {
 
 /// What `bench` has to say beyond `run`'s report. There is no measurement after a failure or in a dry run.
 struct BenchReport {
+  const job::Job& job;
   const job::BenchSpec& options;
   const job::Workload& workload;
   const job::ChosenTimer& timer;

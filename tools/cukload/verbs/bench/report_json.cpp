@@ -5,6 +5,7 @@ namespace cukload::cli {
 namespace {
 
 Json timing_json(const Timing& timing) {
+  if (timing.samples_us.empty()) return {};
   const Distribution& us = timing.us;
   Json bins = Json::array();
   for (const Bin& bin : histogram(timing.samples_us)) {
@@ -75,6 +76,8 @@ void add_bench_report(const BenchReport& report, Json& document) {
   const job::Measurement& measurement = *report.measurement;
   document.set("kernel_us", timing_json(measurement.timing)).set("throttling", measurement.timing.throttling);
   document.set("stages_us", stages_json(measurement.stages)).set("batch", replay_json(measurement));
+  if (const auto& by_step = measurement.by_step)
+    document.set("step_us", Json::array_of(by_step->steps, timing_json)).set("graph_us", timing_json(by_step->graph));
   document.set("in_a_row_us", measurement.in_a_row_us);
   document.set("throughput", measurement.throughput ? throughput_json(*measurement.throughput) : Json());
   if (!measurement.references.empty()) document.set("timed_against", reference_timings_json(measurement.references));

@@ -64,6 +64,19 @@ void print_steady_state(const job::Measurement& measurement, const job::BenchSpe
   }
 }
 
+void print_steps(const job::Job& job, const Timing& plain, const job::StepTimings& by_step) {
+  print_section("the steps, each with L2 as the steps before leave it");
+  TableRows rows;
+  for (std::size_t step = 0; step < by_step.steps.size(); ++step) {
+    const Timing& timing = by_step.steps[step];
+    rows.push_back(
+        {job.step_name(step), timing.samples_us.empty() ? "no items" : "p50 " + duration_text(timing.us.p50)});
+  }
+  rows.push_back({"all, as plain launches", "p50 " + duration_text(plain.us.p50)});
+  rows.push_back({"all, as one graph", "p50 " + duration_text(by_step.graph.us.p50)});
+  print(table(rows));
+}
+
 std::string speed_verdict(const detail::Ratio& ratio) {
   if (ratio.low > 1) return "slower";
   return ratio.high < 1 ? "faster" : "no clear difference";
@@ -71,9 +84,13 @@ std::string speed_verdict(const detail::Ratio& ratio) {
 
 void print_reference_timings(const job::Measurement& measurement) {
   if (measurement.references.empty()) return;
-  print_section("timed in turn: each reference's time over the kernel's, with its 95% interval");
+  print_section("each reference's time over the kernel's, with its 95% interval");
   TableRows rows;
   for (const job::ReferenceTiming& timed : measurement.references) {
+    if (timed.timing.samples_us.empty()) {
+      rows.push_back({timed.label, "not timed, as it doesn't work on CUDA tensors"});
+      continue;
+    }
     std::vector<std::string> row{timed.label, "p50 " + duration_text(timed.timing.us.p50)};
     if (const auto& ratio = timed.ratio) {
       row.push_back(fmt::format("{:.3f}x ({:.3f} to {:.3f})", ratio->value, ratio->low, ratio->high));
@@ -208,6 +225,7 @@ void print_bench_report(const BenchReport& report) {
   }
   const job::Measurement& measurement = *report.measurement;
   print_steady_state(measurement, report.options);
+  if (measurement.by_step) print_steps(report.job, measurement.timing, *measurement.by_step);
   print_launch(measurement);
   if (measurement.throughput) print_throughput(report.workload, *measurement.throughput, slower_in_a_row(measurement));
   print_reference_timings(measurement);

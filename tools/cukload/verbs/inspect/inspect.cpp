@@ -9,6 +9,7 @@
 #include "verbs/inspect/overview_text.hpp"
 #include "verbs/inspect/page/page.hpp"
 #include "verbs/inspect/report_json.hpp"
+#include "verbs/shared/session.hpp"
 #include "verbs/verbs.hpp"
 
 #include <csignal>
@@ -108,7 +109,7 @@ void extract(const InspectedFile& inspected, const std::filesystem::path& folder
 
 }  // namespace
 
-void inspect(const Options& options, Json& document) {
+void inspect(const Options& options, Session& session, Json& document) {
   // A reader that has seen enough ends a long listing, even if the caller ignores the signal.
   std::signal(SIGPIPE, SIG_DFL);
   const InspectOptions& inspect_options = options.inspect;
@@ -128,8 +129,10 @@ void inspect(const Options& options, Json& document) {
   analyzer.run([&](const KernelFinding& finding) {
     printer.add(finding);
     fail_on.check(finding);
+    if (options.watch) session.summary.add_kernel(finding.kernel);
   });
   printer.finish();
+  session.summary.verdict = "compiled";
   document.set("left_out", inspected.left_out());
   for (const std::string& what : inspected.left_out()) {
     if (!options.json) print_diagnostic("note", "left out " + what);

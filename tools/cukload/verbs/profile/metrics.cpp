@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <optional>
 #include <vector>
 
 namespace cukload::cli {
@@ -36,7 +37,8 @@ std::optional<double> number(std::string text) {
 
 }  // namespace
 
-std::optional<Metrics> read_metrics(std::string_view text) {
+std::vector<Metrics> read_metrics(std::string_view text) {
+  std::vector<Metrics> launches;
   std::vector<std::string> names;
   for (const std::string_view line : detail::split(text, '\n')) {
     if (!line.starts_with('"')) continue;
@@ -44,13 +46,12 @@ std::optional<Metrics> read_metrics(std::string_view text) {
     if (row.front() == "ID") names = row;
     // The row of units has no ID.
     if (row.size() != names.size() || !number(row.front())) continue;
-    Metrics metrics;
+    Metrics& metrics = launches.emplace_back();
     for (std::size_t i = 0; i < row.size(); ++i) {
       if (const auto value = number(row[i])) metrics.emplace(names[i], *value);
     }
-    return metrics;
   }
-  return std::nullopt;
+  return launches;
 }
 
 }  // namespace cukload::cli

@@ -54,6 +54,20 @@ std::string complaints(std::string_view messages) {
        status, complaints(messages));
 }
 
+std::string kernel_filter(std::span<const std::string> symbols) {
+  CommandWords patterns;
+  for (const std::string& symbol : symbols) {
+    std::string& pattern = patterns.emplace_back();
+    for (const char c : symbol) {
+      // No compiler makes such a symbol, but to ncu "regex:" starts a pattern and "@" a file of options.
+      if (!detail::is_word(c) && c != '%' && c != '.')
+        fail(ErrorCode::bad_image, "can't profile the kernel '{}': its symbol is no identifier", symbol);
+      pattern += c == '$' || c == '.' ? std::string{'\\', c} : std::string{c};
+    }
+  }
+  return symbols.size() == 1 ? symbols.front() : "regex:^(" + detail::join(patterns, "|") + ")$";
+}
+
 }  // namespace
 
 CommandWords run_words(const Options& options) {
@@ -74,14 +88,11 @@ CommandWords run_words(const Options& options) {
   return words;
 }
 
-CommandWords ncu_command(const fs::path& ncu, const std::string& symbol, const Options& options,
+CommandWords ncu_command(const fs::path& ncu, std::span<const std::string> symbols, const Options& options,
                          const CommandWords& output) {
-  // No compiler makes such a symbol, but to ncu "regex:" starts a pattern and "@" a file of options.
-  if (!std::ranges::all_of(symbol, [](char c) { return detail::is_word(c) || c == '%' || c == '.'; })) {
-    fail(ErrorCode::bad_image, "can't profile the kernel '{}': its symbol is no identifier", symbol);
-  }
   CommandWords words{ncu.string(), "--clock-control", "none", "--target-processes", "application-only"};
-  append_words(words, {"--kernel-name-base", "mangled", "--kernel-name", symbol, "--launch-count", "1"});
+  append_words(words, {"--kernel-name-base", "mangled", "--kernel-name", kernel_filter(symbols), "--launch-count",
+                       std::to_string(symbols.size())});
   if (options.profile.report) append_words(words, {"--set", "full"});
   append_words(words, collection_words());
   append_words(words, output);
@@ -89,7 +100,8 @@ CommandWords ncu_command(const fs::path& ncu, const std::string& symbol, const O
   return words;
 }
 
-Metrics collect_metrics(const fs::path& ncu, const std::string& symbol, const Options& options) {
+std::vector<Metrics> collect_metrics(const fs::path& ncu, std::span<const std::string> symbols,
+                                     const Options& options) {
   // ncu expands macros in the names of its files and adds an ending, so it is never given the user's.
   const detail::Workspace workspace;
   const fs::path log = workspace / "ncu.log";
@@ -99,7 +111,7 @@ Metrics collect_metrics(const fs::path& ncu, const std::string& symbol, const Op
   // The log keeps ncu's output apart from the kernel's printf.
   CommandWords output{"--log-file", log.string()};
   append_words(output, options.profile.report ? CommandWords{"--export", report.string()} : as_table);
-  const detail::ProcessResult profiled = run_ncu(ncu_command(ncu, symbol, options, output));
+  const detail::ProcessResult profiled = run_ncu(ncu_command(ncu, symbols, options, output));
   // An option that ncu refuses is reported before there is a log.
   std::string said = fs::exists(log) ? detail::read_file(log) : profiled.out;
 
@@ -110,12 +122,13 @@ Metrics collect_metrics(const fs::path& ncu, const std::string& symbol, const Op
     const detail::ProcessResult imported = run_ncu(import);
     said += '\n' + imported.out + '\n' + imported.err;
   }
-  std::optional<Metrics> metrics = read_metrics(said);
+  std::vector<Metrics> metrics = read_metrics(said);
+  const auto is_timed = [](const Metrics& row) { return read_counters(row).duration_ns.has_value(); };
   // A launch that fails under ncu still gets a row, of "n/a".
-  if (!metrics || !read_counters(*metrics).duration_ns) {
+  if (metrics.size() < symbols.size() || !std::ranges::all_of(metrics, is_timed)) {
     fail_without_counters(profiled.status, said + '\n' + profiled.err);
   }
-  return std::move(*metrics);
+  return metrics;
 }
 
 }  // namespace cukload::cli

@@ -6,6 +6,7 @@
 #include "verbs/profile/metrics.hpp"
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,12 +15,13 @@ namespace cukload::cli {
 /// The command that was typed, as a `run`.
 [[nodiscard]] std::vector<std::string> run_words(const Options& options);
 
-/// The command that profiles one launch of the kernel `symbol`. `output` are ncu's options for where results go.
-[[nodiscard]] std::vector<std::string> ncu_command(const std::filesystem::path& ncu, const std::string& symbol,
-                                                   const Options& options, const std::vector<std::string>& output);
+/// The command that profiles one launch for each of `symbols`. `output` are ncu's options for where results go.
+[[nodiscard]] std::vector<std::string> ncu_command(const std::filesystem::path& ncu,
+                                                   std::span<const std::string> symbols, const Options& options,
+                                                   const std::vector<std::string>& output);
 
 /// Runs that command, and writes the file of `--report`. Throws, with ncu's own words, if no counters come of it.
-[[nodiscard]] Metrics collect_metrics(const std::filesystem::path& ncu, const std::string& symbol,
-                                      const Options& options);
+[[nodiscard]] std::vector<Metrics> collect_metrics(const std::filesystem::path& ncu,
+                                                   std::span<const std::string> symbols, const Options& options);
 
 }  // namespace cukload::cli

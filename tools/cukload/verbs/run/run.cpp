@@ -6,9 +6,11 @@
 #include "output/run_report.hpp"
 #include "output/trace/trace.hpp"
 #include "verbs/run/show_command.hpp"
+#include "verbs/sanitize/report.hpp"
+#include "verbs/sanitize/sanitizer.hpp"
 #include "verbs/shared/engine_options.hpp"
-#include "verbs/shared/open_job.hpp"
-#include "verbs/tune/tuned.hpp"
+#include "verbs/shared/named_files.hpp"
+#include "verbs/shared/session.hpp"
 #include "verbs/verbs.hpp"
 
 #include <exception>
@@ -26,17 +28,13 @@ void save_results(const job::JobOutcome& outcome) {
 
 }  // namespace
 
-void run(const Options& options, Json& document) {
+void run(const Options& options, Session& session, Json& document) {
+  if (!options.sanitizers.empty()) require_rereadable(options.files.front(), "--sanitize");
   Trace trace(options);
-  job::RunnerOptions setup = runner_options(options);
-  setup.on_built = [&trace, explain = setup.on_built](const job::BuiltFile& build) {
-    trace.add(build.image.costs());
-    explain(build);
-  };
-  job::JobRunner runner(std::move(setup));
-  job::JobSpec spec = open_job(options);
-  if (options.tuned) apply_tuned(spec, runner);
-  const PlannedJobs planned = plan_jobs(runner, spec, options.against);
+  if (options.trace) session.on_built = [&trace](const job::BuiltFile& build) { trace.add(build.image.costs()); };
+  job::JobRunner& runner = session.runner();
+  const job::JobSpec spec = session.open(options);
+  const PlannedJobs& planned = session.plan(spec);
   trace.note_inputs_read();
   if (options.show_command) {
     show_command(planned, spec, options, runner, document);
@@ -53,7 +51,9 @@ void run(const Options& options, Json& document) {
       if (!failure) failure = explained(error, options);
     }
   };
-  if (!options.dry_run)
+  SanitizerReport sanitized;
+  if (!options.sanitizers.empty() && !options.dry_run) attempt([&] { sanitize(planned, options, runner, sanitized); });
+  if (!options.dry_run && !failure && sanitized.findings.empty())
     attempt([&] { runner.run(planned.job, planned.references, with_printf_capture(options.run), outcome); });
   attempt([&] { save_results(outcome); });
 
@@ -61,12 +61,20 @@ void run(const Options& options, Json& document) {
   if (options.json) {
     add_report(report, document);
     if (!planned.references.empty()) document.set("against", references_json(planned.references, outcome.verdicts));
+    if (!options.sanitizers.empty()) document.set("sanitizer", sanitizer_json(sanitized));
+  } else if (!sanitized.findings.empty()) {
+    print_plan(report);
+    print_sanitizer_report(sanitized);
   } else {
     print_report(report);
+    print_sanitizer_report(sanitized);
     print_references(planned.references, outcome.verdicts);
     if (options.dry_run) print("\nA dry run: nothing was launched.\n");
   }
   trace.add(report.costs());
+  session.summary.add_outcome(planned.job, outcome);
+  session.summary.details += findings_text(sanitized.findings);
+  require_no_findings(sanitized);
   if (failure) std::rethrow_exception(failure);
   trace.finish({});
   require_agreement(planned.job, planned.references, outcome.verdicts);

@@ -12,15 +12,15 @@
 namespace cukload::cli {
 namespace {
 
-/// The job's shape, with the block and grid that the GPU chooses. Without a GPU, a usual block is chosen here.
-LaunchConfig settled_shape(const job::Job& job, const Device* device) {
-  const job::Launch& launch = job.launches.front();
+/// A launch's shape, with the block and grid that the GPU chooses. Without a GPU, a usual block is chosen here.
+LaunchConfig settled_shape(const job::Job& job, std::size_t step, const Device* device) {
+  const job::Launch& launch = job.launches[step];
   LaunchConfig shape = job::planned_shape(launch);
   if (shape.grid.given() && (shape.block.given() || shape.grid.x == 0)) return shape;
   if (device != nullptr) {
     job::LoadedJob loaded(*device, job);
     loaded.settle_shapes();
-    return loaded.launches().front().shape;
+    return loaded.launches()[step].shape;
   }
   if (shape.block.given()) {
     print_diagnostic("note", "only a GPU can tell a cooperative launch's grid, so the command leaves it open");
@@ -36,7 +36,9 @@ LaunchConfig settled_shape(const job::Job& job, const Device* device) {
 }
 
 /// The reference's own words, followed by its full shape. Its other inputs come from the checked kernel.
-std::string against_value(const ReferenceWords& typed, const job::ReferenceJob& reference, const LaunchConfig& shape) {
+std::string against_value(const ReferenceWords& typed, const job::ReferenceJob& reference,
+                          std::span<const LaunchConfig> shapes) {
+  if (shapes.size() != 1) return typed.text;
   CommandWords words;
   for (std::size_t i = 0; i < typed.words.size(); ++i) {
     const std::string& word = typed.words[i];
@@ -46,7 +48,8 @@ std::string against_value(const ReferenceWords& typed, const job::ReferenceJob& 
       words.push_back(word);
     }
   }
-  for (std::string& word : shape_words(shape)) words.push_back(std::move(word));
+  for (std::string& word : shape_words(shapes.front())) words.push_back(std::move(word));
+  if (!typed.later.empty()) words.emplace_back("--then");
   std::string text = typed.file && typed.file->find_first_of(" \t'\"\\") != std::string::npos
                          ? shell_quoted(reference.label)
                          : reference.label;
@@ -60,16 +63,19 @@ void show_command(const PlannedJobs& planned, const job::JobSpec& spec, const Op
                   Json& document) {
   const std::optional<Device> device =
       planned.job.build().gpu && !options.dry_run ? std::optional(runner.device()) : std::nullopt;
-  const auto shape_of = [&](const job::Job& job) {
-    LaunchConfig shape = settled_shape(job, device ? &*device : nullptr);
-    shape.grid = job.launches.front().plan.grid_in_programs(shape.grid);
-    return shape;
+  const auto shapes_of = [&](const job::Job& job) {
+    std::vector<LaunchConfig> shapes;
+    for (std::size_t step = 0; step < job.launches.size(); ++step) {
+      LaunchConfig& shape = shapes.emplace_back(settled_shape(job, step, device ? &*device : nullptr));
+      shape.grid = job.launches[step].plan.grid_in_programs(shape.grid);
+    }
+    return shapes;
   };
   CommandWords against;
   for (std::size_t i = 0; i < planned.references.size(); ++i) {
-    against.push_back(against_value(options.against[i], planned.references[i], shape_of(planned.references[i].job)));
+    against.push_back(against_value(options.against[i], planned.references[i], shapes_of(planned.references[i].job)));
   }
-  const ExplicitCommand command = explicit_command(planned.job, spec, options, shape_of(planned.job), against);
+  const ExplicitCommand command = explicit_command(planned.job, spec, options, shapes_of(planned.job), against);
   if (options.json) {
     document.set("command", shell_line(command.words)).set("words", command.words).set("comment", command.comment);
     return;

@@ -39,7 +39,7 @@ job::RunnerOptions runner_options(const Options& options) {
   ::setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", /*overwrite=*/0);  // NOLINT(concurrency-mt-unsafe): no thread yet.
   return {.device = options.device.value_or(0),
           .compiler = compiler_options(options),
-          .opens_context_early = !options.dry_run,
+          .opens_context_early = !options.dry_run && options.sanitizers.empty(),
           .is_dry_run = options.dry_run,
           .leaks_context = true,
           .on_built = [&options](const job::BuiltFile& build) { explain_build(build, options); }};

@@ -3,18 +3,21 @@
 #include "compile/inputs/unit.hpp"
 #include "job/build/compile_options.hpp"
 #include "options/file_comments.hpp"
+#include "options/spelling.hpp"
 #include "output/protected_files.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
+#include "support/os/paths.hpp"
 #include "verbs/shared/named_files.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 namespace cukload::cli {
 namespace {
 
 void protect_headers(const job::KernelFile& file, const job::BuildSpec& build) {
-  if (!has_existing_outputs()) return;
+  if (!wants_every_input()) return;
   const CompileOptions options = job::compile_options(file, build, {}, {});
   const Compiler compiler({.cache = false});
   const auto protect = [&](const Input& input) {
@@ -29,18 +32,62 @@ void protect_headers(const job::KernelFile& file, const job::BuildSpec& build) {
 }
 
 void protect_metadata(const job::Job& job) {
-  for (const std::filesystem::path& file : job.launches.front().metadata_files) protect_input(file);
+  for (const job::Launch& launch : job.launches) {
+    for (const std::filesystem::path& file : launch.metadata_files) protect_input(file);
+  }
 }
 
-job::ReferenceSpec open_reference(const ReferenceWords& words, const job::JobSpec& checked) {
+/// The launches that the file's comments put after `kernel`. They are needed before the file is compiled, so the
+/// kernel is known only by its spelling.
+std::optional<std::vector<job::LaunchSpec>> steps_by_file(const job::KernelFile& file,
+                                                          const std::optional<std::string>& kernel) {
+  const job::FileDefaults& defaults = file.defaults();
+  if (!kernel) return defaults.sections.size() == 1 ? defaults.sections.front().later : defaults.common.later;
+  for (const job::JobSettings& section : defaults.sections) {
+    if (without_spaces(section.launch.kernel.value_or("")) == without_spaces(*kernel)) return section.later;
+  }
+  return defaults.common.later;
+}
+
+/// Returns the launches after the first, and fills in what a `JobSpec` or a `ReferenceSpec` says about them.
+template <class Spec>
+std::vector<job::LaunchSpec> open_steps(const job::KernelFile& file, const job::JobSettings& settings, Spec& into) {
+  const auto steps = settings.later ? settings.later : steps_by_file(file, settings.launch.kernel);
+  if (!steps) return {};
+  into.steps = settings.later ? job::StepSource::user : job::StepSource::file;
+  std::vector<job::LaunchSpec> later = *steps;
+  for (job::LaunchSpec& step : later) {
+    if (!step.file) continue;
+    // A binary may have the two kernels in different modules.
+    if (file.binary() == nullptr && detail::is_same_file(*step.file, file.path())) {
+      step.file.reset();
+      continue;
+    }
+    const auto is_it = [&](const auto& known) { return detail::is_same_file(known.first, *step.file); };
+    if (const auto known = std::ranges::find_if(into.other_files, is_it); known != into.other_files.end()) {
+      step.file = known->first;
+    } else {
+      into.other_files.emplace(*step.file, open_file(*step.file, settings.build));
+    }
+  }
+  return later;
+}
+
+job::ReferenceSpec open_reference(const ReferenceWords& words, const job::JobSpec& checked,
+                                  PythonFunctions& functions) {
   job::ReferenceSpec reference{
       .build = words.settings.build, .launch = words.settings.launch, .description = describe_reference(words.text)};
+  if (words.function) {
+    reference.function = functions.get(words);
+    return reference;
+  }
   protect_inputs(words.settings);
   for (const std::filesystem::path& file : words.options_files) protect_input(file);
   if (words.file) {
     protect_input(*words.file);
     reference.file = *words.file == checked.file.path() ? checked.file : open_file(*words.file, reference.build);
   }
+  reference.later = open_steps(reference.file.value_or(checked.file), words.settings, reference);
   const job::JobSpec own = job::reference_job_spec(checked, reference);
   protect_headers(own.file, own.build);
   return reference;
@@ -68,15 +115,21 @@ CompileOptions compile_options_for(const job::KernelFile& file, const Options& o
 }
 
 job::JobSpec open_job(const Options& options) {
-  const auto& [build, launch, checks] = options.settings;
-  return {.file = open_file(options.files.front(), build), .build = build, .launches = {launch}, .checks = checks};
+  const job::JobSettings& typed = options.settings;
+  job::JobSpec spec{.file = open_file(options.files.front(), typed.build),
+                    .build = typed.build,
+                    .launches = {typed.launch},
+                    .checks = typed.checks};
+  std::ranges::move(open_steps(spec.file, typed, spec), std::back_inserter(spec.launches));
+  return spec;
 }
 
-std::vector<job::ReferenceSpec> open_references(std::span<const ReferenceWords> against, const job::JobSpec& checked) {
+std::vector<job::ReferenceSpec> open_references(std::span<const ReferenceWords> against, const job::JobSpec& checked,
+                                                PythonFunctions& functions) {
   std::vector<job::ReferenceSpec> references;
   for (const ReferenceWords& words : against) {
     try {
-      references.push_back(open_reference(words, checked));
+      references.push_back(open_reference(words, checked, functions));
     } catch (const Error& error) {
       detail::fail(error.code(), "{}: {}", describe_reference(words.text), error.what());
     }
@@ -84,9 +137,12 @@ std::vector<job::ReferenceSpec> open_references(std::span<const ReferenceWords> 
   return references;
 }
 
-PlannedJobs plan_jobs(const job::JobRunner& runner, const job::JobSpec& spec, std::span<const ReferenceWords> against) {
-  PlannedJobs jobs{.job = runner.plan(spec)};
-  jobs.references = runner.plan_references(jobs.job, spec, open_references(against, spec));
+PlannedJobs plan_jobs(const job::JobRunner& runner, const job::JobSpec& spec, std::span<const ReferenceWords> against,
+                      PythonFunctions& functions, job::BufferSet* previous) {
+  // These come first, so that Python starts while the file compiles.
+  const std::vector<job::ReferenceSpec> references = open_references(against, spec, functions);
+  PlannedJobs jobs{.job = runner.plan(spec, previous)};
+  jobs.references = runner.plan_references(jobs.job, spec, references);
   protect_metadata(jobs.job);
   for (const job::ReferenceJob& reference : jobs.references) protect_metadata(reference.job);
   return jobs;

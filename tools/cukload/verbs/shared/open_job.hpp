@@ -4,6 +4,7 @@
 
 #include "job/runner.hpp"
 #include "options/options.hpp"
+#include "verbs/shared/python_functions.hpp"
 
 #include <span>
 #include <string>
@@ -21,15 +22,16 @@ namespace cukload::cli {
 [[nodiscard]] job::JobSpec open_job(const Options& options);
 /// One for each `--against`.
 [[nodiscard]] std::vector<job::ReferenceSpec> open_references(std::span<const ReferenceWords> against,
-                                                              const job::JobSpec& checked);
+                                                              const job::JobSpec& checked, PythonFunctions& functions);
 
 struct PlannedJobs {
   job::Job job;
   std::vector<job::ReferenceJob> references{};
 };
 
-/// Builds and plans the job, and its references.
+/// Builds and plans the job, and its references. `previous` is as for `make_plan`.
 [[nodiscard]] PlannedJobs plan_jobs(const job::JobRunner& runner, const job::JobSpec& spec,
-                                    std::span<const ReferenceWords> against);
+                                    std::span<const ReferenceWords> against, PythonFunctions& functions,
+                                    job::BufferSet* previous = nullptr);
 
 }  // namespace cukload::cli

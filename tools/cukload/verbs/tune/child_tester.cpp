@@ -27,7 +27,7 @@ public:
   ChildTester(const Options& options, std::span<const Variant> variants, int device)
       : options_(options),
         variants_(variants),
-        child_(options.words, device),
+        child_(options, device),
         gpu_(detail::query_device(detail::device_at(device))),
         key_(current_key()) {}
 

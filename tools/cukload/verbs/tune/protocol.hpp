@@ -17,6 +17,8 @@ namespace cukload::cli {
 
 /// Makes `cukload tune` the child, on the GPU that it names and with a socket for its standard input.
 inline constexpr const char* child_variable = "CUKLOAD_TUNE_CHILD";
+/// The folder in which a child leaves the results of Python references, for the child that replaces it.
+inline constexpr const char* kept_results_variable = "CUKLOAD_TUNE_RESULTS";
 
 enum class RequestKind : std::uint8_t {
   baseline,  ///< Use this variant's inputs for all, and its results unless the user gave a check.

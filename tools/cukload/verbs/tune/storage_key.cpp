@@ -10,6 +10,7 @@
 #include "support/fail.hpp"
 #include "support/hash.hpp"
 #include "support/os/file.hpp"
+#include "support/os/paths.hpp"
 #include "support/serialise.hpp"
 #include "support/sort_stably.hpp"
 #include "support/text.hpp"
@@ -18,6 +19,7 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <set>
 
 namespace cukload::cli {
 namespace {
@@ -34,11 +36,6 @@ constexpr std::array<std::pair<const char*, std::optional<job::Formula> job::Lau
      {"--shared", &job::LaunchSpec::shared},
      {"--cluster", &job::LaunchSpec::cluster},
      {"--carveout", &job::LaunchSpec::carveout}}};
-
-std::string without_spaces(std::string text) {
-  std::erase_if(text, detail::is_space);
-  return text;
-}
 
 CommandWords launch_words(const job::LaunchSpec& launch) {
   CommandWords words;
@@ -108,6 +105,26 @@ std::string without_multipliers(std::string_view text) {
   return std::string(text.substr(0, value)) + detail::join(fields, ":");
 }
 
+/// Empty for a job of one launch. A later launch's shape is part of the key, and isn't stored with the winner.
+std::string later_launches(const job::JobSpec& spec) {
+  CommandWords words;
+  for (const job::LaunchSpec& step : spec.launches | std::views::drop(1)) {
+    append_words(words, {"--then", without_spaces(step.kernel.value_or("")), problem_size(step)});
+    append_words(words, launch_words(step));
+    if (step.file) add_reference_digests(*step.file, spec.build, words);
+  }
+  return words.empty() ? "" : ' ' + detail::join(words, " ");
+}
+
+/// A function may import the modules beside its file.
+void add_python_digests(const fs::path& file, CommandWords& digests) {
+  std::set<fs::path> modules{detail::resolved(file)};
+  for (const fs::directory_entry& entry : fs::directory_iterator(modules.begin()->parent_path())) {
+    if (entry.path().extension() == ".py" && entry.is_regular_file()) modules.insert(entry.path());
+  }
+  for (const fs::path& module : modules) digests.push_back(digest_of(module));
+}
+
 }  // namespace
 
 std::string problem_size(const job::LaunchSpec& launch) {
@@ -126,8 +143,9 @@ std::string problem_size(const job::LaunchSpec& launch) {
 
 detail::TuningKey key_of(const job::JobSpec& spec, const DeviceInfo& gpu, const Compiler& compiler) {
   const job::KernelFile& file = spec.file;
-  const job::LaunchSpec& launch = spec.launches.front();
-  CompileOptions compile = job::compile_options(file, spec.build, spec.launches, gpu.arch);
+  job::LaunchSpec launch = spec.launches.front();
+  launch.arguments.insert(launch.arguments.end(), spec.offered.begin(), spec.offered.end());
+  CompileOptions compile = job::compile_options(file, spec.build, std::span(&launch, 1), gpu.arch);
   if (launch.kernel) compile.instantiate.clear();
   // A program or a library is no input of the compiler's, and may be too large to read for each variant.
   const auto stamp = [&] {
@@ -135,13 +153,15 @@ detail::TuningKey key_of(const job::JobSpec& spec, const DeviceInfo& gpu, const 
                        fs::last_write_time(file.name()).time_since_epoch().count());
   };
   const Input source = file.binary() != nullptr ? Input(Source::text(file.name(), stamp())) : file.input();
-  return detail::tuning_key(
-      {.source = source, .kernel = launch.kernel.value_or(""), .size = problem_size(launch), .options = compile}, gpu,
-      compiler);
+  return detail::tuning_key({.source = source,
+                             .kernel = launch.kernel.value_or(""),
+                             .size = problem_size(launch) + later_launches(spec),
+                             .options = compile},
+                            gpu, compiler);
 }
 
 std::string method_of(const Options& options) {
-  const auto& [build, launch, checks] = options.settings;
+  const auto& [build, launch, checks, later] = options.settings;
   const CommandWords expects =
       texts_of(checks.expects, [](const job::ExpectSpec& expect) { return expect.name + '=' + expect.value; });
   CommandWords contents;
@@ -152,7 +172,11 @@ std::string method_of(const Options& options) {
     }
   }
   for (const ReferenceWords& reference : options.against) {
-    if (reference.file) add_reference_digests(*reference.file, build, contents);
+    if (reference.file && reference.function) add_python_digests(*reference.file, contents);
+    if (reference.file && !reference.function) add_reference_digests(*reference.file, build, contents);
+    for (const job::LaunchSpec& step : reference.settings.later.value_or(std::vector<job::LaunchSpec>())) {
+      if (step.file) add_reference_digests(*step.file, build, contents);
+    }
   }
   const CommandWords others{build.register_cap.value_or("").text, launch.seed.value_or("").text};
   return detail::sha256(detail::pack(std::vector{

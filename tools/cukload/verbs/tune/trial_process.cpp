@@ -7,6 +7,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <future>
 
@@ -26,8 +27,7 @@ TrialReply rejection(VariantStatus status, ErrorCode code, std::string reason) {
 
 class TrialProcess::Process {
 public:
-  Process(const std::vector<std::string>& words, int device)
-      : Process(words, device, detail::Channel::make_sockets()) {}
+  explicit Process(const detail::Command& command) : Process(command, detail::Channel::make_sockets()) {}
   Process(const Process&) = delete;
   Process(Process&&) = delete;
   Process& operator=(const Process&) = delete;
@@ -54,10 +54,8 @@ public:
   }
 
 private:
-  Process(const std::vector<std::string>& words, int device, std::pair<detail::Descriptor, detail::Descriptor> sockets)
+  Process(const detail::Command& command, std::pair<detail::Descriptor, detail::Descriptor> sockets)
       : channel_(std::move(sockets.first)) {
-    detail::Command command{.words = words, .environment = {fmt::format("{}={}", child_variable, device)}};
-    command.words.front() = std::filesystem::read_symlink("/proc/self/exe");
     const auto end = std::make_shared<std::promise<void>>();
     ended_ = end->get_future();
     child_ = std::make_unique<detail::Child>(command, detail::Streams{.in = sockets.second.get(), .err = STDERR_FILENO},
@@ -79,13 +77,20 @@ private:
   std::unique_ptr<detail::Child> child_;
 };
 
-TrialProcess::TrialProcess(std::vector<std::string> words, int device)
-    : words_(std::move(words)), device_(device), process_(std::make_unique<Process>(words_, device)) {}
+TrialProcess::TrialProcess(const Options& options, int device)
+    : command_{.words = options.words, .environment = {fmt::format("{}={}", child_variable, device)}} {
+  command_.words.front() = std::filesystem::read_symlink("/proc/self/exe");
+  if (std::ranges::any_of(options.against, [](const ReferenceWords& each) { return each.function.has_value(); })) {
+    kept_results_ = std::make_unique<detail::Workspace>();
+    command_.environment.push_back(fmt::format("{}={}", kept_results_variable, (*kept_results_ / ".").string()));
+  }
+  process_ = std::make_unique<Process>(command_);
+}
 
 TrialProcess::~TrialProcess() = default;
 
 TrialReply TrialProcess::ask(const TrialRequest& request) {
-  if (!process_) process_ = std::make_unique<Process>(words_, device_);
+  if (!process_) process_ = std::make_unique<Process>(command_);
   TrialReply reply = process_->ask(request);
   if (reply.kind == TrialReply::Kind::failed) throw Error(reply.code, reply.text);
   if (reply.kind == TrialReply::Kind::done) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "compile/nvcc/workspace.hpp"
+#include "options/options.hpp"
 #include "verbs/tune/protocol.hpp"
 
 #include <memory>
@@ -11,7 +13,7 @@ namespace cukload::cli {
 class TrialProcess {
 public:
   /// Starts the child, which makes its context meanwhile. It is given the same command line.
-  TrialProcess(std::vector<std::string> words, int device);
+  TrialProcess(const Options& options, int device);
   TrialProcess(const TrialProcess&) = delete;
   TrialProcess(TrialProcess&&) = delete;
   TrialProcess& operator=(const TrialProcess&) = delete;
@@ -27,8 +29,8 @@ public:
 private:
   class Process;
 
-  std::vector<std::string> words_;
-  int device_;
+  std::unique_ptr<detail::Workspace> kept_results_;
+  detail::Command command_;
   std::unique_ptr<Process> process_;
   bool has_baseline_ = false;
 };

@@ -3,6 +3,7 @@
 #include "compile/workers/channel.hpp"
 #include "output/explain.hpp"
 #include "support/serialise.hpp"
+#include "support/text.hpp"
 #include "tuning/ranking.hpp"
 #include "verbs/shared/engine_options.hpp"
 #include "verbs/shared/open_job.hpp"
@@ -52,9 +53,10 @@ TrialReply carry_out(const TrialRequest& request, job::VariantTrials& trials) {
 }
 
 std::vector<job::ReferenceSpec> references_to_check_with(std::span<const ReferenceWords> against,
-                                                         const job::JobSpec& spec) {
+                                                         const job::JobSpec& spec, int device) {
   try {
-    return open_references(against, spec);
+    PythonFunctions functions(device, detail::environment(kept_results_variable).value_or(""));
+    return open_references(against, spec, functions);
   } catch (const Error& error) {
     throw Error(error.code(), std::string("the reference gave no result: ") + error.what());
   }
@@ -87,8 +89,8 @@ void serve_sweep(const Options& options, int device) {
     runner.emplace(std::move(setup));
     job::JobSpec spec = open_job(options);
     if (spec.build.compile.timeout_seconds == 0) spec.build.compile.timeout_seconds = compile_timeout_seconds;
-    trials.emplace(*runner, spec, references_to_check_with(options.against, spec),
-                   read_variants(options.tune, options.settings), hooks);
+    trials.emplace(*runner, spec, references_to_check_with(options.against, spec, device),
+                   read_variants(options.vary, options.settings), hooks);
   } catch (const Error& error) {
     if (channel.receive(forever)) tell(failure(error));
     return;

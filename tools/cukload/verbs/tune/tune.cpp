@@ -18,7 +18,7 @@ namespace {
 
 using detail::fail;
 
-void require_rereadable(const Options& options) {
+void check_source(const Options& options) {
   const std::string& file = options.files.front();
   std::error_code ignored;
   if (file == "-" || std::filesystem::is_other(file, ignored)) {
@@ -64,13 +64,13 @@ void tune(const Options& options, Json& document) {
     serve_sweep(options, static_cast<int>(parse_count_up_to(*device, 1U << 16U)));
     return;
   }
-  std::vector<Variant> variants = read_variants(options.tune, options.settings);
+  std::vector<Variant> variants = read_variants(options.vary, options.settings);
   const ShardPlacement placement = read_placement(options.tune.shard);
   const detail::SweepPlan plan =
       detail::plan_sweep(std::move(variants), {.max_variants = options.tune.budget,
                                                .has_time_limit = options.tune.max_seconds.has_value(),
                                                .shard = placement.shard});
-  require_rereadable(options);
+  check_source(options);
   if (options.dry_run) {
     options.json ? add_sweep_plan(plan, document) : print_sweep_plan(plan);
     return;

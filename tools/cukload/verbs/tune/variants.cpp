@@ -38,12 +38,12 @@ bool holds(const std::string& condition, const job::NameTable& names) {
 
 }  // namespace
 
-std::vector<Variant> read_variants(const TuneOptions& tune, const job::JobSettings& settings) {
-  if (tune.vary.empty()) fail(ErrorCode::bad_option, "there is nothing to tune; give --vary NAME=A,B,C");
+std::vector<Variant> read_variants(const VaryOptions& vary, const job::JobSettings& settings) {
+  if (vary.names.empty()) fail(ErrorCode::bad_option, "there is nothing to tune; give --vary NAME=A,B,C");
   const std::vector<std::string>& defines = settings.build.compile.defines;
   std::vector<TuningParameter> parameters;
-  parameters.reserve(tune.vary.size());
-  for (const std::string& text : tune.vary) parameters.push_back(read_parameter(text, defines));
+  parameters.reserve(vary.names.size());
+  for (const std::string& text : vary.names) parameters.push_back(read_parameter(text, defines));
 
   job::NameTable names;
   for (const job::ArgumentSpec& argument : settings.launch.arguments) {
@@ -52,7 +52,7 @@ std::vector<Variant> read_variants(const TuneOptions& tune, const job::JobSettin
   for (const std::string& macro : defines) job::define(names, macro);
   return detail::enumerate_variants(parameters, [&](const Variant& variant) {
     for (const auto& [name, value] : variant.values) job::define(names, fmt::format("{}={}", name, value));
-    return std::ranges::all_of(tune.where, [&](const std::string& where) { return holds(where, names); });
+    return std::ranges::all_of(vary.where, [&](const std::string& where) { return holds(where, names); });
   });
 }
 

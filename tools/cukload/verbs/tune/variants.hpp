@@ -4,14 +4,13 @@
 
 #include <cukload/variant.hpp>
 
-#include "job/spec/job_settings.hpp"
-#include "options/tune_options.hpp"
+#include "options/options.hpp"
 
 #include <vector>
 
 namespace cukload::cli {
 
 /// Every variant that `--where` admits. Throws `bad_option` and `limit_exceeded`.
-[[nodiscard]] std::vector<Variant> read_variants(const TuneOptions& tune, const job::JobSettings& settings);
+[[nodiscard]] std::vector<Variant> read_variants(const VaryOptions& vary, const job::JobSettings& settings);
 
 }  // namespace cukload::cli
