@@ -23,7 +23,7 @@ include(${PROJECT_SOURCE_DIR}/tools/cmake/BuildInfo.cmake)
 cukload_define_build_info(support/toolkit/build_info.cpp)
 
 file(GLOB_RECURSE every_source CONFIGURE_DEPENDS *)
-list(FILTER every_source EXCLUDE REGEX "/src/(job|python)/")
+list(FILTER every_source EXCLUDE REGEX "/src/(attach|job|python)/")
 set(build_id_script ${PROJECT_SOURCE_DIR}/tools/cmake/WriteBuildId.cmake)
 add_custom_command(OUTPUT generated/build_id.hpp
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=generated/build_id.hpp -P ${build_id_script}

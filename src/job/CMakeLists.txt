@@ -2,7 +2,7 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
 cukload_sources(sources
-  . bench build check plan plan/arguments plan/triton reference reference/python run spec tune values values/files)
+  . bench build capture check plan plan/arguments plan/triton reference reference/python run spec startup tune values values/files)
 add_library(cukload_job STATIC ${sources})
 cukload_target_defaults(cukload_job)
 cukload_compile_by_folder(cukload_job)

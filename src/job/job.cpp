@@ -1,5 +1,6 @@
 #include "job/job.hpp"
 
+#include "job/capture/replay_job.hpp"
 #include "job/plan/arguments/value.hpp"
 #include "job/plan/steps.hpp"
 #include "runtime/launch/launch_shape.hpp"
@@ -153,7 +154,11 @@ std::string Job::name_of(const GlobalInfo& global) const {
 
 Job make_job(const std::shared_ptr<const BuiltFile>& build, const JobSpec& spec, BufferSet* previous) {
   Job job;
-  job.launches = plan_steps(build, spec, job.buffers, previous);
+  if (spec.capture) {
+    plan_replay(build, spec, job);
+  } else {
+    job.launches = plan_steps(build, spec, job.buffers, previous);
+  }
   const JobSettings& by_file = *job.launches.front().defaults;
   const bool has_file_steps = by_file.later && !by_file.later->empty();
   if (has_file_steps && spec.steps == StepSource::nobody) {
@@ -164,7 +169,7 @@ Job make_job(const std::shared_ptr<const BuiltFile>& build, const JobSpec& spec,
   }
   const bool is_as_in_file = has_file_steps ? spec.steps == StepSource::file : job.launches.size() == 1;
   const JobSettings none;
-  add_checks(job, spec, spec.takes_file_checks && is_as_in_file ? by_file : none);
+  add_checks(job, spec, spec.takes_file_checks && !spec.capture && is_as_in_file ? by_file : none);
   return job;
 }
 

@@ -29,7 +29,8 @@ struct Job {
   std::vector<Launch> launches{};  ///< At least one. Those from one file share an image.
   std::vector<RequestedOutput> outputs{};
   Tolerances tolerances{};
-  bool checks_file_expectations = false;  ///< The inputs are those that the file's expectations assume.
+  bool checks_file_expectations = false;     ///< The inputs are those that the file's expectations assume.
+  std::shared_ptr<const Capture> capture{};  ///< If set, the buffers lie at its addresses, and can't have copies.
 
   /// These two are the first launch's.
   [[nodiscard]] const BuiltFile& build() const { return *launches.front().build; }

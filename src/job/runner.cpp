@@ -121,6 +121,7 @@ std::shared_ptr<const BuiltFile> JobRunner::finish_build(const PendingBuild& pen
 std::vector<ReferenceJob> JobRunner::plan_references(const Job& checked, const JobSpec& checked_spec,
                                                      std::span<const ReferenceSpec> references) const {
   std::vector<ReferenceJob> jobs;
+  if (checked.capture) jobs.push_back({.label = "the capture"});
   for (const ReferenceSpec& reference : references) {
     jobs.push_back(plan_reference(checked, checked_spec, reference, [this](const JobSpec& own) { return build(own); }));
   }

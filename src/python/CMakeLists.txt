@@ -39,5 +39,6 @@ foreach(binary cukload_python cukload_command cukload_worker)
 endforeach()
 install(TARGETS cukload_python cukload_command cukload_worker RUNTIME_DEPENDENCY_SET carried
   LIBRARY DESTINATION cukload RUNTIME DESTINATION cukload/bin)
+install(TARGETS cukload_attach DESTINATION cukload/bin)
 install(RUNTIME_DEPENDENCY_SET carried DESTINATION cukload/lib
   PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so.*)$")

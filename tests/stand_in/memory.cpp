@@ -232,3 +232,39 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes,
     return result;
   });
 }
+
+CUresult cuMemAddressReserve(CUdeviceptr* address, std::size_t size, std::size_t /*alignment*/, CUdeviceptr wish,
+                             unsigned long long /*flags*/) {
+  return call("cuMemAddressReserve", [&](State& /*driver*/) {
+    void* const given =
+        ::mmap(on_host(wish), size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return given == MAP_FAILED ? CUDA_ERROR_OUT_OF_MEMORY : give(address, reinterpret_cast<CUdeviceptr>(given));
+  });
+}
+
+CUresult cuMemAddressFree(CUdeviceptr address, std::size_t size) {
+  return ::munmap(on_host(address), size) == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuMemGetAllocationGranularity(std::size_t* granularity, const CUmemAllocationProp* /*properties*/,
+                                       CUmemAllocationGranularity_flags /*option*/) {
+  return give(granularity, std::size_t{2} << 20U);
+}
+
+CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, std::size_t size, const CUmemAllocationProp* /*properties*/,
+                     unsigned long long /*flags*/) {
+  return call("cuMemCreate", [&](State& /*driver*/) { return give(handle, size); });
+}
+
+CUresult cuMemMap(CUdeviceptr /*address*/, std::size_t size, std::size_t /*offset*/,
+                  CUmemGenericAllocationHandle handle, unsigned long long /*flags*/) {
+  return handle == size ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuMemSetAccess(CUdeviceptr address, std::size_t size, const CUmemAccessDesc* /*access*/,
+                        std::size_t /*count*/) {
+  return call_in_context("cuMemSetAccess", [&](State& driver, CUctx_st& context) {
+    driver.allocations.emplace(address, Allocation{.size = size, .context = &context});
+    return CUDA_SUCCESS;
+  });
+}

@@ -4,7 +4,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 # All of the command but `main`, so that tests can link it.
 cukload_sources(sources options options/completion output output/trace
   verbs verbs/bench verbs/compile verbs/inspect verbs/inspect/page verbs/profile verbs/run verbs/sanitize verbs/shared verbs/tune
-  verbs/vary verbs/watch)
+  verbs/attach verbs/startup verbs/vary verbs/watch)
 add_library(cukload_cli STATIC ${sources})
 cukload_target_defaults(cukload_cli)
 cukload_compile_by_folder(cukload_cli)
@@ -19,7 +19,7 @@ add_executable(cukload::command ALIAS cukload_command)
 cukload_target_defaults(cukload_command)
 set_target_properties(cukload_command PROPERTIES OUTPUT_NAME cukload)
 target_link_libraries(cukload_command PRIVATE cukload_cli)
-add_dependencies(cukload_command cukload_worker)
+add_dependencies(cukload_command cukload_worker cukload_attach)
 
 # `cukload completion` prints the same scripts that are installed.
 cukload_embed_texts(cukload_cli completion_scripts options/completion script.sh script.zsh script.fish)

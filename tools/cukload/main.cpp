@@ -11,6 +11,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,7 +22,7 @@
 namespace cukload::cli {
 namespace {
 
-enum ExitStatus : int { done = 0, input_failed = 1, wrong_command_line = 2, machine_lacks_something = 3 };
+enum ExitStatus : int { input_failed = 1, wrong_command_line = 2, machine_lacks_something = 3 };
 
 ExitStatus status_for(ErrorCode code) {
   switch (code) {
@@ -58,20 +59,23 @@ void do_verb(const Options& options, Session& session, Json& document) {
     case Verb::bench: once_or_varied(bench); break;
     case Verb::profile: profile(options, document); break;
     case Verb::tune: tune(options, document); break;
+    case Verb::startup: startup(options, document, session.program_ending); break;
+    case Verb::capture: capture(options, document, session.program_ending); break;
     case Verb::cache: manage_cache(options, document); break;
     case Verb::doctor: doctor(options, document); break;
     case Verb::completion: completion(options, document); break;
   }
 }
 
-void dispatch(const Options& options, Json& document) {
+/// Returns how a program that the verb ran has ended, or 0.
+int dispatch(const Options& options, Json& document) {
   if (options.show_source) {
     show_source(options, document);
-    return;
+    return 0;
   }
   if (is_under_sanitizer()) {
     launch_under_sanitizer(options);
-    return;
+    return 0;
   }
   if (options.verb != Verb::compile && !options.earlier_kernels.empty() && !detail::environment(child_variable)) {
     print_diagnostic("warning",
@@ -81,11 +85,14 @@ void dispatch(const Options& options, Json& document) {
   }
   Session session(options);
   options.watch ? watch(options, session, do_verb) : do_verb(options, session, document);
+  return session.program_ending;
 }
 
-ExitStatus run_command(const std::vector<std::string>& words) {
+int run_command(const std::vector<std::string>& words) {
   // A command line that can't be parsed still gets its error as JSON.
-  bool json = std::ranges::find(words, "--json") != words.end();
+  const bool runs_program = words.size() > 1 && (words[1] == "startup" || words[1] == "capture");
+  bool json = std::ranges::find(words, "--json") < (runs_program ? std::ranges::find(words, "--") : words.end());
+  int ending = 0;
   occupy_standard_error();
   note_multiline_words(words);
   Json document = Json::document();
@@ -93,8 +100,8 @@ ExitStatus run_command(const std::vector<std::string>& words) {
   const auto work = [&] {
     options = parse_command_line(words);
     report_crashes(input_name(options), json);
-    handle_interruptions();
-    dispatch(options, document);
+    if (!runs_program) handle_interruptions();
+    ending = dispatch(options, document);
     if (options.verb == Verb::help) json = false;
   };
   const std::optional<Error> failure = failure_of(work, options);
@@ -104,7 +111,9 @@ ExitStatus run_command(const std::vector<std::string>& words) {
     print_diagnostic("error", "can't write to standard output: " + detail::system_message(errno));
     return input_failed;
   }
-  return failure ? status_for(failure->code()) : done;
+  if (failure) return status_for(failure->code());
+  if (WIFSIGNALED(ending)) end_by_signal(WTERMSIG(ending));
+  return WEXITSTATUS(ending);
 }
 
 }  // namespace

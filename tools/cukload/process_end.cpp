@@ -12,6 +12,7 @@
 
 #include <fmt/core.h>
 #include <pthread.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
@@ -63,6 +64,14 @@ void report_signal(int signal) { signal_messages[static_cast<std::size_t>(signal
   while (::sigwait(&signals, &signal) != 0) continue;
   stop_replacing_outputs();
   detail::Watchdog::clean_up_all();
+  end_by_signal(signal);
+}
+
+}  // namespace
+
+void end_by_signal(int signal) {
+  const rlimit no_core{};
+  ::setrlimit(RLIMIT_CORE, &no_core);
   sigset_t just_it;
   ::sigemptyset(&just_it);
   ::sigaddset(&just_it, signal);
@@ -71,8 +80,6 @@ void report_signal(int signal) { signal_messages[static_cast<std::size_t>(signal
   std::raise(signal);
   std::_Exit(128 + signal);  // A container's first process ignores what it doesn't handle.
 }
-
-}  // namespace
 
 // NVRTC installs handlers of its own that exit with status 4. A signal that every thread blocks never reaches them.
 void handle_interruptions() {

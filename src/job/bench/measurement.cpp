@@ -63,7 +63,7 @@ Measurement time_launches(TimedJobs& jobs, const Job& job, std::span<const Refer
                           const ChosenTimer& timer, const BenchSpec& spec) {
   std::vector<TimedWork> works{jobs.add(job)};
   for (const ReferenceJob& reference : references) {
-    if (!reference.function) works.push_back(jobs.add(reference.job));
+    if (reference.has_kernels()) works.push_back(jobs.add(reference.job));
   }
   if (job.launches.size() > 1) {
     const Graph& graph = jobs.record([&] { works.front().launch(jobs.stream()); });
@@ -76,6 +76,7 @@ Measurement time_launches(TimedJobs& jobs, const Job& job, std::span<const Refer
   auto next = timings.begin();
   measurement.timing = *next++;
   for (const ReferenceJob& reference : references) {
+    if (reference.is_capture()) continue;
     if (reference.function) {
       measurement.references.push_back(time_function(reference, job, measurement.timing, spec));
       continue;

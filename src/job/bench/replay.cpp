@@ -18,6 +18,7 @@ constexpr std::size_t most_rounds = 25;
 constexpr std::chrono::milliseconds time_limit{100};
 
 std::size_t batch_size(const Job& job, double kernel_us) {
+  if (job.capture) return 1;
   std::size_t bytes = job.image().data().size() + job.buffers.total_bytes();
   for (const GlobalInfo* global : job.globals()) bytes += global->size;
   const double fitting = std::min(batch_us / std::max(kernel_us, 1.0), batch_bytes / static_cast<double>(bytes));
@@ -87,7 +88,8 @@ std::optional<double> time_in_a_row(TimedJobs& jobs, const Job& job, Batch& batc
   constexpr std::size_t most_before = 16;
   const std::size_t bytes = 1 + job.buffers.total_bytes();
   const std::size_t before = 1 + 2 * l2_bytes(jobs.device()) / bytes;
-  if (!options.timing.cold_cache || before > most_before || kernel_us * static_cast<double>(before) > batch_us / 2)
+  if (job.capture || !options.timing.cold_cache || before > most_before ||
+      kernel_us * static_cast<double>(before) > batch_us / 2)
     return std::nullopt;
   fill_batch(jobs, job, before + 1, batch);
   if (batch.size() <= before) return std::nullopt;

@@ -82,6 +82,8 @@ std::optional<double> Workload::intensity() const {
 
 Workload workload_of(const Job& job, const BenchSpec& spec) {
   Workload workload{.bytes = static_cast<double>(job.buffers.total_bytes()), .bytes_assumed = !spec.bytes};
+  // A capture's allocations hold much that the kernel never reads.
+  if (job.capture) workload.bytes = 0;
   if (spec.bytes) workload.bytes = evaluate_amount("--bytes", spec.bytes->text, job.names());
   if (spec.flops) workload.flops = evaluate_amount("--flops", spec.flops->text, job.names());
   return workload;

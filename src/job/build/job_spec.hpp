@@ -24,6 +24,9 @@ struct JobSpec {
   StepSource steps = StepSource::nobody;
   /// Arguments that apply only if one of the kernels has a parameter of that name.
   std::vector<ArgumentSpec> offered{};
+  /// If set, the job runs on this capture's memory. `file` is then the capture's too, or has the user's own kernel.
+  std::shared_ptr<const Capture> capture{};
+  std::vector<TypeSpec> types{};
 
   /// A job with the launches from one file: one of `other_files`, or else `file`.
   [[nodiscard]] JobSpec part_in(const std::optional<std::string>& other) const;

@@ -2,6 +2,7 @@
 
 #include "compile/inputs/input_file.hpp"
 #include "compile/inputs/input_state.hpp"
+#include "job/capture/capture.hpp"
 #include "support/access.hpp"
 #include "support/os/file.hpp"
 #include "support/phase_timer.hpp"
@@ -22,6 +23,14 @@ const Kind* held(const std::variant<Input, Binary>& content) noexcept {
 
 KernelFile KernelFile::open(const std::string& path) {
   const detail::PhaseTimer timer(Phase::read);
+  if (std::error_code ignored;
+      path != "-" && std::filesystem::exists(std::filesystem::path(path) / capture_file_name, ignored)) {
+    auto capture = std::make_shared<const Capture>(read_capture(path));
+    KernelFile file(path, Input(Image::bytes(path, std::as_bytes(std::span(capture->image)))));
+    file.set_defaults({.sections = {{.launch = {.kernel = capture->symbol}}}});
+    file.capture_ = std::move(capture);
+    return file;
+  }
   if (path != "-") return {path, detail::open_input(path, detail::FileBytes::open(path), timer)};
   return {path,
           detail::open_input("stdin", detail::FileBytes(detail::read_all(STDIN_FILENO, "standard input")), timer)};
@@ -29,7 +38,7 @@ KernelFile KernelFile::open(const std::string& path) {
 
 std::optional<std::string_view> KernelFile::text() const {
   if (source() != nullptr) return source()->code();
-  return is_ptx() ? std::optional(detail::as_text(image()->data())) : std::nullopt;
+  return is_ptx() && !capture_ ? std::optional(detail::as_text(image()->data())) : std::nullopt;
 }
 
 Input KernelFile::input() const {

@@ -14,10 +14,12 @@
 
 namespace cukload::job {
 
+struct Capture;
+
 /// A source or binary file that holds kernels, with the file's defaults for launching them. Copies are cheap.
 class KernelFile {
 public:
-  /// Reads `path`, or standard input for "-".
+  /// Reads `path`, or standard input for "-". A capture's folder stands for the captured kernel's module.
   [[nodiscard]] static KernelFile open(const std::string& path);
   explicit KernelFile(const Source& source) : KernelFile(source.name(), Input(source)) {}
 
@@ -34,6 +36,7 @@ public:
   /// Null unless the file is an object, archive, shared library, program or several fatbins. Such files are mapped, not
   /// read.
   [[nodiscard]] const Binary* binary() const noexcept { return std::get_if<Binary>(&content_); }
+  [[nodiscard]] const std::shared_ptr<const Capture>& capture() const noexcept { return capture_; }
   [[nodiscard]] bool is_ptx() const noexcept;
   /// The text of source or PTX, which can hold `// cukload:` comments.
   [[nodiscard]] std::optional<std::string_view> text() const;
@@ -52,6 +55,7 @@ private:
 
   std::string path_;
   std::variant<Input, Binary> content_;
+  std::shared_ptr<const Capture> capture_;
   std::shared_ptr<const FileDefaults> defaults_ = std::make_shared<FileDefaults>();
 };
 

@@ -35,6 +35,7 @@ struct PlannedBuffer {
   std::optional<std::uint64_t> seed{};             ///< Set if the numbers were generated.
   std::vector<AddressPlace> places{};              ///< The addresses in an array of pointers or structs.
   std::shared_ptr<const detail::Layout> layout{};  ///< The layout of such an array.
+  std::uint64_t address = 0;                       ///< For captured memory, where it must lie.
 };
 
 /// A job's buffers, which all of its launches share. A buffer keeps its index.

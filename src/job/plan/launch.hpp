@@ -14,6 +14,7 @@ namespace cukload::job {
 struct GlobalSetting {
   const GlobalInfo* global = nullptr;
   Binding value{};
+  bool is_captured = false;
 };
 
 /// One launch of a job, checked as far as that can be without a GPU.

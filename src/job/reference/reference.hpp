@@ -25,14 +25,18 @@ struct ReferenceSpec {
   std::shared_ptr<PythonFunction> function{};  ///< If set, it takes the kernels' place.
 };
 
-/// A second job or a function, on a copy of the checked job's buffers.
+/// A second job or a function, on a copy of the checked job's buffers. With neither, the result that the checked job's
+/// capture holds.
 struct ReferenceJob {
   std::string label;  ///< `[FILE:]KERNEL`.
-  Job job{};          ///< Has no launches if `function` is set.
+  Job job{};
   std::vector<BufferPair> pairs{};
   /// The parts of the shape that came from the checked launch, such as "grid" with "64". A flag has an empty value.
   std::vector<std::pair<std::string, std::string>> inherited{};
   std::shared_ptr<PythonFunction> function{};
+
+  [[nodiscard]] bool has_kernels() const noexcept { return !job.launches.empty(); }
+  [[nodiscard]] bool is_capture() const noexcept { return !has_kernels() && !function; }
 };
 
 /// The reference's file and launch, with its compile options applied over the checked job's.

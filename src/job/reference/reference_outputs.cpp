@@ -1,6 +1,7 @@
 #include "job/reference/reference_outputs.hpp"
 
 #include "compile/signatures/struct_layouts.hpp"
+#include "job/capture/replay_job.hpp"
 #include "job/check/by_field.hpp"
 #include "job/reference/python/function_outputs.hpp"
 #include "job/values/summary.hpp"
@@ -132,6 +133,7 @@ void compare_globals(const Job& job, std::span<const ArrayResult> globals, const
 ReferenceOutputs run_reference(const Device& device, const ReferenceJob& reference, const Job& checked,
                                RunOptions options) {
   if (reference.function) return function_outputs(*reference.function, checked);
+  if (reference.is_capture()) return captured_outputs(checked, reference.label);
   options.is_compared = true;
   options.repeats = 0;
   JobOutcome outcome;

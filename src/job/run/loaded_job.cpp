@@ -1,5 +1,6 @@
 #include "job/run/loaded_job.hpp"
 
+#include "job/capture/fixed_memory.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -9,6 +10,7 @@
 namespace cukload::job {
 
 LoadedJob::LoadedJob(const Device& device, const Job& job) : device_(device), job_(job) {
+  if (job.capture) map_captured_addresses(device, *job.capture);
   for (const Launch& launch : job.launches) {
     const BuiltFile* const build = launch.build.get();
     if (!modules_.contains(build)) modules_.emplace(build, device.load(launch.image));
@@ -34,6 +36,10 @@ void LoadedJob::settle_shapes() {
 void LoadedJob::allocate(Guards guards) {
   for (const PlannedBuffer& planned : job_.buffers) {
     const std::size_t bytes = planned.data.bytes().size();
+    if (planned.address != 0) {
+      memories_.push_back(memory_at(device_, planned.address, bytes));
+      continue;
+    }
     memories_.push_back(guards == Guards::on
                             ? guarded_.emplace_back(device_, planned, memories_.size()).inside()
                             : device_.allocate<std::byte>(std::max<std::size_t>(bytes, 1)).view_bytes(0, bytes));
@@ -62,7 +68,7 @@ void LoadedJob::upload(AssumedOutputs outputs) {
     if (outputs == AssumedOutputs::cleared || !job_.buffers[i].is_assumed_output) memories_[i].write(initial_bytes(i));
   }
   for (const Launch& launch : job_.launches) {
-    for (const auto& [global, value] : launch.globals)
+    for (const auto& [global, value, is_captured] : launch.globals)
       memory_of(*global).write(textures_.bind(value, job_.buffers, memories_));
   }
 }

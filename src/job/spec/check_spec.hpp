@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cukload/signature.hpp>
+
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -16,6 +18,12 @@ struct ToleranceSpec {
   std::string name{};  ///< Empty for every buffer and global.
   double value = 0;
   std::string text{};  ///< The word as typed, for messages and sweep ids.
+};
+
+/// Which numbers a captured pointer points to.
+struct TypeSpec {
+  std::string name{};
+  Scalar type = Scalar::none;
 };
 
 struct SaveSpec {

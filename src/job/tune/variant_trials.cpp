@@ -53,7 +53,7 @@ public:
       : execution_(trials.runner_.device(), job, trials.run_options(trials.hooks_.timeout_seconds, false), outcome_) {
     for (const Launch& launch : job.launches) add_warnings(launch.plan.notes);
     std::vector<Check> checks = outcome_.checks;
-    if (job.launches.size() == 1)
+    if (job.launches.size() == 1 && !job.capture)
       add_warnings(shape_warnings(*job.launches[0].kernel, loaded().launches()[0].shape, outcome_.results, checks));
     for (const ReferenceOutputs& expected : trials.expected_) {
       ReferenceVerdict verdict = compare_with_reference(job, outcome_.results, expected);
@@ -168,7 +168,7 @@ std::optional<std::string> VariantTrials::take_as_reference(const Job& job) {
 std::optional<std::string> VariantTrials::take_baseline(std::size_t variant) {
   Job first = plan(variant);
   run_references(first, spec_of(variant));
-  const bool has_check = !references_.empty() || !spec_.checks.expects.empty();
+  const bool has_check = !expected_.empty() || !spec_.checks.expects.empty();
   std::optional<std::string> warning = has_check ? std::nullopt : take_as_reference(first);
   assumed_ = assumed_arguments(first);
   for (const PlannedBuffer& buffer : first.buffers) {

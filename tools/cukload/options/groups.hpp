@@ -26,6 +26,12 @@ void add_bench_options(OptionParser& parser, Options& options);
 /// Throws `bad_option` if they make no sense together.
 void check_bench_options(const Options& options);
 void add_profile_options(OptionParser& parser, Options& options);
+void add_startup_options(OptionParser& parser, Options& options);
+void add_capture_options(OptionParser& parser, Options& options);
+/// Throws `bad_option` if the options of those two make no sense together.
+void check_program_options(const Options& options);
+/// For every verb that launches, whose FILE may be a capture.
+void add_replay_options(OptionParser& parser, Options& options);
 void add_tune_options(OptionParser& parser, Options& options);
 void add_run_options(OptionParser& parser, Options& options);
 void add_output_options(OptionParser& parser, Options& options);

@@ -7,6 +7,7 @@
 #include "support/text.hpp"
 #include "support/toolkit/build_info.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace cukload::cli {
@@ -34,7 +35,7 @@ void add_shell(OptionParser& parser, Options& options) {
 }
 
 constexpr const char* file_help =
-    "Source, PTX, a cubin, a fatbin, an object, a library or a program; - for standard input";
+    "Source, PTX, a cubin, a fatbin, an object, a library, a program or a capture; - for standard input";
 
 struct VerbEntry {
   Verb verb;
@@ -49,6 +50,8 @@ constexpr std::array verbs{
     VerbEntry{Verb::bench, "bench", "Time a kernel, and show what bounds it"},
     VerbEntry{Verb::profile, "profile", "Read a kernel's hardware counters with Nsight Compute"},
     VerbEntry{Verb::tune, "tune", "Find a kernel's fastest correct variant"},
+    VerbEntry{Verb::startup, "startup", "Run the program after --, and account for its cold start"},
+    VerbEntry{Verb::capture, "capture", "Run the program after --, and save one of its launches to replay"},
     VerbEntry{Verb::cache, "cache", "Show, prune or clear the cache"},
     VerbEntry{Verb::doctor, "doctor", "Show what was found on this machine, and what is missing"},
     VerbEntry{Verb::completion, "completion", "Print the script with which a shell completes cukload's words"},
@@ -75,6 +78,9 @@ void add_options(OptionParser& parser, Options& options) {
   }
   if (options.verb == Verb::inspect) add_inspect_options(parser, options);
   if (launches) add_launch_options(parser, options.settings);
+  if (launches) add_replay_options(parser, options);
+  if (options.verb == Verb::startup) add_startup_options(parser, options);
+  if (options.verb == Verb::capture) add_capture_options(parser, options);
   if (options.verb == Verb::run) add_run_options(parser, options);
   if (options.verb == Verb::bench) add_bench_options(parser, options);
   if (options.verb == Verb::profile) add_profile_options(parser, options);
@@ -155,8 +161,12 @@ Options parse_command_line(const std::vector<std::string>& words) {
   options.verb = entry.verb;
   OptionParser parser(std::string("cukload ") + entry.name, entry.help);
   add_options(parser, options);
-  const OptionParser::Result parsed = parser.parse(std::span(words).subspan(2));
+  const bool runs_program = entry.verb == Verb::startup || entry.verb == Verb::capture;
+  const auto own_end = runs_program ? std::ranges::find(words, "--") : words.end();
+  if (own_end != words.end()) options.program.command.assign(own_end + 1, words.end());
+  const OptionParser::Result parsed = parser.parse({words.begin() + 2, own_end});
   if (parsed.help) return {.verb = Verb::help, .help = *parsed.help};
+  if (runs_program && !parsed.unknown.value_or("").starts_with('-')) check_program_options(options);
   if (parsed.unknown) parser.refuse(*parsed.unknown);
   for (ReferenceWords& reference : options.against) reference = read_reference(reference.text);
   if (options.verb == Verb::bench) check_bench_options(options);

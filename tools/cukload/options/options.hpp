@@ -7,6 +7,7 @@
 #include "job/run/execution.hpp"
 #include "options/bench_options.hpp"
 #include "options/profile_options.hpp"
+#include "options/program_options.hpp"
 #include "options/reference_words.hpp"
 #include "options/tune_options.hpp"
 
@@ -18,7 +19,20 @@
 
 namespace cukload::cli {
 
-enum class Verb : std::uint8_t { help, run, compile, inspect, bench, profile, tune, cache, doctor, completion };
+enum class Verb : std::uint8_t {
+  help,
+  run,
+  compile,
+  inspect,
+  bench,
+  profile,
+  tune,
+  startup,
+  capture,
+  cache,
+  doctor,
+  completion
+};
 enum class CacheAction : std::uint8_t { show, prune, clear };
 
 /// What only `inspect` takes.
@@ -62,6 +76,8 @@ struct Options {
   job::JobSettings settings{};
   std::vector<std::string> earlier_kernels{};  ///< Each `-k` before the last. Only `compile` uses them.
   std::vector<ReferenceWords> against{};
+  std::optional<std::string> with_file{};  ///< Holds the kernel that takes a captured one's place.
+  std::vector<job::TypeSpec> types{};
   std::vector<std::filesystem::path> options_files{};  ///< The files that `--options-file` read.
 
   std::optional<int> device{};
@@ -85,6 +101,7 @@ struct Options {
   BenchOptions bench{};
   ProfileOptions profile{};
   TuneOptions tune{};
+  ProgramOptions program{};
   CacheAction cache_action = CacheAction::show;
   std::string shell{};
 };

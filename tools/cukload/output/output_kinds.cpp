@@ -24,7 +24,8 @@ std::string_view usual_endings(OutputKind kind) {
     case OutputKind::array: return "npy";
     case OutputKind::page: return "html htm";
     case OutputKind::trace: return "json trace";
-    case OutputKind::benchmark: return "json";
+    case OutputKind::benchmark:
+    case OutputKind::startup: return "json";
     case OutputKind::profile: return "ncu-rep";
   }
   return {};
@@ -57,6 +58,7 @@ bool begins_like(std::string_view start, OutputKind kind) {
     case OutputKind::page: return start.starts_with("<!DOCTYPE html>");
     case OutputKind::trace: return start.starts_with("{\"traceEvents\"");
     case OutputKind::benchmark: return start.starts_with('{') && contains(start, "\"source_sha256\"");
+    case OutputKind::startup: return start.starts_with('{') && contains(start, "\"wall_ms\"");
     case OutputKind::profile: return start.starts_with("NVR");
   }
   return false;

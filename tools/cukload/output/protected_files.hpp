@@ -20,6 +20,7 @@ enum class OutputKind : std::uint8_t {
   page,
   trace,
   benchmark,
+  startup,
   profile,
 };
 

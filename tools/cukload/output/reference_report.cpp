@@ -106,7 +106,7 @@ Json references_json(std::span<const job::ReferenceJob> references, std::span<co
     const job::ReferenceVerdict* verdict = verdict_at(verdicts, i);
     Json json;
     json.set("name", reference.label).set("is_python", reference.function != nullptr);
-    if (!reference.function) add_launches(reference, verdict, json);
+    if (reference.has_kernels()) add_launches(reference, verdict, json);
     const job::ReferenceVerdict none;
     const job::ReferenceVerdict& known = verdict != nullptr ? *verdict : none;
     json.set("checks", checks_json(known.checks)).set("left_out", known.unpaired);
@@ -136,7 +136,10 @@ void require_agreement(const job::Job& checked, std::span<const job::ReferenceJo
   }
   if (!disagreements.empty())
     causes.insert(causes.begin(), fmt::format("{} differs {}", checked.name(), detail::join(disagreements, "; ")));
-  if (!causes.empty()) detail::fail(ErrorCode::check_failed, "{}", detail::join(causes, "; "));
+  const char* const advice = checked.capture ? ". Numbers of an unknown type are compared exactly; if the kernel may "
+                                               "round differently, as with atomics, give --type NAME=f32"
+                                             : "";
+  if (!causes.empty()) detail::fail(ErrorCode::check_failed, "{}{}", detail::join(causes, "; "), advice);
 }
 
 }  // namespace cukload::cli

@@ -140,8 +140,9 @@ TableRows launch_rows(const job::Launch& launch, const LaunchConfig& shape) {
   arguments.reserve(launch.plan.params.size());
   for (const job::Binding& param : launch.plan.params) arguments.push_back(param.name + '=' + param.text);
   if (!arguments.empty()) rows.push_back({"with", detail::join(arguments, " ")});
-  for (const job::GlobalSetting& setting : launch.globals)
-    rows.push_back({"set", setting.global->name + '=' + setting.value.text});
+  for (const job::GlobalSetting& setting : launch.globals) {
+    if (!setting.is_captured) rows.push_back({"set", setting.global->name + '=' + setting.value.text});
+  }
   rows.push_back({"as", shape_sentence(shape, *launch.kernel) + (launch.warm_up ? ", after a warm-up" : "")});
   for (const std::string& assumption : launch.plan.assumptions) rows.push_back({"assumed", assumption});
   return rows;
@@ -154,7 +155,8 @@ LaunchConfig RunReport::shape() const {
 std::vector<std::string> RunReport::warnings() const {
   if (!outcome.launched) return {};
   std::vector<std::string> all;
-  if (job.launches.size() == 1) all = job::shape_warnings(*launch().kernel, shape(), outcome.results, outcome.checks);
+  if (job.launches.size() == 1 && !job.capture)
+    all = job::shape_warnings(*launch().kernel, shape(), outcome.results, outcome.checks);
   const job::LaterLaunches later = outcome.later.value_or(job::LaterLaunches{});
   for (const auto& [name, launches, max_difference] : later.varied) {
     all.push_back(

@@ -12,6 +12,7 @@
 #include "support/os/paths.hpp"
 #include "support/text.hpp"
 #include "support/toolkit/build_info.hpp"
+#include "verbs/attach/attached_program.hpp"
 #include "verbs/profile/access.hpp"
 #include "verbs/verbs.hpp"
 
@@ -151,6 +152,7 @@ void doctor(const Options& options, Json& document) {
   doctor_checks.check("ncu", [] { return find_ncu().string(); });
   doctor_checks.check("counters", describe_counter_permission);
   doctor_checks.check("worker", describe_worker);
+  doctor_checks.check("attach library", [] { return find_attach_library().string(); });
   doctor_checks.check("cache", describe_cache);
 
   if (options.json) {

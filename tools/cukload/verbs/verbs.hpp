@@ -20,6 +20,9 @@ void profile(const Options& options, Json& document);
 void tune(const Options& options, Json& document);
 /// Stands in for any of those.
 void show_source(const Options& options, Json& document);
+/// These two set `ending` to how the program ended, as `waitpid` gives it.
+void startup(const Options& options, Json& document, int& ending);
+void capture(const Options& options, Json& document, int& ending);
 void manage_cache(const Options& options, Json& document);
 void doctor(const Options& options, Json& document);
 void completion(const Options& options, Json& document);

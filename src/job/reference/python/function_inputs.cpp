@@ -49,7 +49,7 @@ std::optional<FunctionInput> find_input(const Job& job, std::string_view name) {
       if (auto value = value_of(launch.plan.signature[i].type, param, job.buffers)) return value;
     }
     if (const auto place = job.buffers.locate(name)) return array_at(job.buffers, *place);
-    for (const auto& [global, value] : launch.globals) {
+    for (const auto& [global, value, is_captured] : launch.globals) {
       if (global->name == name) return value_of(global->type, value, job.buffers);
     }
   }

@@ -58,7 +58,7 @@ public:
         workload_(job::workload_of(planned_.job, options.bench.spec)) {
     job::require_work(planned_.job);
     for (const job::ReferenceJob& reference : planned_.references) {
-      if (!reference.function) job::require_work(reference.job);
+      if (reference.has_kernels()) job::require_work(reference.job);
     }
   }
 

@@ -8,6 +8,7 @@
 #include "image/names/name_index.hpp"
 #include "image/target.hpp"
 #include "job/build/compile_options.hpp"
+#include "job/capture/capture.hpp"
 #include "output/explain.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
@@ -74,6 +75,7 @@ InspectedFile::InspectedFile(const std::string& file, const Options& options)
     choose_targets();
   }
   if (options.settings.launch.kernel) choose_kernels(choose_module(*options.settings.launch.kernel));
+  if (!options.settings.launch.kernel && input_.capture()) choose_kernels(input_.capture()->symbol);
 }
 
 Binary InspectedFile::build() {

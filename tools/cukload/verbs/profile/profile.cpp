@@ -2,6 +2,7 @@
 #include "output/command_line.hpp"
 #include "output/console.hpp"
 #include "output/explain.hpp"
+#include "output/reference_report.hpp"
 #include "output/run_report.hpp"
 #include "runtime/launch/launch_shape.hpp"
 #include "support/fail.hpp"
@@ -111,7 +112,8 @@ void profile(const Options& options, Json& document) {
   job::JobSpec spec = open_job(options);
   if (options.tuned) apply_tuned(spec, runner);
   PythonFunctions no_functions(0);
-  const job::Job job = plan_jobs(runner, spec, {}, no_functions).job;
+  const PlannedJobs planned = plan_jobs(runner, spec, {}, no_functions);
+  const job::Job& job = planned.job;
 
   // A plain launch comes first, so that a fault, a hang or a wrong result is reported as `run` would. Its context is
   // gone before ncu starts, since a GPU in exclusive mode allows only one.
@@ -122,7 +124,7 @@ void profile(const Options& options, Json& document) {
     if (!options.dry_run) {
       static_cast<void>(runner.device());  // A missing GPU matters more than a missing ncu.
       ncu = find_ncu();
-      runner.run(job, {}, with_printf_capture(options.run), outcome);
+      runner.run(job, planned.references, with_printf_capture(options.run), outcome);
       runner.release_device();
     }
   } catch (const Error& error) {
@@ -141,6 +143,7 @@ void profile(const Options& options, Json& document) {
   document.set("report", report ? Json(report->string()) : Json());
   if (report && !options.json)
     print(fmt::format("\nThe full report is in {}; ncu-ui opens it.\n", detail::one_line(report->string())));
+  require_agreement(job, planned.references, outcome.verdicts);
   job::require_passed(outcome.checks);
 }
 

@@ -1,12 +1,11 @@
 #include "verbs/sanitize/sanitizer.hpp"
 
 #include "compile/nvcc/workspace.hpp"
+#include "inspect/cuda_programs.hpp"
 #include "output/command_line.hpp"
 #include "support/fail.hpp"
-#include "support/os/find_program.hpp"
 #include "support/serialise.hpp"
 #include "support/text.hpp"
-#include "support/toolkit/toolkit.hpp"
 #include "verbs/sanitize/sanitized_launch.hpp"
 
 #include <algorithm>
@@ -87,14 +86,7 @@ void run_tool(const fs::path& program, const std::string& tool, const job::Job& 
 }  // namespace
 
 fs::path find_sanitizer() {
-  constexpr std::string_view name = "compute-sanitizer";
-  std::optional<fs::path> program;
-  try {
-    program = detail::find_toolkit({}).program(name);
-  } catch (const Error&) {
-    program = detail::program_on_path(name);
-  }
-  if (program) return *program;
+  if (const auto program = detail::find_cuda_program("compute-sanitizer")) return *program;
   detail::fail(ErrorCode::unavailable,
                "compute-sanitizer is neither in the toolkit nor on PATH; install NVIDIA's package cuda-sanitizer");
 }
@@ -105,7 +97,8 @@ void sanitize(const PlannedJobs& planned, const Options& options, job::JobRunner
   for (const std::string& tool : options.sanitizers) {
     run_tool(program, tool, planned.job, 0, options, report);
     for (std::size_t i = 0; i < planned.references.size(); ++i) {
-      if (!planned.references[i].function) run_tool(program, tool, planned.references[i].job, i + 1, options, report);
+      if (planned.references[i].has_kernels())
+        run_tool(program, tool, planned.references[i].job, i + 1, options, report);
     }
     report.tools.push_back(tool);
   }

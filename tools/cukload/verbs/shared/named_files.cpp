@@ -41,6 +41,7 @@ void declare_outputs(const Options& options) {
   if (const auto& file = options.bench.html) declare_output("--html", *file, OutputKind::page);
   if (const auto& file = options.trace) declare_output("--trace", *file, OutputKind::trace);
   if (const auto& file = options.bench.save_result) declare_output(save_result, *file, OutputKind::benchmark);
+  if (const auto& file = options.program.save_result) declare_output(save_result, *file, OutputKind::startup);
   if (const auto& file = options.profile.report) declare_output("--report", *file, OutputKind::profile);
   for (const job::SaveSpec& save : options.settings.checks.saves) declare_save(save.file);
 }
@@ -55,6 +56,8 @@ void require_rereadable(const std::string& file, std::string_view reader) {
 void protect_inputs(const Options& options) {
   for (const std::string& file : options.files) protect_input(file);
   for (const fs::path& file : options.options_files) protect_input(file);
+  if (options.with_file) protect_input(*options.with_file);
+  if (options.program.baseline) protect_input(*options.program.baseline, save_result);
   if (options.inspect.diff) protect_input(*options.inspect.diff);
   // A new result may become the baseline of the next.
   if (options.bench.baseline) protect_input(*options.bench.baseline, save_result);

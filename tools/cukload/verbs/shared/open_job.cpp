@@ -2,11 +2,13 @@
 
 #include "compile/inputs/unit.hpp"
 #include "job/build/compile_options.hpp"
+#include "job/capture/capture.hpp"
 #include "options/file_comments.hpp"
 #include "options/spelling.hpp"
 #include "output/protected_files.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
+#include "support/os/file.hpp"
 #include "support/os/paths.hpp"
 #include "verbs/shared/named_files.hpp"
 
@@ -29,6 +31,20 @@ void protect_headers(const job::KernelFile& file, const job::BuildSpec& build) {
     std::error_code ignored;
     if (std::filesystem::is_regular_file(link, ignored)) protect(link);
   }
+}
+
+/// `tune` and `--watch` open their job again and again, and a capture may take seconds to read.
+job::KernelFile open_unless_kept(const std::string& path) {
+  static std::optional<job::KernelFile> kept;
+  static std::string kept_stamp;
+  const std::string stamp = path + detail::file_stamp(std::filesystem::path(path) / job::capture_file_name);
+  if (kept && stamp == kept_stamp) return *kept;
+  job::KernelFile file = job::KernelFile::open(path);
+  if (file.capture()) {
+    kept = file;
+    kept_stamp = stamp;
+  }
+  return file;
 }
 
 void protect_metadata(const job::Job& job) {
@@ -73,6 +89,37 @@ std::vector<job::LaunchSpec> open_steps(const job::KernelFile& file, const job::
   return later;
 }
 
+void open_replay(const Options& options, job::JobSpec& spec) {
+  spec.capture = spec.file.capture();
+  spec.types = options.types;
+  if (!spec.capture)
+    detail::fail(ErrorCode::bad_option, "--with and --type need a capture, and {} isn't one", spec.file.name());
+  if (!options.against.empty() || options.show_command)
+    detail::fail(ErrorCode::bad_option,
+                 "a capture is checked against its own result; leave out --against and --show-command");
+  if (!spec.capture->changes_anything()) {
+    detail::fail(ErrorCode::check_failed,
+                 "the launch in {} changed no memory, so a replay can't be checked; capture "
+                 "another launch, with --skip",
+                 spec.file.name());
+  }
+  if (options.with_file) {
+    spec.file = open_file(*options.with_file, spec.build);
+    return;
+  }
+  const job::LaunchSpec& launch = options.settings.launch;
+  const bool has_shape = launch.grid || launch.block || launch.shared || launch.cluster || launch.cooperative ||
+                         launch.dependent || launch.priority || launch.carveout || launch.warm_up;
+  const bool has_inputs =
+      !launch.arguments.empty() || !launch.buffers.empty() || !launch.globals.empty() || launch.seed;
+  if (has_shape || has_inputs || launch.kernel || options.settings.later || !options.vary.names.empty() ||
+      !spec.build.compile.defines.empty()) {
+    detail::fail(ErrorCode::bad_option,
+                 "a capture is replayed as it was made; to change the kernel, its arguments or "
+                 "its shape, give --with FILE:KERNEL");
+  }
+}
+
 job::ReferenceSpec open_reference(const ReferenceWords& words, const job::JobSpec& checked,
                                   PythonFunctions& functions) {
   job::ReferenceSpec reference{
@@ -96,8 +143,8 @@ job::ReferenceSpec open_reference(const ReferenceWords& words, const job::JobSpe
 }  // namespace
 
 job::KernelFile open_file(const std::string& path, const job::BuildSpec& build) {
-  job::KernelFile file = job::KernelFile::open(path);
-  protect_input(path);
+  job::KernelFile file = open_unless_kept(path);
+  protect_input(file.capture() ? std::filesystem::path(path) / job::capture_file_name : std::filesystem::path(path));
   if (const auto text = file.text()) file.set_defaults(read_file_defaults(*text, file.name()));
   protect_inputs(file.defaults().common);
   for (const job::JobSettings& section : file.defaults().sections) protect_inputs(section);
@@ -120,6 +167,7 @@ job::JobSpec open_job(const Options& options) {
                     .build = typed.build,
                     .launches = {typed.launch},
                     .checks = typed.checks};
+  if (spec.file.capture() || options.with_file || !options.types.empty()) open_replay(options, spec);
   std::ranges::move(open_steps(spec.file, typed, spec), std::back_inserter(spec.launches));
   return spec;
 }

@@ -1,11 +1,13 @@
 #include "verbs/shared/session.hpp"
 
+#include "job/capture/fixed_memory.hpp"
 #include "output/explain.hpp"
 #include "output/protected_files.hpp"
 #include "support/fail.hpp"
 #include "support/os/file.hpp"
 #include "support/serialise.hpp"
 #include "support/text.hpp"
+#include "verbs/sanitize/sanitized_launch.hpp"
 #include "verbs/shared/engine_options.hpp"
 #include "verbs/shared/named_files.hpp"
 #include "verbs/tune/tuned.hpp"
@@ -79,8 +81,19 @@ const PlannedJobs& Session::plan(const job::JobSpec& spec) {
   planned_.reset();
   const PlannedJobs& planned = planned_.emplace(plan_jobs(runner(), spec, options_.against, functions_, &previous_));
   previous_ = {};
+  if (spec.capture && !options_.dry_run && runner().gpu()) claim_addresses(*spec.capture);
   if (on_planned) on_planned(planned.job);
   return planned;
+}
+
+void Session::claim_addresses(const job::Capture& capture) {
+  constexpr int most_layouts = 4;
+  try {
+    job::map_captured_addresses(runner().device(), capture);
+  } catch (const job::AddressTaken&) {
+    if (++progress.new_layouts == most_layouts || is_under_sanitizer()) throw;
+    replace_process(options_.words, progress);
+  }
 }
 
 std::set<std::filesystem::path> Session::inputs() {

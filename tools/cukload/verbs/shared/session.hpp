@@ -17,8 +17,9 @@ namespace cukload::cli {
 struct SessionProgress {
   std::string vary{};
   std::string watch{};
+  int new_layouts = 0;  ///< How often the command has begun again because a captured address was taken.
 
-  static auto fields(auto& self) { return std::tie(self.vary, self.watch); }
+  static auto fields(auto& self) { return std::tie(self.vary, self.watch, self.new_layouts); }
 };
 
 /// What the rounds of one command share: the context, the compiler, generated inputs and Python references.
@@ -44,11 +45,13 @@ public:
 
   RoundSummary summary;
   SessionProgress progress;
+  int program_ending = 0;  ///< How the program of `startup` or `capture` ended.
   std::function<void(const job::BuiltFile&)> on_built;
   std::function<void(const job::Job&)> on_planned;
 
 private:
   [[nodiscard]] bool can_use_gpu();
+  void claim_addresses(const job::Capture& capture);
 
   const Options& options_;
   std::optional<job::ChosenTimer> timer_;

@@ -37,6 +37,7 @@ std::string check_name(const Options& options) {
   for (const auto& [name, value] : options.settings.checks.expects)
     names.push_back(fmt::format("--expect {}={}", name, value));
   for (const ReferenceWords& reference : options.against) names.push_back("--against " + reference.text);
+  if (options.with_file) names.emplace_back("the capture");
   return names.empty() ? "the first variant that runs" : detail::join(names, ", ");
 }
 

@@ -2,6 +2,7 @@
 
 #include "image/image_state.hpp"
 #include "job/build/compile_options.hpp"
+#include "job/capture/capture.hpp"
 #include "job/plan/arguments/value.hpp"
 #include "job/values/number.hpp"
 #include "options/spelling.hpp"
@@ -116,6 +117,11 @@ std::string later_launches(const job::JobSpec& spec) {
   return words.empty() ? "" : ' ' + detail::join(words, " ");
 }
 
+/// The arguments hold the addresses of one run, and so tell one capture from another.
+std::string captured_problem(const job::JobSpec& spec) {
+  return spec.capture ? " on the capture " + detail::sha256(detail::pack(*spec.capture)).substr(0, 16) : "";
+}
+
 /// A function may import the modules beside its file.
 void add_python_digests(const fs::path& file, CommandWords& digests) {
   std::set<fs::path> modules{detail::resolved(file)};
@@ -155,7 +161,7 @@ detail::TuningKey key_of(const job::JobSpec& spec, const DeviceInfo& gpu, const 
   const Input source = file.binary() != nullptr ? Input(Source::text(file.name(), stamp())) : file.input();
   return detail::tuning_key({.source = source,
                              .kernel = launch.kernel.value_or(""),
-                             .size = problem_size(launch) + later_launches(spec),
+                             .size = problem_size(launch) + later_launches(spec) + captured_problem(spec),
                              .options = compile},
                             gpu, compiler);
 }
@@ -178,6 +184,7 @@ std::string method_of(const Options& options) {
       if (step.file) add_reference_digests(*step.file, build, contents);
     }
   }
+  for (const auto& [name, type] : options.types) contents.push_back(fmt::format("{}={}", name, to_string(type)));
   const CommandWords others{build.register_cap.value_or("").text, launch.seed.value_or("").text};
   return detail::sha256(detail::pack(std::vector{
       launch_words(launch), others, expects, texts_of(options.against, &ReferenceWords::text), checks.prints,

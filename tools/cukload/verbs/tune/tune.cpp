@@ -41,7 +41,7 @@ std::size_t count_of(const detail::SweepOutcome& sweep, VariantStatus status) {
 
 void warn_if_baseline_is_outvoted(const Options& options, detail::SweepOutcome& sweep) {
   const std::size_t wrong = count_of(sweep, VariantStatus::wrong);
-  if (!sweep.baseline || !options.settings.checks.expects.empty() || !options.against.empty() ||
+  if (!sweep.baseline || !options.settings.checks.expects.empty() || !options.against.empty() || options.with_file ||
       wrong <= count_of(sweep, VariantStatus::ok))
     return;
   sweep.warnings.push_back(fmt::format(

@@ -1,0 +1,66 @@
+// The dynamic loader's audit interface, through which the library sees each symbol that a program binds or looks up.
+// See rtld-audit(7). Unlike CUPTI's callbacks, it leaves the program free to profile itself.
+
+#include "attach/hook.hpp"
+#include "attach/journal.hpp"
+#include "attach/own_calls.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace cukload::attach {
+namespace {
+
+/// A cookie begins as the address of its library's `link_map`.
+std::string_view library_name(const std::uintptr_t* cookie) {
+  const std::string_view path = std::bit_cast<const link_map*>(*cookie)->l_name;
+  return path.substr(path.rfind('/') + 1);
+}
+
+bool is_driver(std::string_view name) { return name.starts_with("libcuda.so"); }
+
+bool has_hooks(std::string_view name) {
+  return is_driver(name) || name.starts_with("libnvrtc") || name.starts_with("libnvJitLink") ||
+         name.starts_with("libnvvm");
+}
+
+[[gnu::destructor]] void note_exit() { close_journal(); }
+
+}  // namespace
+}  // namespace cukload::attach
+
+using namespace cukload::attach;  // NOLINT(google-build-using-namespace)
+
+// NOLINTBEGIN(readability-non-const-parameter, readability-inconsistent-declaration-parameter-name): as in <link.h>.
+#pragma GCC visibility push(default)
+extern "C" {
+
+unsigned la_version(unsigned version) { return open_journal() ? std::min<unsigned>(version, LAV_CURRENT) : 0; }
+
+unsigned la_objopen(link_map* library, Lmid_t /*space*/, std::uintptr_t* cookie) {
+  const std::string_view name = library_name(cookie);
+  if (is_driver(name)) note_driver(library);
+  return has_hooks(name) ? LA_FLG_BINDTO : LA_FLG_BINDFROM;
+}
+
+void la_preinit(std::uintptr_t* cookie) {
+  if (!is_output_searched()) return;
+  // The program's libc would hold back its lines until the pipe's buffer is full.
+  void* const program = std::bit_cast<void*>(*cookie);
+  auto* const* const stream = static_cast<std::FILE**>(::dlsym(program, "stdout"));
+  const auto set_buffer = reinterpret_cast<decltype(&std::setvbuf)>(::dlsym(program, "setvbuf"));
+  if (stream != nullptr && set_buffer != nullptr) set_buffer(*stream, nullptr, _IOLBF, 0);
+}
+
+std::uintptr_t la_symbind64(Elf64_Sym* symbol, unsigned /*index*/, std::uintptr_t* /*user*/, std::uintptr_t* owner,
+                            unsigned* flags, const char* name) {
+  *flags |= LA_SYMB_NOPLTENTER | LA_SYMB_NOPLTEXIT;
+  const CallHandler handler = has_hooks(library_name(owner)) ? handler_for(name) : nullptr;
+  return handler != nullptr ? wrapped(symbol->st_value, handler) : symbol->st_value;
+}
+}
+#pragma GCC visibility pop
+// NOLINTEND(readability-non-const-parameter, readability-inconsistent-declaration-parameter-name)

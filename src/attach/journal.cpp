@@ -1,0 +1,131 @@
+#include "attach/journal.hpp"
+
+#include "support/serialise.hpp"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <climits>
+#include <cstdlib>
+
+namespace cukload::attach {
+namespace {
+
+struct JournalState {
+  std::string folder;
+  std::string pipes;
+  bool is_capturing = false;
+  std::atomic<pid_t> pid = 0;
+  std::int64_t began_ns = 0;
+};
+
+/// Never destroyed, since other threads may call the driver while the process exits.
+JournalState& journal() {
+  static auto* const state = new JournalState;
+  return *state;
+}
+
+std::string variable(const char* name) {
+  const char* const value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): the program hasn't begun.
+  return value != nullptr ? value : "";
+}
+
+void append(JournalEntry entry) {
+  entry.pid = ::getpid();
+  const std::string bytes = detail::pack(detail::pack(entry));
+  const int file = ::open(in_folder(journal_file).c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);  // NOLINT(*-vararg)
+  if (file < 0) return;
+  [[maybe_unused]] const ssize_t written = ::write(file, bytes.data(), bytes.size());
+  ::close(file);
+}
+
+void announce_process(std::int64_t began_ns) {
+  journal().began_ns = began_ns;
+  JournalEntry entry{.start_ns = began_ns, .end_ns = began_ns, .name = own_program_file(), .number = ::getppid()};
+  const std::string command = file_text("/proc/self/cmdline").substr(0, 4096);
+  for (std::size_t at = 0; at < command.size(); at += entry.words.back().size() + 1)
+    entry.words.emplace_back(command.c_str() + at);
+  append(std::move(entry));
+}
+
+/// No hook sees a fork, but the system knows its time to within a hundredth of a second.
+std::int64_t forked_at_ns() {
+  constexpr int start_field = 22;
+  const std::string status = file_text("/proc/self/stat");
+  std::size_t at = status.rfind(')');
+  for (int field = 2; field < start_field && at != std::string::npos; ++field) at = status.find(' ', at + 1);
+  std::int64_t ticks = 0;
+  if (at == std::string::npos) return clock_ns();
+  std::from_chars(status.data() + at + 1, status.data() + status.size(), ticks);
+  const std::int64_t age_ns = clock_ns(CLOCK_BOOTTIME) - ticks * (1'000'000'000 / ::sysconf(_SC_CLK_TCK));
+  return std::max(journal().began_ns, clock_ns() - std::max<std::int64_t>(age_ns, 0));
+}
+
+bool has_unread_output(int descriptor) {
+  struct stat status{};
+  int unread = 0;
+  return ::ioctl(descriptor, FIONREAD, &unread) == 0 && unread > 0 &&  // NOLINT(*-vararg)
+         ::fstat(descriptor, &status) == 0 &&
+         journal().pipes.find(',' + std::to_string(status.st_ino) + ',') != std::string::npos;
+}
+
+}  // namespace
+
+bool open_journal() {
+  JournalState& state = journal();
+  state.folder = variable(folder_variable);
+  if (state.folder.empty()) return false;
+  state.pipes = variable(pipes_variable);
+  state.is_capturing = !variable(capture_variable).empty();
+  state.pid = ::getpid();
+  announce_process(clock_ns());
+  return true;
+}
+
+void close_journal() {
+  const std::int64_t now = clock_ns();
+  if (journal().pid == ::getpid()) append({.kind = EntryKind::exit, .start_ns = now, .end_ns = now});
+}
+
+void write_entry(JournalEntry entry) {
+  if (journal().pid.exchange(::getpid()) != ::getpid()) announce_process(std::min(forked_at_ns(), entry.start_ns));
+  append(std::move(entry));
+}
+
+std::string in_folder(std::string_view name) { return (journal().folder + '/').append(name); }
+std::string own_counts_file() { return in_folder(counts_file(::getpid(), journal().began_ns)); }
+bool is_capturing() noexcept { return journal().is_capturing; }
+bool is_output_searched() noexcept { return !journal().pipes.empty(); }
+
+std::int64_t begin_cost() noexcept {
+  constexpr std::int64_t longest_wait_ns = 200'000'000;
+  const std::int64_t now = clock_ns();
+  if (!is_output_searched()) return now;
+  while ((has_unread_output(STDOUT_FILENO) || has_unread_output(STDERR_FILENO)) && clock_ns() - now < longest_wait_ns)
+    ::usleep(20);
+  return clock_ns();
+}
+
+std::string file_text(const std::string& path) {
+  std::string text;
+  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);  // NOLINT(*-vararg)
+  if (file < 0) return text;
+  std::array<char, 4096> part{};
+  for (ssize_t count = 0; (count = ::read(file, part.data(), part.size())) > 0;)
+    text.append(part.data(), static_cast<std::size_t>(count));
+  ::close(file);
+  return text;
+}
+
+std::string own_program_file() {
+  std::string path(PATH_MAX, '\0');
+  path.resize(static_cast<std::size_t>(std::max<ssize_t>(::readlink("/proc/self/exe", path.data(), path.size()), 0)));
+  return path;
+}
+
+}  // namespace cukload::attach

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "attach/journal_format.hpp"
+
+#include <string>
+#include <string_view>
+
+namespace cukload::attach {
+
+/// Reads the environment, and writes this process's first entry. False if the command didn't start this process.
+[[nodiscard]] bool open_journal();
+void close_journal();
+
+/// Appends an entry in one write. No descriptor is kept, since a program may close or reuse any.
+void write_entry(JournalEntry entry);
+
+/// The path of a file in the command's folder.
+[[nodiscard]] std::string in_folder(std::string_view name);
+/// The path of this process's `LaunchCounts`.
+[[nodiscard]] std::string own_counts_file();
+[[nodiscard]] bool is_capturing() noexcept;
+[[nodiscard]] bool is_output_searched() noexcept;
+
+/// The time at which a cost begins. It first lets the command read what the process has printed, so that a cost just
+/// after the line that marks the end of start-up is never taken to be before it.
+[[nodiscard]] std::int64_t begin_cost() noexcept;
+
+/// Empty if the file can't be read.
+[[nodiscard]] std::string file_text(const std::string& path);
+[[nodiscard]] std::string own_program_file();
+
+}  // namespace cukload::attach

@@ -1,0 +1,200 @@
+#include "verbs/attach/attached_program.hpp"
+
+#include "compile/nvcc/workspace.hpp"
+#include "compile/workers/worker_program.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
+#include "verbs/attach/ready_watch.hpp"
+
+#include <gnu/libc-version.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <deque>
+#include <map>
+
+namespace cukload::cli {
+namespace {
+
+using detail::fail;
+using Variables = std::map<std::string, std::string>;
+
+std::vector<char*> null_ended(std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+/// Unlike `start_process`, this leaves the program every descriptor, and every signal that is ignored.
+pid_t start_program(std::vector<std::string> words, const Variables& variables, int out, int err,
+                    const sigset_t& mask) {
+  std::vector<std::string> environment;
+  for (const auto& [name, value] : variables) environment.push_back(fmt::format("{}={}", name, value));
+  for (char** each = environ; *each != nullptr; ++each) {
+    if (!variables.contains(std::string(*each, std::strcspn(*each, "=")))) environment.emplace_back(*each);
+  }
+  posix_spawn_file_actions_t actions;
+  posix_spawnattr_t attributes;
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawnattr_init(&attributes);
+  if (out != STDOUT_FILENO) ::posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
+  if (err != STDERR_FILENO) ::posix_spawn_file_actions_adddup2(&actions, err, STDERR_FILENO);
+  ::posix_spawnattr_setsigmask(&attributes, &mask);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  pid_t pid = 0;
+  const int error = ::posix_spawnp(&pid, words.front().c_str(), &actions, &attributes, null_ended(words).data(),
+                                   null_ended(environment).data());
+  ::posix_spawn_file_actions_destroy(&actions);
+  ::posix_spawnattr_destroy(&attributes);
+  if (error != 0) fail(ErrorCode::io, "can't run {}: {}", words.front(), detail::system_message(error));
+  return pid;
+}
+
+/// Blocks the signals that are for the program, and returns a descriptor to read them from.
+detail::Descriptor take_signals(sigset_t& earlier) {
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE, SIGCHLD})
+    ::sigaddset(&signals, signal);
+  std::signal(SIGCHLD, SIG_DFL);
+  ::pthread_sigmask(SIG_BLOCK, &signals, &earlier);
+  return detail::Descriptor(::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
+}
+
+void pass_signals_on(const detail::Descriptor& signals, pid_t program) {
+  for (signalfd_siginfo signal{}; ::read(signals.get(), &signal, sizeof signal) > 0;) {
+    // A terminal has sent its signal to the program too.
+    const bool is_from_process = signal.ssi_code == SI_USER || signal.ssi_code == SI_QUEUE;
+    const auto sender = static_cast<pid_t>(signal.ssi_pid);
+    if (is_from_process && sender != program && sender != ::getpid())
+      ::kill(program, static_cast<int>(signal.ssi_signo));
+  }
+}
+
+detail::Descriptor listen_at(const std::string& path) {
+  detail::Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
+  if (path.size() >= sizeof address.sun_path)
+    fail(ErrorCode::io, "{} is too long for a socket; set TMPDIR to a shorter path", path);
+  path.copy(static_cast<char*>(address.sun_path), path.size());
+  if (::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+      ::listen(socket.get(), SOMAXCONN) != 0)
+    fail(ErrorCode::io, "can't listen at {}: {}", path, detail::system_message(errno));
+  return socket;
+}
+
+Variables attach_variables(const detail::Workspace& folder, const std::deque<ReadyWatch>& watches, bool captures) {
+  const std::string library = find_attach_library();
+  if (detail::contains(library, ":"))
+    fail(ErrorCode::unavailable, "the loader can't take {}, which has a colon", library);
+  const std::optional<std::string> auditors = detail::environment("LD_AUDIT");
+  std::string pipes;
+  for (const ReadyWatch& watch : watches) pipes += fmt::format(",{},", watch.inode());
+  Variables variables{{"LD_AUDIT", auditors ? *auditors + ':' + library : library},
+                      {attach::folder_variable, (folder / "").parent_path()},
+                      {attach::pipes_variable, pipes},
+                      {attach::capture_variable, captures ? "1" : ""}};
+  if (!watches.empty()) variables.emplace("PYTHONUNBUFFERED", "1");
+  return variables;
+}
+
+}  // namespace
+
+std::filesystem::path find_attach_library() {
+  std::filesystem::path library = detail::find_worker_program().replace_filename("cukload-attach.so");
+  if (std::error_code ignored; library.is_absolute() && std::filesystem::exists(library, ignored)) return library;
+  fail(ErrorCode::unavailable, "cukload-attach.so isn't beside cukload-worker; install cukload again");
+}
+
+AttachedRun run_attached(const Options& options, const std::function<void(const detail::Channel&)>& on_offer) {
+  const ProgramOptions& program = options.program;
+  sigset_t mask;
+  const detail::Descriptor signals = take_signals(mask);
+  const detail::Workspace folder;
+  folder.write(attach::journal_file, "");
+  const detail::Descriptor listener = on_offer ? listen_at(folder / attach::socket_file) : detail::Descriptor();
+  const int out = options.json ? STDERR_FILENO : STDOUT_FILENO;
+  std::deque<ReadyWatch> watches;
+  if (program.ready_text) {
+    watches.emplace_back(*program.ready_text, out);
+    watches.emplace_back(*program.ready_text, STDERR_FILENO);
+  }
+
+  const Variables variables = attach_variables(folder, watches, on_offer != nullptr);
+  AttachedRun run{.times = {.start_ns = attach::clock_ns()}};
+  const pid_t pid = start_program(program.command, variables, watches.empty() ? out : watches[0].program_end(),
+                                  watches.empty() ? STDERR_FILENO : watches[1].program_end(), mask);
+  for (ReadyWatch& watch : watches) watch.close_program_end();
+  while (::waitpid(pid, &run.ending, WNOHANG) == 0) {
+    std::vector<pollfd> waited;
+    for (const int descriptor : {signals.get(), listener.get()})
+      waited.push_back({.fd = descriptor, .events = POLLIN, .revents = 0});
+    for (const ReadyWatch& watch : watches) waited.push_back({.fd = watch.own_end(), .events = POLLIN, .revents = 0});
+    ::poll(waited.data(), waited.size(), -1);
+    for (ReadyWatch& watch : watches) watch.pass_on(run.times.ready_ns);
+    pass_signals_on(signals, pid);
+    if (detail::Descriptor offer(listener ? ::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC) : -1); offer)
+      on_offer(detail::Channel(std::move(offer)));
+  }
+  run.times.end_ns = attach::clock_ns();
+  // A pipe holds at most 16 reads' worth, unless a process that outlives the program goes on writing.
+  for (ReadyWatch& watch : watches) {
+    for (int reads = 0; reads < 16 && watch.pass_on(run.times.ready_ns);) ++reads;
+  }
+  if (program.ready_seconds) {
+    const auto given = run.times.start_ns + static_cast<std::int64_t>(*program.ready_seconds * 1e9);
+    if (given < run.times.ready_ns.value_or(run.times.end_ns)) run.times.ready_ns = given;
+  }
+  run.processes = job::account_for(job::read_journal(folder / ""), run.times);
+  return run;
+}
+
+std::vector<std::string> blind_spots(const AttachedRun& run) {
+  std::vector<std::string> sentences;
+  if (run.processes.empty()) {
+    sentences.emplace_back("Nothing was seen, as with a program that is linked statically or runs as another user.");
+  } else if (std::ranges::none_of(run.processes, &job::ProcessAccount::uses_cuda)) {
+    sentences.emplace_back(
+        "No process was seen to use CUDA. One in a container, or with a cleared environment, can't be seen.");
+  }
+  const auto launches_graph = [](const job::ProcessAccount& process) {
+    return std::ranges::count(process.kernels, attach::graph_symbol, &job::StartupKernel::symbol) != 0;
+  };
+  if (std::ranges::any_of(run.processes, launches_graph))
+    sentences.emplace_back("A kernel in a graph is counted when it is recorded, and not when the graph is launched.");
+  if (::strverscmp(::gnu_get_libc_version(), "2.35") < 0)
+    sentences.emplace_back(
+        "Before glibc 2.35, calls are missed from a library that links the driver or NVRTC with -z now.");
+  return sentences;
+}
+
+std::string ending_text(int ending) {
+  return WIFSIGNALED(ending) ? "was ended by " + detail::signal_name(WTERMSIG(ending))
+                             : fmt::format("exited with status {}", WEXITSTATUS(ending));
+}
+
+std::string shortened(const std::string& name) {
+  constexpr std::size_t width = 120;
+  std::string text = name;
+  // Template arguments have most of the scopes, and the names alone tell kernels apart.
+  for (std::size_t at = text.find("::", text.find('<')); text.size() > width && at != std::string::npos;
+       at = text.find("::", at)) {
+    const std::size_t end = at + 2;
+    while (at > 0 && detail::is_word(text[at - 1])) --at;
+    text.erase(at, end - at);
+  }
+  return text.size() > width ? fmt::format("{:.{}}...", text, width - 3) : text;
+}
+
+}  // namespace cukload::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+// Running another program with the attached library in each of its processes.
+
+#include "compile/workers/channel.hpp"
+#include "job/startup/account.hpp"
+#include "options/options.hpp"
+
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+namespace cukload::cli {
+
+struct AttachedRun {
+  int ending = 0;  ///< As `waitpid` gives it.
+  job::ProgramTimes times{};
+  std::vector<job::ProcessAccount> processes{};  ///< Empty if no process loaded the library.
+};
+
+/// Throws `unavailable` if it wasn't installed with the command.
+[[nodiscard]] std::filesystem::path find_attach_library();
+
+/// Runs the program to its end. It gets this process's input, output and signals, except that with `--json` its output
+/// goes to standard error. If `on_offer` is given, it gets a connection for each launch that is offered for capture.
+/// Call this before any thread starts.
+[[nodiscard]] AttachedRun run_attached(const Options& options,
+                                       const std::function<void(const detail::Channel&)>& on_offer = {});
+
+/// Why the run may lack something, in whole sentences.
+[[nodiscard]] std::vector<std::string> blind_spots(const AttachedRun& run);
+
+/// "exited with status 3" or "was ended by SIGKILL (Killed)".
+[[nodiscard]] std::string ending_text(int ending);
+/// A long name, cut to fit a table.
+[[nodiscard]] std::string shortened(const std::string& name);
+
+}  // namespace cukload::cli

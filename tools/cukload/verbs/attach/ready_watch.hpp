@@ -1,0 +1,35 @@
+#pragma once
+
+#include "support/os/file.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace cukload::cli {
+
+/// Passes one of a program's output streams on, and notes when a text appears in it.
+class ReadyWatch {
+public:
+  /// Throws `io` if there is no pipe to be had.
+  ReadyWatch(std::string text, int destination);
+
+  [[nodiscard]] int program_end() const noexcept { return program_end_.get(); }
+  /// -1 once the stream has ended.
+  [[nodiscard]] int own_end() const noexcept { return own_end_.get(); }
+  [[nodiscard]] std::uint64_t inode() const;
+  void close_program_end() { program_end_ = {}; }
+
+  /// Passes on what is there now, and returns whether there was anything. Sets `ready_ns` if it is unset and the text
+  /// has come.
+  bool pass_on(std::optional<std::int64_t>& ready_ns);
+
+private:
+  std::string text_;
+  int destination_;
+  detail::Descriptor own_end_;
+  detail::Descriptor program_end_;
+  std::string tail_;  ///< The end of what has been passed on, in which the text may have begun.
+};
+
+}  // namespace cukload::cli

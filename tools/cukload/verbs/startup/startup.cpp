@@ -1,0 +1,64 @@
+#include "output/console.hpp"
+#include "output/protected_files.hpp"
+#include "support/fail.hpp"
+#include "verbs/startup/report.hpp"
+#include "verbs/verbs.hpp"
+
+#include <algorithm>
+
+namespace cukload::cli {
+namespace {
+
+bool falls_under(job::StartupPhase phase, LateGate gate) {
+  using enum job::StartupPhase;
+  switch (gate) {
+    case LateGate::load: return phase == module_load || phase == resolve || phase == ptx_compile;
+    case LateGate::compile: return phase == compile || phase == link || phase == ptx_compile;
+    case LateGate::launch: return phase == first_launch;
+  }
+  return false;
+}
+
+void check_gates(const StartupReport& report, const ProgramOptions& program) {
+  if (!report.ready_ms() && (program.ready_text || program.ready_seconds)) {
+    const std::string cause = program.ready_text ? fmt::format("the program never printed '{}'", *program.ready_text)
+                                                 : "the program ended before --ready-after";
+    if (!program.fail_on.empty()) detail::fail(ErrorCode::check_failed, "--fail-on: {}, so nothing was checked", cause);
+    print_diagnostic("warning", cause + ", so nothing counts as late");
+  }
+  if (!program.fail_on.empty() && std::ranges::none_of(report.run.processes, &job::ProcessAccount::uses_cuda))
+    detail::fail(ErrorCode::check_failed, "--fail-on: no process was seen to use CUDA, so nothing was checked");
+  const auto late = report.late_calls();
+  std::vector<std::string> causes;
+  for (const LateGate gate : program.fail_on) {
+    const auto is_gated = [&](const auto& each) { return falls_under(each.second.phase, gate); };
+    const auto first = std::ranges::find_if(late, is_gated);
+    if (first == late.end()) continue;
+    causes.push_back(
+        fmt::format("{} {}, first {}", name_of(gate),
+                    detail::counted(static_cast<std::uint64_t>(std::ranges::count_if(late, is_gated)), "time"),
+                    cost_title(first->second.phase, shortened(first->second.note))));
+  }
+  if (!causes.empty()) detail::fail(ErrorCode::check_failed, "--fail-on: {}", detail::join(causes, "; "));
+}
+
+}  // namespace
+
+void startup(const Options& options, Json& document, int& ending) {
+  const ProgramOptions& program = options.program;
+  for (const std::string& word : program.command) protect_input(word);
+  if (!options.json) print_results_to_stderr();
+  StartupReport report{.ptx_cache = find_ptx_cache()};
+  if (program.baseline) report.baseline = read_startup_totals(*program.baseline);
+  report.run = run_attached(options);
+  report.ptx_cache.bytes_after = folder_bytes(report.ptx_cache.folder);
+  ending = report.run.ending;
+
+  add_startup(report, options, document);
+  if (!options.json) print_startup(report, options);
+  if (program.save_result) write_output(*program.save_result, document.compact() + '\n');
+  if (options.trace) write_output(*options.trace, startup_trace(report));
+  check_gates(report, program);
+}
+
+}  // namespace cukload::cli
