@@ -1,7 +1,7 @@
 // y[i] = x[0] + ... + x[i], in three launches. The first scans each block's part of x, the second scans the blocks'
 // totals, and the third adds to each part the total of the parts before it.
 //
-// cukload: -k scan_blocks n=1M x=rand:n:0..9 y=zeros:n totals=zeros:cdiv(n,1024) --block 1024 --grid cdiv(n,1024)
+// cukload: -k scan_blocks n=1M x=rand:n:0..9 y=empty:n totals=empty:cdiv(n,1024) --block 1024 --grid cdiv(n,1024)
 // cukload: --then 'scan_totals count=cdiv(n,1024) --block 1024 --grid 1'
 // cukload: --then 'add_offsets --block 1024 --grid cdiv(n,1024)'
 

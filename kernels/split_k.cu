@@ -2,9 +2,9 @@
 // c are too few to fill a GPU. So the first launch gives each of SPLITS parts of k its own blocks, and the second adds
 // up their products. To find the best number of parts, give `cukload tune` --vary SPLITS=4,16,64.
 //
-// cukload: -k partial_products -D SPLITS=16 m=64 n=64 k=8K a=randn:mxk b=randn:kxn partial=zeros:SPLITS*m*n
+// cukload: -k partial_products -D SPLITS=16 m=64 n=64 k=8K a=randn:mxk b=randn:kxn partial=empty:SPLITS*m*n
 // cukload: --block 16,16 --grid cdiv(n,16),cdiv(m,16),SPLITS
-// cukload: --then 'add_products c=zeros:mxn --block 256 --grid cdiv(m*n,256)'
+// cukload: --then 'add_products c=empty:mxn --block 256 --grid cdiv(m*n,256)'
 
 #ifndef SPLITS
 #define SPLITS 16

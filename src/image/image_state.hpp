@@ -42,8 +42,9 @@ struct ImageState {
   std::vector<std::string> targets{};
   std::vector<KernelInfo> kernels{};
   std::vector<GlobalInfo> globals{};
-  std::vector<Image> members{};  ///< A fatbin's cubins and PTX, decompressed, in the order of `targets`.
-  int ptx_version = 0;           ///< For PTX, 87 for `.version 8.7`.
+  std::vector<std::string> local_statics{};  ///< A cubin's `static` variables in functions, which aren't in `globals`.
+  std::vector<Image> members{};              ///< A fatbin's cubins and PTX, decompressed, in the order of `targets`.
+  int ptx_version = 0;                       ///< For PTX, 87 for `.version 8.7`.
   /// The qualified names of the source's template kernels, so that a miss can say how to get an instance.
   std::vector<std::string> templates{};
   /// The definitions of those templates, by the same names. An overloaded name has several.

@@ -110,7 +110,9 @@ ArrayView borrowed_view(const DlpackExchange& api, nb::handle value) {
   if (api.borrow(value.ptr(), &tensor) != 0) throw nb::python_error();
   ArrayView view = view_of_tensor(tensor);
   view.exchange = &api;
-  if (view.code == DlpackCode::complex || !view.is_contiguous()) conversion().attr("require_resolved")(value);
+  // A negated tensor is the imaginary part of a conjugated one, so it has gaps or one element.
+  if (view.code == DlpackCode::complex || !view.is_contiguous() || view.size() == 1)
+    conversion().attr("require_resolved")(value);
   return view;
 }
 

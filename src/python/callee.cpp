@@ -1,13 +1,11 @@
 #include "python/callee.hpp"
 
 #include "image/arguments/argument_match.hpp"
-#include "image/names/cxx_type.hpp"
 #include "python/values.hpp"
 #include "runtime/graph/recording.hpp"
 #include "runtime/launch/kernel_state.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
-#include "support/text.hpp"
 
 #include <array>
 #include <memory_resource>
@@ -18,14 +16,6 @@ namespace cukload::python {
 namespace {
 
 using detail::Argument;
-
-/// "const float*" for "const float* const*". Nothing unless the type points to a pointer.
-std::optional<Type> pointed_pointer(const Type& type) {
-  if (type.kind != TypeKind::pointer || type.scalar != Scalar::none || !detail::contains(type.name, "*"))
-    return std::nullopt;
-  Type inner = detail::describe_type(std::string_view(type.name).substr(0, type.name.rfind('*')));
-  return inner.kind == TypeKind::pointer ? std::optional(std::move(inner)) : std::nullopt;
-}
 
 Argument number_argument(detail::Number number) noexcept {
   return {
@@ -127,7 +117,7 @@ private:
 
   void add_compound(const Rule& rule, nb::handle value) {
     std::vector<std::byte>& bytes = compounds_.emplace_back(rule.layout.size);
-    encode(value, rule.layout, bytes, placement_);
+    encode(value, rule.layout, bytes, placement_, rule.takes_strides);
     arguments_.push_back({.kind = Argument::Kind::bytes, .size = bytes.size(), .referent = bytes.data()});
   }
 
@@ -147,6 +137,7 @@ Callee::Callee(Program& program, const KernelInfo& info, const std::vector<bool>
 Callee::Rule Callee::rule_for(detail::Layout layout, bool takes_strides) {
   using Kind = detail::Layout::Kind;
   Rule rule{.layout = std::move(layout)};
+  rule.takes_strides = takes_strides;
   const Type& type = rule.layout.type;
   if (const std::optional<Type> inner = pointed_pointer(type)) {
     rule.takes = Takes::arrays;

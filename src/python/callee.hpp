@@ -48,6 +48,7 @@ private:
     detail::Layout layout{};
     PointerRule pointer{};  ///< For a table of pointers, the rule of each.
     bool may_write = false;
+    bool takes_strides = false;
   };
   class Call;
 

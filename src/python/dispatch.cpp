@@ -10,9 +10,10 @@ namespace cukload::python {
 namespace {
 
 /// The type of an array's elements, or of those of a list's first array.
-Scalar element_type_of(nb::handle value) {
+Scalar element_type_of(nb::handle value, bool is_table) {
   const bool is_list = nb::isinstance<nb::list>(value) || nb::isinstance<nb::tuple>(value);
-  if (is_list) return nb::len(value) > 0 ? element_type_of(nb::object(value[0])) : Scalar::none;
+  if (is_list) return nb::len(value) > 0 ? element_type_of(nb::object(value[0]), false) : Scalar::none;
+  if (is_table) return Scalar::none;  // One array holds the addresses.
   const std::optional<ArrayView> array = view_of(value);
   return array ? array->scalar() : Scalar::none;
 }
@@ -44,7 +45,7 @@ std::vector<nb::handle> Dispatch::in_order(const nb::args& args, const nb::kwarg
 
 const Dispatch::Choice& Dispatch::choose(nb::handle self, std::span<const nb::handle> values) {
   std::string key;
-  for (const std::size_t param : deciders_) key += static_cast<char>(element_type_of(values[param]));
+  for (const auto& [param, is_table] : deciders_) key += static_cast<char>(element_type_of(values[param], is_table));
   if (const auto found = choices_.find(key); found != choices_.end()) return found->second;
   nb::list types;
   for (const char scalar : key) {

@@ -13,8 +13,11 @@ namespace cukload::python {
 /// dtypes.
 class Dispatch {
 public:
+  /// A parameter, and whether it is a table of pointers.
+  using Decider = std::pair<std::size_t, bool>;
+
   /// `signature` is for messages. `deciders` are the parameters whose dtypes choose the instance.
-  Dispatch(std::string signature, std::vector<std::string> names, std::vector<std::size_t> deciders) noexcept
+  Dispatch(std::string signature, std::vector<std::string> names, std::vector<Decider> deciders) noexcept
       : signature_(std::move(signature)), names_(std::move(names)), deciders_(std::move(deciders)) {}
 
   /// The first call with some dtypes gets their `Callee` from `self._callee_for(types)`.
@@ -31,7 +34,7 @@ private:
 
   std::string signature_;
   std::vector<std::string> names_;
-  std::vector<std::size_t> deciders_;
+  std::vector<Decider> deciders_;
   std::map<std::string, Choice> choices_;  // By the deciders' `Scalar`s, as a character each. The GIL guards this.
 };
 

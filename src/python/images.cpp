@@ -169,6 +169,7 @@ void bind_images(nb::module_& module) {
                                                                                         definitions.end());
                    })
       .def_prop_ro("own_variables", [](const Image& image) { return detail::Access::state(image)->own_variables; })
+      .def_prop_ro("local_statics", [](const Image& image) { return detail::Access::state(image)->local_statics; })
       .def_prop_ro("is_from_source", [](const Image& image) { return !image.origin().compiler.empty(); })
       .def("kernel", &Image::kernel, nb::rv_policy::copy)
       .def("variable", &Image::global, nb::rv_policy::copy)

@@ -6,6 +6,7 @@
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -204,7 +205,7 @@ void bind_launches(nb::module_& module) {
         self.dispatch->call(self.kernel, self.request, args, kwargs);
       });
   nb::class_<Dispatch>(module, "Dispatch")
-      .def(nb::init<std::string, std::vector<std::string>, std::vector<std::size_t>>())
+      .def(nb::init<std::string, std::vector<std::string>, std::vector<Dispatch::Decider>>())
       .def("__getitem__", [](nb::pointer_and_handle<Dispatch> self, nb::handle key) {
         return ConfiguredKernel{.kernel = nb::borrow(self.h), .dispatch = self.p, .request = request_in_brackets(key)};
       });

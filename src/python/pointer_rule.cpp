@@ -1,6 +1,7 @@
 #include "python/pointer_rule.hpp"
 
 #include "image/arguments/scalar.hpp"
+#include "image/names/cxx_type.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -34,11 +35,19 @@ void collect_numbers(const Layout& layout, std::set<Scalar>& types) {
 
 }  // namespace
 
+std::optional<Type> pointed_pointer(const Type& type) {
+  if (type.kind != TypeKind::pointer || type.scalar != Scalar::none || !detail::contains(type.name, "*"))
+    return std::nullopt;
+  Type inner = detail::describe_type(std::string_view(type.name).substr(0, type.name.rfind('*')));
+  return inner.kind == TypeKind::pointer ? std::optional(std::move(inner)) : std::nullopt;
+}
+
 PointerRule::PointerRule(const Type& pointer, const Layout* pointee, bool takes_strides)
     : scalar_(pointer.scalar),
       element_size_(pointer.element_size),
       alignment_(alignment_of(pointer, pointer.element_size)),
-      is_struct_(pointer.scalar == Scalar::none && pointer.element_size > 0),
+      is_table_(pointed_pointer(pointer).has_value()),
+      is_struct_(!is_table_ && pointer.scalar == Scalar::none && pointer.element_size > 0),
       ignores_sign_(pointer.name.starts_with("char*") || pointer.name.starts_with("const char*")),
       may_write_(!pointer.read_only && !pointer.name.empty()),
       takes_strides_(takes_strides) {
@@ -54,6 +63,7 @@ PointerRule::PointerRule(const Type& pointer, const Layout* pointee, bool takes_
 bool PointerRule::takes_dtype(const ArrayView& array) const noexcept {
   const Scalar given = array.scalar();
   if (given == scalar_ && given != Scalar::none) return true;
+  if (is_table_) return given == Scalar::i64 || given == Scalar::u64;
   const bool is_whole_element = array.bits == 8 * element_size_;
   if (array.code == DlpackCode::complex && scalar_ != Scalar::none)
     return detail::is_floating(scalar_) && array.bits == 16 * detail::size_of(scalar_) &&
@@ -66,6 +76,9 @@ bool PointerRule::takes_dtype(const ArrayView& array) const noexcept {
 }
 
 void PointerRule::refuse_dtype(const ArrayView& array) const {
+  if (is_table_)
+    detail::fail(ErrorCode::bad_argument, "it takes an int64 array of addresses, but the array holds {}",
+                 array.dtype());
   if (scalar_ == Scalar::none) {
     detail::fail(ErrorCode::bad_argument,
                  "it points to structs with fields of several types, but the array holds {}; "

@@ -8,6 +8,7 @@
 #include "python/placement.hpp"
 
 #include <cstddef>
+#include <optional>
 
 namespace cukload::python {
 
@@ -15,6 +16,9 @@ namespace cukload::python {
 struct RawAddress {
   DeviceAddress value = 0;
 };
+
+/// "const float*" for "const float* const*". Nothing unless the type points to a pointer.
+[[nodiscard]] std::optional<Type> pointed_pointer(const Type& type);
 
 /// Which arrays a pointer of one type may point to.
 class PointerRule {
@@ -35,6 +39,7 @@ private:
   Scalar scalar_ = Scalar::none;  // The type of every number in the pointee, if they have one type.
   std::size_t element_size_ = 0;
   std::size_t alignment_ = 1;
+  bool is_table_ = false;
   bool is_struct_ = false;
   bool has_known_fields_ = false;
   bool ignores_sign_ = false;

@@ -55,7 +55,8 @@ std::span<std::byte> bytes_of(const Layout& part, std::span<std::byte> whole) {
 
 class ValueEncoder {
 public:
-  explicit ValueEncoder(CallPlacement& placement) noexcept : placement_(placement) {}
+  ValueEncoder(CallPlacement& placement, bool takes_strides) noexcept
+      : placement_(placement), takes_strides_(takes_strides) {}
 
   /// ".shape[2]", for the part that is being written.
   [[nodiscard]] const std::string& path() const noexcept { return path_; }
@@ -64,7 +65,7 @@ public:
     if (layout.kind == Layout::Kind::number) {
       write_number(value, layout, bytes);
     } else if (layout.kind == Layout::Kind::pointer) {
-      const DeviceAddress address = PointerRule(layout.type, nullptr, false).address_of(value, placement_);
+      const DeviceAddress address = PointerRule(layout.type, nullptr, takes_strides_).address_of(value, placement_);
       std::memcpy(bytes.data(), &address, sizeof address);
     } else if (nb::isinstance<MappedArray>(value)) {
       write_tensor_map(nb::cast<const MappedArray&>(value), layout, bytes);
@@ -177,6 +178,7 @@ private:
   }
 
   CallPlacement& placement_;
+  bool takes_strides_;
   std::string path_;
 };
 
@@ -228,8 +230,9 @@ Layout plain_layout(const Type& type, std::size_t size) {
   return layout;
 }
 
-void encode(nb::handle value, const Layout& layout, std::span<std::byte> bytes, CallPlacement& placement) {
-  ValueEncoder encoder(placement);
+void encode(nb::handle value, const Layout& layout, std::span<std::byte> bytes, CallPlacement& placement,
+            bool takes_strides) {
+  ValueEncoder encoder(placement, takes_strides);
   try {
     encoder.write(value, layout, bytes);
   } catch (const Error& error) {

@@ -32,7 +32,8 @@ struct MappedArray {
 [[nodiscard]] detail::Layout plain_layout(const Type& type, std::size_t size);
 
 /// Writes the value into `bytes`, which begin as zeros. Throws `bad_argument`, naming the field.
-void encode(nb::handle value, const detail::Layout& layout, std::span<std::byte> bytes, CallPlacement& placement);
+void encode(nb::handle value, const detail::Layout& layout, std::span<std::byte> bytes, CallPlacement& placement,
+            bool takes_strides = false);
 
 /// A struct becomes a dict, an array a list, a pointer its address, and an opaque value `bytes`.
 [[nodiscard]] nb::object decode(std::span<const std::byte> bytes, const detail::Layout& layout);

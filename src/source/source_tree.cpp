@@ -220,9 +220,9 @@ private:
       while (wrappers_[wrapper].files_searched < scanned_) {
         SourceFile& file = tree_.files[wrappers_[wrapper].files_searched++];
         if (!contains(file.text, name)) continue;
-        for (const auto& [token, words] : file.content->directives) {
-          if (words.size() > 1) add_probes(file, words, token, [&](std::string_view word) { return word == name; });
-        }
+        for_each_directive(file.text, [&](const Token& whole, const std::vector<Token>& words) {
+          if (words.size() > 1) add_probes(file, words, whole, [&](std::string_view word) { return word == name; });
+        });
         std::ranges::sort(file.includes, std::less(), [](const Include& include) { return include.operand.data(); });
       }
     }

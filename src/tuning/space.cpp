@@ -89,7 +89,8 @@ std::vector<Variant> enumerate_variants(std::span<const TuningParameter> paramet
     if (!where || where(variant)) variants.push_back(std::move(variant));
   }
   if (variants.empty()) {
-    fail(ErrorCode::bad_option, "nothing to tune: of {}, the constraint admits none", counted(count, "combination"));
+    fail(ErrorCode::bad_option, "there is nothing to try: of {}, the constraint admits none",
+         counted(count, "combination"));
   }
   return variants;
 }

@@ -132,6 +132,14 @@ TEST_CASE_FIXTURE(CachedProject, "NVRTC's own precompiled headers can't bring an
   }
 }
 
+TEST_CASE_FIXTURE(CachedProject, "a test for a header is tracked through a macro that wraps it") {
+  options.compiler = CompilerChoice::automatic;
+  write_kernel("#define HAS(x) __has_include(x)\n#if HAS(\"v.h\")\n#define VALUE 6\n#else\n#define VALUE 5\n#endif");
+  expect(5, miss);
+  files.write("v.h", "");
+  expect(6, miss);
+}
+
 TEST_CASE_FIXTURE(CachedProject, "what the scanner can't follow is compiled every time, and says why") {
   options.include_dirs = {files / "first", files / "second"};
   files.write("second/v.h", "#define VALUE 5");

@@ -55,8 +55,8 @@ class Command:
         assert process.returncode == status, printed
         return printed
 
-    def json(self, *words, status=0, **environment):
-        process = self.start(*words, "--json", **environment)
+    def json(self, verb, *words, status=0, **environment):
+        process = self.start(verb, "--json", *words, **environment)
         printed, errors = process.communicate(timeout=300)
         assert process.returncode == status, errors + printed
         return json.loads(printed)

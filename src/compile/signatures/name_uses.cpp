@@ -6,11 +6,12 @@
 #include "support/access.hpp"
 #include "support/text.hpp"
 
+#include <algorithm>
+
 namespace cukload::detail {
 namespace {
 
-bool declares_kernel_parameter(std::string_view code, std::string_view name) {
-  const std::vector<Token> tokens = lex(code);
+bool declares_parameter(std::span<const Token> tokens, std::string_view name) {
   bool is_in_head = false;
   bool is_in_attribute = false;
   int depth = 0;
@@ -22,12 +23,24 @@ bool declares_kernel_parameter(std::string_view code, std::string_view name) {
     if (token.is(";") || token.is("{")) is_in_head = false;
     if (token.is("(") && depth++ == 0) is_in_attribute = before.text.ends_with("__");
     if (token.is(")") && depth > 0) --depth;
-    const bool follows_type = before.is_word() || before.is("*") || before.is(">");
+    // A macro may hide `__global__`, and a name that directly follows a type is declared wherever it stands.
+    const bool follows_type = (before.is_word() && !before.is("sizeof") && !before.is("new")) ||
+                              (is_in_head && (before.is("*") || before.is(">")));
     const bool ends_parameter = after.is(",") || after.is(")") || after.is("=") || after.is("[");
-    if (is_in_head && depth == 1 && !is_in_attribute && token.text == name && follows_type && ends_parameter)
-      return true;
+    if (depth == 1 && !is_in_attribute && token.text == name && follows_type && ends_parameter) return true;
   }
   return false;
+}
+
+bool is_named_in(const Token& token, std::string_view name) {
+  if (token.kind != TokenKind::directive) return token.text == name;
+  const std::vector<Token> words = lex_directive(token);
+  return std::ranges::count(words, name, &Token::text) != 0 && !(words[0].is("include") && contains(token.text, "<"));
+}
+
+bool is_in_default_words(std::string_view code, std::string_view name) {
+  return std::ranges::any_of(split(code, '\n'),
+                             [&](std::string_view line) { return contains(line, "cukload:") && mentions(line, name); });
 }
 
 }  // namespace
@@ -47,9 +60,11 @@ NameUse use_of_name(std::string_view name, const Input& source, const CompileOpt
   if (unit.tree() == nullptr) return use;
   for (const SourceFile& part : unit.tree()->files) {
     if (!mentions(part.text, name)) continue;
-    if (contains(part.text, "__global__") && declares_kernel_parameter(part.text, name))
-      return NameUse::kernel_parameter;
-    use = NameUse::mentioned;
+    const std::vector<Token> tokens = lex(part.text);
+    if (declares_parameter(tokens, name)) return NameUse::kernel_parameter;
+    if (std::ranges::any_of(tokens, [&](const Token& token) { return is_named_in(token, name); }) ||
+        is_in_default_words(part.text, name))
+      use = NameUse::mentioned;
   }
   return use;
 }

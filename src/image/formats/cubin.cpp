@@ -181,6 +181,8 @@ public:
       if (symbol.is_kernel()) image.kernels.push_back(read_kernel(index));
       if (ELF64_ST_TYPE(symbol.entry.st_info) != STT_OBJECT) continue;
       if (auto global = read_global(symbol)) image.globals.push_back(std::move(*global));
+      if (symbol.name.starts_with("_ZZ") && symbol.section->name.starts_with(".nv.global"))
+        image.local_statics.emplace_back(symbol.name);
     }
     return image;
   }

@@ -31,7 +31,7 @@ struct PlannedBuffer {
   bool read_only = false;        ///< Its parameter points to const.
   bool all_zero = false;         ///< Known to be zeros, so it can be cleared on the device in place of an upload.
   std::size_t element_size = 0;  ///< The bytes that `@NAME+1` moves on by.
-  bool is_assumed_output = false;                  ///< The planner, not the user, made it start as zeros.
+  bool is_assumed_output = false;                  ///< It starts as zeros that the user didn't ask for.
   std::optional<std::uint64_t> seed{};             ///< Set if the numbers were generated.
   std::vector<AddressPlace> places{};              ///< The addresses in an array of pointers or structs.
   std::shared_ptr<const detail::Layout> layout{};  ///< The layout of such an array.

@@ -57,7 +57,7 @@ Binding add_value(Plan& plan, BufferSet& buffers, const ValueTarget& target, Par
                        .read_only = target.type.read_only,
                        .all_zero = value.is_zero || value.buffer->all_zero(),
                        .element_size = value.buffer->element_size(),
-                       .is_assumed_output = value.is_output,
+                       .is_assumed_output = value.is_output || value.buffer->is_output(),
                        .seed = value.buffer->generated() ? std::optional(plan.seed) : std::nullopt};
   buffer.data = make_data(std::move(*value.buffer), buffer, plan.seed, previous);
   binding.places.push_back({.buffer = buffers.add(std::move(buffer))});

@@ -161,15 +161,23 @@ ReferenceOutputs run_reference(const Device& device, const ReferenceJob& referen
 ReferenceVerdict compare_with_reference(const Job& checked, const JobResults& results,
                                         const ReferenceOutputs& expected) {
   ReferenceVerdict verdict{.shapes = expected.shapes};
-  compare_buffers(checked, std::span(results.shown).first(checked.buffers.size()), expected, verdict);
+  const auto buffers = std::span(results.shown).first(checked.buffers.size());
+  compare_buffers(checked, buffers, expected, verdict);
   compare_globals(checked, results.globals, expected, verdict);
+  // A reference that gives back only an input says nothing about the kernel.
+  const auto is_compared = [&](const ArrayResult& mine) {
+    return mine.is_touched && std::ranges::count(verdict.unpaired, mine.name) == 0;
+  };
+  if (!verdict.unpaired.empty() && std::ranges::none_of(buffers, is_compared) &&
+      std::ranges::none_of(results.globals, is_compared))
+    std::erase_if(verdict.checks, [](const Check& check) { return check.passed(); });
   for (const auto& [name, count] : expected.unpaired) verdict.unpaired.push_back(name);
   return verdict;
 }
 
 std::string nothing_compared(std::string_view label) {
   return fmt::format(
-      "nothing was compared with {}: neither kernel changed a buffer or global that both have. Check the launch's "
+      "nothing was compared with {}: no buffer or global that both have was changed. Check the launch's "
       "shape and the parameters' names",
       label);
 }

@@ -263,6 +263,7 @@ private:
     Evaluator& shared = *evaluator_;
     const auto found = shared.names_->find(name);
     if (found == shared.names_->end()) refuse_unknown(name);
+    if (found->second.was_used) *found->second.was_used = true;
     if (!live) return std::nullopt;
     // Each name is worked out once, or macros that each use the next one twice would take for ever.
     if (!shared.known_.contains(name)) shared.known_.emplace(name, work_out(name, found->second));

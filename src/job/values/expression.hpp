@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +23,7 @@ struct NameDefinition {
   std::optional<std::string> text{};  ///< An expression, read only if the name is used. Nothing while it is undecided.
   Division division = Division::whole;
   bool variable = false;  ///< It may yet change, as a parameter does when the command line overrides the file.
+  std::shared_ptr<bool> was_used{};  ///< If given, it is set when an expression needs the name.
 };
 
 using NameTable = std::map<std::string, NameDefinition, std::less<>>;

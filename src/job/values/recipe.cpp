@@ -16,7 +16,7 @@ namespace {
 using detail::fail;
 using detail::Number;
 
-constexpr std::array<std::string_view, 6> generators{"zeros", "ones", "full", "iota", "rand", "randn"};
+constexpr std::array<std::string_view, 7> generators{"zeros", "empty", "ones", "full", "iota", "rand", "randn"};
 constexpr std::size_t max_dimensions = 16;
 
 Shape parse_shape(std::string_view text) {
@@ -44,10 +44,10 @@ bool is_below(Number left, Number right) {
   if (const auto meant = detail::closest(word, known)) {
     fail(ErrorCode::bad_argument, "there is no generator '{}'; did you mean '{}'?", word, *meant);
   }
-  fail(
-      ErrorCode::bad_argument,
-      "a buffer is zeros:N, ones:N, full:N:V, iota:N, rand:N, rand:N:LO..HI, randn:N, a list such as 1,2,3, or a .npy, "
-      ".npz, .safetensors or .bin file, after an optional type such as f32: or i32:");
+  fail(ErrorCode::bad_argument,
+       "a buffer is zeros:N, empty:N, ones:N, full:N:V, iota:N, rand:N, rand:N:LO..HI, randn:N, a list such as 1,2,3, "
+       "or a .npy, "
+       ".npz, .safetensors or .bin file, after an optional type such as f32: or i32:");
 }
 
 }  // namespace
@@ -66,7 +66,7 @@ ArrayRecipe::ArrayRecipe(std::string_view text, ElementType element, const std::
   if (!is_list && !is_generator(text)) fail_unknown(text);
   if (element.type != Scalar::none) {
     set_type(element.type, element.size);
-  } else if (element.size != 0 && text.starts_with("zeros:")) {
+  } else if (element.size != 0 && (text.starts_with("zeros:") || is_output())) {
     set_type(Scalar::u8, element.size);
   } else {
     fail(ErrorCode::bad_argument, "the type of its numbers isn't known; put it first, as in f32:{0} or i32:{0}",

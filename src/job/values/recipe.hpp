@@ -28,8 +28,8 @@ struct ElementType {
 /// An array that has been read and checked. A generated one takes no memory until it is made, and can be resized.
 class ArrayRecipe {
 public:
-  /// Reads `zeros:N`, `ones:N`, `full:N:V`, `iota:N`, `rand:N[:LO..HI]`, `randn:N`, a list, or a file under `folder`.
-  /// Throws `bad_argument` with the cause alone, or what reading the file throws.
+  /// Reads `zeros:N`, `empty:N`, `ones:N`, `full:N:V`, `iota:N`, `rand:N[:LO..HI]`, `randn:N`, a list, or a file under
+  /// `folder`. Throws `bad_argument` with the cause alone, or what reading the file throws.
   ArrayRecipe(std::string_view text, ElementType element, const std::filesystem::path& folder = {});
 
   /// Takes numbers that are at hand, for elements of `element_size` bytes, or of one number each for 0.
@@ -42,6 +42,8 @@ public:
   [[nodiscard]] std::size_t length() const noexcept { return count_of(shape_); }
   [[nodiscard]] bool generated() const noexcept { return kind_ != Kind::data; }
   [[nodiscard]] bool all_zero() const noexcept { return kind_ == Kind::constant && low_.bits == 0; }
+  /// Whether it is `empty:N`, whose zeros the kernel must not rely on.
+  [[nodiscard]] bool is_output() const noexcept { return text_.starts_with("empty:") && !is_data_file(text_); }
   /// As it could be typed.
   [[nodiscard]] const std::string& text() const noexcept { return text_; }
   /// The type that a file held, if that was converted; otherwise `none`.

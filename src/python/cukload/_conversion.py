@@ -150,6 +150,8 @@ def bytes_of(value: Any, takes_numbers: bool) -> bytes | None:
 
 def parts_of(value: Any, is_opaque: bool) -> bytes | dict[str, object] | list[object] | None:
     """A struct's or an array's bytes, fields or elements."""
+    if _is_a(value, "numpy", "void") and value.dtype.names and not is_opaque:
+        return {name: value[name] for name in value.dtype.names}
     if (raw := bytes_of(value, takes_numbers=is_opaque)) is not None:
         return raw
     if hasattr(value, "__dataclass_fields__"):

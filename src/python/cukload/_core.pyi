@@ -134,7 +134,7 @@ class ConfiguredKernel:
     def __call__(self, *args: object, **kwargs: object) -> None: ...
 
 class Dispatch:
-    def __init__(self, signature: str, names: list[str], deciders: list[int], /) -> None: ...
+    def __init__(self, signature: str, names: list[str], deciders: list[tuple[int, bool]], /) -> None: ...
     def __getitem__(self, shape: Launch | tuple[object, ...], /) -> ConfiguredKernel: ...
 
 class Swizzle(enum.Enum):
@@ -198,6 +198,7 @@ class Image:
     kernels: list[KernelInfo]
     globals: list[GlobalInfo]
     own_variables: dict[str, bool]
+    local_statics: list[str]
     is_from_source: bool
     warnings: list[str]
     notes: list[str]

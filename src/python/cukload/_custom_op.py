@@ -11,6 +11,7 @@ import torch
 from . import _core
 from ._errors import ArgumentError
 from ._kernel import Kernel
+from ._templates import Pointee
 
 
 class Operand(NamedTuple):
@@ -35,12 +36,11 @@ def _operands_of_instance(kernel: Kernel) -> list[Operand]:
     return operands
 
 
-def _operand_of_spelling(spelling: str) -> Operand:
+def _operand_of_spelling(pointee: Pointee) -> Operand:
     """Before a template has an instance, only the spelling of its parameters is known."""
-    base, star, rest = spelling.partition("*")
-    if not star:
+    if pointee.depth == 0:
         return Operand("Scalar")
-    return Operand("Tensor[]" if "*" in rest else "Tensor?", not (base.startswith("const") or base.endswith("const")))
+    return Operand("Tensor[]" if pointee.depth > 1 else "Tensor?", not pointee.is_const)
 
 
 def register(kernel: Kernel, name: str, launch: Callable[..., object] | object) -> Any:
@@ -49,7 +49,7 @@ def register(kernel: Kernel, name: str, launch: Callable[..., object] | object) 
             f"an operator's name has a namespace, as in 'my_kernels::{kernel.name}', and {name!r} has none"
         )
     if kernel._compiled is None and kernel._template:
-        operands = [_operand_of_spelling(param.type) for param in kernel._template.params]
+        operands = [_operand_of_spelling(each) for each in kernel._template.pointees]
     else:
         operands = _operands_of_instance(kernel)
     names = [f"{each}_" if keyword.iskeyword(each) else each or f"arg{i}" for i, each in enumerate(kernel._names)]

@@ -45,14 +45,14 @@ class Kernel(_core.Dispatch):
         self._callees: dict[_core.Callee, Compiled] = {}
         image = module._program().image
         template = find_template(image, name, given)
-        if template and template.undecided and not given and _kernel_in(image, name):
+        if template and not given and module._was_asked_for(template.name) and _kernel_in(image, name):
             template = None
         self._template = template
         # None for a template whose instance depends on the call.
         self._compiled: Compiled | None = None
         if template and template.deciders:
             self._names = [param.name for param in template.params]
-            super().__init__(template.signature, self._names, list(template.deciders))
+            super().__init__(template.signature, self._names, template.decider_kinds)
         else:
             self._compiled = self._instantiate([]) if template else self._find(name)
             self._names = [param.name for param in self._compiled.info.params]
@@ -140,10 +140,14 @@ class Kernel(_core.Dispatch):
 
     def _find(self, name: str) -> Compiled:
         image = self.module._program().image
-        if "<" not in name.partition("(")[0] or not image.templates or _kernel_in(image, name):
+        if "<" not in name.partition("(")[0] or not image.templates:
             return Compiled("", image.kernel(name))
         instance = _core.instance_in(name)
-        return Compiled(instance, self.module._program(instance).image.kernel(name))
+        # A search by name is loose, so only the compiler can tell which instance a shorter name means.
+        found = _kernel_in(image, name)
+        if found and found.name.replace(" ", "") == instance.replace(" ", ""):
+            return Compiled("", found)
+        return Compiled(*self.module._instance(instance, name))
 
     def _instantiate(self, types: Sequence[str]) -> Compiled:
         assert self._template is not None

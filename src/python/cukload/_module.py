@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 import threading
 from collections.abc import Iterable
 from typing import Any
@@ -15,6 +16,7 @@ from ._options import FilePath, Recipe, read_recipe
 
 # A template instance may use these types, although the source includes no header for them.
 _TYPE_HEADERS = {"__half": "cuda_fp16.h", "__nv_bfloat16": "cuda_bf16.h", "__nv_fp8": "cuda_fp8.h"}
+_TOOLKIT_STATIC = re.compile(r"_ZZN?K?(4cuda|3cub|6thrust|18cooperative_groups|\d+__)")
 _ARRAY_TYPESTRS = {"bool": "|b1", "float16": "<f2", "float32": "<f4", "float64": "<f8"} | {
     f"{sign}int{8 * size}": f"<{sign or 'i'}{size}" for sign in ("", "u") for size in (1, 2, 4, 8)
 }
@@ -26,6 +28,21 @@ def architecture_of(device: int) -> str:
     if not 0 <= device < len(_architectures()):
         raise ArgumentError(f"there is no device {device}; the devices are 0 to {len(_architectures()) - 1}")
     return _architectures()[device]
+
+
+def _refuse_shared_state(instance: str, image: _core.Image, others: Iterable[_core.Image]) -> None:
+    """An instance that is compiled later has its own copy of each global, which only the host can keep equal."""
+    mutable = {symbol: symbol for symbol in image.local_statics if not _TOOLKIT_STATIC.match(symbol)}
+    for variable in image.globals:
+        is_const = image.own_variables.get(variable.name, not variable.name.endswith(">") or "std::" in variable.name)
+        if variable.space != "constant" and not is_const:
+            mutable[variable.symbol] = variable.name
+    for other in others:
+        for symbol in mutable.keys() & {*other.local_statics, *(variable.symbol for variable in other.globals)}:
+            raise ArgumentError(
+                f"{instance} can't be compiled now, because it would get its own copy of the variable "
+                f"{mutable[symbol]}; pass instantiate=[{instance!r}] to load"
+            )
 
 
 class GlobalArray:
@@ -122,7 +139,10 @@ class Module:
         number = device_number(device)
         program = self._program(gpu=architecture_of(number))
         content = program.encode_global(name, value, number)
-        symbol = program.image.variable(name).symbol
+        variable = program.image.variable(name)
+        symbol = variable.symbol
+        if program.image.own_variables.get(variable.name):
+            raise ArgumentError(f"{name} is const, so the kernels may have its first value compiled in", "bad_argument")
         with self._lock:
             self._load("", number)
             for (place, instance), loaded in self._loaded.items():
@@ -164,30 +184,34 @@ class Module:
         options.flags = [*options.flags, *flags]
         if instance:
             options.instantiate = [instance]
-            headers = [header for name, header in _TYPE_HEADERS.items() if name in instance]
-            options.pre_includes = [*options.pre_includes, *headers]
+        headers = [header for name, header in _TYPE_HEADERS.items() if name in " ".join(options.instantiate)]
+        options.pre_includes = [*options.pre_includes, *headers]
         return _core.build(compiler, source, options)
 
     def _program(self, instance: str = "", gpu: str = "") -> _core.Program:
         key = (instance, gpu or self._gpu)
         with self._lock:
             if key not in self._programs:
-                program = self._build(*key)
-                if instance:
-                    self._refuse_shared_state(instance, program.image)
-                self._programs[key] = program
+                self._programs[key] = self._build(*key)
             return self._programs[key]
 
-    def _refuse_shared_state(self, instance: str, image: _core.Image) -> None:
-        """An instance that is compiled later has its own copy of each global, which only the host can keep equal."""
-        is_const = image.own_variables
-        for variable in image.globals:
-            is_mutable = variable.space != "constant" and not is_const.get(variable.name, True)
-            if is_mutable and self._has_global("", variable.symbol):
-                raise ArgumentError(
-                    f"{instance} can't be compiled now, because it would get its own copy of the variable "
-                    f"{variable.name}; pass instantiate=[{instance!r}] to load"
-                )
+    def _was_asked_for(self, template: str) -> bool:
+        last = template.rpartition("::")[2]
+        return any(each.partition("<")[0].rpartition("::")[2] == last for each in self._recipe.options.instantiate)
+
+    def _instance(self, instance: str, name: str) -> tuple[str, _core.KernelInfo]:
+        """Compiles an instance, and returns it from the program that had it first."""
+        with self._lock:
+            program = self._programs.get((instance, self._gpu)) or self._build(instance, self._gpu)
+            wanted = program.image.kernel(name)
+            others = {key[0]: each.image for key, each in self._programs.items() if key[1] == self._gpu}
+            for other, image in others.items():
+                for kernel in image.kernels:
+                    if (kernel.name, kernel.signature) == (wanted.name, wanted.signature):
+                        return other, kernel
+            _refuse_shared_state(instance, program.image, others.values())
+            self._programs[instance, self._gpu] = program
+            return instance, wanted
 
     def _load(self, instance: str, device: int) -> _core.LoadedModule:
         with self._lock:

@@ -72,7 +72,7 @@ def read_recipe(path: FilePath | None, text: str | bytes | None, name: str, valu
     options, settings = _core.CompileOptions(), _core.CompilerOptions()
     set_options({"compiler": "auto", **values}, options, settings)
     compiler = _core.Compiler(settings) if values.keys() & option_names(settings) else _core.Compiler()
-    if text is not None and path is None:
+    if isinstance(text, (str, bytes, bytearray, memoryview)) and path is None:
         content = text.encode() if isinstance(text, str) else bytes(text)
         return Recipe(_core.Input.from_bytes(name, content), compiler, options)
     if text is not None or not isinstance(path, (str, os.PathLike)):

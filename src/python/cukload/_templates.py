@@ -2,17 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from . import _core
 from ._errors import ArgumentError
 from ._options import cxx_text
 
 
-def _pointee_of(spelling: str) -> str | None:
-    """The `T` of `constT*__restrict__`. A spelling has no spaces."""
-    base, star, _ = spelling.partition("*")
-    return base.removeprefix("const").removeprefix("volatile").removesuffix("const") if star else None
+class Pointee(NamedTuple):
+    """What a parameter points to, through `depth` pointers."""
+
+    type: str
+    is_const: bool
+    depth: int
+
+
+def pointee_of(spelling: str, types: Iterable[str]) -> Pointee:
+    """Reads a spelling such as `constT*__restrict__`, which has no spaces. The type is "" unless it is in `types`."""
+    base, star, rest = spelling.replace("[", "*").partition("*")
+    depth = len(star) + rest.count("*")
+    for name in types:
+        if found := re.fullmatch(f"((?:const|volatile)*){re.escape(name)}((?:const|volatile)*)", base):
+            return Pointee(name, "const" in found[1] + found[2], depth)
+    return Pointee("", is_const=False, depth=depth)
 
 
 class Template:
@@ -26,12 +40,21 @@ class Template:
         if unknown := [key for key in given if key not in self._names]:
             raise ArgumentError(f"{self.signature} has no template parameter {unknown[0]}")
         types = [param.name for param in definition.template_params if param.type in ("class", "typename")]
+        numbers = [
+            "unsigned",
+            "size_t",
+            "int32_t",
+            "int64_t",
+            *(each.replace(" ", "") for each in _core.cxx_types.values()),
+        ]
+        self.pointees = [pointee_of(param.type, types + numbers) for param in self.params]
         # For each parameter whose dtype decides a template parameter, that template parameter.
         self.deciders = {
-            index: pointee
-            for index, param in enumerate(self.params)
-            if (pointee := _pointee_of(param.type)) in types and pointee is not None and pointee not in given
+            index: each.type
+            for index, each in enumerate(self.pointees)
+            if each.depth > 0 and each.type in types and each.type not in given
         }
+        self.decider_kinds = [(index, self.pointees[index].depth > 1) for index in self.deciders]
         self.undecided = [key for key in self._names if key not in given and key not in self.deciders.values()]
 
     @property

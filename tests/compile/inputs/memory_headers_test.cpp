@@ -1,6 +1,7 @@
 // Sources as applications hold them: headers in memory, forced includes, and libraries of their own.
 
 #include <cukload/detail/embedded.hpp>
+#include <cukload/listing.hpp>
 
 #include "compile/inputs/embedded.hpp"
 #include "compile/project.hpp"
@@ -160,8 +161,14 @@ __global__ void k(__half* x) { *x = cub::BlockReduce<float, 32>().Sum(float(x[th
   std::filesystem::create_directory(files / "bare");
   std::filesystem::create_directory_symlink(toolkit().nvrtc.parent_path(), files / "bare/lib");
   const Compiler bare({.toolkit = files / "bare", .cache_dir = cache.path()});
-  CHECK(std::ranges::equal(bare.compile(source).data(),
-                           compiler().compile(Source::text(source.name(), source.code())).data()));
+  // The headers' paths decide the order of a cubin's symbols, so the kernel's code is what can be compared.
+  const auto code_by = [](const Compiler& by, const Source& text) {
+    std::string code;
+    for (const PtxLine& line : ptx_listing(by.compile(text, {.targets = {"compute_90"}}), "k")) code += line.text;
+    return code;
+  };
+  CHECK_EQ(bare.compile(source).kernels().size(), compiler().compile(files / "k.cu").kernels().size());
+  CHECK_EQ(code_by(bare, source), code_by(compiler(), Source::text(source.name(), source.code())));
   check_error(ErrorCode::compile_failed, {"block_reduce.cuh"}, [&] { (void)bare.compile(files / "k.cu"); });
 }
 

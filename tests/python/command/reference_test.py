@@ -97,3 +97,21 @@ def test_bench_checks_a_numpy_function_but_gives_it_no_time(command):
     command.write("ref.py", "def f(y): return y")
     result = command.json("bench", *RUN[1:], "--against", "ref.py:f", "--timer", "events", "--max-seconds", "0.01")
     assert result["against"][0]["agrees"] and result["timed_against"][0]["ratio"] is None
+
+
+def test_a_function_must_give_one_of_the_kernels_outputs(command):
+    command.write("ref.py", "def f(in_): return {'in': in_}")
+    command.write("copy.cu", "__global__ void copy(const int* in, int* out, int n) {}")
+    words = ["run", "copy.cu", "in=ones:4", "out=zeros:4", "--against", "ref.py:f"]
+    assert "nothing was compared" in command.run(*words, status=1, CUKLOAD_STAND_IN_SCRIBBLE="1:0:4")
+
+
+@pytest.mark.parametrize("words", [[], ["--against", "size.py:f"]])
+def test_a_varied_name_must_have_an_effect(command, words):
+    command.write("size.py", "def f(y): return y\ndef g(y, size): return y")
+    command.write("fill.cu", "// Sets size elements.\n#define KERNEL __global__ void\nKERNEL fill(int* y, int n) {}")
+    run = ["run", "fill.cu", "y=ones:40"]
+    assert "no parameter 'size'" in command.run(*run, "--vary", "size=1,33", *words, status=2)
+    command.run(*run, "--vary", "size=1,33", "--against", "size.py:g")
+    variants = command.json(*run, "--vary", "n=1,33", *words)["variants"]
+    assert [each["arguments"][1]["value"] for each in variants] == ["1", "33"]

@@ -85,3 +85,25 @@ def test_a_python_reference_is_called_again_only_if_it_changed(command):
     by_renaming(command.folder / "helper.py", "GAIN = 2")
     assert next(rounds)["watch"]["verdict"] == "wrong"
     assert (command.folder / "calls").read_text() == "xx"
+
+
+def test_whatever_a_python_reference_reads_is_watched(command):
+    command.write("gain.txt", "1")
+    command.write("common/helper.py", "def broken(")
+    command.write(
+        "ref.py",
+        """import sys
+sys.path.insert(0, "common")
+import helper, absent
+def f(y): return y * helper.GAIN * int(open("gain.txt").read())""",
+    )
+    rounds = command.watch("run", "k.cu", "y=ones:4", "--against", "ref.py:f")
+    assert next(rounds)["watch"]["verdict"] == "failed"
+    for name, text, verdict in [
+        ("common/helper.py", "GAIN = 1", "failed"),
+        ("absent.py", "pass", "passed"),
+        ("gain.txt", "2", "wrong"),
+        ("common/helper.py", "GAIN = 0.5", "passed"),
+    ]:
+        by_renaming(command.folder / name, text)
+        assert next(rounds)["watch"]["verdict"] == verdict

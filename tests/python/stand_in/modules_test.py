@@ -104,3 +104,62 @@ def test_costs_end_with_the_first_launch():
     kernel[1, 1]()
     assert {"compile", "module_load", "first_launch"} <= kernel.costs().ms.keys()
     assert "first_launch" in repr(kernel.costs())
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "template __global__ void k<float, 4>(float*);",
+        "template <> __global__ void k<float, 0>(float*) {}",
+        "namespace n { template <class T> __global__ void k(T*) {} template __global__ void k<float>(float*); }",
+    ],
+)
+def test_another_instance_never_stands_in(record, other):
+    module = cukload.load(text="template <class T, int N = 2> __global__ void k(T* x) {}\n" + other)
+    assert module.kernel("k<float>").info.name == "k<float, 2>"
+    for dtype, symbol in {"float32": "_Z1kIfLi2EEvPT_", "int32": "_Z1kIiLi2EEvPT_"}.items():
+        module.kernel("k")[1, 1](ExchangeArray(dtype))
+        assert record.last().symbol == symbol
+
+
+@pytest.mark.parametrize(
+    "counter",
+    [
+        "__device__ int& count() { static int value; return value; }",
+        "template <class> __device__ int value;\n__device__ int& count() { return value<int>; }",
+    ],
+)
+def test_instances_never_split_a_variable(counter):
+    text = counter + "\ntemplate <class T> __global__ void k(T* x) { *x = float(++count()); }"
+    kernel = cukload.load(text=text).kernel("k")
+    with pytest.raises(cukload.ArgumentError, match="own copy"):
+        [kernel[1, 1](ExchangeArray(dtype)) for dtype in ("float32", "float16")]
+    kernel = cukload.load(text=text, instantiate=["k<float>", "k<__half>"]).kernel("k")
+    for dtype in ("float32", "float16"):
+        kernel[1, 1](ExchangeArray(dtype))
+
+
+def test_a_table_of_addresses_decides_no_type():
+    kernel = cukload.load(text="template <class T> __global__ void k(T** rows) {}").kernel("k")
+    with pytest.raises(cukload.ArgumentError, match="decides T"):
+        kernel[1, 1](ExchangeArray("int64"))
+
+
+def test_a_const_global_cant_be_set():
+    module = cukload.load(
+        text="""__constant__ const int limit = 3; __device__ const float* table;
+__global__ void k(const void** out) { out[0] = &limit; out[1] = table; }"""
+    )
+    module.set_global("table", ExchangeArray())
+    with pytest.raises(cukload.ArgumentError, match="is const"):
+        module.set_global("limit", 4)
+
+
+def test_pointers_in_a_struct_are_checked():
+    module = cukload.load(text="struct W { const float* x; float** rows; };\n__global__ void k(W w) {}")
+    with pytest.raises(cukload.ArgumentError, match=r"at \.rows.*addresses"):
+        module.kernel()[1, 1]({"x": None, "rows": ExchangeArray("float16")})
+    value = {"x": ExchangeArray(strides=(2,)), "rows": None}
+    with pytest.raises(cukload.ArgumentError, match="contiguous"):
+        module.kernel()[1, 1](value)
+    module.kernel(strided=True)[1, 1](value)

@@ -59,7 +59,9 @@ def main(command: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "launches.cu").write_text(LAUNCHES)
         subprocess.check_call(["nvcc", "-O2", "-arch=native", "launches.cu"], cwd=folder)
-        bare, attached = medians([[float(printed_by([*way, f"{folder}/a.out"])) for way in ways] for _ in range(ROUNDS)])
+        bare, attached = medians(
+            [[float(printed_by([*way, f"{folder}/a.out"])) for way in ways] for _ in range(ROUNDS)]
+        )
     print(f"a later launch: {bare:.3f} us bare, {attached:.3f} us under startup, {attached - bare:+.3f} us")
 
 

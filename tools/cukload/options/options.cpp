@@ -106,6 +106,7 @@ void check_repeating_options(const Options& options) {
   refuse(options.bench.save_result.has_value(), "--save-result");
   refuse(options.bench.baseline.has_value(), "--baseline", true);
   refuse(!options.settings.checks.saves.empty(), "--save", true);
+  refuse(!options.settings.checks.prints.empty(), "--print", true);
 }
 
 std::string overview() {

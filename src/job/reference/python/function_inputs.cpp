@@ -53,7 +53,9 @@ std::optional<FunctionInput> find_input(const Job& job, std::string_view name) {
       if (global->name == name) return value_of(global->type, value, job.buffers);
     }
   }
-  return value_of_macro(job.names(), name);
+  if (auto value = value_of_macro(job.names(), name)) return value;
+  // Python's way to write a name that is one of its keywords, such as `in`.
+  return name.ends_with('_') ? find_input(job, name.substr(0, name.size() - 1)) : std::nullopt;
 }
 
 std::vector<std::string> input_names(const Job& job) {

@@ -9,6 +9,7 @@
 #include "support/text.hpp"
 
 #include <nlohmann/json.hpp>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <deque>
@@ -88,38 +89,43 @@ struct PythonFunction::State {
   fs::path kept_in;
   std::optional<PythonProcess> process{};
   std::optional<Message> parameters{};
-  std::map<fs::path, std::string> contents{};  // Of the files that the process has loaded.
+  std::map<fs::path, std::string> statuses{};  // Of the files that the process has read.
   KeptResults kept{};
 
-  static std::string content_of(const fs::path& path) {
-    std::error_code ignored;
-    return fs::is_regular_file(path, ignored) ? detail::read_file(path) : "";
+  /// As reference_server.py writes it.
+  static std::string status_of(const fs::path& path) {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0) return {};
+    return fmt::format("{} {} {}", status.st_ino, status.st_size,
+                       std::int64_t{status.st_ctim.tv_sec} * 1'000'000'000 + status.st_ctim.tv_nsec);
   }
 
   void start() {
     parameters.reset();
     kept = {};
-    contents = {{file, content_of(file)}};
+    statuses = {{file, status_of(file)}};
     process.emplace(file, name, device);
   }
 
   PythonProcess& running() {
-    const auto has_changed = [](const auto& loaded) { return content_of(loaded.first) != loaded.second; };
-    if (!process || !process->is_running() || std::ranges::any_of(contents, has_changed)) start();
+    const auto has_changed = [](const auto& loaded) { return status_of(loaded.first) != loaded.second; };
+    if (!process || !process->is_running() || std::ranges::any_of(statuses, has_changed)) start();
     return *process;  // NOLINT(bugprone-unchecked-optional-access): `start` sets it.
   }
 
   Message receive(const PythonProcess& from) {
     Message reply = Message::parse(from.receive());
-    for (const auto& module : reply.at("modules")) {
+    std::erase_if(statuses, [&](const auto& known) { return known.first != file; });
+    for (const Message& read : reply.at("files")) {
       // A name that isn't UTF-8 comes as bytes.
-      const auto bytes = module.get<std::vector<unsigned char>>();
+      const auto bytes = read.at(0).get<std::vector<unsigned char>>();
       const fs::path path = std::string(bytes.begin(), bytes.end());
-      if (!contents.contains(path)) contents.emplace(path, content_of(path));
+      std::error_code ignored;
+      if (!fs::equivalent(path, file, ignored) && !fs::is_directory(path, ignored)) statuses.emplace(path, read.at(1));
     }
     if (!reply.contains("error")) return reply;
     process.reset();  // After a CUDA error, the process is of no more use.
-    throw Error(reply.at("is_missing") ? ErrorCode::not_found : ErrorCode::check_failed, reply.at("error"));
+    throw Error(reply.at("is_missing") ? ErrorCode::not_found : ErrorCode::io, reply.at("error"));
   }
 
   FunctionCall prepare(const Job& job) {
@@ -139,7 +145,7 @@ struct PythonFunction::State {
   /// `read` takes the reply, and the arrays that follow it.
   void ask(const FunctionCall& call, const std::function<void(const Message&, const PythonProcess&)>& read) {
     try {
-      if (!process) detail::fail(ErrorCode::check_failed, "python3 has ended");
+      if (!process) detail::fail(ErrorCode::io, "python3 has ended");
       process->send(text_of_message(call.request));
       for (const std::string_view array : call.arrays) process->send(array);
       const PythonProcess& python = *process;
@@ -162,8 +168,8 @@ std::string PythonFunction::label() const { return state_->file.string() + ':' +
 
 std::vector<fs::path> PythonFunction::files() const {
   std::vector<fs::path> paths;
-  paths.reserve(state_->contents.size());
-  for (const auto& [path, content] : state_->contents) paths.push_back(path);
+  paths.reserve(state_->statuses.size());
+  for (const auto& [path, status] : state_->statuses) paths.push_back(path);
   return paths;
 }
 

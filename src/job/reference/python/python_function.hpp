@@ -14,9 +14,9 @@
 namespace cukload::job {
 
 /// A function in a user's Python file, which computes a job's results from its inputs. It is loaded in a process of its
-/// own, and again if its file or a module beside that file changes.
+/// own, and again if a file that it has read changes.
 ///
-/// An exception in the user's code is thrown as `check_failed`, with its traceback.
+/// An exception in the user's code is thrown as `io`, with its traceback.
 class PythonFunction {
 public:
   /// `kept_in` names a file that keeps the latest results for another process to find. Throws `unavailable` without a
@@ -30,7 +30,7 @@ public:
 
   /// "ref.py:layer_norm".
   [[nodiscard]] std::string label() const;
-  /// The file, and the modules from its folder that it has imported.
+  /// The file, and the others that Python has opened for it, other than those of installed packages.
   [[nodiscard]] std::vector<std::filesystem::path> files() const;
 
   /// Throws `bad_argument` if the job has nothing for one of the function's parameters.

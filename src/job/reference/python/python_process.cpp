@@ -26,7 +26,7 @@ PythonProcess::PythonProcess(const detail::Command& command, std::pair<detail::D
     : channel_(std::move(sockets.first)),
       child_(command, {.in = sockets.second.get(), .out = STDERR_FILENO, .err = STDERR_FILENO}, [] {}) {}
 
-void PythonProcess::fail_ended() const { detail::fail(ErrorCode::check_failed, "python3 {}", child_.wait_for_exit()); }
+void PythonProcess::fail_ended() const { detail::fail(ErrorCode::io, "python3 {}", child_.wait_for_exit()); }
 
 void PythonProcess::send(std::string_view bytes) const {
   if (!channel_.send(bytes, {}, [this] { return is_running(); })) fail_ended();

@@ -21,7 +21,7 @@ public:
   /// Doesn't wait for the function to load.
   PythonProcess(const std::filesystem::path& file, const std::string& function, int device);
 
-  /// Both throw `check_failed` if the process has ended.
+  /// Both throw `io` if the process has ended.
   void send(std::string_view bytes) const;
   [[nodiscard]] std::string receive() const;
 

@@ -10,6 +10,7 @@ import ctypes
 import inspect
 import json
 import os
+import re
 import select
 import socket
 import statistics
@@ -39,6 +40,9 @@ MAX_SAMPLES = 200
 
 FILE, FUNCTION, DEVICE = sys.argv[1], sys.argv[2], int(sys.argv[3])
 FOLDER = str(Path(FILE).resolve().parent)
+SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/", "/etc/", f"{Path(os.__file__).parent}/")
+# A file that the function writes itself has no status.
+opened: dict[str, str | None] = {}
 
 
 class UnusableError(Exception):
@@ -61,12 +65,29 @@ def receive(link: socket.socket, size: int | None = None) -> bytearray:
     return data
 
 
+def note_file(event: str, arguments: tuple[Any, ...]) -> None:
+    """Keeps the status that each of the user's files had when Python first opened it."""
+    if event != "open" or isinstance(arguments[0], int):
+        return
+    path = os.path.abspath(os.fsdecode(arguments[0]))  # noqa: PTH100
+    if path.endswith(".pyc") and "/__pycache__/" in path:
+        path = f"{Path(path).parent.parent / Path(path).name.partition('.')[0]}.py"
+    if "-packages/" in path or path.startswith(SYSTEM_FOLDERS):
+        return
+    if arguments[2] & (os.O_WRONLY | os.O_RDWR | os.O_DIRECTORY):
+        opened[path] = None
+    elif path not in opened:
+        try:
+            status = Path(path).stat()
+            opened[path] = f"{status.st_ino} {status.st_size} {status.st_ctime_ns}"
+        except OSError:
+            opened[path] = ""
+
+
 def reply(link: socket.socket, **fields: object) -> None:
-    """Each reply lists the modules that came from the user's folder, since an edit to one changes the function."""
-    files = [vars(module).get("__file__") for module in list(sys.modules.values()) if inspect.ismodule(module)]
-    own = [file for file in files if isinstance(file, str) and file.startswith(FOLDER + "/")]
-    modules = [list(os.fsencode(file)) for file in own if file.endswith(".py") and "-packages/" not in file]
-    send(link, json.dumps({**fields, "modules": modules}).encode())
+    """Each reply lists the files that were read, since an edit to one changes the function."""
+    files = [[list(os.fsencode(path)), status] for path, status in list(opened.items()) if status is not None]
+    send(link, json.dumps({**fields, "files": files}).encode())
 
 
 def end_with_cukload(link: socket.socket) -> None:
@@ -79,6 +100,7 @@ def end_with_cukload(link: socket.socket) -> None:
 def load() -> Callable[..., Any]:
     sys.argv[:] = [FILE]
     sys.path.insert(0, FOLDER)
+    sys.addaudithook(note_file)
     module = sys.modules["cukload_reference"] = types.ModuleType("cukload_reference")
     module.__file__ = FILE
     exec(compile(Path(FILE).read_bytes(), FILE, "exec", dont_inherit=True), vars(module))
@@ -221,7 +243,7 @@ def main() -> None:
         described = [
             {
                 "name": each.name,
-                "is_tensor": "Tensor" in str(each.annotation),
+                "is_tensor": bool(re.search(r"\bTensor\b", str(each.annotation))),
                 "has_default": each.default is not each.empty,
             }
             for each in parameters
@@ -232,7 +254,9 @@ def main() -> None:
     except UnusableError as error:
         reply(link, error=str(error), is_missing=function is None)
     except BaseException as error:
-        text = "it raised an exception:\n" + users_traceback(error)
+        if isinstance(error, ModuleNotFoundError):
+            opened[f"{FOLDER}/{str(error.name).replace('.', '/')}.py"] = ""
+        text = f"it raised {type(error).__name__}:\n{users_traceback(error)}"
         reply(link, error=text.encode(errors="backslashreplace").decode(), is_missing=False)
     receive(link)  # Waits until cukload has read the error.
 

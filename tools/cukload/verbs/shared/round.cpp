@@ -2,6 +2,7 @@
 
 #include "output/check_report.hpp"
 #include "output/run_report.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 
@@ -39,6 +40,13 @@ void RoundSummary::add_outcome(const job::Job& job, const job::JobOutcome& outco
   }
   for (const std::string& warning : RunReport{.job = job, .outcome = outcome}.warnings())
     details += "  warning: " + warning + '\n';
+  for (const job::ReferenceVerdict& each : outcome.verdicts) {
+    if (!each.unpaired.empty()) details += "  left out of the comparison: " + detail::join(each.unpaired, ", ") + '\n';
+  }
+  for (const job::Launch& launch : job.launches) {
+    for (const std::string& note : launch.plan.notes) details += "  note: " + note + '\n';
+  }
+  details += outcome.output;
   const Costs& costs = outcome.costs;
   us = 1e3 * (outcome.later ? outcome.later->launch_ms + outcome.later->wait_ms
                             : costs.ms(Phase::first_launch) + costs.ms(Phase::first_wait));

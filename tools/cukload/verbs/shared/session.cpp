@@ -11,9 +11,9 @@
 #include "verbs/shared/engine_options.hpp"
 #include "verbs/shared/named_files.hpp"
 #include "verbs/tune/tuned.hpp"
-#include "verbs/vary/combination.hpp"
 
 #include <fcntl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -47,6 +47,8 @@ constexpr const char* progress_variable = "CUKLOAD_PROGRESS";
 Session::Session(const Options& options) : options_(options), functions_(options.device.value_or(0)) {
   const auto number = detail::whole_number<int>(detail::environment(progress_variable).value_or(""));
   if (!number) return;
+  // The processes that were replaced have left their children to this one.
+  while (::waitpid(-1, nullptr, WNOHANG) > 0) continue;
   ::unsetenv(progress_variable);  // NOLINT(concurrency-mt-unsafe): no other thread reads the environment yet.
   if (!detail::unpack(detail::read_from_start(detail::Descriptor(*number), progress_variable), progress)) progress = {};
 }
@@ -71,7 +73,7 @@ const job::ChosenTimer& Session::timer() {
 job::JobSpec Session::open(const Options& round) {
   const job::JobRunner& own = runner();
   job::JobSpec spec = open_job(round);
-  if (round.variant) apply_combination(*round.variant, round, own.compiler(), spec);
+  if (round.variant) varied_ = apply_combination(*round.variant, own.compiler(), spec);
   if (round.tuned) apply_tuned(spec, own);
   return spec;
 }
@@ -84,6 +86,10 @@ const PlannedJobs& Session::plan(const job::JobSpec& spec) {
   if (spec.capture && !options_.dry_run && runner().gpu()) claim_addresses(*spec.capture);
   if (on_planned) on_planned(planned.job);
   return planned;
+}
+
+void Session::require_varied_names_used() const {
+  if (planned_) require_used(varied_, planned_->job);
 }
 
 void Session::claim_addresses(const job::Capture& capture) {

@@ -3,6 +3,7 @@
 #include "job/bench/measurement.hpp"
 #include "verbs/shared/open_job.hpp"
 #include "verbs/shared/round.hpp"
+#include "verbs/vary/combination.hpp"
 
 #include <functional>
 #include <optional>
@@ -36,6 +37,8 @@ public:
   [[nodiscard]] job::JobSpec open(const Options& round);
   /// Builds and plans a job and its references, which last until the next call.
   [[nodiscard]] const PlannedJobs& plan(const job::JobSpec& spec);
+  /// Call it after a round of `--vary` that has come to its end.
+  void require_varied_names_used() const;
   /// The files that a round would read now, as far as they can be found.
   [[nodiscard]] std::set<std::filesystem::path> inputs();
 
@@ -58,6 +61,7 @@ private:
   std::optional<job::JobRunner> runner_;
   PythonFunctions functions_;
   std::optional<PlannedJobs> planned_;
+  VariedNames varied_;
   job::BufferSet previous_;
   std::vector<std::string> last_warnings_;
 };

@@ -97,10 +97,14 @@ SweepReport sweep_in_child(const Options& options, const detail::SweepPlan& plan
   const std::string id = detail::sweep_id(plan.all, method_of(options));
   const std::size_t workers = options.jobs > 0 ? static_cast<std::size_t>(options.jobs) : detail::usable_cores();
   std::unique_ptr<SweepProgress> progress;
+  // What a function reads is known only once it has run, so its earlier verdicts may be out of date.
+  const bool is_shared = plan.shard.count > 1 || !options.tune.merges.empty();
+  const bool has_function =
+      std::ranges::any_of(options.against, [](const auto& each) { return each.function.has_value(); });
   const detail::SweepOptions rules{
       .id = id,
       .ending = detail::SweepEnding::last_shard,
-      .resumes = !options.tune.fresh,
+      .resumes = !options.tune.fresh && (is_shared || !has_function),
       .max_seconds = options.tune.max_seconds.value_or(0),
       .look_ahead = workers * queued_a_worker,
       .passed_mark = std::string(passed_checks),

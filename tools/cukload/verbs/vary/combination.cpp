@@ -25,37 +25,46 @@ NameUse use_in_sources(const std::string& name, const job::JobSpec& spec, const 
   return use;
 }
 
-/// Whether a word of the command uses the name, as in `x=rand:size`.
-bool is_used_in_words(const std::string& name, const Options& options) {
-  for (std::size_t i = 2; i < options.words.size(); ++i) {
-    const std::string& word = options.words[i];
-    if (word == "--vary" || word == "--where") {
-      ++i;
-    } else if (!word.starts_with("--vary=") && !word.starts_with("--where=") && word != options.files.front() &&
-               detail::mentions(word, name)) {
-      return true;
-    }
-  }
-  return false;
+bool is_in_macro_value(const std::string& name, const job::JobSpec& spec) {
+  return std::ranges::any_of(spec.build.compile.defines,
+                             [&](const std::string& define) { return detail::mentions(define, name); });
+}
+
+bool is_template_argument(const std::string& name, const job::JobSpec& spec) {
+  return std::ranges::any_of(
+      spec.launches, [&](const job::LaunchSpec& launch) { return detail::mentions(launch.kernel.value_or(""), name); });
 }
 
 }  // namespace
 
-void apply_combination(const Variant& variant, const Options& options, const Compiler& compiler, job::JobSpec& spec) {
+VariedNames apply_combination(const Variant& variant, const Compiler& compiler, job::JobSpec& spec) {
   std::set<std::string> not_macros = job::template_parameters(spec, compiler);
+  VariedNames names;
   for (const auto& [name, value] : variant.values) {
-    std::vector<job::ArgumentSpec>& typed = spec.launches.front().arguments;
-    if (std::ranges::count(typed, name, &job::ArgumentSpec::name) != 0)
+    if (std::ranges::count(spec.launches.front().arguments, name, &job::ArgumentSpec::name) != 0)
       detail::fail(ErrorCode::bad_option, "{} is given by both an argument and --vary; leave one out", name);
     const NameUse use = use_in_sources(name, spec, compiler);
-    if (use == NameUse::mentioned) continue;
+    if (use == NameUse::mentioned || (use == NameUse::none && is_in_macro_value(name, spec))) continue;
     not_macros.insert(name);
-    const job::ArgumentSpec argument = parse_argument(fmt::format("{}={}", name, value));
-    // A name that nothing else uses must be a parameter, or else every combination would be the same.
-    const bool is_in_formulas = is_used_in_words(name, options);
-    (is_in_formulas ? spec.offered : typed).push_back(argument);
+    spec.offered.push_back(parse_argument(fmt::format("{}={}", name, value)));
+    names.emplace(name, std::make_shared<bool>(is_template_argument(name, spec)));
   }
   spec = job::with_variant(std::move(spec), variant, not_macros);
+  for (job::LaunchSpec& launch : spec.launches) {
+    for (const auto& [name, was_used] : names) launch.names[name].was_used = was_used;
+  }
+  return names;
+}
+
+void require_used(const VariedNames& names, const job::Job& job) {
+  for (const auto& [name, was_used] : names) {
+    const auto takes_it = [&, &wanted = name](const job::Launch& launch) {
+      return std::ranges::count(launch.plan.params, wanted, &job::Binding::name) != 0;
+    };
+    if (*was_used || std::ranges::any_of(job.launches, takes_it)) continue;
+    detail::fail(ErrorCode::ambiguous, "--vary: {} has no parameter '{}', and no code or expression uses that name",
+                 job.launches.front().kernel->signature(), name);
+  }
 }
 
 }  // namespace cukload::cli

@@ -1,12 +1,23 @@
 #pragma once
 
-#include "job/build/job_spec.hpp"
-#include "options/options.hpp"
+#include <cukload/compile.hpp>
+#include <cukload/tuning.hpp>
+
+#include "job/job.hpp"
+
+#include <map>
+#include <memory>
+#include <string>
 
 namespace cukload::cli {
 
-/// Puts one combination of `--vary` into a job. A name is an argument if a kernel has such a parameter, and otherwise
-/// a macro. Throws `bad_option` for a name that nothing uses.
-void apply_combination(const Variant& variant, const Options& options, const Compiler& compiler, job::JobSpec& spec);
+/// The varied names that aren't macros, each with whether an expression has used it so far.
+using VariedNames = std::map<std::string, std::shared_ptr<bool>>;
+
+/// Gives the job one combination of `--vary`. A name is a macro if the code uses it and declares no such parameter.
+[[nodiscard]] VariedNames apply_combination(const Variant& variant, const Compiler& compiler, job::JobSpec& spec);
+
+/// Throws `ambiguous` for a name that had no effect, since every combination would then be the same.
+void require_used(const VariedNames& names, const job::Job& job);
 
 }  // namespace cukload::cli

@@ -183,6 +183,8 @@ std::string plot_page(std::string_view title, std::span<const Variant> variants,
     svg += plot.draw(line, style);
     legend += fmt::format(R"(<li class="{}"><span>{}</span></li>)", style, html_text(line.label));
   }
+  if (std::ranges::any_of(rounds, [](const VariedRound& each) { return each.summary.has_failed; }))
+    legend += "<li>Combinations that failed aren't plotted.</li>";
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">

@@ -35,6 +35,7 @@ VariedRound try_combination(const Variant& variant, Options options, Session& se
   } else if (options.dry_run) {
     session.summary.verdict = "planned";
   }
+  if (!failure) session.require_varied_names_used();
   json.set("verdict", session.summary.verdict);
   return {.summary = session.summary, .error = failure ? failure->what() : "", .json = json.compact()};
 }
@@ -67,7 +68,8 @@ void print_rounds(std::span<const Variant> variants, std::span<const VariedRound
   for (std::size_t i = 0; i < rounds.size(); ++i) {
     const std::string& details = rounds[i].summary.details;
     const std::string& error = rounds[i].error;
-    const bool is_repeat = i > 0 && details.empty() && error == rounds[i - 1].error;
+    const bool is_repeat = i > 0 && (details.empty() || error.empty()) && details == rounds[i - 1].summary.details &&
+                           error == rounds[i - 1].error;
     if ((details.empty() && error.empty()) || is_repeat) continue;
     print_section(variants[i].label());
     print(details);

@@ -1,0 +1,73 @@
+"""`capture` and its replay. Each of the stand-in's kernels inverts four bytes of its first buffer."""
+
+import stat
+import sys
+from pathlib import Path
+
+import pytest
+
+PROGRAM = ["--", sys.executable, Path(__file__).with_name("driver_program.py")]
+THREE = [*PROGRAM, "launch('first', n=1)", "launch('second')", "launch('first', n=2)"]
+
+
+@pytest.fixture(autouse=True)
+def scribbles(command):
+    command.environment |= {"CUKLOAD_STAND_IN_SCRIBBLE": "0:0:4"}
+
+
+@pytest.fixture
+def saved(command):
+    command.run("capture", "-k", "first", "--skip", "1", "-o", "saved", *THREE)
+    return command.folder / "saved/launch.capture"
+
+
+def test_without_a_name_it_lists_the_kernels(command):
+    kernels = command.json("capture", *THREE)["kernels"]
+    assert [(each["name"], each["launches"]) for each in kernels] == [("first", 2), ("second", 1)]
+
+
+def test_a_replay_is_checked_against_the_captured_result(command, saved):
+    assert [stat.S_IMODE(each.stat().st_mode) for each in (saved.parent, saved)] == [0o700, 0o600]
+    report = command.json("run", "saved")
+    assert (report["grid"], report["block"], report["arguments"][1]["value"]) == ([2, 1, 1], [32, 1, 1], "2")
+    assert report["against"][0]["agrees"]
+    assert "differs" in command.run("run", "saved", status=1, CUKLOAD_STAND_IN_SCRIBBLE="0:4:4")
+    command.run("bench", "saved", "--timer", "events", "--max-seconds", "0.01")
+    assert "first" in command.run("inspect", "saved")
+
+
+def test_memory_that_only_a_pointer_in_memory_reaches_is_saved(command):
+    table = "launch('first', allocate(bytes(8) + allocate(bytes(1000)).to_bytes(8, 'little')))"
+    capture = command.json("capture", "-k", "first", "-o", "saved", *PROGRAM, table)["capture"]
+    assert capture["memory_bytes"] == 16 + 1000 + 4
+
+
+def test_a_kernel_of_ones_own_gets_the_captured_arguments(command, saved):
+    command.write("own.cu", "__global__ void own(int* x, int n) {}\n__global__ void other(int* x) {}")
+    assert command.json("run", "saved", "--with", "own.cu:own")["against"][0]["agrees"]
+    assert "give x=VALUE" in command.run("run", "saved", "--with", "own.cu:other", status=2)
+    command.run("run", "saved", "--with", "own.cu:other", "x=@arg0")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["-k", "third", "-o", "new"], "no kernel 'third' was launched"),
+        (["-k", "first", "--skip", "2", "-o", "new"], "only 2 times"),
+        (["-k", "first", "-o", "."], "neither an empty folder"),
+    ],
+)
+def test_a_mistake_leaves_nothing(command, words, message):
+    command.write("notes.txt", "")
+    assert message in command.run("capture", *words, *THREE, status=2)
+    assert [each.name for each in command.folder.iterdir()] == ["notes.txt"]
+
+
+def test_a_damaged_capture_is_refused(command, saved):
+    whole = saved.read_bytes()
+    middle = len(whole) // 2
+    for damaged in (whole[:middle], whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :]):
+        saved.write_bytes(damaged)
+        assert "damaged" in command.run("run", "saved", status=1)
+    saved.write_bytes(whole.replace(b"capture 1", b"capture 9", 1))
+    assert "9" in command.run("run", "saved", status=1)

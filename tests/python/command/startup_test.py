@@ -1,0 +1,77 @@
+"""`startup`, on programs that use the stand-in driver."""
+
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PROGRAM = ["--", sys.executable, Path(__file__).with_name("driver_program.py")]
+SERVER = [*PROGRAM, "launch('first')", "print('Serving')", "time.sleep(0.3)", "launch('first')", "launch('second')"]
+
+
+def test_the_parts_are_named_and_sum_to_the_wall_time(command):
+    command.write("k.cu", "__global__ void k() {}")
+    compiles = "subprocess.check_call(['nvcc', '-ptx', 'k.cu'])"
+    report = command.json("startup", *PROGRAM, compiles, "time.sleep(0.2)", *["launch('first')"] * 3)
+    [process] = report["processes"]
+    assert sum(cost["ms"] for cost in process["costs"]) == pytest.approx(report["wall_ms"], abs=0.01)
+    notes = {cost["phase"]: cost.get("note") for cost in process["costs"]}
+    assert {"before_cuda", "driver_init", "context", "first_launch"} <= notes.keys()
+    assert notes["compile"] == "nvcc"
+    assert sum(cost["ms"] for cost in process["costs"] if cost.get("note") == "before first") >= 200
+    assert [(each["name"], each["launches"]) for each in process["kernels"]] == [("first", 3)]
+    assert all(each["advice"] for each in report["largest"])
+
+
+def test_each_process_has_an_account(command):
+    child = "subprocess.check_call([sys.executable, sys.argv[0], 'launch(\"second\")'])"
+    processes = command.json("startup", *PROGRAM, child, "launch('first')")["processes"]
+    assert [[kernel["name"] for kernel in each["kernels"]] for each in processes] == [["first"], ["second"]]
+
+
+def test_what_follows_ready_is_late(command):
+    report = command.json("startup", "--ready", "Serving", *SERVER)
+    assert {each["name"]: each["late"] for each in report["processes"][0]["kernels"]} == {
+        "first": False,
+        "second": True,
+    }
+    assert "second" in command.run("startup", "--ready", "Serving", "--fail-on", "late-launch", *SERVER, status=1)
+    command.run("startup", "--ready", "Serving", "--fail-on", "late-compile", *SERVER)
+    assert "never printed" in command.run("startup", "--ready", "Up", "--fail-on", "late-load", *SERVER, status=1)
+    assert "nothing was checked" in command.run(
+        "startup", "--ready", "Up", "--fail-on", "late-load", "--", "echo", "Up", status=1
+    )
+
+
+def test_input_output_and_status_pass_through(command):
+    words = [command.program, "startup", *PROGRAM, "print(input().upper())", "sys.exit(7)"]
+    ended = subprocess.run(words, input="text", capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stdout) == (7, "TEXT\n")
+    assert "exited with status 7" in ended.stderr
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGSEGV])
+def test_a_crash_has_its_report(command, ending):
+    words = [*PROGRAM, "launch('first')", "launch('first')", f"os.kill(os.getpid(), {int(ending)})"]
+    report = command.json("startup", *words, status=-ending)
+    assert (report["signal"], report["processes"][0]["kernels"][0]["launches"]) == (ending, 2)
+
+
+def test_a_signal_reaches_the_program(command):
+    handler = "signal.signal(signal.SIGTERM, lambda *_: os._exit(9))"
+    process = command.start("startup", *PROGRAM, handler, "print('up', flush=True)", "time.sleep(60)")
+    assert process.stdout.readline() == "up\n"
+    process.terminate()
+    assert "exited with status 9" in process.communicate()[1]
+
+
+def test_a_saved_report_is_a_baseline_and_a_trace(command):
+    command.run("startup", "--save-result", "old.json", "--trace", "trace.json", *PROGRAM, "launch('first')")
+    saved = json.loads((command.folder / "old.json").read_text())
+    assert command.json("startup", "--baseline", "old.json", *PROGRAM)["baseline"] == saved["totals"]
+    events = json.loads((command.folder / "trace.json").read_text())["traceEvents"]
+    assert "the first launch of first" in [each["name"] for each in events]
+    assert "not a saved report" in command.run("startup", "--baseline", "trace.json", *PROGRAM, status=2)
