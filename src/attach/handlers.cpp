@@ -2,6 +2,7 @@
 
 #include "attach/held_launch.hpp"
 #include "attach/journal.hpp"
+#include "attach/launches.hpp"
 #include "attach/own_calls.hpp"
 
 #include <algorithm>
@@ -24,6 +25,8 @@ int on_timed(const HookedCall& call) {
 int on_init(const HookedCall& call) {
   static constinit std::atomic<bool> is_done = false;
   if (is_done) return call.forward();
+  announce_if_forked(clock_ns());
+  prepare_to_count();
   const std::int64_t start = begin_cost();
   const int result = call.forward();
   JournalEntry entry{.kind = EntryKind::driver_init, .start_ns = start, .end_ns = clock_ns()};

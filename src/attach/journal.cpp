@@ -92,8 +92,12 @@ void close_journal() {
   if (journal().pid == ::getpid()) append({.kind = EntryKind::exit, .start_ns = now, .end_ns = now});
 }
 
+void announce_if_forked(std::int64_t latest_ns) {
+  if (journal().pid.exchange(::getpid()) != ::getpid()) announce_process(std::min(forked_at_ns(), latest_ns));
+}
+
 void write_entry(JournalEntry entry) {
-  if (journal().pid.exchange(::getpid()) != ::getpid()) announce_process(std::min(forked_at_ns(), entry.start_ns));
+  announce_if_forked(entry.start_ns);
   append(std::move(entry));
 }
 

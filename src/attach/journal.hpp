@@ -29,4 +29,7 @@ void write_entry(JournalEntry entry);
 [[nodiscard]] std::string file_text(const std::string& path);
 [[nodiscard]] std::string own_program_file();
 
+/// Gives a forked process an entry of its own, which begins no later than that.
+void announce_if_forked(std::int64_t latest_ns);
+
 }  // namespace cukload::attach

@@ -64,7 +64,10 @@ LaunchCounts* map_counts() {
   void* const mapped =
       ::ftruncate(file, bytes) == 0 ? ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
   ::close(file);
-  return mapped != MAP_FAILED ? static_cast<LaunchCounts*>(mapped) : nullptr;
+  if (mapped == MAP_FAILED) return nullptr;
+  auto* const counts = static_cast<LaunchCounts*>(mapped);
+  counts->launches = 0;  // The first write takes a millisecond, which no launch should pay.
+  return counts;
 }
 
 void add_launched(MachineWord key, LaunchedKernel launched, JournalEntry entry) {
@@ -78,7 +81,6 @@ void add_launched(MachineWord key, LaunchedKernel launched, JournalEntry entry) 
   if (registry.launched.size() == max_counted_kernels) return;
   entry.number = static_cast<std::int32_t>(registry.launched.size());
   write_entry(std::move(entry));
-  if (registry.counts == nullptr) registry.counts = map_counts();
   if (registry.counts == nullptr) return;
   launched.counts = registry.counts + registry.launched.size();
   launched.counts->launches = 1;
@@ -88,6 +90,7 @@ void add_launched(MachineWord key, LaunchedKernel launched, JournalEntry entry) 
 }
 
 int launch_first(const HookedCall& call, LaunchCall kind, MachineWord handle, MachineWord key) {
+  prepare_to_count();
   const std::shared_ptr<SeenKernel> kernel = kind == LaunchCall::graph ? nullptr : resolve_kernel(handle).kernel;
   const std::int64_t start = begin_cost();
   if (const int result = is_capturing() ? launch_or_hold(call, kind, handle, kernel.get()) : call.forward();
@@ -115,6 +118,12 @@ void forget_launches(const Predicate& is_gone) {
 }
 
 }  // namespace
+
+void prepare_to_count() {
+  LaunchRegistry& registry = launch_registry();
+  const std::scoped_lock lock(registry.mutex);
+  if (registry.counts == nullptr) registry.counts = map_counts();
+}
 
 int on_launch(const HookedCall& call, LaunchCall kind) {
   const MachineWord handle = call.arguments.at(kind == LaunchCall::extended ? 1 : 0);

@@ -15,4 +15,7 @@ int on_graph_destroy(const HookedCall& call);
 /// A new context may get the handle of one that is gone, and must load its kernels again.
 int on_context_end(const HookedCall& call);
 
+/// Makes the file that launches are counted in, if this process has none yet.
+void prepare_to_count();
+
 }  // namespace cukload::attach

@@ -69,6 +69,10 @@ TEST_CASE("each verb takes its options") {
   check_accepted("tune absent.cu --vary V=1 --dry-run",
                  "--where V>0; --budget 1; --max-seconds 1; --against k; -j 2; --jobs 2; --shard 0/2; --fresh;"
                  "--merge stored/tuning");
+  for (const char* command : {"run absent.cu", "bench absent.cu --dry-run"})
+    check_accepted(command, "--then k; --vary n=1,2 --where n>1; --against ref.py:f; y=empty:4");
+  check_accepted("run absent.cu", "--sanitize all; --sanitize memcheck,racecheck,synccheck,initcheck");
+  check_accepted("bench absent.cu --dry-run", "--vary n=1,2 --html k.html");
 }
 
 TEST_CASE("the options that need a GPU or write at once are still known") {
@@ -80,6 +84,15 @@ TEST_CASE("the options that need a GPU or write at once are still known") {
   }
   for (const char* word : {"help", "--help", "-h"}) without_gpu({word}).expect(0, {"Usage"});
   without_gpu({"run", "--help"}).expect(0, {"--grid"});
+}
+
+TEST_CASE("the verbs that attach to a program take their options") {
+  for (const char* options : {"startup --ready up --ready-after 1 --fail-on late-load,late-compile,late-launch",
+                              "startup --baseline stored/startup.json", "capture --kernel k --skip 1 --output absent"})
+    without_gpu(joined(words_of(options), {"--", "./absent"})).expect(1, {"can't run ./absent"});
+  for (const char* verb : {"run", "bench", "profile", "tune"})
+    without_gpu({verb, "--help"}).expect(0, {"--with", "--type", "--torch", "--then"});
+  for (const char* verb : {"run", "bench", "inspect"}) without_gpu({verb, "--help"}).expect(0, {"--watch"});
 }
 
 TEST_CASE("each phase keeps its name") {
@@ -176,7 +189,9 @@ TEST_CASE_FIXTURE(MockNcu, "each JSON key keeps its place and its type") {
     const Words environment = joined({"CUKLOAD_TUNING_DIR=" + (scratch / "tuning").string()},
                                      words.front() == "profile" ? toolkit.environment() : Words{});
     INFO(lines.front());
-    const Json document = on_stand_in(joined(words, {"--json"}), settings, environment).json(status);
+    std::ranges::replace(words, std::string("CUKLOAD"), built_file("bin/cukload").string());
+    words.insert(std::ranges::find(words, "--"), "--json");
+    const Json document = on_stand_in(words, settings, environment).json(status);
     for (const std::string& line : std::span(lines).subspan(1)) check_keys(document, words_of(line));
   }
 }

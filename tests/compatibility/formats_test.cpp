@@ -6,6 +6,7 @@
 #include "compile/cache/entry_format.hpp"
 #include "compile/cache/ledger.hpp"
 #include "harness/command/machines.hpp"
+#include "job/capture/capture.hpp"
 #include "support/os/file.hpp"
 #include "support/text.hpp"
 #include "tuning/format.hpp"
@@ -67,6 +68,32 @@ TEST_CASE("a saved benchmark is a baseline, and one of a newer format is refused
   const Scratch scratch;
   bench(scratch.write("newer.json", replaced(text, R"("format": 1)", R"("format": 99)")))
       .expect(2, {"its format is 99"});
+}
+
+TEST_CASE("a capture opens whole, and one of a newer format is refused") {
+  const job::Capture capture = job::read_capture(stored("capture"));
+  CHECK_EQ(capture.symbol, "first");
+  CHECK_EQ(capture.shape.grid, std::array{2U, 1U, 1U});
+  CHECK_EQ(capture.shape.block, std::array{32U, 1U, 1U});
+  CHECK_EQ(capture.arguments.at(1), std::string("\7\0\0\0", 4));
+  CHECK_EQ(capture.allocations.at(0).before, std::string(64, '\0'));
+  CHECK_EQ(capture.allocations.at(0).after(), "\xff\xff\xff\xff" + std::string(60, '\0'));
+  CHECK_EQ(capture.globals.at(0).symbol, "counter");
+  without_gpu({"inspect", "stored/capture"}).expect(0, {"first"});
+
+  const Scratch scratch;
+  scratch.write("launch.capture", replaced(read_file(stored("capture/launch.capture")), "capture 1", "capture 99"));
+  without_gpu({"inspect", scratch.path()}).expect(1, {"has format 99"});
+}
+
+TEST_CASE("a saved report of a start is a baseline, and one of a newer format is refused") {
+  const auto startup = [](const fs::path& file) {
+    return without_gpu({"startup", "--json", "--baseline", file, "--", "true"});
+  };
+  const std::string text = read_file(stored("startup.json"));
+  CHECK_EQ(startup(stored("startup.json")).json()["baseline"].dump(), Json(text)["totals"].dump());
+  const Scratch scratch;
+  startup(scratch.write("newer.json", replaced(text, R"("format":1)", R"("format":99)"))).expect(2, {"format is 99"});
 }
 
 TEST_CASE("tuning results open whole") {

@@ -1,10 +1,12 @@
-// The readers of files with several arrays, of tuning results and of saved benchmarks.
+// The readers of files with several arrays, of tuning results, of saved benchmarks and of captures.
 #include "fuzz/checks.hpp"
+#include "job/capture/captured_buffers.hpp"
 #include "job/values/files/npz.hpp"
 #include "job/values/files/safetensors.hpp"
 #include "output/saved_result.hpp"
 #include "support/hash.hpp"
 #include "support/os/file.hpp"
+#include "support/serialise.hpp"
 #include "support/text.hpp"
 #include "tuning/format.hpp"
 #include "tuning/ranking.hpp"
@@ -72,6 +74,23 @@ bool check_saved_benchmark(std::string_view input) {
     require(succeeds([&] { again = read(detail::memory_file(cli::result_text(result))); }) &&
                 again.samples_us == result.samples_us && again.options == result.options,
             "a saved benchmark reads back the same");
+  });
+}
+
+bool check_capture(std::string_view input) {
+  std::string file(input);
+  if (job::Capture described; detail::unpack(input, described)) {
+    for (job::CapturedMemory& memory : described.allocations) memory.before = "before, ";
+    file = job::encode_capture(described);
+  }
+  return succeeds([&] {
+    const job::Capture capture = job::decode_capture(file, "the input");
+    std::uint64_t bytes = 0;
+    for (const job::PlannedBuffer& buffer : job::captured_buffers(capture, {})) {
+      require(capture.allocation_at(buffer.address) != nullptr, "each buffer lies in an allocation");
+      bytes += buffer.data.bytes().size();
+    }
+    require(bytes <= capture.memory_bytes(), "no byte is in two buffers");
   });
 }
 

@@ -19,6 +19,8 @@ namespace cukload::fuzz {
 [[nodiscard]] bool check_safetensors(std::string_view input);
 [[nodiscard]] bool check_tuning_file(std::string_view input);
 [[nodiscard]] bool check_saved_benchmark(std::string_view input);
+/// A capture's file, and also its description alone, since no mutation would get past the checksums.
+[[nodiscard]] bool check_capture(std::string_view input);
 
 /// Throws what no parser would, so that it is a finding.
 inline void require(bool holds, std::string_view invariant) {

@@ -3,6 +3,7 @@
 #include "compile/artifact.hpp"
 #include "compile/cache/entry_format.hpp"
 #include "fuzz/checks.hpp"
+#include "job/capture/capture.hpp"
 #include "job/values/files/npy_header.hpp"
 #include "support/os/file.hpp"
 #include "support/serialise.hpp"
@@ -75,6 +76,11 @@ Seeds cache_seeds(const Folders& /*folders*/) {
   return {detail::entry_prefix(key, product) + product, detail::pack(key.facts), product};
 }
 
+Seeds capture_seeds(const Folders& folders) {
+  const job::Capture capture = job::read_capture(folders.project / "tests/cases/stored/capture");
+  return {job::encode_capture(capture), detail::pack(capture)};
+}
+
 constexpr auto all = std::to_array<Target>({
     {"cubin", check_image, [](const Folders& in) { return files_in(in, {".cubin"}); }},
     {"fatbin", check_container, [](const Folders& in) { return files_in(in, {".fatbin"}); }},
@@ -88,6 +94,7 @@ constexpr auto all = std::to_array<Target>({
     {"safetensors", check_safetensors, [](const Folders& in) { return files_in(in, {".safetensors"}); }},
     {"tuning", check_tuning_file, [](const Folders& in) { return files_in(in, {".tuning"}); }},
     {"benchmark", check_saved_benchmark, [](const Folders& in) { return files_in(in, {".json"}); }},
+    {"capture", check_capture, capture_seeds},
 });
 
 }  // namespace

@@ -43,7 +43,10 @@ def test_the_wheel_needs_nothing_but_nvidias_wheels(project, build, tmp_path):
     assert "the Python package" in run(home / "bin/cukload", "doctor", env=clean)
     assert "vadd(const float* a" in run(home / "bin/cukload", "inspect", project / "kernels/vadd.cu", env=clean)
 
-    for binary in [*package.glob("_core*.so"), package / "bin/cukload", package / "bin/cukload-worker"]:
+    listed = run(home / "bin/cukload", "capture", "--json", "--", home / "bin/cukload", "--version", env=clean)
+    assert "No process was seen to use CUDA" in listed
+
+    for binary in [*package.glob("_core*.so"), *package.glob("bin/cukload*")]:
         needed = [line.split() for line in run("ldd", binary).splitlines() if "=>" in line]
         outside = {words[0].partition(".")[0] for words in needed if str(package) not in " ".join(words)}
         assert outside <= {"libc", "libm", "libgcc_s", "libstdc++"}, binary

@@ -274,7 +274,8 @@ std::string cubin_target(const ElfFile& elf) { return to_string(read_target(elf)
 ImageState read_cubin(std::string_view name, std::string_view bytes) {
   if (is_relocatable_cubin(bytes)) {
     fail(ErrorCode::bad_image,
-         "{} is relocatable device code (so its ELF header says at offset {}), and must be linked first: "
+         "{} is relocatable device code (so its ELF header says at offset {}), and must be linked first: add the flag "
+         "-dlink, or "
          "run `nvcc -dlink -cubin` on it, or build it without -rdc",
          name, offsetof(Elf64_Ehdr, e_type));
   }

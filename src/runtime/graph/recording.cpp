@@ -1,6 +1,7 @@
 #include "runtime/graph/recording.hpp"
 
 #include "runtime/graph/recorded.hpp"
+#include "runtime/memory/slab.hpp"
 #include "support/fail.hpp"
 
 #include <algorithm>
@@ -145,6 +146,7 @@ RecordedArguments RecordedArguments::of(const KernelState& kernel, std::span<con
   RecordedArguments copy;
   const auto hold = [&](DeviceAddress address) {
     Owner owner = address == 0 ? nullptr : kernel.context().owners().find(address);
+    if (!owner) owner = block_at(address);
     if (owner && copy.find(owner) == nullptr) copy.held.push_back({.owner = std::move(owner)});
   };
   for (std::size_t i = 0; i < arguments.size(); ++i) {

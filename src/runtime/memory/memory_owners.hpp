@@ -9,7 +9,7 @@
 
 namespace cukload::detail {
 
-/// Finds what owns an address: an allocation, a module's global or a pinned block. A graph uses this to keep alive
+/// Finds what owns an address: an allocation or a module's global. A graph uses this to keep alive
 /// whatever its arguments point to, even through a raw pointer or a struct's field.
 class MemoryOwners {
 public:

@@ -178,7 +178,9 @@ PinnedSlot* PinnedPoolState::take_or_pin(Lock& lock, std::size_t block_bytes) {
 PinnedSlot& PinnedPoolState::take(std::size_t bytes) {
   refuse_forked_child();
   ReturnedBlocks& returned = returned_by_this_thread();
-  if (PinnedSlot* spare = returned.spare.exchange(nullptr)) {
+  PinnedSlot* spare = returned.spare.exchange(nullptr);
+  if (spare == nullptr) spare = returned.pop();
+  if (spare != nullptr) {
     if (bytes <= spare->bytes.size() && block_bytes_for(bytes) == spare->bytes.size()) return *spare;
     returned.push(*spare);
   }
@@ -246,6 +248,14 @@ void PinnedPoolState::ReturnedBlocks::push(PinnedSlot& slot) noexcept {
   }
 }
 
+PinnedSlot* PinnedPoolState::ReturnedBlocks::pop() noexcept {
+  const std::scoped_lock lock(taking);
+  PinnedSlot* first = top.load();
+  while (first != nullptr && !top.compare_exchange_weak(first, first->next_returned)) {
+  }
+  return first;
+}
+
 PinnedPoolState::ReturnedBlocks& PinnedPoolState::returned_by_this_thread() noexcept {
   static std::atomic<std::size_t> threads = 0;
   thread_local const std::size_t thread = threads++;
@@ -254,6 +264,7 @@ PinnedPoolState::ReturnedBlocks& PinnedPoolState::returned_by_this_thread() noex
 
 void PinnedPoolState::collect_returned() {
   for (ReturnedBlocks& returned : returned_) {
+    const std::scoped_lock lock(returned.taking);
     for (std::atomic<PinnedSlot*>* first : {&returned.spare, &returned.top}) {
       if (first->load() == nullptr) continue;
       // NOLINTNEXTLINE(misc-const-correctness): the list of idle slots needs them mutable.

@@ -51,8 +51,10 @@ private:
   struct alignas(64) ReturnedBlocks {
     std::atomic<PinnedSlot*> spare = nullptr;  ///< One that those threads can take again without the lock.
     std::atomic<PinnedSlot*> top = nullptr;    ///< A stack of the others.
+    std::mutex taking;                         ///< Only one thread at a time takes from the stack. Any number may push.
 
     void push(PinnedSlot& slot) noexcept;
+    [[nodiscard]] PinnedSlot* pop() noexcept;
   };
 
   [[nodiscard]] ReturnedBlocks& returned_by_this_thread() noexcept;

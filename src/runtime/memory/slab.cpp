@@ -22,6 +22,16 @@ SlabDirectory& directory() {
 
 DeviceAddress address_of(const void* pointer) { return reinterpret_cast<DeviceAddress>(pointer); }
 
+/// The caller holds the directory's lock.
+PinnedSlot* find_slot(DeviceAddress address) {
+  auto after = directory().slabs.upper_bound(address);
+  if (after == directory().slabs.begin()) return nullptr;
+  const auto& [start, slab] = *--after;
+  const std::span<PinnedSlot> slots = slab->slots();
+  const std::size_t index = (address - start) / slots.front().bytes.size();
+  return index < slots.size() ? &slots[index] : nullptr;
+}
+
 }  // namespace
 
 Slab::Slab(Context& context, std::span<std::byte> memory, std::size_t block_bytes)
@@ -36,18 +46,13 @@ Slab::Slab(Context& context, std::span<std::byte> memory, std::size_t block_byte
 
 PinnedSlot* Slab::slot_at(const void* address) {
   const std::shared_lock lock(directory().mutex);
-  auto after = directory().slabs.upper_bound(address_of(address));
-  if (after == directory().slabs.begin()) return nullptr;
-  const auto& [start, slab] = *--after;
-  const std::size_t index = (address_of(address) - start) / slab->slots_.front().bytes.size();
-  return index < slab->slots_.size() ? &slab->slots_[index] : nullptr;
+  return find_slot(address_of(address));
 }
 
 Slab::~Slab() { unregister_addresses(); }
 
 void Slab::unregister_addresses() noexcept {
   if (!std::exchange(is_listed_, false) || is_forked_child()) return;
-  for (const PinnedSlot& slot : slots_) context_.owners().remove(address_of(slot.bytes.data()));
   const std::scoped_lock lock(directory().mutex);
   directory().slabs.erase(address_of(memory_.data()));
 }
@@ -58,8 +63,16 @@ void Slab::destroy_events() noexcept {
 
 void register_block(const std::shared_ptr<PinnedBlock>& block) {
   PinnedSlot& slot = block->slot();
+  const std::scoped_lock lock(slot.block_mutex);
   slot.block = block;
-  slot.slab->context().owners().add(address_of(slot.bytes.data()), slot.bytes.size(), block);
+}
+
+std::shared_ptr<PinnedBlock> block_at(DeviceAddress address) {
+  const std::shared_lock lock(directory().mutex);
+  PinnedSlot* const slot = find_slot(address);
+  if (slot == nullptr) return nullptr;
+  const std::scoped_lock slot_lock(slot->block_mutex);
+  return slot->block.lock();
 }
 
 void note_use(PinnedSlot& slot, const std::shared_ptr<StreamState>& stream) {

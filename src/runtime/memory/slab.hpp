@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct PinnedSlot {
   Slab* slab = nullptr;
   std::span<std::byte> bytes{};
   std::weak_ptr<PinnedBlock> block{};
+  std::mutex block_mutex{};  ///< For those who find the slot by an address, and don't hold its block.
   StreamUses uses{};
   PinnedSlot* next_returned = nullptr;  ///< Links the blocks that wait for their pool to take them back.
 };
@@ -71,6 +73,8 @@ private:
 
 /// Lets copies and graphs find a new block by its address.
 void register_block(const std::shared_ptr<PinnedBlock>& block);
+/// Null if no block that is held has this address.
+[[nodiscard]] std::shared_ptr<PinnedBlock> block_at(DeviceAddress address);
 
 /// Keeps a block from reuse until the stream's work so far has ended, or for the life of the graph being recorded.
 void note_use(PinnedSlot& slot, const std::shared_ptr<StreamState>& stream);

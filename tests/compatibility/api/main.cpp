@@ -25,6 +25,7 @@ int main() {
     pin_structs();
     call_without_gpu();
     call_on_gpu();
+    call_on_demand();
   } catch (const std::exception& error) {
     std::puts(error.what());
     return 1;

@@ -14,5 +14,6 @@ void pin_enums();
 void pin_structs();
 void call_without_gpu();
 void call_on_gpu();
+void call_on_demand();
 
 }  // namespace cukload::test

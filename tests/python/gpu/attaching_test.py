@@ -99,7 +99,7 @@ def test_a_capture_stands_for_a_file(command, built):
     command.run("capture", "-k", "by_globals", "--skip", "2", "-o", "globals", "--", built / "plain")
     assert "agrees" in command.run("run", "globals")
     command.run("capture", "-k", "by_table", "-o", "saved", "--", built / "plain")
-    assert "median" in command.run("bench", "saved", "--max-seconds", "0.1")
+    assert command.json("bench", "saved", "--max-seconds", "0.1")["kernel_us"]
     assert "by_table" in command.run("inspect", "saved", "--sass")
     command.run("run", "saved", "--sanitize", "memcheck")
     command.write("own.cu", "__global__ void own(int** rows) { rows[blockIdx.x][threadIdx.x] += STEP; }")

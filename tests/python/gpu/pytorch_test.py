@@ -102,7 +102,7 @@ def test_torch_compile_takes_a_custom_op(vadd, dynamic):
 def test_tensor_maps_clusters_and_cooperative_launches(project):
     x, y = random(1024, 1024), random(1024, 1024)
     maps = [cukload.tensor_map(each, (16, 256)) for each in (x, y)]
-    cukload.load(project / "kernels/tma_pipeline.cu").kernel()[264, 192, 64 << 10](*maps, 2)
+    cukload.load(project / "kernels/tma_pipeline.cu").kernel()[264, 192, 64 << 10](*maps, 1024, 1024, 2)
     assert torch.equal(y, 2 * x)
 
     module = cukload.load(

@@ -73,7 +73,8 @@ def with_triton(a: Any, b: Any, c: Any) -> Launches:
     import triton
     import triton.language as tl
 
-    def add(a: Any, b: Any, c: Any, n: Any) -> None:
+    # Triton evaluates annotations, unless they are strings.
+    def add(a: "Any", b: "Any", c: "Any", n: "Any"):  # type: ignore[no-untyped-def]  # noqa: ANN202
         i = tl.program_id(0) * 256 + tl.arange(0, 256)
         tl.store(c + i, tl.load(a + i, i < n) + tl.load(b + i, i < n), i < n)
 
