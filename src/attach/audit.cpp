@@ -42,7 +42,7 @@ unsigned la_version(unsigned version) { return open_journal() ? std::min<unsigne
 
 unsigned la_objopen(link_map* library, Lmid_t /*space*/, std::uintptr_t* cookie) {
   const std::string_view name = library_name(cookie);
-  if (is_driver(name)) note_driver(library);
+  if (is_driver(name)) note_driver(library->l_name);
   return has_hooks(name) ? LA_FLG_BINDTO : LA_FLG_BINDFROM;
 }
 

@@ -31,7 +31,7 @@ int on_init(const HookedCall& call) {
   const int result = call.forward();
   JournalEntry entry{.kind = EntryKind::driver_init, .start_ns = start, .end_ns = clock_ns()};
   static const OwnCall<CUmoduleLoadingMode*> get_mode("cuModuleGetLoadingMode");
-  if (CUmoduleLoadingMode mode{}; result == CUDA_SUCCESS && get_mode(&mode) == CUDA_SUCCESS)
+  if (CUmoduleLoadingMode mode = CU_MODULE_LAZY_LOADING; result == CUDA_SUCCESS && get_mode(&mode) == CUDA_SUCCESS)
     entry.name = mode == CU_MODULE_EAGER_LOADING ? "eager" : "lazy";
   is_done = true;
   write_entry(std::move(entry));

@@ -20,7 +20,8 @@ namespace cukload::attach {
 namespace {
 
 struct CaptureState {
-  std::shared_mutex launches;  ///< A held launch keeps the other threads' launches out.
+  /// A held launch keeps other launches off its GPU. Those on other GPUs go on, since its GPU may be waiting for them.
+  std::array<std::shared_mutex, 64> launches;
   std::atomic<int> recordings = 0;
   std::atomic<bool> has_textures = false;
 };
@@ -30,13 +31,18 @@ CaptureState& capture_state() {
   return *state;
 }
 
+std::shared_mutex& launch_mutex() {
+  return capture_state().launches.at(static_cast<std::size_t>(current_device()) % capture_state().launches.size());
+}
+
 /// A connection to the command. Once anything has failed, every call fails.
 class CommandLink {
 public:
   CommandLink() : socket_(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
     sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
     in_folder(socket_file).copy(static_cast<char*>(address.sun_path), sizeof address.sun_path - 1);
-    while (::connect(socket_, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 && errno == EINTR)
+    while (socket_ >= 0 && ::connect(socket_, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 &&
+           errno == EINTR)
       continue;
   }
   CommandLink(const CommandLink&) = delete;
@@ -66,6 +72,7 @@ private:
   [[nodiscard]] std::string read(std::size_t size) const {
     std::string bytes(size, '\0');
     for (std::size_t filled = 0; filled < size;) {
+      // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): the lock is there to keep other launches waiting.
       const ssize_t got = ::read(socket_, bytes.data() + filled, size - filled);
       if (got == 0 || (got < 0 && errno != EINTR)) return {};
       filled += static_cast<std::size_t>(std::max<ssize_t>(got, 0));
@@ -139,7 +146,7 @@ HeldLaunch describe_launch(const HookedCall& call, LaunchCall kind, const Resolv
 }
 
 int serve(const CommandLink& link, const HookedCall& call, LaunchCall kind, MachineWord handle) {
-  const std::unique_lock lock(capture_state().launches);
+  const std::unique_lock lock(launch_mutex());
   const ResolvedKernel resolved = resolve_kernel(handle);
   link.send_bytes(detail::pack(describe_launch(call, kind, resolved)));
   std::optional<int> launched;
@@ -170,12 +177,12 @@ int launch_or_hold(const HookedCall& call, LaunchCall kind, MachineWord handle, 
     if (link.receive(answer) && answer == OfferAnswer::take) return serve(link, call, kind, handle);
     kernel->is_unwanted = answer == OfferAnswer::never_again;
   }
-  const std::shared_lock lock(capture_state().launches);
+  const std::shared_lock lock(launch_mutex());
   return call.forward();
 }
 
 int on_begin_recording(const HookedCall& call) {
-  const std::shared_lock lock(capture_state().launches);
+  const std::shared_lock lock(launch_mutex());
   const int result = call.forward();
   if (result == CUDA_SUCCESS) ++capture_state().recordings;
   return result;

@@ -120,6 +120,7 @@ std::string file_text(const std::string& path) {
   const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);  // NOLINT(*-vararg)
   if (file < 0) return text;
   std::array<char, 4096> part{};
+  // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): a held launch reads /proc under its lock.
   for (ssize_t count = 0; (count = ::read(file, part.data(), part.size())) > 0;)
     text.append(part.data(), static_cast<std::size_t>(count));
   ::close(file);

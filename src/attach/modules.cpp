@@ -75,7 +75,7 @@ int load(const HookedCall& call, bool is_file) {
   const auto module = std::make_shared<SeenModule>();
   module->number = ++handles().last_number;
   const char* const given = call.as<const char*>(1);
-  std::string text = is_file ? file_text(given) : "";
+  const std::string text = is_file ? file_text(given) : "";
   const char* const image = is_file ? text.c_str() : unwrap_image(given);
   module->library = is_file ? given : file_at(image);
   if (!is_file && !module->library.empty()) {

@@ -9,14 +9,17 @@
 namespace cukload::attach {
 namespace {
 
-constinit std::atomic<void*> driver_library = nullptr;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+constinit std::atomic<const char*> driver_path = nullptr;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
 
 }  // namespace
 
-void note_driver(void* library) noexcept { driver_library = library; }
+void note_driver(const char* path) noexcept { driver_path = path; }
 
 void* driver_function(const char* name) noexcept {
-  return std::bit_cast<void*>(unwrapped(std::bit_cast<MachineWord>(::dlsym(driver_library, name))));
+  // A library that the program merely links can't be searched until it has been opened.
+  void* const driver = ::dlmopen(LM_ID_BASE, driver_path, RTLD_LAZY | RTLD_NOLOAD);
+  if (driver == nullptr) return nullptr;
+  return std::bit_cast<void*>(unwrapped(std::bit_cast<MachineWord>(::dlsym(driver, name))));
 }
 
 std::uintptr_t current_context() noexcept {

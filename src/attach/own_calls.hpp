@@ -4,28 +4,31 @@
 
 #include <cuda.h>
 
+#include <atomic>
 #include <cstdint>
 
 namespace cukload::attach {
 
-/// `library` is the loader's handle.
-void note_driver(void* library) noexcept;
+/// `path` is the loader's own string.
+void note_driver(const char* path) noexcept;
 /// Null if the driver lacks it.
 [[nodiscard]] void* driver_function(const char* name) noexcept;
 
-/// A function of the driver's. Make it a static variable, once the driver is loaded.
+/// A function of the driver's. Make it a static variable. Such a variable needs no guard, which could deadlock with the
+/// loader's lock.
 template <class... Parameters>
 class OwnCall {
 public:
-  explicit OwnCall(const char* name) noexcept
-      : function_(reinterpret_cast<CUresult (*)(Parameters...)>(driver_function(name))) {}
+  explicit constexpr OwnCall(const char* name) noexcept : name_(name) {}
 
   CUresult operator()(Parameters... arguments) const {
-    return function_ != nullptr ? function_(arguments...) : CUDA_ERROR_NOT_SUPPORTED;
+    if (function_ == nullptr) function_ = reinterpret_cast<CUresult (*)(Parameters...)>(driver_function(name_));
+    return function_ != nullptr ? function_.load()(arguments...) : CUDA_ERROR_NOT_SUPPORTED;
   }
 
 private:
-  CUresult (*function_)(Parameters...);
+  const char* name_;
+  mutable std::atomic<CUresult (*)(Parameters...)> function_ = nullptr;
 };
 
 /// 0 without a current context.

@@ -10,7 +10,7 @@ inline constexpr std::uint32_t dlpack_major = 1;
 inline constexpr std::uint64_t dlpack_read_only = 1;
 
 // NOLINTBEGIN(performance-enum-size): the interface sets the size.
-enum class DlpackPlace : std::int32_t { cuda = 2, pinned = 3, managed = 13 };
+enum class DlpackPlace : std::int32_t { none = 0, cuda = 2, pinned = 3, managed = 13 };
 // NOLINTEND(performance-enum-size)
 
 enum class DlpackCode : std::uint8_t {

@@ -11,6 +11,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <array>
+#include <bit>
 #include <string>
 #include <string_view>
 
@@ -50,9 +51,7 @@ void set_launch_option(LaunchRequest& request, std::string_view name, nb::handle
     config.shared_bytes = integer_option<std::size_t>(value, name);
   } else if (name == "stream") {
     if (!is_given) return;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    request.stream =
-        reinterpret_cast<CUstream_st*>(nb::cast<std::uintptr_t>(conversion().attr("stream_handle")(value)));
+    request.stream = std::bit_cast<CUstream_st*>(nb::cast<std::uintptr_t>(conversion().attr("stream_handle")(value)));
     request.stream_owner = nb::borrow(value);
   } else if (name == "device") {
     if (is_given) request.device = nb::cast<int>(conversion().attr("device_number")(value));

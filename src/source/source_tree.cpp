@@ -215,6 +215,7 @@ private:
 
   /// Finds the uses of each macro like `#define HAS(x) __has_include(x)`, which may be in any file.
   void add_wrapped_probes() {
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
     for (std::size_t wrapper = 0; wrapper < wrappers_.size(); ++wrapper) {
       const std::string_view name = wrappers_[wrapper].name;
       while (wrappers_[wrapper].files_searched < scanned_) {
@@ -226,6 +227,11 @@ private:
         std::ranges::sort(file.includes, std::less(), [](const Include& include) { return include.operand.data(); });
       }
     }
+  }
+
+  void add_wrapper(std::string_view name) {
+    if (!is_built_in_probe(name) && std::ranges::count(wrappers_, name, &ProbeWrapper::name) == 0)
+      wrappers_.push_back({.name = name});
   }
 
   void add_probes(SourceFile& file, std::span<const Token> words, const Token& directive,
@@ -244,8 +250,7 @@ private:
       const bool passes_parameter =
           is_definition && words.size() == 9 && words[2].is("(") && words[3].text == probe.operand;
       if (passes_parameter && !before.ends_with("_next")) {
-        if (!is_built_in_probe(words[1].text) && std::ranges::count(wrappers_, words[1].text, &ProbeWrapper::name) == 0)
-          wrappers_.push_back({.name = words[1].text});
+        add_wrapper(words[1].text);
       } else if (before.ends_with("_next") || (is_definition && !parse_header_name(probe.operand))) {
         mark_untracked(fmt::format("{}:{} tests for a header that can't be worked out", file.label, directive.line));
       } else {

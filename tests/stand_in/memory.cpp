@@ -236,7 +236,7 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes,
 CUresult cuMemAddressReserve(CUdeviceptr* address, std::size_t size, std::size_t /*alignment*/, CUdeviceptr wish,
                              unsigned long long /*flags*/) {
   return call("cuMemAddressReserve", [&](State& /*driver*/) {
-    void* const given =
+    const void* const given =
         ::mmap(on_host(wish), size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return given == MAP_FAILED ? CUDA_ERROR_OUT_OF_MEMORY : give(address, reinterpret_cast<CUdeviceptr>(given));
   });

@@ -144,7 +144,7 @@ PchPrefixes::PchPrefixes(const NvrtcJob& job) : job_(job) {
   if (walk(nullptr, pre_includes_, steps, 0)) walk(nullptr, job.code, steps, 1);
   if (prefixes_.size() > most_prefixes) prefixes_.erase(prefixes_.begin() + 1, prefixes_.end() - (most_prefixes - 1));
 
-  std::string common = pack(options_) + pack(job.toolkit_digest) + pack(job.quiet_folders);
+  const std::string common = pack(options_) + pack(job.toolkit_digest) + pack(job.quiet_folders);
   std::map<const NvrtcHeader*, std::string> digests;
   for (Prefix& prefix : prefixes_) {
     const std::string text = prefix_text(prefix.steps, job.name);

@@ -9,13 +9,29 @@
 namespace cukload::job {
 namespace {
 
+/// A small integer has the bits of a subnormal float or of a NaN, and every tolerance would let it pass as one.
+bool is_small_integer(std::string_view bytes) {
+  std::int32_t word = 0;
+  std::memcpy(&word, bytes.data() + bytes.size() - sizeof word, sizeof word);
+  const std::int32_t limit = 1 << (bytes.size() == 4 ? 22 : 19);
+  return word > -limit && word < limit && bytes.find_first_not_of('\0') != std::string_view::npos;
+}
+
 /// The bytes of whole numbers at the start of `before`, up to the last that differs in `after`, or else all of them.
+/// Floats end before a changed integer.
 std::size_t typed_length(std::string_view before, std::string_view after, Scalar type) {
   const std::size_t size = detail::size_of(type);
-  const auto changed =
-      static_cast<std::size_t>(before.rend() - std::mismatch(before.rbegin(), before.rend(), after.rbegin()).first);
-  const std::size_t whole = before.size() / size * size;
-  return changed == 0 ? whole : std::min((changed + size - 1) / size * size, whole);
+  const bool may_hide_integers = detail::is_floating(type) && size >= 4;
+  std::size_t length = 0;
+  for (std::size_t at = 0; at + size <= before.size(); at += size) {
+    const std::string_view old = before.substr(at, size);
+    const std::string_view now = after.substr(at, size);
+    if (old == now) continue;
+    if (may_hide_integers && (is_small_integer(now) || (is_small_integer(old) && now == std::string(size, '\0'))))
+      return at;
+    length = at + size;
+  }
+  return length == 0 ? before.size() / size * size : length;
 }
 
 }  // namespace
@@ -52,8 +68,9 @@ BufferSet captured_buffers(const Capture& capture, std::span<const CapturedPoint
       std::string_view bytes = std::string_view(memory.before).substr(at - memory.address, until - at);
       const auto own = cuts.find(at);
       Scalar type = own != cuts.end() ? own->second.type : Scalar::none;
-      if (type != Scalar::none && detail::size_of(type) <= bytes.size()) {
-        bytes = bytes.substr(0, typed_length(bytes, memory.after().substr(at - memory.address, bytes.size()), type));
+      const std::string_view after = memory.after().substr(at - memory.address, bytes.size());
+      if (const std::size_t length = type != Scalar::none ? typed_length(bytes, after, type) : 0; length > 0) {
+        bytes = bytes.substr(0, length);
       } else {
         type = Scalar::u8;
       }

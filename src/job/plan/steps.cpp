@@ -122,8 +122,7 @@ std::string describe_step(std::size_t index, std::string_view kernel) {
   return fmt::format("step {} ({})", index + 1, kernel);
 }
 
-const std::shared_ptr<const BuiltFile>& build_of(const LaunchSpec& launch,
-                                                 const std::shared_ptr<const BuiltFile>& build) {
+std::shared_ptr<const BuiltFile> build_of(const LaunchSpec& launch, const std::shared_ptr<const BuiltFile>& build) {
   return launch.file ? build->others.at(*launch.file) : build;
 }
 

@@ -15,8 +15,8 @@ namespace cukload::job {
 [[nodiscard]] std::string describe_step(std::size_t index, std::string_view kernel);
 
 /// The build that holds the launch's kernel: `build` or one of its others.
-[[nodiscard]] const std::shared_ptr<const BuiltFile>& build_of(const LaunchSpec& launch,
-                                                               const std::shared_ptr<const BuiltFile>& build);
+[[nodiscard]] std::shared_ptr<const BuiltFile> build_of(const LaunchSpec& launch,
+                                                        const std::shared_ptr<const BuiltFile>& build);
 
 /// Plans the spec's launches in order. A parameter that a later launch leaves open gets the buffer or value that its
 /// name first had. A named argument that the first kernel doesn't take goes to the next kernel that does. `buffers` and

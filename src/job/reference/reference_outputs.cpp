@@ -108,6 +108,7 @@ void compare_buffers(const Job& job, std::span<const ArrayResult> buffers, const
     Check& check = verdict.checks.emplace_back(compared(job, mine.name, mine.data, theirs->data, expected.label));
     check.misses_update = misses_update(check.comparison, planned.data, theirs->data,
                                         job.tolerances.of(mine.name, mine.data.type(), theirs->data.type()));
+    check.misses_update = check.misses_update || (job.capture && check.passed() && !mine.is_touched);
     count_unwritten(job, mine, theirs, check);
   }
 }

@@ -37,7 +37,7 @@ public:
 private:
   struct CheckedParameter {
     ValueTarget target;
-    const Binding* binding;
+    const Binding* binding = nullptr;
     std::optional<detail::Number> number;
   };
 

@@ -24,6 +24,7 @@ std::string file_name(const std::string& path) { return std::filesystem::path(pa
 bool is_compiler(const ProcessJournal& process) {
   constexpr std::array names{"nvcc", "ptxas", "cicc", "fatbinary", "nvlink",  "tileiras", "gcc",
                              "g++",  "cc",    "c++",  "cc1",       "cc1plus", "clang",    "clang++"};
+  if (std::ranges::count(process.command, "--version") != 0) return false;
   // As in "x86_64-linux-gnu-g++-12" and "ptxas-blackwell".
   const std::string name = file_name(process.program);
   return std::ranges::any_of(detail::split(name, '-'),
@@ -97,8 +98,8 @@ public:
   }
 
   [[nodiscard]] ProcessAccount finish(bool is_first) && {
-    const std::int64_t end_ns =
-        is_first ? times_.end_ns : std::min(process_.end_ns.value_or(times_.end_ns), times_.end_ns);
+    const std::int64_t last_seen_ns = process_.entries.empty() ? start_ns_ : process_.entries.back().end_ns;
+    const std::int64_t end_ns = is_first ? times_.end_ns : process_.end_ns.value_or(last_seen_ns);
     account_.pid = process_.pid;
     account_.command = process_.command;
     account_.start_ms = ms_at(start_ns_);
@@ -183,8 +184,8 @@ std::vector<ProcessAccount> account_for(std::span<const ProcessJournal> processe
     AccountBuilder& owner = builders.at(owners[i]);
     for (const JournalEntry& entry : process.entries) owner.add(entry);
     if (!is_compiler(process)) continue;
-    if (process.end_ns && !is_in_compiler[parent]) {
-      owner.add_call(StartupPhase::compile, process.start_ns, *process.end_ns,
+    if (!is_in_compiler[parent]) {
+      owner.add_call(StartupPhase::compile, process.start_ns, process.end_ns.value_or(process.start_ns),
                      file_name(process.command.empty() ? process.program : process.command.front()));
     }
     // A compiler that was killed has no known end, so its children count in its place.

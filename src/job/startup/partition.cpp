@@ -17,6 +17,16 @@ std::string before(const StartupCost& next) {
   }
 }
 
+bool is_drivers(const StartupCost& call) {
+  return call.phase != StartupPhase::compile && call.phase != StartupPhase::link;
+}
+
+/// The program's own time. `later` are the calls that follow it within the start.
+StartupCost own_work(bool has_driver, std::span<const StartupCost> later) {
+  if (!has_driver) return {.phase = StartupPhase::before_cuda};
+  return {.phase = StartupPhase::other, .note = later.empty() ? "before the start is over" : before(later.front())};
+}
+
 }  // namespace
 
 std::vector<StartupCost> partition(std::span<const StartupCost> calls, double start_ms, double end_ms,
@@ -27,8 +37,7 @@ std::vector<StartupCost> partition(std::span<const StartupCost> calls, double st
   for (double now = start_ms; now < end_ms;) {
     for (; !calls.empty() && calls.front().start_ms <= now; calls = calls.subspan(1)) {
       open.push_back(calls.data());
-      has_driver =
-          has_driver || (calls.front().phase != StartupPhase::compile && calls.front().phase != StartupPhase::link);
+      has_driver = has_driver || is_drivers(calls.front());
     }
     while (!open.empty() && open.back()->start_ms + open.back()->ms <= now) open.pop_back();
     double until = calls.empty() ? end_ms : std::min(end_ms, calls.front().start_ms);
@@ -41,8 +50,7 @@ std::vector<StartupCost> partition(std::span<const StartupCost> calls, double st
     } else {
       const bool ends_at_ready = ready_ms && *ready_ms <= until;
       if (ends_at_ready) until = *ready_ms;
-      part.phase = has_driver ? StartupPhase::other : StartupPhase::before_cuda;
-      if (has_driver) part.note = ends_at_ready || calls.empty() ? "before the start is over" : before(calls.front());
+      part = own_work(has_driver, calls.first(ends_at_ready ? 0 : calls.size()));
     }
     part.start_ms = now;
     part.ms = until - now;

@@ -84,6 +84,7 @@ std::string prefixes_of(const std::string& code, std::vector<detail::NvrtcHeader
   std::vector<std::string> all;
   for (const auto& prefix : prefixes.all()) {
     std::vector<std::string> steps;
+    steps.reserve(prefix.steps.size());
     for (const auto& step : prefix.steps) steps.emplace_back(step.text);
     all.push_back('[' + detail::join(steps, ";") + ']');
   }

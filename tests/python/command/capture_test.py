@@ -71,3 +71,19 @@ def test_a_damaged_capture_is_refused(command, saved):
         assert "damaged" in command.run("run", "saved", status=1)
     saved.write_bytes(whole.replace(b"capture 1", b"capture 9", 1))
     assert "9" in command.run("run", "saved", status=1)
+
+
+@pytest.mark.parametrize("scribble", ["0:60:0", "0:60:1"])
+def test_an_integer_among_floats_is_compared_exactly(command, scribble):
+    words = ["import struct", "launch('first', allocate(struct.pack('15fi', *[1] * 15, 0)))"]
+    command.run("capture", "-k", "first", "-o", "saved", *PROGRAM, *words, CUKLOAD_STAND_IN_SCRIBBLE="0:60:2")
+    command.write("own.cu", "__global__ void own(float* x, int n) {}")
+    command.run("run", "saved", "--with", "own.cu:own", CUKLOAD_STAND_IN_SCRIBBLE="0:60:2")
+    command.run("run", "saved", "--with", "own.cu:own", status=1, CUKLOAD_STAND_IN_SCRIBBLE=scribble)
+
+
+def test_a_change_within_the_tolerance_must_still_be_made(command):
+    words = ["import struct", "launch('first', allocate(struct.pack('16f', *[1] * 16)))"]
+    command.run("capture", "-k", "first", "-o", "saved", *PROGRAM, *words, CUKLOAD_STAND_IN_SCRIBBLE="0:0:1")
+    command.write("own.cu", "__global__ void own(float* x, int n) {}")
+    command.run("run", "saved", "--with", "own.cu:own", status=1, CUKLOAD_STAND_IN_SCRIBBLE="0:0:0")

@@ -1,6 +1,7 @@
 """`startup`, on programs that use the stand-in driver."""
 
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -75,3 +76,42 @@ def test_a_saved_report_is_a_baseline_and_a_trace(command):
     events = json.loads((command.folder / "trace.json").read_text())["traceEvents"]
     assert "the first launch of first" in [each["name"] for each in events]
     assert "not a saved report" in command.run("startup", "--baseline", "trace.json", *PROGRAM, status=2)
+
+
+def test_a_gate_fails_if_a_process_outlives_the_program(command):
+    words = [*PROGRAM, "print('Up')", "if os.fork(): os._exit(0)", "os.closerange(0, 3)", "time.sleep(3)"]
+    assert "left a process running" in command.run(
+        "startup", "--ready", "Up", "--fail-on", "late-load", *words, status=1
+    )
+
+
+@pytest.mark.parametrize(("word", "status"), [("--version", 0), ("5", 1)])
+def test_a_compiler_that_is_killed_is_late_unless_it_only_gave_its_version(command, word, status):
+    shutil.copy(shutil.which("sleep"), command.folder / "ptxas")
+    child = [f"child = subprocess.Popen(['./ptxas', '{word}'])", "time.sleep(1)", "child.kill()", "child.wait()"]
+    words = ["--ready", "Up", "--fail-on", "late-compile", *PROGRAM, "print('Up')", "time.sleep(0.5)", *child]
+    command.run("startup", *words, status=status)
+
+
+def test_both_streams_stay_in_order(command):
+    printed = command.run("startup", "--ready", "a", "--", "sh", "-c", "echo a; echo b >&2; echo c; echo d >&2")
+    assert printed.startswith("a\nb\nc\nd\n")
+
+
+def test_a_library_may_have_thread_local_variables(command):
+    command.write(
+        "big.c", '__thread char big[8000] __attribute__((tls_model("initial-exec"))); char* f() { return big; }'
+    )
+    subprocess.check_call(["cc", "-shared", "-fPIC", "big.c", "-o", "big.so"], cwd=command.folder)
+    command.run("startup", "--", "env", "LD_PRELOAD=./big.so", "true")
+
+
+def test_a_bad_output_is_refused_before_the_program_runs(command):
+    command.run("startup", "--save-result", "absent/report.json", "--", "touch", "ran", status=1)
+    assert not (command.folder / "ran").exists()
+
+
+def test_a_program_may_link_the_driver(command, build):
+    command.write("linked.c", "int cuInit(unsigned); int main() { return cuInit(0); }")
+    subprocess.check_call(["cc", "linked.c", build / "tests/stand_in/libcuda.so.1"], cwd=command.folder)
+    assert command.json("startup", "--", "./a.out")["processes"][0]["module_loading"] == "lazy"

@@ -51,7 +51,7 @@ def medians(rounds: list[list[float]]) -> list[float]:
 
 
 def main(command: str) -> None:
-    ways = ([], [command, "startup", "--"])
+    ways: tuple[list[str], ...] = ([], [command, "startup", "--"])
     step = [sys.executable, "-c", FIRST_STEP]
     printed_by(step)
     bare, attached = medians([[wall_ms(way + step) for way in ways] for _ in range(ROUNDS)])

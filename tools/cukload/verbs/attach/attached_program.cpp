@@ -1,16 +1,16 @@
 #include "verbs/attach/attached_program.hpp"
 
-#include "compile/nvcc/workspace.hpp"
 #include "compile/workers/worker_program.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
+#include "verbs/attach/program_keeper.hpp"
 #include "verbs/attach/ready_watch.hpp"
 
 #include <gnu/libc-version.h>
 #include <poll.h>
 #include <spawn.h>
-#include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -28,6 +28,30 @@ namespace {
 using detail::fail;
 using Variables = std::map<std::string, std::string>;
 
+/// A private folder, in which the program's processes leave what they saw.
+class AttachFolder {
+public:
+  AttachFolder() {
+    std::string path = std::filesystem::absolute(std::filesystem::temp_directory_path()) / "cukload-attach-XXXXXX";
+    if (::mkdtemp(path.data()) == nullptr)
+      fail(ErrorCode::io, "can't make {}: {}", path, detail::system_message(errno));
+    path_ = path;
+  }
+  AttachFolder(const AttachFolder&) = delete;
+  AttachFolder(AttachFolder&&) = delete;
+  AttachFolder& operator=(const AttachFolder&) = delete;
+  AttachFolder& operator=(AttachFolder&&) = delete;
+  ~AttachFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+
+  [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
+
+private:
+  std::filesystem::path path_;
+};
+
 std::vector<char*> null_ended(std::vector<std::string>& words) {
   std::vector<char*> pointers;
   pointers.reserve(words.size() + 1);
@@ -41,7 +65,7 @@ pid_t start_program(std::vector<std::string> words, const Variables& variables, 
                     const sigset_t& mask) {
   std::vector<std::string> environment;
   for (const auto& [name, value] : variables) environment.push_back(fmt::format("{}={}", name, value));
-  for (char** each = environ; *each != nullptr; ++each) {
+  for (char* const* each = environ; *each != nullptr; ++each) {
     if (!variables.contains(std::string(*each, std::strcspn(*each, "=")))) environment.emplace_back(*each);
   }
   posix_spawn_file_actions_t actions;
@@ -61,25 +85,11 @@ pid_t start_program(std::vector<std::string> words, const Variables& variables, 
   return pid;
 }
 
-/// Blocks the signals that are for the program, and returns a descriptor to read them from.
-detail::Descriptor take_signals(sigset_t& earlier) {
-  sigset_t signals;
-  ::sigemptyset(&signals);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE, SIGCHLD})
-    ::sigaddset(&signals, signal);
-  std::signal(SIGCHLD, SIG_DFL);
-  ::pthread_sigmask(SIG_BLOCK, &signals, &earlier);
-  return detail::Descriptor(::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
-}
-
-void pass_signals_on(const detail::Descriptor& signals, pid_t program) {
-  for (signalfd_siginfo signal{}; ::read(signals.get(), &signal, sizeof signal) > 0;) {
-    // A terminal has sent its signal to the program too.
-    const bool is_from_process = signal.ssi_code == SI_USER || signal.ssi_code == SI_QUEUE;
-    const auto sender = static_cast<pid_t>(signal.ssi_pid);
-    if (is_from_process && sender != program && sender != ::getpid())
-      ::kill(program, static_cast<int>(signal.ssi_signo));
-  }
+bool is_same_file(int first, int second) {
+  struct stat one{};
+  struct stat other{};
+  return ::fstat(first, &one) == 0 && ::fstat(second, &other) == 0 && one.st_dev == other.st_dev &&
+         one.st_ino == other.st_ino;
 }
 
 detail::Descriptor listen_at(const std::string& path) {
@@ -88,21 +98,24 @@ detail::Descriptor listen_at(const std::string& path) {
   if (path.size() >= sizeof address.sun_path)
     fail(ErrorCode::io, "{} is too long for a socket; set TMPDIR to a shorter path", path);
   path.copy(static_cast<char*>(address.sun_path), path.size());
-  if (::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+  if (socket.get() < 0 || ::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
       ::listen(socket.get(), SOMAXCONN) != 0)
     fail(ErrorCode::io, "can't listen at {}: {}", path, detail::system_message(errno));
   return socket;
 }
 
-Variables attach_variables(const detail::Workspace& folder, const std::deque<ReadyWatch>& watches, bool captures) {
+Variables attach_variables(const std::filesystem::path& folder, const std::deque<ReadyWatch>& watches, bool captures) {
   const std::string library = find_attach_library();
   if (detail::contains(library, ":"))
     fail(ErrorCode::unavailable, "the loader can't take {}, which has a colon", library);
   const std::optional<std::string> auditors = detail::environment("LD_AUDIT");
   std::string pipes;
   for (const ReadyWatch& watch : watches) pipes += fmt::format(",{},", watch.inode());
-  Variables variables{{"LD_AUDIT", auditors ? *auditors + ':' + library : library},
-                      {attach::folder_variable, (folder / "").parent_path()},
+  // With an auditor, the loader reserves no room for the thread-local variables of libraries such as jemalloc.
+  const std::optional<std::string> tunables = detail::environment("GLIBC_TUNABLES");
+  Variables variables{{"GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=16384" + (tunables ? ':' + *tunables : "")},
+                      {"LD_AUDIT", auditors ? *auditors + ':' + library : library},
+                      {attach::folder_variable, folder},
                       {attach::pipes_variable, pipes},
                       {attach::capture_variable, captures ? "1" : ""}};
   if (!watches.empty()) variables.emplace("PYTHONUNBUFFERED", "1");
@@ -117,37 +130,43 @@ std::filesystem::path find_attach_library() {
   fail(ErrorCode::unavailable, "cukload-attach.so isn't beside cukload-worker; install cukload again");
 }
 
-AttachedRun run_attached(const Options& options, const std::function<void(const detail::Channel&)>& on_offer) {
+AttachedRun run_attached(const Options& options, const std::function<void(detail::Channel)>& on_offer) {
   const ProgramOptions& program = options.program;
-  sigset_t mask;
-  const detail::Descriptor signals = take_signals(mask);
-  const detail::Workspace folder;
-  folder.write(attach::journal_file, "");
+  ProgramKeeper keeper;
+  const AttachFolder own_folder;
+  const std::filesystem::path& folder = own_folder.path();
+  detail::write_file(folder / attach::journal_file, "");
   const detail::Descriptor listener = on_offer ? listen_at(folder / attach::socket_file) : detail::Descriptor();
   const int out = options.json ? STDERR_FILENO : STDOUT_FILENO;
   std::deque<ReadyWatch> watches;
   if (program.ready_text) {
     watches.emplace_back(*program.ready_text, out);
-    watches.emplace_back(*program.ready_text, STDERR_FILENO);
+    // One pipe keeps the two streams in order.
+    if (!is_same_file(out, STDERR_FILENO)) watches.emplace_back(*program.ready_text, STDERR_FILENO);
   }
 
   const Variables variables = attach_variables(folder, watches, on_offer != nullptr);
   AttachedRun run{.times = {.start_ns = attach::clock_ns()}};
-  const pid_t pid = start_program(program.command, variables, watches.empty() ? out : watches[0].program_end(),
-                                  watches.empty() ? STDERR_FILENO : watches[1].program_end(), mask);
+  const pid_t pid =
+      start_program(program.command, variables, watches.empty() ? out : watches[0].program_end(),
+                    watches.empty() ? STDERR_FILENO : watches.back().program_end(), keeper.earlier_mask());
+  keeper.keep(pid);
   for (ReadyWatch& watch : watches) watch.close_program_end();
-  while (::waitpid(pid, &run.ending, WNOHANG) == 0) {
+  for (bool is_over = false; !is_over;) {
     std::vector<pollfd> waited;
-    for (const int descriptor : {signals.get(), listener.get()})
+    for (const int descriptor : {keeper.descriptor(), listener.get()})
       waited.push_back({.fd = descriptor, .events = POLLIN, .revents = 0});
     for (const ReadyWatch& watch : watches) waited.push_back({.fd = watch.own_end(), .events = POLLIN, .revents = 0});
     ::poll(waited.data(), waited.size(), -1);
     for (ReadyWatch& watch : watches) watch.pass_on(run.times.ready_ns);
-    pass_signals_on(signals, pid);
+    is_over = waited.front().revents != 0;
     if (detail::Descriptor offer(listener ? ::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC) : -1); offer)
       on_offer(detail::Channel(std::move(offer)));
   }
-  run.times.end_ns = attach::clock_ns();
+  const ProgramEnd end = keeper.finish();
+  run.ending = end.ending;
+  run.times.end_ns = end.time_ns;
+  run.has_survivors = end.has_survivors;
   // A pipe holds at most 16 reads' worth, unless a process that outlives the program goes on writing.
   for (ReadyWatch& watch : watches) {
     for (int reads = 0; reads < 16 && watch.pass_on(run.times.ready_ns);) ++reads;
@@ -156,7 +175,7 @@ AttachedRun run_attached(const Options& options, const std::function<void(const 
     const auto given = run.times.start_ns + static_cast<std::int64_t>(*program.ready_seconds * 1e9);
     if (given < run.times.ready_ns.value_or(run.times.end_ns)) run.times.ready_ns = given;
   }
-  run.processes = job::account_for(job::read_journal(folder / ""), run.times);
+  run.processes = job::account_for(job::read_journal(folder), run.times);
   return run;
 }
 
@@ -168,6 +187,7 @@ std::vector<std::string> blind_spots(const AttachedRun& run) {
     sentences.emplace_back(
         "No process was seen to use CUDA. One in a container, or with a cleared environment, can't be seen.");
   }
+  if (run.has_survivors) sentences.emplace_back("The program left a process running, whose later calls weren't seen.");
   const auto launches_graph = [](const job::ProcessAccount& process) {
     return std::ranges::count(process.kernels, attach::graph_symbol, &job::StartupKernel::symbol) != 0;
   };

@@ -14,6 +14,7 @@ namespace cukload::cli {
 
 struct AttachedRun {
   int ending = 0;  ///< As `waitpid` gives it.
+  bool has_survivors = false;
   job::ProgramTimes times{};
   std::vector<job::ProcessAccount> processes{};  ///< Empty if no process loaded the library.
 };
@@ -25,7 +26,7 @@ struct AttachedRun {
 /// goes to standard error. If `on_offer` is given, it gets a connection for each launch that is offered for capture.
 /// Call this before any thread starts.
 [[nodiscard]] AttachedRun run_attached(const Options& options,
-                                       const std::function<void(const detail::Channel&)>& on_offer = {});
+                                       const std::function<void(detail::Channel)>& on_offer = {});
 
 /// Why the run may lack something, in whole sentences.
 [[nodiscard]] std::vector<std::string> blind_spots(const AttachedRun& run);

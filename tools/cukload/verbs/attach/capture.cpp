@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <future>
 #include <map>
 
 namespace cukload::cli {
@@ -60,7 +61,7 @@ class Capturer {
 public:
   explicit Capturer(const ProgramOptions& options) : options_(options) {}
 
-  void answer(const detail::Channel& channel) {
+  void answer(detail::Channel channel) {
     const auto forever = [] { return true; };
     const auto message = channel.receive(forever);
     attach::LaunchOffer offer;
@@ -68,19 +69,15 @@ public:
     const OfferAnswer answer = answer_to(offer);
     if (!channel.send(detail::pack(answer), {}, forever) || answer != OfferAnswer::take) return;
     name_ = job::readable_kernel(offer.symbol);
-    try {
-      const job::Capture capture = job::take_capture(channel, offer.symbol);
-      describe(capture, save_capture(capture, options_.folder.value_or("")));
-    } catch (const Error& error) {
-      failure_ = Error(error.code() == ErrorCode::io ? ErrorCode::io : ErrorCode::check_failed,
-                       fmt::format("can't capture {}: {}", shortened(*name_), error.what()));
-      print_diagnostic("note", "the launch wasn't captured, and the program goes on");
-    }
+    // The held launch may wait for another process, whose offers must be answered meanwhile.
+    taking_ = std::async(std::launch::async, [this, symbol = offer.symbol, held = std::move(channel)]() mutable {
+      take(detail::Channel(std::move(held)), symbol);
+    });
   }
 
   /// Throws unless a launch was saved.
   void conclude(Json& document) {
-    if (failure_) throw Error(*failure_);
+    if (taking_.valid()) taking_.get();
     const std::string kernel = options_.kernel.value_or("");
     if (name_) {
       document.set("capture", std::move(saved_));
@@ -99,6 +96,18 @@ public:
   }
 
 private:
+  /// The program goes on when the channel closes.
+  void take(const detail::Channel& channel, const std::string& symbol) {
+    try {
+      const job::Capture capture = job::take_capture(channel, symbol);
+      describe(capture, save_capture(capture, options_.folder.value_or("")));
+    } catch (const Error& error) {
+      print_diagnostic("note", "the launch wasn't captured, and the program goes on");
+      fail(error.code() == ErrorCode::io ? ErrorCode::io : ErrorCode::check_failed, "can't capture {}: {}",
+           shortened(name_.value_or("")), error.what());
+    }
+  }
+
   OfferAnswer answer_to(const attach::LaunchOffer& offer) {
     if (name_ || !is_kernel_named(offer.symbol, options_.kernel.value_or(""))) return OfferAnswer::never_again;
     if (offer.is_recording_graph) {
@@ -128,8 +137,8 @@ private:
   std::uint64_t seen_ = 0;
   std::uint64_t in_graphs_ = 0;
   std::optional<std::string> name_;
-  std::optional<Error> failure_;
   Json saved_;
+  std::future<void> taking_;
 };
 
 /// One for each symbol and module, in the order of their first launches.
@@ -161,9 +170,9 @@ void capture(const Options& options, Json& document, int& ending) {
   if (program.folder) require_capture_folder(*program.folder);
   if (!options.json) print_results_to_stderr();
   Capturer capturer(program);
-  const AttachedRun run = program.kernel
-                              ? run_attached(options, [&](const detail::Channel& channel) { capturer.answer(channel); })
-                              : run_attached(options);
+  const AttachedRun run =
+      program.kernel ? run_attached(options, [&](detail::Channel channel) { capturer.answer(std::move(channel)); })
+                     : run_attached(options);
   ending = run.ending;
   const std::vector<job::StartupKernel> kernels = launched_kernels(run);
   document.set("kernels", Json::array_of(kernels, [](const job::StartupKernel& kernel) -> Json {

@@ -87,7 +87,8 @@ SavedResult describe_result(const RunReport& run, const job::JobSpec& spec, cons
                             const DeviceInfo& gpu, const Compiler& compiler, const job::BenchSpec& bench) {
   const Image& image = run.job.build().image;
   std::string hash = source_hash(image);
-  for (const auto& [path, other] : run.job.build().others) hash = detail::sha256(hash + source_hash(other->image));
+  for (const auto& [path, other] : run.job.build().others)
+    hash = detail::sha256(hash.append(source_hash(other->image)));
   return {.source_sha256 = hash,
           .options = launch_facts(run, spec, bench),
           .environment = {{"cukload", std::string(detail::version())},

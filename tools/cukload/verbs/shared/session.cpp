@@ -31,7 +31,7 @@ constexpr const char* progress_variable = "CUKLOAD_PROGRESS";
   ::fcntl(file.get(), F_SETFD, 0);  // NOLINT(*-vararg)
   std::string setting = fmt::format("{}={}", progress_variable, file.get());
   std::vector<char*> environment{setting.data()};
-  for (char** each = environ; *each != nullptr; ++each) environment.push_back(*each);
+  for (char* const* each = environ; *each != nullptr; ++each) environment.push_back(*each);
   environment.push_back(nullptr);
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);

@@ -12,7 +12,7 @@ namespace {
 bool falls_under(job::StartupPhase phase, LateGate gate) {
   using enum job::StartupPhase;
   switch (gate) {
-    case LateGate::load: return phase == module_load || phase == resolve || phase == ptx_compile;
+    case LateGate::load: return phase != compile && phase != link && phase != first_launch;
     case LateGate::compile: return phase == compile || phase == link || phase == ptx_compile;
     case LateGate::launch: return phase == first_launch;
   }
@@ -28,6 +28,9 @@ void check_gates(const StartupReport& report, const ProgramOptions& program) {
   }
   if (!program.fail_on.empty() && std::ranges::none_of(report.run.processes, &job::ProcessAccount::uses_cuda))
     detail::fail(ErrorCode::check_failed, "--fail-on: no process was seen to use CUDA, so nothing was checked");
+  if (!program.fail_on.empty() && report.run.has_survivors)
+    detail::fail(ErrorCode::check_failed,
+                 "--fail-on: the program left a process running, which can't be checked; keep it in the foreground");
   const auto late = report.late_calls();
   std::vector<std::string> causes;
   for (const LateGate gate : program.fail_on) {

@@ -9,6 +9,7 @@
 #include "verbs/tune/storage_key.hpp"
 #include "verbs/tune/trial_process.hpp"
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <string>
