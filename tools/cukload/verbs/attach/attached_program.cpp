@@ -2,6 +2,7 @@
 
 #include "compile/workers/worker_program.hpp"
 #include "support/fail.hpp"
+#include "support/os/process.hpp"
 #include "support/text.hpp"
 #include "verbs/attach/program_keeper.hpp"
 #include "verbs/attach/ready_watch.hpp"
