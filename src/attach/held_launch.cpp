@@ -54,7 +54,7 @@ public:
   void send_bytes(std::string_view bytes) const {
     const std::string size = detail::pack(std::uint64_t{bytes.size()});
     for (std::string_view rest : {std::string_view(size), bytes}) {
-      while (!rest.empty()) {
+      while (socket_ >= 0 && !rest.empty()) {
         const ssize_t sent = ::send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL);
         if (sent < 0 && errno != EINTR) return;
         rest.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
@@ -65,7 +65,7 @@ public:
   template <class Message>
   [[nodiscard]] bool receive(Message& message) const {
     std::uint64_t size = 0;
-    return detail::unpack(read(sizeof size), size) && detail::unpack(read(size), message);
+    return socket_ >= 0 && detail::unpack(read(sizeof size), size) && detail::unpack(read(size), message);
   }
 
 private:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
@@ -69,7 +70,10 @@ class _Problem:
 
 
 def _plain_value(text: str) -> object:
-    return int(text) if text.removeprefix("-").isdigit() else {"true": True, "false": False}.get(text, text)
+    for number in (int, float):
+        with contextlib.suppress(ValueError):
+            return number(text)
+    return {"true": True, "false": False}.get(text, text)
 
 
 class _Steps:

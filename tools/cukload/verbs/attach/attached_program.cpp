@@ -123,6 +123,27 @@ Variables attach_variables(const std::filesystem::path& folder, const std::deque
   return variables;
 }
 
+/// Passes the program's output on and takes its offers, until it has ended.
+void serve_program(const ProgramKeeper& keeper, const detail::Descriptor& listener,
+                   const std::function<void(detail::Channel)>& on_offer, std::deque<ReadyWatch>& watches,
+                   std::optional<std::int64_t>& ready_ns) {
+  for (bool is_over = false; !is_over;) {
+    std::vector<pollfd> waited;
+    for (const int descriptor : {keeper.descriptor(), listener.get()})
+      waited.push_back({.fd = descriptor, .events = POLLIN, .revents = 0});
+    for (const ReadyWatch& watch : watches) waited.push_back({.fd = watch.own_end(), .events = POLLIN, .revents = 0});
+    ::poll(waited.data(), waited.size(), -1);
+    for (ReadyWatch& watch : watches) watch.pass_on(ready_ns);
+    is_over = waited.front().revents != 0;
+    if (detail::Descriptor offer(listener ? ::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC) : -1); offer)
+      on_offer(detail::Channel(std::move(offer)));
+  }
+  // A pipe holds at most 16 reads' worth, unless a process that outlives the program goes on writing.
+  for (ReadyWatch& watch : watches) {
+    for (int reads = 0; reads < 16 && watch.pass_on(ready_ns);) ++reads;
+  }
+}
+
 }  // namespace
 
 std::filesystem::path find_attach_library() {
@@ -153,25 +174,11 @@ AttachedRun run_attached(const Options& options, const std::function<void(detail
                     watches.empty() ? STDERR_FILENO : watches.back().program_end(), keeper.earlier_mask());
   keeper.keep(pid);
   for (ReadyWatch& watch : watches) watch.close_program_end();
-  for (bool is_over = false; !is_over;) {
-    std::vector<pollfd> waited;
-    for (const int descriptor : {keeper.descriptor(), listener.get()})
-      waited.push_back({.fd = descriptor, .events = POLLIN, .revents = 0});
-    for (const ReadyWatch& watch : watches) waited.push_back({.fd = watch.own_end(), .events = POLLIN, .revents = 0});
-    ::poll(waited.data(), waited.size(), -1);
-    for (ReadyWatch& watch : watches) watch.pass_on(run.times.ready_ns);
-    is_over = waited.front().revents != 0;
-    if (detail::Descriptor offer(listener ? ::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC) : -1); offer)
-      on_offer(detail::Channel(std::move(offer)));
-  }
+  serve_program(keeper, listener, on_offer, watches, run.times.ready_ns);
   const ProgramEnd end = keeper.finish();
   run.ending = end.ending;
   run.times.end_ns = end.time_ns;
   run.has_survivors = end.has_survivors;
-  // A pipe holds at most 16 reads' worth, unless a process that outlives the program goes on writing.
-  for (ReadyWatch& watch : watches) {
-    for (int reads = 0; reads < 16 && watch.pass_on(run.times.ready_ns);) ++reads;
-  }
   if (program.ready_seconds) {
     const auto given = run.times.start_ns + static_cast<std::int64_t>(*program.ready_seconds * 1e9);
     if (given < run.times.ready_ns.value_or(run.times.end_ns)) run.times.ready_ns = given;
