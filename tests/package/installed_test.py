@@ -49,6 +49,10 @@ class Installed(ConsumerTest):
         self.assertEqual(run(self.command, "--version"), f"cukload {VERSION}\n")
         self.assertEqual(Path(doctor(self.command)["worker"]), next(self.prefix.rglob("cukload-worker")))
 
+    def test_command_attaches_to_a_program(self) -> None:
+        maps = run(self.command, "startup", "--", "cat", "/proc/self/maps")
+        self.assertIn(str(next(self.prefix.rglob("cukload-attach.so"))), maps)
+
     def test_only_the_built_command_uses_what_the_checkout_fetched(self) -> None:
         self.assertEqual([place for place in doctor(self.command).values() if "/.deps/" in place], [])
         built = doctor(BUILD / "bin/cukload")

@@ -88,6 +88,7 @@ def expected_files() -> set[str]:
     return {
         f"{programs}/cukload",
         f"{helpers}/cukload/cukload-worker",
+        f"{helpers}/cukload/cukload-attach.so",
         *(f"{headers}/cukload/{name}" for name in files_in(CHECKOUT / "src/cukload")),
         *(f"{libraries}/libcukload.{ending}" for ending in endings),
         *(f"{libraries}/cmake/cukload/cukload{name}.cmake" for name in package),
