@@ -22,7 +22,7 @@ template <class T>
 class Buffer;
 
 /// Untyped device memory. Copies share the memory, and the last copy frees it. Freeing is safe with launches still
-/// queued, and may wait for them. `read` and `write` wait for the whole context, which invalidates a stream capture
+/// queued, and doesn't wait for them. `read` and `write` wait for the whole context, which invalidates a stream capture
 /// that the application began itself. A `Stream`'s copies leave such a capture valid.
 class CUKLOAD_API Memory {
 public:

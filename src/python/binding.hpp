@@ -6,6 +6,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <exception>
 #include <string>
 #include <utility>
 
@@ -33,6 +34,20 @@ decltype(auto) without_gil(Work&& work) {
 
 /// For a callback of the library's. If the Python exception is a `cukload.Error`, throws the same `Error`.
 void throw_if_own(const nb::python_error& error);
+
+/// Sets Python's error, as a bound function that threw this would.
+void raise_in_python(const std::exception_ptr& thrown) noexcept;
+
+/// The body of a type's slot, which Python calls directly. `work` returns an `nb::object`.
+template <class Work>
+PyObject* as_slot(Work work) noexcept {
+  try {
+    return work().release().ptr();
+  } catch (...) {
+    raise_in_python(std::current_exception());
+    return nullptr;
+  }
+}
 
 void bind_errors();
 void bind_images(nb::module_& module);

@@ -122,7 +122,8 @@ private:
   }
 
   CallPlacement placement_;
-  std::array<Argument, 24> arena_;  // A call with no more arguments than this allocates nothing.
+  // A call with up to 24 arguments allocates nothing.
+  alignas(Argument) std::array<std::byte, 24 * sizeof(Argument)> arena_;
   std::pmr::monotonic_buffer_resource memory_{arena_.data(), sizeof arena_};
   std::pmr::vector<Argument> arguments_{&memory_};
   std::vector<std::vector<std::byte>> compounds_;
@@ -163,7 +164,7 @@ const Kernel& Callee::kernel_on(int device, nb::handle self, nb::handle owner) {
 }
 
 void Callee::launch(nb::handle self, nb::handle owner, const LaunchRequest& request,
-                    std::span<const nb::handle> values) {
+                    std::span<PyObject* const> values) {
   Call call(request, values.size());
   for (std::size_t param = 0; param < values.size(); ++param) {
     try {

@@ -34,7 +34,7 @@ public:
 
   /// Checks the arguments, of which there is one for each parameter, and launches. The first launch on a device calls
   /// `owner._load(self, device)` for the loaded kernel.
-  void launch(nb::handle self, nb::handle owner, const LaunchRequest& request, std::span<const nb::handle> values);
+  void launch(nb::handle self, nb::handle owner, const LaunchRequest& request, std::span<PyObject* const> values);
 
   enum class Takes : std::uint8_t { number, array, arrays, anything, compound };
 

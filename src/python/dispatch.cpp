@@ -20,30 +20,29 @@ Scalar element_type_of(nb::handle value, bool is_table) {
 
 }  // namespace
 
-std::vector<nb::handle> Dispatch::in_order(const nb::args& args, const nb::kwargs& kwargs) const {
+std::vector<PyObject*> Dispatch::in_order(std::span<PyObject* const> args, nb::handle keywords) const {
   constexpr ErrorCode code = ErrorCode::bad_argument;
   if (args.size() > names_.size())
     detail::fail(code, "{} takes {}, but {} were given", signature_, detail::counted(names_.size(), "argument"),
                  args.size());
-  std::vector<nb::handle> values(names_.size());
-  std::size_t next = 0;
-  for (const nb::handle value : args) values[next++] = value;
-  for (const auto [key, value] : kwargs) {
+  std::vector<PyObject*> values(args.begin(), args.end());
+  values.resize(names_.size());
+  for (const auto [key, value] : keywords.is_valid() ? nb::borrow<nb::dict>(keywords) : nb::dict()) {
     const std::string name = nb::str(key).c_str();
     const auto param = static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin());
     if (param == names_.size()) detail::fail(code, "{} has no parameter {}", signature_, name);
-    if (values[param].is_valid()) detail::fail(code, "{} got two values for {}", signature_, name);
-    values[param] = value;
+    if (values[param] != nullptr) detail::fail(code, "{} got two values for {}", signature_, name);
+    values[param] = value.ptr();
   }
-  for (std::size_t param = next; param < values.size(); ++param) {
-    if (values[param].is_valid()) continue;
+  for (std::size_t param = args.size(); param < values.size(); ++param) {
+    if (values[param] != nullptr) continue;
     detail::fail(code, "{} takes {}, and got no value for {}", signature_, detail::counted(names_.size(), "argument"),
                  names_[param].empty() ? fmt::format("number {}", param + 1) : names_[param]);
   }
   return values;
 }
 
-const Dispatch::Choice& Dispatch::choose(nb::handle self, std::span<const nb::handle> values) {
+const Dispatch::Choice& Dispatch::choose(nb::handle self, std::span<PyObject* const> values) {
   std::string key;
   for (const auto& [param, is_table] : deciders_) key += static_cast<char>(element_type_of(values[param], is_table));
   if (const auto found = choices_.find(key); found != choices_.end()) return found->second;
@@ -60,10 +59,12 @@ const Dispatch::Choice& Dispatch::choose(nb::handle self, std::span<const nb::ha
   return choices_.try_emplace(key, Choice{.object = std::move(object), .callee = callee}).first->second;
 }
 
-void Dispatch::call(nb::handle self, const LaunchRequest& request, const nb::args& args, const nb::kwargs& kwargs) {
-  const std::vector<nb::handle> values = in_order(args, kwargs);
-  const Choice& choice = choose(self, values);
-  choice.callee->launch(choice.object, self, request, values);
+void Dispatch::call(nb::handle self, const LaunchRequest& request, std::span<PyObject* const> args,
+                    nb::handle keywords) {
+  std::vector<PyObject*> ordered;
+  if (keywords.is_valid() || args.size() != names_.size()) args = ordered = in_order(args, keywords);
+  const Choice& choice = choose(self, args);
+  choice.callee->launch(choice.object, self, request, args);
 }
 
 }  // namespace cukload::python

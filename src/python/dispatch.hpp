@@ -20,8 +20,9 @@ public:
   Dispatch(std::string signature, std::vector<std::string> names, std::vector<Decider> deciders) noexcept
       : signature_(std::move(signature)), names_(std::move(names)), deciders_(std::move(deciders)) {}
 
-  /// The first call with some dtypes gets their `Callee` from `self._callee_for(types)`.
-  void call(nb::handle self, const LaunchRequest& request, const nb::args& args, const nb::kwargs& kwargs);
+  /// The first call with some dtypes gets their `Callee` from `self._callee_for(types)`. `keywords` is a dict,
+  /// or null if there are none.
+  void call(nb::handle self, const LaunchRequest& request, std::span<PyObject* const> args, nb::handle keywords);
 
 private:
   struct Choice {
@@ -29,8 +30,8 @@ private:
     Callee* callee = nullptr;
   };
 
-  [[nodiscard]] std::vector<nb::handle> in_order(const nb::args& args, const nb::kwargs& kwargs) const;
-  [[nodiscard]] const Choice& choose(nb::handle self, std::span<const nb::handle> values);
+  [[nodiscard]] std::vector<PyObject*> in_order(std::span<PyObject* const> args, nb::handle keywords) const;
+  [[nodiscard]] const Choice& choose(nb::handle self, std::span<PyObject* const> values);
 
   std::string signature_;
   std::vector<std::string> names_;

@@ -40,6 +40,10 @@ void throw_if_own(const nb::python_error& error) {
   }
 }
 
+void raise_in_python(const std::exception_ptr& thrown) noexcept {
+  static_cast<void>(PyObject_CallNoArgs(nb::cpp_function([&] { std::rethrow_exception(thrown); }).ptr()));
+}
+
 void bind_errors() { nb::register_exception_translator(translate_error); }
 
 }  // namespace cukload::python

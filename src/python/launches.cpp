@@ -84,18 +84,45 @@ LaunchConfig grid_of_blocks(nb::handle grid, nb::handle block) {
   return {.grid = extents_option(grid, "the grid"), .block = extents_option(block, "the block")};
 }
 
+std::span<PyObject* const> items_of(PyObject* tuple) noexcept {
+  return {&PyTuple_GET_ITEM(tuple, 0), static_cast<std::size_t>(PyTuple_GET_SIZE(tuple))};
+}
+
 LaunchRequest request_in_brackets(nb::handle key) {
-  if (LaunchRequest* given = nullptr; nb::try_cast(key, given, false) && given != nullptr) return *given;
-  if (!PyTuple_Check(key.ptr()) || nb::len(key) < 2 || nb::len(key) > 4) {
+  const std::span parts = PyTuple_Check(key.ptr()) ? items_of(key.ptr()) : std::span<PyObject* const>();
+  if (parts.size() < 2 || parts.size() > 4) {
+    if (LaunchRequest* given = nullptr; nb::try_cast(key, given, false) && given != nullptr) return *given;
     detail::fail(ErrorCode::bad_launch,
                  "write kernel[grid, block], kernel[grid, block, shared_bytes, stream], "
                  "kernel[cukload.cover(n)] or kernel[cukload.Launch(...)]");
   }
-  const auto parts = nb::borrow<nb::tuple>(key);
   LaunchRequest request{.config = grid_of_blocks(parts[0], parts[1])};
   if (parts.size() > 2) set_launch_option(request, "shared_bytes", parts[2]);
   if (parts.size() > 3) set_launch_option(request, "stream", parts[3]);
   return request;
+}
+
+// These two are slots, because dispatching them as bound methods would add about 200 ns to each launch.
+
+PyObject* configure_kernel(PyObject* self, PyObject* key) noexcept {
+  return as_slot([&] {
+    return nb::cast(ConfiguredKernel{.kernel = nb::borrow(self),
+                                     .dispatch = &nb::cast<Dispatch&>(nb::handle(self)),
+                                     .request = request_in_brackets(key)});
+  });
+}
+
+PyObject* call_kernel(PyObject* self, PyObject* args, PyObject* keywords) noexcept {
+  return as_slot([&] {
+    const auto& configured = nb::cast<const ConfiguredKernel&>(nb::handle(self));
+    configured.dispatch->call(configured.kernel, configured.request, items_of(args), keywords);
+    return nb::none();
+  });
+}
+
+template <class Function>
+std::array<PyType_Slot, 2> one_slot(int slot, Function* function) noexcept {
+  return {{{slot, reinterpret_cast<void*>(function)}, {0, nullptr}}};
 }
 
 std::string describe_request(const LaunchRequest& request) {
@@ -199,15 +226,10 @@ void bind_launches(nb::module_& module) {
       .value("anything", Callee::Takes::anything)
       .value("compound", Callee::Takes::compound);
   nb::class_<Callee>(module, "Callee").def("takes", &Callee::takes).def("may_write", &Callee::may_write);
-  nb::class_<ConfiguredKernel>(module, "ConfiguredKernel", "A kernel with the shape of a launch. Calling it launches.")
-      .def("__call__", [](const ConfiguredKernel& self, const nb::args& args, const nb::kwargs& kwargs) {
-        self.dispatch->call(self.kernel, self.request, args, kwargs);
-      });
-  nb::class_<Dispatch>(module, "Dispatch")
-      .def(nb::init<std::string, std::vector<std::string>, std::vector<Dispatch::Decider>>())
-      .def("__getitem__", [](nb::pointer_and_handle<Dispatch> self, nb::handle key) {
-        return ConfiguredKernel{.kernel = nb::borrow(self.h), .dispatch = self.p, .request = request_in_brackets(key)};
-      });
+  nb::class_<ConfiguredKernel>(module, "ConfiguredKernel", nb::type_slots(one_slot(Py_tp_call, call_kernel).data()))
+      .doc() = "A kernel with the shape of a launch. Calling it launches.";
+  nb::class_<Dispatch>(module, "Dispatch", nb::type_slots(one_slot(Py_mp_subscript, configure_kernel).data()))
+      .def(nb::init<std::string, std::vector<std::string>, std::vector<Dispatch::Decider>>());
 }
 
 }  // namespace cukload::python
