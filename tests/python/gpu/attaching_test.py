@@ -38,9 +38,10 @@ def test_planted_costs_are_found(command, built):
     for phase, ms in (line.split() for line in planted.splitlines()[:-1]):
         found = max(cost["ms"] for cost in account["costs"] if cost["phase"] == phase)
         print(f"{phase}: planted {float(ms):.2f} ms, found {found:.2f} ms")
-        # Both clocks time the same call, so a busy machine moves them together. Only the loader's time is extra.
-        assert found >= float(ms) * 0.9 - 1
-        assert phase == "before_cuda" or found <= float(ms) * 1.1 + 1
+        # Both clocks time the same call. Only the loader's time is extra.
+        allowed = max(0.1 * float(ms), 1)
+        assert found >= float(ms) - allowed
+        assert phase == "before_cuda" or found <= float(ms) + allowed
     kernels = [(each["name"], each["launches"], each["late"]) for each in account["kernels"]]
     assert kernels == [("deep", 1, False), ("missed", 5, True)]
     assert "missed" in command.run(
