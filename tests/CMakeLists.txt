@@ -16,7 +16,8 @@ foreach(list_file IN LISTS lists)
 endforeach()
 
 # A program that links the stand-in finds no other driver. The GPU's tests and the manual's must not link it.
-cukload_test_program(image FOLDERS support image inspect NEEDS cukload_test_images cukload_host_binaries)
+cukload_test_program(image FOLDERS support image inspect
+  NEEDS cukload_test_images cukload_host_binaries cukload_slow_library)
 cukload_test_program(source FOLDERS source)
 cukload_test_program(compile FOLDERS compile LIBRARIES cukload_test_command NEEDS cukload_link_inputs)
 cukload_test_program(runtime FOLDERS runtime measure tuning LIBRARIES cukload_test_command cukload_stand_in

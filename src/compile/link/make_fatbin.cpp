@@ -63,7 +63,7 @@ struct NvFatbin {
 
 /// The only way to learn which file the dynamic loader would pick is to open the library.
 std::optional<fs::path> find_in_system(const std::string& file_name) {
-  void* const handle = ::dlopen(file_name.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* const handle = open_library(file_name);
   const link_map* map = nullptr;
   if (handle == nullptr || ::dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&map)) != 0) return std::nullopt;
   return map->l_name;

@@ -4,8 +4,11 @@
 #include "support/text.hpp"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <sys/resource.h>
 
+#include <chrono>
+#include <mutex>
 #include <new>
 
 namespace cukload::detail {
@@ -16,10 +19,31 @@ bool is_limited(int resource) {
   return ::getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
 }
 
+std::timed_mutex& opening_or_forking() {
+  static constinit std::timed_mutex mutex;
+  return mutex;
+}
+
+/// The wait for that mutex is bounded, because the caller may hold a lock of the C library's that the other thread
+/// needs, as when it forks from a library's constructor.
+auto end_of_wait() { return std::chrono::system_clock::now() + std::chrono::seconds(5); }
+
 }  // namespace
 
-SharedLibrary::SharedLibrary(std::string name)
-    : name_(std::move(name)), handle_(::dlopen(name_.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
+// NVRTC's constructors register thousands of exit handlers. A child that was forked among them would hang in `exit`, on
+// the lock of that list.
+void* open_library(const std::string& name) {
+  static thread_local bool fork_has_lock = false;
+  const auto before_fork = [] { fork_has_lock = opening_or_forking().try_lock_until(end_of_wait()); };
+  const auto after_fork = [] {
+    if (fork_has_lock) opening_or_forking().unlock();
+  };
+  [[maybe_unused]] static const int registered = ::pthread_atfork(before_fork, after_fork, after_fork);
+  const std::unique_lock no_fork(opening_or_forking(), end_of_wait());
+  return ::dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
+}
+
+SharedLibrary::SharedLibrary(std::string name) : name_(std::move(name)), handle_(open_library(name_)) {
   if (handle_ != nullptr) return;
   // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps this text for each thread.
   const std::string_view cause = ::dlerror();

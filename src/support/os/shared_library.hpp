@@ -4,6 +4,9 @@
 
 namespace cukload::detail {
 
+/// Returns what `dlopen` does. A fork in another thread waits until the library is open.
+[[nodiscard]] void* open_library(const std::string& name);
+
 /// A library opened at run time. The library is never closed, because CUDA's libraries leave threads and exit handlers
 /// behind.
 class SharedLibrary {

@@ -1,0 +1,3 @@
+add_library(cukload_slow_library MODULE slow_library.cpp)
+cukload_target_options(cukload_slow_library)
+set_target_properties(cukload_slow_library PROPERTIES OUTPUT_NAME slow LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
