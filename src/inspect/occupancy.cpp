@@ -125,7 +125,7 @@ private:
       fail(ErrorCode::wrong_target,
            "can't work out occupancy on sm_{}{}: cukload was built with a CUDA toolkit whose cuda_occupancy.h doesn't "
            "know that architecture. Build cukload with CUDA 13 or later",
-           gpu_.computeMajor, gpu_.computeMinor);
+           gpu_.computeMajor, is_sm_107_ ? 7 : gpu_.computeMinor);
     }
     if (is_sm_107_) {
       result.blockLimitBlocks = sm_107_blocks;

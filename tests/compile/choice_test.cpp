@@ -84,6 +84,8 @@ TEST_CASE("whatever bare NVRTC compiles is compiled") {
   for (const CompilerChoice compiler : {automatic, CompilerChoice::nvrtc}) {
     for (const std::string name :
          {"rtc_branch", "rtc_only", "gnu_branch", "int128", "own_thrust", "own_is_same", "own_constants"}) {
+      // CUDA 12.4's Thrust includes <cstddef>, which bare NVRTC lacks.
+      if (name == "own_thrust" && skip_before_nvrtc(13000)) continue;
       CHECK_MESSAGE(stored_by(ptx_of(case_file("for_nvrtc/" + name + ".cu"), {.compiler = compiler})) == "k: 7919",
                     name);
     }

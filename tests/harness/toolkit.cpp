@@ -2,8 +2,11 @@
 
 #include "compile/link/linker.hpp"
 #include "compile/nvrtc/nvrtc.hpp"
+#include "harness/paths.hpp"
 #include "harness/skip.hpp"
 #include "inspect/cuda_programs.hpp"
+#include "support/os/process.hpp"
+#include "support/text.hpp"
 
 #include <fmt/core.h>
 
@@ -24,6 +27,13 @@ bool has_device_runtime() { return std::filesystem::exists(toolkit().nvrtc.paren
 bool skip_before_nvrtc(int version) {
   return skip_if(nvrtc_version() < version,
                  fmt::format("NVRTC is older than {}.{}", version / 1000, version % 1000 / 10));
+}
+
+bool skip_without_own_nvcc() {
+  static const bool is_same_release =
+      detail::contains(detail::run_process({.words = {nvcc(), "--version"}}).out,
+                       fmt::format("release {}.{},", nvrtc_version() / 1000, nvrtc_version() % 1000 / 10));
+  return skip_if(!is_same_release, "nvcc is of another CUDA release than NVRTC");
 }
 
 bool skip_without_cub() { return skip_before_nvrtc(12050); }

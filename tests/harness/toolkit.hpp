@@ -17,6 +17,8 @@ namespace cukload::test {
 // Each of these reports a skip and returns true if the machine lacks the part.
 [[nodiscard]] bool skip_before_nvrtc(int version);
 [[nodiscard]] bool skip_without_cub();
+/// The wheels of CUDA 12 have no nvcc, so the tests then use that of another release.
+[[nodiscard]] bool skip_without_own_nvcc();
 [[nodiscard]] bool skip_without_nvdisasm();
 [[nodiscard]] bool skip_without_nvfatbin();
 

@@ -1,4 +1,5 @@
 #include "harness/command/outcome.hpp"
+#include "harness/toolkit.hpp"
 #include "image/binary/files.hpp"
 #include "runtime/fixture.hpp"
 
@@ -29,6 +30,7 @@ TEST_CASE_FIXTURE(WithStandIn, "only the module that is asked for is loaded, and
 }
 
 TEST_CASE_FIXTURE(WithStandIn, "a binary of one module is that module") {
+  if (skip_without_own_nvcc()) return;
   CHECK_EQ(Device().load(host_binary("first.o")).image().targets().at(0), "sm_90a");
   CHECK_EQ(Device().load(host_binary("second_to_be_linked.o")).image().kernel("second").arch, "sm_90");
   stand_in::set_arch(1, 75);
@@ -46,12 +48,14 @@ TEST_CASE_FIXTURE(WithStandIn, "a file's only module may be named by its number"
 }
 
 TEST_CASE_FIXTURE(WithStandIn, "relocatable code beside finished code is linked") {
+  if (skip_without_own_nvcc()) return;
   const Module module = Device().load(host_binary("libmixed.a"));
   CHECK_EQ(module.kernel("first").info().arch, "sm_90a");
   CHECK_EQ(module.kernel("second").info().arch, "sm_90");
 }
 
 TEST_CASE("run finds a kernel in a host binary") {
+  if (skip_without_own_nvcc()) return;
   const auto run = [](std::string_view file, const Words& more) {
     return run_cukload(joined({"run", host_binary(file), "--dry-run", "zeros:1"}, more));
   };

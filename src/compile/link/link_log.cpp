@@ -90,6 +90,12 @@ void fail_run(const ToolRun& run, std::string_view subject, std::string_view tar
          "toolkit\n{}",
          name, errors);
   }
+  if (contains(errors, "bad input")) {
+    fail(ErrorCode::link_failed,
+         "can't link {} for {}: nvJitLink can't read it, so it is damaged or from a newer CUDA release; build it with "
+         "this toolkit, or set CUDA_HOME to the one that built it\n{}",
+         name, target, errors);
+  }
   fail(ErrorCode::link_failed, "can't link {} for {}:\n{}", name, target,
        errors.empty() ? "nvJitLink failed, and gave no reason" : errors);
 }

@@ -3,6 +3,7 @@
 #include "compile/flags/flag_lists.hpp"
 #include "harness/command/project.hpp"
 #include "harness/stored_values.hpp"
+#include "harness/toolkit.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {
@@ -101,6 +102,7 @@ TEST_CASE_FIXTURE(Flags, "the flags for floating point are honoured, and those f
 }
 
 TEST_CASE_FIXTURE(Flags, "code can be made from an older architecture, and the assembler gets its options") {
+  if (skip_without_own_nvcc()) return;
   project.write("k.cu", "__global__ void __launch_bounds__(__CUDA_ARCH__) k(int* out) { *out = 1; }");
   for (const std::string compiler : {"nvrtc", "nvcc"}) {
     for (const Words& targets : {Words{"--generate-code", "arch=compute_80,code=sm_90"},

@@ -1,4 +1,6 @@
+#include "compile/link/link_log.hpp"
 #include "compile/link/parts.hpp"
+#include "harness/toolkit.hpp"
 #include "support/os/file.hpp"
 
 namespace cukload::test {
@@ -21,6 +23,7 @@ TEST_CASE("nvcc's files are told apart") {
 }
 
 TEST_CASE("a container gives its machine code, its PTX or its LTO-IR") {
+  if (skip_without_own_nvcc()) return;
   for (const ObjectFormat form : forms) {
     const LinkPart caller = case_part("caller.cu", form, "80");
     for (const std::string name : containers) {
@@ -34,6 +37,12 @@ TEST_CASE("a container gives its machine code, its PTX or its LTO-IR") {
     }
   }
   CHECK(has_symbol(link({.parts = {case_part("caller.cu", cubin), built_part("callee.o")}}), "supplied_elsewhere"));
+}
+
+TEST_CASE("code that nvJitLink can't read is blamed on its release") {
+  const detail::ToolRun run{.log = "ERROR 4: bad input:k.cu\n", .refused = "k.cu"};
+  check_error(ErrorCode::link_failed, {"k.cu", "newer CUDA release", "CUDA_HOME"},
+              [&] { detail::fail_run(run, "a.cu, k.cu", "sm_90"); });
 }
 
 TEST_CASE("an archive's member is named in errors") {

@@ -3,6 +3,7 @@
 #include <cukload/compile.hpp>
 
 #include "harness/command/project.hpp"
+#include "harness/toolkit.hpp"
 #include "support/text.hpp"
 
 namespace cukload::test {
@@ -38,6 +39,7 @@ int main() { geo::fill<float, 3><<<1, 1>>>(std::vector<float>(1).data()); })");
 }
 
 TEST_CASE("nvcc's LTO-IR and relocatable code link") {
+  if (skip_without_own_nvcc()) return;
   const Compiler compiler;
   const Source callee = Source::text("callee.cu", "__device__ int twice(int x) { return 2 * x; }");
   const Source caller =

@@ -1,5 +1,6 @@
 #include "harness/check.hpp"
 #include "harness/paths.hpp"
+#include "harness/toolkit.hpp"
 #include "source/host_headers/catalogue.hpp"
 #include "source/host_headers/rig.hpp"
 #include "support/os/file.hpp"
@@ -65,6 +66,7 @@ TEST_CASE("the standard library has nvcc's types and values, before and after li
 }
 
 TEST_CASE("every macro that is given has nvcc's type and value") {
+  if (skip_without_own_nvcc()) return;
   std::string source = "#include <cstdint>\n#include <float.h>\n" + facts_file("facts.cuh");
   const std::string lines =
       std::string{host().predefined()}.append(host().macros_of("cstdint")).append(host().macros_of("float.h"));

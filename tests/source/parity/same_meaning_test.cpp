@@ -1,6 +1,7 @@
 // NVRTC gives a file the meaning that it has under nvcc, or refuses it. Every value here is nvcc's.
 
 #include "harness/stored_values.hpp"
+#include "harness/toolkit.hpp"
 #include "harness/variable.hpp"
 #include "support/toolkit/toolkit.hpp"
 
@@ -47,6 +48,8 @@ TEST_CASE("each kind of construct that once differed gives nvcc's values, by def
     // NVIDIA's wheels have cuBLAS apart from the toolkit.
     const bool lacks_cublas = name == "cublas_version" && !std::filesystem::exists(folders.front() / "cublas_v2.h");
     if (skip_if(lacks_cublas, "the toolkit has no cuBLAS")) continue;
+    // CUDA 12.4's header includes <assert.h> only under a condition, so NVRTC's route refuses that case.
+    if (name == "ndebug" && skip_before_nvrtc(13000)) continue;
     for (const CompilerChoice compiler : {CompilerChoice::nvrtc, CompilerChoice::automatic}) {
       CHECK_MESSAGE(stored_by(ptx_of(case_file("parity/" + name + ".cu"), {.compiler = compiler})) == values, name);
     }

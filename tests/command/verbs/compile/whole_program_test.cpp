@@ -2,6 +2,7 @@
 
 #include "harness/command/machines.hpp"
 #include "harness/command/project.hpp"
+#include "harness/toolkit.hpp"
 #include "support/text.hpp"
 
 #include <array>
@@ -76,8 +77,9 @@ TEST_CASE("every verb notes that main doesn't run, on a hit too") {
     check_contains(result["notes"].at(0).text(), {"main()"});
     CHECK_EQ(outcome.err, "");
   }
-  check_contains(without_gpu({"inspect", "whole_program.cu", "--link", "callee.cu"}).err, {"main()"});
   CHECK_EQ(without_gpu({"inspect", "arguments.cu", "--json"}).json()["notes"].dump(), "[]");
+  if (skip_without_own_nvcc()) return;
+  check_contains(without_gpu({"inspect", "whole_program.cu", "--link", "callee.cu"}).err, {"main()"});
 }
 
 TEST_CASE("a template that host code launches runs with or without -k") {
