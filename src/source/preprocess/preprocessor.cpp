@@ -2,6 +2,7 @@
 #include "source/host_headers/real_headers.hpp"
 #include "source/host_headers/respelling.hpp"
 #include "source/preprocess/conditions.hpp"
+#include "source/preprocess/include_lookup.hpp"
 #include "source/preprocess/lexed_file.hpp"
 #include "source/preprocess/macro_table.hpp"
 #include "source/preprocess/preprocessed.hpp"
@@ -273,7 +274,8 @@ private:
     const std::span rest = std::span(directive.words).subspan(1);
     if (name == "else") return {.holds = true};
     if (!name.ends_with("def") || rest.empty()) {
-      return storage_->conditions.decide(macro_tokens(rest), [this](const char* place) { return exists(place); });
+      return storage_->conditions.decide(macro_tokens(rest),
+                                         [this](const char* place) { return includes_.exists(place); });
     }
     const std::string_view macro = rest.front().text;
     // Assume that no outside header defines an include guard, since checking would mean reading every earlier header.
@@ -332,54 +334,9 @@ private:
     pass.open.pop_back();
   }
 
-  /// `place` is in the current directive, or in the definition of a macro that it uses.
-  std::optional<bool> exists(const char* place) {
-    const IncludeTarget* target = nullptr;
-    for (const SourceFile& file : tree_.files) {
-      const std::less<> before;
-      if (before(place, file.text.data()) || !before(place, file.text.data() + file.text.size())) continue;
-      const Include* found = include_from(file, place);
-      if (found == nullptr || found->operand.data() != place) return exists_on_disk(file, place);
-      target = target_of(*found);
-      break;
-    }
-    if (target == nullptr) return std::nullopt;
-    return target->file || host_.role(target->header.name) != HeaderRole::missing;
-  }
-
-  /// Answers a `__has_include` that the tree doesn't record. NVRTC then reads the user's folders from disk too.
-  [[nodiscard]] std::optional<bool> exists_on_disk(const SourceFile& file, const char* place) const {
-    const auto header = parse_header_name({place, file.text.data() + file.text.size()});
-    if (!header || tree_.untracked_because.empty()) return std::nullopt;
-    std::vector<std::filesystem::path> folders = tree_.include_dirs;
-    if (!header->is_angled) folders.push_back(std::filesystem::path(file.path).parent_path());
-    std::error_code ignored;
-    const auto has_it = [&](const auto& folder) {
-      return std::filesystem::is_regular_file(folder / header->name, ignored);
-    };
-    if (std::ranges::any_of(folders, has_it)) return true;
-    return host_.role(header->name) == HeaderRole::missing ? std::optional(false) : std::nullopt;
-  }
-
-  static const Include* include_from(const SourceFile& file, const char* place) {
-    const auto found =
-        std::ranges::lower_bound(file.includes, place, {}, [](const Include& each) { return each.operand.data(); });
-    return found == file.includes.end() ? nullptr : &*found;
-  }
-
-  /// What an `#include` or `__has_include` names, with the macros as they are now.
-  const IncludeTarget* target_of(const Include& include) {
-    if (!include.is_computed) return include.targets.data();
-    const std::string operand = spelling(storage_->conditions.expanded(macro_tokens(lex(include.operand))));
-    const auto target =
-        std::ranges::find(include.targets, parse_header_name(operand).value_or(HeaderName()), &IncludeTarget::header);
-    return target == include.targets.end() ? nullptr : &*target;
-  }
-
   void include(FilePass& pass, std::size_t depth) {
     const SourceRange site = pass.site();
-    const Include* found = include_from(tree_.files[pass.file], site.text.data());
-    const IncludeTarget* target = found != nullptr && found->line == site.line ? target_of(*found) : nullptr;
+    const IncludeTarget* target = includes_.included_by(site);
     if (target == nullptr) {
       add_difference(site, "which header this names isn't known");
     } else if (target->file) {
@@ -434,6 +391,7 @@ private:
   const HostEnvironment& host_;
   std::vector<std::unique_ptr<LexedFile>> files_;
   std::shared_ptr<PreprocessorStorage> storage_;
+  IncludeLookup includes_{tree_, host_, storage_->conditions};
   std::optional<HeaderSummariser> summariser_;
   std::unordered_set<std::string> once_files_;
   std::vector<MacroToken> pending_;
