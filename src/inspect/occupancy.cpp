@@ -65,7 +65,7 @@ class OccupancyCalculator {
 public:
   OccupancyCalculator(const KernelInfo& kernel, const OccupancyOptions& options)
       : gpu_(describe_gpu(options.gpu.empty() ? kernel.arch : options.gpu)),
-        is_sm_107_(parse_target(options.gpu.empty() ? kernel.arch : options.gpu).number == 107),
+        arch_number_(parse_target(options.gpu.empty() ? kernel.arch : options.gpu).number),
         registers_(kernel.registers.value_or(0)),
         shared_bytes_(std::min(kernel.shared_bytes, too_much_shared) + std::min(options.shared_bytes, too_much_shared)),
         barriers_(kernel.barriers) {
@@ -123,11 +123,11 @@ private:
     if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &gpu_, &kernel, &preference_, bounded(threads),
                                                 shared_bytes) != CUDA_OCC_SUCCESS) {
       fail(ErrorCode::wrong_target,
-           "can't work out occupancy on sm_{}{}: cukload was built with a CUDA toolkit whose cuda_occupancy.h doesn't "
+           "can't work out occupancy on sm_{}: cukload was built with a CUDA toolkit whose cuda_occupancy.h doesn't "
            "know that architecture. Build cukload with CUDA 13 or later",
-           gpu_.computeMajor, is_sm_107_ ? 7 : gpu_.computeMinor);
+           arch_number_);
     }
-    if (is_sm_107_) {
+    if (arch_number_ == 107) {
       result.blockLimitBlocks = sm_107_blocks;
       result.blockLimitBarriers = sm_107_blocks / std::max(barriers_, 1);
       result.activeBlocksPerMultiprocessor = std::min(result.activeBlocksPerMultiprocessor, result.blockLimitBarriers);
@@ -156,7 +156,7 @@ private:
 
   cudaOccDeviceProp gpu_;
   cudaOccDeviceState preference_;
-  bool is_sm_107_;
+  int arch_number_;
   int registers_;
   std::size_t shared_bytes_;
   int barriers_;

@@ -41,6 +41,7 @@ void throw_if_own(const nb::python_error& error) {
 }
 
 void raise_in_python(const std::exception_ptr& thrown) noexcept {
+  // nanobind translates an exception only as it leaves a bound function, so one is made to throw it.
   static_cast<void>(PyObject_CallNoArgs(nb::cpp_function([&] { std::rethrow_exception(thrown); }).ptr()));
 }
 

@@ -25,14 +25,13 @@ int nvrtc_version() {
 bool has_device_runtime() { return std::filesystem::exists(toolkit().nvrtc.parent_path() / "libcudadevrt.a"); }
 
 bool skip_before_nvrtc(int version) {
-  return skip_if(nvrtc_version() < version,
-                 fmt::format("NVRTC is older than {}.{}", version / 1000, version % 1000 / 10));
+  return skip_if(nvrtc_version() < version, "NVRTC is older than " + detail::cuda_version(version));
 }
 
 bool skip_without_own_nvcc() {
   static const bool is_same_release =
       detail::contains(detail::run_process({.words = {nvcc(), "--version"}}).out,
-                       fmt::format("release {}.{},", nvrtc_version() / 1000, nvrtc_version() % 1000 / 10));
+                       fmt::format("release {},", detail::cuda_version(nvrtc_version())));
   return skip_if(!is_same_release, "nvcc is of another CUDA release than NVRTC");
 }
 

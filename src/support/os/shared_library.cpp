@@ -19,6 +19,7 @@ bool is_limited(int resource) {
   return ::getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
 }
 
+/// Held while cukload opens a library, and during a fork.
 std::timed_mutex& opening_or_forking() {
   static constinit std::timed_mutex mutex;
   return mutex;
