@@ -26,7 +26,6 @@ int on_init(const HookedCall& call) {
   static constinit std::atomic<bool> is_done = false;
   if (is_done) return call.forward();
   announce_if_forked(clock_ns());
-  prepare_to_count();
   const std::int64_t start = begin_cost();
   const int result = call.forward();
   JournalEntry entry{.kind = EntryKind::driver_init, .start_ns = start, .end_ns = clock_ns()};
@@ -38,13 +37,18 @@ int on_init(const HookedCall& call) {
   return result;
 }
 
+int on_create_context(const HookedCall& call) {
+  prepare_to_count();  // Its millisecond matters least beside the longest call.
+  return timed(call, EntryKind::context);
+}
+
 int on_retain_context(const HookedCall& call) {
   // Only the call that makes the context costs anything.
   static const OwnCall<CUdevice, unsigned*, int*> get_state("cuDevicePrimaryCtxGetState");
   unsigned flags = 0;
   int is_active = 0;
   get_state(call.as<CUdevice>(1), &flags, &is_active);
-  return is_active != 0 ? call.forward() : timed(call, EntryKind::context);
+  return is_active != 0 ? call.forward() : on_create_context(call);
 }
 
 /// A thread compiles the program that it has just made.
@@ -94,7 +98,7 @@ constexpr auto named_handlers = std::to_array<NamedHandler>({
     {"cuGetProcAddress", on_get_address},
     {"cuInit", on_init},
     {"cuDevicePrimaryCtxRetain", on_retain_context},
-    {"cuCtxCreate", on_timed<EntryKind::context>},
+    {"cuCtxCreate", on_create_context},
     {"cuCtxDestroy", on_context_end},
     {"cuModuleLoad", on_load_file},
     {"cuModuleLoadData", on_load_image},

@@ -15,6 +15,11 @@ namespace {
 
 using detail::fail;
 
+struct KnownExchange {
+  PyObject* type = nullptr;
+  const DlpackExchange* api = nullptr;
+};
+
 const DlpackExchange* look_up_exchange(nb::handle type) {
   constexpr const char* capsule_name = "dlpack_exchange_api";
   const nb::object capsule = nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
@@ -25,24 +30,41 @@ const DlpackExchange* look_up_exchange(nb::handle type) {
 }
 
 /// Each type that has the table is kept alive, so that no other type can get its address.
-const DlpackExchange* exchange_of(nb::handle type) {
+[[gnu::noinline]] KnownExchange known_exchange(nb::handle type) {
   static auto* const known = new std::unordered_map<PyObject*, const DlpackExchange*>;
-  if (const auto found = known->find(type.ptr()); found != known->end()) return found->second;
+  if (const auto found = known->find(type.ptr()); found != known->end()) return {type.ptr(), found->second};
   const DlpackExchange* api = look_up_exchange(type);
-  if (api != nullptr) known->emplace(type.inc_ref().ptr(), api);
-  return api;
+  if (api == nullptr) return {};
+  known->emplace(type.inc_ref().ptr(), api);
+  return {type.ptr(), api};
 }
 
-ArrayView view_of_tensor(const DlpackTensor& tensor) {
+[[noreturn]] void refuse_array(nb::handle value, const nb::python_error& error) {
+  if (!error.matches(PyExc_Exception)) throw error;
+  fail(ErrorCode::bad_argument, "the {} can't be passed to a kernel: {}", type_name_of(value),
+       detail::first_line(nb::str(error.value()).c_str()));
+}
+
+[[gnu::noinline]] void require_resolved(nb::handle value) {
+  try {
+    conversion().attr("require_resolved")(value);
+  } catch (const nb::python_error& error) {
+    refuse_array(value, error);
+  }
+}
+
+/// The fields are assigned one by one, because g++ would first clear the whole view, which takes longer.
+[[gnu::always_inline]] inline ArrayView view_of_tensor(const DlpackTensor& tensor) {
   const auto dimensions = static_cast<std::size_t>(tensor.dimensions);
-  const bool is_shared = tensor.place == DlpackPlace::pinned || tensor.place == DlpackPlace::managed;
-  return {.address = tensor.data == nullptr ? 0 : reinterpret_cast<std::uintptr_t>(tensor.data) + tensor.byte_offset,
-          .code = tensor.type.lanes == 1 ? tensor.type.code : DlpackCode::opaque,
-          .bits = std::size_t{tensor.type.bits} * tensor.type.lanes,
-          .shape = {tensor.shape, dimensions},
-          .strides = {tensor.strides, tensor.strides != nullptr ? dimensions : 0},
-          .device = tensor.place == DlpackPlace::cuda ? std::optional(tensor.device) : std::nullopt,
-          .is_on_gpu = tensor.place == DlpackPlace::cuda || is_shared};
+  ArrayView view;
+  if (tensor.data != nullptr) view.address = reinterpret_cast<std::uintptr_t>(tensor.data) + tensor.byte_offset;
+  if (tensor.type.lanes == 1) view.code = tensor.type.code;
+  view.bits = std::size_t{tensor.type.bits} * tensor.type.lanes;
+  view.shape = {tensor.shape, dimensions};
+  if (tensor.strides != nullptr) view.strides = {tensor.strides, dimensions};
+  if (tensor.place == DlpackPlace::cuda) view.device = tensor.device;
+  view.is_on_gpu = view.device || tensor.place == DlpackPlace::pinned || tensor.place == DlpackPlace::managed;
+  return view;
 }
 
 ArrayView view_of_capsule(const nb::object& capsule) {
@@ -59,7 +81,7 @@ ArrayView view_of_capsule(const nb::object& capsule) {
   } else {
     fail(ErrorCode::bad_argument, "the array's __dlpack__ returned no DLPack capsule");
   }
-  view.capsule = capsule;
+  view.owner = capsule;
   return view;
 }
 
@@ -83,11 +105,11 @@ ArrayView view_of_interface(nb::handle facts) {
   ArrayView view{.address = nb::cast<DeviceAddress>(facts.attr("address")),
                  .code = static_cast<DlpackCode>(nb::cast<std::uint8_t>(facts.attr("code"))),
                  .bits = nb::cast<std::size_t>(facts.attr("bits"))};
-  for (const char* list : {"shape", "strides"}) {
-    for (const nb::handle extent : nb::object(facts.attr(list))) view.extents.push_back(nb::cast<std::int64_t>(extent));
-  }
-  view.shape = std::span(view.extents).first(nb::len(nb::object(facts.attr("shape"))));
-  view.strides = std::span(view.extents).subspan(view.shape.size());
+  const auto extents = nb::cast<nb::bytearray>(facts.attr("extents"));
+  const std::span both(static_cast<const std::int64_t*>(extents.data()), extents.size() / sizeof(std::int64_t));
+  view.shape = both.first(nb::cast<std::size_t>(facts.attr("dimensions")));
+  view.strides = both.subspan(view.shape.size());
+  view.owner = extents;
   if (view.address != 0) without_gil([&] { locate(view); });
   return view;
 }
@@ -102,17 +124,6 @@ std::optional<ArrayView> exported_view(nb::handle value) {
   if (const nb::object stream = exported.attr("stream"); !stream.is_none())
     view.stream =
         reinterpret_cast<CUstream_st*>(nb::cast<std::uintptr_t>(stream));  // NOLINT(performance-no-int-to-ptr)
-  return view;
-}
-
-ArrayView borrowed_view(const DlpackExchange& api, nb::handle value) {
-  DlpackTensor tensor{};
-  if (api.borrow(value.ptr(), &tensor) != 0) throw nb::python_error();
-  ArrayView view = view_of_tensor(tensor);
-  view.exchange = &api;
-  // A negated tensor is the imaginary part of a conjugated one, so it has gaps or one element.
-  if (view.code == DlpackCode::complex || !view.is_contiguous() || view.size() == 1)
-    conversion().attr("require_resolved")(value);
   return view;
 }
 
@@ -153,14 +164,28 @@ bool ArrayView::is_contiguous() const noexcept {
   return true;
 }
 
+const DlpackExchange* exchange_of(nb::handle value) {
+  static constinit KnownExchange latest;  // The GIL guards this.
+  if (latest.type != value.type().ptr()) latest = known_exchange(value.type());
+  return latest.api;
+}
+
+ArrayView borrowed_view(const DlpackExchange& api, nb::handle value) {
+  DlpackTensor tensor{};
+  if (api.borrow(value.ptr(), &tensor) != 0) refuse_array(value, nb::python_error());
+  ArrayView view = view_of_tensor(tensor);
+  view.exchange = &api;
+  // A negated tensor is the imaginary part of a conjugated one, so it has gaps or one element.
+  if (view.code == DlpackCode::complex || !view.is_contiguous() || view.size() == 1) require_resolved(value);
+  return view;
+}
+
 std::optional<ArrayView> view_of(nb::handle value) {
+  if (const DlpackExchange* api = exchange_of(value)) return borrowed_view(*api, value);
   try {
-    if (const DlpackExchange* api = exchange_of(value.type())) return borrowed_view(*api, value);
     return exported_view(value);
   } catch (const nb::python_error& error) {
-    if (!error.matches(PyExc_Exception)) throw;
-    fail(ErrorCode::bad_argument, "the {} can't be passed to a kernel: {}", type_name_of(value),
-         detail::first_line(nb::str(error.value()).c_str()));
+    refuse_array(value, error);
   }
 }
 

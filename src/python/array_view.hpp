@@ -11,7 +11,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 namespace cukload::python {
 
@@ -30,8 +29,7 @@ struct ArrayView {
   std::optional<CUstream_st*> stream{};      ///< Otherwise, the stream on which the array's earlier work was queued.
   bool follows_stream = true;                ///< Whether the framework's later work is queued on that stream too.
 
-  nb::object capsule{};                 ///< Owns the shape and strides of an exported array.
-  std::vector<std::int64_t> extents{};  ///< Owns those of an array that has only the CUDA array interface.
+  nb::object owner{};  ///< Owns the shape and strides of an exported array.
 
   /// `Scalar::none` for a complex number, and for a type that cukload doesn't know.
   [[nodiscard]] Scalar scalar() const noexcept;
@@ -40,6 +38,12 @@ struct ArrayView {
   [[nodiscard]] std::int64_t size() const noexcept;
   [[nodiscard]] bool is_contiguous() const noexcept;
 };
+
+/// The table through which the value's type lends its arrays, or null if it has none.
+[[nodiscard]] const DlpackExchange* exchange_of(nb::handle value);
+
+/// The quick way to the view of a value that has such a table. It throws as `view_of` does.
+[[nodiscard]] ArrayView borrowed_view(const DlpackExchange& api, nb::handle value);
 
 /// Returns nothing if the value is no array. Throws `bad_argument` if the framework can't export it.
 [[nodiscard]] std::optional<ArrayView> view_of(nb::handle value);

@@ -7,6 +7,7 @@
 #include <nanobind/nanobind.h>
 
 #include <exception>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -25,6 +26,10 @@ decltype(auto) without_gil(Work&& work) {
 [[nodiscard]] nb::handle conversion();
 
 [[nodiscard]] std::string type_name_of(nb::handle value);
+
+[[nodiscard]] inline std::span<PyObject* const> items_of(PyObject* tuple) noexcept {
+  return {&PyTuple_GET_ITEM(tuple, 0), static_cast<std::size_t>(PyTuple_GET_SIZE(tuple))};
+}
 
 /// The device's primary context, which is created on first use and then kept. Call it without the GIL.
 [[nodiscard]] const Device& device_at(int ordinal);

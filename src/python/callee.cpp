@@ -8,7 +8,6 @@
 #include "support/fail.hpp"
 
 #include <array>
-#include <memory_resource>
 #include <mutex>
 #include <utility>
 
@@ -23,7 +22,7 @@ Argument number_argument(detail::Number number) noexcept {
 }
 
 /// A graph that the application captures may be replayed at any time, so what its launches use is never freed.
-void keep_if_captured(const Kernel& kernel, CUstream_st* stream, std::span<const Memory> tables) {
+[[gnu::noinline]] void keep_if_captured(const Kernel& kernel, CUstream_st* stream, std::span<const Memory> tables) {
   struct Kept {
     std::mutex mutex;
     std::map<CUfunc_st*, Kernel> kernels;
@@ -43,16 +42,15 @@ void keep_if_captured(const Kernel& kernel, CUstream_st* stream, std::span<const
 /// The arguments of one launch.
 class Callee::Call {
 public:
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): clearing the arena would slow every call.
-  Call(const LaunchRequest& request, std::size_t count) : placement_(request.device, request.stream) {
-    arguments_.reserve(count);
-  }
+  /// `arguments` has room for one for each parameter.
+  Call(const LaunchRequest& request, std::span<Argument> arguments) noexcept
+      : placement_(request.device, request.stream), arguments_(arguments) {}
 
   [[nodiscard]] CallPlacement& placement() noexcept { return placement_; }
 
   void add(const Rule& rule, nb::handle value) {
     switch (rule.takes) {
-      case Takes::number: arguments_.push_back(number_argument(number_as(value, rule.layout.type.scalar))); break;
+      case Takes::number: arguments_[added_++] = number_argument(number_as(value, rule.layout.type.scalar)); break;
       case Takes::array: add_address(rule.layout.type, rule.pointer.address_of(value, placement_)); break;
       case Takes::arrays: add_table(rule, value); break;
       case Takes::anything: add_untyped(rule, value); break;
@@ -75,16 +73,16 @@ public:
 
 private:
   void add_address(const Type& type, DeviceAddress address) {
-    arguments_.push_back({.kind = Argument::Kind::pointer, .scalar = type.scalar, .bits = address});
+    arguments_[added_++] = {.kind = Argument::Kind::pointer, .scalar = type.scalar, .bits = address};
   }
 
-  void add_table(const Rule& rule, nb::handle value) {
+  [[gnu::noinline]] void add_table(const Rule& rule, nb::handle value) {
     if (!nb::isinstance<nb::list>(value) && !nb::isinstance<nb::tuple>(value)) {
       const std::optional<ArrayView> array = view_of(value);
       if (array && array->scalar() != Scalar::i64 && array->scalar() != Scalar::u64)
         detail::fail(ErrorCode::bad_argument, "it takes a list of arrays, but one array of {} was given",
                      array->dtype());
-      add_address(rule.layout.type, PointerRule(rule.layout.type, nullptr, false).address_of(value, placement_));
+      add_address(rule.layout.type, PointerRule(rule.layout, false).address_of(value, placement_));
       return;
     }
     std::vector<DeviceAddress> addresses;
@@ -93,12 +91,12 @@ private:
     } catch (const Error& error) {
       detail::fail(error.code(), "at [{}]: {}", addresses.size(), error.what());
     }
-    tables_.emplace_back(arguments_.size(), std::move(addresses));
+    tables_.emplace_back(added_, std::move(addresses));
     add_address(rule.layout.type, 0);
   }
 
   /// PTX tells only an integer's size, and a cubin may tell only the size of any parameter.
-  void add_untyped(const Rule& rule, nb::handle value) {
+  [[gnu::noinline]] void add_untyped(const Rule& rule, nb::handle value) {
     const detail::Layout& layout = rule.layout;
     const bool is_typed = !conversion().attr("bytes_of")(value, true).is_none();
     if (const auto number = is_typed ? std::nullopt : number_of(value);
@@ -107,7 +105,7 @@ private:
       if (detail::is_floating(number->type))
         detail::fail(ErrorCode::bad_argument,
                      "it takes an integer; if it holds a float's bits, pass a ctypes value or a NumPy scalar");
-      arguments_.push_back(number_argument(*number));
+      arguments_[added_++] = number_argument(*number);
     } else if (!number && !is_typed && layout.size == sizeof(DeviceAddress)) {
       add_address(layout.type, rule.pointer.address_of(value, placement_));
     } else {
@@ -115,17 +113,15 @@ private:
     }
   }
 
-  void add_compound(const Rule& rule, nb::handle value) {
+  [[gnu::noinline]] void add_compound(const Rule& rule, nb::handle value) {
     std::vector<std::byte>& bytes = compounds_.emplace_back(rule.layout.size);
     encode(value, rule.layout, bytes, placement_, rule.takes_strides);
-    arguments_.push_back({.kind = Argument::Kind::bytes, .size = bytes.size(), .referent = bytes.data()});
+    arguments_[added_++] = {.kind = Argument::Kind::bytes, .size = bytes.size(), .referent = bytes.data()};
   }
 
   CallPlacement placement_;
-  // A call with up to 24 arguments allocates nothing.
-  alignas(Argument) std::array<std::byte, 24 * sizeof(Argument)> arena_;
-  std::pmr::monotonic_buffer_resource memory_{arena_.data(), sizeof arena_};
-  std::pmr::vector<Argument> arguments_{&memory_};
+  std::span<Argument> arguments_;
+  std::size_t added_ = 0;
   std::vector<std::vector<std::byte>> compounds_;
   std::vector<std::pair<std::size_t, std::vector<DeviceAddress>>> tables_;
 };
@@ -140,19 +136,19 @@ Callee::Rule Callee::rule_for(detail::Layout layout, bool takes_strides) {
   Rule rule{.layout = std::move(layout)};
   rule.takes_strides = takes_strides;
   const Type& type = rule.layout.type;
-  if (const std::optional<Type> inner = pointed_pointer(type)) {
+  if (const std::optional<detail::Layout> inner = pointed_pointer(rule.layout)) {
     rule.takes = Takes::arrays;
-    rule.pointer = PointerRule(*inner, nullptr, takes_strides);
-    rule.may_write = !inner->read_only;
+    rule.pointer = PointerRule(*inner, takes_strides);
+    rule.may_write = !inner->type.read_only;
   } else if (rule.layout.kind == Kind::pointer) {
     rule.takes = Takes::array;
-    rule.pointer = PointerRule(type, rule.layout.parts.empty() ? nullptr : rule.layout.parts.data(), takes_strides);
+    rule.pointer = PointerRule(rule.layout, takes_strides);
     rule.may_write = !type.read_only;
   } else if (type.kind == TypeKind::scalar && rule.layout.enumerators.empty()) {
     rule.takes = Takes::number;
   } else if (rule.layout.kind == Kind::opaque && type.kind != TypeKind::aggregate) {
     rule.takes = Takes::anything;
-    rule.pointer = PointerRule({}, nullptr, takes_strides);
+    rule.pointer = PointerRule({}, takes_strides);
   }
   return rule;
 }
@@ -165,7 +161,11 @@ const Kernel& Callee::kernel_on(int device, nb::handle self, nb::handle owner) {
 
 void Callee::launch(nb::handle self, nb::handle owner, const LaunchRequest& request,
                     std::span<PyObject* const> values) {
-  Call call(request, values.size());
+  // A call with up to 24 arguments allocates nothing. Clearing this room would slow every call.
+  constexpr std::size_t most_stacked = 24;
+  alignas(Argument) std::array<std::byte, most_stacked * sizeof(Argument)> room;  // NOLINT(*-pro-type-member-init)
+  std::vector<Argument> many(values.size() > most_stacked ? values.size() : 0);
+  Call call(request, {many.empty() ? reinterpret_cast<Argument*>(room.data()) : many.data(), values.size()});
   for (std::size_t param = 0; param < values.size(); ++param) {
     try {
       call.add(rules_.at(param), values[param]);

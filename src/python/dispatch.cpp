@@ -20,19 +20,21 @@ Scalar element_type_of(nb::handle value, bool is_table) {
 
 }  // namespace
 
-std::vector<PyObject*> Dispatch::in_order(std::span<PyObject* const> args, nb::handle keywords) const {
+std::vector<PyObject*> Dispatch::in_order(std::span<PyObject* const> args, std::span<PyObject* const> keywords) const {
   constexpr ErrorCode code = ErrorCode::bad_argument;
+  const std::span named = args.last(keywords.size());
+  args = args.first(args.size() - named.size());
   if (args.size() > names_.size())
     detail::fail(code, "{} takes {}, but {} were given", signature_, detail::counted(names_.size(), "argument"),
                  args.size());
   std::vector<PyObject*> values(args.begin(), args.end());
   values.resize(names_.size());
-  for (const auto [key, value] : keywords.is_valid() ? nb::borrow<nb::dict>(keywords) : nb::dict()) {
-    const std::string name = nb::str(key).c_str();
+  for (std::size_t i = 0; i < keywords.size(); ++i) {
+    const std::string name = nb::borrow<nb::str>(keywords[i]).c_str();
     const auto param = static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin());
     if (param == names_.size()) detail::fail(code, "{} has no parameter {}", signature_, name);
     if (values[param] != nullptr) detail::fail(code, "{} got two values for {}", signature_, name);
-    values[param] = value.ptr();
+    values[param] = named[i];
   }
   for (std::size_t param = args.size(); param < values.size(); ++param) {
     if (values[param] != nullptr) continue;
@@ -60,10 +62,11 @@ const Dispatch::Choice& Dispatch::choose(nb::handle self, std::span<PyObject* co
 }
 
 void Dispatch::call(nb::handle self, const LaunchRequest& request, std::span<PyObject* const> args,
-                    nb::handle keywords) {
+                    std::span<PyObject* const> keywords) {
   std::vector<PyObject*> ordered;
-  if (keywords.is_valid() || args.size() != names_.size()) args = ordered = in_order(args, keywords);
-  const Choice& choice = choose(self, args);
+  if (!keywords.empty() || args.size() != names_.size()) args = ordered = in_order(args, keywords);
+  const Choice& choice = only_choice_ != nullptr ? *only_choice_ : choose(self, args);
+  if (deciders_.empty()) only_choice_ = &choice;
   choice.callee->launch(choice.object, self, request, args);
 }
 

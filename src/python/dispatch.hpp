@@ -20,9 +20,10 @@ public:
   Dispatch(std::string signature, std::vector<std::string> names, std::vector<Decider> deciders) noexcept
       : signature_(std::move(signature)), names_(std::move(names)), deciders_(std::move(deciders)) {}
 
-  /// The first call with some dtypes gets their `Callee` from `self._callee_for(types)`. `keywords` is a dict,
-  /// or null if there are none.
-  void call(nb::handle self, const LaunchRequest& request, std::span<PyObject* const> args, nb::handle keywords);
+  /// The first call with some dtypes gets their `Callee` from `self._callee_for(types)`. `keywords` are the
+  /// names of the last of `args`.
+  void call(nb::handle self, const LaunchRequest& request, std::span<PyObject* const> args,
+            std::span<PyObject* const> keywords);
 
 private:
   struct Choice {
@@ -30,13 +31,15 @@ private:
     Callee* callee = nullptr;
   };
 
-  [[nodiscard]] std::vector<PyObject*> in_order(std::span<PyObject* const> args, nb::handle keywords) const;
+  [[nodiscard]] std::vector<PyObject*> in_order(std::span<PyObject* const> args,
+                                                std::span<PyObject* const> keywords) const;
   [[nodiscard]] const Choice& choose(nb::handle self, std::span<PyObject* const> values);
 
   std::string signature_;
   std::vector<std::string> names_;
   std::vector<Decider> deciders_;
   std::map<std::string, Choice> choices_;  // By the deciders' `Scalar`s, as a character each. The GIL guards this.
+  const Choice* only_choice_ = nullptr;    // Set by the first call of a kernel that has no deciders.
 };
 
 }  // namespace cukload::python

@@ -1,5 +1,6 @@
 // `kernel[...]`, and what may stand between its brackets and among its arguments.
 
+#include "python/configured_kernel.hpp"
 #include "python/dispatch.hpp"
 #include "python/values.hpp"
 #include "runtime/launch/launch_shape.hpp"
@@ -18,12 +19,6 @@
 namespace cukload::python {
 namespace {
 
-struct ConfiguredKernel {
-  nb::object kernel{};
-  Dispatch* dispatch = nullptr;
-  LaunchRequest request{};
-};
-
 template <class Integer>
 Integer integer_option(nb::handle value, std::string_view name) {
   Integer number = 0;
@@ -32,7 +27,7 @@ Integer integer_option(nb::handle value, std::string_view name) {
   return number;
 }
 
-Dim3 extents_option(nb::handle value, std::string_view name) {
+[[gnu::noinline]] Dim3 any_extents(nb::handle value, std::string_view name) {
   if (value.is_none()) return {};
   if (!PyTuple_Check(value.ptr()) && !PyList_Check(value.ptr())) return integer_option<std::int64_t>(value, name);
   const std::size_t count = nb::len(value);
@@ -42,6 +37,12 @@ Dim3 extents_option(nb::handle value, std::string_view name) {
     extents.at(axis) = integer_option<std::int64_t>(nb::object(value[axis]), name);
   const Dim3 given(extents[0], extents[1], extents[2]);
   return given.given() ? given : Dim3(0);
+}
+
+Dim3 extents_option(nb::handle value, std::string_view name) {
+  int overflow = 1;
+  const std::int64_t number = PyLong_CheckExact(value.ptr()) ? PyLong_AsLongAndOverflow(value.ptr(), &overflow) : 0;
+  return overflow == 0 ? Dim3(number) : any_extents(value, name);
 }
 
 void set_launch_option(LaunchRequest& request, std::string_view name, nb::handle value) {
@@ -84,10 +85,6 @@ LaunchConfig grid_of_blocks(nb::handle grid, nb::handle block) {
   return {.grid = extents_option(grid, "the grid"), .block = extents_option(block, "the block")};
 }
 
-std::span<PyObject* const> items_of(PyObject* tuple) noexcept {
-  return {&PyTuple_GET_ITEM(tuple, 0), static_cast<std::size_t>(PyTuple_GET_SIZE(tuple))};
-}
-
 LaunchRequest request_in_brackets(nb::handle key) {
   const std::span parts = PyTuple_Check(key.ptr()) ? items_of(key.ptr()) : std::span<PyObject* const>();
   if (parts.size() < 2 || parts.size() > 4) {
@@ -102,27 +99,9 @@ LaunchRequest request_in_brackets(nb::handle key) {
   return request;
 }
 
-// These two are slots, because dispatching them as bound methods would add about 200 ns to each launch.
-
+/// This is a slot, because dispatching it as a bound method would add about 100 ns to each launch.
 PyObject* configure_kernel(PyObject* self, PyObject* key) noexcept {
-  return as_slot([&] {
-    return nb::cast(ConfiguredKernel{.kernel = nb::borrow(self),
-                                     .dispatch = &nb::cast<Dispatch&>(nb::handle(self)),
-                                     .request = request_in_brackets(key)});
-  });
-}
-
-PyObject* call_kernel(PyObject* self, PyObject* args, PyObject* keywords) noexcept {
-  return as_slot([&] {
-    const auto& configured = nb::cast<const ConfiguredKernel&>(nb::handle(self));
-    configured.dispatch->call(configured.kernel, configured.request, items_of(args), keywords);
-    return nb::none();
-  });
-}
-
-template <class Function>
-std::array<PyType_Slot, 2> one_slot(int slot, Function* function) noexcept {
-  return {{{slot, reinterpret_cast<void*>(function)}, {0, nullptr}}};
+  return as_slot([&] { return configured_kernel(self, request_in_brackets(key)); });
 }
 
 std::string describe_request(const LaunchRequest& request) {
@@ -162,7 +141,7 @@ MappedArray map_array(nb::handle value, std::vector<std::int64_t> box, std::vect
   const std::size_t bytes = static_cast<std::size_t>(reach) * array->bits / 8;
 
   CallPlacement placement(std::nullopt, std::nullopt);
-  const DeviceAddress address = PointerRule({}, nullptr, true).address_of(*array, placement);
+  const DeviceAddress address = PointerRule({}, true).address_of(*array, placement);
   placement.settle();
   auto map = without_gil([&] {
     // The framework has vouched for the memory, which may span several of the driver's mappings.
@@ -226,9 +205,9 @@ void bind_launches(nb::module_& module) {
       .value("anything", Callee::Takes::anything)
       .value("compound", Callee::Takes::compound);
   nb::class_<Callee>(module, "Callee").def("takes", &Callee::takes).def("may_write", &Callee::may_write);
-  nb::class_<ConfiguredKernel>(module, "ConfiguredKernel", nb::type_slots(one_slot(Py_tp_call, call_kernel).data()))
-      .doc() = "A kernel with the shape of a launch. Calling it launches.";
-  nb::class_<Dispatch>(module, "Dispatch", nb::type_slots(one_slot(Py_mp_subscript, configure_kernel).data()))
+  bind_configured_kernel(module);
+  const std::array<PyType_Slot, 2> slots{{{Py_mp_subscript, reinterpret_cast<void*>(configure_kernel)}}};
+  nb::class_<Dispatch>(module, "Dispatch", nb::type_slots(slots.data()))
       .def(nb::init<std::string, std::vector<std::string>, std::vector<Dispatch::Decider>>());
 }
 

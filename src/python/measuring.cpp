@@ -8,6 +8,7 @@
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "tuning/space.hpp"
+#include "tuning/unused_names.hpp"
 
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
@@ -90,6 +91,12 @@ std::pair<std::string, CompileOptions> build_of(const Compiler& compiler, const 
           detail::variant_options(problem.options, problem.kernel, variant, 0, names)};
 }
 
+std::vector<std::string> names_not_in(const Compiler& compiler, const TuningProblem& problem,
+                                      std::vector<std::string> names) {
+  std::erase_if(names, [&](const std::string& name) { return detail::count_word(problem.kernel, name) > 0; });
+  return detail::absent_from_source(std::move(names), problem.source, problem.options, compiler);
+}
+
 Tuned stored_winner(int device, const Compiler& compiler, const TuningProblem& problem) {
   std::string why_not;
   std::optional<Tuned> winner = find_tuned(with_compiler(device, compiler), problem, &why_not);
@@ -125,6 +132,7 @@ void bind_tuning(nb::module_& module) {
   nb::class_<Tuning>(module, "Tuning").def_ro("winner", &Tuning::winner).def_ro("results", &Tuning::results);
   module.def("tune", tune_with);
   module.def("build_of", build_of, releases_gil);
+  module.def("names_not_in", names_not_in, releases_gil);
   module.def("stored_winner", stored_winner, releases_gil);
 }
 

@@ -29,6 +29,11 @@ void CallPlacement::use_stream(CUstream_st* stream, bool is_followed) {
 }
 
 void CallPlacement::add(ArrayView& array) {
+  // Another array of the same framework on the same device changes nothing.
+  if (array.exchange == nullptr || array.exchange != last_asked_ || array.device != device_) add_other(array);
+}
+
+void CallPlacement::add_other(ArrayView& array) {
   if (array.device && device_ && array.device != device_) {
     detail::fail(ErrorCode::bad_argument,
                  "the array is on device {0}, but the launch is on device {1}; move it there, as with .to('cuda:{1}')",
@@ -42,7 +47,7 @@ void CallPlacement::add(ArrayView& array) {
   }
   if (array.stream) use_stream(*array.stream, array.follows_stream);
   must_finish_ = must_finish_ || !array.follows_stream;
-  if (array.capsule.is_valid()) capsules_.push_back(std::move(array.capsule));
+  if (array.owner.is_valid()) owners_.push_back(std::move(array.owner));
 }
 
 void CallPlacement::settle() {

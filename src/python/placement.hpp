@@ -29,6 +29,7 @@ public:
   void wait_after() const;
 
 private:
+  void add_other(ArrayView& array);
   void use_stream(CUstream_st* stream, bool is_followed);
 
   std::optional<int> device_;
@@ -37,7 +38,7 @@ private:
   bool must_finish_ = false;
   const DlpackExchange* last_asked_ = nullptr;
   std::vector<CUstream_st*> other_streams_;
-  std::vector<nb::object> capsules_;  // An exported array's memory lasts only as long as its capsule.
+  std::vector<nb::object> owners_;  // An exported array's memory lasts only as long as its owner.
 };
 
 /// While it lives, this thread's launches go to a timer's stream and wait for nothing.

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <set>
 #include <string>
 
@@ -17,10 +18,19 @@ using detail::contains;
 using detail::Layout;
 
 /// The vector types of one, two and four components are aligned to their size, up to 16 bytes.
-std::size_t alignment_of(const Type& type, std::size_t size) {
+std::size_t alignment_of(const Type& type) {
+  const std::size_t size = type.element_size;
   if (type.scalar == Scalar::none) return 1;
   if (contains(type.name, "[") || !std::has_single_bit(size)) return detail::size_of(type.scalar);
   return std::min<std::size_t>(size, contains(type.name, "4_32a") ? 32 : 16);
+}
+
+/// The debug information leaves out `alignas`, but a type's alignment always divides its size. No instruction needs
+/// more than a tensor map's 64 bytes. `layout` may be null.
+std::size_t strictest_alignment(const Layout* layout, std::size_t size) {
+  if (layout != nullptr && layout->kind == Layout::Kind::array)
+    return strictest_alignment(layout->parts.data(), layout->parts.front().size);
+  return std::gcd(size, std::size_t{64});
 }
 
 void collect_numbers(const Layout& layout, std::set<Scalar>& types) {
@@ -35,34 +45,42 @@ void collect_numbers(const Layout& layout, std::set<Scalar>& types) {
 
 }  // namespace
 
-std::optional<Type> pointed_pointer(const Type& type) {
-  if (type.kind != TypeKind::pointer || type.scalar != Scalar::none || !detail::contains(type.name, "*"))
-    return std::nullopt;
-  Type inner = detail::describe_type(std::string_view(type.name).substr(0, type.name.rfind('*')));
-  return inner.kind == TypeKind::pointer ? std::optional(std::move(inner)) : std::nullopt;
+std::optional<Layout> pointed_pointer(const Layout& pointer) {
+  const Type& type = pointer.type;
+  if (type.kind != TypeKind::pointer || type.scalar != Scalar::none || !contains(type.name, "*")) return std::nullopt;
+  Layout inner = pointer.parts.empty() ? Layout{.kind = Layout::Kind::pointer} : pointer.parts.front();
+  inner.type = detail::describe_type(std::string_view(type.name).substr(0, type.name.rfind('*')));
+  return inner.type.kind == TypeKind::pointer ? std::optional(std::move(inner)) : std::nullopt;
 }
 
-PointerRule::PointerRule(const Type& pointer, const Layout* pointee, bool takes_strides)
-    : scalar_(pointer.scalar),
-      element_size_(pointer.element_size),
-      alignment_(alignment_of(pointer, pointer.element_size)),
+PointerRule::PointerRule(const Layout& pointer, bool takes_strides)
+    : scalar_(pointer.type.scalar),
+      element_size_(pointer.type.element_size),
+      alignment_(alignment_of(pointer.type)),
       is_table_(pointed_pointer(pointer).has_value()),
-      is_struct_(!is_table_ && pointer.scalar == Scalar::none && pointer.element_size > 0),
-      ignores_sign_(pointer.name.starts_with("char*") || pointer.name.starts_with("const char*")),
-      may_write_(!pointer.read_only && !pointer.name.empty()),
+      ignores_sign_(pointer.type.name.starts_with("char*") || pointer.type.name.starts_with("const char*")),
+      may_write_(!pointer.type.read_only && !pointer.type.name.empty()),
       takes_strides_(takes_strides) {
-  if (!is_struct_ || pointee == nullptr) return;
+  if (is_table_ || scalar_ != Scalar::none) return;
+  const Layout* const pointee = pointer.parts.empty() ? nullptr : pointer.parts.data();
+  if (element_size_ == 0 && pointee != nullptr) element_size_ = pointee->size;
+  is_struct_ = element_size_ > 0;
+  if (!is_struct_) return;
+  alignment_ = strictest_alignment(pointee, element_size_);
+  if (pointee == nullptr) return;
   std::set<Scalar> types;
   collect_numbers(*pointee, types);
   has_known_fields_ = true;
   if (types.size() == 1) scalar_ = *types.begin();
-  // A packed struct of mixed fields may have any alignment.
-  if (scalar_ != Scalar::none) alignment_ = detail::size_of(scalar_);
 }
 
 bool PointerRule::takes_dtype(const ArrayView& array) const noexcept {
   const Scalar given = array.scalar();
-  if (given == scalar_ && given != Scalar::none) return true;
+  return (given == scalar_ && given != Scalar::none) || takes_other_dtype(array);
+}
+
+[[gnu::noinline]] bool PointerRule::takes_other_dtype(const ArrayView& array) const noexcept {
+  const Scalar given = array.scalar();
   if (is_table_) return given == Scalar::i64 || given == Scalar::u64;
   const bool is_whole_element = array.bits == 8 * element_size_;
   if (array.code == DlpackCode::complex && scalar_ != Scalar::none)
@@ -102,8 +120,9 @@ DeviceAddress PointerRule::address_of(ArrayView& array, CallPlacement& placement
                  "get the kernel with strided=True");
   }
   if ((array.address & (alignment_ - 1)) != 0 && array.size() != 0) {
-    detail::fail(code, "it must be aligned to {} bytes, but the array starts at {:#x}; pass a copy, as with .clone()",
-                 alignment_, array.address);
+    detail::fail(code, "it must be aligned to {} bytes, but the array starts at {:#x}; pass a copy, as with .clone(){}",
+                 alignment_, array.address,
+                 is_struct_ ? ", or, if the struct needs less alignment, pass cukload.Address(...)" : "");
   }
   if (is_struct_ && static_cast<std::size_t>(array.size()) * array.bits % (8 * element_size_) != 0) {
     detail::fail(code, "it points to elements of {}, and the array doesn't hold a whole number of them",
@@ -119,6 +138,13 @@ DeviceAddress PointerRule::address_of(ArrayView& array, CallPlacement& placement
 }
 
 DeviceAddress PointerRule::address_of(nb::handle value, CallPlacement& placement) const {
+  const DlpackExchange* const api = exchange_of(value);
+  if (api == nullptr) return address_of_other(value, placement);
+  ArrayView array = borrowed_view(*api, value);
+  return address_of(array, placement);
+}
+
+[[gnu::noinline]] DeviceAddress PointerRule::address_of_other(nb::handle value, CallPlacement& placement) const {
   if (value.is_none()) return 0;
   if (std::optional<ArrayView> array = view_of(value)) return address_of(*array, placement);
   if (nb::isinstance<RawAddress>(value)) return nb::cast<RawAddress>(value).value;

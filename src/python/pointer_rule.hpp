@@ -18,15 +18,15 @@ struct RawAddress {
 };
 
 /// "const float*" for "const float* const*". Nothing unless the type points to a pointer.
-[[nodiscard]] std::optional<Type> pointed_pointer(const Type& type);
+[[nodiscard]] std::optional<detail::Layout> pointed_pointer(const detail::Layout& pointer);
 
 /// Which arrays a pointer of one type may point to.
 class PointerRule {
 public:
   /// Takes any array, as for a parameter whose type isn't known.
   PointerRule() = default;
-  /// `pointee` may be null. `takes_strides` says that the kernel handles arrays that aren't contiguous.
-  PointerRule(const Type& pointer, const detail::Layout* pointee, bool takes_strides);
+  /// `takes_strides` says that the kernel handles arrays that aren't contiguous.
+  PointerRule(const detail::Layout& pointer, bool takes_strides);
 
   /// The address of an array, of a `RawAddress`, or of `None`. Throws `bad_argument` with the reason and the cure.
   [[nodiscard]] DeviceAddress address_of(nb::handle value, CallPlacement& placement) const;
@@ -34,6 +34,8 @@ public:
 
 private:
   [[nodiscard]] bool takes_dtype(const ArrayView& array) const noexcept;
+  [[nodiscard]] bool takes_other_dtype(const ArrayView& array) const noexcept;
+  [[nodiscard]] DeviceAddress address_of_other(nb::handle value, CallPlacement& placement) const;
   [[noreturn]] void refuse_dtype(const ArrayView& array) const;
 
   Scalar scalar_ = Scalar::none;  // The type of every number in the pointee, if they have one type.

@@ -38,6 +38,11 @@ namespace {
 
 using ReleasesGil = nb::call_guard<nb::gil_scoped_release>;
 
+bool is_table_of_structs(const Type& type) {
+  const std::optional<detail::Layout> inner = pointed_pointer({.type = type});
+  return inner && inner->type.scalar == Scalar::none && !detail::contains(inner->type.name, "void*");
+}
+
 Image loadable_member(const Image& image, const CompileOptions& options) {
   return image.format() == ImageFormat::fatbin ? image.select(options.gpu) : image;
 }
@@ -131,7 +136,8 @@ Program::Program(const Compiler& compiler, const Input& input, const CompileOpti
 detail::Layout Program::layout_of(const KernelInfo& kernel, std::size_t param) {
   const std::scoped_lock lock(mutex_);
   const Type type = layouts_.type_of(kernel, param);
-  const detail::Layout* found = detail::may_have_fields(type) ? layouts_.of(kernel, param) : nullptr;
+  const bool needs_layout = detail::may_have_fields(type) || is_table_of_structs(type);
+  const detail::Layout* found = needs_layout ? layouts_.of(kernel, param) : nullptr;
   detail::Layout layout = found != nullptr ? *found : plain_layout(type, kernel.params[param].size);
   const auto& hints = detail::Access::state(image_)->source_hints;
   if (const auto own = hints.find(kernel.symbol); own != hints.end() && layout.enumerators.empty()) {

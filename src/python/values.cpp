@@ -65,7 +65,7 @@ public:
     if (layout.kind == Layout::Kind::number) {
       write_number(value, layout, bytes);
     } else if (layout.kind == Layout::Kind::pointer) {
-      const DeviceAddress address = PointerRule(layout.type, nullptr, takes_strides_).address_of(value, placement_);
+      const DeviceAddress address = PointerRule(layout, takes_strides_).address_of(value, placement_);
       std::memcpy(bytes.data(), &address, sizeof address);
     } else if (nb::isinstance<MappedArray>(value)) {
       write_tensor_map(nb::cast<const MappedArray&>(value), layout, bytes);
@@ -125,7 +125,7 @@ private:
     constexpr std::size_t map_bytes = 128;
     if (layout.size != map_bytes || !(layout.type.name.empty() || detail::contains(layout.type.name, "CUtensorMap")))
       fail(ErrorCode::bad_argument, "it is no CUtensorMap, but a tensor map was given");
-    if (PointerRule({}, nullptr, true).address_of(mapped.array, placement_) != mapped.address)
+    if (PointerRule({}, true).address_of(mapped.array, placement_) != mapped.address)
       fail(ErrorCode::bad_argument, "the array's memory has moved since the tensor map was made; make the map again");
     std::memcpy(bytes.data(), mapped.map->native(), map_bytes);
   }

@@ -24,7 +24,8 @@ class LayoutReader {
 public:
   explicit LayoutReader(const DebugEntries& entries) : entries_(entries) {}
 
-  /// Reads a pointer's target only if `follows_pointer` is set, since a struct may point to itself.
+  /// Reads a pointer's target only if `follows_pointer` is set. The pointers among a target's fields aren't followed,
+  /// since a struct may point to itself.
   [[nodiscard]] Layout read(std::uint64_t key, bool follows_pointer) const {
     const DebugEntry& entry = at(key);
     switch (entry.tag) {
@@ -34,11 +35,11 @@ public:
       case Tag::type_alias: return read_alias(entry, follows_pointer);
       case Tag::pointer_type:
       case Tag::reference_type: return read_pointer(key, follows_pointer);
-      case Tag::array_type: return read_array(entry);
+      case Tag::array_type: return read_array(entry, follows_pointer);
       case Tag::enumeration_type: return read_enum(entry);
       case Tag::class_type:
       case Tag::structure_type:
-      case Tag::union_type: return read_record(entry);
+      case Tag::union_type: return read_record(entry, follows_pointer);
       default: return number_or_opaque(entry);
     }
   }
@@ -73,14 +74,20 @@ private:
     return layout;
   }
 
+  [[nodiscard]] bool is_pointer(std::uint64_t key) const {
+    const std::string name = spelling(key);
+    return name.ends_with('*') || name.ends_with("* const");
+  }
+
   [[nodiscard]] Layout read_pointer(std::uint64_t key, bool follows_pointer) const {
     Layout layout{.kind = Layout::Kind::pointer, .type = describe_type(spelling(key)), .size = sizeof(void*)};
-    if (follows_pointer) layout.parts.push_back(read(at(key).type, false));
+    const std::uint64_t target = at(key).type;
+    if (follows_pointer) layout.parts.push_back(read(target, is_pointer(target)));
     return layout;
   }
 
-  [[nodiscard]] Layout read_array(const DebugEntry& entry) const {
-    Layout layout = read(entry.type, false);
+  [[nodiscard]] Layout read_array(const DebugEntry& entry, bool follows_pointer) const {
+    Layout layout = read(entry.type, follows_pointer);
     for (const std::uint64_t extent : entry.children | std::views::reverse) {
       const auto count = static_cast<std::size_t>(std::max<std::int64_t>(at(extent).value, 0));
       Layout array{.kind = Layout::Kind::array,
@@ -109,18 +116,18 @@ private:
     return layout;
   }
 
-  [[nodiscard]] Layout read_record(const DebugEntry& entry) const {
+  [[nodiscard]] Layout read_record(const DebugEntry& entry, bool follows_pointer) const {
     Layout layout = number_or_opaque(entry);
     if (layout.kind == Layout::Kind::number || entry.byte_size == 0) return layout;
     layout.kind = entry.tag == Tag::union_type ? Layout::Kind::alternatives : Layout::Kind::record;
     for (const std::uint64_t child : entry.children) {
-      if (at(child).tag == Tag::member) add_member(at(child), layout);
+      if (at(child).tag == Tag::member) add_member(at(child), layout, follows_pointer);
     }
     return layout;
   }
 
-  void add_member(const DebugEntry& member, Layout& record) const {
-    Layout field = read(member.type, false);
+  void add_member(const DebugEntry& member, Layout& record, bool follows_pointer) const {
+    Layout field = read(member.type, follows_pointer);
     if (field.size == 0 || (field.has_fields() && field.parts.empty())) return;
     const bool is_base = member.name.starts_with("__b_");
     field.name = is_base && field.has_fields() ? "" : member.name;

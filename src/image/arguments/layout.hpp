@@ -26,7 +26,7 @@ struct Layout {
   Type type{};
   std::size_t size = 0;
   /// For a struct or union, the fields, including those of base classes and leaving out empty fields. For an array, the
-  /// element. For a pointer parameter, the pointee.
+  /// element. For a pointer, the pointee, unless the pointer is a field of another pointee.
   std::vector<Layout> parts{};
   std::size_t count = 0;  ///< An array's length.
   std::vector<Enumerator> enumerators{};

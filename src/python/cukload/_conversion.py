@@ -5,6 +5,7 @@ A framework is used only if the application has imported it.
 
 from __future__ import annotations
 
+import array
 import numbers
 import sys
 from collections.abc import Mapping
@@ -22,13 +23,14 @@ _DLPACK_OPAQUE = 3
 
 
 class Interface(NamedTuple):
-    """The facts in a `__cuda_array_interface__`. Strides count elements, and a dense array has none."""
+    """The facts in a `__cuda_array_interface__`."""
 
     address: int
     code: int
     bits: int
-    shape: tuple[int, ...]
-    strides: tuple[int, ...]
+    dimensions: int
+    # The shape and then the strides, as 64-bit integers. Strides count elements, and a dense array has none.
+    extents: bytearray
 
 
 class Exported(NamedTuple):
@@ -59,7 +61,8 @@ def _export_interface(facts: Mapping[str, Any]) -> Exported:
         raise ValueError("it is big-endian, is masked, or has strides that aren't whole elements")
     address, read_only = facts["data"]
     code = _DLPACK_CODES.get(kind, _DLPACK_OPAQUE)
-    data = Interface(address or 0, code, 8 * size, tuple(facts["shape"]), tuple(each // size for each in strides))
+    extents = array.array("q", [*facts["shape"], *(each // size for each in strides)])
+    data = Interface(address or 0, code, 8 * size, len(facts["shape"]), bytearray(extents))
     stream = facts.get("stream")
     return Exported(data, stream, stream is not None, bool(read_only))
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterable, Mapping
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from . import _core
@@ -17,6 +18,7 @@ from ._timing import Work, run_on_stream
 
 Variant = dict[str, Any]
 Texts = list[tuple[str, str]]
+KernelStep = Callable[[Kernel, Mapping[str, Any]], object]
 
 
 class VariantResult(NamedTuple):
@@ -76,6 +78,26 @@ def _plain_value(text: str) -> object:
     return {"true": True, "false": False}.get(text, text)
 
 
+class _WatchedVariant(Mapping[str, Any]):
+    """A variant that adds each name that is read to a set."""
+
+    def __init__(self, variant: Variant, read: set[str]) -> None:
+        self._variant, self._read = variant, read
+
+    def __getitem__(self, name: str) -> Any:
+        self._read.add(name)
+        return self._variant[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._variant)
+
+    def __len__(self) -> int:
+        return len(self._variant)
+
+    def __repr__(self) -> str:
+        return repr(self._variant)
+
+
 class _Steps:
     """The functions that the library's sweep calls."""
 
@@ -83,16 +105,17 @@ class _Steps:
         self,
         problem: _Problem,
         vary: Mapping[str, Iterable[object]],
-        launch: Callable[[Kernel, Variant], object],
+        launch: KernelStep,
         check: Callable[[], object],
         where: Callable[[Variant], object] | None,
         restore: Work | None,
-        prepare: Callable[[Kernel, Variant], object] | None,
+        prepare: KernelStep | None,
     ) -> None:
         self.values = {name: {cxx_text(value): value for value in values} for name, values in vary.items()}
         self.restore = restore and functools.partial(run_on_stream, restore, problem.device)
         self._problem, self._launch, self._check, self._where, self._prepare = problem, launch, check, where, prepare
         self._kernels: dict[tuple[tuple[str, str], ...], Kernel] = {}
+        self.names_read: set[str] = set()
 
     def variant(self, texts: Texts) -> Variant:
         return {name: self.values.get(name, {}).get(text, text) for name, text in texts}
@@ -101,7 +124,7 @@ class _Steps:
         if tuple(texts) not in self._kernels:
             kernel = self._problem.kernel(*_core.build_of(self._problem.recipe.compiler, self._problem.native, texts))
             if self._prepare:
-                self._prepare(kernel, self.variant(texts))
+                self._prepare(kernel, _WatchedVariant(self.variant(texts), self.names_read))
             self._kernels[tuple(texts)] = kernel
         return self._kernels[tuple(texts)]
 
@@ -109,7 +132,9 @@ class _Steps:
         return self._where is None or bool(self._where(self.variant(texts)))
 
     def launch(self, texts: Texts, stream: int) -> None:
-        work = functools.partial(self._launch, self.kernel(texts), self.variant(texts))
+        work = functools.partial(
+            self._launch, self.kernel(texts), _WatchedVariant(self.variant(texts), self.names_read)
+        )
         run_on_stream(work, self._problem.device, stream)
 
     def check(self, texts: Texts) -> bool:
@@ -125,12 +150,12 @@ def tune(
     *,
     kernel: str,
     vary: Mapping[str, Iterable[object]],
-    launch: Callable[[Kernel, Variant], object],
+    launch: KernelStep,
     restore: Work,
     check: Callable[[], object],
     size: str | Mapping[str, object] = "",
     where: Callable[[Variant], object] | None = None,
-    prepare: Callable[[Kernel, Variant], object] | None = None,
+    prepare: KernelStep | None = None,
     max_variants: int = 0,
     max_seconds: float = 0,
     resume: bool = False,
@@ -161,6 +186,10 @@ def tune(
     ]
     if outcome.winner is None:
         return Tuning(None, None, results)
+    # A sweep that only resumed has still launched its leaders.
+    unread = [key for key in steps.values if key not in steps.names_read]
+    for key in _core.names_not_in(problem.recipe.compiler, problem.native, unread):
+        warnings.warn(f"{key} is varied, but neither the source nor launch uses it; check its spelling", stacklevel=2)
     return Tuning(steps.kernel(outcome.winner.values), steps.variant(outcome.winner.values), results)
 
 

@@ -63,6 +63,16 @@ TEST_CASE("tune lists its variants without a GPU") {
   CHECK_EQ(names(without_gpu(joined(words, {"--shard", "3/3"})).json()), "A=1 B=16; A=2 B=32");
 }
 
+TEST_CASE("a varied name that nothing uses gets a warning") {
+  const Words words{"tune",    project_file("kernels/matmul.cu"), "--dry-run", "--vary", "TILE=8,16", "--vary",
+                    "TIEL=1,2"};
+  const Outcome misspelt = without_gpu(words);
+  misspelt.expect(0);
+  CHECK(detail::contains(misspelt.err, "TIEL is varied, but neither"));
+  CHECK_FALSE(detail::contains(misspelt.err, "TILE is varied"));
+  CHECK_EQ(without_gpu(joined(words, {"--shared", "TIEL*4"})).err, "");
+}
+
 TEST_CASE("tune refuses what makes no sweep") {
   const auto with = [](const Words& words) {
     return without_gpu(joined({"tune", project_file("kernels/vadd.cu")}, words));

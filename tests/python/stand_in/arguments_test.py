@@ -88,6 +88,13 @@ def test_numbers_are_converted_only_without_loss(record):
             refuses(lambda: call(**good | {name: value}), f" {name})")  # noqa: B023
 
 
+@pytest.mark.parametrize("count", [0, 24, 25, 300])
+def test_every_argument_arrives_in_its_place(count, record):
+    call = kernel_with(", ".join(f"int a{i}" for i in range(count)))
+    call(*range(count // 2), **{f"a{i}": i for i in reversed(range(count // 2, count))})
+    assert record.last().numbers() == list(range(count))
+
+
 def test_narrow_floats_and_vectors_have_their_dtypes(record):
     before = """#include <cuda_bf16.h>
 #include <cuda_fp8.h>
@@ -114,6 +121,31 @@ def test_a_pointer_to_structs_takes_the_type_of_their_fields(record):
     refuses(lambda: call(ExchangeArray("int32", (2, 3)), mixed), "points)", "float32")
     refuses(lambda: call(ExchangeArray(shape=(4,)), mixed), "whole number")
     refuses(lambda: call(points, ExchangeArray()), "mixed)", "torch.uint8")
+
+
+@pytest.mark.parametrize(
+    ("parameter", "holding"),
+    [
+        ("const Quad* p", lambda array: array),
+        ("Quad* const* p", lambda array: [array]),
+        ("Node p", lambda array: {"next": None, "quads": [None, array]}),
+    ],
+)
+def test_structs_are_checked_wherever_their_pointer_stands(parameter, holding, record):
+    before = "struct alignas(16) Quad { float v[4]; }; struct Node { Node* next; Quad* quads[2]; };"
+    call = kernel_with(parameter, before)
+    call(holding(ExchangeArray(offset=16)))
+    assert len(record.launches()) == 1
+    refuses(lambda: call(holding(ExchangeArray(offset=4))), "aligned to 16", "cukload.Address")
+    refuses(lambda: call(holding(ExchangeArray("int32"))), "float32")
+    refuses(lambda: call(holding(ExchangeArray(shape=(6,)))), "whole number")
+
+
+def test_a_row_of_numbers_needs_only_their_alignment(record):
+    call = kernel_with("float (*rows)[4], Table table", "struct Table { float (*rows)[4]; void* any; };")
+    x = ExchangeArray(offset=4)
+    call(x, {"rows": x, "any": ExchangeArray("uint16", (3,), offset=2)})
+    assert record.last().params[0] == struct.pack("<Q", x.address)
 
 
 def test_structs_come_from_dicts_and_dataclasses(record):

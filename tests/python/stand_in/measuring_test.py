@@ -28,6 +28,16 @@ def test_a_callables_exception_comes_through():
         cukload.measure(lambda: 1 / 0)
 
 
+def test_a_varied_name_that_nothing_uses_gets_a_warning():
+    def launch(kernel, variant):
+        kernel[variant["GRID"], 1](None, 8)
+
+    vary = {"TILE": [8], "GRID": [1, 2], "TIL": [1]}
+    with pytest.warns(UserWarning) as caught:
+        cukload.tune(text=TILED, kernel="fill", vary=vary, launch=launch, restore=lambda: None, check=lambda: True)
+    assert [str(each.message).split()[0] for each in caught] == ["TIL"]
+
+
 def test_the_command_finds_the_winner(tmp_path):
     path = tmp_path / "fill.cu"
     path.write_text(TILED)

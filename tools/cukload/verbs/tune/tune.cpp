@@ -24,7 +24,6 @@ void check_source(const Options& options) {
   if (file == "-" || std::filesystem::is_other(file, ignored)) {
     fail(ErrorCode::bad_option, "tune reads its source for each variant; put it in a file");
   }
-  static_cast<void>(open_job(options));
 }
 
 void merge_results(const std::vector<std::filesystem::path>& sources) {
@@ -71,6 +70,7 @@ void tune(const Options& options, Json& document) {
                                                .has_time_limit = options.tune.max_seconds.has_value(),
                                                .shard = placement.shard});
   check_source(options);
+  warn_of_unused_names(plan.all.front(), options, open_job(options));
   if (options.dry_run) {
     options.json ? add_sweep_plan(plan, document) : print_sweep_plan(plan);
     return;
