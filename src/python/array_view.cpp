@@ -39,8 +39,11 @@ const DlpackExchange* look_up_exchange(nb::handle type) {
   return {type.ptr(), api};
 }
 
-[[noreturn]] void refuse_array(nb::handle value, const nb::python_error& error) {
-  if (!error.matches(PyExc_Exception)) throw error;
+[[noreturn]] void refuse_array(nb::handle value, nb::python_error error) {
+  if (!error.matches(PyExc_Exception)) {
+    error.restore();
+    nb::raise_python_error();
+  }
   fail(ErrorCode::bad_argument, "the {} can't be passed to a kernel: {}", type_name_of(value),
        detail::first_line(nb::str(error.value()).c_str()));
 }

@@ -31,6 +31,22 @@ decltype(auto) without_gil(Work&& work) {
   return {&PyTuple_GET_ITEM(tuple, 0), static_cast<std::size_t>(PyTuple_GET_SIZE(tuple))};
 }
 
+/// The arguments of a call from Python.
+struct CallArguments {
+  std::span<PyObject* const> positional{};
+  std::span<PyObject* const> named{};
+  std::span<PyObject* const> names{};  ///< One for each of `named`.
+
+  [[nodiscard]] static CallArguments of_vectorcall(PyObject* const* values, std::size_t flagged_count,
+                                                   PyObject* names) noexcept {
+    const auto count = static_cast<std::size_t>(PyVectorcall_NARGS(flagged_count));
+    if (names == nullptr) return {.positional = {values, count}};
+    return {.positional = {values, count}, .named = {values + count, items_of(names).size()}, .names = items_of(names)};
+  }
+
+  [[nodiscard]] std::string name(std::size_t index) const { return nb::str(nb::handle(names[index])).c_str(); }
+};
+
 /// The device's primary context, which is created on first use and then kept. Call it without the GIL.
 [[nodiscard]] const Device& device_at(int ordinal);
 

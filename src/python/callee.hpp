@@ -1,28 +1,19 @@
 #pragma once
 
 #include <cukload/kernel.hpp>
-#include <cukload/launch.hpp>
 
 #include "image/arguments/layout.hpp"
+#include "python/launch_request.hpp"
 #include "python/pointer_rule.hpp"
 #include "python/pointer_tables.hpp"
 #include "python/program.hpp"
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <span>
 #include <vector>
 
 namespace cukload::python {
-
-/// The shape of a launch, and the caller's choice of where it runs.
-struct LaunchRequest {
-  LaunchConfig config{};
-  std::optional<int> device{};
-  std::optional<CUstream_st*> stream{};
-  nb::object stream_owner{};
-};
 
 /// One compiled kernel as Python calls it: how each argument is checked, and the kernel on each device.
 class Callee {

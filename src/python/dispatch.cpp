@@ -20,21 +20,20 @@ Scalar element_type_of(nb::handle value, bool is_table) {
 
 }  // namespace
 
-std::vector<PyObject*> Dispatch::in_order(std::span<PyObject* const> args, std::span<PyObject* const> keywords) const {
+std::vector<PyObject*> Dispatch::in_order(CallArguments arguments) const {
   constexpr ErrorCode code = ErrorCode::bad_argument;
-  const std::span named = args.last(keywords.size());
-  args = args.first(args.size() - named.size());
+  const std::span args = arguments.positional;
   if (args.size() > names_.size())
     detail::fail(code, "{} takes {}, but {} were given", signature_, detail::counted(names_.size(), "argument"),
                  args.size());
   std::vector<PyObject*> values(args.begin(), args.end());
   values.resize(names_.size());
-  for (std::size_t i = 0; i < keywords.size(); ++i) {
-    const std::string name = nb::borrow<nb::str>(keywords[i]).c_str();
+  for (std::size_t i = 0; i < arguments.names.size(); ++i) {
+    const std::string name = arguments.name(i);
     const auto param = static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin());
     if (param == names_.size()) detail::fail(code, "{} has no parameter {}", signature_, name);
     if (values[param] != nullptr) detail::fail(code, "{} got two values for {}", signature_, name);
-    values[param] = named[i];
+    values[param] = arguments.named[i];
   }
   for (std::size_t param = args.size(); param < values.size(); ++param) {
     if (values[param] != nullptr) continue;
@@ -61,10 +60,10 @@ const Dispatch::Choice& Dispatch::choose(nb::handle self, std::span<PyObject* co
   return choices_.try_emplace(key, Choice{.object = std::move(object), .callee = callee}).first->second;
 }
 
-void Dispatch::call(nb::handle self, const LaunchRequest& request, std::span<PyObject* const> args,
-                    std::span<PyObject* const> keywords) {
+void Dispatch::call(nb::handle self, const LaunchRequest& request, CallArguments arguments) {
   std::vector<PyObject*> ordered;
-  if (!keywords.empty() || args.size() != names_.size()) args = ordered = in_order(args, keywords);
+  std::span args = arguments.positional;
+  if (!arguments.names.empty() || args.size() != names_.size()) args = ordered = in_order(arguments);
   const Choice& choice = only_choice_ != nullptr ? *only_choice_ : choose(self, args);
   if (deciders_.empty()) only_choice_ = &choice;
   choice.callee->launch(choice.object, self, request, args);

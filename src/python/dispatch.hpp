@@ -20,10 +20,8 @@ public:
   Dispatch(std::string signature, std::vector<std::string> names, std::vector<Decider> deciders) noexcept
       : signature_(std::move(signature)), names_(std::move(names)), deciders_(std::move(deciders)) {}
 
-  /// The first call with some dtypes gets their `Callee` from `self._callee_for(types)`. `keywords` are the
-  /// names of the last of `args`.
-  void call(nb::handle self, const LaunchRequest& request, std::span<PyObject* const> args,
-            std::span<PyObject* const> keywords);
+  /// The first call with some dtypes gets their `Callee` from `self._callee_for(types)`.
+  void call(nb::handle self, const LaunchRequest& request, CallArguments arguments);
 
 private:
   struct Choice {
@@ -31,8 +29,7 @@ private:
     Callee* callee = nullptr;
   };
 
-  [[nodiscard]] std::vector<PyObject*> in_order(std::span<PyObject* const> args,
-                                                std::span<PyObject* const> keywords) const;
+  [[nodiscard]] std::vector<PyObject*> in_order(CallArguments arguments) const;
   [[nodiscard]] const Choice& choose(nb::handle self, std::span<PyObject* const> values);
 
   std::string signature_;

@@ -1,122 +1,19 @@
-// `kernel[...]`, and what may stand between its brackets and among its arguments.
+// Binds kernels, and the types that may stand among their arguments.
 
-#include "python/configured_kernel.hpp"
 #include "python/dispatch.hpp"
+#include "python/launch_types.hpp"
 #include "python/values.hpp"
-#include "runtime/launch/launch_shape.hpp"
 #include "support/fail.hpp"
-#include "support/text.hpp"
 
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <array>
-#include <bit>
 #include <string>
-#include <string_view>
 
 namespace cukload::python {
 namespace {
-
-template <class Integer>
-Integer integer_option(nb::handle value, std::string_view name) {
-  Integer number = 0;
-  if (PyIndex_Check(value.ptr()) == 0 || !nb::try_cast(value, number))
-    detail::fail(ErrorCode::bad_launch, "{} must be an integer in its range, and is {}", name, nb::repr(value).c_str());
-  return number;
-}
-
-[[gnu::noinline]] Dim3 any_extents(nb::handle value, std::string_view name) {
-  if (value.is_none()) return {};
-  if (!PyTuple_Check(value.ptr()) && !PyList_Check(value.ptr())) return integer_option<std::int64_t>(value, name);
-  const std::size_t count = nb::len(value);
-  if (count < 1 || count > 3) detail::fail(ErrorCode::bad_launch, "{} has one to three extents, not {}", name, count);
-  std::array<std::int64_t, 3> extents{1, 1, 1};
-  for (std::size_t axis = 0; axis < count; ++axis)
-    extents.at(axis) = integer_option<std::int64_t>(nb::object(value[axis]), name);
-  const Dim3 given(extents[0], extents[1], extents[2]);
-  return given.given() ? given : Dim3(0);
-}
-
-Dim3 extents_option(nb::handle value, std::string_view name) {
-  int overflow = 1;
-  const std::int64_t number = PyLong_CheckExact(value.ptr()) ? PyLong_AsLongAndOverflow(value.ptr(), &overflow) : 0;
-  return overflow == 0 ? Dim3(number) : any_extents(value, name);
-}
-
-void set_launch_option(LaunchRequest& request, std::string_view name, nb::handle value) {
-  LaunchConfig& config = request.config;
-  const bool is_given = !value.is_none();
-  if (name == "shared_bytes") {
-    config.shared_bytes = integer_option<std::size_t>(value, name);
-  } else if (name == "stream") {
-    if (!is_given) return;
-    request.stream = std::bit_cast<CUstream_st*>(nb::cast<std::uintptr_t>(conversion().attr("stream_handle")(value)));
-    request.stream_owner = nb::borrow(value);
-  } else if (name == "device") {
-    if (is_given) request.device = nb::cast<int>(conversion().attr("device_number")(value));
-  } else if (name == "cluster") {
-    config.cluster = extents_option(value, name);
-  } else if (name == "cooperative" || name == "dependent") {
-    (name == "dependent" ? config.dependent : config.cooperative) = static_cast<bool>(nb::bool_(value));
-  } else if (name == "priority" || name == "carveout") {
-    if (is_given) (name == "priority" ? config.priority : config.carveout) = integer_option<int>(value, name);
-  } else {
-    detail::fail(ErrorCode::bad_launch,
-                 "a launch has no option {}; it has shared_bytes, stream, device, cluster, "
-                 "cooperative, dependent, priority and carveout",
-                 name);
-  }
-}
-
-LaunchRequest request_with(const LaunchConfig& config, const nb::kwargs& options) {
-  LaunchRequest request{.config = config};
-  for (const auto [name, value] : options) set_launch_option(request, nb::str(name).c_str(), value);
-  return request;
-}
-
-LaunchRequest covering(nb::handle items, nb::handle block, const nb::kwargs& options) {
-  return request_with(
-      cover(extents_option(items, "the number of items"), {.block = extents_option(block, "the block")}), options);
-}
-
-LaunchConfig grid_of_blocks(nb::handle grid, nb::handle block) {
-  return {.grid = extents_option(grid, "the grid"), .block = extents_option(block, "the block")};
-}
-
-LaunchRequest request_in_brackets(nb::handle key) {
-  const std::span parts = PyTuple_Check(key.ptr()) ? items_of(key.ptr()) : std::span<PyObject* const>();
-  if (parts.size() < 2 || parts.size() > 4) {
-    if (LaunchRequest* given = nullptr; nb::try_cast(key, given, false) && given != nullptr) return *given;
-    detail::fail(ErrorCode::bad_launch,
-                 "write kernel[grid, block], kernel[grid, block, shared_bytes, stream], "
-                 "kernel[cukload.cover(n)] or kernel[cukload.Launch(...)]");
-  }
-  LaunchRequest request{.config = grid_of_blocks(parts[0], parts[1])};
-  if (parts.size() > 2) set_launch_option(request, "shared_bytes", parts[2]);
-  if (parts.size() > 3) set_launch_option(request, "stream", parts[3]);
-  return request;
-}
-
-/// This is a slot, because dispatching it as a bound method would add about 100 ns to each launch.
-PyObject* configure_kernel(PyObject* self, PyObject* key) noexcept {
-  return as_slot([&] { return configured_kernel(self, request_in_brackets(key)); });
-}
-
-std::string describe_request(const LaunchRequest& request) {
-  const LaunchConfig& config = request.config;
-  std::vector<std::string> parts;
-  for (const auto& [name, extents] : {std::pair("items", config.items),
-                                      {"grid", config.grid},
-                                      {"block", config.block},
-                                      {"cluster", config.cluster}}) {
-    if (extents.given()) parts.push_back(fmt::format("{}={}", name, detail::to_string(extents)));
-  }
-  if (config.shared_bytes != 0) parts.push_back(fmt::format("shared_bytes={}", config.shared_bytes));
-  if (config.cooperative) parts.emplace_back("cooperative");
-  return fmt::format("<cukload.Launch {}>", detail::join(parts, ", "));
-}
 
 MappedArray map_array(nb::handle value, std::vector<std::int64_t> box, std::vector<std::int64_t> steps, Swizzle swizzle,
                       std::size_t l2_promotion_bytes, bool fill_with_nan) {
@@ -173,19 +70,6 @@ void bind_argument_types(nb::module_& module) {
 
 void bind_launches(nb::module_& module) {
   bind_argument_types(module);
-  const auto block = nb::arg("block").none() = nb::none();
-  nb::class_<LaunchRequest>(module, "Launch", "The shape of a launch, and its options, for `kernel[...]`.")
-      .def(
-          "__init__",
-          [](LaunchRequest* self, nb::handle grid, nb::handle threads, const nb::kwargs& options) {
-            new (self) LaunchRequest(request_with(grid_of_blocks(grid, threads), options));
-          },
-          nb::arg("grid").none() = nb::none(), block, nb::arg("options"))
-      .def("__repr__", describe_request);
-  module.def(
-      "cover", covering, nb::arg("items"), block, nb::arg("options"),
-      "A launch with a thread for each of `items`, rounded up to whole blocks. It takes the options of `Launch`.");
-
   nb::class_<Kernel>(module, "LoadedKernel")
       .def("costs", &Kernel::costs, nb::call_guard<nb::gil_scoped_release>())
       .def(
@@ -205,7 +89,7 @@ void bind_launches(nb::module_& module) {
       .value("anything", Callee::Takes::anything)
       .value("compound", Callee::Takes::compound);
   nb::class_<Callee>(module, "Callee").def("takes", &Callee::takes).def("may_write", &Callee::may_write);
-  bind_configured_kernel(module);
+  bind_launch_types(module);
   const std::array<PyType_Slot, 2> slots{{{Py_mp_subscript, reinterpret_cast<void*>(configure_kernel)}}};
   nb::class_<Dispatch>(module, "Dispatch", nb::type_slots(slots.data()))
       .def(nb::init<std::string, std::vector<std::string>, std::vector<Dispatch::Decider>>());

@@ -1,6 +1,7 @@
 """Shapes, devices, streams and threads."""
 
 import ctypes
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -26,6 +27,25 @@ def test_a_wrong_shape_is_refused(vadd, record, shape):
     with pytest.raises(cukload.ArgumentError):
         vadd[shape](None, None, None, 0)
     assert record.launches() == []
+
+
+def test_a_shape_takes_keywords_once_each():
+    assert repr(cukload.cover(block=32, items=8)) == repr(cukload.cover(8, 32)) == "<cukload.Launch items=8, block=32>"
+    assert repr(cukload.Launch(2, block=4, shared_bytes=8)) == "<cukload.Launch grid=2, block=4, shared_bytes=8>"
+    for args, options in [((), {}), ((None,), {}), ((1, 2, 3), {}), ((1,), {"items": 1}), ((1,), {"grid": 1})]:
+        with pytest.raises(cukload.ArgumentError):
+            cukload.cover(*args, **options)
+
+
+def test_a_configured_kernel_holds_its_kernel_and_then_lets_go(vadd, record):
+    before = sys.getrefcount(vadd)
+    configured = vadd[cukload.cover(8)]
+    assert sys.getrefcount(vadd) == before + 1
+    configured(None, None, None, 8)
+    configured(None, None, None, n=9)
+    del configured
+    assert sys.getrefcount(vadd) == before
+    assert [launch.numbers()[3] for launch in record.launches()] == [8, 9]
 
 
 def test_the_launch_goes_to_the_arrays_device(vadd, record):
