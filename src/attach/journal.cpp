@@ -1,8 +1,10 @@
 #include "attach/journal.hpp"
 
+#include "attach/shared_state.hpp"
 #include "support/serialise.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,6 +21,7 @@ namespace {
 struct JournalState {
   std::string folder;
   std::string pipes;
+  SharedState* shared = nullptr;
   bool is_capturing = false;
   std::atomic<pid_t> pid = 0;
   std::int64_t began_ns = 0;
@@ -39,9 +42,9 @@ void append(JournalEntry entry) {
   entry.pid = ::getpid();
   const std::string bytes = detail::pack(detail::pack(entry));
   const int file = ::open(in_folder(journal_file).c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);  // NOLINT(*-vararg)
-  if (file < 0) return;
-  [[maybe_unused]] const ssize_t written = ::write(file, bytes.data(), bytes.size());
-  ::close(file);
+  const bool is_written = file >= 0 && ::write(file, bytes.data(), bytes.size()) == std::ssize(bytes);
+  if (file >= 0) ::close(file);
+  if (!is_written && entry.kind != EntryKind::exit) journal().shared->has_lost_entries = true;
 }
 
 void announce_process(std::int64_t began_ns) {
@@ -69,9 +72,11 @@ std::int64_t forked_at_ns() {
 bool has_unread_output(int descriptor) {
   struct stat status{};
   int unread = 0;
+  pollfd reader_gone{.fd = descriptor, .events = 0, .revents = 0};
   return ::ioctl(descriptor, FIONREAD, &unread) == 0 && unread > 0 &&  // NOLINT(*-vararg)
          ::fstat(descriptor, &status) == 0 &&
-         journal().pipes.find(',' + std::to_string(status.st_ino) + ',') != std::string::npos;
+         journal().pipes.find(',' + std::to_string(status.st_ino) + ',') != std::string::npos &&
+         ::poll(&reader_gone, 1, 0) <= 0;
 }
 
 }  // namespace
@@ -79,7 +84,8 @@ bool has_unread_output(int descriptor) {
 bool open_journal() {
   JournalState& state = journal();
   state.folder = variable(folder_variable);
-  if (state.folder.empty()) return false;
+  if (!state.folder.empty()) state.shared = map_shared_state(in_folder(shared_state_file));
+  if (state.shared == nullptr) return false;
   state.pipes = variable(pipes_variable);
   state.is_capturing = !variable(capture_variable).empty();
   state.pid = ::getpid();
@@ -107,10 +113,10 @@ bool is_capturing() noexcept { return journal().is_capturing; }
 bool is_output_searched() noexcept { return !journal().pipes.empty(); }
 
 std::int64_t begin_cost() noexcept {
-  constexpr std::int64_t longest_wait_ns = 200'000'000;
   const std::int64_t now = clock_ns();
   if (!is_output_searched()) return now;
-  while ((has_unread_output(STDOUT_FILENO) || has_unread_output(STDERR_FILENO)) && clock_ns() - now < longest_wait_ns)
+  while (journal().shared->searched_until_ns < now &&
+         (has_unread_output(STDOUT_FILENO) || has_unread_output(STDERR_FILENO)))
     ::usleep(20);
   return clock_ns();
 }

@@ -12,7 +12,12 @@ namespace {
 /// The type of an array's elements, or of those of a list's first array.
 Scalar element_type_of(nb::handle value, bool is_table) {
   const bool is_list = nb::isinstance<nb::list>(value) || nb::isinstance<nb::tuple>(value);
-  if (is_list) return nb::len(value) > 0 ? element_type_of(nb::object(value[0]), false) : Scalar::none;
+  if (is_list) {
+    for (const nb::handle each : value) {
+      if (!each.is_none()) return element_type_of(each, false);
+    }
+    return Scalar::none;
+  }
   if (is_table) return Scalar::none;  // One array holds the addresses.
   const std::optional<ArrayView> array = view_of(value);
   return array ? array->scalar() : Scalar::none;

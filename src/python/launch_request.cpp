@@ -44,10 +44,11 @@ void set_launch_option(LaunchRequest& request, std::string_view name, nb::handle
     config.shared_bytes = integer_option<std::size_t>(value, name);
   } else if (name == "stream") {
     if (!is_given) return;
-    request.stream = std::bit_cast<CUstream_st*>(nb::cast<std::uintptr_t>(conversion().attr("stream_handle")(value)));
+    request.stream =
+        std::bit_cast<CUstream_st*>(integer_option<std::uintptr_t>(conversion().attr("stream_handle")(value), name));
     request.stream_owner = nb::borrow(value);
   } else if (name == "device") {
-    if (is_given) request.device = nb::cast<int>(conversion().attr("device_number")(value));
+    if (is_given) request.device = integer_option<int>(conversion().attr("device_number")(value), name);
   } else if (name == "cluster") {
     config.cluster = extents_option(value, name);
   } else if (name == "cooperative" || name == "dependent") {

@@ -20,8 +20,8 @@ struct CallableHead {
 };
 
 /// A `ConfiguredKernel`, or a `Launch`, which has no kernel and can't be called.
-struct LaunchObject {  // NOLINT(cppcoreguidelines-pro-type-member-init): clearing it all would slow every call.
-  CallableHead head;
+struct LaunchObject {
+  CallableHead head{};
   nb::object kernel{};
   LaunchRequest request{};
 };
@@ -34,15 +34,26 @@ PyTypeObject* configured_type = nullptr;
 LaunchObject& launch_object(nb::handle object) noexcept { return *reinterpret_cast<LaunchObject*>(object.ptr()); }
 
 nb::object new_launch_object(PyTypeObject* type) {
-  void* const memory = PyObject_Malloc(sizeof(LaunchObject));  // NOLINT(misc-const-correctness)
-  if (memory == nullptr) throw std::bad_alloc();
-  return nb::steal(PyObject_Init(&(new (memory) LaunchObject)->head.object, type));
+  PyObject* const object = PyObject_GC_New(PyObject, type);
+  if (object == nullptr) throw nb::python_error();
+  std::construct_at(&launch_object(object).kernel);
+  new (&launch_object(object).request) LaunchRequest;
+  PyObject_GC_Track(object);
+  return nb::steal(object);
+}
+
+int traverse_launch_object(PyObject* self, visitproc visit, void* arg) noexcept {
+  Py_VISIT(Py_TYPE(self));
+  Py_VISIT(launch_object(self).kernel.ptr());
+  Py_VISIT(launch_object(self).request.stream_owner.ptr());
+  return 0;
 }
 
 void destroy_launch_object(PyObject* self) noexcept {
   PyTypeObject* const type = Py_TYPE(self);
+  PyObject_GC_UnTrack(self);
   std::destroy_at(&launch_object(self));
-  PyObject_Free(self);
+  PyObject_GC_Del(self);
   Py_DECREF(type);
 }
 
@@ -74,11 +85,13 @@ PyObject* call_configured(PyObject* self, PyObject* const* values, std::size_t c
 PyTypeObject* add_type(nb::module_& module, const char* name, const char* doc, unsigned flags,
                        std::vector<PyType_Slot> slots) {
   slots.push_back({Py_tp_dealloc, reinterpret_cast<void*>(destroy_launch_object)});
+  slots.push_back({Py_tp_traverse, reinterpret_cast<void*>(traverse_launch_object)});
   slots.push_back({});
   PyType_Spec spec{.name = name,
                    .basicsize = sizeof(LaunchObject),
                    .itemsize = 0,
-                   .flags = flags | static_cast<unsigned>(Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION),
+                   .flags = flags | static_cast<unsigned>(Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC |
+                                                          Py_TPFLAGS_DISALLOW_INSTANTIATION),
                    .slots = slots.data()};
   const nb::handle type = PyType_FromSpec(&spec);
   if (!type.is_valid()) throw nb::python_error();

@@ -49,6 +49,13 @@ MappedArray map_array(nb::handle value, std::vector<std::int64_t> box, std::vect
   return {.map = std::move(map), .array = nb::borrow(value), .address = address};
 }
 
+/// Lets Python free an array that holds its own map.
+int traverse_map(PyObject* self, visitproc visit, void* arg) noexcept {
+  Py_VISIT(Py_TYPE(self));
+  if (nb::inst_ready(self)) Py_VISIT(nb::inst_ptr<MappedArray>(self)->array.ptr());
+  return 0;
+}
+
 void bind_argument_types(nb::module_& module) {
   nb::class_<RawAddress>(module, "Address", "A device address, which a kernel gets unchecked.")
       .def(nb::init<DeviceAddress>(), nb::arg("value"))
@@ -58,7 +65,9 @@ void bind_argument_types(nb::module_& module) {
       .value("bytes_32", Swizzle::bytes_32)
       .value("bytes_64", Swizzle::bytes_64)
       .value("bytes_128", Swizzle::bytes_128);
-  nb::class_<MappedArray>(module, "TensorMap", "A descriptor for the Tensor Memory Accelerator, from `tensor_map`.")
+  const std::array<PyType_Slot, 2> slots{{{Py_tp_traverse, reinterpret_cast<void*>(traverse_map)}}};
+  nb::class_<MappedArray>(module, "TensorMap", "A descriptor for the Tensor Memory Accelerator, from `tensor_map`.",
+                          nb::type_slots(slots.data()))
       .def_ro("array", &MappedArray::array)
       .def("__repr__", [](const MappedArray& mapped) {
         return fmt::format("<cukload.TensorMap of the array at {:#x}>", mapped.address);

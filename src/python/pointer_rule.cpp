@@ -62,7 +62,9 @@ PointerRule::PointerRule(const Layout& pointer, bool takes_strides)
       may_write_(!pointer.type.read_only && !pointer.type.name.empty()),
       takes_strides_(takes_strides) {
   if (is_table_ || scalar_ != Scalar::none) return;
-  const Layout* const pointee = pointer.parts.empty() ? nullptr : pointer.parts.data();
+  // nvcc describes no struct whose fields the code doesn't use.
+  const bool is_described = !pointer.parts.empty() && pointer.parts.front().size > 0;
+  const Layout* const pointee = is_described ? pointer.parts.data() : nullptr;
   if (element_size_ == 0 && pointee != nullptr) element_size_ = pointee->size;
   is_struct_ = element_size_ > 0;
   if (!is_struct_) return;

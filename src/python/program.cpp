@@ -8,6 +8,7 @@
 #include "compile/inputs/input_file.hpp"
 #include "compile/requests/frozen_inputs.hpp"
 #include "image/image_state.hpp"
+#include "image/names/cxx_type.hpp"
 #include "job/build/kernel_file.hpp"
 #include "python/binding.hpp"
 #include "python/callee.hpp"
@@ -38,7 +39,9 @@ namespace {
 
 using ReleasesGil = nb::call_guard<nb::gil_scoped_release>;
 
-bool is_table_of_structs(const Type& type) {
+/// A reference to a struct, or a table of pointers to structs.
+bool leads_to_structs(const Type& type) {
+  if (type.scalar == Scalar::none && type.name.ends_with('&')) return true;
   const std::optional<detail::Layout> inner = pointed_pointer({.type = type});
   return inner && inner->type.scalar == Scalar::none && !detail::contains(inner->type.name, "void*");
 }
@@ -136,7 +139,7 @@ Program::Program(const Compiler& compiler, const Input& input, const CompileOpti
 detail::Layout Program::layout_of(const KernelInfo& kernel, std::size_t param) {
   const std::scoped_lock lock(mutex_);
   const Type type = layouts_.type_of(kernel, param);
-  const bool needs_layout = detail::may_have_fields(type) || is_table_of_structs(type);
+  const bool needs_layout = detail::may_have_fields(type) || leads_to_structs(type);
   const detail::Layout* found = needs_layout ? layouts_.of(kernel, param) : nullptr;
   detail::Layout layout = found != nullptr ? *found : plain_layout(type, kernel.params[param].size);
   const auto& hints = detail::Access::state(image_)->source_hints;
@@ -150,7 +153,9 @@ detail::Layout Program::layout_of(const KernelInfo& kernel, std::size_t param) {
 
 detail::Layout Program::layout_of(const GlobalInfo& global) {
   const std::scoped_lock lock(mutex_);
-  const detail::Layout* found = global.type.kind != TypeKind::scalar ? layouts_.of(global) : nullptr;
+  // An enum is a scalar too, but only its layout has the enumerators.
+  const bool is_number = detail::describe_type(global.type.name).kind == TypeKind::scalar;
+  const detail::Layout* found = !is_number ? layouts_.of(global) : nullptr;
   return found != nullptr ? *found : plain_layout(global.type, global.size);
 }
 

@@ -9,14 +9,6 @@
 namespace cukload::job {
 namespace {
 
-/// A small integer has the bits of a subnormal float or of a NaN, and every tolerance would let it pass as one.
-bool is_small_integer(std::string_view bytes) {
-  std::int32_t word = 0;
-  std::memcpy(&word, bytes.data() + bytes.size() - sizeof word, sizeof word);
-  const std::int32_t limit = 1 << (bytes.size() == 4 ? 22 : 19);
-  return word > -limit && word < limit && bytes.find_first_not_of('\0') != std::string_view::npos;
-}
-
 /// The bytes of whole numbers at the start of `before`, up to the last that differs in `after`, or else all of them.
 /// Floats end before a changed integer.
 std::size_t typed_length(std::string_view before, std::string_view after, Scalar type) {
@@ -35,6 +27,13 @@ std::size_t typed_length(std::string_view before, std::string_view after, Scalar
 }
 
 }  // namespace
+
+bool is_small_integer(std::string_view bytes) {
+  std::int32_t word = 0;
+  std::memcpy(&word, bytes.data() + bytes.size() - sizeof word, sizeof word);
+  const std::int32_t limit = 1 << (bytes.size() == 4 ? 22 : 19);
+  return word > -limit && word < limit && bytes.find_first_not_of('\0') != std::string_view::npos;
+}
 
 std::vector<CapturedPointer> pointers_in(const Capture& capture, const KernelInfo& kernel) {
   std::vector<CapturedPointer> pointers;

@@ -26,4 +26,8 @@ struct CapturedPointer {
 /// neighbours can't sway its tolerance. Whatever is left over becomes buffers of bytes.
 [[nodiscard]] BufferSet captured_buffers(const Capture& capture, std::span<const CapturedPointer> pointers);
 
+/// For 4 or 8 bytes. A small integer has the bits of a subnormal float or of a NaN, and every tolerance would let it
+/// pass as one.
+[[nodiscard]] bool is_small_integer(std::string_view bytes);
+
 }  // namespace cukload::job

@@ -116,8 +116,12 @@ Launch captured_launch(const std::shared_ptr<const BuiltFile>& build, const Capt
           .plan = std::move(plan)};
 }
 
-bool is_same_kind(const Type& own, const Type& captured) {
-  if (captured.kind != TypeKind::pointer && captured.kind != TypeKind::scalar) return true;
+/// `bytes` is the captured value, which is all there is to go by if its type isn't known.
+bool is_same_kind(const Type& own, const Type& captured, std::string_view bytes) {
+  if (captured.kind != TypeKind::pointer && captured.kind != TypeKind::scalar) {
+    const bool is_float = own.kind == TypeKind::scalar && detail::is_floating(own.scalar) && bytes.size() >= 4;
+    return !is_float || !is_small_integer(bytes);
+  }
   if (own.kind != captured.kind) return false;
   const bool are_known = own.scalar != Scalar::none && captured.scalar != Scalar::none;
   const bool are_integers = !detail::is_floating(own.scalar) && !detail::is_floating(captured.scalar) &&
@@ -135,7 +139,7 @@ void stand_in_arguments(const Capture& capture, const KernelInfo& captured, cons
   for (std::size_t index = 0; index < targets.size(); ++index) {
     const ValueTarget& target = targets[index];
     if (given[index] == nullptr) {
-      if (!has_same_sizes || !is_same_kind(target.type, captured.params[index].type)) {
+      if (!has_same_sizes || !is_same_kind(target.type, captured.params[index].type, capture.arguments[index])) {
         fail(ErrorCode::bad_argument,
              "{} doesn't take the arguments of {}; give {}=VALUE, such as a number or the captured @{}",
              own.signature(), captured.signature(), target.name, pointers.empty() ? "arg0" : pointers.front().name);

@@ -208,6 +208,17 @@ void read_globals(const HeldProcess& process, const Image& image, MemoryWalk& wa
   }
 }
 
+/// A replay's globals lie at new addresses, so a saved pointer to one leads to a second copy of it.
+void require_unaliased(const Capture& capture, const Image& image) {
+  for (const CapturedMemory& global : capture.globals) {
+    if (global.changed.empty() || capture.allocation_at(global.address) == nullptr) continue;
+    fail(ErrorCode::bad_argument,
+         "it changes the global {}, which it also reaches through a pointer, and a replay can't give a global its old "
+         "address",
+         image.global(global.symbol).name);
+  }
+}
+
 }  // namespace
 
 Capture take_capture(const detail::Channel& channel, const std::string& symbol) {
@@ -239,6 +250,7 @@ Capture take_capture(const detail::Channel& channel, const std::string& symbol) 
       if (after != memory.before) memory.changed = std::move(after);
     }
   }
+  require_unaliased(capture, image);
   return capture;
 }
 

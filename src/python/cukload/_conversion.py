@@ -139,7 +139,10 @@ def as_number(value: Any) -> int | float | None:
         value = value.item()
     if isinstance(value, numbers.Integral) or _is_a(value, "torch", "SymInt"):
         return int(value)
-    return float(value) if isinstance(value, numbers.Real) else None
+    if not isinstance(value, numbers.Real):
+        return None
+    # A long double or a fraction may hold a whole number that a float would round.
+    return int(value) if 2**53 < abs(value) < 2**64 and value % 1 == 0 else float(value)  # type: ignore[call-overload,operator]
 
 
 def bytes_of(value: Any, takes_numbers: bool) -> bytes | None:

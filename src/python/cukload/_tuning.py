@@ -18,7 +18,6 @@ from ._timing import Work, run_on_stream
 
 Variant = dict[str, Any]
 Texts = list[tuple[str, str]]
-KernelStep = Callable[[Kernel, Mapping[str, Any]], object]
 
 
 class VariantResult(NamedTuple):
@@ -74,28 +73,28 @@ class _Problem:
 def _plain_value(text: str) -> object:
     for number in (int, float):
         with contextlib.suppress(ValueError):
-            return number(text)
+            if str(value := number(text)) == text:
+                return value
     return {"true": True, "false": False}.get(text, text)
 
 
-class _WatchedVariant(Mapping[str, Any]):
-    """A variant that adds each name that is read to a set."""
+class _WatchedVariant(Variant):
+    """A variant that adds each name whose value is read to a set."""
 
-    def __init__(self, variant: Variant, read: set[str]) -> None:
-        self._variant, self._read = variant, read
+    read: set[str]
 
     def __getitem__(self, name: str) -> Any:
-        self._read.add(name)
-        return self._variant[name]
+        self.read.add(name)
+        return super().__getitem__(name)
+
+    def __getattribute__(self, method: str) -> Any:
+        if method in ("get", "pop", "items", "values"):
+            self.read.update(self)
+        return super().__getattribute__(method)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._variant)
-
-    def __len__(self) -> int:
-        return len(self._variant)
-
-    def __repr__(self) -> str:
-        return repr(self._variant)
+        # With an iterator of its own, a dict is copied or unpacked through `__getitem__`.
+        return super().__iter__()
 
 
 class _Steps:
@@ -105,12 +104,15 @@ class _Steps:
         self,
         problem: _Problem,
         vary: Mapping[str, Iterable[object]],
-        launch: KernelStep,
+        launch: Callable[[Kernel, Variant], object],
         check: Callable[[], object],
         where: Callable[[Variant], object] | None,
         restore: Work | None,
-        prepare: KernelStep | None,
+        prepare: Callable[[Kernel, Variant], object] | None,
     ) -> None:
+        for name, values in vary.items():
+            if isinstance(values, (str, bytes)) or not isinstance(values, Iterable):
+                raise ArgumentError(f"vary takes a list of values for {name}, as in [{values!r}]", "bad_option")
         self.values = {name: {cxx_text(value): value for value in values} for name, values in vary.items()}
         self.restore = restore and functools.partial(run_on_stream, restore, problem.device)
         self._problem, self._launch, self._check, self._where, self._prepare = problem, launch, check, where, prepare
@@ -120,11 +122,16 @@ class _Steps:
     def variant(self, texts: Texts) -> Variant:
         return {name: self.values.get(name, {}).get(text, text) for name, text in texts}
 
+    def _watched(self, texts: Texts) -> Variant:
+        variant = _WatchedVariant(self.variant(texts))
+        variant.read = self.names_read
+        return variant
+
     def kernel(self, texts: Texts) -> Kernel:
         if tuple(texts) not in self._kernels:
             kernel = self._problem.kernel(*_core.build_of(self._problem.recipe.compiler, self._problem.native, texts))
             if self._prepare:
-                self._prepare(kernel, _WatchedVariant(self.variant(texts), self.names_read))
+                self._prepare(kernel, self._watched(texts))
             self._kernels[tuple(texts)] = kernel
         return self._kernels[tuple(texts)]
 
@@ -132,9 +139,7 @@ class _Steps:
         return self._where is None or bool(self._where(self.variant(texts)))
 
     def launch(self, texts: Texts, stream: int) -> None:
-        work = functools.partial(
-            self._launch, self.kernel(texts), _WatchedVariant(self.variant(texts), self.names_read)
-        )
+        work = functools.partial(self._launch, self.kernel(texts), self._watched(texts))
         run_on_stream(work, self._problem.device, stream)
 
     def check(self, texts: Texts) -> bool:
@@ -150,12 +155,12 @@ def tune(
     *,
     kernel: str,
     vary: Mapping[str, Iterable[object]],
-    launch: KernelStep,
+    launch: Callable[[Kernel, Variant], object],
     restore: Work,
     check: Callable[[], object],
     size: str | Mapping[str, object] = "",
     where: Callable[[Variant], object] | None = None,
-    prepare: KernelStep | None = None,
+    prepare: Callable[[Kernel, Variant], object] | None = None,
     max_variants: int = 0,
     max_seconds: float = 0,
     resume: bool = False,
@@ -190,7 +195,11 @@ def tune(
     unread = [key for key in steps.values if key not in steps.names_read]
     for key in _core.names_not_in(problem.recipe.compiler, problem.native, unread):
         warnings.warn(f"{key} is varied, but neither the source nor launch uses it; check its spelling", stacklevel=2)
-    return Tuning(steps.kernel(outcome.winner.values), steps.variant(outcome.winner.values), results)
+    winner = steps.kernel(outcome.winner.values)
+    # One of these may say that the source defines a varied macro itself.
+    for warning in winner.module.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return Tuning(winner, steps.variant(outcome.winner.values), results)
 
 
 def load_tuned(

@@ -122,6 +122,10 @@ void replace_file(const std::filesystem::path& path, std::string_view bytes, uns
   }
 }
 
+bool is_temporary_file(const std::filesystem::path& path) {
+  return path.filename().native().starts_with(".cukload-") && path.extension() == ".tmp";
+}
+
 std::string file_stamp(const std::filesystem::path& file) {
   // Whole seconds only, because container layers drop the fraction.
   struct stat status{};

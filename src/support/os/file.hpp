@@ -56,6 +56,9 @@ void write_file(const std::filesystem::path& path, std::string_view bytes, unsig
 /// Like `write_file`, but a link or a pipe at `path` is itself replaced.
 void replace_file(const std::filesystem::path& path, std::string_view bytes, unsigned mode = 0666);
 
+/// Whether the name is one of those under which these two write a file before they rename it.
+[[nodiscard]] bool is_temporary_file(const std::filesystem::path& path);
+
 /// A file's size and time as text, which changes when the file is replaced, created or removed, but not when it is
 /// moved.
 [[nodiscard]] std::string file_stamp(const std::filesystem::path& file);

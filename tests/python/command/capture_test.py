@@ -63,6 +63,30 @@ def test_a_mistake_leaves_nothing(command, words, message):
     assert [each.name for each in command.folder.iterdir()] == ["notes.txt"]
 
 
+def test_a_program_that_fails_first_is_the_cause(command):
+    words = ["-k", "first", "-o", "new", *PROGRAM, "sys.exit(7)"]
+    assert "exited with status 7" in command.run("capture", *words, status=1)
+
+
+def test_what_a_killed_capture_left_is_replaced(command):
+    command.write("saved/.cukload-0123456789abcdef.tmp", "a part")
+    command.run("capture", "-k", "first", "-o", "saved", *THREE)
+    assert [each.name for each in (command.folder / "saved").iterdir()] == ["launch.capture"]
+
+
+def test_a_global_that_is_changed_through_a_pointer_is_refused(command):
+    find = "at = c_uint64(); cuda.cuModuleGetGlobal_v2(byref(at), byref(c_size_t()), module, b'counter')"
+    words = ["-k", "first", "-o", "new", *PROGRAM, find, "launch('first', at.value)"]
+    assert "changes the global counter" in command.run("capture", *words, status=1)
+    assert not (command.folder / "new").exists()
+
+
+def test_a_captured_integer_isnt_read_as_a_float(command, saved):
+    command.write("own.cu", "__global__ void own(int* x, float n) {}")
+    assert "give n=VALUE" in command.run("run", "saved", "--with", "own.cu:own", status=2)
+    command.run("run", "saved", "--with", "own.cu:own", "n=2")
+
+
 def test_a_damaged_capture_is_refused(command, saved):
     whole = saved.read_bytes()
     middle = len(whole) // 2

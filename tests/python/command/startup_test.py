@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -91,6 +92,42 @@ def test_a_compiler_that_is_killed_is_late_unless_it_only_gave_its_version(comma
     child = [f"child = subprocess.Popen(['./ptxas', '{word}'])", "time.sleep(1)", "child.kill()", "child.wait()"]
     words = ["--ready", "Up", "--fail-on", "late-compile", *PROGRAM, "print('Up')", "time.sleep(0.5)", *child]
     command.run("startup", *words, status=status)
+
+
+GATE = ["startup", "--ready", "Up", "--fail-on", "late-launch"]
+
+
+def test_a_gate_fails_if_a_call_couldnt_be_recorded(command):
+    no_files = ["import resource", "resource.setrlimit(resource.RLIMIT_NOFILE, (3, 3))"]
+    words = [*PROGRAM, "print('Up')", *no_files, "launch('second')"]
+    assert "ran out of file descriptors" in command.run(*GATE, *words, status=1)
+    assert "weren't seen" in command.run("capture", "-k", "second", "-o", "saved", *words, status=1)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"), [(["-I"], "-u too"), (["-W", "ignore", "-BE"], "-u too"), (["-Iu"], "late-launch 1 time")]
+)
+def test_a_gate_fails_if_python_may_hold_the_text_back(command, flags, cause):
+    words = [*PROGRAM[:2], *flags, PROGRAM[2], "print('Up')", "launch('second')"]
+    assert cause in command.run(*GATE, *words, status=1)
+
+
+def test_a_slow_reader_hides_no_late_call(command):
+    process = command.start(
+        *GATE, *PROGRAM, "print('x' * 100000)", "time.sleep(0.2)", "print('Up')", "launch('second')"
+    )
+    time.sleep(2)
+    printed, errors = process.communicate()
+    assert (len(printed), process.returncode) == (100004, 1)
+    assert "late-launch 1 time" in errors
+
+
+def test_output_that_cant_be_written_is_an_error(command):
+    with Path("/dev/full").open("w") as full:
+        words = [command.program, "startup", "--ready", "Up", "--", "echo", "Up"]
+        ended = subprocess.run(words, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert ended.returncode == 1
+    assert "can't write the program's output" in ended.stderr
 
 
 def test_both_streams_stay_in_order(command):

@@ -62,7 +62,13 @@ def test_a_program_can_profile_itself(command):
 
 
 @pytest.mark.parametrize(
-    ("kernel", "cause"), [("with_pinned", "pinned memory"), ("with_texture", "textures"), ("with_graph", "graph")]
+    ("kernel", "cause"),
+    [
+        ("with_pinned", "pinned memory"),
+        ("with_texture", "textures"),
+        ("with_graph", "graph"),
+        ("with_own_global", "global total"),
+    ],
 )
 def test_what_cant_be_replayed_is_refused(command, built, kernel, cause):
     assert cause in command.run("capture", "-k", kernel, "-o", "saved", "--", built / "plain", status=1)

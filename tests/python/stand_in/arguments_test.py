@@ -2,7 +2,10 @@
 
 import ctypes
 import dataclasses
+import fractions
+import gc
 import struct
+import weakref
 
 import numpy as np
 import pytest
@@ -127,6 +130,7 @@ def test_a_pointer_to_structs_takes_the_type_of_their_fields(record):
     ("parameter", "holding"),
     [
         ("const Quad* p", lambda array: array),
+        ("const Quad& p", lambda array: array),
         ("Quad* const* p", lambda array: [array]),
         ("Node p", lambda array: {"next": None, "quads": [None, array]}),
     ],
@@ -139,6 +143,36 @@ def test_structs_are_checked_wherever_their_pointer_stands(parameter, holding, r
     refuses(lambda: call(holding(ExchangeArray(offset=4))), "aligned to 16", "cukload.Address")
     refuses(lambda: call(holding(ExchangeArray("int32"))), "float32")
     refuses(lambda: call(holding(ExchangeArray(shape=(6,)))), "whole number")
+
+
+def test_structs_are_checked_under_nvcc(record):
+    text = """struct P { float x, y; }; struct Unread { float x, y; }; struct H { P* p; };
+__global__ void k(H h, Unread* unread) { h.p->x = 1; }"""
+    call = cukload.load(text=text, compiler="nvcc").kernel()[1, 1]
+    call({"p": ExchangeArray()}, ExchangeArray())
+    assert len(record.launches()) == 1
+    refuses(lambda: call({"p": ExchangeArray("int32")}, None), "float32")
+
+
+def test_a_wide_number_keeps_its_last_bit(record):
+    for number in (np.longdouble(2**63) + 1, fractions.Fraction(2**63 + 1)):
+        kernel_with("unsigned long n")(number)
+        assert record.last().numbers() == [2**63 + 1]
+
+
+def test_an_enum_global_takes_its_enumerators_name():
+    module = cukload.load(text="enum class Mode { add, mul }; __constant__ Mode mode; __global__ void k() {}")
+    module.set_global("mode", "mul")
+    assert module.get_global("mode") == 1
+
+
+def test_cycles_through_a_launch_or_a_map_are_freed():
+    kernel, array = cukload.load(text="__global__ void k() {}").kernel(), ExchangeArray(shape=(8, 8))
+    kernel.configured, array.map = kernel[1, 1], cukload.tensor_map(array, (4, 4))
+    references = [weakref.ref(kernel), weakref.ref(array)]
+    del kernel, array
+    gc.collect()
+    assert [each() for each in references] == [None, None]
 
 
 def test_a_row_of_numbers_needs_only_their_alignment(record):

@@ -38,6 +38,14 @@ def test_a_varied_name_that_nothing_uses_gets_a_warning():
     assert [str(each.message).split()[0] for each in caught] == ["TIL"]
 
 
+def test_a_source_that_overrides_a_varied_macro_gets_a_warning():
+    steps = {"launch": lambda kernel, variant: kernel[1, 1](None, variant.copy()["TILE"]), "check": lambda: True}
+    with pytest.warns(UserWarning, match="redefin"):
+        cukload.tune(text="#define TILE 16\n" + TILED, kernel="fill", vary={"TILE": [8]}, restore=lambda: None, **steps)
+    with pytest.raises(cukload.ArgumentError, match="list of values"):
+        cukload.tune(text=TILED, kernel="fill", vary={"TILE": "16"}, restore=lambda: None, **steps)
+
+
 def test_the_command_finds_the_winner(tmp_path):
     path = tmp_path / "fill.cu"
     path.write_text(TILED)

@@ -19,6 +19,7 @@ __global__ void by_list(const Node* node, int* out) {
   for (; node != nullptr; node = node->next) *out += node->value;
 }
 __global__ void by_globals(const int* x) { atomicAdd(&total, factor * x[threadIdx.x]); }
+__global__ void by_address(const int* in, int* out) { out[0] += in[0]; }
 __global__ void by_managed(int* x) { x[threadIdx.x] += 2; }
 __global__ void by_large_shared(int* x) {
   extern __shared__ int shared[];
@@ -46,6 +47,7 @@ __global__ void by_tensor_map(const __grid_constant__ CUtensorMap map) {
 __global__ void with_pinned(int* x) { x[0] += 1; }
 __global__ void with_texture(cudaTextureObject_t texture, int* x) { x[0] = tex1Dfetch<int>(texture, 5); }
 __global__ void with_graph(int* x) { x[0] += 1; }
+__global__ void with_own_global(int* x) { x[0] += 1; }
 
 template <class T>
 T* on_gpu(const std::vector<T>& values, size_t bytes = 4 << 20) {
@@ -63,6 +65,10 @@ int main() {
   by_list<<<1, 1>>>(on_gpu<Node>({{on_gpu<Node>({{nullptr, 5}}), 7}}), x);
   cudaMemcpyToSymbol(factor, &numbers[3], sizeof(int));
   for (int i = 0; i < 3; ++i) by_globals<<<1, 32>>>(x);
+  void* global;
+  cudaGetSymbolAddress(&global, total);
+  by_address<<<1, 1>>>(static_cast<int*>(global), x);
+  with_own_global<<<1, 1>>>(static_cast<int*>(global));
   int* managed;
   cudaMallocManaged(&managed, 4096);
   by_managed<<<1, 32>>>(managed);

@@ -1,5 +1,6 @@
 #include "verbs/attach/attached_program.hpp"
 
+#include "attach/shared_state.hpp"
 #include "compile/workers/worker_program.hpp"
 #include "support/fail.hpp"
 #include "support/os/process.hpp"
@@ -21,6 +22,7 @@
 #include <csignal>
 #include <cstring>
 #include <deque>
+#include <limits>
 #include <map>
 
 namespace cukload::cli {
@@ -123,17 +125,26 @@ Variables attach_variables(const std::filesystem::path& folder, const std::deque
   return variables;
 }
 
+attach::SharedState& make_shared_state(const std::filesystem::path& file) {
+  detail::write_file(file, std::string(sizeof(attach::SharedState), '\0'));
+  attach::SharedState* const state = attach::map_shared_state(file);
+  if (state == nullptr) fail(ErrorCode::io, "can't map {}: {}", file.string(), detail::system_message(errno));
+  return *state;
+}
+
 /// Passes the program's output on and takes its offers, until it has ended.
 void serve_program(const ProgramKeeper& keeper, const detail::Descriptor& listener,
                    const std::function<void(detail::Channel)>& on_offer, std::deque<ReadyWatch>& watches,
-                   std::optional<std::int64_t>& ready_ns) {
+                   std::optional<std::int64_t>& ready_ns, attach::SharedState& shared) {
   for (bool is_over = false; !is_over;) {
     std::vector<pollfd> waited;
     for (const int descriptor : {keeper.descriptor(), listener.get()})
       waited.push_back({.fd = descriptor, .events = POLLIN, .revents = 0});
     for (const ReadyWatch& watch : watches) waited.push_back({.fd = watch.own_end(), .events = POLLIN, .revents = 0});
     ::poll(waited.data(), waited.size(), -1);
+    const std::int64_t pass_ns = attach::clock_ns();
     for (ReadyWatch& watch : watches) watch.pass_on(ready_ns);
+    shared.searched_until_ns = ready_ns ? std::numeric_limits<std::int64_t>::max() : pass_ns;
     is_over = waited.front().revents != 0;
     if (detail::Descriptor offer(listener ? ::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC) : -1); offer)
       on_offer(detail::Channel(std::move(offer)));
@@ -158,6 +169,7 @@ AttachedRun run_attached(const Options& options, const std::function<void(detail
   const AttachFolder own_folder;
   const std::filesystem::path& folder = own_folder.path();
   detail::write_file(folder / attach::journal_file, "");
+  attach::SharedState& shared = make_shared_state(folder / attach::shared_state_file);
   const detail::Descriptor listener = on_offer ? listen_at(folder / attach::socket_file) : detail::Descriptor();
   const int out = options.json ? STDERR_FILENO : STDOUT_FILENO;
   std::deque<ReadyWatch> watches;
@@ -174,11 +186,13 @@ AttachedRun run_attached(const Options& options, const std::function<void(detail
                     watches.empty() ? STDERR_FILENO : watches.back().program_end(), keeper.earlier_mask());
   keeper.keep(pid);
   for (ReadyWatch& watch : watches) watch.close_program_end();
-  serve_program(keeper, listener, on_offer, watches, run.times.ready_ns);
+  serve_program(keeper, listener, on_offer, watches, run.times.ready_ns, shared);
   const ProgramEnd end = keeper.finish();
   run.ending = end.ending;
   run.times.end_ns = end.time_ns;
   run.has_survivors = end.has_survivors;
+  run.has_lost_calls = shared.has_lost_entries;
+  for (const ReadyWatch& watch : watches) run.output_error = std::max(run.output_error, watch.write_error());
   if (program.ready_seconds) {
     const auto given = run.times.start_ns + static_cast<std::int64_t>(*program.ready_seconds * 1e9);
     if (given < run.times.ready_ns.value_or(run.times.end_ns)) run.times.ready_ns = given;
@@ -195,6 +209,8 @@ std::vector<std::string> blind_spots(const AttachedRun& run) {
     sentences.emplace_back(
         "No process was seen to use CUDA. One in a container, or with a cleared environment, can't be seen.");
   }
+  if (run.has_lost_calls)
+    sentences.push_back(fmt::format("Some calls weren't recorded, because {}.", lost_calls_cause));
   if (run.has_survivors) sentences.emplace_back("The program left a process running, whose later calls weren't seen.");
   const auto launches_graph = [](const job::ProcessAccount& process) {
     return std::ranges::count(process.kernels, attach::graph_symbol, &job::StartupKernel::symbol) != 0;

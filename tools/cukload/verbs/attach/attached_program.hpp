@@ -8,13 +8,19 @@
 
 #include <filesystem>
 #include <functional>
+#include <string_view>
 #include <vector>
 
 namespace cukload::cli {
 
+inline constexpr std::string_view lost_calls_cause =
+    "a process became another user, or ran out of file descriptors or of room in TMPDIR";
+
 struct AttachedRun {
   int ending = 0;  ///< As `waitpid` gives it.
   bool has_survivors = false;
+  bool has_lost_calls = false;
+  int output_error = 0;  ///< The `errno` with which passing the program's output on failed.
   job::ProgramTimes times{};
   std::vector<job::ProcessAccount> processes{};  ///< Empty if no process loaded the library.
 };

@@ -28,11 +28,19 @@ bool is_kernel_named(const std::string& symbol, const std::string& typed) {
   return symbol == typed || detail::mentions(name, typed) || without_spaces(name) == without_spaces(typed);
 }
 
+/// A capture that was killed while it wrote has left such a file.
+bool is_unfinished(const fs::directory_entry& entry) { return detail::is_temporary_file(entry.path()); }
+
+bool may_take_capture(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::is_directory(folder, ignored) && (fs::exists(folder / job::capture_file_name) ||
+                                               std::ranges::all_of(fs::directory_iterator(folder), is_unfinished));
+}
+
 void require_capture_folder(const fs::path& folder) {
   std::error_code ignored;
   const bool exists = fs::exists(fs::symlink_status(folder, ignored));
-  if (exists &&
-      (!fs::is_directory(folder, ignored) || (!fs::is_empty(folder) && !fs::exists(folder / job::capture_file_name)))) {
+  if (exists && !may_take_capture(folder)) {
     fail(ErrorCode::bad_option, "-o {} is neither an empty folder nor an earlier capture; give another name",
          folder.string());
   }
@@ -52,6 +60,10 @@ std::size_t save_capture(const job::Capture& capture, const fs::path& folder) {
   } catch (const Error&) {
     if (is_new) ::rmdir(folder.c_str());
     throw;
+  }
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    if (is_unfinished(entry)) fs::remove(entry.path(), ignored);
   }
   return bytes.size();
 }
@@ -76,16 +88,22 @@ public:
   }
 
   /// Throws unless a launch was saved.
-  void conclude(Json& document) {
+  void conclude(const AttachedRun& run, Json& document) {
     if (taking_.valid()) taking_.get();
     const std::string kernel = options_.kernel.value_or("");
     if (name_) {
       document.set("capture", std::move(saved_));
+    } else if (run.has_lost_calls) {
+      fail(ErrorCode::check_failed, "can't capture {}: some launches weren't seen, because {}", kernel,
+           lost_calls_cause);
     } else if (in_graphs_ > 0) {
       fail(ErrorCode::check_failed,
            "can't capture {}: it was launched {} outside a graph, and {} into one, where it "
            "can't be captured. Turn the program's graphs off",
            kernel, detail::counted(seen_, "time"), detail::counted(in_graphs_, "time"));
+    } else if (run.ending != 0) {
+      fail(ErrorCode::check_failed, "can't capture {}: the program {}, having launched it {}", kernel,
+           ending_text(run.ending), detail::counted(seen_, "time"));
     } else if (seen_ > 0) {
       fail(ErrorCode::not_found, "{} was launched only {}; give a smaller --skip", kernel,
            detail::counted(seen_, "time"));
@@ -102,7 +120,7 @@ private:
       const job::Capture capture = job::take_capture(channel, symbol);
       describe(capture, save_capture(capture, options_.folder.value_or("")));
     } catch (const Error& error) {
-      print_diagnostic("note", "the launch wasn't captured, and the program goes on");
+      print_diagnostic("note", "the launch wasn't captured, and is no longer held");
       fail(error.code() == ErrorCode::io ? ErrorCode::io : ErrorCode::check_failed, "can't capture {}: {}",
            shortened(name_.value_or("")), error.what());
     }
@@ -188,7 +206,7 @@ void capture(const Options& options, Json& document, int& ending) {
     for (const std::string& sentence : blind_spots(run)) print_diagnostic("note", sentence);
   }
   if (!program.kernel) return;
-  capturer.conclude(document);
+  capturer.conclude(run, document);
   const auto matches = std::ranges::count_if(
       kernels, [&](const job::StartupKernel& each) { return is_kernel_named(each.symbol, *program.kernel); });
   if (matches > 1)

@@ -38,7 +38,10 @@ bool ReadyWatch::pass_on(std::optional<std::int64_t>& ready_ns) {
   if (count <= 0) return false;
   part.resize(static_cast<std::size_t>(count));
   // If the reader has gone, the program gets its broken pipe.
-  if (!detail::write_all(destination_, part)) own_end_ = {};
+  if (!detail::write_all(destination_, part)) {
+    if (errno != EPIPE) write_error_ = errno;
+    own_end_ = {};
+  }
   if (ready_ns) return true;
   tail_ += part;
   if (detail::contains(tail_, text_)) ready_ns = now;

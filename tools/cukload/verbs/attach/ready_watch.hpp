@@ -18,6 +18,8 @@ public:
   /// -1 once the stream has ended.
   [[nodiscard]] int own_end() const noexcept { return own_end_.get(); }
   [[nodiscard]] std::uint64_t inode() const;
+  /// The `errno` of a write that failed for another cause than that its reader had gone, or else 0.
+  [[nodiscard]] int write_error() const noexcept { return write_error_; }
   void close_program_end() { program_end_ = {}; }
 
   /// Passes on what is there now, and returns whether there was anything. Sets `ready_ns` if it is unset and the text
@@ -27,6 +29,7 @@ public:
 private:
   std::string text_;
   int destination_;
+  int write_error_ = 0;
   detail::Descriptor own_end_;
   detail::Descriptor program_end_;
   std::string tail_;  ///< The end of what has been passed on, in which the text may have begun.
