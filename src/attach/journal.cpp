@@ -21,7 +21,8 @@ namespace {
 struct JournalState {
   std::string folder;
   std::string pipes;
-  SharedState* shared = nullptr;
+  SharedState unshared{};
+  SharedState* shared = &unshared;
   bool is_capturing = false;
   std::atomic<pid_t> pid = 0;
   std::int64_t began_ns = 0;
@@ -84,8 +85,9 @@ bool has_unread_output(int descriptor) {
 bool open_journal() {
   JournalState& state = journal();
   state.folder = variable(folder_variable);
-  if (!state.folder.empty()) state.shared = map_shared_state(in_folder(shared_state_file));
-  if (state.shared == nullptr) return false;
+  SharedState* const shared = state.folder.empty() ? nullptr : map_shared_state(in_folder(shared_state_file));
+  if (shared == nullptr) return false;
+  state.shared = shared;
   state.pipes = variable(pipes_variable);
   state.is_capturing = !variable(capture_variable).empty();
   state.pid = ::getpid();
