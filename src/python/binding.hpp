@@ -32,13 +32,13 @@ decltype(auto) without_gil(Work&& work) {
 }
 
 /// The arguments of a call from Python.
-struct CallArguments {
+struct GivenArguments {
   std::span<PyObject* const> positional{};
   std::span<PyObject* const> named{};
   std::span<PyObject* const> names{};  ///< One for each of `named`.
 
-  [[nodiscard]] static CallArguments of_vectorcall(PyObject* const* values, std::size_t flagged_count,
-                                                   PyObject* names) noexcept {
+  [[nodiscard]] static GivenArguments of_vectorcall(PyObject* const* values, std::size_t flagged_count,
+                                                    PyObject* names) noexcept {
     const auto count = static_cast<std::size_t>(PyVectorcall_NARGS(flagged_count));
     if (names == nullptr) return {.positional = {values, count}};
     return {.positional = {values, count}, .named = {values + count, items_of(names).size()}, .names = items_of(names)};

@@ -25,7 +25,7 @@ Scalar element_type_of(nb::handle value, bool is_table) {
 
 }  // namespace
 
-std::vector<PyObject*> Dispatch::in_order(CallArguments arguments) const {
+std::vector<PyObject*> Dispatch::in_order(GivenArguments arguments) const {
   constexpr ErrorCode code = ErrorCode::bad_argument;
   const std::span args = arguments.positional;
   if (args.size() > names_.size())
@@ -65,7 +65,7 @@ const Dispatch::Choice& Dispatch::choose(nb::handle self, std::span<PyObject* co
   return choices_.try_emplace(key, Choice{.object = std::move(object), .callee = callee}).first->second;
 }
 
-void Dispatch::call(nb::handle self, const LaunchRequest& request, CallArguments arguments) {
+void Dispatch::call(nb::handle self, const LaunchRequest& request, GivenArguments arguments) {
   std::vector<PyObject*> ordered;
   std::span args = arguments.positional;
   if (!arguments.names.empty() || args.size() != names_.size()) args = ordered = in_order(arguments);

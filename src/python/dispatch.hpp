@@ -21,7 +21,7 @@ public:
       : signature_(std::move(signature)), names_(std::move(names)), deciders_(std::move(deciders)) {}
 
   /// The first call with some dtypes gets their `Callee` from `self._callee_for(types)`.
-  void call(nb::handle self, const LaunchRequest& request, CallArguments arguments);
+  void call(nb::handle self, const LaunchRequest& request, GivenArguments arguments);
 
 private:
   struct Choice {
@@ -29,7 +29,7 @@ private:
     Callee* callee = nullptr;
   };
 
-  [[nodiscard]] std::vector<PyObject*> in_order(CallArguments arguments) const;
+  [[nodiscard]] std::vector<PyObject*> in_order(GivenArguments arguments) const;
   [[nodiscard]] const Choice& choose(nb::handle self, std::span<PyObject* const> values);
 
   std::string signature_;

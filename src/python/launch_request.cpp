@@ -69,7 +69,7 @@ struct ShapeValues {
 };
 
 /// Sets the options, and returns the two values that may also come by position. One that is left out is None.
-ShapeValues read_call(CallArguments arguments, std::string_view first_name, LaunchRequest& request) {
+ShapeValues read_call(GivenArguments arguments, std::string_view first_name, LaunchRequest& request) {
   if (arguments.positional.size() > 2)
     detail::fail(ErrorCode::bad_launch, "only {} and block go by position; name each other option", first_name);
   ShapeValues shape{.first = arguments.positional.empty() ? Py_None : arguments.positional[0],
@@ -100,14 +100,14 @@ void read_brackets(nb::handle key, LaunchRequest& request) {
   if (parts.size() > 3) set_launch_option(request, "stream", parts[3]);
 }
 
-void read_cover(CallArguments arguments, LaunchRequest& request) {
+void read_cover(GivenArguments arguments, LaunchRequest& request) {
   const auto [items, block] = read_call(arguments, "items", request);
   if (items.is_none()) detail::fail(ErrorCode::bad_launch, "cover needs a number of items");
   request.config.block = extents_option(block, "the block");
   request.config = cover(extents_option(items, "the number of items"), request.config);
 }
 
-void read_launch(CallArguments arguments, LaunchRequest& request) {
+void read_launch(GivenArguments arguments, LaunchRequest& request) {
   const auto [grid, block] = read_call(arguments, "grid", request);
   request.config.grid = extents_option(grid, "the grid");
   request.config.block = extents_option(block, "the block");

@@ -25,8 +25,8 @@ struct LaunchRequest {
 void read_brackets(nb::handle key, LaunchRequest& request);
 
 /// These read the arguments of `cover` and of `Launch`.
-void read_cover(CallArguments arguments, LaunchRequest& request);
-void read_launch(CallArguments arguments, LaunchRequest& request);
+void read_cover(GivenArguments arguments, LaunchRequest& request);
+void read_launch(GivenArguments arguments, LaunchRequest& request);
 
 [[nodiscard]] std::string describe_request(const LaunchRequest& request);
 

@@ -57,11 +57,11 @@ void destroy_launch_object(PyObject* self) noexcept {
   Py_DECREF(type);
 }
 
-template <void (&Read)(CallArguments, LaunchRequest&)>
+template <void (&Read)(GivenArguments, LaunchRequest&)>
 PyObject* make_launch(PyObject* /*callable*/, PyObject* const* values, std::size_t count, PyObject* names) noexcept {
   return as_slot([&] {
     nb::object launch = new_launch_object(launch_type);
-    Read(CallArguments::of_vectorcall(values, count, names), launch_object(launch).request);
+    Read(GivenArguments::of_vectorcall(values, count, names), launch_object(launch).request);
     return launch;
   });
 }
@@ -77,7 +77,7 @@ PyObject* describe_launch(PyObject* self) noexcept {
 PyObject* call_configured(PyObject* self, PyObject* const* values, std::size_t count, PyObject* names) noexcept {
   return as_slot([&] {
     const auto& [head, kernel, request] = launch_object(self);
-    nb::inst_ptr<Dispatch>(kernel)->call(kernel, request, CallArguments::of_vectorcall(values, count, names));
+    nb::inst_ptr<Dispatch>(kernel)->call(kernel, request, GivenArguments::of_vectorcall(values, count, names));
     return nb::none();
   });
 }
