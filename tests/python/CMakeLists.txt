@@ -21,6 +21,7 @@ cukload_add_python_test(python/wheel wheel_test.py)
 cukload_add_python_test(gpu/python gpu)
 set_property(TEST python/stand_in python/command APPEND PROPERTY ENVIRONMENT_MODIFICATION
   LD_LIBRARY_PATH=path_list_prepend:${PROJECT_BINARY_DIR}/tests/stand_in)
-set_tests_properties(gpu/python PROPERTIES RESOURCE_LOCK gpu)
+# It compares a program's own clock with the report of `startup`, and other tests would hold up either.
+set_tests_properties(gpu/python PROPERTIES RUN_SERIAL TRUE)
 # It compiles the library again, and so should start first.
 set_tests_properties(python/wheel PROPERTIES COST 400)

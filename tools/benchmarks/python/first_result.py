@@ -12,7 +12,7 @@ import tempfile
 import time
 
 CACHES = ("CUKLOAD_CACHE_DIR", "CUPY_CACHE_DIR", "TRITON_CACHE_DIR", "TVM_FFI_CACHE_DIR", "TORCH_EXTENSIONS_DIR")
-RUNS = {"cukload": 3, "CuPy": 3, "cuda.core": 1, "Triton": 1, "tvm-ffi": 1, "load_inline": 1}
+RUNS = {"cukload": 5, "CuPy": 5, "cuda.core": 1, "Triton": 1, "tvm-ffi": 1, "load_inline": 1}
 
 
 def time_here(name: str) -> None:
@@ -43,15 +43,20 @@ def import_ms() -> float:
 
 def main() -> None:
     print(f"import cukload: {import_ms():.1f} ms")
+    runs: dict[str, list[list[float]]] = {name: [] for name in RUNS}
+    for turn in range(max(RUNS.values())):
+        for name in (name for name, count in RUNS.items() if turn < count):
+            runs[name].append(cold_and_cached_ms(name))
     own: list[float] = []
-    for name, count in RUNS.items():
-        times = [
-            statistics.median(each) for each in zip(*(cold_and_cached_ms(name) for _ in range(count)), strict=True)
-        ]
-        own = own or times
-        labelled = zip(("empty cache", "cached"), times, own, strict=False)
-        figures = "".join(f"  {label} {ms:9.1f} ms {ms / base:8.2f} x" for label, ms, base in labelled)
-        print(f"{name:12}{figures or 'is not installed'}", flush=True)
+    for name, pairs in runs.items():
+        columns = list(zip(*pairs, strict=True))
+        own = own or [statistics.median(times) for times in columns]
+        figures = "".join(
+            f"  {label} {statistics.median(times):9.1f} ms ({min(times):.1f} to {max(times):.1f})"
+            f" {statistics.median(times) / base:8.2f} x"
+            for label, times, base in zip(("empty cache", "cached"), columns, own, strict=False)
+        )
+        print(f"{name:12}{figures or 'is not installed'}")
 
 
 if __name__ == "__main__":
