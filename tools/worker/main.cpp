@@ -19,6 +19,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <latch>
 #include <thread>
 
 namespace cukload::detail {
@@ -35,6 +36,17 @@ bool wait_forever() { return true; }
   }
   if (::getpgrp() == ::getpid()) ::kill(0, SIGKILL);  // ptxas may be running.
   std::_Exit(0);
+}
+
+/// Returns once the thread runs. A thread may map memory as it starts, which must not shift NVRTC or its heap in some
+/// workers only.
+void watch_parent(pid_t parent) {
+  static std::latch started(1);
+  std::thread([parent] {
+    started.count_down();
+    exit_with_parent(parent);
+  }).detach();
+  started.wait();
 }
 
 /// The compilers free most of their memory after each job, and would fault it all in again for the next.
@@ -107,7 +119,7 @@ bool has_request_within(int idle_ms) {
 void serve(const Channel& parent) {
   if (!parent.send(greeting(), {}, wait_forever)) return;
   const auto setup = unpacked<WorkerSetup>(parent.receive(wait_forever).value_or(ChannelMessage{}).bytes);
-  std::thread(exit_with_parent, setup.parent).detach();
+  watch_parent(setup.parent);
   LocalExecutor executor(setup.toolkit());
   if (!parent.send(open_nvrtc(executor), {}, wait_forever)) return;
 
