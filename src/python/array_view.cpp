@@ -117,7 +117,7 @@ ArrayView view_of_interface(nb::handle facts) {
   return view;
 }
 
-std::optional<ArrayView> exported_view(nb::handle value) {
+std::optional<ArrayView> view_of_export(nb::handle value) {
   const nb::object exported = conversion().attr("export")(value);
   if (exported.is_none()) return std::nullopt;
   const nb::object data = exported.attr("data");
@@ -183,13 +183,17 @@ ArrayView borrowed_view(const DlpackExchange& api, nb::handle value) {
   return view;
 }
 
-std::optional<ArrayView> view_of(nb::handle value) {
-  if (const DlpackExchange* api = exchange_of(value)) return borrowed_view(*api, value);
+std::optional<ArrayView> exported_view(nb::handle value) {
   try {
-    return exported_view(value);
+    return view_of_export(value);
   } catch (const nb::python_error& error) {
     refuse_array(value, error);
   }
+}
+
+std::optional<ArrayView> view_of(nb::handle value) {
+  const DlpackExchange* const api = exchange_of(value);
+  return api != nullptr ? borrowed_view(*api, value) : exported_view(value);
 }
 
 std::string dtype_of(Scalar scalar) {

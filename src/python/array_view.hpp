@@ -42,8 +42,9 @@ struct ArrayView {
 /// The table through which the value's type lends its arrays, or null if it has none.
 [[nodiscard]] const DlpackExchange* exchange_of(nb::handle value);
 
-/// The quick way to the view of a value that has such a table. It throws as `view_of` does.
+/// The two halves of `view_of`: for a value that has such a table, and for one that has none.
 [[nodiscard]] ArrayView borrowed_view(const DlpackExchange& api, nb::handle value);
+[[nodiscard]] std::optional<ArrayView> exported_view(nb::handle value);
 
 /// Returns nothing if the value is no array. Throws `bad_argument` if the framework can't export it.
 [[nodiscard]] std::optional<ArrayView> view_of(nb::handle value);

@@ -3,12 +3,12 @@
 #include <cukload/timing.hpp>
 #include <cukload/tuning.hpp>
 
+#include "compile/signatures/name_uses.hpp"
 #include "compile/signatures/template_parameters.hpp"
 #include "python/placement.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 #include "tuning/space.hpp"
-#include "tuning/unused_names.hpp"
 
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
@@ -91,10 +91,12 @@ std::pair<std::string, CompileOptions> build_of(const Compiler& compiler, const 
           detail::variant_options(problem.options, problem.kernel, variant, 0, names)};
 }
 
-std::vector<std::string> names_not_in(const Compiler& compiler, const TuningProblem& problem,
-                                      std::vector<std::string> names) {
-  std::erase_if(names, [&](const std::string& name) { return detail::count_word(problem.kernel, name) > 0; });
-  return detail::absent_from_source(std::move(names), problem.source, problem.options, compiler);
+bool code_uses(const Compiler& compiler, const TuningProblem& problem, std::string_view name) {
+  const CompileOptions& options = problem.options;
+  const std::string given = fmt::format("{} {} {} {}", problem.kernel, detail::join(options.instantiate, " "),
+                                        detail::join(options.defines, " "), detail::join(options.flags, " "));
+  return detail::mentions(given, name) ||
+         detail::use_of_name(name, problem.source, options, compiler) != detail::NameUse::none;
 }
 
 Tuned stored_winner(int device, const Compiler& compiler, const TuningProblem& problem) {
@@ -132,7 +134,7 @@ void bind_tuning(nb::module_& module) {
   nb::class_<Tuning>(module, "Tuning").def_ro("winner", &Tuning::winner).def_ro("results", &Tuning::results);
   module.def("tune", tune_with);
   module.def("build_of", build_of, releases_gil);
-  module.def("names_not_in", names_not_in, releases_gil);
+  module.def("code_uses", code_uses, releases_gil);
   module.def("stored_winner", stored_winner, releases_gil);
 }
 

@@ -148,7 +148,7 @@ DeviceAddress PointerRule::address_of(nb::handle value, CallPlacement& placement
 
 [[gnu::noinline]] DeviceAddress PointerRule::address_of_other(nb::handle value, CallPlacement& placement) const {
   if (value.is_none()) return 0;
-  if (std::optional<ArrayView> array = view_of(value)) return address_of(*array, placement);
+  if (std::optional<ArrayView> array = exported_view(value)) return address_of(*array, placement);
   if (nb::isinstance<RawAddress>(value)) return nb::cast<RawAddress>(value).value;
   detail::fail(ErrorCode::bad_argument, "it takes an array on the GPU or None, but {} was given{}", type_name_of(value),
                PyLong_Check(value.ptr()) ? "; if that is an address, pass cukload.Address(...)" : "");

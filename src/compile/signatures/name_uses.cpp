@@ -43,6 +43,14 @@ bool is_in_default_words(std::string_view code, std::string_view name) {
                              [&](std::string_view line) { return contains(line, "cukload:") && mentions(line, name); });
 }
 
+NameUse use_in_text(std::string_view code, std::string_view name) {
+  if (!mentions(code, name)) return NameUse::none;
+  const std::vector<Token> tokens = lex(code);
+  if (declares_parameter(tokens, name)) return NameUse::kernel_parameter;
+  const bool is_named = std::ranges::any_of(tokens, [&](const Token& token) { return is_named_in(token, name); });
+  return is_named || is_in_default_words(code, name) ? NameUse::mentioned : NameUse::none;
+}
+
 }  // namespace
 
 bool mentions(std::string_view text, std::string_view word) {
@@ -55,16 +63,10 @@ bool mentions(std::string_view text, std::string_view word) {
 
 NameUse use_of_name(std::string_view name, const Input& source, const CompileOptions& options,
                     const Compiler& compiler) {
-  const Unit unit(source, options, *Access::state(compiler));
   NameUse use = NameUse::none;
-  if (unit.tree() == nullptr) return use;
-  for (const SourceFile& part : unit.tree()->files) {
-    if (!mentions(part.text, name)) continue;
-    const std::vector<Token> tokens = lex(part.text);
-    if (declares_parameter(tokens, name)) return NameUse::kernel_parameter;
-    if (std::ranges::any_of(tokens, [&](const Token& token) { return is_named_in(token, name); }) ||
-        is_in_default_words(part.text, name))
-      use = NameUse::mentioned;
+  for (const Unit& unit : read_units(source, options, *Access::state(compiler))) {
+    if (unit.tree() == nullptr) continue;
+    for (const SourceFile& part : unit.tree()->files) use = std::max(use, use_in_text(part.text, name));
   }
   return use;
 }

@@ -10,8 +10,8 @@ namespace cukload::detail {
 /// In rising order of certainty about what the name is.
 enum class NameUse : std::uint8_t { none, mentioned, kernel_parameter };
 
-/// How a source and its headers use a name, judged by their text alone. A macro with the name of a kernel's parameter
-/// would break the declaration.
+/// How a source, its linked sources and their headers use a name, judged by their text alone. A macro with the name of
+/// a kernel's parameter would break the declaration.
 [[nodiscard]] NameUse use_of_name(std::string_view name, const Input& source, const CompileOptions& options,
                                   const Compiler& compiler);
 

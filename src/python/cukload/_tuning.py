@@ -192,9 +192,10 @@ def tune(
     if outcome.winner is None:
         return Tuning(None, None, results)
     # A sweep that only resumed has still launched its leaders.
-    unread = [key for key in steps.values if key not in steps.names_read]
-    for key in _core.names_not_in(problem.recipe.compiler, problem.native, unread):
-        warnings.warn(f"{key} is varied, but neither the source nor launch uses it; check its spelling", stacklevel=2)
+    for key in steps.values:
+        if key not in steps.names_read and not _core.code_uses(problem.recipe.compiler, problem.native, key):
+            message = f"{key} is varied, but neither the source nor launch uses it; check its spelling"
+            warnings.warn(message, stacklevel=2)
     winner = steps.kernel(outcome.winner.values)
     # One of these may say that the source defines a varied macro itself.
     for warning in winner.module.warnings:

@@ -1,5 +1,6 @@
 #include "options/parser.hpp"
 #include "support/fail.hpp"
+#include "support/os/file.hpp"
 #include "support/text.hpp"
 #include "tuning/store.hpp"
 #include "verbs/shared/open_job.hpp"
@@ -9,6 +10,7 @@
 #include "verbs/tune/storage_key.hpp"
 #include "verbs/tune/trial_server.hpp"
 #include "verbs/tune/variants.hpp"
+#include "verbs/vary/combination.hpp"
 #include "verbs/verbs.hpp"
 
 #include <algorithm>
@@ -23,6 +25,24 @@ void check_source(const Options& options) {
   std::error_code ignored;
   if (file == "-" || std::filesystem::is_other(file, ignored)) {
     fail(ErrorCode::bad_option, "tune reads its source for each variant; put it in a file");
+  }
+}
+
+/// Whether a word other than the name's own `--vary` mentions it.
+bool is_in_another_option(const std::string& name, const Options& options) {
+  const auto has_name = [&](const std::string& text) { return detail::mentions(text, name); };
+  return std::ranges::count_if(options.words, has_name) > 1 ||
+         std::ranges::any_of(options.options_files,
+                             [&](const auto& file) { return has_name(detail::read_file(file)); });
+}
+
+void warn_of_unused_names(const Variant& variant, const Options& options) {
+  const job::JobSpec spec = open_job(options);
+  const Compiler compiler;
+  for (const auto& [name, value] : variant.values) {
+    if (is_in_another_option(name, options) || use_in_sources(name, spec, compiler) != detail::NameUse::none) continue;
+    print_diagnostic("warning",
+                     name + " is varied, but neither the source nor another option uses it; check its spelling");
   }
 }
 
@@ -70,7 +90,7 @@ void tune(const Options& options, Json& document) {
                                                .has_time_limit = options.tune.max_seconds.has_value(),
                                                .shard = placement.shard});
   check_source(options);
-  warn_of_unused_names(plan.all.front(), options, open_job(options));
+  warn_of_unused_names(plan.all.front(), options);
   if (options.dry_run) {
     options.json ? add_sweep_plan(plan, document) : print_sweep_plan(plan);
     return;

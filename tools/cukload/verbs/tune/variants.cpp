@@ -1,14 +1,10 @@
 #include "verbs/tune/variants.hpp"
 
-#include "job/build/compile_options.hpp"
 #include "job/tune/variant_spec.hpp"
 #include "options/spelling.hpp"
-#include "output/console.hpp"
 #include "support/fail.hpp"
-#include "support/os/file.hpp"
 #include "support/text.hpp"
 #include "tuning/space.hpp"
-#include "tuning/unused_names.hpp"
 
 #include <algorithm>
 
@@ -58,26 +54,6 @@ std::vector<Variant> read_variants(const VaryOptions& vary, const job::JobSettin
     for (const auto& [name, value] : variant.values) job::define(names, fmt::format("{}={}", name, value));
     return std::ranges::all_of(vary.where, [&](const std::string& where) { return holds(where, names); });
   });
-}
-
-void warn_of_unused_names(const Variant& variant, const Options& options, const job::JobSpec& spec) {
-  std::string typed = detail::join(options.words, " ");
-  for (const std::filesystem::path& file : options.options_files) typed += ' ' + detail::read_file(file);
-  std::vector<std::string> names;
-  for (const auto& [name, value] : variant.values) {
-    if (detail::count_word(typed, name) == 1) names.push_back(name);
-  }
-  for (const job::LaunchSpec& launch : spec.launches) {
-    const job::JobSpec part = spec.part_in(launch.file);
-    if (names.empty() || part.file.source() == nullptr) continue;
-    names = detail::absent_from_source(std::move(names), part.file.input(),
-                                       job::compile_options(part.file, part.build, part.launches, ""), Compiler());
-  }
-  for (const std::string& name : names) {
-    print_diagnostic("warning", fmt::format("{} is varied, but neither the source nor another option uses it; "
-                                            "check its spelling",
-                                            name));
-  }
 }
 
 }  // namespace cukload::cli

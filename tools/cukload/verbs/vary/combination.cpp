@@ -1,6 +1,5 @@
 #include "verbs/vary/combination.hpp"
 
-#include "compile/signatures/name_uses.hpp"
 #include "job/build/compile_options.hpp"
 #include "job/tune/variant_spec.hpp"
 #include "options/argument_words.hpp"
@@ -13,18 +12,6 @@ namespace {
 
 using detail::NameUse;
 
-NameUse use_in_sources(const std::string& name, const job::JobSpec& spec, const Compiler& compiler) {
-  NameUse use = NameUse::none;
-  for (const job::LaunchSpec& launch : spec.launches) {
-    const job::JobSpec part = spec.part_in(launch.file);
-    if (part.file.source() == nullptr) continue;
-    const CompileOptions options = job::compile_options(part.file, part.build, part.launches, "");
-    use = std::max(use, detail::use_of_name(name, part.file.input(), options, compiler));
-    for (const Input& linked : options.link) use = std::max(use, detail::use_of_name(name, linked, options, compiler));
-  }
-  return use;
-}
-
 bool is_in_macro_value(const std::string& name, const job::JobSpec& spec) {
   return std::ranges::any_of(spec.build.compile.defines,
                              [&](const std::string& define) { return detail::mentions(define, name); });
@@ -36,6 +23,17 @@ bool is_template_argument(const std::string& name, const job::JobSpec& spec) {
 }
 
 }  // namespace
+
+NameUse use_in_sources(const std::string& name, const job::JobSpec& spec, const Compiler& compiler) {
+  NameUse use = NameUse::none;
+  for (const job::LaunchSpec& launch : spec.launches) {
+    const job::JobSpec part = spec.part_in(launch.file);
+    if (part.file.source() == nullptr) continue;
+    const CompileOptions options = job::compile_options(part.file, part.build, part.launches, "");
+    use = std::max(use, detail::use_of_name(name, part.file.input(), options, compiler));
+  }
+  return use;
+}
 
 VariedNames apply_combination(const Variant& variant, const Compiler& compiler, job::JobSpec& spec) {
   std::set<std::string> not_macros = job::template_parameters(spec, compiler);

@@ -97,7 +97,7 @@ void conclude(std::span<const Variant> variants, std::span<const VariedRound> ro
 void vary(const Options& options, Session& session, Json& document, const Round& round) {
   require_rereadable(options.files.front(), "--vary");
   const std::vector<Variant> variants = read_variants(options.vary, options.settings);
-  warn_of_unused_names(variants.front(), options, open_job(options));
+  static_cast<void>(open_job(options));
   const std::vector<VariedRound> rounds = try_each(variants, options, session, round);
   document.set("file", options.files.front());
   document.set("variants", Json::array_of(rounds, [](const VariedRound& each) { return Json::parse(each.json); }));
