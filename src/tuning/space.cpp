@@ -173,5 +173,19 @@ CompileOptions variant_options(CompileOptions options, std::string_view kernel, 
   return options;
 }
 
+void require_not_redefined(const Variant& variant, const Image& image) {
+  for (const std::string& warning : image.warnings()) {
+    // NVRTC says: redefinition of macro "TILE". A host compiler says: "TILE" redefined, with either kind of quote.
+    std::string line(first_line(warning));
+    std::ranges::replace(line, '\'', '"');
+    for (const auto& [name, value] : variant.values) {
+      if (!contains(line, "redefin") || !contains(line, '"' + name + '"')) continue;
+      fail(ErrorCode::compile_failed,
+           "the source defines {0} itself, so {0}={1} has no effect; put its #define inside #ifndef {0}\n{2}", name,
+           value, warning);
+    }
+  }
+}
+
 }  // namespace detail
 }  // namespace cukload

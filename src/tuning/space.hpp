@@ -40,4 +40,7 @@ inline constexpr std::size_t max_combinations = 100'000;
 [[nodiscard]] CompileOptions variant_options(CompileOptions options, std::string_view kernel, const Variant& variant,
                                              int max_registers = 0, const std::set<std::string>& template_names = {});
 
+/// Throws `compile_failed` if the compiler said that the source gives one of the variant's macros another value.
+void require_not_redefined(const Variant& variant, const Image& image);
+
 }  // namespace cukload::detail

@@ -142,7 +142,9 @@ private:
 
   [[nodiscard]] Kernel load(const PendingImage& compile, const Variant& variant) const {
     try {
-      return device_.load(compile.get()).kernel(variant_kernel(problem_.kernel, variant));
+      const Image image = compile.get();
+      require_not_redefined(variant, image);
+      return device_.load(image).kernel(variant_kernel(problem_.kernel, variant));
     } catch (const Error& error) {
       // The template's arguments, or an #if, can rule a kernel out for some variants only.
       if (error.code() == ErrorCode::not_found) throw Error(ErrorCode::compile_failed, error.what());

@@ -5,6 +5,7 @@
 #include "runtime/context.hpp"
 #include "support/access.hpp"
 #include "support/fail.hpp"
+#include "tuning/space.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -116,6 +117,7 @@ Job VariantTrials::plan(std::size_t variant) {
   const std::shared_ptr<const BuiltFile> build = runner_.finish_build(compiling(variant));
   JobSpec spec = spec_of(variant);
   Job job = make_job(build, spec, &previous_);
+  for (const Launch& launch : job.launches) detail::require_not_redefined(variants_.at(variant), launch.image);
   require_work(job);
   if (assumed_.empty() || assumed_ == assumed_arguments(job)) return job;
 

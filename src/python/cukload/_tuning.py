@@ -196,11 +196,7 @@ def tune(
         if key not in steps.names_read and not _core.code_uses(problem.recipe.compiler, problem.native, key):
             message = f"{key} is varied, but neither the source nor launch uses it; check its spelling"
             warnings.warn(message, stacklevel=2)
-    winner = steps.kernel(outcome.winner.values)
-    # One of these may say that the source defines a varied macro itself.
-    for warning in winner.module.warnings:
-        warnings.warn(warning, stacklevel=2)
-    return Tuning(winner, steps.variant(outcome.winner.values), results)
+    return Tuning(steps.kernel(outcome.winner.values), steps.variant(outcome.winner.values), results)
 
 
 def load_tuned(

@@ -73,6 +73,16 @@ TEST_CASE("a varied name that nothing uses gets a warning") {
   CHECK_EQ(without_gpu(joined(words, {"--shared", "TIEL*4"})).err, "");
 }
 
+TEST_CASE("a variant fails if the source redefines its macro") {
+  const Scratch scratch;
+  const auto file = scratch.write("k.cu", "#define TILE 16\n__global__ void k(float* x) { *x = TILE; }");
+  for (const char* verb : {"tune", "run", "bench"}) {
+    on_stand_in({verb, file, "--vary", "TILE=8,32"}, {"SCRIBBLE=0:3:1"},
+                {"CUKLOAD_TUNING_DIR=" + (scratch / "store").string()})
+        .expect(1, {"TILE=8 has no effect", "#ifndef TILE"});
+  }
+}
+
 TEST_CASE("tune refuses what makes no sweep") {
   const auto with = [](const Words& words) {
     return without_gpu(joined({"tune", project_file("kernels/vadd.cu")}, words));

@@ -38,10 +38,13 @@ def test_a_varied_name_that_nothing_uses_gets_a_warning():
     assert [str(each.message).split()[0] for each in caught] == ["TIL"]
 
 
-def test_a_source_that_overrides_a_varied_macro_gets_a_warning():
+def test_a_source_that_overrides_a_varied_macro_cant_win():
     steps = {"launch": lambda kernel, variant: kernel[1, 1](None, variant.copy()["TILE"]), "check": lambda: True}
-    with pytest.warns(UserWarning, match="redefin"):
-        cukload.tune(text="#define TILE 16\n" + TILED, kernel="fill", vary={"TILE": [8]}, restore=lambda: None, **steps)
+    for compiler in ("nvrtc", "nvcc"):
+        source = {"text": "#define TILE 16\n" + TILED, "kernel": "fill", "compiler": compiler}
+        tuning = cukload.tune(**source, vary={"TILE": [8, 16]}, restore=lambda: None, **steps)
+        assert (tuning.variant, tuning.results[1].status) == ({"TILE": 16}, "compile_failed")
+        assert "#ifndef TILE" in tuning.results[1].reason and "redefin" in tuning.results[1].reason
     with pytest.raises(cukload.ArgumentError, match="list of values"):
         cukload.tune(text=TILED, kernel="fill", vary={"TILE": "16"}, restore=lambda: None, **steps)
 

@@ -5,6 +5,7 @@
 #include "support/fail.hpp"
 #include "support/serialise.hpp"
 #include "support/text.hpp"
+#include "tuning/space.hpp"
 #include "verbs/shared/named_files.hpp"
 #include "verbs/shared/session.hpp"
 #include "verbs/tune/variants.hpp"
@@ -46,6 +47,7 @@ std::vector<VariedRound> try_each(std::span<const Variant> variants, const Optio
   if (!detail::unpack(session.progress.vary, rounds)) rounds.clear();
   Progress progress(variants.size() - rounds.size());
   session.on_planned = [&](const job::Job& job) {
+    for (const job::Launch& launch : job.launches) detail::require_not_redefined(variants[rounds.size()], launch.image);
     if (rounds.empty() && !options.json) print_plan({.job = job, .outcome = {}});
   };
   while (rounds.size() < variants.size()) {
