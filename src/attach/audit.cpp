@@ -4,6 +4,7 @@
 #include "attach/hook.hpp"
 #include "attach/journal.hpp"
 #include "attach/own_calls.hpp"
+#include "attach/ready_order.hpp"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -4,6 +4,7 @@
 #include "attach/journal.hpp"
 #include "attach/launches.hpp"
 #include "attach/own_calls.hpp"
+#include "attach/ready_order.hpp"
 
 #include <algorithm>
 

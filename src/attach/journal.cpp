@@ -1,12 +1,8 @@
 #include "attach/journal.hpp"
 
-#include "attach/shared_state.hpp"
 #include "support/serialise.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
-#include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -20,7 +16,6 @@ namespace {
 
 struct JournalState {
   std::string folder;
-  std::string pipes;
   SharedState unshared{};
   SharedState* shared = &unshared;
   bool is_capturing = false;
@@ -70,16 +65,6 @@ std::int64_t forked_at_ns() {
   return std::max(journal().began_ns, clock_ns() - std::max<std::int64_t>(age_ns, 0));
 }
 
-bool has_unread_output(int descriptor) {
-  struct stat status{};
-  int unread = 0;
-  pollfd reader_gone{.fd = descriptor, .events = 0, .revents = 0};
-  return ::ioctl(descriptor, FIONREAD, &unread) == 0 && unread > 0 &&  // NOLINT(*-vararg)
-         ::fstat(descriptor, &status) == 0 &&
-         journal().pipes.find(',' + std::to_string(status.st_ino) + ',') != std::string::npos &&
-         ::poll(&reader_gone, 1, 0) <= 0;
-}
-
 }  // namespace
 
 bool open_journal() {
@@ -88,7 +73,6 @@ bool open_journal() {
   SharedState* const shared = state.folder.empty() ? nullptr : map_shared_state(in_folder(shared_state_file));
   if (shared == nullptr) return false;
   state.shared = shared;
-  state.pipes = variable(pipes_variable);
   state.is_capturing = !variable(capture_variable).empty();
   state.pid = ::getpid();
   announce_process(clock_ns());
@@ -112,16 +96,7 @@ void write_entry(JournalEntry entry) {
 std::string in_folder(std::string_view name) { return (journal().folder + '/').append(name); }
 std::string own_counts_file() { return in_folder(counts_file(::getpid(), journal().began_ns)); }
 bool is_capturing() noexcept { return journal().is_capturing; }
-bool is_output_searched() noexcept { return !journal().pipes.empty(); }
-
-std::int64_t begin_cost() noexcept {
-  const std::int64_t now = clock_ns();
-  if (!is_output_searched()) return now;
-  while (journal().shared->searched_until_ns < now &&
-         (has_unread_output(STDOUT_FILENO) || has_unread_output(STDERR_FILENO)))
-    ::usleep(20);
-  return clock_ns();
-}
+SharedState& shared_state() noexcept { return *journal().shared; }
 
 std::string file_text(const std::string& path) {
   std::string text;

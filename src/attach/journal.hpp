@@ -1,6 +1,7 @@
 #pragma once
 
 #include "attach/journal_format.hpp"
+#include "attach/shared_state.hpp"
 
 #include <string>
 #include <string_view>
@@ -19,11 +20,7 @@ void write_entry(JournalEntry entry);
 /// The path of this process's `LaunchCounts`.
 [[nodiscard]] std::string own_counts_file();
 [[nodiscard]] bool is_capturing() noexcept;
-[[nodiscard]] bool is_output_searched() noexcept;
-
-/// The time at which a cost begins. It first lets the command read what the process has printed, so that a cost just
-/// after the line that marks the end of start-up is never taken to be before it.
-[[nodiscard]] std::int64_t begin_cost() noexcept;
+[[nodiscard]] SharedState& shared_state() noexcept;
 
 /// Empty if the file can't be read.
 [[nodiscard]] std::string file_text(const std::string& path);

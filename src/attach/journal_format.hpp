@@ -13,8 +13,6 @@
 namespace cukload::attach {
 
 inline constexpr const char* folder_variable = "CUKLOAD_ATTACH_FOLDER";
-/// If set, the inode numbers of the pipes that the command searches for `--ready`, each between commas.
-inline constexpr const char* pipes_variable = "CUKLOAD_ATTACH_PIPES";
 /// If set, launches are offered for capture at the socket in the folder.
 inline constexpr const char* capture_variable = "CUKLOAD_ATTACH_CAPTURE";
 

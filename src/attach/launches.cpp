@@ -3,6 +3,7 @@
 #include "attach/held_launch.hpp"
 #include "attach/journal.hpp"
 #include "attach/own_calls.hpp"
+#include "attach/ready_order.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -91,6 +92,7 @@ void add_launched(MachineWord key, LaunchedKernel launched, JournalEntry entry) 
 
 int launch_first(const HookedCall& call, LaunchCall kind, MachineWord handle, MachineWord key) {
   prepare_to_count();
+  note_output_route();
   const std::shared_ptr<SeenKernel> kernel = kind == LaunchCall::graph ? nullptr : resolve_kernel(handle).kernel;
   const std::int64_t start = begin_cost();
   if (const int result = is_capturing() ? launch_or_hold(call, kind, handle, kernel.get()) : call.forward();
@@ -126,6 +128,7 @@ void prepare_to_count() {
 }
 
 int on_launch(const HookedCall& call, LaunchCall kind) {
+  note_launch_for_gate();
   const MachineWord handle = call.arguments.at(kind == LaunchCall::extended ? 1 : 0);
   const MachineWord key = (handle + current_context() * 0xD6E8'FEB8'6659'FD93U) | (MachineWord{1} << 63U);
   const LaunchedKernel* const launched = launch_table.find(key).launched;

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <string>
@@ -17,8 +18,13 @@ inline constexpr const char* shared_state_file = "shared";
 
 /// It begins as zeros.
 struct SharedState {
+  /// The inode numbers of the pipes that the command searches for the text of `--ready`.
+  std::array<std::uint64_t, 2> searched_pipes;
+  bool has_gate;  ///< `--fail-on` depends on that text.
   /// The command has searched everything that was printed before this time.
   std::atomic<std::int64_t> searched_until_ns;
+  std::atomic<std::int64_t> last_launch_ns;  ///< Kept only for a gate.
+  std::atomic<bool> has_relayed_output;      ///< A process that launches kernels prints to another process.
   std::atomic<bool> has_lost_entries;
 };
 

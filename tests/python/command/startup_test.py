@@ -91,7 +91,7 @@ def test_a_compiler_that_is_killed_is_late_unless_it_only_gave_its_version(comma
     shutil.copy(shutil.which("sleep"), command.folder / "ptxas")
     child = [f"child = subprocess.Popen(['./ptxas', '{word}'])", "time.sleep(1)", "child.kill()", "child.wait()"]
     words = ["--ready", "Up", "--fail-on", "late-compile", *PROGRAM, "print('Up')", "time.sleep(0.5)", *child]
-    command.run("startup", *words, status=status)
+    command.run("startup", *words, "launch('first')", status=status)
 
 
 GATE = ["startup", "--ready", "Up", "--fail-on", "late-launch"]
@@ -110,6 +110,23 @@ def test_a_gate_fails_if_a_call_couldnt_be_recorded(command):
 def test_a_gate_fails_if_python_may_hold_the_text_back(command, flags, cause):
     words = [*PROGRAM[:2], *flags, PROGRAM[2], "print('Up')", "launch('second')"]
     assert cause in command.run(*GATE, *words, status=1)
+
+
+def test_a_gate_fails_if_the_program_buffers_the_text(command):
+    buffered = ["sys.stdout = open(1, 'w', closefd=False)", "print('Up')", "launch('second')"]
+    assert "no kernel was launched after" in command.run(*GATE, *PROGRAM, *buffered, status=1)
+
+
+def test_one_launch_just_after_the_text_is_enough_to_pass(command):
+    for _ in range(10):
+        command.run(*GATE, *PROGRAM, "launch('first')", "print('Up')", "launch('first')", "os._exit(0)")
+
+
+@pytest.mark.parametrize(("redirection", "status"), [("| cat", 1), ("2>/dev/null", 0), ("2>errors.txt", 0)])
+def test_a_gate_fails_if_a_filter_may_delay_the_text(command, redirection, status):
+    steps = ["launch('first')", "print('Up')", "time.sleep(0.3)", "launch('first')"]
+    printed = command.run(*GATE, "--", "sh", "-c", f'"$@" {redirection}', "sh", *PROGRAM[1:], *steps, status=status)
+    assert ("put any filter after cukload" in printed) == (status == 1)
 
 
 def test_a_slow_reader_hides_no_late_call(command):

@@ -21,6 +21,7 @@ LAUNCHES = """#include <algorithm>
 #include <cstdio>
 __global__ void nothing() {}
 int main() {
+  std::fputs("begun\\n", stderr);
   double us[201];
   for (double& each : us) {
     const auto start = std::chrono::steady_clock::now();
@@ -30,6 +31,8 @@ int main() {
   }
   std::sort(us, us + 201);
   std::printf("%f", us[100]);
+  std::fputs("ended\\n", stderr);
+  nothing<<<1, 1>>>();
   return cudaGetLastError();
 }
 """
@@ -59,10 +62,17 @@ def main(command: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "launches.cu").write_text(LAUNCHES)
         subprocess.check_call(["nvcc", "-O2", "-arch=native", "launches.cu"], cwd=folder)
-        bare, attached = medians(
-            [[float(printed_by([*way, f"{folder}/a.out"])) for way in ways] for _ in range(ROUNDS)]
+        gate = [command, "startup", "--fail-on", "late-compile", "--ready"]
+        watched = {
+            "under startup": ways[1],
+            "under a gate, after its text": [*gate, "begun", "--"],
+            "under a gate, before its text": [*gate, "ended", "--"],
+        }
+        bare, *others = medians(
+            [[float(printed_by([*way, f"{folder}/a.out"])) for way in [[], *watched.values()]] for _ in range(ROUNDS)]
         )
-    print(f"a later launch: {bare:.3f} us bare, {attached:.3f} us under startup, {attached - bare:+.3f} us")
+    for title, us in zip(watched, others, strict=True):
+        print(f"a later launch: {bare:.3f} us bare, {us:.3f} us {title}, {us - bare:+.3f} us")
 
 
 if __name__ == "__main__":

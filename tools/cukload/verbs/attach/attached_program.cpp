@@ -107,21 +107,18 @@ detail::Descriptor listen_at(const std::string& path) {
   return socket;
 }
 
-Variables attach_variables(const std::filesystem::path& folder, const std::deque<ReadyWatch>& watches, bool captures) {
+Variables attach_variables(const std::filesystem::path& folder, bool searches_output, bool captures) {
   const std::string library = find_attach_library();
   if (detail::contains(library, ":"))
     fail(ErrorCode::unavailable, "the loader can't take {}, which has a colon", library);
   const std::optional<std::string> auditors = detail::environment("LD_AUDIT");
-  std::string pipes;
-  for (const ReadyWatch& watch : watches) pipes += fmt::format(",{},", watch.inode());
   // With an auditor, the loader reserves no room for the thread-local variables of libraries such as jemalloc.
   const std::optional<std::string> tunables = detail::environment("GLIBC_TUNABLES");
   Variables variables{{"GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=16384" + (tunables ? ':' + *tunables : "")},
                       {"LD_AUDIT", auditors ? *auditors + ':' + library : library},
                       {attach::folder_variable, folder},
-                      {attach::pipes_variable, pipes},
                       {attach::capture_variable, captures ? "1" : ""}};
-  if (!watches.empty()) variables.emplace("PYTHONUNBUFFERED", "1");
+  if (searches_output) variables.emplace("PYTHONUNBUFFERED", "1");
   return variables;
 }
 
@@ -177,9 +174,11 @@ AttachedRun run_attached(const Options& options, const std::function<void(detail
     watches.emplace_back(*program.ready_text, out);
     // One pipe keeps the two streams in order.
     if (!is_same_file(out, STDERR_FILENO)) watches.emplace_back(*program.ready_text, STDERR_FILENO);
+    std::ranges::transform(watches, shared.searched_pipes.begin(), &ReadyWatch::inode);
+    shared.has_gate = !program.fail_on.empty();
   }
 
-  const Variables variables = attach_variables(folder, watches, on_offer != nullptr);
+  const Variables variables = attach_variables(folder, !watches.empty(), on_offer != nullptr);
   AttachedRun run{.times = {.start_ns = attach::clock_ns()}};
   const pid_t pid =
       start_program(program.command, variables, watches.empty() ? out : watches[0].program_end(),
@@ -192,6 +191,8 @@ AttachedRun run_attached(const Options& options, const std::function<void(detail
   run.times.end_ns = end.time_ns;
   run.has_survivors = end.has_survivors;
   run.has_lost_calls = shared.has_lost_entries;
+  run.has_relayed_output = shared.has_relayed_output;
+  run.is_idle_after_text = shared.has_gate && run.times.ready_ns && shared.last_launch_ns < *run.times.ready_ns;
   for (const ReadyWatch& watch : watches) run.output_error = std::max(run.output_error, watch.write_error());
   if (program.ready_seconds) {
     const auto given = run.times.start_ns + static_cast<std::int64_t>(*program.ready_seconds * 1e9);
@@ -211,6 +212,10 @@ std::vector<std::string> blind_spots(const AttachedRun& run) {
   }
   if (run.has_lost_calls)
     sentences.push_back(fmt::format("Some calls weren't recorded, because {}.", lost_calls_cause));
+  if (run.has_relayed_output) {
+    sentences.emplace_back(
+        "The output passed through another process, so a call just after the text of --ready may not count as late.");
+  }
   if (run.has_survivors) sentences.emplace_back("The program left a process running, whose later calls weren't seen.");
   const auto launches_graph = [](const job::ProcessAccount& process) {
     return std::ranges::count(process.kernels, attach::graph_symbol, &job::StartupKernel::symbol) != 0;

@@ -46,6 +46,16 @@ void require_whole_view(const AttachedRun& run, const ProgramOptions& program) {
   if (run.has_lost_calls) detail::fail(code, "--fail-on: some calls couldn't be checked, because {}", lost_calls_cause);
   if (program.ready_text && std::ranges::any_of(run.processes, holds_lines_back))
     detail::fail(code, "--fail-on: with -E or -I, Python may have held back the text of --ready; give it -u too");
+  if (run.has_relayed_output) {
+    detail::fail(code,
+                 "--fail-on: a process that launches kernels prints into a pipe, which may delay the text of --ready; "
+                 "let it inherit cukload's output and put any filter after cukload, or use --ready-after");
+  }
+  if (run.is_idle_after_text) {
+    detail::fail(code,
+                 "--fail-on: no kernel was launched after the text of --ready came, so nothing was checked; flush that "
+                 "text when it is printed, and give the program work after it");
+  }
 }
 
 void check_gates(const StartupReport& report, const ProgramOptions& program) {
@@ -55,7 +65,6 @@ void check_gates(const StartupReport& report, const ProgramOptions& program) {
     if (!program.fail_on.empty()) detail::fail(ErrorCode::check_failed, "--fail-on: {}, so nothing was checked", cause);
     print_diagnostic("warning", cause + ", so nothing counts as late");
   }
-  if (!program.fail_on.empty()) require_whole_view(report.run, program);
   const auto late = report.late_calls();
   std::vector<std::string> causes;
   for (const LateGate gate : program.fail_on) {
@@ -68,6 +77,7 @@ void check_gates(const StartupReport& report, const ProgramOptions& program) {
                     cost_title(first->second.phase, shortened(first->second.note))));
   }
   if (!causes.empty()) detail::fail(ErrorCode::check_failed, "--fail-on: {}", detail::join(causes, "; "));
+  if (!program.fail_on.empty()) require_whole_view(report.run, program);
 }
 
 }  // namespace
