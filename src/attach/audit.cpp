@@ -6,11 +6,9 @@
 #include "attach/own_calls.hpp"
 #include "attach/ready_order.hpp"
 
-#include <dlfcn.h>
 #include <link.h>
 
 #include <algorithm>
-#include <cstdio>
 
 namespace cukload::attach {
 namespace {
@@ -47,14 +45,7 @@ unsigned la_objopen(link_map* library, Lmid_t /*space*/, std::uintptr_t* cookie)
   return has_hooks(name) ? LA_FLG_BINDTO : LA_FLG_BINDFROM;
 }
 
-void la_preinit(std::uintptr_t* cookie) {
-  if (!is_output_searched()) return;
-  // The program's libc would hold back its lines until the pipe's buffer is full.
-  void* const program = std::bit_cast<void*>(*cookie);
-  auto* const* const stream = static_cast<std::FILE**>(::dlsym(program, "stdout"));
-  const auto set_buffer = reinterpret_cast<decltype(&std::setvbuf)>(::dlsym(program, "setvbuf"));
-  if (stream != nullptr && set_buffer != nullptr) set_buffer(*stream, nullptr, _IOLBF, 0);
-}
+void la_preinit(std::uintptr_t* cookie) { prepare_streams(std::bit_cast<void*>(*cookie)); }
 
 std::uintptr_t la_symbind64(Elf64_Sym* symbol, unsigned /*index*/, std::uintptr_t* /*user*/, std::uintptr_t* owner,
                             unsigned* flags, const char* name) {

@@ -110,10 +110,12 @@ std::string file_text(const std::string& path) {
   return text;
 }
 
-std::string own_program_file() {
+std::string link_target(const std::string& link) {
   std::string path(PATH_MAX, '\0');
-  path.resize(static_cast<std::size_t>(std::max<ssize_t>(::readlink("/proc/self/exe", path.data(), path.size()), 0)));
+  path.resize(static_cast<std::size_t>(std::max<ssize_t>(::readlink(link.c_str(), path.data(), path.size()), 0)));
   return path;
 }
+
+std::string own_program_file() { return link_target("/proc/self/exe"); }
 
 }  // namespace cukload::attach

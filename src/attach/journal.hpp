@@ -24,6 +24,8 @@ void write_entry(JournalEntry entry);
 
 /// Empty if the file can't be read.
 [[nodiscard]] std::string file_text(const std::string& path);
+/// Empty if the link can't be read.
+[[nodiscard]] std::string link_target(const std::string& link);
 [[nodiscard]] std::string own_program_file();
 
 /// Gives a forked process an entry of its own, which begins no later than that.

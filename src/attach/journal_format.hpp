@@ -19,6 +19,8 @@ inline constexpr const char* capture_variable = "CUKLOAD_ATTACH_CAPTURE";
 /// Every process appends to this file. Each entry is a packed `JournalEntry`, itself packed as a string.
 inline constexpr const char* journal_file = "journal";
 inline constexpr const char* socket_file = "socket";
+/// Begins the name of a link to a file to which a process that launches kernels prints.
+inline constexpr const char* log_link_prefix = "log-";
 /// Stands for a symbol where a graph is launched.
 inline constexpr const char* graph_symbol = "(a graph)";
 

@@ -183,7 +183,7 @@ int on_kernel_function(const HookedCall& call) {
 }
 
 int on_query(const HookedCall& call, std::size_t index) {
-  const std::int64_t start = clock_ns();
+  const std::int64_t start = begin_quick_call();
   const int result = call.forward();
   const std::int64_t end = clock_ns();
   if (result != CUDA_SUCCESS || end - start < least_load_ns) return result;

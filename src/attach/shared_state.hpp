@@ -10,21 +10,30 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <limits>
 #include <string>
 
 namespace cukload::attach {
 
 inline constexpr const char* shared_state_file = "shared";
+/// The value of `searched_until_ns` once the search is over.
+inline constexpr std::int64_t text_found_ns = std::numeric_limits<std::int64_t>::max();
+
+/// A pipe in which the command searches for the text of `--ready`.
+struct SearchedPipe {
+  std::uint64_t inode;        ///< 0 if there is no such pipe.
+  int stream;                 ///< The descriptor under which the program was given it.
+  std::array<char, 48> path;  ///< The command's end, under /proc.
+};
 
 /// It begins as zeros.
 struct SharedState {
-  /// The inode numbers of the pipes that the command searches for the text of `--ready`.
-  std::array<std::uint64_t, 2> searched_pipes;
-  bool has_gate;  ///< `--fail-on` depends on that text.
+  std::array<SearchedPipe, 2> searched_pipes;
+  bool has_gate;  ///< `--fail-on` depends on the text of `--ready`.
   /// The command has searched everything that was printed before this time.
   std::atomic<std::int64_t> searched_until_ns;
   std::atomic<std::int64_t> last_launch_ns;  ///< Kept only for a gate.
-  std::atomic<bool> has_relayed_output;      ///< A process that launches kernels prints to another process.
+  std::atomic<bool> has_piped_output;        ///< A process that launches kernels prints to another process.
   std::atomic<bool> has_lost_entries;
 };
 

@@ -122,11 +122,51 @@ def test_one_launch_just_after_the_text_is_enough_to_pass(command):
         command.run(*GATE, *PROGRAM, "launch('first')", "print('Up')", "launch('first')", "os._exit(0)")
 
 
-@pytest.mark.parametrize(("redirection", "status"), [("| cat", 1), ("2>/dev/null", 0), ("2>errors.txt", 0)])
-def test_a_gate_fails_if_a_filter_may_delay_the_text(command, redirection, status):
+@pytest.mark.parametrize(
+    ("script", "status"),
+    [
+        ('"$@" | cat', 1),
+        ('"$@" >log & until grep Up log; do sleep 0.05; done; wait', 1),
+        ('"$@" 2>/dev/null', 0),
+        ('"$@" 2>log', 0),
+    ],
+)
+def test_a_gate_fails_if_another_process_relays_the_text(command, script, status):
     steps = ["launch('first')", "print('Up')", "time.sleep(0.3)", "launch('first')"]
-    printed = command.run(*GATE, "--", "sh", "-c", f'"$@" {redirection}', "sh", *PROGRAM[1:], *steps, status=status)
-    assert ("put any filter after cukload" in printed) == (status == 1)
+    printed = command.run(*GATE, "--", "sh", "-c", script, "sh", *PROGRAM[1:], *steps, status=status)
+    assert ("print straight to cukload" in printed) == (status == 1)
+
+
+def test_a_server_that_prints_elsewhere_waits_for_its_harnesss_text(command):
+    # cukload can't read on while nobody takes its output, so the text lies in the pipe when the kernel is asked for.
+    server = [*map(str, PROGRAM[1:]), "input()", "launch('second')", "time.sleep(2)", "launch('second')"]
+    harness = f"""import subprocess, time
+server = subprocess.Popen({server}, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+time.sleep(0.5)
+print('x' * 100000)
+time.sleep(0.2)
+print('Up')
+server.communicate(b'go')"""
+    process = command.start(*GATE, "--", sys.executable, "-c", harness)
+    time.sleep(2)
+    assert "late-launch 1 time" in process.communicate()[1]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        'std::ios::sync_with_stdio(false); std::cout << "Up\\n"',
+        'std::ios::sync_with_stdio(false); std::clog << "Up\\n"',
+        'std::printf("Up")',
+        'static char room[999]; std::setvbuf(stdout, room, _IOFBF, sizeof room); std::puts("Up")',
+    ],
+)
+def test_no_standard_stream_holds_the_text_back(command, build, statement):
+    source = f'#include <iostream>\nextern "C" int cuInit(unsigned); int main() {{ {statement}; return cuInit(0); }}'
+    command.write("held.cpp", source)
+    subprocess.check_call(["c++", "held.cpp", build / "tests/stand_in/libcuda.so.1"], cwd=command.folder)
+    late = command.json("startup", "--ready", "Up", "--", "./a.out")["late"]
+    assert [each["phase"] for each in late] == ["driver_init"]
 
 
 def test_a_slow_reader_hides_no_late_call(command):

@@ -22,7 +22,7 @@
 #include <csignal>
 #include <cstring>
 #include <deque>
-#include <limits>
+#include <fstream>
 #include <map>
 
 namespace cukload::cli {
@@ -141,7 +141,7 @@ void serve_program(const ProgramKeeper& keeper, const detail::Descriptor& listen
     ::poll(waited.data(), waited.size(), -1);
     const std::int64_t pass_ns = attach::clock_ns();
     for (ReadyWatch& watch : watches) watch.pass_on(ready_ns);
-    shared.searched_until_ns = ready_ns ? std::numeric_limits<std::int64_t>::max() : pass_ns;
+    shared.searched_until_ns = ready_ns ? attach::text_found_ns : pass_ns;
     is_over = waited.front().revents != 0;
     if (detail::Descriptor offer(listener ? ::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC) : -1); offer)
       on_offer(detail::Channel(std::move(offer)));
@@ -150,6 +150,18 @@ void serve_program(const ProgramKeeper& keeper, const detail::Descriptor& listen
   for (ReadyWatch& watch : watches) {
     for (int reads = 0; reads < 16 && watch.pass_on(ready_ns);) ++reads;
   }
+}
+
+/// Whether a process that launches kernels printed the text into a file.
+bool is_logged(const std::string& text, const std::filesystem::path& folder) {
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (!entry.path().filename().string().starts_with(attach::log_link_prefix)) continue;
+    std::ifstream log(entry.path());
+    for (std::string line; std::getline(log, line);) {
+      if (detail::contains(line, detail::first_line(text))) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -174,7 +186,8 @@ AttachedRun run_attached(const Options& options, const std::function<void(detail
     watches.emplace_back(*program.ready_text, out);
     // One pipe keeps the two streams in order.
     if (!is_same_file(out, STDERR_FILENO)) watches.emplace_back(*program.ready_text, STDERR_FILENO);
-    std::ranges::transform(watches, shared.searched_pipes.begin(), &ReadyWatch::inode);
+    shared.searched_pipes[0] = watches[0].as_seen_at(STDOUT_FILENO);
+    if (watches.size() > 1) shared.searched_pipes[1] = watches[1].as_seen_at(STDERR_FILENO);
     shared.has_gate = !program.fail_on.empty();
   }
 
@@ -191,8 +204,10 @@ AttachedRun run_attached(const Options& options, const std::function<void(detail
   run.times.end_ns = end.time_ns;
   run.has_survivors = end.has_survivors;
   run.has_lost_calls = shared.has_lost_entries;
-  run.has_relayed_output = shared.has_relayed_output;
-  run.is_idle_after_text = shared.has_gate && run.times.ready_ns && shared.last_launch_ns < *run.times.ready_ns;
+  if (program.ready_text && run.times.ready_ns) {
+    run.has_relayed_text = shared.has_piped_output || is_logged(*program.ready_text, folder);
+    run.is_idle_after_text = shared.has_gate && shared.last_launch_ns < *run.times.ready_ns;
+  }
   for (const ReadyWatch& watch : watches) run.output_error = std::max(run.output_error, watch.write_error());
   if (program.ready_seconds) {
     const auto given = run.times.start_ns + static_cast<std::int64_t>(*program.ready_seconds * 1e9);
@@ -212,9 +227,9 @@ std::vector<std::string> blind_spots(const AttachedRun& run) {
   }
   if (run.has_lost_calls)
     sentences.push_back(fmt::format("Some calls weren't recorded, because {}.", lost_calls_cause));
-  if (run.has_relayed_output) {
+  if (run.has_relayed_text) {
     sentences.emplace_back(
-        "The output passed through another process, so a call just after the text of --ready may not count as late.");
+        "The text of --ready may have come through a pipe or a log, so a call just after it may not count as late.");
   }
   if (run.has_survivors) sentences.emplace_back("The program left a process running, whose later calls weren't seen.");
   const auto launches_graph = [](const job::ProcessAccount& process) {

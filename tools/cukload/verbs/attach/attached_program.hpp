@@ -20,7 +20,7 @@ struct AttachedRun {
   int ending = 0;  ///< As `waitpid` gives it.
   bool has_survivors = false;
   bool has_lost_calls = false;
-  bool has_relayed_output = false;  ///< With `--ready`, a process that launches kernels printed to another process.
+  bool has_relayed_text = false;    ///< The text of `--ready` may have come through another process or a file.
   bool is_idle_after_text = false;  ///< With `--fail-on`, the text of `--ready` came, and no launch followed it.
   int output_error = 0;             ///< The `errno` with which passing the program's output on failed.
   job::ProgramTimes times{};

@@ -22,10 +22,12 @@ ReadyWatch::ReadyWatch(std::string text, int destination) : text_(std::move(text
   ::fcntl(ends[0], F_SETFL, O_NONBLOCK);  // NOLINT(*-vararg)
 }
 
-std::uint64_t ReadyWatch::inode() const {
+attach::SearchedPipe ReadyWatch::as_seen_at(int stream) const {
   struct stat status{};
   ::fstat(own_end_.get(), &status);
-  return status.st_ino;
+  attach::SearchedPipe pipe{.inode = status.st_ino, .stream = stream, .path = {}};
+  fmt::format("/proc/{}/fd/{}", ::getpid(), own_end_.get()).copy(pipe.path.data(), pipe.path.size() - 1);
+  return pipe;
 }
 
 bool ReadyWatch::pass_on(std::optional<std::int64_t>& ready_ns) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "attach/shared_state.hpp"
 #include "support/os/file.hpp"
 
 #include <cstdint>
@@ -17,7 +18,8 @@ public:
   [[nodiscard]] int program_end() const noexcept { return program_end_.get(); }
   /// -1 once the stream has ended.
   [[nodiscard]] int own_end() const noexcept { return own_end_.get(); }
-  [[nodiscard]] std::uint64_t inode() const;
+  /// How the program's processes find the pipe, if they get it as that stream.
+  [[nodiscard]] attach::SearchedPipe as_seen_at(int stream) const;
   /// The `errno` of a write that failed for another cause than that its reader had gone, or else 0.
   [[nodiscard]] int write_error() const noexcept { return write_error_; }
   void close_program_end() { program_end_ = {}; }

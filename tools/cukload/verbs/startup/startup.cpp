@@ -46,10 +46,12 @@ void require_whole_view(const AttachedRun& run, const ProgramOptions& program) {
   if (run.has_lost_calls) detail::fail(code, "--fail-on: some calls couldn't be checked, because {}", lost_calls_cause);
   if (program.ready_text && std::ranges::any_of(run.processes, holds_lines_back))
     detail::fail(code, "--fail-on: with -E or -I, Python may have held back the text of --ready; give it -u too");
-  if (run.has_relayed_output) {
-    detail::fail(code,
-                 "--fail-on: a process that launches kernels prints into a pipe, which may delay the text of --ready; "
-                 "let it inherit cukload's output and put any filter after cukload, or use --ready-after");
+  if (run.has_relayed_text) {
+    detail::fail(
+        code,
+        "--fail-on: the text of --ready may have been delayed, because a process that launches kernels prints into a "
+        "pipe, or printed that text to a file; let it print straight to cukload, or send its output to a file and have "
+        "your script print another text");
   }
   if (run.is_idle_after_text) {
     detail::fail(code,
@@ -72,7 +74,7 @@ void check_gates(const StartupReport& report, const ProgramOptions& program) {
     const auto first = std::ranges::find_if(late, is_gated);
     if (first == late.end()) continue;
     causes.push_back(
-        fmt::format("{} {}, first {}", name_of(gate),
+        fmt::format("{} {}, starting with {}", name_of(gate),
                     detail::counted(static_cast<std::uint64_t>(std::ranges::count_if(late, is_gated)), "time"),
                     cost_title(first->second.phase, shortened(first->second.note))));
   }
