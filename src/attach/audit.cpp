@@ -37,7 +37,12 @@ using namespace cukload::attach;  // NOLINT(google-build-using-namespace)
 #pragma GCC visibility push(default)
 extern "C" {
 
-unsigned la_version(unsigned version) { return open_journal() ? std::min<unsigned>(version, LAV_CURRENT) : 0; }
+unsigned la_version(unsigned version) {
+  if (!open_journal()) return 0;
+  // If this process is a compiler, its whole life is a cost.
+  announce_process(begin_cost());
+  return std::min<unsigned>(version, LAV_CURRENT);
+}
 
 unsigned la_objopen(link_map* library, Lmid_t /*space*/, std::uintptr_t* cookie) {
   const std::string_view name = library_name(cookie);

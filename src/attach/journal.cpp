@@ -43,15 +43,6 @@ void append(JournalEntry entry) {
   if (!is_written && entry.kind != EntryKind::exit) journal().shared->has_lost_entries = true;
 }
 
-void announce_process(std::int64_t began_ns) {
-  journal().began_ns = began_ns;
-  JournalEntry entry{.start_ns = began_ns, .end_ns = began_ns, .name = own_program_file(), .number = ::getppid()};
-  const std::string command = file_text("/proc/self/cmdline").substr(0, 4096);
-  for (std::size_t at = 0; at < command.size(); at += entry.words.back().size() + 1)
-    entry.words.emplace_back(command.c_str() + at);
-  append(std::move(entry));
-}
-
 /// No hook sees a fork, but the system knows its time to within a hundredth of a second.
 std::int64_t forked_at_ns() {
   constexpr int start_field = 22;
@@ -75,13 +66,21 @@ bool open_journal() {
   state.shared = shared;
   state.is_capturing = !variable(capture_variable).empty();
   state.pid = ::getpid();
-  announce_process(clock_ns());
   return true;
 }
 
 void close_journal() {
   const std::int64_t now = clock_ns();
   if (journal().pid == ::getpid()) append({.kind = EntryKind::exit, .start_ns = now, .end_ns = now});
+}
+
+void announce_process(std::int64_t began_ns) {
+  journal().began_ns = began_ns;
+  JournalEntry entry{.start_ns = began_ns, .end_ns = began_ns, .name = own_program_file(), .number = ::getppid()};
+  const std::string command = file_text("/proc/self/cmdline").substr(0, 4096);
+  for (std::size_t at = 0; at < command.size(); at += entry.words.back().size() + 1)
+    entry.words.emplace_back(command.c_str() + at);
+  append(std::move(entry));
 }
 
 void announce_if_forked(std::int64_t latest_ns) {

@@ -8,7 +8,7 @@
 
 namespace cukload::attach {
 
-/// Reads the environment, and writes this process's first entry. False if the command didn't start this process.
+/// Reads the environment. False if the command didn't start this process.
 [[nodiscard]] bool open_journal();
 void close_journal();
 
@@ -28,6 +28,8 @@ void write_entry(JournalEntry entry);
 [[nodiscard]] std::string link_target(const std::string& link);
 [[nodiscard]] std::string own_program_file();
 
+/// Writes this process's first entry.
+void announce_process(std::int64_t began_ns);
 /// Gives a forked process an entry of its own, which begins no later than that.
 void announce_if_forked(std::int64_t latest_ns);
 

@@ -179,6 +179,16 @@ def test_a_slow_reader_hides_no_late_call(command):
     assert "late-launch 1 time" in errors
 
 
+def test_a_slow_reader_hides_no_late_compiler(command):
+    shutil.copy(shutil.which("sleep"), command.folder / "ptxas")
+    steps = ["print('x' * 100000)", "time.sleep(0.2)", "print('Up')", "subprocess.call(['./ptxas', '0'])"]
+    process = command.start(
+        "startup", "--ready", "Up", "--fail-on", "late-compile", *PROGRAM, *steps, "launch('first')"
+    )
+    time.sleep(2)
+    assert "late-compile 1 time" in process.communicate()[1]
+
+
 def test_output_that_cant_be_written_is_an_error(command):
     with Path("/dev/full").open("w") as full:
         words = [command.program, "startup", "--ready", "Up", "--", "echo", "Up"]
