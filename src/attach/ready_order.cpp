@@ -68,7 +68,7 @@ void prepare_streams(void* program) noexcept {
 
 std::int64_t begin_cost() noexcept {
   const SharedState& shared = shared_state();
-  if (!is_output_searched() || shared.searched_until_ns == text_found_ns) return clock_ns();
+  if (!is_output_searched() || shared.searched_until_ns == search_is_over) return clock_ns();
   if (program_stream.flush != nullptr) program_stream.flush(program_stream.stream);
   const std::int64_t now = clock_ns();
   while (shared.searched_until_ns < now && std::ranges::any_of(shared.searched_pipes, has_unread_output)) ::usleep(20);
@@ -88,11 +88,12 @@ void note_launch_for_gate() noexcept {
 
 void note_output_route() {
   if (!is_output_searched()) return;
+  SharedState& shared = shared_state();
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
     struct stat status{};
-    const auto is_stream = [&](const SearchedPipe& pipe) { return is_end_of(stream, pipe); };
-    if (::fstat(stream, &status) != 0 || std::ranges::any_of(shared_state().searched_pipes, is_stream)) continue;
-    if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)) shared_state().has_piped_output = true;
+    if (::fstat(stream, &status) != 0) continue;
+    const bool is_searched = std::ranges::count(shared.searched_pipes, status.st_ino, &SearchedPipe::inode) != 0;
+    if ((S_ISFIFO(status.st_mode) && !is_searched) || S_ISSOCK(status.st_mode)) shared.has_piped_output = true;
     if (!S_ISREG(status.st_mode)) continue;
     const std::string file = link_target("/proc/self/fd/" + std::to_string(stream));
     // The link is there already after this process's first kernel.

@@ -16,8 +16,8 @@
 namespace cukload::attach {
 
 inline constexpr const char* shared_state_file = "shared";
-/// The value of `searched_until_ns` once the search is over.
-inline constexpr std::int64_t text_found_ns = std::numeric_limits<std::int64_t>::max();
+/// The value of `searched_until_ns` once the text of `--ready` has been found.
+inline constexpr std::int64_t search_is_over = std::numeric_limits<std::int64_t>::max();
 
 /// A pipe in which the command searches for the text of `--ready`.
 struct SearchedPipe {

@@ -141,7 +141,7 @@ void serve_program(const ProgramKeeper& keeper, const detail::Descriptor& listen
     ::poll(waited.data(), waited.size(), -1);
     const std::int64_t pass_ns = attach::clock_ns();
     for (ReadyWatch& watch : watches) watch.pass_on(ready_ns);
-    shared.searched_until_ns = ready_ns ? attach::text_found_ns : pass_ns;
+    shared.searched_until_ns = ready_ns ? attach::search_is_over : pass_ns;
     is_over = waited.front().revents != 0;
     if (detail::Descriptor offer(listener ? ::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC) : -1); offer)
       on_offer(detail::Channel(std::move(offer)));

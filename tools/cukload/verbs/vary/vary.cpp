@@ -99,6 +99,7 @@ void conclude(std::span<const Variant> variants, std::span<const VariedRound> ro
 void vary(const Options& options, Session& session, Json& document, const Round& round) {
   require_rereadable(options.files.front(), "--vary");
   const std::vector<Variant> variants = read_variants(options.vary, options.settings);
+  // A mistake in the files or options is reported once, and not as a failure of each variant.
   static_cast<void>(open_job(options));
   const std::vector<VariedRound> rounds = try_each(variants, options, session, round);
   document.set("file", options.files.front());
