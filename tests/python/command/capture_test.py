@@ -1,6 +1,7 @@
 """`capture` and its replay. Each of the stand-in's kernels inverts four bytes of its first buffer."""
 
 import stat
+import subprocess
 import sys
 from pathlib import Path
 
@@ -85,6 +86,23 @@ def test_a_captured_integer_isnt_read_as_a_float(command, saved):
     command.write("own.cu", "__global__ void own(int* x, float n) {}")
     assert "give n=VALUE" in command.run("run", "saved", "--with", "own.cu:own", status=2)
     command.run("run", "saved", "--with", "own.cu:own", "n=2")
+
+
+def test_a_kernel_without_textures_is_captured_in_a_program_that_has_them(command):
+    # The capture runs nvdisasm to tell, while the command reaps the orphans that the program keeps leaving.
+    command.write("k.cu", 'extern "C" __global__ void first(int* x, int n) { *x = n; }')
+    subprocess.check_call(["nvcc", "-cubin", "-arch=sm_90", "k.cu"], cwd=command.folder)
+    steps = [
+        "assert cuda.cuModuleLoadData(byref(module), open('k.cubin', 'rb').read()) == 0",
+        "resource = (c_uint64 * 18)(2, allocate(bytes(64)), 0x100000020, 64)",
+        "assert cuda.cuTexObjectCreate(byref(c_uint64()), resource, bytes(128), None) == 0",
+        "orphans = subprocess.Popen(['sh', '-c', 'while kill -0 $PPID; do (true &); done'])",
+        "launch('first')",
+        "orphans.kill()",
+    ]
+    for _ in range(10):
+        command.run("capture", "-k", "first", "-o", "saved", *PROGRAM, *steps)
+    assert "agrees" in command.run("run", "saved")
 
 
 def test_a_damaged_capture_is_refused(command, saved):

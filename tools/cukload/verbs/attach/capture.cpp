@@ -6,6 +6,7 @@
 #include "support/serialise.hpp"
 #include "support/text.hpp"
 #include "verbs/attach/attached_program.hpp"
+#include "verbs/attach/program_keeper.hpp"
 #include "verbs/verbs.hpp"
 
 #include <sys/stat.h>
@@ -117,6 +118,7 @@ private:
   /// The program goes on when the channel closes.
   void take(const detail::Channel& channel, const std::string& symbol) {
     try {
+      const std::scoped_lock may_run_nvdisasm(reaping_mutex());
       const job::Capture capture = job::take_capture(channel, symbol);
       describe(capture, save_capture(capture, options_.folder.value_or("")));
     } catch (const Error& error) {

@@ -11,6 +11,11 @@
 
 namespace cukload::cli {
 
+std::mutex& reaping_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
 ProgramKeeper::ProgramKeeper() : is_over_(::eventfd(0, EFD_CLOEXEC)) {
   sigset_t signals;
   ::sigemptyset(&signals);
@@ -24,6 +29,7 @@ ProgramKeeper::ProgramKeeper() : is_over_(::eventfd(0, EFD_CLOEXEC)) {
 }
 
 void ProgramKeeper::pass_signals_on(pid_t program) const {
+  // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): `reap` has unlocked, and this read never blocks.
   for (signalfd_siginfo signal{}; ::read(signals_.get(), &signal, sizeof signal) > 0;) {
     // A terminal has sent its signal to the program too.
     const bool is_from_process = signal.ssi_code == SI_USER || signal.ssi_code == SI_QUEUE;
@@ -34,12 +40,13 @@ void ProgramKeeper::pass_signals_on(pid_t program) const {
 }
 
 bool ProgramKeeper::reap(pid_t program) {
+  const std::unique_lock may_reap_all(reaping_mutex(), std::try_to_lock);
   int ending = 0;
   pid_t pid = 0;
-  while ((pid = ::waitpid(-1, &ending, WNOHANG)) > 0) {
+  while ((pid = ::waitpid(may_reap_all ? -1 : program, &ending, WNOHANG)) > 0) {
     if (pid == program) end_ = {.ending = ending, .time_ns = attach::clock_ns()};
   }
-  return pid == 0;
+  return pid == 0 || !may_reap_all;
 }
 
 void ProgramKeeper::keep(pid_t program) {
@@ -49,7 +56,7 @@ void ProgramKeeper::keep(pid_t program) {
       end_.has_survivors = end_.time_ns != 0 && attach::clock_ns() > end_.time_ns + grace_ns;
       if (end_.has_survivors) break;
       pollfd waited{.fd = signals_.get(), .events = POLLIN, .revents = 0};
-      ::poll(&waited, 1, end_.time_ns == 0 ? -1 : 50);
+      ::poll(&waited, 1, 50);
       pass_signals_on(program);
     }
     ::eventfd_write(is_over_.get(), 1);

@@ -6,6 +6,7 @@
 
 #include <csignal>
 #include <cstdint>
+#include <mutex>
 #include <thread>
 
 namespace cukload::cli {
@@ -15,6 +16,9 @@ struct ProgramEnd {
   std::int64_t time_ns = 0;
   bool has_survivors = false;  ///< A process that the program started was still running a second later.
 };
+
+/// While this is locked, a keeper reaps only its program. Lock it to run a child and wait for it.
+[[nodiscard]] std::mutex& reaping_mutex();
 
 /// Passes signals on to a program, and waits for its end, on a thread that nothing else can hold up.
 class ProgramKeeper {
@@ -31,7 +35,7 @@ public:
 
 private:
   void pass_signals_on(pid_t program) const;
-  /// Returns whether any child is left.
+  /// Returns whether any child may be left.
   [[nodiscard]] bool reap(pid_t program);
 
   sigset_t earlier_mask_{};
