@@ -56,7 +56,10 @@ void prepare_streams(void* program) noexcept {
   auto* const* const stream = static_cast<std::FILE**>(::dlsym(program, "stdout"));
   const auto set_buffer = reinterpret_cast<decltype(&std::setvbuf)>(::dlsym(program, "setvbuf"));
   if (stream == nullptr || set_buffer == nullptr) return;
-  set_buffer(*stream, nullptr, _IOLBF, 0);
+  // The text needn't end its line. A tool that prints elsewhere keeps a line's buffer, which is faster.
+  const bool prints_to_command = std::ranges::any_of(
+      shared_state().searched_pipes, [](const SearchedPipe& pipe) { return is_end_of(STDOUT_FILENO, pipe); });
+  set_buffer(*stream, nullptr, prints_to_command ? _IONBF : _IOLBF, 0);
   program_stream = {.stream = *stream, .flush = reinterpret_cast<decltype(&std::fflush)>(::dlsym(program, "fflush"))};
   // libstdc++'s cout and clog have buffers of their own after sync_with_stdio(false).
   for (const char* const symbol : {"_ZSt4cout", "_ZSt4clog"}) {

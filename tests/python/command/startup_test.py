@@ -169,6 +169,21 @@ def test_no_standard_stream_holds_the_text_back(command, build, statement):
     assert [each["phase"] for each in late] == ["driver_init"]
 
 
+def test_text_without_a_newline_hides_no_late_compiler(command, build):
+    shutil.copy(shutil.which("sleep"), command.folder / "ptxas")
+    body = 'cuInit(0); printf("Up"); return system("./ptxas 0");'
+    command.write("held.c", f"#include <stdio.h>\n#include <stdlib.h>\nint cuInit(unsigned); int main() {{ {body} }}")
+    subprocess.check_call(["cc", "held.c", build / "tests/stand_in/libcuda.so.1"], cwd=command.folder)
+    late = command.json("startup", "--ready", "Up", "--", "./a.out")["late"]
+    assert [each["phase"] for each in late] == ["compile"]
+
+
+def test_ready_text_may_begin_with_a_newline(command):
+    steps = ["print('working', file=sys.stderr)", "launch('first')", "print('\\nUp')", "launch('first')"]
+    words = ["--", "sh", "-c", '"$@" 2>log', "sh", *PROGRAM[1:], *steps]
+    command.run("startup", "--ready", "\nUp", "--fail-on", "late-launch", *words)
+
+
 def test_a_slow_reader_hides_no_late_call(command):
     process = command.start(
         *GATE, *PROGRAM, "print('x' * 100000)", "time.sleep(0.2)", "print('Up')", "launch('second')"

@@ -158,7 +158,7 @@ bool is_logged(const std::string& text, const std::filesystem::path& folder) {
     if (!entry.path().filename().string().starts_with(attach::log_link_prefix)) continue;
     std::ifstream log(entry.path());
     for (std::string line; std::getline(log, line);) {
-      if (detail::contains(line, detail::first_line(text))) return true;
+      if (detail::contains(line, detail::first_line(detail::trim(text)))) return true;
     }
   }
   return false;
